@@ -1,0 +1,95 @@
+package sdk
+
+// Manifest is plugin.yaml. The folder gives the plugin's kind and id, and the
+// manifest has the one section that belongs to that kind.
+type Manifest struct {
+	// APIVersion must be [Version].
+	APIVersion int `json:"apiVersion"`
+	// Version is the plugin's own version, recorded with each trial.
+	Version     string `json:"version"`
+	Description string `json:"description"`
+	// Module is the path of the plugin's program, inside its folder.
+	Module string `json:"module,omitempty"`
+	// Tools are the programs that the plugin itself needs.
+	Tools []Tool `json:"tools,omitempty"`
+
+	Benchmark *Benchmark `json:"benchmark,omitempty"`
+	Agent     *Agent     `json:"agent,omitempty"`
+	Metric    *Metric    `json:"metric,omitempty"`
+	LSP       *LSP       `json:"lsp,omitempty"`
+}
+
+// Tool is a set of pinned packages that Assay installs into one prefix.
+type Tool struct {
+	Name string `json:"name"`
+	// Conda lists conda-forge packages as name=version.
+	Conda []string `json:"conda,omitempty"`
+	// PyPI lists packages as name==version. Conda must supply python and pip.
+	PyPI []string `json:"pypi,omitempty"`
+	// NPM lists packages as name@version. Conda must supply nodejs.
+	NPM []string `json:"npm,omitempty"`
+}
+
+// Need says whether an agent takes a model.
+type Need string
+
+// The values of [Need]. The default is NeedNone.
+const (
+	NeedNone     Need = "none"
+	NeedOptional Need = "optional"
+	NeedRequired Need = "required"
+)
+
+// Agent describes a program that works on a task.
+type Agent struct {
+	// Command and Env start the agent, unless a module does. In both,
+	// ${ASSAY_NAME} stands for one of the variables below.
+	Command []string          `json:"command,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	Model   Need              `json:"model,omitempty"`
+	// TakesCommand makes the run's command required, and allowed.
+	TakesCommand bool `json:"takesCommand,omitempty"`
+	// SeesSolution mounts the reference solution. Only shipped agents may ask.
+	SeesSolution bool `json:"seesSolution,omitempty"`
+	// Setups lists the setups that the agent can run. The default is s1.
+	Setups []string `json:"setups,omitempty"`
+}
+
+// The variables that describe a trial to its agent. All but VarPrompt and
+// VarCommand are in the agent's environment too.
+const (
+	VarPrompt       = "ASSAY_PROMPT"
+	VarPromptFile   = "ASSAY_PROMPT_FILE"
+	VarWorkspace    = "ASSAY_WORKSPACE"
+	VarTaskKey      = "ASSAY_TASK_KEY"
+	VarPluginDir    = "ASSAY_PLUGIN_DIR"
+	VarCommand      = "ASSAY_COMMAND"
+	VarSolutionFile = "ASSAY_SOLUTION_FILE"
+	VarModel        = "ASSAY_MODEL"
+	// VarGatewayURL is a Chat Completions base URL, ending in /v1.
+	VarGatewayURL = "ASSAY_GATEWAY_URL"
+	// VarGatewayKey opens this trial's gateway and nothing else.
+	VarGatewayKey = "ASSAY_GATEWAY_KEY"
+	// VarToolPrefix plus a tool's name in upper case holds that tool's prefix.
+	VarToolPrefix = "ASSAY_TOOL_"
+)
+
+// Metric describes one check of a patch.
+type Metric struct {
+	// RunsCode gives the module a writable copy of the patched tree, which no
+	// other stage sees, and the benchmark's environment. Otherwise the tree is
+	// read-only.
+	RunsCode bool `json:"runsCode,omitempty"`
+	// Suite makes the module answer OpTest instead of OpEvaluate, and leaves
+	// the baseline, the comparison and the reruns to Assay. It implies RunsCode.
+	Suite bool `json:"suite,omitempty"`
+	// Options maps the name of each option to its description.
+	Options map[string]string `json:"options,omitempty"`
+}
+
+// LSP describes a language server that speaks on stdin and stdout.
+type LSP struct {
+	Command []string `json:"command"`
+	// Languages maps a file extension, such as ".py", to a language id.
+	Languages map[string]string `json:"languages"`
+}

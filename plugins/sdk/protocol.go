@@ -1,0 +1,115 @@
+package sdk
+
+// Op is what a module is asked to do.
+type Op string
+
+// The operations, and the field of [Response] that answers each.
+const (
+	OpTasks    Op = "tasks"    // benchmarks: TaskSet
+	OpLaunch   Op = "launch"   // agents: Launch
+	OpEvaluate Op = "evaluate" // metrics: Verdict
+	OpTest     Op = "test"     // suite metrics: Suite
+)
+
+// Request is what a module reads. It must ignore fields that it does not know.
+type Request struct {
+	Protocol  int    `json:"protocol"`
+	Op        Op     `json:"op"`
+	PluginDir string `json:"pluginDir"`
+	// Tools maps each tool's name to its prefix. Their bin folders lead PATH.
+	Tools map[string]string `json:"tools"`
+
+	// Variables are the agent's variables, for OpLaunch.
+	Variables map[string]string `json:"variables,omitempty"`
+
+	// TaskKey is empty when a suite runs for its baseline, which tasks share.
+	TaskKey string  `json:"taskKey,omitempty"`
+	Options Options `json:"options"`
+	// Workspace is the patched tree, and the module's working directory.
+	Workspace string `json:"workspace,omitempty"`
+	// Baseline is the untouched tree, read-only.
+	Baseline  string   `json:"baseline,omitempty"`
+	PatchFile string   `json:"patchFile,omitempty"`
+	Changes   []Change `json:"changes"`
+	// OutputDir takes files to keep as the artifacts eval/<stage>/<name>.
+	OutputDir string `json:"outputDir,omitempty"`
+	// Only narrows OpTest to these test ids. Running more is allowed.
+	Only []string `json:"only,omitempty"`
+}
+
+// ChangeStatus says what a patch did to a path. A rename is two changes.
+type ChangeStatus string
+
+// The values of [ChangeStatus].
+const (
+	Added    ChangeStatus = "added"
+	Modified ChangeStatus = "modified"
+	Deleted  ChangeStatus = "deleted"
+)
+
+// Change is one path that differs between the baseline and the workspace.
+type Change struct {
+	// Path is relative to the root of the tree, with forward slashes.
+	Path         string       `json:"path"`
+	Status       ChangeStatus `json:"status"`
+	Binary       bool         `json:"binary"`
+	LinesAdded   int          `json:"linesAdded"`
+	LinesRemoved int          `json:"linesRemoved"`
+}
+
+// Response is what a module writes.
+type Response struct {
+	Protocol int `json:"protocol"`
+	// Error means that the module could not do its job. It is never the
+	// answer to a bad patch: that is a failed Verdict or Suite.
+	Error string `json:"error,omitempty"`
+
+	TaskSet *TaskSet `json:"taskSet,omitempty"`
+	Launch  *Launch  `json:"launch,omitempty"`
+	Verdict *Verdict `json:"verdict,omitempty"`
+	Suite   *Suite   `json:"suite,omitempty"`
+}
+
+// Launch says how to start an agent. The module that returns it may also have
+// written configuration files under $HOME, which the agent shares.
+type Launch struct {
+	Command []string          `json:"command"`
+	Env     map[string]string `json:"env,omitempty"`
+}
+
+// Verdict is a metric's finding.
+type Verdict struct {
+	Passed bool `json:"passed"`
+	// Reason is a stable snake_case code for a failure.
+	Reason string `json:"reason,omitempty"`
+	// Message is one sentence for a person.
+	Message string         `json:"message"`
+	Outputs map[string]any `json:"outputs,omitempty"`
+}
+
+// Outcome is how one test ended.
+type Outcome string
+
+// The values of [Outcome].
+const (
+	TestPassed  Outcome = "passed"
+	TestFailed  Outcome = "failed"
+	TestSkipped Outcome = "skipped"
+)
+
+// Suite is one run of a project's tests on one tree.
+type Suite struct {
+	// Built is false if the code does not compile or the runner cannot start.
+	Built bool `json:"built"`
+	// Complete is true if the runner reached its end.
+	Complete bool `json:"complete"`
+	TimedOut bool `json:"timedOut,omitempty"`
+	// Selected is true if the options leave some of the project's tests out.
+	Selected bool `json:"selected,omitempty"`
+	// Tests holds each test that ran to its end, by an id that is the same on
+	// both trees.
+	Tests map[string]Outcome `json:"tests"`
+	// Message says why the suite was not built or not complete.
+	Message string         `json:"message,omitempty"`
+	Outputs map[string]any `json:"outputs,omitempty"`
+}
