@@ -1,0 +1,115 @@
+package detect
+
+import (
+	"assay/plugins/evaluation/pyrefactor/project"
+	"assay/plugins/evaluation/pyrefactor/pyast"
+)
+
+// Split compares a function that does some work itself, the whole, with a
+// version of it that calls helpers instead, the rest. Extraction goes from the
+// whole to the rest, and inlining goes the other way.
+type Split struct {
+	Whole, Rest *project.Def
+	// Lost is the code of the whole that the rest lacks.
+	Lost Bag
+	// Glue is the code of the rest that the whole lacks, without its calls of helpers.
+	Glue    Bag
+	Helpers []*Helper
+}
+
+// Helper is a function that the rest calls and that does not exist beside the whole.
+type Helper struct {
+	Def   *project.Def
+	Calls []*project.Ref
+	// Code includes the code of the further helpers that it calls.
+	Code Bag
+}
+
+// Splitter makes splits, and remembers the helpers that several of them share.
+type Splitter struct {
+	// IsHelper tells the definitions that exist only on the side of the rest.
+	IsHelper func(*project.Def) bool
+	// Guess, if set, names the helper for a use that cannot be resolved.
+	Guess func(*project.Ref) *project.Def
+
+	expanded map[*project.Def]Bag
+}
+
+// maxHelperDepth is how many calls deep a helper's own helpers are followed.
+const maxHelperDepth = 4
+
+// Split compares whole with rest.
+func (s *Splitter) Split(whole, rest *project.Def) *Split {
+	code, helpers := s.withoutHelpers(rest)
+	wholeCode := Code(whole, nil)
+	for _, h := range helpers {
+		h.Code = s.expand(h.Def, 1)
+	}
+	return &Split{Whole: whole, Rest: rest, Lost: wholeCode.Minus(code), Glue: code.Minus(wholeCode), Helpers: helpers}
+}
+
+// withoutHelpers returns d's code less its calls of helpers, and those helpers.
+func (s *Splitter) withoutHelpers(d *project.Def) (Bag, []*Helper) {
+	var helpers []*Helper
+	byDef, calls := map[*project.Def]*Helper{}, Bag{}
+	walkLive(d, s.IsHelper, func(scope *project.Def) {
+		for _, ref := range scope.Refs {
+			callee := s.callee(ref)
+			if callee == nil || callee == d {
+				continue
+			}
+			if byDef[callee] == nil {
+				byDef[callee] = &Helper{Def: callee}
+				helpers = append(helpers, byDef[callee])
+			}
+			byDef[callee].Calls = append(byDef[callee].Calls, ref)
+			if !ref.Node.Local {
+				calls[nameKey(ref.Name)] += nameWeight
+			}
+			if ref.Call != nil {
+				calls["call"] += lightWeight
+			}
+		}
+	})
+	return Code(d, s.IsHelper).Minus(calls), helpers
+}
+
+func (s *Splitter) callee(ref *project.Ref) *project.Def {
+	m := ref.Resolve()
+	d := m.Def
+	if d == nil && m.Status != project.Value && s.Guess != nil {
+		d = s.Guess(ref)
+	}
+	if d == nil || d.Kind != project.Function || !s.IsHelper(d) {
+		return nil
+	}
+	if ref.Invokes() || ref.Node.Kind == pyast.Attribute && (d.Decorated("property") || d.Decorated("cached_property")) {
+		return d
+	}
+	return nil
+}
+
+func (s *Splitter) expand(d *project.Def, depth int) Bag {
+	if code, ok := s.expanded[d]; ok {
+		return code
+	}
+	if s.expanded == nil {
+		s.expanded = map[*project.Def]Bag{}
+	}
+	s.expanded[d] = Bag{} // Ends a cycle of helpers.
+	code, helpers := s.withoutHelpers(d)
+	if depth < maxHelperDepth {
+		for _, h := range helpers[:min(len(helpers), maxHelpers)] {
+			code.Add(s.expand(h.Def, depth+1), float64(len(h.Calls)))
+		}
+	}
+	s.expanded[d] = code
+	return code
+}
+
+// maxHelpers is how many of a helper's own helpers are followed.
+const maxHelpers = 16
+
+// Purity returns the share of h's code that the rest lost. A helper that does
+// nothing that a bag can see, such as "return a, b", has 0.
+func (s *Split) Purity(h *Helper) float64 { return h.Code.ShareIn(s.Lost) }

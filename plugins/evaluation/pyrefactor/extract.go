@@ -1,0 +1,192 @@
+package pyrefactor
+
+import (
+	"cmp"
+	"slices"
+
+	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/evaluation/pyrefactor/project"
+	"assay/plugins/evaluation/pyrefactor/pyast"
+)
+
+// glueAllowance is the weight of new code that any call of a helper may need,
+// such as a test of its result.
+const glueAllowance = 5
+
+func (t *trial) extractMethod() error {
+	if t.Type == detect.ExtractAndMoveMethod && !t.isMove() {
+		return errNoMove
+	}
+	source, err := t.survivor(t.target)
+	if err != nil {
+		return err
+	}
+	if t.NewFile != "" {
+		if _, err := t.module(t.NewFile); err != nil && slices.Contains(t.changed, t.NewFile) {
+			return err
+		}
+	}
+	splitter := detect.Splitter{IsHelper: t.isNew, Guess: t.newMethods()}
+	split := splitter.Split(t.target, source)
+
+	var helpers []*detect.Helper
+	moved, glue := detect.Bag{}, split.Glue
+	for _, h := range split.Helpers {
+		if split.Purity(h) >= minKept {
+			helpers = append(helpers, h)
+			moved.Add(h.Code, float64(len(h.Calls)))
+		} else {
+			glue.Add(h.Code, 1)
+		}
+	}
+	if err := t.checkShadowing(split.Lost.Minus(moved)); err != nil {
+		return err
+	}
+	if len(helpers) == 0 {
+		return t.whyNoHelper(split)
+	}
+	if helpers, err = t.asRequested(helpers); err != nil {
+		return err
+	}
+	if err := t.checkRegion(split, helpers); err != nil {
+		return err
+	}
+	helper := helpers[0].Def
+	if share := split.Lost.ShareIn(moved); share < minKept {
+		return reject(reasonBodyChanged, "Only %s of the code that left %s is in %s.", percent(share), source, helper)
+	}
+	if glue.Size() > glueAllowance+split.Lost.Common(moved)/2 || glue.Size() > 0 && resultDropped(helpers[0]) {
+		return reject(reasonBodyChanged, "%s has new code in place of what moved to %s, not just a call.", source, helper)
+	}
+	return t.accept(helper, "", "")
+}
+
+// newMethods resolves a call on an object of unknown class to the one new method of that name.
+func (t *trial) newMethods() func(*project.Ref) *project.Def {
+	byName := map[string][]*project.Def{}
+	for _, path := range slices.Compact([]string{t.File, cmp.Or(t.NewFile, t.File)}) {
+		for _, d := range t.newFunctions(path) {
+			if d.Parent.Kind == project.Class && !d.Shadowed() {
+				byName[d.Name] = append(byName[d.Name], d)
+			}
+		}
+	}
+	return func(ref *project.Ref) *project.Def {
+		if same := byName[ref.Name]; len(same) == 1 && ref.Resolve().Status == project.Unknown {
+			return same[0]
+		}
+		return nil
+	}
+}
+
+func (t *trial) newFunctions(path string) []*project.Def {
+	var out []*project.Def
+	if module, err := t.after.Module(path); err == nil {
+		module.Walk(func(d *project.Def) bool {
+			if d.Kind == project.Function && t.isNew(d) {
+				out = append(out, d)
+			}
+			return true
+		})
+	}
+	return out
+}
+
+// checkShadowing looks for the code that no helper accounts for in a function that cannot be reached by its name.
+func (t *trial) checkShadowing(missing detect.Bag) error {
+	for _, d := range t.newFunctions(cmp.Or(t.NewFile, t.File)) {
+		if d.Shadowed() && detect.BagOf(d.Body).ShareIn(missing) >= minKept {
+			return reject(reasonShadowed, "%s holds code of %s, but its name is bound to something else later.", d, t.target)
+		}
+	}
+	return nil
+}
+
+// whyNoHelper names the nearest miss.
+func (t *trial) whyNoHelper(split *detect.Split) error {
+	original := detect.Code(t.target, nil)
+	called, lost := map[*project.Def]bool{}, split.Lost.Size()
+	for _, h := range split.Helpers {
+		called[h.Def] = true
+		if h.Code.ShareIn(original) >= minKept && lost < h.Code.Size() {
+			return reject(reasonCodeRemains, "%s calls %s but still holds that code itself.", t.target, h.Def)
+		}
+	}
+	for _, d := range t.newFunctions(cmp.Or(t.NewFile, t.File)) {
+		if called[d] || detect.BagOf(d.Body).ShareIn(original) < minKept {
+			continue
+		}
+		if len(split.Lost) > 0 || detect.BagOf(d.Body).Size() > glueAllowance {
+			return reject(reasonNotCalled, "%s holds code of %s, but no code of %[2]s that can run calls it.", d, t.target)
+		}
+	}
+	if len(split.Helpers) > 0 {
+		return reject(reasonBodyChanged, "%s calls the new function %s, whose body is not code that left %[1]s.", t.target, split.Helpers[0].Def)
+	}
+	return reject(reasonNotFound, "%s calls no new function.", t.target)
+}
+
+// asRequested keeps the helpers that have the requested name and place, the largest first.
+func (t *trial) asRequested(helpers []*detect.Helper) ([]*detect.Helper, error) {
+	size := map[*detect.Helper]float64{}
+	for _, h := range helpers {
+		size[h] = h.Code.Size()
+	}
+	slices.SortStableFunc(helpers, func(a, b *detect.Helper) int { return cmp.Compare(size[b], size[a]) })
+	first := helpers[0].Def
+	helpers = slices.DeleteFunc(helpers, func(h *detect.Helper) bool { return t.NewName != "" && h.Def.Name != t.NewName })
+	if len(helpers) == 0 {
+		return nil, reject(reasonWrongName, "The extracted function is named %s, not %s.", first.Name, t.NewName)
+	}
+	first = helpers[0].Def
+	helpers = slices.DeleteFunc(helpers, func(h *detect.Helper) bool {
+		return h.Def.Path != cmp.Or(t.NewFile, t.File) || t.Type == detect.ExtractAndMoveMethod && h.Def.Parent.Qual != t.NewClass
+	})
+	if len(helpers) == 0 {
+		return nil, reject(reasonWrongDestination, "The extracted function is %s in %s, but belongs in %s.", first, first.Path, t.destination())
+	}
+	return helpers, nil
+}
+
+// checkRegion holds the helpers to the code that the task quotes.
+func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error {
+	if t.region == nil {
+		return nil
+	}
+	wanted, moved, helper := detect.BagOf(t.region...), detect.Bag{}, helpers[0].Def
+	for _, h := range helpers {
+		moved.Add(h.Code, float64(len(h.Calls)))
+	}
+	if share := wanted.ShareIn(moved); share < minKept {
+		return reject(reasonWrongCode, "%s holds only %s of the code to extract, which starts at line %d of the original.", helper, percent(share), t.region[0].Line)
+	}
+	if left := t.region.leftIn(t.target, split.Rest); left != nil {
+		return reject(reasonCodeRemains, "%s still holds the code of line %d of the original, which was to be extracted.", t.target, left.Line)
+	}
+	if share := wanted.ShareIn(split.Lost); share < minKept {
+		return reject(reasonCodeRemains, "Only %s of the code to extract has left %s.", percent(share), t.target)
+	}
+	// A neighbouring statement may go along; the bulk of the function may not.
+	others := detect.Code(t.target, nil).Minus(wanted)
+	if taken := others.Common(split.Lost.Minus(wanted)); taken > glueAllowance && taken > minKept*others.Size() {
+		return reject(reasonWrongCode, "Most of the code that was to stay in %s has left it too.", t.target)
+	}
+	return nil
+}
+
+// resultOf returns the value of d's final return statement, or nil.
+func resultOf(d *project.Def) *pyast.Node {
+	if len(d.Body.Kids) == 0 {
+		return nil
+	}
+	last := d.Body.Kids[len(d.Body.Kids)-1]
+	if last.Kind != pyast.Return || len(last.Kids) == 0 || last.Kids[0].Is(pyast.Constant, "None") {
+		return nil
+	}
+	return last.Kids[0]
+}
+
+// resultDropped reports whether h computes a value that no call takes.
+func resultDropped(h *detect.Helper) bool {
+	return resultOf(h.Def) != nil && !slices.ContainsFunc(h.Calls, func(call *project.Ref) bool { return !call.Discarded })
+}

@@ -1,0 +1,225 @@
+// Package project reads a tree of Python files as scopes and names: what is
+// defined where, and what each use of a name stands for.
+package project
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/plugins/evaluation/pyrefactor/pyast"
+)
+
+// Kind is a kind of scope.
+type Kind int
+
+// The kinds of [Def].
+const (
+	Module Kind = iota
+	Class
+	Function
+)
+
+// Def is a module, a class or a function.
+type Def struct {
+	Kind Kind
+	// Name is empty for a module. Qual is the dotted name inside the module.
+	Name, Qual string
+	Path       string
+	Parent     *Def
+	// Node is the definition, and Body its block. For a module they are the same.
+	Node, Body *pyast.Node
+	Params     []Param
+	// Defs are the classes and functions directly inside, shadowed ones included.
+	Defs []*Def
+	// Refs are the uses of names in this scope, without those of Defs.
+	Refs []*Ref
+	// Vars are a function's own variables, without its parameters, in order.
+	Vars []string
+
+	tree *Tree
+	// bindings lists what binds each name, in source order.
+	bindings map[string][]binding
+	stars    []string
+	// outer holds the names declared global (true) or nonlocal (false).
+	outer map[string]bool
+	// fields are the attributes that a class's methods set on self.
+	fields map[string]bool
+	// used holds the local names that are read, here or in a nested scope.
+	used map[string]bool
+	// lambdas are the assignments of a lambda to a variable.
+	lambdas []*pyast.Node
+}
+
+// binding is a definition, an import, or else an assignment, whose value may be known.
+type binding struct {
+	def      *Def
+	imported *pyast.Node
+	value    *pyast.Node
+}
+
+// Param is a parameter of a function.
+type Param struct {
+	Name string
+	// Stars is 1 for *args and 2 for **kwargs.
+	Stars                 int
+	Optional, KeywordOnly bool
+}
+
+// Ref is one use of a name: a variable, an attribute or an imported member.
+type Ref struct {
+	Name string
+	Node *pyast.Node
+	In   *Def
+	// Call is the call of which this is the callee, if any.
+	Call *pyast.Node
+	// Discarded is true for a call whose result is dropped.
+	Discarded bool
+	// Passed is true for an argument of a call, which may call it in turn.
+	Passed bool
+	// holder is the variable that keeps the lambda which this is in.
+	holder string
+}
+
+// Invokes reports whether r can lead to a call of what it names.
+func (r *Ref) Invokes() bool {
+	return (r.Call != nil || r.Passed) && (r.holder == "" || r.In.used[r.holder])
+}
+
+// String names d for a person.
+func (d *Def) String() string {
+	if d.Kind == Module {
+		return d.Path
+	}
+	return d.Qual
+}
+
+// Root returns the module that holds d.
+func (d *Def) Root() *Def {
+	for d.Parent != nil {
+		d = d.Parent
+	}
+	return d
+}
+
+// Within reports whether d is outer or lies inside it.
+func (d *Def) Within(outer *Def) bool {
+	for ; d != nil; d = d.Parent {
+		if d == outer {
+			return true
+		}
+	}
+	return false
+}
+
+// Walk visits d and the definitions inside it, unless visit returns false.
+func (d *Def) Walk(visit func(*Def) bool) {
+	if visit(d) {
+		for _, inner := range d.Defs {
+			inner.Walk(visit)
+		}
+	}
+}
+
+// Member returns the last definition of name directly in d, or nil.
+func (d *Def) Member(name string) *Def {
+	if d == nil {
+		return nil
+	}
+	for _, b := range slices.Backward(d.bindings[name]) {
+		if b.def != nil {
+			return b.def
+		}
+	}
+	return nil
+}
+
+// Find follows a dotted name from d. The empty name is d itself.
+func (d *Def) Find(qual string) *Def {
+	if qual == "" {
+		return d
+	}
+	for name := range strings.SplitSeq(qual, ".") {
+		d = d.Member(name)
+	}
+	return d
+}
+
+// Binds reports whether anything in d binds name.
+func (d *Def) Binds(name string) bool {
+	return d != nil && (len(d.bindings[name]) > 0 || d.fields[name])
+}
+
+// Imports reports whether name is bound in d by an import.
+func (d *Def) Imports(name string) bool {
+	all := d.bindings[name]
+	return len(all) > 0 && all[len(all)-1].imported != nil
+}
+
+// Shadowed reports whether something later in the same scope takes d's name.
+func (d *Def) Shadowed() bool {
+	if d.Parent == nil || d.Accessor() != "" {
+		return false
+	}
+	all := d.Parent.bindings[d.Name]
+	return all[len(all)-1].def != d
+}
+
+// Unused reports whether d is a nested function that nothing can call.
+func (d *Def) Unused() bool {
+	return d.Kind == Function && d.Parent.Kind == Function && !d.Parent.used[d.Name] && len(d.Node.Kids[2].Kids) == 0
+}
+
+// Accessor returns "setter" or "deleter" for those parts of a property.
+func (d *Def) Accessor() string {
+	for _, dec := range d.Node.Kids[2].Kids {
+		if (dec.Is(pyast.Attribute, "setter") || dec.Is(pyast.Attribute, "deleter")) && dec.Kids[0].Text == d.Name {
+			return dec.Text
+		}
+	}
+	return ""
+}
+
+// Decorated reports whether d has a decorator of this name.
+func (d *Def) Decorated(name string) bool {
+	return slices.ContainsFunc(d.Node.Kids[2].Kids, func(dec *pyast.Node) bool { return dec.Text == name })
+}
+
+// Receiver returns the name of a method's self or cls, and otherwise "".
+func (d *Def) Receiver() string {
+	if d.Kind != Function || d.Parent.Kind != Class || len(d.Params) == 0 || d.Params[0].Stars > 0 || d.Decorated("staticmethod") {
+		return ""
+	}
+	return d.Params[0].Name
+}
+
+// Explicit returns the parameters without the receiver.
+func (d *Def) Explicit() []Param {
+	if d.Receiver() != "" {
+		return d.Params[1:]
+	}
+	return d.Params
+}
+
+// HasParam reports whether d has a parameter of this name.
+func (d *Def) HasParam(name string) bool {
+	return slices.ContainsFunc(d.Params, func(p Param) bool { return p.Name == name })
+}
+
+func parameters(list *pyast.Node) []Param {
+	var out []Param
+	var starred bool
+	for _, n := range list.Kids {
+		name := strings.TrimLeft(n.Text, "*")
+		p := Param{Name: name, Stars: len(n.Text) - len(name), KeywordOnly: starred}
+		p.Optional = p.Stars > 0 || len(n.Kids) > 0 && n.Kids[0].Kind != pyast.Hint
+		starred = starred || p.Stars > 0
+		if name != "" && name != "/" {
+			out = append(out, p)
+		}
+	}
+	return out
+}
+
+// Fields lists the attributes that a class's methods set on self, sorted.
+func (d *Def) Fields() []string { return slices.Sorted(maps.Keys(d.fields)) }

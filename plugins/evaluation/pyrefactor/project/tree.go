@@ -1,0 +1,174 @@
+package project
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"syscall"
+
+	"assay/plugins/evaluation/pyrefactor/pyast"
+	"assay/plugins/syntax"
+)
+
+// MaxParsedBytes bounds the source that one [Tree] parses, and so its memory.
+const MaxParsedBytes = 24 << 20
+
+// Tree is a folder of Python files, parsed on demand. It reads nothing outside
+// the folder, and is not safe for concurrent use.
+type Tree struct {
+	ctx     context.Context //nolint:containedctx // Any name lookup may parse a file; a Tree lives for one request.
+	root    *os.Root
+	modules map[string]loaded
+	imports map[[2]string]*Def
+	parsed  int
+}
+
+type loaded struct {
+	module *Def
+	err    error
+}
+
+// Open opens the tree at dir. The context bounds all later parsing.
+func Open(ctx context.Context, dir string) (*Tree, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open tree: %w", err)
+	}
+	return &Tree{ctx: ctx, root: root, modules: map[string]loaded{}, imports: map[[2]string]*Def{}}, nil
+}
+
+// Close releases the folder.
+func (t *Tree) Close() { _ = t.root.Close() } // Nothing was written, so nothing can be lost.
+
+// Module parses the file at a slash-separated path. The error is
+// [fs.ErrNotExist], one of [pyast.Parse], or says why the file is unreadable.
+func (t *Tree) Module(name string) (*Def, error) {
+	l, ok := t.modules[name]
+	if !ok {
+		l.module, l.err = t.load(name)
+		t.modules[name] = l
+	}
+	return l.module, l.err
+}
+
+func (t *Tree) load(name string) (*Def, error) {
+	data, err := t.read(name)
+	if err != nil {
+		return nil, err
+	}
+	if t.parsed+len(data) > MaxParsedBytes {
+		return nil, fmt.Errorf("%w: more than %d bytes of Python to compare", syntax.ErrLimit, MaxParsedBytes)
+	}
+	t.parsed += len(data)
+	body, err := pyast.Parse(t.ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	return newModule(t, name, body), nil
+}
+
+func (t *Tree) read(name string) ([]byte, error) {
+	info, err := t.root.Stat(name)
+	switch {
+	case errors.Is(err, syscall.ENOTDIR):
+		return nil, fs.ErrNotExist
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > syntax.MaxBytes:
+		return nil, fmt.Errorf("%w: larger than %d bytes", syntax.ErrLimit, syntax.MaxBytes)
+	}
+	return t.root.ReadFile(name)
+}
+
+// Mentioning lists the Python files that hold word, or that cannot be read to
+// find out. It passes over links, hidden folders and virtual environments.
+func (t *Tree) Mentioning(word string) []string {
+	var found []string
+	// The callback fails only when the context ends, which the caller checks.
+	_ = fs.WalkDir(t.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir():
+			if _, err := t.root.Lstat(path.Join(name, "pyvenv.cfg")); name != "." && (err == nil || entry.Name()[0] == '.') {
+				return fs.SkipDir
+			}
+		case entry.Type().IsRegular() && strings.HasSuffix(name, ".py"):
+			if data, err := t.read(name); err != nil || hasWord(data, word) {
+				found = append(found, name)
+			}
+		}
+		return t.ctx.Err()
+	})
+	return found
+}
+
+func hasWord(data []byte, word string) bool {
+	inWord := func(i int) bool {
+		if i < 0 || i >= len(data) {
+			return false
+		}
+		c := data[i]
+		return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+	}
+	for from := 0; from < len(data); from++ {
+		i := bytes.Index(data[from:], []byte(word))
+		if i < 0 {
+			break
+		}
+		if from += i; !inWord(from-1) && !inWord(from+len(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// imported returns the module that dotted names when it is imported by the
+// file from, or nil if the tree does not have it.
+func (t *Tree) imported(from, dotted string) *Def {
+	key := [2]string{path.Dir(from), dotted}
+	m, ok := t.imports[key]
+	if ok {
+		return m
+	}
+	name := strings.TrimLeft(dotted, ".")
+	var roots []string
+	if dots := len(dotted) - len(name); dots > 0 {
+		roots = []string{path.Join(key[0], strings.Repeat("../", dots-1))}
+	} else {
+		// Any folder above the file that is not a package may be on sys.path.
+		for dir := key[0]; dir != "." && dir != "/"; dir = path.Dir(dir) {
+			if _, err := t.root.Stat(path.Join(dir, "__init__.py")); err != nil {
+				roots = append(roots, dir)
+			}
+		}
+		roots = append(roots, ".", "src", "lib")
+	}
+	for _, root := range roots {
+		if m = t.moduleAt(path.Join(root, strings.ReplaceAll(name, ".", "/"))); m != nil {
+			break
+		}
+	}
+	t.imports[key] = m
+	return m
+}
+
+func (t *Tree) moduleAt(stem string) *Def {
+	for _, name := range []string{path.Join(stem, "__init__.py"), stem + ".py"} {
+		if m, err := t.Module(name); err == nil {
+			return m
+		}
+	}
+	if info, err := t.root.Stat(stem); err != nil || !info.IsDir() {
+		return nil
+	}
+	// A folder without __init__.py is a package that holds only its files.
+	body := &pyast.Node{Kind: pyast.Block}
+	return newModule(t, path.Join(stem, "__init__.py"), body)
+}

@@ -1,0 +1,107 @@
+// Package pyast parses Python into a tree without the differences that do not
+// matter to a refactoring: comments, docstrings, layout, parentheses, quoting,
+// the spelling of numbers, and code that can never run.
+package pyast
+
+import "hash/maphash"
+
+// The kinds of node that are reshaped or often asked for. Any other node has
+// tree-sitter's kind, and its named children as Kids.
+const (
+	Block     = "block"
+	Func      = "function_definition"  // Text: name. Kids: parameters, Block, decorators, Hint.
+	Class     = "class_definition"     // Text: name. Kids: bases, Block, decorators.
+	Lambda    = "lambda"               // Kids: parameters, body.
+	Param     = "param"                // Text: name after any stars, or a lone * or /. Kids: default, Hint.
+	Hint      = "type"                 // An annotation.
+	Name      = "identifier"           // Text: the name.
+	Attribute = "attribute"            // Text: the name. Kids: the object.
+	Call      = "call"                 // Kids: callee, arguments.
+	Keyword   = "keyword_argument"     // Text: the name. Kids: the value.
+	Assign    = "assignment"           // Kids: target, value, Hint.
+	Augment   = "augmented_assignment" // Text: the operator without "=". Kids: target, value.
+	Import    = "import"               // Text: the name bound. Kids: module, and for "from" the member.
+	String    = "string"               // Text: the value. Kids: an f-string's expressions.
+	Number    = "number"               // Text: the value.
+	Constant  = "constant"             // Text: True, False, None or "...".
+	Tuple     = "tuple"
+	List      = "list"
+	Splat     = "list_splat"
+	DictSplat = "dictionary_splat"
+	Return    = "return_statement"
+	If        = "if_statement"           // Kids: condition, Block, then Elif and Else nodes.
+	Elif      = "elif_clause"            // Kids: condition, Block.
+	Else      = "else_clause"            // Kids: Block.
+	Ternary   = "conditional_expression" // Kids: value, condition, alternative.
+	For       = "for_statement"          // Kids: target, iterable, Block, Else.
+	ForIn     = "for_in_clause"          // Kids: target, iterable.
+	While     = "while_statement"
+	Binary    = "binary_operator"     // Text: the operator.
+	Boolean   = "boolean_operator"    // Text: and, or.
+	Compare   = "comparison_operator" // Text: the operators, joined by spaces.
+	Not       = "not_operator"
+	Subscript = "subscript"
+	// Group holds parameters, bases or decorators, and Word is a name that is
+	// not a variable, such as a module's.
+	Group = "group"
+	Word  = "word"
+)
+
+// Node is a statement, an expression or a part of one.
+type Node struct {
+	Kind string
+	Text string
+	Kids []*Node
+	Line int
+	// Local marks a Name that is a function's variable, and Store one that is
+	// being bound. Whoever works out the scopes sets them.
+	Local, Store bool
+
+	hash, shape uint64
+}
+
+// Walk visits n and what is under it in source order. It skips the kids of a
+// node for which visit returns false.
+func (n *Node) Walk(visit func(*Node) bool) {
+	if visit(n) {
+		for _, k := range n.Kids {
+			k.Walk(visit)
+		}
+	}
+}
+
+// Is reports whether n has this kind and text.
+func (n *Node) Is(kind, text string) bool { return n.Kind == kind && n.Text == text }
+
+// Hash is equal for trees that are the same but for annotations.
+func (n *Node) Hash() uint64 {
+	if n.hash == 0 {
+		n.hash = n.digest(n.Text, (*Node).Hash)
+	}
+	return n.hash
+}
+
+// Shape is like [Node.Hash], and also ignores the names of local variables.
+// It is cached, so Local must be set before the first call.
+func (n *Node) Shape() uint64 {
+	if n.shape == 0 {
+		text := n.Text
+		if n.Local || n.Kind == Param {
+			text = ""
+		}
+		n.shape = n.digest(text, (*Node).Shape)
+	}
+	return n.shape
+}
+
+var seed = maphash.MakeSeed()
+
+func (n *Node) digest(text string, of func(*Node) uint64) uint64 {
+	sum := maphash.Comparable(seed, [2]string{n.Kind, text})
+	for _, k := range n.Kids {
+		if k.Kind != Hint {
+			sum = maphash.Comparable(seed, [2]uint64{sum, of(k)})
+		}
+	}
+	return sum
+}

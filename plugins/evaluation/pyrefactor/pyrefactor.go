@@ -1,0 +1,200 @@
+// Package pyrefactor is the metric that decides whether a requested
+// refactoring was performed on Python code. It compares syntax trees and runs
+// nothing; whether behaviour was preserved is for the tests to say.
+//
+// The verdict looks at the task's own target and is strict about leftovers.
+// The list of detections comes from package detect and never decides it.
+package pyrefactor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/evaluation/pyrefactor/project"
+	"assay/plugins/sdk"
+)
+
+// minKept is the share of code that must survive a refactoring. It leaves room
+// for a slip or some tidying, and not for another implementation.
+const minKept = 0.6
+
+// trial is one patch under judgement.
+type trial struct {
+	options
+	before, after *project.Tree
+	// target is the baseline's definition that the task is about.
+	target *project.Def
+	// region is the baseline's code that the option "code" quotes.
+	region region
+	// changed lists the Python files that the patch touches.
+	changed []string
+	// mentions and unique are set by users. unique means that the target is a
+	// method, and that no other class or module has its name.
+	mentions []*project.Def
+	unique   bool
+	// found is the refactoring, once a judge has accepted it.
+	found detect.Detection
+}
+
+// Run answers [sdk.OpEvaluate]. It is an [sdk.Module].
+func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
+	if req.Op != sdk.OpEvaluate {
+		return sdk.Response{}, fmt.Errorf("pyrefactor cannot answer %q", req.Op)
+	}
+	opts, err := readOptions(req.Options)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	t := &trial{options: opts}
+	if t.before, err = project.Open(ctx, req.Baseline); err != nil {
+		return sdk.Response{}, fmt.Errorf("read baseline: %w", err)
+	}
+	defer t.before.Close()
+	if t.after, err = project.Open(ctx, req.Workspace); err != nil {
+		return sdk.Response{}, fmt.Errorf("read workspace: %w", err)
+	}
+	defer t.after.Close()
+	for _, change := range req.Changes {
+		if strings.HasSuffix(change.Path, ".py") {
+			t.changed = append(t.changed, change.Path)
+		}
+	}
+	if err := t.findTarget(ctx); err != nil {
+		return sdk.Response{}, err
+	}
+
+	// The judge goes first, so that unrelated files cannot use up the parsing budget.
+	var rejected *rejection
+	if err := rules[t.Type].judge(t); err != nil && !errors.As(err, &rejected) {
+		return sdk.Response{}, err
+	}
+	seen, err := detect.Changes(ctx, t.before, t.after, t.changed)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	verdict := t.verdict(rejected, &seen)
+	var report strings.Builder
+	for _, d := range seen.Detections {
+		fmt.Fprintln(&report, "detected", describe(d))
+	}
+	for _, why := range seen.Skipped {
+		fmt.Fprintln(&report, "skipped", why)
+	}
+	if _, err := fmt.Fprintln(log, report.String()+verdict.Message); err != nil {
+		return sdk.Response{}, fmt.Errorf("write log: %w", err)
+	}
+	return sdk.Response{Verdict: verdict}, nil
+}
+
+func (t *trial) findTarget(ctx context.Context) error {
+	module, err := t.before.Module(t.File)
+	if err != nil {
+		return fmt.Errorf("read %s in the baseline: %w", t.File, err)
+	}
+	t.target = module.Find(t.Target)
+	if t.target == nil || t.target.Kind != rules[t.Type].target {
+		kind := map[project.Kind]string{project.Function: "function", project.Class: "class"}[rules[t.Type].target]
+		return fmt.Errorf("the baseline's %s has no %s %s", t.File, kind, t.Target)
+	}
+	if t.Code != "" {
+		t.region, err = findRegion(ctx, t.target, t.Code)
+	}
+	return err
+}
+
+func (t *trial) verdict(rejected *rejection, seen *detect.Result) *sdk.Verdict {
+	v := &sdk.Verdict{Passed: rejected == nil}
+	if v.Passed {
+		v.Message = "Found " + describe(t.found) + "."
+		if !slices.Contains(seen.Detections, t.found) {
+			seen.Detections = append(seen.Detections, t.found)
+		}
+	} else {
+		v.Reason, v.Message = rejected.reason, rejected.message
+		elsewhere := slices.IndexFunc(seen.Detections, func(d detect.Detection) bool {
+			return d.Type == t.Type && d.From != detect.At(t.target)
+		})
+		if v.Reason == reasonNotFound && elsewhere >= 0 {
+			v.Reason = reasonWrongTarget
+			v.Message = fmt.Sprintf("The task is about %s, but the patch has %s.", t.target, describe(seen.Detections[elsewhere]))
+		}
+	}
+	v.Outputs = map[string]any{"detections": seen.Detections}
+	if len(seen.Skipped) > 0 {
+		v.Outputs["skippedFiles"] = seen.Skipped
+	}
+	if seen.Truncated {
+		v.Outputs["detectionsTruncated"] = true
+	}
+	return v
+}
+
+func describe(d detect.Detection) string {
+	from, to := strings.TrimSuffix(d.From.File+":"+d.From.Name, ":"), strings.TrimSuffix(d.To.File+":"+d.To.Name, ":")
+	switch {
+	case d.OldName != "" && d.NewName != "":
+		return fmt.Sprintf("%s %s to %s in %s", d.Type, d.OldName, d.NewName, to)
+	case d.OldName != "" || d.NewName != "":
+		return fmt.Sprintf("%s %s in %s", d.Type, d.OldName+d.NewName, to)
+	}
+	return fmt.Sprintf("%s from %s to %s", d.Type, from, to)
+}
+
+func (t *trial) accept(to *project.Def, oldName, newName string) error {
+	t.found = detect.Detection{Type: t.Type, From: detect.At(t.target), To: detect.At(to), OldName: oldName, NewName: newName}
+	return nil
+}
+
+// module loads a file of the workspace that the verdict depends on.
+func (t *trial) module(path string) (*project.Def, error) {
+	m, err := t.after.Module(path)
+	if err != nil {
+		return nil, rejectFile(path, err)
+	}
+	return m, nil
+}
+
+// survivor returns the workspace's version of a definition that has to stay where it is.
+func (t *trial) survivor(old *project.Def) (*project.Def, error) {
+	module, err := t.module(old.Path)
+	if err != nil {
+		return nil, err
+	}
+	d := module.Find(old.Qual)
+	if d == nil || d.Kind != old.Kind {
+		return nil, reject(reasonTargetMissing, "%s is no longer defined in %s.", old, old.Path)
+	}
+	if d.Shadowed() && !old.Shadowed() {
+		return nil, reject(reasonShadowed, "%s is bound to something else later in %s.", old, old.Path)
+	}
+	return d, nil
+}
+
+// counterpart returns the definition of tree that has d's file and name, or nil.
+func counterpart(tree *project.Tree, d *project.Def) *project.Def {
+	module, err := tree.Module(d.Path)
+	if err != nil {
+		return nil
+	}
+	return module.Find(d.Qual)
+}
+
+func (t *trial) isNew(d *project.Def) bool { return counterpart(t.before, d) == nil }
+
+// changedModules returns the files that the patch touches and that load.
+func (t *trial) changedModules() []*project.Def {
+	var out []*project.Def
+	for _, path := range t.changed {
+		if m, err := t.after.Module(path); err == nil {
+			out = append(out, m)
+		}
+	}
+	return out
+}
+
+func percent(share float64) string { return fmt.Sprintf("%d%%", int(share*100)) }

@@ -1,0 +1,180 @@
+package pyrefactor
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/evaluation/pyrefactor/project"
+	"assay/plugins/evaluation/pyrefactor/pyast"
+)
+
+// builtinMethods are names that an object of unknown class may well have from str, list, dict, set or a file.
+var builtinMethods = strings.Fields(`add append clear close copy count decode discard encode endswith extend find flush
+	format get index insert items join keys lower pop popitem read readline remove replace reverse send setdefault sort
+	split startswith strip update upper values write`)
+
+func eachRef(d *project.Def, visit func(*project.Ref)) {
+	d.Walk(func(scope *project.Def) bool {
+		for _, ref := range scope.Refs {
+			visit(ref)
+		}
+		return true
+	})
+}
+
+func (t *trial) ignored(file string) bool {
+	return slices.ContainsFunc(t.IgnoreReferences, func(pattern string) bool {
+		match, _ := path.Match(pattern, file) // checkValues has refused bad patterns.
+		return match
+	})
+}
+
+// users returns the baseline's modules that mention the target's name.
+func (t *trial) users() []*project.Def {
+	if t.mentions == nil {
+		t.mentions = []*project.Def{t.target.Root()}
+		for _, file := range t.before.Mentioning(t.target.Name) {
+			if m, err := t.before.Module(file); err == nil && file != t.File && !t.ignored(file) {
+				t.mentions = append(t.mentions, m)
+			}
+		}
+		t.unique = t.target.Parent.Kind == project.Class && !slices.Contains(builtinMethods, t.target.Name)
+		for _, m := range t.mentions {
+			m.Walk(func(d *project.Def) bool {
+				t.unique = t.unique && (d == t.target.Parent || d.Kind == project.Function || !d.Binds(t.target.Name))
+				return t.unique
+			})
+		}
+	}
+	return t.mentions
+}
+
+// mayMean reports whether ref stands for d, a version of the target. On an
+// object of unknown class, a method's name counts if nothing else has it.
+func (t *trial) mayMean(ref *project.Ref, d *project.Def) bool {
+	return ref.Means(d) || t.unique && ref.Name == d.Name && unresolved(ref)
+}
+
+// callers lists the scopes of the baseline that use the target, other than by importing it.
+func (t *trial) callers() []*project.Def {
+	var out []*project.Def
+	for _, module := range t.users() {
+		module.Walk(func(scope *project.Def) bool {
+			if slices.ContainsFunc(scope.Refs, func(ref *project.Ref) bool {
+				return ref.Node.Kind != pyast.Import && t.mayMean(ref, t.target)
+			}) {
+				out = append(out, scope)
+			}
+			return true
+		})
+	}
+	return out
+}
+
+// eachMention visits the modules of the workspace that mention a name.
+// One that does not load counts against the patch only if the patch touched it.
+func (t *trial) eachMention(name string, visit func(*project.Def) error) error {
+	changed := map[string]bool{}
+	for _, file := range t.changed {
+		changed[file] = true
+	}
+	for _, file := range t.after.Mentioning(name) {
+		if t.ignored(file) {
+			continue
+		}
+		module, err := t.after.Module(file)
+		if err == nil {
+			err = visit(module)
+		} else if _, was := t.before.Module(file); changed[file] && was == nil {
+			err = rejectFile(file, err)
+		} else {
+			err = nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkReferences looks in the whole workspace for what still relies on the
+// target's old name or place. moved is what the target became, if anything.
+func (t *trial) checkReferences(moved *project.Def) error {
+	used := map[string]bool{t.File: true}
+	for _, module := range t.users() {
+		eachRef(module, func(ref *project.Ref) {
+			used[module.Path] = used[module.Path] || ref.Name == t.target.Name && t.mayMean(ref, t.target)
+		})
+	}
+	return t.eachMention(t.target.Name, func(module *project.Def) error {
+		var found error
+		module.Walk(func(scope *project.Def) bool {
+			if found == nil {
+				found = t.leftover(scope, moved, used[module.Path])
+			}
+			return found == nil
+		})
+		return found
+	})
+}
+
+// leftover checks one scope. used says whether its file used the target before.
+func (t *trial) leftover(scope, moved *project.Def, used bool) error {
+	old := t.target.Name
+	renamed := moved == nil || moved.Name != old
+	if renamed && moved != nil && scope.Binds(old) {
+		if scope.Lookup(old).Def == moved {
+			return reject(reasonOldNameRemains, "%s keeps %s as an alias of %s.", scope.Path, old, moved)
+		}
+		if t.Type == detect.RenameMethod && scope.Member(old) != nil && scope.Inherits(moved.Parent) {
+			return reject(reasonStaleReference, "%s in %s still overrides the old name.", scope.Member(old), scope.Path)
+		}
+	}
+	for _, ref := range scope.Refs {
+		if ref.Name == old && t.dangles(ref, renamed, used) {
+			return reject(reasonStaleReference, "Line %d of %s still refers to the old %s.", ref.Node.Line, scope.Path, t.target)
+		}
+	}
+	if used && scope.Kind == project.Module && scope.Lookup(old).Status == project.Missing {
+		if n := nameInString(scope.Body, old); n != nil {
+			return reject(reasonStaleReference, "Line %d of %s still names %s in a string that is looked up.", n.Line, scope.Path, old)
+		}
+	}
+	return nil
+}
+
+func (t *trial) dangles(ref *project.Ref, renamed, used bool) bool {
+	switch ref.Resolve().Status {
+	case project.Missing:
+		// In a file that never used the target, a bare name is a builtin or an older mistake.
+		return used || ref.Node.Kind != pyast.Name && counterpart(t.before, ref.In.Root()) == nil
+	case project.Unknown:
+		return renamed && t.unique
+	case project.Foreign:
+		// An import from the target's file, which the patch deleted.
+		return used && ref.Node.Kind == pyast.Import && counterpart(t.after, t.target.Root()) == nil
+	default:
+		return false
+	}
+}
+
+// nameInString finds name where Python treats a string as a name: in __all__, getattr and setattr.
+func nameInString(body *pyast.Node, name string) *pyast.Node {
+	var found *pyast.Node
+	body.Walk(func(n *pyast.Node) bool {
+		var candidates []*pyast.Node
+		switch {
+		case (n.Kind == pyast.Assign || n.Kind == pyast.Augment) && n.Kids[0].Is(pyast.Name, "__all__"):
+			candidates = n.Kids[1].Kids
+		case n.Kind == pyast.Call && len(n.Kids) > 2 && (n.Kids[0].Is(pyast.Name, "getattr") || n.Kids[0].Is(pyast.Name, "setattr")):
+			candidates = n.Kids[2:3]
+		}
+		if i := slices.IndexFunc(candidates, func(c *pyast.Node) bool { return c.Is(pyast.String, name) }); i >= 0 && found == nil {
+			found = candidates[i]
+		}
+		return found == nil
+	})
+	return found
+}

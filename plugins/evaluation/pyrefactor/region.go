@@ -1,0 +1,73 @@
+package pyrefactor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/evaluation/pyrefactor/project"
+	"assay/plugins/evaluation/pyrefactor/pyast"
+)
+
+// region is a run of statements, or one expression, in a function of the baseline.
+type region []*pyast.Node
+
+func findRegion(ctx context.Context, in *project.Def, code string) (region, error) {
+	quoted, err := pyast.ParseFragment(ctx, code)
+	if err != nil {
+		return nil, fmt.Errorf("parse option code: %w", err)
+	}
+	want := quoted.Kids
+	if len(want) == 0 {
+		return nil, errors.New("option code holds no code")
+	}
+	var found region
+	in.Body.Walk(func(n *pyast.Node) bool {
+		for i := 0; found == nil && i+len(want) <= len(n.Kids); i++ {
+			run := n.Kids[i : i+len(want)]
+			if slices.EqualFunc(run, want, func(a, b *pyast.Node) bool { return a.Hash() == b.Hash() }) {
+				found = run
+			}
+		}
+		return found == nil
+	})
+	if found == nil {
+		return nil, fmt.Errorf("option code is not a run of statements or an expression of %s in the baseline", in)
+	}
+	return found, nil
+}
+
+// minWork is the weight from which an expression is more than the test or
+// constant that any call of a helper may need.
+const minWork = 2
+
+// leftIn returns an expression of the region that after, the new version of
+// before, still evaluates itself; or nil.
+func (r region) leftIn(before, after *project.Def) *pyast.Node {
+	inside, was, is := detect.Shapes(r...), detect.Shapes(before.Body), detect.Shapes(after.Body)
+	for _, expr := range operands(r) {
+		if shape := expr.Shape(); is[shape] > was[shape]-inside[shape] && detect.BagOf(expr).Size() >= minWork {
+			return expr
+		}
+	}
+	return nil
+}
+
+// operands returns the outermost expressions of the statements.
+func operands(statements []*pyast.Node) []*pyast.Node {
+	var out []*pyast.Node
+	for _, n := range statements {
+		switch n.Kind {
+		case pyast.Assign:
+			out = append(out, operands(n.Kids[1:2])...)
+		case pyast.Block, pyast.If, pyast.Elif, pyast.Else, pyast.For, pyast.While, pyast.Return,
+			"try_statement", "except_clause", "finally_clause", "with_statement":
+			out = append(out, operands(n.Kids)...)
+		default:
+			out = append(out, n)
+		}
+	}
+	return out
+}

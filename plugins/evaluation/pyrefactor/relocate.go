@@ -1,0 +1,132 @@
+package pyrefactor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/evaluation/pyrefactor/project"
+)
+
+var errNoMove = errors.New("options newFile and newClass name the place where the target already is")
+
+func (t *trial) isMove() bool {
+	return cmp.Or(t.NewFile, t.File) != t.File || t.NewClass != t.target.Parent.Qual
+}
+
+func (t *trial) destination() string {
+	if t.NewClass != "" {
+		return fmt.Sprintf("class %s of %s", t.NewClass, cmp.Or(t.NewFile, t.File))
+	}
+	return cmp.Or(t.NewFile, t.File)
+}
+
+// relocate judges every type that gives a function or a class another name, another place, or both.
+func (t *trial) relocate() error {
+	name, scope := cmp.Or(t.NewName, t.target.Name), t.target.Parent.Qual
+	if t.NewFile != "" || t.NewClass != "" {
+		if scope = t.NewClass; !t.isMove() {
+			return errNoMove
+		}
+	}
+	if t.NewName == t.target.Name {
+		return fmt.Errorf("option newName is the name that %s already has", t.target)
+	}
+	home, err := t.optionalModule(t.File)
+	if err != nil {
+		return err
+	}
+	away, err := t.optionalModule(cmp.Or(t.NewFile, t.File))
+	if err != nil {
+		return err
+	}
+	home = home.Find(t.target.Parent.Qual)
+	moved := away.Find(scope).Member(name)
+	if moved == nil || moved.Kind != t.target.Kind {
+		return t.whyAbsent(home, name)
+	}
+	if moved.Shadowed() && !t.target.Shadowed() {
+		return reject(reasonShadowed, "%s is bound to something else later in %s.", moved, moved.Path)
+	}
+	share := detect.Likeness(t.target, moved)
+	if share < minKept && home.Member(t.target.Name) != nil {
+		return reject(reasonNotFound, "%s is still in %s, and %s in %s is other code.", t.target, t.File, moved, moved.Path)
+	}
+	// The old module may import what it lost, since its own code may need it.
+	if old := t.target.Name; home.Binds(old) && (name != old || !home.Imports(old) || home.Lookup(old).Def != moved) {
+		return reject(reasonOldNameRemains, "%s is still defined in %s.", t.target, t.File)
+	}
+	if share < minKept {
+		return reject(reasonBodyChanged, "%s in %s shares only %s of its code with the original %s.", moved, moved.Path, percent(share), t.target)
+	}
+	if err := t.checkReferences(moved); err != nil {
+		return err
+	}
+	if err := t.checkCallersFollow(moved); err != nil {
+		return err
+	}
+	return t.accept(moved, "", "")
+}
+
+// optionalModule is nil for a file that does not exist: a move may empty one.
+func (t *trial) optionalModule(path string) (*project.Def, error) {
+	m, err := t.after.Module(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, rejectFile(path, err)
+	}
+	return m, nil
+}
+
+// whyAbsent says what became of a target that is not where it was asked to be.
+func (t *trial) whyAbsent(home *project.Def, name string) error {
+	if home.Member(t.target.Name) != nil {
+		return reject(reasonNotFound, "%s is still where it was, and %s has no definition of %s.", t.target, t.destination(), name)
+	}
+	var best *project.Def
+	bestShare, original := minKept, detect.Code(t.target, nil)
+	size := original.Size()
+	for _, module := range t.changedModules() {
+		module.Walk(func(d *project.Def) bool {
+			if d.Kind == t.target.Kind && t.isNew(d) {
+				code := detect.Code(d, nil)
+				if share := code.Common(original) / max(size, code.Size(), 1); share > bestShare {
+					best, bestShare = d, share
+				}
+			}
+			return true
+		})
+	}
+	switch {
+	case best == nil:
+		return reject(reasonTargetMissing, "%s is gone, and %s does not define %s.", t.target, t.destination(), name)
+	case best.Name != name:
+		return reject(reasonWrongName, "%s is now named %s, not %s.", t.target, best.Name, name)
+	}
+	return reject(reasonWrongDestination, "%s is now %s in %s, which is not the requested place.", t.target, best, best.Path)
+}
+
+// checkCallersFollow requires that whatever used the target now uses moved, not a copy or nothing.
+func (t *trial) checkCallersFollow(moved *project.Def) error {
+	for _, caller := range t.callers() {
+		now := counterpart(t.after, caller)
+		if caller.Within(t.target) {
+			now = moved.Find(strings.TrimPrefix(strings.TrimPrefix(caller.Qual, t.target.Qual), "."))
+		}
+		if now == nil {
+			continue
+		}
+		var follows bool
+		eachRef(now, func(ref *project.Ref) {
+			follows = follows || ref.Means(moved) || ref.Name == moved.Name && unresolved(ref)
+		})
+		if !follows {
+			return reject(reasonNotCalled, "%s in %s used %s, and does not use %s.", caller, caller.Path, t.target, moved)
+		}
+	}
+	return nil
+}
+
+func unresolved(ref *project.Ref) bool { return ref.Resolve().Status == project.Unknown }

@@ -1,0 +1,184 @@
+// Package syntax parses source code with tree-sitter and returns plain Go
+// trees, so that callers hold no C memory and need not close anything.
+//
+// tree-sitter recovers from errors and its grammars are looser than the
+// languages: a tree without an error node does not prove that the code compiles.
+package syntax
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/python"
+)
+
+// The limits of [Parse].
+const (
+	// MaxBytes is the size of the largest source.
+	MaxBytes = 2 << 20
+	// MaxDepth bounds a tree's height, which makes it safe to walk by recursion.
+	MaxDepth = 2000
+	// MaxTime cuts off error recovery, which is not linear in the input.
+	MaxTime = 20 * time.Second
+)
+
+// ErrLimit is wrapped by every refusal of a source that is past a limit.
+var ErrLimit = errors.New("past a limit")
+
+// Language is a grammar.
+type Language struct{ grammar *sitter.Language }
+
+// Python returns the grammar of Python. It expects UTF-8: see [DecodePython].
+func Python() Language { return Language{python.GetLanguage()} }
+
+// Node is a node of a concrete syntax tree.
+type Node struct {
+	// Kind is the grammar's name for the rule, or a token's own text.
+	Kind string
+	// Field is the node's role in its parent, if the grammar names one.
+	Field string
+	// Named is false for punctuation and keywords.
+	Named bool
+	// Broken marks text that the parser skipped, or a token that it made up.
+	Broken bool
+	// Start and End are byte offsets; End is exclusive.
+	Start, End int
+	// StartLine and EndLine count from 1 and are inclusive.
+	StartLine, EndLine int
+	Children           []*Node
+}
+
+// Text returns the part of src that n covers.
+func (n *Node) Text(src []byte) string { return string(src[n.Start:n.End]) }
+
+// Child returns the first child with the given field, or nil.
+func (n *Node) Child(field string) *Node {
+	for _, c := range n.Children {
+		if c.Field == field {
+			return c
+		}
+	}
+	return nil
+}
+
+// Walk visits n and its descendants in source order. It skips the children of
+// a node for which visit returns false.
+func (n *Node) Walk(visit func(*Node) bool) {
+	if visit(n) {
+		for _, c := range n.Children {
+			c.Walk(visit)
+		}
+	}
+}
+
+// FirstBroken returns the first broken node under n, or nil.
+func (n *Node) FirstBroken() *Node {
+	var found *Node
+	n.Walk(func(c *Node) bool {
+		if found == nil && c.Broken {
+			found = c
+		}
+		return found == nil
+	})
+	return found
+}
+
+// Parse returns the tree of src. A syntax error is not an error here: it leaves
+// broken nodes in the tree.
+func Parse(ctx context.Context, lang Language, src []byte) (*Node, error) {
+	if len(src) > MaxBytes {
+		return nil, fmt.Errorf("%w: larger than %d bytes", ErrLimit, MaxBytes)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	parser := sitter.NewParser()
+	defer parser.Close()
+	parser.SetLanguage(lang.grammar)
+	parser.SetOperationLimit(int(MaxTime.Microseconds()))
+	tree, err := parser.ParseCtx(ctx, nil, src)
+	if errors.Is(err, sitter.ErrOperationLimit) {
+		return nil, fmt.Errorf("%w: not parsed within %s", ErrLimit, MaxTime)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("parse: %w", err)
+	}
+	defer tree.Close()
+
+	root := tree.RootNode()
+	c := copier{cursor: sitter.NewTreeCursor(root), kinds: map[sitter.Symbol]kind{}, damaged: root.HasError()}
+	defer c.cursor.Close()
+	c.lines = lineNumbers(src)
+	node, err := c.node(1)
+	if err == nil && c.damaged && node.FirstBroken() == nil {
+		// The made-up token is one that the grammar hides, such as a newline.
+		c.deepestDamaged.Broken = true
+	}
+	return node, err
+}
+
+type kind struct {
+	name  string
+	named bool
+}
+
+// copier moves a tree out of C, with as few cgo calls per node as it can.
+type copier struct {
+	cursor         *sitter.TreeCursor
+	kinds          map[sitter.Symbol]kind
+	lines          []int32
+	damaged        bool
+	deepestDamaged *Node
+}
+
+func (c *copier) node(depth int) (*Node, error) {
+	if depth > MaxDepth {
+		return nil, fmt.Errorf("%w: nested deeper than %d levels", ErrLimit, MaxDepth)
+	}
+	raw := c.cursor.CurrentNode()
+	symbol := raw.Symbol()
+	k, ok := c.kinds[symbol]
+	if !ok {
+		k = kind{raw.Type(), raw.IsNamed()}
+		c.kinds[symbol] = k
+	}
+	n := &Node{
+		Kind: k.name, Named: k.named, Field: c.cursor.CurrentFieldName(),
+		Start: int(raw.StartByte()), End: int(raw.EndByte()),
+	}
+	n.StartLine, n.EndLine = int(c.lines[n.Start]), int(c.lines[max(n.Start, n.End-1)])
+	if c.damaged {
+		n.Broken = raw.IsError() || raw.IsMissing()
+		if raw.HasError() {
+			c.deepestDamaged = n
+		}
+	}
+	if !c.cursor.GoToFirstChild() {
+		return n, nil
+	}
+	for more := true; more; more = c.cursor.GoToNextSibling() {
+		child, err := c.node(depth + 1)
+		if err != nil {
+			return nil, err
+		}
+		n.Children = append(n.Children, child)
+	}
+	c.cursor.GoToParent()
+	return n, nil
+}
+
+// lineNumbers gives the line of each offset, including the one past the end.
+func lineNumbers(src []byte) []int32 {
+	lines := make([]int32, len(src)+1)
+	lines[0] = 1
+	for i, b := range src {
+		lines[i+1] = lines[i]
+		if b == '\n' {
+			lines[i+1]++
+		}
+	}
+	return lines
+}
