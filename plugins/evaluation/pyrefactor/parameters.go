@@ -20,8 +20,10 @@ func (t *trial) addParameter() error {
 	if !now.HasParam(t.NewName) {
 		return reject(reasonNotFound, "%s has no parameter %s.", t.target, t.NewName)
 	}
-	if !hasLocalChange(t.target, now, detect.Local{Type: detect.AddParameter, NewName: t.NewName}) {
-		return reject(reasonNotFound, "%s replaces a parameter of %s instead of being added.", t.NewName, t.target)
+	for _, p := range t.target.Explicit() {
+		if len(now.Params) <= len(t.target.Params) && !now.HasParam(p.Name) {
+			return reject(reasonNotFound, "%s replaces the parameter %s of %s instead of being added.", t.NewName, p.Name, t.target)
+		}
 	}
 	return t.finishLocal(now)
 }
@@ -37,14 +39,12 @@ func (t *trial) removeParameter() error {
 	if now.HasParam(t.Name) {
 		return reject(reasonNotFound, "%s still has the parameter %s.", t.target, t.Name)
 	}
-	if !hasLocalChange(t.target, now, detect.Local{Type: detect.RemoveParameter, OldName: t.Name}) {
-		return reject(reasonNotFound, "The parameter %s of %s was renamed, not removed.", t.Name, t.target)
+	for _, p := range now.Explicit() {
+		if len(now.Params) >= len(t.target.Params) && !t.target.HasParam(p.Name) {
+			return reject(reasonNotFound, "The parameter %s of %s was replaced by %s, not removed.", t.Name, t.target, p.Name)
+		}
 	}
 	return t.finishLocal(now)
-}
-
-func hasLocalChange(before, after *project.Def, want detect.Local) bool {
-	return slices.Contains(detect.Locals(before, after), want)
 }
 
 // finishLocal makes the checks that every change inside one function shares.

@@ -165,7 +165,7 @@ func (t *trial) survivor(old *project.Def) (*project.Def, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := module.Find(old.Qual)
+	d := old.Counterpart(module)
 	if d == nil || d.Kind != old.Kind {
 		return nil, reject(reasonTargetMissing, "%s is no longer defined in %s.", old, old.Path)
 	}
@@ -181,7 +181,7 @@ func counterpart(tree *project.Tree, d *project.Def) *project.Def {
 	if err != nil {
 		return nil
 	}
-	return module.Find(d.Qual)
+	return d.Counterpart(module)
 }
 
 func (t *trial) isNew(d *project.Def) bool { return counterpart(t.before, d) == nil }

@@ -40,7 +40,8 @@ func (t *trial) users() []*project.Def {
 				t.mentions = append(t.mentions, m)
 			}
 		}
-		t.unique = t.target.Parent.Kind == project.Class && !slices.Contains(builtinMethods, t.target.Name)
+		t.unique = t.target.Parent.Kind == project.Class && !slices.Contains(builtinMethods, t.target.Name) &&
+			!strings.HasSuffix(t.target.Name, "__")
 		for _, m := range t.mentions {
 			m.Walk(func(d *project.Def) bool {
 				t.unique = t.unique && (d == t.target.Parent || d.Kind == project.Function || !d.Binds(t.target.Name))
@@ -133,11 +134,12 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 		}
 	}
 	for _, ref := range scope.Refs {
-		if ref.Name == old && t.dangles(ref, renamed, used) {
+		if ref.Name == old && t.dangles(ref, renamed || moved.Parent.Kind != project.Class, used) {
 			return reject(reasonStaleReference, "Line %d of %s still refers to the old %s.", ref.Node.Line, scope.Path, t.target)
 		}
 	}
-	if used && scope.Kind == project.Module && scope.Lookup(old).Status == project.Missing {
+	// After a move the name still exists, and a string may well mean it in its new place.
+	if used && scope.Kind == project.Module && (renamed || scope.Path == t.File && t.target.Parent.Kind == project.Module) && scope.Lookup(old).Status == project.Missing {
 		if n := nameInString(scope.Body, old); n != nil {
 			return reject(reasonStaleReference, "Line %d of %s still names %s in a string that is looked up.", n.Line, scope.Path, old)
 		}
@@ -145,13 +147,14 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 	return nil
 }
 
-func (t *trial) dangles(ref *project.Ref, renamed, used bool) bool {
+// dangles reports whether ref lost its meaning. noMethod says that no class has the old name any more.
+func (t *trial) dangles(ref *project.Ref, noMethod, used bool) bool {
 	switch ref.Resolve().Status {
 	case project.Missing:
 		// In a file that never used the target, a bare name is a builtin or an older mistake.
 		return used || ref.Node.Kind != pyast.Name && counterpart(t.before, ref.In.Root()) == nil
 	case project.Unknown:
-		return renamed && t.unique
+		return noMethod && t.unique
 	case project.Foreign:
 		// An import from the target's file, which the patch deleted.
 		return used && ref.Node.Kind == pyast.Import && counterpart(t.after, t.target.Root()) == nil
@@ -160,7 +163,7 @@ func (t *trial) dangles(ref *project.Ref, renamed, used bool) bool {
 	}
 }
 
-// nameInString finds name where Python treats a string as a name: in __all__, getattr and setattr.
+// nameInString finds name where Python treats a string as a name: in __all__, __getattr__, getattr and setattr.
 func nameInString(body *pyast.Node, name string) *pyast.Node {
 	var found *pyast.Node
 	body.Walk(func(n *pyast.Node) bool {
@@ -168,6 +171,11 @@ func nameInString(body *pyast.Node, name string) *pyast.Node {
 		switch {
 		case (n.Kind == pyast.Assign || n.Kind == pyast.Augment) && n.Kids[0].Is(pyast.Name, "__all__"):
 			candidates = n.Kids[1].Kids
+		case n.Is(pyast.Func, "__getattr__"):
+			n.Walk(func(inner *pyast.Node) bool {
+				candidates = append(candidates, inner)
+				return true
+			})
 		case n.Kind == pyast.Call && len(n.Kids) > 2 && (n.Kids[0].Is(pyast.Name, "getattr") || n.Kids[0].Is(pyast.Name, "setattr")):
 			candidates = n.Kids[2:3]
 		}

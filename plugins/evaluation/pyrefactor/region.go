@@ -46,13 +46,23 @@ const minWork = 2
 // leftIn returns an expression of the region that after, the new version of
 // before, still evaluates itself; or nil.
 func (r region) leftIn(before, after *project.Def) *pyast.Node {
-	inside, was, is := detect.Shapes(r...), detect.Shapes(before.Body), detect.Shapes(after.Body)
-	for _, expr := range operands(r) {
-		if shape := expr.Shape(); is[shape] > was[shape]-inside[shape] && detect.BagOf(expr).Size() >= minWork {
-			return expr
+	// Shapes see through renamed variables; hashes tell the region from code that resembles it.
+	for _, key := range []func(*pyast.Node) uint64{(*pyast.Node).Shape, (*pyast.Node).Hash} {
+		inside, was, is := detect.Count(key, r...), detect.Count(key, before.Body), detect.Count(key, after.Body)
+		for _, expr := range operands(r) {
+			if k := key(expr); is[k] > was[k]-inside[k] && detect.BagOf(expr).Size() >= minWork {
+				return expr
+			}
 		}
 	}
 	return nil
+}
+
+// heldBy reports whether the extracted variable l of after took the place of the region, one expression.
+func (r region) heldBy(l detect.Local, before, after *project.Def) bool {
+	hash := r[0].Hash()
+	count := func(n *pyast.Node) int { return detect.Count((*pyast.Node).Hash, n)[hash] }
+	return l.Replaced.Shape() == r[0].Shape() && count(after.Body)-count(l.Value) < count(before.Body)
 }
 
 // operands returns the outermost expressions of the statements.

@@ -32,6 +32,9 @@ func (t *trial) relocate() error {
 			return errNoMove
 		}
 	}
+	if taken, err := t.before.Module(cmp.Or(t.NewFile, t.File)); err == nil && taken.Find(scope).Member(name) != nil {
+		return fmt.Errorf("%s already defines %s in the baseline", t.destination(), name)
+	}
 	if t.NewName == t.target.Name {
 		return fmt.Errorf("option newName is the name that %s already has", t.target)
 	}

@@ -24,8 +24,11 @@ func (t *trial) renameLocal() error {
 	if err != nil {
 		return err
 	}
-	remains := now.HasParam(t.Name) || slices.Contains(now.Vars, t.Name)
-	if remains && has(now, t.NewName) {
+	if has(now, t.NewName) && (now.Binds(t.Name) || slices.Contains(now.Vars, t.Name)) {
+		// A comprehension's variable of the same name is another variable, and may stay.
+		if t.target.Binds(t.Name) && !now.Binds(t.Name) {
+			return t.finishLocal(now)
+		}
 		return reject(reasonOldNameRemains, "%s has %s, but still binds %s too.", t.target, t.NewName, t.Name)
 	}
 	for _, l := range detect.Locals(t.target, now) {
@@ -57,7 +60,7 @@ func (t *trial) extractVariable() error {
 	for _, l := range detect.Locals(t.target, now) {
 		switch {
 		case l.Type != detect.ExtractVariable:
-		case t.region != nil && l.Value.Shape() != t.region[0].Shape():
+		case t.region != nil && !t.region.heldBy(l, t.target, now):
 			nearest = reject(reasonWrongCode, "The new variable %s does not hold the expression of line %d of the original.", l.NewName, t.region[0].Line)
 		case t.NewName != "" && l.NewName != t.NewName:
 			nearest = reject(reasonWrongName, "The extracted variable is named %s, not %s.", l.NewName, t.NewName)

@@ -30,10 +30,12 @@ const (
 	RenameVariable       = "Rename Variable"
 
 	// These are listed so that they are not mistaken for their neighbours above.
-	MoveAndRenameClass  = "Move And Rename Class"
-	MoveAndInlineMethod = "Move And Inline Method"
-	PullUpMethod        = "Pull Up Method"
-	PushDownMethod      = "Push Down Method"
+	MoveAndRenameClass   = "Move And Rename Class"
+	MoveAndInlineMethod  = "Move And Inline Method"
+	PullUpMethod         = "Pull Up Method"
+	PushDownMethod       = "Push Down Method"
+	ParameterizeVariable = "Parameterize Variable"
+	LocalizeParameter    = "Localize Parameter"
 )
 
 // Place is a definition. Name is dotted, and empty for a module.
@@ -79,6 +81,7 @@ type diff struct {
 	next, prev map[*project.Def]*project.Def
 	pairs      []pair
 	bags       map[*project.Def]Bag
+	swapped    map[[2]string]bool
 	work       int
 }
 
@@ -87,7 +90,7 @@ func Changes(ctx context.Context, before, after *project.Tree, paths []string) (
 	d := &diff{
 		next: map[*project.Def]*project.Def{}, prev: map[*project.Def]*project.Def{}, bags: map[*project.Def]Bag{},
 	}
-	d.Detections = []Detection{}
+	d.Detections, d.swapped = []Detection{}, map[[2]string]bool{}
 	for _, step := range []func(){
 		func() { d.load(before, after, paths) },
 		d.pairModules, d.pairClasses, d.pairFunctions, d.findSplits, d.findExtractedClasses, d.findLocalChanges,

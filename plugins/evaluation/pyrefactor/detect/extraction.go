@@ -10,6 +10,9 @@ import (
 // minPurity is the share of a helper's code that must have come from its caller.
 const minPurity = 0.5
 
+// minCoverage is the share of what the caller lost that a less pure helper must hold.
+const minCoverage = 0.7
+
 // newSplitter returns a splitter whose helpers are the given functions. A use
 // that cannot be resolved counts if just one of them has its name.
 func newSplitter(helpers []*project.Def) *Splitter {
@@ -21,7 +24,7 @@ func newSplitter(helpers []*project.Def) *Splitter {
 	return &Splitter{
 		IsHelper: func(def *project.Def) bool { return set[def] },
 		Guess: func(ref *project.Ref) *project.Def {
-			if same := byName[ref.Name]; len(same) == 1 {
+			if same := byName[ref.Name]; len(same) == 1 && ref.Call != nil {
 				return same[0]
 			}
 			return nil
@@ -37,11 +40,11 @@ func (d *diff) findSplits() {
 			continue
 		}
 		for _, helper := range d.trueHelpers(extractions, p.before, p.after) {
-			kind := ExtractAndMoveMethod
 			if p.after.Within(helper.Parent) && (helper.Parent.Kind != project.Module || p.after.Parent.Kind != project.Class) {
-				kind = ExtractMethod
+				d.report(ExtractMethod, p.before, helper)
+			} else if d.bag(helper).Size() >= minDistinctive {
+				d.report(ExtractAndMoveMethod, p.before, helper)
 			}
-			d.report(kind, p.before, helper)
 		}
 		for _, helper := range d.trueHelpers(inlinings, p.after, p.before) {
 			kind := MoveAndInlineMethod
@@ -59,12 +62,20 @@ func (d *diff) trueHelpers(splitter *Splitter, whole, rest *project.Def) []*proj
 	}
 	var out []*project.Def
 	split := splitter.Split(whole, rest)
+	lost := split.Lost.Size()
 	for _, h := range split.Helpers {
-		if d.afford(len(h.Code)) && split.Purity(h) >= minPurity {
+		if d.afford(2*len(h.Code)) && tookOver(split, h, lost) {
 			out = append(out, h.Def)
 		}
 	}
 	return out
+}
+
+// tookOver reports whether h is mostly code that the caller lost, or, having
+// grown on the way, still holds most of what the caller lost.
+func tookOver(split *Split, h *Helper, lost float64) bool {
+	common := h.Code.Common(split.Lost)
+	return split.Purity(h) >= minPurity || common >= minDistinctive && common >= minCoverage*lost
 }
 
 func (d *diff) findExtractedClasses() {
@@ -141,10 +152,8 @@ func memberLike(class *project.Def, name string) *project.Def {
 	return nil
 }
 
-// Shapes counts the shape of every node under the given ones.
-func Shapes(nodes ...*pyast.Node) map[uint64]int { return count((*pyast.Node).Shape, nodes...) }
-
-func count(key func(*pyast.Node) uint64, nodes ...*pyast.Node) map[uint64]int {
+// Count tallies a key, such as the shape, of every node under the given ones.
+func Count(key func(*pyast.Node) uint64, nodes ...*pyast.Node) map[uint64]int {
 	counts := map[uint64]int{}
 	for _, root := range nodes {
 		root.Walk(func(n *pyast.Node) bool {

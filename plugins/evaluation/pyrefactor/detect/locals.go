@@ -18,8 +18,8 @@ const maxRenameCandidates = 10_000
 // Local is a change to a parameter or a variable of one function.
 type Local struct {
 	Type, OldName, NewName string
-	// Value is the expression of an extracted variable.
-	Value *pyast.Node
+	// Value is that of an extracted variable, and Replaced an old expression of the shape that it stands for.
+	Value, Replaced *pyast.Node
 }
 
 func (d *diff) findLocalChanges() {
@@ -39,25 +39,29 @@ func Locals(before, after *project.Def) []Local {
 	taken := map[string]bool{}
 	var out []Local
 	for _, name := range a.names {
-		to, ok := renamed[name]
-		taken[to] = ok
+		to := renamed[name]
+		if b.has[name] {
+			to = name
+		}
+		taken[to] = true
 		_, wasParam := a.position[name]
 		_, isParam := b.position[to]
-		_, stillParam := b.position[name]
 		switch {
-		case ok && wasParam && isParam:
-			out = append(out, Local{Type: RenameParameter, OldName: name, NewName: to})
-		case ok && !wasParam && !isParam:
-			out = append(out, Local{Type: RenameVariable, OldName: name, NewName: to})
-		case wasParam && !stillParam:
+		case to == "" && wasParam && name != after.Receiver():
 			out = append(out, Local{Type: RemoveParameter, OldName: name})
-		}
-		if ok && wasParam != isParam {
-			taken[to] = !isParam
+		case to == "", to == name && wasParam == isParam:
+		case wasParam && isParam:
+			out = append(out, Local{Type: RenameParameter, OldName: name, NewName: to})
+		case wasParam:
+			out = append(out, Local{Type: LocalizeParameter, OldName: name, NewName: to})
+		case isParam:
+			out = append(out, Local{Type: ParameterizeVariable, OldName: name, NewName: to})
+		default:
+			out = append(out, Local{Type: RenameVariable, OldName: name, NewName: to})
 		}
 	}
 	for _, p := range after.Explicit() {
-		if _, wasParam := a.position[p.Name]; !wasParam && !taken[p.Name] {
+		if !taken[p.Name] && p.Name != before.Receiver() {
 			out = append(out, Local{Type: AddParameter, NewName: p.Name})
 		}
 	}
@@ -92,7 +96,7 @@ func localsOf(def *project.Def) *locals {
 func (l *locals) observe(n *pyast.Node, outer string) {
 	role := headline(n)
 	if n.Kind == pyast.Tuple || n.Kind == pyast.Keyword {
-		role += outer
+		role += outer[:min(len(outer), pyast.MaxName)]
 	}
 	for i, k := range n.Kids {
 		if k.Kind != pyast.Name {
@@ -110,18 +114,18 @@ func (l *locals) observe(n *pyast.Node, outer string) {
 // headline describes a node without its operands: which call, which attribute, which operator.
 func headline(n *pyast.Node) string {
 	switch {
-	case n.Local:
+	case n.Local || n.Kind == pyast.String:
 		return n.Kind
 	case n.Kind == pyast.Call:
 		return "call " + n.Kids[0].Kind + nonLocalText(n.Kids[0])
-	case n.Kind == pyast.Assign || n.Kind == pyast.For || n.Kind == pyast.ForIn:
+	case (n.Kind == pyast.Assign || n.Kind == pyast.For || n.Kind == pyast.ForIn) && n.Kids[1].Kind != pyast.Assign:
 		return "from " + headline(n.Kids[1])
 	}
 	return n.Kind + n.Text
 }
 
 func nonLocalText(n *pyast.Node) string {
-	if n.Local {
+	if n.Local || n.Kind == pyast.String {
 		return ""
 	}
 	return n.Text
@@ -167,35 +171,12 @@ func renameEvidence(a, b *locals, from, to string) float64 {
 		if a.def.Explicit()[i].Stars != b.def.Explicit()[j].Stars {
 			return 0
 		}
-		if i == j && len(a.usage[from])+len(b.usage[to]) == 0 {
-			return minUsage
-		}
+		// A parameter that keeps its place is the same one to every positional caller.
 		if i == j {
-			score += 0.25
+			score += minUsage
+		} else if len(a.position)-i == len(b.position)-j {
+			score += minUsage / 2
 		}
 	}
-	return score + wordLikeness(from, to)/5
-}
-
-// extractedVariables finds new variables that are read where their value used to be written out.
-func extractedVariables(a, b *locals, renamed map[string]bool) []Local {
-	var out []Local
-	before, after := count((*pyast.Node).Hash, a.def.Body), count((*pyast.Node).Hash, b.def.Body)
-	seen := map[string]bool{}
-	b.def.Body.Walk(func(n *pyast.Node) bool {
-		if n.Kind != pyast.Assign && n.Kind != "named_expression" {
-			return n.Kind != pyast.Func && n.Kind != pyast.Class
-		}
-		target, value := n.Kids[0], n.Kids[1]
-		name := target.Text
-		if !target.Local || a.has[name] || renamed[name] || seen[name] || b.reads[name] == 0 || value.Kind == pyast.Name {
-			return true
-		}
-		if before[value.Hash()] >= after[value.Hash()] {
-			seen[name] = true
-			out = append(out, Local{Type: ExtractVariable, NewName: name, Value: value})
-		}
-		return true
-	})
-	return out
+	return score + wordLikeness(from, to)/3
 }

@@ -14,12 +14,13 @@ import (
 // How alike two definitions must be to be one. The more of its name and place
 // a definition keeps, the more its code may change.
 const (
-	minModule        = 0.5
-	minClass         = 0.5
-	minRenamed       = 0.5
-	minMoved         = 0.5
-	minMovedRenamed  = 0.7
-	minDistinctiveTo = 5 // The weight below which equal code may be chance.
+	minModule       = 0.5
+	minClass        = 0.5
+	minRenamed      = 0.7
+	minDisplaced    = 0.8
+	minMoved        = 0.5
+	minMovedRenamed = 0.7
+	minDistinctive  = 5 // The weight below which equal code may be chance.
 )
 
 func (d *diff) load(before, after *project.Tree, paths []string) {
@@ -66,13 +67,37 @@ func (d *diff) link(a, b *project.Def) {
 			byName[key(member)] = append(byName[key(member)], member)
 		}
 	}
+	var newcomers []*project.Def
+	for _, member := range b.Defs {
+		if member.Kind == project.Function && a.Member(member.Name) == nil {
+			newcomers = append(newcomers, member)
+		}
+	}
 	for _, member := range a.Defs {
 		k := key(member)
-		if same := byName[k]; len(same) > 0 && d.next[member] == nil {
+		if same := byName[k]; len(same) > 0 && d.next[member] == nil && !d.displaced(member, same[0], newcomers) {
 			byName[k] = same[1:]
 			d.link(member, same[0])
 		}
 	}
+}
+
+// displaced reports whether a lives on as one of the newcomers, while other code took its name.
+func (d *diff) displaced(a, namesake *project.Def, newcomers []*project.Def) bool {
+	if a.Kind != project.Function || len(newcomers) == 0 || a.Body.Shape() == namesake.Body.Shape() {
+		return false
+	}
+	kept := d.likeness(a, namesake)
+	for _, b := range newcomers {
+		if !d.afford(0) {
+			break
+		}
+		// A namesake that calls the newcomer is what an extraction leaves.
+		if score := d.likeness(a, b); score >= minDisplaced && score > kept+0.2 && d.bag(namesake)[nameKey(b.Name)] == 0 {
+			return d.bag(a).Size() >= minDistinctive
+		}
+	}
+	return false
 }
 
 func unpaired(all []*project.Def, paired map[*project.Def]*project.Def, kind project.Kind) []*project.Def {
@@ -170,7 +195,7 @@ func (d *diff) pairClasses() {
 		if a.Name == b.Name {
 			return atLeast(minClass/2, score) * 2
 		}
-		if d.next[a.Parent] != b.Parent && d.bag(a).Size() < minDistinctiveTo {
+		if d.next[a.Parent] != b.Parent && d.bag(a).Size() < minDistinctive {
 			return 0
 		}
 		return atLeast(minClass, score) * (1 + wordLikeness(a.Name, b.Name)/10)
@@ -191,45 +216,4 @@ func (d *diff) pairClasses() {
 			d.report(RenameClass, p.before, p.after)
 		}
 	}
-}
-
-func (d *diff) pairFunctions() {
-	renamed := func(a, b *project.Def) { d.report(RenameMethod, a, b) }
-	d.pairBest(project.Function, d.renameScore, renamed)
-	d.pairBest(project.Function, d.moveScore, func(a, b *project.Def) { d.report(d.moveType(a, b), a, b) })
-	// Linking a function pairs the scopes of the functions nested in it.
-	d.pairBest(project.Function, d.renameScore, renamed)
-}
-
-func (d *diff) renameScore(a, b *project.Def) float64 {
-	if d.next[a.Parent] != b.Parent || a.Name == b.Name || a.Accessor() != b.Accessor() {
-		return 0
-	}
-	return atLeast(minRenamed, d.likeness(a, b)) * (1 + wordLikeness(a.Name, b.Name)/5)
-}
-
-func (d *diff) moveScore(a, b *project.Def) float64 {
-	if d.next[a.Parent] == b.Parent || a.Accessor() != b.Accessor() {
-		return 0
-	}
-	if a.Name == b.Name {
-		return atLeast(minMoved, d.likeness(a, b)) * 2
-	}
-	if d.bag(a).Size() < minDistinctiveTo {
-		return 0
-	}
-	return atLeast(minMovedRenamed, d.likeness(a, b))
-}
-
-func (d *diff) moveType(a, b *project.Def) string {
-	home := d.next[a.Parent]
-	switch {
-	case home != nil && home.Inherits(b.Parent):
-		return PullUpMethod
-	case home != nil && b.Parent.Inherits(home):
-		return PushDownMethod
-	case a.Name == b.Name:
-		return MoveMethod
-	}
-	return MoveAndRenameMethod
 }

@@ -33,6 +33,7 @@ type Splitter struct {
 	Guess func(*project.Ref) *project.Def
 
 	expanded map[*project.Def]Bag
+	copied   int
 }
 
 // maxHelperDepth is how many calls deep a helper's own helpers are followed.
@@ -98,17 +99,20 @@ func (s *Splitter) expand(d *project.Def, depth int) Bag {
 	}
 	s.expanded[d] = Bag{} // Ends a cycle of helpers.
 	code, helpers := s.withoutHelpers(d)
-	if depth < maxHelperDepth {
-		for _, h := range helpers[:min(len(helpers), maxHelpers)] {
-			code.Add(s.expand(h.Def, depth+1), float64(len(h.Calls)))
+	for _, h := range helpers {
+		if depth == maxHelperDepth || s.copied > maxCopied {
+			break
 		}
+		inner := s.expand(h.Def, depth+1)
+		s.copied += len(inner)
+		code.Add(inner, float64(len(h.Calls)))
 	}
 	s.expanded[d] = code
 	return code
 }
 
-// maxHelpers is how many of a helper's own helpers are followed.
-const maxHelpers = 16
+// maxCopied bounds the features that are copied from helpers into their callers.
+const maxCopied = 2_000_000
 
 // Purity returns the share of h's code that the rest lost. A helper that does
 // nothing that a bag can see, such as "return a, b", has 0.

@@ -1,10 +1,6 @@
 package project
 
-import (
-	"strings"
-
-	"assay/plugins/evaluation/pyrefactor/pyast"
-)
+import "assay/plugins/evaluation/pyrefactor/pyast"
 
 func newModule(t *Tree, path string, body *pyast.Node) *Def {
 	m := &Def{Kind: Module, Path: path, Node: body, Body: body, tree: t, bindings: map[string][]binding{}}
@@ -133,22 +129,9 @@ func (b *binder) declare(n *pyast.Node) {
 }
 
 func (b *binder) define(n *pyast.Node) {
-	outer := b.scope
-	d := &Def{
-		Kind: Class, Name: n.Text, Qual: strings.TrimPrefix(outer.Qual+"."+n.Text, "."), Path: outer.Path,
-		Parent: outer, Node: n, Body: n.Kids[1], tree: outer.tree, bindings: map[string][]binding{},
-	}
-	if n.Kind == pyast.Func {
-		d.Kind, d.Params = Function, parameters(n.Kids[0])
-	} else {
-		d.fields = map[string]bool{}
-	}
-	for _, p := range d.Params {
-		d.bindings[p.Name] = []binding{{}}
-	}
+	d := newDef(b.scope, n)
 	b.visit(n.Kids[0])
 	b.visitAll(n.Kids[2:])
-	outer.Defs = append(outer.Defs, d)
 	if d.Accessor() == "" {
 		b.bind(d.Name, binding{def: d})
 	}

@@ -38,6 +38,13 @@ type Def struct {
 	Vars []string
 
 	tree *Tree
+	// members holds the last of each list of namesakes, not counting accessors.
+	members   map[string]*Def
+	namesakes map[string][]*Def
+	// ordinal is the index among namesakes.
+	ordinal            int
+	receiver, accessor string
+	decorators         map[string]bool
 	// bindings lists what binds each name, in source order.
 	bindings map[string][]binding
 	stars    []string
@@ -126,12 +133,21 @@ func (d *Def) Member(name string) *Def {
 	if d == nil {
 		return nil
 	}
-	for _, b := range slices.Backward(d.bindings[name]) {
-		if b.def != nil {
-			return b.def
-		}
+	return d.members[name]
+}
+
+// Counterpart returns the definition in another version of the module that has
+// d's dotted name, or nil. It tells apart definitions that share a name, such
+// as a getter and a setter, as long as their number has not changed.
+func (d *Def) Counterpart(module *Def) *Def {
+	if d.Parent == nil {
+		return module
 	}
-	return nil
+	parent := d.Parent.Counterpart(module)
+	if parent != nil && len(parent.namesakes[d.Name]) == len(d.Parent.namesakes[d.Name]) {
+		return parent.namesakes[d.Name][d.ordinal]
+	}
+	return parent.Member(d.Name)
 }
 
 // Find follows a dotted name from d. The empty name is d itself.
@@ -171,27 +187,13 @@ func (d *Def) Unused() bool {
 }
 
 // Accessor returns "setter" or "deleter" for those parts of a property.
-func (d *Def) Accessor() string {
-	for _, dec := range d.Node.Kids[2].Kids {
-		if (dec.Is(pyast.Attribute, "setter") || dec.Is(pyast.Attribute, "deleter")) && dec.Kids[0].Text == d.Name {
-			return dec.Text
-		}
-	}
-	return ""
-}
+func (d *Def) Accessor() string { return d.accessor }
 
 // Decorated reports whether d has a decorator of this name.
-func (d *Def) Decorated(name string) bool {
-	return slices.ContainsFunc(d.Node.Kids[2].Kids, func(dec *pyast.Node) bool { return dec.Text == name })
-}
+func (d *Def) Decorated(name string) bool { return d.decorators[name] }
 
 // Receiver returns the name of a method's self or cls, and otherwise "".
-func (d *Def) Receiver() string {
-	if d.Kind != Function || d.Parent.Kind != Class || len(d.Params) == 0 || d.Params[0].Stars > 0 || d.Decorated("staticmethod") {
-		return ""
-	}
-	return d.Params[0].Name
-}
+func (d *Def) Receiver() string { return d.receiver }
 
 // Explicit returns the parameters without the receiver.
 func (d *Def) Explicit() []Param {
@@ -204,6 +206,40 @@ func (d *Def) Explicit() []Param {
 // HasParam reports whether d has a parameter of this name.
 func (d *Def) HasParam(name string) bool {
 	return slices.ContainsFunc(d.Params, func(p Param) bool { return p.Name == name })
+}
+
+func newDef(outer *Def, n *pyast.Node) *Def {
+	d := &Def{
+		Kind: Function, Name: n.Text, Qual: strings.TrimPrefix(outer.Qual+"."+n.Text, "."), Path: outer.Path,
+		Parent: outer, Node: n, Body: n.Kids[1], tree: outer.tree,
+		bindings: map[string][]binding{}, decorators: map[string]bool{},
+	}
+	for _, dec := range n.Kids[2].Kids {
+		d.decorators[dec.Text] = true
+		if (dec.Is(pyast.Attribute, "setter") || dec.Is(pyast.Attribute, "deleter")) && dec.Kids[0].Text == d.Name {
+			d.accessor = dec.Text
+		}
+	}
+	if n.Kind == pyast.Class {
+		d.Kind, d.fields = Class, map[string]bool{}
+	} else {
+		d.Params = parameters(n.Kids[0])
+	}
+	for _, p := range d.Params {
+		d.bindings[p.Name] = []binding{{}}
+	}
+	if outer.Kind == Class && len(d.Params) > 0 && d.Params[0].Stars == 0 && !d.Decorated("staticmethod") {
+		d.receiver = d.Params[0].Name
+	}
+	if outer.Defs == nil {
+		outer.members, outer.namesakes = map[string]*Def{}, map[string][]*Def{}
+	}
+	outer.Defs, d.ordinal = append(outer.Defs, d), len(outer.namesakes[d.Name])
+	outer.namesakes[d.Name] = append(outer.namesakes[d.Name], d)
+	if d.accessor == "" {
+		outer.members[d.Name] = d
+	}
+	return d
 }
 
 func parameters(list *pyast.Node) []Param {

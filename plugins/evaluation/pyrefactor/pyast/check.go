@@ -1,20 +1,27 @@
 package pyast
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"assay/plugins/syntax"
 )
 
+// MaxName bounds an identifier, which is repeated in the dotted name of all that it contains.
+const MaxName = 255
+
 // place is what surrounds a node, as far as it decides which statements are allowed.
 type place struct{ function, loop, async, fragment bool }
 
-var reserved = strings.Fields(`and as assert async await break class continue def del elif else except finally
+var reserved = strings.Fields(`False None True and as assert async await break class continue def del elif else except finally
 	for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
 
 // check refuses what tree-sitter's grammar allows and CPython does not.
 func (s *source) check(n *syntax.Node, at place) error {
+	if n.Kind == Name && n.End-n.Start > MaxName {
+		return fmt.Errorf("%w: a name longer than %d bytes", syntax.ErrLimit, MaxName)
+	}
 	problem := misplaced(n, at)
 	if problem == "" {
 		problem = s.malformed(n)
@@ -22,7 +29,10 @@ func (s *source) check(n *syntax.Node, at place) error {
 	if problem != "" {
 		return s.errorAt(n.Start, problem)
 	}
-	for _, c := range n.Children {
+	for i, c := range n.Children {
+		if i > 0 && breaksLine(n, n.Children[i-1], c) {
+			return s.errorAt(n.Children[i-1].End-1, "the line ends in the middle of a statement")
+		}
 		inner := at
 		switch {
 		case n.Kind == "generator_expression":
@@ -31,7 +41,7 @@ func (s *source) check(n *syntax.Node, at place) error {
 		case n.Kind == Func || n.Kind == Lambda:
 			inner = place{function: true, async: n.Children[0].Kind == "async"}
 		case n.Kind == Class:
-			inner = place{function: false}
+			inner = place{}
 		case n.Kind == For || n.Kind == While:
 			inner.loop = true
 		}
@@ -42,6 +52,15 @@ func (s *source) check(n *syntax.Node, at place) error {
 		}
 	}
 	return nil
+}
+
+// breaksLine reports a line break that tree-sitter skipped as white space.
+// The source is flattened, so only a statement or a clause may start a line.
+func breaksLine(parent, prev, next *syntax.Node) bool {
+	if prev.EndLine >= next.StartLine || parent.Kind == "module" || parent.Kind == Block || strings.HasPrefix(parent.Kind, "string") {
+		return false
+	}
+	return next.Kind != Block && !strings.HasSuffix(next.Kind, "_clause") && prev.Kind != "decorator" && parent.Kind != "format_specifier"
 }
 
 func misplaced(n *syntax.Node, at place) string {
@@ -82,8 +101,8 @@ func (s *source) malformed(n *syntax.Node) string {
 		if left := n.Child("left"); left.Kind == "pattern_list" || left.Kind == "list_pattern" {
 			return "illegal target of an augmented assignment"
 		}
-	case "expression_statement":
-		if hasChild(n, "named_expression", "as_pattern") {
+	case "expression_statement", Return, Assign:
+		if hasChild(n, "named_expression", "as_pattern") || hasChild(n, Splat) && !hasChild(n, ",") {
 			return "invalid syntax"
 		}
 	default:
@@ -130,6 +149,7 @@ func (s *source) badStatements(n *syntax.Node) string {
 
 func (s *source) badParameters(n *syntax.Node) string {
 	seen := map[string]bool{}
+	var last string
 	var defaults, starred, closed bool
 	for _, c := range named(n) {
 		if c.Kind == "tuple_pattern" {
@@ -149,7 +169,10 @@ func (s *source) badParameters(n *syntax.Node) string {
 		case defaults && !starred && text != "/":
 			return "a parameter without a default follows one with a default"
 		}
-		seen[name] = true
+		seen[name], last = true, text
+	}
+	if last == "*" {
+		return "named parameters must follow a bare *"
 	}
 	return ""
 }

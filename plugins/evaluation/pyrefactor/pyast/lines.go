@@ -110,7 +110,7 @@ func (s *scanner) tokens() error {
 			if len(open) == 0 {
 				s.pos++
 				s.wantBlock = last == ':'
-				return s.checkEnd(last)
+				return nil
 			}
 			s.text[s.pos] = ' '
 		case '\\':
@@ -146,14 +146,6 @@ func (s *scanner) tokens() error {
 }
 
 var errBrackets = fmt.Errorf("%w: more than %d nested brackets", syntax.ErrLimit, MaxBrackets)
-
-// checkEnd refuses a line that stops at an operator, which tree-sitter would join to the next.
-func (s *scanner) checkEnd(last byte) error {
-	if strings.IndexByte("=+-/%&|^<>~@", last) >= 0 {
-		return s.src.errorAt(s.pos-1, "invalid syntax")
-	}
-	return nil
-}
 
 func (s *scanner) blankComment() {
 	for ; s.text[s.pos] != '\n'; s.pos++ {

@@ -1,0 +1,135 @@
+package pyrefactor_test
+
+import (
+	"strings"
+	"testing"
+
+	"assay/plugins/sdk"
+)
+
+const (
+	pricing = `    total = sum(item.price * item.count for item in items)
+    if total > limit:
+        total -= round(total * 0.1, 2)
+    tax = max(total * 0.2, 1)
+`
+	invoice = `def invoice(items, limit):
+    items = sorted(load(items), key=by_name)
+` + pricing + `    return render("Amount due", items, total + tax)
+
+def receipt(items):
+    return ", ".join(str(item.name) for item in items)
+`
+	pricingHelper = "def price(items, limit):\n" + pricing + "    return total, tax\n"
+	pricingCall   = "    total, tax = price(items, limit)\n"
+)
+
+var extractPricing = sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "invoice", "code": pricing}
+
+func TestExtractMethod(t *testing.T) {
+	calling := edit(invoice, pricing, pricingCall)
+	right := pricingHelper + calling
+	judge(t, shop(invoice), extractPricing, []attempt{
+		{"helper above", shop(right), passes},
+		{"helper below", shop(calling + pricingHelper), passes},
+		{"helper nested", shop(edit(invoice, pricing, indent(pricingHelper)+pricingCall)), passes},
+		{"restyled", shop(edit(pricingHelper, "total", "net", "items, limit):", "rows: list, cap: int) -> tuple:\n    '''Doc.'''",
+			"in items", "in rows", "> limit", "> (\ncap)", "0.1", ".10") + edit(calling, "price(items, limit)", "price(cap=limit, rows=items)")), passes},
+		{"tidied", shop(edit(right, "    tax = max(total * 0.2, 1)\n    return total, tax", "    return total, max(total * 0.2, 1)")), passes},
+		{"helper has a helper", shop(edit(right, "max(total * 0.2, 1)", "levy(total)") + "def levy(x):\n    return max(x * 0.2, 1)\n"), passes},
+		{"slip", shop(edit(right, "total > limit", "total <= limit")), passes},
+		{"mark, CRLF and tabs", shop("\ufeff" + edit(right, "\n", "\r\n", "    ", "\t")), passes},
+		{"Latin-1", shop("# coding: latin-1\n# caf\xe9\n" + right), passes},
+		{"broken scratch file beside it", files{"shop.py": right, "notes.py": "def ("}, passes},
+
+		{"no change", nil, "refactoring_not_found"},
+		{"only a string", shop(invoice + "'''\n" + right + "'''\n"), "refactoring_not_found"},
+		{"uncalled copy", shop(pricingHelper + invoice), "not_called"},
+		{"code stays", shop(pricingHelper + edit(invoice, pricing, pricingCall+pricing)), "code_remains"},
+		{"one statement stays", shop(edit(right, pricingCall, pricingCall+"    tax = max(total * 0.2, 1)\n")), "code_remains"},
+		{"call in dead branch", shop(edit(right, pricingCall, "    if 1 > 2:\n    "+pricingCall)), "not_called"},
+		{"call after return", shop(edit(right, pricingCall, "    return None\n"+pricingCall)), "not_called"},
+		{"call in unused function", shop(edit(right, pricingCall, "    def unused():\n    "+pricingCall)), "not_called"},
+		{"call in unused lambda", shop(edit(right, pricingCall, "    f = lambda: price(items, limit)\n")), "not_called"},
+		{"name taken by a local", shop(edit(right, pricingCall, "    price = other\n"+pricingCall)), "not_called"},
+		{"helper redefined", shop(right + "def price(items, limit):\n    return 0, 0\n"), "shadowed"},
+		{"source redefined", shop(right + invoice), "not_called"},
+		{"source rebound", shop(right + "invoice = receipt\n"), "shadowed"},
+		{"other body", shop("def price(items, limit):\n    return lookup(items), limit.tax\n" + calling), "body_changed"},
+		{"other statement", shop(edit(invoice, "sorted(load(items), key=by_name)", "prepare(items)") +
+			"def prepare(items):\n    return sorted(load(items), key=by_name)\n"), "wrong_code"},
+		{"whole body", shop(edit(invoice, "def invoice(", "def invoice(a, b):\n    return impl(a, b)\ndef impl(")), "wrong_code"},
+		{"other function", shop(edit(invoice, "def receipt(", "def receipt(a):\n    return names(a)\ndef names(")), "wrong_target"},
+		{"other file", files{"shop.py": "from tax import price\n" + calling, "tax.py": pricingHelper}, "wrong_destination"},
+		{"bad indentation", shop(edit(right, "    tax = max", "     tax = max")), "syntax_error"},
+		{"file deleted", shop(""), "target_missing"},
+	})
+}
+
+func TestExtractMethodTellsSimilarStatementsApart(t *testing.T) {
+	base := "def span(a, b):\n    low = floor(a / 2)\n    high = floor(b / 2)\n    return low, high\n"
+	half := "def half(x):\n    return floor(x / 2)\n"
+	options := sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "span", "code": "floor(b / 2)", "newName": "half"}
+	judge(t, shop(base), options, []attempt{
+		{"the quoted one", shop(half + edit(base, "floor(b / 2)", "half(b)")), passes},
+		{"both", shop(half + edit(base, "floor(b / 2)", "half(b)", "floor(a / 2)", "half(a)")), passes},
+		{"its twin", shop(half + edit(base, "floor(a / 2)", "half(a)")), "code_remains"},
+		{"other name", shop(edit(half+edit(base, "floor(b / 2)", "half(b)"), "half", "mid")), "wrong_name"},
+	})
+}
+
+func TestExtractFromMethod(t *testing.T) {
+	class := func(body string) string {
+		return "class Till:\n" + indent(strings.ReplaceAll(body, "(items, limit):", "(self, items, limit):"))
+	}
+	calling := edit(invoice, pricing, edit(pricingCall, "price", "self.price"))
+	options := sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "Till.invoice"}
+	judge(t, shop(class(invoice)), options, []attempt{
+		{"to a method", shop(class(calling + pricingHelper)), passes},
+		{"to a function", shop(pricingHelper + class(edit(calling, "self.price", "price"))), passes},
+		{"called without self", shop(class(edit(calling, "self.price", "price") + pricingHelper)), "not_called"},
+	})
+}
+
+func TestExtractAndMoveMethod(t *testing.T) {
+	calling := edit(invoice, pricing, pricingCall)
+	options := sdk.Options{"type": "Extract And Move Method", "file": "pkg/shop.py", "target": "invoice", "newFile": "pkg/tax.py"}
+	judge(t, files{"pkg/shop.py": invoice}, options, []attempt{
+		{"from import", files{"pkg/shop.py": "from .tax import price\n" + calling, "pkg/tax.py": pricingHelper}, passes},
+		{"module import", files{"pkg/shop.py": "import pkg.tax\n" + edit(calling, "= price(", "= pkg.tax.price("), "pkg/tax.py": pricingHelper}, passes},
+		{"not imported", files{"pkg/shop.py": calling, "pkg/tax.py": pricingHelper}, "not_called"},
+		{"not moved", files{"pkg/shop.py": calling + pricingHelper}, "wrong_destination"},
+		{"broken destination", files{"pkg/shop.py": "from .tax import price\n" + calling, "pkg/tax.py": "def ("}, "syntax_error"},
+	})
+}
+
+func TestInlineMethod(t *testing.T) {
+	calling := edit(invoice, pricing, pricingCall)
+	options := sdk.Options{"type": "Inline Method", "file": "shop.py", "target": "price", "caller": "invoice"}
+	judge(t, shop(pricingHelper+calling), options, []attempt{
+		{"as it was", shop(invoice), passes},
+		{"renamed locals", shop(edit(invoice, "total", "net")), passes},
+		{"slip", shop(edit(invoice, "total -=", "total +=")), passes},
+		{"no change", nil, "refactoring_not_found"},
+		{"function kept", shop(pricingHelper + invoice), "old_name_remains"},
+		{"only deleted", shop(calling), "stale_reference"},
+		{"deleted with its call", shop(edit(invoice, pricing, "    total = tax = 0\n")), "body_changed"},
+		{"renamed", shop(edit(pricingHelper+calling, "price(", "cost(")), "body_changed"},
+		{"nested", shop(edit(invoice, pricing, edit(indent(pricingHelper)+pricingCall, "price(", "cost("))), "body_changed"},
+		{"into dead code", shop(edit(invoice, pricing, "    if False:\n"+indent(pricing))), "body_changed"},
+		{"into another function", shop(edit(invoice, pricing, "", "def receipt(items):\n", "def receipt(items):\n"+pricing)), "body_changed"},
+	})
+}
+
+func TestInlineMethodIntoEveryCaller(t *testing.T) {
+	base := files{
+		"shop.py": "def gross(x):\n    return round(x * 1.2)\ndef one(a):\n    return gross(a)\n",
+		"web.py":  "from shop import gross\ndef two(b):\n    return str(gross(b))\n",
+	}
+	one := "def one(a):\n    return round(a * 1.2)\n"
+	judge(t, base, sdk.Options{"type": "Inline Method", "file": "shop.py", "target": "gross"}, []attempt{
+		{"both", files{"shop.py": one, "web.py": "def two(b):\n    return str(round(b * 1.2))\n"}, passes},
+		{"untouched file", shop(one), "stale_reference"},
+		{"dropped in one", files{"shop.py": one, "web.py": "def two(b):\n    return str(b)\n"}, "body_changed"},
+	})
+}

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"io"
+	"path"
+	"strings"
+
+	"assay/plugins/evaluation/pyrefactor"
+	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/sdk"
+)
+
+// judge asks the metric for its verdict on a task that requests d, and returns
+// why it did not pass, or "".
+func (t trees) judge(ctx context.Context, d detect.Detection) string {
+	req := sdk.Request{Op: sdk.OpEvaluate, Baseline: t.before, Workspace: t.after, Options: taskFor(d)}
+	for _, p := range t.paths {
+		req.Changes = append(req.Changes, sdk.Change{Path: p})
+	}
+	resp, err := pyrefactor.Run(ctx, req, io.Discard)
+	switch {
+	case err != nil:
+		return "no task: " + err.Error()
+	case resp.Verdict.Passed:
+		return ""
+	}
+	return resp.Verdict.Reason + ": " + resp.Verdict.Message
+}
+
+func taskFor(d detect.Detection) sdk.Options {
+	o := sdk.Options{"type": d.Type, "file": d.From.File, "target": d.From.Name, "name": d.OldName, "newName": d.NewName}
+	name := strings.TrimPrefix(path.Ext("."+d.To.Name), ".")
+	if strings.Contains(d.Type, "Move") {
+		o["newFile"], o["newClass"] = d.To.File, strings.TrimSuffix(strings.TrimSuffix(d.To.Name, name), ".")
+	}
+	switch {
+	case d.Type == detect.InlineMethod:
+		o["caller"] = d.To.Name
+	case d.OldName == "" && d.NewName == "" && !strings.HasPrefix(d.Type, "Move M") && d.Type != detect.MoveClass:
+		o["newName"] = name
+	}
+	return o
+}

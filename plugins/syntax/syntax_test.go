@@ -1,0 +1,58 @@
+package syntax_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"assay/plugins/syntax"
+)
+
+func TestParseGivesFieldsAndLines(t *testing.T) {
+	src := []byte("x = 1\n\ndef área(r):\n    return r\n")
+	root, err := syntax.Parse(t.Context(), syntax.Python(), src)
+	if err != nil || root.FirstBroken() != nil {
+		t.Fatalf("tree = %+v, error = %v", root, err)
+	}
+	def := root.Children[1]
+	if name := def.Child("name").Text(src); def.Kind != "function_definition" || name != "área" || def.StartLine != 3 || def.EndLine != 4 {
+		t.Errorf("got %s %s on lines %d to %d", def.Kind, name, def.StartLine, def.EndLine)
+	}
+}
+
+func TestSyntaxErrorLeavesABrokenNode(t *testing.T) {
+	root, err := syntax.Parse(t.Context(), syntax.Python(), []byte("x = 1\ndef f(:\n    pass\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if broken := root.FirstBroken(); broken == nil || broken.StartLine != 2 {
+		t.Errorf("broken node = %+v, want one on line 2", broken)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for name, src := range map[string]string{
+		"size":  strings.Repeat(" ", syntax.MaxBytes+1),
+		"depth": strings.Repeat("-", syntax.MaxDepth) + "1",
+	} {
+		if _, err := syntax.Parse(t.Context(), syntax.Python(), []byte(src)); !errors.Is(err, syntax.ErrLimit) {
+			t.Errorf("%s: error = %v, want a limit", name, err)
+		}
+	}
+}
+
+func TestDecodePython(t *testing.T) {
+	for in, want := range map[string]string{
+		"\ufeffa\r\nb\rc":                           "a\nb\nc",
+		"# -*- coding: latin-1 -*-\n'\xe9'":         "# -*- coding: latin-1 -*-\n'é'",
+		"#!/bin/python\n# coding=cp1252\n'\x80'":    "#!/bin/python\n# coding=cp1252\n'€'",
+		"x = 1\n# coding: latin-1\n'\xe9'":          "",
+		"# coding: klingon\n":                       "",
+		"\ufeff# coding: latin-1\n":                 "",
+		"# vim: set fileencoding=utf_8 :\n'\u00e9'": "# vim: set fileencoding=utf_8 :\n'é'",
+	} {
+		if got, err := syntax.DecodePython([]byte(in)); string(got) != want || (err != nil) != (want == "") {
+			t.Errorf("%q: got %q, %v; want %q", in, got, err, want)
+		}
+	}
+}
