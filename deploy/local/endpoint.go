@@ -1,0 +1,87 @@
+package local
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+const (
+	endpointFile    = "endpoint.json"
+	endpointVersion = 1
+)
+
+// Endpoint is where a service listens, and its generated credentials.
+type Endpoint struct {
+	FormatVersion int    `json:"formatVersion"`
+	Port          int    `json:"port"`
+	User          string `json:"user"`
+	Password      string `json:"password"`
+}
+
+// Address is the service's host and port.
+func (e Endpoint) Address() string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(e.Port)) }
+
+// DatabaseURL is the connection string for [Postgres]. It names the settings
+// that PG* variables could otherwise turn into ones this server refuses.
+func (e Endpoint) DatabaseURL() string {
+	return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable&timezone=GMT", e.User, e.Password, e.Address())
+}
+
+func readEndpoint(dir string) (Endpoint, error) {
+	path := filepath.Join(dir, endpointFile)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Endpoint{}, err
+	}
+	var e Endpoint
+	if err := json.Unmarshal(data, &e); err != nil {
+		return e, fmt.Errorf("read %s: %w", path, err)
+	}
+	if e.FormatVersion > endpointVersion {
+		return e, fmt.Errorf("%s was written by a newer Assay; upgrade this one", path)
+	}
+	return e, nil
+}
+
+// chooseEndpoint keeps the credentials, and the port while it is free, so
+// that a saved mc alias goes on working.
+func chooseEndpoint(dir string) (Endpoint, error) {
+	e, err := readEndpoint(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		e = Endpoint{FormatVersion: endpointVersion, User: "assay", Password: rand.Text()}
+	} else if err != nil {
+		return e, err
+	}
+	l, err := net.Listen("tcp", e.Address())
+	if err != nil {
+		if l, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+			return e, err
+		}
+	}
+	port := l.Addr().(*net.TCPAddr).Port
+	if err := l.Close(); err != nil || port == e.Port {
+		return e, err
+	}
+	e.Port = port
+	return e, e.write(dir)
+}
+
+// write is synced and atomic: the file holds the database's only password.
+func (e Endpoint) write(dir string) error {
+	path := filepath.Join(dir, endpointFile)
+	f, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(json.NewEncoder(f).Encode(e), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

@@ -1,0 +1,162 @@
+// Package local runs the embedded PostgreSQL and MinIO.
+//
+// The services belong to a keeper: a detached process, started by the first
+// user. Every user holds a shared lock on one file, and the keeper stops the
+// services when it can take that lock for itself. The kernel drops a lock with
+// its process, so even a killed user is counted out.
+package local
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"assay/deploy/toolchain"
+)
+
+const (
+	// gateLock lets one process at a time join or leave.
+	gateLock = "gate.lock"
+	// usersLock is shared by the users, and exclusive while the keeper stops.
+	usersLock = "users.lock"
+	// keeperLock is held by the keeper for as long as it lives.
+	keeperLock = "keeper.lock"
+
+	lockPoll = 10 * time.Millisecond
+)
+
+// Service names one of the embedded services.
+type Service string
+
+// The embedded services.
+const (
+	Postgres Service = "postgres"
+	MinIO    Service = "minio"
+)
+
+// Options configure [Acquire].
+type Options struct {
+	// Dir holds a folder for each service: its data, credentials and log.
+	Dir   string
+	Tools toolchain.Store
+	// Progress reports installs.
+	Progress func(string)
+}
+
+// Handle keeps one service running until it is closed.
+type Handle struct {
+	Endpoint
+	dir   string
+	users *flock.Flock
+	// Shared is true if another process was already using the service.
+	Shared bool
+}
+
+// Acquire joins a running service, or installs and starts it. The calling
+// program must pass control to [MaybeKeep] first thing in main.
+func Acquire(ctx context.Context, service Service, opts Options) (*Handle, error) {
+	tool, err := opts.Tools.Ensure(ctx, definitions[service].spec, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(opts.Dir, string(service))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	gate := flock.New(filepath.Join(dir, gateLock))
+	if _, err := gate.TryLockContext(ctx, lockPoll); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", dir, err)
+	}
+	defer gate.Close()
+
+	h := &Handle{dir: dir, users: flock.New(filepath.Join(dir, usersLock))}
+	if _, err := h.users.TryRLockContext(ctx, lockPoll); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", dir, err)
+	}
+	if h.Shared = locked(filepath.Join(dir, keeperLock)); !h.Shared {
+		err = startKeeper(ctx, keeperConfig{Service: service, Dir: dir, Tool: tool})
+	}
+	if err == nil {
+		h.Endpoint, err = readEndpoint(dir)
+	}
+	if err != nil {
+		h.users.Close()
+		return nil, fmt.Errorf("start the embedded %s: %w", service, err)
+	}
+	return h, nil
+}
+
+// Close leaves the service. The last user waits until it has stopped.
+func (h *Handle) Close() error {
+	gate := flock.New(filepath.Join(h.dir, gateLock))
+	if err := gate.Lock(); err != nil {
+		return errors.Join(err, h.users.Close())
+	}
+	defer gate.Close()
+	if err := h.users.Close(); err != nil {
+		return err
+	}
+	if locked(h.users.Path()) {
+		// Other users share the lock. A stopping keeper does not.
+		if shared, err := h.users.TryRLock(); shared || err != nil {
+			return errors.Join(err, h.users.Close())
+		}
+	}
+	keeper := flock.New(filepath.Join(h.dir, keeperLock))
+	return errors.Join(keeper.Lock(), keeper.Close())
+}
+
+func locked(path string) bool {
+	probe := flock.New(path)
+	defer probe.Close()
+	free, _ := probe.TryLock()
+	return !free
+}
+
+// startKeeper returns when the service is ready.
+func startKeeper(ctx context.Context, config keeperConfig) error {
+	arg, err := json.Marshal(config)
+	if err != nil {
+		return err
+	}
+	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: []string{"assay", keeperArg, string(arg)}, Dir: "/"}
+	// Its own session, so that Ctrl-C in one terminal does not stop what others use.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = []string{}
+	if os.Geteuid() == 0 {
+		cmd.SysProcAttr.Unshareflags = syscall.CLONE_NEWNS
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		if os.Geteuid() == 0 {
+			return fmt.Errorf("%w; root needs a mount namespace for this, so run as an ordinary user, "+
+				"or set ASSAY_DATABASE_URL and ASSAY_S3_ENDPOINT", err)
+		}
+		return err
+	}
+	stop := context.AfterFunc(ctx, func() { out.Close() })
+	defer stop()
+	answer, _ := io.ReadAll(out)
+	go cmd.Wait() //nolint:errcheck // only reaps it
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case string(answer) == readyAnswer:
+		return nil
+	case len(answer) == 0:
+		return errors.New("its keeper process ended without a word")
+	}
+	return errors.New(string(answer))
+}
