@@ -1,0 +1,194 @@
+// Package result defines the trial record: what the API returns, the database
+// holds and result.json keeps. In it, what was not measured is null.
+package result
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// FormatVersion is the version of the record and of the objects beside it.
+const FormatVersion = 1
+
+// Status is where a trial is in its life.
+type Status string
+
+// The values of [Status]. The last four are final.
+const (
+	Queued     Status = "queued"
+	Running    Status = "running"
+	Evaluating Status = "evaluating"
+	Judged     Status = "judged"
+	Error      Status = "error"
+	Skipped    Status = "skipped"
+	Stopped    Status = "stopped"
+)
+
+// Final reports whether the trial is over.
+func (s Status) Final() bool { return s != Queued && s != Running && s != Evaluating }
+
+// Trial is one task, once, within a run.
+type Trial struct {
+	FormatVersion int               `json:"formatVersion"`
+	ID            string            `json:"id"`
+	RunID         string            `json:"runId"`
+	TaskKey       string            `json:"taskKey"`
+	Repeat        int               `json:"repeat" doc:"From 1."`
+	PairKey       string            `json:"pairKey" doc:"The task without its prompt mode."`
+	ClusterKey    string            `json:"clusterKey" doc:"The task's repository state."`
+	Facets        map[string]string `json:"facets"`
+	Benchmark     string            `json:"benchmark"`
+	Agent         string            `json:"agent"`
+	Provider      *string           `json:"provider"`
+	Model         *string           `json:"model"`
+	Setup         string            `json:"setup"`
+
+	Status Status `json:"status" enum:"queued,running,evaluating,judged,error,skipped,stopped"`
+	Judgement
+	TimedOut      bool `json:"timedOut" doc:"The agent reached its time limit. Its work is still judged."`
+	AgentExitCode *int `json:"agentExitCode" doc:"128 plus the signal's number if a signal ended it."`
+	Usage
+
+	SetupCompliance      *string  `json:"setupCompliance"`
+	SetupExercised       *bool    `json:"setupExercised"`
+	EvalAttempts         *int     `json:"evalAttempts"`
+	RetrievalPreInjected *bool    `json:"retrievalPreInjected"`
+	RetrievalInvocations *int     `json:"retrievalInvocations"`
+	RetrievalIndexKey    *string  `json:"retrievalIndexKey"`
+	CodeBLEU             *float64 `json:"codebleu"`
+
+	AgentSeconds    *float64   `json:"agentSeconds"`
+	EvaluateSeconds *float64   `json:"evaluateSeconds" doc:"The stages alone."`
+	BaselineSeconds *float64   `json:"baselineSeconds" doc:"Provisioning and baselines, which later trials reuse."`
+	OverheadSeconds *float64   `json:"overheadSeconds" doc:"From admission to result, less the three other times."`
+	StartedAt       *time.Time `json:"startedAt"`
+	FinishedAt      *time.Time `json:"finishedAt"`
+	TraceID         string     `json:"traceId"`
+	Provenance      Provenance `json:"provenance"`
+
+	Try            int        `json:"try" doc:"From 1. An agent whose worker was lost gets another try."`
+	ArtifactPrefix string     `json:"artifactPrefix" doc:"Where the artifacts are in the bucket."`
+	Artifacts      []Artifact `json:"artifacts" nullable:"false"`
+}
+
+// Judgement is the verdicts and what they rest on.
+type Judgement struct {
+	Passed    *bool    `json:"passed" doc:"The benchmark's own published rule; where it has none, the same as verified."`
+	Performed *bool    `json:"performed" doc:"The requested transformation is present, on the requested target."`
+	Preserved *bool    `json:"preserved" doc:"It builds, and what passed at baseline still passes."`
+	Verified  *bool    `json:"verified" doc:"False if performed or preserved is false, else null if either is null, else true."`
+	Evidence  Evidence `json:"evidence" enum:"none,build,selected_tests,full_suite" doc:"How far the check of behaviour went."`
+	Reason    *string  `json:"reason" doc:"A stable code for the outcome."`
+	Message   string   `json:"message" doc:"The reason, as a sentence."`
+	Stages    []Stage  `json:"stages" nullable:"false"`
+}
+
+// Evidence says how far the check of behaviour went.
+type Evidence string
+
+// The values of [Evidence], weakest first.
+const (
+	EvidenceNone          Evidence = "none"
+	EvidenceBuild         Evidence = "build"
+	EvidenceSelectedTests Evidence = "selected_tests"
+	EvidenceFullSuite     Evidence = "full_suite"
+)
+
+// Stronger reports whether e goes further than other.
+func (e Evidence) Stronger(other Evidence) bool {
+	order := []Evidence{EvidenceNone, EvidenceBuild, EvidenceSelectedTests, EvidenceFullSuite}
+	return slices.Index(order, e) > slices.Index(order, other)
+}
+
+// StageStatus is where a stage is in its life.
+type StageStatus string
+
+// The values of [StageStatus].
+const (
+	StagePending StageStatus = "pending"
+	StageRunning StageStatus = "running"
+	StagePassed  StageStatus = "passed"
+	StageFailed  StageStatus = "failed"
+	StageError   StageStatus = "error"
+)
+
+// Stage is one metric applied to one trial.
+type Stage struct {
+	ID           string         `json:"id" doc:"The metric's id."`
+	Gate         bool           `json:"gate" doc:"False for a capture, which no verdict rests on."`
+	Status       StageStatus    `json:"status" enum:"pending,running,passed,failed,error"`
+	Inconclusive bool           `json:"inconclusive" doc:"It found no fault, but had nothing to check. A verdict that needs it is null."`
+	Reason       *string        `json:"reason"`
+	Message      string         `json:"message"`
+	Outputs      map[string]any `json:"outputs"`
+	Seconds      *float64       `json:"seconds"`
+}
+
+// Usage is what the gateway counted.
+type Usage struct {
+	ModelCalls       *int64   `json:"modelCalls"`
+	TokensInput      *int64   `json:"tokensInput" doc:"Cached tokens included."`
+	TokensOutput     *int64   `json:"tokensOutput" doc:"Reasoning tokens included."`
+	TokensCacheRead  *int64   `json:"tokensCacheRead"`
+	TokensCacheWrite *int64   `json:"tokensCacheWrite"`
+	TokensReasoning  *int64   `json:"tokensReasoning"`
+	CostUSD          *float64 `json:"costUsd"`
+	ContextTokens    *int64   `json:"contextTokens" doc:"The largest input of one call."`
+	CompactionCount  *int64   `json:"compactionCount"`
+}
+
+// Provenance is what a trial ran on and with.
+type Provenance struct {
+	AssayVersion   string            `json:"assayVersion"`
+	DataPin        string            `json:"dataPin" doc:"The source that the benchmark names."`
+	DataTree       *string           `json:"dataTree" doc:"The git tree id of the files that the agent got."`
+	DataMatchesPin *bool             `json:"dataMatchesPin" doc:"Null where nothing could be compared."`
+	PromptSHA256   string            `json:"promptSha256"`
+	Plugins        map[string]string `json:"plugins" doc:"Version and digest, by kind/id."`
+	Toolchain      map[string]string `json:"toolchain" doc:"Pins and digest, by tool."`
+	ServedModels   []string          `json:"servedModels" doc:"The models that the provider said it used."`
+	Isolation      *string           `json:"isolation" doc:"bubblewrap or none."`
+	Concurrency    int               `json:"concurrency"`
+}
+
+// Artifact is one stored file.
+type Artifact struct {
+	Name   string `json:"name"`
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
+}
+
+// The artifacts that the platform itself writes.
+const (
+	PromptFile   = "prompt.md"
+	TerminalFile = "terminal.log"
+	TimingFile   = "terminal.timing"
+	EventsFile   = "events.jsonl"
+	PatchFile    = "diff.patch"
+	// PartialPatchFile holds what fitted, when the change was too large for PatchFile.
+	PartialPatchFile = "diff.partial.patch"
+	ResultFile       = "result.json"
+)
+
+// Artifact finds a stored file by name.
+func (t *Trial) Artifact(name string) (Artifact, bool) {
+	i := slices.IndexFunc(t.Artifacts, func(a Artifact) bool { return a.Name == name })
+	if i < 0 {
+		return Artifact{}, false
+	}
+	return t.Artifacts[i], true
+}
+
+// AddArtifacts records stored files, replacing those of the same name.
+func (t *Trial) AddArtifacts(stored ...Artifact) {
+	t.Artifacts = append(slices.Clone(stored), t.Artifacts...)
+	slices.SortStableFunc(t.Artifacts, func(a, b Artifact) int { return strings.Compare(a.Name, b.Name) })
+	t.Artifacts = slices.CompactFunc(t.Artifacts, func(a, b Artifact) bool { return a.Name == b.Name })
+	if t.Artifacts == nil {
+		t.Artifacts = []Artifact{}
+	}
+}
+
+// Seconds rounds a duration to the millisecond, for a record.
+func Seconds(d time.Duration) *float64 { return new(float64(d.Milliseconds()) / 1000) }

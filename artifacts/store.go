@@ -1,0 +1,218 @@
+// Package artifacts keeps a run's evidence as plain files in an S3 bucket.
+package artifacts
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"assay/artifacts/result"
+)
+
+// Options locate a bucket.
+type Options struct {
+	// Endpoint is a URL. A bare host means https.
+	Endpoint  string `json:"endpoint"`
+	Bucket    string `json:"bucket"`
+	Region    string `json:"region"`
+	AccessKey string `json:"accessKey"`
+	SecretKey string `json:"secretKey"`
+}
+
+// URL parses the endpoint.
+func (o Options) URL() (*url.URL, error) {
+	raw := o.Endpoint
+	if !strings.Contains(raw, "://") {
+		raw = "https://" + raw
+	}
+	u, err := url.Parse(raw)
+	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || strings.Trim(u.Path, "/") != "" {
+		return nil, fmt.Errorf("the S3 endpoint %q is not of the form https://host[:port]", o.Endpoint)
+	}
+	return &url.URL{Scheme: u.Scheme, Host: u.Host}, nil
+}
+
+// Store is one bucket.
+type Store struct {
+	client *minio.Client
+	bucket string
+}
+
+// Open connects to the bucket, and creates it if it is missing.
+func Open(ctx context.Context, opts Options) (*Store, error) {
+	u, err := opts.URL()
+	if err != nil {
+		return nil, err
+	}
+	client, err := minio.New(u.Host, &minio.Options{
+		Creds:  credentials.NewStaticV4(opts.AccessKey, opts.SecretKey, ""),
+		Secure: u.Scheme == "https",
+		Region: opts.Region,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", u, err)
+	}
+	s := &Store{client: client, bucket: opts.Bucket}
+	if err = s.Ping(ctx); errors.Is(err, fs.ErrNotExist) {
+		err = client.MakeBucket(ctx, opts.Bucket, minio.MakeBucketOptions{Region: opts.Region})
+		if err != nil && s.Ping(ctx) == nil {
+			err = nil // another process made it first
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open bucket %s at %s: %w", opts.Bucket, u, err)
+	}
+	return s, nil
+}
+
+// Ping checks that the bucket can be reached.
+func (s *Store) Ping(ctx context.Context) error {
+	exists, err := s.client.BucketExists(ctx, s.bucket)
+	if err == nil && !exists {
+		return fmt.Errorf("bucket %s: %w", s.bucket, fs.ErrNotExist)
+	}
+	return err
+}
+
+// RunPrefix is where all of a run's objects are.
+func RunPrefix(runID string) string { return "runs/" + runID + "/" }
+
+// TryPrefix is where one try of one trial keeps its objects.
+func TryPrefix(runID, taskKey string, repeat, try int) string {
+	return fmt.Sprintf("%s%s/%d/try-%d/", RunPrefix(runID), taskKey, repeat, try)
+}
+
+// ContentType is the media type of an artifact. None is a type that a browser
+// would run, since agents write these files.
+func ContentType(name string) string {
+	switch path.Ext(name) {
+	case ".json":
+		return "application/json"
+	case ".md", ".log", ".patch", ".jsonl", ".timing":
+		return "text/plain; charset=utf-8"
+	}
+	return "application/octet-stream"
+}
+
+// PutDir uploads every regular file under dir to prefix plus its relative path.
+// After a failure it also returns the files that did arrive.
+func (s *Store) PutDir(ctx context.Context, prefix, dir string) ([]result.Artifact, error) {
+	var stored []result.Artifact
+	err := filepath.WalkDir(dir, func(file string, d fs.DirEntry, err error) error {
+		if err != nil || !d.Type().IsRegular() {
+			return err
+		}
+		f, err := os.Open(file)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		a, err := s.Put(ctx, prefix, strings.TrimPrefix(file, dir+"/"), f)
+		if err == nil {
+			stored = append(stored, a)
+		}
+		return err
+	})
+	return stored, err
+}
+
+// Put uploads one artifact. It reads content twice and holds none of it in memory.
+func (s *Store) Put(ctx context.Context, prefix, name string, content io.ReadSeeker) (result.Artifact, error) {
+	hash := sha256.New()
+	size, err := io.Copy(hash, content)
+	if err == nil {
+		_, err = content.Seek(0, io.SeekStart)
+	}
+	if err == nil {
+		_, err = s.client.PutObject(ctx, s.bucket, prefix+name, content, size, minio.PutObjectOptions{ContentType: ContentType(name)})
+	}
+	if err != nil {
+		return result.Artifact{}, fmt.Errorf("upload %s: %w", name, err)
+	}
+	return result.Artifact{Name: name, Size: size, SHA256: hex.EncodeToString(hash.Sum(nil))}, nil
+}
+
+// Get opens an artifact. If it is gone, the error wraps [fs.ErrNotExist].
+func (s *Store) Get(ctx context.Context, prefix, name string) (io.ReadCloser, error) {
+	body, _, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, prefix+name, minio.GetObjectOptions{})
+	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+		err = fs.ErrNotExist
+	}
+	if err != nil {
+		return nil, fmt.Errorf("download %s: %w", name, err)
+	}
+	return body, nil
+}
+
+// Download copies an artifact to a file, and checks it against its hash.
+func (s *Store) Download(ctx context.Context, prefix string, a result.Artifact, file string) error {
+	body, err := s.Get(ctx, prefix, a.Name)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	f, err := os.Create(file)
+	if err != nil {
+		return err
+	}
+	hash := sha256.New()
+	_, err = io.Copy(io.MultiWriter(f, hash), body)
+	if err := errors.Join(err, f.Close()); err != nil {
+		return fmt.Errorf("download %s: %w", a.Name, err)
+	}
+	if got := hex.EncodeToString(hash.Sum(nil)); got != a.SHA256 {
+		return fmt.Errorf("%s was altered in the object store: its SHA-256 is %s, not %s", a.Name, got, a.SHA256)
+	}
+	return nil
+}
+
+// DeletePrefix removes every object under prefix.
+func (s *Store) DeletePrefix(ctx context.Context, prefix string) error {
+	var failure error
+	objects := func(yield func(minio.ObjectInfo) bool) {
+		for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+			if object.Err != nil {
+				failure = object.Err
+				return
+			}
+			if !yield(object) {
+				return
+			}
+		}
+	}
+	results, err := s.client.RemoveObjectsWithIter(ctx, s.bucket, objects, minio.RemoveObjectsOptions{})
+	if err != nil {
+		return fmt.Errorf("delete %s: %w", prefix, err)
+	}
+	for r := range results {
+		if r.Err != nil {
+			return fmt.Errorf("delete %s: %w", r.ObjectName, r.Err)
+		}
+	}
+	if failure != nil {
+		return fmt.Errorf("list %s: %w", prefix, failure)
+	}
+	return ctx.Err()
+}
+
+// Copy copies an artifact from one prefix to another, inside the bucket.
+func (s *Store) Copy(ctx context.Context, from, to, name string) error {
+	_, err := s.client.CopyObject(ctx,
+		minio.CopyDestOptions{Bucket: s.bucket, Object: to + name}, minio.CopySrcOptions{Bucket: s.bucket, Object: from + name})
+	if err != nil {
+		return fmt.Errorf("copy %s: %w", name, err)
+	}
+	return nil
+}
