@@ -1,0 +1,5 @@
+apiVersion: 1
+version: "1"
+description: Changes nothing. It shows that a task is not solved already.
+agent:
+  command: ["true"]

@@ -1,0 +1,6 @@
+apiVersion: 1
+version: "1"
+description: Applies the task's reference solution. It shows that a task can be solved and judged.
+agent:
+  seesSolution: true
+  command: [git, apply, --verbose, --whitespace=nowarn, "${ASSAY_SOLUTION_FILE}"]

@@ -1,0 +1,174 @@
+package plugins
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"assay/plugins/glob"
+	"assay/plugins/sdk"
+)
+
+// MaxPromptBytes keeps a prompt within what Linux allows one argument.
+const MaxPromptBytes = 120 << 10
+
+var (
+	// A task key becomes part of an object's path.
+	taskKeyPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}(/[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}){0,3}$`)
+	sha256Pattern  = regexp.MustCompile(`^[0-9a-f]{64}$`)
+)
+
+// Prompt renders what the agent is told about a task.
+func Prompt(b *sdk.Benchmark, task sdk.Task) (string, error) {
+	text := task.Instruction
+	if b.Prompt != "" {
+		t, err := template.New("prompt").Option("missingkey=error").Parse(b.Prompt)
+		if err != nil {
+			return "", err
+		}
+		var out strings.Builder
+		if err := t.Execute(&out, task); err != nil {
+			return "", err
+		}
+		text = out.String()
+	}
+	if len(text) > MaxPromptBytes || strings.ContainsRune(text, 0) {
+		return "", fmt.Errorf("the prompt holds a NUL or is over the limit of %d KiB", MaxPromptBytes>>10)
+	}
+	return text, nil
+}
+
+// StageOptions merges a stage's options with the repository's and the task's.
+func StageOptions(stage sdk.Stage, repo sdk.Repository, task sdk.Task) sdk.Options {
+	merged := sdk.Options{}
+	for _, layer := range []sdk.Options{stage.Options, repo.Options[stage.Metric], task.Options[stage.Metric]} {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}
+
+func (p *Plugin) checkBenchmark() error {
+	b := p.Benchmark
+	if (len(b.Tasks) == 0) != p.HasModule() {
+		return errors.New("a benchmark needs either benchmark.tasks or a module")
+	}
+	if len(b.Stages) == 0 {
+		return errors.New("benchmark.stages is empty")
+	}
+	for _, pattern := range b.Ignore {
+		if !glob.Valid(pattern) {
+			return fmt.Errorf("benchmark.ignore: %q is not a valid pattern", pattern)
+		}
+	}
+	return errors.Join(checkTools(b.Environment), p.checkTasks(b.TaskSet))
+}
+
+// CheckTasks finds what is wrong with the tasks that a benchmark's module listed.
+func (c *Catalog) CheckTasks(p *Plugin, set sdk.TaskSet) error {
+	b := *p.Benchmark
+	b.TaskSet = set
+	return errors.Join(p.checkTasks(set), c.checkStages(&b))
+}
+
+func (p *Plugin) checkTasks(set sdk.TaskSet) error {
+	for _, name := range slices.Sorted(maps.Keys(set.Repositories)) {
+		if !idPattern.MatchString(name) {
+			return fmt.Errorf("a repository's name may hold only letters, digits, '-', '_' and '.', not %q", name)
+		}
+		if err := checkSource(set.Repositories[name].Source); err != nil {
+			return fmt.Errorf("repository %s: %w", name, err)
+		}
+	}
+	seen := map[string]bool{}
+	for _, t := range set.Tasks {
+		if seen[t.Key] {
+			return fmt.Errorf("task %s is given twice", t.Key)
+		}
+		seen[t.Key] = true
+		if err := p.checkTask(set, t); err != nil {
+			return fmt.Errorf("task %q: %w", t.Key, err)
+		}
+	}
+	return nil
+}
+
+func (p *Plugin) checkTask(set sdk.TaskSet, t sdk.Task) error {
+	if !taskKeyPattern.MatchString(t.Key) {
+		return errors.New("a key is up to four names of letters, digits, '.', '_', '+' and '-', joined by slashes")
+	}
+	if _, ok := set.Repositories[t.Repository]; !ok {
+		return fmt.Errorf("unknown repository %q; valid: %s", t.Repository, keys(set.Repositories))
+	}
+	if strings.TrimSpace(t.Instruction) == "" {
+		return errors.New("instruction is empty")
+	}
+	if t.Solution != "" {
+		if _, err := fs.Stat(p.Files, path.Clean(t.Solution)); err != nil {
+			return fmt.Errorf("solution %q is not a file in the plugin's folder", t.Solution)
+		}
+	}
+	_, err := Prompt(p.Benchmark, t)
+	return err
+}
+
+func checkSource(s sdk.Source) error {
+	given := slices.DeleteFunc([]string{s.Git, s.PyPI, s.Path}, func(v string) bool { return v == "" })
+	switch {
+	case len(given) != 1:
+		return errors.New("source needs exactly one of git, pypi and path")
+	case s.Git != "" && s.Ref == "":
+		return errors.New("source.git needs a ref: a full commit id or a tag")
+	case s.PyPI != "" && (!pypiPin.MatchString(s.PyPI) || !sha256Pattern.MatchString(s.SHA256)):
+		return errors.New("source.pypi needs the form name==version, and a sha256")
+	}
+	return nil
+}
+
+// checkStages compares a benchmark with the metrics that it names.
+func (c *Catalog) checkStages(b *sdk.Benchmark) error {
+	metrics := map[string]*sdk.Metric{}
+	layers := []map[string]sdk.Options{{}}
+	for _, stage := range b.Stages {
+		metric, err := c.Get(sdk.KindMetric, stage.Metric)
+		if err != nil {
+			return err
+		}
+		if metrics[stage.Metric] != nil {
+			return fmt.Errorf("stage %s is given twice", stage.Metric)
+		}
+		metrics[stage.Metric] = metric.Metric
+		layers[0][stage.Metric] = stage.Options
+	}
+	for _, repo := range b.Repositories {
+		layers = append(layers, repo.Options)
+	}
+	for _, task := range b.Tasks {
+		layers = append(layers, task.Options)
+	}
+	for _, layer := range layers {
+		for id, options := range layer {
+			if metrics[id] == nil {
+				return fmt.Errorf("options for %q, which is not a stage; valid: %s", id, keys(metrics))
+			}
+			for name := range options {
+				if _, ok := metrics[id].Options[name]; !ok {
+					return fmt.Errorf("%s has no option %q; valid: %s", id, name, keys(metrics[id].Options))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func keys[V any](m map[string]V) string {
+	if len(m) == 0 {
+		return "none"
+	}
+	return strings.Join(slices.Sorted(maps.Keys(m)), ", ")
+}

@@ -1,0 +1,29 @@
+package plugins
+
+import (
+	"embed"
+
+	fileartifact "assay/plugins/evaluation/file_artifact"
+	gitdiff "assay/plugins/evaluation/git_diff"
+	"assay/plugins/evaluation/pyrefactor"
+	pytestsuite "assay/plugins/evaluation/pytest_suite"
+	workspacechanged "assay/plugins/evaluation/workspace_changed"
+	"assay/plugins/sdk"
+)
+
+//go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions agents/*/plugin.yaml evaluation/*/plugin.yaml
+var shipped embed.FS
+
+var modules = map[string]sdk.Module{
+	"evaluation/file_artifact":     fileartifact.Run,
+	"evaluation/git_diff":          gitdiff.Run,
+	"evaluation/pyrefactor":        pyrefactor.Run,
+	"evaluation/pytest_suite":      pytestsuite.Run,
+	"evaluation/workspace_changed": workspacechanged.Run,
+}
+
+// Module returns a shipped plugin's module by the plugin's [Plugin.Name].
+func Module(name string) (sdk.Module, bool) {
+	m, ok := modules[name]
+	return m, ok
+}
