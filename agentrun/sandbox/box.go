@@ -1,0 +1,185 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"assay/deploy/toolchain"
+)
+
+const (
+	homeTarget    = "/home/agent"
+	socketsTarget = "/assay/sockets"
+	// firstPort lies below the ephemeral range and away from what tests like to bind.
+	firstPort = 29170
+)
+
+// Box is what a sandboxed program can see. Methods that add a path return the
+// path under which the program finds it; without isolation that is the host's.
+type Box struct {
+	runtime *Runtime
+	dir     string
+	mounts  []mount
+	path    []string
+	env     map[string]string
+	bridges []bridge
+	servers []*http.Server
+}
+
+type mount struct {
+	host, target string
+	writable     bool
+}
+
+// bridge joins a loopback port inside to a socket of the worker's.
+type bridge struct {
+	Address string
+	Socket  string
+}
+
+// NewBox returns a box with the system's programs, an empty HOME and an empty /tmp.
+func (r *Runtime) NewBox() (*Box, error) {
+	dir, err := r.TempDir("box")
+	if err != nil {
+		return nil, err
+	}
+	b := &Box{runtime: r, dir: dir}
+	_, home, homeErr := b.NewDir(homeTarget)
+	_, tmp, tmpErr := b.NewDir("/tmp")
+	if err := errors.Join(homeErr, tmpErr); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	b.env = map[string]string{
+		"HOME": home, "TMPDIR": tmp, "USER": "agent", "LOGNAME": "agent", "SHELL": "/bin/bash",
+		"LANG": "C.UTF-8", "LC_ALL": "C.UTF-8", "TZ": "UTC",
+	}
+	return b, nil
+}
+
+func (b *Box) add(m mount) string {
+	if b.runtime.opts.Isolation == None {
+		return m.host
+	}
+	if !slices.Contains(b.mounts, m) {
+		b.mounts = append(b.mounts, m)
+	}
+	return m.target
+}
+
+// Mount shows a host file or folder, read-only.
+func (b *Box) Mount(host, target string) string { return b.add(mount{host: host, target: target}) }
+
+// MountWritable gives a host folder, and all in it, to the sandbox's user.
+func (b *Box) MountWritable(host, target string) (string, error) {
+	if b.runtime.dropRoot {
+		err := filepath.WalkDir(host, func(path string, _ fs.DirEntry, err error) error {
+			return errors.Join(err, os.Lchown(path, sandboxID, sandboxID))
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	return b.add(mount{host: host, target: target, writable: true}), nil
+}
+
+// NewDir adds an empty writable folder that lasts as long as the box.
+func (b *Box) NewDir(target string) (host, seen string, err error) {
+	host = filepath.Join(b.dir, filepath.Base(target))
+	if err := os.Mkdir(host, 0o755); err != nil {
+		return "", "", err
+	}
+	seen, err = b.MountWritable(host, target)
+	return host, seen, err
+}
+
+// MountTools shows tools, and returns their prefixes by name.
+func (b *Box) MountTools(tools []toolchain.Tool) map[string]string {
+	prefixes := map[string]string{}
+	for _, t := range tools {
+		prefixes[t.Name] = b.Mount(t.Dir, t.Target)
+	}
+	return prefixes
+}
+
+// UseTools shows tools and puts them on PATH, after those added before.
+func (b *Box) UseTools(tools []toolchain.Tool) {
+	for _, t := range tools {
+		b.path = append(b.path, b.Mount(t.Dir, t.Target)+"/bin")
+	}
+}
+
+// Serve makes a handler reachable on the sandbox's loopback, and returns its URL.
+func (b *Box) Serve(handler http.Handler) (string, error) {
+	listener, address, err := b.listen()
+	if err != nil {
+		return "", fmt.Errorf("open a socket for the sandbox: %w", err)
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
+	b.servers = append(b.servers, server)
+	go server.Serve(listener) //nolint:errcheck // it ends when the box closes
+	return "http://" + address, nil
+}
+
+func (b *Box) listen() (net.Listener, string, error) {
+	if b.runtime.opts.Isolation == None {
+		l, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, "", err
+		}
+		return l, l.Addr().String(), nil
+	}
+	sockets := filepath.Join(b.dir, "sockets")
+	if err := os.MkdirAll(sockets, 0o755); err != nil {
+		return nil, "", err
+	}
+	dir, err := os.Open(sockets)
+	if err != nil {
+		return nil, "", err
+	}
+	defer dir.Close()
+	// Through the descriptor, since a socket's path may have only 108 bytes.
+	port := strconv.Itoa(firstPort + len(b.bridges))
+	l, err := net.ListenUnix("unix", &net.UnixAddr{Name: fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), port)})
+	if err != nil {
+		return nil, "", err
+	}
+	l.SetUnlinkOnClose(false) // by then the descriptor's number means something else
+	if err := os.Chmod(filepath.Join(sockets, port), 0o666); err != nil {
+		return nil, "", errors.Join(err, l.Close())
+	}
+	br := bridge{Address: "127.0.0.1:" + port, Socket: b.Mount(sockets, socketsTarget) + "/" + port}
+	b.bridges = append(b.bridges, br)
+	return l, br.Address, nil
+}
+
+func (b *Box) environment(extra map[string]string) []string {
+	all := map[string]string{"PATH": strings.Join(append(slices.Clone(b.path), "/usr/bin", "/bin"), ":")}
+	for _, layer := range []map[string]string{b.env, extra} {
+		for name, value := range layer {
+			all[name] = value
+		}
+	}
+	var env []string
+	for name, value := range all {
+		env = append(env, name+"="+value)
+	}
+	slices.Sort(env)
+	return env
+}
+
+// Close stops the box's handlers and removes its folders.
+func (b *Box) Close() error {
+	for _, s := range b.servers {
+		s.Close()
+	}
+	return RemoveAll(b.dir)
+}

@@ -1,0 +1,242 @@
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"assay/plugins/sdk"
+)
+
+const (
+	initArg   = "internal-init"
+	moduleArg = "internal-module"
+)
+
+// MaybeInit does the work of a sandbox's init or of a compiled-in module and
+// exits, if this process was started as one. Otherwise it returns at once.
+func MaybeInit(modules func(name string) (sdk.Module, bool)) {
+	switch {
+	case len(os.Args) == 2 && os.Args[1] == initArg:
+		runInit()
+		os.Exit(0)
+	case len(os.Args) == 3 && os.Args[1] == moduleArg:
+		err := shield()
+		if module, ok := modules(os.Args[2]); !ok {
+			err = fmt.Errorf("no module %s is compiled in", os.Args[2])
+		} else if err == nil {
+			err = sdk.Serve(context.Background(), module, os.Stdin, os.Stdout, os.Stderr)
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		os.Exit(0)
+	}
+}
+
+// shield keeps other processes of the same user from this one's memory,
+// descriptors and binary. Project code could otherwise forge a module's answer.
+func shield() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
+
+func runInit() {
+	// Go would otherwise let a signal from inside end the init.
+	signal.Notify(make(chan os.Signal, 1))
+	for _, fd := range []int{controlFD, selfFD, infoFD} {
+		syscall.CloseOnExec(fd)
+	}
+	syscall.SetNonblock(controlFD, true) //nolint:errcheck // reading it fails too
+	control := os.NewFile(controlFD, "control")
+
+	code, err := superviseChild(control)
+	if os.Getpid() != 1 {
+		killDescendants()
+	}
+	msg := exitMessage{Code: code}
+	if err != nil {
+		msg.Error = err.Error()
+	}
+	json.NewEncoder(control).Encode(msg) //nolint:errcheck // then the worker is gone
+}
+
+func superviseChild(control *os.File) (int, error) {
+	in := bufio.NewReader(control)
+	line, err := in.ReadBytes('\n')
+	if err != nil {
+		return 0, err
+	}
+	var start startMessage
+	if err := json.Unmarshal(line, &start); err != nil {
+		return 0, err
+	}
+	if start.DropRoot {
+		if err := errors.Join(syscall.Setgroups(nil), syscall.Setgid(sandboxID), syscall.Setuid(sandboxID)); err != nil {
+			return 0, fmt.Errorf("give up root: %w", err)
+		}
+	}
+	syscall.Umask(0o022)
+	// Without a PID namespace, being the subreaper is what keeps orphans in reach.
+	if err := errors.Join(shield(), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})); err != nil {
+		return 0, err
+	}
+	for _, b := range start.Bridges {
+		if err := b.open(); err != nil {
+			return 0, err
+		}
+	}
+	pid, err := startChild(start)
+	if err != nil {
+		return 0, err
+	}
+
+	exited, stop, silent := make(chan int, 1), make(chan struct{}, 1), make(chan struct{})
+	go func() { exited <- reapUntil(pid) }()
+	go func() {
+		defer close(silent)
+		for control.SetReadDeadline(time.Now().Add(SilenceLimit)) == nil {
+			b, err := in.ReadByte()
+			if err != nil {
+				return
+			}
+			if b == stopByte {
+				stop <- struct{}{}
+			}
+		}
+	}()
+	var overdue <-chan time.Time
+	for {
+		select {
+		case code := <-exited:
+			return code, nil
+		case <-silent:
+			return 0, errors.New("the sandbox lost its worker")
+		case <-stop:
+			syscall.Kill(-pid, syscall.SIGTERM) //nolint:errcheck // it may have exited
+			overdue = time.After(stopGrace)
+		case <-overdue:
+			return 128 + int(syscall.SIGKILL), nil
+		}
+	}
+}
+
+func startChild(start startMessage) (int, error) {
+	var argv, env []string
+	for _, arg := range start.Argv {
+		argv = append(argv, string(arg))
+	}
+	for _, entry := range start.Env {
+		env = append(env, string(entry))
+		if path, ok := strings.CutPrefix(string(entry), "PATH="); ok {
+			os.Setenv("PATH", path) //nolint:errcheck // then the lookup fails
+		}
+	}
+	if err := os.Chdir(string(start.Dir)); err != nil {
+		return 0, err
+	}
+	program := "/proc/self/exe"
+	if start.Builtin != "" {
+		argv = []string{"assay", moduleArg, start.Builtin}
+	} else {
+		var err error
+		if program, err = exec.LookPath(argv[0]); err != nil {
+			return 0, fmt.Errorf("start the program in the sandbox: %w", err)
+		}
+	}
+	pid, err := syscall.ForkExec(program, argv, &syscall.ProcAttr{
+		Env: env, Files: []uintptr{0, 1, 2},
+		Sys: &syscall.SysProcAttr{Setsid: true, Setctty: start.Terminal},
+	})
+	if err != nil {
+		return 0, fmt.Errorf("start %s in the sandbox: %w", argv[0], err)
+	}
+	return pid, nil
+}
+
+// reapUntil collects orphans until pid exits, and returns its exit code.
+func reapUntil(pid int) int {
+	for {
+		var status syscall.WaitStatus
+		reaped, err := syscall.Wait4(-1, &status, 0, nil)
+		switch {
+		case errors.Is(err, syscall.ECHILD):
+			return 128 + int(syscall.SIGKILL) // killDescendants reaped it
+		case reaped == pid && status.Signaled():
+			return 128 + int(status.Signal())
+		case reaped == pid:
+			return status.ExitStatus()
+		}
+	}
+}
+
+// killDescendants does without a PID namespace what the kernel does with one.
+// Each child that dies hands its own children to us.
+func killDescendants() {
+	parent := strconv.Itoa(os.Getpid())
+	for {
+		stats, _ := fs.Glob(os.DirFS("/proc"), "[0-9]*/stat") // the pattern is well formed
+		for _, name := range stats {
+			data, _ := os.ReadFile("/proc/" + name) // it may have exited
+			// The fields after the command's name are the state and the parent.
+			fields := strings.Fields(string(data[strings.LastIndexByte(string(data), ')')+1:]))
+			if pid, err := strconv.Atoi(strings.TrimSuffix(name, "/stat")); err == nil && len(fields) > 1 && fields[1] == parent {
+				syscall.Kill(pid, syscall.SIGKILL) //nolint:errcheck // it may have exited
+			}
+		}
+		for {
+			pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
+			if errors.Is(err, syscall.ECHILD) {
+				return
+			}
+			if pid <= 0 {
+				break
+			}
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+}
+
+func (b bridge) open() error {
+	listener, err := net.Listen("tcp4", b.Address)
+	if err != nil {
+		return err
+	}
+	go func() {
+		for {
+			inside, err := listener.Accept()
+			if err != nil {
+				time.Sleep(50 * time.Millisecond) // out of descriptors, for now
+				continue
+			}
+			go b.forward(inside)
+		}
+	}()
+	return nil
+}
+
+func (b bridge) forward(inside net.Conn) {
+	defer inside.Close()
+	outside, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: b.Socket})
+	if err != nil {
+		return
+	}
+	defer outside.Close()
+	go func() {
+		io.Copy(outside, inside) //nolint:errcheck // either side may hang up
+		outside.CloseWrite()     //nolint:errcheck // the same
+	}()
+	io.Copy(inside, outside) //nolint:errcheck // the same
+}

@@ -1,0 +1,157 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"time"
+
+	"assay/deploy/toolchain"
+	"assay/plugins/sdk"
+)
+
+const maxResponseBytes = 64 << 20
+
+// ErrAborted marks a module that a signal or its time limit ended.
+var ErrAborted = errors.New("the module was ended")
+
+// Plugin is a plugin whose files and tools are on disk.
+type Plugin struct {
+	// Name is its kind and id, and Revision its version and digest.
+	Name, Revision string
+	Dir            string
+	Tools          []toolchain.Tool
+	// Builtin is true if its module is compiled in. Otherwise Exec starts the
+	// module, whose path inside Dir comes last.
+	Builtin bool
+	Exec    []string
+}
+
+// HasModule reports whether there is a module to call.
+func (p Plugin) HasModule() bool { return p.Builtin || len(p.Exec) > 0 }
+
+// MountPlugin shows a plugin's folder and tools, and returns where they are.
+func (b *Box) MountPlugin(p Plugin) (dir string, tools map[string]string) {
+	return b.Mount(p.Dir, "/assay/plugin"), b.MountTools(p.Tools)
+}
+
+// Call sends one request to a plugin's module, which logs to log.
+func (b *Box) Call(ctx context.Context, p Plugin, req sdk.Request, limit time.Duration, log io.Writer) (sdk.Response, error) {
+	req.Protocol = sdk.Version
+	req.PluginDir, req.Tools = b.MountPlugin(p)
+	// Empty, not null, so that a module need not check.
+	if req.Options == nil {
+		req.Options = sdk.Options{}
+	}
+	if req.Changes == nil {
+		req.Changes = []sdk.Change{}
+	}
+	input, err := json.Marshal(req)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+
+	// The module's tools lead PATH for this call only: an agent shares the box.
+	others := b.path
+	defer func() { b.path = others }()
+	b.path = nil
+	b.UseTools(p.Tools)
+	b.path = append(b.path, others...)
+
+	var output limitedBuffer
+	var logEnd tail
+	c := Command{Dir: req.Workspace, Stdin: bytes.NewReader(input), Stdout: &output, Stderr: io.MultiWriter(&logEnd, log)}
+	if p.Builtin {
+		c.builtin = p.Name
+	} else {
+		c.Argv = slices.Clone(p.Exec)
+		c.Argv[len(c.Argv)-1] = path.Join(req.PluginDir, c.Argv[len(c.Argv)-1])
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	exit, err := b.Run(limited, c)
+
+	var resp sdk.Response
+	switch {
+	case ctx.Err() != nil:
+		return resp, context.Cause(ctx)
+	case err != nil:
+	case exit.Interrupted:
+		err = fmt.Errorf("%w at its time limit of %s", ErrAborted, limit)
+	case exit.Code > 128:
+		err = fmt.Errorf("%w by signal %d", ErrAborted, exit.Code-128)
+	case exit.Code != 0:
+		err = fmt.Errorf("the module exited with code %d: %s", exit.Code, bytes.TrimSpace(logEnd))
+	case output.over:
+		err = fmt.Errorf("the module's answer is over the limit of %d MiB", maxResponseBytes>>20)
+	default:
+		resp, err = parseResponse(output.data, req.Op)
+	}
+	if err != nil {
+		return resp, fmt.Errorf("%s: %w", p.Name, err)
+	}
+	return resp, nil
+}
+
+func parseResponse(data []byte, op sdk.Op) (sdk.Response, error) {
+	var resp sdk.Response
+	if err := json.Unmarshal(data, &resp); err != nil {
+		return resp, fmt.Errorf("the module's stdout must be one JSON object (logs go to stderr), not %.120q: %w", data, err)
+	}
+	// A forgotten or misspelt field must not read as false, and so as a verdict.
+	var given struct {
+		Verdict struct{ Passed *bool }
+		Suite   struct{ Built, Complete *bool }
+	}
+	if err := json.Unmarshal(data, &given); err != nil {
+		return resp, err
+	}
+	switch {
+	case resp.Protocol != sdk.Version:
+		return resp, fmt.Errorf("the module answered with protocol %d; this Assay speaks %d", resp.Protocol, sdk.Version)
+	case resp.Error != "":
+		return resp, errors.New(resp.Error)
+	case op == sdk.OpTasks && resp.TaskSet == nil:
+		return resp, errors.New("the module's answer lacks taskSet")
+	case op == sdk.OpLaunch && (resp.Launch == nil || len(resp.Launch.Command) == 0):
+		return resp, errors.New("the module's answer lacks launch.command")
+	case op == sdk.OpEvaluate && given.Verdict.Passed == nil:
+		return resp, errors.New("the module's answer lacks verdict.passed")
+	case op == sdk.OpTest && (given.Suite.Built == nil || given.Suite.Complete == nil):
+		return resp, errors.New("the module's answer lacks suite.built or suite.complete")
+	case op == sdk.OpTest:
+		for id, outcome := range resp.Suite.Tests {
+			if outcome != sdk.TestPassed && outcome != sdk.TestFailed && outcome != sdk.TestSkipped {
+				return resp, fmt.Errorf("test %q has the outcome %q; valid: passed, failed, skipped", id, outcome)
+			}
+		}
+	}
+	return resp, nil
+}
+
+type limitedBuffer struct {
+	data []byte
+	over bool
+}
+
+func (b *limitedBuffer) Write(p []byte) (int, error) {
+	if b.over = b.over || len(b.data)+len(p) > maxResponseBytes; !b.over {
+		b.data = append(b.data, p...)
+	}
+	return len(p), nil
+}
+
+// tail keeps the end of a log, for an error message.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const size = 600
+	*t = append(*t, p[max(0, len(p)-size):]...)
+	*t = (*t)[max(0, len(*t)-size):]
+	return len(p), nil
+}

@@ -1,0 +1,182 @@
+// Package sandbox runs untrusted programs.
+//
+// A [Runtime] belongs to one process and owns its scratch folder. A [Box] is
+// one view of the file system, with a private HOME and /tmp. Each [Box.Run]
+// starts fresh namespaces under bubblewrap, whose first process is a small
+// init from this same binary: it starts the program, bridges loopback ports
+// to the worker's sockets, and by exiting ends everything inside.
+//
+// The binary is handed over as a descriptor and never mounted, because it
+// embeds reference solutions.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"assay/deploy/toolchain"
+)
+
+// Isolation is how programs are kept apart from the host.
+type Isolation string
+
+// The values of [Isolation].
+const (
+	Bubblewrap Isolation = "bubblewrap"
+	// None runs programs as the current user, with the host's files and network.
+	None Isolation = "none"
+)
+
+// sandboxID is the user and group inside. Under root it is the id on the host too.
+const sandboxID = 65534
+
+// Options configure a [Runtime].
+type Options struct {
+	Isolation Isolation
+	Tools     toolchain.Store
+	// Dir holds the scratch folders of all processes.
+	Dir string
+	// Hide lists host folders that must stay unseen even if they lie under a
+	// system folder.
+	Hide []string
+}
+
+// Runtime makes boxes.
+type Runtime struct {
+	opts    Options
+	scratch string
+	lock    *flock.Flock
+	self    *os.File
+	// dropRoot is true if programs run as another host user than we do.
+	dropRoot bool
+}
+
+// NewRuntime claims a scratch folder, and clears those of dead processes. The
+// calling program must pass control to [MaybeInit] first thing in main.
+func NewRuntime(opts Options) (*Runtime, error) {
+	if err := os.MkdirAll(opts.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	r := &Runtime{opts: opts, dropRoot: os.Geteuid() == 0 && opts.Isolation != None}
+	if err := r.claimScratch(); err != nil {
+		return nil, fmt.Errorf("make a scratch folder: %w", err)
+	}
+	err := errors.Join(r.openSelf(), writeEtc(filepath.Join(r.scratch, "etc")))
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func (r *Runtime) claimScratch() (err error) {
+	// Without the gate, a folder could be swept between its making and its locking.
+	gate := flock.New(filepath.Join(r.opts.Dir, ".lock"))
+	if err := gate.Lock(); err != nil {
+		return err
+	}
+	defer gate.Close()
+	entries, err := os.ReadDir(r.opts.Dir)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if dir := filepath.Join(r.opts.Dir, e.Name()); e.IsDir() {
+			owner := flock.New(filepath.Join(dir, ".lock"))
+			if dead, _ := owner.TryLock(); dead {
+				RemoveAll(dir) //nolint:errcheck // the next start tries again
+			}
+			owner.Close()
+		}
+	}
+	if r.scratch, err = os.MkdirTemp(r.opts.Dir, "p"); err != nil {
+		return err
+	}
+	r.lock = flock.New(filepath.Join(r.scratch, ".lock"))
+	return r.lock.Lock()
+}
+
+// openSelf opens the running binary, which stays valid if an upgrade replaces the file.
+func (r *Runtime) openSelf() (err error) {
+	if r.self, err = os.Open("/proc/self/exe"); err != nil {
+		return err
+	}
+	info, err := r.self.Stat()
+	if err != nil || !r.dropRoot || info.Mode()&0o001 != 0 {
+		return err
+	}
+	// Built under a strict umask: the sandbox's user could not run it.
+	path := filepath.Join(r.scratch, "assay")
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o755)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, r.self)
+	if err := errors.Join(err, out.Close(), r.self.Close()); err != nil {
+		return err
+	}
+	r.self, err = os.Open(path)
+	return err
+}
+
+// Isolation is the runtime's kind of isolation.
+func (r *Runtime) Isolation() Isolation { return r.opts.Isolation }
+
+// TempDir makes a folder that lasts at most as long as the runtime.
+func (r *Runtime) TempDir(name string) (string, error) {
+	dir, err := os.MkdirTemp(r.scratch, name+"-")
+	if err != nil {
+		return "", err
+	}
+	return dir, os.Chmod(dir, 0o755)
+}
+
+// Check installs bubblewrap if needed, and proves that a sandbox starts.
+func (r *Runtime) Check(ctx context.Context, progress func(string)) error {
+	if r.opts.Isolation == Bubblewrap {
+		if _, err := r.opts.Tools.Ensure(ctx, toolchain.Bubblewrap, progress); err != nil {
+			return err
+		}
+	}
+	box, err := r.NewBox()
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	var out strings.Builder
+	exit, err := box.Run(ctx, Command{Argv: []string{"true"}, Stderr: &out})
+	if err == nil && exit.Code != 0 {
+		err = fmt.Errorf("exit code %d", exit.Code)
+	}
+	if err != nil {
+		return fmt.Errorf("the sandbox does not start: %w: %s\nIt needs user namespaces: see docs/troubleshooting.md. "+
+			"To run trusted agents without one, set \"sandbox: none\" in config.yaml", err, strings.TrimSpace(out.String()))
+	}
+	return nil
+}
+
+// Close removes the scratch folder.
+func (r *Runtime) Close() error {
+	return errors.Join(RemoveAll(r.scratch), r.lock.Close(), r.self.Close())
+}
+
+// RemoveAll removes a folder that a sandbox wrote, whatever modes it left.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error { //nolint:errcheck // RemoveAll reports what is left
+		if err == nil && d.IsDir() {
+			os.Chmod(path, 0o700) //nolint:errcheck // the same
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

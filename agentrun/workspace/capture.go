@@ -1,0 +1,192 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"assay/plugins/glob"
+)
+
+// Limits of a patch, besides its size.
+const (
+	MaxChangedFiles = 20_000
+	MaxPathBytes    = 1024
+
+	maxListed = 50
+)
+
+// DefaultIgnore is what running a Python project's tests and linters leaves
+// behind. The repository's own .gitignore is not used: it may hide a new
+// source file, and the agent can edit it.
+func DefaultIgnore() []string {
+	return []string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+}
+
+// CaptureOptions configure [Snapshot.Capture].
+type CaptureOptions struct {
+	// Ignore has patterns for new files and folders to leave out.
+	Ignore []string
+	// MaxBytes limits the changed files together, and the patch.
+	MaxBytes int64
+	// Scratch is an empty folder to work in.
+	Scratch string
+}
+
+// Captured says what a patch lacks.
+type Captured struct {
+	// TooLarge, if set, says which limit the change is over. The patch then
+	// holds only the part that fitted.
+	TooLarge string
+	// Unstorable names entries that a patch cannot hold, such as a FIFO or a
+	// nested .git.
+	Unstorable []string
+}
+
+// Capture writes to the file patch the exact difference between the snapshot
+// and dir, in which no process may be writing.
+func (s *Snapshot) Capture(ctx context.Context, dir, patch string, opts CaptureOptions) (Captured, error) {
+	if err := os.Chmod(dir, 0o755); err != nil {
+		return Captured{}, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return Captured{}, err
+	}
+	defer root.Close()
+	c := &comparison{snapshot: s, folder: folder{root: root, repair: true}, ignore: opts.Ignore, present: map[string]bool{}, ignored: map[string]bool{}}
+	if err := c.walk(".", func(name string, info fs.FileInfo) (bool, error) {
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+		return c.visit(name, info)
+	}); err != nil {
+		return Captured{}, fmt.Errorf("read the workspace: %w", err)
+	}
+	c.fit(opts.MaxBytes)
+	var deleted []string
+	for name := range s.blobs {
+		if !c.present[name] {
+			deleted = append(deleted, name)
+		}
+	}
+
+	out, err := os.Create(patch)
+	if err != nil {
+		return Captured{}, err
+	}
+	defer out.Close()
+	if len(deleted)+len(c.changed) == 0 {
+		return c.Captured, nil
+	}
+	git, err := initRepo(filepath.Join(opts.Scratch, "git"), s.git)
+	if err != nil {
+		return Captured{}, err
+	}
+	if err := c.commit(ctx, git, s.commit, deleted, c.changed); err != nil {
+		return Captured{}, err
+	}
+	limited := &limitWriter{w: out, left: opts.MaxBytes}
+	err = git.run(ctx, nil, limited, "diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", s.commit, "main")
+	if limited.left < 0 {
+		c.over("the patch is over the limit of %d bytes", opts.MaxBytes)
+		err = nil
+	}
+	return c.Captured, errors.Join(err, out.Close())
+}
+
+// comparison collects how a folder differs from the snapshot.
+type comparison struct {
+	Captured
+	folder
+	snapshot *Snapshot
+	ignore   []string
+	changed  []file
+	// present has the snapshot's files that still exist.
+	present map[string]bool
+	// ignored has the snapshot's folders that match an ignore pattern.
+	ignored map[string]bool
+}
+
+func (c *comparison) over(format string, args ...any) {
+	if c.TooLarge == "" {
+		c.TooLarge = fmt.Sprintf(format, args...)
+	}
+}
+
+func (c *comparison) visit(name string, info fs.FileInfo) (enter bool, err error) {
+	old, tracked := c.snapshot.blobs[name]
+	if info.IsDir() {
+		tracked = c.snapshot.dirs[name]
+	}
+	ignored := c.ignored[path.Dir(name)] || glob.MatchFile(c.ignore, name)
+	switch {
+	case name == ".git" || (ignored && !tracked):
+		return false, nil
+	case !storable(info):
+		if len(c.Unstorable) < maxListed {
+			c.Unstorable = append(c.Unstorable, name)
+		}
+		return false, nil
+	case len(name) > MaxPathBytes && !tracked:
+		c.over("a path is over the limit of %d bytes: %.100q", MaxPathBytes, name)
+		return false, nil
+	case info.IsDir():
+		if ignored {
+			c.ignored[name] = true
+		}
+		return true, nil
+	}
+
+	f, err := c.describe(name, info)
+	if err != nil {
+		return false, err
+	}
+	if tracked {
+		c.present[name] = true
+		if same, err := c.same(f, old); same || err != nil {
+			return false, err
+		}
+	}
+	if len(c.changed) >= MaxChangedFiles {
+		c.over("more than %d files changed", MaxChangedFiles)
+		if !tracked {
+			return false, nil
+		}
+	}
+	c.changed = append(c.changed, f)
+	return false, nil
+}
+
+// fit drops the largest files until the rest are within limit.
+func (c *comparison) fit(limit int64) {
+	slices.SortFunc(c.changed, func(a, b file) int { return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.path, b.path)) })
+	left := limit
+	for i, f := range c.changed {
+		if left -= f.size; left < 0 {
+			largest := c.changed[len(c.changed)-1]
+			c.over("the changed files are over the limit of %d bytes; the largest is %q, with %d", limit, largest.path, largest.size)
+			c.changed = c.changed[:i]
+			return
+		}
+	}
+}
+
+type limitWriter struct {
+	w    io.Writer
+	left int64
+}
+
+func (l *limitWriter) Write(p []byte) (int, error) {
+	if l.left -= int64(len(p)); l.left < 0 {
+		return 0, io.ErrShortWrite
+	}
+	return l.w.Write(p)
+}
