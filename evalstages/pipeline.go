@@ -1,0 +1,181 @@
+// Package evalstages judges a patch. It sees only the task and the patch, and
+// names no metric or benchmark.
+//
+// [Evaluator.Evaluate] prepares a clean tree with the patch applied, and runs
+// each stage on it: captures, which only record, and gates, over which the
+// benchmark's [Rules] give the verdicts. [Evaluator.Baseline] runs the gates on
+// the untouched tree first, so that a task that cannot be judged costs no tokens.
+package evalstages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/artifacts/result"
+	"assay/deploy/toolchain"
+	"assay/plugins/sdk"
+)
+
+// Stage is one metric with its options.
+type Stage struct {
+	ID      string
+	Gate    bool
+	Metric  sdk.Metric
+	Plugin  sandbox.Plugin
+	Options sdk.Options
+}
+
+// NeedsEnvironment reports whether the metric runs the project's code.
+func NeedsEnvironment(m sdk.Metric) bool { return m.RunsCode || m.Suite }
+
+// Task is all that the evaluator knows besides the patch.
+type Task struct {
+	Key         string
+	Snapshot    *workspace.Snapshot
+	Environment []toolchain.Tool
+	Stages      []Stage
+	Rules       Rules
+}
+
+// Evaluator runs stages. It is safe for concurrent use.
+type Evaluator struct {
+	Runtime *sandbox.Runtime
+	Cache   Cache
+	// Build identifies the code of this binary, so that no other's baselines are reused.
+	Build string
+	// StageTimeout limits one call of a module.
+	StageTimeout time.Duration
+	// MaxLogBytes limits a stage's log, and the files that it keeps.
+	MaxLogBytes int64
+}
+
+// StageError means that a gate could not do its job, so there is no verdict.
+type StageError struct {
+	ID  string
+	Err error
+}
+
+func (e *StageError) Error() string { return fmt.Sprintf("stage %s: %v", e.ID, e.Err) }
+func (e *StageError) Unwrap() error { return e.Err }
+
+// Evaluate judges the patch in a file, and writes evidence under outDir/eval.
+// It passes observe the stages whenever one changes. With an error, it returns
+// the stages and no verdict. The error may wrap [workspace.ErrBadPatch].
+func (e *Evaluator) Evaluate(ctx context.Context, task Task, patch, outDir string, observe func([]result.Stage)) (result.Judgement, error) {
+	j := result.Judgement{Evidence: result.EvidenceNone}
+	for _, stage := range task.Stages {
+		j.Stages = append(j.Stages, result.Stage{ID: stage.ID, Gate: stage.Gate, Status: result.StagePending})
+	}
+	s, err := e.prepare(ctx, task, patch)
+	if err != nil {
+		return j, err
+	}
+	defer s.close()
+
+	var broken error
+	evidence := result.EvidenceNone
+	for i, stage := range task.Stages {
+		j.Stages[i].Status = result.StageRunning
+		observe(slices.Clone(j.Stages))
+		finding, err := s.runStage(ctx, stage, filepath.Join(outDir, "eval"))
+		if ctx.Err() != nil {
+			j.Stages[i].Status = result.StagePending
+			return j, context.Cause(ctx)
+		}
+		j.Stages[i] = finding.Stage
+		if stage.Gate && err != nil && broken == nil {
+			broken = &StageError{stage.ID, err}
+		}
+		if stage.Gate && finding.evidence.Stronger(evidence) {
+			evidence = finding.evidence
+		}
+	}
+	if broken != nil {
+		return j, broken
+	}
+	j.Evidence = evidence
+	return j, task.Rules.decide(&j)
+}
+
+// Reject is the judgement of an attempt that left no usable patch. Nothing was
+// delivered, so nothing was performed; behaviour could not be measured.
+func Reject(stages []result.Stage, reason, message string) result.Judgement {
+	return result.Judgement{
+		Passed: new(false), Performed: new(false), Verified: new(false),
+		Evidence: result.EvidenceNone, Reason: &reason, Message: message, Stages: stages,
+	}
+}
+
+// session is one patch applied to one task.
+type session struct {
+	*Evaluator
+	task    Task
+	patch   string
+	patched *workspace.Patched
+	scratch string
+	// readOnly is the patched tree that all stages that only read share.
+	readOnly string
+}
+
+func (e *Evaluator) prepare(ctx context.Context, task Task, patch string) (*session, error) {
+	scratch, err := e.Runtime.TempDir("evaluate")
+	if err != nil {
+		return nil, err
+	}
+	s := &session{Evaluator: e, task: task, patch: patch, scratch: scratch}
+	if patch == "" {
+		s.patch = filepath.Join(scratch, "empty.patch")
+		err = os.WriteFile(s.patch, nil, 0o644)
+	}
+	if err == nil {
+		s.patched, err = task.Snapshot.Apply(ctx, s.patch, scratch)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	if len(s.patched.Changes) == 0 {
+		s.readOnly = task.Snapshot.Files()
+	}
+	return s, nil
+}
+
+func (s *session) close() {
+	sandbox.RemoveAll(s.scratch) //nolint:errcheck // the runtime sweeps what is left
+}
+
+// onBaseline calls f with a session for the untouched tree.
+func (s *session) onBaseline(ctx context.Context, f func(*session) error) error {
+	base, err := s.prepare(ctx, s.task, "")
+	if err != nil {
+		return err
+	}
+	defer base.close()
+	return f(base)
+}
+
+// tree returns the patched tree: a fresh copy if writable, else the shared one.
+func (s *session) tree(ctx context.Context, writable bool) (dir string, err error) {
+	if !writable && s.readOnly != "" {
+		return s.readOnly, nil
+	}
+	parent, err := os.MkdirTemp(s.scratch, "tree-")
+	if err != nil {
+		return "", err
+	}
+	dir = filepath.Join(parent, "workspace")
+	if err := s.patched.Write(ctx, dir); err != nil {
+		return "", errors.Join(fmt.Errorf("write the patched tree: %w", err), os.RemoveAll(parent))
+	}
+	if !writable {
+		s.readOnly = dir
+	}
+	return dir, nil
+}

@@ -1,0 +1,223 @@
+package evalstages
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/parser"
+
+	"assay/artifacts/result"
+)
+
+// Rules are a benchmark's expressions for the verdicts.
+//
+// A gate's id, with underscores for hyphens and dots, stands for whether it
+// passed, and id.name for one of its outputs. Passed may also use performed,
+// preserved and verified. A gate that did not run is unknown, and so is an
+// expression whose value depends on it.
+type Rules struct {
+	Performed string `json:"performed"`
+	Preserved string `json:"preserved"`
+	Passed    string `json:"passed"`
+}
+
+var verdictNames = []string{"performed", "preserved", "verified"}
+
+var nameOf = strings.NewReplacer("-", "_", ".", "_").Replace
+
+// Check refuses rules that do not parse, or that name anything but the gates.
+func (r Rules) Check(gateIDs []string) error {
+	var gates []string
+	for _, id := range gateIDs {
+		gates = append(gates, nameOf(id))
+	}
+	for _, rule := range []struct {
+		name, text string
+		known      []string
+	}{
+		{"performed", r.Performed, gates},
+		{"preserved", r.Preserved, gates},
+		{"passed", r.Passed, slices.Concat(gates, verdictNames)},
+	} {
+		if rule.text == "" {
+			continue
+		}
+		node, err := parse(rule.text)
+		if err != nil {
+			return fmt.Errorf("the expression for %s: %w", rule.name, err)
+		}
+		used := names(node)
+		if len(used) == 0 {
+			return fmt.Errorf("the expression for %s names no gate; valid: %s", rule.name, strings.Join(rule.known, ", "))
+		}
+		for _, name := range used {
+			if !slices.Contains(rule.known, name) {
+				return fmt.Errorf("the expression for %s names %q, which is not a gate; valid: %s", rule.name, name, strings.Join(rule.known, ", "))
+			}
+		}
+	}
+	return nil
+}
+
+// decide fills in the verdicts and their reason from the stages.
+func (r Rules) decide(j *result.Judgement) (err error) {
+	f := facts{truth: map[string]*bool{}, outputs: map[string]any{}}
+	for _, s := range j.Stages {
+		if s.Gate && !s.Inconclusive {
+			f.truth[nameOf(s.ID)], f.outputs[nameOf(s.ID)] = new(s.Status == result.StagePassed), s.Outputs
+		}
+	}
+	performed, err := f.evaluate(r.Performed)
+	if err != nil {
+		return err
+	}
+	preserved, err := f.evaluate(r.Preserved)
+	if err != nil {
+		return err
+	}
+	verified := and(performed, preserved)
+	f.truth["performed"], f.truth["preserved"], f.truth["verified"] = performed, preserved, verified
+	if j.Passed, err = f.evaluate(cmp.Or(r.Passed, "verified")); err != nil {
+		return err
+	}
+	j.Performed, j.Preserved, j.Verified = performed, preserved, verified
+	explain(j)
+	return nil
+}
+
+func explain(j *result.Judgement) {
+	failed := slices.IndexFunc(j.Stages, func(s result.Stage) bool { return s.Gate && s.Status == result.StageFailed })
+	switch {
+	case j.Verified != nil && *j.Verified:
+		j.Reason, j.Message = new(result.ReasonVerified), "The refactoring was performed and behaviour was preserved."
+	case failed >= 0:
+		j.Reason, j.Message = j.Stages[failed].Reason, j.Stages[failed].Message
+	case j.Verified != nil:
+		j.Reason, j.Message = new(result.ReasonGateFailed), "Every gate passed, but their outputs do not meet the benchmark's rule."
+	default:
+		j.Reason, j.Message = new(result.ReasonNotMeasured), "No gate failed, but one that the verdict needs did not run or had nothing to check."
+	}
+}
+
+// facts are what an expression can name. A nil truth is unknown.
+type facts struct {
+	truth   map[string]*bool
+	outputs map[string]any
+}
+
+func (f facts) evaluate(text string) (*bool, error) {
+	if text == "" {
+		return nil, nil
+	}
+	node, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	value, err := f.node(node)
+	if err != nil {
+		return nil, fmt.Errorf("evaluate %q: %w", text, err)
+	}
+	return value, nil
+}
+
+// node does the three-valued logic, and leaves the rest to expr.
+func (f facts) node(n ast.Node) (*bool, error) {
+	switch n := n.(type) {
+	case *ast.IdentifierNode:
+		return f.truth[n.Value], nil
+	case *ast.UnaryNode:
+		if n.Operator == "!" || n.Operator == "not" {
+			value, err := f.node(n.Node)
+			return not(value), err
+		}
+	case *ast.BinaryNode:
+		if isAnd := n.Operator == "&&" || n.Operator == "and"; isAnd || n.Operator == "||" || n.Operator == "or" {
+			left, err := f.node(n.Left)
+			if err != nil || (left != nil && *left != isAnd) {
+				return left, err
+			}
+			right, err := f.node(n.Right)
+			if isAnd {
+				return and(left, right), err
+			}
+			return not(and(not(left), not(right))), err
+		}
+	}
+	return f.leaf(n)
+}
+
+func (f facts) leaf(n ast.Node) (*bool, error) {
+	env := map[string]any{}
+	known := true
+	// Children are visited first: a name is its truth, until a dot follows it.
+	ast.Walk(&n, visitor(func(n *ast.Node) {
+		switch n := (*n).(type) {
+		case *ast.IdentifierNode:
+			if truth := f.truth[n.Value]; truth == nil {
+				known = false
+			} else {
+				key := fmt.Sprintf("v%d", len(env))
+				env[key], env["outputs_"+key], n.Value = *truth, f.outputs[n.Value], key
+			}
+		case *ast.MemberNode:
+			if id, ok := n.Node.(*ast.IdentifierNode); ok {
+				id.Value = "outputs_" + id.Value
+			}
+		}
+	}))
+	if !known {
+		return nil, nil
+	}
+	value, err := expr.Eval(n.String(), env)
+	if err != nil {
+		return nil, err
+	}
+	truth, ok := value.(bool)
+	if !ok {
+		return nil, fmt.Errorf("the value is %v, not true or false", value)
+	}
+	return &truth, nil
+}
+
+func parse(text string) (ast.Node, error) {
+	tree, err := parser.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Node, nil
+}
+
+func names(n ast.Node) []string {
+	var found []string
+	ast.Walk(&n, visitor(func(n *ast.Node) {
+		if id, ok := (*n).(*ast.IdentifierNode); ok {
+			found = append(found, id.Value)
+		}
+	}))
+	return found
+}
+
+type visitor func(*ast.Node)
+
+func (v visitor) Visit(n *ast.Node) { v(n) }
+
+func and(a, b *bool) *bool {
+	switch {
+	case (a != nil && !*a) || (b != nil && !*b):
+		return new(false)
+	case a == nil || b == nil:
+		return nil
+	}
+	return new(true)
+}
+
+func not(a *bool) *bool {
+	if a == nil {
+		return nil
+	}
+	return new(!*a)
+}

@@ -1,0 +1,200 @@
+package evalstages
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/agentrun/sandbox"
+	"assay/artifacts/result"
+	"assay/plugins/sdk"
+)
+
+const (
+	// confirmRounds is how often a suspect must fail again with the patch, and
+	// pass again without it.
+	confirmRounds = 2
+	maxNamed      = 100
+)
+
+func (s *session) runSuite(ctx context.Context, stage Stage, only []string, keepDir string, log io.Writer) (sdk.Suite, error) {
+	req := sdk.Request{Op: sdk.OpTest, Only: only}
+	if len(s.patched.Changes) > 0 {
+		req.TaskKey = s.task.Key
+	}
+	resp, err := s.call(ctx, stage, req, keepDir, log)
+	if errors.Is(err, sandbox.ErrAborted) {
+		// The project's code can kill its runner. That is a run in which no test passed.
+		return sdk.Suite{Built: true, Message: err.Error()}, nil
+	} else if err != nil {
+		return sdk.Suite{}, err
+	}
+	return *resp.Suite, nil
+}
+
+// judgeSuite compares the patched tree with the baseline, test by test.
+func (s *session) judgeSuite(ctx context.Context, stage Stage, keepDir string, log io.Writer) (finding, error) {
+	base, err := s.baseline(ctx, stage, func(string) {})
+	if err != nil {
+		return finding{}, err
+	}
+	c := &comparison{session: s, stage: stage, log: log, base: base, expected: having(base.Tests, sdk.TestPassed)}
+	if len(s.patched.Changes) == 0 {
+		fmt.Fprintln(log, "[assay: the patch is empty, so the baseline stands for it]")
+		c.first = sdk.Suite{Built: true, Complete: true, Selected: base.Selected, Tests: base.Tests}
+	} else if c.first, err = s.runSuite(ctx, stage, nil, keepDir, log); err != nil {
+		return finding{}, err
+	}
+	if err := c.confirm(ctx); err != nil {
+		return finding{}, err
+	}
+
+	tests, err := json.MarshalIndent(map[string]any{
+		"formatVersion": result.FormatVersion, "baseline": base.Tests, "patched": c.first.Tests, "regressed": c.regressed,
+	}, "", " ")
+	return c.finding(), errors.Join(err, keep(keepDir, "tests.json", tests), keep(keepDir, "baseline.log", []byte(base.Log)))
+}
+
+type comparison struct {
+	*session
+	stage Stage
+	log   io.Writer
+	base  baseline
+	// expected are the tests that passed in every baseline run.
+	expected []string
+	// first is the first run with the patch.
+	first sdk.Suite
+	// Of the tests that did not pass in it, regressed were confirmed.
+	regressed, unconfirmed []string
+}
+
+// confirm runs the apparent regressions again on both trees, each time in a
+// fresh sandbox. They run alone first, which is quick; if that confirms none,
+// with the whole suite, since a patch can break a test through an earlier one.
+func (c *comparison) confirm(ctx context.Context) error {
+	suspects := filter(c.expected, c.first, false)
+	if len(suspects) == 0 || !c.first.Built {
+		return nil
+	}
+	scopes := [][]string{suspects, nil}
+	if len(suspects) == len(c.expected) || !c.first.Complete {
+		scopes = scopes[1:]
+	}
+	for _, only := range scopes {
+		var err error
+		if c.regressed, err = c.rerun(ctx, suspects, only); err != nil {
+			return err
+		} else if len(c.regressed) > 0 {
+			break
+		}
+	}
+	c.unconfirmed = slices.DeleteFunc(suspects, func(id string) bool {
+		_, found := slices.BinarySearch(c.regressed, id)
+		return found
+	})
+	return nil
+}
+
+func (c *comparison) rerun(ctx context.Context, suspects, only []string) ([]string, error) {
+	scope := "the whole suite"
+	if only != nil {
+		scope = "the suspect tests alone"
+	}
+	for range confirmRounds {
+		fmt.Fprintf(c.log, "\n[assay: %s, again, with the patch]\n", scope)
+		patched, err := c.runSuite(ctx, c.stage, only, "", c.log)
+		if err != nil {
+			return nil, err
+		}
+		if suspects = filter(suspects, patched, false); len(suspects) == 0 {
+			break
+		}
+		fmt.Fprintf(c.log, "\n[assay: %s, again, without the patch]\n", scope)
+		var untouched sdk.Suite
+		if err := c.onBaseline(ctx, func(base *session) (err error) {
+			untouched, err = base.runSuite(ctx, c.stage, only, "", c.log)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+		// A machine that can no longer run the tests must not clear the patch.
+		if only == nil && (!untouched.Built || !untouched.Complete) {
+			return nil, fmt.Errorf("the untouched repository no longer runs its tests: %s", untouched.Message)
+		}
+		// A hang costs its whole time limit, and is not a matter of chance.
+		if suspects = filter(suspects, untouched, true); len(suspects) == 0 || patched.TimedOut {
+			break
+		}
+	}
+	return suspects, nil
+}
+
+func (c *comparison) finding() finding {
+	flakes := append(having(c.base.Tests, flaky), c.unconfirmed...)
+	failing := having(c.base.Tests, sdk.TestFailed)
+	compared := len(c.expected) - len(c.unconfirmed)
+	v := sdk.Verdict{Outputs: map[string]any{}}
+	maps.Copy(v.Outputs, c.first.Outputs)
+	maps.Copy(v.Outputs, map[string]any{
+		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes), "testsFailingAtBaseline": len(failing),
+		"regressed": head(c.regressed, maxNamed), "flaky": head(flakes, maxNamed), "failingAtBaseline": head(failing, maxNamed),
+	})
+
+	evidence := result.EvidenceFullSuite
+	if c.first.Selected || c.base.Selected {
+		evidence = result.EvidenceSelectedTests
+	}
+	switch {
+	case !c.first.Built:
+		v.Reason, v.Message, evidence = result.ReasonBuildFailed, "The patched code does not build: "+c.first.Message, result.EvidenceBuild
+		v.Outputs["testsCompared"] = 0
+	case len(c.regressed) > 0:
+		v.Reason = result.ReasonRegressed
+		v.Message = fmt.Sprintf("Of %d tests that passed at baseline, %d no longer pass: %s", compared, len(c.regressed), strings.Join(head(c.regressed, 3), ", "))
+		if len(c.regressed) > 3 {
+			v.Message += ", and others"
+		}
+		if v.Message += "."; !c.first.Complete {
+			v.Message += " The run did not reach its end: " + c.first.Message
+		}
+		if c.first.TimedOut {
+			v.Reason = result.ReasonTestsTimedOut
+		}
+	case compared == 0:
+		v.Passed, v.Message, evidence = true, "It builds, but no test passes reliably at baseline, so behaviour was not checked.", result.EvidenceBuild
+	default:
+		v.Passed, v.Message = true, fmt.Sprintf("All %d tests that passed at baseline still pass.", compared)
+	}
+	if len(flakes) > 0 {
+		v.Message += fmt.Sprintf(" Left out as flaky: %d.", len(flakes))
+	}
+	f := fromVerdict(v)
+	f.evidence, f.Inconclusive = evidence, v.Passed && compared == 0
+	return f
+}
+
+// having returns the ids of the tests with an outcome, sorted.
+func having(tests map[string]sdk.Outcome, outcome sdk.Outcome) []string {
+	var ids []string
+	for id, o := range tests {
+		if o == outcome {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// filter returns the ids that passed in suite, or those that did not: failed,
+// skipped and missing alike.
+func filter(ids []string, suite sdk.Suite, passed bool) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return (suite.Tests[id] == sdk.TestPassed) != passed })
+}
+
+// head is never nil, so that an empty list is not shown as unmeasured.
+func head(ids []string, n int) []string { return append([]string{}, ids[:min(n, len(ids))]...) }
