@@ -1,0 +1,150 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"assay/artifacts"
+	"assay/artifacts/result"
+	"assay/jobs/store"
+)
+
+// settleLimit is how long Stop and Skip wait for a worker to save its evidence.
+const settleLimit = 30 * time.Second
+
+// ErrConflict means that a run or a trial is not in a state that allows the request.
+var ErrConflict = errors.New("conflict")
+
+type conflict string
+
+func (c conflict) Error() string        { return string(c) }
+func (c conflict) Is(target error) bool { return target == ErrConflict }
+
+// Stop ends a run. Judged trials stay, and the one under way keeps its
+// evidence. Stopping a run that has ended changes nothing.
+func (s *Service) Stop(ctx context.Context, id string) (Run, error) {
+	if err := s.requestStop(ctx, id, ""); err != nil {
+		return Run{}, err
+	}
+	return await(ctx, s, func() (Run, bool, error) {
+		run, err := s.Get(ctx, id)
+		return run, run.Status.Final(), err
+	})
+}
+
+func (s *Service) requestStop(ctx context.Context, id, message string) error {
+	return s.Store.Update(ctx, id, func(tx *store.Tx) error {
+		if tx.Run.Status.Final() {
+			return nil
+		}
+		tx.Run.StopRequested, tx.Run.Message = true, message
+		if err := tx.StopWaiting(ctx); err != nil {
+			return err
+		}
+		leased, err := tx.Leased(ctx)
+		if err != nil {
+			return err
+		}
+		for _, t := range leased {
+			if err := cancelTrial(ctx, tx, t, result.Stopped); err != nil {
+				return err
+			}
+		}
+		return settleRun(ctx, tx)
+	})
+}
+
+// SkipCurrent skips the trial that is under way, or else the next one.
+func (s *Service) SkipCurrent(ctx context.Context, runID string) (result.Trial, error) {
+	return s.skip(ctx, runID, func(tx *store.Tx) (*store.Trial, error) {
+		t, err := tx.FirstOpen(ctx)
+		if err == nil && t == nil {
+			err = conflict(fmt.Sprintf("the run is %s, and has no trial left to skip", tx.Run.Status))
+		}
+		return t, err
+	})
+}
+
+// Skip ends one trial without a verdict. Its run goes on.
+func (s *Service) Skip(ctx context.Context, trialID string) (result.Trial, error) {
+	t, err := s.Store.Trial(ctx, trialID)
+	if err != nil {
+		return result.Trial{}, err
+	}
+	return s.skip(ctx, t.RunID, func(tx *store.Tx) (*store.Trial, error) { return tx.Trial(ctx, trialID) })
+}
+
+func (s *Service) skip(ctx context.Context, runID string, choose func(*store.Tx) (*store.Trial, error)) (result.Trial, error) {
+	var id string
+	err := s.Store.Update(ctx, runID, func(tx *store.Tx) error {
+		t, err := choose(tx)
+		if err != nil {
+			return err
+		}
+		if id = t.ID; t.Record.Status.Final() {
+			return conflict(fmt.Sprintf("the trial is already %s", t.Record.Status))
+		}
+		return cancelTrial(ctx, tx, t, result.Skipped)
+	})
+	if err != nil {
+		return result.Trial{}, err
+	}
+	return await(ctx, s, func() (result.Trial, bool, error) {
+		t, err := s.Trial(ctx, id)
+		return t, t.Status.Final(), err
+	})
+}
+
+// await reads until done, or settleLimit has passed, and returns the last value.
+func await[T any](ctx context.Context, s *Service, read func() (value T, done bool, err error)) (T, error) {
+	watcher := s.Store.Watch("")
+	defer watcher.Close()
+	ctx, cancel := context.WithTimeout(ctx, settleLimit)
+	defer cancel()
+	for {
+		value, done, err := read()
+		if done || err != nil || !watcher.Wait(ctx) {
+			return value, err
+		}
+	}
+}
+
+// Restart submits an ended run's request again, as a new run. The old one stays.
+func (s *Service) Restart(ctx context.Context, id string) (Run, error) {
+	run, err := s.Store.Run(ctx, id)
+	if err != nil {
+		return Run{}, err
+	}
+	if err := mustHaveEnded(run); err != nil {
+		return Run{}, err
+	}
+	return s.submit(ctx, run.Settings.Request, &run.ID)
+}
+
+// Delete removes an ended run and its evidence.
+func (s *Service) Delete(ctx context.Context, id string) error {
+	run, err := s.Store.Run(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := mustHaveEnded(run); err != nil {
+		return err
+	}
+	// Objects first: if that fails, the run is still there to delete again.
+	if err := s.Objects.DeletePrefix(ctx, artifacts.RunPrefix(run.ID)); err != nil {
+		return err
+	}
+	return s.Store.Update(ctx, id, func(tx *store.Tx) error {
+		tx.Delete()
+		return nil
+	})
+}
+
+func mustHaveEnded(run *store.Run) error {
+	if run.Status.Final() {
+		return nil
+	}
+	return conflict(fmt.Sprintf("the run is %s; stop it first", run.Status))
+}

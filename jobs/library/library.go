@@ -1,0 +1,229 @@
+// Package library provisions what the catalog declares: tasks, repositories,
+// plugins' files and tools. It is the only part of a run that downloads, and
+// it needs no database.
+package library
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/deploy/toolchain"
+	"assay/evalstages"
+	"assay/plugins"
+	"assay/plugins/glob"
+	"assay/plugins/sdk"
+)
+
+const listLimit = 5 * time.Minute
+
+// Progress tells a person what is being waited for.
+type Progress = func(string)
+
+// Library is safe for concurrent use, and its folder for use by several processes.
+type Library struct {
+	Catalog *plugins.Catalog
+	Tools   toolchain.Store
+	Runtime *sandbox.Runtime
+	// dir holds the snapshots, and which source gave which.
+	dir string
+
+	pluginDirs memo[string]
+	taskSets   memo[sdk.TaskSet]
+	snapshots  memo[*workspace.Snapshot]
+}
+
+// New returns a library over a catalog, in which it marks as broken each
+// benchmark whose expressions do not fit its gates.
+func New(catalog *plugins.Catalog, tools toolchain.Store, runtime *sandbox.Runtime, dir string) *Library {
+	for _, p := range catalog.All() {
+		if p.Err == nil && p.Benchmark != nil {
+			var gates []string
+			for _, stage := range p.Benchmark.Stages {
+				if !stage.Capture {
+					gates = append(gates, stage.Metric)
+				}
+			}
+			p.Err = Rules(p.Benchmark).Check(gates)
+		}
+	}
+	return &Library{Catalog: catalog, Tools: tools, Runtime: runtime, dir: dir}
+}
+
+// Rules returns a benchmark's expressions.
+func Rules(b *sdk.Benchmark) evalstages.Rules {
+	return evalstages.Rules{Performed: b.Performed, Preserved: b.Preserved, Passed: b.Passed}
+}
+
+// Install makes sure that tools are installed.
+func (l *Library) Install(ctx context.Context, tools []sdk.Tool, progress Progress) ([]toolchain.Tool, error) {
+	var installed []toolchain.Tool
+	for _, t := range tools {
+		tool, err := l.Tools.Ensure(ctx, toolchain.Spec(t), progress)
+		if err != nil {
+			return nil, err
+		}
+		installed = append(installed, tool)
+	}
+	return installed, nil
+}
+
+// Plugin puts a plugin's files and tools where a sandbox can mount them.
+func (l *Library) Plugin(ctx context.Context, p *plugins.Plugin, progress Progress) (sandbox.Plugin, error) {
+	tools, err := l.Install(ctx, p.Tools, progress)
+	if err != nil {
+		return sandbox.Plugin{}, err
+	}
+	dir, err := l.pluginDirs.get(p.Name(), func() (string, error) {
+		dir, err := l.Runtime.TempDir("plugin")
+		if err != nil {
+			return "", err
+		}
+		return dir, p.CopyTo(dir)
+	})
+	return sandbox.Plugin{Name: p.Name(), Revision: p.Revision(), Dir: dir, Tools: tools, Builtin: p.Builtin, Exec: p.Exec}, err
+}
+
+// Tasks lists a benchmark's tasks, from its manifest or its module.
+func (l *Library) Tasks(ctx context.Context, p *plugins.Plugin, progress Progress) (sdk.TaskSet, error) {
+	if !p.HasModule() {
+		return p.Benchmark.TaskSet, nil
+	}
+	return l.taskSets.get(p.ID, func() (sdk.TaskSet, error) {
+		ready, err := l.Plugin(ctx, p, progress)
+		if err != nil {
+			return sdk.TaskSet{}, err
+		}
+		if err := l.Runtime.Check(ctx, progress); err != nil {
+			return sdk.TaskSet{}, err
+		}
+		box, err := l.Runtime.NewBox()
+		if err != nil {
+			return sdk.TaskSet{}, err
+		}
+		defer box.Close()
+		resp, err := box.Call(ctx, ready, sdk.Request{Op: sdk.OpTasks}, listLimit, io.Discard)
+		if err != nil {
+			return sdk.TaskSet{}, err
+		}
+		set := *resp.TaskSet
+		if set.Repositories == nil {
+			set.Repositories = p.Benchmark.Repositories
+		}
+		if len(set.Tasks) == 0 {
+			return set, fmt.Errorf("%s: the module listed no task", p.Name())
+		}
+		return set, l.Catalog.CheckTasks(p, set)
+	})
+}
+
+// Select returns the tasks that match any pattern, in the benchmark's order.
+// No pattern selects all. A pattern that matches nothing is an error.
+func Select(set sdk.TaskSet, patterns []string) ([]sdk.Task, error) {
+	if len(patterns) == 0 {
+		return set.Tasks, nil
+	}
+	known, chosen := map[string]bool{}, map[string]bool{}
+	for _, t := range set.Tasks {
+		known[t.Key] = true
+	}
+	for _, pattern := range patterns {
+		if known[pattern] {
+			chosen[pattern] = true
+			continue
+		}
+		if !glob.Valid(pattern) {
+			return nil, fmt.Errorf("%.100q is not a valid pattern", pattern)
+		}
+		found := false
+		for _, t := range set.Tasks {
+			if glob.Match(pattern, t.Key) {
+				chosen[t.Key], found = true, true
+			}
+		}
+		if !found {
+			return nil, fmt.Errorf("%.100q matches no task; valid: %s", pattern, sampleKeys(set.Tasks))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(set.Tasks), func(t sdk.Task) bool { return !chosen[t.Key] }), nil
+}
+
+func sampleKeys(tasks []sdk.Task) string {
+	const most = 12
+	var keys []string
+	for _, t := range tasks[:min(most, len(tasks))] {
+		keys = append(keys, t.Key)
+	}
+	if len(tasks) > most {
+		keys = append(keys, fmt.Sprintf("and %d more, which assay tasks lists", len(tasks)-most))
+	}
+	return strings.Join(keys, ", ")
+}
+
+// Provision gets all that some tasks of a benchmark need. With from, their
+// repositories are read from that local path instead of their sources.
+func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, set sdk.TaskSet, tasks []sdk.Task, from string, progress Progress) ([]Data, error) {
+	var names []string
+	for _, t := range tasks {
+		if !slices.Contains(names, t.Repository) {
+			names = append(names, t.Repository)
+		}
+	}
+	var all []Data
+	for _, name := range names {
+		r := Repository{Benchmark: p, Name: name, Repository: set.Repositories[name]}
+		var data Data
+		var err error
+		if from == "" {
+			data, err = l.Data(ctx, r, progress)
+		} else {
+			data, err = l.DataFrom(ctx, r, from, len(names) == 1, progress)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, data)
+	}
+
+	tools := p.Benchmark.Environment
+	for _, stage := range p.Benchmark.Stages {
+		metric, err := l.Catalog.Get(sdk.KindMetric, stage.Metric)
+		if err != nil {
+			return nil, err
+		}
+		tools = slices.Concat(tools, metric.Tools)
+	}
+	_, err := l.Install(ctx, tools, progress)
+	return all, errors.Join(err, l.Runtime.Check(ctx, progress))
+}
+
+// memo remembers successes, and computes one value at a time.
+type memo[T any] struct {
+	mu     sync.Mutex
+	values map[string]T
+}
+
+func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
+	// Enough for any one run's neighbours, and flat over a thousand commits.
+	const most = 64
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if value, ok := m.values[key]; ok {
+		return value, nil
+	}
+	value, err := compute()
+	if err == nil {
+		if m.values == nil || len(m.values) >= most {
+			m.values = map[string]T{}
+		}
+		m.values[key] = value
+	}
+	return value, err
+}

@@ -1,0 +1,124 @@
+package library
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"assay/agentrun/workspace"
+	"assay/plugins/sdk"
+)
+
+// origin is a repository's files, ready to import.
+type origin struct {
+	dir        string
+	matchesPin *bool
+}
+
+func (r Repository) localPath(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(r.Benchmark.Dir, path)
+}
+
+// fetch gets a repository from the source that its benchmark names.
+func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progress Progress) (origin, error) {
+	switch s := r.Source; {
+	case s.Git != "":
+		address := s.Git
+		if local := r.localPath(address); r.Benchmark.Dir != "" && exists(local) {
+			address = local
+		}
+		dir := filepath.Join(scratch, "files")
+		_, err := workspace.Fetch(ctx, address, s.Ref, dir, scratch)
+		return origin{dir, new(true)}, err
+	case s.PyPI != "":
+		archive, err := l.Tools.DownloadSdist(ctx, s.PyPI, s.SHA256, scratch, progress)
+		if err != nil {
+			return origin{}, err
+		}
+		return readLocal(ctx, s, archive, scratch, progress)
+	default:
+		return readLocal(ctx, s, r.localPath(s.Path), scratch, progress)
+	}
+}
+
+// readLocal reads an archive, the pinned commit of a clone, or a folder as it is.
+func readLocal(ctx context.Context, s sdk.Source, path, scratch string, progress Progress) (origin, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return origin{}, err
+	}
+	o := origin{dir: filepath.Join(scratch, "files")}
+	if !info.IsDir() {
+		if s.SHA256 != "" {
+			sum, err := fileSHA256(path)
+			if err != nil {
+				return o, err
+			}
+			o.matchesPin = new(sum == s.SHA256)
+		}
+		o.dir, err = workspace.Unpack(path, o.dir)
+		return o, err
+	}
+	if s.Ref == "" || !workspace.IsClone(path) {
+		return origin{dir: path}, nil
+	}
+	// Never its working tree: that may be a later commit, with the solution in it.
+	progress("reading " + s.Ref + " from the clone")
+	_, err = workspace.Fetch(ctx, path, s.Ref, o.dir, scratch)
+	o.matchesPin = new(true)
+	return o, err
+}
+
+// locate finds a repository at or in the path that the user gave.
+func locate(r Repository, from string, only bool) (string, error) {
+	if _, err := os.Stat(from); err != nil {
+		return "", err
+	}
+	// toolz, toolz.git, toolz-1.0.0 and toolz-1.0.0.tar.gz, with - and _ alike.
+	name := strings.NewReplacer("-", "[-_]", "_", "[-_]").Replace(regexp.QuoteMeta(r.Name))
+	named := regexp.MustCompile(`(?i)^` + name + `(-v?[0-9][0-9A-Za-z.]*|\.git|\.zip|\.tar|\.tgz|\.tar\.gz)?$`)
+	// A project's own folder often holds a package of the same name.
+	if only && (named.MatchString(filepath.Base(from)) || workspace.IsClone(from)) {
+		return from, nil
+	}
+	entries, _ := os.ReadDir(from) // it may be an archive
+	var found []string
+	for _, e := range entries {
+		path := filepath.Join(from, e.Name())
+		if !named.MatchString(e.Name()) || exists(filepath.Join(path, "__init__.py")) {
+			continue
+		}
+		if sum, err := fileSHA256(path); err == nil && sum == r.Source.SHA256 {
+			return path, nil
+		}
+		found = append(found, e.Name())
+	}
+	switch {
+	case len(found) == 1:
+		return filepath.Join(from, found[0]), nil
+	case len(found) > 1:
+		return "", fmt.Errorf("%s has several entries for %s (%s); name one, and choose its tasks with --task", from, r.Name, strings.Join(found, ", "))
+	case only:
+		return from, nil
+	}
+	return "", fmt.Errorf("%s has no entry named after %s; give a folder with one for each repository, or choose one repository's tasks with --task", from, r.Name)
+}
+
+func fileSHA256(path string) (string, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, f)
+	return fmt.Sprintf("%x", hash.Sum(nil)), err
+}

@@ -1,0 +1,197 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/agentrun"
+	"assay/agentrun/gateway"
+	"assay/agentrun/sandbox"
+	"assay/artifacts/result"
+	"assay/evalstages"
+	"assay/jobs/store"
+	"assay/plugins/sdk"
+)
+
+type phase struct {
+	role Role
+	// run fills in the job's record, and ends the trial by giving it a final status.
+	run  func(*job, context.Context) error
+	next store.Phase
+}
+
+// The baseline runs where the evaluation will, so that both have the same limits.
+var phases = map[store.Phase]phase{
+	store.PhaseBaseline: {RoleEvaluator, (*job).baseline, store.PhaseAgent},
+	store.PhaseAgent:    {RoleAgent, (*job).agent, store.PhaseEvaluate},
+	store.PhaseEvaluate: {RoleEvaluator, (*job).evaluate, ""},
+}
+
+func (j *job) baseline(ctx context.Context) error {
+	defer j.countSetUp(time.Now())
+	task, err := j.task(ctx)
+	if err != nil {
+		return failure{result.ReasonProvisionFailed, err}
+	}
+	err = j.evaluator().Baseline(ctx, task, j.outDir, j.progress(ctx))
+	if broken, ok := errors.AsType[*evalstages.StageError](err); ok {
+		stage := &j.record.Stages[slices.IndexFunc(j.record.Stages, func(s result.Stage) bool { return s.ID == broken.ID })]
+		stage.Status, stage.Message = result.StageError, broken.Err.Error()
+		return failure{result.ReasonBaselineFailed, fmt.Errorf("at baseline, %w", err)}
+	}
+	return err
+}
+
+func (j *job) agent(ctx context.Context) error {
+	start := time.Now()
+	spec, err := j.agentSpec(ctx)
+	if j.countSetUp(start); err != nil {
+		return failure{result.ReasonProvisionFailed, err}
+	}
+	j.progress(ctx)("the agent is working")
+	out, err := agentrun.Run(ctx, j.Library.Runtime, spec)
+
+	r := j.record
+	r.Usage, r.Provenance.ServedModels = out.Usage, out.ServedModels
+	if out.Ran {
+		r.AgentSeconds, r.AgentExitCode, r.TimedOut = result.Seconds(out.Duration), &out.ExitCode, out.TimedOut
+	}
+	switch {
+	case err != nil:
+		return err
+	case out.Interrupted:
+		return context.Cause(ctx)
+	case out.Failure != "":
+		return failure{result.ReasonProviderFailed, fmt.Errorf("the provider %s failed: %s", spec.Upstream.Provider, out.Failure)}
+	case out.TooLarge != "":
+		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge, "The change cannot be judged: "+out.TooLarge+".")
+		markEnded(r, result.Judged)
+	}
+	return nil
+}
+
+func (j *job) agentSpec(ctx context.Context) (agentrun.Spec, error) {
+	settings, task := j.run.Settings, j.trial.Task
+	req := settings.Request
+	spec := agentrun.Spec{
+		Command: req.Command, TaskKey: task.Task.Key, Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir,
+		Timeout: time.Duration(*req.TimeoutSeconds) * time.Second, MaxTerminalBytes: settings.Limits.TerminalBytes, MaxPatchBytes: settings.Limits.PatchBytes,
+	}
+	agent, ready, err := j.plugin(ctx, sdk.KindAgent, req.Agent)
+	if err != nil {
+		return spec, err
+	}
+	spec.Plugin, spec.Agent = ready, *agent.Agent
+	repo, snapshot, err := j.snapshot(ctx)
+	if err != nil {
+		return spec, err
+	}
+	spec.Snapshot = snapshot
+	if spec.Environment, err = j.environment(ctx); err != nil {
+		return spec, err
+	}
+	if spec.Agent.SeesSolution {
+		if spec.Solution, err = fs.ReadFile(repo.Benchmark.Files, path.Clean(task.Task.Solution)); err != nil {
+			return spec, err
+		}
+	}
+	if req.Provider != "" {
+		provider, err := j.Providers.Get(req.Provider)
+		if err != nil {
+			return spec, err
+		}
+		if provider.PublicURL() != settings.ProviderURL {
+			return spec, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now", req.Provider, settings.ProviderURL, provider.PublicURL())
+		}
+		spec.Upstream = &gateway.Upstream{Provider: req.Provider, BaseURL: provider.BaseURL, Key: provider.Key, Model: req.Model}
+	}
+	return spec, nil
+}
+
+func (j *job) evaluate(ctx context.Context) error {
+	if err := j.adoptEvidence(ctx); err != nil {
+		return err
+	}
+	task, err := j.task(ctx)
+	if err != nil {
+		return failure{result.ReasonProvisionFailed, err}
+	}
+	scratch, err := j.Library.Runtime.TempDir("patch")
+	if err != nil {
+		return err
+	}
+	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
+	r := j.record
+	stored, _ := r.Artifact(result.PatchFile)
+	patch := filepath.Join(scratch, result.PatchFile)
+	if err := j.Objects.Download(ctx, r.ArtifactPrefix, stored, patch); err != nil {
+		return err
+	}
+
+	judgement, err := j.evaluator().Evaluate(ctx, task, patch, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
+	j.reportStages(ctx, judgement.Stages)
+	r.Judgement, r.EvaluateSeconds = judgement, stageSeconds(judgement.Stages)
+	if _, ok := errors.AsType[*evalstages.StageError](err); ok {
+		return failure{result.ReasonStageError, err}
+	} else if err != nil {
+		return err
+	}
+	markEnded(r, result.Judged)
+	return nil
+}
+
+// adoptEvidence copies the agent's evidence into this try, if the agent ran in
+// an earlier one. That try's worker may yet wake and write under its prefix.
+func (j *job) adoptEvidence(ctx context.Context) error {
+	r := j.record
+	prefix := tryPrefix(r)
+	if prefix == r.ArtifactPrefix {
+		return nil
+	}
+	r.Artifacts = slices.DeleteFunc(r.Artifacts, func(a result.Artifact) bool {
+		return a.Name == result.ResultFile || strings.HasPrefix(a.Name, "eval/")
+	})
+	for _, a := range r.Artifacts {
+		if err := j.Objects.Copy(ctx, r.ArtifactPrefix, prefix, a.Name); err != nil {
+			return err
+		}
+	}
+	r.ArtifactPrefix = prefix
+	return nil
+}
+
+func (j *job) reportStages(ctx context.Context, stages []result.Stage) {
+	var events []store.Event
+	for i, stage := range stages {
+		if stage.Status != j.record.Stages[i].Status {
+			events = append(events, store.Event{Type: store.EventStage, Stage: stage.ID, Status: string(stage.Status), Message: stage.Message})
+		}
+	}
+	j.record.Stages = stages
+	j.report(ctx, events...)
+}
+
+func stageSeconds(stages []result.Stage) *float64 {
+	var sum float64
+	for _, stage := range stages {
+		if stage.Seconds != nil {
+			sum += *stage.Seconds
+		}
+	}
+	return result.Seconds(time.Duration(sum * float64(time.Second)))
+}
+
+func (j *job) countSetUp(since time.Time) {
+	spent := time.Since(since)
+	if before := j.record.BaselineSeconds; before != nil {
+		spent += time.Duration(*before * float64(time.Second))
+	}
+	j.record.BaselineSeconds = result.Seconds(spent)
+}

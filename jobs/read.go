@@ -1,0 +1,202 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"assay/artifacts/result"
+	"assay/jobs/store"
+)
+
+// Run is one benchmark, agent, model and setup over chosen tasks.
+type Run struct {
+	ID             string          `json:"id"`
+	Status         store.RunStatus `json:"status" enum:"queued,running,paused,completed,stopped"`
+	Message        string          `json:"message" doc:"Why it has this status, where that is not plain."`
+	Benchmark      string          `json:"benchmark"`
+	Tasks          []string        `json:"tasks" nullable:"false" doc:"The globs that were asked for."`
+	Agent          string          `json:"agent"`
+	Provider       *string         `json:"provider"`
+	Model          *string         `json:"model"`
+	Setup          string          `json:"setup"`
+	Repeats        int             `json:"repeats"`
+	TimeoutSeconds int             `json:"timeoutSeconds"`
+	Stages         []string        `json:"stages" nullable:"false"`
+	Command        *string         `json:"command"`
+	Counts         store.Counts    `json:"counts"`
+	TraceID        string          `json:"traceId"`
+	RestartOf      *string         `json:"restartOf"`
+	CreatedAt      time.Time       `json:"createdAt"`
+	StartedAt      *time.Time      `json:"startedAt"`
+	FinishedAt     *time.Time      `json:"finishedAt"`
+}
+
+func view(run *store.Run, counts store.Counts) Run {
+	req := run.Settings.Request
+	v := Run{
+		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark, Tasks: append([]string{}, req.Tasks...),
+		Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup, Repeats: *req.Repeats,
+		TimeoutSeconds: *req.TimeoutSeconds, Command: nullable(req.Command), Counts: counts, TraceID: traceID(run),
+		RestartOf: run.RestartOf, CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt), FinishedAt: utc(run.FinishedAt),
+	}
+	for _, stage := range run.Settings.Stages {
+		v.Stages = append(v.Stages, stage.Metric)
+	}
+	return v
+}
+
+func nullable(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+func utc(t *time.Time) *time.Time {
+	if t == nil {
+		return nil
+	}
+	return new(t.UTC())
+}
+
+// traceID is the second field of a W3C traceparent.
+func traceID(run *store.Run) string {
+	if fields := strings.Split(run.Traceparent, "-"); len(fields) > 1 {
+		return fields[1]
+	}
+	return ""
+}
+
+// Get returns one run.
+func (s *Service) Get(ctx context.Context, id string) (Run, error) {
+	run, err := s.Store.Run(ctx, id)
+	if err != nil {
+		return Run{}, err
+	}
+	counts, err := s.Store.Counts(ctx, []string{run.ID})
+	return view(run, counts[run.ID]), err
+}
+
+// List returns a page of runs, newest first, and the cursor of the next page.
+func (s *Service) List(ctx context.Context, cursor string, limit int) (page []Run, next *string, err error) {
+	before, err := parseCursor(cursor, math.MaxInt64)
+	if err != nil {
+		return nil, nil, err
+	}
+	runs, err := s.Store.Runs(ctx, before, limit+1)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(runs) > limit {
+		runs, next = runs[:limit], new(strconv.FormatInt(runs[limit-1].Seq, 10))
+	}
+	var ids []string
+	for _, run := range runs {
+		ids = append(ids, run.ID)
+	}
+	counts, err := s.Store.Counts(ctx, ids)
+	page = []Run{}
+	for _, run := range runs {
+		page = append(page, view(run, counts[run.ID]))
+	}
+	return page, next, err
+}
+
+// Trials returns a page of a run's trials, and the cursor of the next page.
+func (s *Service) Trials(ctx context.Context, runID, cursor string, limit int) (page []result.Trial, next *string, err error) {
+	after, err := parseCursor(cursor, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	run, err := s.Store.Run(ctx, runID)
+	if err != nil {
+		return nil, nil, err
+	}
+	trials, err := s.Store.Trials(ctx, run.ID, after, limit+1)
+	if len(trials) > limit {
+		trials, next = trials[:limit], new(strconv.Itoa(trials[limit-1].Position))
+	}
+	page = []result.Trial{}
+	for _, t := range trials {
+		page = append(page, t.Record)
+	}
+	return page, next, err
+}
+
+func parseCursor(cursor string, start int64) (int64, error) {
+	if cursor == "" {
+		return start, nil
+	}
+	n, err := strconv.ParseInt(cursor, 10, 64)
+	if err != nil {
+		return 0, refusef("cursor", "%.100q is not a cursor; pass the value of next from the page before", cursor)
+	}
+	return n, nil
+}
+
+// Trial returns one trial's record.
+func (s *Service) Trial(ctx context.Context, id string) (result.Trial, error) {
+	t, err := s.Store.Trial(ctx, id)
+	if err != nil {
+		return result.Trial{}, err
+	}
+	return t.Record, nil
+}
+
+// Artifact opens one of a trial's files.
+func (s *Service) Artifact(ctx context.Context, trialID, name string) (result.Artifact, io.ReadCloser, error) {
+	t, err := s.Trial(ctx, trialID)
+	if err != nil {
+		return result.Artifact{}, nil, err
+	}
+	a, ok := t.Artifact(name)
+	if !ok {
+		names := []string{}
+		for _, a := range t.Artifacts {
+			names = append(names, a.Name)
+		}
+		return a, nil, fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]", name, store.ErrNotFound, t.Status, strings.Join(names, ", "))
+	}
+	body, err := s.Objects.Get(ctx, t.ArtifactPrefix, a.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("artifact %q: %w in the object store", name, store.ErrNotFound)
+	}
+	return a, body, err
+}
+
+// Follow passes send a run's events whose id is above after, until the run has
+// ended. While it waits, it calls send with none about once a second.
+func (s *Service) Follow(ctx context.Context, runID string, after int64, send func([]store.Event) error) error {
+	const batch = 500
+	watcher := s.Store.Watch(strings.ToLower(runID))
+	defer watcher.Close()
+	for {
+		// The run first: events that it does not count yet come in the next round.
+		run, err := s.Store.Run(ctx, runID)
+		if err != nil {
+			return err
+		}
+		events, err := s.Store.Events(ctx, run.ID, after, batch)
+		if err != nil {
+			return err
+		}
+		if err := send(events); err != nil {
+			return err
+		}
+		after += int64(len(events))
+		switch {
+		case after < run.LastEvent && len(events) > 0:
+		case run.Status.Final() || run.Status == store.RunPaused:
+			return nil
+		case !watcher.Wait(ctx):
+			return ctx.Err()
+		}
+	}
+}

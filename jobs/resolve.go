@@ -1,0 +1,104 @@
+package jobs
+
+import (
+	"context"
+	"time"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/deploy/toolchain"
+	"assay/evalstages"
+	"assay/jobs/library"
+	"assay/jobs/store"
+	"assay/plugins"
+	"assay/plugins/sdk"
+)
+
+// The methods here turn a run's frozen settings into things on this worker's
+// disk, provisioning what it lacks, and note each in the trial's provenance.
+
+func (j *job) progress(ctx context.Context) library.Progress {
+	return func(text string) {
+		j.log.InfoContext(ctx, text)
+		j.report(ctx, store.Event{Type: store.EventProgress, Message: text})
+	}
+}
+
+func (j *job) noteTools(tools []toolchain.Tool) {
+	for _, t := range tools {
+		j.record.Provenance.Toolchain[t.Name] = t.Version
+	}
+}
+
+func (j *job) plugin(ctx context.Context, kind sdk.Kind, id string) (*plugins.Plugin, sandbox.Plugin, error) {
+	p, err := j.Library.Catalog.Get(kind, id)
+	if err != nil {
+		return nil, sandbox.Plugin{}, err
+	}
+	ready, err := j.Library.Plugin(ctx, p, j.progress(ctx))
+	j.record.Provenance.Plugins[p.Name()] = p.Revision()
+	j.noteTools(ready.Tools)
+	return p, ready, err
+}
+
+func (j *job) environment(ctx context.Context) ([]toolchain.Tool, error) {
+	tools, err := j.Library.Install(ctx, j.run.Settings.Environment, j.progress(ctx))
+	j.noteTools(tools)
+	return tools, err
+}
+
+// snapshot gives every phase of a trial the files that its first one got.
+func (j *job) snapshot(ctx context.Context) (library.Repository, *workspace.Snapshot, error) {
+	task, p := j.trial.Task, &j.record.Provenance
+	benchmark, err := j.Library.Catalog.Get(sdk.KindBenchmark, j.record.Benchmark)
+	repo := library.Repository{Benchmark: benchmark, Name: task.Task.Repository, Repository: task.Repository}
+	if err != nil {
+		return repo, nil, err
+	}
+	if p.DataTree == nil {
+		data, err := j.Library.Data(ctx, repo, j.progress(ctx))
+		if err != nil {
+			return repo, nil, err
+		}
+		p.DataTree, p.DataMatchesPin, p.Plugins[benchmark.Name()] = &data.Tree, data.MatchesPin, benchmark.Revision()
+	}
+	// One phase without a sandbox is enough to say so.
+	if isolation := j.Library.Runtime.Isolation(); p.Isolation == nil || isolation == sandbox.None {
+		p.AssayVersion, p.Isolation = j.Version, new(string(isolation))
+	}
+	snapshot, err := j.Library.Snapshot(ctx, repo, *p.DataTree, j.progress(ctx))
+	return repo, snapshot, err
+}
+
+func (j *job) task(ctx context.Context) (evalstages.Task, error) {
+	frozen := j.trial.Task
+	task := evalstages.Task{Key: frozen.Task.Key, Rules: j.run.Settings.Rules}
+	var err error
+	if _, task.Snapshot, err = j.snapshot(ctx); err != nil {
+		return task, err
+	}
+	for _, stage := range j.run.Settings.Stages {
+		metric, ready, err := j.plugin(ctx, sdk.KindMetric, stage.Metric)
+		if err != nil {
+			return task, err
+		}
+		if evalstages.NeedsEnvironment(*metric.Metric) && task.Environment == nil {
+			if task.Environment, err = j.environment(ctx); err != nil {
+				return task, err
+			}
+		}
+		task.Stages = append(task.Stages, evalstages.Stage{
+			ID: stage.Metric, Gate: !stage.Capture, Metric: *metric.Metric, Plugin: ready,
+			Options: plugins.StageOptions(stage, frozen.Repository, frozen.Task),
+		})
+	}
+	return task, nil
+}
+
+func (j *job) evaluator() *evalstages.Evaluator {
+	limits := j.run.Settings.Limits
+	return &evalstages.Evaluator{
+		Runtime: j.Library.Runtime, Cache: j.Store, Build: j.Build,
+		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes,
+	}
+}

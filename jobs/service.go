@@ -1,0 +1,149 @@
+// Package jobs is the life cycle of runs.
+//
+// [Service.Submit] refuses what cannot work and freezes the rest. The
+// scheduler admits a trial when a slot is free, by giving it a lease. Three
+// River jobs then pass the lease along: baseline, agent, evaluate. A worker
+// renews the lease while it works, and may change the trial only while it
+// holds it. The scheduler takes back a lease that has run out.
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"go.opentelemetry.io/otel"
+
+	"assay/artifacts"
+	"assay/jobs/library"
+	"assay/jobs/store"
+)
+
+// slots is how many trials run at once across all processes. Trials that
+// compete for a machine would time out and flake differently.
+const slots = 1
+
+var tracer = otel.Tracer("assay/jobs")
+
+// Role is one of the things that a process can do.
+type Role string
+
+// The values of [Role].
+const (
+	RoleAPI       Role = "api"
+	RoleScheduler Role = "scheduler"
+	RoleAgent     Role = "agent"
+	RoleEvaluator Role = "evaluator"
+)
+
+// Roles lists every role.
+func Roles() []Role { return []Role{RoleAPI, RoleScheduler, RoleAgent, RoleEvaluator} }
+
+// Options configure a [Service].
+type Options struct {
+	Store     *store.Store
+	Objects   *artifacts.Store
+	Library   *library.Library
+	Providers Providers
+	Limits    store.Limits
+	// Timeout is an agent's time, for a run that names none.
+	Timeout time.Duration
+	Roles   []Role
+	// Private makes this process work only on the runs submitted to it, and no
+	// other process work on those.
+	Private bool
+	// Version is recorded with each trial. Build tells one binary from another.
+	Version, Build string
+	Log            *slog.Logger
+}
+
+// Service runs runs.
+type Service struct {
+	Options
+	queue string
+	river *river.Client[pgx.Tx]
+	// works is true if the process has a role that takes jobs.
+	works bool
+}
+
+// New returns a service that accepts runs. [Service.Run] works on them.
+func New(opts Options) (*Service, error) {
+	s := &Service{Options: opts, queue: store.SharedQueue}
+	if opts.Private {
+		s.queue = strings.ReplaceAll(uuid.NewString(), "-", "")
+	}
+	config := &river.Config{
+		Logger: slog.New(warningsOnly{opts.Log.Handler()}),
+		// Leases and the scheduler do the retrying, so River's limits only clear its own rows.
+		MaxAttempts:          1,
+		JobTimeout:           72 * time.Hour,
+		RescueStuckJobsAfter: 73 * time.Hour,
+		FetchCooldown:        river.FetchCooldownMin,
+		Workers:              river.NewWorkers(),
+		Queues:               map[string]river.QueueConfig{},
+	}
+	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[phaseArgs]) error {
+		return s.work(ctx, job.Args)
+	}))
+	for phase, def := range phases {
+		if slices.Contains(opts.Roles, def.role) {
+			// Room for a job whose lease is gone but which has not yet returned.
+			config.Queues[queueName(phase, s.queue)] = river.QueueConfig{MaxWorkers: slots + 2}
+			s.works = true
+		}
+	}
+	var err error
+	if s.river, err = river.NewClient(riverpgxv5.New(opts.Store.Pool), config); err != nil {
+		return nil, fmt.Errorf("set up the job queue: %w", err)
+	}
+	return s, nil
+}
+
+func queueName(phase store.Phase, queue string) string { return string(phase) + "-" + queue }
+
+// Run plays the process's roles until ctx ends. A trial that is under way
+// then goes back to wait for another worker.
+func (s *Service) Run(ctx context.Context) error {
+	if s.works {
+		if err := s.river.Start(context.WithoutCancel(ctx)); err != nil {
+			return fmt.Errorf("start the workers: %w", err)
+		}
+	}
+	if slices.Contains(s.Roles, RoleScheduler) {
+		s.schedule(ctx)
+	}
+	<-ctx.Done()
+	if !s.works {
+		return nil
+	}
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
+	defer cancel()
+	return s.river.StopAndCancel(stopping)
+}
+
+// Ready checks that the database and the object store answer.
+func (s *Service) Ready(ctx context.Context) error {
+	var problems []error
+	if err := s.Store.Pool.Ping(ctx); err != nil {
+		problems = append(problems, fmt.Errorf("database: %w", err))
+	}
+	if err := s.Objects.Ping(ctx); err != nil {
+		problems = append(problems, fmt.Errorf("object store: %w", err))
+	}
+	return errors.Join(problems...)
+}
+
+// warningsOnly keeps River's chatter out of the log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}

@@ -1,0 +1,149 @@
+package store
+
+import (
+	"time"
+
+	"assay/artifacts/result"
+	"assay/evalstages"
+	"assay/plugins/sdk"
+)
+
+// SharedQueue holds the runs that any server may work on.
+const SharedQueue = "shared"
+
+// SettingsVersion is the version of [Settings] and [Task].
+const SettingsVersion = 1
+
+// RunStatus is where a run is in its life.
+type RunStatus string
+
+// The values of [RunStatus].
+const (
+	RunQueued    RunStatus = "queued"
+	RunRunning   RunStatus = "running"
+	RunPaused    RunStatus = "paused"
+	RunCompleted RunStatus = "completed"
+	RunStopped   RunStatus = "stopped"
+)
+
+// Final reports whether the run is over.
+func (s RunStatus) Final() bool { return s == RunCompleted || s == RunStopped }
+
+// Run is a row of runs.
+type Run struct {
+	ID            string
+	Seq           int64
+	Status        RunStatus
+	Message       string
+	StopRequested bool
+	Queue         string
+	Settings      Settings
+	// Traceparent is the span that all of the run's jobs are children of.
+	Traceparent string
+	RestartOf   *string
+	LastEvent   int64
+
+	CreatedAt             time.Time
+	StartedAt, FinishedAt *time.Time
+}
+
+// RunRequest is what a user asks for.
+type RunRequest struct {
+	Benchmark      string   `json:"benchmark" maxLength:"200"`
+	Tasks          []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys, in which * also matches /. The default is every task."`
+	Agent          string   `json:"agent" maxLength:"200"`
+	Provider       string   `json:"provider,omitempty" maxLength:"200"`
+	Model          string   `json:"model,omitempty" maxLength:"200" doc:"The provider's id for it."`
+	Setup          string   `json:"setup,omitempty" maxLength:"200" doc:"The default is s1."`
+	Repeats        *int     `json:"repeats,omitempty" minimum:"1" maximum:"10000" doc:"Trials per task. The default is 1."`
+	TimeoutSeconds *int     `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"86400" doc:"The agent's time per trial. The default is in config.yaml."`
+	Stages         []string `json:"stages,omitempty" maxItems:"100" doc:"Run only these of the benchmark's stages. A verdict that needs another is null."`
+	Command        string   `json:"command,omitempty" doc:"For the command agent: what sh -c runs."`
+}
+
+// Settings are frozen when a run is submitted.
+type Settings struct {
+	FormatVersion int `json:"formatVersion"`
+	// Request has its defaults filled in.
+	Request     RunRequest       `json:"request"`
+	ProviderURL string           `json:"providerUrl,omitempty"`
+	Environment []sdk.Tool       `json:"environment"`
+	Ignore      []string         `json:"ignore"`
+	Stages      []sdk.Stage      `json:"stages"`
+	Rules       evalstages.Rules `json:"rules"`
+	Limits      Limits           `json:"limits"`
+}
+
+// Limits bound what one trial may produce.
+type Limits struct {
+	PatchBytes    int64 `json:"patchBytes"`
+	TerminalBytes int64 `json:"terminalBytes"`
+	StageLogBytes int64 `json:"stageLogBytes"`
+	StageSeconds  int   `json:"stageSeconds"`
+}
+
+// Task is a task as it was when its run was submitted.
+type Task struct {
+	Task       sdk.Task       `json:"task"`
+	Repository sdk.Repository `json:"repository"`
+	Prompt     string         `json:"prompt"`
+}
+
+// Phase is one of a trial's jobs.
+type Phase string
+
+// The phases, in order.
+const (
+	PhaseBaseline Phase = "baseline"
+	PhaseAgent    Phase = "agent"
+	PhaseEvaluate Phase = "evaluate"
+)
+
+// Trial is a row of trials. The migration explains the columns.
+type Trial struct {
+	ID, RunID string
+	Position  int
+	Task      Task
+	Record    result.Trial
+
+	Phase           Phase
+	Claimed, Leased bool
+	Epoch           int
+	WorkersLost     int
+	Cancel          result.Status
+}
+
+// Counts tallies a run's trials. The last four count true verdicts.
+type Counts struct {
+	Planned   int `json:"planned"`
+	Queued    int `json:"queued"`
+	Active    int `json:"active"`
+	Judged    int `json:"judged"`
+	Error     int `json:"error"`
+	Skipped   int `json:"skipped"`
+	Stopped   int `json:"stopped"`
+	Passed    int `json:"passed"`
+	Performed int `json:"performed"`
+	Preserved int `json:"preserved"`
+	Verified  int `json:"verified"`
+}
+
+// The types of [Event].
+const (
+	EventRun      = "run"
+	EventTrial    = "trial"
+	EventStage    = "stage"
+	EventProgress = "progress"
+)
+
+// Event is one thing that happened in a run.
+type Event struct {
+	ID      int64     `json:"id" doc:"From 1, without gaps."`
+	Time    time.Time `json:"time"`
+	Type    string    `json:"type" doc:"run, trial, stage or progress. Ignore a type that you do not know."`
+	Status  string    `json:"status,omitempty" doc:"The new status of the run, trial or stage."`
+	TrialID string    `json:"trialId,omitempty"`
+	TaskKey string    `json:"taskKey,omitempty"`
+	Stage   string    `json:"stage,omitempty"`
+	Message string    `json:"message,omitempty"`
+}

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"assay/artifacts/result"
+)
+
+const runColumns = `id, seq, status, message, stop_requested, queue, settings, traceparent, restart_of,
+	last_event, created_at, started_at, finished_at`
+
+// Create stores a run and its trials. A run that is not on [SharedQueue]
+// lives only while [Store.RenewOwner] is called.
+func (s *Store) Create(ctx context.Context, run *Run, trials []*Trial) error {
+	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
+		_, err := inner.Exec(ctx, `
+			INSERT INTO runs (id, status, queue, settings, traceparent, restart_of, owner_expires_at)
+			VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN now() + $8 END)`,
+			run.ID, run.Status, run.Queue, jsonb{run.Settings}, run.Traceparent, run.RestartOf, run.Queue != SharedQueue, LeaseTime)
+		if err != nil {
+			return err
+		}
+		_, err = inner.CopyFrom(ctx, pgx.Identifier{"trials"}, []string{"id", "run_id", "position", "task", "record", "phase"},
+			pgx.CopyFromSlice(len(trials), func(i int) ([]any, error) {
+				t := trials[i]
+				return []any{t.ID, run.ID, t.Position, jsonb{t.Task}, jsonb{t.Record}, t.Phase}, nil
+			}))
+		if err != nil {
+			return err
+		}
+		return update(ctx, inner, run.ID, func(tx *Tx) error {
+			tx.SetStatus(run.Status)
+			*run = *tx.Run
+			return nil
+		})
+	})
+}
+
+// Run returns one run.
+func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
+	return byID[Run](ctx, s.Pool, "run", "SELECT "+runColumns+" FROM runs WHERE id = $1", id)
+}
+
+// Runs returns the runs whose Seq is below before, newest first.
+func (s *Store) Runs(ctx context.Context, before int64, limit int) ([]*Run, error) {
+	return all[Run](ctx, s.Pool, "SELECT "+runColumns+" FROM runs WHERE seq < $1 ORDER BY seq DESC LIMIT $2", before, limit)
+}
+
+// Counts tallies the trials of runs, by run id.
+func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts, error) {
+	type row struct {
+		RunID string
+		Counts
+	}
+	rows, err := all[row](ctx, s.Pool, `
+		SELECT run_id, count(*) AS planned,
+			count(*) FILTER (WHERE status = 'queued') AS queued,
+			count(*) FILTER (WHERE status IN ('running', 'evaluating')) AS active,
+			count(*) FILTER (WHERE status = 'judged') AS judged,
+			count(*) FILTER (WHERE status = 'error') AS error,
+			count(*) FILTER (WHERE status = 'skipped') AS skipped,
+			count(*) FILTER (WHERE status = 'stopped') AS stopped,
+			count(*) FILTER (WHERE passed) AS passed,
+			count(*) FILTER (WHERE performed) AS performed,
+			count(*) FILTER (WHERE preserved) AS preserved,
+			count(*) FILTER (WHERE verified) AS verified
+		FROM trials WHERE run_id = ANY($1) GROUP BY run_id`, runIDs)
+	counts := map[string]Counts{}
+	for _, r := range rows {
+		counts[r.RunID] = r.Counts
+	}
+	return counts, err
+}
+
+// Events returns a run's events whose id is above after.
+func (s *Store) Events(ctx context.Context, runID string, after int64, limit int) ([]Event, error) {
+	rows, err := s.Pool.Query(ctx, "SELECT data FROM events WHERE run_id = $1 AND id > $2 ORDER BY id LIMIT $3", runID, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, pgx.RowTo[Event])
+}
+
+// Tx is one change to one run. Changes to Run are saved with it.
+type Tx struct {
+	pgx.Tx
+	Run     *Run
+	events  []Event
+	deleted bool
+}
+
+// Update runs change with the run locked, and tells the run's watchers.
+func (s *Store) Update(ctx context.Context, runID string, change func(*Tx) error) error {
+	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error { return update(ctx, inner, runID, change) })
+}
+
+func update(ctx context.Context, inner pgx.Tx, runID string, change func(*Tx) error) error {
+	run, err := byID[Run](ctx, inner, "run", "SELECT "+runColumns+" FROM runs WHERE id = $1 FOR NO KEY UPDATE", runID)
+	if err != nil {
+		return err
+	}
+	tx := &Tx{Tx: inner, Run: run}
+	if err := change(tx); err != nil {
+		return err
+	}
+
+	var batch pgx.Batch
+	for _, e := range tx.events {
+		batch.Queue("INSERT INTO events (run_id, id, data) VALUES ($1, $2, $3)", run.ID, e.ID, jsonb{e})
+	}
+	batch.Queue(`UPDATE runs SET status = $2, message = $3, stop_requested = $4, last_event = $5, started_at = $6, finished_at = $7
+		WHERE id = $1`, run.ID, run.Status, run.Message, run.StopRequested, run.LastEvent, run.StartedAt, run.FinishedAt)
+	if tx.deleted {
+		batch.Queue("DELETE FROM runs WHERE id = $1", run.ID)
+	}
+	batch.Queue("SELECT pg_notify($1, $2)", channel, run.ID)
+	return inner.SendBatch(ctx, &batch).Close()
+}
+
+// Emit adds an event to the run.
+func (tx *Tx) Emit(e Event) {
+	tx.Run.LastEvent++
+	e.ID, e.Time = tx.Run.LastEvent, time.Now().UTC()
+	tx.events = append(tx.events, e)
+}
+
+// SetStatus moves the run to a status.
+func (tx *Tx) SetStatus(status RunStatus) {
+	now := time.Now().UTC()
+	if tx.Run.Status = status; status == RunRunning && tx.Run.StartedAt == nil {
+		tx.Run.StartedAt = &now
+	} else if status.Final() {
+		tx.Run.FinishedAt = &now
+	}
+	tx.Emit(Event{Type: EventRun, Status: string(status), Message: tx.Run.Message})
+}
+
+// Delete removes the run with its trials and events.
+func (tx *Tx) Delete() { tx.deleted = true }
+
+// StopWaiting ends every trial that no worker has claimed.
+func (tx *Tx) StopWaiting(ctx context.Context) error {
+	ending := map[string]any{"status": result.Stopped, "message": StoppedMessage, "finishedAt": time.Now().UTC()}
+	_, err := tx.Exec(ctx, `UPDATE trials SET record = record || $2, lease_expires_at = NULL, epoch = epoch + 1
+		WHERE run_id = $1 AND `+isOpen+` AND NOT claimed`, tx.Run.ID, jsonb{ending})
+	return err
+}

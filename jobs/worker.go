@@ -1,0 +1,254 @@
+package jobs
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"assay/agentrun/sandbox"
+	"assay/artifacts/result"
+	"assay/jobs/store"
+)
+
+// phaseArgs are the River job for whichever phase the trial is in at that epoch.
+type phaseArgs struct {
+	RunID   string `json:"runId"`
+	TrialID string `json:"trialId"`
+	Epoch   int    `json:"epoch"`
+}
+
+func (phaseArgs) Kind() string { return "trial_phase" }
+
+// failure is an error with the reason that its trial ends in.
+type failure struct {
+	reason string
+	error
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+// cancelled is the cause of a job's end when a user stopped or skipped it.
+type cancelled result.Status
+
+func (c cancelled) Error() string { return "the trial was " + string(c) }
+
+// job is one phase of one trial, in the worker that claimed it.
+type job struct {
+	*Service
+	run   *store.Run
+	trial *store.Trial
+	// record is the trial's record, which the phase fills in.
+	record *result.Trial
+	// outDir takes the artifacts that the phase leaves.
+	outDir string
+	log    *slog.Logger
+}
+
+func (s *Service) work(ctx context.Context, args phaseArgs) error {
+	j, err := s.claim(ctx, args)
+	if errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrNotFound) {
+		return nil // stopped, skipped, deleted or reaped while the job waited
+	} else if err != nil {
+		return err
+	}
+	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": j.run.Traceparent})
+	ctx, span := tracer.Start(ctx, "job "+string(j.trial.Phase), trace.WithSpanKind(trace.SpanKindConsumer), trace.WithAttributes(
+		attribute.String("assay.run.id", j.run.ID), attribute.String("assay.trial.id", j.trial.ID),
+		attribute.String("assay.task.key", j.record.TaskKey), attribute.Int("assay.try", j.record.Try),
+	))
+	defer span.End()
+
+	// held lasts as long as the lease, so evidence is saved even at shutdown.
+	// working also ends with the process, and at a user's word.
+	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
+	working, interrupt := context.WithCancelCause(ctx)
+	renewing := make(chan struct{})
+	go func() {
+		defer close(renewing)
+		err := j.keepLease(held, interrupt)
+		lose(err)
+		interrupt(err)
+	}()
+	defer func() { lose(nil); <-renewing }()
+
+	err = j.conclude(held, working, j.perform(held, working))
+	if j.record.Status == result.Error {
+		span.SetStatus(codes.Error, j.record.Message)
+	}
+	if errors.Is(err, store.ErrLeaseLost) {
+		j.log.WarnContext(ctx, "the lease was lost, so this try does not count")
+		return nil
+	}
+	return err
+}
+
+func (s *Service) claim(ctx context.Context, args phaseArgs) (*job, error) {
+	j := &job{Service: s}
+	err := s.Store.Update(ctx, args.RunID, func(tx *store.Tx) (err error) {
+		if j.trial, err = tx.Trial(ctx, args.TrialID); err != nil {
+			return err
+		}
+		// River may run a job twice.
+		if j.trial.Epoch != args.Epoch || j.trial.Claimed {
+			return store.ErrLeaseLost
+		}
+		j.run, j.record, j.trial.Claimed = tx.Run, &j.trial.Record, true
+		return tx.Save(ctx, j.trial)
+	})
+	if err != nil {
+		return nil, err
+	}
+	j.log = s.Log.With("run", j.run.ID, "trial", j.trial.ID, "task", j.record.TaskKey, "phase", j.trial.Phase, "traceId", j.record.TraceID)
+	return j, nil
+}
+
+// keepLease renews until ctx ends or the lease is lost, and passes on a user's
+// stop or skip.
+func (j *job) keepLease(ctx context.Context, interrupt context.CancelCauseFunc) error {
+	watcher := j.Store.Watch(j.run.ID)
+	defer watcher.Close()
+	for renewed := time.Now(); watcher.Wait(ctx); {
+		// Giving up before the lease ends keeps a trial from running twice at once.
+		attempt, cancel := context.WithDeadline(ctx, renewed.Add(sandbox.SilenceLimit))
+		started := time.Now()
+		status, err := j.Store.Renew(attempt, j.trial.ID, j.trial.Epoch)
+		overdue := attempt.Err() != nil
+		cancel()
+		switch {
+		case err == nil:
+			if renewed = started; status != "" {
+				interrupt(cancelled(status))
+			}
+		case overdue || errors.Is(err, store.ErrLeaseLost):
+			return store.ErrLeaseLost
+		}
+	}
+	return nil
+}
+
+// perform runs the phase and stores what it left, whether or not it failed.
+func (j *job) perform(held, working context.Context) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			j.log.ErrorContext(held, "panic", "value", p, "stack", string(debug.Stack()))
+			err = fmt.Errorf("a fault in Assay: %v", p)
+		}
+	}()
+	if j.outDir, err = j.Library.Runtime.TempDir("out"); err != nil {
+		return err
+	}
+	defer sandbox.RemoveAll(j.outDir) //nolint:errcheck // the runtime sweeps what is left
+	err = phases[j.trial.Phase].run(j, working)
+	return errors.Join(err, persist(held, func() error {
+		stored, err := j.Objects.PutDir(held, j.record.ArtifactPrefix, j.outDir)
+		j.record.AddArtifacts(stored...)
+		return err
+	}))
+}
+
+// conclude turns how a phase ended into the trial's next state.
+func (j *job) conclude(held, working context.Context, failed error) error {
+	if held.Err() != nil {
+		return store.ErrLeaseLost
+	}
+	var byUser cancelled
+	switch f, hasReason := errors.AsType[failure](failed); {
+	case failed == nil:
+	case errors.As(context.Cause(working), &byUser):
+		markCancelled(j.record, result.Status(byUser))
+	case working.Err() != nil:
+		j.log.InfoContext(held, "shutting down, so the trial goes back to wait")
+		return j.commit(held, requeue)
+	case hasReason:
+		markError(j.record, f.reason, failed.Error())
+	default:
+		markError(j.record, result.ReasonPlatformError, failed.Error())
+	}
+
+	if !j.record.Status.Final() {
+		return j.commit(held, j.advance)
+	}
+	// The database has the record too, so a verdict outlives a failed upload.
+	if err := j.storeResult(held); err != nil {
+		j.log.ErrorContext(held, "result.json was not stored", "error", err)
+	}
+	j.log.InfoContext(held, "trial ended", "status", j.record.Status, "message", j.record.Message)
+	return j.commit(held, finish)
+}
+
+func (j *job) storeResult(ctx context.Context) error {
+	data, err := json.MarshalIndent(j.record, "", "  ")
+	if err != nil {
+		return err
+	}
+	a, err := j.Objects.Put(ctx, j.record.ArtifactPrefix, result.ResultFile, bytes.NewReader(append(data, '\n')))
+	if err == nil {
+		j.record.AddArtifacts(a)
+	}
+	return err
+}
+
+// fenced changes the trial, with this job's record in it, if the lease is still ours.
+func (j *job) fenced(ctx context.Context, change transition) error {
+	return j.Store.Update(ctx, j.run.ID, func(tx *store.Tx) error {
+		t, err := tx.Trial(ctx, j.trial.ID)
+		if err != nil {
+			return err
+		} else if t.Epoch != j.trial.Epoch {
+			return store.ErrLeaseLost
+		}
+		t.Record = *j.record
+		return change(ctx, tx, t)
+	})
+}
+
+// commit is fenced for a change that must not be lost. It gives the lease
+// away, which ends ctx, so it does not run under it.
+func (j *job) commit(ctx context.Context, change transition) error {
+	return persist(ctx, func() error {
+		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
+		defer cancel()
+		return j.fenced(attempt, change)
+	})
+}
+
+// persist tries again while a service restarts, since paid work depends on it.
+func persist(ctx context.Context, f func() error) error {
+	deadline := time.Now().Add(2 * time.Minute)
+	for {
+		err := f()
+		if err == nil || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrNotFound) || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// report stores the record so far, with events for whoever follows the run.
+// Losing such a report loses nothing: the phase's commit holds the same.
+func (j *job) report(ctx context.Context, events ...store.Event) {
+	err := j.fenced(ctx, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+		for _, e := range events {
+			e.TrialID, e.TaskKey = t.ID, t.Record.TaskKey
+			tx.Emit(e)
+		}
+		return tx.Save(ctx, t)
+	})
+	if err != nil && ctx.Err() == nil {
+		j.log.WarnContext(ctx, "progress was not stored", "error", err)
+	}
+}
