@@ -1,0 +1,127 @@
+// Package api is Assay's HTTP surface. It holds no domain logic.
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
+
+	"assay/jobs"
+	"assay/jobs/library"
+)
+
+// MaxRequestBytes limits a request's body.
+const MaxRequestBytes = 1 << 20
+
+// Options configure the handler.
+type Options struct {
+	Library   *library.Library
+	Providers jobs.Providers
+	// Runs may be nil, for a server without a database. It then has only the
+	// catalog's routes.
+	Runs *jobs.Service
+	// Token, if set, is required as a bearer token. Without one, only requests
+	// addressed to loopback are served.
+	Token string
+	Log   *slog.Logger
+}
+
+type server struct {
+	Options
+	api huma.API
+}
+
+// New returns the handler for every route.
+func New(opts Options) http.Handler {
+	mux := http.NewServeMux()
+	newServer(mux, opts)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { noRoute(mux, w, r) })
+	// Reads are left out: a dashboard's polling would bury the runs' traces.
+	return guard(opts.Token, otelhttp.NewHandler(mux, "api",
+		otelhttp.WithFilter(func(r *http.Request) bool { return r.Method != http.MethodGet }),
+		otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string {
+			_, pattern := mux.Handler(r)
+			return pattern
+		})))
+}
+
+// Document returns the OpenAPI document.
+func Document() ([]byte, error) {
+	s := newServer(http.NewServeMux(), Options{Runs: &jobs.Service{}})
+	data, err := json.MarshalIndent(s.api.OpenAPI(), "", "  ")
+	return append(data, '\n'), err
+}
+
+func newServer(mux *http.ServeMux, opts Options) *server {
+	config := huma.DefaultConfig("Assay", "1")
+	config.Info.Description = "Runs coding agents on refactoring tasks, and judges whether each refactoring was performed " +
+		"and whether behaviour was preserved. Responses may gain fields; ignore those that you do not know."
+	// No $schema field in every answer, and no page that loads from another host.
+	config.CreateHooks, config.SchemasPath, config.DocsPath = nil, "", ""
+	lenient := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: func(data []byte, v any) error {
+		return json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), v)
+	}}
+	// The form type is what curl -d sends, whatever the body is.
+	config.Formats = map[string]huma.Format{"application/json": lenient, "json": lenient, "application/x-www-form-urlencoded": lenient}
+	config.Transformers = []huma.Transformer{explain}
+	config.OnAddOperation = append(config.OnAddOperation, noteBodySchema)
+	s := &server{Options: opts, api: humago.New(mux, config)}
+
+	s.addHealth()
+	s.addCatalog()
+	if s.Runs != nil {
+		s.addRuns()
+		s.addTrials()
+	}
+	for name, schema := range s.api.OpenAPI().Components.Schemas.Map() {
+		if !strings.HasSuffix(name, "Request") {
+			// Or a strict client would refuse the next release's answers.
+			schema.AdditionalProperties = nil
+		}
+	}
+	return s
+}
+
+// reply is a response with a JSON body.
+type reply[T any] struct{ Body T }
+
+// route registers an operation that answers with JSON.
+func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
+	huma.Register(s.api, op, func(ctx context.Context, in *In) (*reply[Out], error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, s.problem(ctx, err)
+		}
+		return &reply[Out]{out}, nil
+	})
+}
+
+func operation(id, method, path, summary string) huma.Operation {
+	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: MaxRequestBytes, Metadata: map[string]any{}}
+}
+
+// Health is the answer of a server that is well.
+type Health struct {
+	Status string `json:"status"`
+}
+
+func (s *server) addHealth() {
+	route(s, operation("getHealth", http.MethodGet, "/healthz", "Say that the process is alive"),
+		func(context.Context, *struct{}) (Health, error) { return Health{"ok"}, nil })
+	route(s, operation("getReadiness", http.MethodGet, "/readyz", "Check the database and the object store"),
+		func(ctx context.Context, _ *struct{}) (Health, error) {
+			if s.Runs != nil {
+				if err := s.Runs.Ready(ctx); err != nil {
+					return Health{}, huma.Error503ServiceUnavailable(err.Error())
+				}
+			}
+			return Health{"ok"}, nil
+		})
+}

@@ -1,0 +1,166 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"path/filepath"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"assay/jobs"
+	"assay/jobs/library"
+	"assay/plugins"
+	"assay/plugins/sdk"
+)
+
+// Plugin is an entry of the catalog.
+type Plugin struct {
+	Kind        string  `json:"kind" doc:"benchmarks, agents, evaluation or lsp."`
+	ID          string  `json:"id"`
+	Version     string  `json:"version"`
+	Description string  `json:"description"`
+	Shipped     bool    `json:"shipped"`
+	Digest      string  `json:"digest"`
+	Error       *string `json:"error" doc:"Why it cannot be used."`
+}
+
+// PluginList is the catalog.
+type PluginList struct {
+	Items []Plugin `json:"items" nullable:"false"`
+}
+
+// Task is a benchmark's task.
+type Task struct {
+	TaskKey     string            `json:"taskKey"`
+	PairKey     string            `json:"pairKey"`
+	ClusterKey  string            `json:"clusterKey"`
+	Repository  string            `json:"repository"`
+	Instruction string            `json:"instruction"`
+	Facets      map[string]string `json:"facets"`
+	HasSolution bool              `json:"hasSolution"`
+}
+
+// TaskList is a benchmark's tasks.
+type TaskList struct {
+	Items []Task `json:"items" nullable:"false"`
+}
+
+// Provider is a source of models. Its key is never shown.
+type Provider struct {
+	ID      string  `json:"id"`
+	BaseURL string  `json:"baseUrl"`
+	Missing *string `json:"missing" doc:"The variable that must be set before it can be used."`
+}
+
+// ProviderList is every provider.
+type ProviderList struct {
+	Items []Provider `json:"items" nullable:"false"`
+}
+
+// ProvisionRequest says what to provision.
+type ProvisionRequest struct {
+	Tasks []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+	From  string   `json:"from,omitempty" doc:"An absolute path on the server to read instead of downloading: a clone, a folder or an archive."`
+}
+
+// ProvisionEvent is a line of progress or, last, the outcome.
+type ProvisionEvent struct {
+	Type    string         `json:"type" doc:"progress, and then done or error."`
+	Message string         `json:"message,omitempty"`
+	Items   []library.Data `json:"items,omitempty" nullable:"false"`
+}
+
+func (s *server) addCatalog() {
+	route(s, operation("listPlugins", http.MethodGet, "/api/plugins", "List the plugins, broken ones too"), s.listPlugins)
+	route(s, operation("listProviders", http.MethodGet, "/api/providers", "List the providers"), s.listProviders)
+	route(s, operation("listTasks", http.MethodGet, "/api/benchmarks/{id}/tasks", "List a benchmark's tasks"), s.listTasks)
+	huma.Register(s.api, streaming[ProvisionEvent](s, operation("provision", http.MethodPost, "/api/benchmarks/{id}/provision",
+		"Download a benchmark's repositories and tools, with progress")), s.provision)
+}
+
+func (s *server) listPlugins(context.Context, *struct{}) (list PluginList, _ error) {
+	for _, p := range s.Library.Catalog.All() {
+		item := Plugin{Kind: string(p.Kind), ID: p.ID, Version: p.Version, Description: p.Description, Shipped: p.Shipped, Digest: p.Digest}
+		if p.Err != nil {
+			item.Error = new(p.Err.Error())
+		}
+		list.Items = append(list.Items, item)
+	}
+	return list, nil
+}
+
+func (s *server) listProviders(context.Context, *struct{}) (ProviderList, error) {
+	list := ProviderList{Items: []Provider{}}
+	for _, name := range s.Providers.Names() {
+		p := s.Providers[name]
+		item := Provider{ID: name, BaseURL: p.PublicURL()}
+		if p.Missing != "" {
+			item.Missing = &p.Missing
+		}
+		list.Items = append(list.Items, item)
+	}
+	return list, nil
+}
+
+// choose finds a benchmark and selects some of its tasks.
+func (s *server) choose(ctx context.Context, id string, globs []string) (*plugins.Plugin, sdk.TaskSet, []sdk.Task, error) {
+	benchmark, err := s.Library.Catalog.Get(sdk.KindBenchmark, id)
+	if err != nil {
+		return nil, sdk.TaskSet{}, nil, huma.Error404NotFound(err.Error())
+	}
+	set, err := s.Library.Tasks(ctx, benchmark, func(text string) { s.Log.InfoContext(ctx, text) })
+	if err != nil {
+		return nil, set, nil, err
+	}
+	tasks, err := library.Select(set, globs)
+	if err != nil {
+		return nil, set, nil, &jobs.Refusal{Field: "tasks", Err: err}
+	}
+	return benchmark, set, tasks, nil
+}
+
+func (s *server) listTasks(ctx context.Context, in *struct {
+	ByID
+	Tasks []string `query:"task,explode" doc:"Globs over task keys. The default is every task."`
+},
+) (list TaskList, _ error) {
+	_, set, tasks, err := s.choose(ctx, in.ID, in.Tasks)
+	for _, t := range tasks {
+		if t.Facets == nil {
+			t.Facets = map[string]string{}
+		}
+		list.Items = append(list.Items, Task{
+			TaskKey: t.Key, PairKey: cmp.Or(t.PairKey, t.Key), ClusterKey: library.Pin(t.Repository, set.Repositories[t.Repository]),
+			Repository: t.Repository, Instruction: t.Instruction, Facets: t.Facets, HasSolution: t.Solution != "",
+		})
+	}
+	return list, err
+}
+
+func (s *server) provision(ctx context.Context, in *struct {
+	ByID
+	Body *ProvisionRequest
+},
+) (*huma.StreamResponse, error) {
+	req := cmp.Or(in.Body, &ProvisionRequest{})
+	benchmark, set, tasks, err := s.choose(ctx, in.ID, req.Tasks)
+	if err != nil {
+		return nil, s.problem(ctx, err)
+	}
+	if req.From != "" && !filepath.IsAbs(req.From) {
+		return nil, huma.Error422UnprocessableEntity("from must be an absolute path on the server")
+	}
+	return eventStream(func(ctx context.Context, out *eventWriter) {
+		send := func(e ProvisionEvent) {
+			out.send(0, e)
+			out.flush() //nolint:errcheck // a client that has gone cancels the context
+		}
+		data, err := s.Library.Provision(ctx, benchmark, set, tasks, req.From, func(text string) { send(ProvisionEvent{Type: "progress", Message: text}) })
+		if err != nil {
+			send(ProvisionEvent{Type: "error", Message: err.Error()})
+			return
+		}
+		send(ProvisionEvent{Type: "done", Items: data})
+	}), nil
+}

@@ -1,0 +1,38 @@
+package api
+
+import (
+	"crypto/subtle"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// guard keeps web pages, and strangers, from starting runs. A page can send a
+// request to loopback under its own Origin, or under its own Host by
+// rebinding its name.
+func guard(token string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		origin := r.Header.Get("Origin")
+		from, err := url.Parse(origin)
+		probe := r.URL.Path == "/healthz" || r.URL.Path == "/readyz"
+		switch {
+		case origin != "" && (err != nil || !strings.EqualFold(from.Host, r.Host)):
+			writeProblem(w, http.StatusForbidden, fmt.Sprintf("requests from the origin %.100q are refused", origin))
+		case token == "" && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+			writeProblem(w, http.StatusForbidden, fmt.Sprintf("requests for the host %.100q are refused; use localhost, or set ASSAY_TOKEN on the server", r.Host))
+		case token != "" && !probe && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			writeProblem(w, http.StatusUnauthorized, "send the server's ASSAY_TOKEN as the bearer token")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// IsLoopback reports whether a host name or address is this machine's own.
+func IsLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}

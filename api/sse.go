@@ -1,0 +1,71 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+)
+
+// Huma's own sse package answers 200 before the handler runs, so it could not
+// refuse an unknown run.
+
+const (
+	keepAliveEvery = 15 * time.Second
+	writeLimit     = time.Minute
+)
+
+// streaming documents an operation as server-sent events, each holding one T.
+func streaming[T any](s *server, op huma.Operation) huma.Operation {
+	schema := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
+	op.Responses = map[string]*huma.Response{"200": {
+		Description: "Server-sent events. The data of each is one JSON object of this schema.",
+		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: schema}},
+	}}
+	return op
+}
+
+func eventStream(body func(context.Context, *eventWriter)) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		_, w := humago.Unwrap(ctx)
+		w.Header().Set("Content-Type", "text/event-stream")
+		w.Header().Set("Cache-Control", "no-store")
+		out := &eventWriter{w: w, control: http.NewResponseController(w)}
+		if out.flush() == nil {
+			body(ctx.Context(), out)
+		}
+	}}
+}
+
+type eventWriter struct {
+	w       http.ResponseWriter
+	control *http.ResponseController
+	pending bool
+}
+
+// send writes an event, with its id unless that is 0. flush reports a failure.
+func (e *eventWriter) send(id int64, value any) {
+	e.control.SetWriteDeadline(time.Now().Add(writeLimit)) //nolint:errcheck // then a write may wait longer
+	if id != 0 {
+		fmt.Fprintf(e.w, "id: %d\n", id)
+	}
+	data, _ := json.Marshal(value) // our own plain structs
+	fmt.Fprintf(e.w, "data: %s\n\n", data)
+	e.pending = true
+}
+
+// flush sends what was written, or else a comment that keeps proxies from hanging up.
+func (e *eventWriter) flush() error {
+	e.control.SetWriteDeadline(time.Now().Add(writeLimit)) //nolint:errcheck // as above
+	defer e.control.SetWriteDeadline(time.Time{})          //nolint:errcheck // as above
+	if !e.pending {
+		fmt.Fprint(e.w, ":\n\n")
+	}
+	e.pending = false
+	return e.control.Flush()
+}

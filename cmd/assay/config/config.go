@@ -1,0 +1,227 @@
+// Package config reads config.yaml, .env and the environment.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"assay"
+	"assay/agentrun/sandbox"
+	"assay/artifacts"
+	"assay/jobs"
+	"assay/jobs/store"
+	"assay/plugins/textfile"
+)
+
+const (
+	version  = 1
+	fileName = "config.yaml"
+)
+
+// Config is all of a process's settings.
+type Config struct {
+	Version  int               `json:"version"`
+	Sandbox  sandbox.Isolation `json:"sandbox"`
+	Defaults struct {
+		Timeout Duration `json:"timeout"`
+	} `json:"defaults"`
+	Limits struct {
+		Patch        Size     `json:"patch"`
+		TerminalLog  Size     `json:"terminalLog"`
+		StageLog     Size     `json:"stageLog"`
+		StageTimeout Duration `json:"stageTimeout"`
+	} `json:"limits"`
+	Log struct {
+		Level  Level  `json:"level"`
+		Format string `json:"format"`
+	} `json:"log"`
+	Providers map[string]Provider `json:"providers"`
+
+	// Home is the absolute path of ASSAY_HOME.
+	Home string `json:"-"`
+	Env  Env    `json:"-"`
+	// Files lists the files that were read.
+	Files []string `json:"-"`
+}
+
+// Provider is an entry under providers.
+type Provider struct {
+	BaseURL string `json:"baseUrl"`
+	// BaseURLEnv names a variable that overrides BaseURL.
+	BaseURLEnv string `json:"baseUrlEnv"`
+	// KeyEnv is empty for a provider that needs no key.
+	KeyEnv string `json:"keyEnv"`
+}
+
+// Load reads the defaults, then config.yaml in the working directory, then the
+// one in the home. An explicit file takes the place of the last two.
+func Load(explicit string) (*Config, error) {
+	c := &Config{}
+	if err := c.loadEnv(); err != nil {
+		return nil, err
+	}
+	if err := textfile.DecodeYAML(assay.DefaultConfig, c); err != nil {
+		return nil, fmt.Errorf("the embedded %s: %w", fileName, err)
+	}
+	paths := []string{fileName, filepath.Join(c.Home, fileName)}
+	if explicit = cmp.Or(explicit, c.Env.Get("ASSAY_CONFIG")); explicit != "" {
+		paths = []string{explicit}
+	}
+	for _, path := range paths {
+		path, _ = filepath.Abs(path) // reading it reports a lost working directory
+		text, err := textfile.Read(path)
+		if explicit == "" && absent(err) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if err = textfile.DecodeYAML(text, c); err == nil || c.Version != version {
+			err = c.check()
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		c.Files = append(c.Files, path)
+	}
+	return c, c.check()
+}
+
+// absent also covers a working directory that this user may not look into.
+func absent(err error) bool {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrPermission) {
+		return !visible(pathErr.Path)
+	}
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+var variableName = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_]*)?$`)
+
+func (c *Config) check() error {
+	switch {
+	case c.Version != version:
+		return fmt.Errorf("version is %d; this Assay reads %d", c.Version, version)
+	case c.Sandbox != sandbox.Bubblewrap && c.Sandbox != sandbox.None:
+		return fmt.Errorf("sandbox is %q; valid: %s, %s", c.Sandbox, sandbox.Bubblewrap, sandbox.None)
+	case !slices.Contains([]string{"auto", "json", "text"}, c.Log.Format):
+		return fmt.Errorf("log.format is %q; valid: auto, json, text", c.Log.Format)
+	}
+	for name, p := range c.Providers {
+		switch {
+		case p.BaseURL == "" && p.BaseURLEnv == "":
+			return fmt.Errorf("providers.%s needs baseUrl or baseUrlEnv", name)
+		case p.BaseURL != "" && !IsHTTP(p.BaseURL):
+			return fmt.Errorf("providers.%s.baseUrl must start with http:// or https://", name)
+		case !variableName.MatchString(p.KeyEnv) || !variableName.MatchString(p.BaseURLEnv):
+			return fmt.Errorf("providers.%s: keyEnv and baseUrlEnv take the name of a variable; its value goes into .env", name)
+		}
+	}
+	return nil
+}
+
+// IsHTTP reports whether address is an http or https URL.
+func IsHTTP(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+// ResolveProviders looks up each provider's address and key.
+func (c *Config) ResolveProviders() jobs.Providers {
+	providers := jobs.Providers{}
+	for name, p := range c.Providers {
+		// People paste the whole endpoint as often as its base.
+		address := strings.TrimRight(cmp.Or(c.Env.Get(p.BaseURLEnv), p.BaseURL), "/")
+		resolved := jobs.Provider{BaseURL: strings.TrimSuffix(address, "/chat/completions"), Key: c.Env.Get(p.KeyEnv)}
+		var missing []string
+		if address == "" {
+			missing = append(missing, p.BaseURLEnv)
+		} else if !IsHTTP(address) {
+			missing = append(missing, p.BaseURLEnv+" to start with http:// or https://")
+		}
+		if p.KeyEnv != "" && resolved.Key == "" {
+			missing = append(missing, p.KeyEnv)
+		}
+		resolved.Missing = strings.Join(missing, " and ")
+		providers[name] = resolved
+	}
+	return providers
+}
+
+// TrialLimits returns the limits that a run freezes.
+func (c *Config) TrialLimits() store.Limits {
+	l := c.Limits
+	return store.Limits{
+		PatchBytes: int64(l.Patch), TerminalBytes: int64(l.TerminalLog), StageLogBytes: int64(l.StageLog),
+		StageSeconds: int(time.Duration(l.StageTimeout).Seconds()),
+	}
+}
+
+// S3 returns the object store's settings. Without an endpoint, they are for
+// the embedded one to complete.
+func (c *Config) S3() (artifacts.Options, error) {
+	o := artifacts.Options{
+		Endpoint: c.Env.Get("ASSAY_S3_ENDPOINT"), AccessKey: c.Env.Get("ASSAY_S3_ACCESS_KEY"), SecretKey: c.Env.Get("ASSAY_S3_SECRET_KEY"),
+		Bucket: cmp.Or(c.Env.Get("ASSAY_S3_BUCKET"), "assay"), Region: cmp.Or(c.Env.Get("ASSAY_S3_REGION"), "us-east-1"),
+	}
+	// Half a setting must not send evidence to the embedded store unnoticed.
+	known := []string{"ASSAY_S3_ENDPOINT", "ASSAY_S3_ACCESS_KEY", "ASSAY_S3_SECRET_KEY", "ASSAY_S3_BUCKET", "ASSAY_S3_REGION"}
+	for name := range c.Env {
+		if strings.HasPrefix(name, "ASSAY_S3_") && !slices.Contains(known, name) {
+			return o, fmt.Errorf("unknown variable %s; valid: %s", name, strings.Join(known, ", "))
+		}
+	}
+	for _, name := range known[:3] {
+		if c.Env.Get(name) == "" && o.Endpoint+o.AccessKey+o.SecretKey != "" {
+			return o, fmt.Errorf("an outside object store also needs %s", name)
+		}
+	}
+	return o, nil
+}
+
+// Duration is written as 90s or 30m.
+type Duration time.Duration
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	if err != nil || parsed < time.Second || parsed > 24*time.Hour {
+		return fmt.Errorf("%q is not a time from 1s to 24h, such as 90s or 30m", text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// Size is written as 64MiB, 1GB or a number of bytes.
+type Size int64
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (s *Size) UnmarshalText(text []byte) error {
+	parsed, err := humanize.ParseBytes(string(text))
+	// A comma could be a decimal point, and would be read as a thousand times more.
+	if err != nil || parsed < 1<<10 || parsed > 4<<30 || strings.Contains(string(text), ",") {
+		return fmt.Errorf("%q is not a size from 1KiB to 4GiB, such as 64MiB", text)
+	}
+	*s = Size(parsed)
+	return nil
+}
+
+// Level is a log level.
+type Level struct{ slog.Level }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (l *Level) UnmarshalText(text []byte) error {
+	if l.Level.UnmarshalText(text) != nil {
+		return fmt.Errorf("%q is not a level; valid: debug, info, warn, error", text)
+	}
+	return nil
+}

@@ -1,0 +1,192 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+
+	"assay/cmd/assay/config"
+	"assay/jobs"
+	"assay/openapi/client"
+)
+
+// need is how much of a server a command must start, if none is running.
+type need int
+
+const (
+	needCatalog need = iota
+	needStorage
+	needWorkers
+)
+
+// server is the API that a command talks to.
+type server = *client.Client
+
+// withServer calls f with ASSAY_URL, else the home's server, else a private one.
+func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, server) error) error {
+	url := cmp.Or(c.config.Env.Get("ASSAY_URL"), homeServer(c.config.Home))
+	if url != "" {
+		if !config.IsHTTP(url) {
+			return fmt.Errorf("ASSAY_URL is %q, and must start with http:// or https://", url)
+		}
+		api, err := client.NewClient(url, client.WithRequestEditorFn(func(_ context.Context, req *http.Request) error {
+			if token := c.config.Env.Get("ASSAY_TOKEN"); token != "" {
+				req.Header.Set("Authorization", "Bearer "+token)
+			}
+			return nil
+		}))
+		if err != nil {
+			return err
+		}
+		return f(ctx, api)
+	}
+
+	// The command shows its run's progress itself.
+	level := c.config.Log.Level.Level
+	if level == slog.LevelInfo {
+		level = slog.LevelWarn
+	}
+	s := newStack(c.config, c.logger(level), progress)
+	defer s.close()
+	err := s.openLibrary()
+	if err == nil && n == needStorage {
+		err = s.openRuns(ctx, []jobs.Role{jobs.RoleAPI}, true)
+	} else if err == nil && n == needWorkers {
+		err = s.openRuns(ctx, jobs.Roles(), true)
+	}
+	if err != nil {
+		return err
+	}
+	pipe := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
+	s.serveAPI(pipe, "")
+	api, err := client.NewClient("http://localhost", client.WithHTTPClient(&http.Client{Transport: &http.Transport{DialContext: pipe.dial}}))
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		select {
+		case err := <-s.failed:
+			cancel(err)
+		case <-ctx.Done():
+		}
+	}()
+	return f(ctx, api)
+}
+
+// pipeListener serves in memory, where no other user of the machine can connect.
+type pipeListener struct {
+	conns  chan net.Conn
+	closed chan struct{}
+	once   sync.Once
+}
+
+func (l *pipeListener) dial(context.Context, string, string) (net.Conn, error) {
+	ours, theirs := net.Pipe()
+	select {
+	case l.conns <- theirs:
+		return ours, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *pipeListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.conns:
+		return conn, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *pipeListener) Close() error {
+	l.once.Do(func() { close(l.closed) })
+	return nil
+}
+
+func (l *pipeListener) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "private"} }
+
+// problem is the server's refusal.
+type problem struct {
+	status int
+	detail string
+}
+
+func (p *problem) Error() string { return p.detail }
+
+// body returns the body of a successful response, or the server's problem.
+func body(resp *http.Response, err error) (io.ReadCloser, error) {
+	if err != nil {
+		return nil, fmt.Errorf("reach the server: %w", err)
+	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return resp.Body, nil
+	}
+	defer resp.Body.Close()
+	var model client.ErrorModel
+	if json.NewDecoder(resp.Body).Decode(&model) != nil || model.Detail == nil {
+		return nil, &problem{resp.StatusCode, "the server answered " + resp.Status}
+	}
+	return nil, &problem{resp.StatusCode, *model.Detail}
+}
+
+func decode[T any](resp *http.Response, err error) (value T, _ error) {
+	in, err := body(resp, err)
+	if err != nil {
+		return value, err
+	}
+	defer in.Close()
+	err = json.NewDecoder(in).Decode(&value)
+	return value, err
+}
+
+// eachEvent reads server-sent events until the stream ends.
+func eachEvent[T any](resp *http.Response, err error, handle func(T)) error {
+	in, err := body(resp, err)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	lines := bufio.NewReader(in)
+	for {
+		line, err := lines.ReadString('\n')
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if data, ok := strings.CutPrefix(line, "data: "); ok {
+			var event T
+			if err := json.Unmarshal([]byte(data), &event); err != nil {
+				return err
+			}
+			handle(event)
+		}
+	}
+}
+
+// optional is nil for a zero value, which the request then leaves out.
+func optional[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		return *p
+	}
+	return value
+}

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
+
+	"assay/agentrun/sandbox"
+	"assay/cmd/assay/config"
+	"assay/deploy/toolchain"
+	"assay/openapi/client"
+)
+
+// A check is ok, a note about something that will sort itself out or may not
+// matter, or a problem that stops runs.
+const (
+	checkOK      = "ok"
+	checkNote    = "note"
+	checkProblem = "problem"
+
+	outsideLimit = 15 * time.Second
+	enoughDisk   = 3 << 30
+)
+
+type check struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+	Remedy string `json:"remedy"`
+}
+
+type doctor struct {
+	*stack
+	checks []check
+}
+
+func (c *cli) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Name what is missing on this machine, and its remedy",
+		Long:  "Name what is missing on this machine, and its remedy. It installs nothing.",
+		Args:  cobra.NoArgs,
+		// A broken configuration is one of its findings.
+		PersistentPreRunE: func(*cobra.Command, []string) error { return nil },
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			d := &doctor{}
+			if c.config, err = config.Load(c.configFile); err != nil {
+				d.add("configuration", checkProblem, err.Error(), "Correct that file; docs/configuration.md lists the keys.")
+			} else {
+				d.stack = newStack(c.config, c.logger(slog.LevelError), progress)
+				d.examine(cmd.Context())
+				d.checkServer(cmd.Context(), c)
+				d.close()
+			}
+			healthy := !slices.ContainsFunc(d.checks, func(k check) bool { return k.Status == checkProblem })
+			err = c.print(map[string]any{"ok": healthy, "items": d.checks}, func(out *table) {
+				for _, k := range d.checks {
+					if out.row(k.Status, k.Name, k.Detail); k.Remedy != "" {
+						out.row("", "", k.Remedy)
+					}
+				}
+			})
+			if err == nil && !healthy {
+				return exitCode(1)
+			}
+			return err
+		},
+	}
+}
+
+func (d *doctor) add(name, status, detail, remedy string) {
+	d.checks = append(d.checks, check{name, status, detail, remedy})
+}
+
+// judge adds a problem if there is an error, and reports whether there was none.
+func (d *doctor) judge(name string, err error, detail, remedy string) bool {
+	if err != nil {
+		d.add(name, checkProblem, err.Error(), remedy)
+	} else {
+		d.add(name, checkOK, detail, "")
+	}
+	return err == nil
+}
+
+func (d *doctor) examine(ctx context.Context) {
+	d.add("configuration", checkOK, cmp.Or(strings.Join(d.config.Files, ", "), "the defaults"), "")
+	gitVersion, err := exec.CommandContext(ctx, "git", "version").Output()
+	d.judge("git", err, strings.TrimSpace(string(gitVersion)), "Install git with the system's package manager.")
+	installer, err := toolchain.Installer()
+	d.judge("installer", err, installer, "")
+	if !d.judge("home", d.openLibrary(), d.config.Home, "") {
+		return
+	}
+	var disk unix.Statfs_t
+	if err := unix.Statfs(d.config.Home, &disk); err == nil && disk.Bavail*uint64(disk.Bsize) < enoughDisk {
+		d.add("disk", checkNote, humanize.IBytes(disk.Bavail*uint64(disk.Bsize))+" free in the home", "Free some space, or move ASSAY_HOME.")
+	}
+
+	if d.config.Sandbox == sandbox.None {
+		d.add("sandbox", checkNote, "none: agents run with your files and your network", "Remove \"sandbox: none\" from config.yaml.")
+	} else if d.installed("sandbox", toolchain.Bubblewrap) {
+		d.judge("sandbox", d.library.Runtime.Check(ctx, d.progress), "bubblewrap starts", "")
+	}
+	d.checkStorage(ctx)
+
+	for _, p := range d.library.Catalog.All() {
+		if p.Err != nil {
+			d.add("plugin "+p.Name(), checkNote, p.Err.Error(), "Correct or remove "+p.Dir)
+		}
+	}
+	providers := d.config.ResolveProviders()
+	for _, name := range providers.Names() {
+		if p := providers[name]; p.Missing != "" {
+			d.add("provider "+name, checkNote, "needs "+p.Missing+", in .env or the environment", "")
+		} else {
+			d.add("provider "+name, checkOK, p.PublicURL()+" (not contacted)", "")
+		}
+	}
+}
+
+func (d *doctor) installed(name string, spec toolchain.Spec) bool {
+	_, err := d.tools().Lookup(spec)
+	if err != nil {
+		d.add(name, checkNote, spec.String()+" is not installed yet", "The first assay serve or assay run installs it.")
+	}
+	return err == nil
+}
+
+func (d *doctor) checkStorage(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, outsideLimit)
+	defer cancel()
+	if outside := d.config.Env.Get("ASSAY_DATABASE_URL") != ""; outside || d.installed("database", toolchain.Postgres) {
+		remedy := "Read " + d.path("services/postgres/server.log")
+		if outside {
+			remedy = "Check ASSAY_DATABASE_URL, and that the server has pgvector; or unset it to use the embedded database."
+		}
+		_, err := d.openDatabase(ctx)
+		d.judge("database", err, "PostgreSQL with pgvector answers", remedy)
+	}
+	if opts, err := d.config.S3(); err != nil || opts.Endpoint != "" || d.installed("object store", toolchain.MinIO) {
+		remedy := "Read " + d.path("services/minio/server.log")
+		if err != nil || opts.Endpoint != "" {
+			remedy = "Check the ASSAY_S3_* variables, or unset them to use the embedded store."
+		}
+		_, err := d.openObjects(ctx)
+		d.judge("object store", err, "the bucket "+opts.Bucket+" answers", remedy)
+	}
+}
+
+func (d *doctor) checkServer(ctx context.Context, c *cli) {
+	url := cmp.Or(d.config.Env.Get("ASSAY_URL"), homeServer(d.config.Home))
+	if url == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, outsideLimit)
+	defer cancel()
+	err := c.withServer(ctx, needCatalog, func(ctx context.Context, s server) error {
+		_, err := decode[client.Health](s.GetReadiness(ctx))
+		if err == nil {
+			_, err = decode[client.ProviderList](s.ListProviders(ctx)) // needs the token
+		}
+		return err
+	})
+	d.judge("server", err, url+" is ready", "Start assay serve there, or correct ASSAY_URL and ASSAY_TOKEN.")
+}

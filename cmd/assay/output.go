@@ -1,0 +1,65 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+func progress(text string) { fmt.Fprintln(os.Stderr, printable(text)) }
+
+// printable keeps what an agent wrote from steering the user's terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// print writes value as JSON under --json, and otherwise what text writes.
+func (c *cli) print(value any, text func(out *table)) error {
+	if c.json {
+		enc := json.NewEncoder(os.Stdout)
+		enc.SetIndent("", "  ")
+		enc.SetEscapeHTML(false)
+		return enc.Encode(value)
+	}
+	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	text(&table{w})
+	return w.Flush()
+}
+
+// table aligns the rows between two lines.
+type table struct{ w io.Writer }
+
+func (t *table) row(cells ...any) {
+	var texts []string
+	for _, cell := range cells {
+		texts = append(texts, strings.Join(strings.Fields(printable(fmt.Sprint(cell))), " "))
+	}
+	fmt.Fprintln(t.w, strings.Join(texts, "\t"))
+}
+
+func (t *table) line(format string, args ...any) {
+	fmt.Fprintln(t.w, printable(fmt.Sprintf(format, args...)))
+}
+
+// verdict shows a null as a dash.
+func verdict(v *bool) string {
+	switch {
+	case v == nil:
+		return "-"
+	case *v:
+		return "yes"
+	}
+	return "no"
+}
+
+// shellQuote makes text one word of a shell.
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

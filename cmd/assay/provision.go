@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"assay/openapi/client"
+)
+
+func (c *cli) provisionCommand() *cobra.Command {
+	var tasks []string
+	var from string
+	cmd := &cobra.Command{
+		Use:   "provision BENCHMARK",
+		Short: "Download a benchmark's repositories and tools",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if from != "" {
+				if from, err = filepath.Abs(from); err != nil {
+					return err
+				}
+			}
+			return c.withServer(cmd.Context(), needCatalog, func(ctx context.Context, s server) error {
+				return c.provision(ctx, s, args[0], client.ProvisionRequest{Tasks: &tasks, From: optional(from)})
+			})
+		},
+	}
+	cmd.Flags().StringArrayVar(&tasks, "task", nil, "only what the tasks that match this `glob` need; repeatable")
+	cmd.Flags().StringVar(&from, "from", "", "read this local clone, folder or archive instead of downloading (a `path` on the server)")
+	return cmd
+}
+
+func (c *cli) provision(ctx context.Context, s server, benchmark string, req client.ProvisionRequest) error {
+	var last client.ProvisionEvent
+	resp, err := s.Provision(ctx, benchmark, req)
+	err = eachEvent(resp, err, func(e client.ProvisionEvent) {
+		if last = e; e.Type == "progress" {
+			progress(orZero(e.Message))
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case last.Type == "error":
+		return errors.New(orZero(last.Message))
+	case last.Type != "done":
+		return errors.New("the server hung up before provisioning ended; run this again to continue")
+	}
+	return c.print(map[string]any{"items": last.Items}, func(out *table) {
+		out.row("REPOSITORY", "PIN", "MATCHES PIN", "TREE")
+		for _, d := range orZero(last.Items) {
+			out.row(d.Repository, d.Pin, verdict(d.MatchesPin), d.Tree)
+		}
+	})
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"assay/openapi/client"
+)
+
+// reconnectLimit is how long a command waits for a server that is restarting.
+const reconnectLimit = 2 * time.Minute
+
+func (c *cli) runCommand() *cobra.Command {
+	var req client.RunRequest
+	var tasks, stages []string
+	var provider, model, setup, command string
+	var repeats int64
+	var timeout time.Duration
+	cmd := &cobra.Command{
+		Use:   "run --benchmark B --agent A",
+		Short: "Run an agent on a benchmark's tasks, and print the verdicts",
+		Long: "Run an agent on a benchmark's tasks, and print the verdicts.\n\n" +
+			"The exit code is 0 if the run completes with no trial in error, whatever its verdicts.\n" +
+			"Ctrl-C stops the run and keeps what it has.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			req.Tasks, req.Stages, req.Repeats = &tasks, &stages, &repeats
+			req.Provider, req.Model, req.Setup, req.Command = optional(provider), optional(model), optional(setup), optional(command)
+			if cmd.Flags().Changed("timeout") {
+				req.TimeoutSeconds = new(int64(math.Ceil(timeout.Seconds())))
+			}
+			return c.start(cmd.Context(), func(ctx context.Context, s server) (*http.Response, error) { return s.CreateRun(ctx, req) })
+		},
+	}
+	f := cmd.Flags()
+	f.StringVar(&req.Benchmark, "benchmark", "", "the benchmark's `id`")
+	f.StringArrayVar(&tasks, "task", nil, "run the tasks that match this `glob`, in which * also matches /; repeatable")
+	f.StringVar(&req.Agent, "agent", "", "the agent's `id`")
+	f.StringVar(&provider, "provider", "", "the `name` of a provider in config.yaml")
+	f.StringVar(&model, "model", "", "the provider's `id` for the model")
+	f.StringVar(&setup, "setup", "", "the setup's `id` (default s1)")
+	f.Int64Var(&repeats, "repeats", 1, "trials per task")
+	f.DurationVar(&timeout, "timeout", 0, "the agent's time per trial, such as 30m (default from config.yaml)")
+	f.StringSliceVar(&stages, "stages", nil, "run only these `metrics`; a verdict that needs another is null")
+	f.StringVar(&command, "command", "", "the `shell` command of the command agent")
+	required(cmd, "benchmark", "agent")
+	return cmd
+}
+
+// start submits a run, follows it to its end, and prints it.
+func (c *cli) start(ctx context.Context, submit func(context.Context, server) (*http.Response, error)) error {
+	return c.withServer(ctx, needWorkers, func(ctx context.Context, s server) error {
+		run, err := decode[client.Run](submit(ctx, s))
+		if err != nil {
+			return err
+		}
+		progress(fmt.Sprintf("run %s: %s on %s, trials: %d", run.ID, run.Agent, run.Benchmark, run.Counts.Planned))
+		err = follow(ctx, s, run)
+		if interrupted := ctx.Err() != nil; interrupted {
+			progress(fmt.Sprintf("%v: stopping the run", context.Cause(ctx)))
+			ctx = context.WithoutCancel(ctx)
+			_, err = decode[client.Run](s.StopRun(ctx, run.ID))
+		}
+		if err != nil {
+			return fmt.Errorf("follow run %s: %w", run.ID, err)
+		}
+
+		doc, err := c.show(ctx, s, run.ID)
+		switch {
+		case err != nil:
+			return err
+		case doc.Status != client.RunStatusCompleted:
+			return fmt.Errorf("the run is %s. %s", doc.Status, doc.Message)
+		case doc.Counts.Error > 0:
+			return fmt.Errorf("%d of %d trials ended in an error, and have no verdict", doc.Counts.Error, doc.Counts.Planned)
+		}
+		return nil
+	})
+}
+
+// follow shows a run's progress until it is no longer queued or running.
+func follow(ctx context.Context, s server, run client.Run) error {
+	var last int64
+	ended := run.Counts.Planned - run.Counts.Queued - run.Counts.Active
+	show := func(e client.Event) {
+		last = e.ID
+		switch status := client.TrialStatus(orZero(e.Status)); {
+		case e.Type == "progress":
+			progress(fmt.Sprintf("%s: %s", orZero(e.TaskKey), orZero(e.Message)))
+		case e.Type != "trial" || status == client.TrialStatusRunning:
+		case status == client.TrialStatusQueued || status == client.TrialStatusEvaluating:
+			progress(fmt.Sprintf("%s: %s", orZero(e.TaskKey), status))
+		default:
+			ended++
+			progress(fmt.Sprintf("%s: %s [%d/%d] %s", orZero(e.TaskKey), status, ended, run.Counts.Planned, orZero(e.Message)))
+		}
+	}
+	for heard := time.Now(); ctx.Err() == nil; {
+		resp, err := s.FollowRun(ctx, run.ID, &client.FollowRunParams{LastEventID: &last})
+		reached := err == nil && resp.StatusCode == http.StatusOK
+		if err = eachEvent(resp, err, show); reached {
+			heard = time.Now()
+		}
+		if err == nil {
+			var now client.Run
+			if now, err = decode[client.Run](s.GetRun(ctx, run.ID)); err == nil && now.Status != client.RunStatusQueued && now.Status != client.RunStatusRunning {
+				return nil
+			}
+		}
+		if p, ok := errors.AsType[*problem](err); (ok && p.status < http.StatusInternalServerError) || time.Since(heard) > reconnectLimit {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(500 * time.Millisecond):
+		}
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"assay/openapi/client"
+)
+
+const pageSize int64 = 500
+
+func (c *cli) runsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "runs",
+		Short: "List runs, or act on one",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.withServer(cmd.Context(), needStorage, c.listRuns)
+		},
+	}
+	add := func(verb, short string, act func(ctx context.Context, s server, id string) error) {
+		cmd.AddCommand(&cobra.Command{
+			Use: verb + " RUN", Short: short, Args: cobra.ExactArgs(1),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				return c.withServer(cmd.Context(), needStorage, func(ctx context.Context, s server) error { return act(ctx, s, args[0]) })
+			},
+		})
+	}
+	add("show", "Print a run and its trials", func(ctx context.Context, s server, id string) error {
+		_, err := c.show(ctx, s, id)
+		return err
+	})
+	add("stop", "Stop a run, keeping its results and evidence", func(ctx context.Context, s server, id string) error {
+		run, err := decode[client.Run](s.StopRun(ctx, id))
+		if err != nil {
+			return err
+		}
+		return c.print(run, func(out *table) { out.line("run %s is %s", run.ID, run.Status) })
+	})
+	add("skip", "Skip the trial that is under way, or else the next", func(ctx context.Context, s server, id string) error {
+		trial, err := decode[client.Trial](s.SkipCurrentTrial(ctx, id))
+		if err != nil {
+			return err
+		}
+		return c.print(trial, func(out *table) { out.line("%s is %s", trial.TaskKey, trial.Status) })
+	})
+	add("delete", "Delete an ended run and its evidence", func(ctx context.Context, s server, id string) error {
+		empty, err := body(s.DeleteRun(ctx, id))
+		if err != nil {
+			return err
+		}
+		defer empty.Close()
+		return c.print(map[string]string{"id": id}, func(out *table) { out.line("run %s is deleted", id) })
+	})
+	cmd.AddCommand(&cobra.Command{
+		Use: "restart RUN", Short: "Run an ended run's request again, as a new run", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.start(cmd.Context(), func(ctx context.Context, s server) (*http.Response, error) { return s.RestartRun(ctx, args[0]) })
+		},
+	})
+	return cmd
+}
+
+func (c *cli) listRuns(ctx context.Context, s server) error {
+	runs := []client.Run{}
+	for params := (client.ListRunsParams{Limit: new(pageSize)}); ; {
+		page, err := decode[client.RunPage](s.ListRuns(ctx, &params))
+		if err != nil {
+			return err
+		}
+		if runs, params.Cursor = append(runs, page.Items...), page.Next; page.Next == nil {
+			break
+		}
+	}
+	return c.print(map[string]any{"items": runs}, func(out *table) {
+		out.row("RUN", "CREATED", "STATUS", "BENCHMARK", "AGENT", "MODEL", "VERIFIED")
+		for _, r := range runs {
+			out.row(r.ID, r.CreatedAt.Local().Format(time.DateTime), r.Status, r.Benchmark, r.Agent, orZero(r.Model),
+				fmt.Sprintf("%d of %d", r.Counts.Verified, r.Counts.Planned))
+		}
+	})
+}
+
+// runDocument is what assay run --json prints.
+type runDocument struct {
+	client.Run
+	Trials []client.Trial `json:"trials"`
+}
+
+// show prints a run with its trials.
+func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, err error) {
+	if doc.Run, err = decode[client.Run](s.GetRun(ctx, id)); err != nil {
+		return doc, err
+	}
+	for params := (client.ListTrialsParams{Limit: new(pageSize)}); ; {
+		page, err := decode[client.TrialPage](s.ListTrials(ctx, id, &params))
+		if err != nil {
+			return doc, err
+		}
+		if doc.Trials, params.Cursor = append(doc.Trials, page.Items...), page.Next; page.Next == nil {
+			break
+		}
+	}
+	return doc, c.print(doc, func(out *table) {
+		out.row("TASK", "PASSED", "PERFORMED", "PRESERVED", "VERIFIED", "REASON", "TRIAL")
+		for _, t := range doc.Trials {
+			task, reason := t.TaskKey, orZero(t.Reason)
+			if doc.Repeats > 1 {
+				task += fmt.Sprintf(" #%d", t.Repeat)
+			}
+			if t.Status != client.TrialStatusJudged {
+				reason = fmt.Sprintf("(%s) %s", t.Status, reason)
+			}
+			if t.TimedOut {
+				reason += ", timed out"
+			}
+			out.row(task, verdict(t.Passed), verdict(t.Performed), verdict(t.Preserved), verdict(t.Verified), reason, t.ID)
+		}
+		n := doc.Counts
+		out.line("\nRun %s is %s: %d of %d verified (judged %d, error %d, skipped %d, stopped %d).",
+			doc.ID, doc.Status, n.Verified, n.Planned, n.Judged, n.Error, n.Skipped, n.Stopped)
+	})
+}

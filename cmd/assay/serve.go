@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/spf13/cobra"
+
+	"assay/api"
+	"assay/jobs"
+)
+
+// The home's server holds serverLock, and has written its address to serverFile.
+const (
+	serverLock = "serve.lock"
+	serverFile = "serve.url"
+)
+
+func (c *cli) serveCommand() *cobra.Command {
+	var listen string
+	var names []string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the API and work on runs",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var roles []jobs.Role
+			for _, name := range names {
+				if roles = append(roles, jobs.Role(name)); !slices.Contains(jobs.Roles(), jobs.Role(name)) {
+					return fmt.Errorf("unknown role %q; valid: %v", name, jobs.Roles())
+				}
+			}
+			if len(roles) == 0 {
+				roles = jobs.Roles()
+			}
+			return c.serve(cmd.Context(), listen, roles)
+		},
+	}
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:3000", "the API's `address`; any but loopback needs ASSAY_TOKEN")
+	cmd.Flags().StringSliceVar(&names, "role", nil, "play only these `roles`: api, scheduler, agent, evaluator")
+	return cmd
+}
+
+func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error {
+	log := c.logger(c.config.Log.Level.Level)
+	s := newStack(c.config, log, func(text string) { log.Info(text) })
+	defer s.close()
+	if err := s.openLibrary(); err != nil {
+		return err
+	}
+	for _, p := range s.library.Catalog.All() {
+		if p.Err != nil {
+			log.Warn("a plugin is broken", "plugin", p.Name(), "error", p.Err)
+		}
+	}
+
+	// The port first: it is the quickest thing to refuse, and a command that
+	// comes early then waits for this server instead of starting its own.
+	var listener net.Listener
+	token := c.config.Env.Get("ASSAY_TOKEN")
+	if slices.Contains(roles, jobs.RoleAPI) {
+		host, _, err := net.SplitHostPort(listen)
+		if err != nil {
+			return fmt.Errorf("--listen takes host:port, such as 127.0.0.1:3000: %w", err)
+		}
+		if token == "" && !api.IsLoopback(host) {
+			return fmt.Errorf("whoever reaches %s could run commands here; set ASSAY_TOKEN, or listen on 127.0.0.1", listen)
+		}
+		if listener, err = net.Listen("tcp", listen); err != nil {
+			return fmt.Errorf("%w; choose another address with --listen", err)
+		}
+		defer listener.Close()
+		if err := s.announce(urlOf(listener)); err != nil {
+			return err
+		}
+	}
+	if err := s.openRuns(ctx, roles, false); err != nil {
+		return err
+	}
+	ready := []any{"roles", roles, "home", c.config.Home, "version", version()}
+	if listener != nil {
+		s.serveAPI(listener, token)
+		ready = append(ready, "url", urlOf(listener))
+	}
+	log.Info("ready", ready...)
+
+	select {
+	case <-ctx.Done():
+		log.Info("shutting down")
+		return nil
+	case err := <-s.failed:
+		return err
+	}
+}
+
+func urlOf(l net.Listener) string {
+	address := *l.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + address.String()
+}
+
+// announce makes this the home's server, unless it has one.
+func (s *stack) announce(url string) error {
+	lock := flock.New(s.path(serverLock))
+	// A command that looks for the server holds the lock for a moment.
+	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		s.log.Info("this home has another server, which its commands will use")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	file := s.path(serverFile)
+	s.onClose(func() error { return errors.Join(os.Remove(file), lock.Close()) })
+	return errors.Join(os.WriteFile(file+".new", []byte(url), 0o600), os.Rename(file+".new", file))
+}
+
+// homeServer returns the address of the home's server, or "".
+func homeServer(home string) string {
+	url, err := os.ReadFile(filepath.Join(home, serverFile))
+	if err != nil {
+		return ""
+	}
+	lock := flock.New(filepath.Join(home, serverLock))
+	defer lock.Close()
+	if dead, _ := lock.TryRLock(); dead {
+		return ""
+	}
+	return string(url)
+}
+
+func (c *cli) logger(level slog.Level) *slog.Logger {
+	options := &slog.HandlerOptions{Level: level}
+	info, err := os.Stderr.Stat()
+	terminal := err == nil && info.Mode()&os.ModeCharDevice != 0
+	if format := c.config.Log.Format; format == "text" || (format == "auto" && terminal) {
+		return slog.New(slog.NewTextHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewJSONHandler(os.Stderr, options))
+}

@@ -1,0 +1,221 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/agentrun/sandbox"
+	"assay/api"
+	"assay/artifacts"
+	"assay/cmd/assay/config"
+	"assay/cmd/assay/telemetry"
+	"assay/deploy/local"
+	"assay/deploy/toolchain"
+	"assay/jobs"
+	"assay/jobs/library"
+	"assay/jobs/store"
+	"assay/plugins"
+)
+
+// stack is the parts of a server that a process has started.
+type stack struct {
+	config   *config.Config
+	log      *slog.Logger
+	progress func(string)
+	closers  []func() error
+
+	library *library.Library
+	runs    *jobs.Service
+	// failed gets the error that ends the server before its time.
+	failed chan error
+}
+
+func newStack(cfg *config.Config, log *slog.Logger, progress func(string)) *stack {
+	return &stack{config: cfg, log: log, progress: progress, failed: make(chan error, 2)}
+}
+
+func (s *stack) onClose(f func() error) { s.closers = append(s.closers, f) }
+
+// close stops the parts, last first.
+func (s *stack) close() {
+	for _, f := range slices.Backward(s.closers) {
+		if err := f(); err != nil {
+			s.log.Warn("shutting down", "error", err)
+		}
+	}
+	s.closers = nil
+}
+
+func (s *stack) path(name string) string { return filepath.Join(s.config.Home, name) }
+
+func (s *stack) tools() toolchain.Store { return toolchain.Store{Dir: s.path("toolchains")} }
+
+// private makes a folder of the home that other users cannot enter.
+func (s *stack) private(name string) (string, error) {
+	if err := os.MkdirAll(s.path(name), 0o700); err != nil {
+		return "", fmt.Errorf("%w; set ASSAY_HOME to a folder that you can write to", err)
+	}
+	return s.path(name), nil
+}
+
+func (s *stack) openLibrary() error {
+	data, err := s.private("data")
+	if err != nil {
+		return err
+	}
+	hide := []string{s.config.Home}
+	for _, file := range s.config.Files {
+		hide = append(hide, filepath.Dir(file))
+	}
+	runtime, err := sandbox.NewRuntime(sandbox.Options{Isolation: s.config.Sandbox, Tools: s.tools(), Dir: s.path("work"), Hide: hide})
+	if err != nil {
+		return err
+	}
+	s.onClose(runtime.Close)
+	s.library = library.New(plugins.Load(s.path("plugins")), s.tools(), runtime, data)
+	return nil
+}
+
+func (s *stack) acquire(ctx context.Context, service local.Service) (*local.Handle, error) {
+	dir, err := s.private("services")
+	if err != nil {
+		return nil, err
+	}
+	return local.Acquire(ctx, service, local.Options{Dir: dir, Tools: s.tools(), Progress: s.progress})
+}
+
+// bucket returns the object store's settings, and the embedded one if that is what they name.
+func (s *stack) bucket(ctx context.Context) (artifacts.Options, *local.Handle, error) {
+	opts, err := s.config.S3()
+	if err != nil || opts.Endpoint != "" {
+		return opts, nil, err
+	}
+	minio, err := s.acquire(ctx, local.MinIO)
+	if err != nil {
+		return opts, nil, err
+	}
+	opts.Endpoint, opts.AccessKey, opts.SecretKey = "http://"+minio.Address(), minio.User, minio.Password
+	return opts, minio, nil
+}
+
+func (s *stack) openObjects(ctx context.Context) (*artifacts.Store, error) {
+	opts, minio, err := s.bucket(ctx)
+	if err != nil {
+		return nil, err
+	} else if minio != nil {
+		s.onClose(minio.Close)
+	}
+	return artifacts.Open(ctx, opts)
+}
+
+func (s *stack) openDatabase(ctx context.Context) (*store.Store, error) {
+	url := s.config.Env.Get("ASSAY_DATABASE_URL")
+	if url == "" {
+		postgres, err := s.acquire(ctx, local.Postgres)
+		if err != nil {
+			return nil, err
+		}
+		s.onClose(postgres.Close)
+		url = postgres.DatabaseURL()
+	}
+	db, err := store.Open(ctx, url)
+	if err == nil {
+		s.onClose(func() error { db.Close(); return nil })
+	}
+	return db, err
+}
+
+// openStorage starts the two services side by side.
+func (s *stack) openStorage(ctx context.Context, opts *jobs.Options) error {
+	if _, err := s.config.S3(); err != nil {
+		return err
+	}
+	other := newStack(s.config, s.log, s.progress)
+	s.onClose(func() error { other.close(); return nil })
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) { opts.Store, err = s.openDatabase(ctx); return err })
+	group.Go(func() (err error) { opts.Objects, err = other.openObjects(ctx); return err })
+	return group.Wait()
+}
+
+// openRuns starts the storage, and the given roles other than the API.
+func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) error {
+	stopTracing, err := telemetry.Start(ctx, s.config.Env, version(), s.log)
+	if err != nil {
+		return err
+	}
+	s.onClose(func() error { return within(5*time.Second, stopTracing) })
+	if slices.Contains(roles, jobs.RoleAgent) || slices.Contains(roles, jobs.RoleEvaluator) {
+		if err := s.library.Runtime.Check(ctx, s.progress); err != nil {
+			return err
+		}
+	}
+	opts := jobs.Options{
+		Library: s.library, Providers: s.config.ResolveProviders(), Limits: s.config.TrialLimits(),
+		Timeout: time.Duration(s.config.Defaults.Timeout), Roles: roles, Private: private, Version: version(), Log: s.log,
+	}
+	if opts.Build, err = buildID(); err != nil {
+		return err
+	}
+	if err := s.openStorage(ctx, &opts); err != nil {
+		return err
+	}
+	if s.runs, err = jobs.New(opts); err != nil {
+		return err
+	}
+
+	// The workers outlast ctx, so that an interrupted command can still stop its run.
+	working, stop := context.WithCancel(context.WithoutCancel(ctx))
+	done := make(chan error, 1)
+	go func() {
+		err := s.runs.Run(working)
+		if working.Err() == nil {
+			s.failed <- err
+		}
+		done <- err
+	}()
+	s.onClose(func() error { stop(); return <-done })
+	return nil
+}
+
+func (s *stack) serveAPI(listener net.Listener, token string) {
+	// Ending this context ends the event streams, which Shutdown would wait for.
+	streams, endStreams := context.WithCancel(context.Background())
+	server := &http.Server{
+		Handler: api.New(api.Options{
+			Library: s.library, Providers: s.config.ResolveProviders(), Runs: s.runs, Token: token, Log: s.log,
+		}),
+		ReadHeaderTimeout: 30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		BaseContext:       func(net.Listener) context.Context { return streams },
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	go func() {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.failed <- err
+		}
+	}()
+	s.onClose(func() error {
+		endStreams()
+		if within(2*time.Second, server.Shutdown) != nil {
+			return server.Close()
+		}
+		return nil
+	})
+}
+
+func within(limit time.Duration, f func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	return f(ctx)
+}

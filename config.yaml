@@ -1,0 +1,50 @@
+# Assay's defaults, which the binary embeds. To change one, put just that key
+# into a config.yaml of your own. docs/configuration.md says where.
+version: 1
+
+# bubblewrap, or none. With none, agents and tests run as you, with your files
+# and your network. Each trial records which it was.
+sandbox: bubblewrap
+
+defaults:
+  # An agent's time per trial, for a run that names none.
+  timeout: 30m
+
+limits:
+  # The changed files together, and the patch.
+  patch: 64MiB
+  # Past these two, a log keeps its start and its end, and marks the cut.
+  terminalLog: 256MiB
+  stageLog: 16MiB
+  # One call of a metric.
+  stageTimeout: 30m
+
+log:
+  # debug, info, warn or error.
+  level: info
+  # json, text, or auto for text on a terminal and JSON elsewhere.
+  format: auto
+
+# Services that speak Chat Completions. Keys go into .env or the environment,
+# under the name in keyEnv.
+providers:
+  openrouter:
+    baseUrl: https://openrouter.ai/api/v1
+    keyEnv: OPENROUTER_API_KEY
+  openai:
+    baseUrl: https://api.openai.com/v1
+    keyEnv: OPENAI_API_KEY
+  deepseek:
+    baseUrl: https://api.deepseek.com
+    keyEnv: DEEPSEEK_API_KEY
+  groq:
+    baseUrl: https://api.groq.com/openai/v1
+    keyEnv: GROQ_API_KEY
+  together:
+    baseUrl: https://api.together.xyz/v1
+    keyEnv: TOGETHER_API_KEY
+  ollama:
+    baseUrl: http://127.0.0.1:11434/v1
+  custom:
+    baseUrlEnv: ASSAY_CUSTOM_BASE_URL
+    keyEnv: ASSAY_CUSTOM_API_KEY
