@@ -1,0 +1,42 @@
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+CODEGEN := github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0
+DEVTOOL := go run ./deploy/devtools
+PYTHON_SOURCE := $(shell find plugins -name '*.py' -not -path '*/testdata/*' -not -name 'test_*')
+
+.PHONY: build demo test quick lint generate check-generated bench
+
+build:
+	go build -ldflags "-X main.release=$(VERSION)" -o bin/assay ./cmd/assay
+
+demo: build
+	@sh deploy/demo.sh
+
+# Everything, on real services and programs, which the tests install.
+test: check-generated
+	go test -count=1 -timeout 60m ./...
+
+# All but the tests that drive the built binary, and only what has changed.
+quick:
+	go test $$(go list ./... | grep -v /cmd/assay/e2e)
+
+lint:
+	go vet ./...
+	$(DEVTOOL) golangci-lint run
+	$(DEVTOOL) ruff check .
+	$(DEVTOOL) ruff format --check $(PYTHON_SOURCE)
+	$(DEVTOOL) mypy --strict --explicit-package-bases $(PYTHON_SOURCE)
+
+# $(call generate,DIR) writes the OpenAPI document and the client under DIR.
+generate = mkdir -p $(1)/client && go run ./api/document > $(1)/openapi.json && \
+	go run $(CODEGEN) -config openapi/client/codegen.yaml -o $(1)/client/client.gen.go $(1)/openapi.json
+
+generate:
+	$(call generate,openapi)
+
+check-generated:
+	@$(call generate,bin/openapi)
+	@cmp bin/openapi/openapi.json openapi/openapi.json && cmp bin/openapi/client/client.gen.go openapi/client/client.gen.go || \
+		{ echo "openapi/ is stale: run make generate"; exit 1; }
+
+bench:
+	go test -run '^$$' -bench . -benchtime 5x -timeout 60m ./cmd/assay/e2e

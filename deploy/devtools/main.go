@@ -1,0 +1,37 @@
+// Command devtools runs one of the project's pinned linters, installing it first.
+package main
+
+import (
+	"context"
+	"log"
+	"os"
+	"syscall"
+
+	"assay/deploy/toolchain"
+	"assay/deploy/toolchain/tooltest"
+)
+
+var linters = map[string]toolchain.Spec{
+	"golangci-lint": {Name: "golangci-lint", Conda: []string{"golangci-lint=2.12.2"}},
+	"ruff":          {Name: "ruff", Conda: []string{"ruff=0.16.9"}},
+	// With pytest, whose types the test driver uses.
+	"mypy": {Name: "mypy", Conda: []string{"python=3.12.15", "mypy=2.3.0", "pytest=8.4.2"}},
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 2 || linters[os.Args[1]].Name == "" {
+		log.Fatal("usage: devtools golangci-lint|ruff|mypy [ARG]...")
+	}
+	name := os.Args[1]
+	tool, err := tooltest.Store().Ensure(context.Background(), linters[name], func(text string) { log.Print(text) })
+	if err != nil {
+		log.Fatal(err)
+	}
+	argv := append([]string{tool.Bin(name)}, os.Args[2:]...)
+	if name == "mypy" {
+		// Its script names the interpreter by the path inside a sandbox.
+		argv = append([]string{tool.Bin("python"), "-m", name}, os.Args[2:]...)
+	}
+	log.Fatal(syscall.Exec(argv[0], argv, os.Environ()))
+}
