@@ -31,6 +31,8 @@ type Options struct {
 	// addressed to loopback are served.
 	Token string
 	Log   *slog.Logger
+	// Progress tells of a download that a request has to wait for.
+	Progress library.Progress
 }
 
 type server struct {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"assay/jobs"
 	"assay/jobs/library"
 	"assay/plugins"
 	"assay/plugins/sdk"
@@ -103,21 +102,12 @@ func (s *server) listProviders(context.Context, *struct{}) (ProviderList, error)
 	return list, nil
 }
 
-// choose finds a benchmark and selects some of its tasks.
-func (s *server) choose(ctx context.Context, id string, globs []string) (*plugins.Plugin, sdk.TaskSet, []sdk.Task, error) {
-	benchmark, err := s.Library.Catalog.Get(sdk.KindBenchmark, id)
+func (s *server) benchmark(id string) (*plugins.Plugin, error) {
+	p, err := s.Library.Catalog.Get(sdk.KindBenchmark, id)
 	if err != nil {
-		return nil, sdk.TaskSet{}, nil, huma.Error404NotFound(err.Error())
+		return nil, huma.Error404NotFound(err.Error())
 	}
-	set, err := s.Library.Tasks(ctx, benchmark, func(text string) { s.Log.InfoContext(ctx, text) })
-	if err != nil {
-		return nil, set, nil, err
-	}
-	tasks, err := library.Select(set, globs)
-	if err != nil {
-		return nil, set, nil, &jobs.Refusal{Field: "tasks", Err: err}
-	}
-	return benchmark, set, tasks, nil
+	return p, nil
 }
 
 func (s *server) listTasks(ctx context.Context, in *struct {
@@ -125,17 +115,28 @@ func (s *server) listTasks(ctx context.Context, in *struct {
 	Tasks []string `query:"task,explode" doc:"Globs over task keys. The default is every task."`
 },
 ) (list TaskList, _ error) {
-	_, set, tasks, err := s.choose(ctx, in.ID, in.Tasks)
+	benchmark, err := s.benchmark(in.ID)
+	if err != nil {
+		return list, err
+	}
+	set, err := s.Library.Tasks(ctx, benchmark, s.Progress)
+	if err != nil {
+		return list, err
+	}
+	tasks, err := library.Select(set, in.Tasks)
+	if err != nil {
+		return list, huma.Error422UnprocessableEntity(err.Error())
+	}
 	for _, t := range tasks {
 		if t.Facets == nil {
 			t.Facets = map[string]string{}
 		}
 		list.Items = append(list.Items, Task{
-			TaskKey: t.Key, PairKey: cmp.Or(t.PairKey, t.Key), ClusterKey: library.Pin(t.Repository, set.Repositories[t.Repository]),
+			TaskKey: t.Key, PairKey: cmp.Or(t.PairKey, t.Key), ClusterKey: library.Repository{Benchmark: benchmark, Name: t.Repository, Repository: set.Repositories[t.Repository]}.Pin(),
 			Repository: t.Repository, Instruction: t.Instruction, Facets: t.Facets, HasSolution: t.Solution != "",
 		})
 	}
-	return list, err
+	return list, nil
 }
 
 func (s *server) provision(ctx context.Context, in *struct {
@@ -144,9 +145,9 @@ func (s *server) provision(ctx context.Context, in *struct {
 },
 ) (*huma.StreamResponse, error) {
 	req := cmp.Or(in.Body, &ProvisionRequest{})
-	benchmark, set, tasks, err := s.choose(ctx, in.ID, req.Tasks)
+	benchmark, err := s.benchmark(in.ID)
 	if err != nil {
-		return nil, s.problem(ctx, err)
+		return nil, err
 	}
 	if req.From != "" && !filepath.IsAbs(req.From) {
 		return nil, huma.Error422UnprocessableEntity("from must be an absolute path on the server")
@@ -156,7 +157,7 @@ func (s *server) provision(ctx context.Context, in *struct {
 			out.send(0, e)
 			out.flush() //nolint:errcheck // a client that has gone cancels the context
 		}
-		data, err := s.Library.Provision(ctx, benchmark, set, tasks, req.From, func(text string) { send(ProvisionEvent{Type: "progress", Message: text}) })
+		data, err := s.Library.Provision(ctx, benchmark, req.Tasks, req.From, func(text string) { send(ProvisionEvent{Type: "progress", Message: text}) })
 		if err != nil {
 			send(ProvisionEvent{Type: "error", Message: err.Error()})
 			return

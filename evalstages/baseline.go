@@ -2,15 +2,18 @@ package evalstages
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 
@@ -32,10 +35,10 @@ type Cache interface {
 	SaveBaseline(ctx context.Context, key string, data []byte) error
 }
 
-// baseline is one gate's result on the untouched tree.
+// baseline is a gate's result on the untouched tree, or one unit's share of it.
 type baseline struct {
 	FormatVersion int `json:"formatVersion"`
-	// Verdict is for a plain metric, and the other fields for a suite.
+	// Verdict is for a plain metric, and the next two fields for a suite.
 	Verdict  *sdk.Verdict           `json:"verdict,omitempty"`
 	Tests    map[string]sdk.Outcome `json:"tests,omitempty"`
 	Selected bool                   `json:"selected,omitempty"`
@@ -47,7 +50,7 @@ const flaky sdk.Outcome = "flaky"
 
 // Baseline makes sure that every gate works on the untouched tree. If one does
 // not, the error is a [StageError], and its log is under outDir/eval.
-func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string, progress func(string)) error {
+func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string) error {
 	s, err := e.prepare(ctx, task, "")
 	if err != nil {
 		return err
@@ -57,57 +60,117 @@ func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string, prog
 		if !stage.Gate {
 			continue
 		}
-		b, err := s.baseline(ctx, stage, progress)
+		var log bytes.Buffer
+		var b baseline
+		plan, err := s.plan(ctx, stage, &log)
+		if err == nil {
+			b, err = s.baseline(ctx, stage, plan)
+		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
-			return errors.Join(&StageError{stage.ID, err}, keep(filepath.Join(outDir, "eval"), stage.ID+".log", []byte(b.Log)))
+			return errors.Join(&StageError{stage.ID, err}, keep(filepath.Join(outDir, "eval"), stage.ID+".log", []byte(log.String()+b.Log)))
 		}
 	}
 	return nil
 }
 
-// baseline returns the cached baseline, or makes it. A failed one is not
-// cached, and comes back with its log.
-func (s *session) baseline(ctx context.Context, stage Stage, progress func(string)) (baseline, error) {
+// baseline returns the baseline for a plan, measuring the units that are not
+// cached. A failed one is not cached, and comes back with its log.
+func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (baseline, error) {
 	ctx, span := tracer.Start(ctx, "baseline "+stage.ID)
 	defer span.End()
-	b := baseline{FormatVersion: baselineVersion}
+	units := plan.Units
+	if !plan.Selected {
+		units = []string{""}
+	}
 	key := s.baselineKey(stage)
-	data, err := s.Cache.Baseline(ctx, key)
-	span.SetAttributes(attribute.Bool("assay.baseline.cached", data != nil))
-	if err != nil {
-		return b, err
-	} else if data != nil {
-		return b, json.Unmarshal(data, &b)
+	all := baseline{Tests: map[string]sdk.Outcome{}}
+	var missing []string
+	for _, unit := range units {
+		data, err := s.Cache.Baseline(ctx, unitKey(key, unit))
+		var cached baseline
+		if err == nil && data != nil {
+			err = json.Unmarshal(data, &cached)
+		}
+		if err != nil {
+			return all, err
+		} else if data == nil {
+			missing = append(missing, unit)
+		}
+		all.merge(cached)
+	}
+	span.SetAttributes(attribute.Bool("assay.baseline.cached", len(missing) == 0))
+	if len(missing) == 0 {
+		return all, nil
 	}
 
+	if plan.Selected {
+		plan.Units = missing
+	}
+	fresh, err := s.measure(ctx, stage, plan)
+	if err != nil {
+		return fresh, err
+	}
+	for unit, share := range fresh.split(missing) {
+		data, err := json.Marshal(share)
+		if err == nil {
+			err = s.Cache.SaveBaseline(ctx, unitKey(key, unit), data)
+		}
+		if err != nil {
+			return all, err
+		}
+		all.merge(*share)
+	}
+	return all, nil
+}
+
+func (b *baseline) merge(other baseline) {
+	maps.Copy(b.Tests, other.Tests)
+	b.Verdict, b.Selected = cmp.Or(b.Verdict, other.Verdict), b.Selected || other.Selected
+	if len(b.Log) < 4*maxBaselineBytes {
+		b.Log += other.Log
+	}
+}
+
+// split gives each unit its tests, and the first one the log.
+func (b baseline) split(units []string) map[string]*baseline {
+	shares := map[string]*baseline{}
+	for _, unit := range units {
+		shares[unit] = &baseline{FormatVersion: baselineVersion, Verdict: b.Verdict, Selected: b.Selected, Tests: map[string]sdk.Outcome{}}
+	}
+	shares[units[0]].Log = b.Log
+	for id, outcome := range b.Tests {
+		unit, _, _ := strings.Cut(id, "::")
+		if share := cmp.Or(shares[""], shares[unit]); share != nil {
+			share.Tests[id] = outcome
+		}
+	}
+	return shares
+}
+
+func (s *session) measure(ctx context.Context, stage Stage, plan sdk.Plan) (b baseline, err error) {
 	var text bytes.Buffer
 	log := cutlog.New(&text, maxBaselineBytes)
 	err = s.onBaseline(ctx, func(base *session) error {
 		if stage.Metric.Suite {
-			progress("running " + stage.ID + " on the untouched repository")
-			return base.measureSuite(ctx, stage, &b, log)
+			s.Progress("running " + stage.ID + " on the untouched repository")
+			return base.measureSuite(ctx, stage, plan, &b, log)
 		}
 		resp, err := base.call(ctx, stage, sdk.Request{Op: sdk.OpEvaluate, TaskKey: s.task.Key}, "", log)
 		b.Verdict = resp.Verdict
 		return err
 	})
 	err = errors.Join(err, log.Close())
-	if b.Log = text.String(); err != nil {
-		return b, err
-	}
-	if data, err = json.Marshal(b); err != nil {
-		return b, err
-	}
-	return b, s.Cache.SaveBaseline(ctx, key, data)
+	b.Log = text.String()
+	return b, err
 }
 
-func (s *session) measureSuite(ctx context.Context, stage Stage, b *baseline, log io.Writer) error {
+func (s *session) measureSuite(ctx context.Context, stage Stage, plan sdk.Plan, b *baseline, log io.Writer) error {
 	b.Tests = map[string]sdk.Outcome{}
 	for run := range baselineRuns {
 		fmt.Fprintf(log, "[assay: baseline run %d of %d]\n", run+1, baselineRuns)
-		suite, err := s.runSuite(ctx, stage, nil, "", log)
+		suite, err := s.runSuite(ctx, stage, plan, nil, "", log)
 		if err != nil {
 			return err
 		}
@@ -150,3 +213,5 @@ func (s *session) baselineKey(stage Stage) string {
 	data, _ := json.Marshal(parts) // the options came from JSON
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
+
+func unitKey(key, unit string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(key+unit))) }

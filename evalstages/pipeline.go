@@ -54,6 +54,8 @@ type Evaluator struct {
 	StageTimeout time.Duration
 	// MaxLogBytes limits a stage's log, and the files that it keeps.
 	MaxLogBytes int64
+	// Progress tells a person of a long wait.
+	Progress func(string)
 }
 
 // StageError means that a gate could not do its job, so there is no verdict.

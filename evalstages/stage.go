@@ -115,14 +115,16 @@ func (s *session) call(ctx context.Context, stage Stage, req sdk.Request, keepDi
 		return sdk.Response{}, err
 	}
 	defer box.Close()
-	writable := NeedsEnvironment(stage.Metric)
+	if NeedsEnvironment(stage.Metric) {
+		box.UseTools(s.task.Environment)
+	}
+	writable := NeedsEnvironment(stage.Metric) && req.Op != sdk.OpPlan
 	tree, err := s.tree(ctx, writable)
 	if err != nil {
 		return sdk.Response{}, err
 	}
 	if writable {
 		defer sandbox.RemoveAll(tree) //nolint:errcheck // the session removes what is left
-		box.UseTools(s.task.Environment)
 		if req.Workspace, err = box.MountWritable(tree, "/workspace"); err != nil {
 			return sdk.Response{}, err
 		}

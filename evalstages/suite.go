@@ -22,8 +22,24 @@ const (
 	maxNamed      = 100
 )
 
-func (s *session) runSuite(ctx context.Context, stage Stage, only []string, keepDir string, log io.Writer) (sdk.Suite, error) {
-	req := sdk.Request{Op: sdk.OpTest, Only: only}
+// plan asks which tests the patch needs. The default is all of them.
+func (s *session) plan(ctx context.Context, stage Stage, log io.Writer) (sdk.Plan, error) {
+	if !stage.Metric.Plans {
+		return sdk.Plan{}, nil
+	}
+	resp, err := s.call(ctx, stage, sdk.Request{Op: sdk.OpPlan, TaskKey: s.task.Key}, "", log)
+	if err != nil {
+		return sdk.Plan{}, err
+	}
+	plan := *resp.Plan
+	if plan.Units = slices.Compact(slices.Sorted(slices.Values(plan.Units))); slices.Contains(plan.Units, "") {
+		return plan, errors.New("the plan has a unit with no name")
+	}
+	return plan, nil
+}
+
+func (s *session) runSuite(ctx context.Context, stage Stage, plan sdk.Plan, only []string, keepDir string, log io.Writer) (sdk.Suite, error) {
+	req := sdk.Request{Op: sdk.OpTest, Plan: &sdk.Plan{Selected: plan.Selected, Units: plan.Units}, Only: only}
 	if len(s.patched.Changes) > 0 {
 		req.TaskKey = s.task.Key
 	}
@@ -39,15 +55,19 @@ func (s *session) runSuite(ctx context.Context, stage Stage, only []string, keep
 
 // judgeSuite compares the patched tree with the baseline, test by test.
 func (s *session) judgeSuite(ctx context.Context, stage Stage, keepDir string, log io.Writer) (finding, error) {
-	base, err := s.baseline(ctx, stage, func(string) {})
+	plan, err := s.plan(ctx, stage, log)
 	if err != nil {
 		return finding{}, err
 	}
-	c := &comparison{session: s, stage: stage, log: log, base: base, expected: having(base.Tests, sdk.TestPassed)}
+	base, err := s.baseline(ctx, stage, plan)
+	if err != nil {
+		return finding{}, err
+	}
+	c := &comparison{session: s, stage: stage, scope: plan, log: log, base: base, expected: having(base.Tests, sdk.TestPassed)}
 	if len(s.patched.Changes) == 0 {
 		fmt.Fprintln(log, "[assay: the patch is empty, so the baseline stands for it]")
 		c.first = sdk.Suite{Built: true, Complete: true, Selected: base.Selected, Tests: base.Tests}
-	} else if c.first, err = s.runSuite(ctx, stage, nil, keepDir, log); err != nil {
+	} else if c.first, err = s.runSuite(ctx, stage, plan, nil, keepDir, log); err != nil {
 		return finding{}, err
 	}
 	if err := c.confirm(ctx); err != nil {
@@ -55,7 +75,7 @@ func (s *session) judgeSuite(ctx context.Context, stage Stage, keepDir string, l
 	}
 
 	tests, err := json.MarshalIndent(map[string]any{
-		"formatVersion": result.FormatVersion, "baseline": base.Tests, "patched": c.first.Tests, "regressed": c.regressed,
+		"formatVersion": result.FormatVersion, "units": plan.Units, "baseline": base.Tests, "patched": c.first.Tests, "regressed": c.regressed,
 	}, "", " ")
 	return c.finding(), errors.Join(err, keep(keepDir, "tests.json", tests), keep(keepDir, "baseline.log", []byte(base.Log)))
 }
@@ -63,6 +83,7 @@ func (s *session) judgeSuite(ctx context.Context, stage Stage, keepDir string, l
 type comparison struct {
 	*session
 	stage Stage
+	scope sdk.Plan
 	log   io.Writer
 	base  baseline
 	// expected are the tests that passed in every baseline run.
@@ -101,13 +122,13 @@ func (c *comparison) confirm(ctx context.Context) error {
 }
 
 func (c *comparison) rerun(ctx context.Context, suspects, only []string) ([]string, error) {
-	scope := "the whole suite"
+	scope := "all the tests"
 	if only != nil {
 		scope = "the suspect tests alone"
 	}
 	for range confirmRounds {
 		fmt.Fprintf(c.log, "\n[assay: %s, again, with the patch]\n", scope)
-		patched, err := c.runSuite(ctx, c.stage, only, "", c.log)
+		patched, err := c.runSuite(ctx, c.stage, c.scope, only, "", c.log)
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +138,7 @@ func (c *comparison) rerun(ctx context.Context, suspects, only []string) ([]stri
 		fmt.Fprintf(c.log, "\n[assay: %s, again, without the patch]\n", scope)
 		var untouched sdk.Suite
 		if err := c.onBaseline(ctx, func(base *session) (err error) {
-			untouched, err = base.runSuite(ctx, c.stage, only, "", c.log)
+			untouched, err = base.runSuite(ctx, c.stage, c.scope, only, "", c.log)
 			return err
 		}); err != nil {
 			return nil, err
@@ -139,6 +160,7 @@ func (c *comparison) finding() finding {
 	failing := having(c.base.Tests, sdk.TestFailed)
 	compared := len(c.expected) - len(c.unconfirmed)
 	v := sdk.Verdict{Outputs: map[string]any{}}
+	maps.Copy(v.Outputs, c.scope.Outputs)
 	maps.Copy(v.Outputs, c.first.Outputs)
 	maps.Copy(v.Outputs, map[string]any{
 		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes), "testsFailingAtBaseline": len(failing),
@@ -146,7 +168,7 @@ func (c *comparison) finding() finding {
 	})
 
 	evidence := result.EvidenceFullSuite
-	if c.first.Selected || c.base.Selected {
+	if c.scope.Selected || c.first.Selected || c.base.Selected {
 		evidence = result.EvidenceSelectedTests
 	}
 	switch {
@@ -166,7 +188,7 @@ func (c *comparison) finding() finding {
 			v.Reason = result.ReasonTestsTimedOut
 		}
 	case compared == 0:
-		v.Passed, v.Message, evidence = true, "It builds, but no test passes reliably at baseline, so behaviour was not checked.", result.EvidenceBuild
+		v.Passed, v.Message, evidence = true, "It builds, but no test that reaches it passes reliably at baseline, so behaviour was not checked.", result.EvidenceBuild
 	default:
 		v.Passed, v.Message = true, fmt.Sprintf("All %d tests that passed at baseline still pass.", compared)
 	}

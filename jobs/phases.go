@@ -40,7 +40,7 @@ func (j *job) baseline(ctx context.Context) error {
 	if err != nil {
 		return failure{result.ReasonProvisionFailed, err}
 	}
-	err = j.evaluator().Baseline(ctx, task, j.outDir, j.progress(ctx))
+	err = j.evaluator(ctx).Baseline(ctx, task, j.outDir)
 	if broken, ok := errors.AsType[*evalstages.StageError](err); ok {
 		stage := &j.record.Stages[slices.IndexFunc(j.record.Stages, func(s result.Stage) bool { return s.ID == broken.ID })]
 		stage.Status, stage.Message = result.StageError, broken.Err.Error()
@@ -94,8 +94,10 @@ func (j *job) agentSpec(ctx context.Context) (agentrun.Spec, error) {
 		return spec, err
 	}
 	spec.Snapshot = snapshot
-	if spec.Environment, err = j.environment(ctx); err != nil {
-		return spec, err
+	if !spec.Agent.NoEnvironment {
+		if spec.Environment, err = j.environment(ctx); err != nil {
+			return spec, err
+		}
 	}
 	if spec.Agent.SeesSolution {
 		if spec.Solution, err = fs.ReadFile(repo.Benchmark.Files, path.Clean(task.Task.Solution)); err != nil {
@@ -135,7 +137,7 @@ func (j *job) evaluate(ctx context.Context) error {
 		return err
 	}
 
-	judgement, err := j.evaluator().Evaluate(ctx, task, patch, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
+	judgement, err := j.evaluator(ctx).Evaluate(ctx, task, patch, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
 	j.reportStages(ctx, judgement.Stages)
 	r.Judgement, r.EvaluateSeconds = judgement, stageSeconds(judgement.Stages)
 	if _, ok := errors.AsType[*evalstages.StageError](err); ok {

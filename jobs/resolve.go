@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"assay/agentrun/sandbox"
@@ -42,7 +43,7 @@ func (j *job) plugin(ctx context.Context, kind sdk.Kind, id string) (*plugins.Pl
 }
 
 func (j *job) environment(ctx context.Context) ([]toolchain.Tool, error) {
-	tools, err := j.Library.Install(ctx, j.run.Settings.Environment, j.progress(ctx))
+	tools, err := j.Library.Install(ctx, slices.Concat(j.trial.Task.Repository.Environment, j.run.Settings.Environment), j.progress(ctx))
 	j.noteTools(tools)
 	return tools, err
 }
@@ -95,10 +96,10 @@ func (j *job) task(ctx context.Context) (evalstages.Task, error) {
 	return task, nil
 }
 
-func (j *job) evaluator() *evalstages.Evaluator {
+func (j *job) evaluator(ctx context.Context) *evalstages.Evaluator {
 	limits := j.run.Settings.Limits
 	return &evalstages.Evaluator{
-		Runtime: j.Library.Runtime, Cache: j.Store, Build: j.Build,
+		Runtime: j.Library.Runtime, Cache: j.Store, Build: j.Build, Progress: j.progress(ctx),
 		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes,
 	}
 }

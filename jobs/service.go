@@ -63,6 +63,8 @@ type Options struct {
 	// Version is recorded with each trial. Build tells one binary from another.
 	Version, Build string
 	Log            *slog.Logger
+	// Progress tells of a download that a submission has to wait for.
+	Progress library.Progress
 }
 
 // Service runs runs.

@@ -107,7 +107,7 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 		return nil, err
 	}
 
-	if p.set, err = s.Library.Tasks(ctx, benchmark, func(text string) { s.Log.InfoContext(ctx, text) }); err != nil {
+	if p.set, err = s.Library.Tasks(ctx, benchmark, s.Progress); err != nil {
 		return nil, &Refusal{"benchmark", err}
 	}
 	if p.tasks, err = library.Select(p.set, req.Tasks); err != nil {
@@ -192,7 +192,7 @@ func (s *Service) trials(run *store.Run, p *plan) ([]*store.Trial, error) {
 			return nil, &Refusal{"tasks", err}
 		}
 		repo := p.set.Repositories[task.Repository]
-		pin := library.Pin(task.Repository, repo)
+		pin := library.Repository{Benchmark: p.benchmark, Name: task.Repository, Repository: repo}.Pin()
 		record := result.Trial{
 			FormatVersion: result.FormatVersion, RunID: run.ID, TaskKey: task.Key, PairKey: cmp.Or(task.PairKey, task.Key),
 			ClusterKey: pin, Facets: orEmpty(task.Facets), Benchmark: req.Benchmark, Agent: req.Agent, Setup: req.Setup,

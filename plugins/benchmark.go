@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -66,7 +67,20 @@ func (p *Plugin) checkBenchmark() error {
 			return fmt.Errorf("benchmark.ignore: %q is not a valid pattern", pattern)
 		}
 	}
-	return errors.Join(checkTools(b.Environment), p.checkTasks(b.TaskSet))
+	return errors.Join(checkTools(b.Environment), checkData(b), p.checkTasks(b.TaskSet))
+}
+
+func checkData(b *sdk.Benchmark) error {
+	if b.Data == nil {
+		return nil
+	}
+	if err := checkSource(b.Data.Source); err != nil || b.Data.Source.Data != "" {
+		return fmt.Errorf("benchmark.data: %w", cmp.Or(err, errors.New("source cannot be data")))
+	}
+	if len(b.Data.Include) == 0 || slices.ContainsFunc(b.Data.Include, func(name string) bool { return !fs.ValidPath(name) }) {
+		return errors.New("benchmark.data.include needs relative paths inside the data")
+	}
+	return nil
 }
 
 // CheckTasks finds what is wrong with the tasks that a benchmark's module listed.
@@ -81,8 +95,12 @@ func (p *Plugin) checkTasks(set sdk.TaskSet) error {
 		if !idPattern.MatchString(name) {
 			return fmt.Errorf("a repository's name may hold only letters, digits, '-', '_' and '.', not %q", name)
 		}
-		if err := checkSource(set.Repositories[name].Source); err != nil {
+		repo := set.Repositories[name]
+		if err := errors.Join(checkSource(repo.Source), checkTools(repo.Environment)); err != nil {
 			return fmt.Errorf("repository %s: %w", name, err)
+		}
+		if dir := repo.Source.Data; dir != "" && (p.Benchmark.Data == nil || !fs.ValidPath(dir) || p.Benchmark.Repositories[name].Source.Data != dir) {
+			return fmt.Errorf("repository %s: source.data must be given in the manifest, as a folder inside benchmark.data", name)
 		}
 	}
 	seen := map[string]bool{}
@@ -118,10 +136,10 @@ func (p *Plugin) checkTask(set sdk.TaskSet, t sdk.Task) error {
 }
 
 func checkSource(s sdk.Source) error {
-	given := slices.DeleteFunc([]string{s.Git, s.PyPI, s.Path}, func(v string) bool { return v == "" })
+	given := slices.DeleteFunc([]string{s.Git, s.PyPI, s.Path, s.Data}, func(v string) bool { return v == "" })
 	switch {
 	case len(given) != 1:
-		return errors.New("source needs exactly one of git, pypi and path")
+		return errors.New("source needs exactly one of git, pypi, path and data")
 	case s.Git != "" && s.Ref == "":
 		return errors.New("source.git needs a ref: a full commit id or a tag")
 	case s.PyPI != "" && (!pypiPin.MatchString(s.PyPI) || !sha256Pattern.MatchString(s.SHA256)):

@@ -58,6 +58,9 @@ func (p *Plugin) check() error {
 		if !p.HasModule() {
 			return errors.New("a metric needs a module")
 		}
+		if p.Metric.Plans && !p.Metric.Suite {
+			return errors.New("metric.plans needs metric.suite")
+		}
 	case sdk.KindLSP:
 		if len(p.LSP.Command) == 0 || len(p.LSP.Languages) == 0 {
 			return errors.New("lsp.command and lsp.languages are needed")

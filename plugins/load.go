@@ -79,7 +79,10 @@ func (p *Plugin) walk(visit func(name string, f fs.File) error) error {
 	skip := map[string]bool{}
 	if p.Benchmark != nil {
 		for _, repo := range p.Benchmark.Repositories {
-			skip[path.Clean(repo.Source.Path)] = repo.Source.Path != ""
+			skip[path.Clean(repo.Source.Path)], skip[path.Clean(repo.Source.Git)] = true, true
+		}
+		if data := p.Benchmark.Data; data != nil {
+			skip[path.Clean(data.Source.Path)] = true
 		}
 	}
 	return fs.WalkDir(p.Files, ".", func(name string, d fs.DirEntry, err error) error {

@@ -122,6 +122,8 @@ func parseResponse(data []byte, op sdk.Op) (sdk.Response, error) {
 		return resp, errors.New("the module's answer lacks launch.command")
 	case op == sdk.OpEvaluate && given.Verdict.Passed == nil:
 		return resp, errors.New("the module's answer lacks verdict.passed")
+	case op == sdk.OpPlan && resp.Plan == nil:
+		return resp, errors.New("the module's answer lacks plan")
 	case op == sdk.OpTest && (given.Suite.Built == nil || given.Suite.Complete == nil):
 		return resp, errors.New("the module's answer lacks suite.built or suite.complete")
 	case op == sdk.OpTest:

@@ -32,8 +32,9 @@ type Snapshot struct {
 }
 
 // Import makes a snapshot of the files under source in the new folder dir.
-// Ignore rules and attributes play no part, and no .git is taken along.
-func Import(ctx context.Context, source, dir string) error {
+// Ignore rules and attributes play no part, and no .git is taken along. If
+// include lists paths, only those are taken.
+func Import(ctx context.Context, source, dir string, include ...string) error {
 	root, err := os.OpenRoot(source)
 	if err != nil {
 		return err
@@ -42,6 +43,12 @@ func Import(ctx context.Context, source, dir string) error {
 	src := folder{root: root}
 	var files []file
 	err = src.walk(".", func(name string, info fs.FileInfo) (bool, error) {
+		// On the way to an included path, or at or below one.
+		if len(include) > 0 && !slices.ContainsFunc(include, func(want string) bool {
+			return want == "." || strings.HasPrefix(want+"/", name+"/") || strings.HasPrefix(name, want+"/")
+		}) {
+			return false, nil
+		}
 		if !storable(info) || info.IsDir() {
 			return storable(info), nil
 		}

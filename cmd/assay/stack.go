@@ -162,7 +162,7 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 	}
 	opts := jobs.Options{
 		Library: s.library, Providers: s.config.ResolveProviders(), Limits: s.config.TrialLimits(),
-		Timeout: time.Duration(s.config.Defaults.Timeout), Roles: roles, Private: private, Version: version(), Log: s.log,
+		Timeout: time.Duration(s.config.Defaults.Timeout), Roles: roles, Private: private, Version: version(), Log: s.log, Progress: s.progress,
 	}
 	if opts.Build, err = buildID(); err != nil {
 		return err
@@ -193,7 +193,7 @@ func (s *stack) serveAPI(listener net.Listener, token string) {
 	streams, endStreams := context.WithCancel(context.Background())
 	server := &http.Server{
 		Handler: api.New(api.Options{
-			Library: s.library, Providers: s.config.ResolveProviders(), Runs: s.runs, Token: token, Log: s.log,
+			Library: s.library, Providers: s.config.ResolveProviders(), Runs: s.runs, Token: token, Log: s.log, Progress: s.progress,
 		}),
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       2 * time.Minute,

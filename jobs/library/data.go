@@ -26,15 +26,17 @@ type Repository struct {
 	sdk.Repository
 }
 
-// Pin names a repository's state, without an address or a host path.
-func Pin(name string, repo sdk.Repository) string {
-	switch s := repo.Source; {
+// Pin names the repository's state, without an address or a host path.
+func (r Repository) Pin() string {
+	switch s := r.Source; {
 	case s.PyPI != "":
 		return s.PyPI
 	case s.Git != "":
-		return name + "@" + s.Ref
+		return r.Name + "@" + s.Ref
+	case s.Data != "" && r.Benchmark.Benchmark.Data.Source.Ref != "":
+		return r.Name + "@" + r.Benchmark.Benchmark.Data.Source.Ref
 	}
-	return name
+	return r.Name
 }
 
 // Data is what a repository was provisioned as.
@@ -52,12 +54,20 @@ type dataFile struct {
 
 // Data returns the repository as it was provisioned, fetching it if it was not.
 func (l *Library) Data(ctx context.Context, r Repository, progress Progress) (Data, error) {
-	var stored dataFile
-	text, err := os.ReadFile(l.dataPath(r))
-	if err == nil && json.Unmarshal(text, &stored) == nil && stored.FormatVersion == dataVersion && exists(l.snapshotDir(stored.Tree)) {
-		return stored.Data, nil
+	if data, ok := l.stored(r); ok {
+		return data, nil
+	}
+	if r.Source.Data != "" {
+		return l.fromBundle(ctx, r, progress)
 	}
 	return l.provision(ctx, r, progress, func(scratch string) (origin, error) { return l.fetch(ctx, r, scratch, progress) })
+}
+
+func (l *Library) stored(r Repository) (Data, bool) {
+	var stored dataFile
+	text, err := os.ReadFile(l.dataPath(r))
+	ok := err == nil && json.Unmarshal(text, &stored) == nil && stored.FormatVersion == dataVersion && exists(l.snapshotDir(stored.Tree))
+	return stored.Data, ok
 }
 
 // DataFrom provisions the repository from a local clone, folder or archive, in
@@ -74,7 +84,7 @@ func (l *Library) DataFrom(ctx context.Context, r Repository, from string, only 
 }
 
 func (l *Library) provision(ctx context.Context, r Repository, progress Progress, get func(scratch string) (origin, error)) (Data, error) {
-	data := Data{Repository: r.Name, Pin: Pin(r.Name, r.Repository)}
+	data := Data{Repository: r.Name, Pin: r.Pin()}
 	pointer := l.dataPath(r)
 	progress("provisioning " + data.Pin)
 	scratch, err := l.Runtime.TempDir("provision")
@@ -85,13 +95,13 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 
 	o, err := get(scratch)
 	if err == nil {
-		data.Tree, err = l.importTree(ctx, o.dir, filepath.Join(scratch, "snapshot"))
+		data.Tree, err = l.importTree(ctx, o, filepath.Join(scratch, "snapshot"))
 	}
 	if err != nil {
 		return data, fmt.Errorf("provision %s: %w", data.Pin, err)
 	}
 	if data.MatchesPin = o.matchesPin; r.Tree != "" {
-		data.MatchesPin = new(r.Tree == data.Tree)
+		data.MatchesPin = new(r.Tree == data.Tree && !o.tainted)
 	}
 	if data.MatchesPin != nil && !*data.MatchesPin {
 		progress(fmt.Sprintf("warning: these files differ from %s; each trial on them records that", data.Pin))
@@ -107,8 +117,8 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 
 // importTree stores a snapshot under its tree id. It appears by one rename,
 // so two processes may race to make the same one.
-func (l *Library) importTree(ctx context.Context, files, staging string) (tree string, err error) {
-	if err := workspace.Import(ctx, files, staging); err != nil {
+func (l *Library) importTree(ctx context.Context, o origin, staging string) (tree string, err error) {
+	if err := workspace.Import(ctx, o.dir, staging, o.include...); err != nil {
 		return "", err
 	}
 	s, err := workspace.Open(ctx, staging)
@@ -144,9 +154,14 @@ func (l *Library) snapshotDir(tree string) string { return filepath.Join(l.dir, 
 // edited repository is never run from its old snapshot.
 func (l *Library) dataPath(r Repository) string {
 	hash := sha256.New()
-	fmt.Fprintln(hash, r.Source, r.Tree)
-	if r.Source.Path != "" {
-		root, _ := filepath.EvalSymlinks(r.localPath(r.Source.Path))               // reading it reports that it is missing
+	json.NewEncoder(hash).Encode([]any{r.Source, r.Tree}) //nolint:errcheck // plain strings, into a hash
+	local := r.Source.Path
+	if bundle := r.Benchmark.Benchmark.Data; r.Source.Data != "" && bundle != nil {
+		json.NewEncoder(hash).Encode(bundle) //nolint:errcheck // the same
+		local = bundle.Source.Path
+	}
+	if local != "" {
+		root, _ := filepath.EvalSymlinks(r.localPath(local))                       // reading it reports that it is missing
 		filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error { //nolint:errcheck // the same
 			if err == nil && d.Name() == ".git" && d.IsDir() {
 				return fs.SkipDir

@@ -96,7 +96,16 @@ func (l *Library) Tasks(ctx context.Context, p *plugins.Plugin, progress Progres
 	if !p.HasModule() {
 		return p.Benchmark.TaskSet, nil
 	}
-	return l.taskSets.get(p.ID, func() (sdk.TaskSet, error) {
+	var data *workspace.Snapshot
+	key := p.ID
+	if p.Benchmark.Data != nil {
+		var err error
+		if data, err = l.included(ctx, p, progress); err != nil {
+			return sdk.TaskSet{}, err
+		}
+		key += data.Tree
+	}
+	return l.taskSets.get(key, func() (sdk.TaskSet, error) {
 		ready, err := l.Plugin(ctx, p, progress)
 		if err != nil {
 			return sdk.TaskSet{}, err
@@ -109,7 +118,11 @@ func (l *Library) Tasks(ctx context.Context, p *plugins.Plugin, progress Progres
 			return sdk.TaskSet{}, err
 		}
 		defer box.Close()
-		resp, err := box.Call(ctx, ready, sdk.Request{Op: sdk.OpTasks}, listLimit, io.Discard)
+		req := sdk.Request{Op: sdk.OpTasks}
+		if data != nil {
+			req.DataDir = box.Mount(data.Files(), "/assay/data")
+		}
+		resp, err := box.Call(ctx, ready, req, listLimit, io.Discard)
 		if err != nil {
 			return sdk.TaskSet{}, err
 		}
@@ -167,9 +180,23 @@ func sampleKeys(tasks []sdk.Task) string {
 	return strings.Join(keys, ", ")
 }
 
-// Provision gets all that some tasks of a benchmark need. With from, their
-// repositories are read from that local path instead of their sources.
-func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, set sdk.TaskSet, tasks []sdk.Task, from string, progress Progress) ([]Data, error) {
+// Provision gets all that the matching tasks of a benchmark need. With from,
+// the files are read from that local path instead of their sources.
+func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, patterns []string, from string, progress Progress) ([]Data, error) {
+	if p.Benchmark.Data != nil && from != "" {
+		if err := l.provisionBundle(ctx, p, from, progress); err != nil {
+			return nil, err
+		}
+		from = ""
+	}
+	set, err := l.Tasks(ctx, p, progress)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := Select(set, patterns)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
 	for _, t := range tasks {
 		if !slices.Contains(names, t.Repository) {
@@ -177,10 +204,10 @@ func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, set sdk.Task
 		}
 	}
 	var all []Data
+	tools := p.Benchmark.Environment
 	for _, name := range names {
 		r := Repository{Benchmark: p, Name: name, Repository: set.Repositories[name]}
 		var data Data
-		var err error
 		if from == "" {
 			data, err = l.Data(ctx, r, progress)
 		} else {
@@ -189,10 +216,8 @@ func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, set sdk.Task
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, data)
+		all, tools = append(all, data), slices.Concat(tools, r.Environment)
 	}
-
-	tools := p.Benchmark.Environment
 	for _, stage := range p.Benchmark.Stages {
 		metric, err := l.Catalog.Get(sdk.KindMetric, stage.Metric)
 		if err != nil {
@@ -200,7 +225,7 @@ func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, set sdk.Task
 		}
 		tools = slices.Concat(tools, metric.Tools)
 	}
-	_, err := l.Install(ctx, tools, progress)
+	_, err = l.Install(ctx, tools, progress)
 	return all, errors.Join(err, l.Runtime.Check(ctx, progress))
 }
 

@@ -18,6 +18,10 @@ import (
 type origin struct {
 	dir        string
 	matchesPin *bool
+	// include, if set, lists the only paths to take.
+	include []string
+	// tainted is true if the tasks that come with the files differ from their pin.
+	tainted bool
 }
 
 func (r Repository) localPath(path string) string {
@@ -36,8 +40,7 @@ func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progr
 			address = local
 		}
 		dir := filepath.Join(scratch, "files")
-		_, err := workspace.Fetch(ctx, address, s.Ref, dir, scratch)
-		return origin{dir, new(true)}, err
+		return origin{dir: dir, matchesPin: new(true)}, workspace.Fetch(ctx, address, s.Ref, dir, scratch)
 	case s.PyPI != "":
 		archive, err := l.Tools.DownloadSdist(ctx, s.PyPI, s.SHA256, scratch, progress)
 		if err != nil {
@@ -72,8 +75,10 @@ func readLocal(ctx context.Context, s sdk.Source, path, scratch string, progress
 	}
 	// Never its working tree: that may be a later commit, with the solution in it.
 	progress("reading " + s.Ref + " from the clone")
-	_, err = workspace.Fetch(ctx, path, s.Ref, o.dir, scratch)
-	o.matchesPin = new(true)
+	missing, err := workspace.ReadClone(ctx, path, s.Ref, o.dir, scratch)
+	if o.matchesPin = new(len(missing) == 0); len(missing) > 0 {
+		progress(fmt.Sprintf("warning: the clone lacks the content of %d files, such as %s", len(missing), missing[0]))
+	}
 	return o, err
 }
 

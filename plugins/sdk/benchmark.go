@@ -4,6 +4,8 @@ package sdk
 type Benchmark struct {
 	// TaskSet is given here, or by the module's answer to OpTasks.
 	TaskSet
+	// Data is downloaded once, for the module and for the repositories in it.
+	Data *Data `json:"data,omitempty"`
 	// Prompt is a Go text/template over a [Task]. The default is the
 	// instruction alone.
 	Prompt string `json:"prompt,omitempty"`
@@ -18,6 +20,16 @@ type Benchmark struct {
 	Performed string `json:"performed,omitempty"`
 	Preserved string `json:"preserved,omitempty"`
 	Passed    string `json:"passed,omitempty"`
+}
+
+// Data is a published benchmark's own files.
+type Data struct {
+	Source Source `json:"source"`
+	// Include lists the files and folders that the module reads.
+	Include []string `json:"include"`
+	// Tree is the git tree id that those should have together. Other files are
+	// usable, with a warning, and are recorded as differing from the pin.
+	Tree string `json:"tree,omitempty"`
 }
 
 // Options are a metric's settings.
@@ -44,12 +56,14 @@ type Repository struct {
 	// Tree is the git tree id that the files should have. Other files are
 	// usable, with a warning, and are recorded as differing from the pin.
 	Tree string `json:"tree,omitempty"`
+	// Environment comes before the benchmark's own.
+	Environment []Tool `json:"environment,omitempty"`
 	// Options override the stages' options, by metric id.
 	Options map[string]Options `json:"options,omitempty"`
 }
 
-// Source says where a repository comes from. Exactly one of Git, PyPI and
-// Path is set.
+// Source says where a repository comes from. Exactly one of Git, PyPI,
+// Path and Data is set.
 type Source struct {
 	// Git is an address that git can fetch Ref from.
 	Git string `json:"git,omitempty"`
@@ -60,6 +74,8 @@ type Source struct {
 	SHA256 string `json:"sha256,omitempty"`
 	// Path is a folder or an archive, absolute or inside the plugin's folder.
 	Path string `json:"path,omitempty"`
+	// Data is a folder inside the benchmark's data. Only the manifest may name one.
+	Data string `json:"data,omitempty"`
 }
 
 // Task is a repository plus an instruction.

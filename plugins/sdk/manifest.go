@@ -51,6 +51,9 @@ type Agent struct {
 	TakesCommand bool `json:"takesCommand,omitempty"`
 	// SeesSolution mounts the reference solution. Only shipped agents may ask.
 	SeesSolution bool `json:"seesSolution,omitempty"`
+	// NoEnvironment says that it never runs the project, and can do without
+	// the benchmark's environment.
+	NoEnvironment bool `json:"noEnvironment,omitempty"`
 	// Setups lists the setups that the agent can run. The default is s1.
 	Setups []string `json:"setups,omitempty"`
 }
@@ -83,6 +86,8 @@ type Metric struct {
 	// Suite makes the module answer OpTest instead of OpEvaluate, and leaves
 	// the baseline, the comparison and the reruns to Assay. It implies RunsCode.
 	Suite bool `json:"suite,omitempty"`
+	// Plans makes a suite's module answer OpPlan before OpTest.
+	Plans bool `json:"plans,omitempty"`
 	// Options maps the name of each option to its description.
 	Options map[string]string `json:"options,omitempty"`
 }

@@ -8,6 +8,7 @@ const (
 	OpTasks    Op = "tasks"    // benchmarks: TaskSet
 	OpLaunch   Op = "launch"   // agents: Launch
 	OpEvaluate Op = "evaluate" // metrics: Verdict
+	OpPlan     Op = "plan"     // suite metrics that plan: Plan
 	OpTest     Op = "test"     // suite metrics: Suite
 )
 
@@ -18,6 +19,9 @@ type Request struct {
 	PluginDir string `json:"pluginDir"`
 	// Tools maps each tool's name to its prefix. Their bin folders lead PATH.
 	Tools map[string]string `json:"tools"`
+
+	// DataDir holds the included files of the benchmark's data, for OpTasks.
+	DataDir string `json:"dataDir,omitempty"`
 
 	// Variables are the agent's variables, for OpLaunch.
 	Variables map[string]string `json:"variables,omitempty"`
@@ -33,6 +37,9 @@ type Request struct {
 	Changes   []Change `json:"changes"`
 	// OutputDir takes files to keep as the artifacts eval/<stage>/<name>.
 	OutputDir string `json:"outputDir,omitempty"`
+	// Plan is the module's own answer to OpPlan, less its outputs. At baseline
+	// it lists only the units that are not cached yet.
+	Plan *Plan `json:"plan,omitempty"`
 	// Only narrows OpTest to these test ids. Running more is allowed.
 	Only []string `json:"only,omitempty"`
 }
@@ -67,6 +74,7 @@ type Response struct {
 	TaskSet *TaskSet `json:"taskSet,omitempty"`
 	Launch  *Launch  `json:"launch,omitempty"`
 	Verdict *Verdict `json:"verdict,omitempty"`
+	Plan    *Plan    `json:"plan,omitempty"`
 	Suite   *Suite   `json:"suite,omitempty"`
 }
 
@@ -84,6 +92,19 @@ type Verdict struct {
 	Reason string `json:"reason,omitempty"`
 	// Message is one sentence for a person.
 	Message string         `json:"message"`
+	Outputs map[string]any `json:"outputs,omitempty"`
+}
+
+// Plan is the part of a suite that a patch needs. The module makes it from the
+// read-only trees, without running the project's code. For an empty patch it
+// should be enough to show that the suite can run.
+type Plan struct {
+	// Selected is false for the whole suite, and Units is then unused.
+	Selected bool `json:"selected"`
+	// Units are groups of the baseline's tests, such as files. A test belongs
+	// to the unit that its id starts with, before the first "::". Baselines are
+	// cached by unit. With no unit, OpTest only checks the build.
+	Units   []string       `json:"units,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`
 }
 

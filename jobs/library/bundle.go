@@ -1,0 +1,113 @@
+package library
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/plugins"
+	"assay/plugins/sdk"
+)
+
+// A bundle is a benchmark's data: one download that holds its tasks and its
+// repositories. Each becomes a snapshot of its own, so that a workspace cannot
+// hold a hidden test.
+
+// taskFiles stands for the part of the bundle that the module reads.
+func taskFiles(p *plugins.Plugin) Repository {
+	return Repository{Benchmark: p, Name: p.ID, Repository: sdk.Repository{Source: sdk.Source{Data: "."}, Tree: p.Benchmark.Data.Tree}}
+}
+
+func (l *Library) included(ctx context.Context, p *plugins.Plugin, progress Progress) (*workspace.Snapshot, error) {
+	data, err := l.Data(ctx, taskFiles(p), progress)
+	if err != nil {
+		return nil, err
+	}
+	return l.Snapshot(ctx, taskFiles(p), data.Tree, progress)
+}
+
+func (l *Library) fromBundle(ctx context.Context, r Repository, progress Progress) (Data, error) {
+	p := r.Benchmark
+	if p.Benchmark.Data == nil {
+		return Data{}, fmt.Errorf("the benchmark %s no longer has the data that %s was in", p.ID, r.Name)
+	}
+	// A bundle that the user gave is not replaced by a download behind their back.
+	if _, provisioned := l.stored(taskFiles(p)); !provisioned {
+		if err := l.provisionBundle(ctx, p, "", progress); err != nil {
+			return Data{}, fmt.Errorf("%w\nWith a local copy, run: assay provision %s --from PATH", err, p.ID)
+		}
+	}
+	data, ok := l.stored(r)
+	if !ok {
+		return data, fmt.Errorf("the provisioned data lacks %s; provision %s again, from a complete copy", r.Source.Data, p.ID)
+	}
+	return data, nil
+}
+
+// provisionBundle reads the bundle from its source, or from a local path.
+func (l *Library) provisionBundle(ctx context.Context, p *plugins.Plugin, from string, progress Progress) error {
+	scratch, err := l.Runtime.TempDir("bundle")
+	if err != nil {
+		return err
+	}
+	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
+	bundle := p.Benchmark.Data
+	o, err := l.readBundle(ctx, p, from, scratch, progress)
+	if err != nil {
+		return fmt.Errorf("provision %s: %w", p.ID, err)
+	}
+	if !slices.ContainsFunc(bundle.Include, func(name string) bool { return exists(filepath.Join(o.dir, name)) }) {
+		return fmt.Errorf("provision %s: these files are not its data: they have none of %v", p.ID, bundle.Include)
+	}
+
+	// The task files go last, since they mark the bundle as provisioned.
+	o.include = bundle.Include
+	tree, err := l.importTree(ctx, o, filepath.Join(scratch, "tasks"))
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Benchmark.Repositories)) {
+		r := Repository{Benchmark: p, Name: name, Repository: p.Benchmark.Repositories[name]}
+		part := origin{dir: filepath.Join(o.dir, r.Source.Data), matchesPin: o.matchesPin, tainted: bundle.Tree != "" && bundle.Tree != tree}
+		switch {
+		case r.Source.Data == "":
+		case !exists(part.dir):
+			progress(fmt.Sprintf("warning: the data lacks %s, so the tasks on %s cannot run", r.Source.Data, name))
+			err = os.RemoveAll(l.dataPath(r))
+		default:
+			_, err = l.provision(ctx, r, progress, func(string) (origin, error) { return part, nil })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err = l.provision(ctx, taskFiles(p), progress, func(string) (origin, error) { return o, nil })
+	return err
+}
+
+func (l *Library) readBundle(ctx context.Context, p *plugins.Plugin, from, scratch string, progress Progress) (origin, error) {
+	source := p.Benchmark.Data.Source
+	if from == "" {
+		progress("downloading the data of " + p.ID)
+		return l.fetch(ctx, Repository{Benchmark: p, Name: p.ID, Repository: sdk.Repository{Source: source}}, scratch, progress)
+	}
+	o, err := readLocal(ctx, source, from, scratch, progress)
+	if !errors.Is(err, workspace.ErrNoCommit) {
+		return o, err
+	}
+	// Unlike a project's later commit, other data gives no solution away.
+	progress(fmt.Sprintf("warning: %v, so its present files are used", err))
+	if exists(filepath.Join(from, ".git")) {
+		return origin{dir: from, matchesPin: new(false)}, nil
+	}
+	source.Ref = "HEAD"
+	o, err = readLocal(ctx, source, from, scratch, progress)
+	o.matchesPin = new(false)
+	return o, err
+}
