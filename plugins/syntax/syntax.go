@@ -18,7 +18,7 @@ import (
 // The limits of [Parse].
 const (
 	// MaxBytes is the size of the largest source.
-	MaxBytes = 2 << 20
+	MaxBytes = 1 << 20
 	// MaxDepth bounds a tree's height, which makes it safe to walk by recursion.
 	MaxDepth = 2000
 	// MaxTime cuts off error recovery, which is not linear in the input.

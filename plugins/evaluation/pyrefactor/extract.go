@@ -153,10 +153,13 @@ func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error
 	if t.region == nil {
 		return nil
 	}
-	wanted, moved, helper := detect.BagOf(t.region...), detect.Bag{}, helpers[0].Def
+	moved, passed, helper := detect.Bag{}, detect.Bag{}, helpers[0].Def
 	for _, h := range helpers {
 		moved.Add(h.Code, float64(len(h.Calls)))
+		passed.Add(plainArguments(h), 1)
 	}
+	quoted := t.region.code()
+	wanted := quoted.Minus(passed.Minus(moved))
 	if share := wanted.ShareIn(moved); share < minKept {
 		return reject(reasonWrongCode, "%s holds only %s of the code to extract, which starts at line %d of the original.", helper, percent(share), t.region[0].Line)
 	}
@@ -167,11 +170,31 @@ func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error
 		return reject(reasonCodeRemains, "Only %s of the code to extract has left %s.", percent(share), t.target)
 	}
 	// A neighbouring statement may go along; the bulk of the function may not.
-	others := detect.Code(t.target, nil).Minus(wanted)
+	others := detect.Code(t.target, nil).Minus(quoted)
 	if taken := others.Common(split.Lost.Minus(wanted)); taken > glueAllowance && taken > minKept*others.Size() {
 		return reject(reasonWrongCode, "Most of the code that was to stay in %s has left it too.", t.target)
 	}
 	return nil
+}
+
+// plainArguments returns the names and constants that h is passed. They stay in
+// the caller although the code around them has moved.
+func plainArguments(h *detect.Helper) detect.Bag {
+	var plain []*pyast.Node
+	for _, ref := range h.Calls {
+		if ref.Call == nil {
+			continue
+		}
+		for _, arg := range ref.Call.Kids[1:] {
+			if arg.Kind == pyast.Keyword {
+				arg = arg.Kids[0]
+			}
+			if isPlain(arg) {
+				plain = append(plain, arg)
+			}
+		}
+	}
+	return detect.BagOf(plain...)
 }
 
 // resultOf returns the value of d's final return statement, or nil.

@@ -78,6 +78,23 @@ func TestExtractMethodTellsSimilarStatementsApart(t *testing.T) {
 	})
 }
 
+func TestExtractMethodMayPassAttributesAsArguments(t *testing.T) {
+	base := "def volume(box):\n    base = box.width * box.depth\n    return log(base * box.height)\n"
+	options := sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "volume", "code": "box.width * box.depth"}
+	judge(t, shop(base), options, []attempt{
+		{"operands", shop(edit(base, "box.width * box.depth", "area(box.width, d=box.depth)") + "def area(w, d):\n    return w * d\n"), passes},
+		{"the result", shop(edit(base, "box.width * box.depth", "area(box.width * box.depth)") + "def area(a):\n    return a\n"), "body_changed"},
+	})
+}
+
+func TestExtractMethodWithANestedFunction(t *testing.T) {
+	code := "    def inner(x):\n        return clamp(f(x), LOW, HIGH)\n    return inner\n"
+	base := "def bounded(f):\n    check(f)\n" + code
+	judge(t, shop(base), sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "bounded", "code": code}, []attempt{
+		{"moved along", shop(edit(base, code, "    return wrap(f)\n") + "def wrap(f):\n" + code), passes},
+	})
+}
+
 func TestExtractFromMethod(t *testing.T) {
 	class := func(body string) string {
 		return "class Till:\n" + indent(strings.ReplaceAll(body, "(items, limit):", "(self, items, limit):"))
@@ -131,5 +148,13 @@ func TestInlineMethodIntoEveryCaller(t *testing.T) {
 		{"both", files{"shop.py": one, "web.py": "def two(b):\n    return str(round(b * 1.2))\n"}, passes},
 		{"untouched file", shop(one), "stale_reference"},
 		{"dropped in one", files{"shop.py": one, "web.py": "def two(b):\n    return str(b)\n"}, "body_changed"},
+	})
+}
+
+func TestInlineMethodThatOnlyReturns(t *testing.T) {
+	base := "def first(a, b):\n    return a\ndef pick(x, y):\n    return first(x, y)\n"
+	judge(t, shop(base), sdk.Options{"type": "Inline Method", "file": "shop.py", "target": "first"}, []attempt{
+		{"inlined", shop("def pick(x, y):\n    return x\n"), passes},
+		{"deleted with its call", shop("def pick(x, y):\n    pass\n"), "body_changed"},
 	})
 }

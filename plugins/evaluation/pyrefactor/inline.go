@@ -6,6 +6,7 @@ import (
 
 	"assay/plugins/evaluation/pyrefactor/detect"
 	"assay/plugins/evaluation/pyrefactor/project"
+	"assay/plugins/evaluation/pyrefactor/pyast"
 )
 
 // minResult is lower than minKept, since one slip is a large part of one expression.
@@ -73,6 +74,9 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 	if share := body.ShareIn(gained); len(body) > 0 && share < minKept {
 		return reject(reasonBodyChanged, "%s is gone, but only %s of its code is in %s.", t.target, percent(share), caller)
 	}
+	if len(body) == 0 && resultOf(t.target) != nil && valueUses(into) < valueUses(caller) {
+		return reject(reasonBodyChanged, "%s is gone, and so is the statement of %s that used its result.", t.target, caller)
+	}
 	// However much else was copied, the caller must get its result the same way.
 	if result := resultOf(t.target); result != nil {
 		if code := detect.BagOf(result); code.Size() > minWork && code.ShareIn(gained) < minResult {
@@ -85,4 +89,17 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 		return reject(reasonBodyChanged, "%s changed in much more than taking in the code of %s.", caller, t.target)
 	}
 	return nil
+}
+
+// valueUses counts the statements of d that return or assign. It is all there is
+// to check when the inlined body, such as "return x", does nothing that a bag sees.
+func valueUses(d *project.Def) int {
+	var count int
+	d.Body.Walk(func(n *pyast.Node) bool {
+		if n.Kind == pyast.Return || n.Kind == pyast.Assign {
+			count++
+		}
+		return true
+	})
+	return count
 }

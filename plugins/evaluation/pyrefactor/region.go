@@ -39,6 +39,20 @@ func findRegion(ctx context.Context, in *project.Def, code string) (region, erro
 	return found, nil
 }
 
+// code returns the region's bag, with the functions that are defined in it.
+func (r region) code() detect.Bag {
+	parts := slices.Clone(r)
+	for _, statement := range r {
+		statement.Walk(func(n *pyast.Node) bool {
+			if n.Kind == pyast.Func {
+				parts = append(parts, n.Kids[1])
+			}
+			return true
+		})
+	}
+	return detect.BagOf(parts...)
+}
+
 // minWork is the weight from which an expression is more than the test or
 // constant that any call of a helper may need.
 const minWork = 2
@@ -65,7 +79,7 @@ func (r region) heldBy(l detect.Local, before, after *project.Def) bool {
 	return l.Replaced.Shape() == r[0].Shape() && count(after.Body)-count(l.Value) < count(before.Body)
 }
 
-// operands returns the outermost expressions of the statements.
+// operands returns the outermost expressions of the statements that compute something.
 func operands(statements []*pyast.Node) []*pyast.Node {
 	var out []*pyast.Node
 	for _, n := range statements {
@@ -76,8 +90,18 @@ func operands(statements []*pyast.Node) []*pyast.Node {
 			"try_statement", "except_clause", "finally_clause", "with_statement":
 			out = append(out, operands(n.Kids)...)
 		default:
-			out = append(out, n)
+			if !isPlain(n) {
+				out = append(out, n)
+			}
 		}
 	}
 	return out
+}
+
+// isPlain reports whether n is a constant or a dotted name.
+func isPlain(n *pyast.Node) bool {
+	for n.Kind == pyast.Attribute {
+		n = n.Kids[0]
+	}
+	return len(n.Kids) == 0
 }

@@ -53,7 +53,17 @@ func (s *Splitter) Split(whole, rest *project.Def) *Split {
 func (s *Splitter) withoutHelpers(d *project.Def) (Bag, []*Helper) {
 	var helpers []*Helper
 	byDef, calls := map[*project.Def]*Helper{}, Bag{}
-	walkLive(d, s.IsHelper, func(scope *project.Def) {
+	// A nested function that is only returned or decorated is part of d's own code.
+	called := map[*project.Def]bool{}
+	if len(d.Defs) > 0 {
+		walkLive(d, nil, func(scope *project.Def) {
+			for _, ref := range scope.Refs {
+				called[s.callee(ref)] = true
+			}
+		})
+	}
+	skip := func(inner *project.Def) bool { return called[inner] }
+	walkLive(d, skip, func(scope *project.Def) {
 		for _, ref := range scope.Refs {
 			callee := s.callee(ref)
 			if callee == nil || callee == d {
@@ -72,7 +82,7 @@ func (s *Splitter) withoutHelpers(d *project.Def) (Bag, []*Helper) {
 			}
 		}
 	})
-	return Code(d, s.IsHelper).Minus(calls), helpers
+	return Code(d, skip).Minus(calls), helpers
 }
 
 func (s *Splitter) callee(ref *project.Ref) *project.Def {

@@ -15,17 +15,20 @@ import (
 	"assay/plugins/syntax"
 )
 
-// MaxParsedBytes bounds the source that one [Tree] parses, and so its memory.
-const MaxParsedBytes = 24 << 20
+// The most that one [Tree] parses, which bounds its time and memory.
+const (
+	MaxParsedBytes = 24 << 20
+	MaxNodes       = 3_000_000
+)
 
 // Tree is a folder of Python files, parsed on demand. It reads nothing outside
 // the folder, and is not safe for concurrent use.
 type Tree struct {
-	ctx     context.Context //nolint:containedctx // Any name lookup may parse a file; a Tree lives for one request.
-	root    *os.Root
-	modules map[string]loaded
-	imports map[[2]string]*Def
-	parsed  int
+	ctx           context.Context //nolint:containedctx // Any name lookup may parse a file; a Tree lives for one request.
+	root          *os.Root
+	modules       map[string]loaded
+	imports       map[[2]string]*Def
+	parsed, nodes int
 }
 
 type loaded struct {
@@ -61,14 +64,18 @@ func (t *Tree) load(name string) (*Def, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.parsed+len(data) > MaxParsedBytes {
-		return nil, fmt.Errorf("%w: more than %d bytes of Python to compare", syntax.ErrLimit, MaxParsedBytes)
+	if t.parsed+len(data) > MaxParsedBytes || t.nodes > MaxNodes {
+		return nil, fmt.Errorf("%w: more than %d bytes or %d nodes of Python to compare", syntax.ErrLimit, MaxParsedBytes, MaxNodes)
 	}
 	t.parsed += len(data)
 	body, err := pyast.Parse(t.ctx, data)
 	if err != nil {
 		return nil, err
 	}
+	body.Walk(func(*pyast.Node) bool {
+		t.nodes++
+		return true
+	})
 	return newModule(t, name, body), nil
 }
 
