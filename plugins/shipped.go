@@ -3,10 +3,12 @@ package plugins
 import (
 	"embed"
 
+	"assay/plugins/benchmarks/refactorbench"
 	fileartifact "assay/plugins/evaluation/file_artifact"
 	gitdiff "assay/plugins/evaluation/git_diff"
 	"assay/plugins/evaluation/pyrefactor"
 	pytestsuite "assay/plugins/evaluation/pytest_suite"
+	pythontests "assay/plugins/evaluation/python_tests"
 	workspacechanged "assay/plugins/evaluation/workspace_changed"
 	"assay/plugins/sdk"
 )
@@ -15,10 +17,12 @@ import (
 var shipped embed.FS
 
 var modules = map[string]sdk.Module{
+	"benchmarks/refactorbench":     refactorbench.Run,
 	"evaluation/file_artifact":     fileartifact.Run,
 	"evaluation/git_diff":          gitdiff.Run,
 	"evaluation/pyrefactor":        pyrefactor.Run,
 	"evaluation/pytest_suite":      pytestsuite.Run,
+	"evaluation/python_tests":      pythontests.Run,
 	"evaluation/workspace_changed": workspacechanged.Run,
 }
 

@@ -1,0 +1,89 @@
+// Package pythontests is the metric that runs a task's hidden unittest script.
+package pythontests
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"assay/plugins/sdk"
+)
+
+//go:embed driver.py
+var driver string
+
+type options struct {
+	Source         string `json:"source"`
+	Name           string `json:"name"`
+	TimeoutSeconds int    `json:"timeoutSeconds"`
+}
+
+// Run is the metric's module.
+func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
+	opts := options{Name: "hidden_test.py", TimeoutSeconds: 60}
+	if err := req.Options.Decode(&opts); err != nil {
+		return sdk.Response{}, err
+	}
+	if strings.TrimSpace(opts.Source) == "" || opts.TimeoutSeconds <= 0 {
+		return sdk.Response{}, errors.New("the options need the hidden test's source, and a timeoutSeconds above 0")
+	}
+	scratch, err := os.MkdirTemp("", "assay-hidden-")
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	defer os.RemoveAll(scratch)
+	dir, err := workingDir(req.Workspace, filepath.Join(scratch, "tree"))
+	if err != nil {
+		return sdk.Response{}, fmt.Errorf("mirror the workspace: %w", err)
+	}
+	lines, err := os.Create(filepath.Join(scratch, "report.jsonl"))
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	defer lines.Close()
+	job, err := json.Marshal(opts)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+
+	limit := time.Duration(opts.TimeoutSeconds) * time.Second
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	// -I and -S leave only the standard library on the path. The source goes
+	// through a pipe, so there is no file for a link in the workspace to name.
+	cmd := exec.CommandContext(limited, filepath.Join(req.Tools["python"], "bin", "python"), "-I", "-S", "-B", "-X", "utf8", "-c", driver)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, bytes.NewReader(job), log, log
+	cmd.ExtraFiles, cmd.WaitDelay = []*os.File{lines}, time.Second
+	if err := cmd.Start(); err != nil {
+		return sdk.Response{}, fmt.Errorf("start Python: %w", err)
+	}
+	cmd.Wait() //nolint:errcheck // only the report counts
+	if ctx.Err() != nil {
+		return sdk.Response{}, context.Cause(ctx)
+	}
+
+	text, err := os.ReadFile(lines.Name())
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	r, err := readReport(text)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	v := r.verdict()
+	if !r.finished && limited.Err() != nil {
+		v.Reason, v.Message = "hidden_test_timed_out", fmt.Sprintf("The hidden test was stopped at its limit of %s.", limit)
+	} else if !r.finished {
+		v.Message = fmt.Sprintf("The hidden test ended early (%s).", cmd.ProcessState)
+	}
+	return sdk.Response{Verdict: v}, nil
+}
