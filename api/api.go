@@ -81,6 +81,7 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 	if s.Runs != nil {
 		s.addRuns()
 		s.addTrials()
+		s.addScoring()
 	}
 	for name, schema := range s.api.OpenAPI().Components.Schemas.Map() {
 		if !strings.HasSuffix(name, "Request") {

@@ -3,11 +3,13 @@ package api
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"path/filepath"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"assay/jobs"
 	"assay/jobs/library"
 	"assay/plugins"
 	"assay/plugins/sdk"
@@ -110,11 +112,13 @@ func (s *server) benchmark(id string) (*plugins.Plugin, error) {
 	return p, nil
 }
 
-func (s *server) listTasks(ctx context.Context, in *struct {
+// TaskQuery selects a benchmark's tasks.
+type TaskQuery struct {
 	ByID
 	Tasks []string `query:"task,explode" doc:"Globs over task keys. The default is every task."`
-},
-) (list TaskList, _ error) {
+}
+
+func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _ error) {
 	benchmark, err := s.benchmark(in.ID)
 	if err != nil {
 		return list, err
@@ -127,13 +131,24 @@ func (s *server) listTasks(ctx context.Context, in *struct {
 	if err != nil {
 		return list, huma.Error422UnprocessableEntity(err.Error())
 	}
+	audited := map[string]*string{}
+	if s.Runs != nil {
+		audits, err := s.Runs.Audits(ctx, in.ID, in.Tasks)
+		if err != nil {
+			return list, err
+		}
+		for _, a := range audits {
+			audited[a.TaskKey] = a.Status
+		}
+	}
 	for _, t := range tasks {
-		if t.Facets == nil {
-			t.Facets = map[string]string{}
+		facets := map[string]string{}
+		if maps.Copy(facets, t.Facets); audited[t.Key] != nil {
+			facets[jobs.AuditFacet] = *audited[t.Key]
 		}
 		list.Items = append(list.Items, Task{
 			TaskKey: t.Key, PairKey: cmp.Or(t.PairKey, t.Key), ClusterKey: library.Repository{Benchmark: benchmark, Name: t.Repository, Repository: set.Repositories[t.Repository]}.Pin(),
-			Repository: t.Repository, Instruction: t.Instruction, Facets: t.Facets, HasSolution: t.Solution != "",
+			Repository: t.Repository, Instruction: t.Instruction, Facets: facets, HasSolution: t.Solution != "",
 		})
 	}
 	return list, nil

@@ -54,6 +54,8 @@ type Evaluator struct {
 	StageTimeout time.Duration
 	// MaxLogBytes limits a stage's log, and the files that it keeps.
 	MaxLogBytes int64
+	// MaxPatchBytes limits a patch, and the files that it changes.
+	MaxPatchBytes int64
 	// Progress tells a person of a long wait.
 	Progress func(string)
 }
@@ -69,7 +71,8 @@ func (e *StageError) Unwrap() error { return e.Err }
 
 // Evaluate judges the patch in a file, and writes evidence under outDir/eval.
 // It passes observe the stages whenever one changes. With an error, it returns
-// the stages and no verdict. The error may wrap [workspace.ErrBadPatch].
+// the stages and no verdict. The error may wrap [workspace.ErrBadPatch] or
+// [workspace.ErrTooLarge].
 func (e *Evaluator) Evaluate(ctx context.Context, task Task, patch, outDir string, observe func([]result.Stage)) (result.Judgement, error) {
 	j := result.Judgement{Evidence: result.EvidenceNone}
 	for _, stage := range task.Stages {
@@ -137,7 +140,7 @@ func (e *Evaluator) prepare(ctx context.Context, task Task, patch string) (*sess
 		err = os.WriteFile(s.patch, nil, 0o644)
 	}
 	if err == nil {
-		s.patched, err = task.Snapshot.Apply(ctx, s.patch, scratch)
+		s.patched, err = task.Snapshot.Apply(ctx, s.patch, scratch, e.MaxPatchBytes)
 	}
 	if err != nil {
 		s.close()

@@ -113,23 +113,20 @@ func await[T any](ctx context.Context, s *Service, read func() (value T, done bo
 
 // Restart submits an ended run's request again, as a new run. The old one stays.
 func (s *Service) Restart(ctx context.Context, id string) (Run, error) {
-	run, err := s.Store.Run(ctx, id)
+	run, err := s.ended(ctx, id)
 	if err != nil {
 		return Run{}, err
 	}
-	if err := mustHaveEnded(run); err != nil {
-		return Run{}, err
+	if run.Settings.Origin.Given() {
+		return s.Rescore(ctx, id, nil)
 	}
 	return s.submit(ctx, run.Settings.Request, &run.ID)
 }
 
 // Delete removes an ended run and its evidence.
 func (s *Service) Delete(ctx context.Context, id string) error {
-	run, err := s.Store.Run(ctx, id)
+	run, err := s.ended(ctx, id)
 	if err != nil {
-		return err
-	}
-	if err := mustHaveEnded(run); err != nil {
 		return err
 	}
 	// Objects first: if that fails, the run is still there to delete again.
@@ -142,9 +139,10 @@ func (s *Service) Delete(ctx context.Context, id string) error {
 	})
 }
 
-func mustHaveEnded(run *store.Run) error {
-	if run.Status.Final() {
-		return nil
+func (s *Service) ended(ctx context.Context, id string) (*store.Run, error) {
+	run, err := s.Store.Run(ctx, id)
+	if err == nil && !run.Status.Final() {
+		err = conflict(fmt.Sprintf("the run is %s; stop it first", run.Status))
 	}
-	return conflict(fmt.Sprintf("the run is %s; stop it first", run.Status))
+	return run, err
 }

@@ -14,6 +14,7 @@ import (
 	"assay/agentrun"
 	"assay/agentrun/gateway"
 	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/evalstages"
 	"assay/jobs/store"
@@ -118,8 +119,14 @@ func (j *job) agentSpec(ctx context.Context) (agentrun.Spec, error) {
 }
 
 func (j *job) evaluate(ctx context.Context) error {
-	if err := j.adoptEvidence(ctx); err != nil {
+	if err := j.moveEvidence(ctx, j.record, tryPrefix(j.record)); err != nil {
 		return err
+	}
+	given := j.run.Settings.Origin.Given()
+	if given {
+		if err := j.baseline(ctx); err != nil {
+			return err
+		}
 	}
 	task, err := j.task(ctx)
 	if err != nil {
@@ -140,20 +147,24 @@ func (j *job) evaluate(ctx context.Context) error {
 	judgement, err := j.evaluator(ctx).Evaluate(ctx, task, patch, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
 	j.reportStages(ctx, judgement.Stages)
 	r.Judgement, r.EvaluateSeconds = judgement, stageSeconds(judgement.Stages)
-	if _, ok := errors.AsType[*evalstages.StageError](err); ok {
+	switch _, broken := errors.AsType[*evalstages.StageError](err); {
+	case broken:
 		return failure{result.ReasonStageError, err}
-	} else if err != nil {
+	// A patch that the platform itself captured must apply, or the fault is ours.
+	case given && errors.Is(err, workspace.ErrBadPatch):
+		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchInvalid, "The patch cannot be judged: "+err.Error())
+	case given && errors.Is(err, workspace.ErrTooLarge):
+		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge, "The patch cannot be judged: "+err.Error())
+	case err != nil:
 		return err
 	}
 	markEnded(r, result.Judged)
 	return nil
 }
 
-// adoptEvidence copies the agent's evidence into this try, if the agent ran in
-// an earlier one. That try's worker may yet wake and write under its prefix.
-func (j *job) adoptEvidence(ctx context.Context) error {
-	r := j.record
-	prefix := tryPrefix(r)
+// moveEvidence copies what a trial's agent left to a new prefix. An evaluation
+// never shares one with an earlier try, whose worker may yet wake and write.
+func (s *Service) moveEvidence(ctx context.Context, r *result.Trial, prefix string) error {
 	if prefix == r.ArtifactPrefix {
 		return nil
 	}
@@ -161,7 +172,7 @@ func (j *job) adoptEvidence(ctx context.Context) error {
 		return a.Name == result.ResultFile || strings.HasPrefix(a.Name, "eval/")
 	})
 	for _, a := range r.Artifacts {
-		if err := j.Objects.Copy(ctx, r.ArtifactPrefix, prefix, a.Name); err != nil {
+		if err := s.Objects.Copy(ctx, r.ArtifactPrefix, prefix, a.Name); err != nil {
 			return err
 		}
 	}

@@ -32,6 +32,8 @@ type Run struct {
 	Command        *string         `json:"command"`
 	Counts         store.Counts    `json:"counts"`
 	TraceID        string          `json:"traceId"`
+	Origin         store.Origin    `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
+	RescoreOf      *string         `json:"rescoreOf"`
 	RestartOf      *string         `json:"restartOf"`
 	CreatedAt      time.Time       `json:"createdAt"`
 	StartedAt      *time.Time      `json:"startedAt"`
@@ -44,6 +46,7 @@ func view(run *store.Run, counts store.Counts) Run {
 		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark, Tasks: append([]string{}, req.Tasks...),
 		Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup, Repeats: *req.Repeats,
 		TimeoutSeconds: *req.TimeoutSeconds, Command: nullable(req.Command), Counts: counts, TraceID: traceID(run),
+		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf,
 		RestartOf: run.RestartOf, CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt), FinishedAt: utc(run.FinishedAt),
 	}
 	for _, stage := range run.Settings.Stages {

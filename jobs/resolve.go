@@ -61,8 +61,9 @@ func (j *job) snapshot(ctx context.Context) (library.Repository, *workspace.Snap
 		if err != nil {
 			return repo, nil, err
 		}
-		p.DataTree, p.DataMatchesPin, p.Plugins[benchmark.Name()] = &data.Tree, data.MatchesPin, benchmark.Revision()
+		p.DataTree, p.DataMatchesPin = &data.Tree, data.MatchesPin
 	}
+	p.Plugins[benchmark.Name()] = benchmark.Revision()
 	// One phase without a sandbox is enough to say so.
 	if isolation := j.Library.Runtime.Isolation(); p.Isolation == nil || isolation == sandbox.None {
 		p.AssayVersion, p.Isolation = j.Version, new(string(isolation))
@@ -100,6 +101,6 @@ func (j *job) evaluator(ctx context.Context) *evalstages.Evaluator {
 	limits := j.run.Settings.Limits
 	return &evalstages.Evaluator{
 		Runtime: j.Library.Runtime, Cache: j.Store, Build: j.Build, Progress: j.progress(ctx),
-		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes,
+		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes, MaxPatchBytes: limits.PatchBytes,
 	}
 }

@@ -3,19 +3,13 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/google/uuid"
-	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/propagation"
-
 	"assay/agentrun"
-	"assay/artifacts/result"
 	"assay/jobs/library"
 	"assay/jobs/store"
 	"assay/plugins"
@@ -47,79 +41,103 @@ func (s *Service) Submit(ctx context.Context, req store.RunRequest) (Run, error)
 }
 
 func (s *Service) submit(ctx context.Context, req store.RunRequest, restartOf *string) (Run, error) {
-	ctx, span := tracer.Start(ctx, "submit run")
-	defer span.End()
-	req.Setup = cmp.Or(req.Setup, agentrun.DefaultSetup)
-	req.Repeats = cmp.Or(req.Repeats, new(1))
-	req.TimeoutSeconds = cmp.Or(req.TimeoutSeconds, new(int(math.Ceil(s.Timeout.Seconds()))))
-
 	p, err := s.plan(ctx, req)
 	if err != nil {
 		return Run{}, err
 	}
-	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carrier)
-	run := &store.Run{
-		ID: newID(), Status: store.RunQueued, Queue: s.queue, Settings: p.settings,
-		Traceparent: carrier["traceparent"], RestartOf: restartOf,
-	}
-	span.SetAttributes(attribute.String("assay.run.id", run.ID))
-	trials, err := s.trials(run, p)
-	if err != nil {
-		return Run{}, err
-	}
-	if err := s.Store.Create(ctx, run, trials); err != nil {
-		return Run{}, fmt.Errorf("store the run: %w", err)
-	}
-	s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", req.Benchmark, "agent", req.Agent, "trials", len(trials))
-	return view(run, store.Counts{Planned: len(trials), Queued: len(trials)}), nil
+	return s.create(ctx, p, restartOf, p.repeated)
 }
 
 // plan is a request that can work.
 type plan struct {
 	settings  store.Settings
+	version   string
 	benchmark *plugins.Plugin
 	set       sdk.TaskSet
 	tasks     []sdk.Task
+	// revisions are those of the benchmark and its metrics.
+	revisions []string
+	audits    map[string][]*store.Audit
 }
 
+func (p *plan) byKey() map[string]sdk.Task {
+	tasks := map[string]sdk.Task{}
+	for _, t := range p.tasks {
+		tasks[t.Key] = t
+	}
+	return tasks
+}
+
+// plan checks the agent before the tasks, which may need a download.
 func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error) {
-	benchmark, err := s.Library.Catalog.Get(sdk.KindBenchmark, req.Benchmark)
-	if err != nil {
+	if _, err := s.Library.Catalog.Get(sdk.KindBenchmark, req.Benchmark); err != nil {
 		return nil, &Refusal{"benchmark", err}
 	}
 	agent, err := s.Library.Catalog.Get(sdk.KindAgent, req.Agent)
 	if err != nil {
 		return nil, &Refusal{"agent", err}
 	}
-	b := benchmark.Benchmark
-	p := &plan{benchmark: benchmark, settings: store.Settings{
-		FormatVersion: store.SettingsVersion, Request: req, Environment: b.Environment, Ignore: b.Ignore,
-		Rules: library.Rules(b), Limits: s.Limits,
-	}}
-	if err := checkAgent(agent, req); err != nil {
+	if err := checkAgent(agent, s.withDefaults(req)); err != nil {
 		return nil, err
 	}
-	if p.settings.ProviderURL, err = s.checkModel(agent, req); err != nil {
+	providerURL, err := s.checkModel(agent, req)
+	if err != nil {
 		return nil, err
 	}
-	if p.settings.Stages, err = chooseStages(b.Stages, req.Stages); err != nil {
+	p, err := s.planTasks(ctx, req)
+	if err != nil {
 		return nil, err
 	}
-
-	if p.set, err = s.Library.Tasks(ctx, benchmark, s.Progress); err != nil {
-		return nil, &Refusal{"benchmark", err}
-	}
-	if p.tasks, err = library.Select(p.set, req.Tasks); err != nil {
-		return nil, &Refusal{"tasks", err}
-	}
-	if n := len(p.tasks) * *req.Repeats; n < 1 || n > MaxTrials {
+	p.settings.ProviderURL = providerURL
+	if n := len(p.tasks) * *p.settings.Request.Repeats; n < 1 || n > MaxTrials {
 		return nil, refusef("repeats", "the run would have %d trials; the limit is %d", n, MaxTrials)
 	}
 	if i := slices.IndexFunc(p.tasks, func(t sdk.Task) bool { return t.Solution == "" }); i >= 0 && agent.Agent.SeesSolution {
 		return nil, refusef("agent", "%s needs a reference solution, and the task %s has none", agent.ID, p.tasks[i].Key)
 	}
 	return p, nil
+}
+
+func (s *Service) withDefaults(req store.RunRequest) store.RunRequest {
+	req.Setup = cmp.Or(req.Setup, agentrun.DefaultSetup)
+	req.Repeats = cmp.Or(req.Repeats, new(1))
+	req.TimeoutSeconds = cmp.Or(req.TimeoutSeconds, new(int(math.Ceil(s.Timeout.Seconds()))))
+	return req
+}
+
+// planTasks is the part of a plan that does not depend on an agent.
+func (s *Service) planTasks(ctx context.Context, req store.RunRequest) (*plan, error) {
+	benchmark, err := s.Library.Catalog.Get(sdk.KindBenchmark, req.Benchmark)
+	if err != nil {
+		return nil, &Refusal{"benchmark", err}
+	}
+	b := benchmark.Benchmark
+	p := &plan{benchmark: benchmark, version: s.Version, revisions: []string{benchmark.Revision()}, audits: map[string][]*store.Audit{}}
+	p.settings = store.Settings{
+		FormatVersion: store.SettingsVersion, Origin: store.OriginAgent, Request: s.withDefaults(req),
+		Environment: b.Environment, Ignore: b.Ignore, Rules: library.Rules(b), Limits: s.Limits,
+	}
+	if p.settings.Stages, err = chooseStages(b.Stages, req.Stages); err != nil {
+		return nil, err
+	}
+	for _, stage := range b.Stages {
+		metric, err := s.Library.Catalog.Get(sdk.KindMetric, stage.Metric)
+		if err != nil {
+			return nil, &Refusal{"benchmark", err}
+		}
+		p.revisions = append(p.revisions, metric.Revision())
+	}
+	if p.set, err = s.Library.Tasks(ctx, benchmark, s.Progress); err != nil {
+		return nil, &Refusal{"benchmark", err}
+	}
+	if p.tasks, err = library.Select(p.set, req.Tasks); err != nil {
+		return nil, &Refusal{"tasks", err}
+	}
+	audits, err := s.Store.Audits(ctx, benchmark.ID)
+	for _, a := range audits {
+		p.audits[a.TaskKey] = append(p.audits[a.TaskKey], a)
+	}
+	return p, err
 }
 
 func checkAgent(agent *plugins.Plugin, req store.RunRequest) error {
@@ -170,6 +188,9 @@ func (s *Service) checkModel(agent *plugins.Plugin, req store.RunRequest) (provi
 }
 
 func chooseStages(stages []sdk.Stage, only []string) ([]sdk.Stage, error) {
+	if slices.Equal(only, []string{"all"}) {
+		return stages, nil
+	}
 	var ids []string
 	for _, stage := range stages {
 		ids = append(ids, stage.Metric)
@@ -181,72 +202,3 @@ func chooseStages(stages []sdk.Stage, only []string) ([]sdk.Stage, error) {
 	}
 	return slices.DeleteFunc(slices.Clone(stages), func(s sdk.Stage) bool { return len(only) > 0 && !slices.Contains(only, s.Metric) }), nil
 }
-
-// trials lists every task once before any twice, so a run cut short is still even.
-func (s *Service) trials(run *store.Run, p *plan) ([]*store.Trial, error) {
-	req := p.settings.Request
-	var trials []*store.Trial
-	for _, task := range p.tasks {
-		prompt, err := plugins.Prompt(p.benchmark.Benchmark, task)
-		if err != nil {
-			return nil, &Refusal{"tasks", err}
-		}
-		repo := p.set.Repositories[task.Repository]
-		pin := library.Repository{Benchmark: p.benchmark, Name: task.Repository, Repository: repo}.Pin()
-		record := result.Trial{
-			FormatVersion: result.FormatVersion, RunID: run.ID, TaskKey: task.Key, PairKey: cmp.Or(task.PairKey, task.Key),
-			ClusterKey: pin, Facets: orEmpty(task.Facets), Benchmark: req.Benchmark, Agent: req.Agent, Setup: req.Setup,
-			TraceID:    traceID(run),
-			Provenance: result.Provenance{AssayVersion: s.Version, DataPin: pin, PromptSHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(prompt))), Concurrency: slots},
-		}
-		if req.Provider != "" {
-			record.Provider, record.Model = &req.Provider, &req.Model
-		}
-		trials = append(trials, &store.Trial{
-			Task: store.Task{Task: task, Repository: repo, Prompt: prompt}, Record: unstarted(record, p.settings), Phase: store.PhaseBaseline,
-		})
-	}
-
-	all := make([]*store.Trial, 0, len(trials)**req.Repeats)
-	for repeat := range *req.Repeats {
-		for _, first := range trials {
-			t := *first
-			t.ID, t.Position = newID(), len(all)+1
-			t.Record.ID, t.Record.Repeat = t.ID, repeat+1
-			all = append(all, &t)
-		}
-	}
-	return all, nil
-}
-
-// unstarted keeps who a trial is, and drops all that a try has measured.
-func unstarted(t result.Trial, settings store.Settings) result.Trial {
-	p := t.Provenance
-	return result.Trial{
-		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat, PairKey: t.PairKey,
-		ClusterKey: t.ClusterKey, Facets: t.Facets, Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider, Model: t.Model,
-		Setup: t.Setup, TraceID: t.TraceID, Try: t.Try,
-		Status: result.Queued, Judgement: unjudged(settings), Artifacts: []result.Artifact{},
-		Provenance: result.Provenance{
-			AssayVersion: p.AssayVersion, DataPin: p.DataPin, PromptSHA256: p.PromptSHA256, Concurrency: p.Concurrency,
-			Plugins: map[string]string{}, Toolchain: map[string]string{},
-		},
-	}
-}
-
-func unjudged(settings store.Settings) result.Judgement {
-	j := result.Judgement{Evidence: result.EvidenceNone}
-	for _, stage := range settings.Stages {
-		j.Stages = append(j.Stages, result.Stage{ID: stage.Metric, Gate: !stage.Capture, Status: result.StagePending})
-	}
-	return j
-}
-
-func orEmpty(m map[string]string) map[string]string {
-	if m == nil {
-		return map[string]string{}
-	}
-	return m
-}
-
-func newID() string { return uuid.Must(uuid.NewV7()).String() }

@@ -32,6 +32,8 @@ func (s *Service) admit(ctx context.Context, tx *store.Tx, t *store.Trial) error
 	r.Try++
 	if t.Phase == store.PhaseBaseline {
 		r.Status, r.StartedAt, r.ArtifactPrefix = result.Running, new(time.Now().UTC()), tryPrefix(r)
+	} else if r.Status = result.Evaluating; r.StartedAt == nil {
+		r.StartedAt = new(time.Now().UTC())
 	}
 	t.Leased = true
 	return s.handOver(ctx, tx, t)
@@ -76,6 +78,9 @@ func release(t *store.Trial) {
 func finish(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 	release(t)
 	if err := save(ctx, tx, t); err != nil {
+		return err
+	}
+	if err := noteAudit(ctx, tx, t); err != nil {
 		return err
 	}
 	return settleRun(ctx, tx)
@@ -146,13 +151,17 @@ func markUnjudged(r *result.Trial, status result.Status, reason *string, message
 }
 
 func markEnded(r *result.Trial, status result.Status) {
-	now := time.Now().UTC()
-	r.Status, r.FinishedAt = status, &now
-	if r.StartedAt == nil {
-		return
+	r.Status, r.FinishedAt = status, new(time.Now().UTC())
+}
+
+// measureOverhead sets what the platform itself has cost a trial that has ended.
+func measureOverhead(r *result.Trial, origin store.Origin) {
+	spent := []*float64{r.BaselineSeconds, r.EvaluateSeconds}
+	if !origin.Given() {
+		spent = append(spent, r.AgentSeconds)
 	}
-	overhead := now.Sub(*r.StartedAt)
-	for _, seconds := range []*float64{r.BaselineSeconds, r.AgentSeconds, r.EvaluateSeconds} {
+	overhead := r.FinishedAt.Sub(*r.StartedAt)
+	for _, seconds := range spent {
 		if seconds != nil {
 			overhead -= time.Duration(*seconds * float64(time.Second))
 		}

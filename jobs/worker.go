@@ -162,14 +162,14 @@ func (j *job) conclude(held, working context.Context, failed error) error {
 		return store.ErrLeaseLost
 	}
 	var byUser cancelled
-	switch f, hasReason := errors.AsType[failure](failed); {
+	switch f, explained := errors.AsType[failure](failed); {
 	case failed == nil:
 	case errors.As(context.Cause(working), &byUser):
 		markCancelled(j.record, result.Status(byUser))
 	case working.Err() != nil:
 		j.log.InfoContext(held, "shutting down, so the trial goes back to wait")
 		return j.commit(held, requeue)
-	case hasReason:
+	case explained:
 		markError(j.record, f.reason, failed.Error())
 	default:
 		markError(j.record, result.ReasonPlatformError, failed.Error())
@@ -178,6 +178,7 @@ func (j *job) conclude(held, working context.Context, failed error) error {
 	if !j.record.Status.Final() {
 		return j.commit(held, j.advance)
 	}
+	measureOverhead(j.record, j.run.Settings.Origin)
 	// The database has the record too, so a verdict outlives a failed upload.
 	if err := j.storeResult(held); err != nil {
 		j.log.ErrorContext(held, "result.json was not stored", "error", err)

@@ -1,19 +1,27 @@
 package workspace
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"assay/plugins/sdk"
 )
 
-// ErrBadPatch marks a patch that does not apply to its snapshot.
-var ErrBadPatch = errors.New("the patch does not apply")
+// The ways in which [Snapshot.Apply] refuses a patch.
+var (
+	ErrBadPatch = errors.New("it does not apply")
+	ErrTooLarge = errors.New("it is too large")
+)
 
 // Patched is a snapshot plus a patch. It is not safe for concurrent use.
 type Patched struct {
@@ -26,8 +34,8 @@ type Patched struct {
 
 // Apply applies the file patch, which may be empty, in an index under the
 // empty folder scratch. No file is written yet, so no path in the patch can
-// reach anything.
-func (s *Snapshot) Apply(ctx context.Context, patch, scratch string) (*Patched, error) {
+// reach anything. maxBytes limits the patch, and the files that it changes.
+func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes int64) (*Patched, error) {
 	git, err := initRepo(filepath.Join(scratch, "git"), s.git)
 	if err != nil {
 		return nil, err
@@ -38,25 +46,76 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string) (*Patched, 
 		return nil, err
 	}
 	defer in.Close()
+	tooLarge := fmt.Errorf("%w: the limit is %d bytes in %d files", ErrTooLarge, maxBytes, MaxChangedFiles)
 	if info, err := in.Stat(); err != nil || info.Size() == 0 {
 		return p, err
+	} else if info.Size() > maxBytes {
+		return nil, tooLarge
+	}
+	if err := checkPaths(in); err != nil {
+		return nil, err
 	}
 
 	if err := git.run(ctx, nil, nil, "read-tree", s.Tree); err != nil {
 		return nil, err
 	}
-	if err := git.run(ctx, in, nil, "apply", "--cached", "--whitespace=nowarn"); err != nil {
-		if refusal, ok := errors.AsType[*gitError](err); ok {
-			return nil, fmt.Errorf("%w: %s", ErrBadPatch, refusal.stderr)
-		}
+	// A few bytes of a binary patch can ask for any amount of memory.
+	git.maxAlloc = 4*maxBytes + 64<<20
+	err = git.run(ctx, in, nil, "apply", "--cached", "--whitespace=nowarn")
+	if err == nil {
+		p.tree, err = git.output(ctx, "write-tree")
+	}
+	switch refusal, refused := errors.AsType[*gitError](err); {
+	case refused && strings.Contains(refusal.stderr, "over limit"):
+		return nil, tooLarge
+	case refused && !machineFault.MatchString(refusal.stderr):
+		return nil, fmt.Errorf("%w: %s", ErrBadPatch, refusal.stderr)
+	case err != nil:
 		return nil, err
 	}
-	if p.tree, err = git.output(ctx, "write-tree"); err != nil {
-		return nil, err
-	}
+
 	out, err := git.output(ctx, "diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", s.Tree, p.tree)
+	if err != nil {
+		return nil, err
+	}
 	p.Changes = parseChanges(out)
+	blobs, err := git.list(ctx, p.tree)
+	written := 0
+	for _, c := range p.Changes {
+		if maxBytes -= blobs[c.Path].size; c.Status != sdk.Deleted {
+			written++
+		}
+		if maxBytes < 0 || written > MaxChangedFiles || (c.Status == sdk.Added && len(c.Path) > MaxPathBytes) {
+			return nil, tooLarge
+		}
+		if c.Status == sdk.Added && slices.ContainsFunc(strings.Split(c.Path, "/"), func(name string) bool { return len(name) > maxNameBytes }) {
+			return nil, fmt.Errorf("%w: no file system takes a name as long as %.60q", ErrBadPatch, c.Path)
+		}
+	}
 	return p, err
+}
+
+const maxNameBytes = 255
+
+// machineFault is a failure that must not be charged to the patch.
+var machineFault = regexp.MustCompile(`No space left on device|Disk quota exceeded|Input/output error|Out of memory|unable to (write|create)`)
+
+// checkPaths reads the patch through, and rewinds it.
+func checkPaths(patch *os.File) error {
+	var scan patchScan
+	lines := bufio.NewReader(patch)
+	for continued := false; ; {
+		line, err := lines.ReadSlice('\n')
+		if len(line) > 0 && !continued {
+			scan.line(line)
+		}
+		if continued = errors.Is(err, bufio.ErrBufferFull); errors.Is(err, io.EOF) {
+			_, err = patch.Seek(0, io.SeekStart)
+			return cmp.Or(scan.err(), err)
+		} else if err != nil && !continued {
+			return err
+		}
+	}
 }
 
 // parseChanges reads ":modes ids status NUL path NUL" for each file, and then
@@ -85,14 +144,4 @@ func parseChanges(out string) []sdk.Change {
 // Write puts the patched files into the new folder dir, without a .git.
 func (p *Patched) Write(ctx context.Context, dir string) error {
 	return p.git.checkout(ctx, p.tree, dir)
-}
-
-// Write puts the untouched files into the new folder dir, without a .git. It
-// is [Patched.Write] for an empty patch, so that both trees are made alike.
-func (s *Snapshot) Write(ctx context.Context, dir, scratch string) error {
-	p, err := s.Apply(ctx, os.DevNull, scratch)
-	if err != nil {
-		return err
-	}
-	return p.Write(ctx, dir)
 }

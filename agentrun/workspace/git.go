@@ -35,6 +35,8 @@ type repo struct {
 	dir string
 	// workTree is set only for commands that write files.
 	workTree string
+	// maxAlloc, if set, limits any one allocation.
+	maxAlloc int64
 }
 
 // initRepo makes a git directory, which also reads the objects of others.
@@ -66,6 +68,9 @@ func (r repo) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args .
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_DIR=" + r.dir,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_ATTR_NOSYSTEM=1",
+	}
+	if r.maxAlloc > 0 {
+		cmd.Env = append(cmd.Env, fmt.Sprint("GIT_ALLOC_LIMIT=", r.maxAlloc))
 	}
 	if r.workTree != "" {
 		cmd.Dir = r.workTree

@@ -144,7 +144,7 @@ type Provenance struct {
 	DataPin        string            `json:"dataPin" doc:"The source that the benchmark names."`
 	DataTree       *string           `json:"dataTree" doc:"The git tree id of the files that the agent got."`
 	DataMatchesPin *bool             `json:"dataMatchesPin" doc:"Null where nothing could be compared."`
-	PromptSHA256   string            `json:"promptSha256"`
+	PromptSHA256   *string           `json:"promptSha256"`
 	Plugins        map[string]string `json:"plugins" doc:"Version and digest, by kind/id."`
 	Toolchain      map[string]string `json:"toolchain" doc:"Pins and digest, by tool."`
 	ServedModels   []string          `json:"servedModels" doc:"The models that the provider said it used."`
@@ -168,7 +168,9 @@ const (
 	PatchFile    = "diff.patch"
 	// PartialPatchFile holds what fitted, when the change was too large for PatchFile.
 	PartialPatchFile = "diff.partial.patch"
-	ResultFile       = "result.json"
+	// SubmittedPatchFile is a prediction as it came, if PatchFile is a repair of it.
+	SubmittedPatchFile = "submitted.patch"
+	ResultFile         = "result.json"
 )
 
 // Artifact finds a stored file by name.

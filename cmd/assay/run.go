@@ -60,18 +60,10 @@ func (c *cli) start(ctx context.Context, submit func(context.Context, server) (*
 		if err != nil {
 			return err
 		}
-		progress(fmt.Sprintf("run %s: %s on %s, trials: %d", run.ID, run.Agent, run.Benchmark, run.Counts.Planned))
-		err = follow(ctx, s, run)
-		if interrupted := ctx.Err() != nil; interrupted {
-			progress(fmt.Sprintf("%v: stopping the run", context.Cause(ctx)))
-			ctx = context.WithoutCancel(ctx)
-			_, err = decode[client.Run](s.StopRun(ctx, run.ID))
+		if err := await(ctx, s, run); err != nil {
+			return err
 		}
-		if err != nil {
-			return fmt.Errorf("follow run %s: %w", run.ID, err)
-		}
-
-		doc, err := c.show(ctx, s, run.ID)
+		doc, err := c.show(context.WithoutCancel(ctx), s, run.ID)
 		switch {
 		case err != nil:
 			return err
@@ -84,10 +76,24 @@ func (c *cli) start(ctx context.Context, submit func(context.Context, server) (*
 	})
 }
 
+// await follows a run to its end. If ctx ends first, it stops the run.
+func await(ctx context.Context, s server, run client.Run) error {
+	progress(fmt.Sprintf("run %s: %s on %s, trials: %d", run.ID, run.Agent, run.Benchmark, run.Counts.Planned))
+	err := follow(ctx, s, run)
+	if ctx.Err() != nil {
+		progress(fmt.Sprintf("%v: stopping the run", context.Cause(ctx)))
+		_, err = decode[client.Run](s.StopRun(context.WithoutCancel(ctx), run.ID))
+	}
+	if err != nil {
+		return fmt.Errorf("follow run %s: %w", run.ID, err)
+	}
+	return nil
+}
+
 // follow shows a run's progress until it is no longer queued or running.
 func follow(ctx context.Context, s server, run client.Run) error {
 	var last int64
-	ended := run.Counts.Planned - run.Counts.Queued - run.Counts.Active
+	var ended int
 	show := func(e client.Event) {
 		last = e.ID
 		switch status := client.TrialStatus(orZero(e.Status)); {

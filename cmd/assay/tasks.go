@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +21,12 @@ func (c *cli) tasksCommand() *cobra.Command {
 		Short: "List a benchmark's tasks",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return c.withServer(cmd.Context(), needCatalog, func(ctx context.Context, s server) error {
+			// A home without a database has no audit to show, and need not install one.
+			n := needStorage
+			if _, err := os.Stat(filepath.Join(c.config.Home, "services")); err != nil && c.config.Env.Get("ASSAY_DATABASE_URL") == "" {
+				n = needCatalog
+			}
+			return c.withServer(cmd.Context(), n, func(ctx context.Context, s server) error {
 				params := &client.ListTasksParams{}
 				if len(globs) > 0 {
 					params.Task = &globs

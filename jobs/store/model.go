@@ -61,9 +61,26 @@ type RunRequest struct {
 	Command        string   `json:"command,omitempty" doc:"For the command agent: what sh -c runs."`
 }
 
+// Origin is where a run's patches come from.
+type Origin string
+
+// The values of [Origin].
+const (
+	OriginAgent Origin = "agent"
+	// OriginAudit is an agent's run whose trials also store what they show about their tasks.
+	OriginAudit   Origin = "audit"
+	OriginScore   Origin = "score"
+	OriginRescore Origin = "rescore"
+)
+
+// Given reports whether the patches were there before the run, so that no agent runs.
+func (o Origin) Given() bool { return o == OriginScore || o == OriginRescore }
+
 // Settings are frozen when a run is submitted.
 type Settings struct {
-	FormatVersion int `json:"formatVersion"`
+	FormatVersion int     `json:"formatVersion"`
+	Origin        Origin  `json:"origin"`
+	RescoreOf     *string `json:"rescoreOf,omitempty"`
 	// Request has its defaults filled in.
 	Request     RunRequest       `json:"request"`
 	ProviderURL string           `json:"providerUrl,omitempty"`
@@ -87,6 +104,8 @@ type Task struct {
 	Task       sdk.Task       `json:"task"`
 	Repository sdk.Repository `json:"repository"`
 	Prompt     string         `json:"prompt"`
+	// Fingerprint ties an audit's finding to the task as it was.
+	Fingerprint string `json:"fingerprint"`
 }
 
 // Phase is one of a trial's jobs.

@@ -133,6 +133,17 @@ type Artifact struct {
 	Size   int64  `json:"size"`
 }
 
+// AuditList defines model for AuditList.
+type AuditList struct {
+	Items []TaskAudit `json:"items"`
+}
+
+// AuditRequest defines model for AuditRequest.
+type AuditRequest struct {
+	// Tasks Globs over task keys. The default is every task.
+	Tasks *[]string `json:"tasks"`
+}
+
 // Counts defines model for Counts.
 type Counts struct {
 	Active    int64 `json:"active"`
@@ -263,7 +274,7 @@ type Provenance struct {
 
 	// Plugins Version and digest, by kind/id.
 	Plugins      map[string]string `json:"plugins"`
-	PromptSha256 string            `json:"promptSha256"`
+	PromptSha256 *string           `json:"promptSha256"`
 
 	// ServedModels The models that the provider said it used.
 	ServedModels *[]string `json:"servedModels"`
@@ -304,6 +315,12 @@ type ProvisionRequest struct {
 	Tasks *[]string `json:"tasks"`
 }
 
+// RescoreRequest defines model for RescoreRequest.
+type RescoreRequest struct {
+	// Stages The default is the old run's. The one name all stands for every stage.
+	Stages *[]string `json:"stages"`
+}
+
 // Run defines model for Run.
 type Run struct {
 	Agent      string     `json:"agent"`
@@ -315,10 +332,14 @@ type Run struct {
 	ID         string     `json:"id"`
 
 	// Message Why it has this status, where that is not plain.
-	Message   string     `json:"message"`
-	Model     *string    `json:"model"`
+	Message string  `json:"message"`
+	Model   *string `json:"model"`
+
+	// Origin Where its patches come from: agent, audit, score or rescore.
+	Origin    string     `json:"origin"`
 	Provider  *string    `json:"provider"`
 	Repeats   int64      `json:"repeats"`
+	RescoreOf *string    `json:"rescoreOf"`
 	RestartOf *string    `json:"restartOf"`
 	Setup     string     `json:"setup"`
 	Stages    []string   `json:"stages"`
@@ -333,6 +354,11 @@ type Run struct {
 
 // RunStatus defines model for Run.Status.
 type RunStatus string
+
+// RunList defines model for RunList.
+type RunList struct {
+	Items []Run `json:"items"`
+}
 
 // RunPage defines model for RunPage.
 type RunPage struct {
@@ -399,6 +425,18 @@ type Task struct {
 	PairKey     string            `json:"pairKey"`
 	Repository  string            `json:"repository"`
 	TaskKey     string            `json:"taskKey"`
+}
+
+// TaskAudit defines model for TaskAudit.
+type TaskAudit struct {
+	BaselineSound *bool  `json:"baselineSound"`
+	Message       string `json:"message"`
+	NoopFails     *bool  `json:"noopFails"`
+	OraclePasses  *bool  `json:"oraclePasses"`
+
+	// Status controlled, uncontrolled or unsound. Null if it was not audited as it is today.
+	Status  *string `json:"status"`
+	TaskKey string  `json:"taskKey"`
 }
 
 // TaskList defines model for TaskList.
@@ -515,6 +553,18 @@ type TrialPage struct {
 	Next *string `json:"next"`
 }
 
+// GetAuditParams defines parameters for GetAudit.
+type GetAuditParams struct {
+	// Task Globs over task keys. The default is every task.
+	Task *[]string `form:"task,omitempty" json:"task,omitempty"`
+}
+
+// ScoreParams defines parameters for Score.
+type ScoreParams struct {
+	// Stages Run only these of the benchmark's stages.
+	Stages *[]string `form:"stages,omitempty" json:"stages,omitempty"`
+}
+
 // ListTasksParams defines parameters for ListTasks.
 type ListTasksParams struct {
 	// Task Globs over task keys. The default is every task.
@@ -541,11 +591,17 @@ type ListTrialsParams struct {
 	Limit  *int64  `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// StartAuditJSONRequestBody defines body for StartAudit for application/json ContentType.
+type StartAuditJSONRequestBody = AuditRequest
+
 // ProvisionJSONRequestBody defines body for Provision for application/json ContentType.
 type ProvisionJSONRequestBody = ProvisionRequest
 
 // CreateRunJSONRequestBody defines body for CreateRun for application/json ContentType.
 type CreateRunJSONRequestBody = RunRequest
+
+// RescoreRunJSONRequestBody defines body for RescoreRun for application/json ContentType.
+type RescoreRunJSONRequestBody = RescoreRequest
 
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
@@ -621,6 +677,25 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 // The interface specification for the client above.
 type ClientInterface interface {
 
+	// GetAudit List what audits have found
+	//
+	// Corresponds with GET /api/benchmarks/{id}/audit (the `GetAudit` operationId).
+	GetAudit(ctx context.Context, id string, params *GetAuditParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartAuditWithBody Queue noop and oracle on a benchmark's tasks
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
+	StartAuditWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartAudit Queue noop and oracle on a benchmark's tasks
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
+	StartAudit(ctx context.Context, id string, body StartAuditJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ProvisionWithBody Download a benchmark's repositories and tools, with progress
 	//
 	// Takes any type of body and a specified content type.
@@ -634,6 +709,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /api/benchmarks/{id}/provision (the `Provision` operationId).
 	Provision(ctx context.Context, id string, body ProvisionJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ScoreWithBody Queue a run that judges patches made elsewhere
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/benchmarks/{id}/score (the `Score` operationId).
+	ScoreWithBody(ctx context.Context, id string, params *ScoreParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListTasks List a benchmark's tasks
 	//
@@ -684,6 +766,20 @@ type ClientInterface interface {
 	// Corresponds with GET /api/runs/{id}/events (the `FollowRun` operationId).
 	FollowRun(ctx context.Context, id string, params *FollowRunParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// RescoreRunWithBody Judge an ended run's patches again, as a new run
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/runs/{id}/rescore (the `RescoreRun` operationId).
+	RescoreRunWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RescoreRun Judge an ended run's patches again, as a new run
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/runs/{id}/rescore (the `RescoreRun` operationId).
+	RescoreRun(ctx context.Context, id string, body RescoreRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// RestartRun Submit an ended run's request again, as a new run
 	//
 	// Corresponds with POST /api/runs/{id}/restart (the `RestartRun` operationId).
@@ -730,6 +826,55 @@ type ClientInterface interface {
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 }
 
+// GetAudit List what audits have found
+//
+// Corresponds with GET /api/benchmarks/{id}/audit (the `GetAudit` operationId).
+func (c *Client) GetAudit(ctx context.Context, id string, params *GetAuditParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetAuditRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartAuditWithBody Queue noop and oracle on a benchmark's tasks
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
+func (c *Client) StartAuditWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartAuditRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartAudit Queue noop and oracle on a benchmark's tasks
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
+func (c *Client) StartAudit(ctx context.Context, id string, body StartAuditJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartAuditRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ProvisionWithBody Download a benchmark's repositories and tools, with progress
 //
 // Takes any type of body and a specified content type.
@@ -754,6 +899,23 @@ func (c *Client) ProvisionWithBody(ctx context.Context, id string, contentType s
 // Corresponds with POST /api/benchmarks/{id}/provision (the `Provision` operationId).
 func (c *Client) Provision(ctx context.Context, id string, body ProvisionJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewProvisionRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ScoreWithBody Queue a run that judges patches made elsewhere
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/benchmarks/{id}/score (the `Score` operationId).
+func (c *Client) ScoreWithBody(ctx context.Context, id string, params *ScoreParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewScoreRequestWithBody(c.Server, id, params, contentType, body)
 	if err != nil {
 		return nil, err
 	}
@@ -903,6 +1065,40 @@ func (c *Client) FollowRun(ctx context.Context, id string, params *FollowRunPara
 	return c.Client.Do(req)
 }
 
+// RescoreRunWithBody Judge an ended run's patches again, as a new run
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/runs/{id}/rescore (the `RescoreRun` operationId).
+func (c *Client) RescoreRunWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRescoreRunRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RescoreRun Judge an ended run's patches again, as a new run
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/runs/{id}/rescore (the `RescoreRun` operationId).
+func (c *Client) RescoreRun(ctx context.Context, id string, body RescoreRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRescoreRunRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // RestartRun Submit an ended run's request again, as a new run
 //
 // Corresponds with POST /api/runs/{id}/restart (the `RestartRun` operationId).
@@ -1038,6 +1234,114 @@ func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn
 	return c.Client.Do(req)
 }
 
+// NewGetAuditRequest constructs an http.Request for the GetAudit method
+func NewGetAuditRequest(server string, id string, params *GetAuditParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/benchmarks/" + pathParam0 + "/audit"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Task != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "task", *params.Task, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewStartAuditRequest calls the generic StartAudit builder with application/json body
+func NewStartAuditRequest(server string, id string, body StartAuditJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStartAuditRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewStartAuditRequestWithBody constructs an http.Request for the StartAudit method, with any body, and a specified content type
+func NewStartAuditRequestWithBody(server string, id string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/benchmarks/" + pathParam0 + "/audit"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewProvisionRequest calls the generic Provision builder with application/json body
 func NewProvisionRequest(server string, id string, body ProvisionJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -1073,6 +1377,69 @@ func NewProvisionRequestWithBody(server string, id string, contentType string, b
 	queryURL, err := serverURL.Parse(operationPath)
 	if err != nil {
 		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewScoreRequestWithBody constructs an http.Request for the Score method, with any body, and a specified content type
+func NewScoreRequestWithBody(server string, id string, params *ScoreParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/benchmarks/" + pathParam0 + "/score"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Stages != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "stages", *params.Stages, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
 	}
 
 	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
@@ -1419,6 +1786,53 @@ func NewFollowRunRequest(server string, id string, params *FollowRunParams) (*ht
 		}
 
 	}
+
+	return req, nil
+}
+
+// NewRescoreRunRequest calls the generic RescoreRun builder with application/json body
+func NewRescoreRunRequest(server string, id string, body RescoreRunJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRescoreRunRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewRescoreRunRequestWithBody constructs an http.Request for the RescoreRun method, with any body, and a specified content type
+func NewRescoreRunRequestWithBody(server string, id string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/runs/" + pathParam0 + "/rescore"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -1805,6 +2219,27 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
+	// GetAuditWithResponse List what audits have found
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/benchmarks/{id}/audit (the `GetAudit` operationId).
+	GetAuditWithResponse(ctx context.Context, id string, params *GetAuditParams, reqEditors ...RequestEditorFn) (*GetAuditResponse, error)
+
+	// StartAuditWithBodyWithResponse Queue noop and oracle on a benchmark's tasks
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
+	StartAuditWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartAuditResponse, error)
+
+	// StartAuditWithResponse Queue noop and oracle on a benchmark's tasks
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
+	StartAuditWithResponse(ctx context.Context, id string, body StartAuditJSONRequestBody, reqEditors ...RequestEditorFn) (*StartAuditResponse, error)
+
 	// ProvisionWithBodyWithResponse Download a benchmark's repositories and tools, with progress
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -1818,6 +2253,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/benchmarks/{id}/provision (the `Provision` operationId).
 	ProvisionWithResponse(ctx context.Context, id string, body ProvisionJSONRequestBody, reqEditors ...RequestEditorFn) (*ProvisionResponse, error)
+
+	// ScoreWithBodyWithResponse Queue a run that judges patches made elsewhere
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/benchmarks/{id}/score (the `Score` operationId).
+	ScoreWithBodyWithResponse(ctx context.Context, id string, params *ScoreParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ScoreResponse, error)
 
 	// ListTasksWithResponse List a benchmark's tasks
 	//
@@ -1881,6 +2323,20 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /api/runs/{id}/events (the `FollowRun` operationId).
 	FollowRunWithResponse(ctx context.Context, id string, params *FollowRunParams, reqEditors ...RequestEditorFn) (*FollowRunResponse, error)
+
+	// RescoreRunWithBodyWithResponse Judge an ended run's patches again, as a new run
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/runs/{id}/rescore (the `RescoreRun` operationId).
+	RescoreRunWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RescoreRunResponse, error)
+
+	// RescoreRunWithResponse Judge an ended run's patches again, as a new run
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/runs/{id}/rescore (the `RescoreRun` operationId).
+	RescoreRunWithResponse(ctx context.Context, id string, body RescoreRunJSONRequestBody, reqEditors ...RequestEditorFn) (*RescoreRunResponse, error)
 
 	// RestartRunWithResponse Submit an ended run's request again, as a new run
 	//
@@ -1946,6 +2402,102 @@ type ClientWithResponsesInterface interface {
 	GetReadinessWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetReadinessResponse, error)
 }
 
+type GetAuditResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *AuditList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetAuditResponse) GetJSON200() *AuditList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetAuditResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetAuditResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetAuditResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetAuditResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetAuditResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type StartAuditResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *RunList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r StartAuditResponse) GetJSON201() *RunList {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r StartAuditResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StartAuditResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StartAuditResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StartAuditResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StartAuditResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ProvisionResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -1981,6 +2533,54 @@ func (r ProvisionResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ProvisionResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ScoreResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Run
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r ScoreResponse) GetJSON201() *Run {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ScoreResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ScoreResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ScoreResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ScoreResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ScoreResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -2351,6 +2951,54 @@ func (r FollowRunResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r FollowRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RescoreRunResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Run
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r RescoreRunResponse) GetJSON201() *Run {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RescoreRunResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RescoreRunResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RescoreRunResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RescoreRunResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RescoreRunResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -2782,6 +3430,45 @@ func (r GetReadinessResponse) ContentType() string {
 	return ""
 }
 
+// GetAuditWithResponse List what audits have found
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/benchmarks/{id}/audit (the `GetAudit` operationId).
+func (c *ClientWithResponses) GetAuditWithResponse(ctx context.Context, id string, params *GetAuditParams, reqEditors ...RequestEditorFn) (*GetAuditResponse, error) {
+	rsp, err := c.GetAudit(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetAuditResponse(rsp)
+}
+
+// StartAuditWithBodyWithResponse Queue noop and oracle on a benchmark's tasks
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
+func (c *ClientWithResponses) StartAuditWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartAuditResponse, error) {
+	rsp, err := c.StartAuditWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartAuditResponse(rsp)
+}
+
+// StartAuditWithResponse Queue noop and oracle on a benchmark's tasks
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
+func (c *ClientWithResponses) StartAuditWithResponse(ctx context.Context, id string, body StartAuditJSONRequestBody, reqEditors ...RequestEditorFn) (*StartAuditResponse, error) {
+	rsp, err := c.StartAudit(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartAuditResponse(rsp)
+}
+
 // ProvisionWithBodyWithResponse Download a benchmark's repositories and tools, with progress
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -2806,6 +3493,19 @@ func (c *ClientWithResponses) ProvisionWithResponse(ctx context.Context, id stri
 		return nil, err
 	}
 	return ParseProvisionResponse(rsp)
+}
+
+// ScoreWithBodyWithResponse Queue a run that judges patches made elsewhere
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/benchmarks/{id}/score (the `Score` operationId).
+func (c *ClientWithResponses) ScoreWithBodyWithResponse(ctx context.Context, id string, params *ScoreParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ScoreResponse, error) {
+	rsp, err := c.ScoreWithBody(ctx, id, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseScoreResponse(rsp)
 }
 
 // ListTasksWithResponse List a benchmark's tasks
@@ -2925,6 +3625,32 @@ func (c *ClientWithResponses) FollowRunWithResponse(ctx context.Context, id stri
 	return ParseFollowRunResponse(rsp)
 }
 
+// RescoreRunWithBodyWithResponse Judge an ended run's patches again, as a new run
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/runs/{id}/rescore (the `RescoreRun` operationId).
+func (c *ClientWithResponses) RescoreRunWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RescoreRunResponse, error) {
+	rsp, err := c.RescoreRunWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRescoreRunResponse(rsp)
+}
+
+// RescoreRunWithResponse Judge an ended run's patches again, as a new run
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/runs/{id}/rescore (the `RescoreRun` operationId).
+func (c *ClientWithResponses) RescoreRunWithResponse(ctx context.Context, id string, body RescoreRunJSONRequestBody, reqEditors ...RequestEditorFn) (*RescoreRunResponse, error) {
+	rsp, err := c.RescoreRun(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRescoreRunResponse(rsp)
+}
+
 // RestartRunWithResponse Submit an ended run's request again, as a new run
 //
 // Returns a wrapper object for the known response body format(s).
@@ -3042,6 +3768,72 @@ func (c *ClientWithResponses) GetReadinessWithResponse(ctx context.Context, reqE
 	return ParseGetReadinessResponse(rsp)
 }
 
+// ParseGetAuditResponse parses an HTTP response from a GetAuditWithResponse call
+func ParseGetAuditResponse(rsp *http.Response) (*GetAuditResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetAuditResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest AuditList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseStartAuditResponse parses an HTTP response from a StartAuditWithResponse call
+func ParseStartAuditResponse(rsp *http.Response) (*StartAuditResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StartAuditResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest RunList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseProvisionResponse parses an HTTP response from a ProvisionWithResponse call
 func ParseProvisionResponse(rsp *http.Response) (*ProvisionResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -3056,6 +3848,39 @@ func ParseProvisionResponse(rsp *http.Response) (*ProvisionResponse, error) {
 	}
 
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseScoreResponse parses an HTTP response from a ScoreWithResponse call
+func ParseScoreResponse(rsp *http.Response) (*ScoreResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ScoreResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
@@ -3309,6 +4134,39 @@ func ParseFollowRunResponse(rsp *http.Response) (*FollowRunResponse, error) {
 	}
 
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRescoreRunResponse parses an HTTP response from a RescoreRunWithResponse call
+func ParseRescoreRunResponse(rsp *http.Response) (*RescoreRunResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RescoreRunResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {

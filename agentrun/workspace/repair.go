@@ -1,0 +1,86 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	hunkHeader = regexp.MustCompile(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
+	// Git drops a path's first name, so it would take /etc/x for etc/x.
+	outsideHeader = regexp.MustCompile(`^(?:---|\+\+\+) "?((?:/|\.\./)[^\t\r\n"]*)`)
+	crlfHeader    = regexp.MustCompile(`^(diff --git |--- )[^\n]*\r\n`)
+	firstHeader   = regexp.MustCompile(`(?m)^(diff --git |--- )`)
+)
+
+// Repair undoes what saving a patch as text does to it: a byte order mark,
+// CRLF on every line, and white space trimmed from its end. Git still checks
+// every line, so a patch that was really cut short does not apply.
+func Repair(patch []byte) []byte {
+	patch = bytes.TrimPrefix(patch, []byte("\ufeff"))
+	if len(bytes.TrimSpace(patch)) == 0 {
+		return nil
+	}
+	// Git never ends a header with CR, whatever the file's own line ends are.
+	if at := firstHeader.FindIndex(patch); at != nil && crlfHeader.Match(patch[at[0]:]) {
+		patch = bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n"))
+	}
+	patch = bytes.Clone(patch)
+	if !bytes.HasSuffix(patch, []byte("\n")) {
+		patch = append(patch, '\n')
+	}
+	const mostContext = 10
+	switch s := scanPatch(patch); {
+	case s.oldLeft == s.newLeft && s.oldLeft > 0 && s.oldLeft <= mostContext:
+		return append(patch, strings.Repeat(" \n", s.oldLeft)...)
+	case s.inBinary && !bytes.HasSuffix(patch, []byte("\n\n")):
+		return append(patch, '\n')
+	}
+	return patch
+}
+
+// patchScan reads a patch line by line, telling its headers from its content.
+type patchScan struct {
+	// oldLeft and newLeft are the lines that the present hunk still owes.
+	oldLeft, newLeft int
+	inBinary         bool
+	outside          string
+}
+
+func scanPatch(patch []byte) (s patchScan) {
+	for line := range bytes.Lines(patch) {
+		s.line(line)
+	}
+	return s
+}
+
+func (s *patchScan) line(line []byte) {
+	if s.oldLeft > 0 || s.newLeft > 0 {
+		if line[0] != '+' && line[0] != '\\' {
+			s.oldLeft--
+		}
+		if line[0] != '-' && line[0] != '\\' {
+			s.newLeft--
+		}
+		return
+	}
+	if m := hunkHeader.FindSubmatch(line); m != nil {
+		s.oldLeft, _ = strconv.Atoi(cmp.Or(string(m[1]), "1"))
+		s.newLeft, _ = strconv.Atoi(cmp.Or(string(m[2]), "1"))
+	} else if m := outsideHeader.FindSubmatch(line); m != nil && !strings.HasPrefix(string(m[1])+" ", "/dev/null ") {
+		s.outside = string(m[1])
+	} else if bytes.HasPrefix(line, []byte("GIT binary patch")) || bytes.HasPrefix(line, []byte("diff --git ")) {
+		s.inBinary = line[0] == 'G'
+	}
+}
+
+func (s patchScan) err() error {
+	if s.outside == "" {
+		return nil
+	}
+	return fmt.Errorf("%w: the path %.200q is outside the workspace", ErrBadPatch, s.outside)
+}

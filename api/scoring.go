@@ -1,0 +1,80 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"assay/jobs"
+)
+
+// RescoreRequest says how to judge a run again.
+type RescoreRequest struct {
+	Stages []string `json:"stages,omitempty" maxItems:"100" doc:"The default is the old run's. The one name all stands for every stage."`
+}
+
+// AuditRequest says what to audit.
+type AuditRequest struct {
+	Tasks []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+}
+
+// RunList is the runs that a request started.
+type RunList struct {
+	Items []jobs.Run `json:"items" nullable:"false"`
+}
+
+// AuditList is what audits have found.
+type AuditList struct {
+	Items []jobs.TaskAudit `json:"items" nullable:"false"`
+}
+
+// scoreInput takes its body as a stream, which has a larger limit than JSON requests.
+type scoreInput struct {
+	ByID
+	Stages []string `query:"stages" doc:"Run only these of the benchmark's stages."`
+	file   io.Reader
+}
+
+// Resolve implements [huma.Resolver].
+func (in *scoreInput) Resolve(ctx huma.Context) []error {
+	in.file = ctx.BodyReader()
+	return nil
+}
+
+func (s *server) addScoring() {
+	score := created(operation("score", http.MethodPost, "/api/benchmarks/{id}/score", "Queue a run that judges patches made elsewhere"))
+	route(s, score, func(ctx context.Context, in *scoreInput) (jobs.Run, error) {
+		return s.Runs.Score(ctx, in.ID, in.Stages, in.file)
+	})
+	// Documented afterwards, or Huma would read the body itself.
+	s.api.OpenAPI().Paths[score.Path].Post.RequestBody = &huma.RequestBody{
+		Required: true, Description: "A SWE-bench predictions file: JSON Lines, a list, or an object keyed by id.",
+		Content: map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}},
+	}
+
+	route(s, created(operation("rescoreRun", http.MethodPost, "/api/runs/{id}/rescore", "Judge an ended run's patches again, as a new run")),
+		func(ctx context.Context, in *struct {
+			ByID
+			Body *RescoreRequest
+		},
+		) (jobs.Run, error) {
+			return s.Runs.Rescore(ctx, in.ID, cmp.Or(in.Body, &RescoreRequest{}).Stages)
+		})
+	route(s, created(operation("startAudit", http.MethodPost, "/api/benchmarks/{id}/audit", "Queue noop and oracle on a benchmark's tasks")),
+		func(ctx context.Context, in *struct {
+			ByID
+			Body *AuditRequest
+		},
+		) (list RunList, err error) {
+			list.Items, err = s.Runs.Audit(ctx, in.ID, cmp.Or(in.Body, &AuditRequest{}).Tasks)
+			return list, err
+		})
+	route(s, operation("getAudit", http.MethodGet, "/api/benchmarks/{id}/audit", "List what audits have found"),
+		func(ctx context.Context, in *TaskQuery) (list AuditList, err error) {
+			list.Items, err = s.Runs.Audits(ctx, in.ID, in.Tasks)
+			return list, err
+		})
+}

@@ -1,0 +1,119 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/propagation"
+
+	"assay/artifacts"
+	"assay/artifacts/result"
+	"assay/jobs/library"
+	"assay/jobs/store"
+	"assay/plugins"
+	"assay/plugins/sdk"
+)
+
+// create stores a run with the trials that build makes. build may put objects
+// under the run's prefix; they are removed if the run is not stored.
+func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build func(*store.Run) ([]*store.Trial, error)) (Run, error) {
+	ctx, span := tracer.Start(ctx, "submit run")
+	defer span.End()
+	carrier := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(ctx, carrier)
+	run := &store.Run{
+		ID: newID(), Status: store.RunQueued, Queue: s.queue, Settings: p.settings,
+		Traceparent: carrier["traceparent"], RestartOf: restartOf,
+	}
+	span.SetAttributes(attribute.String("assay.run.id", run.ID))
+
+	trials, err := build(run)
+	if err != nil {
+		return Run{}, errors.Join(err, s.Objects.DeletePrefix(context.WithoutCancel(ctx), artifacts.RunPrefix(run.ID)))
+	}
+	for i, t := range trials {
+		t.Position = i + 1
+	}
+	// The objects stay if this fails, since the commit may have gone through.
+	if err := s.Store.Create(ctx, run, trials); err != nil {
+		return Run{}, fmt.Errorf("store the run: %w", err)
+	}
+	req := run.Settings.Request
+	s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", req.Benchmark, "agent", req.Agent, "trials", len(trials))
+	return s.Get(ctx, run.ID)
+}
+
+// repeated lists every task once before any twice, so a run cut short is still even.
+func (p *plan) repeated(run *store.Run) ([]*store.Trial, error) {
+	var trials []*store.Trial
+	for _, task := range p.tasks {
+		t, err := p.trial(run, task, 1)
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, t)
+	}
+	for repeat := 2; repeat <= *p.settings.Request.Repeats; repeat++ {
+		for _, first := range trials[:len(p.tasks)] {
+			t := *first
+			t.ID = newID()
+			t.Record.ID, t.Record.Repeat = t.ID, repeat
+			trials = append(trials, &t)
+		}
+	}
+	return trials, nil
+}
+
+func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, error) {
+	req := p.settings.Request
+	prompt, err := plugins.Prompt(p.benchmark.Benchmark, task)
+	if err != nil {
+		return nil, &Refusal{"tasks", err}
+	}
+	repo := p.set.Repositories[task.Repository]
+	pin := library.Repository{Benchmark: p.benchmark, Name: task.Repository, Repository: repo}.Pin()
+	record := result.Trial{
+		FormatVersion: result.FormatVersion, ID: newID(), RunID: run.ID, TaskKey: task.Key, Repeat: repeat,
+		PairKey: cmp.Or(task.PairKey, task.Key), ClusterKey: pin, Facets: p.facets(task), TraceID: traceID(run),
+		Benchmark: req.Benchmark, Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup,
+		Provenance: result.Provenance{AssayVersion: p.version, DataPin: pin, Concurrency: slots},
+	}
+	// Nobody knows what the maker of a prediction was told.
+	if p.settings.Origin != store.OriginScore {
+		record.Provenance.PromptSHA256 = new(fmt.Sprintf("%x", sha256.Sum256([]byte(prompt))))
+	}
+	return &store.Trial{
+		ID: record.ID, Record: unstarted(record, p.settings), Phase: store.PhaseBaseline,
+		Task: store.Task{Task: task, Repository: repo, Prompt: prompt, Fingerprint: p.fingerprint(task)},
+	}, nil
+}
+
+// unstarted keeps who a trial is, and drops all that a try has measured.
+func unstarted(t result.Trial, settings store.Settings) result.Trial {
+	p := t.Provenance
+	return result.Trial{
+		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat, PairKey: t.PairKey,
+		ClusterKey: t.ClusterKey, Facets: t.Facets, Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider, Model: t.Model,
+		Setup: t.Setup, TraceID: t.TraceID, Try: t.Try,
+		Status: result.Queued, Judgement: unjudged(settings), Artifacts: []result.Artifact{},
+		Provenance: result.Provenance{
+			AssayVersion: p.AssayVersion, DataPin: p.DataPin, PromptSHA256: p.PromptSHA256, Concurrency: p.Concurrency,
+			Plugins: map[string]string{}, Toolchain: map[string]string{},
+		},
+	}
+}
+
+func unjudged(settings store.Settings) result.Judgement {
+	j := result.Judgement{Evidence: result.EvidenceNone}
+	for _, stage := range settings.Stages {
+		j.Stages = append(j.Stages, result.Stage{ID: stage.Metric, Gate: !stage.Capture, Status: result.StagePending})
+	}
+	return j
+}
+
+func newID() string { return uuid.Must(uuid.NewV7()).String() }

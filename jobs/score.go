@@ -1,0 +1,174 @@
+package jobs
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"assay/agentrun/workspace"
+	"assay/artifacts"
+	"assay/artifacts/result"
+	"assay/jobs/predictions"
+	"assay/jobs/store"
+	"assay/plugins/sdk"
+)
+
+// PredictionsAgent is the agent of a run whose patches were made elsewhere.
+const PredictionsAgent = "predictions"
+
+// Score queues a run that judges the patches in a predictions file. Several
+// for one task become its repeats.
+func (s *Service) Score(ctx context.Context, benchmark string, stages []string, file io.Reader) (Run, error) {
+	given, err := predictions.Read(file)
+	if err != nil {
+		return Run{}, &Refusal{"predictions", err}
+	} else if len(given) > MaxTrials {
+		return Run{}, refusef("predictions", "the file has %d predictions; the limit is %d", len(given), MaxTrials)
+	}
+	p, err := s.planTasks(ctx, store.RunRequest{Benchmark: benchmark, Agent: PredictionsAgent, Stages: stages, Model: given[0].Model})
+	if err != nil {
+		return Run{}, err
+	}
+	tasks := p.byKey()
+	if err := checkIDs(given, tasks, p.tasks); err != nil {
+		return Run{}, err
+	}
+	p.settings.Origin = store.OriginScore
+	req := &p.settings.Request
+	repeats := map[string]int{}
+	for _, g := range given {
+		if repeats[g.ID]++; repeats[g.ID] == 1 {
+			req.Tasks = append(req.Tasks, g.ID)
+		}
+		if req.Repeats = new(max(*req.Repeats, repeats[g.ID])); g.Model != req.Model {
+			req.Model = "" // each trial has its own
+		}
+	}
+
+	clear(repeats)
+	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
+		for _, g := range given {
+			repeats[g.ID]++
+			t, err := p.trial(run, tasks[g.ID], repeats[g.ID])
+			if err != nil {
+				return nil, err
+			}
+			t.Phase, t.Record.Model = store.PhaseEvaluate, nullable(g.Model)
+			t.Record.ArtifactPrefix = artifacts.TryPrefix(run.ID, g.ID, t.Record.Repeat, 1)
+			files := map[string][]byte{result.PatchFile: workspace.Repair(g.Patch)}
+			if !bytes.Equal(files[result.PatchFile], g.Patch) {
+				files[result.SubmittedPatchFile] = g.Patch
+			}
+			for name, content := range files {
+				a, err := s.Objects.Put(ctx, t.Record.ArtifactPrefix, name, bytes.NewReader(content))
+				if err != nil {
+					return nil, err
+				}
+				t.Record.AddArtifacts(a)
+			}
+			trials = append(trials, t)
+		}
+		return trials, nil
+	})
+}
+
+func checkIDs(given []predictions.Prediction, known map[string]sdk.Task, tasks []sdk.Task) error {
+	const most = 10
+	var problems []string
+	for _, g := range given {
+		if _, ok := known[g.ID]; ok {
+			continue
+		}
+		if len(problems) == most {
+			problems = append(problems, "and more")
+			break
+		}
+		var near []string
+		for _, t := range tasks {
+			if len(near) < 3 && strings.Contains(t.Key, g.ID) {
+				near = append(near, t.Key)
+			}
+		}
+		hint := "assay tasks lists the valid ones, such as " + tasks[0].Key
+		if len(near) > 0 {
+			hint = "did you mean " + strings.Join(near, " or ") + "?"
+		}
+		problems = append(problems, fmt.Sprintf("line %d: unknown instance_id %.100q; %s", g.Line, g.ID, hint))
+	}
+	if len(problems) > 0 {
+		return refusef("predictions", "%s", strings.Join(problems, "\n"))
+	}
+	return nil
+}
+
+// Rescore queues a new run that judges an ended run's stored patches again,
+// with the benchmark as it is today. Without stages, it uses the old run's.
+func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run, error) {
+	old, err := s.ended(ctx, id)
+	if err != nil {
+		return Run{}, err
+	}
+	req := old.Settings.Request
+	if req.Tasks = nil; len(stages) > 0 {
+		req.Stages = stages
+	}
+	p, err := s.planTasks(ctx, req)
+	if err != nil {
+		return Run{}, err
+	}
+	p.settings.Request.Tasks, p.settings.ProviderURL = old.Settings.Request.Tasks, old.Settings.ProviderURL
+	p.settings.Origin, p.settings.RescoreOf = store.OriginRescore, &old.ID
+	sources, err := s.Store.Trials(ctx, old.ID, 0, math.MaxInt32)
+	if err != nil {
+		return Run{}, err
+	}
+	tasks := p.byKey()
+	for _, source := range sources {
+		if _, ok := tasks[source.Record.TaskKey]; !ok {
+			return Run{}, conflict(fmt.Sprintf("the benchmark %s no longer has the task %s", req.Benchmark, source.Record.TaskKey))
+		}
+	}
+	// A patch counts only if its agent came to an end of its own.
+	if !slices.ContainsFunc(sources, func(t *store.Trial) bool { return t.Phase == store.PhaseEvaluate }) {
+		return Run{}, conflict("no trial of the run has a patch to judge")
+	}
+
+	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
+		for _, source := range sources {
+			t, err := p.trial(run, tasks[source.Record.TaskKey], source.Record.Repeat)
+			if err != nil {
+				return nil, err
+			}
+			inherit(t, source)
+			if err := s.moveEvidence(ctx, &t.Record, artifacts.TryPrefix(run.ID, t.Record.TaskKey, t.Record.Repeat, 1)); err != nil {
+				return nil, err
+			}
+			trials = append(trials, t)
+		}
+		return trials, nil
+	})
+}
+
+// inherit gives a new trial all that an old one's agent did. One without a
+// patch keeps its outcome too, so that the two runs have the same denominator.
+func inherit(t, source *store.Trial) {
+	fresh := t.Record
+	t.Phase, t.Task.Prompt, t.Record = source.Phase, source.Task.Prompt, source.Record
+	r := &t.Record
+	r.ID, r.RunID, r.TraceID, r.Facets, r.Try = fresh.ID, fresh.RunID, fresh.TraceID, fresh.Facets, 0
+	if t.Phase != store.PhaseEvaluate {
+		return
+	}
+	r.Status, r.Judgement, r.CodeBLEU = result.Queued, fresh.Judgement, nil
+	r.StartedAt, r.FinishedAt, r.BaselineSeconds, r.EvaluateSeconds, r.OverheadSeconds = nil, nil, nil, nil, nil
+	r.Provenance.AssayVersion = fresh.Provenance.AssayVersion
+	for name := range r.Provenance.Plugins {
+		if strings.HasPrefix(name, string(sdk.KindMetric)+"/") {
+			delete(r.Provenance.Plugins, name)
+		}
+	}
+}
