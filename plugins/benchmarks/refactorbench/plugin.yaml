@@ -42,7 +42,9 @@ benchmark:
             requests-ntlm==1.3.0, resolvelib==1.0.1, urllib3==2.2.2, xmltodict==0.13.0]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          args: [test/units]
+          pythonPath: [lib, test/lib, test]
+          testTimeoutSeconds: 30
 
     celery:
       source: {data: repositories/celery_refactor}
@@ -61,7 +63,8 @@ benchmark:
             vine==5.1.0, wcwidth==0.2.13, zope-event==5.0, zope-interface==7.0.3]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          testFiles: [t/*]
+          testTimeoutSeconds: 30
 
     django:
       source: {data: repositories/django_refactor}
@@ -74,7 +77,24 @@ benchmark:
             pillow==10.4.0, pycparser==2.22, pyyaml==6.0.2, sqlparse==0.5.1, tblib==3.0.0, tzdata==2024.1]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          script: tests/runtests.py
+          args: [--parallel=1, --noinput]
+          importSetup: |
+            import django.conf
+            apps = "admin admindocs auth contenttypes flatpages humanize messages redirects sessions sitemaps sites staticfiles"
+            django.conf.settings.configure(
+                INSTALLED_APPS=["django.contrib." + app for app in apps.split()],
+                DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}},
+            )
+            django.setup()
+          testFiles: ["!django/*"]
+          select:
+            files: [tests/*/test*.py]
+            exclude: [tests/gis_tests/*, tests/postgres_tests/*, tests/test_runner_apps/*]
+            maxTests: 1500
+            slow: {tests/admin_scripts/*: 15, tests/admin_views/*: 4}
+            smoke: [tests/basic/tests.py]
+          testTimeoutSeconds: 60
 
     fastapi:
       source: {data: repositories/fastapi_refactor}
@@ -93,7 +113,8 @@ benchmark:
             ujson==5.10.0, uvicorn==0.30.6, werkzeug==3.0.4]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          args: [tests]
+          testTimeoutSeconds: 30
 
     flask:
       source: {data: repositories/flask_refactor}
@@ -106,7 +127,8 @@ benchmark:
             werkzeug==3.0.3]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          timeoutSeconds: 120
+          testTimeoutSeconds: 20
 
     requests:
       source: {data: repositories/requests_refactor}
@@ -123,7 +145,7 @@ benchmark:
             werkzeug==3.0.4]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          testTimeoutSeconds: 30
 
     salt:
       source: {data: repositories/salt_refactor}
@@ -147,7 +169,14 @@ benchmark:
             werkzeug==3.0.4, yarl==1.11.1, zipp==3.20.1]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          args: [tests/pytests/unit, tests/unit]
+          loaders: [salt/modules/*, salt/states/*, salt/runners/*, salt/utils/*, salt/wheel/*]
+          testFiles: ["!salt/*"]
+          select:
+            files: [tests/pytests/unit/*test_*.py, tests/unit/*test_*.py]
+            maxTests: 600
+            smoke: [tests/pytests/unit/utils/test_data.py]
+          testTimeoutSeconds: 30
 
     scrapy:
       source: {data: repositories/scrapy_refactor}
@@ -167,7 +196,13 @@ benchmark:
             zope-interface==7.0.3, zstandard==0.23.0]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          args: [tests]
+          testFiles: ["!scrapy/*"]
+          select:
+            files: [tests/test_*.py]
+            maxTests: 600
+            smoke: [tests/test_utils_url.py]
+          testTimeoutSeconds: 60
 
     tornado:
       source: {data: repositories/tornado_refactor}
@@ -178,4 +213,6 @@ benchmark:
           pypi: [iniconfig==2.0.0, packaging==24.1, pluggy==1.5.0, pytest==8.3.3]
       options:
         pytest_suite:
-          timeoutSeconds: 600
+          args: [tornado/test, -o, python_files=*_test.py]
+          testFiles: [tornado/test/*]
+          testTimeoutSeconds: 30

@@ -1,118 +1,120 @@
-// Package pytestsuite is the metric that runs a project's own tests with pytest.
+// Package pytestsuite is the metric that checks that a Python project still
+// imports, and runs its own tests.
 package pytestsuite
 
 import (
 	"context"
-	_ "embed"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
-	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
+	"assay/plugins/evaluation/pytest_suite/testedits"
 	"assay/plugins/sdk"
 )
 
-//go:embed driver.py
-var driver []byte
-
-type options struct {
-	Args           []string `json:"args"`
-	Selected       bool     `json:"selected"`
-	PythonPath     []string `json:"pythonPath"`
-	TestFiles      []string `json:"testFiles"`
-	TimeoutSeconds int      `json:"timeoutSeconds"`
-}
-
-// job is what driver.py reads.
-type job struct {
-	Report     string   `json:"report"`
-	Args       []string `json:"args"`
-	Only       []string `json:"only"`
-	PythonPath []string `json:"pythonPath"`
-	Baseline   string   `json:"baseline"`
-	Compile    []string `json:"compile"`
-}
-
 // Run is the metric's module.
-func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
-	opts := options{TimeoutSeconds: 600, PythonPath: []string{"."}}
-	if info, err := os.Stat(filepath.Join(req.Baseline, "src")); err == nil && info.IsDir() {
-		opts.PythonPath = []string{"src", "."}
-	}
-	if err := req.Options.Decode(&opts); err != nil {
-		return sdk.Response{}, err
-	}
-	restored, err := restoreTests(req, opts.TestFiles)
+func Run(ctx context.Context, req sdk.Request, log io.Writer) (resp sdk.Response, err error) {
+	opts, err := readOptions(req)
 	if err != nil {
-		return sdk.Response{}, fmt.Errorf("restore the tests: %w", err)
+		return resp, err
 	}
-	for _, path := range restored {
-		fmt.Fprintf(log, "[assay: the patch's edit to %q is left out of this run]\n", path)
+	if req.Op == sdk.OpPlan {
+		resp.Plan, err = plan(req, opts, log)
+	} else {
+		resp.Suite, err = test(ctx, req, opts, log)
 	}
+	return resp, err
+}
 
-	j := job{
-		Args: slices.Concat([]string{"-q", "--tb=short", "--color=no", "-p", "no:cacheprovider", "--continue-on-collection-errors", "--maxfail=0"}, opts.Args),
-		Only: req.Only, PythonPath: opts.PythonPath, Baseline: req.Baseline,
+func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*sdk.Suite, error) {
+	edits, err := testedits.Reconcile(ctx, req, opts.TestFiles, log)
+	if err != nil {
+		return nil, fmt.Errorf("reconcile the edits to the tests: %w", err)
 	}
-	for _, c := range req.Changes {
-		if strings.HasSuffix(c.Path, ".py") && c.Status != sdk.Deleted {
-			j.Compile = append(j.Compile, c.Path)
+	r := &runner{opts: opts, log: log, deadline: time.Now().Add(time.Duration(opts.TimeoutSeconds) * time.Second)}
+	suite := &sdk.Suite{Selected: opts.Selected, Tests: map[string]sdk.Outcome{}, Outputs: map[string]any{}}
+	maps.Copy(suite.Outputs, edits.Outputs())
+	j := job{Args: opts.Args, Script: opts.Script, Added: addedAtRoots(req, opts.PythonPath)}
+
+	// Only is for running tests again, on a tree that has passed this check.
+	if len(req.Changes) > 0 && req.Only == nil {
+		if suite.Message, err = checkBuild(ctx, r, req, j.Added, suite.Outputs); err != nil || suite.Message != "" {
+			return suite, err
 		}
 	}
-	suite, err := runDriver(ctx, req.Workspace, j, time.Duration(opts.TimeoutSeconds)*time.Second, log)
-	if err != nil {
-		return sdk.Response{}, err
+	if j.Files, j.Only = scope(req, edits); j.Files != nil && len(j.Files) == 0 {
+		suite.Built, suite.Complete = true, true
+		return suite, nil
 	}
-	suite.Selected = opts.Selected
-	suite.Outputs = map[string]any{"testEditsIgnored": restored}
-	return sdk.Response{Suite: suite}, nil
+
+	driver := "run_pytest"
+	if opts.Script != "" {
+		driver = "run_script"
+	}
+	rep, err := r.run(ctx, driver, req.Workspace, j)
+	if err != nil {
+		return nil, err
+	}
+	for id, outcome := range rep.outcomes {
+		record(suite.Tests, edits.BaselineID(id), outcome)
+	}
+	suite.Built = rep.collected || rep.timedOut
+	suite.Complete, suite.TimedOut, suite.Message = rep.finished && suite.Built, rep.timedOut, rep.ending
+	// A few chosen files may all need something that is absent, but not a whole suite.
+	if j.Files == nil && rep.finished && rep.count == 0 && len(rep.uncollected) > 0 {
+		suite.Built, suite.Complete, suite.Message = false, false, "no test file imports; the first is "+rep.uncollected[0]
+	}
+	suite.Outputs["filesNotLoaded"], suite.Outputs["hung"], suite.Outputs["crashed"] = head(rep.uncollected), head(rep.hung), head(rep.crashed)
+	return suite, nil
 }
 
-func runDriver(ctx context.Context, workspace string, j job, limit time.Duration, log io.Writer) (*sdk.Suite, error) {
-	dir, err := os.MkdirTemp("", "assay-pytest-")
-	if err != nil {
-		return nil, err
+// scope returns the test files to run, or nil for all, and for some of them the only tests.
+func scope(req sdk.Request, edits testedits.Result) (files []string, only map[string][]string) {
+	switch {
+	case req.Only != nil:
+		only = map[string][]string{}
+		for _, id := range req.Only {
+			name, _, _ := strings.Cut(id, "::")
+			only[name] = append(only[name], id)
+		}
+		files = slices.Sorted(maps.Keys(only))
+		// In an edited file, a test may go by another id.
+		for _, c := range req.Changes {
+			delete(only, c.Path)
+		}
+	case req.Plan != nil && req.Plan.Selected:
+		files = req.Plan.Units
+	default:
+		return nil, nil
 	}
-	defer os.RemoveAll(dir)
-	// Kept open, since a test may clean out the temporary folder.
-	report, err := os.Create(filepath.Join(dir, "report.jsonl"))
-	if err != nil {
-		return nil, err
-	}
-	defer report.Close()
-	j.Report = report.Name()
-	script, jobFile := filepath.Join(dir, "driver.py"), filepath.Join(dir, "job.json")
-	data, err := json.Marshal(j)
-	if err := errors.Join(err, os.WriteFile(script, driver, 0o644), os.WriteFile(jobFile, data, 0o644)); err != nil {
-		return nil, err
-	}
+	return append([]string{}, edits.WorkspaceUnits(files)...), only
+}
 
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	cmd := exec.CommandContext(ctx, "python", "-s", script, jobFile)
-	cmd.Dir = workspace
-	// Without autoload, a patch cannot bring in a pytest plugin through package metadata.
-	cmd.Env = append(os.Environ(), "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
-	cmd.Stdout, cmd.Stderr = log, log
-	// A group of its own, so that a test that signals its group spares this module.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("the benchmark's environment must supply python and pytest: %w", err)
+// addedAtRoots lists the modules and packages that the patch added at the top of the import path.
+func addedAtRoots(req sdk.Request, roots []string) []string {
+	added := map[string]bool{}
+	for _, c := range req.Changes {
+		for _, root := range roots {
+			rest, err := filepath.Rel(root, c.Path)
+			if err != nil || !filepath.IsLocal(rest) || c.Status != sdk.Added {
+				continue
+			}
+			first, _, _ := strings.Cut(rest, "/")
+			name, _, _ := strings.Cut(first, ".")
+			has := func(name string) bool {
+				_, err := os.Lstat(filepath.Join(req.Baseline, root, name))
+				return err == nil
+			}
+			if ext := path.Ext(first); slices.Contains([]string{"", ".py", ".so"}, ext) && !has(name) && !has(name+".py") {
+				added[path.Join(root, first)] = true
+			}
+		}
 	}
-	cmd.Wait() //nolint:errcheck // only the report counts
-
-	suite := readReport(report, cmd.ProcessState.String())
-	if !suite.Complete && ctx.Err() != nil {
-		suite.Built, suite.TimedOut, suite.Message = true, true, fmt.Sprintf("pytest was stopped at its limit of %s.", limit)
-	}
-	return suite, nil
+	return slices.Sorted(maps.Keys(added))
 }

@@ -1,61 +1,115 @@
 package pytestsuite
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
+	"slices"
 
 	"assay/plugins/sdk"
 )
 
-// The exit codes of a pytest that reached its end.
-const (
-	exitPassed  = 0
-	exitFailed  = 1
-	exitNoTests = 5
-)
+// event is one line of a driver's report.
+type event struct {
+	Event, ID, Message string
+	Outcome            sdk.Outcome
+	Count              int
+	// For a failed import: the module at fault, whether that is absent, and the traceback.
+	Source string
+	Absent bool
+	Trace  string
+}
 
-// readReport turns the driver's lines into a suite. ended says how the process ended.
-func readReport(report io.Reader, ended string) *sdk.Suite {
-	suite := &sdk.Suite{Tests: map[string]sdk.Outcome{}, Message: fmt.Sprintf("pytest ended early (%s).", ended)}
-	var uncollected string
-	lines := bufio.NewScanner(report)
-	lines.Buffer(nil, 16<<20)
-	for lines.Scan() {
-		var line struct {
-			Event, ID, Message string
-			Outcome            sdk.Outcome
-			Count, Code        int
-		}
-		if json.Unmarshal(lines.Bytes(), &line) != nil {
-			continue // a killed driver leaves half a line
-		}
-		switch line.Event {
-		case "uncompiled":
-			return &sdk.Suite{Message: line.Message}
-		case "uncollected":
-			if uncollected == "" {
-				uncollected = fmt.Sprintf("%s: %s", line.ID, line.Message)
-			}
-		case "collected":
-			if suite.Built = line.Count > 0 || uncollected == ""; !suite.Built {
-				return &sdk.Suite{Message: "no test file imports; the first is " + uncollected}
-			}
-		case "test":
-			if line.Outcome != sdk.TestPassed && line.Outcome != sdk.TestSkipped {
-				line.Outcome = sdk.TestFailed
-			}
-			// Of two tests with one id, the worse stands.
-			if before, seen := suite.Tests[line.ID]; !seen || before == sdk.TestPassed {
-				suite.Tests[line.ID] = line.Outcome
-			}
-		case "finished":
-			suite.Complete = suite.Built && (line.Code == exitPassed || line.Code == exitFailed || line.Code == exitNoTests)
+// report is what the processes of one run have said.
+type report struct {
+	outcomes map[string]sdk.Outcome
+	failures map[string]event
+	// current is the test that is running or, with loading, the file being imported.
+	current string
+	loading bool
+	// count is the number of tests that were collected.
+	count                         int
+	collected, finished, timedOut bool
+	// ending says why the run did not finish.
+	ending string
+
+	uncollected, hung, crashed, shadows []string
+	dangling                            []event
+	// partial is a line that is still being written.
+	partial []byte
+}
+
+func newReport() *report {
+	return &report{outcomes: map[string]sdk.Outcome{}, failures: map[string]event{}}
+}
+
+// restart prepares for the next process, which collects the tests again.
+func (r *report) restart() { r.partial, r.uncollected = nil, nil }
+
+// read takes in what is new, and reports whether there was any.
+func (r *report) read(lines io.Reader) bool {
+	const most = 64 << 20
+	fresh, _ := io.ReadAll(io.LimitReader(lines, most)) // what cannot be read counts as not run
+	r.partial = append(r.partial, fresh...)
+	end := bytes.LastIndexByte(r.partial, '\n') + 1
+	for line := range bytes.Lines(r.partial[:end]) {
+		var e event
+		if json.Unmarshal(line, &e) == nil {
+			r.add(e)
 		}
 	}
-	if suite.Complete {
-		suite.Message = ""
+	if r.partial = r.partial[end:]; len(r.partial) > most {
+		r.partial = nil
 	}
-	return suite
+	return len(fresh) > 0
+}
+
+func (r *report) add(e event) {
+	switch e.Event {
+	case "start", "loading":
+		r.current, r.loading = e.ID, e.Event == "loading"
+	case "loaded":
+		r.current = ""
+	case "abandoned":
+		if r.current != "" {
+			r.abandon("it ended the process")
+		}
+	case "uncollected":
+		if text := e.ID + ": " + e.Message; !slices.Contains(r.uncollected, text) {
+			r.uncollected = append(r.uncollected, text)
+		}
+	case "collected":
+		r.collected, r.count, r.current = true, e.Count, ""
+	case "test":
+		if record(r.outcomes, e.ID, e.Outcome); e.Message != "" {
+			r.failures[e.ID] = e
+		}
+		if e.ID == r.current {
+			r.current = ""
+		}
+	case "shadow":
+		r.shadows = append(r.shadows, e.ID)
+	case "dangling":
+		r.dangling = append(r.dangling, e)
+	case "finished":
+		r.finished = true
+	}
+}
+
+// abandon fails what was running.
+func (r *report) abandon(why string) {
+	if !r.loading {
+		r.outcomes[r.current] = sdk.TestFailed
+	}
+	r.failures[r.current], r.current = event{Message: why}, ""
+}
+
+// record keeps the worse of two outcomes for one id.
+func record(tests map[string]sdk.Outcome, id string, outcome sdk.Outcome) {
+	if outcome != sdk.TestPassed && outcome != sdk.TestSkipped {
+		outcome = sdk.TestFailed
+	}
+	if before, seen := tests[id]; !seen || before == sdk.TestPassed || outcome == sdk.TestFailed {
+		tests[id] = outcome
+	}
 }

@@ -1,0 +1,113 @@
+"""Runs a suite with the project's own script, which must use unittest's text runner in its own process."""
+
+from __future__ import annotations
+
+import os
+import runpy
+import sys
+import unittest
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .job import Job
+
+OUTCOMES = {
+    "addSuccess": "passed",
+    "addSkip": "skipped",
+    "addExpectedFailure": "skipped",
+    "addError": "failed",
+    "addFailure": "failed",
+    "addUnexpectedSuccess": "failed",
+    "addSubTest": "failed",
+}
+WORST_FIRST = ("failed", "passed", "skipped")
+
+
+def cases(suite: Any) -> Iterator[unittest.TestCase]:
+    if isinstance(suite, unittest.TestSuite):
+        for test in suite:
+            yield from cases(test)
+    else:
+        yield suite
+
+
+class Reporter(unittest.TestSuite):
+    """Stands in for the script's suite, and listens to its result."""
+
+    def __init__(self, job: Job, suite: unittest.TestSuite) -> None:
+        super().__init__()
+        self.job = job
+        self.ids: list[str] = []
+        self.current = self.previous = ""
+        self.outcomes: list[str] = []
+        count = 0
+        for test in cases(suite):
+            if type(test).__module__ == "unittest.loader":
+                message = str(getattr(test, "_exception", "")).strip().rsplit("\n", 1)[-1][:300]
+                job.emit(event="uncollected", id=test.id().rpartition("Test.")[2], message=message)
+                print(getattr(test, "_exception", test))
+                continue
+            count += 1
+            if job.wants(name := self.name_of(test)):
+                self.ids.append(name)
+                self.addTest(test)
+        job.emit(event="collected", count=count)
+
+    def name_of(self, test: unittest.TestCase) -> str:
+        module = type(test).__module__
+        file = os.path.relpath(getattr(sys.modules.get(module), "__file__", None) or module, self.job.root)
+        return self.job.stable(file + "::" + test.id().removeprefix(module + ".").replace(".", "::"))
+
+    def run(self, result: unittest.TestResult, debug: bool = False) -> unittest.TestResult:
+        for method, outcome in OUTCOMES.items():
+            setattr(result, method, self.listener(getattr(result, method), method, outcome))
+        tests = list(self)
+        # One at a time, so that a class's set-up falls within its first test. The result carries the open class along.
+        setattr(result, "_testRunEntered", True)  # noqa: B010
+        for name, test in zip(self.ids, tests):
+            self.previous, self.current, self.outcomes = self.current, name, []
+            self.job.emit(event="start", id=name)
+            unittest.TestSuite([test]).run(result)
+            self.job.emit(event="test", id=name, outcome=next((o for o in WORST_FIRST if o in self.outcomes), "skipped"))
+        self.previous = self.current
+        setattr(result, "_testRunEntered", False)  # noqa: B010
+        unittest.TestSuite().run(result)
+        self.job.emit(event="finished")
+        return result
+
+    def listener(self, original: Callable[..., None], method: str, outcome: str) -> Callable[..., None]:
+        def listen(test: unittest.TestCase, *details: Any) -> None:
+            if not isinstance(test, unittest.TestCase) and test.id().startswith("tearDown"):
+                self.job.emit(event="test", id=self.previous, outcome=outcome)
+            elif method != "addSubTest" or details[1] is not None:
+                self.outcomes.append(outcome)
+            original(test, *details)
+
+        return listen
+
+
+def main(job: Job) -> None:
+    script = os.path.abspath(job.fields["script"])
+    folder = os.path.dirname(script)
+    labels = [os.path.relpath(name, folder) for name in sorted(job.files or []) if os.path.isfile(name)]
+    labels = [label.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for label in labels]
+    if job.files is not None and not labels:
+        job.emit(event="collected", count=0)
+        job.emit(event="finished")
+        return
+
+    original = unittest.TextTestRunner.run
+
+    def run(runner: unittest.TextTestRunner, suite: Any) -> Any:
+        # Only the outermost run is the suite: tests of a runner start their own.
+        setattr(unittest.TextTestRunner, "run", original)  # noqa: B010
+        return original(runner, Reporter(job, suite))
+
+    setattr(unittest.TextTestRunner, "run", run)  # noqa: B010
+    job.enter()
+    sys.path.insert(0, folder)
+    sys.argv = [script, *(job.fields["args"] or []), *labels]
+    try:
+        runpy.run_path(script, run_name="__main__")
+    except SystemExit as end:
+        print(f"[assay: the script exited with {end.code}]")

@@ -1,0 +1,74 @@
+package pytestsuite
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"assay/plugins/evaluation/pytest_suite/reach"
+	"assay/plugins/evaluation/pytest_suite/testedits"
+	"assay/plugins/glob"
+	"assay/plugins/sdk"
+)
+
+// options are described in plugin.yaml.
+type options struct {
+	Args               []string          `json:"args"`
+	Script             string            `json:"script"`
+	Env                map[string]string `json:"env"`
+	Selected           bool              `json:"selected"`
+	Select             *selection        `json:"select"`
+	PythonPath         []string          `json:"pythonPath"`
+	ImportSetup        string            `json:"importSetup"`
+	Loaders            []string          `json:"loaders"`
+	TestFiles          []string          `json:"testFiles"`
+	TimeoutSeconds     int               `json:"timeoutSeconds"`
+	TestTimeoutSeconds int               `json:"testTimeoutSeconds"`
+}
+
+type selection struct {
+	reach.Budget
+	// Smoke are the test files that stand for the suite when the patch is empty.
+	Smoke []string `json:"smoke"`
+}
+
+func readOptions(req sdk.Request) (options, error) {
+	opts := options{TimeoutSeconds: 600, TestTimeoutSeconds: 120, PythonPath: []string{"."}}
+	if info, err := os.Stat(filepath.Join(req.Baseline, "src")); err == nil && info.IsDir() {
+		opts.PythonPath = []string{"src", "."}
+	}
+	if err := req.Options.Decode(&opts); err != nil {
+		return opts, err
+	}
+	if opts.TimeoutSeconds <= 0 || opts.TestTimeoutSeconds <= 0 {
+		return opts, errors.New("timeoutSeconds and testTimeoutSeconds must be above 0")
+	}
+	patterns := slices.Concat(opts.Loaders, opts.TestFiles)
+	if s := opts.Select; s != nil {
+		if len(s.Files) == 0 || len(s.Smoke) == 0 || s.MaxTests <= 0 {
+			return opts, errors.New("select needs files, smoke, and a maxTests above 0")
+		}
+		patterns = slices.Concat(patterns, s.Files, s.Exclude, slices.Sorted(maps.Keys(s.Slow)))
+	}
+	for _, pattern := range patterns {
+		if !glob.Valid(pattern) {
+			return opts, fmt.Errorf("%q is not a valid pattern", pattern)
+		}
+	}
+	if opts.Script != "" {
+		opts.TestFiles = append(opts.TestFiles, "/"+path.Clean(opts.Script))
+	}
+	return opts, nil
+}
+
+func (o options) layout() reach.Layout {
+	roots := o.PythonPath
+	if o.Script != "" {
+		roots = append(slices.Clone(roots), path.Dir(o.Script))
+	}
+	return reach.Layout{Roots: roots, Loaders: o.Loaders, IsTest: func(name string) bool { return testedits.IsTestFile(name, o.TestFiles) }}
+}

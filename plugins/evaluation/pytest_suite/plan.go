@@ -1,0 +1,42 @@
+package pytestsuite
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"assay/plugins/evaluation/pytest_suite/reach"
+	"assay/plugins/sdk"
+)
+
+const maxListed = 100
+
+func plan(req sdk.Request, opts options, log io.Writer) (*sdk.Plan, error) {
+	if opts.Select == nil {
+		return &sdk.Plan{Outputs: map[string]any{"scope": "whole"}}, nil
+	}
+	if len(req.Changes) == 0 {
+		for _, name := range opts.Select.Smoke {
+			if _, err := os.Stat(filepath.Join(req.Baseline, name)); err != nil {
+				return nil, fmt.Errorf("select.smoke names %s, which the repository lacks", name)
+			}
+		}
+		return &sdk.Plan{Selected: true, Units: opts.Select.Smoke, Outputs: map[string]any{"scope": "smoke", "scopeFiles": opts.Select.Smoke}}, nil
+	}
+	project, err := reach.Load(req, opts.layout())
+	if err != nil {
+		return nil, fmt.Errorf("read the project: %w", err)
+	}
+	choice := project.Choose(opts.Select.Budget)
+	fmt.Fprintf(log, "[assay: %d test files are chosen, and %d more that reach the change did not fit: %s]\n",
+		len(choice.Files), len(choice.LeftOut), strings.Join(choice.Files, " "))
+	return &sdk.Plan{Selected: true, Units: choice.Files, Outputs: map[string]any{
+		"scope": "reaching", "scopeFiles": head(choice.Files), "scopeCut": len(choice.LeftOut) > 0,
+		"scopeFilesLeftOut": len(choice.LeftOut), "unreached": head(choice.Unreached),
+	}}, nil
+}
+
+// head is never nil, so that an empty list is not shown as unmeasured.
+func head(list []string) []string { return append([]string{}, list[:min(maxListed, len(list))]...) }

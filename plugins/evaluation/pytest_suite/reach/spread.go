@@ -1,0 +1,190 @@
+package reach
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+)
+
+// How sure a link is, from 0 to 1.
+const (
+	viaCaller   = 0.5  // a test of a function also runs what that calls
+	viaClass    = 0.4  // a test of a class may run any of its methods
+	viaName     = 0.6  // test_x.py tests x.py
+	viaModule   = 0.2  // the test refers to the module, but not to the symbol
+	viaFolder   = 0.3  // a helper serves the tests beside it
+	viaImporter = 0.03 // the test refers to a module that refers to the changed one
+	// A name that is in more files than this says nothing without its module.
+	commonName = 120
+	// maxSymbols and minWeight bound the walk from one change.
+	maxSymbols = 80
+	minWeight  = 0.04
+)
+
+// symbol is a definition of the baseline, or with the zero key, its whole module.
+type symbol struct {
+	file *file
+	defKey
+}
+
+type link struct {
+	to     symbol
+	weight float64
+}
+
+// walker follows uses from a changed symbol out to the test files.
+type walker struct {
+	*Project
+	units  map[*file]bool
+	links  map[symbol][]link
+	byStem map[string][]*file
+	byDir  map[string][]*file
+}
+
+func newWalker(p *Project, units []*file) *walker {
+	w := &walker{Project: p, units: map[*file]bool{}, links: map[symbol][]link{}, byStem: map[string][]*file{}, byDir: map[string][]*file{}}
+	for _, u := range units {
+		dir := path.Dir(u.path)
+		w.units[u], w.byDir[dir] = true, append(w.byDir[dir], u)
+		for _, name := range []string{subject(u.stem()), subject(path.Base(dir))} {
+			w.byStem[name] = append(w.byStem[name], u)
+		}
+	}
+	return w
+}
+
+// subject is what a test file or folder is named after.
+func subject(name string) string {
+	for _, suffix := range []string{"_tests", "_test"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return strings.Trim(strings.TrimPrefix(name, "test_"), "_")
+}
+
+// reach says how surely each test file runs a symbol.
+func (w *walker) reach(start symbol) map[*file]float64 {
+	scores := map[*file]float64{}
+	if w.units[start.file] {
+		scores[start.file] = 1
+		return scores
+	}
+	queue, done := []link{{start, 1}}, map[symbol]bool{}
+	for len(queue) > 0 && len(done) < maxSymbols {
+		at := queue[0]
+		if queue = queue[1:]; done[at.to] {
+			continue
+		}
+		done[at.to] = true
+		for _, next := range w.users(at.to) {
+			if next.weight *= at.weight; w.units[next.to.file] {
+				scores[next.to.file] = max(scores[next.to.file], next.weight)
+			} else if next.weight >= minWeight && !done[next.to] {
+				queue = append(queue, next)
+			}
+		}
+		slices.SortStableFunc(queue, func(a, b link) int { return cmp.Compare(b.weight, a.weight) })
+	}
+	for _, importer := range w.byRef[start.file.module] {
+		for _, f := range w.byRef[importer.module] {
+			if w.units[f] {
+				scores[f] = max(scores[f], viaImporter)
+			}
+		}
+	}
+	return scores
+}
+
+// users lists the definitions and test files that use a symbol, in a fixed order.
+func (w *walker) users(s symbol) []link {
+	links, known := w.links[s]
+	if known {
+		return links
+	}
+	if s.name == "" {
+		links = w.moduleUsers(s.file)
+	} else {
+		links = append(w.nameUsers(s), link{symbol{file: s.file}, 1})
+	}
+	if s.class != "" {
+		weight := viaClass
+		if strings.HasPrefix(s.name, "__") {
+			weight = 2 * viaClass
+		}
+		links = append(links, link{symbol{s.file, defKey{name: s.class}}, weight})
+	}
+	slices.SortFunc(links, func(a, b link) int {
+		return cmp.Or(cmp.Compare(a.to.file.path, b.to.file.path), cmp.Compare(a.to.class, b.to.class), cmp.Compare(a.to.name, b.to.name))
+	})
+	w.links[s] = links
+	return links
+}
+
+func (w *walker) nameUsers(s symbol) []link {
+	if s.class != "" && strings.HasPrefix(s.name, "__") {
+		return nil
+	}
+	// An import of a.b.c is used as a.b.c.
+	word := s.name[strings.LastIndex(s.name, ".")+1:]
+	mentions := w.byWord[word]
+	origin := s.file.defs()[s.defKey]
+	byChance := min(0.8, 2/math.Sqrt(float64(len(mentions))))
+	if len(mentions) > commonName || (origin != nil && origin.isImport) {
+		byChance = 0
+	}
+	var links []link
+	for _, f := range mentions {
+		weight := byChance
+		if f == s.file || f.refs[s.file.module] || (s.class != "" && f.words[s.class]) {
+			if weight = 1; s.class != "" && len(mentions) > commonName {
+				weight = viaCaller
+			}
+		}
+		switch {
+		case weight == 0:
+		case w.units[f]:
+			links = append(links, link{symbol{file: f}, weight})
+		default:
+			for key, d := range f.defs() {
+				if to := (symbol{f, key}); to != s && d.words[word] && (!d.isImport || path.Base(f.path) == "__init__.py" || key.name != word) {
+					if d.isImport {
+						links = append(links, link{to, weight})
+					} else {
+						links = append(links, link{to, weight * viaCaller})
+					}
+				}
+			}
+		}
+	}
+	return links
+}
+
+func (w *walker) moduleUsers(module *file) []link {
+	var links []link
+	add := func(units []*file, weight func(*file) float64) {
+		for _, u := range units {
+			if w.units[u] {
+				links = append(links, link{symbol{file: u}, weight(u)})
+			}
+		}
+	}
+	// The more tests refer to a module, the less each is about it.
+	users := w.byRef[module.module]
+	add(users, func(*file) float64 { return viaModule * min(1, 4/math.Sqrt(float64(len(users)))) })
+	if w.IsTest(module.path) {
+		add(w.byDir[path.Dir(module.path)], func(*file) float64 { return viaFolder })
+		return links
+	}
+	stem, folder := subject(module.stem()), path.Base(path.Dir(strings.TrimSuffix(module.path, "/__init__.py")))
+	singular := strings.TrimSuffix(folder, "s")
+	add(slices.Concat(w.byStem[stem], w.byStem[folder+"_"+stem], w.byStem[singular+"_"+stem]), func(u *file) float64 {
+		if u.refs[module.module] || strings.Contains(u.path, singular) {
+			return viaName
+		}
+		return viaName / 4
+	})
+	// A package's tests are often named after the package alone.
+	add(w.byStem[subject(folder)], func(*file) float64 { return viaName / 8 })
+	return links
+}

@@ -1,0 +1,163 @@
+package pytestsuite
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+//go:embed driver/*.py
+var drivers embed.FS
+
+// bootstrap leaves neither the drivers' folder nor the working one on the path.
+const bootstrap = `import sys
+sys.path[0] = sys.argv.pop(1)
+from assay_driver import job, %[1]s
+del sys.path[0]
+job.start(%[1]s.main)`
+
+// A run is taken up again after each test that hangs or ends its process, this often.
+const (
+	maxHangs   = 3
+	maxCrashes = 10
+)
+
+// job is what a driver reads.
+type job struct {
+	Report     string   `json:"report"`
+	PythonPath []string `json:"pythonPath"`
+	Added      []string `json:"added"`
+	// Skip has what an earlier process of this run has dealt with.
+	Skip []string `json:"skip"`
+
+	Args   []string            `json:"args"`
+	Script string              `json:"script"`
+	Files  []string            `json:"files"`
+	Only   map[string][]string `json:"only"`
+
+	Compile    []string `json:"compile"`
+	Alone      []string `json:"alone"`
+	Setup      string   `json:"setup"`
+	Together   []string `json:"together"`
+	References []string `json:"references"`
+	Packages   []string `json:"packages"`
+}
+
+// runner runs drivers, all within one deadline.
+type runner struct {
+	opts     options
+	log      io.Writer
+	deadline time.Time
+	// env overrides the process's environment and the options'.
+	env []string
+}
+
+// run does a job in dir, with as many processes as it takes.
+func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, error) {
+	rep := newReport()
+	j.PythonPath = r.opts.PythonPath
+	var stuck []string
+	for {
+		j.Skip = slices.AppendSeq(slices.Clone(stuck), maps.Keys(rep.outcomes))
+		state, hung, err := r.attempt(ctx, driver, dir, j, rep)
+		if err != nil {
+			return nil, err
+		}
+		if rep.finished && rep.current == "" {
+			return rep, nil
+		}
+		rep.finished = false
+		culprit := rep.current
+		switch {
+		case time.Now().After(r.deadline):
+			rep.timedOut, rep.ending = true, fmt.Sprintf("the run was stopped at its limit of %d s.", r.opts.TimeoutSeconds)
+			return rep, nil
+		case culprit == "":
+			rep.ending = fmt.Sprintf("the runner ended early (%s).", state)
+			return rep, nil
+		case hung:
+			rep.hung = append(rep.hung, culprit)
+			rep.abandon(fmt.Sprintf("it was stopped after %d s", r.opts.TestTimeoutSeconds))
+		default:
+			rep.crashed = append(rep.crashed, culprit)
+			rep.abandon(fmt.Sprintf("it ended the process (%s)", state))
+		}
+		fmt.Fprintf(r.log, "\n[assay: %s: %s]\n", culprit, rep.failures[culprit].Message)
+		if stuck = append(stuck, culprit); len(rep.hung) > maxHangs || len(rep.crashed) > maxCrashes {
+			rep.timedOut, rep.ending = len(rep.hung) > maxHangs, fmt.Sprintf("%d tests hung and %d ended the runner.", len(rep.hung), len(rep.crashed))
+			return rep, nil
+		}
+	}
+}
+
+// attempt runs one process, and reads its report as it grows.
+func (r *runner) attempt(ctx context.Context, driver, dir string, j job, rep *report) (state string, hung bool, err error) {
+	scratch, err := os.MkdirTemp("", "assay-pytest-")
+	if err != nil {
+		return "", false, err
+	}
+	defer os.RemoveAll(scratch)
+	// Kept open, since a test may clean out the temporary folder.
+	lines, err := os.Create(filepath.Join(scratch, "report.jsonl"))
+	if err != nil {
+		return "", false, err
+	}
+	defer lines.Close()
+	j.Report = lines.Name()
+	jobFile := filepath.Join(scratch, "job.json")
+	data, jsonErr := json.Marshal(j)
+	scripts, subErr := fs.Sub(drivers, "driver")
+	if err := errors.Join(jsonErr, subErr, os.CopyFS(filepath.Join(scratch, "assay_driver"), scripts), os.WriteFile(jobFile, data, 0o644)); err != nil {
+		return "", false, err
+	}
+
+	limited, stop := context.WithDeadline(ctx, r.deadline)
+	defer stop()
+	cmd := exec.Command("python", "-s", "-c", fmt.Sprintf(bootstrap, driver), scratch, jobFile)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, r.log, r.log, time.Second
+	cmd.Env = append(os.Environ(), "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1")
+	for name, value := range r.opts.Env {
+		cmd.Env = append(cmd.Env, name+"="+os.ExpandEnv(value))
+	}
+	cmd.Env = append(cmd.Env, r.env...)
+	// A group of its own, so that a test that signals its group spares this module.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		return "", false, fmt.Errorf("the benchmark's environment must supply python: %w", err)
+	}
+	kill := func() { syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } //nolint:errcheck // the group may be empty
+	defer kill()
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+
+	rep.restart()
+	tick := time.NewTicker(200 * time.Millisecond)
+	defer tick.Stop()
+	for progress := time.Now(); ; {
+		select {
+		case <-ended:
+			rep.read(lines)
+			return cmd.ProcessState.String(), hung, context.Cause(ctx)
+		case now := <-tick.C:
+			if rep.read(lines) {
+				progress = now
+			}
+			// A test's own signals and timers would clash with a limit inside the process.
+			stalled := (rep.current != "" || rep.finished) && now.Sub(progress) > time.Duration(r.opts.TestTimeoutSeconds)*time.Second
+			if hung = hung || stalled; hung || limited.Err() != nil {
+				kill()
+			}
+		}
+	}
+}
