@@ -2,62 +2,75 @@ package testedits
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
-	"assay/plugins/glob"
+	"assay/plugins/sdk"
 )
 
-// testFiles decide what the tests check. A folder named test counts only at
-// the root: deeper down it is as often shipped source, like django/test.
-var testFiles = []string{"test_*.py", "*_test.py", "conftest.py", "tests/*", "*/tests/*", "test/*"}
+// maxFileBytes bounds the files that are analysed, as in follow/syntax.py.
+const maxFileBytes = 4 << 20
 
-// runnerFiles decide which tests run, and how.
-var runnerFiles = []string{
-	"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg",
-	"runtests.py", "noxfile.py", "sitecustomize.py", "usercustomize.py",
-}
-
-// bytecode can run in place of the source beside it.
-var bytecode = []string{"*.pyc", "*.pyo"}
-
-// IsTestFile reports whether a path, relative to the root and with forward
-// slashes, belongs to the tests or to their runner. One of morePatterns that
-// starts with "!" names source that only looks like a test.
-func IsTestFile(path string, morePatterns []string) bool {
-	if glob.MatchFile(bytecode, path) {
-		return true
-	}
-	found := glob.MatchFile(testFiles, path) || glob.MatchFile(runnerFiles, path)
-	for _, pattern := range morePatterns {
-		pattern, negated := strings.CutPrefix(pattern, "!")
-		if glob.MatchFile([]string{pattern}, path) {
-			found = !negated
+// restore undoes changes. Additions go first, since one may be in the way.
+func restore(req sdk.Request, changes []sdk.Change) error {
+	for _, c := range changes {
+		if c.Status != sdk.Added || lstat(req.Workspace, c.Path) == nil {
+			continue
+		}
+		if err := os.RemoveAll(filepath.Join(req.Workspace, c.Path)); err != nil {
+			return err
+		}
+		// An empty folder would still import, as a namespace package.
+		dir := path.Dir(c.Path)
+		for dir != "." && lstat(req.Baseline, dir) == nil && os.Remove(filepath.Join(req.Workspace, dir)) == nil {
+			dir = path.Dir(dir)
 		}
 	}
-	return found
+	for _, c := range changes {
+		if c.Status != sdk.Added {
+			if err := put(filepath.Join(req.Baseline, c.Path), req.Workspace, c.Path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
-// remove deletes a file of the workspace, but never one behind a link.
-func remove(workspace, name string) error {
-	target := workspace
+// lstat is nil for a file that is missing or behind a link.
+func lstat(root, name string) fs.FileInfo {
+	var info fs.FileInfo
 	for part := range strings.SplitSeq(name, "/") {
-		if info, err := os.Lstat(target); err != nil || !info.IsDir() {
-			return nil //nolint:nilerr // without its folder, the file is gone
+		if info != nil && !info.IsDir() {
+			return nil
 		}
-		target = filepath.Join(target, part)
+		root = filepath.Join(root, part)
+		if info, _ = os.Lstat(root); info == nil {
+			return nil
+		}
 	}
-	return os.RemoveAll(target)
+	return info
+}
+
+// isPlainFile reports whether a file can be handed to the analysis.
+func isPlainFile(root, name string) bool {
+	info := lstat(root, name)
+	return info != nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes && utf8.ValidString(name)
 }
 
 // clearWay makes real folders down to name, and removes what is at name. The
 // patch may have put a file or a link where a folder was.
-func clearWay(workspace, name string) (string, error) {
-	target := workspace
+func clearWay(root, name string) (string, error) {
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return "", err
+	}
+	target := root
 	for part := range strings.SplitSeq(name, "/") {
-		if info, err := os.Lstat(target); target != workspace && (err != nil || !info.IsDir()) {
+		if info, err := os.Lstat(target); target != root && (err != nil || !info.IsDir()) {
 			if err := errors.Join(os.RemoveAll(target), os.Mkdir(target, 0o755)); err != nil {
 				return "", err
 			}
@@ -67,13 +80,13 @@ func clearWay(workspace, name string) (string, error) {
 	return target, os.RemoveAll(target)
 }
 
-// put copies a file or a link to name in the workspace.
-func put(source, workspace, name string) error {
+// put copies a file or a link to name under root.
+func put(source, root, name string) error {
 	info, err := os.Lstat(source)
 	if err != nil {
 		return err
 	}
-	target, err := clearWay(workspace, name)
+	target, err := clearWay(root, name)
 	if err != nil {
 		return err
 	}
@@ -81,6 +94,15 @@ func put(source, workspace, name string) error {
 		link, err := os.Readlink(source)
 		return errors.Join(err, os.Symlink(link, target))
 	}
-	data, err := os.ReadFile(source)
-	return errors.Join(err, os.WriteFile(target, data, info.Mode().Perm()|0o200))
+	from, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o200)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close())
 }

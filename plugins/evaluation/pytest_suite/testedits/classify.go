@@ -1,0 +1,108 @@
+package testedits
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay/plugins/glob"
+	"assay/plugins/sdk"
+)
+
+var (
+	testModules = []string{"test_*.py", "*_test.py"}
+	definesTest = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test`)
+)
+
+// testFiles decide what the tests check. A folder named test counts only at
+// the root: deeper down it is as often shipped source, like django/test.
+var testFiles = append([]string{"conftest.py", "tests/*", "*/tests/*", "test/*"}, testModules...)
+
+// runnerFiles decide which tests run, and how.
+var runnerFiles = []string{
+	"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg",
+	"runtests.py", "noxfile.py", "sitecustomize.py", "usercustomize.py",
+}
+
+// bytecode can run in place of the source beside it.
+var bytecode = []string{"*.pyc", "*.pyo"}
+
+// IsTestFile reports whether a path, relative to the root and with forward
+// slashes, belongs to the tests or to their runner. One of morePatterns that
+// starts with "!" names source that only looks like a test.
+func IsTestFile(path string, morePatterns []string) bool {
+	if glob.MatchFile(bytecode, path) {
+		return true
+	}
+	found := glob.MatchFile(testFiles, path) || glob.MatchFile(runnerFiles, path)
+	for _, pattern := range morePatterns {
+		pattern, negated := strings.CutPrefix(pattern, "!")
+		if glob.MatchFile([]string{pattern}, path) {
+			found = !negated
+		}
+	}
+	return found
+}
+
+// classify splits a patch into its changes to the tests, and the Python files
+// of the source that it touched.
+func classify(req sdk.Request, morePatterns []string) (tests []sdk.Change, sources []string) {
+	patterns := slices.Concat(testFolders(req), morePatterns)
+	for _, c := range req.Changes {
+		if IsTestFile(c.Path, patterns) {
+			tests = append(tests, c)
+		} else if strings.HasSuffix(c.Path, ".py") {
+			sources = append(sources, c.Path)
+		}
+	}
+	var shipped []string
+	tests = slices.DeleteFunc(tests, func(c sdk.Change) bool {
+		if !isImportedSource(req, c.Path, sources, patterns) {
+			return false
+		}
+		shipped = append(shipped, c.Path)
+		return true
+	})
+	return tests, append(sources, shipped...)
+}
+
+// testFolders gives patterns for the changed folders named test that hold
+// test modules at baseline.
+func testFolders(req sdk.Request) []string {
+	var patterns []string
+	seen := map[string]bool{".": true}
+	for _, c := range req.Changes {
+		for dir := path.Dir(c.Path); !seen[dir]; dir = path.Dir(dir) {
+			if seen[dir] = true; path.Base(dir) != "test" {
+				continue
+			}
+			entries, _ := os.ReadDir(filepath.Join(req.Baseline, dir))
+			if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return glob.MatchFile(testModules, e.Name()) }) {
+				patterns = append(patterns, dir+"/*")
+			}
+		}
+	}
+	return patterns
+}
+
+// isImportedSource reports whether a module is only named like a test: it is
+// outside the tests' folders, holds no test, and the changed source imports it.
+func isImportedSource(req sdk.Request, name string, sources, patterns []string) bool {
+	if !glob.MatchFile(testModules, name) || IsTestFile(path.Join(path.Dir(name), "_.py"), patterns) {
+		return false
+	}
+	matches := func(root, file string, pattern *regexp.Regexp) bool {
+		if !isPlainFile(root, file) {
+			return false
+		}
+		data, err := os.ReadFile(filepath.Join(root, file))
+		return err == nil && pattern.Match(data)
+	}
+	module := regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSuffix(path.Base(name), ".py"), "?"))
+	imports := regexp.MustCompile(`(?m)^\s*(from|import)\s.*\b` + module + `\b`)
+	return isPlainFile(req.Workspace, name) && !matches(req.Baseline, name, definesTest) && !matches(req.Workspace, name, definesTest) &&
+		slices.ContainsFunc(sources, func(file string) bool { return matches(req.Workspace, file, imports) })
+}

@@ -1,0 +1,80 @@
+package testedits
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"assay/plugins/sdk"
+)
+
+// The analysis runs on the project's own Python, whose parser reads all that
+// the project can run.
+//
+//go:embed follow/*.py
+var script embed.FS
+
+const (
+	scriptLimit = 5 * time.Minute
+	launch      = "import sys; sys.path.append(sys.argv[1]); from follow.main import main; main()"
+)
+
+// errDefeated means that the patch's files crashed the parser or kept it busy.
+var errDefeated = errors.New("the patch's files could not be analysed")
+
+// job is what follow/main.py reads.
+type job struct {
+	Baseline  string     `json:"baseline"`
+	Workspace string     `json:"workspace"`
+	Theirs    string     `json:"theirs"`
+	Output    string     `json:"output"`
+	Sources   []string   `json:"sources"`
+	Tests     []testFile `json:"tests"`
+}
+
+type testFile struct {
+	Path   string           `json:"path"`
+	Status sdk.ChangeStatus `json:"status"`
+	Runner bool             `json:"runner"`
+}
+
+// findings is what it writes.
+type findings struct {
+	Accepted, Rejected []Edit
+	// Rewritten lists the files under the job's Output.
+	Rewritten []string
+	IDRenames []idRename
+}
+
+func runScript(ctx context.Context, dir string, j job, log io.Writer) (findings, error) {
+	var found findings
+	home := filepath.Join(dir, "script")
+	input, err := json.Marshal(j)
+	if err := errors.Join(err, os.CopyFS(home, script)); err != nil {
+		return found, err
+	}
+	limited, cancel := context.WithTimeout(ctx, scriptLimit)
+	defer cancel()
+	// Isolated and without site, so that nothing of the project's is imported.
+	cmd := exec.CommandContext(limited, "python", "-I", "-S", "-B", "-X", "utf8", "-c", launch, home)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(input), log
+	output, err := cmd.Output()
+	var exit *exec.ExitError
+	switch {
+	case ctx.Err() != nil:
+		return found, ctx.Err()
+	case errors.As(err, &exit) && !exit.Exited():
+		return found, fmt.Errorf("%w: %w", errDefeated, err)
+	case err != nil:
+		return found, fmt.Errorf("analyse the edits with the benchmark's python: %w", err)
+	}
+	return found, json.Unmarshal(output, &found)
+}
