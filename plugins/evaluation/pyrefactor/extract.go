@@ -2,6 +2,7 @@ package pyrefactor
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
@@ -14,6 +15,9 @@ import (
 const glueAllowance = 5
 
 func (t *trial) extractMethod() error {
+	if t.region != nil && len(t.region.code()) == 0 {
+		return errors.New("option code only moves values, so its extraction cannot be recognised")
+	}
 	if t.Type == detect.ExtractAndMoveMethod && !t.isMove() {
 		return errNoMove
 	}
@@ -32,6 +36,7 @@ func (t *trial) extractMethod() error {
 	var helpers []*detect.Helper
 	moved, glue := detect.Bag{}, split.Glue
 	for _, h := range split.Helpers {
+		h.Code = h.Code.Minus(packing(h.Def).Minus(split.Lost)).Minus(t.unbound(h.Def))
 		if split.Purity(h) >= minKept {
 			helpers = append(helpers, h)
 			moved.Add(h.Code, float64(len(h.Calls)))
@@ -55,10 +60,23 @@ func (t *trial) extractMethod() error {
 	if share := split.Lost.ShareIn(moved); share < minKept {
 		return reject(reasonBodyChanged, "Only %s of the code that left %s is in %s.", percent(share), source, helper)
 	}
-	if glue.Size() > glueAllowance+split.Lost.Common(moved)/2 || glue.Size() > 0 && resultDropped(helpers[0]) {
+	glue = glue.Minus(unpacking(helpers[0], source)).Minus(t.unbound(source))
+	if glue.Size() > glueAllowance+split.Lost.Common(moved)/2 || glue.Size() > 0 && resultDropped(helpers[0], source) {
 		return reject(reasonBodyChanged, "%s has new code in place of what moved to %s, not just a call.", source, helper)
 	}
 	return t.accept(helper, "", "")
+}
+
+// unbound returns d's reads of the target's variables that it was not handed.
+// They look like new global names, and are a slip.
+func (t *trial) unbound(d *project.Def) detect.Bag {
+	var reads []*pyast.Node
+	for _, ref := range d.Refs {
+		if ref.Node.Kind == pyast.Name && !ref.Node.Local && t.target.Binds(ref.Name) && !t.target.Imports(ref.Name) && ref.Resolve().Status == project.Missing {
+			reads = append(reads, ref.Node)
+		}
+	}
+	return detect.BagOf(reads...)
 }
 
 // newMethods resolves a call on an object of unknown class to the one new method of that name.
@@ -153,8 +171,9 @@ func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error
 	if t.region == nil {
 		return nil
 	}
-	moved, passed, helper := detect.Bag{}, detect.Bag{}, helpers[0].Def
+	moved, written, passed, helper := detect.Bag{}, detect.Bag{}, detect.Bag{}, helpers[0].Def
 	for _, h := range helpers {
+		written.Add(h.Code, 1)
 		moved.Add(h.Code, float64(len(h.Calls)))
 		passed.Add(plainArguments(h), 1)
 	}
@@ -173,6 +192,9 @@ func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error
 	others := detect.Code(t.target, nil).Minus(quoted)
 	if taken := others.Common(split.Lost.Minus(wanted)); taken > glueAllowance && taken > minKept*others.Size() {
 		return reject(reasonWrongCode, "Most of the code that was to stay in %s has left it too.", t.target)
+	}
+	if written.Minus(quoted).Common(split.Lost.Minus(wanted)) > glueAllowance+quoted.Size()/4 {
+		return reject(reasonWrongCode, "%s also took code that was to stay in %s.", helper, t.target)
 	}
 	return nil
 }
@@ -195,21 +217,4 @@ func plainArguments(h *detect.Helper) detect.Bag {
 		}
 	}
 	return detect.BagOf(plain...)
-}
-
-// resultOf returns the value of d's final return statement, or nil.
-func resultOf(d *project.Def) *pyast.Node {
-	if len(d.Body.Kids) == 0 {
-		return nil
-	}
-	last := d.Body.Kids[len(d.Body.Kids)-1]
-	if last.Kind != pyast.Return || len(last.Kids) == 0 || last.Kids[0].Is(pyast.Constant, "None") {
-		return nil
-	}
-	return last.Kids[0]
-}
-
-// resultDropped reports whether h computes a value that no call takes.
-func resultDropped(h *detect.Helper) bool {
-	return resultOf(h.Def) != nil && !slices.ContainsFunc(h.Calls, func(call *project.Ref) bool { return !call.Discarded })
 }

@@ -40,6 +40,10 @@ func TestExtractMethod(t *testing.T) {
 		{"slip", shop(edit(right, "total > limit", "total <= limit")), passes},
 		{"mark, CRLF and tabs", shop("\ufeff" + edit(right, "\n", "\r\n", "    ", "\t")), passes},
 		{"Latin-1", shop("# coding: latin-1\n# caf\xe9\n" + right), passes},
+		{"result not taken", shop(edit(right, "total, tax = price", "price")), passes},
+		{"result in a record", shop(edit(right, "return total, tax", "return Price(total=total, tax=tax)", "total, tax = price", "p = price",
+			"total + tax)", "p.total + p.tax, p.total, p.tax, p.total, p.tax, p.total, p.tax)")), passes},
+		{"result adjusted", shop(edit(right, pricingCall, pricingCall+"    total = total + 0\n    tax = tax + 0\n")), passes},
 		{"broken scratch file beside it", files{"shop.py": right, "notes.py": "def ("}, passes},
 
 		{"no change", nil, "refactoring_not_found"},
@@ -56,6 +60,8 @@ func TestExtractMethod(t *testing.T) {
 		{"source redefined", shop(right + invoice), "not_called"},
 		{"source rebound", shop(right + "invoice = receipt\n"), "shadowed"},
 		{"other body", shop("def price(items, limit):\n    return lookup(items), limit.tax\n" + calling), "body_changed"},
+		{"result unread", shop(edit(right, pricingCall, "    p = price(items, limit)\n    total, tax = lookup(items)\n")), "body_changed"},
+		{"result overwritten", shop(edit(right, pricingCall, pricingCall+"    total, tax = lookup(items)\n")), "body_changed"},
 		{"other statement", shop(edit(invoice, "sorted(load(items), key=by_name)", "prepare(items)") +
 			"def prepare(items):\n    return sorted(load(items), key=by_name)\n"), "wrong_code"},
 		{"whole body", shop(edit(invoice, "def invoice(", "def invoice(a, b):\n    return impl(a, b)\ndef impl(")), "wrong_code"},
@@ -63,6 +69,25 @@ func TestExtractMethod(t *testing.T) {
 		{"other file", files{"shop.py": "from tax import price\n" + calling, "tax.py": pricingHelper}, "wrong_destination"},
 		{"bad indentation", shop(edit(right, "    tax = max", "     tax = max")), "syntax_error"},
 		{"file deleted", shop(""), "target_missing"},
+	})
+}
+
+func TestExtractMethodLeavesTheRestInPlace(t *testing.T) {
+	head := "def report(rows):\n    check(open(rows.path).read().strip().split(SEP), rows.schema.fields, strict=MODE.level)\n"
+	sums, loop := "    mean = sum(rows) / len(rows)\n", "    for row in sorted(rows):\n        print(format(row - mean))\n"
+	options := sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "report", "code": sums}
+	judge(t, shop(head+sums+loop), options, []attempt{
+		{"as quoted", shop(head + "    mean = f(rows)\n" + loop + "def f(rows):\n" + sums + "    return mean\n"), passes},
+		{"with the loop after it", shop(head + "    f(rows)\ndef f(rows):\n" + sums + loop), "wrong_code"},
+	})
+}
+
+func TestExtractMethodMayReturnADictionary(t *testing.T) {
+	code := "    low = a - b\n    high = a + b\n"
+	base := "def span(a, b):\n" + code + "    return show(low, high)\n"
+	judge(t, shop(base), sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "span", "code": code}, []attempt{
+		{"read by key", shop("def span(a, b):\n    r = ends(a, b)\n    return show(r['low'], r['high'])\n" +
+			"def ends(a, b):\n" + code + "    return {'low': low, 'high': high}\n"), passes},
 	})
 }
 
@@ -133,6 +158,8 @@ func TestInlineMethod(t *testing.T) {
 		{"deleted with its call", shop(edit(invoice, pricing, "    total = tax = 0\n")), "body_changed"},
 		{"renamed", shop(edit(pricingHelper+calling, "price(", "cost(")), "body_changed"},
 		{"nested", shop(edit(invoice, pricing, edit(indent(pricingHelper)+pricingCall, "price(", "cost("))), "body_changed"},
+		{"kept under another name", shop(edit(pricingHelper, "price(", "cost(") + invoice), "code_remains"},
+		{"a part in a new function", shop(edit(invoice, "max(total * 0.2, 1)", "levy(total)") + "def levy(x):\n    return max(x * 0.2, 1)\n"), "code_remains"},
 		{"into dead code", shop(edit(invoice, pricing, "    if False:\n"+indent(pricing))), "body_changed"},
 		{"into another function", shop(edit(invoice, pricing, "", "def receipt(items):\n", "def receipt(items):\n"+pricing)), "body_changed"},
 	})
@@ -148,6 +175,18 @@ func TestInlineMethodIntoEveryCaller(t *testing.T) {
 		{"both", files{"shop.py": one, "web.py": "def two(b):\n    return str(round(b * 1.2))\n"}, passes},
 		{"untouched file", shop(one), "stale_reference"},
 		{"dropped in one", files{"shop.py": one, "web.py": "def two(b):\n    return str(b)\n"}, "body_changed"},
+	})
+}
+
+func TestInlineMethodOfOneExpression(t *testing.T) {
+	gross, options := "def gross(x):\n    return round(x * 1.2)\n", sdk.Options{"type": "Inline Method", "file": "shop.py", "target": "gross"}
+	judge(t, shop(gross+"def one(a):\n    return gross(a)\n"), options, []attempt{
+		{"return forgotten", shop("def one(a):\n    round(a * 1.2)\n"), passes},
+		{"as a lambda", shop("def one(a):\n    f = lambda x: round(x * 1.2)\n    return f(a)\n"), "body_changed"},
+		{"computed for nothing", shop("def one(a):\n    b = round(a * 1.2)\n    return other(a)\n"), "body_changed"},
+	})
+	judge(t, shop(gross+"def one(a):\n    return map(gross, a)\n"), options, []attempt{
+		{"a lambda where it was passed", shop("def one(a):\n    return map(lambda x: round(x * 1.2), a)\n"), passes},
 	})
 }
 

@@ -56,6 +56,9 @@ func (t *trial) inlineMethod() error {
 			return err
 		}
 	}
+	if err := t.checkNoSuccessor(callers); err != nil {
+		return err
+	}
 	return t.accept(into, "", "")
 }
 
@@ -71,24 +74,83 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 		nested = nil
 	}
 	gained := split.Lost.Minus(nested)
+	// Where the function was passed and not called, a lambda is the way to inline it.
+	if len(split.Helpers) > 0 && !slices.ContainsFunc(split.Helpers[0].Calls, func(ref *project.Ref) bool { return ref.Call == nil }) {
+		if now := lambdas(into); len(now) > len(lambdas(caller))+calls*len(lambdas(t.target)) {
+			gained = gained.Minus(detect.BagOf(now...).Minus(detect.BagOf(lambdas(caller)...)))
+		}
+	}
 	if share := body.ShareIn(gained); len(body) > 0 && share < minKept {
 		return reject(reasonBodyChanged, "%s is gone, but only %s of its code is in %s.", t.target, percent(share), caller)
 	}
 	if len(body) == 0 && resultOf(t.target) != nil && valueUses(into) < valueUses(caller) {
 		return reject(reasonBodyChanged, "%s is gone, and so is the statement of %s that used its result.", t.target, caller)
 	}
+	copies := detect.Bag{}
+	copies.Add(body, float64(calls))
+	added := gained.Minus(copies).Size()
 	// However much else was copied, the caller must get its result the same way.
 	if result := resultOf(t.target); result != nil {
 		if code := detect.BagOf(result); code.Size() > minWork && code.ShareIn(gained) < minResult {
 			return reject(reasonBodyChanged, "%s does not compute what %s returned at line %d of the original.", caller, t.target, result.Line)
 		}
+		if added > 0 && timesDropped(result, into) > timesDropped(result, caller) && len(split.Helpers) > 0 && !resultDropped(split.Helpers[0], caller) {
+			return reject(reasonBodyChanged, "%s drops what %s returned, and has new code in its place.", caller, t.target)
+		}
 	}
-	copies := detect.Bag{}
-	copies.Add(body, float64(calls))
-	if gained.Minus(copies).Size()+split.Glue.Size() > glueAllowance+copies.Size()/2 {
+	if added+split.Glue.Size() > glueAllowance+copies.Size()/2 {
 		return reject(reasonBodyChanged, "%s changed in much more than taking in the code of %s.", caller, t.target)
 	}
 	return nil
+}
+
+// checkNoSuccessor looks for a new function that keeps the target's code out of line:
+// all of it, or a part that a caller calls.
+func (t *trial) checkNoSuccessor(callers []*project.Def) error {
+	body, called, paths := detect.Code(t.target, nil), map[*project.Def]bool{}, []string{t.File}
+	for _, caller := range callers {
+		paths = append(paths, caller.Path)
+		for _, ref := range counterpart(t.after, caller).Refs {
+			called[ref.Resolve().Def] = true
+		}
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		for _, d := range t.newFunctions(path) {
+			// The target's own nested functions come along with its code.
+			if len(t.target.Defs) > 0 && d.Parent.Kind != project.Module {
+				continue
+			}
+			code := detect.Code(d, nil)
+			if t.target.Member(d.Name) == nil && code.Size() > minWork && code.ShareIn(body) >= minKept && (called[d] || body.ShareIn(code) >= minKept) {
+				return reject(reasonCodeRemains, "Code of %s lives on in the new function %s.", t.target, d)
+			}
+		}
+	}
+	return nil
+}
+
+// lambdas returns the outermost lambdas of d.
+func lambdas(d *project.Def) []*pyast.Node {
+	var out []*pyast.Node
+	d.Body.Walk(func(n *pyast.Node) bool {
+		if n.Kind == pyast.Lambda {
+			out = append(out, n)
+		}
+		return n.Kind != pyast.Lambda
+	})
+	return out
+}
+
+// timesDropped counts the places where d computes the like of value for nothing.
+func timesDropped(value *pyast.Node, d *project.Def) int {
+	var count int
+	for n := range deadValues(d) {
+		if n.Shape() == value.Shape() {
+			count++
+		}
+	}
+	return count
 }
 
 // valueUses counts the statements of d that return or assign. It is all there is

@@ -29,6 +29,7 @@ func TestBadTasksAreErrors(t *testing.T) {
 		"has no function":     onPrice("Extract Method", sdk.Options{"target": "gone"}),
 		"has no class":        onPrice("Extract Class", nil),
 		"not a run of":        onPrice("Extract Method", sdk.Options{"code": "launch()"}),
+		"only moves values":   onPrice("Extract Method", sdk.Options{"code": "return total, tax"}),
 		"nothing calls":       onPrice("Inline Method", nil),
 		"already defines":     onPrice("Rename Method", sdk.Options{"newName": "receipt"}),
 		"already is":          onPrice("Move Method", sdk.Options{"newFile": "shop.py"}),

@@ -133,6 +133,12 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 			return reject(reasonStaleReference, "%s in %s still overrides the old name.", scope.Member(old), scope.Path)
 		}
 	}
+	if renamed && moved != nil && scope.Kind == project.Module {
+		// A table that had the old name as its key before may keep it.
+		if was := counterpart(t.before, scope); was != nil && filings(scope.Body, old, moved.Name) > filings(was.Body, old, old) {
+			return reject(reasonOldNameRemains, "%s makes %s available as %s.", scope.Path, moved, old)
+		}
+	}
 	for _, ref := range scope.Refs {
 		if ref.Name == old && t.dangles(ref, renamed || moved.Parent.Kind != project.Class, used) {
 			return reject(reasonStaleReference, "Line %d of %s still refers to the old %s.", ref.Node.Line, scope.Path, t.target)
@@ -161,6 +167,30 @@ func (t *trial) dangles(ref *project.Ref, noMethod, used bool) bool {
 	default:
 		return false
 	}
+}
+
+// filings counts the places that store what is named value under key: as an
+// attribute, an item, an entry of a dictionary or a keyword argument.
+func filings(body *pyast.Node, key, value string) int {
+	var count int
+	body.Walk(func(n *pyast.Node) bool {
+		var under, what *pyast.Node
+		switch n.Kind {
+		case pyast.Keyword:
+			under, what = n, n.Kids[0]
+		case pyast.Assign, "pair":
+			if under, what = n.Kids[0], n.Kids[1]; under.Kind == pyast.Subscript {
+				under = under.Kids[1]
+			}
+		default:
+			return true
+		}
+		if under.Text == key && under.Kind != pyast.Name && (what.Is(pyast.Name, value) || what.Is(pyast.Attribute, value)) {
+			count++
+		}
+		return true
+	})
+	return count
 }
 
 // nameInString finds name where Python treats a string as a name: in __all__, __getattr__, getattr and setattr.

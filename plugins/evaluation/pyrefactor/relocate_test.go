@@ -122,3 +122,16 @@ func TestExtractClass(t *testing.T) {
 		{"other name", shop(edit(address+edit(owning, label, ""), "Address", "Place")), "wrong_name"},
 	})
 }
+
+func TestRenameLeavesNoIndirectAlias(t *testing.T) {
+	options := sdk.Options{"type": "Rename Method", "file": "shop.py", "target": "receipt", "newName": "slip"}
+	renamed := edit(invoice, "receipt", "slip")
+	judge(t, shop(invoice), options, []attempt{
+		{"keyword", shop(renamed + "globals().update(receipt=slip)\n"), "old_name_remains"},
+		{"attribute", shop(renamed + "sys.modules[__name__].receipt = slip\n"), "old_name_remains"},
+		{"table", shop(renamed + "OLD = {'receipt': slip}\ndef __getattr__(name):\n    return OLD[name]\n"), "old_name_remains"},
+	})
+	judge(t, shop(invoice+"COMMANDS = {'receipt': receipt}\n"), options, []attempt{
+		{"a key that was there", shop(renamed + "COMMANDS = {'receipt': slip}\n"), passes},
+	})
+}
