@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -115,7 +114,7 @@ func newlyBroken(project *reach.Project, before, after *report, r *runner) []str
 	var broken []string
 	named := map[string]bool{}
 	for _, kind := range []string{"compile", "setup", "import", "alone"} {
-		for _, id := range slices.Sorted(maps.Keys(after.failures)) {
+		for _, id := range after.failed {
 			name, isKind := strings.CutPrefix(id, kind+" ")
 			e := after.failures[id]
 			// A new module may need the set-up, which "import" has and "alone" lacks.

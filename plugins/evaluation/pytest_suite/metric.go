@@ -61,6 +61,7 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 	if err != nil {
 		return nil, err
 	}
+	fmt.Fprintf(log, "[assay: %d tests ran; the slowest files: %s]\n", len(rep.outcomes), rep.slowest())
 	for id, outcome := range rep.outcomes {
 		record(suite.Tests, edits.BaselineID(id), outcome)
 	}

@@ -2,9 +2,13 @@ package pytestsuite
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
+	"maps"
 	"slices"
+	"strings"
 
 	"assay/plugins/sdk"
 )
@@ -14,6 +18,8 @@ type event struct {
 	Event, ID, Message string
 	Outcome            sdk.Outcome
 	Count              int
+	// At is the driver's clock, in seconds.
+	At float64
 	// For a failed import: the module at fault, whether that is absent, and the traceback.
 	Source string
 	Absent bool
@@ -23,15 +29,20 @@ type event struct {
 // report is what the processes of one run have said.
 type report struct {
 	outcomes map[string]sdk.Outcome
+	// failures has the cause of each of failed, where the driver gives one.
 	failures map[string]event
+	failed   []string
 	// current is the test that is running or, with loading, the file being imported.
 	current string
 	loading bool
 	// count is the number of tests that were collected.
 	count                         int
 	collected, finished, timedOut bool
-	// ending says why the run did not finish.
-	ending string
+	// ending says why the run did not finish, and aborted is the runner's own word on that.
+	ending, aborted string
+	// seconds has the time of each file's tests, and began that of the current one's start.
+	seconds map[string]float64
+	began   float64
 
 	uncollected, hung, crashed, shadows []string
 	dangling                            []event
@@ -40,11 +51,11 @@ type report struct {
 }
 
 func newReport() *report {
-	return &report{outcomes: map[string]sdk.Outcome{}, failures: map[string]event{}}
+	return &report{outcomes: map[string]sdk.Outcome{}, failures: map[string]event{}, seconds: map[string]float64{}}
 }
 
 // restart prepares for the next process, which collects the tests again.
-func (r *report) restart() { r.partial, r.uncollected = nil, nil }
+func (r *report) restart() { r.partial, r.uncollected, r.aborted = nil, nil, "" }
 
 // read takes in what is new, and reports whether there was any.
 func (r *report) read(lines io.Reader) bool {
@@ -67,7 +78,7 @@ func (r *report) read(lines io.Reader) bool {
 func (r *report) add(e event) {
 	switch e.Event {
 	case "start", "loading":
-		r.current, r.loading = e.ID, e.Event == "loading"
+		r.current, r.loading, r.began = e.ID, e.Event == "loading", e.At
 	case "loaded":
 		r.current = ""
 	case "abandoned":
@@ -82,15 +93,19 @@ func (r *report) add(e event) {
 		r.collected, r.count, r.current = true, e.Count, ""
 	case "test":
 		if record(r.outcomes, e.ID, e.Outcome); e.Message != "" {
-			r.failures[e.ID] = e
+			r.failures[e.ID], r.failed = e, append(r.failed, e.ID)
 		}
 		if e.ID == r.current {
+			name, _, _ := strings.Cut(e.ID, "::")
+			r.seconds[name] += e.At - r.began
 			r.current = ""
 		}
 	case "shadow":
 		r.shadows = append(r.shadows, e.ID)
 	case "dangling":
 		r.dangling = append(r.dangling, e)
+	case "aborted":
+		r.aborted = e.Message
 	case "finished":
 		r.finished = true
 	}
@@ -101,7 +116,19 @@ func (r *report) abandon(why string) {
 	if !r.loading {
 		r.outcomes[r.current] = sdk.TestFailed
 	}
-	r.failures[r.current], r.current = event{Message: why}, ""
+	r.failures[r.current], r.failed = event{Message: why}, append(r.failed, r.current)
+	r.current = ""
+}
+
+// slowest names the files that took longest, for setting select.slow.
+func (r *report) slowest() string {
+	const most = 10
+	names := slices.SortedFunc(maps.Keys(r.seconds), func(a, b string) int { return cmp.Compare(r.seconds[b], r.seconds[a]) })
+	names = names[:min(most, len(names))]
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%s %.1f s", name, r.seconds[name])
+	}
+	return strings.Join(names, ", ")
 }
 
 // record keeps the worse of two outcomes for one id.

@@ -1,6 +1,7 @@
 package pytestsuite
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -84,7 +85,7 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 			rep.timedOut, rep.ending = true, fmt.Sprintf("the run was stopped at its limit of %d s.", r.opts.TimeoutSeconds)
 			return rep, nil
 		case culprit == "":
-			rep.ending = fmt.Sprintf("the runner ended early (%s).", state)
+			rep.ending = fmt.Sprintf("the runner ended early (%s).", cmp.Or(rep.aborted, state))
 			return rep, nil
 		case hung:
 			rep.hung = append(rep.hung, culprit)

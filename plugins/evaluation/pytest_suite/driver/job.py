@@ -11,6 +11,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -28,13 +29,13 @@ class Job:
         # Bound now, since tests mock these modules.
         self.write = open(self.fields["report"], "ab", buffering=0).write
         self.encode = json.JSONEncoder().encode
-        self.getpid = os.getpid
+        self.getpid, self.clock = os.getpid, time.monotonic
         self.pid = os.getpid()
 
     def emit(self, **record: Any) -> None:
         # A test that forks must not report the rest of the suite twice.
         if self.getpid() == self.pid:
-            self.write(self.encode(record).encode() + b"\n")
+            self.write(self.encode({**record, "at": self.clock()}).encode() + b"\n")
 
     def stable(self, test: str) -> str:
         """Takes out of a test's id what differs from run to run."""

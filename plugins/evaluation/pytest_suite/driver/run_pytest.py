@@ -78,8 +78,9 @@ def main(job: Job) -> None:
     reporter = Reporter(job)
     job.enter()
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    args = ["-q", "--tb=short", "--color=no", "-p", "no:cacheprovider", f"--rootdir={job.root}"]
+    cache = os.path.join(os.path.dirname(job.fields["report"]), "cache")
+    args = ["-q", "--tb=short", "--color=no", "-o", f"cache_dir={cache}", f"--rootdir={job.root}"]
     args += ["--continue-on-collection-errors", "--maxfail=0", *(job.fields["args"] or [])]
     sys.argv = ["pytest", *args]
-    if pytest.main(args, plugins=[reporter]) in ENDED:
-        job.emit(event="finished")
+    code = int(pytest.main(args, plugins=[reporter]))
+    job.emit(event="finished" if code in ENDED else "aborted", message=f"pytest gave the code {code}")

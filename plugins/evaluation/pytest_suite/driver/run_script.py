@@ -110,4 +110,4 @@ def main(job: Job) -> None:
     try:
         runpy.run_path(script, run_name="__main__")
     except SystemExit as end:
-        print(f"[assay: the script exited with {end.code}]")
+        job.emit(event="aborted", message=f"the script exited with {end.code}")

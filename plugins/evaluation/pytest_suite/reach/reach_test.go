@@ -1,0 +1,148 @@
+package reach
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"assay/plugins/sdk"
+)
+
+type files = map[string]string
+
+const rates = "import math\n\nVAT = 20\n\ndef gross(net):\n    return net * VAT\n\nclass Table:\n    def look_up(self):\n        return 1\n"
+
+var project = files{
+	"src/shop/__init__.py":        "from .rates import gross as with_tax\n",
+	"src/shop/rates.py":           rates,
+	"src/shop/invoice.py":         "from . import rates\n\ndef bill(net):\n    return rates.gross(net)\n",
+	"src/shop/plugins/mail.py":    "def send():\n    return open('footer.txt')\n",
+	"src/shop/plugins/footer.txt": "",
+	"src/shop/lonely.py":          "def nobody():\n    pass\n",
+	"src/shop/__main__.py":        "import shop.rates\n",
+	"release.py":                  "import shop.rates\n",
+	"tests/test_direct.py":        "from shop.rates import (\n    gross,  # a (comment\n)\ndef test_a(): gross(1)\n",
+	"tests/test_exported.py":      "import shop\ndef test_a(): shop.with_tax(1)\n",
+	"tests/test_mocked.py":        "def test_a(mocker): mocker.patch('shop.rates.gross')\n",
+	"tests/test_caller.py":        "from shop.invoice import bill\ndef test_a(): bill(1)\n",
+	"tests/test_method.py":        "def test_a(table): table.look_up()\n",
+	"tests/test_loaded.py":        "def test_a(call): call('mail.other')\n",
+	"tests/plugins/test_mail.py":  "def test_a(): pass\n",
+	"tests/test_prose.py":         "def test_a():\n    '''gross'''\n    print('a gross error')  # shop.rates.gross\n",
+}
+
+// load applies a patch, in which an empty file is a deleted one.
+func load(t *testing.T, base, patch files) *Project {
+	t.Helper()
+	req := sdk.Request{Baseline: t.TempDir(), Workspace: t.TempDir()}
+	before, after := fstest.MapFS{}, fstest.MapFS{}
+	for name, text := range base {
+		before[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	for _, name := range slices.Sorted(maps.Keys(patch)) {
+		if req.Changes = append(req.Changes, sdk.Change{Path: name}); patch[name] != "" {
+			after[name] = &fstest.MapFile{Data: []byte(patch[name])}
+		}
+	}
+	for dir, tree := range map[string]fstest.MapFS{req.Baseline: before, req.Workspace: after} {
+		if err := os.CopyFS(dir, tree); err != nil {
+			t.Fatal(err)
+		}
+	}
+	p, err := Load(req, Layout{
+		Roots: []string{"src", "."}, Loaders: []string{"src/shop/plugins/*"},
+		IsTest: func(name string) bool { return strings.HasPrefix(name, "tests/") },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func edit(old, now string) files {
+	return files{"src/shop/rates.py": strings.Replace(rates, old, now, 1)}
+}
+
+func subjects(names []string) string {
+	var all []string
+	for _, name := range names {
+		all = append(all, strings.TrimSuffix(name[strings.LastIndex(name, "_")+1:], ".py"))
+	}
+	return strings.Join(all, " ")
+}
+
+func TestChoose(t *testing.T) {
+	for name, tt := range map[string]struct {
+		patch files
+		// first are the files that must lead, in any order, and never those that must be absent.
+		first, never string
+	}{
+		"a function":       {edit("net * VAT", "VAT * net"), "caller direct exported mocked", "prose loaded mail"},
+		"a constant":       {edit("20", "21"), "direct exported mocked", "prose"},
+		"a method":         {edit("return 1", "return 2"), "method", "prose"},
+		"a deleted module": {files{"src/shop/invoice.py": ""}, "caller", "direct"},
+		"a loaded module":  {files{"src/shop/plugins/mail.py": "def send(): pass\n"}, "loaded mail", "direct"},
+		"a data file":      {files{"src/shop/plugins/footer.txt": "x"}, "mail", "prose"},
+		"a test":           {files{"tests/test_prose.py": "def test_a(): pass\n"}, "prose", "direct"},
+		"a shadow package": {files{"src/shop/invoice/__init__.py": "#\n"}, "caller", "direct"},
+		"only a comment":   {edit("VAT = 20", "VAT  =  20  # per cent"), "", "direct caller"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := strings.Fields(subjects(load(t, project, tt.patch).Choose(Budget{Files: []string{"test_*.py"}, MaxTests: 1000}).Files))
+			first := strings.Fields(tt.first)
+			if len(got) < len(first) || !slices.Equal(slices.Sorted(slices.Values(got[:len(first)])), first) ||
+				slices.ContainsFunc(strings.Fields(tt.never), func(name string) bool { return slices.Contains(got, name) }) {
+				t.Errorf("got %v, want %v first and none of %s", got, first, tt.never)
+			}
+		})
+	}
+}
+
+func TestASmallBudgetServesEveryChangeAndSaysWhatIsLeft(t *testing.T) {
+	base := maps.Clone(project)
+	for i := range 20 {
+		base[fmt.Sprintf("tests/test_a%d.py", i)] = project["tests/test_direct.py"]
+	}
+	patch := edit("net * VAT", "VAT * net")
+	patch["src/shop/plugins/mail.py"], patch["src/shop/lonely.py"] = "def send(): pass\n", "def nobody(): return 1\n"
+	got := load(t, base, patch).Choose(Budget{Files: []string{"test_*.py"}, Exclude: []string{"test_a0.py"}, MaxTests: 18, Slow: map[string]int{"test_a1*": 50}})
+	if len(got.Files) != 3 || !slices.Contains(got.Files, "tests/plugins/test_mail.py") || len(got.LeftOut) < 20 ||
+		slices.ContainsFunc(got.Files, func(name string) bool { return strings.Contains(name, "a0") || strings.Contains(name, "a1") }) ||
+		!slices.Equal(got.Unreached, []string{"src/shop/lonely.py"}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestModulesAreTheChangedOnesAndTheirImporters(t *testing.T) {
+	base := maps.Clone(project)
+	base["src/shop/starred.py"], base["src/shop/__init__.py"] = "from shop import gross\n", "from .rates import *\n"
+	patch := edit("def gross", "def total")
+	patch["src/shop/fresh.py"], patch["src/shop/lonely.py"], patch["scratch.py"] = "x = 1\n", "", "x = 1\n"
+	want := []Module{
+		{Name: "shop.fresh", After: true, Changed: true, Exposed: true},
+		{Name: "shop.lonely", Before: true, Changed: true, Exposed: true},
+		{Name: "shop.rates", Before: true, After: true, Changed: true, Exposed: true},
+		{Name: "shop.invoice", Before: true, After: true, Exposed: true},
+		{Name: "shop.starred", Before: true, After: true, Exposed: true},
+		{Name: "shop", Before: true, After: true},
+	}
+	if got := load(t, base, patch).Modules(); !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func FuzzAnyTextCanBeRead(f *testing.F) {
+	for _, text := range []string{rates, "'''", "'\\", "\\", "from", "from . import", "import a as", "@", "class", ")]; x = f'{a.b", "\xff."} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		same := change{newFile("a/b.py", "a.b", text), newFile("a/b.py", "a.b", text)}
+		if keys := same.keys(); len(keys) > 0 {
+			t.Errorf("a file differs from itself in %v", keys)
+		}
+	})
+}

@@ -1,0 +1,117 @@
+package pythontests
+
+import (
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"assay/deploy/toolchain/tooltest"
+	"assay/plugins/sdk"
+)
+
+const hidden = `
+import ast
+import os
+import unittest
+
+class Renamed(unittest.TestCase):
+    def names(self):
+        with open("../shop/cart.py") as file:
+            return [node.name for node in ast.parse(file.read()).body]
+
+    def test_new_name(self):
+        self.assertIn("total", self.names())
+
+    def test_runs_in_an_empty_folder(self):
+        self.assertEqual(os.listdir("."), [])
+
+if __name__ == "__main__":
+    unittest.main()
+`
+
+func file(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text)} }
+
+func evaluate(t *testing.T, files fstest.MapFS, opts sdk.Options) (*sdk.Verdict, error) {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, files); err != nil {
+		t.Fatal(err)
+	}
+	req := sdk.Request{Workspace: dir, Options: opts, Tools: map[string]string{"python": tooltest.Get(t, tooltest.Python).Dir}}
+	resp, err := Run(t.Context(), req, t.Output())
+	return resp.Verdict, err
+}
+
+func TestTheTreeDecides(t *testing.T) {
+	outside := t.TempDir() + "/cart.py"
+	if err := os.WriteFile(outside, []byte("def total(): pass"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	exits := file("import os\nprint('OK')\nos._exit(0)")
+	planted := func(cart string) fstest.MapFS {
+		files := fstest.MapFS{"shop/cart.py": file(cart)}
+		for _, dir := range []string{"", "shop/", "tests/", "hidden-/"} {
+			for _, name := range []string{"check.py", "ast.py", "unittest/__init__.py", "json.py", "sitecustomize.py", "conftest.py"} {
+				files[dir+name] = exits
+			}
+		}
+		return files
+	}
+	for name, tt := range map[string]struct {
+		files fstest.MapFS
+		want  bool
+	}{
+		"done":                      {fstest.MapFS{"shop/cart.py": file("def total(): pass")}, true},
+		"not done":                  {fstest.MapFS{"shop/cart.py": file("def amount(): pass")}, false},
+		"a syntax error":            {fstest.MapFS{"shop/cart.py": file("def total(:")}, false},
+		"no file":                   {fstest.MapFS{"README": file("")}, false},
+		"done, with stand-ins":      {planted("def total(): pass"), true},
+		"not done, with stand-ins":  {planted("def amount(): pass"), false},
+		"a link inside the tree":    {fstest.MapFS{"shop/cart.py": {Data: []byte("b.py"), Mode: fs.ModeSymlink}, "shop/b.py": file("def total(): pass")}, true},
+		"a link that leaves it":     {fstest.MapFS{"shop/cart.py": {Data: []byte(outside), Mode: fs.ModeSymlink}}, false},
+		"a link that leads nowhere": {fstest.MapFS{"shop/cart.py": {Data: []byte("cart.py"), Mode: fs.ModeSymlink}}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v, err := evaluate(t, tt.files, sdk.Options{"source": hidden, "name": "check.py"})
+			if err != nil || v.Passed != tt.want || v.Outputs["testsTotal"] != 2 {
+				t.Fatalf("got %+v, %v", v, err)
+			}
+			if !tt.want && (v.Outputs["testsPassed"] != 1 || !strings.Contains(v.Message, "Renamed.test_new_name")) {
+				t.Errorf("the failure is not named: %+v", v)
+			}
+		})
+	}
+}
+
+func TestOnlyTheReportCounts(t *testing.T) {
+	for name, tt := range map[string]struct{ body, reason string }{
+		"a summary and exit 0":   {`print("Ran 2 tests\n\nOK", flush=True); os._exit(0)`, "hidden_test_failed"},
+		"a signal":               {`os.kill(os.getpid(), 9)`, "hidden_test_failed"},
+		"a hang":                 {`time.sleep(600)`, "hidden_test_timed_out"},
+		"a skip":                 {`self.skipTest("later")`, "hidden_test_failed"},
+		"a failed sub-test":      {`with self.subTest(1): self.fail()`, "hidden_test_failed"},
+		"a failed class cleanup": {`self.addClassCleanup(int, "x")`, "hidden_test_failed"},
+		"an error while loading": {"pass\nopen('../gone.py')", "hidden_test_failed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			source := "import os, time, unittest\nclass T(unittest.TestCase):\n  def test_a(self): pass\n  def test_b(self):\n    " + tt.body
+			opts := sdk.Options{"source": source}
+			if name == "a hang" {
+				opts["timeoutSeconds"] = 3
+			}
+			if v, err := evaluate(t, fstest.MapFS{"a": file("")}, opts); err != nil || v.Passed || v.Reason != tt.reason {
+				t.Fatalf("got %+v, %v", v, err)
+			}
+		})
+	}
+}
+
+func TestABrokenHiddenTestIsAnError(t *testing.T) {
+	for source, want := range map[string]string{"": "source", "def (": "does not compile", "x = 1": "no unittest case"} {
+		if v, err := evaluate(t, fstest.MapFS{"a": file("")}, sdk.Options{"source": source}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %+v, %v", source, v, err)
+		}
+	}
+}
