@@ -52,7 +52,11 @@ func (j *job) baseline(ctx context.Context) error {
 
 func (j *job) agent(ctx context.Context) error {
 	start := time.Now()
-	spec, err := j.agentSpec(ctx)
+	var spec agentrun.Spec
+	agent, ready, err := j.plugin(ctx, sdk.KindAgent, j.record.Agent)
+	if err == nil {
+		spec, err = j.agentSpec(ctx, ready, *agent.Agent)
+	}
 	if j.countSetUp(start); err != nil {
 		return failure{result.ReasonProvisionFailed, err}
 	}
@@ -71,6 +75,9 @@ func (j *job) agent(ctx context.Context) error {
 		return context.Cause(ctx)
 	case out.Failure != "":
 		return failure{result.ReasonProviderFailed, fmt.Errorf("the provider %s failed: %s", spec.Upstream.Provider, out.Failure)}
+	// Starting a shipped agent is our job, and such a trial says nothing about the model.
+	case agent.Shipped && spec.Agent.Model == sdk.NeedRequired && *out.Usage.ModelCalls == 0 && !out.TimedOut:
+		return failure{result.ReasonAgentNotStarted, fmt.Errorf("%s exited with code %d before its first call of the model; see %s", agent.ID, out.ExitCode, result.TerminalFile)}
 	case out.TooLarge != "":
 		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge, "The change cannot be judged: "+out.TooLarge+".")
 		markEnded(r, result.Judged)
@@ -78,18 +85,13 @@ func (j *job) agent(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) agentSpec(ctx context.Context) (agentrun.Spec, error) {
+func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Agent) (agentrun.Spec, error) {
 	settings, task := j.run.Settings, j.trial.Task
 	req := settings.Request
 	spec := agentrun.Spec{
-		Command: req.Command, TaskKey: task.Task.Key, Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir,
+		Plugin: plugin, Agent: agent, Command: req.Command, TaskKey: task.Task.Key, Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir,
 		Timeout: time.Duration(*req.TimeoutSeconds) * time.Second, MaxTerminalBytes: settings.Limits.TerminalBytes, MaxPatchBytes: settings.Limits.PatchBytes,
 	}
-	agent, ready, err := j.plugin(ctx, sdk.KindAgent, req.Agent)
-	if err != nil {
-		return spec, err
-	}
-	spec.Plugin, spec.Agent = ready, *agent.Agent
 	repo, snapshot, err := j.snapshot(ctx)
 	if err != nil {
 		return spec, err

@@ -28,8 +28,10 @@ const (
 )
 
 // MaybeInit does the work of a sandbox's init or of a compiled-in module and
-// exits, if this process was started as one. Otherwise it returns at once.
+// exits, if this process was started as one. Otherwise it returns. Either way,
+// no descriptor that the process inherited will reach a child of it.
 func MaybeInit(modules func(name string) (sdk.Module, bool)) {
+	sealDescriptors()
 	switch {
 	case len(os.Args) == 2 && os.Args[1] == initArg:
 		runInit()
@@ -49,6 +51,17 @@ func MaybeInit(modules func(name string) (sdk.Module, bool)) {
 	}
 }
 
+// sealDescriptors covers the init's own, and any that a shell or a CI runner
+// left open, which would be a way out of the sandbox.
+func sealDescriptors() {
+	open, _ := os.ReadDir("/proc/self/fd") // without /proc nothing here starts
+	for _, entry := range open {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
+
 // shield keeps other processes of the same user from this one's memory,
 // descriptors and binary. Project code could otherwise forge a module's answer.
 func shield() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
@@ -56,9 +69,6 @@ func shield() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
 func runInit() {
 	// Go would otherwise let a signal from inside end the init.
 	signal.Notify(make(chan os.Signal, 1))
-	for _, fd := range []int{controlFD, selfFD, infoFD} {
-		syscall.CloseOnExec(fd)
-	}
 	syscall.SetNonblock(controlFD, true) //nolint:errcheck // reading it fails too
 	control := os.NewFile(controlFD, "control")
 

@@ -17,6 +17,7 @@ const (
 	ReasonProvisionFailed = "provision_failed"
 	ReasonBaselineFailed  = "baseline_failed"
 	ReasonProviderFailed  = "provider_failed"
+	ReasonAgentNotStarted = "agent_not_started"
 	ReasonStageError      = "stage_error"
 	ReasonWorkerLost      = "worker_lost"
 	ReasonPlatformError   = "platform_error"

@@ -28,10 +28,9 @@ type Endpoint struct {
 // Address is the service's host and port.
 func (e Endpoint) Address() string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(e.Port)) }
 
-// DatabaseURL is the connection string for [Postgres]. It names the settings
-// that PG* variables could otherwise turn into ones this server refuses.
+// DatabaseURL is the connection string for [Postgres].
 func (e Endpoint) DatabaseURL() string {
-	return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable&timezone=GMT", e.User, e.Password, e.Address())
+	return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable", e.User, e.Password, e.Address())
 }
 
 func readEndpoint(dir string) (Endpoint, error) {

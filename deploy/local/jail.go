@@ -26,7 +26,8 @@ type jail struct {
 	hostData, data string
 	prefix         string
 	root           string
-	held           *os.File
+	// files are inherited, from descriptor 3 on.
+	files []*os.File
 }
 
 func newJail(dir string, tool toolchain.Tool, held *os.File) (*jail, error) {
@@ -34,11 +35,16 @@ func newJail(dir string, tool toolchain.Tool, held *os.File) (*jail, error) {
 	if err := os.MkdirAll(data, 0o700); err != nil {
 		return nil, err
 	}
+	prefix, err := os.Open(tool.Dir)
+	if err != nil {
+		return nil, err
+	}
+	files := []*os.File{0: held, toolchain.PostgresFD - 3: prefix}
 	if os.Geteuid() != 0 {
-		return &jail{hostData: data, data: data, prefix: tool.Dir, held: held}, nil
+		return &jail{hostData: data, data: data, prefix: tool.Dir, files: files}, nil
 	}
 
-	j := &jail{hostData: data, data: "/data", prefix: tool.Target, root: filepath.Join(dir, "root"), held: held}
+	j := &jail{hostData: data, data: "/data", prefix: "/tool", root: filepath.Join(dir, "root"), files: files}
 	if err := errors.Join(os.Chown(data, nobody, nobody), os.MkdirAll(j.root, 0o755)); err != nil {
 		return nil, err
 	}
@@ -71,7 +77,7 @@ func (j *jail) command(program string, args ...string) *exec.Cmd {
 		Args:        append([]string{path}, args...),
 		Dir:         j.data,
 		Env:         []string{"PATH=/usr/bin:/bin", "HOME=" + j.data, "LC_ALL=C", "TZ=GMT"},
-		ExtraFiles:  []*os.File{j.held},
+		ExtraFiles:  j.files,
 		SysProcAttr: &syscall.SysProcAttr{Pdeathsig: stopSignal},
 	}
 	if j.root != "" {

@@ -82,6 +82,7 @@ func (s Store) create(ctx context.Context, installer, prefix string, args []stri
 			}
 		}
 	}
-	base := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+	// Not --quiet, which also hides why it failed.
+	base := []string{"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
 	return run(ctx, env, installer, append(base, args...)...)
 }

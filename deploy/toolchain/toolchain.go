@@ -8,6 +8,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -37,11 +38,18 @@ type Spec struct {
 	Conda []string `json:"conda,omitempty"`
 	PyPI  []string `json:"pypi,omitempty"`
 	NPM   []string `json:"npm,omitempty"`
+	// Prefix is the path to build it for. The default is one under [MountRoot].
+	Prefix string `json:"prefix,omitempty"`
 }
+
+// PostgresFD is the descriptor on which PostgreSQL expects its own folder. It
+// finds its files only at the path that it was built for, and for an ordinary
+// user it runs outside any sandbox, where nothing can be mounted.
+const PostgresFD = 4
 
 // The programs that Assay itself needs.
 var (
-	Postgres   = Spec{Name: "postgres", Conda: []string{"postgresql=18.6", "pgvector=0.8.1"}}
+	Postgres   = Spec{Name: "postgres", Conda: []string{"postgresql=18.6", "pgvector=0.8.1"}, Prefix: fmt.Sprint("/proc/self/fd/", PostgresFD)}
 	MinIO      = Spec{Name: "minio", Conda: []string{"minio-server=2025.01.20.14.49.07", "minio-client=2025.08.13.08.35.41"}}
 	Bubblewrap = Spec{Name: "bubblewrap", Conda: []string{"bubblewrap=0.11.1"}}
 	// Pip downloads source distributions through the user's own pip settings.
@@ -53,8 +61,10 @@ func (s Spec) String() string {
 }
 
 func (s Spec) folder() string {
-	return s.Name + "-" + shortDigest(fmt.Sprint(s.Conda, s.PyPI, s.NPM))
+	return s.Name + "-" + shortDigest(fmt.Sprint(s.Conda, s.PyPI, s.NPM)+s.Prefix)
 }
+
+func (s Spec) target() string { return cmp.Or(s.Prefix, filepath.Join(MountRoot, s.folder())) }
 
 // Tool is an installed [Spec].
 type Tool struct {
@@ -91,7 +101,7 @@ func (s Store) Lookup(spec Spec) (Tool, error) {
 	return Tool{
 		Name:    spec.Name,
 		Dir:     dir,
-		Target:  filepath.Join(MountRoot, spec.folder()),
+		Target:  spec.target(),
 		Version: fmt.Sprintf("%s (%s)", spec, shortDigest(strings.Join(r.Packages, "\n"))),
 	}, nil
 }
@@ -131,7 +141,7 @@ func (s Store) install(ctx context.Context, spec Spec) error {
 	}
 	defer os.RemoveAll(staging)
 
-	target := filepath.Join(MountRoot, spec.folder())
+	target := spec.target()
 	if err := s.installConda(ctx, spec.Conda, staging, target); err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func Rules(b *sdk.Benchmark) evalstages.Rules {
 func (l *Library) Install(ctx context.Context, tools []sdk.Tool, progress Progress) ([]toolchain.Tool, error) {
 	var installed []toolchain.Tool
 	for _, t := range tools {
-		tool, err := l.Tools.Ensure(ctx, toolchain.Spec(t), progress)
+		tool, err := l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM}, progress)
 		if err != nil {
 			return nil, err
 		}

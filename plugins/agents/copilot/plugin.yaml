@@ -25,5 +25,7 @@ agent:
     COPILOT_PROVIDER_API_KEY: ${ASSAY_GATEWAY_KEY}
     COPILOT_PROVIDER_MAX_PROMPT_TOKENS: "128000"
     COPILOT_MODEL: ${ASSAY_MODEL}
+    # It does not start without trust roots, even for plain HTTP.
+    SSL_CERT_FILE: ${ASSAY_TOOL_COPILOT}/ssl/cacert.pem
     COPILOT_OFFLINE: "true"
     COPILOT_AUTO_UPDATE: "false"
