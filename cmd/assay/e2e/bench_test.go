@@ -1,0 +1,59 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// BenchmarkWarmStart times assay serve until /readyz answers. The baseline is
+// the same start with Postgres and MinIO already running.
+func BenchmarkWarmStart(b *testing.B) {
+	for _, name := range []string{"services-stopped", "baseline-services-running"} {
+		b.Run(name, func(b *testing.B) {
+			h := newHome(b)
+			if first := h.serve("--role", "evaluator"); name == "services-stopped" {
+				first.signal(syscall.SIGTERM)
+			}
+			var total time.Duration
+			for b.Loop() {
+				start := time.Now()
+				s := h.serve()
+				s.get("/readyz")
+				total += time.Since(start)
+				s.signal(syscall.SIGTERM)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(total.Seconds()/float64(b.N), "s/start")
+		})
+	}
+}
+
+// BenchmarkMemory reports the server's peak resident memory. The baseline is
+// an agent that does nothing.
+func BenchmarkMemory(b *testing.B) {
+	for _, c := range [][2]string{
+		{"baseline-silent", "true"},
+		{"prints-1GB", "yes \"$(printf %01000d 0)\" | head -c 1000000000"},
+		{"writes-500MB-file", "head -c 500000000 /dev/zero > dump"},
+		{"60MB-patch", "head -c 44000000 /dev/urandom | base64 > dump"},
+	} {
+		b.Run(c[0], func(b *testing.B) {
+			s := newHome(b).serve()
+			for b.Loop() {
+				s.shell(c[1], "--stages", quick)
+			}
+			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
+			require.NoError(b, err)
+			peak, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1]), 64)
+			require.NoError(b, err)
+			b.ReportMetric(peak*1024/1e6, "peak-MB")
+		})
+	}
+}

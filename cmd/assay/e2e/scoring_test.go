@@ -1,0 +1,110 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/openapi/client"
+)
+
+func prediction(id string, patch any) string {
+	return marshal(map[string]any{"instance_id": id, "model_name_or_path": "m", "model_patch": patch})
+}
+
+func allVerdicts(trials []client.Trial) (all []string) {
+	for _, t := range trials {
+		all = append(all, verdicts(t))
+	}
+	return all
+}
+
+func TestScoreAndRescore(t *testing.T) {
+	s := newHome(t).serve()
+	right := s.read("plugins/benchmarks/toy/rename.patch")
+	var lines []string
+	for _, patch := range []any{
+		right, strings.TrimSpace(right), nil, strings.Replace(right, "_sum_of(prices) - discount", "_sum_of(prices)", 1),
+		strings.Replace(right, "total = 0", "stale", 1), "--- /dev/null\n+++ b/../escaped\n@@ -0,0 +1 @@\n+x\n",
+	} {
+		lines = append(lines, prediction("shop/rename", patch))
+	}
+	score := []string{"score", "--json", "--benchmark", "toy", "--predictions", filepath.Join(s.dir, "p.jsonl")}
+	s.write("p.jsonl", lines[0]+"\n\n"+prediction("rename", ""))
+	s.refused(`line 3: unknown instance_id "rename"; did you mean shop/rename?`, score...)
+	s.write("p.jsonl", lines[0]+"\n{oops")
+	s.refused("line 2: not valid JSON", score...)
+	require.Empty(t, parse[client.RunPage](t, s.get("/api/runs")).Items)
+
+	s.write("p.jsonl", "\ufeff"+strings.Join(lines, "\r\n\r\n"))
+	scored := parse[document](t, s.ok(score...))
+	const rejected = "judged false false null false patch_does_not_apply"
+	want := []string{verified, verified, noChange, "judged false true false false tests_regressed", rejected, rejected}
+	require.Equal(t, want, allVerdicts(scored.Trials))
+	require.Equal(t, right, s.artifact(scored.Trials[1], "diff.patch"))
+	require.Equal(t, strings.TrimSpace(right), s.artifact(scored.Trials[1], "submitted.patch"))
+	require.Nil(t, scored.Trials[0].AgentSeconds)
+
+	again := parse[document](t, s.ok("rescore", scored.ID, "--json"))
+	require.Equal(t, scored.ID, *again.RescoreOf)
+	require.Equal(t, want, allVerdicts(again.Trials))
+}
+
+func TestRescoreKeepsWhatTheAgentDidAndRunsNone(t *testing.T) {
+	s := newHome(t).serve()
+	run := s.submit(rename+"; date +%N; touch started; until [ -e go ]; do sleep 0.05; done; rm go started", 2, quick)
+	s.awaitFile("started")
+	s.ok("runs", "skip", run)
+	s.awaitFile("started")
+	require.NoError(t, os.WriteFile(filepath.Join(s.glob("work/*/agent-*/workspace")[0], "go"), nil, 0o644))
+	old := s.finish(run)[1]
+	terminal := s.artifact(old, "terminal.log")
+
+	again := parse[document](t, s.ok("rescore", run, "--stages", "all", "--json"))
+	require.Equal(t, []string{"skipped null null null null", verified}, allVerdicts(again.Trials), "a cut-off agent's patch is not judged")
+	require.Equal(t, old.AgentSeconds, again.Trials[1].AgentSeconds)
+	require.Equal(t, old, s.trials(run)[1])
+	s.ok("runs", "delete", run)
+	require.Equal(t, terminal, s.artifact(again.Trials[1], "terminal.log"))
+}
+
+func TestAudit(t *testing.T) {
+	h := newHome(t)
+	const manifest = "plugins/benchmarks/toy/plugin.yaml"
+	h.write("plugins/benchmarks/toy/wrong.patch", "--- /dev/null\n+++ b/note\n@@ -0,0 +1 @@\n+x\n")
+	h.write("plugins/benchmarks/toy/broken/conftest.py", "import missing\n")
+	h.write(manifest, `apiVersion: 1
+version: 1
+benchmark:
+  environment: [{name: python, conda: [python=3.12.15, pytest=8.4.2, pip=26.2.1]}]
+  stages: [{metric: file_artifact, options: {paths: [shop.py], matches: _sum_of}}, {metric: pytest_suite}]
+  performed: file_artifact
+  preserved: pytest_suite
+  repositories: {shop: {source: {path: repo}}, broken: {source: {path: broken}}}
+  tasks:
+    - {key: good, repository: shop, instruction: i, solution: rename.patch}
+    - {key: no-solution, repository: shop, instruction: i}
+    - {key: solved-already, repository: shop, instruction: i, options: {file_artifact: {matches: _total}}}
+    - {key: wrong-solution, repository: shop, instruction: i, solution: wrong.patch}
+    - {key: bad-baseline, repository: broken, instruction: i}
+`)
+	var got []string
+	for _, a := range parse[client.AuditList](t, h.ok("audit", "toy", "--json")).Items {
+		got = append(got, a.TaskKey+" "+marshal([]any{a.Status, a.BaselineSound, a.NoopFails, a.OraclePasses}))
+	}
+	require.Equal(t, []string{
+		`good ["controlled",true,true,true]`, `no-solution ["uncontrolled",true,true,null]`, `solved-already ["unsound",true,false,null]`,
+		`wrong-solution ["unsound",true,true,false]`, `bad-baseline ["unsound",false,null,null]`,
+	}, got)
+
+	facet := func() string {
+		return parse[client.TaskList](t, h.ok("tasks", "--benchmark", "toy", "--json")).Items[0].Facets["audit"]
+	}
+	require.Equal(t, "controlled", facet())
+	require.Equal(t, "controlled", h.shell("true", "--task", "good", "--stages", "file_artifact").Facets["audit"])
+	h.write(manifest, strings.Replace(h.read(manifest), "matches: _sum_of", "matches: def", 1))
+	require.Empty(t, facet(), "a finding about the task as it was is not shown")
+}

@@ -1,0 +1,262 @@
+package evalstages_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/sandbox/sandboxtest"
+	"assay/agentrun/workspace"
+	"assay/artifacts/result"
+	"assay/evalstages"
+	"assay/plugins/sdk"
+)
+
+func TestMain(m *testing.M) {
+	sandbox.MaybeInit(func(name string) (sdk.Module, bool) { return scriptedSuite, name == "suite" })
+	syscall.Umask(0o022)
+	os.Exit(m.Run())
+}
+
+// script says how each test ends on each run: one letter a run, the last for
+// all later ones. p passes, f fails, s is skipped, - is missing, and o fails
+// unless it runs alone.
+type script struct {
+	Dir               string
+	Baseline, Patched map[string]string
+	// Units is the plan for a patch. The empty patch gets the first of them.
+	Units []string
+	// BreaksAt is the run of the untouched tree from which it no longer builds.
+	BreaksAt int
+}
+
+// scriptedSuite counts its runs in a folder of the host, so it needs no isolation.
+func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) {
+	data, err := os.ReadFile(req.Options["script"].(string))
+	var s script
+	if err != nil || json.Unmarshal(data, &s) != nil {
+		return sdk.Response{}, err
+	}
+	side, tests, units := "baseline", s.Baseline, s.Units[:min(1, len(s.Units))]
+	if len(req.Changes) > 0 {
+		side, tests, units = "patched", s.Patched, s.Units
+	}
+	if req.Op == sdk.OpPlan {
+		return sdk.Response{Plan: &sdk.Plan{Selected: true, Units: units}}, nil
+	}
+	before, _ := os.ReadFile(filepath.Join(s.Dir, side))
+	run := strings.Count(string(before), "\n")
+	suite := &sdk.Suite{Built: side == "patched" || s.BreaksAt == 0 || run+1 < s.BreaksAt, Complete: true, Tests: map[string]sdk.Outcome{}, Message: "it broke"}
+	for id, runs := range tests {
+		unit, _, _ := strings.Cut(id, "::")
+		letter := runs[min(run, len(runs)-1)]
+		if letter == 'o' && req.Only != nil {
+			letter = 'p'
+		}
+		outcome := map[byte]sdk.Outcome{'p': sdk.TestPassed, 'f': sdk.TestFailed, 'o': sdk.TestFailed, 's': sdk.TestSkipped}[letter]
+		if suite.Built && outcome != "" && (!req.Plan.Selected || slices.Contains(req.Plan.Units, unit)) {
+			suite.Tests[id] = outcome
+		}
+	}
+	return sdk.Response{Suite: suite}, os.WriteFile(filepath.Join(s.Dir, side), fmt.Appendln(before, req.Plan.Units), 0o644)
+}
+
+type memory map[string][]byte
+
+func (m memory) Baseline(_ context.Context, key string) ([]byte, error) { return m[key], nil }
+func (m memory) SaveBaseline(_ context.Context, key string, data []byte) error {
+	m[key] = data
+	return nil
+}
+
+type rig struct {
+	*evalstages.Evaluator
+	t        *testing.T
+	task     evalstages.Task
+	dir, out string
+}
+
+const edit = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-old\n+new\n"
+
+func newRig(t *testing.T, isolation sandbox.Isolation) *rig {
+	t.Parallel()
+	r := &rig{t: t, dir: t.TempDir(), out: t.TempDir(), Evaluator: &evalstages.Evaluator{
+		Runtime: sandboxtest.Runtime(t, isolation), Cache: memory{}, StageTimeout: time.Minute,
+		MaxLogBytes: 1 << 20, MaxPatchBytes: 1 << 20, Progress: func(string) {},
+	}}
+	source, stored := t.TempDir(), t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(source, "f"), []byte("old\n"), 0o644))
+	require.NoError(t, workspace.Import(t.Context(), source, stored))
+	var err error
+	r.task.Snapshot, err = workspace.Open(t.Context(), stored)
+	require.NoError(t, err)
+	return r
+}
+
+func suiteRig(t *testing.T, s script) *rig {
+	r := newRig(t, sandbox.None)
+	s.Dir = r.dir
+	data, _ := json.Marshal(s)
+	file := filepath.Join(r.dir, "script")
+	require.NoError(t, os.WriteFile(file, data, 0o644))
+	r.task.Rules.Preserved = "suite"
+	r.task.Stages = []evalstages.Stage{{
+		ID: "suite", Gate: true, Metric: sdk.Metric{Suite: true, Plans: s.Units != nil},
+		Plugin: sandbox.Plugin{Name: "suite", Builtin: true}, Options: sdk.Options{"script": file},
+	}}
+	return r
+}
+
+func (r *rig) evaluate(patch string) (result.Judgement, error) {
+	file := filepath.Join(r.dir, "patch")
+	require.NoError(r.t, os.WriteFile(file, []byte(patch), 0o644))
+	return r.Evaluate(r.t.Context(), r.task, file, r.out, func([]result.Stage) {})
+}
+
+func (r *rig) judge(patch string) result.Judgement {
+	j, err := r.evaluate(patch)
+	require.NoError(r.t, err)
+	return j
+}
+
+func (r *rig) runs(side string) string {
+	data, _ := os.ReadFile(filepath.Join(r.dir, side))
+	return strings.Join(strings.Fields(string(data)), " ")
+}
+
+func TestWhatCountsAsARegression(t *testing.T) {
+	for name, c := range map[string]struct{ baseline, patched, list string }{
+		"it fails":                         {"p", "f", "regressed"},
+		"it is missing":                    {"p", "-", "regressed"},
+		"it is skipped":                    {"p", "s", "regressed"},
+		"it fails only after another test": {"p", "o", "regressed"},
+		"it failed before":                 {"f", "f", "failingAtBaseline"},
+		"it fails every second time":       {"pfpfpfpf", "f", "flaky"},
+		"it failed once":                   {"p", "fp", "flaky"},
+		"it began to fail on both trees":   {"ppf", "f", "flaky"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			j := suiteRig(t, script{Baseline: map[string]string{"t": c.baseline, "u": "p"}, Patched: map[string]string{"t": c.patched, "u": "p"}}).judge(edit)
+			require.Equal(t, c.list != "regressed", *j.Preserved)
+			require.Equal(t, []string{"t"}, j.Stages[0].Outputs[c.list])
+			require.Equal(t, result.EvidenceFullSuite, j.Evidence)
+		})
+	}
+}
+
+func TestPreservedIsNullIfNoTestCouldShowIt(t *testing.T) {
+	j := suiteRig(t, script{Baseline: map[string]string{"t": "f"}, Patched: map[string]string{"t": "p"}}).judge(edit)
+	require.Nil(t, j.Preserved)
+	require.Equal(t, result.EvidenceBuild, j.Evidence)
+}
+
+func TestABaselineIsReusedOnlyUnderTheSameSettings(t *testing.T) {
+	r := suiteRig(t, script{Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "p"}})
+	require.NoError(t, r.Baseline(t.Context(), r.task, r.out))
+	r.task.Key = "another task on the same tree"
+	require.True(t, *r.judge("").Preserved)
+	require.True(t, *r.judge(edit).Preserved)
+	require.Equal(t, "[] []", r.runs("baseline"))
+	require.Equal(t, "[]", r.runs("patched"), "the empty patch ran nothing")
+
+	stage := &r.task.Stages[0]
+	for i, change := range []func(){
+		func() { stage.Options["new"] = true }, func() { stage.Plugin.Revision = "2" },
+		func() { r.Build = "another binary" }, func() { r.StageTimeout *= 2 },
+	} {
+		change()
+		r.judge("")
+		require.Len(t, strings.Fields(r.runs("baseline")), 4+2*i)
+	}
+}
+
+func TestBaselinesAreFilledByUnit(t *testing.T) {
+	tests := map[string]string{"a::t": "p", "b::t": "p", "c::t": "p"}
+	r := suiteRig(t, script{Baseline: tests, Patched: tests, Units: []string{"a", "b"}})
+	require.NoError(t, r.Baseline(t.Context(), r.task, r.out))
+	for range 2 {
+		j := r.judge(edit)
+		require.Equal(t, result.EvidenceSelectedTests, j.Evidence)
+		require.Equal(t, 2, j.Stages[0].Outputs["testsCompared"])
+	}
+	require.Equal(t, "[a] [a] [b] [b]", r.runs("baseline"))
+}
+
+func TestABaselineThatCannotRunIsAnError(t *testing.T) {
+	t.Run("from the start", func(t *testing.T) {
+		r := suiteRig(t, script{BreaksAt: 1})
+		var broken *evalstages.StageError
+		require.ErrorAs(t, r.Baseline(t.Context(), r.task, r.out), &broken)
+		require.ErrorContains(t, broken, "it broke")
+		require.Empty(t, r.Cache)
+	})
+	t.Run("when a regression is checked", func(t *testing.T) {
+		j, err := suiteRig(t, script{BreaksAt: 3, Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "f"}}).evaluate(edit)
+		require.ErrorContains(t, err, "no longer runs its tests")
+		require.Nil(t, j.Preserved)
+	})
+}
+
+func (r *rig) addShell(id string, gate bool, metric sdk.Metric, script string) {
+	dir := r.t.TempDir()
+	require.NoError(r.t, os.Chmod(dir, 0o755))
+	text := "answer() { echo '{\"protocol\":1,\"verdict\":{\"passed\":'$1'}}'; }\n" + script
+	require.NoError(r.t, os.WriteFile(filepath.Join(dir, "m"), []byte(text), 0o644))
+	r.task.Stages = append(r.task.Stages, evalstages.Stage{ID: id, Gate: gate, Metric: metric, Plugin: sandbox.Plugin{Name: id, Dir: dir, Exec: []string{"sh", "-e", "m"}}})
+}
+
+func statuses(j result.Judgement) (all []result.StageStatus) {
+	for _, s := range j.Stages {
+		all = append(all, s.Status)
+	}
+	return all
+}
+
+func TestStagesCannotAffectOneAnother(t *testing.T) {
+	r := newRig(t, sandbox.Bubblewrap)
+	r.addShell("capture", false, sdk.Metric{}, "exit 1")
+	r.addShell("writes", true, sdk.Metric{RunsCode: true},
+		"echo tampered > f; touch /tmp/left ~/left; echo kept > /assay/output/file; ln -s /etc/passwd /assay/output/link; answer false")
+	r.addShell("runs", true, sdk.Metric{RunsCode: true}, "grep -qx new f; test ! -e /tmp/left; test ! -e ~/left; answer true")
+	r.addShell("reads", true, sdk.Metric{}, "grep -qx new f; grep -qx old /assay/baseline/f; touch f && answer false || answer true")
+	r.task.Rules = evalstages.Rules{Performed: "writes", Preserved: "runs && reads"}
+
+	j := r.judge(edit)
+	require.Equal(t, []result.StageStatus{"error", "failed", "passed", "passed"}, statuses(j), "a failed gate skips no later one")
+	require.Equal(t, []bool{false, true}, []bool{*j.Performed, *j.Preserved})
+	kept, _ := os.ReadDir(filepath.Join(r.out, "eval", "writes"))
+	require.Len(t, kept, 1)
+}
+
+func TestAGateThatBreaksGivesNoVerdict(t *testing.T) {
+	r := newRig(t, sandbox.Bubblewrap)
+	r.addShell("breaks", true, sdk.Metric{}, "echo the cause >&2; exit 1")
+	r.addShell("fine", true, sdk.Metric{}, "answer true")
+	r.task.Rules = evalstages.Rules{Performed: "breaks", Preserved: "fine"}
+	j, err := r.evaluate(edit)
+	require.ErrorContains(t, err, "the cause")
+	require.Equal(t, []result.StageStatus{"error", "passed"}, statuses(j))
+	require.Nil(t, j.Performed)
+	require.Nil(t, j.Verified)
+}
+
+func TestAPatchThatKillsItsStageIsJudged(t *testing.T) {
+	r := newRig(t, sandbox.Bubblewrap)
+	r.addShell("killed", true, sdk.Metric{RunsCode: true}, "grep -qx old f || kill -9 $$; answer true")
+	r.task.Rules.Preserved = "killed"
+	require.NoError(t, r.Baseline(t.Context(), r.task, r.out))
+	j := r.judge(edit)
+	require.False(t, *j.Preserved)
+	require.Equal(t, result.ReasonStageAborted, *j.Reason)
+}
