@@ -59,7 +59,7 @@ func (t *trial) extractVariable() error {
 	nearest := reject(reasonNotFound, "%s has no new variable that is read where its value used to be written out.", t.target)
 	for _, l := range detect.Locals(t.target, now) {
 		switch {
-		case l.Type != detect.ExtractVariable:
+		case l.Type != detect.ExtractVariable || l.Wrapped:
 		case t.region != nil && !t.region.heldBy(l, t.target, now):
 			nearest = reject(reasonWrongCode, "The new variable %s does not hold the expression of line %d of the original.", l.NewName, t.region[0].Line)
 		case t.NewName != "" && l.NewName != t.NewName:

@@ -60,7 +60,7 @@ type Detection struct {
 // Result is what [Changes] saw.
 type Result struct {
 	Detections []Detection
-	// Skipped says, for each changed file that was left out, why.
+	// Skipped says, for each changed file that was left out in whole or in part, why.
 	Skipped []string
 	// Truncated is true if the change was too large to search in full.
 	Truncated bool

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"slices"
 
 	"assay/plugins/evaluation/pyrefactor/project"
@@ -56,100 +57,84 @@ func (d *diff) findSplits() {
 	}
 }
 
+// reached is a function that may have taken over code, and the number of calls between it and the caller.
+type reached struct {
+	def   *project.Def
+	code  Bag
+	depth int
+}
+
+// reachable lists the helpers of a split and their own helpers, each with only the code that is written in it.
+func (d *diff) reachable(splitter *Splitter, split *Split) []reached {
+	var out []reached
+	seen := map[*project.Def]bool{}
+	add := func(helpers []*Helper, depth int) {
+		for _, h := range helpers {
+			if !seen[h.Def] {
+				seen[h.Def] = true
+				out = append(out, reached{def: h.Def, depth: depth})
+			}
+		}
+	}
+	add(split.Helpers, 1)
+	for i := 0; i < len(out); i++ {
+		if !d.afford(10 * (len(d.bag(out[i].def)) + len(out[i].def.Refs))) {
+			return out[:i]
+		}
+		code, inner := splitter.withoutHelpers(out[i].def)
+		if out[i].code = code; out[i].depth < maxHelperDepth {
+			add(inner, out[i].depth+1)
+		}
+	}
+	return out
+}
+
+// trueHelpers lists the functions that hold code which the rest lost. Lost code
+// is credited once, to the purest helper that has it.
 func (d *diff) trueHelpers(splitter *Splitter, whole, rest *project.Def) []*project.Def {
 	if !d.afford(len(d.bag(whole)) + len(d.bag(rest))) {
 		return nil
 	}
-	var out []*project.Def
 	split := splitter.Split(whole, rest)
-	lost := split.Lost.Size()
-	for _, h := range split.Helpers {
-		if d.afford(2*len(h.Code)) && tookOver(split, h, lost) {
-			out = append(out, h.Def)
-		}
+	candidates := d.reachable(splitter, split)
+	if len(candidates) == 0 {
+		return nil
 	}
-	return out
-}
-
-// tookOver reports whether h is mostly code that the caller lost, or, having
-// grown on the way, still holds most of what the caller lost.
-func tookOver(split *Split, h *Helper, lost float64) bool {
-	common := h.Code.Common(split.Lost)
-	return split.Purity(h) >= minPurity || common >= minDistinctive && common >= minCoverage*lost
-}
-
-func (d *diff) findExtractedClasses() {
-	classes := map[*project.Def]bool{}
-	for _, class := range unpaired(d.fresh, d.prev, project.Class) {
-		classes[class] = true
+	purity := map[*project.Def]float64{}
+	for _, c := range candidates {
+		purity[c.def] = c.code.ShareIn(split.Lost)
 	}
-	for _, p := range d.pairs {
-		if p.before.Kind != project.Class || len(classes) == 0 {
-			continue
-		}
-		for _, class := range Collaborators(p.after) {
-			if classes[class] && d.afford(len(d.bag(p.before))+len(d.bag(class))) && len(MovedMembers(p.before, p.after, class)) > 0 {
-				d.report(ExtractClass, p.before, class)
-			}
-		}
-	}
-}
-
-// Collaborators lists the classes that the code of class names, but for its relatives.
-func Collaborators(class *project.Def) []*project.Def {
+	slices.SortStableFunc(candidates, func(a, b reached) int { return cmp.Compare(purity[b.def], purity[a.def]) })
 	var out []*project.Def
-	seen := map[*project.Def]bool{class: true}
-	walkLive(class, nil, func(scope *project.Def) {
-		for _, ref := range scope.Refs {
-			other := ref.Resolve().Def
-			if other == nil || other.Kind != project.Class || seen[other] {
-				continue
-			}
-			seen[other] = true
-			if !class.Inherits(other) && !other.Inherits(class) {
-				out = append(out, other)
-			}
-		}
-	})
-	return out
-}
-
-// MovedMembers names the methods and fields that went, under the same name but
-// for leading underscores, from a class to part. A method may stay as a delegate.
-func MovedMembers(before, after, part *project.Def) []string {
-	var out []string
-	for _, method := range before.Defs {
-		moved := memberLike(part, method.Name)
-		if method.Kind != project.Function || method.Name == "__init__" || moved == nil || Likeness(method, moved) < minMoved {
+	lost, total := split.Lost, split.Lost.Size()
+	was, is := Count((*pyast.Node).Shape, whole.Body), Count((*pyast.Node).Shape, rest.Body)
+	for _, c := range candidates {
+		common := c.code.Common(lost)
+		took := c.code.ShareIn(lost) >= minPurity
+		if common >= minDistinctive {
+			// Having grown on the way, a helper may still hold most of what was lost, or a piece word for word.
+			took = took || common >= minCoverage*total || holdsVerbatim(c.def, was, is)
+		} else if c.depth > 1 {
 			continue
 		}
-		if left := after.Member(method.Name); left == nil || Code(moved, nil).ShareIn(Code(method, nil).Minus(Code(left, nil))) >= minPurity {
-			out = append(out, method.Name)
-		}
-	}
-	for _, field := range before.Fields() {
-		gone := !after.Binds(field) || after.Member(field) != nil
-		if gone && slices.ContainsFunc(spellings(field), part.Binds) {
-			out = append(out, field)
+		if took && d.afford(len(lost)) {
+			out, lost = append(out, c.def), lost.Minus(c.code)
 		}
 	}
 	return out
 }
 
-func spellings(name string) []string {
-	if name[0] == '_' {
-		return []string{name, name[1:]}
-	}
-	return []string{name, "_" + name}
-}
-
-func memberLike(class *project.Def, name string) *project.Def {
-	for _, spelling := range spellings(name) {
-		if member := class.Member(spelling); member != nil {
-			return member
+// holdsVerbatim reports whether helper has a distinctive piece of code that its caller had more often than it has.
+func holdsVerbatim(helper *project.Def, was, is map[uint64]int) bool {
+	var found bool
+	helper.Body.Walk(func(n *pyast.Node) bool {
+		if was[n.Shape()] <= is[n.Shape()] {
+			return !found
 		}
-	}
-	return nil
+		found = found || BagOf(n).Size() >= minDistinctive
+		return false
+	})
+	return found
 }
 
 // Count tallies a key, such as the shape, of every node under the given ones.

@@ -24,11 +24,20 @@ func (d *diff) renameScore(a, b *project.Def) float64 {
 		return 0
 	}
 	// Where the body changed too, the name, the parameters and the callers still tell.
-	score := d.likeness(a, b) + wordLikeness(a.Name, b.Name)/4 + dice(parameterNames(a), parameterNames(b))/8
+	score := d.survival(a, b) + wordLikeness(a.Name, b.Name)/4 + dice(parameterNames(a), parameterNames(b))/8
 	if d.swapped[[2]string{a.Name, b.Name}] {
 		score += 0.4
 	}
 	return atLeast(minRenamed, score)
+}
+
+// survival is likeness that forgives half of what b added to a.
+func (d *diff) survival(a, b *project.Def) float64 {
+	score := d.likeness(a, b)
+	if score == 0 || d.bag(a).Size() < minDistinctive {
+		return score
+	}
+	return max(score, (score+d.bag(a).ShareIn(d.bag(b)))/2)
 }
 
 func parameterNames(def *project.Def) Bag {
@@ -78,7 +87,7 @@ func (d *diff) moveScore(a, b *project.Def) float64 {
 		return 0
 	}
 	if a.Name == b.Name {
-		return atLeast(minMoved, d.likeness(a, b)) * 2
+		return atLeast(minMoved, d.survival(a, b)) * 2
 	}
 	if d.bag(a).Size() < minDistinctive {
 		return 0

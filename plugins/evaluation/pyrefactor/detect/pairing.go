@@ -24,17 +24,32 @@ const (
 )
 
 func (d *diff) load(before, after *project.Tree, paths []string) {
+	var kept []pair
+	var gone, added []*project.Def
 	for _, path := range paths {
-		a, errA := before.Module(path)
-		b, errB := after.Module(path)
-		// A file that cannot be read on one side would look deleted or new.
-		if err := cmp.Or(unlessAbsent(errB), unlessAbsent(errA)); err != nil {
+		a, errA := before.Salvage(path)
+		b, errB := after.Salvage(path)
+		errA, errB = unlessAbsent(errA), unlessAbsent(errB)
+		if err := cmp.Or(errB, errA); err != nil {
 			d.Skipped = append(d.Skipped, fmt.Sprintf("%s: %v", path, err))
+		}
+		// A file that cannot be read on one side would look deleted or new.
+		if a == nil && errA != nil || b == nil && errB != nil {
 			continue
 		}
 		d.old, d.fresh = collect(d.old, a), collect(d.fresh, b)
-		if a != nil && b != nil {
-			d.link(a, b)
+		switch {
+		case a != nil && b != nil:
+			kept = append(kept, pair{a, b})
+		case a != nil:
+			gone = append(gone, a)
+		case b != nil:
+			added = append(added, b)
+		}
+	}
+	for _, p := range kept {
+		if !d.succeeded(p.before, p.after, gone, added) {
+			d.link(p.before, p.after)
 		}
 	}
 }
@@ -67,37 +82,18 @@ func (d *diff) link(a, b *project.Def) {
 			byName[key(member)] = append(byName[key(member)], member)
 		}
 	}
-	var newcomers []*project.Def
-	for _, member := range b.Defs {
-		if member.Kind == project.Function && a.Member(member.Name) == nil {
-			newcomers = append(newcomers, member)
-		}
-	}
+	gone, newcomers := functionsOnlyIn(a, b), functionsOnlyIn(b, a)
 	for _, member := range a.Defs {
 		k := key(member)
-		if same := byName[k]; len(same) > 0 && d.next[member] == nil && !d.displaced(member, same[0], newcomers) {
+		same := byName[k]
+		if len(same) == 0 || d.next[member] != nil {
+			continue
+		}
+		if member.Kind != project.Function || !d.displaced(member, same[0], newcomers) && !d.succeeded(member, same[0], gone, newcomers) {
 			byName[k] = same[1:]
 			d.link(member, same[0])
 		}
 	}
-}
-
-// displaced reports whether a lives on as one of the newcomers, while other code took its name.
-func (d *diff) displaced(a, namesake *project.Def, newcomers []*project.Def) bool {
-	if a.Kind != project.Function || len(newcomers) == 0 || a.Body.Shape() == namesake.Body.Shape() {
-		return false
-	}
-	kept := d.likeness(a, namesake)
-	for _, b := range newcomers {
-		if !d.afford(0) {
-			break
-		}
-		// A namesake that calls the newcomer is what an extraction leaves.
-		if score := d.likeness(a, b); score >= minDisplaced && score > kept+0.2 && d.bag(namesake)[nameKey(b.Name)] == 0 {
-			return d.bag(a).Size() >= minDistinctive
-		}
-	}
-	return false
 }
 
 func unpaired(all []*project.Def, paired map[*project.Def]*project.Def, kind project.Kind) []*project.Def {
@@ -189,16 +185,36 @@ func (d *diff) pairModules() {
 	})
 }
 
+// minSharedMethods is the number of common method names below which they may be chance.
+const minSharedMethods = 3
+
+func methodNames(class *project.Def) Bag {
+	names := Bag{}
+	for _, member := range class.Defs {
+		if !strings.HasSuffix(member.Name, "__") {
+			names[member.Name] = 1
+		}
+	}
+	return names
+}
+
 func (d *diff) pairClasses() {
 	d.pairBest(project.Class, func(a, b *project.Def) float64 {
 		score := d.likeness(a, b)
-		if a.Name == b.Name {
-			return atLeast(minClass/2, score) * 2
+		// Where the code was reworked, the names of the methods still tell.
+		if x, y := methodNames(a), methodNames(b); d.afford(len(x)+len(y)) && x.Common(y) >= minSharedMethods {
+			score = max(score, (score+dice(x, y))/2)
 		}
-		if d.next[a.Parent] != b.Parent && d.bag(a).Size() < minDistinctive {
+		stayed := d.next[a.Parent] == b.Parent
+		switch {
+		case a.Name == b.Name && score >= minClass/2:
+			return score + 0.3
+		case score < minClass, !stayed && d.bag(a).Size() < minDistinctive:
 			return 0
+		case stayed:
+			score += 0.15
 		}
-		return atLeast(minClass, score) * (1 + wordLikeness(a.Name, b.Name)/10)
+		return score + wordLikeness(a.Name, b.Name)/10
 	}, func(*project.Def, *project.Def) {})
 
 	for _, p := range d.pairs {

@@ -14,6 +14,7 @@ const maxEditedTries = 100
 // extractedVariables finds new variables that are read where their value used to be written out.
 func extractedVariables(a, b *locals, taken map[string]bool) []Local {
 	byShape, byHeadline := vanished(a.def, b.def)
+	was, is := slots(a.def, (*pyast.Node).Shape), slots(b.def, (*pyast.Node).Hash)
 	var out []Local
 	var tries int
 	eachStore(b.def, func(name string, value *pyast.Node) {
@@ -30,10 +31,52 @@ func extractedVariables(a, b *locals, taken map[string]bool) []Local {
 				replaced, best = old, score
 			}
 		}
+		read := is[(&pyast.Node{Kind: pyast.Name, Text: name}).Hash()]
+		inPlace := func(old *pyast.Node) bool { return was[old.Shape()].Common(read) > 0 }
+		l := Local{Type: ExtractVariable, NewName: name, Value: value, Replaced: replaced}
 		if replaced != nil {
-			taken[name] = true
-			out = append(out, Local{Type: ExtractVariable, NewName: name, Value: value, Replaced: replaced})
+			l.Astray = !inPlace(replaced)
+		} else {
+			l.Wrapped, l.Replaced = true, firstPart(value, inPlace)
 		}
+		if l.Replaced != nil {
+			taken[name] = true
+			out = append(out, l)
+		}
+	})
+	return out
+}
+
+// firstPart returns the outermost expression in value, other than a variable or a constant, that suits.
+func firstPart(value *pyast.Node, suits func(*pyast.Node) bool) *pyast.Node {
+	var found *pyast.Node
+	value.Walk(func(n *pyast.Node) bool {
+		if found == nil && len(n.Kids) > 0 && suits(n) {
+			found = n
+		}
+		return found == nil
+	})
+	return found
+}
+
+// slots gives, by the key of each expression in def, the kinds of place where it is read.
+func slots(def *project.Def, key func(*pyast.Node) uint64) map[uint64]Bag {
+	out := map[uint64]Bag{}
+	def.Body.Walk(func(n *pyast.Node) bool {
+		slot := headline(n)
+		if n.Kind == pyast.Assign {
+			slot = n.Kind + nonLocalText(n.Kids[0])
+		}
+		for _, k := range n.Kids {
+			if k.Store || n.Kind == pyast.Block {
+				continue
+			}
+			if out[key(k)] == nil {
+				out[key(k)] = Bag{}
+			}
+			out[key(k)][slot]++
+		}
+		return true
 	})
 	return out
 }

@@ -30,7 +30,7 @@ const (
 var measured = []struct{ kind, form string }{
 	{detect.ExtractMethod, toDef + ` extracted from ` + fromDef + ` in class (?P<toScope>\S+)`},
 	{detect.InlineMethod, fromDef + ` inlined to ` + toDef + ` in class (?P<toScope>\S+)`},
-	{detect.RenameMethod, fromDef + ` renamed to ` + toDef + ` in class (?P<toScope>\S+)`},
+	{detect.RenameMethod, fromDef + ` (?:renamed )?to ` + toDef + ` in class (?P<toScope>\S+)`},
 	{detect.MoveMethod, moved},
 	{detect.ExtractAndMoveMethod, toDef + ` extracted from ` + fromDef + ` in class (?P<fromScope>\S+) & moved to class (?P<toScope>\S+)`},
 	{detect.MoveAndRenameMethod, moved},
@@ -51,6 +51,16 @@ var forms = func() map[string]*regexp.Regexp {
 	}
 	return out
 }()
+
+// kindOf returns the type that a label's sentence states, since its type field may name another.
+func kindOf(field, sentence string) string {
+	for _, m := range measured {
+		if !strings.HasPrefix(sentence, field) && forms[m.kind].MatchString(strings.TrimSpace(sentence)) {
+			return m.kind
+		}
+	}
+	return field
+}
 
 // parseLabel reads a label's sentence. One that has an unknown form matches no detection.
 func parseLabel(kind, sentence string) fact {

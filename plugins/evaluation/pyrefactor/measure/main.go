@@ -94,6 +94,7 @@ func (s *score) add(ctx context.Context, dir string, c commit) error {
 	}
 	seen := map[string]bool{}
 	for _, label := range c.Labels {
+		label.Type = kindOf(label.Type, label.Description)
 		t := s.byType[label.Type]
 		if t == nil || !strings.HasSuffix(label.Validation, "TP") || seen[label.Description] {
 			continue

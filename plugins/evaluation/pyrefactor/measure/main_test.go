@@ -41,3 +41,11 @@ func TestMeasureCountsAgreementsMissesAndExtras(t *testing.T) {
 		t.Errorf("held-out part: %+v, %v; want no commits", s, err)
 	}
 }
+
+func TestLabelsAreReadByTheirSentence(t *testing.T) {
+	const sentence = "Rename Method public a() to public b() in class geo.Shape"
+	kind := kindOf("Add Parameter", sentence)
+	if got, want := parseLabel(kind, sentence), (fact{kind: "Rename Method", from: "a", to: "b", toScope: "geo.Shape"}); got != want {
+		t.Errorf("label = %+v, want %+v", got, want)
+	}
+}

@@ -64,6 +64,10 @@ func (t *Tree) load(name string) (*Def, error) {
 	if err != nil {
 		return nil, err
 	}
+	return t.parse(name, data)
+}
+
+func (t *Tree) parse(name string, data []byte) (*Def, error) {
 	if t.parsed+len(data) > MaxParsedBytes || t.nodes > MaxNodes {
 		return nil, fmt.Errorf("%w: more than %d bytes or %d nodes of Python to compare", syntax.ErrLimit, MaxParsedBytes, MaxNodes)
 	}

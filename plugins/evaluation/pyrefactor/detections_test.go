@@ -1,0 +1,110 @@
+package pyrefactor_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/evaluation/pyrefactor/project"
+)
+
+func detected(t *testing.T, base, patch files) []string {
+	t.Helper()
+	req := request(t, base, patch, nil)
+	open := func(dir string) *project.Tree {
+		tree, err := project.Open(t.Context(), dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(tree.Close)
+		return tree
+	}
+	var paths, got []string
+	for _, change := range req.Changes {
+		paths = append(paths, change.Path)
+	}
+	result, err := detect.Changes(t.Context(), open(req.Baseline), open(req.Workspace), paths)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range result.Detections {
+		got = append(got, strings.TrimSpace(d.Type+" "+d.From.Name+">"+d.To.Name+" "+d.NewName))
+	}
+	for _, why := range result.Skipped {
+		got = append(got, "skipped "+strings.Split(why, ":")[0])
+	}
+	slices.Sort(got)
+	return got
+}
+
+func TestDetections(t *testing.T) {
+	const (
+		flat   = "(n):\n    return shuffle(grid(n), SEED)\n"
+		square = "(rows, cols):\n    return shuffle(grid(rows, cols), SEED)\n"
+		timer  = "    def __init__(self, clock):\n        self.delay = 1\n        self.retries = 2\n"
+		send   = "    def send(self, x):\n        return post(URL, encode(x), HEADERS)\n"
+		digest = "def key(x):\n    text = dump(x)\n    return md5(text.encode()).hexdigest()\n"
+	)
+	calling := edit(invoice, pricing, pricingCall)
+	store := "class Store:\n" + numbered(3, "    def op%d(self):\n        return self.db.run(A%[1]d, B%[1]d, C%[1]d, D%[1]d)\n")
+	for name, c := range map[string]struct {
+		base, patch files
+		want        []string
+	}{
+		"a chain of renames": {
+			shop("def board" + flat + "def board2" + square), shop("def line" + flat + "def board" + square),
+			[]string{"Rename Method board2>board", "Rename Method board>line"},
+		},
+		"a chain of renamed files": {
+			files{"a.py": invoice, "b.py": digest}, files{"a.py": digest, "b.py": "", "c.py": invoice},
+			[]string{"Move Class >", "Move Class >"},
+		},
+		"a renamed function that grew": {
+			shop("def draw" + flat), shop("def paint(n):\n    check(n.size, LOW, HIGH, MODE)\n    return shuffle(grid(n), SEED)\n"),
+			[]string{"Rename Method draw>paint"},
+		},
+		"a reworked class": {
+			shop(store), shop(edit(store, "Store", "Vault", "(A", "(E", ", B", ", F", ", C", ", G", ", D", ", H", ".db.", ".api.")),
+			[]string{"Rename Class Store>Vault"},
+		},
+		"code behind a forwarding helper": {
+			shop(invoice), shop(pricingHelper + "def quote(a, b):\n    return price(a, b)\n" + edit(calling, "= price", "= quote")),
+			[]string{"Extract Method invoice>price"},
+		},
+		"a copy of the helper": {
+			shop(invoice), shop(pricingHelper + edit(pricingHelper, "def price", "def again") + edit(calling, pricingCall, pricingCall+"    again(items, 0)\n")),
+			[]string{"Extract Method invoice>price"},
+		},
+		"a helper that grew around the code": {
+			shop(edit(digest, "dump(x)", "dump(sort(flat(x)), INDENT)")),
+			shop("def key(x):\n    return hashed(x)\ndef hashed(text):\n    audit.log(LEVEL, USER, now(), host())\n    return md5(text.encode()).hexdigest()\n"),
+			[]string{"Extract Method key>hashed"},
+		},
+		"a class that is passed in": {
+			shop("class Client:\n" + timer + send),
+			shop("class Client:\n    def __init__(self, clock):\n        self.clock = clock\n" + send + "class Backoff:\n" + timer),
+			[]string{"Extract Class Client>Backoff"},
+		},
+		"a variable that wraps the expression": {
+			shop("def f(e):\n    show(e.label)\n"), shop("def f(e):\n    label = e.label or DEFAULT\n    show(label)\n"),
+			[]string{"Extract Variable f>f label"},
+		},
+		"a statement whose value is now kept": {
+			shop("def f(e):\n    len(e)\n"), shop("def f(e):\n    n = len(e)\n    show(n)\n"), nil,
+		},
+		"a broken line": {
+			shop(invoice), shop(edit(invoice, "receipt", "slip") + "def other():\n    x = = 1\n"),
+			[]string{"Rename Method receipt>slip", "skipped shop.py"},
+		},
+		"a file broken throughout": {
+			shop(invoice), shop(edit(invoice, "receipt", "slip") + strings.Repeat("x = = 1\n", 20)), []string{"skipped shop.py"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := detected(t, c.base, c.patch); !slices.Equal(got, c.want) {
+				t.Errorf("detections = %q, want %q", got, c.want)
+			}
+		})
+	}
+}
