@@ -42,9 +42,18 @@ benchmark:
             requests-ntlm==1.3.0, resolvelib==1.0.1, urllib3==2.2.2, xmltodict==0.13.0]
       options:
         pytest_suite:
-          args: [test/units]
-          pythonPath: [lib, test/lib, test]
-          testTimeoutSeconds: 30
+          # As under ansible-test, each test has a process of its own: many leave the loader changed.
+          args: [test/units, -p, ansible_forked]
+          pythonPath: [lib, test, test/lib/ansible_test/_util/target/pytest/plugins]
+          loaders: [lib/ansible/modules/*, lib/ansible/plugins/*]
+          testFiles: ["!lib/*"]
+          select:
+            files: [test/units/*test_*.py]
+            exclude: [test/units/ansible_test/*]
+            maxTests: 350
+            slow: {test/units/cli/*: 3, test/units/galaxy/*: 3}
+            smoke: [test/units/parsing/test_unquote.py]
+          testTimeoutSeconds: 60
 
     celery:
       source: {data: repositories/celery_refactor}
@@ -63,8 +72,15 @@ benchmark:
             vine==5.1.0, wcwidth==0.2.13, zope-event==5.0, zope-interface==7.0.3]
       options:
         pytest_suite:
+          # The marker "celery" is registered only where the package is installed.
+          args: [-o, addopts=]
           testFiles: [t/*]
-          testTimeoutSeconds: 30
+          select:
+            files: [t/unit/*test_*.py]
+            maxTests: 1500
+            slow: {test_stamping.py: 20, test_worker.py: 6, t/unit/security/test_serialization.py: 10}
+            smoke: [t/unit/utils/test_text.py]
+          testTimeoutSeconds: 60
 
     django:
       source: {data: repositories/django_refactor}
@@ -87,6 +103,7 @@ benchmark:
                 DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}},
             )
             django.setup()
+          loaders: [django/*/management/commands/*, django/*templatetags/*]
           testFiles: ["!django/*"]
           select:
             files: [tests/*/test*.py]
@@ -199,8 +216,10 @@ benchmark:
           args: [tests]
           testFiles: ["!scrapy/*"]
           select:
-            files: [tests/test_*.py]
-            maxTests: 600
+            files: [tests/test_*.py, tests/test_*/__init__.py]
+            exclude: [tests/test_*/*/*]
+            maxTests: 900
+            slow: {test_command*: 20, test_crawl.py: 10, test_crawler.py: 15, test_feedexport.py: 10, test_downloader_handlers*: 4}
             smoke: [tests/test_utils_url.py]
           testTimeoutSeconds: 60
 

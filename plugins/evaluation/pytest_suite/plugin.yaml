@@ -14,7 +14,7 @@ metric:
     select: >-
       Runs only the test files that reach the changed code. It has files and exclude (patterns), maxTests, slow
       (by pattern, how many tests each one counts as) and smoke (the files for an empty patch).
-    loaders: Patterns for modules that the project loads by name, as in "stem.function".
+    loaders: Patterns for modules that the project loads by name, as in "stem" or "stem.function".
     pythonPath: Folders to import the project from. The default is the root, and src if there is one.
     importSetup: Python statements that must run before the project's modules can be imported.
     testFiles: More patterns for files that belong to the tests. One that starts with "!" names source instead.

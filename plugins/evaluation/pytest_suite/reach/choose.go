@@ -50,7 +50,7 @@ type seed struct {
 // Choose picks the baseline's test files that best reach the changes.
 func (p *Project) Choose(b Budget) Choice {
 	units := slices.DeleteFunc(slices.Clone(p.files), func(f *file) bool {
-		return !glob.MatchFile(b.Files, f.path) || glob.MatchFile(b.Exclude, f.path) || (f.tests == 0 && !f.words["class"])
+		return !glob.MatchFile(b.Files, f.path) || glob.MatchFile(b.Exclude, f.path) || (f.tests == 0 && !strings.Contains(f.source, "Test"))
 	})
 	w := newWalker(p, units)
 	seeds := p.seeds()

@@ -26,7 +26,7 @@ const maxFileBytes = 8 << 20
 type Layout struct {
 	// Roots are the folders that modules are imported from.
 	Roots []string
-	// Loaders are patterns for modules that a loader offers as "stem.function".
+	// Loaders are patterns for modules that a loader offers as "stem" or "stem.function".
 	Loaders []string
 	// IsTest reports whether a path belongs to the tests.
 	IsTest func(path string) bool

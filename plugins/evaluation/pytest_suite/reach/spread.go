@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"assay/plugins/glob"
 )
 
 // How sure a link is, from 0 to 1.
@@ -41,10 +43,20 @@ type walker struct {
 	links  map[symbol][]link
 	byStem map[string][]*file
 	byDir  map[string][]*file
+	// namesakes counts the source files of each stem.
+	namesakes map[string]int
 }
 
 func newWalker(p *Project, units []*file) *walker {
-	w := &walker{Project: p, units: map[*file]bool{}, links: map[symbol][]link{}, byStem: map[string][]*file{}, byDir: map[string][]*file{}}
+	w := &walker{
+		Project: p, units: map[*file]bool{}, links: map[symbol][]link{},
+		byStem: map[string][]*file{}, byDir: map[string][]*file{}, namesakes: map[string]int{},
+	}
+	for _, f := range p.files {
+		if !p.IsTest(f.path) {
+			w.namesakes[subject(f.stem())]++
+		}
+	}
 	for _, u := range units {
 		dir := path.Dir(u.path)
 		w.units[u], w.byDir[dir] = true, append(w.byDir[dir], u)
@@ -160,6 +172,9 @@ func (w *walker) nameUsers(s symbol) []link {
 	return links
 }
 
+// diluted is below 1 where so many files share a link that each is less about it.
+func diluted(files int) float64 { return min(1, 4/math.Sqrt(float64(files))) }
+
 func (w *walker) moduleUsers(module *file) []link {
 	var links []link
 	add := func(units []*file, weight func(*file) float64) {
@@ -169,21 +184,24 @@ func (w *walker) moduleUsers(module *file) []link {
 			}
 		}
 	}
-	// The more tests refer to a module, the less each is about it.
 	users := w.byRef[module.module]
-	add(users, func(*file) float64 { return viaModule * min(1, 4/math.Sqrt(float64(len(users)))) })
+	add(users, func(*file) float64 { return viaModule * diluted(len(users)) })
 	if w.IsTest(module.path) {
 		add(w.byDir[path.Dir(module.path)], func(*file) float64 { return viaFolder })
 		return links
 	}
 	stem, folder := subject(module.stem()), path.Base(path.Dir(strings.TrimSuffix(module.path, "/__init__.py")))
 	singular := strings.TrimSuffix(folder, "s")
-	add(slices.Concat(w.byStem[stem], w.byStem[folder+"_"+stem], w.byStem[singular+"_"+stem]), func(u *file) float64 {
-		if u.refs[module.module] || strings.Contains(u.path, singular) {
-			return viaName
+	named := slices.Concat(w.byStem[stem], w.byStem[folder+"_"+stem], w.byStem[singular+"_"+stem])
+	add(named, func(u *file) float64 {
+		if u.refs[module.module] || strings.Contains(path.Dir(u.path)+"/", "/"+singular) || strings.HasPrefix(subject(u.stem()), singular+"_") {
+			return viaName * diluted(len(named))
 		}
-		return viaName / 4
+		return viaName / 2 / float64(w.namesakes[stem])
 	})
+	if mentions := w.byWord[module.stem()]; glob.MatchFile(w.Loaders, module.path) && len(mentions) <= commonName {
+		add(mentions, func(*file) float64 { return viaName * diluted(len(mentions)) / float64(w.namesakes[stem]) })
+	}
 	// A package's tests are often named after the package alone.
 	add(w.byStem[subject(folder)], func(*file) float64 { return viaName / 8 })
 	return links
