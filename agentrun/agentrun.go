@@ -122,7 +122,7 @@ func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime, tree string
 		return out, err
 	}
 	if a.Upstream != nil {
-		gw := gateway.New(ctx, *a.Upstream, func(c gateway.Call) { a.events.add("model.call", c) })
+		gw := gateway.New(ctx, gateway.Options{Upstream: *a.Upstream, OnCall: func(c gateway.Call, _ gateway.Exchange) { a.events.add("model.call", c) }})
 		defer func() { out.Account = gw.Close() }()
 		url, err := box.Serve(gw)
 		if err != nil {

@@ -116,6 +116,7 @@ func (p *Plugin) checkAgent() error {
 	known := []string{
 		sdk.VarPrompt, sdk.VarPromptFile, sdk.VarWorkspace, sdk.VarTaskKey, sdk.VarPluginDir,
 		sdk.VarCommand, sdk.VarSolutionFile, sdk.VarModel, sdk.VarGatewayURL, sdk.VarGatewayKey,
+		sdk.VarGatewayOrigin, sdk.VarSetup, sdk.VarWire, sdk.VarContextTokens, sdk.VarLSPCommand, sdk.VarLSPLanguages,
 	}
 	for _, t := range p.Tools {
 		known = append(known, ToolVariable(t.Name))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -87,6 +88,10 @@ type Account struct {
 	ServedModels []string
 	// Failure, if set, says how the provider kept the agent from finishing.
 	Failure string
+	// Translated is true if any call was put into another wire format.
+	Translated bool
+	// Waited is how long the agent's clock stood for the provider's Retry-After.
+	Waited time.Duration
 }
 
 type ledger struct {

@@ -28,22 +28,13 @@ const (
 	chatPath     = "/chat/completions"
 )
 
-// Upstream is a provider and the model to use there.
-type Upstream struct {
-	Provider string
-	// BaseURL is the address that /chat/completions is added to.
-	BaseURL string
-	Key     string
-	Model   string
-}
-
 // Gateway is the handler for one trial.
 type Gateway struct {
 	upstream Upstream
 	token    string
 	redact   *strings.Replacer
 	client   *http.Client
-	onCall   func(Call)
+	onCall   func(Call, Exchange)
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -54,10 +45,9 @@ type Gateway struct {
 	ledger ledger
 }
 
-// New returns a gateway whose calls are spans under ctx. It passes each
-// finished call to onCall.
-func New(ctx context.Context, upstream Upstream, onCall func(Call)) *Gateway {
-	g := &Gateway{upstream: upstream, token: rand.Text(), redact: redactor(upstream.Key), onCall: onCall}
+// New returns a gateway whose calls are spans under ctx.
+func New(ctx context.Context, opts Options) *Gateway {
+	g := &Gateway{upstream: opts.Upstream, token: rand.Text(), redact: redactor(opts.Key), onCall: opts.OnCall}
 	g.ctx, g.cancel = context.WithCancel(ctx)
 	// Following a redirect could hand the prompt to another host.
 	g.client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -124,7 +114,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.ledger.add(call)
-	g.onCall(call)
+	g.onCall(call, Exchange{Header: r.Header})
 }
 
 // pin sets the run's model, and asks for usage, which a stream otherwise lacks.

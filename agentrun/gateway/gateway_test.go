@@ -28,8 +28,8 @@ func newRig(t *testing.T, provider http.Handler) *rig {
 	upstream := httptest.NewServer(provider)
 	t.Cleanup(upstream.Close)
 	r := &rig{t: t}
-	r.Gateway = gateway.New(t.Context(), gateway.Upstream{Provider: "p", BaseURL: upstream.URL + "/v1/", Key: key, Model: "pinned"},
-		func(c gateway.Call) { r.calls = append(r.calls, c) })
+	r.Gateway = gateway.New(t.Context(), gateway.Options{Upstream: gateway.Upstream{Provider: "p", BaseURL: upstream.URL + "/v1/", Key: key, Model: "pinned"},
+		OnCall: func(c gateway.Call, _ gateway.Exchange) { r.calls = append(r.calls, c) }})
 	front := httptest.NewServer(r.Gateway)
 	t.Cleanup(front.Close)
 	r.url = front.URL

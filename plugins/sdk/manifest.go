@@ -28,6 +28,10 @@ type Tool struct {
 	PyPI []string `json:"pypi,omitempty"`
 	// NPM lists packages as name@version. Conda must supply nodejs.
 	NPM []string `json:"npm,omitempty"`
+	// Path, in place of packages, is the absolute path of a local prefix, or of
+	// one program, which then is the prefix's bin/<name>. It is copied, and the
+	// hash of its files is recorded.
+	Path string `json:"path,omitempty"`
 }
 
 // Need says whether an agent takes a model.
@@ -56,6 +60,54 @@ type Agent struct {
 	NoEnvironment bool `json:"noEnvironment,omitempty"`
 	// Setups lists the setups that the agent can run. The default is s1.
 	Setups []string `json:"setups,omitempty"`
+	// Wires lists the formats that it speaks, best first. The default is chat.
+	Wires []Wire `json:"wires,omitempty"`
+	// Signals tell its capabilities apart in its traffic with the model.
+	Signals Signals `json:"signals,omitzero"`
+	// Ignore has patterns for files of its own that stay out of the patch.
+	Ignore []string `json:"ignore,omitempty"`
+	// Secrets names variables of the server's that it gets too.
+	Secrets []string `json:"secrets,omitempty"`
+	// Hosts lists what it may reach through a proxy, as host or host:port.
+	Hosts []string `json:"hosts,omitempty"`
+	// Untried marks an adapter that was written from documentation, and has not run.
+	Untried bool `json:"untried,omitempty"`
+}
+
+// Wire is a format for talking to a model.
+type Wire string
+
+// The values of [Wire].
+const (
+	WireChat      Wire = "chat"      // OpenAI Chat Completions
+	WireResponses Wire = "responses" // OpenAI Responses
+	WireMessages  Wire = "messages"  // Anthropic Messages
+)
+
+// The setups: what an agent gets besides the task.
+const (
+	// SetupPlain is nothing more: no sub-agents and no language server.
+	SetupPlain     = "s1"
+	SetupLSP       = "s1_lsp"
+	SetupSelfCheck = "s1_eval"
+	SetupSubagents = "s3"
+)
+
+// Signals let Assay read an agent's events from the gateway's traffic, the
+// same way for every agent. Patterns are regular expressions.
+type Signals struct {
+	// SubagentTools are the tools that start a sub-agent, and LSPTools those
+	// that ask a language server. One in a namespace is namespace.name.
+	SubagentTools []string `json:"subagentTools,omitempty"`
+	LSPTools      []string `json:"lspTools,omitempty"`
+	// SubagentHeaders maps a header to a pattern that marks a sub-agent's request.
+	SubagentHeaders map[string]string `json:"subagentHeaders,omitempty"`
+	// Compaction matches the instructions or the last user message of a request
+	// for a summary of the context. Without it, compactions are not counted.
+	Compaction string `json:"compaction,omitempty"`
+	// Aside matches the same of a request that is not about the task, such as
+	// one for a title. Its tokens count, but it is not a step.
+	Aside string `json:"aside,omitempty"`
 }
 
 // The variables that describe a trial to its agent. All but VarPrompt and
@@ -69,7 +121,18 @@ const (
 	VarCommand      = "ASSAY_COMMAND"
 	VarSolutionFile = "ASSAY_SOLUTION_FILE"
 	VarModel        = "ASSAY_MODEL"
-	// VarGatewayURL is a Chat Completions base URL, ending in /v1.
+	VarSetup        = "ASSAY_SETUP"
+	// VarWire is the one of the agent's formats to use with this provider.
+	VarWire = "ASSAY_WIRE"
+	// VarContextTokens is the model's context window.
+	VarContextTokens = "ASSAY_CONTEXT_TOKENS"
+	// VarLSPCommand is, under s1_lsp, a program that starts the language server
+	// and takes no arguments. VarLSPLanguages is its LSP.Languages, as JSON.
+	VarLSPCommand   = "ASSAY_LSP_COMMAND"
+	VarLSPLanguages = "ASSAY_LSP_LANGUAGES"
+	// VarGatewayOrigin is VarGatewayURL without its /v1.
+	VarGatewayOrigin = "ASSAY_GATEWAY_ORIGIN"
+	// VarGatewayURL is the base URL for every wire format, ending in /v1.
 	VarGatewayURL = "ASSAY_GATEWAY_URL"
 	// VarGatewayKey opens this trial's gateway and nothing else.
 	VarGatewayKey = "ASSAY_GATEWAY_KEY"
@@ -94,7 +157,12 @@ type Metric struct {
 
 // LSP describes a language server that speaks on stdin and stdout.
 type LSP struct {
-	Command []string `json:"command"`
+	// Command and Env may use the plugin's folder and its tools' variables. Its
+	// tools lead PATH.
+	Command []string          `json:"command"`
+	Env     map[string]string `json:"env,omitempty"`
+	// Ignore has patterns for files of its own that stay out of the patch.
+	Ignore []string `json:"ignore,omitempty"`
 	// Languages maps a file extension, such as ".py", to a language id.
 	Languages map[string]string `json:"languages"`
 }
