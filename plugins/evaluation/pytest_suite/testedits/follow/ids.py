@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 
 from .draft import Draft
@@ -38,7 +37,7 @@ def id_renames(draft: Draft) -> Iterator[dict[str, str]]:
         kept = [n for n in nodes if n not in draft.spellings]
         taken = {string(n) or last_name(n) for n in kept}
         for old, new in dict.fromkeys(pair for node in nodes for pair in draft.spellings.get(node, ())):
-            if old != new and new not in taken and re.match(r"\w", new):
+            if old != new and new not in taken:
                 yield {"file": draft.file.path, "test": unit.name if is_test else "", "old": old, "new": new}
 
 
@@ -46,10 +45,11 @@ def _decorators(unit: Unit) -> list[ast.AST]:
     """The decorators of a function and of its classes, but for those that cannot give it cases."""
     owners = [unit.file.units[unit.qualname[:n]].node for n in range(1, len(unit.qualname) + 1)]
     found = [d for node in owners if isinstance(node, DEFINITIONS) for d in node.decorator_list]
-    calls = [d for d in found if isinstance(d, ast.Call)]
-    return [d for d in found if d not in calls] + [
-        d for d in calls if last_name(d.func) == "parametrize" or any(k.arg == "params" for k in d.keywords)
-    ]
+    return [d for d in found if not isinstance(d, ast.Call) or _gives_cases(d)]
+
+
+def _gives_cases(call: ast.Call) -> bool:
+    return last_name(call.func) == "parametrize" or any(keyword.arg == "params" for keyword in call.keywords)
 
 
 def _reach(roots: list[ast.AST], values: dict[str, list[ast.AST]]) -> list[ast.AST]:

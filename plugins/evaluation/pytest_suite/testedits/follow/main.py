@@ -118,7 +118,8 @@ class Job:
             return
         draft = Draft(file, self.source)
         names, calls = Names(draft, homes, self.signatures), Calls(draft, homes, self.signatures)
-        names.follow_imports()
+        for unit in units:
+            names.follow_imports(unit, pairs.get(unit))
         for unit in units:
             counterpart = pairs.get(unit)
             names.follow(unit, counterpart)

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .draft import Draft
+from .project import Def
 from .scope import Import
-from .signatures import Signatures
+from .signatures import Signatures, signature
 from .syntax import DEFINITIONS, Path, last_name, string
 from .text import NAME, follows_text
 from .units import TestFile, Unit
@@ -86,11 +87,17 @@ class Names:
         self._heirs: dict[Path, Path | None] = {}
 
     def heir(self, path: Path) -> Path | None:
-        """The name by which the patch's tests reach what a broken name stood for."""
+        """The name by which the patch's tests reach what a name stood for, if that went or only forwards."""
         if path not in self._heirs:
-            offered = self.offered if self.source.is_broken(path) else []
-            found = [p for p in offered if self.source.follows(path, p) and not self._is_disguised(p)]
-            self._heirs[path] = max(found, key=lambda p: (p[:-1] == path[:-1], -len(p)), default=None)
+            source, was = self.source, self.source.old.resolve(path)
+            broken = source.is_broken(path)
+            offered = self.offered if broken or was in source.before else []
+            heirs = [p for p in offered if p != path and source.becomes(was, source.new.resolve(p))]
+            heirs = [p for p in heirs if not self._is_disguised(p) and (broken or source.new.resolve(p) != was)]
+            # A package must still export the heir, even if the tests now take it from elsewhere.
+            heirs += [path[:-1] + p[-n:] for p in heirs for n in (1, 2) if broken]
+            found = [p for p in heirs if source.follows(path, p)]
+            self._heirs[path] = max(found, key=lambda p: (p in offered, p[:-1] == path[:-1], -len(p)), default=None)
         return self._heirs[path]
 
     def _is_disguised(self, path: Path) -> bool:
@@ -98,16 +105,19 @@ class Names:
         aliases = {i.local for home in self.homes for i in home.scope.imports if i.loads == path} - {path[-1]}
         return any(d.qualname == (alias,) for alias in aliases for d in self.source.fresh_named.get(alias, ()))
 
-    def follow_imports(self) -> None:
+    def follow_imports(self, unit: Unit, counterpart: Unit | None) -> None:
         draft = self.draft
-        still = {i.loads for home in self.homes for i in home.scope.imports}
-        for item in draft.scope.imports:
-            if item.loads in still or not self.source.is_broken(item.loads):
+        theirs = [home.units[()] for home in self.homes] + [counterpart] * bool(counterpart)
+        still = {item.loads for other in theirs if other for item in other.imports}
+        for item in unit.imports:
+            if item.loads in still:
+                continue
+            heir = self.heir(item.loads)
+            if not heir and not self.source.is_broken(item.loads):
                 continue
             # Left in, a name that is gone would fail the tests that never use it.
             if item.alias:
                 draft.dropped.add(item.alias)
-            heir = self.heir(item.loads)
             if item.path != item.loads:
                 if self.source.new.resolve(item.path):
                     draft.insert(item, f"import {item.local}")
@@ -118,7 +128,7 @@ class Names:
             elif heir:
                 draft.rebind(item, heir)
                 self.rebound[item] = heir
-            draft.accept(draft.file.units[()], "import")
+            draft.accept(unit, "import")
 
     def follow(self, unit: Unit, counterpart: Unit | None) -> None:
         ours, theirs = self.ours[unit], self.theirs[counterpart] if counterpart else []
@@ -145,6 +155,8 @@ class Names:
                 self._follow_reference(unit, node, atom.value)
         elif atom.kind == "reference":
             self._follow_reference(unit, node, atom.value)
+            if node not in self.draft.replaced:
+                self._follow_lookup(unit, node, atom.value)
         elif atom.kind == "string":
             self._follow_string(unit, atom, gained)
         elif not self._is_known(node):
@@ -204,13 +216,29 @@ class Names:
                 return
             node, path = node.value, path[:-1]
 
+    def _follow_lookup(self, unit: Unit, node: ast.AST, path: Path) -> None:
+        """Follows getattr(module, name) where all the names that the file spells went to one new owner."""
+        source, draft = self.source, self.draft
+        was = source.old.resolve(path)
+        calls = (n for n in unit.nodes if isinstance(n, ast.Call) and last_name(n.func) == "getattr")
+        if not isinstance(was, Def) or not any(c.args[:1] == [node] and not string(c.args[-1]) for c in calls):
+            return
+        spelled = {a.value[0] for found in self.ours.values() for a in found if a.kind == "string"}
+        members = [member for name, member in was.members.items() if name in spelled]
+        for owner in self.offered if members else ():
+            heirs = [source.new.resolve((*owner, member.name)) for member in members]
+            if all(a != b and source.becomes(a, b) for a, b in zip(members, heirs)):
+                new = draft.reference(owner, draft.scope.anchor(node))
+                callee = signature(heirs[0], source.new) if isinstance(heirs[0], Def) else None
+                draft.replaced[node] = ast.Call(new, [], []) if callee and callee.receiver else new
+                draft.accept(unit, "name")
+                return
+
     def _follow_string(self, unit: Unit, atom: Atom, gained: list[tuple[str, Path]]) -> None:
         old = atom.value[0]
-        # A key or a value that the source changed along with a name is behaviour.
-        bare = not (old.isidentifier() and old in self.source.lost_data)
         for kind, value in gained:
             new = ".".join(value)
-            if kind in ("string", "target") and follows_text(self.source, old, new, bare):
+            if kind in ("string", "target") and follows_text(self.source, old, new):
                 is_bytes = string(atom.node) is None
                 self.draft.replaced[atom.node] = ast.Constant(new.encode("latin-1", "replace") if is_bytes else new)
                 self.draft.spellings[atom.node] = list(zip(NAME.findall(old), NAME.findall(new)))

@@ -6,7 +6,7 @@ import ast
 import os
 import posixpath
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Union
@@ -55,7 +55,7 @@ class Def:
         for statement in statements(self.node.body):
             if isinstance(statement, DEFINITIONS):
                 add(statement.name, "function" if isinstance(statement, FUNCTIONS) else "class", statement)
-            for target, value in assignments(iter([statement])):
+            for target, value in assignments([statement]):
                 if isinstance(target, ast.Name):
                     add(target.id, "value", value)
         return found
@@ -70,7 +70,7 @@ class Def:
 Target = Union[Def, Path]
 
 
-def assignments(nodes: Iterator[ast.AST]) -> Iterator[tuple[ast.expr, ast.expr]]:
+def assignments(nodes: Iterable[ast.AST]) -> Iterator[tuple[ast.expr, ast.expr]]:
     for node in nodes:
         if isinstance(node, ast.AnnAssign):
             yield node.target, node.value or node.annotation

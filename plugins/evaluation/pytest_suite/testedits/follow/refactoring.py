@@ -13,6 +13,8 @@ from .syntax import DEFINITIONS, Path, is_prose, last_name, likeness, mentions, 
 
 # Candidates whose scores are this close are equally good heirs.
 TIE = 0.03
+# Among more candidates than this, an heir must be tied to its forerunner by a name.
+MAX_POOL = 1000
 
 
 class Refactoring:
@@ -46,6 +48,9 @@ class Refactoring:
     def _rank(self, gone: Def, proposed: Def | None) -> list[Def]:
         pool = [d for d in (*self.touched, proposed) if d and d.kind == gone.kind and d != gone]
         votes = self.votes.get(gone.name, set())
+        if len(pool) > MAX_POOL:
+            stem = posixpath.basename(gone.file)
+            pool = [d for d in pool if d.name == gone.name or d.name in votes or d.file.endswith(stem)]
         if remnant := self.after.get(gone):
             pool = [d for d in pool if self._forwards(gone, remnant, d)]
             votes = {d.name for d in pool}
@@ -91,12 +96,16 @@ class Refactoring:
     def _is_used(self, d: Def) -> bool:
         if d.name in self.after.get(Def(d.file, (), "module", d.node), d).mentions:
             return True
-        return any(path[-1] == d.name and self.new.resolve(path) == d for path in self._source_paths)
+        return any(self.new.resolve(path) == d for path in self._source_paths.get(d.name, ()))
 
     @cached_property
-    def _source_paths(self) -> set[Path]:
-        scopes = [Scope(m.file, m.node, self.new) for m in self.new_modules if isinstance(m.node, ast.Module)]
-        return {path for scope in scopes for path in scope.paths}
+    def _source_paths(self) -> dict[str, set[Path]]:
+        """The dotted names in the changed source, by their last part."""
+        found: dict[str, set[Path]] = {}
+        for m in self.new_modules:
+            for path in Scope(m.file, m.node, self.new).paths if isinstance(m.node, ast.Module) else ():
+                found.setdefault(path[-1], set()).add(path)
+        return found
 
     @cached_property
     def fresh_named(self) -> dict[str, list[Def]]:
@@ -168,10 +177,22 @@ class Refactoring:
                 return True
         return False
 
+    def changes_owner(self, old: Def, new: Def) -> bool:
+        """Whether a member left its class, or a function joined one."""
+        if len(old.qualname) < 2 or len(new.qualname) < 2:
+            return len(old.qualname) != len(new.qualname)
+        was, now = (Def(d.file, d.qualname[:-1], "class", d.node) for d in (old, new))
+        return was != now and not self.becomes(self.before.get(was), self.after.get(now))
+
     def follows(self, old: Path, new: Path) -> bool:
         """Whether new is the way to reach what old reached."""
-        if not self.becomes(self.old.resolve(old), self.new.resolve(new)):
+        was, now = self.old.resolve(old), self.new.resolve(new)
+        if not self.becomes(was, now):
             return False
+        owner = self.old.resolve(old[:-1])
+        if isinstance(owner, Def) and owner.kind == "class" and isinstance(was, Def) and isinstance(now, Def):
+            # Two classes may inherit one method, and it is not the same on both.
+            return self.becomes(owner, self.new.resolve(new[:-1])) or self.changes_owner(was, now)
         # A package that stops exporting a name breaks its users, wherever the name can still be had.
         package = self.old.file_of(old[:-1]) if len(old) > 1 else None
         if package and package.endswith("/__init__.py") and self.new.file_of(old[:-1]) and not self.old.file_of(old):
@@ -194,22 +215,12 @@ class Refactoring:
         return False
 
     def _user_moved(self, old: Path, new: Path) -> bool:
-        """Whether code that used a name went to another module, or now reaches it another way."""
+        """Whether code that used a name went to the other module."""
         size = self.old.module_length(old)
         source, target = self.old.file_of(old[:size]), self.new.file_of(new[: self.new.module_length(new)])
         if size == len(old) or not source:
             return False
-        if any(heir.file == target and old[size] in d.mentions for d, heir in self.moved(source)):
-            return True
-        module = self.new.module(source)
-        return (
-            source != target
-            and any(d.file == target for d in self.after)
-            and any(
-                d.file == source and d.name == old[size] and module and d.name not in module.members
-                for d in self.before
-            )
-        )
+        return any(heir.file == target and old[size] in d.mentions for d, heir in self.moved(source))
 
     @cached_property
     def lost_data(self) -> set[str]:

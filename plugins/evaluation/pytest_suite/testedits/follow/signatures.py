@@ -100,17 +100,10 @@ class Signatures:
                 old = signature(d, source.old)
                 for heir in ([source.after[d]] if d in source.after else source.heirs(d)) if old else ():
                     new = signature(heir, source.new)
-                    if old and new and (old.shape != new.shape or self.changes_owner(d, heir)):
+                    if old and new and (old.shape != new.shape or source.changes_owner(d, heir)):
                         found.append(Change(old, new))
             self._changes[name] = found
         return self._changes[name]
-
-    def changes_owner(self, old: Def, new: Def) -> bool:
-        """Whether a method left its class, or a function joined one."""
-        if len(old.qualname) == 1 or len(new.qualname) == 1:
-            return len(old.qualname) != len(new.qualname)
-        was = self.source.before.get(Def(old.file, old.qualname[:-1], "class", old.node))
-        return not self.source.becomes(was, self.source.after.get(Def(new.file, new.qualname[:-1], "class", new.node)))
 
     @cached_property
     def all(self) -> list[Change]:

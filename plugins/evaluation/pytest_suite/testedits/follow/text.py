@@ -32,6 +32,8 @@ def _follows_name(source: Refactoring, old: str, new: str, bare: bool) -> bool:
         return False
     if len(a) > 1 and source.old.file_of(a[:1]) and source.old.resolve(a):
         return False  # the full name is known, and it did not go there
+    if old in source.lost_data:
+        return False  # a key or a value that changed along with a name is behaviour
     return all(x == y or source.renamed(x, y, modules=len(a) > 1) for x, y in zip(a, b))
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from .project import Project
 from .refactoring import Refactoring
-from .scope import Scope
+from .scope import Import, Scope
 from .syntax import DEFINITIONS, IMPORTS, Parsed, Path, bag, is_prose, likeness, walk
 
 MIN_SCORE = 0.75
@@ -34,6 +34,11 @@ class Unit:
     @cached_property
     def nodes(self) -> list[ast.AST]:
         return list(walk([self.node], self.excludes))
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        own = {child for node in self.nodes for child in ast.iter_child_nodes(node) if isinstance(child, IMPORTS)}
+        return [item for item in self.file.scope.imports if item.statement in own]
 
     @cached_property
     def bag(self) -> Counter[str]:
