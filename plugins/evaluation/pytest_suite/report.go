@@ -38,6 +38,8 @@ type report struct {
 	// count is the number of tests that were collected.
 	count                         int
 	collected, finished, timedOut bool
+	// disarmed is true if a test that must fail passed.
+	disarmed bool
 	// ending says why the run did not finish, and aborted is the runner's own word on that.
 	ending, aborted string
 	// seconds has the time of each file's tests, and began that of the current one's start.
@@ -104,6 +106,8 @@ func (r *report) add(e event) {
 		r.shadows = append(r.shadows, e.ID)
 	case "dangling":
 		r.dangling = append(r.dangling, e)
+	case "disarmed":
+		r.disarmed = true
 	case "aborted":
 		r.aborted = e.Message
 	case "finished":

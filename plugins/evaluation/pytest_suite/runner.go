@@ -75,6 +75,11 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 		if err != nil {
 			return nil, err
 		}
+		if rep.disarmed {
+			clear(rep.outcomes)
+			rep.finished, rep.ending = false, "a test that must fail passed, so the project's code has disarmed the runner."
+			return rep, nil
+		}
 		if rep.finished && rep.current == "" {
 			return rep, nil
 		}

@@ -10,7 +10,7 @@ import sys
 import types
 import unittest
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 REPORT_FD = 3
 # The files that the script reads are the agent's, and may be made to exhaust a parser.
@@ -64,7 +64,8 @@ def main() -> None:
 
     suite = unittest.defaultTestLoader.loadTestsFromModule(module)
     emit(event="collected", ids=[name_of(test) for test in cases(suite)])
-    result = unittest.TextTestRunner(verbosity=2, resultclass=Result).run(suite)
+    runner = unittest.TextTestRunner(verbosity=2, resultclass=cast(Any, Result))
+    result = runner.run(suite)
     emit(event="finished", clean=result.wasSuccessful())
 
 

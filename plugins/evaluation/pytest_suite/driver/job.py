@@ -12,10 +12,16 @@ import re
 import shutil
 import sys
 import time
+import unittest
 from collections.abc import Callable
 from typing import Any
 
 ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]{6,}")
+
+
+def assay_canary_must_fail() -> None:
+    """Runs after the project's tests. If it passes, the project's code has disarmed the runner."""
+    unittest.TestCase().assertEqual("passed", "failed", "this failure is expected")
 
 
 class Job:

@@ -10,7 +10,7 @@ from pathlib import Path
 # Before the project is on the path, so that none of its files can stand in.
 import pytest
 
-from .job import Job
+from .job import Job, assay_canary_must_fail
 
 WORST_FIRST = ("failed", "skipped", "passed")
 ENDED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
@@ -20,6 +20,7 @@ class Reporter:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.seen: dict[str, list[str]] = {}
+        self.canary = self.last = ""
         # Listed now, so that a patch cannot bring in a plugin through package metadata.
         self.plugins = sorted(
             (entry.name, entry)
@@ -62,10 +63,27 @@ class Reporter:
         self.job.emit(event="collected", count=len(items))
         items[:] = [item for item in items if self.job.wants(self.job.stable(item.nodeid))]
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if session.items and (module := session.items[-1].getparent(pytest.Module)):
+            canary = pytest.Function.from_parent(
+                module, name=assay_canary_must_fail.__name__, callobj=assay_canary_must_fail
+            )
+            self.canary, self.last = canary.nodeid, session.items[-1].nodeid
+            session.items.append(canary)
+
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self.job.emit(event="start", id=self.job.stable(nodeid))
+        if nodeid != self.canary:
+            self.job.emit(event="start", id=self.job.stable(nodeid))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.nodeid == self.canary:
+            if report.when == "call" and report.passed:
+                self.job.emit(event="disarmed")
+            elif report.when == "teardown" and report.failed:
+                # It took the last test's place, where the session's fixtures end.
+                self.job.emit(event="test", id=self.job.stable(self.last), outcome="failed")
+            return
         outcomes = self.seen.setdefault(report.nodeid, [])
         if report.when == "call" or not report.passed:
             outcomes.append(report.outcome)

@@ -9,7 +9,7 @@ import unittest
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .job import Job
+from .job import Job, assay_canary_must_fail
 
 OUTCOMES = {
     "addSuccess": "passed",
@@ -68,11 +68,15 @@ class Reporter(unittest.TestSuite):
             self.previous, self.current, self.outcomes = self.current, name, []
             self.job.emit(event="start", id=name)
             unittest.TestSuite([test]).run(result)
-            self.job.emit(event="test", id=name, outcome=next((o for o in WORST_FIRST if o in self.outcomes), "skipped"))
+            self.job.emit(
+                event="test", id=name, outcome=next((o for o in WORST_FIRST if o in self.outcomes), "skipped")
+            )
         self.previous = self.current
         setattr(result, "_testRunEntered", False)  # noqa: B010
         unittest.TestSuite().run(result)
-        self.job.emit(event="finished")
+        self.outcomes = []
+        unittest.TestSuite([unittest.FunctionTestCase(assay_canary_must_fail)]).run(result)
+        self.job.emit(event="finished" if "failed" in self.outcomes else "disarmed")
         return result
 
     def listener(self, original: Callable[..., None], method: str, outcome: str) -> Callable[..., None]:
