@@ -133,7 +133,8 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 			return reject(reasonStaleReference, "%s in %s still overrides the old name.", scope.Member(old), scope.Path)
 		}
 	}
-	if renamed && moved != nil && scope.Kind == project.Module {
+	// A method's name is too often a keyword or a field as well, as in size=box.size.
+	if renamed && moved != nil && scope.Kind == project.Module && t.target.Parent.Kind == project.Module {
 		// A table that had the old name as its key before may keep it.
 		if was := counterpart(t.before, scope); was != nil && filings(scope.Body, old, moved.Name) > filings(was.Body, old, old) {
 			return reject(reasonOldNameRemains, "%s makes %s available as %s.", scope.Path, moved, old)

@@ -135,3 +135,12 @@ func TestRenameLeavesNoIndirectAlias(t *testing.T) {
 		{"a key that was there", shop(renamed + "COMMANDS = {'receipt': slip}\n"), passes},
 	})
 }
+
+func TestRenamedMethodMayBePassedUnderItsOldName(t *testing.T) {
+	box := "class Box:\n    @property\n    def size(self):\n        return len(self.items)\n"
+	options := sdk.Options{"type": "Rename Method", "file": "shop.py", "target": "Box.size", "newName": "length"}
+	judge(t, shop(box+"show(Box().size)\n"), options, []attempt{
+		{"as a keyword", shop(edit(box, "size", "length") + "show(size=Box().length)\n"), passes},
+		{"set on the class", shop(edit(box, "size", "length") + "show(Box().length)\nBox.size = Box.length\n"), "stale_reference"},
+	})
+}
