@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -12,11 +10,20 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"assay/artifacts/result"
+	"assay/plugins/sdk"
 )
 
-// Call is the record of one request to the provider.
+// Call is the record of one request of the agent's that went to the provider.
 type Call struct {
-	// Status is the provider's HTTP status, or 0 if it gave none.
+	// Wire is the agent's format. If Translated, the provider got Chat Completions.
+	Wire       sdk.Wire `json:"wire"`
+	Translated bool     `json:"translated,omitempty"`
+	// Dropped names the tools and fields that were kept from the provider.
+	Dropped []string `json:"dropped,omitempty"`
+	// Retries counts the tries after the first. WaitedSeconds, a part of Seconds, is the time between them.
+	Retries       int     `json:"retries,omitempty"`
+	WaitedSeconds float64 `json:"waitedSeconds,omitempty"`
+	// Status is the provider's last HTTP status, or 0 if it gave none.
 	Status      int     `json:"status"`
 	Seconds     float64 `json:"seconds"`
 	ServedModel string  `json:"servedModel,omitempty"`
@@ -32,49 +39,11 @@ type Call struct {
 	CostUSD          *float64 `json:"costUsd"`
 }
 
-// read takes what one response or chunk says, and reports whether it ends an answer.
-func (c *Call) read(data string) (finished bool) {
-	var chunk struct {
-		Model   string
-		Error   json.RawMessage
-		Choices []struct {
-			FinishReason string           `json:"finish_reason"`
-			Message      *json.RawMessage `json:"message"`
-		}
-		Usage *struct {
-			Prompt        *int64   `json:"prompt_tokens"`
-			Completion    *int64   `json:"completion_tokens"`
-			Cost          *float64 `json:"cost"`
-			PromptDetails struct {
-				Cached  *int64 `json:"cached_tokens"`
-				Written *int64 `json:"cache_write_tokens"`
-			} `json:"prompt_tokens_details"`
-			CompletionDetails struct {
-				Reasoning *int64 `json:"reasoning_tokens"`
-			} `json:"completion_tokens_details"`
-		}
-	}
-	json.Unmarshal([]byte(data), &chunk) //nolint:errcheck // a field of an odd type must not hide the others
-	if chunk.Model != "" {
-		c.ServedModel = fmt.Sprintf("%.200s", chunk.Model)
-	}
-	if len(chunk.Error) > 0 && string(chunk.Error) != "null" {
-		c.Error = fmt.Sprintf("%.500s", chunk.Error)
-	}
-	if u := chunk.Usage; u != nil {
-		c.TokensInput, c.TokensOutput, c.CostUSD = u.Prompt, u.Completion, u.Cost
-		c.TokensCacheRead, c.TokensCacheWrite = u.PromptDetails.Cached, u.PromptDetails.Written
-		c.TokensReasoning = u.CompletionDetails.Reasoning
-	}
-	for _, choice := range chunk.Choices {
-		finished = finished || choice.FinishReason != "" || choice.Message != nil
-	}
-	return finished
-}
+func (c *Call) counted() bool { return c.TokensInput != nil && c.TokensOutput != nil }
 
 func (c *Call) describe(span trace.Span) {
 	span.SetAttributes(attribute.Int("http.response.status_code", c.Status), attribute.String("gen_ai.response.model", c.ServedModel))
-	if c.TokensInput != nil && c.TokensOutput != nil {
+	if c.counted() {
 		span.SetAttributes(attribute.Int64("gen_ai.usage.input_tokens", *c.TokensInput), attribute.Int64("gen_ai.usage.output_tokens", *c.TokensOutput))
 	}
 	if c.Error != "" {
@@ -90,19 +59,40 @@ type Account struct {
 	Failure string
 	// Translated is true if any call was put into another wire format.
 	Translated bool
-	// Waited is how long the agent's clock stood for the provider's Retry-After.
+	// Waited is how long the agent's clock stood for the provider's Retry-After, and between other tries.
 	Waited time.Duration
+	// OverBudget is true if a request was refused because the budget was spent.
+	OverBudget bool
+	// Uncounted is the number of answers that began and were cut or abandoned
+	// before their usage came. Usage lacks whatever they cost.
+	Uncounted int
 }
+
+// An ending is what the ledger needs, beside the [Call], to tell who failed.
+type ending struct {
+	fault              fault
+	streamed, hasTools bool
+	// answeredBefore is the number of answers when the call began.
+	answeredBefore int64
+}
+
+// maxStrikes is how many calls in a row may fail in a way that an agent can recover from.
+const maxStrikes = 3
 
 type ledger struct {
 	Account
 	calls, answered int64
 	// A sum that lacks a finished call would be a wrong number, not a small one.
 	tokensMissing, costMissing bool
+	toolsWorked                bool
+	strikes                    int
+	// Once givenUp is set, Failure stays.
+	givenUp bool
 }
 
-func (l *ledger) add(c Call) {
+func (l *ledger) add(c Call, e ending) {
 	l.calls++
+	l.Translated = l.Translated || c.Translated
 	u := &l.Usage
 	addTo(&u.TokensInput, c.TokensInput)
 	addTo(&u.TokensOutput, c.TokensOutput)
@@ -116,25 +106,45 @@ func (l *ledger) add(c Call) {
 	if c.ServedModel != "" && !slices.Contains(l.ServedModels, c.ServedModel) {
 		l.ServedModels = append(l.ServedModels, c.ServedModel)
 	}
+	if c.Error == "" && !c.Abandoned {
+		l.answered++
+		l.toolsWorked = l.toolsWorked || e.hasTools
+		l.tokensMissing = l.tokensMissing || !c.counted()
+		l.costMissing = l.costMissing || c.CostUSD == nil
+	} else if (e.streamed || c.Abandoned && c.Status == http.StatusOK) && !c.counted() {
+		l.Uncounted++
+	}
+	if !l.givenUp {
+		l.blame(c, e)
+	}
+}
 
-	// Once the model has answered, a request that it rejects (an overflowing
-	// context, say) is the agent's doing. Before that it is the run's settings.
-	agentsFault := l.answered > 0 &&
-		slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, c.Status)
+// blame sets Failure to what would stand if this call were the agent's last.
+func (l *ledger) blame(c Call, e ending) {
+	// A title that was answered does not show that the provider takes tools.
+	othersWorked := l.toolsWorked || l.answered > 0 && !e.hasTools
 	switch {
 	case c.Abandoned:
-		if c.Status == 0 && l.answered == 0 && l.Failure == "" {
+		if c.Error != "" && l.answered == e.answeredBefore {
+			l.Failure = c.Error
+		} else if !e.streamed && l.answered == 0 && l.Failure == "" {
 			l.Failure = "it answered no request before the agent ended"
 		}
-	case c.Error == "":
-		l.answered++
-		l.Failure = ""
-		l.tokensMissing = l.tokensMissing || c.TokensInput == nil || c.TokensOutput == nil
-		l.costMissing = l.costMissing || c.CostUSD == nil
-	case agentsFault:
-		l.Failure = ""
-	default:
+	case e.fault == noFault, e.fault == agentsFault, e.fault == rejected && othersWorked:
+		l.Failure, l.strikes = "", 0
+	case e.fault == rejected, e.fault == passing && e.streamed:
+		// The gateway cannot try these again, but the agent may.
 		l.Failure = c.Error
+		l.strikes++
+		l.givenUp = l.strikes == maxStrikes
+	default:
+		l.giveUp(c.Error)
+	}
+}
+
+func (l *ledger) giveUp(failure string) {
+	if !l.givenUp {
+		l.Failure, l.givenUp = failure, true
 	}
 }
 

@@ -1,70 +1,97 @@
 // Package gateway stands between one trial's agent and its provider. It holds
 // the key, pins the model, counts tokens, and knows when the provider failed.
+//
+// A call is one request of the agent's. It takes one or more tries at the provider.
 package gateway
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
-	"go.opentelemetry.io/otel"
-	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/trace"
+	"assay/agentrun/gateway/wire"
+	"assay/plugins/sdk"
 )
 
 const (
-	// maxBodyBytes limits a request, an unstreamed response, and one line of a stream.
+	// maxBodyBytes limits a request, an unstreamed reply, and one event of a stream.
 	maxBodyBytes = 32 << 20
-	chatPath     = "/chat/completions"
+	// maxStreamBytes limits a stream, whose text is kept for the [Exchange].
+	maxStreamBytes = 256 << 20
 )
+
+var paths = map[sdk.Wire]string{sdk.WireChat: "/chat/completions", sdk.WireResponses: "/responses", sdk.WireMessages: "/messages"}
 
 // Gateway is the handler for one trial.
 type Gateway struct {
-	upstream Upstream
-	token    string
-	redact   *strings.Replacer
-	client   *http.Client
-	onCall   func(Call, Exchange)
+	opts       Options
+	pins       wire.Pins
+	token      string
+	redact     func(string) string
+	client     *http.Client
+	translator wire.Translator
+	clock      clock
 
 	ctx    context.Context
 	cancel context.CancelFunc
 	// open is read-locked by each call, so that Close can wait for them.
 	open sync.RWMutex
+	// reporting keeps calls of OnCall apart, and in the ledger's order.
+	reporting sync.Mutex
+	ended     sync.Once
 
 	mu     sync.Mutex
 	ledger ledger
+	budget budget
 }
 
 // New returns a gateway whose calls are spans under ctx.
 func New(ctx context.Context, opts Options) *Gateway {
-	g := &Gateway{upstream: opts.Upstream, token: rand.Text(), redact: redactor(opts.Key), onCall: opts.OnCall}
+	opts.Patience = opts.Patience.withDefaults()
+	s := opts.Sampling
+	g := &Gateway{
+		opts: opts, token: rand.Text(), redact: redactor(opts.Key), client: newClient(),
+		pins: wire.Pins{
+			Model: opts.Model, Temperature: s.Temperature, TopP: s.TopP, MaxOutputTokens: s.MaxOutputTokens,
+			ReasoningEffort: s.ReasoningEffort, MaxTokensField: opts.maxTokensField(),
+		},
+		clock: clock{pause: opts.Pause}, budget: budget{Budget: opts.Budget},
+	}
 	g.ctx, g.cancel = context.WithCancel(ctx)
-	// Following a redirect could hand the prompt to another host.
-	g.client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return g
 }
 
 // Token is the key that the agent gets in place of the provider's.
 func (g *Gateway) Token() string { return g.token }
 
-// Close ends the calls in flight, and returns the account of all calls.
+// Close ends the calls in flight, and returns the account of all calls. No callback runs after it.
 func (g *Gateway) Close() Account {
 	g.cancel()
 	g.open.Lock()
 	defer g.open.Unlock()
+	g.ended.Do(func() {})
+	g.client.CloseIdleConnections()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.ledger.account()
+	if g.budget.grace != nil {
+		g.budget.grace.Stop()
+	}
+	a := g.ledger.account()
+	a.Waited, a.OverBudget = g.clock.waited(), g.budget.refused
+	return a
+}
+
+func (g *Gateway) end(cause error) {
+	if g.opts.End != nil {
+		g.ended.Do(func() { g.opts.End(cause) })
+	}
 }
 
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -73,142 +100,74 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithCancel(g.ctx)
 	defer cancel()
 	defer context.AfterFunc(r.Context(), cancel)()
+	defer unblockOnDone(g.ctx, w)()
 
-	if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+g.token)) != 1 {
-		refuse(w, http.StatusUnauthorized, "send the value of ASSAY_GATEWAY_KEY as the bearer token")
-		return
+	format, isCall := route(r)
+	switch {
+	case g.ctx.Err() != nil:
+		refuse(w, format, http.StatusGone, "the trial is over")
+	case r.Method == http.MethodHead:
+		// Claude Code opens its connection early, and without a token.
+	case !g.authorized(r):
+		refuse(w, format, http.StatusUnauthorized, "send the value of ASSAY_GATEWAY_KEY as the bearer token, or as x-api-key")
+	case !isCall:
+		g.serveSide(w, r, format)
+	default:
+		g.serveCall(ctx, w, r, format)
 	}
-	if r.Method != http.MethodPost || r.URL.Path != "/v1"+chatPath {
-		refuse(w, http.StatusNotFound, "the gateway serves POST /v1"+chatPath)
-		return
+}
+
+// unblockOnDone keeps an agent that stopped reading or writing from holding up Close.
+func unblockOnDone(ctx context.Context, w http.ResponseWriter) (stop func()) {
+	done := make(chan struct{})
+	cancel := context.AfterFunc(ctx, func() {
+		defer close(done)
+		control, soon := http.NewResponseController(w), time.Now().Add(time.Second)
+		control.SetReadDeadline(soon)  //nolint:errcheck // a writer without deadlines does not block
+		control.SetWriteDeadline(soon) //nolint:errcheck // as above
+	})
+	return func() {
+		if !cancel() {
+			<-done
+		}
 	}
-	body, err := g.pin(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+}
+
+// route gives the format of a request, which its errors take too.
+func route(r *http.Request) (format sdk.Wire, isCall bool) {
+	for format, path := range paths {
+		if rest, ok := strings.CutPrefix(r.URL.Path, "/v1"+path); ok {
+			return format, rest == "" && r.Method == http.MethodPost
+		}
+	}
+	return sdk.WireChat, false
+}
+
+func (g *Gateway) authorized(r *http.Request) bool {
+	return subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+g.token))|
+		subtle.ConstantTimeCompare([]byte(r.Header.Get("X-Api-Key")), []byte(g.token)) == 1
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, format sdk.Wire) (body []byte, ok bool) {
+	buffer := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), maxBodyBytes)+bytes.MinRead))
+	_, err := buffer.ReadFrom(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d MiB", maxBodyBytes>>20))
-		return
+		refuse(w, format, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d MiB", maxBodyBytes>>20))
 	} else if err != nil {
-		refuse(w, http.StatusBadRequest, "the request is not a JSON object: "+err.Error())
-		return
+		refuse(w, format, http.StatusBadRequest, "read the request: "+err.Error())
 	}
-
-	ctx, span := otel.Tracer("assay/gateway").Start(ctx, "chat "+g.upstream.Model, trace.WithSpanKind(trace.SpanKindClient),
-		trace.WithAttributes(
-			attribute.String("gen_ai.operation.name", "chat"),
-			attribute.String("gen_ai.provider.name", g.upstream.Provider),
-			attribute.String("gen_ai.request.model", g.upstream.Model),
-		))
-	defer span.End()
-	start := time.Now()
-	var call Call
-	if err := g.forward(ctx, w, r, body, &call); err != nil {
-		if call.Abandoned = ctx.Err() != nil; !call.Abandoned {
-			call.Error = g.redact.Replace(err.Error())
-		}
-		if call.Status == 0 {
-			refuse(w, http.StatusBadGateway, call.Error)
-		}
-	}
-	call.Seconds = time.Since(start).Seconds()
-	call.describe(span)
-
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.ledger.add(call)
-	g.onCall(call, Exchange{Header: r.Header})
+	return buffer.Bytes(), err == nil
 }
 
-// pin sets the run's model, and asks for usage, which a stream otherwise lacks.
-func (g *Gateway) pin(body io.Reader) ([]byte, error) {
-	var request map[string]json.RawMessage
-	if err := json.NewDecoder(body).Decode(&request); err != nil {
-		return nil, err
-	} else if request == nil {
-		return nil, errors.New("it is null")
-	}
-	request["model"], _ = json.Marshal(g.upstream.Model)
-	if string(request["stream"]) == "true" {
-		request["stream_options"] = json.RawMessage(`{"include_usage":true}`)
-	}
-	return json.Marshal(request)
+// refuse answers without the provider. Asking again would not help.
+func refuse(w http.ResponseWriter, format sdk.Wire, status int, message string) {
+	w.Header().Set("X-Should-Retry", "false")
+	status, body := (&wire.Error{Status: status, Message: "assay gateway: " + message}).Body(format)
+	writeJSON(w, status, body)
 }
 
-func (g *Gateway) forward(ctx context.Context, w http.ResponseWriter, r *http.Request, body []byte, call *Call) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(g.upstream.BaseURL, "/")+chatPath, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("User-Agent", r.UserAgent())
-	if g.upstream.Key != "" {
-		req.Header.Set("Authorization", "Bearer "+g.upstream.Key)
-	}
-	resp, err := g.client.Do(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-
-	call.Status = resp.StatusCode
-	for _, name := range []string{"Content-Type", "Retry-After"} {
-		if value := resp.Header.Get(name); value != "" {
-			w.Header().Set(name, g.redact.Replace(value))
-		}
-	}
-	w.WriteHeader(resp.StatusCode)
-	if resp.StatusCode == http.StatusOK && strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") {
-		return g.relayStream(w, resp.Body, call)
-	}
-
-	data, err := io.ReadAll(io.LimitReader(resp.Body, maxBodyBytes))
-	if err != nil {
-		return fmt.Errorf("read the provider's answer: %w", err)
-	}
-	text := g.redact.Replace(string(data))
-	io.WriteString(w, text) //nolint:errcheck // the tokens are spent whether or not the agent reads them
-	if finished := call.read(text); resp.StatusCode != http.StatusOK || (!finished && call.Error == "") {
-		call.Error = fmt.Sprintf("%s: %.500s", resp.Status, strings.TrimSpace(text))
-	}
-	return nil
-}
-
-// relayStream goes by whole lines, so a key split over two writes is still found.
-func (g *Gateway) relayStream(w http.ResponseWriter, body io.Reader, call *Call) error {
-	flusher := http.NewResponseController(w)
-	flusher.Flush() //nolint:errcheck // an agent that hung up cancels the context
-	lines := bufio.NewScanner(body)
-	lines.Buffer(nil, maxBodyBytes)
-	finished := false
-	for lines.Scan() {
-		line := g.redact.Replace(lines.Text())
-		if data, ok := strings.CutPrefix(line, "data:"); ok {
-			finished = call.read(data) || strings.TrimSpace(data) == "[DONE]" || finished
-		}
-		io.WriteString(w, line+"\n") //nolint:errcheck // as above
-		if line == "" {
-			flusher.Flush() //nolint:errcheck // as above
-		}
-	}
-	if finished || call.Error != "" {
-		return nil
-	}
-	return errors.Join(errors.New("the provider's stream ended before its answer did"), lines.Err())
-}
-
-func refuse(w http.ResponseWriter, status int, message string) {
+func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	json.NewEncoder(w).Encode(map[string]any{"error": map[string]string{"message": "assay gateway: " + message}}) //nolint:errcheck // nobody to tell
-}
-
-// redactor hides the key as it is, and as JSON may escape it.
-func redactor(key string) *strings.Replacer {
-	// Local servers take any key, and hiding "x" or "ollama" would garble answers.
-	const shortestSecret = 8
-	if len(key) < shortestSecret {
-		return strings.NewReplacer()
-	}
-	quoted, _ := json.Marshal(key)
-	escaped := string(quoted[1 : len(quoted)-1])
-	const mark = "[redacted]"
-	return strings.NewReplacer(key, mark, escaped, mark, strings.ReplaceAll(escaped, "/", `\/`), mark)
+	w.Write(body) //nolint:errcheck // nobody to tell
 }

@@ -1,9 +1,11 @@
 package gateway
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
+	"time"
 
 	"assay/plugins/sdk"
 )
@@ -15,7 +17,7 @@ type Upstream struct {
 	BaseURL string
 	Key     string
 	Model   string
-	// Wires are the formats that the provider speaks.
+	// Wires are the formats that the provider speaks. None means Chat Completions.
 	Wires []sdk.Wire
 	// Price, if known, gives the cost of a call whose provider reports none.
 	Price *Price
@@ -46,6 +48,32 @@ type Budget struct {
 	USD    float64
 }
 
+// Patience bounds the gateway's waiting. A zero field takes its default.
+type Patience struct {
+	// Backoff is the first of four doubling waits after a failure that names none. The default is 500 ms.
+	Backoff time.Duration
+	// Wait is the longest Retry-After that is honoured. The default is 2 minutes.
+	Wait time.Duration
+	// TotalWait limits a trial's waits together. The default is 15 minutes.
+	TotalWait time.Duration
+	// Probe is how long a provider may take to begin a reply before it is asked for
+	// any sign of life, and how long it then has to give one. The default is 15 s.
+	Probe time.Duration
+	// Silence is how long a live provider may send nothing of a stream. An answer
+	// that is not streamed gets three times as long. The default is 4 minutes.
+	Silence time.Duration
+	// Grace is how long an agent that was refused for its budget may still
+	// spend on the tool calls that it has in hand. The default is 1 minute.
+	Grace time.Duration
+}
+
+func (p Patience) withDefaults() Patience {
+	return Patience{
+		Backoff: cmp.Or(p.Backoff, 500*time.Millisecond), Wait: cmp.Or(p.Wait, 2*time.Minute), TotalWait: cmp.Or(p.TotalWait, 15*time.Minute),
+		Probe: cmp.Or(p.Probe, 15*time.Second), Silence: cmp.Or(p.Silence, 4*time.Minute), Grace: cmp.Or(p.Grace, time.Minute),
+	}
+}
+
 // The causes for which the gateway ends an agent.
 var (
 	ErrBudget   = errors.New("the budget is spent")
@@ -57,11 +85,13 @@ type Options struct {
 	Upstream
 	Sampling Sampling
 	Budget   Budget
+	Patience Patience
 	// OnCall gets each call as it ends, one at a time, before the agent can act on the answer.
 	OnCall func(Call, Exchange)
-	// Pause stops the agent's clock until resume is called.
+	// Pause stops the agent's clock until resume is called. Pauses do not overlap.
 	Pause func() (resume func())
-	// End asks for the agent to be ended, with [ErrBudget] or [ErrProvider].
+	// End asks for the agent to be ended, with [ErrBudget] or [ErrProvider]. It is
+	// called at most once, and must not wait for [Gateway.Close].
 	End func(cause error)
 }
 
@@ -71,6 +101,9 @@ func ChooseWire(agent, provider []sdk.Wire) (wire sdk.Wire, ok bool) {
 	if len(agent) == 0 {
 		agent = []sdk.Wire{sdk.WireChat}
 	}
+	if len(provider) == 0 {
+		provider = []sdk.Wire{sdk.WireChat}
+	}
 	if i := slices.IndexFunc(agent, func(w sdk.Wire) bool { return slices.Contains(provider, w) }); i >= 0 {
 		return agent[i], true
 	}
@@ -79,6 +112,7 @@ func ChooseWire(agent, provider []sdk.Wire) (wire sdk.Wire, ok bool) {
 
 // Exchange is what a call said, alike for every wire format.
 type Exchange struct {
+	// Header is the request's, without the token.
 	Header http.Header
 	// Tools are the names of the tools that the request offered. One in a
 	// namespace is named namespace.name, here and in ToolCalls.

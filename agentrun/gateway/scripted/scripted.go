@@ -4,12 +4,14 @@ package scripted
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 )
 
-// The usage that every answer reports.
+// The usage that an answer reports, unless it has its own.
 const (
 	TokensInput     = 1000
 	TokensCached    = 900
@@ -28,15 +30,48 @@ type Request struct {
 	Options struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options"`
-	Messages []struct {
-		Role    string          `json:"role"`
-		Content json.RawMessage `json:"content"`
-	} `json:"messages"`
-	Tools []struct {
+	Messages []Message `json:"messages"`
+	Tools    []Tool    `json:"tools"`
+	// Body is the whole request.
+	Body json.RawMessage `json:"-"`
+}
+
+// Message is one message of a request.
+type Message struct {
+	Role    string          `json:"role"`
+	Content json.RawMessage `json:"content"`
+	// Text is the text in Content, whether that is a string or a list of parts.
+	Text       string `json:"-"`
+	Reasoning  string `json:"reasoning_content"`
+	ToolCallID string `json:"tool_call_id"`
+	ToolCalls  []struct {
+		ID       string `json:"id"`
 		Function struct {
-			Name string `json:"name"`
+			Name      string `json:"name"`
+			Arguments string `json:"arguments"`
 		} `json:"function"`
-	} `json:"tools"`
+	} `json:"tool_calls"`
+}
+
+func (m Message) text() (text string) {
+	var parts []struct{ Text string }
+	if json.Unmarshal(m.Content, &text) == nil || json.Unmarshal(m.Content, &parts) != nil {
+		return text
+	}
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = part.Text
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Tool is a tool that a request offers.
+type Tool struct {
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Parameters  json.RawMessage `json:"parameters"`
+	} `json:"function"`
 }
 
 // ToolNames lists the tools that the agent offered.
@@ -57,12 +92,28 @@ func (r Request) ToolResults() (n int) {
 	return n
 }
 
-// Answer is text, or one call of a tool.
+// Answer is text, calls of tools, or both.
 type Answer struct {
 	Text      string
+	Reasoning string
+	// Tool and Arguments are short for a first entry of Calls.
+	Tool      string
+	Arguments any
+	Calls     []Call
+	// Usage, if set, is reported in place of the usual.
+	Usage *Usage
+	// Status, if set, makes the answer an error whose message is Text. It counts no tokens.
+	Status int
+}
+
+// Call is a call of a tool. Arguments are put into JSON.
+type Call struct {
 	Tool      string
 	Arguments any
 }
+
+// Usage counts tokens. Input includes Cached, and Output includes Reasoning.
+type Usage struct{ Input, Cached, Output, Reasoning int64 }
 
 // Model is an [http.Handler].
 type Model struct {
@@ -71,6 +122,27 @@ type Model struct {
 
 	mu       sync.Mutex
 	requests []Request
+	totals   Usage
+}
+
+// Totals returns the sum of the usage of the answers so far.
+func (m *Model) Totals() Usage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.totals
+}
+
+func (m *Model) count(u *Usage) object {
+	if u == nil {
+		u = &Usage{TokensInput, TokensCached, TokensOutput, TokensReasoning}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.totals = Usage{m.totals.Input + u.Input, m.totals.Cached + u.Cached, m.totals.Output + u.Output, m.totals.Reasoning + u.Reasoning}
+	return object{
+		"prompt_tokens": u.Input, "completion_tokens": u.Output, "total_tokens": u.Input + u.Output,
+		"prompt_tokens_details": object{"cached_tokens": u.Cached}, "completion_tokens_details": object{"reasoning_tokens": u.Reasoning},
+	}
 }
 
 // Requests returns the requests so far.
@@ -84,9 +156,12 @@ type object = map[string]any
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	req := Request{Header: r.Header}
-	if err := json.NewDecoder(r.Body).Decode(&req); err != nil || r.URL.Path != "/v1/chat/completions" {
+	if err := errors.Join(json.NewDecoder(r.Body).Decode(&req.Body), json.Unmarshal(req.Body, &req)); err != nil || r.URL.Path != "/v1/chat/completions" {
 		http.Error(w, fmt.Sprintf("%s: %v", r.URL.Path, err), http.StatusNotFound)
 		return
+	}
+	for i, message := range req.Messages {
+		req.Messages[i].Text = message.text()
 	}
 	m.mu.Lock()
 	m.requests = append(m.requests, req)
@@ -94,15 +169,14 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.mu.Unlock()
 
 	answer := m.Script(req)
-	message, finish := object{"role": "assistant", "content": answer.Text}, "stop"
-	if answer.Tool != "" {
-		finish = "tool_calls"
-		message["tool_calls"] = []object{{"index": 0, "id": id, "type": "function", "function": object{"name": answer.Tool, "arguments": text(answer.Arguments)}}}
+	if answer.Status != 0 {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(answer.Status)
+		fmt.Fprint(w, text(object{"error": object{"message": answer.Text}}))
+		return
 	}
-	usage := object{
-		"prompt_tokens": TokensInput, "completion_tokens": TokensOutput, "total_tokens": TokensInput + TokensOutput,
-		"prompt_tokens_details": object{"cached_tokens": TokensCached}, "completion_tokens_details": object{"reasoning_tokens": TokensReasoning},
-	}
+	message, finish := answer.message(id)
+	usage := m.count(answer.Usage)
 	envelope := func(kind string, usage object, choices ...object) string {
 		return text(object{"id": id, "object": kind, "created": 1, "model": ServedModel, "choices": append([]object{}, choices...), "usage": usage})
 	}
@@ -119,6 +193,25 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "data: %s\n\n", envelope(chunk, usage))
 	}
 	fmt.Fprint(w, "data: [DONE]\n\n")
+}
+
+func (a Answer) message(id string) (message object, finish string) {
+	message = object{"role": "assistant", "content": a.Text}
+	if a.Reasoning != "" {
+		message["reasoning_content"] = a.Reasoning
+	}
+	if a.Tool != "" {
+		a.Calls = append([]Call{{a.Tool, a.Arguments}}, a.Calls...)
+	}
+	if len(a.Calls) == 0 {
+		return message, "stop"
+	}
+	calls := make([]object, len(a.Calls))
+	for i, c := range a.Calls {
+		calls[i] = object{"index": i, "id": fmt.Sprintf("%s_%d", id, i), "type": "function", "function": object{"name": c.Tool, "arguments": text(c.Arguments)}}
+	}
+	message["tool_calls"] = calls
+	return message, "tool_calls"
 }
 
 func text(v any) string {

@@ -1,0 +1,193 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
+
+	"assay/agentrun/gateway/wire"
+	"assay/plugins/sdk"
+)
+
+// A flight is a call under way.
+type flight struct {
+	*Gateway
+	Call
+	w       http.ResponseWriter
+	header  http.Header
+	request *wire.Request
+	// body is the request as the provider gets it.
+	body []byte
+	// streaming is set once the agent has part of an answer, after which there is no other try.
+	streaming bool
+	// last is the latest try that the agent did not break off.
+	last  try
+	relay *wire.Relay
+}
+
+func (g *Gateway) serveCall(ctx context.Context, w http.ResponseWriter, r *http.Request, format sdk.Wire) {
+	body, ok := readBody(w, r, format)
+	if !ok {
+		return
+	}
+	f := &flight{Gateway: g, w: w, header: r.Header, Call: Call{Wire: format, Translated: !g.opts.speaks(format)}}
+	if f.Translated && !g.opts.speaks(sdk.WireChat) {
+		refuse(w, format, http.StatusNotFound, "the provider speaks neither this format nor Chat Completions")
+		return
+	}
+	var err error
+	if f.request, err = wire.Parse(format, body); err == nil {
+		err = f.prepare()
+	}
+	if err != nil {
+		refuse(w, format, http.StatusBadRequest, err.Error())
+		return
+	}
+	answeredBefore, refusal := g.admit(body)
+	if refusal != "" {
+		refuse(w, format, http.StatusPaymentRequired, refusal)
+		return
+	}
+
+	ctx, span := otel.Tracer("assay/gateway").Start(ctx, "chat "+g.opts.Model, trace.WithSpanKind(trace.SpanKindClient),
+		trace.WithAttributes(
+			attribute.String("gen_ai.operation.name", "chat"),
+			attribute.String("gen_ai.provider.name", g.opts.Provider),
+			attribute.String("gen_ai.request.model", g.opts.Model),
+		))
+	defer span.End()
+	start := time.Now()
+	f.run(ctx)
+	f.Seconds = time.Since(start).Seconds()
+
+	var rest []byte
+	stream := f.streaming || f.last.stream
+	if f.Translated {
+		stream = f.request.Stream
+	}
+	if f.last.err == nil && !f.Abandoned {
+		rest = f.relay.Finish(stream)
+	}
+	failed := f.report(answeredBefore)
+	f.describe(span)
+	if failed {
+		// Before the agent hears of it, so that it does not end by itself as if it were at fault.
+		g.end(ErrProvider)
+		w.Header().Set("X-Should-Retry", "false")
+	}
+	switch {
+	case f.Abandoned:
+		f.sendError(&wire.Error{Status: http.StatusServiceUnavailable, Message: "assay gateway: the call was ended"}, nil)
+	case f.last.err != nil:
+		f.sendError(f.last.err, f.last.body)
+	case stream:
+		f.send(rest)
+	default:
+		writeJSON(w, http.StatusOK, []byte(g.redact(string(rest))))
+	}
+}
+
+func (f *flight) prepare() (err error) {
+	if f.Translated {
+		f.body, err = f.translator.Translate(f.request, f.pins)
+	} else {
+		f.body = f.request.PassThrough(f.pins)
+	}
+	return err
+}
+
+// adapt reports whether the provider refused an optional field, which the request now lacks.
+func (f *flight) adapt() bool {
+	before := f.body
+	return f.Translated && f.translator.Learn(before, f.last.err) && f.prepare() == nil && !bytes.Equal(before, f.body)
+}
+
+func (f *flight) send(events []byte) {
+	if !f.streaming {
+		f.streaming = true
+		f.w.Header().Set("Content-Type", "text/event-stream")
+		f.w.Header().Set("Cache-Control", "no-cache")
+	}
+	// Again, since translation joins text that came in pieces.
+	f.w.Write([]byte(f.redact(string(events)))) //nolint:errcheck // an agent that hung up cancels the context
+	http.NewResponseController(f.w).Flush()     //nolint:errcheck // as above
+}
+
+// sendError passes on the provider's own reply if the agent can read it, and it did not hold the key.
+func (f *flight) sendError(e *wire.Error, original []byte) {
+	switch {
+	// Codex knows an overflow only as an event.
+	case f.streaming, f.Wire == sdk.WireResponses && f.request.Stream && e.Overflow():
+		f.send(e.Event(f.Wire))
+	case !f.Translated && !e.Overflow() && e.Status >= http.StatusBadRequest && bytes.HasPrefix(original, []byte("{")) && !strings.Contains(e.Message, redacted):
+		writeJSON(f.w, e.Status, original)
+	default:
+		status, body := e.Body(f.Wire)
+		writeJSON(f.w, status, body)
+	}
+}
+
+// report puts the call on record, and says whether the provider is given up on.
+func (f *flight) report(answeredBefore int64) (failed bool) {
+	answer := f.relay.Answer()
+	u := answer.Usage
+	f.ServedModel, f.Dropped = f.redact(answer.Model), f.request.Dropped
+	f.TokensInput, f.TokensOutput, f.TokensReasoning = u.Input, u.Output, u.Reasoning
+	f.TokensCacheRead, f.TokensCacheWrite = u.CacheRead, u.CacheWrite
+	if f.CostUSD = u.CostUSD; f.CostUSD == nil {
+		f.CostUSD = f.opts.Price.of(u)
+	}
+	if f.last.err != nil {
+		f.Error = f.redact(f.last.String())
+		// The agent never got these whole.
+		answer.ToolCalls = nil
+	} else if f.Abandoned {
+		answer.ToolCalls = nil
+	}
+	end := ending{fault: f.last.fault(), streamed: f.streaming, hasTools: f.request.HasTools(), answeredBefore: answeredBefore}
+
+	f.reporting.Lock()
+	defer f.reporting.Unlock()
+	f.mu.Lock()
+	f.ledger.add(f.Call, end)
+	if problem := f.budget.charge(f.Call, answer.ToolCalls); problem != "" {
+		f.ledger.giveUp(problem)
+	}
+	failed = f.ledger.givenUp
+	f.mu.Unlock()
+	if f.opts.OnCall != nil {
+		f.opts.OnCall(f.Call, f.exchange(answer))
+	}
+	return failed
+}
+
+func (f *flight) exchange(answer wire.Answer) Exchange {
+	said := f.request.Summary()
+	e := Exchange{
+		Header: http.Header{}, System: f.redact(said.System), LastUser: f.redact(said.LastUser),
+		Text: f.redact(answer.Text), Reasoning: f.redact(answer.Reasoning),
+	}
+	for name, values := range f.header {
+		for _, value := range values {
+			if name != "Authorization" && name != "X-Api-Key" {
+				e.Header.Add(name, f.redact(value))
+			}
+		}
+	}
+	for _, name := range said.Tools {
+		e.Tools = append(e.Tools, f.redact(name))
+	}
+	for _, r := range said.Results {
+		e.Results = append(e.Results, ToolResult{f.redact(r.CallID), f.redact(r.Content)})
+	}
+	for _, c := range answer.ToolCalls {
+		e.ToolCalls = append(e.ToolCalls, ToolCall{f.redact(c.ID), f.redact(c.Name), f.redact(c.Arguments)})
+	}
+	return e
+}

@@ -1,0 +1,195 @@
+package gateway
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"assay/agentrun/gateway/wire"
+	"assay/plugins/sdk"
+)
+
+// A try is how one request to the provider went.
+type try struct {
+	// status is 0 if no reply came.
+	status int
+	header http.Header
+	stream bool
+	// err is nil for a whole answer. body is the provider's own wording of it.
+	err  *wire.Error
+	body []byte
+	// silent is set if the provider was given up on for saying nothing.
+	silent bool
+}
+
+func (t try) String() string {
+	if t.status == 0 || t.status == http.StatusOK {
+		return t.err.Message
+	}
+	return t.err.Error()
+}
+
+var errSilent = errors.New("the provider did not answer")
+
+func (f *flight) try(ctx context.Context) (t try) {
+	f.relay = f.request.Relay()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	limit := f.opts.Patience.Silence
+	if !f.request.Stream {
+		limit *= 3
+	}
+	silence := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w for %s", errSilent, limit)) })
+	defer silence.Stop()
+
+	err := f.exchangeWithProvider(ctx, cancel, &t, func() { silence.Reset(limit) })
+	if cause := context.Cause(ctx); err != nil && errors.Is(cause, errSilent) {
+		err, t.silent = cause, true
+	}
+	if err != nil {
+		t.err = &wire.Error{Status: http.StatusBadGateway, Message: err.Error()}
+	}
+	if t.err != nil {
+		t.err.Message, t.err.Code = f.redact(t.err.Message), f.redact(t.err.Code)
+	}
+	return t
+}
+
+// exchangeWithProvider returns an error of the transport. One that the provider states goes into t.
+func (f *flight) exchangeWithProvider(ctx context.Context, cancel context.CancelCauseFunc, t *try, heard func()) error {
+	req, err := f.upstreamRequest(ctx)
+	if err != nil {
+		return err
+	}
+	stopProbe := f.probeLater(ctx, cancel)
+	resp, err := f.client.Do(req)
+	stopProbe()
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	t.status, t.header = resp.StatusCode, resp.Header
+
+	body := bufio.NewReader(listener{io.LimitReader(resp.Body, maxStreamBytes), heard})
+	if t.stream = resp.StatusCode == http.StatusOK && isStream(resp.Header, body); t.stream {
+		if err := f.relayStream(body, t); err != nil || t.err != nil {
+			return err
+		}
+		// Reading to the end lets the connection be used again, but is not worth a wait.
+		defer time.AfterFunc(50*time.Millisecond, func() { cancel(nil) }).Stop()
+		io.Copy(io.Discard, body) //nolint:errcheck // the answer is whole
+		return nil
+	}
+	data, err := io.ReadAll(io.LimitReader(body, maxBodyBytes))
+	if err != nil {
+		return fmt.Errorf("read the provider's reply: %w", err)
+	}
+	t.body = bytes.TrimSpace([]byte(f.redact(string(data))))
+	if resp.StatusCode != http.StatusOK {
+		t.err = wire.ReadError(resp.StatusCode, t.body)
+	} else {
+		t.err = f.relay.Document(t.body)
+	}
+	return nil
+}
+
+func (f *flight) upstreamRequest(ctx context.Context) (*http.Request, error) {
+	format := f.Wire
+	if f.Translated {
+		format = sdk.WireChat
+	}
+	req, err := f.opts.request(ctx, http.MethodPost, paths[format], bytes.NewReader(f.body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", cmp.Or(f.header.Get("User-Agent"), "assay"))
+	for _, name := range []string{"Anthropic-Version", "Anthropic-Beta", "Openai-Beta"} {
+		if values := f.header[name]; len(values) > 0 && !f.Translated {
+			req.Header[name] = values
+		}
+	}
+	if format == sdk.WireMessages {
+		f.opts.addMessagesHeaders(req.Header)
+	}
+	return req, nil
+}
+
+// isStream looks at the body too, since small servers label a stream as text or not at all.
+func isStream(header http.Header, body *bufio.Reader) bool {
+	start, _ := body.Peek(1)
+	if len(start) == 0 || start[0] == '{' {
+		return false
+	}
+	if strings.HasPrefix(header.Get("Content-Type"), "text/event-stream") {
+		return true
+	}
+	start, _ = body.Peek(len("data:"))
+	return string(start) == "data:" || string(start) == "event"
+}
+
+func (f *flight) relayStream(body io.Reader, t *try) error {
+	var broken error
+	for event, err := range wire.Events(body, maxBodyBytes, f.redact) {
+		if broken = err; err != nil {
+			break
+		}
+		var out []byte
+		if out, t.err = f.relay.Event(event); t.err != nil {
+			return nil
+		}
+		if len(out) > 0 {
+			f.send(out)
+		}
+		if f.relay.Over() {
+			break
+		}
+	}
+	if f.relay.Finished() {
+		return nil
+	}
+	return errors.Join(errors.New("the provider's stream ended before its answer did"), broken)
+}
+
+// probeLater tells a dead provider from a slow one. A local model may read a prompt for
+// minutes without a byte, but its server still answers other requests, if only with 404.
+func (f *flight) probeLater(ctx context.Context, giveUp context.CancelCauseFunc) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	patience := f.opts.Patience.Probe
+	timer := time.AfterFunc(patience, func() {
+		probe, done := context.WithTimeout(ctx, patience)
+		defer done()
+		req, err := f.opts.request(probe, http.MethodGet, "/", nil)
+		if err != nil {
+			return
+		}
+		if resp, err := f.client.Do(req); err == nil {
+			resp.Body.Close()
+		} else if ctx.Err() == nil && probe.Err() != nil {
+			giveUp(fmt.Errorf("%w or give any sign of life in %s", errSilent, 2*patience))
+		}
+	})
+	return func() {
+		timer.Stop()
+		cancel()
+	}
+}
+
+// A listener says when bytes come.
+type listener struct {
+	io.Reader
+	heard func()
+}
+
+func (l listener) Read(p []byte) (int, error) {
+	n, err := l.Reader.Read(p)
+	l.heard()
+	return n, err
+}

@@ -1,0 +1,214 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A node is one valid JSON value, or nil for one that is absent. Requests run to
+// megabytes and precede the first byte, so they are sliced rather than decoded.
+// That also keeps the order of a schema's properties, which steers a model.
+type node []byte
+
+// escaped is the inside of a JSON string. Two of them joined are another.
+type escaped string
+
+// An object holds nodes, escaped text, objects, lists, and what [json.Marshal] takes.
+type object map[string]any
+
+func parse(data []byte) node {
+	if !json.Valid(data) {
+		return nil
+	}
+	return bytes.TrimSpace(data)
+}
+
+func (n node) is(opening byte) bool { return len(n) > 0 && n[0] == opening }
+func (n node) set() bool            { return len(n) > 0 && n[0] != 'n' }
+func (n node) yes() bool            { return n.is('t') }
+
+// next cuts the first value off the inside of an object or a list.
+func next(data []byte) (value node, rest []byte) {
+	data = bytes.TrimLeft(data, " \t\r\n,:")
+	depth := 0
+	for i := 0; i < len(data); i++ {
+		switch data[i] {
+		case '"':
+			i = closingQuote(data, i)
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		case ',', ' ', '\t', '\r', '\n':
+			if depth == 0 {
+				return data[:i], data[i:]
+			}
+			continue
+		default:
+			continue
+		}
+		if depth == 0 {
+			return data[:i+1], data[i+1:]
+		}
+	}
+	return data, nil
+}
+
+func closingQuote(data []byte, i int) int {
+	for {
+		i += 1 + bytes.IndexByte(data[i+1:], '"')
+		slashes := 0
+		for data[i-1-slashes] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			return i
+		}
+	}
+}
+
+func (n node) list() (items []node) {
+	if !n.is('[') {
+		return nil
+	}
+	for item, rest := next(n[1 : len(n)-1]); len(item) > 0; item, rest = next(rest) {
+		items = append(items, item)
+	}
+	return items
+}
+
+func (n node) members() iter.Seq2[node, node] {
+	return func(yield func(key, value node) bool) {
+		if !n.is('{') {
+			return
+		}
+		for key, rest := next(n[1 : len(n)-1]); len(key) > 0; key, rest = next(rest) {
+			var value node
+			if value, rest = next(rest); !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// fields splits an object once, for when several of its members are wanted.
+func (n node) fields() map[string]node {
+	fields := map[string]node{}
+	for key, value := range n.members() {
+		fields[key.str()] = value
+	}
+	return fields
+}
+
+func (n node) object() object {
+	o := object{}
+	for key, value := range n.members() {
+		o[key.str()] = value
+	}
+	return o
+}
+
+func (n node) get(path ...string) node {
+	for _, name := range path {
+		var found node
+		for key, value := range n.members() {
+			if key.str() == name {
+				found = value
+			}
+		}
+		n = found
+	}
+	return n
+}
+
+func (n node) text() escaped {
+	if !n.is('"') {
+		return ""
+	}
+	return escaped(n[1 : len(n)-1])
+}
+
+func (n node) str() string { return n.text().plain() }
+
+// float is nil unless n is a number that can be an amount.
+func (n node) float() *float64 {
+	if f, err := strconv.ParseFloat(string(n), 64); err == nil && f >= 0 && f < 1e15 {
+		return &f
+	}
+	return nil
+}
+
+func (n node) count() *int64 {
+	if f := n.float(); f != nil {
+		return new(int64(*f))
+	}
+	return nil
+}
+
+// firstSet returns the first node that is neither absent nor null.
+func firstSet(nodes ...node) node {
+	if i := slices.IndexFunc(nodes, node.set); i >= 0 {
+		return nodes[i]
+	}
+	return nil
+}
+
+func (e escaped) plain() (s string) {
+	if !strings.Contains(string(e), `\`) {
+		return string(e)
+	}
+	json.Unmarshal([]byte(`"`+e+`"`), &s) //nolint:errcheck // valid by construction
+	return s
+}
+
+func escape(s string) escaped { return node(encode(s)).text() }
+
+// put leaves out what is absent or null, which some servers refuse.
+func (o object) put(name string, value node) {
+	if value.set() {
+		o[name] = value
+	}
+}
+
+func encode(v any) []byte { return appendJSON(nil, v) }
+
+func appendJSON(out []byte, v any) []byte {
+	switch v := v.(type) {
+	case node:
+		if len(v) == 0 {
+			return append(out, "null"...)
+		}
+		return append(out, v...)
+	case escaped:
+		return append(append(append(out, '"'), v...), '"')
+	case object:
+		out = append(out, '{')
+		for i, key := range slices.Sorted(maps.Keys(v)) {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = appendJSON(append(appendJSON(out, key), ':'), v[key])
+		}
+		return append(out, '}')
+	case []object:
+		out = append(out, '[')
+		for i, item := range v {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = appendJSON(out, item)
+		}
+		return append(out, ']')
+	case string:
+		if !strings.ContainsFunc(v, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+			return appendJSON(out, escaped(v))
+		}
+	}
+	data, _ := json.Marshal(v) // plain values
+	return append(out, data...)
+}

@@ -1,0 +1,261 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"assay/plugins/sdk"
+)
+
+// Relay carries one reply to the agent. Bytes go out as they come, up to the
+// first that the agent could act on. Those wait for [Relay.Finish], so that a call
+// is on record before its effects, and a broken answer has none.
+type Relay struct {
+	request *Request
+	draft   draft
+	held    []byte
+	started bool
+
+	// The rest is for a translated reply. open is the block being written, and
+	// the two counts are the bytes of the draft that were.
+	writer          writer
+	open            *block
+	reasoning, text int
+	live            *draftCall
+}
+
+// A block is a run of reasoning or text, or one tool call.
+type block struct {
+	kind    blockKind
+	content strings.Builder
+	callID  string
+	tool    tool
+}
+
+type blockKind int
+
+const (
+	reasoningBlock blockKind = iota
+	textBlock
+	callBlock
+)
+
+// A writer puts an answer into the agent's format, as events and as one document.
+type writer interface {
+	start(model string)
+	openBlock(*block)
+	extend(b *block, more string)
+	closeBlock(*block)
+	// ping shows that the stream is alive.
+	ping()
+	finish(*draft) (document []byte)
+	// take returns the events since it was last called.
+	take() []byte
+}
+
+// Relay starts on a reply to the request.
+func (r *Request) Relay() *Relay {
+	relay := &Relay{request: r}
+	if r.translator != nil && r.Wire == sdk.WireMessages {
+		relay.writer = &messagesWriter{}
+	} else if r.translator != nil {
+		relay.writer = &responsesWriter{}
+	}
+	return relay
+}
+
+func (r *Relay) read(data []byte) *Error {
+	if string(data) == doneMark {
+		// Some servers name no finish_reason, but none says this in the middle.
+		r.draft.over, r.draft.actionable = true, true
+		r.draft.finished = r.draft.finished || r.draft.text.Len() > 0 || len(r.draft.calls) > 0
+		return nil
+	}
+	root := parse(data)
+	if root == nil {
+		// Skipping it could leave a hole in a tool's arguments.
+		return &Error{Status: http.StatusBadGateway, Message: "the answer is not JSON: " + clip(string(data), 300)}
+	}
+	event := root.fields()
+	switch {
+	case r.writer != nil, r.request.Wire == sdk.WireChat:
+		r.draft.readChat(event)
+	case r.request.Wire == sdk.WireResponses:
+		r.draft.readResponses(event)
+	default:
+		r.draft.readMessages(event)
+	}
+	return errorIn(event)
+}
+
+// Event takes the next event of a stream, and returns what to send now.
+func (r *Relay) Event(e Event) ([]byte, *Error) {
+	if len(e.Data) > 0 {
+		if err := r.read(e.Data); err != nil {
+			return nil, err
+		}
+	} else if !r.started {
+		// Until something is sent, the call can still be tried again.
+		return nil, nil
+	}
+	if r.writer != nil {
+		r.write()
+		out := r.writer.take()
+		if len(out) == 0 && !r.draft.finished && (len(e.Data) == 0 || len(r.draft.calls) > 0) {
+			r.writer.ping()
+			out = r.writer.take()
+		}
+		return out, nil
+	}
+	r.started = true
+	if r.draft.actionable {
+		r.held = append(r.held, e.Raw...)
+		return nil, nil
+	}
+	return e.Raw, nil
+}
+
+// Over reports whether the stream has said all that it will.
+func (r *Relay) Over() bool { return r.draft.over }
+
+// Document takes a reply that is not a stream.
+func (r *Relay) Document(body []byte) *Error {
+	if err := r.read(body); err != nil {
+		return err
+	}
+	if !r.draft.finished {
+		return &Error{Status: http.StatusBadGateway, Message: "the reply holds no answer: " + clip(string(body), 300)}
+	}
+	r.held = body
+	return nil
+}
+
+// Finished reports whether the answer is whole.
+func (r *Relay) Finished() bool { return r.draft.finished }
+
+// write passes on what is new. Only the first call goes out as it comes: Chat
+// Completions may interleave calls, and the other formats may not.
+func (r *Relay) write() {
+	d := &r.draft
+	if !r.started {
+		r.started = true
+		r.writer.start(d.model)
+	}
+	if r.live == nil {
+		r.writeProse()
+		if len(d.calls) == 0 || d.calls[0].name.name == "" || d.calls[0].arguments.Len() == 0 {
+			return
+		}
+		r.live = d.calls[0]
+		r.openCall(r.live)
+	}
+	if r.open.tool.kind == function && !d.actionable {
+		r.extend(r.live.arguments.String()[r.open.content.Len():])
+	}
+}
+
+func (r *Relay) writeProse() {
+	for kind, more := range []string{r.draft.reasoning.String()[r.reasoning:], r.draft.text.String()[r.text:]} {
+		if more == "" {
+			continue
+		}
+		if r.open == nil || r.open.kind != blockKind(kind) {
+			// Messages has no blank blocks, and models often put a newline before a call.
+			if strings.TrimSpace(more) == "" {
+				continue
+			}
+			r.openBlock(&block{kind: blockKind(kind)})
+		}
+		r.extend(more)
+		if blockKind(kind) == reasoningBlock {
+			r.reasoning += len(more)
+		} else {
+			r.text += len(more)
+		}
+	}
+}
+
+func (r *Relay) openBlock(b *block) {
+	if r.open != nil {
+		r.writer.closeBlock(r.open)
+	}
+	if r.open = b; b != nil {
+		r.writer.openBlock(b)
+	}
+}
+
+func (r *Relay) openCall(call *draftCall) {
+	r.openBlock(&block{kind: callBlock, callID: r.request.translator.claimID(call.id), tool: r.request.names.tool(call.name.name)})
+}
+
+func (r *Relay) extend(more string) {
+	if more != "" {
+		r.open.content.WriteString(more)
+		r.writer.extend(r.open, more)
+	}
+}
+
+// Finish returns the rest of a whole answer: events if stream is set, else the
+// document. A reply that is passed through stays what it was.
+func (r *Relay) Finish(stream bool) []byte {
+	if r.writer == nil {
+		return r.held
+	}
+	r.write()
+	for _, call := range r.draft.calls {
+		if call != r.live {
+			r.openCall(call)
+		}
+		arguments := cmp.Or(call.arguments.String(), "{}")
+		if r.open.tool.kind == freeForm {
+			arguments = freeFormText(arguments)
+		}
+		r.extend(arguments[r.open.content.Len():])
+		// From here on the call is what the agent got.
+		call.id, call.name = r.open.callID, r.open.tool.name
+		call.arguments.Reset()
+		call.arguments.WriteString(arguments)
+	}
+	r.writeProse()
+	r.openBlock(nil)
+	r.request.translator.remember(&r.draft)
+	document := r.writer.finish(&r.draft)
+	if stream {
+		return r.writer.take()
+	}
+	return document
+}
+
+// freeFormText unwraps a free-form tool's text, under whatever name the model gave its one argument.
+func freeFormText(arguments string) string {
+	root := parse([]byte(arguments))
+	fields := root.fields()
+	for name, value := range fields {
+		if value.is('"') && (name == freeFormField || len(fields) == 1) {
+			return value.str()
+		}
+	}
+	return cmp.Or(root.str(), arguments)
+}
+
+// asObject returns arguments on one line, or no arguments if they are not an object.
+func asObject(arguments string) node {
+	var line bytes.Buffer
+	if json.Compact(&line, []byte(arguments)) != nil || !node(line.Bytes()).is('{') {
+		return node("{}")
+	}
+	return line.Bytes()
+}
+
+// Answer returns what has come so far.
+func (r *Relay) Answer() Answer {
+	d := &r.draft
+	a := Answer{Model: clip(d.model, 200), Text: d.text.String(), Reasoning: d.reasoning.String(), Usage: d.usage}
+	for _, call := range d.calls {
+		a.ToolCalls = append(a.ToolCalls, ToolCall{call.id, call.name.String(), cmp.Or(call.arguments.String(), "{}")})
+	}
+	return a
+}
