@@ -1,6 +1,6 @@
-// Package agentrun runs one agent on one task: in a clean workspace, in a
-// sandbox, under a PTY, behind the gateway. It leaves the evidence and the
-// patch in a folder, and names no agent.
+// Package agentrun runs one agent on one task under one setup: in a clean
+// workspace, in a sandbox, under a PTY, behind the gateway. It leaves the
+// evidence and the patch in a folder, and names no agent.
 package agentrun
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"assay/agentrun/gateway"
@@ -19,21 +20,23 @@ import (
 	"assay/plugins/sdk"
 )
 
-// DefaultSetup gives the agent the task and nothing else.
-const DefaultSetup = "s1"
-
-// Setups lists the setups that the platform can provide.
-func Setups() []string { return []string{DefaultSetup} }
-
 // Spec is everything about one attempt.
 type Spec struct {
 	Plugin sandbox.Plugin
 	Agent  sdk.Agent
 	// Command is the run's command, for an agent that takes one.
 	Command string
-	// Upstream is nil if the run has no model.
-	Upstream *gateway.Upstream
+	// Secrets has the values of those that the agent names.
+	Secrets map[string]string
+	// Gateway is nil if the run has no model. Run sets its callbacks.
+	Gateway *gateway.Options
 
+	Setup string
+	// Each of these is set under its own setup only.
+	LanguageServer *LanguageServer
+	SelfCheck      *SelfCheck
+
+	SessionID   string
 	TaskKey     string
 	Prompt      string
 	Snapshot    *workspace.Snapshot
@@ -47,6 +50,8 @@ type Spec struct {
 	MaxPatchBytes    int64
 	// OutDir gets the artifacts, under their names in [result].
 	OutDir string
+	// OnEvent, if set, gets each line of events.jsonl as it is written. It must not block.
+	OnEvent func(Event)
 }
 
 // Outcome is how an attempt went. A crash or a timeout is an outcome, not an error.
@@ -55,101 +60,151 @@ type Outcome struct {
 	Ran      bool
 	ExitCode int
 	TimedOut bool
+	// OverBudget is true if the gateway ended the agent for what it had spent.
+	OverBudget bool
 	// Interrupted is true if the caller's context ended the agent.
 	Interrupted bool
-	Duration    time.Duration
+	// Duration is on the agent's clock, which stands during SelfCheckTime.
+	Duration, SelfCheckTime time.Duration
+	SelfChecks              *int
+	Setup                   result.Setup
 	gateway.Account
 	workspace.Captured
-}
-
-// Run makes the attempt. If ctx ends, it stops the agent, and still collects
-// the evidence. An error is the platform's, and may come with evidence too.
-func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome, err error) {
-	scratch, err := runtime.TempDir("agent")
-	if err != nil {
-		return out, err
-	}
-	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
-	if err := os.WriteFile(filepath.Join(spec.OutDir, result.PromptFile), []byte(spec.Prompt), 0o644); err != nil {
-		return out, err
-	}
-	events, err := newEventLog(filepath.Join(spec.OutDir, result.EventsFile))
-	if err != nil {
-		return out, err
-	}
-	defer func() { err = errors.Join(err, events.Close()) }()
-
-	tree := filepath.Join(scratch, "workspace")
-	ignore := append(workspace.DefaultIgnore(), spec.Ignore...)
-	if err := spec.Snapshot.Checkout(ctx, tree, ignore); err != nil {
-		return out, fmt.Errorf("make the workspace: %w", err)
-	}
-	a := &attempt{Spec: spec, scratch: scratch, events: events}
-	if out, err = a.run(ctx, runtime, tree); !out.Ran {
-		return out, err
-	}
-
-	patch := filepath.Join(spec.OutDir, result.PatchFile)
-	var captureErr error
-	out.Captured, captureErr = spec.Snapshot.Capture(context.WithoutCancel(ctx), tree, patch,
-		workspace.CaptureOptions{Ignore: ignore, MaxBytes: spec.MaxPatchBytes, Scratch: scratch})
-	if captureErr != nil {
-		return out, errors.Join(err, fmt.Errorf("capture the patch: %w", captureErr), os.RemoveAll(patch))
-	}
-	events.add("patch.captured", map[string]any{"tooLarge": out.TooLarge, "unstorable": out.Unstorable})
-	if out.TooLarge != "" {
-		err = errors.Join(err, os.Rename(patch, filepath.Join(spec.OutDir, result.PartialPatchFile)))
-	}
-	return out, err
 }
 
 var errTimeLimit = errors.New("the agent's time is up")
 
 type attempt struct {
 	Spec
-	scratch string
-	events  *eventLog
+	scratch, tree string
+	ignore        []string
+	secrets       *redactor
+	events        *eventLog
+	transcript    *transcript
+	clock         *clock
 }
 
-func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime, tree string) (out Outcome, err error) {
+// Run makes the attempt. If ctx ends, it stops the agent, and still collects
+// the evidence. An error is the platform's, and may come with evidence too.
+func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome, err error) {
+	a := &attempt{Spec: spec, secrets: newRedactor(spec.Secrets), ignore: slices.Concat(workspace.DefaultIgnore(), spec.Ignore, spec.Agent.Ignore)}
+	if a.scratch, err = runtime.TempDir("agent"); err != nil {
+		return out, err
+	}
+	defer sandbox.RemoveAll(a.scratch) //nolint:errcheck // the runtime sweeps what is left
+	if err := os.WriteFile(filepath.Join(a.OutDir, result.PromptFile), []byte(a.Prompt), 0o644); err != nil {
+		return out, err
+	}
+	if a.events, err = newEventLog(filepath.Join(a.OutDir, result.EventsFile), a.OnEvent); err != nil {
+		return out, err
+	}
+	defer func() { err = errors.Join(err, a.events.Close()) }()
+	a.transcript = newTranscript(a.Agent.Signals, a.events, a.secrets)
+
+	if a.SelfCheck != nil {
+		a.ignore = append(a.ignore, "/"+selfCheckScript)
+	}
+	if a.LanguageServer != nil {
+		a.ignore = append(a.ignore, a.LanguageServer.Ignore...)
+		if err := a.proveLSP(ctx, runtime); err != nil {
+			return out, err
+		}
+	}
+	a.tree = filepath.Join(a.scratch, "workspace")
+	if err := a.Snapshot.Checkout(ctx, a.tree, a.ignore); err != nil {
+		return out, fmt.Errorf("make the workspace: %w", err)
+	}
+	if out, err = a.run(ctx, runtime); !out.Ran {
+		return out, err
+	}
+	var captureErr error
+	out.Captured, captureErr = a.capture(context.WithoutCancel(ctx))
+	return out, errors.Join(err, captureErr, a.writeTranscript(out.Usage))
+}
+
+func (a *attempt) capture(ctx context.Context) (workspace.Captured, error) {
+	patch := filepath.Join(a.OutDir, result.PatchFile)
+	c, err := a.Snapshot.Capture(ctx, a.tree, patch, workspace.CaptureOptions{Ignore: a.ignore, MaxBytes: a.MaxPatchBytes, Scratch: a.scratch})
+	if err != nil {
+		return c, errors.Join(fmt.Errorf("capture the patch: %w", err), os.RemoveAll(patch))
+	}
+	a.events.add(sdk.EventPatchCaptured, map[string]any{"tooLarge": c.TooLarge, "unstorable": c.Unstorable})
+	if c.TooLarge != "" {
+		return c, os.Rename(patch, filepath.Join(a.OutDir, result.PartialPatchFile))
+	}
+	return c, nil
+}
+
+// run serves the agent for as long as it runs, and sums up what it did.
+func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcome, err error) {
 	box, err := runtime.NewBox()
 	if err != nil {
 		return out, err
 	}
 	defer box.Close()
-	vars, err := a.furnish(box, tree)
-	if err != nil {
-		return out, err
-	}
-	if a.Upstream != nil {
-		gw := gateway.New(ctx, gateway.Options{Upstream: *a.Upstream, OnCall: func(c gateway.Call, _ gateway.Exchange) { a.events.add("model.call", c) }})
-		defer func() { out.Account = gw.Close() }()
-		url, err := box.Serve(gw)
-		if err != nil {
+	running, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	var startClock func()
+	a.clock, startClock = newClock(a.Timeout, func() { end(errTimeLimit) })
+
+	var checker *selfChecker
+	if a.SelfCheck != nil {
+		if checker, err = a.offerSelfCheck(running, box); err != nil {
 			return out, err
 		}
-		vars[sdk.VarModel], vars[sdk.VarGatewayURL], vars[sdk.VarGatewayKey] = a.Upstream.Model, url+"/v1", gw.Token()
 	}
-	command, err := a.command(ctx, box, vars)
-	if err != nil {
-		return out, err
+	var gw *gateway.Gateway
+	if a.Gateway != nil {
+		opts := *a.Gateway
+		opts.OnCall, opts.Pause, opts.End = a.transcript.add, a.clock.pause, end
+		gw = gateway.New(ctx, opts)
 	}
+	command, err := a.command(running, box, gw)
+	if err == nil {
+		startClock()
+		out, err = a.execute(running, box, command)
+	}
+	end(nil)
+
+	if gw != nil {
+		out.Account = gw.Close()
+		if a.Agent.Signals.Compaction != "" {
+			out.Usage.CompactionCount = &a.transcript.compactions
+		}
+	}
+	evidence := a.transcript.evidence()
+	if checker != nil {
+		evidence[sdk.SetupSelfCheck] = checker.finish(&out)
+	}
+	if out.Ran {
+		out.Setup = comply(a.Setup, evidence)
+	}
+	return out, err
+}
+
+func (a *attempt) execute(ctx context.Context, box *sandbox.Box, command sandbox.Command) (Outcome, error) {
 	terminal, err := newTerminalLog(a.OutDir, a.MaxTerminalBytes)
 	if err != nil {
-		return out, err
+		return Outcome{}, err
 	}
-	command.Terminal = terminal
+	hiding := &redactingWriter{redactor: a.secrets, dst: terminal}
+	command.Terminal = hiding
+	a.events.add(sdk.EventAgentStarted, map[string]any{"agent": a.Plugin.Name, "setup": a.Setup, "timeoutSeconds": a.Timeout.Seconds()})
+	exit, err := box.Run(ctx, command)
 
-	a.events.add("agent.started", map[string]any{"agent": a.Plugin.Name, "timeoutSeconds": a.Timeout.Seconds()})
-	limited, cancel := context.WithTimeoutCause(ctx, a.Timeout, errTimeLimit)
-	defer cancel()
-	start := time.Now()
-	exit, err := box.Run(limited, command)
-	out = Outcome{Ran: true, ExitCode: exit.Code, Duration: time.Since(start)}
-	out.TimedOut = exit.Interrupted && errors.Is(context.Cause(limited), errTimeLimit)
-	out.Interrupted = exit.Interrupted && !out.TimedOut
-	if err == nil {
-		a.events.add("agent.exited", map[string]any{"exitCode": out.ExitCode, "timedOut": out.TimedOut, "terminalBytesCut": terminal.Cut()})
+	out := Outcome{Ran: true, ExitCode: exit.Code, Duration: a.clock.stop()}
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, gateway.ErrBudget):
+		out.OverBudget = true
+	case errors.Is(cause, errTimeLimit):
+		out.TimedOut = exit.Interrupted
+	case !errors.Is(cause, gateway.ErrProvider):
+		out.Interrupted = exit.Interrupted
+	}
+	if err = errors.Join(err, hiding.flush()); err == nil {
+		a.events.add(sdk.EventAgentExited, map[string]any{
+			"exitCode": out.ExitCode, "timedOut": out.TimedOut, "overBudget": out.OverBudget, "terminalBytesCut": terminal.Cut(),
+		})
 	}
 	return out, errors.Join(err, terminal.Close())
 }

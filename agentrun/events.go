@@ -3,7 +3,9 @@ package agentrun
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,34 +14,53 @@ import (
 
 // eventLog writes events.jsonl.
 type eventLog struct {
-	mu   sync.Mutex
-	file *os.File
-	err  error
+	mu      sync.Mutex
+	file    *os.File
+	onEvent func(Event)
+	err     error
 }
 
-type event struct {
+// Event is a line of events.jsonl. Package sdk lists the types.
+type Event struct {
 	Version int       `json:"v"`
 	Time    time.Time `json:"time"`
 	Type    string    `json:"type"`
 	Data    any       `json:"data"`
 }
 
-func newEventLog(path string) (*eventLog, error) {
+// Summary is the start of what the event says, for a live view.
+func (e Event) Summary() string {
+	var words []string
+	fields, _ := e.Data.(map[string]any)
+	for _, name := range []string{"name", "arguments", "text", "content", "report", "host"} {
+		if text, _ := fields[name].(string); text != "" {
+			words = append(words, fmt.Sprintf("%.300s", text))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func newEventLog(path string, onEvent func(Event)) (*eventLog, error) {
 	f, err := os.Create(path)
-	return &eventLog{file: f}, err
+	return &eventLog{file: f, onEvent: onEvent}, err
 }
 
 // add keeps a failure for Close, so that a full disk does not end an agent.
 func (l *eventLog) add(kind string, data any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	e := Event{result.FormatVersion, time.Now().UTC(), kind, data}
 	if l.err == nil {
-		l.err = json.NewEncoder(l.file).Encode(event{result.FormatVersion, time.Now().UTC(), kind, data})
+		l.err = json.NewEncoder(l.file).Encode(e)
+	}
+	if l.onEvent != nil {
+		l.onEvent(e)
 	}
 }
 
 func (l *eventLog) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.onEvent = nil // a proxy's handler may still be running
 	return errors.Join(l.err, l.file.Close())
 }

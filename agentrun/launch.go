@@ -1,24 +1,38 @@
 package agentrun
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
+	"assay/agentrun/gateway"
 	"assay/agentrun/sandbox"
 	"assay/artifacts/result"
 	"assay/plugins"
 	"assay/plugins/sdk"
 )
 
-const launchLimit = time.Minute
+const (
+	launchLimit = time.Minute
+	// defaultContext is the same for all, since agents guess differently at an unknown model.
+	defaultContext int64 = 128_000
+)
+
+// expand makes one pass, so that a prompt that mentions a variable stays as it is.
+func expand(text string, vars map[string]string) string {
+	return plugins.VariablePattern.ReplaceAllStringFunc(text, func(ref string) string { return vars[ref[2:len(ref)-1]] })
+}
 
 // furnish puts the task into the box, and returns the variables that say where.
-func (a *attempt) furnish(box *sandbox.Box, tree string) (map[string]string, error) {
-	workspace, err := box.MountWritable(tree, "/workspace")
+func (a *attempt) furnish(box *sandbox.Box) (map[string]string, error) {
+	workspace, err := box.MountWritable(a.tree, "/workspace")
 	if err != nil {
 		return nil, err
 	}
@@ -26,10 +40,17 @@ func (a *attempt) furnish(box *sandbox.Box, tree string) (map[string]string, err
 	pluginDir, tools := box.MountPlugin(a.Plugin)
 	vars := map[string]string{
 		sdk.VarWorkspace: workspace, sdk.VarTaskKey: a.TaskKey, sdk.VarPluginDir: pluginDir,
-		sdk.VarPrompt: a.Prompt, sdk.VarCommand: a.Command,
+		sdk.VarPrompt: a.Prompt, sdk.VarCommand: a.Command, sdk.VarSetup: a.Setup,
 	}
 	for name, prefix := range tools {
 		vars[plugins.ToolVariable(name)] = prefix
+	}
+	if a.LanguageServer != nil {
+		languages, _ := json.Marshal(a.LanguageServer.Languages) // plain strings
+		vars[sdk.VarLSPLanguages] = string(languages)
+		if vars[sdk.VarLSPCommand], err = a.mountLSP(box); err != nil {
+			return nil, err
+		}
 	}
 
 	show := func(variable, name string, content []byte) error {
@@ -45,11 +66,32 @@ func (a *attempt) furnish(box *sandbox.Box, tree string) (map[string]string, err
 	return vars, show(sdk.VarPromptFile, result.PromptFile, []byte(a.Prompt))
 }
 
+func (a *attempt) connectGateway(box *sandbox.Box, gw *gateway.Gateway, vars map[string]string) error {
+	origin, err := box.Serve(gw)
+	wire, _ := gateway.ChooseWire(a.Agent.Wires, a.Gateway.Wires) // checked at submission
+	maps.Copy(vars, map[string]string{
+		sdk.VarModel: a.Gateway.Model, sdk.VarGatewayOrigin: origin, sdk.VarGatewayURL: origin + "/v1", sdk.VarGatewayKey: gw.Token(),
+		sdk.VarWire: string(wire), sdk.VarContextTokens: strconv.FormatInt(*cmp.Or(a.Gateway.Sampling.ContextTokens, new(defaultContext)), 10),
+	})
+	return err
+}
+
+func (a *attempt) connectHosts(ctx context.Context, box *sandbox.Box, env map[string]string) error {
+	proxy, err := box.Serve(&egress{ctx: ctx, allowed: a.Agent.Hosts, events: a.events, noted: map[string]bool{}})
+	for name, value := range map[string]string{"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "127.0.0.1"} {
+		env[name], env[strings.ToUpper(name)] = value, value
+	}
+	return err
+}
+
 // command works out how to start the agent, from its module or its manifest.
-func (a *attempt) command(ctx context.Context, box *sandbox.Box, vars map[string]string) (sandbox.Command, error) {
-	// One pass, so that a prompt that mentions a variable stays as it is.
-	expand := func(text string) string {
-		return plugins.VariablePattern.ReplaceAllStringFunc(text, func(ref string) string { return vars[ref[2:len(ref)-1]] })
+func (a *attempt) command(ctx context.Context, box *sandbox.Box, gw *gateway.Gateway) (sandbox.Command, error) {
+	vars, err := a.furnish(box)
+	if err == nil && gw != nil {
+		err = a.connectGateway(box, gw, vars)
+	}
+	if err != nil {
+		return sandbox.Command{}, err
 	}
 	c := sandbox.Command{Dir: vars[sdk.VarWorkspace], Env: maps.Clone(vars)}
 	delete(c.Env, sdk.VarPrompt)
@@ -57,11 +99,17 @@ func (a *attempt) command(ctx context.Context, box *sandbox.Box, vars map[string
 	c.Env["TERM"] = "xterm-256color"
 	// On a terminal, git diff would wait for a key that nobody presses.
 	c.Env["PAGER"] = "cat"
+	maps.Copy(c.Env, a.Secrets)
+	if len(a.Agent.Hosts) > 0 {
+		if err := a.connectHosts(ctx, box, c.Env); err != nil {
+			return c, err
+		}
+	}
 	for _, arg := range a.Agent.Command {
-		c.Argv = append(c.Argv, expand(arg))
+		c.Argv = append(c.Argv, expand(arg, vars))
 	}
 	for name, value := range a.Agent.Env {
-		c.Env[name] = expand(value)
+		c.Env[name] = expand(value, vars)
 	}
 
 	if a.Plugin.HasModule() {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -84,7 +85,7 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 		s.addScoring()
 	}
 	for name, schema := range s.api.OpenAPI().Components.Schemas.Map() {
-		if !strings.HasSuffix(name, "Request") {
+		if !strings.HasSuffix(name, "Request") && !slices.Contains([]string{"Sampling", "Budget", "SelfCheck"}, name) {
 			// Or a strict client would refuse the next release's answers.
 			schema.AdditionalProperties = nil
 		}

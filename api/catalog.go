@@ -24,6 +24,11 @@ type Plugin struct {
 	Shipped     bool    `json:"shipped"`
 	Digest      string  `json:"digest"`
 	Error       *string `json:"error" doc:"Why it cannot be used."`
+
+	Setups  []string   `json:"setups,omitempty" nullable:"false" doc:"For an agent: the setups that it can run."`
+	Wires   []sdk.Wire `json:"wires,omitempty" nullable:"false" doc:"For an agent: the wire formats that it speaks."`
+	Model   sdk.Need   `json:"model,omitempty" doc:"For an agent: whether a model is required, optional or none."`
+	Untried bool       `json:"untried" doc:"It was written from documentation, and has not run."`
 }
 
 // PluginList is the catalog.
@@ -49,9 +54,10 @@ type TaskList struct {
 
 // Provider is a source of models. Its key is never shown.
 type Provider struct {
-	ID      string  `json:"id"`
-	BaseURL string  `json:"baseUrl"`
-	Missing *string `json:"missing" doc:"The variable that must be set before it can be used."`
+	ID      string     `json:"id"`
+	BaseURL string     `json:"baseUrl"`
+	Wires   []sdk.Wire `json:"wires" nullable:"false"`
+	Missing *string    `json:"missing" doc:"The variable that must be set before it can be used."`
 }
 
 // ProviderList is every provider.
@@ -85,6 +91,8 @@ func (s *server) listPlugins(context.Context, *struct{}) (list PluginList, _ err
 		item := Plugin{Kind: string(p.Kind), ID: p.ID, Version: p.Version, Description: p.Description, Shipped: p.Shipped, Digest: p.Digest}
 		if p.Err != nil {
 			item.Error = new(p.Err.Error())
+		} else if a := p.Agent; a != nil {
+			item.Setups, item.Wires, item.Model, item.Untried = a.Setups, a.Wires, a.Model, a.Untried
 		}
 		list.Items = append(list.Items, item)
 	}
@@ -95,7 +103,7 @@ func (s *server) listProviders(context.Context, *struct{}) (ProviderList, error)
 	list := ProviderList{Items: []Provider{}}
 	for _, name := range s.Providers.Names() {
 		p := s.Providers[name]
-		item := Provider{ID: name, BaseURL: p.PublicURL()}
+		item := Provider{ID: name, BaseURL: p.PublicURL(), Wires: p.Wires}
 		if p.Missing != "" {
 			item.Missing = &p.Missing
 		}

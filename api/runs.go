@@ -50,6 +50,8 @@ func (s *server) addRuns() {
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Stop(ctx, in.ID) })
 	route(s, operation("skipCurrentTrial", http.MethodPost, "/api/runs/{id}/skip", "Skip the trial that is under way, or else the next"),
 		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.SkipCurrent(ctx, in.ID) })
+	route(s, operation("resumeRun", http.MethodPost, "/api/runs/{id}/resume", "Go on with a run, redoing only its stopped trials and those in error"),
+		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Resume(ctx, in.ID) })
 	route(s, created(operation("restartRun", http.MethodPost, "/api/runs/{id}/restart", "Submit an ended run's request again, as a new run")),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Restart(ctx, in.ID) })
 	huma.Register(s.api, operation("deleteRun", http.MethodDelete, "/api/runs/{id}", "Delete an ended run and its evidence"),

@@ -69,19 +69,27 @@ type StageError struct {
 func (e *StageError) Error() string { return fmt.Sprintf("stage %s: %v", e.ID, e.Err) }
 func (e *StageError) Unwrap() error { return e.Err }
 
-// Evaluate judges the patch in a file, and writes evidence under outDir/eval.
+// Attempt is the files that an agent left.
+type Attempt struct {
+	Patch string
+	// Events may be empty. Only captures see it.
+	Events string
+}
+
+// Evaluate judges an attempt's patch, and writes evidence under outDir/eval.
 // It passes observe the stages whenever one changes. With an error, it returns
 // the stages and no verdict. The error may wrap [workspace.ErrBadPatch] or
 // [workspace.ErrTooLarge].
-func (e *Evaluator) Evaluate(ctx context.Context, task Task, patch, outDir string, observe func([]result.Stage)) (result.Judgement, error) {
+func (e *Evaluator) Evaluate(ctx context.Context, task Task, attempt Attempt, outDir string, observe func([]result.Stage)) (result.Judgement, error) {
 	j := result.Judgement{Evidence: result.EvidenceNone}
 	for _, stage := range task.Stages {
 		j.Stages = append(j.Stages, result.Stage{ID: stage.ID, Gate: stage.Gate, Status: result.StagePending})
 	}
-	s, err := e.prepare(ctx, task, patch)
+	s, err := e.prepare(ctx, task, attempt.Patch)
 	if err != nil {
 		return j, err
 	}
+	s.events = attempt.Events
 	defer s.close()
 
 	var broken error
@@ -121,10 +129,10 @@ func Reject(stages []result.Stage, reason, message string) result.Judgement {
 // session is one patch applied to one task.
 type session struct {
 	*Evaluator
-	task    Task
-	patch   string
-	patched *workspace.Patched
-	scratch string
+	task          Task
+	patch, events string
+	patched       *workspace.Patched
+	scratch       string
 	// readOnly is the patched tree that all stages that only read share.
 	readOnly string
 }

@@ -121,7 +121,7 @@ func suiteRig(t *testing.T, s script) *rig {
 func (r *rig) evaluate(patch string) (result.Judgement, error) {
 	file := filepath.Join(r.dir, "patch")
 	require.NoError(r.t, os.WriteFile(file, []byte(patch), 0o644))
-	return r.Evaluate(r.t.Context(), r.task, file, r.out, func([]result.Stage) {})
+	return r.Evaluate(r.t.Context(), r.task, evalstages.Attempt{Patch: file}, r.out, func([]result.Stage) {})
 }
 
 func (r *rig) judge(patch string) result.Judgement {

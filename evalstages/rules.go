@@ -63,6 +63,12 @@ func (r Rules) Check(gateIDs []string) error {
 	return nil
 }
 
+// Uses reports whether an expression names a gate.
+func Uses(expression, gateID string) bool {
+	node, err := parse(expression)
+	return err == nil && slices.Contains(names(node), nameOf(gateID))
+}
+
 // decide fills in the verdicts and their reason from the stages.
 func (r Rules) decide(j *result.Judgement) (err error) {
 	f := facts{truth: map[string]*bool{}, outputs: map[string]any{}}

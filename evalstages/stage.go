@@ -133,6 +133,9 @@ func (s *session) call(ctx context.Context, stage Stage, req sdk.Request, keepDi
 	}
 	req.Baseline = box.Mount(s.task.Snapshot.Files(), "/assay/baseline")
 	req.PatchFile = box.Mount(s.patch, "/assay/"+result.PatchFile)
+	if stage.Metric.ReadsEvents && s.events != "" {
+		req.EventsFile = box.Mount(s.events, "/assay/"+result.EventsFile)
+	}
 	req.Options, req.Changes = stage.Options, s.patched.Changes
 	outputs, seen, err := box.NewDir("/assay/output")
 	if err != nil {

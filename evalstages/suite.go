@@ -22,6 +22,9 @@ const (
 	maxNamed      = 100
 )
 
+// RerunMark ends the first run in a suite's log.
+const RerunMark = "\n[assay: again: "
+
 // plan asks which tests the patch needs. The default is all of them.
 func (s *session) plan(ctx context.Context, stage Stage, log io.Writer) (sdk.Plan, error) {
 	if !stage.Metric.Plans {
@@ -127,7 +130,7 @@ func (c *comparison) rerun(ctx context.Context, suspects, only []string) ([]stri
 		scope = "the suspect tests alone"
 	}
 	for range confirmRounds {
-		fmt.Fprintf(c.log, "\n[assay: %s, again, with the patch]\n", scope)
+		fmt.Fprintf(c.log, "%s%s, with the patch]\n", RerunMark, scope)
 		patched, err := c.runSuite(ctx, c.stage, c.scope, only, "", c.log)
 		if err != nil {
 			return nil, err
@@ -135,7 +138,7 @@ func (c *comparison) rerun(ctx context.Context, suspects, only []string) ([]stri
 		if suspects = filter(suspects, patched, false); len(suspects) == 0 {
 			break
 		}
-		fmt.Fprintf(c.log, "\n[assay: %s, again, without the patch]\n", scope)
+		fmt.Fprintf(c.log, "%s%s, without the patch]\n", RerunMark, scope)
 		var untouched sdk.Suite
 		if err := c.onBaseline(ctx, func(base *session) (err error) {
 			untouched, err = base.runSuite(ctx, c.stage, c.scope, only, "", c.log)

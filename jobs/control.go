@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,25 +36,44 @@ func (s *Service) Stop(ctx context.Context, id string) (Run, error) {
 }
 
 func (s *Service) requestStop(ctx context.Context, id, message string) error {
-	return s.Store.Update(ctx, id, func(tx *store.Tx) error {
-		if tx.Run.Status.Final() {
-			return nil
+	return s.Store.Update(ctx, id, func(tx *store.Tx) error { return stopRun(ctx, tx, message) })
+}
+
+// Resume goes on with a run in this server, and redoes only its trials that
+// were stopped or are in error. An agent that had finished is not run again.
+func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
+	var resumed *store.Run
+	err := s.Store.Update(ctx, id, func(tx *store.Tx) error {
+		run := tx.Run
+		switch {
+		case run.StopRequested && !run.Status.Final():
+			return conflict("the run is stopping; try again when it has")
+		case budgetSpent(run):
+			return conflict("the run's budget is spent")
 		}
-		tx.Run.StopRequested, tx.Run.Message = true, message
-		if err := tx.StopWaiting(ctx); err != nil {
-			return err
-		}
-		leased, err := tx.Leased(ctx)
+		trials, err := tx.Reopen(ctx, !run.Settings.Origin.Given())
 		if err != nil {
 			return err
 		}
-		for _, t := range leased {
-			if err := cancelTrial(ctx, tx, t, result.Stopped); err != nil {
+		for _, t := range trials {
+			t.WorkersLost = 0
+			if err := requeue(ctx, tx, t); err != nil {
 				return err
 			}
 		}
-		return settleRun(ctx, tx)
+		if open, err := tx.FirstOpen(ctx); err != nil || open == nil {
+			return cmp.Or[error](err, conflict("the run has no trial left to do"))
+		}
+		run.Queue, run.StopRequested, run.Message, run.FinishedAt, resumed = s.queue, false, "", nil, run
+		if run.Status != store.RunRunning {
+			tx.SetStatus(store.RunQueued)
+		}
+		return nil
 	})
+	if err != nil {
+		return Run{}, err
+	}
+	return s.counted(ctx, resumed)
 }
 
 // SkipCurrent skips the trial that is under way, or else the next one.

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/propagation"
 
+	"assay/agentrun"
 	"assay/artifacts"
 	"assay/artifacts/result"
 	"assay/jobs/library"
@@ -45,7 +46,7 @@ func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build 
 	}
 	req := run.Settings.Request
 	s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", req.Benchmark, "agent", req.Agent, "trials", len(trials))
-	return s.Get(ctx, run.ID)
+	return s.counted(ctx, run)
 }
 
 // repeated lists every task once before any twice, so a run cut short is still even.
@@ -75,12 +76,13 @@ func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, e
 	if err != nil {
 		return nil, &Refusal{"tasks", err}
 	}
+	prompt += agentrun.Briefing(req.Setup, orZero(orZero(req.SelfCheck).Attempts))
 	repo := p.set.Repositories[task.Repository]
 	pin := library.Repository{Benchmark: p.benchmark, Name: task.Repository, Repository: repo}.Pin()
 	record := result.Trial{
 		FormatVersion: result.FormatVersion, ID: newID(), RunID: run.ID, TaskKey: task.Key, Repeat: repeat,
 		PairKey: cmp.Or(task.PairKey, task.Key), ClusterKey: pin, Facets: p.facets(task), TraceID: traceID(run),
-		Benchmark: req.Benchmark, Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup,
+		Benchmark: req.Benchmark, Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), SetupID: req.Setup,
 		Provenance: result.Provenance{AssayVersion: p.version, DataPin: pin, Concurrency: slots},
 	}
 	// Nobody knows what the maker of a prediction was told.
@@ -99,7 +101,7 @@ func unstarted(t result.Trial, settings store.Settings) result.Trial {
 	return result.Trial{
 		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat, PairKey: t.PairKey,
 		ClusterKey: t.ClusterKey, Facets: t.Facets, Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider, Model: t.Model,
-		Setup: t.Setup, TraceID: t.TraceID, Try: t.Try,
+		SetupID: t.SetupID, TraceID: t.TraceID, Try: t.Try,
 		Status: result.Queued, Judgement: unjudged(settings), Artifacts: []result.Artifact{},
 		Provenance: result.Provenance{
 			AssayVersion: p.AssayVersion, DataPin: p.DataPin, PromptSHA256: p.PromptSHA256, Concurrency: p.Concurrency,

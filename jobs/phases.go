@@ -4,21 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"assay/agentrun"
-	"assay/agentrun/gateway"
 	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/evalstages"
 	"assay/jobs/store"
-	"assay/plugins/sdk"
 )
 
 type phase struct {
@@ -37,90 +32,22 @@ var phases = map[store.Phase]phase{
 
 func (j *job) baseline(ctx context.Context) error {
 	defer j.countSetUp(time.Now())
-	task, err := j.task(ctx)
+	task, err := j.task(ctx, slices.Concat(j.run.Settings.Stages, j.run.Settings.SelfCheckStages))
 	if err != nil {
 		return failure{result.ReasonProvisionFailed, err}
 	}
 	err = j.evaluator(ctx).Baseline(ctx, task, j.outDir)
 	if broken, ok := errors.AsType[*evalstages.StageError](err); ok {
-		stage := &j.record.Stages[slices.IndexFunc(j.record.Stages, func(s result.Stage) bool { return s.ID == broken.ID })]
-		stage.Status, stage.Message = result.StageError, broken.Err.Error()
+		if i := slices.IndexFunc(j.record.Stages, func(s result.Stage) bool { return s.ID == broken.ID }); i >= 0 {
+			j.record.Stages[i].Status, j.record.Stages[i].Message = result.StageError, broken.Err.Error()
+		}
 		return failure{result.ReasonBaselineFailed, fmt.Errorf("at baseline, %w", err)}
 	}
 	return err
 }
 
-func (j *job) agent(ctx context.Context) error {
-	start := time.Now()
-	var spec agentrun.Spec
-	agent, ready, err := j.plugin(ctx, sdk.KindAgent, j.record.Agent)
-	if err == nil {
-		spec, err = j.agentSpec(ctx, ready, *agent.Agent)
-	}
-	if j.countSetUp(start); err != nil {
-		return failure{result.ReasonProvisionFailed, err}
-	}
-	j.progress(ctx)("the agent is working")
-	out, err := agentrun.Run(ctx, j.Library.Runtime, spec)
-
-	r := j.record
-	r.Usage, r.Provenance.ServedModels = out.Usage, out.ServedModels
-	if out.Ran {
-		r.AgentSeconds, r.AgentExitCode, r.TimedOut = result.Seconds(out.Duration), &out.ExitCode, out.TimedOut
-	}
-	switch {
-	case err != nil:
-		return err
-	case out.Interrupted:
-		return context.Cause(ctx)
-	case out.Failure != "":
-		return failure{result.ReasonProviderFailed, fmt.Errorf("the provider %s failed: %s", spec.Upstream.Provider, out.Failure)}
-	// Starting a shipped agent is our job, and such a trial says nothing about the model.
-	case agent.Shipped && spec.Agent.Model == sdk.NeedRequired && *out.Usage.ModelCalls == 0 && !out.TimedOut:
-		return failure{result.ReasonAgentNotStarted, fmt.Errorf("%s exited with code %d before its first call of the model; see %s", agent.ID, out.ExitCode, result.TerminalFile)}
-	case out.TooLarge != "":
-		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge, "The change cannot be judged: "+out.TooLarge+".")
-		markEnded(r, result.Judged)
-	}
-	return nil
-}
-
-func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Agent) (agentrun.Spec, error) {
-	settings, task := j.run.Settings, j.trial.Task
-	req := settings.Request
-	spec := agentrun.Spec{
-		Plugin: plugin, Agent: agent, Command: req.Command, TaskKey: task.Task.Key, Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir,
-		Timeout: time.Duration(*req.TimeoutSeconds) * time.Second, MaxTerminalBytes: settings.Limits.TerminalBytes, MaxPatchBytes: settings.Limits.PatchBytes,
-	}
-	repo, snapshot, err := j.snapshot(ctx)
-	if err != nil {
-		return spec, err
-	}
-	spec.Snapshot = snapshot
-	if !spec.Agent.NoEnvironment {
-		if spec.Environment, err = j.environment(ctx); err != nil {
-			return spec, err
-		}
-	}
-	if spec.Agent.SeesSolution {
-		if spec.Solution, err = fs.ReadFile(repo.Benchmark.Files, path.Clean(task.Task.Solution)); err != nil {
-			return spec, err
-		}
-	}
-	if req.Provider != "" {
-		provider, err := j.Providers.Get(req.Provider)
-		if err != nil {
-			return spec, err
-		}
-		if provider.PublicURL() != settings.ProviderURL {
-			return spec, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now", req.Provider, settings.ProviderURL, provider.PublicURL())
-		}
-		spec.Upstream = &gateway.Upstream{Provider: req.Provider, BaseURL: provider.BaseURL, Key: provider.Key, Model: req.Model}
-	}
-	return spec, nil
-}
-
 func (j *job) evaluate(ctx context.Context) error {
+	j.retried = tryPrefix(j.record) != j.record.ArtifactPrefix
 	if err := j.moveEvidence(ctx, j.record, tryPrefix(j.record)); err != nil {
 		return err
 	}
@@ -130,7 +57,7 @@ func (j *job) evaluate(ctx context.Context) error {
 			return err
 		}
 	}
-	task, err := j.task(ctx)
+	task, err := j.task(ctx, j.run.Settings.Stages)
 	if err != nil {
 		return failure{result.ReasonProvisionFailed, err}
 	}
@@ -140,13 +67,19 @@ func (j *job) evaluate(ctx context.Context) error {
 	}
 	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
 	r := j.record
+	attempt := evalstages.Attempt{Patch: filepath.Join(scratch, result.PatchFile)}
 	stored, _ := r.Artifact(result.PatchFile)
-	patch := filepath.Join(scratch, result.PatchFile)
-	if err := j.Objects.Download(ctx, r.ArtifactPrefix, stored, patch); err != nil {
+	if err := j.Objects.Download(ctx, r.ArtifactPrefix, stored, attempt.Patch); err != nil {
 		return err
 	}
+	if events, ok := r.Artifact(result.EventsFile); ok && slices.ContainsFunc(task.Stages, func(s evalstages.Stage) bool { return s.Metric.ReadsEvents }) {
+		attempt.Events = filepath.Join(scratch, result.EventsFile)
+		if err := j.Objects.Download(ctx, r.ArtifactPrefix, events, attempt.Events); err != nil {
+			return err
+		}
+	}
 
-	judgement, err := j.evaluator(ctx).Evaluate(ctx, task, patch, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
+	judgement, err := j.evaluator(ctx).Evaluate(ctx, task, attempt, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
 	j.reportStages(ctx, judgement.Stages)
 	r.Judgement, r.EvaluateSeconds = judgement, stageSeconds(judgement.Stages)
 	switch _, broken := errors.AsType[*evalstages.StageError](err); {

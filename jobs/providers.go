@@ -6,13 +6,25 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"assay/agentrun/gateway"
+	"assay/plugins/sdk"
 )
 
-// Provider is a Chat Completions service, as this process has it.
+// Provider is a source of models, as this process has it.
 type Provider struct {
 	BaseURL, Key string
 	// Missing names the variable that must be set before it can be used.
 	Missing string
+	Wires   []sdk.Wire
+	// Prices are by model. ReportsCost is true if its answers say what they cost.
+	Prices      map[string]gateway.Price
+	ReportsCost bool
+}
+
+// Upstream is the provider as the gateway takes it, without a model.
+func (p Provider) Upstream(name string) gateway.Upstream {
+	return gateway.Upstream{Provider: name, BaseURL: p.BaseURL, Key: p.Key, Wires: p.Wires}
 }
 
 // PublicURL is the address without any credentials in it.

@@ -11,33 +11,39 @@ import (
 	"strings"
 	"time"
 
+	"assay/agentrun/gateway"
 	"assay/artifacts/result"
 	"assay/jobs/store"
 )
 
 // Run is one benchmark, agent, model and setup over chosen tasks.
 type Run struct {
-	ID             string          `json:"id"`
-	Status         store.RunStatus `json:"status" enum:"queued,running,paused,completed,stopped"`
-	Message        string          `json:"message" doc:"Why it has this status, where that is not plain."`
-	Benchmark      string          `json:"benchmark"`
-	Tasks          []string        `json:"tasks" nullable:"false" doc:"The globs that were asked for."`
-	Agent          string          `json:"agent"`
-	Provider       *string         `json:"provider"`
-	Model          *string         `json:"model"`
-	Setup          string          `json:"setup"`
-	Repeats        int             `json:"repeats"`
-	TimeoutSeconds int             `json:"timeoutSeconds"`
-	Stages         []string        `json:"stages" nullable:"false"`
-	Command        *string         `json:"command"`
-	Counts         store.Counts    `json:"counts"`
-	TraceID        string          `json:"traceId"`
-	Origin         store.Origin    `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
-	RescoreOf      *string         `json:"rescoreOf"`
-	RestartOf      *string         `json:"restartOf"`
-	CreatedAt      time.Time       `json:"createdAt"`
-	StartedAt      *time.Time      `json:"startedAt"`
-	FinishedAt     *time.Time      `json:"finishedAt"`
+	ID             string           `json:"id"`
+	Status         store.RunStatus  `json:"status" enum:"queued,running,paused,completed,stopped"`
+	Message        string           `json:"message" doc:"Why it has this status, where that is not plain."`
+	Benchmark      string           `json:"benchmark"`
+	Tasks          []string         `json:"tasks" nullable:"false" doc:"The globs that were asked for."`
+	Agent          string           `json:"agent"`
+	Provider       *string          `json:"provider"`
+	Model          *string          `json:"model"`
+	Setup          string           `json:"setup"`
+	Repeats        int              `json:"repeats"`
+	TimeoutSeconds int              `json:"timeoutSeconds"`
+	Stages         []string         `json:"stages" nullable:"false"`
+	Command        *string          `json:"command"`
+	Sampling       gateway.Sampling `json:"sampling"`
+	Budget         store.Budget     `json:"budget"`
+	SelfCheck      store.SelfCheck  `json:"selfCheck" doc:"Empty unless the setup is s1_eval."`
+	store.Spend
+	LastEventID int64        `json:"lastEventId"`
+	Counts      store.Counts `json:"counts"`
+	TraceID     string       `json:"traceId"`
+	Origin      store.Origin `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
+	RescoreOf   *string      `json:"rescoreOf"`
+	RestartOf   *string      `json:"restartOf"`
+	CreatedAt   time.Time    `json:"createdAt"`
+	StartedAt   *time.Time   `json:"startedAt"`
+	FinishedAt  *time.Time   `json:"finishedAt"`
 }
 
 func view(run *store.Run, counts store.Counts) Run {
@@ -46,6 +52,7 @@ func view(run *store.Run, counts store.Counts) Run {
 		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark, Tasks: append([]string{}, req.Tasks...),
 		Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup, Repeats: *req.Repeats,
 		TimeoutSeconds: *req.TimeoutSeconds, Command: nullable(req.Command), Counts: counts, TraceID: traceID(run),
+		Sampling: orZero(req.Sampling), Budget: orZero(req.Budget), SelfCheck: orZero(req.SelfCheck), Spend: run.Spend, LastEventID: run.LastEvent,
 		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf,
 		RestartOf: run.RestartOf, CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt), FinishedAt: utc(run.FinishedAt),
 	}
@@ -53,6 +60,13 @@ func view(run *store.Run, counts store.Counts) Run {
 		v.Stages = append(v.Stages, stage.Metric)
 	}
 	return v
+}
+
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		return *p
+	}
+	return value
 }
 
 func nullable(s string) *string {
@@ -83,6 +97,10 @@ func (s *Service) Get(ctx context.Context, id string) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
+	return s.counted(ctx, run)
+}
+
+func (s *Service) counted(ctx context.Context, run *store.Run) (Run, error) {
 	counts, err := s.Store.Counts(ctx, []string{run.ID})
 	return view(run, counts[run.ID]), err
 }

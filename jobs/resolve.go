@@ -72,14 +72,14 @@ func (j *job) snapshot(ctx context.Context) (library.Repository, *workspace.Snap
 	return repo, snapshot, err
 }
 
-func (j *job) task(ctx context.Context) (evalstages.Task, error) {
+func (j *job) task(ctx context.Context, stages []sdk.Stage) (evalstages.Task, error) {
 	frozen := j.trial.Task
 	task := evalstages.Task{Key: frozen.Task.Key, Rules: j.run.Settings.Rules}
 	var err error
 	if _, task.Snapshot, err = j.snapshot(ctx); err != nil {
 		return task, err
 	}
-	for _, stage := range j.run.Settings.Stages {
+	for _, stage := range stages {
 		metric, ready, err := j.plugin(ctx, sdk.KindMetric, stage.Metric)
 		if err != nil {
 			return task, err

@@ -53,7 +53,9 @@ type Options struct {
 	Objects   *artifacts.Store
 	Library   *library.Library
 	Providers Providers
-	Limits    store.Limits
+	// Secrets are the variables that an agent may name.
+	Secrets map[string]string
+	Limits  store.Limits
 	// Timeout is an agent's time, for a run that names none.
 	Timeout time.Duration
 	Roles   []Role

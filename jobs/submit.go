@@ -7,9 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
-	"assay/agentrun"
 	"assay/jobs/library"
 	"assay/jobs/store"
 	"assay/plugins"
@@ -77,10 +75,10 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 	if err != nil {
 		return nil, &Refusal{"agent", err}
 	}
-	if err := checkAgent(agent, s.withDefaults(req)); err != nil {
+	if err := s.checkAgent(agent, s.withDefaults(req)); err != nil {
 		return nil, err
 	}
-	providerURL, err := s.checkModel(agent, req)
+	provider, err := s.checkModel(agent, req)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +86,17 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 	if err != nil {
 		return nil, err
 	}
-	p.settings.ProviderURL = providerURL
+	if provider != nil {
+		p.settings.ProviderURL, p.settings.ProviderWires = provider.PublicURL(), provider.Wires
+		if price, known := provider.Prices[req.Model]; known {
+			p.settings.Price = &price
+		}
+	}
+	if req.Setup == sdk.SetupSelfCheck {
+		if p.settings.SelfCheckStages, err = selfCheckStages(p.benchmark.Benchmark, *p.settings.Request.SelfCheck); err != nil {
+			return nil, err
+		}
+	}
 	if n := len(p.tasks) * *p.settings.Request.Repeats; n < 1 || n > MaxTrials {
 		return nil, refusef("repeats", "the run would have %d trials; the limit is %d", n, MaxTrials)
 	}
@@ -99,7 +107,10 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 }
 
 func (s *Service) withDefaults(req store.RunRequest) store.RunRequest {
-	req.Setup = cmp.Or(req.Setup, agentrun.DefaultSetup)
+	req.Setup = cmp.Or(req.Setup, sdk.SetupPlain)
+	if check := orZero(req.SelfCheck); req.Setup == sdk.SetupSelfCheck {
+		check.Attempts, req.SelfCheck = cmp.Or(check.Attempts, new(defaultSelfChecks)), &check
+	}
 	req.Repeats = cmp.Or(req.Repeats, new(1))
 	req.TimeoutSeconds = cmp.Or(req.TimeoutSeconds, new(int(math.Ceil(s.Timeout.Seconds()))))
 	return req
@@ -138,53 +149,6 @@ func (s *Service) planTasks(ctx context.Context, req store.RunRequest) (*plan, e
 		p.audits[a.TaskKey] = append(p.audits[a.TaskKey], a)
 	}
 	return p, err
-}
-
-func checkAgent(agent *plugins.Plugin, req store.RunRequest) error {
-	a := agent.Agent
-	setups := a.Setups
-	if len(setups) == 0 {
-		setups = []string{agentrun.DefaultSetup}
-	}
-	switch {
-	case !slices.Contains(agentrun.Setups(), req.Setup):
-		return refusef("setup", "unknown setup %q; valid: %s", req.Setup, strings.Join(agentrun.Setups(), ", "))
-	case !slices.Contains(setups, req.Setup):
-		return refusef("setup", "the agent %s cannot run the setup %s; valid: %s", agent.ID, req.Setup, strings.Join(setups, ", "))
-	case a.TakesCommand && strings.TrimSpace(req.Command) == "":
-		return refusef("command", "the agent %s needs a command", agent.ID)
-	case !a.TakesCommand && req.Command != "":
-		return refusef("command", "the agent %s takes no command; the agent command does", agent.ID)
-	case len(req.Command) > MaxCommandBytes:
-		return refusef("command", "the command is over the limit of %d KiB", MaxCommandBytes>>10)
-	case strings.ContainsRune(req.Command, 0):
-		return refusef("command", "the command holds a NUL byte")
-	}
-	return nil
-}
-
-func (s *Service) checkModel(agent *plugins.Plugin, req store.RunRequest) (providerURL string, err error) {
-	need := cmp.Or(agent.Agent.Model, sdk.NeedNone)
-	if req.Provider == "" && req.Model == "" && need != sdk.NeedRequired {
-		return "", nil
-	}
-	provider, err := s.Providers.Get(req.Provider)
-	_, known := s.Providers[req.Provider]
-	switch {
-	case req.Provider != "" && !known:
-		return "", &Refusal{"provider", err}
-	case need == sdk.NeedNone:
-		return "", refusef("model", "the agent %s uses no model; leave out provider and model", agent.ID)
-	case req.Provider == "":
-		return "", refusef("provider", "the agent %s needs a provider with its model; valid: %s", agent.ID, strings.Join(s.Providers.Names(), ", "))
-	case err != nil:
-		return "", &Refusal{"provider", err}
-	case strings.TrimSpace(req.Model) == "":
-		return "", refusef("model", "a model is needed: any id that %s serves", req.Provider)
-	case strings.ContainsFunc(req.Model, unicode.IsControl):
-		return "", refusef("model", "the model id %q holds a control character", req.Model)
-	}
-	return provider.PublicURL(), nil
 }
 
 func chooseStages(stages []sdk.Stage, only []string) ([]sdk.Stage, error) {

@@ -25,6 +25,9 @@ func save(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 
 // admit gives a waiting trial a slot and a new try.
 func (s *Service) admit(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	if t.Phase == store.PhaseBaseline && budgetSpent(tx.Run) {
+		return stopRun(ctx, tx, "The run's budget is spent.")
+	}
 	if tx.Run.Status == store.RunQueued {
 		tx.SetStatus(store.RunRunning)
 	}
@@ -83,6 +86,31 @@ func finish(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 	if err := noteAudit(ctx, tx, t); err != nil {
 		return err
 	}
+	// The next trials would only fail the same way.
+	if hasReason(t.Record.Judgement, result.ReasonProviderFailed) && !tx.Run.StopRequested {
+		tx.Run.Message = fmt.Sprintf("To go on, run assay resume %s. It paused because %s", tx.Run.ID, t.Record.Message)
+		tx.SetStatus(store.RunPaused)
+	}
+	return settleRun(ctx, tx)
+}
+
+func stopRun(ctx context.Context, tx *store.Tx, message string) error {
+	if tx.Run.Status.Final() {
+		return nil
+	}
+	tx.Run.StopRequested, tx.Run.Message = true, message
+	if err := tx.StopWaiting(ctx); err != nil {
+		return err
+	}
+	leased, err := tx.Leased(ctx)
+	if err != nil {
+		return err
+	}
+	for _, t := range leased {
+		if err := cancelTrial(ctx, tx, t, result.Stopped); err != nil {
+			return err
+		}
+	}
 	return settleRun(ctx, tx)
 }
 
@@ -93,7 +121,7 @@ func settleRun(ctx context.Context, tx *store.Tx) error {
 	}
 	if tx.Run.StopRequested {
 		tx.SetStatus(store.RunStopped)
-	} else {
+	} else if tx.Run.Status != store.RunPaused {
 		tx.SetStatus(store.RunCompleted)
 	}
 	return nil
@@ -121,7 +149,7 @@ func requeue(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 		markError(r, result.ReasonWorkerLost, fmt.Sprintf("Its worker was lost %d times.", t.WorkersLost))
 		return finish(ctx, tx, t)
 	case t.Phase == store.PhaseEvaluate:
-		r.Judgement = unjudged(tx.Run.Settings)
+		r.Status, r.Judgement, r.FinishedAt = result.Evaluating, unjudged(tx.Run.Settings), nil
 	default:
 		t.Phase, t.Record = store.PhaseBaseline, unstarted(t.Record, tx.Run.Settings)
 	}
@@ -158,7 +186,7 @@ func markEnded(r *result.Trial, status result.Status) {
 func measureOverhead(r *result.Trial, origin store.Origin) {
 	spent := []*float64{r.BaselineSeconds, r.EvaluateSeconds}
 	if !origin.Given() {
-		spent = append(spent, r.AgentSeconds)
+		spent = append(spent, r.AgentSeconds, r.ProviderWaitSeconds, r.SelfCheckSeconds)
 	}
 	overhead := r.FinishedAt.Sub(*r.StartedAt)
 	for _, seconds := range spent {

@@ -52,6 +52,10 @@ type job struct {
 	// outDir takes the artifacts that the phase leaves.
 	outDir string
 	log    *slog.Logger
+	// spent is added to the run's when the phase commits.
+	spent store.Spend
+	// retried is true if the trial waited between its agent and this phase.
+	retried bool
 }
 
 func (s *Service) work(ctx context.Context, args phaseArgs) error {
@@ -178,7 +182,9 @@ func (j *job) conclude(held, working context.Context, failed error) error {
 	if !j.record.Status.Final() {
 		return j.commit(held, j.advance)
 	}
-	measureOverhead(j.record, j.run.Settings.Origin)
+	if !j.retried {
+		measureOverhead(j.record, j.run.Settings.Origin)
+	}
 	// The database has the record too, so a verdict outlives a failed upload.
 	if err := j.storeResult(held); err != nil {
 		j.log.ErrorContext(held, "result.json was not stored", "error", err)
@@ -219,7 +225,11 @@ func (j *job) commit(ctx context.Context, change transition) error {
 	return persist(ctx, func() error {
 		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
 		defer cancel()
-		return j.fenced(attempt, change)
+		return j.fenced(attempt, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+			tx.Run.SpentTokens += j.spent.SpentTokens
+			tx.Run.SpentUSD += j.spent.SpentUSD
+			return change(ctx, tx, t)
+		})
 	})
 }
 

@@ -160,6 +160,9 @@ func (c *Catalog) checkStages(b *sdk.Benchmark) error {
 		if metrics[stage.Metric] != nil {
 			return fmt.Errorf("stage %s is given twice", stage.Metric)
 		}
+		if metric.Metric.ReadsEvents && !stage.Capture {
+			return fmt.Errorf("stage %s reads the agent's events, so it needs capture: true", stage.Metric)
+		}
 		metrics[stage.Metric] = metric.Metric
 		layers[0][stage.Metric] = stage.Options
 	}

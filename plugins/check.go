@@ -65,6 +65,7 @@ func (p *Plugin) check() error {
 		if len(p.LSP.Command) == 0 || len(p.LSP.Languages) == 0 {
 			return errors.New("lsp.command and lsp.languages are needed")
 		}
+		return p.checkVariables(p.LSP.Command, p.LSP.Env, sdk.VarPluginDir)
 	}
 	return nil
 }
@@ -95,33 +96,21 @@ func checkTools(tools []sdk.Tool) error {
 				}
 			}
 		}
-		if len(t.Conda) == 0 {
-			return fmt.Errorf("tool %s lists no package", t.Name)
+		if (len(t.Conda) == 0) == (t.Path == "") {
+			return fmt.Errorf("tool %s needs either packages or a path", t.Name)
+		}
+		if t.Path != "" && !strings.ContainsAny(t.Path[:1], "/~$") {
+			return fmt.Errorf("tool %s: path must be absolute; a file in the plugin's own folder is under ${%s}", t.Name, sdk.VarPluginDir)
 		}
 	}
 	return nil
 }
 
-func (p *Plugin) checkAgent() error {
-	a := p.Agent
-	if (len(a.Command) == 0) != p.HasModule() {
-		return errors.New("an agent needs either agent.command or a module")
-	}
-	if !slices.Contains([]sdk.Need{"", sdk.NeedNone, sdk.NeedOptional, sdk.NeedRequired}, a.Model) {
-		return fmt.Errorf("agent.model is %q; valid: none, optional, required", a.Model)
-	}
-	if a.SeesSolution && !p.Shipped {
-		return errors.New("only a shipped agent may see reference solutions")
-	}
-	known := []string{
-		sdk.VarPrompt, sdk.VarPromptFile, sdk.VarWorkspace, sdk.VarTaskKey, sdk.VarPluginDir,
-		sdk.VarCommand, sdk.VarSolutionFile, sdk.VarModel, sdk.VarGatewayURL, sdk.VarGatewayKey,
-		sdk.VarGatewayOrigin, sdk.VarSetup, sdk.VarWire, sdk.VarContextTokens, sdk.VarLSPCommand, sdk.VarLSPLanguages,
-	}
+func (p *Plugin) checkVariables(command []string, env map[string]string, known ...string) error {
 	for _, t := range p.Tools {
 		known = append(known, ToolVariable(t.Name))
 	}
-	for _, text := range slices.AppendSeq(slices.Clone(a.Command), maps.Values(a.Env)) {
+	for _, text := range slices.AppendSeq(slices.Clone(command), maps.Values(env)) {
 		for _, m := range VariablePattern.FindAllStringSubmatch(text, -1) {
 			if !slices.Contains(known, m[1]) {
 				return fmt.Errorf("unknown variable %s; valid: %s", m[0], strings.Join(known, ", "))

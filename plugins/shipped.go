@@ -4,6 +4,7 @@ import (
 	"embed"
 
 	"assay/plugins/benchmarks/refactorbench"
+	eventsmetrics "assay/plugins/evaluation/events_metrics"
 	fileartifact "assay/plugins/evaluation/file_artifact"
 	gitdiff "assay/plugins/evaluation/git_diff"
 	"assay/plugins/evaluation/pyrefactor"
@@ -13,11 +14,12 @@ import (
 	"assay/plugins/sdk"
 )
 
-//go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions agents/*/plugin.yaml evaluation/*/plugin.yaml
+//go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions agents/*/plugin.yaml evaluation/*/plugin.yaml lsp/*/plugin.yaml
 var shipped embed.FS
 
 var modules = map[string]sdk.Module{
 	"benchmarks/refactorbench":     refactorbench.Run,
+	"evaluation/events_metrics":    eventsmetrics.Run,
 	"evaluation/file_artifact":     fileartifact.Run,
 	"evaluation/git_diff":          gitdiff.Run,
 	"evaluation/pyrefactor":        pyrefactor.Run,

@@ -48,6 +48,10 @@ type Command struct {
 	// Terminal, if set, puts the program on a PTY and gets all that it prints.
 	Terminal io.Writer
 
+	// Exited, if set, is called when the program has ended and before Run waits
+	// for its streams. A Stdin that blocks must end then.
+	Exited func()
+
 	// builtin names a compiled-in module to run in place of Argv.
 	builtin string
 }
@@ -100,6 +104,9 @@ func (b *Box) Run(ctx context.Context, c Command) (Exit, error) {
 
 	streams := &streams{chown: b.runtime.dropRoot}
 	defer streams.finish()
+	if c.Exited != nil {
+		defer c.Exited()
+	}
 	if err := streams.attach(cmd, c); err != nil {
 		return Exit{}, fmt.Errorf("connect the sandbox's streams: %w", err)
 	}

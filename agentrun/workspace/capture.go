@@ -38,6 +38,9 @@ type CaptureOptions struct {
 	MaxBytes int64
 	// Scratch is an empty folder to work in.
 	Scratch string
+	// Live says that the agent is still at work. The folder is then left as it
+	// is, and a file that changes meanwhile may make the capture fail.
+	Live bool
 }
 
 // Captured says what a patch lacks.
@@ -51,17 +54,19 @@ type Captured struct {
 }
 
 // Capture writes to the file patch the exact difference between the snapshot
-// and dir, in which no process may be writing.
+// and dir.
 func (s *Snapshot) Capture(ctx context.Context, dir, patch string, opts CaptureOptions) (Captured, error) {
-	if err := os.Chmod(dir, 0o755); err != nil {
-		return Captured{}, err
+	if !opts.Live {
+		if err := os.Chmod(dir, 0o755); err != nil {
+			return Captured{}, err
+		}
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return Captured{}, err
 	}
 	defer root.Close()
-	c := &comparison{snapshot: s, folder: folder{root: root, repair: true}, ignore: opts.Ignore, present: map[string]bool{}, ignored: map[string]bool{}}
+	c := &comparison{snapshot: s, folder: folder{root: root, repair: !opts.Live}, ignore: opts.Ignore, present: map[string]bool{}, ignored: map[string]bool{}}
 	if err := c.walk(".", func(name string, info fs.FileInfo) (bool, error) {
 		if err := ctx.Err(); err != nil {
 			return false, err

@@ -99,6 +99,15 @@ func Open(ctx context.Context, dir string) (*Snapshot, error) {
 // Files is the folder with the untouched tree. Nothing may write to it.
 func (s *Snapshot) Files() string { return filepath.Join(s.dir, "files") }
 
+// Extensions counts the files by their extension, such as ".py".
+func (s *Snapshot) Extensions() map[string]int {
+	counts := map[string]int{}
+	for name := range s.blobs {
+		counts[path.Ext(name)]++
+	}
+	return counts
+}
+
 // Checkout makes an agent's workspace in dir: the files, and a .git with the
 // one commit, in which git status hides what matches ignore.
 func (s *Snapshot) Checkout(ctx context.Context, dir string, ignore []string) error {

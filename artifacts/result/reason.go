@@ -14,11 +14,12 @@ const (
 	ReasonStageAborted  = "stage_aborted"
 
 	// For trials in error.
-	ReasonProvisionFailed = "provision_failed"
-	ReasonBaselineFailed  = "baseline_failed"
-	ReasonProviderFailed  = "provider_failed"
-	ReasonAgentNotStarted = "agent_not_started"
-	ReasonStageError      = "stage_error"
-	ReasonWorkerLost      = "worker_lost"
-	ReasonPlatformError   = "platform_error"
+	ReasonProvisionFailed  = "provision_failed"
+	ReasonBaselineFailed   = "baseline_failed"
+	ReasonProviderFailed   = "provider_failed"
+	ReasonAgentNotStarted  = "agent_not_started"
+	ReasonSetupUnavailable = SetupUnavailable
+	ReasonStageError       = "stage_error"
+	ReasonWorkerLost       = "worker_lost"
+	ReasonPlatformError    = "platform_error"
 )

@@ -42,30 +42,32 @@ type Trial struct {
 	Agent         string            `json:"agent"`
 	Provider      *string           `json:"provider"`
 	Model         *string           `json:"model"`
-	Setup         string            `json:"setup"`
+	SetupID       string            `json:"setup"`
 
 	Status Status `json:"status" enum:"queued,running,evaluating,judged,error,skipped,stopped"`
 	Judgement
 	TimedOut      bool `json:"timedOut" doc:"The agent reached its time limit. Its work is still judged."`
+	OverBudget    bool `json:"overBudget" doc:"A budget ended the agent. Its work is still judged."`
 	AgentExitCode *int `json:"agentExitCode" doc:"128 plus the signal's number if a signal ended it."`
 	Usage
 
-	SetupCompliance      *string  `json:"setupCompliance"`
-	SetupExercised       *bool    `json:"setupExercised"`
+	Setup
 	EvalAttempts         *int     `json:"evalAttempts"`
 	RetrievalPreInjected *bool    `json:"retrievalPreInjected"`
 	RetrievalInvocations *int     `json:"retrievalInvocations"`
 	RetrievalIndexKey    *string  `json:"retrievalIndexKey"`
 	CodeBLEU             *float64 `json:"codebleu"`
 
-	AgentSeconds    *float64   `json:"agentSeconds"`
-	EvaluateSeconds *float64   `json:"evaluateSeconds" doc:"The stages alone."`
-	BaselineSeconds *float64   `json:"baselineSeconds" doc:"Provisioning and baselines, which later trials reuse."`
-	OverheadSeconds *float64   `json:"overheadSeconds" doc:"From admission to result, less the three other times."`
-	StartedAt       *time.Time `json:"startedAt"`
-	FinishedAt      *time.Time `json:"finishedAt"`
-	TraceID         string     `json:"traceId"`
-	Provenance      Provenance `json:"provenance"`
+	AgentSeconds        *float64   `json:"agentSeconds"`
+	ProviderWaitSeconds *float64   `json:"providerWaitSeconds" doc:"Waiting for the provider's Retry-After, off the agent's clock."`
+	SelfCheckSeconds    *float64   `json:"selfCheckSeconds" doc:"Running eval.sh, off the agent's clock."`
+	EvaluateSeconds     *float64   `json:"evaluateSeconds" doc:"The stages alone."`
+	BaselineSeconds     *float64   `json:"baselineSeconds" doc:"Provisioning and baselines, which later trials reuse."`
+	OverheadSeconds     *float64   `json:"overheadSeconds" doc:"From admission to result, less the other times."`
+	StartedAt           *time.Time `json:"startedAt"`
+	FinishedAt          *time.Time `json:"finishedAt"`
+	TraceID             string     `json:"traceId"`
+	Provenance          Provenance `json:"provenance"`
 
 	Try            int        `json:"try" doc:"From 1. An agent whose worker was lost gets another try."`
 	ArtifactPrefix string     `json:"artifactPrefix" doc:"Where the artifacts are in the bucket."`
@@ -125,6 +127,20 @@ type Stage struct {
 	Seconds      *float64       `json:"seconds"`
 }
 
+// Setup says whether the run's setup really happened.
+type Setup struct {
+	SetupCompliance *string `json:"setupCompliance" doc:"conformant, setup_not_exercised, unexpected_capability_use or setup_unavailable."`
+	SetupExercised  *bool   `json:"setupExercised"`
+}
+
+// The values of SetupCompliance.
+const (
+	Conformant              = "conformant"
+	SetupNotExercised       = "setup_not_exercised"
+	UnexpectedCapabilityUse = "unexpected_capability_use"
+	SetupUnavailable        = "setup_unavailable"
+)
+
 // Usage is what the gateway counted.
 type Usage struct {
 	ModelCalls       *int64   `json:"modelCalls"`
@@ -148,6 +164,9 @@ type Provenance struct {
 	Plugins        map[string]string `json:"plugins" doc:"Version and digest, by kind/id."`
 	Toolchain      map[string]string `json:"toolchain" doc:"Pins and digest, by tool."`
 	ServedModels   []string          `json:"servedModels" doc:"The models that the provider said it used."`
+	Translated     *bool             `json:"translated" doc:"The gateway put the agent's calls into another wire format."`
+	Secrets        []string          `json:"secrets" doc:"The names of the secrets that the agent was given."`
+	Hosts          []string          `json:"hosts" doc:"The hosts that it could reach."`
 	Isolation      *string           `json:"isolation" doc:"bubblewrap or none."`
 	Concurrency    int               `json:"concurrency"`
 }
@@ -161,11 +180,14 @@ type Artifact struct {
 
 // The artifacts that the platform itself writes.
 const (
-	PromptFile   = "prompt.md"
-	TerminalFile = "terminal.log"
-	TimingFile   = "terminal.timing"
-	EventsFile   = "events.jsonl"
-	PatchFile    = "diff.patch"
+	PromptFile     = "prompt.md"
+	TerminalFile   = "terminal.log"
+	TimingFile     = "terminal.timing"
+	EventsFile     = "events.jsonl"
+	TrajectoryFile = "trajectory.json"
+	ResponseFile   = "response.md"
+	LSPFile        = "lsp.log"
+	PatchFile      = "diff.patch"
 	// PartialPatchFile holds what fitted, when the change was too large for PatchFile.
 	PartialPatchFile = "diff.partial.patch"
 	// SubmittedPatchFile is a prediction as it came, if PatchFile is a repair of it.

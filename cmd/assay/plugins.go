@@ -24,6 +24,8 @@ func (c *cli) pluginsCommand() *cobra.Command {
 					for _, p := range list.Items {
 						if p.Error != nil {
 							p.Description = "BROKEN: " + *p.Error
+						} else if p.Untried {
+							p.Description = "UNTRIED: " + p.Description
 						}
 						out.row(p.Kind, p.ID, p.Version, p.Description)
 					}

@@ -22,6 +22,7 @@ func (c *cli) runCommand() *cobra.Command {
 	var provider, model, setup, command string
 	var repeats int64
 	var timeout time.Duration
+	var applyTuning func(*client.RunRequest)
 	cmd := &cobra.Command{
 		Use:   "run --benchmark B --agent A",
 		Short: "Run an agent on a benchmark's tasks, and print the verdicts",
@@ -32,6 +33,7 @@ func (c *cli) runCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			req.Tasks, req.Stages, req.Repeats = &tasks, &stages, &repeats
 			req.Provider, req.Model, req.Setup, req.Command = optional(provider), optional(model), optional(setup), optional(command)
+			applyTuning(&req)
 			if cmd.Flags().Changed("timeout") {
 				req.TimeoutSeconds = new(int64(math.Ceil(timeout.Seconds())))
 			}
@@ -49,8 +51,53 @@ func (c *cli) runCommand() *cobra.Command {
 	f.DurationVar(&timeout, "timeout", 0, "the agent's time per trial, such as 30m (default from config.yaml)")
 	f.StringSliceVar(&stages, "stages", nil, "run only these `metrics`; a verdict that needs another is null")
 	f.StringVar(&command, "command", "", "the `shell` command of the command agent")
+	applyTuning = tuningFlags(cmd)
 	required(cmd, "benchmark", "agent")
 	return cmd
+}
+
+// tuningFlags adds the flags for sampling, budgets and self-checks, and returns
+// what puts those that were given into a request.
+func tuningFlags(cmd *cobra.Command) func(*client.RunRequest) {
+	f := cmd.Flags()
+	var sampling client.Sampling
+	var budget client.Budget
+	var check client.SelfCheck
+	var given []func()
+	bind := func(name string, set func()) {
+		given = append(given, func() {
+			if f.Changed(name) {
+				set()
+			}
+		})
+	}
+	number := func(field **float64, name, usage string) {
+		value := f.Float64(name, 0, usage)
+		bind(name, func() { *field = value })
+	}
+	whole := func(field **int64, name, usage string) {
+		value := f.Int64(name, 0, usage)
+		bind(name, func() { *field = value })
+	}
+	number(&sampling.Temperature, "temperature", "pin the temperature")
+	number(&sampling.TopP, "top-p", "pin top_p")
+	whole(&sampling.MaxOutputTokens, "max-output-tokens", "pin the most tokens in one answer")
+	whole(&sampling.ContextTokens, "context-tokens", "the context window that the agent is told of (default 128000)")
+	effort := f.String("reasoning-effort", "", "pin the reasoning `effort`, such as low or high")
+	whole(&budget.TrialTokens, "trial-tokens", "end an agent that has used this many tokens")
+	number(&budget.TrialUsd, "trial-usd", "end an agent that has cost this many dollars")
+	whole(&budget.RunTokens, "run-tokens", "stop the run when it has used this many tokens")
+	number(&budget.RunUsd, "run-usd", "stop the run when it has cost this many dollars")
+	whole(&check.Attempts, "self-checks", "under s1_eval, how often eval.sh may run (default 3)")
+	grader := f.Bool("self-check-grader", false, "under s1_eval, also tell the agent whether the benchmark's rule passes")
+
+	return func(req *client.RunRequest) {
+		for _, set := range given {
+			set()
+		}
+		sampling.ReasoningEffort, check.Grader = optional(*effort), optional(*grader)
+		req.Sampling, req.Budget, req.SelfCheck = optional(sampling), optional(budget), optional(check)
+	}
 }
 
 // start submits a run, follows it to its end, and prints it.
@@ -92,8 +139,7 @@ func await(ctx context.Context, s server, run client.Run) error {
 
 // follow shows a run's progress until it is no longer queued or running.
 func follow(ctx context.Context, s server, run client.Run) error {
-	var last int64
-	var ended int
+	last, ended := run.LastEventID, run.Counts.Planned-run.Counts.Queued-run.Counts.Active
 	show := func(e client.Event) {
 		last = e.ID
 		switch status := client.TrialStatus(orZero(e.Status)); {
@@ -103,7 +149,7 @@ func follow(ctx context.Context, s server, run client.Run) error {
 		case status == client.TrialStatusQueued || status == client.TrialStatusEvaluating:
 			progress(fmt.Sprintf("%s: %s", orZero(e.TaskKey), status))
 		default:
-			ended++
+			ended = min(ended+1, run.Counts.Planned)
 			progress(fmt.Sprintf("%s: %s [%d/%d] %s", orZero(e.TaskKey), status, ended, run.Counts.Planned, orZero(e.Message)))
 		}
 	}

@@ -117,6 +117,11 @@ func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, e
 			}
 			if t.TimedOut {
 				reason += ", timed out"
+			} else if t.OverBudget {
+				reason += ", over budget"
+			}
+			if compliance := orZero(t.SetupCompliance); compliance != "" && compliance != "conformant" {
+				reason += ", " + compliance
 			}
 			out.row(task, verdict(t.Passed), verdict(t.Performed), verdict(t.Preserved), verdict(t.Verified), reason, t.ID)
 		}

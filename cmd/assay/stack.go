@@ -83,6 +83,7 @@ func (s *stack) openLibrary() error {
 	}
 	s.onClose(runtime.Close)
 	s.library = library.New(plugins.Load(s.path("plugins")), s.tools(), runtime, data)
+	s.library.Env = s.config.Env
 	return nil
 }
 
@@ -161,7 +162,7 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 		}
 	}
 	opts := jobs.Options{
-		Library: s.library, Providers: s.config.ResolveProviders(), Limits: s.config.TrialLimits(),
+		Library: s.library, Providers: s.config.ResolveProviders(), Secrets: s.config.Secrets(), Limits: s.config.TrialLimits(),
 		Timeout: time.Duration(s.config.Defaults.Timeout), Roles: roles, Private: private, Version: version(), Log: s.log, Progress: s.progress,
 	}
 	if opts.Build, err = buildID(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -32,6 +33,8 @@ type Library struct {
 	Catalog *plugins.Catalog
 	Tools   toolchain.Store
 	Runtime *sandbox.Runtime
+	// Env has the server's variables, for the paths of local tools.
+	Env map[string]string
 	// dir holds the snapshots, and which source gave which.
 	dir string
 
@@ -66,13 +69,41 @@ func Rules(b *sdk.Benchmark) evalstages.Rules {
 func (l *Library) Install(ctx context.Context, tools []sdk.Tool, progress Progress) ([]toolchain.Tool, error) {
 	var installed []toolchain.Tool
 	for _, t := range tools {
-		tool, err := l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM}, progress)
+		tool, err := l.install(ctx, t, progress)
 		if err != nil {
 			return nil, err
 		}
 		installed = append(installed, tool)
 	}
 	return installed, nil
+}
+
+func (l *Library) install(ctx context.Context, t sdk.Tool, progress Progress) (toolchain.Tool, error) {
+	if t.Path == "" {
+		return l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM}, progress)
+	}
+	path, err := l.LocalPath(t)
+	if err != nil {
+		return toolchain.Tool{}, err
+	}
+	return l.Tools.Adopt(ctx, t.Name, path)
+}
+
+// LocalPath finds a tool that is given by its path.
+func (l *Library) LocalPath(t sdk.Tool) (path string, err error) {
+	if rest, ok := strings.CutPrefix(t.Path, "~/"); ok {
+		t.Path = "${HOME}/" + rest
+	}
+	path = os.Expand(t.Path, func(name string) string {
+		if l.Env[name] == "" {
+			err = fmt.Errorf("the program %s needs %s; set it to its path, in .env or the environment", t.Name, name)
+		}
+		return l.Env[name]
+	})
+	if err == nil && !exists(path) {
+		err = fmt.Errorf("the program %s is not at %s", t.Name, path)
+	}
+	return path, err
 }
 
 // Plugin puts a plugin's files and tools where a sandbox can mount them.

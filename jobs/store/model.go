@@ -3,6 +3,7 @@ package store
 import (
 	"time"
 
+	"assay/agentrun/gateway"
 	"assay/artifacts/result"
 	"assay/evalstages"
 	"assay/plugins/sdk"
@@ -42,9 +43,30 @@ type Run struct {
 	Traceparent string
 	RestartOf   *string
 	LastEvent   int64
+	Spend
 
 	CreatedAt             time.Time
 	StartedAt, FinishedAt *time.Time
+}
+
+// Spend is what a run's agents have used.
+type Spend struct {
+	SpentTokens int64   `json:"spentTokens" doc:"Input and output tokens that providers reported, in every try."`
+	SpentUSD    float64 `json:"spentUsd" db:"spent_usd" doc:"The costs that are known, in every try."`
+}
+
+// Budget ends agents that have spent it. Tokens are input plus output.
+type Budget struct {
+	TrialTokens *int64   `json:"trialTokens,omitempty" minimum:"1"`
+	TrialUSD    *float64 `json:"trialUsd,omitempty" exclusiveMinimum:"0"`
+	RunTokens   *int64   `json:"runTokens,omitempty" minimum:"1"`
+	RunUSD      *float64 `json:"runUsd,omitempty" exclusiveMinimum:"0"`
+}
+
+// SelfCheck sets what eval.sh does under s1_eval.
+type SelfCheck struct {
+	Attempts *int `json:"attempts,omitempty" minimum:"1" maximum:"20" doc:"The default is 3."`
+	Grader   bool `json:"grader,omitempty" doc:"Also tell the agent whether the benchmark's rule passes."`
 }
 
 // RunRequest is what a user asks for.
@@ -59,6 +81,10 @@ type RunRequest struct {
 	TimeoutSeconds *int     `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"86400" doc:"The agent's time per trial. The default is in config.yaml."`
 	Stages         []string `json:"stages,omitempty" maxItems:"100" doc:"Run only these of the benchmark's stages. A verdict that needs another is null."`
 	Command        string   `json:"command,omitempty" doc:"For the command agent: what sh -c runs."`
+
+	Sampling  *gateway.Sampling `json:"sampling,omitempty"`
+	Budget    *Budget           `json:"budget,omitempty"`
+	SelfCheck *SelfCheck        `json:"selfCheck,omitempty"`
 }
 
 // Origin is where a run's patches come from.
@@ -82,13 +108,17 @@ type Settings struct {
 	Origin        Origin  `json:"origin"`
 	RescoreOf     *string `json:"rescoreOf,omitempty"`
 	// Request has its defaults filled in.
-	Request     RunRequest       `json:"request"`
-	ProviderURL string           `json:"providerUrl,omitempty"`
-	Environment []sdk.Tool       `json:"environment"`
-	Ignore      []string         `json:"ignore"`
-	Stages      []sdk.Stage      `json:"stages"`
-	Rules       evalstages.Rules `json:"rules"`
-	Limits      Limits           `json:"limits"`
+	Request       RunRequest     `json:"request"`
+	ProviderURL   string         `json:"providerUrl,omitempty"`
+	ProviderWires []sdk.Wire     `json:"providerWires,omitempty"`
+	Price         *gateway.Price `json:"price,omitempty"`
+	Environment   []sdk.Tool     `json:"environment"`
+	Ignore        []string       `json:"ignore"`
+	Stages        []sdk.Stage    `json:"stages"`
+	// SelfCheckStages are those of eval.sh.
+	SelfCheckStages []sdk.Stage      `json:"selfCheckStages,omitempty"`
+	Rules           evalstages.Rules `json:"rules"`
+	Limits          Limits           `json:"limits"`
 }
 
 // Limits bound what one trial may produce.
@@ -152,6 +182,7 @@ const (
 	EventRun      = "run"
 	EventTrial    = "trial"
 	EventStage    = "stage"
+	EventAgent    = "agent"
 	EventProgress = "progress"
 )
 
@@ -159,10 +190,11 @@ const (
 type Event struct {
 	ID      int64     `json:"id" doc:"From 1, without gaps."`
 	Time    time.Time `json:"time"`
-	Type    string    `json:"type" doc:"run, trial, stage or progress. Ignore a type that you do not know."`
+	Type    string    `json:"type" doc:"run, trial, stage, agent or progress. Ignore a type that you do not know."`
 	Status  string    `json:"status,omitempty" doc:"The new status of the run, trial or stage."`
 	TrialID string    `json:"trialId,omitempty"`
 	TaskKey string    `json:"taskKey,omitempty"`
 	Stage   string    `json:"stage,omitempty"`
+	Kind    string    `json:"kind,omitempty" doc:"For an agent's event, its type in events.jsonl."`
 	Message string    `json:"message,omitempty"`
 }

@@ -10,7 +10,7 @@ import (
 )
 
 const runColumns = `id, seq, status, message, stop_requested, queue, settings, traceparent, restart_of,
-	last_event, created_at, started_at, finished_at`
+	last_event, spent_tokens, spent_usd, created_at, started_at, finished_at`
 
 // Create stores a run and its trials. A run that is not on [SharedQueue]
 // lives only while [Store.RenewOwner] is called.
@@ -111,8 +111,11 @@ func update(ctx context.Context, inner pgx.Tx, runID string, change func(*Tx) er
 	for _, e := range tx.events {
 		batch.Queue("INSERT INTO events (run_id, id, data) VALUES ($1, $2, $3)", run.ID, e.ID, jsonb{e})
 	}
-	batch.Queue(`UPDATE runs SET status = $2, message = $3, stop_requested = $4, last_event = $5, started_at = $6, finished_at = $7
-		WHERE id = $1`, run.ID, run.Status, run.Message, run.StopRequested, run.LastEvent, run.StartedAt, run.FinishedAt)
+	batch.Queue(`UPDATE runs SET status = $2, message = $3, stop_requested = $4, last_event = $5, started_at = $6, finished_at = $7,
+			spent_tokens = $8, spent_usd = $9, queue = $10,
+			owner_expires_at = CASE WHEN queue = $10 THEN owner_expires_at WHEN $11 THEN now() + $12 END
+		WHERE id = $1`, run.ID, run.Status, run.Message, run.StopRequested, run.LastEvent, run.StartedAt, run.FinishedAt,
+		run.SpentTokens, run.SpentUSD, run.Queue, run.Queue != SharedQueue, LeaseTime)
 	if tx.deleted {
 		batch.Queue("DELETE FROM runs WHERE id = $1", run.ID)
 	}
@@ -140,6 +143,19 @@ func (tx *Tx) SetStatus(status RunStatus) {
 
 // Delete removes the run with its trials and events.
 func (tx *Tx) Delete() { tx.deleted = true }
+
+// Reopen queues the stopped trials that never began, and returns the other
+// trials that were stopped or are in error. If no agent may run, it leaves out
+// those that need one.
+func (tx *Tx) Reopen(ctx context.Context, agents bool) ([]*Trial, error) {
+	const unfinished = "run_id = $1 AND status IN ('stopped', 'error') AND ($2 OR phase = 'evaluate')"
+	waiting := map[string]any{"status": result.Queued, "message": "", "finishedAt": nil}
+	_, err := tx.Exec(ctx, "UPDATE trials SET record = record || $3 WHERE record ->> 'try' = '0' AND "+unfinished, tx.Run.ID, agents, jsonb{waiting})
+	if err != nil {
+		return nil, err
+	}
+	return all[Trial](ctx, tx, selectTrials+"WHERE "+unfinished, tx.Run.ID, agents)
+}
 
 // StopWaiting ends every trial that no worker has claimed.
 func (tx *Tx) StopWaiting(ctx context.Context) error {

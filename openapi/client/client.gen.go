@@ -144,6 +144,14 @@ type AuditRequest struct {
 	Tasks *[]string `json:"tasks"`
 }
 
+// Budget defines model for Budget.
+type Budget struct {
+	RunTokens   *int64   `json:"runTokens,omitempty"`
+	RunUsd      *float64 `json:"runUsd,omitempty"`
+	TrialTokens *int64   `json:"trialTokens,omitempty"`
+	TrialUsd    *float64 `json:"trialUsd,omitempty"`
+}
+
 // Counts defines model for Counts.
 type Counts struct {
 	Active    int64 `json:"active"`
@@ -216,7 +224,10 @@ type ErrorModel struct {
 // Event defines model for Event.
 type Event struct {
 	// ID From 1, without gaps.
-	ID      int64   `json:"id"`
+	ID int64 `json:"id"`
+
+	// Kind For an agent's event, its type in events.jsonl.
+	Kind    *string `json:"kind,omitempty"`
 	Message *string `json:"message,omitempty"`
 	Stage   *string `json:"stage,omitempty"`
 
@@ -226,7 +237,7 @@ type Event struct {
 	Time    time.Time `json:"time"`
 	TrialID *string   `json:"trialId,omitempty"`
 
-	// Type run, trial, stage or progress. Ignore a type that you do not know.
+	// Type run, trial, stage, agent or progress. Ignore a type that you do not know.
 	Type string `json:"type"`
 }
 
@@ -245,9 +256,21 @@ type Plugin struct {
 	ID    string  `json:"id"`
 
 	// Kind benchmarks, agents, evaluation or lsp.
-	Kind    string `json:"kind"`
-	Shipped bool   `json:"shipped"`
+	Kind string `json:"kind"`
+
+	// Model For an agent: whether a model is required, optional or none.
+	Model *string `json:"model,omitempty"`
+
+	// Setups For an agent: the setups that it can run.
+	Setups  *[]string `json:"setups,omitempty"`
+	Shipped bool      `json:"shipped"`
+
+	// Untried It was written from documentation, and has not run.
+	Untried bool   `json:"untried"`
 	Version string `json:"version"`
+
+	// Wires For an agent: the wire formats that it speaks.
+	Wires *[]string `json:"wires,omitempty"`
 }
 
 // PluginList defines model for PluginList.
@@ -269,6 +292,9 @@ type Provenance struct {
 	// DataTree The git tree id of the files that the agent got.
 	DataTree *string `json:"dataTree"`
 
+	// Hosts The hosts that it could reach.
+	Hosts *[]string `json:"hosts"`
+
 	// Isolation bubblewrap or none.
 	Isolation *string `json:"isolation"`
 
@@ -276,11 +302,17 @@ type Provenance struct {
 	Plugins      map[string]string `json:"plugins"`
 	PromptSha256 *string           `json:"promptSha256"`
 
+	// Secrets The names of the secrets that the agent was given.
+	Secrets *[]string `json:"secrets"`
+
 	// ServedModels The models that the provider said it used.
 	ServedModels *[]string `json:"servedModels"`
 
 	// Toolchain Pins and digest, by tool.
 	Toolchain map[string]string `json:"toolchain"`
+
+	// Translated The gateway put the agent's calls into another wire format.
+	Translated *bool `json:"translated"`
 }
 
 // Provider defines model for Provider.
@@ -289,7 +321,8 @@ type Provider struct {
 	ID      string `json:"id"`
 
 	// Missing The variable that must be set before it can be used.
-	Missing *string `json:"missing"`
+	Missing *string  `json:"missing"`
+	Wires   []string `json:"wires"`
 }
 
 // ProviderList defines model for ProviderList.
@@ -323,25 +356,37 @@ type RescoreRequest struct {
 
 // Run defines model for Run.
 type Run struct {
-	Agent      string     `json:"agent"`
-	Benchmark  string     `json:"benchmark"`
-	Command    *string    `json:"command"`
-	Counts     Counts     `json:"counts"`
-	CreatedAt  time.Time  `json:"createdAt"`
-	FinishedAt *time.Time `json:"finishedAt"`
-	ID         string     `json:"id"`
+	Agent       string     `json:"agent"`
+	Benchmark   string     `json:"benchmark"`
+	Budget      Budget     `json:"budget"`
+	Command     *string    `json:"command"`
+	Counts      Counts     `json:"counts"`
+	CreatedAt   time.Time  `json:"createdAt"`
+	FinishedAt  *time.Time `json:"finishedAt"`
+	ID          string     `json:"id"`
+	LastEventID int64      `json:"lastEventId"`
 
 	// Message Why it has this status, where that is not plain.
 	Message string  `json:"message"`
 	Model   *string `json:"model"`
 
 	// Origin Where its patches come from: agent, audit, score or rescore.
-	Origin    string     `json:"origin"`
-	Provider  *string    `json:"provider"`
-	Repeats   int64      `json:"repeats"`
-	RescoreOf *string    `json:"rescoreOf"`
-	RestartOf *string    `json:"restartOf"`
-	Setup     string     `json:"setup"`
+	Origin    string   `json:"origin"`
+	Provider  *string  `json:"provider"`
+	Repeats   int64    `json:"repeats"`
+	RescoreOf *string  `json:"rescoreOf"`
+	RestartOf *string  `json:"restartOf"`
+	Sampling  Sampling `json:"sampling"`
+
+	// SelfCheck Empty unless the setup is s1_eval.
+	SelfCheck SelfCheck `json:"selfCheck"`
+	Setup     string    `json:"setup"`
+
+	// SpentTokens Input and output tokens that providers reported, in every try.
+	SpentTokens int64 `json:"spentTokens"`
+
+	// SpentUsd The costs that are known, in every try.
+	SpentUsd  float64    `json:"spentUsd"`
 	Stages    []string   `json:"stages"`
 	StartedAt *time.Time `json:"startedAt"`
 	Status    RunStatus  `json:"status"`
@@ -370,8 +415,9 @@ type RunPage struct {
 
 // RunRequest defines model for RunRequest.
 type RunRequest struct {
-	Agent     string `json:"agent"`
-	Benchmark string `json:"benchmark"`
+	Agent     string  `json:"agent"`
+	Benchmark string  `json:"benchmark"`
+	Budget    *Budget `json:"budget,omitempty"`
 
 	// Command For the command agent: what sh -c runs.
 	Command *string `json:"command,omitempty"`
@@ -381,7 +427,9 @@ type RunRequest struct {
 	Provider *string `json:"provider,omitempty"`
 
 	// Repeats Trials per task. The default is 1.
-	Repeats *int64 `json:"repeats,omitempty"`
+	Repeats   *int64     `json:"repeats,omitempty"`
+	Sampling  *Sampling  `json:"sampling,omitempty"`
+	SelfCheck *SelfCheck `json:"selfCheck,omitempty"`
 
 	// Setup The default is s1.
 	Setup *string `json:"setup,omitempty"`
@@ -394,6 +442,27 @@ type RunRequest struct {
 
 	// TimeoutSeconds The agent's time per trial. The default is in config.yaml.
 	TimeoutSeconds *int64 `json:"timeoutSeconds,omitempty"`
+}
+
+// Sampling defines model for Sampling.
+type Sampling struct {
+	// ContextTokens The context window that the agent is told of. The default is 128,000.
+	ContextTokens   *int64 `json:"contextTokens,omitempty"`
+	MaxOutputTokens *int64 `json:"maxOutputTokens,omitempty"`
+
+	// ReasoningEffort Such as low or high.
+	ReasoningEffort *string  `json:"reasoningEffort,omitempty"`
+	Temperature     *float64 `json:"temperature,omitempty"`
+	TopP            *float64 `json:"topP,omitempty"`
+}
+
+// SelfCheck defines model for SelfCheck.
+type SelfCheck struct {
+	// Attempts The default is 3.
+	Attempts *int64 `json:"attempts,omitempty"`
+
+	// Grader Also tell the agent whether the benchmark's rule passes.
+	Grader *bool `json:"grader,omitempty"`
 }
 
 // Stage defines model for Stage.
@@ -485,7 +554,10 @@ type Trial struct {
 	Model      *string `json:"model"`
 	ModelCalls *int64  `json:"modelCalls"`
 
-	// OverheadSeconds From admission to result, less the three other times.
+	// OverBudget A budget ended the agent. Its work is still judged.
+	OverBudget bool `json:"overBudget"`
+
+	// OverheadSeconds From admission to result, less the other times.
 	OverheadSeconds *float64 `json:"overheadSeconds"`
 
 	// PairKey The task without its prompt mode.
@@ -502,22 +574,30 @@ type Trial struct {
 	Provenance Provenance `json:"provenance"`
 	Provider   *string    `json:"provider"`
 
+	// ProviderWaitSeconds Waiting for the provider's Retry-After, off the agent's clock.
+	ProviderWaitSeconds *float64 `json:"providerWaitSeconds"`
+
 	// Reason A stable code for the outcome.
 	Reason *string `json:"reason"`
 
 	// Repeat From 1.
-	Repeat               int64       `json:"repeat"`
-	RetrievalIndexKey    *string     `json:"retrievalIndexKey"`
-	RetrievalInvocations *int64      `json:"retrievalInvocations"`
-	RetrievalPreInjected *bool       `json:"retrievalPreInjected"`
-	RunID                string      `json:"runId"`
-	Setup                string      `json:"setup"`
-	SetupCompliance      *string     `json:"setupCompliance"`
-	SetupExercised       *bool       `json:"setupExercised"`
-	Stages               []Stage     `json:"stages"`
-	StartedAt            *time.Time  `json:"startedAt"`
-	Status               TrialStatus `json:"status"`
-	TaskKey              string      `json:"taskKey"`
+	Repeat               int64   `json:"repeat"`
+	RetrievalIndexKey    *string `json:"retrievalIndexKey"`
+	RetrievalInvocations *int64  `json:"retrievalInvocations"`
+	RetrievalPreInjected *bool   `json:"retrievalPreInjected"`
+	RunID                string  `json:"runId"`
+
+	// SelfCheckSeconds Running eval.sh, off the agent's clock.
+	SelfCheckSeconds *float64 `json:"selfCheckSeconds"`
+	Setup            string   `json:"setup"`
+
+	// SetupCompliance conformant, setup_not_exercised, unexpected_capability_use or setup_unavailable.
+	SetupCompliance *string     `json:"setupCompliance"`
+	SetupExercised  *bool       `json:"setupExercised"`
+	Stages          []Stage     `json:"stages"`
+	StartedAt       *time.Time  `json:"startedAt"`
+	Status          TrialStatus `json:"status"`
+	TaskKey         string      `json:"taskKey"`
 
 	// TimedOut The agent reached its time limit. Its work is still judged.
 	TimedOut         bool   `json:"timedOut"`
@@ -784,6 +864,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /api/runs/{id}/restart (the `RestartRun` operationId).
 	RestartRun(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResumeRun Go on with a run, redoing only its stopped trials and those in error
+	//
+	// Corresponds with POST /api/runs/{id}/resume (the `ResumeRun` operationId).
+	ResumeRun(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// SkipCurrentTrial Skip the trial that is under way, or else the next
 	//
@@ -1104,6 +1189,21 @@ func (c *Client) RescoreRun(ctx context.Context, id string, body RescoreRunJSONR
 // Corresponds with POST /api/runs/{id}/restart (the `RestartRun` operationId).
 func (c *Client) RestartRun(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewRestartRunRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResumeRun Go on with a run, redoing only its stopped trials and those in error
+//
+// Corresponds with POST /api/runs/{id}/resume (the `ResumeRun` operationId).
+func (c *Client) ResumeRun(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResumeRunRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -1871,6 +1971,40 @@ func NewRestartRunRequest(server string, id string) (*http.Request, error) {
 	return req, nil
 }
 
+// NewResumeRunRequest constructs an http.Request for the ResumeRun method
+func NewResumeRunRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/runs/" + pathParam0 + "/resume"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewSkipCurrentTrialRequest constructs an http.Request for the SkipCurrentTrial method
 func NewSkipCurrentTrialRequest(server string, id string) (*http.Request, error) {
 	var err error
@@ -2344,6 +2478,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/runs/{id}/restart (the `RestartRun` operationId).
 	RestartRunWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*RestartRunResponse, error)
+
+	// ResumeRunWithResponse Go on with a run, redoing only its stopped trials and those in error
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/runs/{id}/resume (the `ResumeRun` operationId).
+	ResumeRunWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*ResumeRunResponse, error)
 
 	// SkipCurrentTrialWithResponse Skip the trial that is under way, or else the next
 	//
@@ -3053,6 +3194,54 @@ func (r RestartRunResponse) ContentType() string {
 	return ""
 }
 
+type ResumeRunResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Run
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ResumeRunResponse) GetJSON200() *Run {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ResumeRunResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ResumeRunResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ResumeRunResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ResumeRunResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ResumeRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type SkipCurrentTrialResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -3664,6 +3853,19 @@ func (c *ClientWithResponses) RestartRunWithResponse(ctx context.Context, id str
 	return ParseRestartRunResponse(rsp)
 }
 
+// ResumeRunWithResponse Go on with a run, redoing only its stopped trials and those in error
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/runs/{id}/resume (the `ResumeRun` operationId).
+func (c *ClientWithResponses) ResumeRunWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*ResumeRunResponse, error) {
+	rsp, err := c.ResumeRun(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResumeRunResponse(rsp)
+}
+
 // SkipCurrentTrialWithResponse Skip the trial that is under way, or else the next
 //
 // Returns a wrapper object for the known response body format(s).
@@ -4199,6 +4401,39 @@ func ParseRestartRunResponse(rsp *http.Response) (*RestartRunResponse, error) {
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseResumeRunResponse parses an HTTP response from a ResumeRunWithResponse call
+func ParseResumeRunResponse(rsp *http.Response) (*ResumeRunResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ResumeRunResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel

@@ -30,7 +30,7 @@ type Tool struct {
 	NPM []string `json:"npm,omitempty"`
 	// Path, in place of packages, is the absolute path of a local prefix, or of
 	// one program, which then is the prefix's bin/<name>. It is copied, and the
-	// hash of its files is recorded.
+	// hash of its files is recorded. ${NAME} in it is a variable of the server's.
 	Path string `json:"path,omitempty"`
 }
 
@@ -151,6 +151,9 @@ type Metric struct {
 	Suite bool `json:"suite,omitempty"`
 	// Plans makes a suite's module answer OpPlan before OpTest.
 	Plans bool `json:"plans,omitempty"`
+	// ReadsEvents gives the module the agent's events. It can only be a capture,
+	// since a verdict rests on the patch alone.
+	ReadsEvents bool `json:"readsEvents,omitempty"`
 	// Options maps the name of each option to its description.
 	Options map[string]string `json:"options,omitempty"`
 }

@@ -35,6 +35,8 @@ type Request struct {
 	Baseline  string   `json:"baseline,omitempty"`
 	PatchFile string   `json:"patchFile,omitempty"`
 	Changes   []Change `json:"changes"`
+	// EventsFile is events.jsonl, for a metric that asks, if an agent ran.
+	EventsFile string `json:"eventsFile,omitempty"`
 	// OutputDir takes files to keep as the artifacts eval/<stage>/<name>.
 	OutputDir string `json:"outputDir,omitempty"`
 	// Plan is the module's own answer to OpPlan, less its outputs. At baseline

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -17,10 +18,12 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"assay"
+	"assay/agentrun/gateway"
 	"assay/agentrun/sandbox"
 	"assay/artifacts"
 	"assay/jobs"
 	"assay/jobs/store"
+	"assay/plugins/sdk"
 	"assay/plugins/textfile"
 )
 
@@ -62,6 +65,10 @@ type Provider struct {
 	BaseURLEnv string `json:"baseUrlEnv"`
 	// KeyEnv is empty for a provider that needs no key.
 	KeyEnv string `json:"keyEnv"`
+	// Wires defaults to chat.
+	Wires       []sdk.Wire               `json:"wires"`
+	Prices      map[string]gateway.Price `json:"prices"`
+	ReportsCost bool                     `json:"reportsCost"`
 }
 
 // Load reads the defaults, then config.yaml in the working directory, then the
@@ -125,6 +132,18 @@ func (c *Config) check() error {
 		case !variableName.MatchString(p.KeyEnv) || !variableName.MatchString(p.BaseURLEnv):
 			return fmt.Errorf("providers.%s: keyEnv and baseUrlEnv take the name of a variable; its value goes into .env", name)
 		}
+		for _, wire := range p.Wires {
+			if wire != sdk.WireChat && wire != sdk.WireResponses && wire != sdk.WireMessages {
+				return fmt.Errorf("providers.%s.wires has %q; valid: chat, responses, messages", name, wire)
+			}
+		}
+		for model, price := range p.Prices {
+			for _, dollars := range []*float64{&price.Input, &price.Output, price.CacheRead, price.CacheWrite} {
+				if dollars != nil && !(*dollars >= 0 && *dollars < 1e6) {
+					return fmt.Errorf("providers.%s.prices.%s takes dollars per million tokens, from 0 up", name, model)
+				}
+			}
+		}
 	}
 	return nil
 }
@@ -142,6 +161,9 @@ func (c *Config) ResolveProviders() jobs.Providers {
 		// People paste the whole endpoint as often as its base.
 		address := strings.TrimRight(cmp.Or(c.Env.Get(p.BaseURLEnv), p.BaseURL), "/")
 		resolved := jobs.Provider{BaseURL: strings.TrimSuffix(address, "/chat/completions"), Key: c.Env.Get(p.KeyEnv)}
+		if resolved.Wires, resolved.Prices, resolved.ReportsCost = p.Wires, p.Prices, p.ReportsCost; len(p.Wires) == 0 {
+			resolved.Wires = []sdk.Wire{sdk.WireChat}
+		}
 		var missing []string
 		if address == "" {
 			missing = append(missing, p.BaseURLEnv)
@@ -155,6 +177,21 @@ func (c *Config) ResolveProviders() jobs.Providers {
 		providers[name] = resolved
 	}
 	return providers
+}
+
+// Secrets returns the variables that an agent's manifest may name: none of
+// Assay's own, and no provider's key under any name.
+func (c *Config) Secrets() map[string]string {
+	secrets := maps.Clone(c.Env)
+	maps.DeleteFunc(secrets, func(name, value string) bool {
+		for _, p := range c.Providers {
+			if name == p.KeyEnv || value == c.Env.Get(p.KeyEnv) {
+				return true
+			}
+		}
+		return strings.HasPrefix(name, "ASSAY_")
+	})
+	return secrets
 }
 
 // TrialLimits returns the limits that a run freezes.

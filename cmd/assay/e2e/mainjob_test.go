@@ -151,6 +151,7 @@ func TestAFailedProviderIsAnErrorAndItsKeyStaysHidden(t *testing.T) {
 	out := h.assay(toy("--agent", "copilot", "--provider", "openrouter", "--model", "m", "--stages", quick)...)
 	require.Equal(t, 1, out.code)
 	trial := parse[document](t, out.stdout).Trials[0]
+	require.Contains(t, out.stderr, "the run is paused")
 	require.Equal(t, "error null null null null provider_failed", verdicts(trial))
 	require.Contains(t, trial.Message, "no such key")
 	everything := out.stdout + out.stderr + h.artifact(trial, "terminal.log") + h.artifact(trial, "events.jsonl") + fmt.Sprint(spans.spans)

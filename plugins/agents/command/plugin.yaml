@@ -4,4 +4,5 @@ description: Runs the run's command with sh -c in the workspace.
 agent:
   takesCommand: true
   model: optional
+  setups: [s1, s1_eval]
   command: [sh, -c, --, "${ASSAY_COMMAND}"]

@@ -13,6 +13,7 @@ benchmark:
       conda: [python=3.12.15, pytest=8.4.2, pip=26.2.1]
   stages:
     - {metric: git_diff, capture: true}
+    - {metric: events_metrics, capture: true}
     - {metric: file_artifact, capture: true}
     - {metric: workspace_changed}
     - {metric: pyrefactor}

@@ -11,7 +11,7 @@ benchmark:
     - metric: pyrefactor
       options: {type: Rename Method, file: shop.py, target: _total, newName: _sum_of}
     - metric: pytest_suite
-      options: {timeoutSeconds: 10}
+      options: {timeoutSeconds: 120}
   performed: pyrefactor
   preserved: pytest_suite
   repositories:

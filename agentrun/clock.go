@@ -1,0 +1,51 @@
+package agentrun
+
+import (
+	"sync"
+	"time"
+)
+
+// clock counts an agent's own time. It stands while the agent waits for the
+// platform or for a provider's Retry-After.
+type clock struct {
+	mu     sync.Mutex
+	limit  time.Duration
+	expire func()
+	spent  time.Duration
+	since  time.Time
+	timer  *time.Timer
+	// pauses counts the reasons to stand.
+	pauses int
+}
+
+// newClock returns a standing clock, and the function that starts it.
+func newClock(limit time.Duration, expire func()) (c *clock, start func()) {
+	c = &clock{limit: limit, expire: expire, pauses: 1}
+	return c, sync.OnceFunc(c.resume)
+}
+
+func (c *clock) pause() (resume func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pauses++; c.pauses == 1 {
+		c.timer.Stop()
+		c.spent += time.Since(c.since)
+	}
+	return sync.OnceFunc(c.resume)
+}
+
+func (c *clock) resume() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pauses--; c.pauses == 0 {
+		c.since, c.timer = time.Now(), time.AfterFunc(c.limit-c.spent, c.expire)
+	}
+}
+
+// stop ends the count, and returns it.
+func (c *clock) stop() time.Duration {
+	c.pause()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.spent
+}

@@ -1,0 +1,79 @@
+package agentrun
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"slices"
+	"strings"
+	"sync"
+
+	"assay/plugins/sdk"
+)
+
+// maxNotedHosts keeps an agent that tries address after address from filling the log.
+const maxNotedHosts = 200
+
+// egress is an HTTP proxy to the hosts that an agent's manifest names.
+type egress struct {
+	ctx     context.Context
+	allowed []string
+	events  *eventLog
+
+	mu    sync.Mutex
+	noted map[string]bool
+}
+
+func (e *egress) permit(host, port string) bool {
+	address := strings.ToLower(net.JoinHostPort(host, port))
+	ok := slices.ContainsFunc(e.allowed, func(entry string) bool {
+		return strings.EqualFold(entry, address) || (strings.EqualFold(entry, host) && (port == "443" || port == "80"))
+	})
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.noted[address] && (ok || len(e.noted) < maxNotedHosts) {
+		e.noted[address] = true
+		e.events.add(sdk.EventNetwork, map[string]any{"host": address[:min(len(address), 300)], "allowed": ok})
+	}
+	return ok
+}
+
+func (e *egress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	port := cmp.Or(r.URL.Port(), "80")
+	if (r.Method != http.MethodConnect && r.URL.Scheme != "http") || !e.permit(r.URL.Hostname(), port) {
+		http.Error(w, "assay: this host is not in the agent's manifest", http.StatusForbidden)
+		return
+	}
+	if r.Method != http.MethodConnect {
+		(&httputil.ReverseProxy{
+			Rewrite:   func(*httputil.ProxyRequest) {},
+			Transport: &http.Transport{DisableKeepAlives: true},
+			ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+				http.Error(w, err.Error(), http.StatusBadGateway)
+			},
+		}).ServeHTTP(w, r)
+		return
+	}
+
+	outside, err := (&net.Dialer{}).DialContext(r.Context(), "tcp", net.JoinHostPort(r.URL.Hostname(), port))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadGateway)
+		return
+	}
+	defer outside.Close()
+	inside, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer inside.Close()
+	defer context.AfterFunc(e.ctx, func() { outside.Close() })()
+	io.WriteString(inside, "HTTP/1.1 200 Connected\r\n\r\n") //nolint:errcheck // either side may hang up
+	go func() {
+		io.Copy(outside, buffered)          //nolint:errcheck // the same
+		outside.(*net.TCPConn).CloseWrite() //nolint:errcheck // the same
+	}()
+	io.Copy(inside, outside) //nolint:errcheck // the same
+}

@@ -1,0 +1,159 @@
+package agentrun
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"assay/agentrun/gateway"
+	"assay/plugins/sdk"
+)
+
+// Limits of the text that a transcript keeps: of one, of all, and of one after that.
+const (
+	maxText      = 64 << 10
+	maxAllText   = 24 << 20
+	maxTextAfter = 200
+)
+
+// transcript reads what an agent does from its traffic with the model. That is
+// the same ruler for every agent, and nothing that it prints can disturb it.
+type transcript struct {
+	signals sdk.Signals
+	events  *eventLog
+	secrets *redactor
+	// compaction and aside may be nil.
+	compaction, aside *regexp.Regexp
+	headers           map[string]*regexp.Regexp
+
+	mu    sync.Mutex
+	steps []*step
+	// awaiting has the tool calls that have no result yet, by id.
+	awaiting       map[string]*toolUse
+	kept           int
+	response       string
+	compactions    int64
+	offered        map[string]bool
+	lsp, subagents bool
+}
+
+// step is one answer of the model, and what came of it.
+type step struct {
+	time                 time.Time
+	call                 gateway.Call
+	text, reasoning      string
+	tools                []*toolUse
+	subagent, compaction bool
+}
+
+type toolUse struct {
+	gateway.ToolCall
+	result   *string
+	subagent bool
+	// offered is false for a tool that the model made up.
+	offered bool
+}
+
+func newTranscript(signals sdk.Signals, events *eventLog, secrets *redactor) *transcript {
+	// The catalog has checked the patterns.
+	compile := func(pattern string) *regexp.Regexp {
+		if pattern == "" {
+			return nil
+		}
+		return regexp.MustCompile(pattern)
+	}
+	t := &transcript{
+		signals: signals, events: events, secrets: secrets, compaction: compile(signals.Compaction), aside: compile(signals.Aside),
+		headers: map[string]*regexp.Regexp{}, awaiting: map[string]*toolUse{}, offered: map[string]bool{},
+	}
+	for name, pattern := range signals.SubagentHeaders {
+		t.headers[name] = regexp.MustCompile(pattern)
+	}
+	return t
+}
+
+func (t *transcript) add(call gateway.Call, x gateway.Exchange) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.noteResults(x.Results)
+	t.events.add(sdk.EventModelCall, call)
+	for _, name := range x.Tools {
+		t.offered[name] = true
+	}
+	matches := func(p *regexp.Regexp) bool { return p != nil && (p.MatchString(x.System) || p.MatchString(x.LastUser)) }
+	s := &step{time: time.Now().UTC(), call: call, compaction: matches(t.compaction)}
+	for name, pattern := range t.headers {
+		s.subagent = s.subagent || slices.ContainsFunc(x.Header.Values(name), pattern.MatchString)
+	}
+	t.subagents = t.subagents || s.subagent
+	if matches(t.aside) || call.Error != "" || (call.Abandoned && x.Text == "" && len(x.ToolCalls) == 0) {
+		return
+	}
+
+	s.text, s.reasoning = t.keep(x.Text), t.keep(x.Reasoning)
+	t.steps = append(t.steps, s)
+	if s.compaction {
+		t.compactions++
+		t.events.add(sdk.EventCompaction, map[string]any{"text": s.text, "subagent": s.subagent})
+		return
+	}
+	if s.text != "" || s.reasoning != "" {
+		t.events.add(sdk.EventMessage, map[string]any{"text": s.text, "reasoning": s.reasoning, "subagent": s.subagent})
+	}
+	if !s.subagent && strings.TrimSpace(x.Text) != "" {
+		t.response = x.Text
+	}
+	for _, c := range x.ToolCalls {
+		c.Arguments = t.keep(c.Arguments)
+		use := &toolUse{ToolCall: c, subagent: s.subagent, offered: slices.Contains(x.Tools, c.Name)}
+		s.tools, t.awaiting[c.ID] = append(s.tools, use), use
+		t.events.add(sdk.EventToolCall, map[string]any{"id": c.ID, "name": c.Name, "arguments": c.Arguments, "subagent": s.subagent})
+		if use.offered && slices.Contains(t.signals.SubagentTools, c.Name) {
+			// A call can fail before a sub-agent runs, so a header is the better witness.
+			t.subagents = t.subagents || len(t.headers) == 0
+			t.events.add(sdk.EventSubagent, map[string]any{"id": c.ID})
+		}
+	}
+}
+
+// noteResults goes by the last result of each id, since some servers use an id again.
+func (t *transcript) noteResults(results []gateway.ToolResult) {
+	last := map[string]int{}
+	for i, r := range results {
+		last[r.CallID] = i
+	}
+	for i, r := range results {
+		if use := t.awaiting[r.CallID]; use != nil && last[r.CallID] == i {
+			delete(t.awaiting, r.CallID)
+			use.result = new(t.keep(r.Content))
+			t.lsp = t.lsp || (use.offered && slices.Contains(t.signals.LSPTools, use.Name))
+			t.events.add(sdk.EventToolResult, map[string]any{"id": r.CallID, "content": *use.result, "subagent": use.subagent})
+		}
+	}
+}
+
+func (t *transcript) keep(text string) string {
+	limit := maxText
+	if t.kept > maxAllText {
+		limit = maxTextAfter
+	}
+	if text = t.secrets.Replace(text); len(text) > limit {
+		text = fmt.Sprintf("%s\n[assay: %d bytes cut here]", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)
+	}
+	t.kept += len(text)
+	return strings.Clone(text)
+}
+
+// evidence says what the traffic shows of sub-agents and of the language server.
+func (t *transcript) evidence() map[string]capability {
+	withheld := func(tools []string) bool {
+		return len(tools) > 0 && len(t.steps) > 0 && !slices.ContainsFunc(tools, func(name string) bool { return t.offered[name] })
+	}
+	return map[string]capability{
+		sdk.SetupLSP:       {used: t.lsp, withheld: withheld(t.signals.LSPTools)},
+		sdk.SetupSubagents: {used: t.subagents, withheld: withheld(t.signals.SubagentTools)},
+	}
+}

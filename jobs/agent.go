@@ -1,0 +1,164 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"time"
+
+	"assay/agentrun"
+	"assay/agentrun/gateway"
+	"assay/agentrun/sandbox"
+	"assay/artifacts/result"
+	"assay/evalstages"
+	"assay/jobs/store"
+	"assay/plugins/sdk"
+)
+
+// agent is the phase in which the agent works.
+func (j *job) agent(ctx context.Context) error {
+	start := time.Now()
+	var spec agentrun.Spec
+	agent, ready, err := j.plugin(ctx, sdk.KindAgent, j.record.Agent)
+	if err == nil {
+		spec, err = j.agentSpec(ctx, ready, *agent.Agent)
+	}
+	if j.countSetUp(start); err != nil {
+		return j.setupFailure(failure{result.ReasonProvisionFailed, err})
+	}
+	j.progress(ctx)("the agent is working")
+	var stopRelay func()
+	spec.OnEvent, stopRelay = j.relayEvents(ctx)
+	out, err := agentrun.Run(ctx, j.Library.Runtime, spec)
+	stopRelay()
+	j.recordAgent(spec, out)
+
+	switch {
+	case err != nil:
+		return j.setupFailure(err)
+	case out.Interrupted:
+		return context.Cause(ctx)
+	case out.Failure != "":
+		return failure{result.ReasonProviderFailed, fmt.Errorf("the provider %s failed: %s", spec.Gateway.Provider, out.Failure)}
+	// Starting a shipped agent is our job, and such a trial says nothing about the model.
+	case agent.Shipped && spec.Agent.Model == sdk.NeedRequired && *out.Usage.ModelCalls == 0 && !out.TimedOut:
+		return failure{result.ReasonAgentNotStarted, fmt.Errorf("%s exited with code %d before its first call of the model; see %s", agent.ID, out.ExitCode, result.TerminalFile)}
+	case out.TooLarge != "":
+		j.record.Judgement = evalstages.Reject(j.record.Stages, result.ReasonPatchTooLarge, "The change cannot be judged: "+out.TooLarge+".")
+		markEnded(j.record, result.Judged)
+	}
+	return nil
+}
+
+func (j *job) setupFailure(err error) error {
+	if !errors.Is(err, agentrun.ErrSetupUnavailable) {
+		return err
+	}
+	j.record.Setup = result.Setup{SetupCompliance: new(result.SetupUnavailable), SetupExercised: new(false)}
+	return failure{result.ReasonSetupUnavailable, err}
+}
+
+func (j *job) recordAgent(spec agentrun.Spec, out agentrun.Outcome) {
+	if !out.Ran {
+		return
+	}
+	r, p := j.record, &j.record.Provenance
+	r.Usage, r.Setup, r.EvalAttempts = out.Usage, out.Setup, out.SelfChecks
+	r.AgentSeconds, r.AgentExitCode, r.TimedOut, r.OverBudget = result.Seconds(out.Duration), &out.ExitCode, out.TimedOut, out.OverBudget
+	p.Secrets, p.Hosts = spec.Agent.Secrets, spec.Agent.Hosts
+	if spec.SelfCheck != nil {
+		r.SelfCheckSeconds = result.Seconds(out.SelfCheckTime)
+	}
+	if spec.Gateway != nil {
+		r.ProviderWaitSeconds, p.ServedModels, p.Translated = result.Seconds(out.Waited), out.ServedModels, &out.Translated
+	}
+	j.spent = spendOf(out.Usage)
+}
+
+func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Agent) (agentrun.Spec, error) {
+	settings, task := j.run.Settings, j.trial.Task
+	req := settings.Request
+	spec := agentrun.Spec{
+		Plugin: plugin, Agent: agent, Command: req.Command, Setup: req.Setup,
+		SessionID: j.trial.ID, TaskKey: task.Task.Key, Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir,
+		Timeout: time.Duration(*req.TimeoutSeconds) * time.Second, MaxTerminalBytes: settings.Limits.TerminalBytes, MaxPatchBytes: settings.Limits.PatchBytes,
+	}
+	repo, snapshot, err := j.snapshot(ctx)
+	if err != nil {
+		return spec, err
+	}
+	spec.Snapshot = snapshot
+	if !agent.NoEnvironment {
+		if spec.Environment, err = j.environment(ctx); err != nil {
+			return spec, err
+		}
+	}
+	if agent.SeesSolution {
+		if spec.Solution, err = fs.ReadFile(repo.Benchmark.Files, path.Clean(task.Task.Solution)); err != nil {
+			return spec, err
+		}
+	}
+	if spec.Secrets, err = j.secrets(agent); err != nil {
+		return spec, err
+	}
+	if req.Provider != "" {
+		if spec.Gateway, err = j.gateway(); err != nil {
+			return spec, err
+		}
+	}
+	switch req.Setup {
+	case sdk.SetupLSP:
+		spec.LanguageServer, err = j.languageServer(ctx, snapshot)
+	case sdk.SetupSelfCheck:
+		spec.SelfCheck, err = j.selfCheck(ctx)
+	}
+	return spec, err
+}
+
+func (j *job) gateway() (*gateway.Options, error) {
+	settings := j.run.Settings
+	req := settings.Request
+	provider, err := j.Providers.Get(req.Provider)
+	if err != nil {
+		return nil, err
+	}
+	if provider.PublicURL() != settings.ProviderURL {
+		return nil, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now", req.Provider, settings.ProviderURL, provider.PublicURL())
+	}
+	opts := &gateway.Options{Upstream: provider.Upstream(req.Provider), Budget: trialBudget(j.run)}
+	opts.Model, opts.Wires, opts.Price = req.Model, settings.ProviderWires, settings.Price
+	if req.Sampling != nil {
+		opts.Sampling = *req.Sampling
+	}
+	return opts, nil
+}
+
+// relayEvents passes an agent's events to whoever follows the run, without
+// ever making the agent wait. events.jsonl has them whole.
+func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop func()) {
+	const most = 5000
+	queue, done := make(chan agentrun.Event, most), make(chan struct{})
+	go func() {
+		defer close(done)
+		relayed := 0
+		for e := range queue {
+			batch := []store.Event{{Type: store.EventAgent, Kind: e.Type, Message: e.Summary()}}
+			for len(queue) > 0 {
+				e = <-queue
+				batch = append(batch, store.Event{Type: store.EventAgent, Kind: e.Type, Message: e.Summary()})
+			}
+			if relayed += len(batch); relayed <= most {
+				j.report(ctx, batch...)
+			}
+		}
+	}()
+	send = func(e agentrun.Event) {
+		select {
+		case queue <- e:
+		default:
+		}
+	}
+	return send, func() { close(queue); <-done }
+}

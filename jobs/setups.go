@@ -1,0 +1,108 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"assay/agentrun"
+	"assay/agentrun/workspace"
+	"assay/artifacts/result"
+	"assay/evalstages"
+	"assay/jobs/store"
+	"assay/plugins"
+	"assay/plugins/sdk"
+)
+
+const (
+	defaultSelfChecks = 3
+	reportLogBytes    = 6000
+)
+
+// languageServer picks the one that serves most of the repository's files. Of
+// two alike, a drop-in wins.
+func (j *job) languageServer(ctx context.Context, snapshot *workspace.Snapshot) (*agentrun.LanguageServer, error) {
+	files := snapshot.Extensions()
+	var best *plugins.Plugin
+	most := 0
+	for _, p := range j.Library.Catalog.All() {
+		if p.Err != nil || p.LSP == nil {
+			continue
+		}
+		served := 0
+		for extension := range p.LSP.Languages {
+			served += files[extension]
+		}
+		if served > most || (served == most && best != nil && best.Shipped && !p.Shipped) {
+			best, most = p, served
+		}
+	}
+	if best == nil {
+		return nil, fmt.Errorf("%w: no language server in the catalog serves this repository's files", agentrun.ErrSetupUnavailable)
+	}
+	_, ready, err := j.plugin(ctx, sdk.KindLSP, best.ID)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", agentrun.ErrSetupUnavailable, err)
+	}
+	return &agentrun.LanguageServer{Plugin: ready, LSP: *best.LSP}, nil
+}
+
+// selfCheckStages are the gates that eval.sh runs, whatever stages the run has.
+func selfCheckStages(b *sdk.Benchmark, opts store.SelfCheck) ([]sdk.Stage, error) {
+	stages := slices.DeleteFunc(slices.Clone(b.Stages), func(s sdk.Stage) bool {
+		return s.Capture || (!opts.Grader && !evalstages.Uses(b.Preserved, s.Metric))
+	})
+	if len(stages) == 0 {
+		return nil, refusef("setup", "the benchmark has no check of behaviour for %s to run", sdk.SetupSelfCheck)
+	}
+	return stages, nil
+}
+
+func (j *job) selfCheck(ctx context.Context) (*agentrun.SelfCheck, error) {
+	settings := j.run.Settings
+	task, err := j.task(ctx, settings.SelfCheckStages)
+	if err != nil {
+		return nil, err
+	}
+	opts := *settings.Request.SelfCheck
+	return &agentrun.SelfCheck{Attempts: *opts.Attempts, Judge: func(ctx context.Context, patch, dir string) (string, bool, error) {
+		evaluator := j.evaluator(ctx)
+		evaluator.Progress = func(string) {} // the record is not this goroutine's to read
+		judgement, err := evaluator.Evaluate(ctx, task, evalstages.Attempt{Patch: patch}, dir, func([]result.Stage) {})
+		if err != nil {
+			return "", false, err
+		}
+		report, passed := selfCheckReport(judgement, task.Rules, opts.Grader, dir)
+		return report, passed, nil
+	}}, nil
+}
+
+// selfCheckReport has the details of the project's own checks. Of the grader it
+// has one word, since even a message could quote a hidden test.
+func selfCheckReport(j result.Judgement, rules evalstages.Rules, grader bool, dir string) (string, bool) {
+	var report strings.Builder
+	for _, stage := range j.Stages {
+		if !evalstages.Uses(rules.Preserved, stage.ID) {
+			continue
+		}
+		fmt.Fprintf(&report, "Build and tests: %s. %s\n", stage.Status, stage.Message)
+		if stage.Status == result.StageFailed {
+			log, _ := os.ReadFile(filepath.Join(dir, "eval", stage.ID+".log")) // the message stands without it
+			first, _, _ := strings.Cut(string(log), evalstages.RerunMark)
+			fmt.Fprintf(&report, "%s\n", strings.ToValidUTF8(first[max(0, len(first)-reportLogBytes):], ""))
+		}
+	}
+	passed := j.Preserved == nil || *j.Preserved
+	if grader {
+		word := "failed"
+		if j.Passed != nil && *j.Passed {
+			word = "passed"
+		}
+		passed = passed && word == "passed"
+		fmt.Fprintf(&report, "Grader: %s.\n", word)
+	}
+	return report.String(), passed
+}

@@ -1,0 +1,5 @@
+apiVersion: 1
+version: "1"
+description: Counts what the agent did, from its events. It always passes.
+metric:
+  readsEvents: true
