@@ -102,7 +102,7 @@ func (f *flight) prepare() (err error) {
 	return err
 }
 
-// adapt reports whether the provider refused an optional field, which the request now lacks.
+// adapt reports whether the provider refused something that the request can do without, and now lacks.
 func (f *flight) adapt() bool {
 	before := f.body
 	return f.Translated && f.translator.Learn(before, f.last.err) && f.prepare() == nil && !bytes.Equal(before, f.body)

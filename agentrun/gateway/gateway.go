@@ -106,8 +106,6 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case g.ctx.Err() != nil:
 		refuse(w, format, http.StatusGone, "the trial is over")
-	case r.Method == http.MethodHead:
-		// Claude Code opens its connection early, and without a token.
 	case !g.authorized(r):
 		refuse(w, format, http.StatusUnauthorized, "send the value of ASSAY_GATEWAY_KEY as the bearer token, or as x-api-key")
 	case !isCall:

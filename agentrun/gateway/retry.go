@@ -29,7 +29,7 @@ var (
 	badAccess = regexp.MustCompile(`(?i)insufficient_quota|credit balance|invalid.api.key|api key not valid|incorrect api key|model_not_(found|available)|model_decommissioned` +
 		`|(invalid|unknown|no such) model\b|not a valid model|model not exist|model (\S+ )?(not found|does not exist)`)
 	// badPart is a 404 for something in the request, rather than for the model or the address.
-	badPart = regexp.MustCompile(`(?i)support image|(item|response) with id`)
+	badPart = regexp.MustCompile(`(?i)(item|response) with id`)
 )
 
 func (t try) fault() fault {
@@ -46,7 +46,7 @@ func (t try) fault() fault {
 	case t.err.Overflow(), badOutput.MatchString(words):
 		return agentsFault
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity,
-		status == http.StatusNotFound && badPart.MatchString(words):
+		status == http.StatusNotFound && badPart.MatchString(words), t.err.RefusesImages():
 		return rejected
 	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests, status >= 498:
 		return passing
@@ -75,7 +75,7 @@ func (f *flight) run(ctx context.Context) {
 		if t.err == nil || f.streaming || f.Retries == maxRetries {
 			return
 		}
-		if t.fault() == rejected && f.adapt() {
+		if (t.fault() == rejected || t.fault() == agentsFault) && f.adapt() {
 			continue
 		}
 		wait, named := retryAfter(t.header, time.Now())

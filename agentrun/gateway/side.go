@@ -25,7 +25,7 @@ func (g *Gateway) serveSide(w http.ResponseWriter, r *http.Request, format sdk.W
 		if !ok {
 			return
 		}
-		// An estimate, for the agent's own planning. Refused, Claude Code would count with a paid call.
+		// An estimate, for the agent's own planning.
 		const bytesPerToken = 4
 		answer = object{"input_tokens": len(body)/bytesPerToken + 1}
 	default:

@@ -37,8 +37,10 @@ func (d *draft) readChat(event map[string]node) {
 		m := firstSet(choice["delta"], choice["message"]).fields()
 		// vLLM has sent the same text under both names.
 		for _, name := range []string{"reasoning_content", "reasoning"} {
+			if m[name].is('"') {
+				d.reasoningField = cmp.Or(d.reasoningField, name)
+			}
 			if text := m[name].str(); text != "" {
-				d.reasoningField = name
 				d.reasoning.WriteString(text)
 				break
 			}
@@ -96,7 +98,7 @@ func (d *draft) readChatCall(piece map[string]node) {
 		}
 	}
 	// Some servers give every call the index 0, or none, so a name can open a new one.
-	if call == nil || name != "" && call.name.name != "" && (id != "" && id != call.id || id == "" && call.whole()) {
+	if call == nil || name != "" && call.name.name != "" && (id != "" && id != call.id || call.whole() && (id == "" || name != call.name.name)) {
 		call = &draftCall{index: index}
 		d.calls = append(d.calls, call)
 	}

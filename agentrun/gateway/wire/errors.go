@@ -27,12 +27,17 @@ const overflowCode = "context_length_exceeded"
 
 var overflow = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|maximum (context|prompt|model) length|prompt (is )?too long|input is too long` +
 	`|exceed\w* (the )?(model's |available |max\w* )*context|context (window|length|size|limit) (\w+ ){0,3}exceed|longer than the (model's )?context` +
-	`|reduce the length of the messages|max_new_tokens. must be <=|input token count .* exceeds`)
+	`|reduce the length of the messages|max_new_tokens. must (be <=|not exceed)|input token count .* exceeds`)
 
 // Overflow reports whether the request did not fit the model's context.
 func (e *Error) Overflow() bool {
 	return e.Status != http.StatusTooManyRequests && overflow.MatchString(e.Code+" "+e.Message)
 }
+
+var noImages = regexp.MustCompile(`(?i)support (image|vision|multimodal)|image (input )?is not supported|not a multimodal model|unknown variant .image_url|image_url is only supported`)
+
+// RefusesImages reports whether the model takes only text. Servers say so with 400, 404 or 500.
+func (e *Error) RefusesImages() bool { return noImages.MatchString(e.Message) }
 
 // ReadError reads the body of a reply whose status is not 200.
 func ReadError(status int, body []byte) *Error {

@@ -3,10 +3,10 @@ package wire
 import (
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"assay/plugins/sdk"
@@ -21,7 +21,8 @@ type Translator struct {
 	// extras has an entry for every call id given to the agent.
 	extras map[string]extra
 	// refused are the optional fields that the provider would not take.
-	refused []string
+	refused  []string
+	textOnly bool
 }
 
 // extra holds signatures over a model's reasoning, without which it refuses to go on.
@@ -35,22 +36,32 @@ var optional = map[string]*regexp.Regexp{
 	"reasoning_effort":    regexp.MustCompile(`(?i)reasoning.effort|support thinking|think value|reasoning value`),
 	"response_format":     regexp.MustCompile(`(?i)response.format|json_schema`),
 	"parallel_tool_calls": regexp.MustCompile(`(?i)parallel.tool.calls`),
+	"tool_choice":         regexp.MustCompile(`tool_choice`),
+	// Claude Code asks any model for 32,000 tokens. Without a limit the server picks what fits.
+	"max_tokens":            regexp.MustCompile(`max_(new_)?tokens`),
+	"max_completion_tokens": regexp.MustCompile(`max_(completion_)?tokens`),
 }
 
-// Learn reports whether the provider refused an optional field of the translated
-// body. If so, the agent's value for that field is left out from now on.
+// Learn reports whether the provider refused a translated body for something that
+// can be changed from now on: an optional field, images, or missing reasoning.
 func (t *Translator) Learn(body []byte, refusal *Error) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	learned := false
+	if refusal.RefusesImages() {
+		t.textOnly, learned = true, true
+	}
+	if strings.Contains(refusal.Message, "must be passed back") {
+		t.reasoningField, learned = "reasoning_content", true
+	}
 	for name, named := range optional {
 		if named.MatchString(refusal.Message) && node(body).get(name).set() {
-			if !slices.Contains(t.refused, name) {
+			if learned = true; !slices.Contains(t.refused, name) {
 				t.refused = append(t.refused, name)
 			}
-			return true
 		}
 	}
-	return false
+	return learned
 }
 
 // Translate returns the request in Chat Completions, pinned and without provider-side tools.
@@ -70,6 +81,9 @@ func (t *Translator) Translate(r *Request, pins Pins) ([]byte, error) {
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.textOnly && c.hideImages() {
+		r.drop("images")
+	}
 	body := object{"messages": t.messages(c.turns, r.names)}
 	if r.Stream {
 		body["stream"], body["stream_options"] = true, object{"include_usage": true}
@@ -95,6 +109,17 @@ func (t *Translator) Translate(r *Request, pins Pins) ([]byte, error) {
 	}
 	pins.apply(sdk.WireChat, body)
 	return encode(body), nil
+}
+
+func (c *conversation) hideImages() (found bool) {
+	for _, t := range c.turns {
+		for i, p := range t.parts {
+			if p.image != "" {
+				t.parts[i], found = part{text: "[an image, which this model cannot see]"}, true
+			}
+		}
+	}
+	return found
 }
 
 func translatable(format sdk.Wire, tool node) bool {
@@ -203,8 +228,8 @@ func (t turn) content() any {
 
 func (t *Translator) assistantMessage(said turn, names *toolNames) object {
 	message := object{"role": roleAssistant, "content": said.text()}
-	// DeepSeek wants the field beside every tool call, even if it is empty.
-	if t.reasoningField != "" && said.reasoning != "" || t.reasoningField == "reasoning_content" && len(said.calls) > 0 {
+	// DeepSeek wants its field in every past answer, even if it is empty.
+	if t.reasoningField != "" && said.reasoning != "" || t.reasoningField == "reasoning_content" {
 		message[t.reasoningField] = said.reasoning
 	}
 	var calls []object
@@ -252,47 +277,4 @@ func (t *Translator) remember(d *draft) {
 	for _, call := range d.calls {
 		t.extras[call.id] = extra{details: d.details, content: call.extra}
 	}
-}
-
-// toolNames maps between an agent's tools and names that Chat Completions allows.
-type toolNames struct {
-	flats map[toolName]string
-	tools map[string]tool
-}
-
-var notInNames = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
-
-func nameTools(tools []tool) *toolNames {
-	n := &toolNames{flats: map[toolName]string{}, tools: map[string]tool{}}
-	for _, t := range tools {
-		n.tools[n.flat(t.name)] = t
-	}
-	return n
-}
-
-func (n *toolNames) flat(name toolName) string {
-	if flat, ok := n.flats[name]; ok {
-		return flat
-	}
-	const longest = 64
-	flat := name.name
-	if name.namespace != "" {
-		flat = name.namespace + "__" + flat
-	}
-	flat = notInNames.ReplaceAllString(flat, "_")
-	if _, taken := n.tools[flat]; taken || flat == "" || len(flat) > longest {
-		// The end of a long name says what the tool does.
-		sum := sha256.Sum256([]byte(name.namespace + "\x00" + name.name))
-		flat = fmt.Sprintf("%s_%x", flat[max(0, len(flat)-longest+9):], sum[:4])
-	}
-	n.flats[name] = flat
-	return flat
-}
-
-// tool leaves a name that the model made up as it is, for the agent to refuse.
-func (n *toolNames) tool(flat string) tool {
-	if t, ok := n.tools[flat]; ok {
-		return t
-	}
-	return tool{name: toolName{name: flat}}
 }
