@@ -97,8 +97,8 @@ func (a *attempt) command(ctx context.Context, box *sandbox.Box, gw *gateway.Gat
 	delete(c.Env, sdk.VarPrompt)
 	delete(c.Env, sdk.VarCommand)
 	c.Env["TERM"] = "xterm-256color"
-	// On a terminal, git diff would wait for a key that nobody presses.
-	c.Env["PAGER"] = "cat"
+	// On a terminal, a pager or an editor would wait for a key that nobody presses.
+	c.Env["PAGER"], c.Env["EDITOR"] = "cat", "true"
 	maps.Copy(c.Env, a.Secrets)
 	if len(a.Agent.Hosts) > 0 {
 		if err := a.connectHosts(ctx, box, c.Env); err != nil {

@@ -65,12 +65,6 @@ type ProviderList struct {
 	Items []Provider `json:"items" nullable:"false"`
 }
 
-// ProvisionRequest says what to provision.
-type ProvisionRequest struct {
-	Tasks []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
-	From  string   `json:"from,omitempty" doc:"An absolute path on the server to read instead of downloading: a clone, a folder or an archive."`
-}
-
 // ProvisionEvent is a line of progress or, last, the outcome.
 type ProvisionEvent struct {
 	Type    string         `json:"type" doc:"progress, and then done or error."`
@@ -164,10 +158,10 @@ func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _
 
 func (s *server) provision(ctx context.Context, in *struct {
 	ByID
-	Body *ProvisionRequest
+	Body *library.ProvisionRequest
 },
 ) (*huma.StreamResponse, error) {
-	req := cmp.Or(in.Body, &ProvisionRequest{})
+	req := cmp.Or(in.Body, &library.ProvisionRequest{})
 	benchmark, err := s.benchmark(in.ID)
 	if err != nil {
 		return nil, err
@@ -180,7 +174,7 @@ func (s *server) provision(ctx context.Context, in *struct {
 			out.send(0, e)
 			out.flush() //nolint:errcheck // a client that has gone cancels the context
 		}
-		data, err := s.Library.Provision(ctx, benchmark, req.Tasks, req.From, func(text string) { send(ProvisionEvent{Type: "progress", Message: text}) })
+		data, err := s.Library.Provision(ctx, benchmark, *req, func(text string) { send(ProvisionEvent{Type: "progress", Message: text}) })
 		if err != nil {
 			send(ProvisionEvent{Type: "error", Message: err.Error()})
 			return

@@ -69,7 +69,7 @@ func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string) erro
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
-			return errors.Join(&StageError{stage.ID, err}, keep(filepath.Join(outDir, "eval"), stage.ID+".log", []byte(log.String()+b.Log)))
+			return errors.Join(blame(stage, err), keep(filepath.Join(outDir, "eval"), stage.ID+".log", []byte(log.String()+b.Log)))
 		}
 	}
 	return nil
@@ -175,7 +175,7 @@ func (s *session) measureSuite(ctx context.Context, stage Stage, plan sdk.Plan, 
 			return err
 		}
 		if !suite.Built || !suite.Complete {
-			return fmt.Errorf("the untouched repository does not build or run its tests: %s", suite.Message)
+			return fmt.Errorf("%w: %s", errUntouched, suite.Message)
 		}
 		b.Selected = suite.Selected
 		for id, before := range b.Tests {

@@ -69,6 +69,18 @@ type StageError struct {
 func (e *StageError) Error() string { return fmt.Sprintf("stage %s: %v", e.ID, e.Err) }
 func (e *StageError) Unwrap() error { return e.Err }
 
+// errUntouched marks a suite that does not work without any patch.
+var errUntouched = errors.New("the untouched repository does not build or run its tests")
+
+// blame makes a [StageError] of a failure that says something about the task.
+// Any other is the platform's, such as a database that is down.
+func blame(stage Stage, err error) error {
+	if _, own := errors.AsType[*sandbox.ModuleError](err); own || errors.Is(err, errUntouched) {
+		return &StageError{stage.ID, err}
+	}
+	return fmt.Errorf("stage %s: %w", stage.ID, err)
+}
+
 // Attempt is the files that an agent left.
 type Attempt struct {
 	Patch string
@@ -104,7 +116,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, task Task, attempt Attempt, ou
 		}
 		j.Stages[i] = finding.Stage
 		if stage.Gate && err != nil && broken == nil {
-			broken = &StageError{stage.ID, err}
+			broken = blame(stage, err)
 		}
 		if stage.Gate && finding.evidence.Stronger(evidence) {
 			evidence = finding.evidence

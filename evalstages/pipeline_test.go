@@ -141,6 +141,8 @@ func TestWhatCountsAsARegression(t *testing.T) {
 		"it is missing":                    {"p", "-", "regressed"},
 		"it is skipped":                    {"p", "s", "regressed"},
 		"it fails only after another test": {"p", "o", "regressed"},
+		"the patch makes it come and go":   {"p", "fpfppf", "regressed"},
+		"it comes and goes on both trees":  {"ppppf", "fpfppf", "flaky"},
 		"it failed before":                 {"f", "f", "failingAtBaseline"},
 		"it fails every second time":       {"pfpfpfpf", "f", "flaky"},
 		"it failed once":                   {"p", "fp", "flaky"},
@@ -203,9 +205,21 @@ func TestABaselineThatCannotRunIsAnError(t *testing.T) {
 	})
 	t.Run("when a regression is checked", func(t *testing.T) {
 		j, err := suiteRig(t, script{BreaksAt: 3, Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "f"}}).evaluate(edit)
-		require.ErrorContains(t, err, "no longer runs its tests")
+		require.ErrorContains(t, err, "run its tests any more")
 		require.Nil(t, j.Preserved)
 	})
+}
+
+type downCache struct{ memory }
+
+func (downCache) Baseline(context.Context, string) ([]byte, error) { return nil, io.ErrClosedPipe }
+
+func TestADatabaseThatIsDownIsNotTheTasksFault(t *testing.T) {
+	r := suiteRig(t, script{})
+	r.Cache = downCache{}
+	err := r.Baseline(t.Context(), r.task, r.out)
+	require.ErrorIs(t, err, io.ErrClosedPipe)
+	require.NotErrorAs(t, err, new(*evalstages.StageError))
 }
 
 func (r *rig) addShell(id string, gate bool, metric sdk.Metric, script string) {

@@ -15,12 +15,19 @@ import (
 	"assay/plugins/sdk"
 )
 
-const (
-	// confirmRounds is how often a suspect must fail again with the patch, and
-	// pass again without it.
-	confirmRounds = 2
-	maxNamed      = 100
-)
+const maxNamed = 100
+
+// rerun is one way of running suspects again.
+type rerun struct {
+	name  string
+	alone bool
+	// A suspect that fails in each of the first sure runs needs no more. One that
+	// comes and goes gets most runs, and must fail in two of them.
+	sure, most int
+}
+
+// Alone is quick. With the others is for a test that a patch breaks through an earlier one.
+var reruns = []rerun{{"the suspect tests alone", true, 3, 6}, {"all the tests", false, 2, 2}}
 
 // RerunMark ends the first run in a suite's log.
 const RerunMark = "\n[assay: again: "
@@ -98,20 +105,21 @@ type comparison struct {
 }
 
 // confirm runs the apparent regressions again on both trees, each time in a
-// fresh sandbox. They run alone first, which is quick; if that confirms none,
-// with the whole suite, since a patch can break a test through an earlier one.
+// fresh sandbox.
 func (c *comparison) confirm(ctx context.Context) error {
 	suspects := filter(c.expected, c.first, false)
 	if len(suspects) == 0 || !c.first.Built {
 		return nil
 	}
-	scopes := [][]string{suspects, nil}
-	if len(suspects) == len(c.expected) || !c.first.Complete {
-		scopes = scopes[1:]
-	}
-	for _, only := range scopes {
-		var err error
-		if c.regressed, err = c.rerun(ctx, suspects, only); err != nil {
+	for _, r := range reruns {
+		if r.alone && !c.first.Complete {
+			continue
+		}
+		failing, runs, err := c.failWithPatch(ctx, r, suspects)
+		if err == nil {
+			c.regressed, err = c.passWithout(ctx, r, failing, runs)
+		}
+		if err != nil {
 			return err
 		} else if len(c.regressed) > 0 {
 			break
@@ -124,38 +132,50 @@ func (c *comparison) confirm(ctx context.Context) error {
 	return nil
 }
 
-func (c *comparison) rerun(ctx context.Context, suspects, only []string) ([]string, error) {
-	scope := "all the tests"
-	if only != nil {
-		scope = "the suspect tests alone"
+func (r rerun) only(ids []string) []string {
+	if r.alone {
+		return ids
 	}
-	for range confirmRounds {
-		fmt.Fprintf(c.log, "%s%s, with the patch]\n", RerunMark, scope)
-		patched, err := c.runSuite(ctx, c.stage, c.scope, only, "", c.log)
+	return nil
+}
+
+// failWithPatch returns the suspects that fail again, and how many runs that took.
+func (c *comparison) failWithPatch(ctx context.Context, r rerun, suspects []string) (failing []string, runs int, err error) {
+	failures := map[string]int{}
+	for decided := false; !decided && runs < r.most; {
+		fmt.Fprintf(c.log, "%s%s, with the patch]\n", RerunMark, r.name)
+		suite, err := c.runSuite(ctx, c.stage, c.scope, r.only(suspects), "", c.log)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		if suspects = filter(suspects, patched, false); len(suspects) == 0 {
-			break
-		}
-		fmt.Fprintf(c.log, "%s%s, without the patch]\n", RerunMark, scope)
-		var untouched sdk.Suite
-		if err := c.onBaseline(ctx, func(base *session) (err error) {
-			untouched, err = base.runSuite(ctx, c.stage, c.scope, only, "", c.log)
-			return err
-		}); err != nil {
-			return nil, err
-		}
-		// A machine that can no longer run the tests must not clear the patch.
-		if only == nil && (!untouched.Built || !untouched.Complete) {
-			return nil, fmt.Errorf("the untouched repository no longer runs its tests: %s", untouched.Message)
-		}
-		// A hang costs its whole time limit, and is not a matter of chance.
-		if suspects = filter(suspects, untouched, true); len(suspects) == 0 || patched.TimedOut {
-			break
+		runs++
+		for _, id := range filter(suspects, suite, false) {
+			failures[id]++
+			// A second hang costs its whole time limit again, and is not a matter of chance.
+			decided = decided || (failures[id] == runs && (runs >= r.sure || suite.TimedOut))
 		}
 	}
-	return suspects, nil
+	return slices.DeleteFunc(slices.Clone(suspects), func(id string) bool { return failures[id] < min(2, runs) }), runs, nil
+}
+
+// passWithout returns the tests that pass in as many runs of the untouched tree.
+func (c *comparison) passWithout(ctx context.Context, r rerun, ids []string, runs int) ([]string, error) {
+	err := c.onBaseline(ctx, func(base *session) error {
+		for ; runs > 0 && len(ids) > 0; runs-- {
+			fmt.Fprintf(c.log, "%s%s, without the patch]\n", RerunMark, r.name)
+			suite, err := base.runSuite(ctx, c.stage, c.scope, r.only(ids), "", c.log)
+			if err != nil {
+				return err
+			}
+			// A machine that can no longer run the tests must not clear the patch.
+			if !r.alone && (!suite.Built || !suite.Complete) {
+				return fmt.Errorf("%w any more: %s", errUntouched, suite.Message)
+			}
+			ids = filter(ids, suite, true)
+		}
+		return nil
+	})
+	return ids, err
 }
 
 func (c *comparison) finding() finding {

@@ -42,8 +42,9 @@ func (j *job) agent(ctx context.Context) error {
 		return context.Cause(ctx)
 	case out.Failure != "":
 		return failure{result.ReasonProviderFailed, fmt.Errorf("the provider %s failed: %s", spec.Gateway.Provider, out.Failure)}
-	// Starting a shipped agent is our job, and such a trial says nothing about the model.
-	case agent.Shipped && spec.Agent.Model == sdk.NeedRequired && *out.Usage.ModelCalls == 0 && !out.TimedOut:
+	// Starting a shipped agent is our job, and 126 and 127 are a shell's word
+	// for a program that is not there. Neither says anything about the model.
+	case (agent.Shipped || out.ExitCode == 126 || out.ExitCode == 127) && spec.Agent.Model == sdk.NeedRequired && *out.Usage.ModelCalls == 0 && !out.TimedOut:
 		return failure{result.ReasonAgentNotStarted, fmt.Errorf("%s exited with code %d before its first call of the model; see %s", agent.ID, out.ExitCode, result.TerminalFile)}
 	case out.TooLarge != "":
 		j.record.Judgement = evalstages.Reject(j.record.Stages, result.ReasonPatchTooLarge, "The change cannot be judged: "+out.TooLarge+".")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"assay/artifacts/result"
 	"assay/jobs/store"
@@ -79,7 +80,7 @@ func noteAudit(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 		return nil
 	}
 	r.Stages = nil
-	return tx.SaveAudit(ctx, r.Benchmark, store.Audit{TaskKey: r.TaskKey, Agent: r.Agent, Fingerprint: t.Task.Fingerprint, Finding: r.Judgement})
+	return tx.SaveAudit(ctx, r.Benchmark, store.Audit{TaskKey: r.TaskKey, Agent: r.Agent, Fingerprint: t.Task.Fingerprint + " " + orZero(r.Provenance.DataTree), Finding: r.Judgement})
 }
 
 func hasReason(j result.Judgement, reason string) bool { return j.Reason != nil && *j.Reason == reason }
@@ -99,7 +100,7 @@ func (s *Service) Audits(ctx context.Context, benchmark string, patterns []strin
 
 // fingerprint covers a task and the plugins that define and judge it.
 func (p *plan) fingerprint(task sdk.Task) string {
-	data, _ := json.Marshal([]any{task, p.set.Repositories[task.Repository], p.revisions}) // they came from JSON
+	data, _ := json.Marshal([]any{task, p.set.Repositories[task.Repository], p.revisions, p.version}) // they came from JSON
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
@@ -107,7 +108,12 @@ func (p *plan) audit(task sdk.Task) TaskAudit {
 	a := TaskAudit{TaskKey: task.Key, Message: "Not audited."}
 	findings := map[string]*result.Judgement{}
 	for _, stored := range p.audits[task.Key] {
-		if stored.Fingerprint == p.fingerprint(task) {
+		// Files that are not provisioned here cannot contradict a finding, unless they are local ones.
+		now := p.provisioned(task.Repository)
+		sameFiles := func(tree string) bool {
+			return tree == now || (now == "" && p.set.Repositories[task.Repository].Source.Path == "")
+		}
+		if fingerprint, tree, _ := strings.Cut(stored.Fingerprint, " "); fingerprint == p.fingerprint(task) && sameFiles(tree) {
 			findings[stored.Agent] = &stored.Finding
 		}
 	}
@@ -125,9 +131,14 @@ func (p *plan) audit(task sdk.Task) TaskAudit {
 	if a.BaselineSound = new(!broken && !is(noop.Preserved, false)); !*a.BaselineSound {
 		return conclude(Unsound, "The untouched repository cannot be judged: "+noop.Message)
 	}
+	if p.settings.Rules.Preserved != "" && noop.Preserved == nil {
+		a.BaselineSound = new(false)
+		return conclude(Unsound, "No test passes on the untouched repository, so no patch can be verified.")
+	}
 	a.NoopFails = new(!is(noop.Passed, true) && !is(noop.Performed, true) && (is(noop.Passed, false) || is(noop.Performed, false)))
 	if oracle != nil {
-		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) && (is(oracle.Passed, true) || is(oracle.Performed, true)))
+		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) &&
+			(is(oracle.Passed, true) || (is(oracle.Performed, true) && p.settings.Rules.Preserved == "")))
 	}
 	switch {
 	case !*a.NoopFails:

@@ -13,7 +13,7 @@ import (
 )
 
 // settleLimit is how long Stop and Skip wait for a worker to save its evidence.
-const settleLimit = 30 * time.Second
+const settleLimit = 40 * time.Second
 
 // ErrConflict means that a run or a trial is not in a state that allows the request.
 var ErrConflict = errors.New("conflict")
@@ -123,11 +123,14 @@ func await[T any](ctx context.Context, s *Service, read func() (value T, done bo
 	defer watcher.Close()
 	ctx, cancel := context.WithTimeout(ctx, settleLimit)
 	defer cancel()
+	var suspects map[store.Expiry]time.Time
 	for {
 		value, done, err := read()
 		if done || err != nil || !watcher.Wait(ctx) {
 			return value, err
 		}
+		// Its worker may be dead, with no scheduler left to notice.
+		suspects, _ = s.sweep(ctx, suspects) // the next read reports a database that is down
 	}
 }
 

@@ -97,10 +97,22 @@ func (j *job) task(ctx context.Context, stages []sdk.Stage) (evalstages.Task, er
 	return task, nil
 }
 
+// patientCache waits out a restart of the database.
+type patientCache struct{ store *store.Store }
+
+func (c patientCache) Baseline(ctx context.Context, key string) (data []byte, err error) {
+	err = persist(ctx, func() (err error) { data, err = c.store.Baseline(ctx, key); return err })
+	return data, err
+}
+
+func (c patientCache) SaveBaseline(ctx context.Context, key string, data []byte) error {
+	return persist(ctx, func() error { return c.store.SaveBaseline(ctx, key, data) })
+}
+
 func (j *job) evaluator(ctx context.Context) *evalstages.Evaluator {
 	limits := j.run.Settings.Limits
 	return &evalstages.Evaluator{
-		Runtime: j.Library.Runtime, Cache: j.Store, Build: j.Build, Progress: j.progress(ctx),
+		Runtime: j.Library.Runtime, Cache: patientCache{j.Store}, Build: j.Build, Progress: j.progress(ctx),
 		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes, MaxPatchBytes: limits.PatchBytes,
 	}
 }

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"assay/jobs/store"
@@ -72,6 +73,12 @@ func (s *Service) reap(ctx context.Context, e store.Expiry) error {
 		s.Log.WarnContext(ctx, "a trial's lease ran out", "run", t.RunID, "trial", t.ID, "phase", t.Phase, "claimed", t.Claimed)
 		if t.Claimed {
 			t.WorkersLost++
+		} else {
+			t.Record.Try-- // nobody worked on this one, so it is still to come
+			tx.Emit(store.Event{
+				Type: store.EventProgress, TrialID: t.ID, TaskKey: t.Record.TaskKey,
+				Message: fmt.Sprintf("waiting for a process with the role %s", phases[t.Phase].role),
+			})
 		}
 		return requeue(ctx, tx, t)
 	})

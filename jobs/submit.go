@@ -56,6 +56,8 @@ type plan struct {
 	// revisions are those of the benchmark and its metrics.
 	revisions []string
 	audits    map[string][]*store.Audit
+	// provisioned gives a repository's present tree, or "".
+	provisioned func(repository string) string
 }
 
 func (p *plan) byKey() map[string]sdk.Task {
@@ -143,6 +145,14 @@ func (s *Service) planTasks(ctx context.Context, req store.RunRequest) (*plan, e
 	}
 	if p.tasks, err = library.Select(p.set, req.Tasks); err != nil {
 		return nil, &Refusal{"tasks", err}
+	}
+	trees := map[string]string{}
+	p.provisioned = func(name string) string {
+		if _, known := trees[name]; !known {
+			data, _ := s.Library.Stored(library.Repository{Benchmark: benchmark, Name: name, Repository: p.set.Repositories[name]})
+			trees[name] = data.Tree
+		}
+		return trees[name]
 	}
 	audits, err := s.Store.Audits(ctx, benchmark.ID)
 	for _, a := range audits {

@@ -20,6 +20,15 @@ const maxResponseBytes = 64 << 20
 // ErrAborted marks a module that a signal or its time limit ended.
 var ErrAborted = errors.New("the module was ended")
 
+// ModuleError is a module's own failure, as opposed to the sandbox's.
+type ModuleError struct {
+	Plugin string
+	Err    error
+}
+
+func (e *ModuleError) Error() string { return e.Plugin + ": " + e.Err.Error() }
+func (e *ModuleError) Unwrap() error { return e.Err }
+
 // Plugin is a plugin whose files and tools are on disk.
 type Plugin struct {
 	// Name is its kind and id, and Revision its version and digest.
@@ -81,6 +90,7 @@ func (b *Box) Call(ctx context.Context, p Plugin, req sdk.Request, limit time.Du
 	case ctx.Err() != nil:
 		return resp, context.Cause(ctx)
 	case err != nil:
+		return resp, fmt.Errorf("%s: %w", p.Name, err)
 	case exit.Interrupted:
 		err = fmt.Errorf("%w at its time limit of %s", ErrAborted, limit)
 	case exit.Code > 128:
@@ -93,7 +103,7 @@ func (b *Box) Call(ctx context.Context, p Plugin, req sdk.Request, limit time.Du
 		resp, err = parseResponse(output.data, req.Op)
 	}
 	if err != nil {
-		return resp, fmt.Errorf("%s: %w", p.Name, err)
+		return resp, &ModuleError{p.Name, err}
 	}
 	return resp, nil
 }

@@ -91,14 +91,21 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 		if c.Status == sdk.Added && slices.ContainsFunc(strings.Split(c.Path, "/"), func(name string) bool { return len(name) > maxNameBytes }) {
 			return nil, fmt.Errorf("%w: no file system takes a name as long as %.60q", ErrBadPatch, c.Path)
 		}
+		if b := blobs[c.Path]; b.mode == modeSymlink && (b.size == 0 || b.size > maxLinkBytes) {
+			return nil, fmt.Errorf("%w: the link %.200q has an empty or overlong target", ErrBadPatch, c.Path)
+		}
 	}
 	return p, err
 }
 
-const maxNameBytes = 255
+// Linux's own limits.
+const (
+	maxNameBytes = 255
+	maxLinkBytes = 4095
+)
 
 // machineFault is a failure that must not be charged to the patch.
-var machineFault = regexp.MustCompile(`No space left on device|Disk quota exceeded|Input/output error|Out of memory|unable to (write|create)`)
+var machineFault = regexp.MustCompile(`(?m)^fatal: Out of memory|(: No space left on device|: Disk quota exceeded|: Input/output error|\. Out of diskspace)$`)
 
 // checkPaths reads the patch through, and rewinds it.
 func checkPaths(patch *os.File) error {

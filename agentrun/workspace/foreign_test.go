@@ -33,7 +33,7 @@ func TestAPatchAppliesHoweverItWasSaved(t *testing.T) {
 		require.Equal(t, clean, string(workspace.Repair(data)), "a sound patch is left alone")
 		for _, saved := range []string{
 			strings.TrimSuffix(clean, "\n"), strings.TrimRight(clean, " \n"), "\ufeff" + clean, clean + "\n\n",
-			strings.ReplaceAll(clean, "\n", "\r\n"), "Subject: a mail\n\n" + clean,
+			strings.ReplaceAll(clean, "\n", "\r\n"), "Subject: a mail\n\n" + clean + "-- \n2.39\n",
 		} {
 			got, err := apply(t, s, saved)
 			require.NoError(t, err, "%q", saved)
@@ -47,15 +47,18 @@ func TestABadPatchIsRefusedWithItsCause(t *testing.T) {
 	s := snapshot(t, "printf 'a\nb\nc\n' > f; ln -s "+outside+" out")
 	create := func(path string) string { return "--- /dev/null\n+++ " + path + "\n@@ -0,0 +1 @@\n+x\n" }
 	for patch, want := range map[string]string{
-		"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-z\n+B\n c\n": "patch failed: f:1",
-		"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n-a\n+A\n":         "patch failed: f:1",
-		"I could not do it.":                                  "No valid patches",
-		create("b/../x"):                                      "invalid path '../x'",
-		create("../x"):                                        "outside the workspace",
-		create(outside + "/x"):                                "outside the workspace",
-		create("b/.git/hooks/x"):                              "invalid path",
-		create("b/out/x"):                                     "beyond a symbolic link",
-		create("b/" + strings.Repeat("n", 300)):               "no file system takes",
+		"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-z\n+B\n c\n":                 "patch failed: f:1",
+		"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n-a\n+A\n":                         "patch failed: f:1",
+		create("b/new") + "+uncounted\n":                                      "more lines than its header counts",
+		"diff --git a/l b/l\nnew file mode 120000\nindex 0000000..e69de29\n":  "empty or overlong target",
+		"--- a/unable to write\n+++ b/unable to write\n@@ -1 +1 @@\n-a\n+b\n": "does not exist",
+		"I could not do it.":                    "No valid patches",
+		create("b/../x"):                        "invalid path '../x'",
+		create("../x"):                          "outside the workspace",
+		create(outside + "/x"):                  "outside the workspace",
+		create("b/.git/hooks/x"):                "invalid path",
+		create("b/out/x"):                       "beyond a symbolic link",
+		create("b/" + strings.Repeat("n", 300)): "no file system takes",
 	} {
 		_, err := apply(t, s, patch)
 		require.ErrorIs(t, err, workspace.ErrBadPatch, patch)

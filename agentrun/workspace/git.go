@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 const gitConfig = `[core]
@@ -77,6 +78,8 @@ func (r repo) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args .
 		cmd.Env = append(cmd.Env, "GIT_WORK_TREE="+r.workTree)
 	}
 	cmd.Stdin, cmd.Stdout = stdin, stdout
+	// Ctrl-C at our terminal must not end the capture of a finished agent's work.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return runGit(ctx, cmd, args[0])
 }
 

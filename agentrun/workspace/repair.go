@@ -48,7 +48,10 @@ type patchScan struct {
 	// oldLeft and newLeft are the lines that the present hunk still owes.
 	oldLeft, newLeft int
 	inBinary         bool
-	outside          string
+	// afterHunk is true from a hunk's last line until a line that no hunk could have.
+	afterHunk bool
+	// problem is the first reason to refuse a patch that git might take.
+	problem string
 }
 
 func scanPatch(patch []byte) (s patchScan) {
@@ -66,21 +69,27 @@ func (s *patchScan) line(line []byte) {
 		if line[0] != '-' && line[0] != '\\' {
 			s.newLeft--
 		}
+		s.afterHunk = true
 		return
+	}
+	// Git drops what a last hunk did not count, and would apply another patch than was given.
+	separator := bytes.HasPrefix(line, []byte("--- ")) || string(bytes.TrimSpace(line)) == "--"
+	if s.afterHunk = s.afterHunk && !separator && bytes.ContainsAny(line[:1], " +-\\"); s.afterHunk && bytes.ContainsAny(line[:1], "+-") {
+		s.problem = cmp.Or(s.problem, fmt.Sprintf("a hunk has more lines than its header counts, from %.80q", line))
 	}
 	if m := hunkHeader.FindSubmatch(line); m != nil {
 		s.oldLeft, _ = strconv.Atoi(cmp.Or(string(m[1]), "1"))
 		s.newLeft, _ = strconv.Atoi(cmp.Or(string(m[2]), "1"))
 	} else if m := outsideHeader.FindSubmatch(line); m != nil && !strings.HasPrefix(string(m[1])+" ", "/dev/null ") {
-		s.outside = string(m[1])
+		s.problem = cmp.Or(s.problem, fmt.Sprintf("the path %.200q is outside the workspace", m[1]))
 	} else if bytes.HasPrefix(line, []byte("GIT binary patch")) || bytes.HasPrefix(line, []byte("diff --git ")) {
 		s.inBinary = line[0] == 'G'
 	}
 }
 
 func (s patchScan) err() error {
-	if s.outside == "" {
+	if s.problem == "" {
 		return nil
 	}
-	return fmt.Errorf("%w: the path %.200q is outside the workspace", ErrBadPatch, s.outside)
+	return fmt.Errorf("%w: %s", ErrBadPatch, s.problem)
 }

@@ -71,6 +71,9 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 	if err != nil {
 		return err
 	}
+	// The run cannot go on without this process. One on another server can.
+	ctx, stop := untilHangup(ctx)
+	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {

@@ -43,6 +43,14 @@ func main() {
 	}
 }
 
+// untilHangup also ends ctx when the terminal closes, unless nohup says otherwise.
+func untilHangup(ctx context.Context) (context.Context, context.CancelFunc) {
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
+}
+
 // userMask is the umask that we were started with, for what we run for the user.
 var userMask os.FileMode
 

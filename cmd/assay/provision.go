@@ -13,6 +13,7 @@ import (
 func (c *cli) provisionCommand() *cobra.Command {
 	var tasks []string
 	var from string
+	var refresh bool
 	cmd := &cobra.Command{
 		Use:   "provision BENCHMARK",
 		Short: "Download a benchmark's repositories and tools",
@@ -24,12 +25,14 @@ func (c *cli) provisionCommand() *cobra.Command {
 				}
 			}
 			return c.withServer(cmd.Context(), needCatalog, func(ctx context.Context, s server) error {
-				return c.provision(ctx, s, args[0], client.ProvisionRequest{Tasks: &tasks, From: optional(from)})
+				return c.provision(ctx, s, args[0], client.ProvisionRequest{Tasks: &tasks, From: optional(from), Refresh: optional(refresh)})
 			})
 		},
 	}
 	cmd.Flags().StringArrayVar(&tasks, "task", nil, "only what the tasks that match this `glob` need; repeatable")
 	cmd.Flags().StringVar(&from, "from", "", "read this local clone, folder or archive instead of downloading (a `path` on the server)")
+	cmd.Flags().BoolVar(&refresh, "refresh", false, "download again, in place of what was provisioned")
+	cmd.MarkFlagsMutuallyExclusive("from", "refresh")
 	return cmd
 }
 

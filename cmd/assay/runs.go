@@ -39,6 +39,9 @@ func (c *cli) runsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if run.FinishedAt == nil {
+			return fmt.Errorf("the run was asked to stop, and is still %s", run.Status)
+		}
 		return c.print(run, func(out *table) { out.line("run %s is %s", run.ID, run.Status) })
 	})
 	add("skip", "Skip the trial that is under way, or else the next", func(ctx context.Context, s server, id string) error {
@@ -80,9 +83,18 @@ func (c *cli) listRuns(ctx context.Context, s server) error {
 		out.row("RUN", "CREATED", "STATUS", "BENCHMARK", "AGENT", "MODEL", "VERIFIED")
 		for _, r := range runs {
 			out.row(r.ID, r.CreatedAt.Local().Format(time.DateTime), r.Status, r.Benchmark, r.Agent, orZero(r.Model),
-				fmt.Sprintf("%d of %d", r.Counts.Verified, r.Counts.Planned))
+				verifiedOf(r.Counts))
 		}
 	})
+}
+
+// verifiedOf does not let a null verdict read as a failure.
+func verifiedOf(n client.Counts) string {
+	text := fmt.Sprintf("%d of %d", n.Verified, n.Planned)
+	if n.Unmeasured > 0 {
+		text += fmt.Sprintf(", with %d not measured", n.Unmeasured)
+	}
+	return text
 }
 
 // runDocument is what assay run --json prints.
@@ -126,7 +138,7 @@ func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, e
 			out.row(task, verdict(t.Passed), verdict(t.Performed), verdict(t.Preserved), verdict(t.Verified), reason, t.ID)
 		}
 		n := doc.Counts
-		out.line("\nRun %s is %s: %d of %d verified (judged %d, error %d, skipped %d, stopped %d).",
-			doc.ID, doc.Status, n.Verified, n.Planned, n.Judged, n.Error, n.Skipped, n.Stopped)
+		out.line("\nRun %s is %s. Verified: %s. Judged %d, error %d, skipped %d, stopped %d, retried %d.",
+			doc.ID, doc.Status, verifiedOf(n), n.Judged, n.Error, n.Skipped, n.Stopped, n.Retried)
 	})
 }

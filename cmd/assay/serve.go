@@ -50,6 +50,8 @@ func (c *cli) serveCommand() *cobra.Command {
 }
 
 func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error {
+	ctx, stop := untilHangup(ctx)
+	defer stop()
 	log := c.logger(c.config.Log.Level.Level)
 	s := newStack(c.config, log, func(text string) { log.Info(text) })
 	defer s.close()

@@ -15,7 +15,7 @@ var linters = map[string]toolchain.Spec{
 	"golangci-lint": {Name: "golangci-lint", Conda: []string{"golangci-lint=2.12.2"}},
 	"ruff":          {Name: "ruff", Conda: []string{"ruff=0.16.9"}},
 	// With pytest, whose types the test driver uses.
-	"mypy": {Name: "mypy", Conda: []string{"python=3.12.15", "mypy=2.3.0", "pytest=8.4.2"}},
+	"mypy": {Name: "mypy", Conda: []string{"python=3.11", "mypy=2.3.0", "pytest=8.4.2"}},
 }
 
 func main() {

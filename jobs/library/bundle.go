@@ -38,12 +38,12 @@ func (l *Library) fromBundle(ctx context.Context, r Repository, progress Progres
 		return Data{}, fmt.Errorf("the benchmark %s no longer has the data that %s was in", p.ID, r.Name)
 	}
 	// A bundle that the user gave is not replaced by a download behind their back.
-	if _, provisioned := l.stored(taskFiles(p)); !provisioned {
+	if _, provisioned := l.Stored(taskFiles(p)); !provisioned {
 		if err := l.provisionBundle(ctx, p, "", progress); err != nil {
 			return Data{}, fmt.Errorf("%w\nWith a local copy, run: assay provision %s --from PATH", err, p.ID)
 		}
 	}
-	data, ok := l.stored(r)
+	data, ok := l.Stored(r)
 	if !ok {
 		return data, fmt.Errorf("the provisioned data lacks %s; provision %s again, from a complete copy", r.Source.Data, p.ID)
 	}

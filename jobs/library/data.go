@@ -54,16 +54,21 @@ type dataFile struct {
 
 // Data returns the repository as it was provisioned, fetching it if it was not.
 func (l *Library) Data(ctx context.Context, r Repository, progress Progress) (Data, error) {
-	if data, ok := l.stored(r); ok {
+	if data, ok := l.Stored(r); ok {
 		return data, nil
 	}
 	if r.Source.Data != "" {
 		return l.fromBundle(ctx, r, progress)
 	}
+	return l.download(ctx, r, progress)
+}
+
+func (l *Library) download(ctx context.Context, r Repository, progress Progress) (Data, error) {
 	return l.provision(ctx, r, progress, func(scratch string) (origin, error) { return l.fetch(ctx, r, scratch, progress) })
 }
 
-func (l *Library) stored(r Repository) (Data, bool) {
+// Stored returns the repository as it was provisioned, if it was.
+func (l *Library) Stored(r Repository) (Data, bool) {
 	var stored dataFile
 	text, err := os.ReadFile(l.dataPath(r))
 	ok := err == nil && json.Unmarshal(text, &stored) == nil && stored.FormatVersion == dataVersion && exists(l.snapshotDir(stored.Tree))
@@ -103,8 +108,11 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 	if data.MatchesPin = o.matchesPin; r.Tree != "" {
 		data.MatchesPin = new(r.Tree == data.Tree && !o.tainted)
 	}
+	if _, err := os.Lstat(filepath.Join(l.snapshotDir(data.Tree), "files", ".env")); err == nil {
+		progress(fmt.Sprintf("warning: %s has a .env, which agents will see", r.Name))
+	}
 	if data.MatchesPin != nil && !*data.MatchesPin {
-		progress(fmt.Sprintf("warning: these files differ from %s; each trial on them records that", data.Pin))
+		progress(fmt.Sprintf("warning: these files differ from %s; each trial on them records that, until assay provision --refresh", data.Pin))
 	}
 
 	text, err := json.Marshal(dataFile{dataVersion, data})

@@ -211,20 +211,27 @@ func sampleKeys(tasks []sdk.Task) string {
 	return strings.Join(keys, ", ")
 }
 
-// Provision gets all that the matching tasks of a benchmark need. With from,
-// the files are read from that local path instead of their sources.
-func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, patterns []string, from string, progress Progress) ([]Data, error) {
-	if p.Benchmark.Data != nil && from != "" {
+// ProvisionRequest says what to provision.
+type ProvisionRequest struct {
+	Tasks   []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+	From    string   `json:"from,omitempty" doc:"An absolute path on the server to read instead of downloading: a clone, a folder or an archive."`
+	Refresh bool     `json:"refresh,omitempty" doc:"Download again, in place of what was provisioned."`
+}
+
+// Provision gets all that the matching tasks of a benchmark need.
+func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, req ProvisionRequest, progress Progress) ([]Data, error) {
+	from, refresh := req.From, req.Refresh
+	if p.Benchmark.Data != nil && (from != "" || refresh) {
 		if err := l.provisionBundle(ctx, p, from, progress); err != nil {
 			return nil, err
 		}
-		from = ""
+		from, refresh = "", false
 	}
 	set, err := l.Tasks(ctx, p, progress)
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := Select(set, patterns)
+	tasks, err := Select(set, req.Tasks)
 	if err != nil {
 		return nil, err
 	}
@@ -239,10 +246,13 @@ func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, patterns []s
 	for _, name := range names {
 		r := Repository{Benchmark: p, Name: name, Repository: set.Repositories[name]}
 		var data Data
-		if from == "" {
-			data, err = l.Data(ctx, r, progress)
-		} else {
+		switch {
+		case from != "":
 			data, err = l.DataFrom(ctx, r, from, len(names) == 1, progress)
+		case refresh:
+			data, err = l.download(ctx, r, progress)
+		default:
+			data, err = l.Data(ctx, r, progress)
 		}
 		if err != nil {
 			return nil, err

@@ -162,19 +162,21 @@ type Trial struct {
 	Cancel          result.Status
 }
 
-// Counts tallies a run's trials. The last four count true verdicts.
+// Counts tallies a run's trials. Passed to Verified count true verdicts.
 type Counts struct {
-	Planned   int `json:"planned"`
-	Queued    int `json:"queued"`
-	Active    int `json:"active"`
-	Judged    int `json:"judged"`
-	Error     int `json:"error"`
-	Skipped   int `json:"skipped"`
-	Stopped   int `json:"stopped"`
-	Passed    int `json:"passed"`
-	Performed int `json:"performed"`
-	Preserved int `json:"preserved"`
-	Verified  int `json:"verified"`
+	Planned    int `json:"planned"`
+	Queued     int `json:"queued"`
+	Active     int `json:"active"`
+	Judged     int `json:"judged"`
+	Error      int `json:"error"`
+	Skipped    int `json:"skipped"`
+	Stopped    int `json:"stopped"`
+	Passed     int `json:"passed"`
+	Performed  int `json:"performed"`
+	Preserved  int `json:"preserved"`
+	Verified   int `json:"verified"`
+	Unmeasured int `json:"unmeasured" doc:"Judged, with verified null."`
+	Retried    int `json:"retried" doc:"Had more than one try."`
 }
 
 // The types of [Event].

@@ -66,7 +66,9 @@ func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts,
 			count(*) FILTER (WHERE passed) AS passed,
 			count(*) FILTER (WHERE performed) AS performed,
 			count(*) FILTER (WHERE preserved) AS preserved,
-			count(*) FILTER (WHERE verified) AS verified
+			count(*) FILTER (WHERE verified) AS verified,
+			count(*) FILTER (WHERE status = 'judged' AND verified IS NULL) AS unmeasured,
+			count(*) FILTER (WHERE try > 1) AS retried
 		FROM trials WHERE run_id = ANY($1) GROUP BY run_id`, runIDs)
 	counts := map[string]Counts{}
 	for _, r := range rows {
@@ -150,7 +152,7 @@ func (tx *Tx) Delete() { tx.deleted = true }
 func (tx *Tx) Reopen(ctx context.Context, agents bool) ([]*Trial, error) {
 	const unfinished = "run_id = $1 AND status IN ('stopped', 'error') AND ($2 OR phase = 'evaluate')"
 	waiting := map[string]any{"status": result.Queued, "message": "", "finishedAt": nil}
-	_, err := tx.Exec(ctx, "UPDATE trials SET record = record || $3 WHERE record ->> 'try' = '0' AND "+unfinished, tx.Run.ID, agents, jsonb{waiting})
+	_, err := tx.Exec(ctx, "UPDATE trials SET record = record || $3 WHERE try = 0 AND "+unfinished, tx.Run.ID, agents, jsonb{waiting})
 	if err != nil {
 		return nil, err
 	}

@@ -162,9 +162,15 @@ type Counts struct {
 	Planned   int64 `json:"planned"`
 	Preserved int64 `json:"preserved"`
 	Queued    int64 `json:"queued"`
-	Skipped   int64 `json:"skipped"`
-	Stopped   int64 `json:"stopped"`
-	Verified  int64 `json:"verified"`
+
+	// Retried Had more than one try.
+	Retried int64 `json:"retried"`
+	Skipped int64 `json:"skipped"`
+	Stopped int64 `json:"stopped"`
+
+	// Unmeasured Judged, with verified null.
+	Unmeasured int64 `json:"unmeasured"`
+	Verified   int64 `json:"verified"`
 }
 
 // Data defines model for Data.
@@ -343,6 +349,9 @@ type ProvisionEvent struct {
 type ProvisionRequest struct {
 	// From An absolute path on the server to read instead of downloading: a clone, a folder or an archive.
 	From *string `json:"from,omitempty"`
+
+	// Refresh Download again, in place of what was provisioned.
+	Refresh *bool `json:"refresh,omitempty"`
 
 	// Tasks Globs over task keys. The default is every task.
 	Tasks *[]string `json:"tasks"`

@@ -187,14 +187,24 @@ func TestInterruptingACommandStopsItsRun(t *testing.T) {
 	require.Equal(t, "partial\r\n", h.artifact(doc.Trials[0], "terminal.log"))
 }
 
+func TestARunWhoseCommandWasKilledCanBeStopped(t *testing.T) {
+	h := newHome(t)
+	h.killMidRun()
+	run := parse[client.RunPage](t, h.ok("runs", "--json")).Items[0].ID
+	require.Equal(t, client.RunStatusStopped, parse[client.Run](t, h.ok("runs", "stop", run, "--json")).Status)
+}
+
+func (h *home) killMidRun() {
+	cmd := h.command(toy("--agent", "command", "--command", hang, "--stages", quick)...)
+	require.NoError(h.t, cmd.Start())
+	h.awaitFile("started")
+	require.NoError(h.t, cmd.Process.Kill())
+	require.Error(h.t, cmd.Wait())
+}
+
 func TestAKilledCommandFreesItsSlot(t *testing.T) {
 	h := newHome(t)
-	cmd := h.command(toy("--agent", "command", "--command", hang, "--stages", quick)...)
-	require.NoError(t, cmd.Start())
-	h.awaitFile("started")
-	require.NoError(t, cmd.Process.Kill())
-	require.Error(t, cmd.Wait())
-
+	h.killMidRun()
 	s := h.serve()
 	require.Equal(t, client.TrialStatusJudged, s.shell("true", "--stages", quick).Status)
 	require.Eventually(t, func() bool {

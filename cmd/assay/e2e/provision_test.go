@@ -68,4 +68,6 @@ echo '{"protocol": 1, "taskSet": {"tasks": [{"key": "'$(cat /assay/data/tasks/ke
 	trial = run()
 	require.Equal(t, "two", trial.TaskKey)
 	require.False(t, *trial.Provenance.DataMatchesPin, "the repository is as pinned, but its task is not")
+	h.ok("provision", "bundled", "--refresh")
+	require.Equal(t, "one", run().TaskKey)
 }

@@ -76,6 +76,7 @@ func TestAudit(t *testing.T) {
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
 	h.write("plugins/benchmarks/toy/wrong.patch", "--- /dev/null\n+++ b/note\n@@ -0,0 +1 @@\n+x\n")
 	h.write("plugins/benchmarks/toy/broken/conftest.py", "import missing\n")
+	h.write("plugins/benchmarks/toy/red/test_red.py", "def test_red():\n    assert False\n")
 	h.write(manifest, `apiVersion: 1
 version: 1
 benchmark:
@@ -83,13 +84,14 @@ benchmark:
   stages: [{metric: file_artifact, options: {paths: [shop.py], matches: _sum_of}}, {metric: pytest_suite}]
   performed: file_artifact
   preserved: pytest_suite
-  repositories: {shop: {source: {path: repo}}, broken: {source: {path: broken}}}
+  repositories: {shop: {source: {path: repo}}, broken: {source: {path: broken}}, red: {source: {path: red}}}
   tasks:
     - {key: good, repository: shop, instruction: i, solution: rename.patch}
     - {key: no-solution, repository: shop, instruction: i}
     - {key: solved-already, repository: shop, instruction: i, options: {file_artifact: {matches: _total}}}
     - {key: wrong-solution, repository: shop, instruction: i, solution: wrong.patch}
     - {key: bad-baseline, repository: broken, instruction: i}
+    - {key: no-green-test, repository: red, instruction: i}
 `)
 	var got []string
 	for _, a := range parse[client.AuditList](t, h.ok("audit", "toy", "--json")).Items {
@@ -97,7 +99,7 @@ benchmark:
 	}
 	require.Equal(t, []string{
 		`good ["controlled",true,true,true]`, `no-solution ["uncontrolled",true,true,null]`, `solved-already ["unsound",true,false,null]`,
-		`wrong-solution ["unsound",true,true,false]`, `bad-baseline ["unsound",false,null,null]`,
+		`wrong-solution ["unsound",true,true,false]`, `bad-baseline ["unsound",false,null,null]`, `no-green-test ["unsound",false,null,null]`,
 	}, got)
 
 	facet := func() string {
@@ -105,6 +107,11 @@ benchmark:
 	}
 	require.Equal(t, "controlled", facet())
 	require.Equal(t, "controlled", h.shell("true", "--task", "good", "--stages", "file_artifact").Facets["audit"])
+	h.write("other/shop.py", "")
+	h.ok("provision", "toy", "--task", "good", "--from", filepath.Join(h.dir, "other"))
+	require.Empty(t, facet(), "a finding about other files is not shown")
+	h.ok("provision", "toy", "--task", "good", "--refresh")
+	require.Equal(t, "controlled", facet())
 	h.write(manifest, strings.Replace(h.read(manifest), "matches: _sum_of", "matches: def", 1))
 	require.Empty(t, facet(), "a finding about the task as it was is not shown")
 }

@@ -26,12 +26,14 @@ benchmark:
       source:
         pypi: toolz==1.0.0
         sha256: 2c86e3d9a04798ac556793bced838816296a2f085017664e4995cb40a1047a02
+      tree: bc95662ceb2e455e7210ff792453c6397ed8505d
       options:
         pytest_suite: {timeoutSeconds: 60}
     more-itertools:
       source:
         pypi: more-itertools==10.7.0
         sha256: 9fddd5403be01a94b204faadcff459ec3568cf110265d3c54323e1e866ad29d3
+      tree: 8643203938866f09179d2c08a0fdd18b5d57b7c6
       options:
         pytest_suite: {timeoutSeconds: 600}
 
