@@ -18,6 +18,8 @@ benchmark:
     {{- else if eq .Repository "ansible"}}PYTHONPATH=lib python -m pytest FILE
     {{- else if eq .Repository "flask" "requests"}}PYTHONPATH=src python -m pytest FILE
     {{- else}}python -m pytest FILE{{end}}`.
+  # What running Scrapy's tests leaves behind.
+  ignore: [_trial_temp*, dropin.cache, tests/keys/localhost.*]
   stages:
     - {metric: git_diff, capture: true}
     - {metric: workspace_changed}
