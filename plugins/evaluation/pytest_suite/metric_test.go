@@ -106,6 +106,13 @@ func TestOneBadTestDoesNotEndTheRun(t *testing.T) {
 	}
 }
 
+func TestTheLastTestAnswersForTheSessionsEnd(t *testing.T) {
+	for _, end := range []string{"raise OSError", "__import__('os')._exit(0)"} {
+		conftest := "import pytest\n@pytest.fixture(scope='session', autouse=True)\ndef service():\n    yield\n    " + end + "\n"
+		expect(t, run(t, request(t, with(shop, files{"conftest.py": conftest}), nil, nil)), outcomes{testEmpty: sdk.TestPassed, testSum: sdk.TestFailed})
+	}
+}
+
 func TestAHangingSuiteEndsAtItsLimit(t *testing.T) {
 	suite := run(t, request(t, with(shop, files{"conftest.py": "import time\ntime.sleep(600)\n"}), nil, sdk.Options{"timeoutSeconds": 2}))
 	if !suite.TimedOut || suite.Complete || !strings.Contains(suite.Message, "limit of 2 s") {

@@ -28,11 +28,8 @@ from assay_driver import job, %[1]s
 del sys.path[0]
 job.start(%[1]s.main)`
 
-// A run is taken up again after each test that hangs or ends its process, this often.
-const (
-	maxHangs   = 3
-	maxCrashes = 10
-)
+// maxRestarts is how often a run goes on after a test that hangs or ends its process.
+const maxRestarts = 20
 
 // job is what a driver reads.
 type job struct {
@@ -100,8 +97,8 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 			rep.abandon(fmt.Sprintf("it ended the process (%s)", state))
 		}
 		fmt.Fprintf(r.log, "\n[assay: %s: %s]\n", culprit, rep.failures[culprit].Message)
-		if stuck = append(stuck, culprit); len(rep.hung) > maxHangs || len(rep.crashed) > maxCrashes {
-			rep.timedOut, rep.ending = len(rep.hung) > maxHangs, fmt.Sprintf("%d tests hung and %d ended the runner.", len(rep.hung), len(rep.crashed))
+		if stuck = append(stuck, culprit); len(stuck) > maxRestarts {
+			rep.timedOut, rep.ending = len(rep.hung) > 0, fmt.Sprintf("%d tests hung and %d ended the runner.", len(rep.hung), len(rep.crashed))
 			return rep, nil
 		}
 	}

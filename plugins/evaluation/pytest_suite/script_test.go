@@ -1,6 +1,8 @@
 package pytestsuite
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"assay/plugins/sdk"
@@ -83,6 +85,17 @@ func TestAPatchCannotReplaceTheScript(t *testing.T) {
 		"checks/app/test_cart.py::Cart::test_prepared": sdk.TestPassed,
 		"checks/app/test_cart.py::Cart::test_sum":      sdk.TestFailed,
 	})
+}
+
+func TestAModuleThatDoesNotLoadLeavesTheOthers(t *testing.T) {
+	base := with(scripted, files{"checks/app/test_odd.py": "raise RuntimeError('not here')\n", "checks/app/test_absent.py": "import absent\n"})
+	req := request(t, base, nil, scriptOptions)
+	req.Plan = &sdk.Plan{Selected: true, Units: []string{"checks/app/test_absent.py", "checks/app/test_cart.py", "checks/app/test_odd.py"}}
+	suite := run(t, req)
+	if got := fmt.Sprint(suite.Outputs["filesNotLoaded"]); !suite.Complete || len(suite.Tests) != 2 ||
+		!strings.Contains(got, "app.test_odd: RuntimeError: not here") || !strings.Contains(got, "No module named 'absent'") {
+		t.Errorf("got %+v", suite)
+	}
 }
 
 func TestAScriptRunsOnlyWhatIsAsked(t *testing.T) {

@@ -73,16 +73,15 @@ class Reporter:
             session.items.append(canary)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        if nodeid != self.canary:
-            self.job.emit(event="start", id=self.job.stable(nodeid))
+        # The session's fixtures end with the canary, and the last real test answers for them.
+        self.job.emit(event="start", id=self.job.stable(self.last if nodeid == self.canary else nodeid))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.nodeid == self.canary:
             if report.when == "call" and report.passed:
                 self.job.emit(event="disarmed")
-            elif report.when == "teardown" and report.failed:
-                # It took the last test's place, where the session's fixtures end.
-                self.job.emit(event="test", id=self.job.stable(self.last), outcome="failed")
+            elif report.when == "teardown":
+                self.job.emit(event="test", id=self.job.stable(self.last), outcome=report.outcome)
             return
         outcomes = self.seen.setdefault(report.nodeid, [])
         if report.when == "call" or not report.passed:

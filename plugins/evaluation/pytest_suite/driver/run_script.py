@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import runpy
 import sys
+import traceback
 import unittest
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -31,6 +32,14 @@ def cases(suite: Any) -> Iterator[unittest.TestCase]:
         yield suite
 
 
+class Unloaded(unittest.TestCase):
+    """Stands in for a module that raised anything but an ImportError, which unittest would let end the run."""
+
+    def __init__(self, name: str, trace: str) -> None:
+        super().__init__()
+        self._testMethodName, self._exception = name, trace
+
+
 class Reporter(unittest.TestSuite):
     """Stands in for the script's suite, and listens to its result."""
 
@@ -42,9 +51,9 @@ class Reporter(unittest.TestSuite):
         self.outcomes: list[str] = []
         count = 0
         for test in cases(suite):
-            if type(test).__module__ == "unittest.loader":
+            if isinstance(test, Unloaded) or type(test).__module__ == "unittest.loader":
                 message = str(getattr(test, "_exception", "")).strip().rsplit("\n", 1)[-1][:300]
-                job.emit(event="uncollected", id=test.id().rpartition("Test.")[2], message=message)
+                job.emit(event="uncollected", id=test._testMethodName, message=message)
                 print(getattr(test, "_exception", test))
                 continue
             count += 1
@@ -100,14 +109,22 @@ def main(job: Job) -> None:
         job.emit(event="finished")
         return
 
-    original = unittest.TextTestRunner.run
+    original, original_load = unittest.TextTestRunner.run, unittest.TestLoader.loadTestsFromName
+
+    def load(loader: unittest.TestLoader, name: str, module: Any = None) -> unittest.TestSuite:
+        try:
+            return original_load(loader, name, module)
+        except Exception:
+            return unittest.TestSuite([Unloaded(name, traceback.format_exc())])
 
     def run(runner: unittest.TextTestRunner, suite: Any) -> Any:
         # Only the outermost run is the suite: tests of a runner start their own.
         setattr(unittest.TextTestRunner, "run", original)  # noqa: B010
+        setattr(unittest.TestLoader, "loadTestsFromName", original_load)  # noqa: B010
         return original(runner, Reporter(job, suite))
 
     setattr(unittest.TextTestRunner, "run", run)  # noqa: B010
+    setattr(unittest.TestLoader, "loadTestsFromName", load)  # noqa: B010
     job.enter()
     sys.path.insert(0, folder)
     sys.argv = [script, *(job.fields["args"] or []), *labels]
