@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"assay/agentrun/gateway"
 	"assay/plugins/sdk"
 )
@@ -62,32 +64,42 @@ func firstByte(b *testing.B, agent, provider sdk.Wire, body string) {
 	r := newRig(b, handler, func(o *gateway.Options) {
 		o.Wires, o.OnCall = []sdk.Wire{provider}, func(gateway.Call, gateway.Exchange) {}
 	})
-	measure := func(address string) time.Duration {
+	measure := func(address string, into *timings) {
 		req := r.request(http.MethodPost, paths[agent], body)
 		req.URL, _ = url.Parse(address + paths[agent])
-		start := time.Now()
+		start, cpu := time.Now(), cpuTime()
 		resp, err := r.front.Client().Do(req)
 		if err != nil || resp.StatusCode != http.StatusOK {
 			b.Fatal(resp, err)
 		}
 		defer resp.Body.Close()
 		_, _ = io.ReadFull(resp.Body, make([]byte, 1))
-		took := time.Since(start)
+		into.wall, into.cpu = append(into.wall, time.Since(start)), append(into.cpu, cpuTime()-cpu)
 		arrived <- struct{}{}
 		_, _ = io.Copy(io.Discard, resp.Body)
-		return took
 	}
-	var direct, through []time.Duration
+	var direct, through timings
 	for b.Loop() {
-		direct, through = append(direct, measure(straight.URL)), append(through, measure(r.url))
-	}
-	slices.Sort(direct)
-	slices.Sort(through)
-	at := func(times []time.Duration, percent int) float64 {
-		return times[len(times)*percent/100].Seconds() * 1000
+		measure(straight.URL, &direct)
+		measure(r.url, &through)
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(at(direct, 99), "direct-p99-ms")
-	b.ReportMetric(at(through, 99)-at(direct, 99), "added-p99-ms")
-	b.ReportMetric(at(through, 50)-at(direct, 50), "added-p50-ms")
+	b.ReportMetric(percentile(direct.wall, 99), "direct-p99-ms")
+	b.ReportMetric(percentile(through.wall, 99)-percentile(direct.wall, 99), "added-p99-ms")
+	b.ReportMetric(percentile(through.wall, 50)-percentile(direct.wall, 50), "added-p50-ms")
+	b.ReportMetric(percentile(through.cpu, 99)-percentile(direct.cpu, 99), "added-cpu-p99-ms")
+}
+
+// timings have the process's CPU time too: on a busy machine the rest is mostly the wait for a core.
+type timings struct{ wall, cpu []time.Duration }
+
+func cpuTime() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &now)
+	return time.Duration(now.Nano())
+}
+
+func percentile(times []time.Duration, percent int) (milliseconds float64) {
+	slices.Sort(times)
+	return times[len(times)*percent/100].Seconds() * 1000
 }

@@ -64,7 +64,7 @@ func (d *draft) readChat(event map[string]node) {
 
 // readDetail joins the pieces in which OpenRouter streams one block of reasoning.
 func (d *draft) readDetail(detail node) {
-	piece := node(slices.Clone(detail)).fields()
+	piece := slices.Clone(detail).fields()
 	field := map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}[piece["type"].str()]
 	same := field != "" && len(d.details) > 0
 	for _, name := range []string{"type", "index"} {

@@ -48,7 +48,7 @@ func FuzzStream(f *testing.F) {
 
 // FuzzRequest holds that slicing JSON agrees with decoding it, and that the provider gets JSON.
 func FuzzRequest(f *testing.F) {
-	for _, seed := range []string{responsesRequest, messagesRequest, ` { "a\"\\" : [ 1 , "]\\" , { } , null ] , "\u0061":-1e3,"a":true } `, `{"tools":[1],"input":[[]],"messages":[{"content":[7]}]}`} {
+	for _, seed := range []string{responsesRequest, messagesRequest, ` { "a\"\\" : [ 1 , "]\\" , { } , null ] , "\u0061":-1e3,"a":true } `, `{"tools":[1],"input":[[]],"messages":[{"content":[7]}]}`, `"\u12"`, `"\x"`, "\"\n\"", `["a""b"]`, `"\`} {
 		f.Add([]byte(seed))
 	}
 	var rebuild func(node) any
@@ -69,6 +69,7 @@ func FuzzRequest(f *testing.F) {
 		return decode(n)
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
+		require.Equal(t, json.Valid(body), parse(body) != nil)
 		for _, format := range []sdk.Wire{sdk.WireChat, sdk.WireResponses, sdk.WireMessages} {
 			r, err := Parse(format, body)
 			if err != nil || !utf8.Valid(body) {

@@ -21,11 +21,51 @@ type escaped string
 // An object holds nodes, escaped text, objects, lists, and what [json.Marshal] takes.
 type object map[string]any
 
+// parse returns nil unless data is JSON. A request is nearly all strings, which
+// [json.Valid] is slow on, so that gets only what is left without their contents.
 func parse(data []byte) node {
-	if !json.Valid(data) {
+	outline := make([]byte, 0, 256)
+	for rest := data; len(rest) > 0; {
+		i := bytes.IndexByte(rest, '"')
+		if i < 0 {
+			outline = append(outline, rest...)
+			break
+		}
+		length := stringLength(rest[i+1:])
+		if length < 0 {
+			return nil
+		}
+		outline, rest = append(append(outline, rest[:i]...), `""`...), rest[i+length+2:]
+	}
+	if !json.Valid(outline) {
 		return nil
 	}
 	return bytes.TrimSpace(data)
+}
+
+// stringLength counts the bytes before a string's closing quote, or is negative for a bad string.
+func stringLength(data []byte) int {
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c != '"' && c != '\\' && c >= ' ':
+		case c == '"':
+			return i
+		case c < ' ' || i+1 == len(data):
+			return -1
+		default:
+			i++
+			switch data[i] {
+			case 'n', '"', '\\', 't', 'r', '/', 'b', 'f':
+			case 'u':
+				if len(data) < i+5 || len(bytes.TrimLeft(data[i+1:i+5], "0123456789abcdefABCDEF")) > 0 {
+					return -1
+				}
+			default:
+				return -1
+			}
+		}
+	}
+	return -1
 }
 
 func (n node) is(opening byte) bool { return len(n) > 0 && n[0] == opening }

@@ -55,7 +55,7 @@ func (r *Request) PassThrough(pins Pins) []byte {
 		body["stream_options"] = options
 	}
 	pins.apply(r.Wire, body)
-	return encode(body)
+	return r.encode(body)
 }
 
 func (r *Request) filterTools(body object) {

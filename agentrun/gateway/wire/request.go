@@ -22,6 +22,7 @@ type Request struct {
 	// Dropped names what was kept from the provider.
 	Dropped []string
 
+	size   int
 	fields map[string]node
 	read   *conversation
 	// Both are set if the request was translated.
@@ -36,7 +37,12 @@ func Parse(format sdk.Wire, body []byte) (*Request, error) {
 		return nil, errors.New("the request is not a JSON object")
 	}
 	fields := root.fields()
-	return &Request{Wire: format, Stream: fields["stream"].yes(), fields: fields}, nil
+	return &Request{Wire: format, Stream: fields["stream"].yes(), size: len(body), fields: fields}, nil
+}
+
+// encode sets aside about the room that the request came in, to spare the copies of a growing buffer.
+func (r *Request) encode(body object) []byte {
+	return appendJSON(make([]byte, 0, r.size+r.size/8+512), body)
 }
 
 // HasTools reports whether the request offers any tool.
@@ -113,6 +119,9 @@ func (n toolName) String() string {
 }
 
 func (t turn) text() escaped {
+	if len(t.parts) == 1 {
+		return t.parts[0].text
+	}
 	var texts []string
 	for _, p := range t.parts {
 		if p.text != "" {

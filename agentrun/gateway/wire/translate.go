@@ -108,7 +108,7 @@ func (t *Translator) Translate(r *Request, pins Pins) ([]byte, error) {
 		}
 	}
 	pins.apply(sdk.WireChat, body)
-	return encode(body), nil
+	return r.encode(body), nil
 }
 
 func (c *conversation) hideImages() (found bool) {
