@@ -32,6 +32,8 @@ func TestWhatNoTestReachesMustStillImport(t *testing.T) {
 		"shop.invoice does not import: ImportError":              {"shop/rates.py": renamed},
 		"shop.invoice does not import: ModuleNotFoundError":      {"shop/rates.py": gone},
 		"shop.windows does not import: ImportError":              {"shop/rates.py": renamed, "shop/invoice.py": ""},
+		"shop does not import: it ended the process":             {"shop/__init__.py": "import os\nos._exit(0)\n"},
+		"shop does not import: ZeroDivisionError":                {"shop/__init__.py": "1 / 0\n"},
 		"shop.fresh does not import: NameError":                  {"shop/fresh.py": "x = unheard\n"},
 		"shop.fresh does not import: ModuleNotFoundError":        {"shop/fresh.py": "import unheard\n"},
 		"shop.maybe does not import: it ended the process":       {"shop/maybe.py": "import os\nos._exit(0)\n"},

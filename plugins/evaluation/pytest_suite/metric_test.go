@@ -182,3 +182,9 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestEnvReachesTheTests(t *testing.T) {
+	t.Setenv("GIVEN", "a")
+	base := files{"test_a.py": "import os\ndef test_it():\n    assert os.environ['JOINED'] == 'a:b'\n"}
+	expect(t, run(t, request(t, base, nil, sdk.Options{"env": map[string]string{"JOINED": "$GIVEN:b"}})), outcomes{"test_a.py::test_it": sdk.TestPassed})
+}

@@ -36,15 +36,37 @@ def compile_file(path: str) -> None:
             compile(file.read(), path, "exec", dont_inherit=True)
 
 
-def alone(job: Job, module: str) -> None:
-    """Imports a module before any other, which is when a cycle shows."""
+def in_child(job: Job, action: Callable[[], object]) -> bool:
+    """Reports whether the action reached its end."""
     child = os.fork()
     if child == 0:
-        job.pid = os.getpid()
-        probe(job, "alone " + module, partial(importlib.import_module, module))
-        os._exit(0)
-    os.waitpid(child, 0)
+        code, job.pid = 1, os.getpid()
+        try:
+            action()
+            code = 42  # not 0, which is what project code exits with
+        finally:
+            os._exit(code)
+    status = os.waitpid(child, 0)[1]
     job.emit(event="abandoned")
+    return os.waitstatus_to_exitcode(status) == 42
+
+
+def alone(job: Job, modules: list[str]) -> None:
+    """Imports each module before any other, which is when a cycle shows."""
+    for module in modules:
+        in_child(job, partial(probe, job, "alone " + module, partial(importlib.import_module, module)))
+
+
+def alone_in(job: Job, package: str, modules: list[str]) -> None:
+    """Any import starts with the top package, so its modules can share that."""
+    if "package " + package in job.skip:
+        raise ImportError(package)
+    job.emit(event="loading", id="package " + package)
+    try:
+        importlib.import_module(package)
+    finally:
+        job.emit(event="loaded")
+    alone(job, modules)
 
 
 def check_references(job: Job, module: str) -> None:
@@ -59,8 +81,12 @@ def main(job: Job) -> None:
     job.emit(event="collected", count=1)
     for path in job.fields["compile"] or []:
         probe(job, "compile " + path, partial(compile_file, path))
+    packages: dict[str, list[str]] = {}
     for module in job.fields["alone"] or []:
-        alone(job, module)
+        packages.setdefault(module.partition(".")[0], []).append(module)
+    for package, modules in packages.items():
+        if not in_child(job, partial(alone_in, job, package, modules)):
+            alone(job, modules)
     probe(job, "setup importSetup", partial(exec, job.fields["setup"], {}))
     for module in job.fields["together"] or []:
         probe(job, "import " + module, partial(importlib.import_module, module))
