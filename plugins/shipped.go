@@ -3,6 +3,13 @@ package plugins
 import (
 	"embed"
 
+	"assay/plugins/adapter"
+	"assay/plugins/agents/aider"
+	"assay/plugins/agents/claude"
+	"assay/plugins/agents/codex"
+	"assay/plugins/agents/copilot"
+	"assay/plugins/agents/junie"
+	"assay/plugins/agents/opencode"
 	"assay/plugins/benchmarks/refactorbench"
 	eventsmetrics "assay/plugins/evaluation/events_metrics"
 	fileartifact "assay/plugins/evaluation/file_artifact"
@@ -18,6 +25,12 @@ import (
 var shipped embed.FS
 
 var modules = map[string]sdk.Module{
+	"agents/aider":                 adapter.Module(aider.Launch),
+	"agents/claude":                adapter.Module(claude.Launch),
+	"agents/codex":                 adapter.Module(codex.Launch),
+	"agents/copilot":               adapter.Module(copilot.Launch),
+	"agents/junie":                 adapter.Module(junie.Launch),
+	"agents/opencode":              adapter.Module(opencode.Launch),
 	"benchmarks/refactorbench":     refactorbench.Run,
 	"evaluation/events_metrics":    eventsmetrics.Run,
 	"evaluation/file_artifact":     fileartifact.Run,

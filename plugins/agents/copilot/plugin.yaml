@@ -7,25 +7,10 @@ tools:
     npm: ["@github/copilot@1.0.102"]
 agent:
   model: required
-  command:
-    - ${ASSAY_TOOL_COPILOT}/bin/node
-    - ${ASSAY_TOOL_COPILOT}/bin/copilot
-    - --prompt=${ASSAY_PROMPT}
-    - --allow-all
-    - --no-ask-user
-    - --output-format=json
-    # s1 has no sub-agents.
-    - --excluded-tools
-    - task
-    - read_agent
-    - list_agents
-    - write_agent
-  env:
-    COPILOT_PROVIDER_BASE_URL: ${ASSAY_GATEWAY_URL}
-    COPILOT_PROVIDER_API_KEY: ${ASSAY_GATEWAY_KEY}
-    COPILOT_PROVIDER_MAX_PROMPT_TOKENS: "128000"
-    COPILOT_MODEL: ${ASSAY_MODEL}
-    # It does not start without trust roots, even for plain HTTP.
-    SSL_CERT_FILE: ${ASSAY_TOOL_COPILOT}/ssl/cacert.pem
-    COPILOT_OFFLINE: "true"
-    COPILOT_AUTO_UPDATE: "false"
+  wires: [chat, responses, messages]
+  setups: [s1, s1_lsp, s1_eval, s3]
+  signals:
+    subagentTools: [task]
+    subagentHeaders: {x-interaction-type: ^conversation-subagent$}
+    lspTools: [lsp]
+    compaction: ^Please create a detailed summary of the conversation so far\. The history is being compacted

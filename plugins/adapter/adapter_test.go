@@ -1,0 +1,45 @@
+package adapter_test
+
+import (
+	"io"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/plugins/adapter"
+	"assay/plugins/sdk"
+)
+
+func TestAPromptArrivesAsText(t *testing.T) {
+	for prompt, want := range map[string]string{
+		"--help \"$(id)\"\n": "--help \"$(id)\"\n",
+		"Move a/b.py":        "Move a/b.py",
+		"\n /exit":           "Task:\n\n /exit",
+		"!ls":                "Task:\n!ls",
+	} {
+		argv, err := adapter.Trial{Prompt: prompt, Home: t.TempDir() + "/a home"}.Piped("cat", "-")
+		require.NoError(t, err)
+		got, err := exec.Command(argv[0], argv[1:]...).Output()
+		require.NoError(t, err)
+		require.Equal(t, want, string(got))
+	}
+}
+
+func TestAModuleRefusesWhatItCannotConfigure(t *testing.T) {
+	module := adapter.Module(func(trial adapter.Trial) (sdk.Launch, error) {
+		_, err := trial.Program("x", "bin/x")
+		return sdk.Launch{}, err
+	})
+	for want, req := range map[string]sdk.Request{
+		`op "evaluate"`:      {Op: sdk.OpEvaluate},
+		sdk.VarContextTokens: {Op: sdk.OpLaunch},
+		sdk.VarLSPLanguages:  {Op: sdk.OpLaunch, Variables: map[string]string{sdk.VarContextTokens: "9000", sdk.VarSetup: sdk.SetupLSP}},
+		"tool x has no bin/x": {
+			Op: sdk.OpLaunch, Variables: map[string]string{sdk.VarContextTokens: "9000"}, Tools: map[string]string{"x": t.TempDir()},
+		},
+	} {
+		_, err := module(t.Context(), req, io.Discard)
+		require.ErrorContains(t, err, want)
+	}
+}

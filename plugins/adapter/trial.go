@@ -1,0 +1,88 @@
+// Package adapter is what the modules of the shipped agents have in common.
+package adapter
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"time"
+
+	"assay/plugins/sdk"
+)
+
+// ShellLimit replaces a shell tool's own time limit, where that kills the
+// command. Builds and self-checks take minutes, and a trial has its own limit.
+const ShellLimit = time.Hour
+
+// LSPLimit replaces an agent's wait for a language server, which a Java
+// server on a busy machine outlasts.
+const LSPLimit = 5 * time.Minute
+
+// Trial is an agent's variables, parsed.
+type Trial struct {
+	Prompt, Workspace, Home, Setup string
+
+	Model string
+	Wire  sdk.Wire
+	// URL ends in /v1, and Origin does not.
+	URL, Origin, Key string
+	ContextTokens    int
+
+	// LSP is nil under every setup but s1_lsp.
+	LSP *LanguageServer
+	// Tools maps each tool's name to its prefix.
+	Tools map[string]string
+}
+
+// LanguageServer is the one that a setup provides.
+type LanguageServer struct {
+	Command string
+	// Languages maps a file extension to a language id.
+	Languages map[string]string
+}
+
+// Subagents reports whether the setup allows them.
+func (t Trial) Subagents() bool { return t.Setup == sdk.SetupSubagents }
+
+// OutputTokens is the limit of one answer, for an agent that keeps that much of
+// the window free. Their usual 32,000 would leave nothing of a small one.
+func (t Trial) OutputTokens() int { return min(32000, t.ContextTokens/4) }
+
+// Module makes a module of a function that configures an agent and says how to start it.
+func Module(launch func(Trial) (sdk.Launch, error)) sdk.Module {
+	return func(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) {
+		if req.Op != sdk.OpLaunch {
+			return sdk.Response{}, fmt.Errorf("an agent's module cannot answer op %q", req.Op)
+		}
+		trial, err := parse(req)
+		if err != nil {
+			return sdk.Response{}, err
+		}
+		l, err := launch(trial)
+		return sdk.Response{Launch: &l}, err
+	}
+}
+
+func parse(req sdk.Request) (t Trial, err error) {
+	v := req.Variables
+	t = Trial{
+		Prompt: v[sdk.VarPrompt], Workspace: v[sdk.VarWorkspace], Setup: v[sdk.VarSetup],
+		Model: v[sdk.VarModel], Wire: sdk.Wire(v[sdk.VarWire]),
+		URL: v[sdk.VarGatewayURL], Origin: v[sdk.VarGatewayOrigin], Key: v[sdk.VarGatewayKey],
+		Tools: req.Tools,
+	}
+	if t.ContextTokens, err = strconv.Atoi(v[sdk.VarContextTokens]); err != nil {
+		return t, fmt.Errorf("read %s: %w", sdk.VarContextTokens, err)
+	}
+	if t.Setup == sdk.SetupLSP {
+		t.LSP = &LanguageServer{Command: v[sdk.VarLSPCommand]}
+		if err := json.Unmarshal([]byte(v[sdk.VarLSPLanguages]), &t.LSP.Languages); err != nil {
+			return t, fmt.Errorf("read %s: %w", sdk.VarLSPLanguages, err)
+		}
+	}
+	t.Home, err = os.UserHomeDir()
+	return t, err
+}

@@ -1,0 +1,18 @@
+apiVersion: 1
+version: 2.1.358
+description: Claude Code, on the run's provider and model.
+tools:
+  - name: claude
+    conda: [nodejs=24.16.0]
+    npm: ["@anthropic-ai/claude-code@2.1.358"]
+agent:
+  model: required
+  wires: [messages]
+  setups: [s1, s1_lsp, s1_eval, s3]
+  # A sub-agent may be given a copy of the repository there.
+  ignore: [.claude/worktrees]
+  signals:
+    subagentTools: [Agent, Workflow]
+    subagentHeaders: {x-claude-code-agent-id: .}
+    lspTools: [LSP]
+    compaction: '(?s)CRITICAL: Respond with TEXT ONLY\. Do NOT call any tools\..*Your task is to create a detailed summary'

@@ -1,0 +1,65 @@
+// Package codex starts OpenAI's Codex CLI.
+package codex
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"assay/plugins/adapter"
+	"assay/plugins/sdk"
+)
+
+// Launch configures Codex for a trial.
+func Launch(t adapter.Trial) (sdk.Launch, error) {
+	program, err := t.Program("codex", "lib/node_modules/@openai/codex/node_modules/@openai/codex-linux-*/vendor/*/bin/codex")
+	if err != nil {
+		return sdk.Launch{}, err
+	}
+	command, err := t.Piped(program, "exec", "--json", "--strict-config", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox", "-")
+	return sdk.Launch{Command: command}, errors.Join(err, t.Write(".codex/config.toml", configuration(t)))
+}
+
+func configuration(t adapter.Trial) string {
+	return fmt.Sprintf(`model = %s
+model_provider = "assay"
+model_context_window = %d
+check_for_update_on_startup = false
+web_search = "disabled"
+# A login shell may reset PATH.
+allow_login_shell = false
+
+[model_providers.assay]
+name = "assay"
+base_url = %s
+env_key = %s
+wire_api = "responses"
+
+[agents]
+enabled = %t
+
+[features]
+plugins = false
+apps = false
+hooks = false
+
+[analytics]
+enabled = false
+
+[feedback]
+enabled = false
+
+[tools.experimental_request_user_input]
+enabled = false
+
+# So the repository's own .codex folder is not read.
+[projects.%s]
+trust_level = "untrusted"
+`, quote(t.Model), t.ContextTokens, quote(t.URL), quote(sdk.VarGatewayKey), t.Subagents(), quote(t.Workspace))
+}
+
+// quote makes a TOML string. JSON's escapes are valid there, and Go's are not.
+func quote(text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return quoted
+}

@@ -1,0 +1,19 @@
+apiVersion: 1
+version: 1.19.5
+description: opencode, on the run's provider and model.
+tools:
+  - name: opencode
+    conda: [nodejs=24.16.0]
+    npm: [opencode-ai@1.19.5]
+  # Its search tools would download this.
+  - name: ripgrep
+    conda: [ripgrep=15.2.0]
+agent:
+  model: required
+  wires: [chat, responses, messages]
+  setups: [s1, s1_lsp, s1_eval, s3]
+  signals:
+    subagentTools: [task]
+    subagentHeaders: {x-parent-session-id: .}
+    lspTools: [lsp]
+    compaction: ^You are a context summarization agent\.
