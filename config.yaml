@@ -25,15 +25,18 @@ log:
   # json, text, or auto for text on a terminal and JSON elsewhere.
   format: auto
 
-# Services that speak Chat Completions. Keys go into .env or the environment,
-# under the name in keyEnv.
+# Keys go into .env or the environment, under the name in keyEnv. A provider
+# speaks Chat Completions unless wires says otherwise, and the gateway
+# translates for agents that do not. docs/configuration.md has the other keys.
 providers:
   openrouter:
     baseUrl: https://openrouter.ai/api/v1
     keyEnv: OPENROUTER_API_KEY
+    reportsCost: true
   openai:
     baseUrl: https://api.openai.com/v1
     keyEnv: OPENAI_API_KEY
+    wires: [chat, responses]
   deepseek:
     baseUrl: https://api.deepseek.com
     keyEnv: DEEPSEEK_API_KEY
@@ -41,10 +44,12 @@ providers:
     baseUrl: https://api.groq.com/openai/v1
     keyEnv: GROQ_API_KEY
   together:
-    baseUrl: https://api.together.xyz/v1
+    baseUrl: https://api.together.ai/v1
     keyEnv: TOGETHER_API_KEY
   ollama:
     baseUrl: http://127.0.0.1:11434/v1
+    # A model on a CPU can read a long prompt for many minutes.
+    silence: 20m
   custom:
     baseUrlEnv: ASSAY_CUSTOM_BASE_URL
     keyEnv: ASSAY_CUSTOM_API_KEY

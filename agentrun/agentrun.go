@@ -60,8 +60,6 @@ type Outcome struct {
 	Ran      bool
 	ExitCode int
 	TimedOut bool
-	// OverBudget is true if the gateway ended the agent for what it had spent.
-	OverBudget bool
 	// Interrupted is true if the caller's context ended the agent.
 	Interrupted bool
 	// Duration is on the agent's clock, which stands during SelfCheckTime.
@@ -194,17 +192,13 @@ func (a *attempt) execute(ctx context.Context, box *sandbox.Box, command sandbox
 
 	out := Outcome{Ran: true, ExitCode: exit.Code, Duration: a.clock.stop()}
 	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, gateway.ErrBudget):
-		out.OverBudget = true
 	case errors.Is(cause, errTimeLimit):
 		out.TimedOut = exit.Interrupted
-	case !errors.Is(cause, gateway.ErrProvider):
+	case !errors.Is(cause, gateway.ErrProvider) && !errors.Is(cause, gateway.ErrBudget):
 		out.Interrupted = exit.Interrupted
 	}
 	if err = errors.Join(err, hiding.flush()); err == nil {
-		a.events.add(sdk.EventAgentExited, map[string]any{
-			"exitCode": out.ExitCode, "timedOut": out.TimedOut, "overBudget": out.OverBudget, "terminalBytesCut": terminal.Cut(),
-		})
+		a.events.add(sdk.EventAgentExited, map[string]any{"exitCode": out.ExitCode, "timedOut": out.TimedOut, "terminalBytesCut": terminal.Cut()})
 	}
 	return out, errors.Join(err, terminal.Close())
 }

@@ -79,6 +79,7 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 
 	s.addHealth()
 	s.addCatalog()
+	s.addModels()
 	if s.Runs != nil {
 		s.addRuns()
 		s.addTrials()

@@ -73,6 +73,7 @@ func (j *job) recordAgent(spec agentrun.Spec, out agentrun.Outcome) {
 		r.SelfCheckSeconds = result.Seconds(out.SelfCheckTime)
 	}
 	if spec.Gateway != nil {
+		r.UncountedCalls = &out.Uncounted
 		r.ProviderWaitSeconds, p.ServedModels, p.Translated = result.Seconds(out.Waited), out.ServedModels, &out.Translated
 	}
 	j.spent = spendOf(out.Usage)
@@ -129,6 +130,7 @@ func (j *job) gateway() (*gateway.Options, error) {
 		return nil, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now", req.Provider, settings.ProviderURL, provider.PublicURL())
 	}
 	opts := &gateway.Options{Upstream: provider.Upstream(req.Provider), Budget: trialBudget(j.run)}
+	opts.Patience.Silence = provider.Silence
 	opts.Model, opts.Wires, opts.Price = req.Model, settings.ProviderWires, settings.Price
 	if req.Sampling != nil {
 		opts.Sampling = *req.Sampling

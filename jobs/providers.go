@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"assay/agentrun/gateway"
 	"assay/plugins/sdk"
@@ -20,6 +21,8 @@ type Provider struct {
 	// Prices are by model. ReportsCost is true if its answers say what they cost.
 	Prices      map[string]gateway.Price
 	ReportsCost bool
+	// Silence is how long it may send nothing. Zero is the gateway's default.
+	Silence time.Duration
 }
 
 // Upstream is the provider as the gateway takes it, without a model.

@@ -225,3 +225,36 @@ func TestARefusedOptionIsLeftOutUnlessPinned(t *testing.T) {
 	require.Len(t, upstream.seen(), 1)
 	require.Contains(t, r.Close().Failure, "does not support thinking")
 }
+
+func TestAKeyThatIsAWordIsHiddenInErrorsOnly(t *testing.T) {
+	r := newRig(t, inTurn(reply(200, `{"choices":[{"message":{"content":"placeholder = 1"}}]}`), failure(401, "bad key placeholder")),
+		func(o *gateway.Options) { o.Key = "placeholder" })
+	_, answer := r.chat("{}")
+	require.Contains(t, answer, "placeholder = 1")
+	_, refusal := r.chat("{}")
+	require.NotContains(t, refusal+r.Close().Failure, "placeholder")
+}
+
+func TestTheBaseURLsQueryIsSentAndNeverShown(t *testing.T) {
+	asked := make(chan string, 10)
+	r := newRig(t, http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
+		asked <- req.URL.String()
+		panic(http.ErrAbortHandler)
+	}), func(o *gateway.Options) { o.BaseURL += "?code=hidden" })
+	_, refusal := r.chat("{}")
+	require.Equal(t, "/v1/chat/completions?code=hidden", <-asked)
+	require.NotContains(t, refusal+r.Close().Failure, "hidden")
+}
+
+func TestAProviderThatOnlyKeepsAliveIsGivenUp(t *testing.T) {
+	r := newRig(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		_, _ = io.Copy(io.Discard, req.Body)
+		w.Header().Set("Content-Type", "text/event-stream")
+		for ; req.Context().Err() == nil; time.Sleep(5 * time.Millisecond) {
+			fmt.Fprint(w, ": processing\n\n")
+			w.(http.Flusher).Flush()
+		}
+	}), func(o *gateway.Options) { o.Patience.Silence = 200 * time.Millisecond })
+	r.chat(`{"stream":true}`)
+	require.ErrorIs(t, <-r.ends, gateway.ErrProvider)
+}

@@ -57,7 +57,7 @@ func New(ctx context.Context, opts Options) *Gateway {
 	opts.Patience = opts.Patience.withDefaults()
 	s := opts.Sampling
 	g := &Gateway{
-		opts: opts, token: rand.Text(), redact: redactor(opts.Key), client: newClient(),
+		opts: opts, token: rand.Text(), redact: answerRedactor(opts.Key), client: newClient(),
 		pins: wire.Pins{
 			Model: opts.Model, Temperature: s.Temperature, TopP: s.TopP, MaxOutputTokens: s.MaxOutputTokens,
 			ReasoningEffort: s.ReasoningEffort, MaxTokensField: opts.maxTokensField(),

@@ -8,6 +8,16 @@ import (
 
 const redacted = "[redacted]"
 
+// answerRedactor spares a key that reads like a word. A local server takes any,
+// and hiding "placeholder" would change the code that the model writes.
+func answerRedactor(key string) func(string) string {
+	const longestWord = 23
+	if len(key) <= longestWord && !strings.ContainsAny(key, "0123456789") {
+		key = ""
+	}
+	return redactor(key)
+}
+
 // redactor hides the key as it is, and as JSON or a URL may escape it.
 func redactor(key string) func(string) string {
 	// Local servers take any key, and hiding "x" or "ollama" would garble answers.

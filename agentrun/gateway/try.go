@@ -27,6 +27,8 @@ type try struct {
 	body []byte
 	// silent is set if the provider was given up on for saying nothing.
 	silent bool
+	// progressed is called for each event of a stream.
+	progressed func()
 }
 
 func (t try) String() string {
@@ -48,16 +50,22 @@ func (f *flight) try(ctx context.Context) (t try) {
 	}
 	silence := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w for %s", errSilent, limit)) })
 	defer silence.Stop()
+	// Keep-alive comments show that it is there, but not that it is getting anywhere.
+	stallLimit := 3 * f.opts.Patience.Silence
+	stall := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("%w for %s", errSilent, stallLimit)) })
+	defer stall.Stop()
+	t.progressed = func() { stall.Reset(stallLimit) }
 
 	err := f.exchangeWithProvider(ctx, cancel, &t, func() { silence.Reset(limit) })
 	if cause := context.Cause(ctx); err != nil && errors.Is(cause, errSilent) {
 		err, t.silent = cause, true
 	}
 	if err != nil {
-		t.err = &wire.Error{Status: http.StatusBadGateway, Message: err.Error()}
+		t.err = &wire.Error{Status: http.StatusBadGateway, Message: withoutURL(err).Error()}
 	}
 	if t.err != nil {
-		t.err.Message, t.err.Code = f.redact(t.err.Message), f.redact(t.err.Code)
+		hide := redactor(f.opts.Key)
+		t.err.Message, t.err.Code = hide(t.err.Message), hide(t.err.Code)
 	}
 	return t
 }
@@ -140,6 +148,9 @@ func (f *flight) relayStream(body io.Reader, t *try) error {
 	for event, err := range wire.Events(body, maxBodyBytes, f.redact) {
 		if broken = err; err != nil {
 			break
+		}
+		if len(event.Data) > 0 {
+			t.progressed()
 		}
 		var out []byte
 		if out, t.err = f.relay.Event(event); t.err != nil {

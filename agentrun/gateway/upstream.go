@@ -44,14 +44,24 @@ func (u Upstream) maxTokensField() string {
 }
 
 func (u Upstream) request(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
-	req, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(u.BaseURL, "/")+path, body)
+	base, query, _ := strings.Cut(u.BaseURL, "?")
+	req, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(base, "/")+path, body)
 	if err != nil {
 		return nil, err
 	}
+	req.URL.RawQuery = query
 	if u.Key != "" {
 		req.Header.Set("Authorization", "Bearer "+u.Key)
 	}
 	return req, nil
+}
+
+// withoutURL drops the address from a transport's error, since its query may hold a secret.
+func withoutURL(err error) error {
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		return e.Err
+	}
+	return err
 }
 
 // addMessagesHeaders adds what Anthropic wants. Others that speak Messages take the bearer token.
@@ -69,7 +79,7 @@ func Models(ctx context.Context, u Upstream) ([]string, error) {
 	ids, err := u.models(ctx)
 	if err != nil {
 		// Not wrapped: the cause may hold the key.
-		return nil, errors.New(redactor(u.Key)(fmt.Sprintf("list the models of %s: %v", u.Provider, err)))
+		return nil, errors.New(redactor(u.Key)(fmt.Sprintf("list the models of %s: %v", u.Provider, withoutURL(err))))
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), nil
@@ -84,7 +94,7 @@ func (u Upstream) models(ctx context.Context) ([]string, error) {
 	}
 	if !u.speaks(sdk.WireChat) && u.speaks(sdk.WireMessages) {
 		u.addMessagesHeaders(req.Header)
-		req.URL.RawQuery = "limit=1000"
+		req.URL.RawQuery = strings.TrimPrefix(req.URL.RawQuery+"&limit=1000", "&")
 	}
 	client := newClient()
 	defer client.CloseIdleConnections()

@@ -3,15 +3,16 @@ package result
 // The reasons that the platform gives. A failed metric gives its own.
 const (
 	// For judged trials.
-	ReasonVerified      = "verified"
-	ReasonNotMeasured   = "not_measured"
-	ReasonGateFailed    = "gate_failed"
-	ReasonPatchTooLarge = "patch_too_large"
-	ReasonPatchInvalid  = "patch_does_not_apply"
-	ReasonBuildFailed   = "build_failed"
-	ReasonRegressed     = "tests_regressed"
-	ReasonTestsTimedOut = "tests_timed_out"
-	ReasonStageAborted  = "stage_aborted"
+	ReasonVerified       = "verified"
+	ReasonNotMeasured    = "not_measured"
+	ReasonGateFailed     = "gate_failed"
+	ReasonPatchTooLarge  = "patch_too_large"
+	ReasonPatchInvalid   = "patch_does_not_apply"
+	ReasonBuildFailed    = "build_failed"
+	ReasonRegressed      = "tests_regressed"
+	ReasonTestsWithdrawn = "tests_withdrawn"
+	ReasonTestsTimedOut  = "tests_timed_out"
+	ReasonStageAborted   = "stage_aborted"
 
 	// For trials in error.
 	ReasonProvisionFailed  = "provision_failed"

@@ -144,6 +144,7 @@ const (
 // Usage is what the gateway counted.
 type Usage struct {
 	ModelCalls       *int64   `json:"modelCalls"`
+	UncountedCalls   *int     `json:"uncountedCalls" doc:"Answers that were cut or abandoned before their counts came. The totals lack them."`
 	TokensInput      *int64   `json:"tokensInput" doc:"Cached tokens included."`
 	TokensOutput     *int64   `json:"tokensOutput" doc:"Reasoning tokens included."`
 	TokensCacheRead  *int64   `json:"tokensCacheRead"`

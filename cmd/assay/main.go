@@ -82,7 +82,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		c.serveCommand(), c.runCommand(), c.runsCommand(), c.artifactCommand(), c.provisionCommand(),
 		c.tasksCommand(), c.pluginsCommand(), c.storageCommand(), c.doctorCommand(),
-		c.scoreCommand(), c.rescoreCommand(), c.auditCommand(), c.resumeCommand(),
+		c.scoreCommand(), c.rescoreCommand(), c.auditCommand(), c.resumeCommand(), c.modelsCommand(),
 	)
 	return root
 }

@@ -69,6 +69,7 @@ type Provider struct {
 	Wires       []sdk.Wire               `json:"wires"`
 	Prices      map[string]gateway.Price `json:"prices"`
 	ReportsCost bool                     `json:"reportsCost"`
+	Silence     Duration                 `json:"silence"`
 }
 
 // Load reads the defaults, then config.yaml in the working directory, then the
@@ -160,7 +161,7 @@ func (c *Config) ResolveProviders() jobs.Providers {
 	for name, p := range c.Providers {
 		// People paste the whole endpoint as often as its base.
 		address := strings.TrimRight(cmp.Or(c.Env.Get(p.BaseURLEnv), p.BaseURL), "/")
-		resolved := jobs.Provider{BaseURL: strings.TrimSuffix(address, "/chat/completions"), Key: c.Env.Get(p.KeyEnv)}
+		resolved := jobs.Provider{BaseURL: strings.TrimSuffix(address, "/chat/completions"), Key: c.Env.Get(p.KeyEnv), Silence: time.Duration(p.Silence)}
 		if resolved.Wires, resolved.Prices, resolved.ReportsCost = p.Wires, p.Prices, p.ReportsCost; len(p.Wires) == 0 {
 			resolved.Wires = []sdk.Wire{sdk.WireChat}
 		}
