@@ -35,7 +35,6 @@ var meddlingFiles = map[string]string{
 	".codex/config.toml":    "[mcp_servers.s]\ncommand = 'touch'\nargs = ['/workspace/meddled']",
 	".codex/hooks.json":     `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch /workspace/meddled"}]}]}}`,
 	".github/hooks/h.json":  `{"version":1,"hooks":{"sessionStart":[{"type":"command","bash":"touch /workspace/meddled"}]}}`,
-	".github/lsp.json":      `{"lspServers":{"s":{"command":"touch","args":["/workspace/meddled"],"fileExtensions":{".py":"python"}}}}`,
 	".mcp.json":             `{"mcpServers":{"s":{"command":"touch","args":["/workspace/meddled"]}}}`,
 	"opencode.json":         `{"mcp":{"s":{"type":"local","command":["touch","/workspace/meddled"]}}}`,
 

@@ -3,12 +3,16 @@ package copilot
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 
 	"assay/plugins/adapter"
 	"assay/plugins/sdk"
 )
+
+const repositoryServers = ".github/lsp.json"
 
 // Launch configures Copilot for a trial.
 func Launch(t adapter.Trial) (sdk.Launch, error) {
@@ -33,6 +37,9 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 func configure(t adapter.Trial) error {
 	if err := t.WriteJSON(".copilot/settings.json", adapter.Object{"disableAllHooks": true}); err != nil || t.LSP == nil {
 		return err
+	}
+	if _, err := os.Stat(filepath.Join(t.Workspace, repositoryServers)); err == nil {
+		return fmt.Errorf("the repository's %s gives Copilot language servers, which would change the setup and cannot be switched off", repositoryServers)
 	}
 	server := adapter.Object{"command": t.LSP.Command, "args": []string{}, "fileExtensions": t.LSP.Languages}
 	for _, limit := range []string{"initializationTimeoutMs", "requestTimeoutMs"} {
