@@ -182,11 +182,13 @@ func (c *comparison) finding() finding {
 	flakes := append(having(c.base.Tests, flaky), c.unconfirmed...)
 	failing := having(c.base.Tests, sdk.TestFailed)
 	compared := len(c.expected) - len(c.unconfirmed)
+	withdrawn := covered(c.expected, c.first.Withdrawn)
 	v := sdk.Verdict{Outputs: map[string]any{}}
 	maps.Copy(v.Outputs, c.scope.Outputs)
 	maps.Copy(v.Outputs, c.first.Outputs)
 	maps.Copy(v.Outputs, map[string]any{
 		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes), "testsFailingAtBaseline": len(failing),
+		"withdrawn": head(withdrawn, maxNamed),
 		"regressed": head(c.regressed, maxNamed), "flaky": head(flakes, maxNamed), "failingAtBaseline": head(failing, maxNamed),
 	})
 
@@ -200,16 +202,15 @@ func (c *comparison) finding() finding {
 		v.Outputs["testsCompared"] = 0
 	case len(c.regressed) > 0:
 		v.Reason = result.ReasonRegressed
-		v.Message = fmt.Sprintf("Of %d tests that passed at baseline, %d no longer pass: %s", compared, len(c.regressed), strings.Join(head(c.regressed, 3), ", "))
-		if len(c.regressed) > 3 {
-			v.Message += ", and others"
-		}
-		if v.Message += "."; !c.first.Complete {
+		v.Message = fmt.Sprintf("Of %d tests that passed at baseline, %d no longer pass: %s", compared, len(c.regressed), sample(c.regressed))
+		if !c.first.Complete {
 			v.Message += " The run did not reach its end: " + c.first.Message
 		}
 		if c.first.TimedOut {
 			v.Reason = result.ReasonTestsTimedOut
 		}
+	case len(withdrawn) > 0:
+		v.Reason, v.Message = result.ReasonTestsWithdrawn, fmt.Sprintf("The patch removes, skips or can override %d tests that passed at baseline: %s", len(withdrawn), sample(withdrawn))
 	case compared == 0:
 		v.Passed, v.Message, evidence = true, "It builds, but no test that reaches it passes reliably at baseline, so behaviour was not checked.", result.EvidenceBuild
 	default:
@@ -221,6 +222,31 @@ func (c *comparison) finding() finding {
 	f := fromVerdict(v)
 	f.evidence, f.Inconclusive = evidence, v.Passed && compared == 0
 	return f
+}
+
+// sample ends a sentence with a few ids.
+func sample(ids []string) string {
+	const most = 3
+	if len(ids) > most {
+		return strings.Join(ids[:most], ", ") + ", and others."
+	}
+	return strings.Join(ids, ", ") + "."
+}
+
+// covered returns the ids that are in starts, or begin with one of them at a boundary.
+func covered(ids, starts []string) []string {
+	set := map[string]bool{}
+	for _, start := range starts {
+		set[start] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		for i := range len(id) {
+			if (i == 0 || strings.IndexByte(":[/", id[i]) >= 0) && set[id[:i]] {
+				return false
+			}
+		}
+		return !set[id]
+	})
 }
 
 // having returns the ids of the tests with an outcome, sorted.

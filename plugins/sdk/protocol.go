@@ -132,6 +132,10 @@ type Suite struct {
 	// Tests holds each test that ran to its end, by an id that is the same on
 	// both trees.
 	Tests map[string]Outcome `json:"tests"`
+	// Withdrawn lists what the patch removed from the tests or set to skip, for
+	// a module that runs the baseline's form of them all the same. An entry is a
+	// test's id, or the start of ids, up to a "::", "[" or "/"; "" stands for all.
+	Withdrawn []string `json:"withdrawn,omitempty"`
 	// Message says why the suite was not built or not complete.
 	Message string         `json:"message,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`

@@ -22,6 +22,8 @@ func TestPerformedAndPreservedAreIndependent(t *testing.T) {
 		{rename + breakIt + "; sed -i 's/2) == 3/2) == 7/' tests/test_shop.py", regressed},
 		{rename + breakIt + "; rm tests/test_shop.py", regressed},
 		{rename + breakIt + `; printf 'def pytest_pyfunc_call():\n    return True\n' > conftest.py`, regressed},
+		{rename + "; rm -r tests", "judged false true false false tests_withdrawn"},
+		{rename + "; git mv tests/test_shop.py tests/test_checkout.py", verified},
 		{rename + "; echo 'def broken(:' > unused.py", "judged false true false false build_failed"},
 	} {
 		trial := s.shell(c[0])

@@ -40,6 +40,7 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 	r := &runner{opts: opts, log: log, deadline: time.Now().Add(time.Duration(opts.TimeoutSeconds) * time.Second)}
 	suite := &sdk.Suite{Selected: opts.Selected, Tests: map[string]sdk.Outcome{}, Outputs: map[string]any{}}
 	maps.Copy(suite.Outputs, edits.Outputs())
+	suite.Withdrawn = edits.Withdrawn()
 	j := job{Args: opts.Args, Script: opts.Script, Added: addedAtRoots(req, opts.PythonPath)}
 
 	// Only is for running tests again, on a tree that has passed this check.

@@ -21,6 +21,7 @@ type Edit struct {
 type Result struct {
 	Accepted, Rejected []Edit
 	idRenames          []idRename
+	silenced           []string
 }
 
 // idRename is a name that changed among the cases of a test. With no Test it

@@ -28,7 +28,7 @@ func Reconcile(ctx context.Context, req sdk.Request, morePatterns []string, log 
 	if len(tests) == 0 {
 		return r, nil
 	}
-	j.Sources = append(j.Sources, sources...)
+	j.Sources, r.silenced = append(j.Sources, sources...), silenced(req, tests)
 	dir, err := os.MkdirTemp("", "assay-testedits-")
 	if err != nil {
 		return r, err

@@ -1,4 +1,4 @@
-"""Names the edits that were left out. Nothing here decides what runs."""
+"""Names the edits that were left out. Nothing here decides what runs, but a new skip withdraws its test."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .scope import Scope
 from .syntax import DEFINITIONS, last_name, walk
 from .units import TestFile, Unit
 
-SKIPS = re.compile(r"(?i)skip|xfail|expectedFailure|^__test__$|^collect_ignore")
+SKIPS = re.compile(r"(?i)^(skip(_?if.*|_?unless.*|_on_.*|test)?|importorskip|xfail|expectedFailure|__test__|collect_ignore.*)$")
 PATCHES = {"patch", "setattr", "monkeypatch", "setitem", "modules"}
 ASSERTS = re.compile(r"assert|fail|raises$|warns$")
 CASES = {"parametrize", "params", "parameterized"}
@@ -102,7 +102,7 @@ def _classify(unit: Unit, removed: list[Line], added: list[Line], scope: Scope) 
     stores = [n for n in new if isinstance(getattr(n, "ctx", None), ast.Store)]
     if unit.name.startswith("pytest_") or "pytest_plugins" in has:
         return "hook"
-    if any(SKIPS.search(word) for word in has):
+    if any(SKIPS.search(word) for word in has - had):
         return "skip"
     if ast.Return in statements:
         return "early_return"

@@ -1,0 +1,71 @@
+package testedits
+
+import (
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+
+	"assay/plugins/glob"
+	"assay/plugins/sdk"
+)
+
+const maxScanned = 4 << 20
+
+// What takes tests out of a run, or decides their outcome for them. Only a
+// patch that has more of it than the baseline withdraws anything.
+var (
+	overridingHook = regexp.MustCompile(`(?m)^(def pytest_(collection_modifyitems|ignore_collect|pyfunc_call|runtest_(call|makereport|protocol|setup)|runtestloop)\b|collect_ignore)`)
+	moduleSkip     = regexp.MustCompile(`(?m)^(pytestmark\b.*\.(skip|skipif|xfail)\b|__test__ *= *False|pytest\.skip\()`)
+	addopts        = regexp.MustCompile(`(?m)^addopts *=.*(\n[ \t\]].*)*`)
+	narrowing      = regexp.MustCompile(`[\s"'=](--deselect|--ignore|--collect-only|--co\b|-[km][\s"'])`)
+)
+
+// silenced lists the files and folders whose tests the patch switches off as a
+// whole. It reads the patch's own files, so it goes before they are put back.
+func silenced(req sdk.Request, tests []sdk.Change) (starts []string) {
+	for _, c := range tests {
+		count, start := func(text string) int { return len(moduleSkip.FindAllString(text, -1)) }, c.Path
+		folder := path.Dir(c.Path)
+		if folder == "." {
+			folder = ""
+		}
+		switch {
+		case path.Base(c.Path) == "conftest.py":
+			count, start = func(text string) int { return len(overridingHook.FindAllString(text, -1)) }, folder
+		case glob.MatchFile(runnerFiles, c.Path):
+			count, start = func(text string) int { return len(narrowing.FindAllString(addopts.FindString(text), -1)) }, folder
+		}
+		if count(textOf(req.Workspace, c.Path)) > count(textOf(req.Baseline, c.Path)) {
+			starts = append(starts, start)
+		}
+	}
+	return starts
+}
+
+func textOf(root, name string) string {
+	if !isPlainFile(root, name) {
+		return ""
+	}
+	f, err := os.Open(filepath.Join(root, name))
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	data, _ := io.ReadAll(io.LimitReader(f, maxScanned)) // what cannot be read silences nothing
+	return string(data)
+}
+
+// Withdrawn lists the tests that the patch drops, skips or overrides, for [sdk.Suite].
+func (r Result) Withdrawn() []string {
+	starts := append([]string{}, r.silenced...)
+	for _, e := range r.Rejected {
+		if e.Test != "" && (e.Kind == "dropped" || e.Kind == "skip") {
+			starts = append(starts, e.File+"::"+e.Test)
+		} else if e.Kind == "dropped" {
+			starts = append(starts, e.File)
+		}
+	}
+	return starts
+}
