@@ -42,5 +42,8 @@ linters:
           deny: [{pkg: assay}]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # There each response goes straight to a function that closes it, which bodyclose cannot follow.
+      - {path: "^cmd/assay/[a-z]+\\.go$", linters: [bodyclose]}
 formatters:
   enable: [gofmt]

@@ -156,7 +156,7 @@ func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _
 	return list, nil
 }
 
-func (s *server) provision(ctx context.Context, in *struct {
+func (s *server) provision(_ context.Context, in *struct {
 	ByID
 	Body *library.ProvisionRequest
 },

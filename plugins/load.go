@@ -68,7 +68,7 @@ func (p *Plugin) resolveModule() error {
 	} else if strings.HasPrefix(line, "\x7fELF") {
 		p.Exec = []string{name}
 	} else {
-		return fmt.Errorf("module %q is neither a Linux program nor a script that starts with #!", p.Module)
+		return fmt.Errorf("module %q is neither a Linux program nor a script with a #! line", p.Module)
 	}
 	return nil
 }

@@ -161,13 +161,13 @@ func TestAModulesBadAnswerIsNeverAVerdict(t *testing.T) {
 	box, dir := newBox(t, sandbox.Bubblewrap), t.TempDir()
 	require.NoError(t, os.Chmod(dir, 0o755))
 	for script, want := range map[string]string{
-		`echo debugging; echo '{}'`:                      "must be one JSON object",
-		`echo '{"protocol":2}'`:                          "protocol 2",
-		`echo '{"protocol":1,"verdict":{"pased":true}}'`: "lacks verdict.passed",
-		`echo '{"protocol":1,"error":"no licence"}'`:     "no licence",
-		`echo the cause >&2; exit 3`:                     "code 3: the cause",
-		`kill -9 $$`:                                     "by signal 9",
-		`head -c 70000000 /dev/zero`:                     "over the limit",
+		`echo debugging; echo '{}'`:                   "must be one JSON object",
+		`echo '{"protocol":2}'`:                       "protocol 2",
+		`echo '{"protocol":1,"verdict":{"ok":true}}'`: "lacks verdict.passed",
+		`echo '{"protocol":1,"error":"no licence"}'`:  "no licence",
+		`echo the cause >&2; exit 3`:                  "code 3: the cause",
+		`kill -9 $$`:                                  "by signal 9",
+		`head -c 70000000 /dev/zero`:                  "over the limit",
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "m"), []byte(script), 0o644))
 		_, err := box.Call(t.Context(), sandbox.Plugin{Name: "m", Dir: dir, Exec: []string{"sh", "m"}}, sdk.Request{Op: sdk.OpEvaluate}, time.Minute, io.Discard)

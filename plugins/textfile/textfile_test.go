@@ -55,7 +55,7 @@ func TestDecodeNamesTheCause(t *testing.T) {
 		bomb += fmt.Sprintf("  a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
 	}
 	for text, want := range map[string]string{
-		"\nnmae: x":             `line 2: unknown key "nmae"; valid here: count, free, list, name, named, on`,
+		"\ntitle: x":            `line 2: unknown key "title"; valid here: count, free, list, name, named, on`,
 		"named: {x: {c: 1}}":    `unknown key "named.x.c"; valid here: a, b`,
 		"count: 1.5":            `count must be a whole number, not "1.5"`,
 		"on: maybe":             "on must be true or false",
