@@ -212,6 +212,9 @@ func readPart(block map[string]node) []part {
 		return []part{{image: image}}
 	case kind == "document" && source["type"].str() == "text":
 		return []part{{text: source["data"].text()}}
+	// Codex puts a sub-agent's task here. No Chat server encrypts, so it is the model's plain text.
+	case kind == "encrypted_content" && block[kind].text() != "":
+		return []part{{text: block[kind].text()}}
 	case kind == "tool_reference":
 		return []part{{text: "Tool available: " + block["tool_name"].text()}}
 	}

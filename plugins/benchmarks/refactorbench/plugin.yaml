@@ -22,6 +22,7 @@ benchmark:
   ignore: [_trial_temp*, dropin.cache, tests/keys/localhost.*]
   stages:
     - {metric: git_diff, capture: true}
+    - {metric: events_metrics, capture: true}
     - {metric: workspace_changed}
     - {metric: python_tests}
     - {metric: pytest_suite}
