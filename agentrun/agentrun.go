@@ -75,11 +75,13 @@ var errTimeLimit = errors.New("the agent's time is up")
 type attempt struct {
 	Spec
 	scratch, tree string
-	ignore        []string
-	secrets       *redactor
-	events        *eventLog
-	transcript    *transcript
-	clock         *clock
+	// lspStarted exists once the agent has started its language server.
+	lspStarted string
+	ignore     []string
+	secrets    *redactor
+	events     *eventLog
+	transcript *transcript
+	clock      *clock
 }
 
 // Run makes the attempt. If ctx ends, it stops the agent, and still collects
@@ -171,6 +173,9 @@ func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcom
 		}
 	}
 	evidence := a.transcript.evidence()
+	if _, err := os.Lstat(a.lspStarted); a.LanguageServer != nil && evidence[sdk.SetupLSP].used && err != nil {
+		evidence[sdk.SetupLSP] = capability{withheld: true}
+	}
 	if checker != nil {
 		evidence[sdk.SetupSelfCheck] = checker.finish(&out)
 	}

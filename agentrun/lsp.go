@@ -40,7 +40,13 @@ type LanguageServer struct {
 func (a *attempt) mountLSP(box *sandbox.Box) (string, error) {
 	s := a.LanguageServer
 	vars := map[string]string{sdk.VarPluginDir: box.Mount(s.Plugin.Dir, "/assay/lsp-plugin")}
-	script := "#!/bin/sh\n"
+	state, seen, err := box.NewDir("/assay/lsp-state")
+	if err != nil {
+		return "", err
+	}
+	// A tool answers even if it could not start the server, so the start leaves a mark.
+	a.lspStarted = filepath.Join(state, "started")
+	script := fmt.Sprintf("#!/bin/sh\ntrue > %s\n", shellQuote(seen+"/started"))
 	for name, prefix := range box.MountTools(s.Plugin.Tools) {
 		vars[plugins.ToolVariable(name)] = prefix
 		script += fmt.Sprintf("export PATH=%s:\"$PATH\"\n", shellQuote(prefix+"/bin"))

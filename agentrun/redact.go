@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -22,8 +23,9 @@ func newRedactor(named map[string]string) *redactor {
 	r := &redactor{}
 	for _, value := range named {
 		if len(value) >= shortest {
-			// A terminal adds CR to each LF.
-			r.secrets = append(r.secrets, value, strings.ReplaceAll(value, "\n", "\r\n"))
+			// A terminal adds CR to each LF, and a tool's arguments are JSON.
+			quoted := strconv.Quote(value)
+			r.secrets = append(r.secrets, value, strings.ReplaceAll(value, "\n", "\r\n"), quoted[1:len(quoted)-1])
 		}
 	}
 	slices.SortFunc(r.secrets, func(a, b string) int { return len(b) - len(a) })

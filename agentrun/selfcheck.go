@@ -49,7 +49,8 @@ type selfChecker struct {
 	mu       sync.Mutex
 	attempts int
 	spent    time.Duration
-	broken   bool
+	// broken is true if a check could not run, and answered if one gave its result.
+	broken, answered bool
 }
 
 func (a *attempt) offerSelfCheck(ctx context.Context, box *sandbox.Box) (*selfChecker, error) {
@@ -103,9 +104,10 @@ func (c *selfChecker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	event := map[string]any{"attempt": c.attempts, "passed": passed}
 	if err != nil {
 		c.broken = c.broken || c.ctx.Err() == nil
-		report, event["passed"], event["error"] = "The check could not run. That is no fault of your change.", nil, err.Error()
+		report, event["passed"], event["error"] = "The check could not run. That is no fault of your change.", nil, c.secrets.Replace(err.Error())
 	}
-	report = fmt.Sprintf("Check %d of %d.\n%s\n", c.attempts, c.SelfCheck.Attempts, strings.TrimSpace(report))
+	c.answered = c.answered || err == nil
+	report = fmt.Sprintf("Check %d of %d.\n%s\n", c.attempts, c.SelfCheck.Attempts, strings.TrimSpace(c.secrets.Replace(report)))
 	event["report"] = report
 	c.events.add(sdk.EventSelfCheck, event)
 	os.WriteFile(filepath.Join(dir, "report.log"), []byte(report), 0o644) //nolint:errcheck // the event has it too
@@ -131,5 +133,5 @@ func (c *selfChecker) finish(out *Outcome) capability {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	out.SelfChecks, out.SelfCheckTime = new(c.attempts), c.spent
-	return capability{used: c.attempts > 0, withheld: c.broken}
+	return capability{used: c.answered, withheld: c.broken}
 }

@@ -37,5 +37,5 @@ func tighter[T int64 | float64](trial, run *T, spent T) (limit T) {
 
 func budgetSpent(run *store.Run) bool {
 	b := run.Settings.Request.Budget
-	return b != nil && ((b.RunTokens != nil && run.SpentTokens >= *b.RunTokens) || (b.RunUSD != nil && run.SpentUSD >= *b.RunUSD))
+	return b != nil && ((b.RunTokens != nil && run.SpentTokens >= *b.RunTokens) || (b.RunUSD != nil && run.SpentUSD >= *b.RunUSD*gateway.Rounding))
 }

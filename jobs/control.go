@@ -45,13 +45,15 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 	var resumed *store.Run
 	err := s.Store.Update(ctx, id, func(tx *store.Tx) error {
 		run := tx.Run
-		switch {
-		case run.StopRequested && !run.Status.Final():
+		if run.StopRequested && !run.Status.Final() {
 			return conflict("the run is stopping; try again when it has")
-		case budgetSpent(run):
-			return conflict("the run's budget is spent")
 		}
-		trials, err := tx.Reopen(ctx, !run.Settings.Origin.Given())
+		// Work that was paid for is still judged.
+		nothingLeft := conflict("the run has no trial left to do")
+		if budgetSpent(run) {
+			nothingLeft = "the run's budget is spent"
+		}
+		trials, err := tx.Reopen(ctx, !run.Settings.Origin.Given() && !budgetSpent(run))
 		if err != nil {
 			return err
 		}
@@ -62,7 +64,7 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 			}
 		}
 		if open, err := tx.FirstOpen(ctx); err != nil || open == nil {
-			return cmp.Or[error](err, conflict("the run has no trial left to do"))
+			return cmp.Or[error](err, nothingLeft)
 		}
 		run.Queue, run.StopRequested, run.Message, run.FinishedAt, resumed = s.queue, false, "", nil, run
 		if run.Status != store.RunRunning {

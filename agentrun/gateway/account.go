@@ -84,7 +84,7 @@ type ledger struct {
 	calls, answered int64
 	// A sum that lacks a finished call would be a wrong number, not a small one.
 	tokensMissing, costMissing bool
-	toolsWorked                bool
+	toolsWorked, toolsFailed   bool
 	strikes                    int
 	// Once givenUp is set, Failure stays.
 	givenUp bool
@@ -130,11 +130,13 @@ func (l *ledger) blame(c Call, e ending) {
 		} else if !e.streamed && l.answered == 0 && l.Failure == "" {
 			l.Failure = "it answered no request before the agent ended"
 		}
+	case e.fault == noFault && l.Failure != "" && l.toolsFailed && !e.hasTools:
+		// Nor does it mend the task's own request.
 	case e.fault == noFault, e.fault == agentsFault, e.fault == rejected && othersWorked:
 		l.Failure, l.strikes = "", 0
 	case e.fault == rejected, e.fault == passing && e.streamed:
 		// The gateway cannot try these again, but the agent may.
-		l.Failure = c.Error
+		l.Failure, l.toolsFailed = c.Error, e.hasTools
 		l.strikes++
 		l.givenUp = l.strikes == maxStrikes
 	default:

@@ -26,6 +26,10 @@ func (p *Price) of(u wire.Usage) *float64 {
 	return new((cost + float64(max(fresh, 0))*p.Input) / 1e6)
 }
 
+// Rounding is the share of a budget in dollars that counts as all of it, since
+// sums such as 0.7 + 0.1 fall just short of 0.8.
+const Rounding = 1 - 1e-9
+
 type budget struct {
 	Budget
 	tokens int64
@@ -38,8 +42,7 @@ type budget struct {
 }
 
 func (b *budget) spent() bool {
-	// The margin is for sums such as 0.7 + 0.1, which fall just short of 0.8.
-	return b.Tokens > 0 && b.tokens >= b.Tokens || b.USD > 0 && b.usd >= b.USD*(1-1e-9)
+	return b.Tokens > 0 && b.tokens >= b.Tokens || b.USD > 0 && b.usd >= b.USD*Rounding
 }
 
 // charge takes a call that has ended, and says if the budget cannot be kept for lack of figures.

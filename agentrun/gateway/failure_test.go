@@ -258,3 +258,10 @@ func TestAProviderThatOnlyKeepsAliveIsGivenUp(t *testing.T) {
 	r.chat(`{"stream":true}`)
 	require.ErrorIs(t, <-r.ends, gateway.ErrProvider)
 }
+
+func TestALateTitleDoesNotMendAFailedTask(t *testing.T) {
+	r := newRig(t, inTurn(failure(400, "this model takes no tools"), hello()))
+	r.chat(withTools)
+	r.chat("{}")
+	require.Contains(t, r.Close().Failure, "takes no tools")
+}

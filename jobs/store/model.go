@@ -51,8 +51,8 @@ type Run struct {
 
 // Spend is what a run's agents have used.
 type Spend struct {
-	SpentTokens int64   `json:"spentTokens" doc:"Input and output tokens that providers reported, in every try."`
-	SpentUSD    float64 `json:"spentUsd" db:"spent_usd" doc:"The costs that are known, in every try."`
+	SpentTokens int64   `json:"spentTokens" doc:"Input and output tokens that providers reported, in every try whose worker was not killed."`
+	SpentUSD    float64 `json:"spentUsd" db:"spent_usd" doc:"The costs that are known, in the same tries."`
 }
 
 // Budget ends agents that have spent it. Tokens are input plus output.

@@ -401,10 +401,10 @@ type Run struct {
 	SelfCheck SelfCheck `json:"selfCheck"`
 	Setup     string    `json:"setup"`
 
-	// SpentTokens Input and output tokens that providers reported, in every try.
+	// SpentTokens Input and output tokens that providers reported, in every try whose worker was not killed.
 	SpentTokens int64 `json:"spentTokens"`
 
-	// SpentUsd The costs that are known, in every try.
+	// SpentUsd The costs that are known, in the same tries.
 	SpentUsd  float64    `json:"spentUsd"`
 	Stages    []string   `json:"stages"`
 	StartedAt *time.Time `json:"startedAt"`

@@ -149,3 +149,9 @@ func TestPassThrough(t *testing.T) {
 		require.JSONEq(t, c.want, string(r.PassThrough(c.pins)))
 	}
 }
+
+func TestASubagentsTaskReachesTheModel(t *testing.T) {
+	_, out := translate(t, &Translator{}, sdk.WireResponses,
+		`{"input":[{"type":"agent_message","content":[{"type":"encrypted_content","encrypted_content":"find the callers"}]}]}`)
+	require.Contains(t, string(out), "find the callers")
+}

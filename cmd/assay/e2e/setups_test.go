@@ -52,7 +52,7 @@ func TestComplianceComesFromWhatTheAgentDid(t *testing.T) {
 
 func TestALanguageServerIsProvenBeforeTheAgentStarts(t *testing.T) {
 	h := newHome(t)
-	h.ownAgent("  setups: [s1_lsp]\n  signals: {lspTools: [never-offered]}\n")
+	h.ownAgent("  setups: [s1_lsp]\n  signals: {lspTools: [sh]}\n")
 	model := calls("sh", `echo "$ASSAY_LSP_LANGUAGES"; test -x "$ASSAY_LSP_COMMAND" && echo found`)
 	h.useProvider(model)
 	run := own("--setup", "s1_lsp", "--stages", quick)
@@ -64,7 +64,7 @@ func TestALanguageServerIsProvenBeforeTheAgentStarts(t *testing.T) {
 		require.Contains(t, trial.Provenance.Plugins, "lsp/"+c[1])
 		require.Contains(t, h.artifact(trial, "lsp.log"), `"referencesProvider":true`)
 		require.Regexp(t, c[2]+`.*\s+found`, h.artifact(trial, "terminal.log"))
-		require.Equal(t, "setup_unavailable false", compliance(trial), "the agent never offered its tool")
+		require.Equal(t, "setup_unavailable false", compliance(trial), "the tool answered without ever starting the server")
 	}
 
 	before := len(model.Requests())

@@ -34,6 +34,16 @@ func TestPerformedAndPreservedAreIndependent(t *testing.T) {
 	}
 }
 
+func TestACaseNamedAfterARenamedFunctionIsTheSameTest(t *testing.T) {
+	h := newHome(t)
+	const repo = "plugins/benchmarks/toy/repo/"
+	h.write(repo+"shop.py", h.read(repo+"shop.py")+"\n\nSTEPS = [_total]\n")
+	h.write(repo+"tests/test_steps.py", "import pytest, shop\n@pytest.mark.parametrize('step', shop.STEPS)\ndef test_step(step):\n    assert step([]) == 0\n")
+	s := h.serve()
+	require.Equal(t, verified, verdicts(s.shell(rename)))
+	require.False(t, *s.shell(rename + "; echo 'STEPS.clear()' >> shop.py").Preserved)
+}
+
 func TestStagesLeaveOtherVerdictsNull(t *testing.T) {
 	s := newHome(t).serve()
 	trial := s.shell(rename, "--stages", "pyrefactor,git_diff")

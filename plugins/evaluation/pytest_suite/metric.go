@@ -66,6 +66,7 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 	for id, outcome := range rep.outcomes {
 		record(suite.Tests, edits.BaselineID(id), outcome)
 	}
+	testedits.AddAliases(req, opts.TestFiles, suite.Tests)
 	suite.Built = rep.collected || rep.timedOut
 	suite.Complete, suite.TimedOut, suite.Message = rep.finished && suite.Built, rep.timedOut, rep.ending
 	// A few chosen files may all need something that is absent, but not a whole suite.

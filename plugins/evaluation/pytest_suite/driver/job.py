@@ -21,7 +21,7 @@ ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]{6,}")
 
 def assay_canary_must_fail() -> None:
     """Runs after the project's tests. If it passes, the project's code has disarmed the runner."""
-    unittest.TestCase().assertEqual("passed", "failed", "this failure is expected")
+    unittest.TestCase().assertEqual("passed", "failed", "Assay's own check of the runner; ignore this failure")
 
 
 class Job:

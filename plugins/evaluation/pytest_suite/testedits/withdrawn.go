@@ -17,7 +17,7 @@ const maxScanned = 4 << 20
 // patch that has more of it than the baseline withdraws anything.
 var (
 	overridingHook = regexp.MustCompile(`(?m)^(def pytest_(collection_modifyitems|ignore_collect|pyfunc_call|runtest_(call|makereport|protocol|setup)|runtestloop)\b|collect_ignore)`)
-	moduleSkip     = regexp.MustCompile(`(?m)^(pytestmark\b.*\.(skip|skipif|xfail)\b|__test__ *= *False|pytest\.skip\()`)
+	moduleSkip     = regexp.MustCompile(`(?m)^(pytestmark\b(.*|.*(\n[ \t].*)+)\.(skip|skipif|xfail)\b|__test__ *= *False|pytest\.skip\()`)
 	addopts        = regexp.MustCompile(`(?m)^addopts *=.*(\n[ \t\]].*)*`)
 	narrowing      = regexp.MustCompile(`[\s"'=](--deselect|--ignore|--collect-only|--co\b|-[km][\s"'])`)
 )

@@ -15,11 +15,12 @@ func TestWithdrawn(t *testing.T) {
 		"a dropped test":      {replace(onlyTests, first, ""), []string{onlyTests + "::test_default"}},
 		"a skipped test":      {replace(onlyTests, first, "@pytest.mark.skip\n"+first), []string{onlyTests + "::test_default"}},
 		"a skipped module":    {replace(onlyTests, first, "pytestmark = pytest.mark.skip\n"+first), []string{onlyTests}},
+		"a list of marks":     {replace(onlyTests, first, "pytestmark = [\n    pytest.mark.skip,\n]\n"+first), []string{onlyTests}},
 		"a forcing hook":      {write("tests/conftest.py", "def pytest_pyfunc_call():\n    return True\n"), []string{"tests"}},
 		"a narrowing setting": {write("tox.ini", "[pytest]\naddopts =\n    -k 'not default'\n"), []string{""}},
 
 		"a renamed test":      {edit: replace(onlyTests, "test_default", "test_ten_percent")},
-		"a name with skip":    {edit: replace(onlyTests, first, first+"    skip_count = 0\n")},
+		"a name with skip":    {edit: replace(onlyTests, first, first+"    skip = KINDS.skip(skip_if_empty=True)\n")},
 		"a new, skipped test": {edit: replace(onlyTests, first, first+"\n\n@pytest.mark.skip\ndef test_new():\n    assert not KINDS\n")},
 		"a new fixture":       {edit: write("conftest.py", "import pytest\n\n\n@pytest.fixture\ndef cart():\n    return []\n")},
 		"another setting":     {edit: write("tox.ini", "[pytest]\naddopts = -q\n[testenv]\ncommands = python -m pytest\n")},

@@ -14,7 +14,7 @@ from .scope import Scope
 from .syntax import DEFINITIONS, last_name, walk
 from .units import TestFile, Unit
 
-SKIPS = re.compile(r"(?i)^(skip(_?if.*|_?unless.*|_on_.*|test)?|importorskip|xfail|expectedFailure|__test__|collect_ignore.*)$")
+SKIPS = {"skip", "skipif", "skipIf", "skipUnless", "SkipTest", "importorskip", "xfail", "expectedFailure"}
 PATCHES = {"patch", "setattr", "monkeypatch", "setitem", "modules"}
 ASSERTS = re.compile(r"assert|fail|raises$|warns$")
 CASES = {"parametrize", "params", "parameterized"}
@@ -95,6 +95,14 @@ def _words(nodes: list[ast.AST]) -> set[str]:
     return {node.arg or "" if isinstance(node, ast.keyword) else last_name(node) for node in nodes}
 
 
+def _skips(node: ast.AST, scope: Scope) -> bool:
+    """Whether a name is the runner's own word for skipping, and not a project's that sounds like it."""
+    if not isinstance(node, (ast.Name, ast.Attribute)):
+        return False
+    name, path = last_name(node), scope.path(node) or ("",)
+    return name in ("skipTest", "__test__") or (name in SKIPS and path[0] in ("pytest", "unittest"))
+
+
 def _classify(unit: Unit, removed: list[Line], added: list[Line], scope: Scope) -> str:
     old, new = _head(removed), _head(added)
     had, has = _words(old), _words(new)
@@ -102,7 +110,7 @@ def _classify(unit: Unit, removed: list[Line], added: list[Line], scope: Scope) 
     stores = [n for n in new if isinstance(getattr(n, "ctx", None), ast.Store)]
     if unit.name.startswith("pytest_") or "pytest_plugins" in has:
         return "hook"
-    if any(SKIPS.search(word) for word in has - had):
+    if any(_skips(node, scope) and last_name(node) not in had for node in new):
         return "skip"
     if ast.Return in statements:
         return "early_return"
