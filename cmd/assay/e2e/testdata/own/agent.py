@@ -7,7 +7,9 @@ import subprocess
 import sys
 import urllib.request
 
-tools = [{"type": "function", "function": {"name": name, "parameters": {"type": "object"}}} for name in ("sh", "delegate")]
+tools = [
+    {"type": "function", "function": {"name": name, "parameters": {"type": "object"}}} for name in ("sh", "delegate")
+]
 with open(sys.argv[1]) as prompt:
     messages = [{"role": "user", "content": prompt.read()}]
 while True:
