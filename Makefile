@@ -34,8 +34,8 @@ generate:
 	$(call generate,openapi)
 
 check-generated:
-	@$(call generate,bin/openapi)
-	@cmp bin/openapi/openapi.json openapi/openapi.json && cmp bin/openapi/client/client.gen.go openapi/client/client.gen.go || \
+	@$(call generate,bin/_openapi)
+	@cmp bin/_openapi/openapi.json openapi/openapi.json && cmp bin/_openapi/client/client.gen.go openapi/client/client.gen.go || \
 		{ echo "openapi/ is stale: run make generate"; exit 1; }
 
 bench:
