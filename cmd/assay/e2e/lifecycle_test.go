@@ -73,7 +73,7 @@ func TestPagesEventsAndDownloads(t *testing.T) {
 			e := parse[client.Event](t, data)
 			id++
 			require.Equal(t, id, e.ID)
-			if e.Type != "progress" {
+			if e.Status != nil {
 				kinds = append(kinds, e.Type+":"+*e.Status)
 			}
 		}
