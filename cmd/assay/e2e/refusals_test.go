@@ -30,7 +30,7 @@ func TestBadRequestsAreRefusedBeforeAnythingIsQueued(t *testing.T) {
 		`"agent":"noop","tasks":["shop/*","x*"]`:                              `"x*" matches no task; valid: shop/rename`,
 		`"agent":"noop","tasks":["["]`:                                        "not a valid pattern",
 		`"agent":"noop","stages":["nope"]`:                                    `no stage "nope"; valid: git_diff`,
-		`"agent":"noop","timeout":5`:                                          "timeout: unknown field; valid: agent, benchmark, command",
+		`"agent":"noop","timeout":5`:                                          "timeout: unknown field; valid: agent, benchmark, budget, command",
 		`"agent":"noop","repeats":0`:                                          "repeats: expected number >= 1",
 		`"agent":"noop","repeats":"2"`:                                        "repeats: expected integer",
 		`"agent":"command","command":"` + strings.Repeat("x", 200<<10) + "\"": "over the limit of 120 KiB",
