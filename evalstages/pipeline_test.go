@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -273,4 +274,22 @@ func TestAPatchThatKillsItsStageIsJudged(t *testing.T) {
 	j := r.judge(edit)
 	require.False(t, *j.Preserved)
 	require.Equal(t, result.ReasonStageAborted, *j.Reason)
+}
+
+func TestBaselineAndTrialHaveTheSameLimits(t *testing.T) {
+	r := newRig(t, sandbox.Bubblewrap)
+	r.addShell("limits", true, sdk.Metric{RunsCode: true}, "{ echo cpus $(nproc); cat /proc/self/limits; id; umask; pwd; env; } >&2; answer true")
+	require.NoError(t, r.Baseline(t.Context(), r.task, r.out))
+	r.judge(edit)
+	log, err := os.ReadFile(filepath.Join(r.out, "eval", "limits.log"))
+	require.NoError(t, err)
+	trial, _, _ := strings.Cut(string(log), "\n[assay:")
+	require.Contains(t, trial, fmt.Sprintln("cpus", runtime.NumCPU()))
+
+	require.Len(t, r.Cache, 1)
+	for _, data := range r.Cache.(memory) {
+		var baseline struct{ Log string }
+		require.NoError(t, json.Unmarshal(data, &baseline))
+		require.Equal(t, baseline.Log, trial)
+	}
 }
