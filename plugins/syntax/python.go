@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,10 +18,7 @@ var codingLine = regexp.MustCompile(`\A(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?codin
 // DecodePython turns a Python file into UTF-8 with "\n" line ends, honouring a
 // byte order mark and a coding declaration. Lines keep their numbers.
 func DecodePython(data []byte) ([]byte, error) {
-	data, marked := bytes.CutPrefix(data, []byte("\xef\xbb\xbf"))
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-
+	data, marked := unixText(data)
 	name := "utf-8"
 	if m := codingLine.FindSubmatch(data); m != nil {
 		name = strings.ReplaceAll(strings.ToLower(string(m[1])), "_", "-")

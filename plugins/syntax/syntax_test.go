@@ -56,3 +56,15 @@ func TestDecodePython(t *testing.T) {
 		}
 	}
 }
+
+func TestJavaAsPeopleSaveIt(t *testing.T) {
+	src := syntax.DecodeJava([]byte("\xef\xbb\xbfrecord A(int x) {\r\n  String caf\xe9() {\r\n    return switch (x) { case 1 -> \"\"\"\n a\"\"\"; default -> null; };\r  }\r\n}"))
+	root, err := syntax.Parse(t.Context(), syntax.Java(), src)
+	if err != nil || root.FirstBroken() != nil {
+		t.Fatalf("tree = %+v, error = %v", root, err)
+	}
+	method := root.Children[0].Child("body").Children[1]
+	if name := method.Child("name").Text(src); name != "café" || method.StartLine != 2 || method.EndLine != 5 {
+		t.Errorf("got %s on lines %d to %d", name, method.StartLine, method.EndLine)
+	}
+}
