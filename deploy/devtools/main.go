@@ -5,6 +5,7 @@ import (
 	"context"
 	"log"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	"assay/deploy/toolchain"
@@ -32,6 +33,17 @@ func main() {
 	if name == "mypy" {
 		// Its script names the interpreter by the path inside a sandbox.
 		argv = append([]string{tool.Bin("python"), "-m", name}, os.Args[2:]...)
+	}
+	if name == "golangci-lint" && os.Getenv("GOLANGCI_LINT_CACHE") == "" {
+		// Cached findings carry the paths of the checkout that made them, and
+		// in another checkout no exclusion would match those.
+		dir, err := os.Getwd()
+		if err == nil {
+			err = os.Setenv("GOLANGCI_LINT_CACHE", filepath.Join(dir, ".cache", name))
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
 	}
 	log.Fatal(syscall.Exec(argv[0], argv, os.Environ()))
 }
