@@ -5,21 +5,21 @@ PYTHON_SOURCE := $(shell find plugins -name '*.py' -not -path '*/testdata/*' -no
 
 .PHONY: build demo test quick lint generate check-generated bench
 
-build:
+build: dashboard
 	go build -ldflags "-X main.release=$(VERSION)" -o bin/assay ./cmd/assay
 
 demo: build
 	@sh deploy/demo.sh
 
 # Everything, on real services and programs, which the tests install.
-test: check-generated
+test: check-generated dashboard
 	go test -count=1 -timeout 60m ./...
 
 # All but the tests that drive the built binary, and only what has changed.
 quick:
 	go test $$(go list ./... | grep -v /cmd/assay/e2e)
 
-lint:
+lint: lint-dashboard
 	go vet ./...
 	$(DEVTOOL) golangci-lint run
 	$(DEVTOOL) ruff check .
@@ -38,5 +38,7 @@ check-generated:
 	@cmp bin/_openapi/openapi.json openapi/openapi.json && cmp bin/_openapi/client/client.gen.go openapi/client/client.gen.go || \
 		{ echo "openapi/ is stale: run make generate"; exit 1; }
 
-bench:
-	go test -run '^$$' -bench . -benchtime 5x -timeout 60m ./cmd/assay/e2e
+bench: dashboard
+	go test -p 1 -run '^$$' -bench . -benchtime 5x -timeout 120m ./...
+
+include api/dashboard/dashboard.mk deploy/release.mk

@@ -6,6 +6,17 @@ version: 1
 # and your network. Each trial records which it was.
 sandbox: bubblewrap
 
+# How many trials run at once, across all processes. Trials that compete for a
+# machine time out and flake differently, so each trial records this.
+concurrency: 1
+
+# After SIGTERM, how long a worker may go on with the jobs that it has.
+drain: 1h
+
+# reused resets a checkout for the next trial on the same files. fresh writes
+# every one anew, which takes seconds on a large repository.
+workspaces: reused
+
 defaults:
   # An agent's time per trial, for a run that names none.
   timeout: 30m
@@ -18,6 +29,14 @@ limits:
   stageLog: 16MiB
   # One call of a metric.
   stageTimeout: 30m
+  # For one sandbox, where the kernel allows. assay doctor says which hold.
+  processes: 4096
+  memory: 16GiB
+  disk: 20GiB
+
+retention:
+  # Past this size the oldest runs lose their evidence, never their results.
+  evidence: none
 
 log:
   # debug, info, warn or error.

@@ -52,6 +52,8 @@ type Spec struct {
 	OutDir string
 	// OnEvent, if set, gets each line of events.jsonl as it is written. It must not block.
 	OnEvent func(Event)
+	// View, if set, shows the workspace while the agent runs.
+	View *View
 }
 
 // Outcome is how an attempt went. A crash or a timeout is an outcome, not an error.
@@ -74,7 +76,8 @@ var errTimeLimit = errors.New("the agent's time is up")
 
 type attempt struct {
 	Spec
-	scratch, tree string
+	scratch string
+	tree    *workspace.Checkout
 	// lspStarted exists once the agent has started its language server.
 	lspStarted string
 	ignore     []string
@@ -110,11 +113,13 @@ func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome,
 			return out, err
 		}
 	}
-	a.tree = filepath.Join(a.scratch, "workspace")
-	if err := a.Snapshot.Checkout(ctx, a.tree, a.ignore); err != nil {
+	if a.tree, err = runtime.Workspaces.ForAgent(ctx, a.Snapshot, a.ignore); err != nil {
 		return out, fmt.Errorf("make the workspace: %w", err)
 	}
-	if out, err = a.run(ctx, runtime); !out.Ran {
+	defer a.tree.Release()
+	endView := a.showWorkspace()
+	out, err = a.run(ctx, runtime)
+	if endView(); !out.Ran {
 		return out, err
 	}
 	var captureErr error
@@ -124,7 +129,7 @@ func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome,
 
 func (a *attempt) capture(ctx context.Context) (workspace.Captured, error) {
 	patch := filepath.Join(a.OutDir, result.PatchFile)
-	c, err := a.Snapshot.Capture(ctx, a.tree, patch, workspace.CaptureOptions{Ignore: a.ignore, MaxBytes: a.MaxPatchBytes, Scratch: a.scratch})
+	c, err := a.tree.Capture(ctx, patch, workspace.CaptureOptions{Ignore: a.ignore, MaxBytes: a.MaxPatchBytes, Scratch: a.scratch})
 	if err != nil {
 		return c, errors.Join(fmt.Errorf("capture the patch: %w", err), os.RemoveAll(patch))
 	}

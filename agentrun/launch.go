@@ -32,10 +32,8 @@ func expand(text string, vars map[string]string) string {
 
 // furnish puts the task into the box, and returns the variables that say where.
 func (a *attempt) furnish(box *sandbox.Box) (map[string]string, error) {
-	workspace, err := box.MountWritable(a.tree, "/workspace")
-	if err != nil {
-		return nil, err
-	}
+	var err error
+	workspace := box.MountCheckout(a.tree, "/workspace")
 	box.UseTools(a.Environment)
 	pluginDir, tools := box.MountPlugin(a.Plugin)
 	vars := map[string]string{

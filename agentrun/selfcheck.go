@@ -60,7 +60,7 @@ func (a *attempt) offerSelfCheck(ctx context.Context, box *sandbox.Box) (*selfCh
 	if err != nil {
 		return nil, err
 	}
-	script, err := os.OpenFile(filepath.Join(a.tree, selfCheckScript), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
+	script, err := os.OpenFile(filepath.Join(a.tree.Dir, selfCheckScript), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
 	if errors.Is(err, os.ErrExist) {
 		return nil, fmt.Errorf("%w: the repository has an %s of its own", ErrSetupUnavailable, selfCheckScript)
 	} else if err != nil {
@@ -124,7 +124,7 @@ func (c *selfChecker) capture(dir string) (patch, tooLarge string, err error) {
 	}
 	defer os.RemoveAll(scratch)
 	patch = filepath.Join(dir, result.PatchFile)
-	captured, err := c.Snapshot.Capture(c.ctx, c.tree, patch, workspace.CaptureOptions{Ignore: c.ignore, MaxBytes: c.MaxPatchBytes, Scratch: scratch, Live: true})
+	captured, err := c.tree.Capture(c.ctx, patch, workspace.CaptureOptions{Ignore: c.ignore, MaxBytes: c.MaxPatchBytes, Scratch: scratch, Live: true})
 	return patch, captured.TooLarge, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
 
+	"assay/api/dashboard"
 	"assay/jobs"
 	"assay/jobs/library"
 )
@@ -45,7 +47,14 @@ type server struct {
 func New(opts Options) http.Handler {
 	mux := http.NewServeMux()
 	newServer(mux, opts)
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { noRoute(mux, w, r) })
+	pages := dashboard.Handler()
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if isPage(r) {
+			pages.ServeHTTP(w, r)
+		} else {
+			noRoute(mux, w, r)
+		}
+	})
 	// Reads are left out: a dashboard's polling would bury the runs' traces.
 	return guard(opts.Token, otelhttp.NewHandler(mux, "api",
 		otelhttp.WithFilter(func(r *http.Request) bool { return r.Method != http.MethodGet }),
@@ -84,9 +93,11 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 		s.addRuns()
 		s.addTrials()
 		s.addScoring()
+		s.addResults()
 	}
+	s.addRetrieval(mux)
 	for name, schema := range s.api.OpenAPI().Components.Schemas.Map() {
-		if !strings.HasSuffix(name, "Request") && !slices.Contains([]string{"Sampling", "Budget", "SelfCheck"}, name) {
+		if !strings.HasSuffix(name, "Request") && !slices.Contains([]string{"Sampling", "Budget", "SelfCheck", "Retrieval"}, name) {
 			// Or a strict client would refuse the next release's answers.
 			schema.AdditionalProperties = nil
 		}
@@ -129,4 +140,10 @@ func (s *server) addHealth() {
 			}
 			return Health{"ok"}, nil
 		})
+}
+
+// isPage reports whether a request is for the dashboard's own files, which hold no data.
+func isPage(r *http.Request) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(path.Clean(r.URL.Path), "/"), "/")
+	return (r.Method == http.MethodGet || r.Method == http.MethodHead) && first != "api" && first != "mcp" && !strings.HasPrefix(first, "openapi")
 }

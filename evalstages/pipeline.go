@@ -147,6 +147,7 @@ type session struct {
 	scratch       string
 	// readOnly is the patched tree that all stages that only read share.
 	readOnly string
+	shared   *workspace.Checkout
 }
 
 func (e *Evaluator) prepare(ctx context.Context, task Task, patch string) (*session, error) {
@@ -173,6 +174,9 @@ func (e *Evaluator) prepare(ctx context.Context, task Task, patch string) (*sess
 }
 
 func (s *session) close() {
+	if s.shared != nil {
+		s.shared.Release()
+	}
 	sandbox.RemoveAll(s.scratch) //nolint:errcheck // the runtime sweeps what is left
 }
 
@@ -186,21 +190,18 @@ func (s *session) onBaseline(ctx context.Context, f func(*session) error) error 
 	return f(base)
 }
 
-// tree returns the patched tree: a fresh copy if writable, else the shared one.
-func (s *session) tree(ctx context.Context, writable bool) (dir string, err error) {
-	if !writable && s.readOnly != "" {
-		return s.readOnly, nil
+// mountTree shows the patched tree: a copy of the box's own if writable, else
+// the shared one. Call release when the box has ended.
+func (s *session) mountTree(ctx context.Context, box *sandbox.Box, writable bool) (seen string, release func(), err error) {
+	const target = "/workspace"
+	if writable || s.readOnly == "" {
+		tree, err := s.Runtime.Workspaces.ForStage(ctx, s.patched)
+		if err != nil {
+			return "", nil, fmt.Errorf("write the patched tree: %w", err)
+		} else if writable {
+			return box.MountCheckout(tree, target), tree.Release, nil
+		}
+		s.shared, s.readOnly = tree, tree.Dir
 	}
-	parent, err := os.MkdirTemp(s.scratch, "tree-")
-	if err != nil {
-		return "", err
-	}
-	dir = filepath.Join(parent, "workspace")
-	if err := s.patched.Write(ctx, dir); err != nil {
-		return "", errors.Join(fmt.Errorf("write the patched tree: %w", err), os.RemoveAll(parent))
-	}
-	if !writable {
-		s.readOnly = dir
-	}
-	return dir, nil
+	return box.Mount(s.readOnly, target), func() {}, nil
 }

@@ -119,18 +119,11 @@ func (s *session) call(ctx context.Context, stage Stage, req sdk.Request, keepDi
 		box.UseTools(s.task.Environment)
 	}
 	writable := NeedsEnvironment(stage.Metric) && req.Op != sdk.OpPlan
-	tree, err := s.tree(ctx, writable)
-	if err != nil {
+	var release func()
+	if req.Workspace, release, err = s.mountTree(ctx, box, writable); err != nil {
 		return sdk.Response{}, err
 	}
-	if writable {
-		defer sandbox.RemoveAll(tree) //nolint:errcheck // the session removes what is left
-		if req.Workspace, err = box.MountWritable(tree, "/workspace"); err != nil {
-			return sdk.Response{}, err
-		}
-	} else {
-		req.Workspace = box.Mount(tree, "/workspace")
-	}
+	defer release()
 	req.Baseline = box.Mount(s.task.Snapshot.Files(), "/assay/baseline")
 	req.PatchFile = box.Mount(s.patch, "/assay/"+result.PatchFile)
 	if stage.Metric.ReadsEvents && s.events != "" {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"time"
 
 	"assay/agentrun"
@@ -76,6 +74,7 @@ func (j *job) recordAgent(spec agentrun.Spec, out agentrun.Outcome) {
 		r.UncountedCalls = &out.Uncounted
 		r.ProviderWaitSeconds, p.ServedModels, p.Translated = result.Seconds(out.Waited), out.ServedModels, &out.Translated
 	}
+	j.recordRetrieval(spec, out)
 	j.spent = spendOf(out.Usage)
 }
 
@@ -84,7 +83,7 @@ func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Ag
 	req := settings.Request
 	spec := agentrun.Spec{
 		Plugin: plugin, Agent: agent, Command: req.Command, Setup: req.Setup,
-		SessionID: j.trial.ID, TaskKey: task.Task.Key, Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir,
+		SessionID: j.trial.ID, TaskKey: j.taskLabel(), Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir,
 		Timeout: time.Duration(*req.TimeoutSeconds) * time.Second, MaxTerminalBytes: settings.Limits.TerminalBytes, MaxPatchBytes: settings.Limits.PatchBytes,
 	}
 	repo, snapshot, err := j.snapshot(ctx)
@@ -98,7 +97,7 @@ func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Ag
 		}
 	}
 	if agent.SeesSolution {
-		if spec.Solution, err = fs.ReadFile(repo.Benchmark.Files, path.Clean(task.Task.Solution)); err != nil {
+		if spec.Solution, err = j.solution(ctx, repo); err != nil {
 			return spec, err
 		}
 	}
@@ -115,6 +114,8 @@ func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Ag
 		spec.LanguageServer, err = j.languageServer(ctx, snapshot)
 	case sdk.SetupSelfCheck:
 		spec.SelfCheck, err = j.selfCheck(ctx)
+	case sdk.SetupRAGNaive, sdk.SetupRAGAST:
+		err = j.offerRetrieval(ctx, &spec)
 	}
 	return spec, err
 }

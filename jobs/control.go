@@ -23,6 +23,9 @@ type conflict string
 func (c conflict) Error() string        { return string(c) }
 func (c conflict) Is(target error) bool { return target == ErrConflict }
 
+// An archive's request may hold a command, which nobody here chose to run.
+const errImported conflict = "an imported run cannot be resumed or restarted; rescore it, or submit its request anew"
+
 // Stop ends a run. Judged trials stay, and the one under way keeps its
 // evidence. Stopping a run that has ended changes nothing.
 func (s *Service) Stop(ctx context.Context, id string) (Run, error) {
@@ -45,6 +48,12 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 	var resumed *store.Run
 	err := s.Store.Update(ctx, id, func(tx *store.Tx) error {
 		run := tx.Run
+		if run.Imported {
+			return errImported
+		}
+		if run.PrunedAt != nil {
+			return conflict("the run's evidence was pruned; restart it instead")
+		}
 		if run.StopRequested && !run.Status.Final() {
 			return conflict("the run is stopping; try again when it has")
 		}
@@ -142,7 +151,9 @@ func (s *Service) Restart(ctx context.Context, id string) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	if run.Settings.Origin.Given() {
+	if run.Imported {
+		return Run{}, errImported
+	} else if run.Settings.Origin.Given() {
 		return s.Rescore(ctx, id, nil)
 	}
 	return s.submit(ctx, run.Settings.Request, &run.ID)
@@ -152,6 +163,9 @@ func (s *Service) Restart(ctx context.Context, id string) (Run, error) {
 func (s *Service) Delete(ctx context.Context, id string) error {
 	run, err := s.ended(ctx, id)
 	if err != nil {
+		return err
+	}
+	if err := s.forgetArchives(ctx, run); err != nil {
 		return err
 	}
 	// Objects first: if that fails, the run is still there to delete again.

@@ -25,7 +25,8 @@ type phase struct {
 
 // The baseline runs where the evaluation will, so that both have the same limits.
 var phases = map[store.Phase]phase{
-	store.PhaseBaseline: {RoleEvaluator, (*job).baseline, store.PhaseAgent},
+	store.PhaseBaseline: {RoleEvaluator, (*job).baseline, store.PhaseIndex},
+	store.PhaseIndex:    {RoleAgent, (*job).index, store.PhaseAgent},
 	store.PhaseAgent:    {RoleAgent, (*job).agent, store.PhaseEvaluate},
 	store.PhaseEvaluate: {RoleEvaluator, (*job).evaluate, ""},
 }
@@ -92,6 +93,11 @@ func (j *job) evaluate(ctx context.Context) error {
 		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge, "The patch cannot be judged: "+err.Error())
 	case err != nil:
 		return err
+	}
+	for _, stage := range r.Stages {
+		if score, ok := stage.Outputs["codebleu"].(float64); ok {
+			r.CodeBLEU = &score
+		}
 	}
 	markEnded(r, result.Judged)
 	return nil

@@ -34,6 +34,7 @@ type Run struct {
 	Sampling       gateway.Sampling `json:"sampling"`
 	Budget         store.Budget     `json:"budget"`
 	SelfCheck      store.SelfCheck  `json:"selfCheck" doc:"Empty unless the setup is s1_eval."`
+	Retrieval      *store.Retrieval `json:"retrieval,omitempty"`
 	store.Spend
 	LastEventID int64        `json:"lastEventId"`
 	Counts      store.Counts `json:"counts"`
@@ -41,6 +42,9 @@ type Run struct {
 	Origin      store.Origin `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
 	RescoreOf   *string      `json:"rescoreOf"`
 	RestartOf   *string      `json:"restartOf"`
+	CampaignID  *string      `json:"campaignId"`
+	Imported    bool         `json:"imported" doc:"It came from an archive."`
+	PrunedAt    *time.Time   `json:"prunedAt" doc:"When retention removed its evidence."`
 	CreatedAt   time.Time    `json:"createdAt"`
 	StartedAt   *time.Time   `json:"startedAt"`
 	FinishedAt  *time.Time   `json:"finishedAt"`
@@ -52,8 +56,8 @@ func view(run *store.Run, counts store.Counts) Run {
 		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark, Tasks: append([]string{}, req.Tasks...),
 		Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup, Repeats: *req.Repeats,
 		TimeoutSeconds: *req.TimeoutSeconds, Command: nullable(req.Command), Counts: counts, TraceID: traceID(run),
-		Sampling: orZero(req.Sampling), Budget: orZero(req.Budget), SelfCheck: orZero(req.SelfCheck), Spend: run.Spend, LastEventID: run.LastEvent,
-		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf,
+		Sampling: orZero(req.Sampling), Budget: orZero(req.Budget), SelfCheck: orZero(req.SelfCheck), Retrieval: req.Retrieval, Spend: run.Spend, LastEventID: run.LastEvent,
+		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf, CampaignID: run.CampaignID, Imported: run.Imported, PrunedAt: utc(run.PrunedAt),
 		RestartOf: run.RestartOf, CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt), FinishedAt: utc(run.FinishedAt),
 	}
 	for _, stage := range run.Settings.Stages {

@@ -2,6 +2,8 @@ package jobs
 
 import (
 	"context"
+	"io/fs"
+	"path"
 	"slices"
 	"time"
 
@@ -47,6 +49,14 @@ func (j *job) environment(ctx context.Context) ([]toolchain.Tool, error) {
 	j.noteTools(tools)
 	return tools, err
 }
+
+// solution is the task's reference patch.
+func (j *job) solution(_ context.Context, repo library.Repository) ([]byte, error) {
+	return fs.ReadFile(repo.Benchmark.Files, path.Clean(j.trial.Task.Task.Solution))
+}
+
+// taskLabel is what the agent is told that its task is called.
+func (j *job) taskLabel() string { return j.trial.Task.Task.Key }
 
 // snapshot gives every phase of a trial the files that its first one got.
 func (j *job) snapshot(ctx context.Context) (library.Repository, *workspace.Snapshot, error) {

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"assay/jobs/store"
@@ -17,6 +18,9 @@ const reapDelay = 3 * time.Second
 func (s *Service) schedule(ctx context.Context) {
 	watcher := s.Store.Watch("")
 	defer watcher.Close()
+	var tidying sync.WaitGroup
+	defer tidying.Wait()
+	tidying.Go(func() { s.tidy(ctx) })
 	var lastSweep time.Time
 	suspects := map[store.Expiry]time.Time{}
 	for {
@@ -33,6 +37,19 @@ func (s *Service) schedule(ctx context.Context) {
 		}
 		if !watcher.Wait(ctx) {
 			return
+		}
+	}
+}
+
+// tidy prunes old evidence once a minute, until ctx ends.
+func (s *Service) tidy(ctx context.Context) {
+	for ctx.Err() == nil {
+		if err := s.prune(ctx); err != nil && ctx.Err() == nil {
+			s.Log.WarnContext(ctx, "pruning failed, and will be tried again", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Minute):
 		}
 	}
 }

@@ -9,7 +9,6 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -30,6 +29,9 @@ import (
 // slots is how many trials run at once across all processes. Trials that
 // compete for a machine would time out and flake differently.
 const slots = 1
+
+// MaxConcurrency bounds [Options.Concurrency].
+const MaxConcurrency = 256
 
 var tracer = otel.Tracer("assay/jobs")
 
@@ -58,7 +60,14 @@ type Options struct {
 	Limits  store.Limits
 	// Timeout is an agent's time, for a run that names none.
 	Timeout time.Duration
-	Roles   []Role
+	// RetentionBytes caps the stored evidence, unless it is 0.
+	RetentionBytes int64
+	// Concurrency is how many trials may run at once, across all processes.
+	Concurrency int
+	// Drain is how long a trial's job may go on once the process is told to end.
+	Drain     time.Duration
+	Retrieval Retrieval
+	Roles     []Role
 	// Private makes this process work only on the runs submitted to it, and no
 	// other process work on those.
 	Private bool
@@ -101,9 +110,11 @@ func New(opts Options) (*Service, error) {
 		if slices.Contains(opts.Roles, def.role) {
 			// Room for a job whose lease is gone but which has not yet returned.
 			config.Queues[queueName(phase, s.queue)] = river.QueueConfig{MaxWorkers: slots + 2}
-			s.works = true
 		}
 	}
+	s.addIndexJobs(config)
+	s.addArchiveJobs(config)
+	s.works = len(config.Queues) > 0
 	var err error
 	if s.river, err = river.NewClient(riverpgxv5.New(opts.Store.Pool), config); err != nil {
 		return nil, fmt.Errorf("set up the job queue: %w", err)
@@ -131,18 +142,6 @@ func (s *Service) Run(ctx context.Context) error {
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
 	defer cancel()
 	return s.river.StopAndCancel(stopping)
-}
-
-// Ready checks that the database and the object store answer.
-func (s *Service) Ready(ctx context.Context) error {
-	var problems []error
-	if err := s.Store.Pool.Ping(ctx); err != nil {
-		problems = append(problems, fmt.Errorf("database: %w", err))
-	}
-	if err := s.Objects.Ping(ctx); err != nil {
-		problems = append(problems, fmt.Errorf("object store: %w", err))
-	}
-	return errors.Join(problems...)
 }
 
 // warningsOnly keeps River's chatter out of the log.

@@ -99,6 +99,9 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 			return nil, err
 		}
 	}
+	if err := s.planRetrieval(ctx, p); err != nil {
+		return nil, err
+	}
 	if n := len(p.tasks) * *p.settings.Request.Repeats; n < 1 || n > MaxTrials {
 		return nil, refusef("repeats", "the run would have %d trials; the limit is %d", n, MaxTrials)
 	}

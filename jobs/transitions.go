@@ -45,6 +45,9 @@ func (s *Service) admit(ctx context.Context, tx *store.Tx, t *store.Trial) error
 // advance moves a trial to its next phase, unless a user has ended it meanwhile.
 func (s *Service) advance(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 	t.Phase, t.Claimed = phases[t.Phase].next, false
+	if t.Phase == store.PhaseIndex && tx.Run.Settings.Retrieval == nil {
+		t.Phase = store.PhaseAgent
+	}
 	if t.Cancel != "" {
 		return cancelTrial(ctx, tx, t, t.Cancel)
 	}
@@ -66,7 +69,7 @@ func (s *Service) handOver(ctx context.Context, tx *store.Tx, t *store.Trial) er
 	if err != nil {
 		return err
 	}
-	if t.Phase == store.PhaseAgent {
+	if t.Phase == store.PhaseIndex || t.Phase == store.PhaseAgent {
 		return tx.Save(ctx, t) // still running: no news
 	}
 	return save(ctx, tx, t)

@@ -45,12 +45,12 @@ func (p *Plugin) checkAgent() error {
 	return cmp.Or(
 		oneOf("agent.model", []sdk.Need{a.Model}, sdk.NeedNone, sdk.NeedOptional, sdk.NeedRequired),
 		oneOf("agent.wires", a.Wires, sdk.WireChat, sdk.WireResponses, sdk.WireMessages),
-		oneOf("agent.setups", a.Setups, sdk.SetupPlain, sdk.SetupLSP, sdk.SetupSelfCheck, sdk.SetupSubagents),
+		oneOf("agent.setups", a.Setups, sdk.SetupPlain, sdk.SetupLSP, sdk.SetupSelfCheck, sdk.SetupRAGNaive, sdk.SetupRAGAST, sdk.SetupSubagents),
 		allMatch("agent.secrets takes the names of variables, whose values go into .env", a.Secrets, secretName),
 		allMatch("agent.hosts takes host or host:port, with no scheme, path or wildcard", a.Hosts, hostName),
 		p.checkVariables(a.Command, a.Env,
 			sdk.VarPrompt, sdk.VarPromptFile, sdk.VarWorkspace, sdk.VarTaskKey, sdk.VarPluginDir, sdk.VarCommand, sdk.VarSolutionFile,
-			sdk.VarSetup, sdk.VarLSPCommand, sdk.VarLSPLanguages,
+			sdk.VarSetup, sdk.VarLSPCommand, sdk.VarLSPLanguages, sdk.VarMCPURL,
 			sdk.VarModel, sdk.VarGatewayURL, sdk.VarGatewayOrigin, sdk.VarGatewayKey, sdk.VarWire, sdk.VarContextTokens),
 	)
 }

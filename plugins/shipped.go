@@ -11,12 +11,16 @@ import (
 	"assay/plugins/agents/junie"
 	"assay/plugins/agents/opencode"
 	"assay/plugins/benchmarks/refactorbench"
+	swerefactor "assay/plugins/benchmarks/swe-refactor"
+	"assay/plugins/evaluation/codebleu"
 	eventsmetrics "assay/plugins/evaluation/events_metrics"
 	fileartifact "assay/plugins/evaluation/file_artifact"
 	gitdiff "assay/plugins/evaluation/git_diff"
+	javabuild "assay/plugins/evaluation/java_build"
 	"assay/plugins/evaluation/pyrefactor"
 	pytestsuite "assay/plugins/evaluation/pytest_suite"
 	pythontests "assay/plugins/evaluation/python_tests"
+	refactoringminer "assay/plugins/evaluation/refactoring_miner"
 	workspacechanged "assay/plugins/evaluation/workspace_changed"
 	"assay/plugins/sdk"
 )
@@ -32,6 +36,10 @@ var modules = map[string]sdk.Module{
 	"agents/junie":                 adapter.Module(junie.Launch),
 	"agents/opencode":              adapter.Module(opencode.Launch),
 	"benchmarks/refactorbench":     refactorbench.Run,
+	"benchmarks/swe-refactor":      swerefactor.Run,
+	"evaluation/java_build":        javabuild.Run,
+	"evaluation/refactoring_miner": refactoringminer.Run,
+	"evaluation/codebleu":          codebleu.Run,
 	"evaluation/events_metrics":    eventsmetrics.Run,
 	"evaluation/file_artifact":     fileartifact.Run,
 	"evaluation/git_diff":          gitdiff.Run,

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/agentrun/workspace"
 	"assay/deploy/toolchain"
 )
 
@@ -80,15 +80,15 @@ func (b *Box) Mount(host, target string) string { return b.add(mount{host: host,
 
 // MountWritable gives a host folder, and all in it, to the sandbox's user.
 func (b *Box) MountWritable(host, target string) (string, error) {
-	if b.runtime.dropRoot {
-		err := filepath.WalkDir(host, func(path string, _ fs.DirEntry, err error) error {
-			return errors.Join(err, os.Lchown(path, sandboxID, sandboxID))
-		})
-		if err != nil {
-			return "", err
-		}
+	if err := b.runtime.giveAway(host); err != nil {
+		return "", err
 	}
 	return b.add(mount{host: host, target: target, writable: true}), nil
+}
+
+// MountCheckout shows a checkout, writable. It is the sandbox user's already.
+func (b *Box) MountCheckout(c *workspace.Checkout, target string) string {
+	return b.add(mount{host: c.Dir, target: target, writable: true})
 }
 
 // NewDir adds an empty writable folder that lasts as long as the box.

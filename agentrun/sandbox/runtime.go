@@ -22,6 +22,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"assay/agentrun/workspace"
 	"assay/deploy/toolchain"
 )
 
@@ -51,6 +52,9 @@ type Options struct {
 
 // Runtime makes boxes.
 type Runtime struct {
+	// Workspaces lends trees that a box can mount.
+	Workspaces *workspace.Pool
+
 	opts    Options
 	scratch string
 	lock    *flock.Flock
@@ -69,6 +73,7 @@ func NewRuntime(opts Options) (*Runtime, error) {
 	if err := r.claimScratch(); err != nil {
 		return nil, fmt.Errorf("make a scratch folder: %w", err)
 	}
+	r.Workspaces = &workspace.Pool{NewDir: r.TempDir, Remove: RemoveAll, GiveAway: r.giveAway}
 	err := errors.Join(r.openSelf(), writeEtc(filepath.Join(r.scratch, "etc")))
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -179,4 +184,14 @@ func RemoveAll(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+// giveAway makes a path, and all below it, the sandbox user's.
+func (r *Runtime) giveAway(root string) error {
+	if !r.dropRoot {
+		return nil
+	}
+	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Lchown(path, sandboxID, sandboxID))
+	})
 }

@@ -52,11 +52,9 @@ type Trial struct {
 	Usage
 
 	Setup
-	EvalAttempts         *int     `json:"evalAttempts"`
-	RetrievalPreInjected *bool    `json:"retrievalPreInjected"`
-	RetrievalInvocations *int     `json:"retrievalInvocations"`
-	RetrievalIndexKey    *string  `json:"retrievalIndexKey"`
-	CodeBLEU             *float64 `json:"codebleu"`
+	EvalAttempts *int `json:"evalAttempts"`
+	Retrieval
+	CodeBLEU *float64 `json:"codebleu"`
 
 	AgentSeconds        *float64   `json:"agentSeconds"`
 	ProviderWaitSeconds *float64   `json:"providerWaitSeconds" doc:"Waiting for the provider's Retry-After, off the agent's clock."`
@@ -69,8 +67,18 @@ type Trial struct {
 	TraceID             string     `json:"traceId"`
 	Provenance          Provenance `json:"provenance"`
 
-	Try            int        `json:"try" doc:"From 1. An agent whose worker was lost gets another try."`
-	ArtifactPrefix string     `json:"artifactPrefix" doc:"Where the artifacts are in the bucket."`
+	Try            int          `json:"try" doc:"From 1. An agent whose worker was lost gets another try."`
+	ArtifactPrefix string       `json:"artifactPrefix" doc:"Where the artifacts are in the bucket."`
+	Artifacts      []Artifact   `json:"artifacts" nullable:"false"`
+	EarlierTries   []EarlierTry `json:"earlierTries,omitempty" nullable:"false" doc:"The tries that did not count, oldest first."`
+}
+
+// EarlierTry is a try that ended without a verdict, and what it left.
+type EarlierTry struct {
+	Try            int        `json:"try"`
+	Reason         string     `json:"reason"`
+	Message        string     `json:"message"`
+	ArtifactPrefix string     `json:"artifactPrefix"`
 	Artifacts      []Artifact `json:"artifacts" nullable:"false"`
 }
 

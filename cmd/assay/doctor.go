@@ -110,6 +110,7 @@ func (d *doctor) examine(ctx context.Context) {
 		d.judge("sandbox", d.library.Runtime.Check(ctx, d.progress), "bubblewrap starts", "")
 	}
 	d.checkStorage(ctx)
+	d.checkRetrieval(ctx)
 
 	for _, p := range d.library.Catalog.All() {
 		if p.Err != nil {

@@ -164,11 +164,15 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 	opts := jobs.Options{
 		Library: s.library, Providers: s.config.ResolveProviders(), Secrets: s.config.Secrets(), Limits: s.config.TrialLimits(),
 		Timeout: time.Duration(s.config.Defaults.Timeout), Roles: roles, Private: private, Version: version(), Log: s.log, Progress: s.progress,
+		RetentionBytes: int64(s.config.Retention.Evidence), Concurrency: s.config.Concurrency, Drain: time.Duration(s.config.Drain),
 	}
 	if opts.Build, err = buildID(); err != nil {
 		return err
 	}
 	if err := s.openStorage(ctx, &opts); err != nil {
+		return err
+	}
+	if err := s.openRetrieval(ctx, &opts); err != nil {
 		return err
 	}
 	if s.runs, err = jobs.New(opts); err != nil {

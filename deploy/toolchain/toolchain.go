@@ -38,6 +38,7 @@ type Spec struct {
 	Conda []string `json:"conda,omitempty"`
 	PyPI  []string `json:"pypi,omitempty"`
 	NPM   []string `json:"npm,omitempty"`
+	Maven []string `json:"maven,omitempty"`
 	// Prefix is the path to build it for. The default is one under [MountRoot].
 	Prefix string `json:"prefix,omitempty"`
 }
@@ -73,6 +74,8 @@ type Tool struct {
 	Dir, Target string
 	// Version holds the pins and a digest of every package that they resolved to.
 	Version string
+	// Env is set wherever the tool is on PATH. ${PREFIX} in a value is its prefix.
+	Env map[string]string
 }
 
 // Bin returns the host path of one of the tool's programs.

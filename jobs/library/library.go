@@ -80,7 +80,7 @@ func (l *Library) Install(ctx context.Context, tools []sdk.Tool, progress Progre
 
 func (l *Library) install(ctx context.Context, t sdk.Tool, progress Progress) (toolchain.Tool, error) {
 	if t.Path == "" {
-		return l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM}, progress)
+		return l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM, Maven: t.Maven}, progress)
 	}
 	path, err := l.LocalPath(t)
 	if err != nil {

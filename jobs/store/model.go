@@ -42,7 +42,12 @@ type Run struct {
 	// Traceparent is the span that all of the run's jobs are children of.
 	Traceparent string
 	RestartOf   *string
-	LastEvent   int64
+	CampaignID  *string
+	// Imported is true for a run that came from an archive.
+	Imported bool
+	// PrunedAt is when retention removed its evidence.
+	PrunedAt  *time.Time
+	LastEvent int64
 	Spend
 
 	CreatedAt             time.Time
@@ -85,6 +90,7 @@ type RunRequest struct {
 	Sampling  *gateway.Sampling `json:"sampling,omitempty"`
 	Budget    *Budget           `json:"budget,omitempty"`
 	SelfCheck *SelfCheck        `json:"selfCheck,omitempty"`
+	Retrieval *Retrieval        `json:"retrieval,omitempty"`
 }
 
 // Origin is where a run's patches come from.
@@ -117,6 +123,7 @@ type Settings struct {
 	Stages        []sdk.Stage    `json:"stages"`
 	// SelfCheckStages are those of eval.sh.
 	SelfCheckStages []sdk.Stage      `json:"selfCheckStages,omitempty"`
+	Retrieval       *FrozenRetrieval `json:"retrieval,omitempty"`
 	Rules           evalstages.Rules `json:"rules"`
 	Limits          Limits           `json:"limits"`
 }
@@ -144,6 +151,7 @@ type Phase string
 // The phases, in order.
 const (
 	PhaseBaseline Phase = "baseline"
+	PhaseIndex    Phase = "index"
 	PhaseAgent    Phase = "agent"
 	PhaseEvaluate Phase = "evaluate"
 )

@@ -9,7 +9,7 @@ import (
 	"assay/artifacts/result"
 )
 
-const runColumns = `id, seq, status, message, stop_requested, queue, settings, traceparent, restart_of,
+const runColumns = `id, seq, status, message, stop_requested, queue, settings, traceparent, restart_of, campaign_id, imported, pruned_at,
 	last_event, spent_tokens, spent_usd, created_at, started_at, finished_at`
 
 // Create stores a run and its trials. A run that is not on [SharedQueue]

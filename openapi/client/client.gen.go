@@ -184,6 +184,15 @@ type Data struct {
 	Tree string `json:"tree"`
 }
 
+// EarlierTry defines model for EarlierTry.
+type EarlierTry struct {
+	ArtifactPrefix string     `json:"artifactPrefix"`
+	Artifacts      []Artifact `json:"artifacts"`
+	Message        string     `json:"message"`
+	Reason         string     `json:"reason"`
+	Try            int64      `json:"try"`
+}
+
 // ErrorDetail defines model for ErrorDetail.
 type ErrorDetail struct {
 	// Location Where the error occurred, e.g. 'body.items[3].tags' or 'path.thing-id'
@@ -373,29 +382,40 @@ type RescoreRequest struct {
 	Stages *[]string `json:"stages"`
 }
 
+// Retrieval defines model for Retrieval.
+type Retrieval = map[string]any
+
 // Run defines model for Run.
 type Run struct {
-	Agent       string     `json:"agent"`
-	Benchmark   string     `json:"benchmark"`
-	Budget      Budget     `json:"budget"`
-	Command     *string    `json:"command"`
-	Counts      Counts     `json:"counts"`
-	CreatedAt   time.Time  `json:"createdAt"`
-	FinishedAt  *time.Time `json:"finishedAt"`
-	ID          string     `json:"id"`
-	LastEventID int64      `json:"lastEventId"`
+	Agent      string     `json:"agent"`
+	Benchmark  string     `json:"benchmark"`
+	Budget     Budget     `json:"budget"`
+	CampaignID *string    `json:"campaignId"`
+	Command    *string    `json:"command"`
+	Counts     Counts     `json:"counts"`
+	CreatedAt  time.Time  `json:"createdAt"`
+	FinishedAt *time.Time `json:"finishedAt"`
+	ID         string     `json:"id"`
+
+	// Imported It came from an archive.
+	Imported    bool  `json:"imported"`
+	LastEventID int64 `json:"lastEventId"`
 
 	// Message Why it has this status, where that is not plain.
 	Message string  `json:"message"`
 	Model   *string `json:"model"`
 
 	// Origin Where its patches come from: agent, audit, score or rescore.
-	Origin    string   `json:"origin"`
-	Provider  *string  `json:"provider"`
-	Repeats   int64    `json:"repeats"`
-	RescoreOf *string  `json:"rescoreOf"`
-	RestartOf *string  `json:"restartOf"`
-	Sampling  Sampling `json:"sampling"`
+	Origin   string  `json:"origin"`
+	Provider *string `json:"provider"`
+
+	// PrunedAt When retention removed its evidence.
+	PrunedAt  *time.Time `json:"prunedAt"`
+	Repeats   int64      `json:"repeats"`
+	RescoreOf *string    `json:"rescoreOf"`
+	RestartOf *string    `json:"restartOf"`
+	Retrieval *Retrieval `json:"retrieval,omitempty"`
+	Sampling  Sampling   `json:"sampling"`
 
 	// SelfCheck Empty unless the setup is s1_eval.
 	SelfCheck SelfCheck `json:"selfCheck"`
@@ -447,6 +467,7 @@ type RunRequest struct {
 
 	// Repeats Trials per task. The default is 1.
 	Repeats   *int64     `json:"repeats,omitempty"`
+	Retrieval *Retrieval `json:"retrieval,omitempty"`
 	Sampling  *Sampling  `json:"sampling,omitempty"`
 	SelfCheck *SelfCheck `json:"selfCheck,omitempty"`
 
@@ -556,7 +577,10 @@ type Trial struct {
 	// ContextTokens The largest input of one call.
 	ContextTokens *int64   `json:"contextTokens"`
 	CostUsd       *float64 `json:"costUsd"`
-	EvalAttempts  *int64   `json:"evalAttempts"`
+
+	// EarlierTries The tries that did not count, oldest first.
+	EarlierTries *[]EarlierTry `json:"earlierTries,omitempty"`
+	EvalAttempts *int64        `json:"evalAttempts"`
 
 	// EvaluateSeconds The stages alone.
 	EvaluateSeconds *float64 `json:"evaluateSeconds"`

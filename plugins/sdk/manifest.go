@@ -28,10 +28,14 @@ type Tool struct {
 	PyPI []string `json:"pypi,omitempty"`
 	// NPM lists packages as name@version. Conda must supply nodejs.
 	NPM []string `json:"npm,omitempty"`
+	// Maven lists artifacts as group:artifact:version.
+	Maven []string `json:"maven,omitempty"`
 	// Path, in place of packages, is the absolute path of a local prefix, or of
 	// one program, which then is the prefix's bin/<name>. It is copied, and the
 	// hash of its files is recorded. ${NAME} in it is a variable of the server's.
 	Path string `json:"path,omitempty"`
+	// Env is set wherever the tool is on PATH. ${PREFIX} in a value is its prefix.
+	Env map[string]string `json:"env,omitempty"`
 }
 
 // Need says whether an agent takes a model.
@@ -90,6 +94,8 @@ const (
 	SetupPlain     = "s1"
 	SetupLSP       = "s1_lsp"
 	SetupSelfCheck = "s1_eval"
+	SetupRAGNaive  = "s2_rag_naive"
+	SetupRAGAST    = "s2_rag_ast"
 	SetupSubagents = "s3"
 )
 
@@ -136,6 +142,8 @@ const (
 	VarGatewayURL = "ASSAY_GATEWAY_URL"
 	// VarGatewayKey opens this trial's gateway and nothing else.
 	VarGatewayKey = "ASSAY_GATEWAY_KEY"
+	// VarMCPURL is, under the retrieval setups, an MCP server over streamable HTTP.
+	VarMCPURL = "ASSAY_MCP_URL"
 	// VarToolPrefix plus a tool's name in upper case holds that tool's prefix.
 	VarToolPrefix = "ASSAY_TOOL_"
 )

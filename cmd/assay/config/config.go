@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"maps"
 	"net/url"
 	"path/filepath"
@@ -14,8 +13,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"assay"
 	"assay/agentrun/gateway"
@@ -34,9 +31,12 @@ const (
 
 // Config is all of a process's settings.
 type Config struct {
-	Version  int               `json:"version"`
-	Sandbox  sandbox.Isolation `json:"sandbox"`
-	Defaults struct {
+	Version     int               `json:"version"`
+	Sandbox     sandbox.Isolation `json:"sandbox"`
+	Concurrency int               `json:"concurrency"`
+	Drain       Duration          `json:"drain"`
+	Workspaces  string            `json:"workspaces"`
+	Defaults    struct {
 		Timeout Duration `json:"timeout"`
 	} `json:"defaults"`
 	Limits struct {
@@ -44,8 +44,15 @@ type Config struct {
 		TerminalLog  Size     `json:"terminalLog"`
 		StageLog     Size     `json:"stageLog"`
 		StageTimeout Duration `json:"stageTimeout"`
+		Processes    int      `json:"processes"`
+		Memory       Cap      `json:"memory"`
+		Disk         Cap      `json:"disk"`
 	} `json:"limits"`
-	Log struct {
+	Retention struct {
+		Evidence Cap `json:"evidence"`
+	} `json:"retention"`
+	Retrieval Retrieval `json:"retrieval"`
+	Log       struct {
 		Level  Level  `json:"level"`
 		Format string `json:"format"`
 	} `json:"log"`
@@ -121,6 +128,12 @@ func (c *Config) check() error {
 		return fmt.Errorf("version is %d; this Assay reads %d", c.Version, version)
 	case c.Sandbox != sandbox.Bubblewrap && c.Sandbox != sandbox.None:
 		return fmt.Errorf("sandbox is %q; valid: %s, %s", c.Sandbox, sandbox.Bubblewrap, sandbox.None)
+	case c.Concurrency < 1 || c.Concurrency > jobs.MaxConcurrency:
+		return fmt.Errorf("concurrency is %d; valid: 1 to %d", c.Concurrency, jobs.MaxConcurrency)
+	case c.Workspaces != "reused" && c.Workspaces != "fresh":
+		return fmt.Errorf("workspaces is %q; valid: reused, fresh", c.Workspaces)
+	case c.Limits.Processes < 32:
+		return fmt.Errorf("limits.processes is %d; it counts threads too, and must be at least 32", c.Limits.Processes)
 	case !slices.Contains([]string{"auto", "json", "text"}, c.Log.Format):
 		return fmt.Errorf("log.format is %q; valid: auto, json, text", c.Log.Format)
 	}
@@ -146,7 +159,7 @@ func (c *Config) check() error {
 			}
 		}
 	}
-	return nil
+	return c.Retrieval.check()
 }
 
 // IsHTTP reports whether address is an http or https URL.
@@ -224,42 +237,4 @@ func (c *Config) S3() (artifacts.Options, error) {
 		}
 	}
 	return o, nil
-}
-
-// Duration is written as 90s or 30m.
-type Duration time.Duration
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
-	if err != nil || parsed < time.Second || parsed > 24*time.Hour {
-		return fmt.Errorf("%q is not a time from 1s to 24h, such as 90s or 30m", text)
-	}
-	*d = Duration(parsed)
-	return nil
-}
-
-// Size is written as 64MiB, 1GB or a number of bytes.
-type Size int64
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (s *Size) UnmarshalText(text []byte) error {
-	parsed, err := humanize.ParseBytes(string(text))
-	// A comma could be a decimal point, and would be read as a thousand times more.
-	if err != nil || parsed < 1<<10 || parsed > 4<<30 || strings.Contains(string(text), ",") {
-		return fmt.Errorf("%q is not a size from 1KiB to 4GiB, such as 64MiB", text)
-	}
-	*s = Size(parsed)
-	return nil
-}
-
-// Level is a log level.
-type Level struct{ slog.Level }
-
-// UnmarshalText implements [encoding.TextUnmarshaler].
-func (l *Level) UnmarshalText(text []byte) error {
-	if l.Level.UnmarshalText(text) != nil {
-		return fmt.Errorf("%q is not a level; valid: debug, info, warn, error", text)
-	}
-	return nil
 }

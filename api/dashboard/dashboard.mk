@@ -1,0 +1,5 @@
+.PHONY: dashboard lint-dashboard
+
+dashboard:
+
+lint-dashboard:

@@ -1,0 +1,6 @@
+package config
+
+// Retrieval is the key retrieval.
+type Retrieval struct{}
+
+func (Retrieval) check() error { return nil }

@@ -1,0 +1,5 @@
+package jobs
+
+import "context"
+
+func (s *Service) prune(context.Context) error { return nil }

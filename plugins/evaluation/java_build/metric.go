@@ -1,0 +1,15 @@
+// Package javabuild is the metric java_build.
+package javabuild
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"assay/plugins/sdk"
+)
+
+// Run is the metric's module.
+func Run(context.Context, sdk.Request, io.Writer) (sdk.Response, error) {
+	return sdk.Response{}, errors.ErrUnsupported
+}

@@ -1,0 +1,15 @@
+// Package refactoringminer is the metric refactoring_miner.
+package refactoringminer
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"assay/plugins/sdk"
+)
+
+// Run is the metric's module.
+func Run(context.Context, sdk.Request, io.Writer) (sdk.Response, error) {
+	return sdk.Response{}, errors.ErrUnsupported
+}
