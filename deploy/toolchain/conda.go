@@ -28,6 +28,9 @@ func Installer() (string, error) {
 }
 
 func (s Store) installConda(ctx context.Context, specs []string, dir, target string) error {
+	if len(specs) == 0 {
+		return os.Mkdir(dir, 0o755)
+	}
 	micromamba, err := s.micromamba(ctx)
 	if err != nil {
 		return err

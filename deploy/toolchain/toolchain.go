@@ -1,4 +1,4 @@
-// Package toolchain installs pinned programs from conda-forge, PyPI and npm,
+// Package toolchain installs pinned programs from conda-forge, PyPI, npm and Maven,
 // once, under one folder that several processes may share.
 //
 // Every tool is built for a fixed path under [MountRoot], where sandboxes see
@@ -58,11 +58,11 @@ var (
 )
 
 func (s Spec) String() string {
-	return strings.Join(slices.Concat(s.Conda, s.PyPI, s.NPM), " ")
+	return strings.Join(slices.Concat(s.Conda, s.PyPI, s.NPM, s.Maven), " ")
 }
 
 func (s Spec) folder() string {
-	return s.Name + "-" + shortDigest(fmt.Sprint(s.Conda, s.PyPI, s.NPM)+s.Prefix)
+	return s.Name + "-" + shortDigest(fmt.Sprint(s.Conda, s.PyPI, s.NPM)+strings.Join(s.Maven, " ")+s.Prefix)
 }
 
 func (s Spec) target() string { return cmp.Or(s.Prefix, filepath.Join(MountRoot, s.folder())) }
@@ -118,6 +118,11 @@ func (s Store) Ensure(ctx context.Context, spec Spec, progress func(string)) (To
 	if err := os.MkdirAll(s.Dir, 0o755); err != nil {
 		return Tool{}, err
 	}
+	if len(spec.Maven) > 0 {
+		if _, err := s.Ensure(ctx, Maven, progress); err != nil {
+			return Tool{}, err
+		}
+	}
 	progress(fmt.Sprintf("installing %s (%s)", spec.Name, spec))
 	// One lock for all tools, since they share a package cache.
 	lock := flock.New(filepath.Join(s.Dir, ".lock"))
@@ -155,7 +160,12 @@ func (s Store) install(ctx context.Context, spec Spec) error {
 		return err
 	}
 
-	r := receipt{FormatVersion: receiptVersion, Spec: spec}
+	jars, err := s.installMaven(ctx, spec.Maven, staging)
+	if err != nil {
+		return err
+	}
+
+	r := receipt{FormatVersion: receiptVersion, Spec: spec, Packages: jars}
 	for _, pattern := range []string{"conda-meta/*.json", "lib/python*/site-packages/*.dist-info"} {
 		names, _ := fs.Glob(os.DirFS(staging), pattern) // the patterns are well formed
 		r.Packages = append(r.Packages, names...)

@@ -28,11 +28,13 @@ type Tool struct {
 	PyPI []string `json:"pypi,omitempty"`
 	// NPM lists packages as name@version. Conda must supply nodejs.
 	NPM []string `json:"npm,omitempty"`
-	// Maven lists artifacts as group:artifact:version.
+	// Maven lists artifacts as group:artifact:version. They go into the prefix's
+	// lib, with all that they need to run.
 	Maven []string `json:"maven,omitempty"`
 	// Path, in place of packages, is the absolute path of a local prefix, or of
 	// one program, which then is the prefix's bin/<name>. It is copied, and the
 	// hash of its files is recorded. ${NAME} in it is a variable of the server's.
+	// Beside packages it must start with one, and replaces them if that is set.
 	Path string `json:"path,omitempty"`
 	// Env is set wherever the tool is on PATH. ${PREFIX} in a value is its prefix.
 	Env map[string]string `json:"env,omitempty"`
