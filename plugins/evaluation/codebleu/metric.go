@@ -1,15 +1,133 @@
-// Package codebleu is the metric codebleu.
+// Package codebleu is the metric that records how like a reference the patch's
+// Java is (Ren et al., arXiv 2009.10297). It gives the numbers of the PyPI
+// package codebleu 0.7.0, oddities included, since published results use that.
 package codebleu
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"assay/plugins/sdk"
+	"assay/plugins/syntax"
 )
 
-// Run is the metric's module.
-func Run(context.Context, sdk.Request, io.Writer) (sdk.Response, error) {
-	return sdk.Response{}, errors.ErrUnsupported
+type options struct {
+	Reference string `json:"reference"`
+	File      string `json:"file"`
+}
+
+// Run answers [sdk.OpEvaluate]. It is an [sdk.Module].
+func Run(ctx context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) {
+	var opts options
+	if err := req.Options.Decode(&opts); err != nil {
+		return sdk.Response{}, err
+	}
+	if opts.File != "" && !filepath.IsLocal(opts.File) {
+		return sdk.Response{}, fmt.Errorf("option file: %q is outside the repository", opts.File)
+	}
+	reference := string(syntax.DecodeJava([]byte(opts.Reference)))
+	if strings.TrimSpace(reference) == "" {
+		return unscored("the task has no reference"), nil
+	}
+	candidate, err := readCandidate(ctx, req, opts.File)
+	if err == nil && strings.TrimSpace(candidate) == "" {
+		return unscored("the patch adds and changes no method"), nil
+	}
+	var s Score
+	if err == nil {
+		s, err = Compare(ctx, reference, candidate)
+	}
+	if errors.Is(err, syntax.ErrLimit) || errors.Is(err, fs.ErrNotExist) {
+		return unscored(err.Error()), nil
+	} else if err != nil {
+		return sdk.Response{}, err
+	}
+	outputs := map[string]any{}
+	for name, value := range map[string]float64{
+		"codebleu": s.CodeBLEU(), "ngram": s.Ngram, "weightedNgram": s.WeightedNgram, "syntax": s.Syntax, "dataflow": s.Dataflow,
+	} {
+		outputs[name] = math.Round(value*1e4) / 1e4
+	}
+	return sdk.Response{Verdict: &sdk.Verdict{Passed: true, Message: fmt.Sprintf("CodeBLEU is %.3f.", s.CodeBLEU()), Outputs: outputs}}, nil
+}
+
+func unscored(why string) sdk.Response {
+	return sdk.Response{Verdict: &sdk.Verdict{Passed: true, Message: "No score: " + why + ".", Outputs: map[string]any{"codebleu": nil}}}
+}
+
+func readCandidate(ctx context.Context, req sdk.Request, file string) (string, error) {
+	patched, err := os.OpenRoot(req.Workspace)
+	if err != nil {
+		return "", err
+	}
+	defer patched.Close()
+	if file != "" {
+		text, err := syntax.ReadJava(patched, file)
+		return string(text), err
+	}
+	baseline, err := os.OpenRoot(req.Baseline)
+	if err != nil {
+		return "", err
+	}
+	defer baseline.Close()
+
+	var text strings.Builder
+	for _, change := range req.Changes {
+		if !strings.HasSuffix(change.Path, ".java") {
+			continue
+		}
+		before, err := methodsOf(ctx, baseline, change.Path)
+		if err != nil {
+			return "", err
+		}
+		after, err := methodsOf(ctx, patched, change.Path)
+		if err != nil {
+			return "", err
+		}
+		known := map[string]bool{}
+		for _, m := range before {
+			known[m.key] = true
+		}
+		for _, m := range after {
+			if !known[m.key] {
+				text.WriteString(m.text + "\n")
+			}
+		}
+		if text.Len() > syntax.MaxBytes {
+			return "", fmt.Errorf("the changed methods are %w: larger than %d bytes", syntax.ErrLimit, syntax.MaxBytes)
+		}
+	}
+	return text.String(), nil
+}
+
+// method is a declaration with its Javadoc. Its key holds its class and code, and no layout.
+type method struct{ key, text string }
+
+func methodsOf(ctx context.Context, root *os.Root, file string) ([]method, error) {
+	tree, src, err := syntax.ParseJava(ctx, root, file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var methods []method
+	end := 0
+	for _, m := range syntax.JavaMethods(tree, src) {
+		start := m.Node.Start
+		if start < end {
+			continue // It is part of the last one's text.
+		}
+		if end = m.Node.End; m.Doc != nil {
+			start = m.Doc.Start
+		}
+		methods = append(methods, method{m.Class + " " + strings.Join(strings.Fields(m.Node.Text(src)), ""), string(src[start:end])})
+	}
+	return methods, nil
 }
