@@ -87,11 +87,14 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 	s := &server{Options: opts, api: humago.New(mux, config)}
 
 	s.addHealth()
+	s.addSession()
 	s.addCatalog()
 	s.addModels()
 	if s.Runs != nil {
 		s.addRuns()
 		s.addTrials()
+		s.addEvidence()
+		s.addSettings()
 		s.addScoring()
 		s.addResults()
 	}

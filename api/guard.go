@@ -1,7 +1,7 @@
 package api
 
 import (
-	"crypto/subtle"
+	"context"
 	"fmt"
 	"net"
 	"net/http"
@@ -17,17 +17,22 @@ func guard(token string, next http.Handler) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		origin := r.Header.Get("Origin")
 		from, err := url.Parse(origin)
-		probe := r.URL.Path == "/healthz" || r.URL.Path == "/readyz"
+		known, site := authenticated(r, token), r.Header.Get("Sec-Fetch-Site")
+		// The health checks, and the dashboard's own files.
+		open := isPage(r)
 		switch {
 		case origin != "" && (err != nil || !strings.EqualFold(from.Host, r.Host)):
 			writeProblem(w, http.StatusForbidden, fmt.Sprintf("requests from the origin %.100q are refused", origin))
+		// An image or a link sends no Origin.
+		case !open && (site == "cross-site" || site == "same-site"):
+			writeProblem(w, http.StatusForbidden, "requests from another site are refused")
 		case token == "" && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
 			writeProblem(w, http.StatusForbidden, fmt.Sprintf("requests for the host %.100q are refused; use localhost, or set ASSAY_TOKEN on the server", r.Host))
-		case token != "" && !probe && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1:
+		case !known && !open && r.URL.Path != sessionPath:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			writeProblem(w, http.StatusUnauthorized, "send the server's ASSAY_TOKEN as the bearer token")
 		default:
-			next.ServeHTTP(w, r)
+			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), authenticatedKey{}, known)))
 		}
 	})
 }

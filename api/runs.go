@@ -39,9 +39,17 @@ func (s *server) addRuns() {
 		func(ctx context.Context, in *struct{ Body store.RunRequest }) (jobs.Run, error) {
 			return s.Runs.Submit(ctx, in.Body)
 		})
+	route(s, operation("checkRun", http.MethodPost, "/api/runs/check", "Say what a request would do, or why it is refused"),
+		func(ctx context.Context, in *struct{ Body store.RunRequest }) (jobs.RunPlan, error) {
+			return s.Runs.Check(ctx, in.Body)
+		})
 	route(s, operation("listRuns", http.MethodGet, "/api/runs", "List runs, newest first"),
-		func(ctx context.Context, in *Paging) (page RunPage, err error) {
-			page.Items, page.Next, err = s.Runs.List(ctx, in.Cursor, in.Limit)
+		func(ctx context.Context, in *struct {
+			Paging
+			store.RunFilter
+		},
+		) (page RunPage, err error) {
+			page.Items, page.Next, err = s.Runs.List(ctx, in.RunFilter, in.Cursor, in.Limit)
 			return page, err
 		})
 	route(s, operation("getRun", http.MethodGet, "/api/runs/{id}", "Get a run"),

@@ -17,6 +17,11 @@ import (
 
 // agent is the phase in which the agent works.
 func (j *job) agent(ctx context.Context) error {
+	// Trials beside this one may have used up the budget since it was admitted.
+	if spentBudget(j.allowances) != "" {
+		markCancelled(j.record, result.Stopped)
+		return nil
+	}
 	start := time.Now()
 	var spec agentrun.Spec
 	agent, ready, err := j.plugin(ctx, sdk.KindAgent, j.record.Agent)
@@ -26,12 +31,16 @@ func (j *job) agent(ctx context.Context) error {
 	if j.countSetUp(start); err != nil {
 		return j.setupFailure(failure{result.ReasonProvisionFailed, err})
 	}
+	if err := j.Library.Runtime.CheckSpace(); err != nil {
+		return err
+	}
 	j.progress(ctx)("the agent is working")
 	var stopRelay func()
 	spec.OnEvent, stopRelay = j.relayEvents(ctx)
 	out, err := agentrun.Run(ctx, j.Library.Runtime, spec)
 	stopRelay()
 	j.recordAgent(spec, out)
+	countTokens(ctx, j.record)
 
 	switch {
 	case err != nil:
@@ -83,7 +92,7 @@ func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Ag
 	req := settings.Request
 	spec := agentrun.Spec{
 		Plugin: plugin, Agent: agent, Command: req.Command, Setup: req.Setup,
-		SessionID: j.trial.ID, TaskKey: j.taskLabel(), Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir,
+		SessionID: j.trial.ID, TaskKey: j.taskLabel(), Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir, View: &j.view,
 		Timeout: time.Duration(*req.TimeoutSeconds) * time.Second, MaxTerminalBytes: settings.Limits.TerminalBytes, MaxPatchBytes: settings.Limits.PatchBytes,
 	}
 	repo, snapshot, err := j.snapshot(ctx)
@@ -130,7 +139,7 @@ func (j *job) gateway() (*gateway.Options, error) {
 	if provider.PublicURL() != settings.ProviderURL {
 		return nil, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now", req.Provider, settings.ProviderURL, provider.PublicURL())
 	}
-	opts := &gateway.Options{Upstream: provider.Upstream(req.Provider), Budget: trialBudget(j.run)}
+	opts := &gateway.Options{Upstream: provider.Upstream(req.Provider), Budget: trialBudget(j.run, j.allowances)}
 	opts.Patience.Silence = provider.Silence
 	opts.Model, opts.Wires, opts.Price = req.Model, settings.ProviderWires, settings.Price
 	if req.Sampling != nil {

@@ -16,26 +16,29 @@ func spendOf(u result.Usage) (s store.Spend) {
 	return s
 }
 
-// trialBudget is the trial's own, or what is left of the run's if that is less.
-func trialBudget(run *store.Run) gateway.Budget {
-	b := run.Settings.Request.Budget
-	if b == nil {
-		return gateway.Budget{}
+// trialBudget is the trial's own, or what is left of the run's or the campaign's if that is less.
+func trialBudget(run *store.Run, allowances []store.Allowance) gateway.Budget {
+	own := orZero(run.Settings.Request.Budget)
+	tokens, usd := own.TrialTokens, own.TrialUSD
+	for _, a := range allowances {
+		tokens, usd = tighter(tokens, a.Tokens, a.SpentTokens), tighter(usd, a.USD, a.SpentUSD)
 	}
-	return gateway.Budget{Tokens: tighter(b.TrialTokens, b.RunTokens, run.SpentTokens), USD: tighter(b.TrialUSD, b.RunUSD, run.SpentUSD)}
+	return gateway.Budget{Tokens: orZero(tokens), USD: orZero(usd)}
 }
 
-func tighter[T int64 | float64](trial, run *T, spent T) (limit T) {
-	if trial != nil {
-		limit = *trial
-	}
-	if run != nil && (trial == nil || *run-spent < limit) {
-		limit = *run - spent
+func tighter[T int64 | float64](limit, budget *T, spent T) *T {
+	if budget != nil && (limit == nil || *budget-spent < *limit) {
+		return new(*budget - spent)
 	}
 	return limit
 }
 
-func budgetSpent(run *store.Run) bool {
-	b := run.Settings.Request.Budget
-	return b != nil && ((b.RunTokens != nil && run.SpentTokens >= *b.RunTokens) || (b.RunUSD != nil && run.SpentUSD >= *b.RunUSD*gateway.Rounding))
+// spentBudget names the budget that is used up, or gives "".
+func spentBudget(allowances []store.Allowance) string {
+	for i, a := range allowances {
+		if (a.Tokens != nil && a.SpentTokens >= *a.Tokens) || (a.USD != nil && a.SpentUSD >= *a.USD*gateway.Rounding) {
+			return []string{"run's", "campaign's"}[i] + " budget is spent"
+		}
+	}
+	return ""
 }

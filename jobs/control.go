@@ -58,16 +58,19 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 			return conflict("the run is stopping; try again when it has")
 		}
 		// Work that was paid for is still judged.
-		nothingLeft := conflict("the run has no trial left to do")
-		if budgetSpent(run) {
-			nothingLeft = "the run's budget is spent"
+		allowances, err := tx.Allowances(ctx)
+		if err != nil {
+			return err
 		}
-		trials, err := tx.Reopen(ctx, !run.Settings.Origin.Given() && !budgetSpent(run))
+		spent := spentBudget(allowances)
+		nothingLeft := conflict("the " + cmp.Or(spent, "run has no trial left to do"))
+		trials, err := tx.Reopen(ctx, !run.Settings.Origin.Given() && spent == "")
 		if err != nil {
 			return err
 		}
 		for _, t := range trials {
-			t.WorkersLost = 0
+			t.Faults = 0
+			keepTry(&t.Record, cmp.Or(orZero(t.Record.Reason), string(t.Record.Status)), t.Record.Message)
 			if err := requeue(ctx, tx, t); err != nil {
 				return err
 			}
@@ -172,10 +175,14 @@ func (s *Service) Delete(ctx context.Context, id string) error {
 	if err := s.Objects.DeletePrefix(ctx, artifacts.RunPrefix(run.ID)); err != nil {
 		return err
 	}
-	return s.Store.Update(ctx, id, func(tx *store.Tx) error {
+	err = s.Store.Update(ctx, id, func(tx *store.Tx) error {
 		tx.Delete()
 		return nil
 	})
+	if err != nil || run.CampaignID == nil {
+		return err
+	}
+	return s.Store.DeleteEmptyCampaign(ctx, *run.CampaignID)
 }
 
 func (s *Service) ended(ctx context.Context, id string) (*store.Run, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
 
 	"assay/agentrun"
 	"assay/artifacts"
@@ -23,23 +24,11 @@ import (
 // create stores a run with the trials that build makes. build may put objects
 // under the run's prefix; they are removed if the run is not stored.
 func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build func(*store.Run) ([]*store.Trial, error)) (Run, error) {
-	ctx, span := tracer.Start(ctx, "submit run")
-	defer span.End()
-	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carrier)
-	run := &store.Run{
-		ID: newID(), Status: store.RunQueued, Queue: s.queue, Settings: p.settings,
-		Traceparent: carrier["traceparent"], RestartOf: restartOf,
-	}
-	span.SetAttributes(attribute.String("assay.run.id", run.ID))
-
-	trials, err := build(run)
+	run, trials, err := s.draft(ctx, p, build)
 	if err != nil {
 		return Run{}, errors.Join(err, s.Objects.DeletePrefix(context.WithoutCancel(ctx), artifacts.RunPrefix(run.ID)))
 	}
-	for i, t := range trials {
-		t.Position = i + 1
-	}
+	run.RestartOf = restartOf
 	// The objects stay if this fails, since the commit may have gone through.
 	if err := s.Store.Create(ctx, run, trials); err != nil {
 		return Run{}, fmt.Errorf("store the run: %w", err)
@@ -47,6 +36,21 @@ func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build 
 	req := run.Settings.Request
 	s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", req.Benchmark, "agent", req.Agent, "trials", len(trials))
 	return s.counted(ctx, run)
+}
+
+// draft makes a run and its trials, and stores neither.
+func (s *Service) draft(ctx context.Context, p *plan, build func(*store.Run) ([]*store.Trial, error), opts ...trace.SpanStartOption) (*store.Run, []*store.Trial, error) {
+	ctx, span := tracer.Start(ctx, "submit run", opts...)
+	defer span.End()
+	carrier := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(ctx, carrier)
+	run := &store.Run{ID: newID(), Status: store.RunQueued, Queue: s.queue, Settings: p.settings, Traceparent: carrier["traceparent"]}
+	span.SetAttributes(attribute.String("assay.run.id", run.ID))
+	trials, err := build(run)
+	for i, t := range trials {
+		t.Position = i + 1
+	}
+	return run, trials, err
 }
 
 // repeated lists every task once before any twice, so a run cut short is still even.
@@ -83,15 +87,17 @@ func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, e
 		FormatVersion: result.FormatVersion, ID: newID(), RunID: run.ID, TaskKey: task.Key, Repeat: repeat,
 		PairKey: cmp.Or(task.PairKey, task.Key), ClusterKey: pin, Facets: p.facets(task), TraceID: traceID(run),
 		Benchmark: req.Benchmark, Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), SetupID: req.Setup,
-		Provenance: result.Provenance{AssayVersion: p.version, DataPin: pin, Concurrency: slots},
+		Provenance: result.Provenance{AssayVersion: p.version, DataPin: pin, Concurrency: 1, Overrides: p.settings.Overrides},
 	}
 	// Nobody knows what the maker of a prediction was told.
 	if p.settings.Origin != store.OriginScore {
 		record.Provenance.PromptSHA256 = new(fmt.Sprintf("%x", sha256.Sum256([]byte(prompt))))
 	}
+	fingerprint := p.fingerprint(task)
+	task.Options, repo.Options = p.override.outrank(task.Options), p.override.outrank(repo.Options)
 	return &store.Trial{
 		ID: record.ID, Record: unstarted(record, p.settings), Phase: store.PhaseBaseline,
-		Task: store.Task{Task: task, Repository: repo, Prompt: prompt, Fingerprint: p.fingerprint(task)},
+		Task: store.Task{Task: task, Repository: repo, Prompt: prompt, Fingerprint: fingerprint},
 	}, nil
 }
 
@@ -101,10 +107,10 @@ func unstarted(t result.Trial, settings store.Settings) result.Trial {
 	return result.Trial{
 		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat, PairKey: t.PairKey,
 		ClusterKey: t.ClusterKey, Facets: t.Facets, Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider, Model: t.Model,
-		SetupID: t.SetupID, TraceID: t.TraceID, Try: t.Try,
+		SetupID: t.SetupID, TraceID: t.TraceID, Try: t.Try, EarlierTries: t.EarlierTries,
 		Status: result.Queued, Judgement: unjudged(settings), Artifacts: []result.Artifact{},
 		Provenance: result.Provenance{
-			AssayVersion: p.AssayVersion, DataPin: p.DataPin, PromptSHA256: p.PromptSHA256, Concurrency: p.Concurrency,
+			AssayVersion: p.AssayVersion, DataPin: p.DataPin, PromptSHA256: p.PromptSHA256, Concurrency: p.Concurrency, Overrides: p.Overrides,
 			Plugins: map[string]string{}, Toolchain: map[string]string{},
 		},
 	}

@@ -2,10 +2,6 @@ package jobs
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"math"
 	"strconv"
 	"strings"
@@ -110,28 +106,33 @@ func (s *Service) counted(ctx context.Context, run *store.Run) (Run, error) {
 }
 
 // List returns a page of runs, newest first, and the cursor of the next page.
-func (s *Service) List(ctx context.Context, cursor string, limit int) (page []Run, next *string, err error) {
+func (s *Service) List(ctx context.Context, filter store.RunFilter, cursor string, limit int) (page []Run, next *string, err error) {
 	before, err := parseCursor(cursor, math.MaxInt64)
 	if err != nil {
 		return nil, nil, err
 	}
-	runs, err := s.Store.Runs(ctx, before, limit+1)
+	runs, err := s.Store.FindRuns(ctx, filter, before, limit+1)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(runs) > limit {
 		runs, next = runs[:limit], new(strconv.FormatInt(runs[limit-1].Seq, 10))
 	}
+	page, err = s.allCounted(ctx, runs)
+	return page, next, err
+}
+
+func (s *Service) allCounted(ctx context.Context, runs []*store.Run) ([]Run, error) {
 	var ids []string
 	for _, run := range runs {
 		ids = append(ids, run.ID)
 	}
 	counts, err := s.Store.Counts(ctx, ids)
-	page = []Run{}
+	views := []Run{}
 	for _, run := range runs {
-		page = append(page, view(run, counts[run.ID]))
+		views = append(views, view(run, counts[run.ID]))
 	}
-	return page, next, err
+	return views, err
 }
 
 // Trials returns a page of a run's trials, and the cursor of the next page.
@@ -173,27 +174,6 @@ func (s *Service) Trial(ctx context.Context, id string) (result.Trial, error) {
 		return result.Trial{}, err
 	}
 	return t.Record, nil
-}
-
-// Artifact opens one of a trial's files.
-func (s *Service) Artifact(ctx context.Context, trialID, name string) (result.Artifact, io.ReadCloser, error) {
-	t, err := s.Trial(ctx, trialID)
-	if err != nil {
-		return result.Artifact{}, nil, err
-	}
-	a, ok := t.Artifact(name)
-	if !ok {
-		names := []string{}
-		for _, a := range t.Artifacts {
-			names = append(names, a.Name)
-		}
-		return a, nil, fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]", name, store.ErrNotFound, t.Status, strings.Join(names, ", "))
-	}
-	body, err := s.Objects.Get(ctx, t.ArtifactPrefix, a.Name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("artifact %q: %w in the object store", name, store.ErrNotFound)
-	}
-	return a, body, err
 }
 
 // Follow passes send a run's events whose id is above after, until the run has

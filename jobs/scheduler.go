@@ -2,10 +2,12 @@ package jobs
 
 import (
 	"context"
-	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"assay/artifacts/result"
 	"assay/jobs/store"
 )
 
@@ -27,10 +29,12 @@ func (s *Service) schedule(ctx context.Context) {
 		var err error
 		if time.Since(lastSweep) >= time.Second {
 			lastSweep = time.Now()
-			suspects, err = s.sweep(ctx, suspects)
+			if suspects, err = s.sweep(ctx, suspects); err == nil && !s.Private {
+				err = s.explainWaits(ctx)
+			}
 		}
 		for admitted := true; admitted && err == nil; {
-			admitted, err = s.Store.Admit(ctx, s.queue, slots, func(tx *store.Tx, t *store.Trial) error { return s.admit(ctx, tx, t) })
+			admitted, err = s.Store.Admit(ctx, s.queue, s.Concurrency, func(tx *store.Tx, t *store.Trial) error { return s.admit(ctx, tx, t) })
 		}
 		if err != nil && ctx.Err() == nil {
 			s.Log.WarnContext(ctx, "scheduling failed, and will be tried again", "error", err)
@@ -88,15 +92,56 @@ func (s *Service) reap(ctx context.Context, e store.Expiry) error {
 			return err
 		}
 		s.Log.WarnContext(ctx, "a trial's lease ran out", "run", t.RunID, "trial", t.ID, "phase", t.Phase, "claimed", t.Claimed)
-		if t.Claimed {
-			t.WorkersLost++
-		} else {
-			t.Record.Try-- // nobody worked on this one, so it is still to come
-			tx.Emit(store.Event{
-				Type: store.EventProgress, TrialID: t.ID, TaskKey: t.Record.TaskKey,
-				Message: fmt.Sprintf("waiting for a process with the role %s", phases[t.Phase].role),
-			})
+		if !t.Claimed {
+			return unassign(ctx, tx, t)
 		}
-		return requeue(ctx, tx, t)
+		return fault(result.ReasonWorkerLost, "Its worker was lost.")(ctx, tx, t)
 	})
+}
+
+const waitingFor = "Waiting for a worker with "
+
+// explainWaits tells the runs that no worker can take what is missing.
+func (s *Service) explainWaits(ctx context.Context) error {
+	ids, err := s.Store.Unserved(ctx)
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	workers, err := s.Store.Workers(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		err := s.Store.Update(ctx, id, func(tx *store.Tx) error {
+			for _, role := range []string{store.OfferEvaluator, store.OfferAgent} {
+				if lacks := lacking(workers, tx.Run.Settings.Needs(role)); lacks != nil && tx.Run.Message == "" && !tx.Run.Status.Final() {
+					tx.Run.Message = waitingFor + "the role " + strings.Join(lacks, " and ") + "."
+					tx.Emit(store.Event{Type: store.EventProgress, Message: tx.Run.Message})
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lacking gives the role that needs start with, and what the closest worker
+// with that role lacks. It gives nil if one lacks nothing.
+func lacking(workers []*store.Worker, needs []string) []string {
+	var fewest []string
+	for _, w := range workers {
+		if w.Queue != store.SharedQueue || w.Draining || !slices.Contains(w.Offers, needs[0]) {
+			continue
+		}
+		lacks := slices.DeleteFunc(slices.Clone(needs), func(need string) bool { return slices.Contains(w.Offers, need) })
+		if len(lacks) == 0 {
+			return nil
+		} else if fewest == nil || len(lacks) < len(fewest) {
+			fewest = lacks
+		}
+	}
+	return append([]string{needs[0]}, fewest...)
 }

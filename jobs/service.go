@@ -1,8 +1,8 @@
 // Package jobs is the life cycle of runs.
 //
 // [Service.Submit] refuses what cannot work and freezes the rest. The
-// scheduler admits a trial when a slot is free, by giving it a lease. Three
-// River jobs then pass the lease along: baseline, agent, evaluate. A worker
+// scheduler admits a trial when a slot is free, by giving it a lease. River
+// jobs then pass the lease along: baseline, index, agent, evaluate. A worker
 // renews the lease while it works, and may change the trial only while it
 // holds it. The scheduler takes back a lease that has run out.
 package jobs
@@ -13,9 +13,10 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -25,10 +26,6 @@ import (
 	"assay/jobs/library"
 	"assay/jobs/store"
 )
-
-// slots is how many trials run at once across all processes. Trials that
-// compete for a machine would time out and flake differently.
-const slots = 1
 
 // MaxConcurrency bounds [Options.Concurrency].
 const MaxConcurrency = 256
@@ -81,7 +78,12 @@ type Options struct {
 // Service runs runs.
 type Service struct {
 	Options
-	queue string
+	// id names this process among the workers.
+	id       string
+	queue    string
+	draining atomic.Bool
+	// busy counts the trials' jobs under way here.
+	busy  atomic.Int64
 	river *river.Client[pgx.Tx]
 	// works is true if the process has a role that takes jobs.
 	works bool
@@ -89,9 +91,9 @@ type Service struct {
 
 // New returns a service that accepts runs. [Service.Run] works on them.
 func New(opts Options) (*Service, error) {
-	s := &Service{Options: opts, queue: store.SharedQueue}
-	if opts.Private {
-		s.queue = strings.ReplaceAll(uuid.NewString(), "-", "")
+	s := &Service{Options: opts, id: strings.ReplaceAll(newID(), "-", ""), queue: store.SharedQueue}
+	if s.Concurrency = max(1, s.Concurrency); opts.Private {
+		s.queue = s.id
 	}
 	config := &river.Config{
 		Logger: slog.New(warningsOnly{opts.Log.Handler()}),
@@ -106,11 +108,9 @@ func New(opts Options) (*Service, error) {
 	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[phaseArgs]) error {
 		return s.work(ctx, job.Args)
 	}))
-	for phase, def := range phases {
-		if slices.Contains(opts.Roles, def.role) {
-			// Room for a job whose lease is gone but which has not yet returned.
-			config.Queues[queueName(phase, s.queue)] = river.QueueConfig{MaxWorkers: slots + 2}
-		}
+	if slices.Contains(opts.Roles, RoleAgent) || slices.Contains(opts.Roles, RoleEvaluator) {
+		// The scheduler sets the limit. The rest is for jobs whose lease is gone but which have not yet returned.
+		config.Queues[workerQueue(s.id)] = river.QueueConfig{MaxWorkers: 2 * MaxConcurrency}
 	}
 	s.addIndexJobs(config)
 	s.addArchiveJobs(config)
@@ -122,8 +122,6 @@ func New(opts Options) (*Service, error) {
 	return s, nil
 }
 
-func queueName(phase store.Phase, queue string) string { return string(phase) + "-" + queue }
-
 // Run plays the process's roles until ctx ends. A trial that is under way
 // then goes back to wait for another worker.
 func (s *Service) Run(ctx context.Context) error {
@@ -132,10 +130,16 @@ func (s *Service) Run(ctx context.Context) error {
 			return fmt.Errorf("start the workers: %w", err)
 		}
 	}
+	defer s.retire(context.WithoutCancel(ctx))
+	var present sync.WaitGroup
+	present.Go(func() { s.stayPresent(ctx) })
 	if slices.Contains(s.Roles, RoleScheduler) {
+		defer s.observeQueue()()
 		s.schedule(ctx)
 	}
-	<-ctx.Done()
+	present.Wait()
+	s.draining.Store(true)
+	s.announce(context.WithoutCancel(ctx), false) //nolint:errcheck // then its trials wait until it is seen to be silent
 	if !s.works {
 		return nil
 	}

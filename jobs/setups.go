@@ -22,6 +22,27 @@ const (
 	reportLogBytes    = 6000
 )
 
+// Setup is what an agent can be given besides the task.
+type Setup struct {
+	ID          string `json:"id"`
+	Description string `json:"description"`
+}
+
+// Setups lists those that the platform can provide.
+func Setups() (setups []Setup) {
+	for _, id := range agentrun.Setups() {
+		setups = append(setups, Setup{id, map[string]string{
+			sdk.SetupPlain:     "The task alone: no language server and no sub-agents.",
+			sdk.SetupLSP:       "A language server, for definitions and references.",
+			sdk.SetupSelfCheck: "A script that builds and tests the change, which the agent may run a few times.",
+			sdk.SetupRAGNaive:  "Retrieved code in the prompt and a search tool, over windows of lines.",
+			sdk.SetupRAGAST:    "Retrieved code in the prompt and a search tool, over whole definitions.",
+			sdk.SetupSubagents: "Sub-agents.",
+		}[id]})
+	}
+	return setups
+}
+
 // languageServer picks the one that serves most of the repository's files. Of
 // two alike, a drop-in wins.
 func (j *job) languageServer(ctx context.Context, snapshot *workspace.Snapshot) (*agentrun.LanguageServer, error) {

@@ -4,6 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"assay/agentrun/sandbox"
+	"assay/jobs/store"
 )
 
 // The values of [ServiceStatus.Status].
@@ -30,4 +36,55 @@ func (s *Service) Ready(ctx context.Context) error {
 		problems = append(problems, fmt.Errorf("object store: %w", err))
 	}
 	return errors.Join(problems...)
+}
+
+// Services is the state of the deployment.
+type Services struct {
+	Items       []ServiceStatus `json:"items" nullable:"false"`
+	Workers     []*store.Worker `json:"workers" nullable:"false"`
+	Concurrency int             `json:"concurrency"`
+	Version     string          `json:"version"`
+}
+
+// Services looks at each thing that runs depend on.
+func (s *Service) Services(ctx context.Context) Services {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	all := Services{Workers: []*store.Worker{}, Concurrency: s.Concurrency, Version: s.Version}
+	add := func(name string, err error, detail string) {
+		if err != nil {
+			all.Items = append(all.Items, ServiceStatus{name, StatusProblem, err.Error()})
+		} else {
+			all.Items = append(all.Items, ServiceStatus{name, StatusOK, detail})
+		}
+	}
+	workers, err := s.Store.Workers(ctx)
+	add("database", err, "PostgreSQL answers")
+	add("object store", s.Objects.Ping(ctx), "the bucket answers")
+	all.Workers = append(all.Workers, workers...)
+
+	var isolations, missing []string
+	for _, role := range []Role{RoleScheduler, RoleAgent, RoleEvaluator} {
+		if lacking(workers, []string{string(role)}) != nil {
+			missing = append(missing, string(role))
+		}
+	}
+	for _, w := range workers {
+		if (slices.Contains(w.Offers, store.OfferAgent) || slices.Contains(w.Offers, store.OfferEvaluator)) && !slices.Contains(isolations, w.About.Isolation) {
+			isolations = append(isolations, w.About.Isolation)
+		}
+	}
+	if len(isolations) == 0 {
+		all.Items = append(all.Items, ServiceStatus{"sandbox", StatusWaiting, "no worker is running"})
+	} else if slices.Contains(isolations, string(sandbox.None)) {
+		add("sandbox", errors.New("a worker runs agents without one, with its user's files and network"), "")
+	} else {
+		add("sandbox", nil, strings.Join(isolations, ", "))
+	}
+	if err = nil; len(missing) > 0 {
+		err = fmt.Errorf("no process has the role %s", strings.Join(missing, " or "))
+	}
+	add("workers", err, "every role is played")
+	all.Items = append(all.Items, s.retrievalStatus(ctx)...)
+	return all
 }

@@ -3,8 +3,8 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -46,11 +46,28 @@ func (s *Service) submit(ctx context.Context, req store.RunRequest, restartOf *s
 	return s.create(ctx, p, restartOf, p.repeated)
 }
 
+// RunPlan is what a request would do.
+type RunPlan struct {
+	Tasks   int              `json:"tasks"`
+	Trials  int              `json:"trials"`
+	Request store.RunRequest `json:"request" doc:"With its defaults filled in."`
+}
+
+// Check is [Service.Submit] without storing anything.
+func (s *Service) Check(ctx context.Context, req store.RunRequest) (RunPlan, error) {
+	p, err := s.plan(ctx, req)
+	if err != nil {
+		return RunPlan{}, err
+	}
+	return RunPlan{len(p.tasks), len(p.tasks) * *p.settings.Request.Repeats, p.settings.Request}, nil
+}
+
 // plan is a request that can work.
 type plan struct {
 	settings  store.Settings
 	version   string
 	benchmark *plugins.Plugin
+	override  OverrideRequest
 	set       sdk.TaskSet
 	tasks     []sdk.Task
 	// revisions are those of the benchmark and its metrics.
@@ -77,7 +94,7 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 	if err != nil {
 		return nil, &Refusal{"agent", err}
 	}
-	if err := s.checkAgent(agent, s.withDefaults(req)); err != nil {
+	if err := s.checkAgent(agent, withDefaults(req, Preferences{})); err != nil {
 		return nil, err
 	}
 	provider, err := s.checkModel(agent, req)
@@ -111,13 +128,13 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 	return p, nil
 }
 
-func (s *Service) withDefaults(req store.RunRequest) store.RunRequest {
+func withDefaults(req store.RunRequest, defaults Preferences) store.RunRequest {
 	req.Setup = cmp.Or(req.Setup, sdk.SetupPlain)
 	if check := orZero(req.SelfCheck); req.Setup == sdk.SetupSelfCheck {
 		check.Attempts, req.SelfCheck = cmp.Or(check.Attempts, new(defaultSelfChecks)), &check
 	}
-	req.Repeats = cmp.Or(req.Repeats, new(1))
-	req.TimeoutSeconds = cmp.Or(req.TimeoutSeconds, new(int(math.Ceil(s.Timeout.Seconds()))))
+	req.Repeats = cmp.Or(req.Repeats, &defaults.Repeats)
+	req.TimeoutSeconds = cmp.Or(req.TimeoutSeconds, &defaults.TimeoutSeconds)
 	return req
 }
 
@@ -127,10 +144,18 @@ func (s *Service) planTasks(ctx context.Context, req store.RunRequest) (*plan, e
 	if err != nil {
 		return nil, &Refusal{"benchmark", err}
 	}
-	b := benchmark.Benchmark
-	p := &plan{benchmark: benchmark, version: s.Version, revisions: []string{benchmark.Revision()}, audits: map[string][]*store.Audit{}}
+	p := &plan{version: s.Version, audits: map[string][]*store.Audit{}}
+	defaults, err := s.Preferences(ctx)
+	if err := errors.Join(err, s.Store.Override(ctx, benchmark.Name(), &p.override)); err != nil {
+		return nil, err
+	}
+	if p.benchmark, err = s.overridden(benchmark, p.override); err != nil {
+		return nil, refusef("benchmark", "the overrides of %s no longer fit it; reset them in its settings: %w", benchmark.ID, err)
+	}
+	b := p.benchmark.Benchmark
+	p.revisions = append(p.override.names(), benchmark.Revision())
 	p.settings = store.Settings{
-		FormatVersion: store.SettingsVersion, Origin: store.OriginAgent, Request: s.withDefaults(req),
+		FormatVersion: store.SettingsVersion, Origin: store.OriginAgent, Request: withDefaults(req, defaults), Overrides: p.override.names(),
 		Environment: b.Environment, Ignore: b.Ignore, Rules: library.Rules(b), Limits: s.Limits,
 	}
 	if p.settings.Stages, err = chooseStages(b.Stages, req.Stages); err != nil {

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -11,9 +12,6 @@ import (
 	"assay/artifacts/result"
 	"assay/jobs/store"
 )
-
-// maxWorkersLost bounds the tries of a trial that takes its workers down with it.
-const maxWorkersLost = 3
 
 // transition changes a trial's state, with its run locked.
 type transition func(context.Context, *store.Tx, *store.Trial) error
@@ -25,8 +23,20 @@ func save(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 
 // admit gives a waiting trial a slot and a new try.
 func (s *Service) admit(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-	if t.Phase == store.PhaseBaseline && budgetSpent(tx.Run) {
-		return stopRun(ctx, tx, "The run's budget is spent.")
+	if t.Phase == store.PhaseBaseline {
+		allowances, err := tx.Allowances(ctx)
+		if err != nil {
+			return err
+		} else if spent := spentBudget(allowances); spent != "" {
+			return outOfBudget(ctx, tx, spent)
+		}
+		t.Record.Provenance.Concurrency = s.Concurrency
+	} else {
+		// Its agent may have run under another limit. The record has the larger.
+		t.Record.Provenance.Concurrency = max(t.Record.Provenance.Concurrency, s.Concurrency)
+	}
+	if strings.HasPrefix(tx.Run.Message, waitingFor) {
+		tx.Run.Message = ""
 	}
 	if tx.Run.Status == store.RunQueued {
 		tx.SetStatus(store.RunRunning)
@@ -61,11 +71,16 @@ func tryPrefix(r *result.Trial) string {
 	return artifacts.TryPrefix(r.RunID, r.TaskKey, r.Repeat, r.Try)
 }
 
-// handOver passes the lease to whichever worker takes the phase's job.
+// handOver passes the lease to a worker that can do the trial's phase.
 func (s *Service) handOver(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-	t.Epoch++
-	_, err := s.river.InsertTx(ctx, tx.Tx, phaseArgs{RunID: t.RunID, TrialID: t.ID, Epoch: t.Epoch},
-		&river.InsertOpts{Queue: queueName(t.Phase, tx.Run.Queue)})
+	worker, err := tx.PickWorker(ctx, t, string(phases[t.Phase].role))
+	if err != nil {
+		return err
+	} else if worker == "" {
+		return unassign(ctx, tx, t)
+	}
+	t.Epoch, t.Worker = t.Epoch+1, worker
+	_, err = s.river.InsertTx(ctx, tx.Tx, phaseArgs{RunID: t.RunID, TrialID: t.ID, Epoch: t.Epoch}, &river.InsertOpts{Queue: workerQueue(worker)})
 	if err != nil {
 		return err
 	}
@@ -90,9 +105,18 @@ func finish(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 		return err
 	}
 	// The next trials would only fail the same way.
-	if hasReason(t.Record.Judgement, result.ReasonProviderFailed) && !tx.Run.StopRequested {
+	if j := t.Record.Judgement; (hasReason(j, result.ReasonProviderFailed) || hasReason(j, result.ReasonDiskFull)) && !tx.Run.Status.Final() && !tx.Run.StopRequested {
 		tx.Run.Message = fmt.Sprintf("To go on, run assay resume %s. It paused because %s", tx.Run.ID, t.Record.Message)
 		tx.SetStatus(store.RunPaused)
+	}
+	return settleRun(ctx, tx)
+}
+
+// outOfBudget ends the trials that have not begun. Those under way were paid for, and go on.
+func outOfBudget(ctx context.Context, tx *store.Tx, spent string) error {
+	tx.Run.StopRequested, tx.Run.Message = true, "The "+spent+"."
+	if err := tx.StopUnpaid(ctx); err != nil {
+		return err
 	}
 	return settleRun(ctx, tx)
 }
@@ -138,26 +162,6 @@ func cancelTrial(ctx context.Context, tx *store.Tx, t *store.Trial, status resul
 	}
 	markCancelled(&t.Record, status)
 	return finish(ctx, tx, t)
-}
-
-// requeue frees the slot of a trial whose worker has gone. An agent that has
-// finished is not run again: only its evaluation is.
-func requeue(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-	r := &t.Record
-	switch {
-	case t.Cancel != "":
-		markCancelled(r, t.Cancel)
-		return finish(ctx, tx, t)
-	case t.WorkersLost >= maxWorkersLost:
-		markError(r, result.ReasonWorkerLost, fmt.Sprintf("Its worker was lost %d times.", t.WorkersLost))
-		return finish(ctx, tx, t)
-	case t.Phase == store.PhaseEvaluate:
-		r.Status, r.Judgement, r.FinishedAt = result.Evaluating, unjudged(tx.Run.Settings), nil
-	default:
-		t.Phase, t.Record = store.PhaseBaseline, unstarted(t.Record, tx.Run.Settings)
-	}
-	release(t)
-	return save(ctx, tx, t)
 }
 
 func markCancelled(r *result.Trial, status result.Status) {

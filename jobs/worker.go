@@ -15,6 +15,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
+	"assay/agentrun"
 	"assay/agentrun/sandbox"
 	"assay/artifacts/result"
 	"assay/jobs/store"
@@ -54,11 +55,17 @@ type job struct {
 	log    *slog.Logger
 	// spent is added to the run's when the phase commits.
 	spent store.Spend
+	// allowances are the budgets, as they stood when the job began.
+	allowances []store.Allowance
+	view       agentrun.View
+	started    time.Time
 	// retried is true if the trial waited between its agent and this phase.
 	retried bool
 }
 
 func (s *Service) work(ctx context.Context, args phaseArgs) error {
+	s.busy.Add(1)
+	defer s.busy.Add(-1)
 	j, err := s.claim(ctx, args)
 	if errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrNotFound) {
 		return nil // stopped, skipped, deleted or reaped while the job waited
@@ -86,6 +93,7 @@ func (s *Service) work(ctx context.Context, args phaseArgs) error {
 	defer func() { lose(nil); <-renewing }()
 
 	err = j.conclude(held, working, j.perform(held, working))
+	countJob(ctx, j)
 	if j.record.Status == result.Error {
 		span.SetStatus(codes.Error, j.record.Message)
 	}
@@ -97,7 +105,7 @@ func (s *Service) work(ctx context.Context, args phaseArgs) error {
 }
 
 func (s *Service) claim(ctx context.Context, args phaseArgs) (*job, error) {
-	j := &job{Service: s}
+	j := &job{Service: s, started: time.Now()}
 	err := s.Store.Update(ctx, args.RunID, func(tx *store.Tx) (err error) {
 		if j.trial, err = tx.Trial(ctx, args.TrialID); err != nil {
 			return err
@@ -107,6 +115,9 @@ func (s *Service) claim(ctx context.Context, args phaseArgs) (*job, error) {
 			return store.ErrLeaseLost
 		}
 		j.run, j.record, j.trial.Claimed = tx.Run, &j.trial.Record, true
+		if j.allowances, err = tx.Allowances(ctx); err != nil {
+			return err
+		}
 		return tx.Save(ctx, j.trial)
 	})
 	if err != nil {
@@ -116,25 +127,29 @@ func (s *Service) claim(ctx context.Context, args phaseArgs) (*job, error) {
 	return j, nil
 }
 
-// keepLease renews until ctx ends or the lease is lost, and passes on a user's
-// stop or skip.
+// errOutOfTouch ends the work of a job that cannot renew its lease.
+var errOutOfTouch = errors.New("its worker could not reach the database")
+
+// keepLease renews until ctx ends or the lease is another's, and passes on a
+// user's stop or skip.
 func (j *job) keepLease(ctx context.Context, interrupt context.CancelCauseFunc) error {
+	// Ending the work before the lease ends keeps a trial from running twice at
+	// once. What is finished can still be stored, if nobody takes the lease first.
+	overdue := time.AfterFunc(sandbox.SilenceLimit-time.Since(j.started), func() { interrupt(errOutOfTouch) })
+	defer overdue.Stop()
 	watcher := j.Store.Watch(j.run.ID)
 	defer watcher.Close()
-	for renewed := time.Now(); watcher.Wait(ctx); {
-		// Giving up before the lease ends keeps a trial from running twice at once.
-		attempt, cancel := context.WithDeadline(ctx, renewed.Add(sandbox.SilenceLimit))
+	for watcher.Wait(ctx) {
+		attempt, cancel := context.WithTimeout(ctx, sandbox.SilenceLimit/2)
 		started := time.Now()
 		status, err := j.Store.Renew(attempt, j.trial.ID, j.trial.Epoch)
-		overdue := attempt.Err() != nil
-		cancel()
-		switch {
-		case err == nil:
-			if renewed = started; status != "" {
-				interrupt(cancelled(status))
-			}
-		case overdue || errors.Is(err, store.ErrLeaseLost):
-			return store.ErrLeaseLost
+		if cancel(); errors.Is(err, store.ErrLeaseLost) {
+			return err
+		} else if err == nil {
+			overdue.Reset(sandbox.SilenceLimit - time.Since(started))
+		}
+		if status != "" {
+			interrupt(cancelled(status))
 		}
 	}
 	return nil
@@ -152,12 +167,30 @@ func (j *job) perform(held, working context.Context) (err error) {
 		return err
 	}
 	defer sandbox.RemoveAll(j.outDir) //nolint:errcheck // the runtime sweeps what is left
+	defer j.answerViewers(held)()
 	err = phases[j.trial.Phase].run(j, working)
-	return errors.Join(err, persist(held, func() error {
-		stored, err := j.Objects.PutDir(held, j.record.ArtifactPrefix, j.outDir)
-		j.record.AddArtifacts(stored...)
-		return err
-	}))
+	return errors.Join(err, j.upload(held, working, err == nil && j.trial.Phase == store.PhaseAgent))
+}
+
+// upload stores the phase's files. An agent's finished work would have to be
+// paid for again, so for that it keeps trying until someone ends the trial.
+func (j *job) upload(held, working context.Context, paid bool) error {
+	told := false
+	for {
+		err := persist(held, func() error {
+			stored, err := j.Objects.PutDir(held, j.record.ArtifactPrefix, j.outDir)
+			if err == nil || !paid {
+				j.record.AddArtifacts(stored...)
+			} else if !told {
+				told = true
+				j.progress(held)(fmt.Sprintf("the evidence cannot be stored yet, and is kept until it can: %v", err))
+			}
+			return err
+		})
+		if cause := context.Cause(working); err == nil || !paid || (cause != nil && !errors.Is(cause, errOutOfTouch)) || held.Err() != nil {
+			return err
+		}
+	}
 }
 
 // conclude turns how a phase ended into the trial's next state.
@@ -166,17 +199,22 @@ func (j *job) conclude(held, working context.Context, failed error) error {
 		return store.ErrLeaseLost
 	}
 	var byUser cancelled
-	switch f, explained := errors.AsType[failure](failed); {
+	switch cause := context.Cause(working); {
 	case failed == nil:
-	case errors.As(context.Cause(working), &byUser):
+	case errors.As(cause, &byUser):
 		markCancelled(j.record, result.Status(byUser))
-	case working.Err() != nil:
+	case errors.Is(cause, errOutOfTouch):
+		return j.commit(held, fault(result.ReasonWorkerLost, "Its worker could not reach the database."))
+	case cause != nil:
 		j.log.InfoContext(held, "shutting down, so the trial goes back to wait")
-		return j.commit(held, requeue)
-	case explained:
-		markError(j.record, f.reason, failed.Error())
+		return j.commit(held, again(reasonShutdown, "Its worker was shut down."))
 	default:
-		markError(j.record, result.ReasonPlatformError, failed.Error())
+		reason, transient := classify(failed, time.Since(j.started))
+		if transient {
+			j.log.WarnContext(held, "the try failed", "error", failed)
+			return j.commit(held, fault(reason, failed.Error()))
+		}
+		markError(j.record, reason, failed.Error())
 	}
 
 	if !j.record.Status.Final() {
@@ -186,7 +224,7 @@ func (j *job) conclude(held, working context.Context, failed error) error {
 		measureOverhead(j.record, j.run.Settings.Origin)
 	}
 	// The database has the record too, so a verdict outlives a failed upload.
-	if err := j.storeResult(held); err != nil {
+	if err := persist(held, func() error { return j.storeResult(held) }); err != nil {
 		j.log.ErrorContext(held, "result.json was not stored", "error", err)
 	}
 	j.log.InfoContext(held, "trial ended", "status", j.record.Status, "message", j.record.Message)
@@ -222,7 +260,7 @@ func (j *job) fenced(ctx context.Context, change transition) error {
 // commit is fenced for a change that must not be lost. It gives the lease
 // away, which ends ctx, so it does not run under it.
 func (j *job) commit(ctx context.Context, change transition) error {
-	return persist(ctx, func() error {
+	return persistFor(ctx, time.Hour, func() error {
 		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
 		defer cancel()
 		return j.fenced(attempt, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
@@ -234,8 +272,10 @@ func (j *job) commit(ctx context.Context, change transition) error {
 }
 
 // persist tries again while a service restarts, since paid work depends on it.
-func persist(ctx context.Context, f func() error) error {
-	deadline := time.Now().Add(2 * time.Minute)
+func persist(ctx context.Context, f func() error) error { return persistFor(ctx, 2*time.Minute, f) }
+
+func persistFor(ctx context.Context, limit time.Duration, f func() error) error {
+	deadline := time.Now().Add(limit)
 	for {
 		err := f()
 		if err == nil || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrNotFound) || time.Now().After(deadline) {

@@ -19,6 +19,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -194,4 +195,14 @@ func (r *Runtime) giveAway(root string) error {
 	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		return errors.Join(err, os.Lchown(path, sandboxID, sandboxID))
 	})
+}
+
+// CheckSpace fails on a disk so full that an agent's work could not be kept.
+func (r *Runtime) CheckSpace() error {
+	const least = 32 << 20
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(r.scratch, &disk); err != nil || disk.Bavail*uint64(disk.Bsize) >= least {
+		return err
+	}
+	return fmt.Errorf("under %d MiB are free for workspaces: %w", least>>20, syscall.ENOSPC)
 }

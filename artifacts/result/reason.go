@@ -22,5 +22,6 @@ const (
 	ReasonSetupUnavailable = SetupUnavailable
 	ReasonStageError       = "stage_error"
 	ReasonWorkerLost       = "worker_lost"
+	ReasonDiskFull         = "disk_full"
 	ReasonPlatformError    = "platform_error"
 )

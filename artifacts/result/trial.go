@@ -177,7 +177,8 @@ type Provenance struct {
 	Secrets        []string          `json:"secrets" doc:"The names of the secrets that the agent was given."`
 	Hosts          []string          `json:"hosts" doc:"The hosts that it could reach."`
 	Isolation      *string           `json:"isolation" doc:"bubblewrap or none."`
-	Concurrency    int               `json:"concurrency"`
+	Concurrency    int               `json:"concurrency" doc:"How many trials could run at once."`
+	Overrides      []string          `json:"overrides,omitempty" nullable:"false" doc:"What was not as in the benchmark's manifest, each with a digest."`
 }
 
 // Artifact is one stored file.

@@ -7,8 +7,10 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -52,9 +54,12 @@ func (c *cli) serveCommand() *cobra.Command {
 func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error {
 	ctx, stop := untilHangup(ctx)
 	defer stop()
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGTERM, os.Interrupt)
 	log := c.logger(c.config.Log.Level.Level)
 	s := newStack(c.config, log, func(text string) { log.Info(text) })
 	defer s.close()
+	defer signal.Stop(signals)
 	if err := s.openLibrary(); err != nil {
 		return err
 	}
@@ -97,10 +102,33 @@ func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error
 	select {
 	case <-ctx.Done():
 		log.Info("shutting down")
+		drain(signals, s.runs)
 		return nil
 	case err := <-s.failed:
 		return err
 	}
+}
+
+// drain lets the jobs under way finish after SIGTERM, until another signal comes.
+func drain(signals <-chan os.Signal, runs *jobs.Service) {
+	select {
+	case first := <-signals:
+		if first != syscall.SIGTERM {
+			return
+		}
+	case <-time.After(100 * time.Millisecond):
+		return // a hang-up
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go func() {
+		select {
+		case <-signals:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	runs.Drain(ctx)
 }
 
 func urlOf(l net.Listener) string {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // Campaign is a row of campaigns.
@@ -33,4 +35,79 @@ func (s *Store) CampaignRuns(ctx context.Context, id string) ([]*Run, error) {
 		return nil, err
 	}
 	return all[Run](ctx, s.Pool, "SELECT "+runColumns+" FROM runs WHERE campaign_id = $1 ORDER BY seq", c.ID)
+}
+
+// Campaigns returns those whose Seq is below before, newest first.
+func (s *Store) Campaigns(ctx context.Context, before int64, limit int) ([]*Campaign, error) {
+	return all[Campaign](ctx, s.Pool, selectCampaigns+"WHERE seq < $1 ORDER BY seq DESC LIMIT $2", before, limit)
+}
+
+// CreateCampaign stores a campaign with all its runs and their trials, or nothing.
+func (s *Store) CreateCampaign(ctx context.Context, c *Campaign, runs []*Run, trials [][]*Trial) error {
+	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
+		_, err := inner.Exec(ctx, "INSERT INTO campaigns (id, name, request, budget_tokens, budget_usd) VALUES ($1, $2, $3, $4, $5)",
+			c.ID, c.Name, jsonb{c.Request}, c.BudgetTokens, c.BudgetUSD)
+		for i := 0; i < len(runs) && err == nil; i++ {
+			runs[i].CampaignID = &c.ID
+			err = create(ctx, inner, runs[i], trials[i])
+		}
+		return err
+	})
+}
+
+// SetCampaignBudget changes those parts of a budget that are not nil.
+func (s *Store) SetCampaignBudget(ctx context.Context, id string, tokens *int64, usd *float64) error {
+	_, err := s.Pool.Exec(ctx, "UPDATE campaigns SET budget_tokens = coalesce($2, budget_tokens), budget_usd = coalesce($3, budget_usd) WHERE id = $1", id, tokens, usd)
+	return err
+}
+
+// DeleteEmptyCampaign removes a campaign, unless it has a run.
+func (s *Store) DeleteEmptyCampaign(ctx context.Context, id string) error {
+	_, err := s.Pool.Exec(ctx, "DELETE FROM campaigns WHERE id = $1 AND NOT EXISTS (SELECT FROM runs WHERE campaign_id = $1)", id)
+	return err
+}
+
+// Allowance is a budget and what was spent of it.
+type Allowance struct {
+	Tokens *int64
+	USD    *float64
+	Spend
+}
+
+// Allowances returns the run's own, and its campaign's if it has one.
+func (tx *Tx) Allowances(ctx context.Context) ([]Allowance, error) {
+	own := Allowance{Spend: tx.Run.Spend}
+	if b := tx.Run.Settings.Request.Budget; b != nil {
+		own.Tokens, own.USD = b.RunTokens, b.RunUSD
+	}
+	if tx.Run.CampaignID == nil {
+		return []Allowance{own}, nil
+	}
+	var shared Allowance
+	err := tx.QueryRow(ctx, `SELECT budget_tokens, budget_usd, sum(spent_tokens)::bigint, sum(spent_usd)
+		FROM campaigns c JOIN runs r ON r.campaign_id = c.id WHERE c.id = $1 GROUP BY c.id`, tx.Run.CampaignID).
+		Scan(&shared.Tokens, &shared.USD, &shared.SpentTokens, &shared.SpentUSD)
+	return []Allowance{own, shared}, err
+}
+
+// Typical is the mean use of earlier trials.
+type Typical struct {
+	Trials  int
+	Tokens  *float64
+	CostUSD *float64 `db:"cost_usd"`
+	Seconds *float64
+}
+
+// Typical averages the latest judged trials of the runs whose request contains like.
+func (s *Store) Typical(ctx context.Context, like map[string]string) (Typical, error) {
+	found, err := all[Typical](ctx, s.Pool, `
+		SELECT count(*) AS trials, avg((record ->> 'tokensInput')::float8 + (record ->> 'tokensOutput')::float8) AS tokens,
+			avg((record ->> 'costUsd')::float8) AS cost_usd,
+			avg((record ->> 'agentSeconds')::float8 + coalesce((record ->> 'evaluateSeconds')::float8, 0)) AS seconds
+		FROM (SELECT record FROM runs r JOIN trials t ON t.run_id = r.id
+			WHERE r.settings -> 'request' @> $1 AND r.settings ->> 'origin' = 'agent' AND t.status = 'judged' ORDER BY r.seq DESC LIMIT 2000) latest`, jsonb{like})
+	if err != nil {
+		return Typical{}, err
+	}
+	return *found[0], nil
 }

@@ -125,7 +125,9 @@ type Settings struct {
 	SelfCheckStages []sdk.Stage      `json:"selfCheckStages,omitempty"`
 	Retrieval       *FrozenRetrieval `json:"retrieval,omitempty"`
 	Rules           evalstages.Rules `json:"rules"`
-	Limits          Limits           `json:"limits"`
+	// Overrides names what was not as in the benchmark's manifest.
+	Overrides []string `json:"overrides,omitempty"`
+	Limits    Limits   `json:"limits"`
 }
 
 // Limits bound what one trial may produce.
@@ -166,8 +168,10 @@ type Trial struct {
 	Phase           Phase
 	Claimed, Leased bool
 	Epoch           int
-	WorkersLost     int
-	Cancel          result.Status
+	// Faults counts the tries that the platform has lost since it was submitted or resumed.
+	Faults int
+	Worker string
+	Cancel result.Status
 }
 
 // Counts tallies a run's trials. Passed to Verified count true verdicts.

@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,27 +17,30 @@ const runColumns = `id, seq, status, message, stop_requested, queue, settings, t
 // Create stores a run and its trials. A run that is not on [SharedQueue]
 // lives only while [Store.RenewOwner] is called.
 func (s *Store) Create(ctx context.Context, run *Run, trials []*Trial) error {
-	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
-		_, err := inner.Exec(ctx, `
-			INSERT INTO runs (id, status, queue, settings, traceparent, restart_of, owner_expires_at)
-			VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN now() + $8 END)`,
-			run.ID, run.Status, run.Queue, jsonb{run.Settings}, run.Traceparent, run.RestartOf, run.Queue != SharedQueue, LeaseTime)
-		if err != nil {
-			return err
-		}
-		_, err = inner.CopyFrom(ctx, pgx.Identifier{"trials"}, []string{"id", "run_id", "position", "task", "record", "phase"},
-			pgx.CopyFromSlice(len(trials), func(i int) ([]any, error) {
-				t := trials[i]
-				return []any{t.ID, run.ID, t.Position, jsonb{t.Task}, jsonb{t.Record}, t.Phase}, nil
-			}))
-		if err != nil {
-			return err
-		}
-		return update(ctx, inner, run.ID, func(tx *Tx) error {
-			tx.SetStatus(run.Status)
-			*run = *tx.Run
-			return nil
-		})
+	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error { return create(ctx, inner, run, trials) })
+}
+
+func create(ctx context.Context, inner pgx.Tx, run *Run, trials []*Trial) error {
+	_, err := inner.Exec(ctx, `
+		INSERT INTO runs (id, status, queue, settings, traceparent, restart_of, owner_expires_at, campaign_id, agent_needs, evaluator_needs)
+		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN clock_timestamp() + $8 END, $9, $10, $11)`,
+		run.ID, run.Status, run.Queue, jsonb{run.Settings}, run.Traceparent, run.RestartOf, run.Queue != SharedQueue, LeaseTime,
+		run.CampaignID, run.Settings.Needs(OfferAgent), run.Settings.Needs(OfferEvaluator))
+	if err != nil {
+		return err
+	}
+	_, err = inner.CopyFrom(ctx, pgx.Identifier{"trials"}, []string{"id", "run_id", "position", "task", "record", "phase"},
+		pgx.CopyFromSlice(len(trials), func(i int) ([]any, error) {
+			t := trials[i]
+			return []any{t.ID, run.ID, t.Position, jsonb{t.Task}, jsonb{t.Record}, t.Phase}, nil
+		}))
+	if err != nil {
+		return err
+	}
+	return update(ctx, inner, run.ID, func(tx *Tx) error {
+		tx.SetStatus(run.Status)
+		*run = *tx.Run
+		return nil
 	})
 }
 
@@ -160,9 +165,39 @@ func (tx *Tx) Reopen(ctx context.Context, agents bool) ([]*Trial, error) {
 }
 
 // StopWaiting ends every trial that no worker has claimed.
-func (tx *Tx) StopWaiting(ctx context.Context) error {
+func (tx *Tx) StopWaiting(ctx context.Context) error { return tx.stop(ctx, "NOT claimed") }
+
+// StopUnpaid ends every trial that waits for its agent.
+func (tx *Tx) StopUnpaid(ctx context.Context) error {
+	return tx.stop(ctx, "lease_expires_at IS NULL AND phase = 'baseline'")
+}
+
+func (tx *Tx) stop(ctx context.Context, which string) error {
 	ending := map[string]any{"status": result.Stopped, "message": StoppedMessage, "finishedAt": time.Now().UTC()}
 	_, err := tx.Exec(ctx, `UPDATE trials SET record = record || $2, lease_expires_at = NULL, epoch = epoch + 1
-		WHERE run_id = $1 AND `+isOpen+` AND NOT claimed`, tx.Run.ID, jsonb{ending})
+		WHERE run_id = $1 AND `+isOpen+" AND "+which, tx.Run.ID, jsonb{ending})
 	return err
+}
+
+// RunFilter narrows a list of runs. An empty field matches all.
+type RunFilter struct {
+	Search    string `query:"q" maxLength:"200" doc:"Words that must all be in its id, benchmark, agent, provider, model, setup or campaign's name."`
+	Status    string `query:"status" enum:"queued,running,paused,completed,stopped"`
+	Benchmark string `query:"benchmark" maxLength:"200"`
+	Agent     string `query:"agent" maxLength:"200"`
+	Campaign  string `query:"campaign" maxLength:"200" doc:"A campaign's id."`
+}
+
+// FindRuns is [Store.Runs] for those that match.
+func (s *Store) FindRuns(ctx context.Context, f RunFilter, before int64, limit int) ([]*Run, error) {
+	if text := f.Search + f.Benchmark + f.Agent + f.Campaign; strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
+		return nil, nil // no stored text holds that
+	}
+	return all[Run](ctx, s.Pool, "SELECT "+runColumns+` FROM runs WHERE seq < $1
+		AND $3 IN ('', status) AND ($4 = '' OR settings #>> '{request,benchmark}' = $4) AND ($5 = '' OR settings #>> '{request,agent}' = $5)
+		AND ($6 = '' OR campaign_id::text = $6)
+		AND NOT EXISTS (SELECT FROM unnest($7::text[]) word WHERE strpos(lower(concat_ws(' ', id,
+			settings #>> '{request,benchmark}', settings #>> '{request,agent}', settings #>> '{request,provider}', settings #>> '{request,model}',
+			settings #>> '{request,setup}', (SELECT name FROM campaigns c WHERE c.id = campaign_id))), lower(word)) = 0)
+		ORDER BY seq DESC LIMIT $2`, before, limit, f.Status, f.Benchmark, f.Agent, f.Campaign, strings.Fields(f.Search))
 }

@@ -18,7 +18,7 @@ const StoppedMessage = "The run was stopped."
 
 const (
 	selectTrials = `SELECT id, run_id, position, task, record, phase, claimed, lease_expires_at IS NOT NULL AS leased,
-		epoch, workers_lost, cancel FROM trials `
+		epoch, workers_lost AS faults, cancel, worker FROM trials `
 	// isOpen is written as in the index that serves it.
 	isOpen = "status IN ('queued', 'running', 'evaluating')"
 )
@@ -58,9 +58,9 @@ func (tx *Tx) FirstOpen(ctx context.Context) (*Trial, error) {
 // Save writes a trial. If it is leased, the lease starts anew.
 func (tx *Tx) Save(ctx context.Context, t *Trial) error {
 	_, err := tx.Exec(ctx, `
-		UPDATE trials SET record = $2, phase = $3, claimed = $4, epoch = $5, workers_lost = $6, cancel = $7,
+		UPDATE trials SET record = $2, phase = $3, claimed = $4, epoch = $5, workers_lost = $6, cancel = $7, worker = $10,
 			lease_expires_at = CASE WHEN $8 THEN clock_timestamp() + $9 END
-		WHERE id = $1`, t.ID, jsonb{t.Record}, t.Phase, t.Claimed, t.Epoch, t.WorkersLost, t.Cancel, t.Leased, LeaseTime)
+		WHERE id = $1`, t.ID, jsonb{t.Record}, t.Phase, t.Claimed, t.Epoch, t.Faults, t.Cancel, t.Leased, LeaseTime, t.Worker)
 	return err
 }
 
@@ -81,7 +81,7 @@ func (s *Store) RenewOwner(ctx context.Context, queue string) error {
 	return err
 }
 
-// Expiry is a trial whose lease has run out or, without a TrialID, a private
+// Expiry is a trial whose lease has run out or whose worker never came; or, without a TrialID, a private
 // run whose command has gone.
 type Expiry struct {
 	RunID, TrialID string
@@ -91,26 +91,37 @@ type Expiry struct {
 // Expired lists what nobody looks after any more.
 func (s *Store) Expired(ctx context.Context) ([]*Expiry, error) {
 	return all[Expiry](ctx, s.Pool, `
-		SELECT run_id, id::text AS trial_id, epoch FROM trials WHERE lease_expires_at < now()
+		SELECT run_id, id::text AS trial_id, epoch FROM trials t WHERE lease_expires_at < now()
+			OR (lease_expires_at IS NOT NULL AND NOT claimed AND NOT EXISTS (SELECT FROM workers w WHERE w.id = t.worker AND `+alive+`))
 		UNION ALL
 		SELECT id, '', 0 FROM runs WHERE status IN ('queued', 'running') AND NOT stop_requested AND owner_expires_at < now()`)
 }
 
+// nextTrial joins each run r to its first waiting trial t.
+const nextTrial = `LATERAL (
+	SELECT id, position, phase, not_before FROM trials WHERE run_id = r.id AND ` + isOpen + ` AND lease_expires_at IS NULL ORDER BY position LIMIT 1
+) t`
+
 // Admit calls start with the next waiting trial on a queue, if fewer than
 // slots trials hold a lease across all queues. It reports whether there was one.
+// Runs go oldest first, and those of a campaign take turns.
 func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(*Tx, *Trial) error) (admitted bool, err error) {
+	// A trial under way has recorded a limit, which a process with other settings must keep too.
+	const free = `SELECT count(*) < least($1, min((record #>> '{provenance,concurrency}')::integer)) FROM trials WHERE lease_expires_at IS NOT NULL`
+	var room bool
+	if err := s.Pool.QueryRow(ctx, free, slots).Scan(&room); err != nil || !room {
+		return false, err
+	}
 	err = pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
 		if _, err := inner.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", admissionLock); err != nil {
 			return err
 		}
 		var runID, trialID string
 		err := inner.QueryRow(ctx, `
-			SELECT r.id, t.id FROM runs r, LATERAL (
-				SELECT id FROM trials WHERE run_id = r.id AND `+isOpen+` AND lease_expires_at IS NULL ORDER BY position LIMIT 1
-			) t
-			WHERE r.queue = $1 AND r.status IN ('queued', 'running')
-				AND (SELECT count(*) FROM trials WHERE lease_expires_at IS NOT NULL) < $2
-			ORDER BY r.seq LIMIT 1`, queue, slots).Scan(&runID, &trialID)
+			SELECT r.id, t.id FROM runs r, `+nextTrial+`
+			WHERE (`+free+`) AND r.queue = $2 AND r.status IN ('queued', 'running') AND `+canStart+`
+				AND (t.not_before IS NULL OR t.not_before < now())
+			ORDER BY min(r.seq) OVER (PARTITION BY coalesce(r.campaign_id, r.id)), t.position, r.seq LIMIT 1`, slots, queue).Scan(&runID, &trialID)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		} else if err != nil {
@@ -119,11 +130,24 @@ func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(*
 		admitted = true
 		return update(ctx, inner, runID, func(tx *Tx) error {
 			t, err := tx.Trial(ctx, trialID)
-			if err != nil || t.Record.Status.Final() {
-				return err // it was stopped or skipped before we had the run's lock
+			if err != nil || t.Record.Status.Final() || tx.Run.Status == RunPaused {
+				return err // that happened before we had the run's lock
 			}
 			return start(tx, t)
 		})
 	})
 	return admitted, err
+}
+
+// Delay keeps a waiting trial, and those behind it in its run, from being admitted for a while.
+func (tx *Tx) Delay(ctx context.Context, t *Trial, wait time.Duration) error {
+	_, err := tx.Exec(ctx, "UPDATE trials SET not_before = now() + $2 WHERE id = $1", t.ID, wait)
+	return err
+}
+
+// Depth counts the trials of active runs that wait, and those that hold a slot.
+func (s *Store) Depth(ctx context.Context) (waiting, active int64, err error) {
+	err = s.Pool.QueryRow(ctx, `SELECT count(*) FILTER (WHERE lease_expires_at IS NULL), count(lease_expires_at)
+		FROM trials WHERE `+isOpen+` AND run_id IN (SELECT id FROM runs WHERE status IN ('queued', 'running'))`).Scan(&waiting, &active)
+	return waiting, active, err
 }

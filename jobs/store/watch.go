@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 
 const (
 	channel = "assay_run"
+	// asidePrefix starts the keys that are no news to those who watch all runs.
+	asidePrefix = "/"
 	// pollEvery covers notifications lost with a connection.
 	pollEvery = time.Second
 )
@@ -96,7 +99,7 @@ func (h *hub) wake(runID string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for w := range h.watchers {
-		if runID == "" || w.runID == "" || w.runID == runID {
+		if runID == "" || w.runID == runID || (w.runID == "" && !strings.HasPrefix(runID, asidePrefix)) {
 			select {
 			case w.changed <- struct{}{}:
 			default:
@@ -108,4 +111,9 @@ func (h *hub) wake(runID string) {
 func (h *hub) close() {
 	h.cancel()
 	<-h.done
+}
+
+func (s *Store) notify(ctx context.Context, key string) error {
+	_, err := s.Pool.Exec(ctx, "SELECT pg_notify($1, $2)", channel, key)
+	return err
 }

@@ -126,6 +126,33 @@ func (e TrialStatus) Valid() bool {
 	}
 }
 
+// Defines values for ListRunsParamsStatus.
+const (
+	ListRunsParamsStatusCompleted ListRunsParamsStatus = "completed"
+	ListRunsParamsStatusPaused    ListRunsParamsStatus = "paused"
+	ListRunsParamsStatusQueued    ListRunsParamsStatus = "queued"
+	ListRunsParamsStatusRunning   ListRunsParamsStatus = "running"
+	ListRunsParamsStatusStopped   ListRunsParamsStatus = "stopped"
+)
+
+// Valid indicates whether the value is a known member of the ListRunsParamsStatus enum.
+func (e ListRunsParamsStatus) Valid() bool {
+	switch e {
+	case ListRunsParamsStatusCompleted:
+		return true
+	case ListRunsParamsStatusPaused:
+		return true
+	case ListRunsParamsStatusQueued:
+		return true
+	case ListRunsParamsStatusRunning:
+		return true
+	case ListRunsParamsStatusStopped:
+		return true
+	default:
+		return false
+	}
+}
+
 // Artifact defines model for Artifact.
 type Artifact struct {
 	Name   string `json:"name"`
@@ -142,6 +169,16 @@ type AuditList struct {
 type AuditRequest struct {
 	// Tasks Globs over task keys. The default is every task.
 	Tasks *[]string `json:"tasks"`
+}
+
+// BenchmarkSettings defines model for BenchmarkSettings.
+type BenchmarkSettings struct {
+	Overrides OverrideRequest `json:"overrides"`
+	Passed    string          `json:"passed"`
+	Performed string          `json:"performed"`
+	Preserved string          `json:"preserved"`
+	Prompt    string          `json:"prompt"`
+	Stages    []StageSettings `json:"stages"`
 }
 
 // Budget defines model for Budget.
@@ -184,6 +221,19 @@ type Data struct {
 	Tree string `json:"tree"`
 }
 
+// Diff defines model for Diff.
+type Diff struct {
+	// Available False if there is neither a workspace nor a stored patch.
+	Available bool `json:"available"`
+
+	// Live The agent is still at work.
+	Live  bool   `json:"live"`
+	Patch string `json:"patch"`
+
+	// Truncated It is over 8 MiB, and a part is left out.
+	Truncated bool `json:"truncated"`
+}
+
 // EarlierTry defines model for EarlierTry.
 type EarlierTry struct {
 	ArtifactPrefix string     `json:"artifactPrefix"`
@@ -191,6 +241,15 @@ type EarlierTry struct {
 	Message        string     `json:"message"`
 	Reason         string     `json:"reason"`
 	Try            int64      `json:"try"`
+}
+
+// Entry defines model for Entry.
+type Entry struct {
+	Name string `json:"name"`
+	Size int64  `json:"size"`
+
+	// Type folder, file, link or other.
+	Type string `json:"type"`
 }
 
 // ErrorDetail defines model for ErrorDetail.
@@ -256,6 +315,28 @@ type Event struct {
 	Type string `json:"type"`
 }
 
+// File defines model for File.
+type File struct {
+	// Binary The file is not text, and its content is left out.
+	Binary bool `json:"binary"`
+
+	// Content A file's text, or a link's target.
+	Content string `json:"content"`
+
+	// Entries Folders first, then by name.
+	Entries []Entry `json:"entries"`
+
+	// Live The agent is still at work.
+	Live      bool   `json:"live"`
+	Name      string `json:"name"`
+	Path      string `json:"path"`
+	Size      int64  `json:"size"`
+	Truncated bool   `json:"truncated"`
+
+	// Type folder, file, link or other.
+	Type string `json:"type"`
+}
+
 // Health defines model for Health.
 type Health struct {
 	Status string `json:"status"`
@@ -269,6 +350,18 @@ type Model struct {
 // ModelList defines model for ModelList.
 type ModelList struct {
 	Items []Model `json:"items"`
+}
+
+// OverrideRequest defines model for OverrideRequest.
+type OverrideRequest struct {
+	// Options By metric. They outrank a repository's and a task's own.
+	Options *map[string]map[string]any `json:"options,omitempty"`
+
+	// Passed The expression for passed.
+	Passed *string `json:"passed,omitempty"`
+
+	// Prompt A Go template over a task, such as {{.Instruction}}.
+	Prompt *string `json:"prompt,omitempty"`
 }
 
 // Plugin defines model for Plugin.
@@ -303,10 +396,39 @@ type PluginList struct {
 	Items []Plugin `json:"items"`
 }
 
+// PreferenceLayers defines model for PreferenceLayers.
+type PreferenceLayers struct {
+	// Defaults From config.yaml.
+	Defaults  Preferences        `json:"defaults"`
+	Effective Preferences        `json:"effective"`
+	Overrides PreferencesRequest `json:"overrides"`
+}
+
+// Preferences defines model for Preferences.
+type Preferences struct {
+	// Repeats Trials per task, for a run that names no number.
+	Repeats int64 `json:"repeats"`
+
+	// RetentionBytes The cap on stored evidence, or 0 for none.
+	RetentionBytes int64 `json:"retentionBytes"`
+
+	// TimeoutSeconds An agent's time, for a run that names none.
+	TimeoutSeconds int64 `json:"timeoutSeconds"`
+}
+
+// PreferencesRequest defines model for PreferencesRequest.
+type PreferencesRequest struct {
+	Repeats        *int64 `json:"repeats,omitempty"`
+	RetentionBytes *int64 `json:"retentionBytes,omitempty"`
+	TimeoutSeconds *int64 `json:"timeoutSeconds,omitempty"`
+}
+
 // Provenance defines model for Provenance.
 type Provenance struct {
 	AssayVersion string `json:"assayVersion"`
-	Concurrency  int64  `json:"concurrency"`
+
+	// Concurrency How many trials could run at once.
+	Concurrency int64 `json:"concurrency"`
 
 	// DataMatchesPin Null where nothing could be compared.
 	DataMatchesPin *bool `json:"dataMatchesPin"`
@@ -322,6 +444,9 @@ type Provenance struct {
 
 	// Isolation bubblewrap or none.
 	Isolation *string `json:"isolation"`
+
+	// Overrides What was not as in the benchmark's manifest, each with a digest.
+	Overrides *[]string `json:"overrides,omitempty"`
 
 	// Plugins Version and digest, by kind/id.
 	Plugins      map[string]string `json:"plugins"`
@@ -452,6 +577,14 @@ type RunPage struct {
 	Next *string `json:"next"`
 }
 
+// RunPlan defines model for RunPlan.
+type RunPlan struct {
+	// Request With its defaults filled in.
+	Request RunRequest `json:"request"`
+	Tasks   int64      `json:"tasks"`
+	Trials  int64      `json:"trials"`
+}
+
 // RunRequest defines model for RunRequest.
 type RunRequest struct {
 	Agent     string  `json:"agent"`
@@ -505,6 +638,47 @@ type SelfCheck struct {
 	Grader *bool `json:"grader,omitempty"`
 }
 
+// ServiceStatus defines model for ServiceStatus.
+type ServiceStatus struct {
+	Detail string `json:"detail"`
+	Name   string `json:"name"`
+
+	// Status ok, waiting or problem.
+	Status string `json:"status"`
+}
+
+// Services defines model for Services.
+type Services struct {
+	Concurrency int64           `json:"concurrency"`
+	Items       []ServiceStatus `json:"items"`
+	Version     string          `json:"version"`
+	Workers     []Worker        `json:"workers"`
+}
+
+// Session defines model for Session.
+type Session struct {
+	Authenticated bool `json:"authenticated"`
+
+	// Required The server has a token.
+	Required bool `json:"required"`
+}
+
+// SessionRequest defines model for SessionRequest.
+type SessionRequest struct {
+	Token string `json:"token"`
+}
+
+// Setup defines model for Setup.
+type Setup struct {
+	Description string `json:"description"`
+	ID          string `json:"id"`
+}
+
+// SetupList defines model for SetupList.
+type SetupList struct {
+	Items []Setup `json:"items"`
+}
+
 // Stage defines model for Stage.
 type Stage struct {
 	// Gate False for a capture, which no verdict rests on.
@@ -524,6 +698,17 @@ type Stage struct {
 
 // StageStatus defines model for Stage.Status.
 type StageStatus string
+
+// StageSettings defines model for StageSettings.
+type StageSettings struct {
+	Description string `json:"description"`
+	Gate        bool   `json:"gate"`
+
+	// Known Each option that the metric takes, with its description.
+	Known   map[string]string `json:"known"`
+	Metric  string            `json:"metric"`
+	Options map[string]any    `json:"options"`
+}
 
 // Task defines model for Task.
 type Task struct {
@@ -551,6 +736,20 @@ type TaskAudit struct {
 // TaskList defines model for TaskList.
 type TaskList struct {
 	Items []Task `json:"items"`
+}
+
+// TerminalChunk defines model for TerminalChunk.
+type TerminalChunk struct {
+	Data []byte `json:"data"`
+
+	// Ended This is the last event.
+	Ended bool `json:"ended"`
+
+	// Offset Where in terminal.log its data starts. The event's id is where it ends.
+	Offset int64 `json:"offset"`
+
+	// Session It changes if the agent starts again after a fault. What came before is then void; ask again from 0.
+	Session string `json:"session"`
 }
 
 // Trial defines model for Trial.
@@ -679,6 +878,31 @@ type TrialPage struct {
 	Next *string `json:"next"`
 }
 
+// Worker defines model for Worker.
+type Worker struct {
+	About WorkerAbout `json:"about"`
+
+	// Draining It finishes its jobs, and takes no more.
+	Draining bool   `json:"draining"`
+	ID       string `json:"id"`
+
+	// Offers The roles, plugins and providers that it can run.
+	Offers []string  `json:"offers"`
+	SeenAt time.Time `json:"seenAt"`
+
+	// Trials How many it is working on.
+	Trials int64 `json:"trials"`
+}
+
+// WorkerAbout defines model for WorkerAbout.
+type WorkerAbout struct {
+	Host      string   `json:"host"`
+	Isolation string   `json:"isolation"`
+	Pid       int64    `json:"pid"`
+	Roles     []string `json:"roles"`
+	Version   string   `json:"version"`
+}
+
 // GetAuditParams defines parameters for GetAudit.
 type GetAuditParams struct {
 	// Task Globs over task keys. The default is every task.
@@ -702,7 +926,19 @@ type ListRunsParams struct {
 	// Cursor The value of next from the page before.
 	Cursor *string `form:"cursor,omitempty" json:"cursor,omitempty"`
 	Limit  *int64  `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Q Words that must all be in its id, benchmark, agent, provider, model, setup or campaign's name.
+	Q         *string               `form:"q,omitempty" json:"q,omitempty"`
+	Status    *ListRunsParamsStatus `form:"status,omitempty" json:"status,omitempty"`
+	Benchmark *string               `form:"benchmark,omitempty" json:"benchmark,omitempty"`
+	Agent     *string               `form:"agent,omitempty" json:"agent,omitempty"`
+
+	// Campaign A campaign's id.
+	Campaign *string `form:"campaign,omitempty" json:"campaign,omitempty"`
 }
+
+// ListRunsParamsStatus defines parameters for ListRuns.
+type ListRunsParamsStatus string
 
 // FollowRunParams defines parameters for FollowRun.
 type FollowRunParams struct {
@@ -717,17 +953,47 @@ type ListTrialsParams struct {
 	Limit  *int64  `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
+// GetFileParams defines parameters for GetFile.
+type GetFileParams struct {
+	// Path The default is the top folder.
+	Path *string `form:"path,omitempty" json:"path,omitempty"`
+}
+
+// FollowTerminalParams defines parameters for FollowTerminal.
+type FollowTerminalParams struct {
+	// Offset Start at this byte.
+	Offset *int64 `form:"offset,omitempty" json:"offset,omitempty"`
+
+	// Tail Start this many bytes before the present end.
+	Tail *int64 `form:"tail,omitempty" json:"tail,omitempty"`
+
+	// LastEventID Resume at this byte. It outranks the other two.
+	LastEventID *int64 `json:"Last-Event-ID,omitempty"`
+}
+
 // StartAuditJSONRequestBody defines body for StartAudit for application/json ContentType.
 type StartAuditJSONRequestBody = AuditRequest
 
 // ProvisionJSONRequestBody defines body for Provision for application/json ContentType.
 type ProvisionJSONRequestBody = ProvisionRequest
 
+// PutBenchmarkSettingsJSONRequestBody defines body for PutBenchmarkSettings for application/json ContentType.
+type PutBenchmarkSettingsJSONRequestBody = OverrideRequest
+
 // CreateRunJSONRequestBody defines body for CreateRun for application/json ContentType.
 type CreateRunJSONRequestBody = RunRequest
 
+// CheckRunJSONRequestBody defines body for CheckRun for application/json ContentType.
+type CheckRunJSONRequestBody = RunRequest
+
 // RescoreRunJSONRequestBody defines body for RescoreRun for application/json ContentType.
 type RescoreRunJSONRequestBody = RescoreRequest
+
+// SignInJSONRequestBody defines body for SignIn for application/json ContentType.
+type SignInJSONRequestBody = SessionRequest
+
+// PutSettingsJSONRequestBody defines body for PutSettings for application/json ContentType.
+type PutSettingsJSONRequestBody = PreferencesRequest
 
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
@@ -843,6 +1109,30 @@ type ClientInterface interface {
 	// Corresponds with POST /api/benchmarks/{id}/score (the `Score` operationId).
 	ScoreWithBody(ctx context.Context, id string, params *ScoreParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ResetBenchmarkSettings Remove a benchmark's overrides
+	//
+	// Corresponds with DELETE /api/benchmarks/{id}/settings (the `ResetBenchmarkSettings` operationId).
+	ResetBenchmarkSettings(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetBenchmarkSettings Get a benchmark's prompt, stages and expressions, and their overrides
+	//
+	// Corresponds with GET /api/benchmarks/{id}/settings (the `GetBenchmarkSettings` operationId).
+	GetBenchmarkSettings(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutBenchmarkSettingsWithBody Replace a benchmark's overrides, which later runs freeze
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
+	PutBenchmarkSettingsWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutBenchmarkSettings Replace a benchmark's overrides, which later runs freeze
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
+	PutBenchmarkSettings(ctx context.Context, id string, body PutBenchmarkSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListTasks List a benchmark's tasks
 	//
 	// Corresponds with GET /api/benchmarks/{id}/tasks (the `ListTasks` operationId).
@@ -881,6 +1171,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /api/runs (the `CreateRun` operationId).
 	CreateRun(ctx context.Context, body CreateRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CheckRunWithBody Say what a request would do, or why it is refused
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/runs/check (the `CheckRun` operationId).
+	CheckRunWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CheckRun Say what a request would do, or why it is refused
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/runs/check (the `CheckRun` operationId).
+	CheckRun(ctx context.Context, body CheckRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// DeleteRun Delete an ended run and its evidence
 	//
@@ -936,20 +1240,93 @@ type ClientInterface interface {
 	// Corresponds with GET /api/runs/{id}/trials (the `ListTrials` operationId).
 	ListTrials(ctx context.Context, id string, params *ListTrialsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetServices Say how the services and the workers are doing
+	//
+	// Corresponds with GET /api/services (the `GetServices` operationId).
+	GetServices(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SignOut Drop the cookie
+	//
+	// Corresponds with DELETE /api/session (the `SignOut` operationId).
+	SignOut(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetSession Say whether a token is needed, and was given
+	//
+	// Corresponds with GET /api/session (the `GetSession` operationId).
+	GetSession(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SignInWithBody Trade the server's token for a cookie
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/session (the `SignIn` operationId).
+	SignInWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SignIn Trade the server's token for a cookie
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/session (the `SignIn` operationId).
+	SignIn(ctx context.Context, body SignInJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetSettings Get the run defaults and the retention
+	//
+	// Corresponds with GET /api/settings (the `GetSettings` operationId).
+	GetSettings(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutSettingsWithBody Replace the overrides of the run defaults and the retention
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PUT /api/settings (the `PutSettings` operationId).
+	PutSettingsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutSettings Replace the overrides of the run defaults and the retention
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PUT /api/settings (the `PutSettings` operationId).
+	PutSettings(ctx context.Context, body PutSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListSetups List the setups
+	//
+	// Corresponds with GET /api/setups (the `ListSetups` operationId).
+	ListSetups(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetTrial Get a trial
 	//
 	// Corresponds with GET /api/trials/{id} (the `GetTrial` operationId).
 	GetTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// GetArtifact Download one of a trial's artifacts
+	// GetArtifact Download one of a trial's artifacts, or what there is of it so far
 	//
 	// Corresponds with GET /api/trials/{id}/artifacts/{name} (the `GetArtifact` operationId).
 	GetArtifact(ctx context.Context, id string, name string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetDiff Get a trial's change, while its agent works or afterwards
+	//
+	// Corresponds with GET /api/trials/{id}/diff (the `GetDiff` operationId).
+	GetDiff(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetFile Get a folder or a file of a trial's repository, with the agent's change
+	//
+	// Corresponds with GET /api/trials/{id}/files (the `GetFile` operationId).
+	GetFile(ctx context.Context, id string, params *GetFileParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// SkipTrial End a trial without a verdict
 	//
 	// Corresponds with POST /api/trials/{id}/skip (the `SkipTrial` operationId).
 	SkipTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// FollowTerminal Follow an agent's terminal, while it works or afterwards
+	//
+	// Corresponds with GET /api/trials/{id}/terminal (the `FollowTerminal` operationId).
+	FollowTerminal(ctx context.Context, id string, params *FollowTerminalParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetEarlierArtifact Download an artifact of an earlier try
+	//
+	// Corresponds with GET /api/trials/{id}/tries/{try}/artifacts/{name} (the `GetEarlierArtifact` operationId).
+	GetEarlierArtifact(ctx context.Context, id string, try int64, name string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetHealth Say that the process is alive
 	//
@@ -1062,6 +1439,70 @@ func (c *Client) ScoreWithBody(ctx context.Context, id string, params *ScorePara
 	return c.Client.Do(req)
 }
 
+// ResetBenchmarkSettings Remove a benchmark's overrides
+//
+// Corresponds with DELETE /api/benchmarks/{id}/settings (the `ResetBenchmarkSettings` operationId).
+func (c *Client) ResetBenchmarkSettings(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResetBenchmarkSettingsRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetBenchmarkSettings Get a benchmark's prompt, stages and expressions, and their overrides
+//
+// Corresponds with GET /api/benchmarks/{id}/settings (the `GetBenchmarkSettings` operationId).
+func (c *Client) GetBenchmarkSettings(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetBenchmarkSettingsRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutBenchmarkSettingsWithBody Replace a benchmark's overrides, which later runs freeze
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
+func (c *Client) PutBenchmarkSettingsWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutBenchmarkSettingsRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutBenchmarkSettings Replace a benchmark's overrides, which later runs freeze
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
+func (c *Client) PutBenchmarkSettings(ctx context.Context, id string, body PutBenchmarkSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutBenchmarkSettingsRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListTasks List a benchmark's tasks
 //
 // Corresponds with GET /api/benchmarks/{id}/tasks (the `ListTasks` operationId).
@@ -1161,6 +1602,40 @@ func (c *Client) CreateRunWithBody(ctx context.Context, contentType string, body
 // Corresponds with POST /api/runs (the `CreateRun` operationId).
 func (c *Client) CreateRun(ctx context.Context, body CreateRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreateRunRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CheckRunWithBody Say what a request would do, or why it is refused
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/runs/check (the `CheckRun` operationId).
+func (c *Client) CheckRunWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCheckRunRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CheckRun Say what a request would do, or why it is refused
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/runs/check (the `CheckRun` operationId).
+func (c *Client) CheckRun(ctx context.Context, body CheckRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCheckRunRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1325,6 +1800,149 @@ func (c *Client) ListTrials(ctx context.Context, id string, params *ListTrialsPa
 	return c.Client.Do(req)
 }
 
+// GetServices Say how the services and the workers are doing
+//
+// Corresponds with GET /api/services (the `GetServices` operationId).
+func (c *Client) GetServices(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetServicesRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SignOut Drop the cookie
+//
+// Corresponds with DELETE /api/session (the `SignOut` operationId).
+func (c *Client) SignOut(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSignOutRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetSession Say whether a token is needed, and was given
+//
+// Corresponds with GET /api/session (the `GetSession` operationId).
+func (c *Client) GetSession(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetSessionRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SignInWithBody Trade the server's token for a cookie
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/session (the `SignIn` operationId).
+func (c *Client) SignInWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSignInRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SignIn Trade the server's token for a cookie
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/session (the `SignIn` operationId).
+func (c *Client) SignIn(ctx context.Context, body SignInJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSignInRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetSettings Get the run defaults and the retention
+//
+// Corresponds with GET /api/settings (the `GetSettings` operationId).
+func (c *Client) GetSettings(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetSettingsRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutSettingsWithBody Replace the overrides of the run defaults and the retention
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PUT /api/settings (the `PutSettings` operationId).
+func (c *Client) PutSettingsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutSettingsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutSettings Replace the overrides of the run defaults and the retention
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PUT /api/settings (the `PutSettings` operationId).
+func (c *Client) PutSettings(ctx context.Context, body PutSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutSettingsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListSetups List the setups
+//
+// Corresponds with GET /api/setups (the `ListSetups` operationId).
+func (c *Client) ListSetups(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListSetupsRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetTrial Get a trial
 //
 // Corresponds with GET /api/trials/{id} (the `GetTrial` operationId).
@@ -1340,11 +1958,41 @@ func (c *Client) GetTrial(ctx context.Context, id string, reqEditors ...RequestE
 	return c.Client.Do(req)
 }
 
-// GetArtifact Download one of a trial's artifacts
+// GetArtifact Download one of a trial's artifacts, or what there is of it so far
 //
 // Corresponds with GET /api/trials/{id}/artifacts/{name} (the `GetArtifact` operationId).
 func (c *Client) GetArtifact(ctx context.Context, id string, name string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetArtifactRequest(c.Server, id, name)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetDiff Get a trial's change, while its agent works or afterwards
+//
+// Corresponds with GET /api/trials/{id}/diff (the `GetDiff` operationId).
+func (c *Client) GetDiff(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetDiffRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetFile Get a folder or a file of a trial's repository, with the agent's change
+//
+// Corresponds with GET /api/trials/{id}/files (the `GetFile` operationId).
+func (c *Client) GetFile(ctx context.Context, id string, params *GetFileParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetFileRequest(c.Server, id, params)
 	if err != nil {
 		return nil, err
 	}
@@ -1360,6 +2008,36 @@ func (c *Client) GetArtifact(ctx context.Context, id string, name string, reqEdi
 // Corresponds with POST /api/trials/{id}/skip (the `SkipTrial` operationId).
 func (c *Client) SkipTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewSkipTrialRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// FollowTerminal Follow an agent's terminal, while it works or afterwards
+//
+// Corresponds with GET /api/trials/{id}/terminal (the `FollowTerminal` operationId).
+func (c *Client) FollowTerminal(ctx context.Context, id string, params *FollowTerminalParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewFollowTerminalRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetEarlierArtifact Download an artifact of an earlier try
+//
+// Corresponds with GET /api/trials/{id}/tries/{try}/artifacts/{name} (the `GetEarlierArtifact` operationId).
+func (c *Client) GetEarlierArtifact(ctx context.Context, id string, try int64, name string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetEarlierArtifactRequest(c.Server, id, try, name)
 	if err != nil {
 		return nil, err
 	}
@@ -1618,6 +2296,121 @@ func NewScoreRequestWithBody(server string, id string, params *ScoreParams, cont
 	return req, nil
 }
 
+// NewResetBenchmarkSettingsRequest constructs an http.Request for the ResetBenchmarkSettings method
+func NewResetBenchmarkSettingsRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/benchmarks/" + pathParam0 + "/settings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetBenchmarkSettingsRequest constructs an http.Request for the GetBenchmarkSettings method
+func NewGetBenchmarkSettingsRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/benchmarks/" + pathParam0 + "/settings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPutBenchmarkSettingsRequest calls the generic PutBenchmarkSettings builder with application/json body
+func NewPutBenchmarkSettingsRequest(server string, id string, body PutBenchmarkSettingsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPutBenchmarkSettingsRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewPutBenchmarkSettingsRequestWithBody constructs an http.Request for the PutBenchmarkSettings method, with any body, and a specified content type
+func NewPutBenchmarkSettingsRequestWithBody(server string, id string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/benchmarks/" + pathParam0 + "/settings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewListTasksRequest constructs an http.Request for the ListTasks method
 func NewListTasksRequest(server string, id string, params *ListTasksParams) (*http.Request, error) {
 	var err error
@@ -1819,6 +2612,66 @@ func NewListRunsRequest(server string, params *ListRunsParams) (*http.Request, e
 
 		}
 
+		if params.Q != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "q", *params.Q, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Status != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "status", *params.Status, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Benchmark != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "benchmark", *params.Benchmark, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Agent != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "agent", *params.Agent, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Campaign != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "campaign", *params.Campaign, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -1854,6 +2707,46 @@ func NewCreateRunRequestWithBody(server string, contentType string, body io.Read
 	}
 
 	operationPath := "/api/runs"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCheckRunRequest calls the generic CheckRun builder with application/json body
+func NewCheckRunRequest(server string, body CheckRunJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCheckRunRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCheckRunRequestWithBody constructs an http.Request for the CheckRun method, with any body, and a specified content type
+func NewCheckRunRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/runs/check"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -2246,6 +3139,221 @@ func NewListTrialsRequest(server string, id string, params *ListTrialsParams) (*
 	return req, nil
 }
 
+// NewGetServicesRequest constructs an http.Request for the GetServices method
+func NewGetServicesRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/services"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewSignOutRequest constructs an http.Request for the SignOut method
+func NewSignOutRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/session"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetSessionRequest constructs an http.Request for the GetSession method
+func NewGetSessionRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/session"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewSignInRequest calls the generic SignIn builder with application/json body
+func NewSignInRequest(server string, body SignInJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewSignInRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewSignInRequestWithBody constructs an http.Request for the SignIn method, with any body, and a specified content type
+func NewSignInRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/session"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetSettingsRequest constructs an http.Request for the GetSettings method
+func NewGetSettingsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/settings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPutSettingsRequest calls the generic PutSettings builder with application/json body
+func NewPutSettingsRequest(server string, body PutSettingsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPutSettingsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewPutSettingsRequestWithBody constructs an http.Request for the PutSettings method, with any body, and a specified content type
+func NewPutSettingsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/settings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListSetupsRequest constructs an http.Request for the ListSetups method
+func NewListSetupsRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/setups"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewGetTrialRequest constructs an http.Request for the GetTrial method
 func NewGetTrialRequest(server string, id string) (*http.Request, error) {
 	var err error
@@ -2321,6 +3429,101 @@ func NewGetArtifactRequest(server string, id string, name string) (*http.Request
 	return req, nil
 }
 
+// NewGetDiffRequest constructs an http.Request for the GetDiff method
+func NewGetDiffRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/trials/" + pathParam0 + "/diff"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetFileRequest constructs an http.Request for the GetFile method
+func NewGetFileRequest(server string, id string, params *GetFileParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/trials/" + pathParam0 + "/files"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Path != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "path", *params.Path, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewSkipTrialRequest constructs an http.Request for the SkipTrial method
 func NewSkipTrialRequest(server string, id string) (*http.Request, error) {
 	var err error
@@ -2348,6 +3551,142 @@ func NewSkipTrialRequest(server string, id string) (*http.Request, error) {
 	}
 
 	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewFollowTerminalRequest constructs an http.Request for the FollowTerminal method
+func NewFollowTerminalRequest(server string, id string, params *FollowTerminalParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/trials/" + pathParam0 + "/terminal"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Offset != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "offset", *params.Offset, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Tail != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "tail", *params.Tail, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: "int64"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		if params.LastEventID != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Last-Event-ID", *params.LastEventID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "integer", Format: "int64"})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Last-Event-ID", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
+// NewGetEarlierArtifactRequest constructs an http.Request for the GetEarlierArtifact method
+func NewGetEarlierArtifactRequest(server string, id string, try int64, name string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	var pathParam1 string
+
+	pathParam1, err = runtime.StyleParamWithOptions("simple", false, "try", try, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "integer", Format: "int64"})
+	if err != nil {
+		return nil, err
+	}
+
+	var pathParam2 string
+
+	pathParam2, err = runtime.StyleParamWithOptions("simple", false, "name", name, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/trials/" + pathParam0 + "/tries/" + pathParam1 + "/artifacts/" + pathParam2
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -2495,6 +3834,34 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /api/benchmarks/{id}/score (the `Score` operationId).
 	ScoreWithBodyWithResponse(ctx context.Context, id string, params *ScoreParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ScoreResponse, error)
 
+	// ResetBenchmarkSettingsWithResponse Remove a benchmark's overrides
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /api/benchmarks/{id}/settings (the `ResetBenchmarkSettings` operationId).
+	ResetBenchmarkSettingsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*ResetBenchmarkSettingsResponse, error)
+
+	// GetBenchmarkSettingsWithResponse Get a benchmark's prompt, stages and expressions, and their overrides
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/benchmarks/{id}/settings (the `GetBenchmarkSettings` operationId).
+	GetBenchmarkSettingsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetBenchmarkSettingsResponse, error)
+
+	// PutBenchmarkSettingsWithBodyWithResponse Replace a benchmark's overrides, which later runs freeze
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
+	PutBenchmarkSettingsWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutBenchmarkSettingsResponse, error)
+
+	// PutBenchmarkSettingsWithResponse Replace a benchmark's overrides, which later runs freeze
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
+	PutBenchmarkSettingsWithResponse(ctx context.Context, id string, body PutBenchmarkSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*PutBenchmarkSettingsResponse, error)
+
 	// ListTasksWithResponse List a benchmark's tasks
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -2543,6 +3910,20 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/runs (the `CreateRun` operationId).
 	CreateRunWithResponse(ctx context.Context, body CreateRunJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateRunResponse, error)
+
+	// CheckRunWithBodyWithResponse Say what a request would do, or why it is refused
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/runs/check (the `CheckRun` operationId).
+	CheckRunWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CheckRunResponse, error)
+
+	// CheckRunWithResponse Say what a request would do, or why it is refused
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/runs/check (the `CheckRun` operationId).
+	CheckRunWithResponse(ctx context.Context, body CheckRunJSONRequestBody, reqEditors ...RequestEditorFn) (*CheckRunResponse, error)
 
 	// DeleteRunWithResponse Delete an ended run and its evidence
 	//
@@ -2614,6 +3995,69 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/runs/{id}/trials (the `ListTrials` operationId).
 	ListTrialsWithResponse(ctx context.Context, id string, params *ListTrialsParams, reqEditors ...RequestEditorFn) (*ListTrialsResponse, error)
 
+	// GetServicesWithResponse Say how the services and the workers are doing
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/services (the `GetServices` operationId).
+	GetServicesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetServicesResponse, error)
+
+	// SignOutWithResponse Drop the cookie
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /api/session (the `SignOut` operationId).
+	SignOutWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*SignOutResponse, error)
+
+	// GetSessionWithResponse Say whether a token is needed, and was given
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/session (the `GetSession` operationId).
+	GetSessionWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetSessionResponse, error)
+
+	// SignInWithBodyWithResponse Trade the server's token for a cookie
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/session (the `SignIn` operationId).
+	SignInWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SignInResponse, error)
+
+	// SignInWithResponse Trade the server's token for a cookie
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/session (the `SignIn` operationId).
+	SignInWithResponse(ctx context.Context, body SignInJSONRequestBody, reqEditors ...RequestEditorFn) (*SignInResponse, error)
+
+	// GetSettingsWithResponse Get the run defaults and the retention
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/settings (the `GetSettings` operationId).
+	GetSettingsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetSettingsResponse, error)
+
+	// PutSettingsWithBodyWithResponse Replace the overrides of the run defaults and the retention
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /api/settings (the `PutSettings` operationId).
+	PutSettingsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutSettingsResponse, error)
+
+	// PutSettingsWithResponse Replace the overrides of the run defaults and the retention
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /api/settings (the `PutSettings` operationId).
+	PutSettingsWithResponse(ctx context.Context, body PutSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*PutSettingsResponse, error)
+
+	// ListSetupsWithResponse List the setups
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/setups (the `ListSetups` operationId).
+	ListSetupsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListSetupsResponse, error)
+
 	// GetTrialWithResponse Get a trial
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -2621,12 +4065,26 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/trials/{id} (the `GetTrial` operationId).
 	GetTrialWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetTrialResponse, error)
 
-	// GetArtifactWithResponse Download one of a trial's artifacts
+	// GetArtifactWithResponse Download one of a trial's artifacts, or what there is of it so far
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /api/trials/{id}/artifacts/{name} (the `GetArtifact` operationId).
 	GetArtifactWithResponse(ctx context.Context, id string, name string, reqEditors ...RequestEditorFn) (*GetArtifactResponse, error)
+
+	// GetDiffWithResponse Get a trial's change, while its agent works or afterwards
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/trials/{id}/diff (the `GetDiff` operationId).
+	GetDiffWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetDiffResponse, error)
+
+	// GetFileWithResponse Get a folder or a file of a trial's repository, with the agent's change
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/trials/{id}/files (the `GetFile` operationId).
+	GetFileWithResponse(ctx context.Context, id string, params *GetFileParams, reqEditors ...RequestEditorFn) (*GetFileResponse, error)
 
 	// SkipTrialWithResponse End a trial without a verdict
 	//
@@ -2634,6 +4092,20 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/trials/{id}/skip (the `SkipTrial` operationId).
 	SkipTrialWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*SkipTrialResponse, error)
+
+	// FollowTerminalWithResponse Follow an agent's terminal, while it works or afterwards
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/trials/{id}/terminal (the `FollowTerminal` operationId).
+	FollowTerminalWithResponse(ctx context.Context, id string, params *FollowTerminalParams, reqEditors ...RequestEditorFn) (*FollowTerminalResponse, error)
+
+	// GetEarlierArtifactWithResponse Download an artifact of an earlier try
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/trials/{id}/tries/{try}/artifacts/{name} (the `GetEarlierArtifact` operationId).
+	GetEarlierArtifactWithResponse(ctx context.Context, id string, try int64, name string, reqEditors ...RequestEditorFn) (*GetEarlierArtifactResponse, error)
 
 	// GetHealthWithResponse Say that the process is alive
 	//
@@ -2829,6 +4301,150 @@ func (r ScoreResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ScoreResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ResetBenchmarkSettingsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BenchmarkSettings
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ResetBenchmarkSettingsResponse) GetJSON200() *BenchmarkSettings {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ResetBenchmarkSettingsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ResetBenchmarkSettingsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ResetBenchmarkSettingsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ResetBenchmarkSettingsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ResetBenchmarkSettingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetBenchmarkSettingsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BenchmarkSettings
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetBenchmarkSettingsResponse) GetJSON200() *BenchmarkSettings {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetBenchmarkSettingsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetBenchmarkSettingsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetBenchmarkSettingsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetBenchmarkSettingsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetBenchmarkSettingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PutBenchmarkSettingsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BenchmarkSettings
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PutBenchmarkSettingsResponse) GetJSON200() *BenchmarkSettings {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PutBenchmarkSettingsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PutBenchmarkSettingsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PutBenchmarkSettingsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PutBenchmarkSettingsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PutBenchmarkSettingsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -3117,6 +4733,54 @@ func (r CreateRunResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CreateRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CheckRunResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *RunPlan
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CheckRunResponse) GetJSON200() *RunPlan {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CheckRunResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CheckRunResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CheckRunResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CheckRunResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CheckRunResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -3541,6 +5205,356 @@ func (r ListTrialsResponse) ContentType() string {
 	return ""
 }
 
+type GetServicesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Services
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetServicesResponse) GetJSON200() *Services {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetServicesResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetServicesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetServicesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetServicesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetServicesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// SignOutResponse200Headers the declared response headers of an HTTP 200 response for SignOut
+type SignOutResponse200Headers struct {
+	SetCookie *string
+}
+
+type SignOutResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Session
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *SignOutResponse200Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SignOutResponse) GetJSON200() *Session {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r SignOutResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SignOutResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SignOutResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SignOutResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SignOutResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetSessionResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Session
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetSessionResponse) GetJSON200() *Session {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetSessionResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetSessionResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetSessionResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetSessionResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetSessionResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// SignInResponse200Headers the declared response headers of an HTTP 200 response for SignIn
+type SignInResponse200Headers struct {
+	SetCookie *string
+}
+
+type SignInResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Session
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *SignInResponse200Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SignInResponse) GetJSON200() *Session {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r SignInResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SignInResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SignInResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SignInResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SignInResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetSettingsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *PreferenceLayers
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetSettingsResponse) GetJSON200() *PreferenceLayers {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetSettingsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetSettingsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetSettingsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetSettingsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetSettingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PutSettingsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *PreferenceLayers
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PutSettingsResponse) GetJSON200() *PreferenceLayers {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PutSettingsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PutSettingsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PutSettingsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PutSettingsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PutSettingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListSetupsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *SetupList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListSetupsResponse) GetJSON200() *SetupList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListSetupsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListSetupsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListSetupsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListSetupsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListSetupsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type GetTrialResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -3592,13 +5606,6 @@ func (r GetTrialResponse) ContentType() string {
 type GetArtifactResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
-	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
-	ApplicationProblemJSONDefault *ErrorModel
-}
-
-// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
-func (r GetArtifactResponse) GetApplicationProblemJSONDefault() *ErrorModel {
-	return r.ApplicationProblemJSONDefault
 }
 
 // GetBody returns the raw response body bytes
@@ -3624,6 +5631,102 @@ func (r GetArtifactResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetArtifactResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetDiffResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Diff
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetDiffResponse) GetJSON200() *Diff {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetDiffResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetDiffResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetDiffResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetDiffResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetDiffResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetFileResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *File
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetFileResponse) GetJSON200() *File {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetFileResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetFileResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetFileResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetFileResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetFileResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -3672,6 +5775,81 @@ func (r SkipTrialResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r SkipTrialResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type FollowTerminalResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r FollowTerminalResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r FollowTerminalResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r FollowTerminalResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r FollowTerminalResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r FollowTerminalResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetEarlierArtifactResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+}
+
+// GetBody returns the raw response body bytes
+func (r GetEarlierArtifactResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetEarlierArtifactResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetEarlierArtifactResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetEarlierArtifactResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -3852,6 +6030,58 @@ func (c *ClientWithResponses) ScoreWithBodyWithResponse(ctx context.Context, id 
 	return ParseScoreResponse(rsp)
 }
 
+// ResetBenchmarkSettingsWithResponse Remove a benchmark's overrides
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /api/benchmarks/{id}/settings (the `ResetBenchmarkSettings` operationId).
+func (c *ClientWithResponses) ResetBenchmarkSettingsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*ResetBenchmarkSettingsResponse, error) {
+	rsp, err := c.ResetBenchmarkSettings(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResetBenchmarkSettingsResponse(rsp)
+}
+
+// GetBenchmarkSettingsWithResponse Get a benchmark's prompt, stages and expressions, and their overrides
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/benchmarks/{id}/settings (the `GetBenchmarkSettings` operationId).
+func (c *ClientWithResponses) GetBenchmarkSettingsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetBenchmarkSettingsResponse, error) {
+	rsp, err := c.GetBenchmarkSettings(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetBenchmarkSettingsResponse(rsp)
+}
+
+// PutBenchmarkSettingsWithBodyWithResponse Replace a benchmark's overrides, which later runs freeze
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
+func (c *ClientWithResponses) PutBenchmarkSettingsWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutBenchmarkSettingsResponse, error) {
+	rsp, err := c.PutBenchmarkSettingsWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutBenchmarkSettingsResponse(rsp)
+}
+
+// PutBenchmarkSettingsWithResponse Replace a benchmark's overrides, which later runs freeze
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
+func (c *ClientWithResponses) PutBenchmarkSettingsWithResponse(ctx context.Context, id string, body PutBenchmarkSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*PutBenchmarkSettingsResponse, error) {
+	rsp, err := c.PutBenchmarkSettings(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutBenchmarkSettingsResponse(rsp)
+}
+
 // ListTasksWithResponse List a benchmark's tasks
 //
 // Returns a wrapper object for the known response body format(s).
@@ -3941,6 +6171,32 @@ func (c *ClientWithResponses) CreateRunWithResponse(ctx context.Context, body Cr
 		return nil, err
 	}
 	return ParseCreateRunResponse(rsp)
+}
+
+// CheckRunWithBodyWithResponse Say what a request would do, or why it is refused
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/runs/check (the `CheckRun` operationId).
+func (c *ClientWithResponses) CheckRunWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CheckRunResponse, error) {
+	rsp, err := c.CheckRunWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCheckRunResponse(rsp)
+}
+
+// CheckRunWithResponse Say what a request would do, or why it is refused
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/runs/check (the `CheckRun` operationId).
+func (c *ClientWithResponses) CheckRunWithResponse(ctx context.Context, body CheckRunJSONRequestBody, reqEditors ...RequestEditorFn) (*CheckRunResponse, error) {
+	rsp, err := c.CheckRun(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCheckRunResponse(rsp)
 }
 
 // DeleteRunWithResponse Delete an ended run and its evidence
@@ -4073,6 +6329,123 @@ func (c *ClientWithResponses) ListTrialsWithResponse(ctx context.Context, id str
 	return ParseListTrialsResponse(rsp)
 }
 
+// GetServicesWithResponse Say how the services and the workers are doing
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/services (the `GetServices` operationId).
+func (c *ClientWithResponses) GetServicesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetServicesResponse, error) {
+	rsp, err := c.GetServices(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetServicesResponse(rsp)
+}
+
+// SignOutWithResponse Drop the cookie
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /api/session (the `SignOut` operationId).
+func (c *ClientWithResponses) SignOutWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*SignOutResponse, error) {
+	rsp, err := c.SignOut(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSignOutResponse(rsp)
+}
+
+// GetSessionWithResponse Say whether a token is needed, and was given
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/session (the `GetSession` operationId).
+func (c *ClientWithResponses) GetSessionWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetSessionResponse, error) {
+	rsp, err := c.GetSession(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetSessionResponse(rsp)
+}
+
+// SignInWithBodyWithResponse Trade the server's token for a cookie
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/session (the `SignIn` operationId).
+func (c *ClientWithResponses) SignInWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SignInResponse, error) {
+	rsp, err := c.SignInWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSignInResponse(rsp)
+}
+
+// SignInWithResponse Trade the server's token for a cookie
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/session (the `SignIn` operationId).
+func (c *ClientWithResponses) SignInWithResponse(ctx context.Context, body SignInJSONRequestBody, reqEditors ...RequestEditorFn) (*SignInResponse, error) {
+	rsp, err := c.SignIn(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSignInResponse(rsp)
+}
+
+// GetSettingsWithResponse Get the run defaults and the retention
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/settings (the `GetSettings` operationId).
+func (c *ClientWithResponses) GetSettingsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetSettingsResponse, error) {
+	rsp, err := c.GetSettings(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetSettingsResponse(rsp)
+}
+
+// PutSettingsWithBodyWithResponse Replace the overrides of the run defaults and the retention
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /api/settings (the `PutSettings` operationId).
+func (c *ClientWithResponses) PutSettingsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutSettingsResponse, error) {
+	rsp, err := c.PutSettingsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutSettingsResponse(rsp)
+}
+
+// PutSettingsWithResponse Replace the overrides of the run defaults and the retention
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /api/settings (the `PutSettings` operationId).
+func (c *ClientWithResponses) PutSettingsWithResponse(ctx context.Context, body PutSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*PutSettingsResponse, error) {
+	rsp, err := c.PutSettings(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutSettingsResponse(rsp)
+}
+
+// ListSetupsWithResponse List the setups
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/setups (the `ListSetups` operationId).
+func (c *ClientWithResponses) ListSetupsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListSetupsResponse, error) {
+	rsp, err := c.ListSetups(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListSetupsResponse(rsp)
+}
+
 // GetTrialWithResponse Get a trial
 //
 // Returns a wrapper object for the known response body format(s).
@@ -4086,7 +6459,7 @@ func (c *ClientWithResponses) GetTrialWithResponse(ctx context.Context, id strin
 	return ParseGetTrialResponse(rsp)
 }
 
-// GetArtifactWithResponse Download one of a trial's artifacts
+// GetArtifactWithResponse Download one of a trial's artifacts, or what there is of it so far
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -4097,6 +6470,32 @@ func (c *ClientWithResponses) GetArtifactWithResponse(ctx context.Context, id st
 		return nil, err
 	}
 	return ParseGetArtifactResponse(rsp)
+}
+
+// GetDiffWithResponse Get a trial's change, while its agent works or afterwards
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/trials/{id}/diff (the `GetDiff` operationId).
+func (c *ClientWithResponses) GetDiffWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetDiffResponse, error) {
+	rsp, err := c.GetDiff(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetDiffResponse(rsp)
+}
+
+// GetFileWithResponse Get a folder or a file of a trial's repository, with the agent's change
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/trials/{id}/files (the `GetFile` operationId).
+func (c *ClientWithResponses) GetFileWithResponse(ctx context.Context, id string, params *GetFileParams, reqEditors ...RequestEditorFn) (*GetFileResponse, error) {
+	rsp, err := c.GetFile(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetFileResponse(rsp)
 }
 
 // SkipTrialWithResponse End a trial without a verdict
@@ -4110,6 +6509,32 @@ func (c *ClientWithResponses) SkipTrialWithResponse(ctx context.Context, id stri
 		return nil, err
 	}
 	return ParseSkipTrialResponse(rsp)
+}
+
+// FollowTerminalWithResponse Follow an agent's terminal, while it works or afterwards
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/trials/{id}/terminal (the `FollowTerminal` operationId).
+func (c *ClientWithResponses) FollowTerminalWithResponse(ctx context.Context, id string, params *FollowTerminalParams, reqEditors ...RequestEditorFn) (*FollowTerminalResponse, error) {
+	rsp, err := c.FollowTerminal(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseFollowTerminalResponse(rsp)
+}
+
+// GetEarlierArtifactWithResponse Download an artifact of an earlier try
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/trials/{id}/tries/{try}/artifacts/{name} (the `GetEarlierArtifact` operationId).
+func (c *ClientWithResponses) GetEarlierArtifactWithResponse(ctx context.Context, id string, try int64, name string, reqEditors ...RequestEditorFn) (*GetEarlierArtifactResponse, error) {
+	rsp, err := c.GetEarlierArtifact(ctx, id, try, name, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetEarlierArtifactResponse(rsp)
 }
 
 // GetHealthWithResponse Say that the process is alive
@@ -4250,6 +6675,105 @@ func ParseScoreResponse(rsp *http.Response) (*ScoreResponse, error) {
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseResetBenchmarkSettingsResponse parses an HTTP response from a ResetBenchmarkSettingsWithResponse call
+func ParseResetBenchmarkSettingsResponse(rsp *http.Response) (*ResetBenchmarkSettingsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ResetBenchmarkSettingsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BenchmarkSettings
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetBenchmarkSettingsResponse parses an HTTP response from a GetBenchmarkSettingsWithResponse call
+func ParseGetBenchmarkSettingsResponse(rsp *http.Response) (*GetBenchmarkSettingsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetBenchmarkSettingsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BenchmarkSettings
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePutBenchmarkSettingsResponse parses an HTTP response from a PutBenchmarkSettingsWithResponse call
+func ParsePutBenchmarkSettingsResponse(rsp *http.Response) (*PutBenchmarkSettingsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PutBenchmarkSettingsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BenchmarkSettings
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
@@ -4448,6 +6972,39 @@ func ParseCreateRunResponse(rsp *http.Response) (*CreateRunResponse, error) {
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCheckRunResponse parses an HTTP response from a CheckRunWithResponse call
+func ParseCheckRunResponse(rsp *http.Response) (*CheckRunResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CheckRunResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest RunPlan
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
@@ -4747,6 +7304,263 @@ func ParseListTrialsResponse(rsp *http.Response) (*ListTrialsResponse, error) {
 	return response, nil
 }
 
+// ParseGetServicesResponse parses an HTTP response from a GetServicesWithResponse call
+func ParseGetServicesResponse(rsp *http.Response) (*GetServicesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetServicesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Services
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseSignOutResponse parses an HTTP response from a SignOutWithResponse call
+func ParseSignOutResponse(rsp *http.Response) (*SignOutResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SignOutResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Session
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers SignOutResponse200Headers
+		if values := rsp.Header.Values("Set-Cookie"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Set-Cookie", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.SetCookie = &value
+		}
+		response.Headers200 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetSessionResponse parses an HTTP response from a GetSessionWithResponse call
+func ParseGetSessionResponse(rsp *http.Response) (*GetSessionResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetSessionResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Session
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseSignInResponse parses an HTTP response from a SignInWithResponse call
+func ParseSignInResponse(rsp *http.Response) (*SignInResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SignInResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Session
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers SignInResponse200Headers
+		if values := rsp.Header.Values("Set-Cookie"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Set-Cookie", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.SetCookie = &value
+		}
+		response.Headers200 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetSettingsResponse parses an HTTP response from a GetSettingsWithResponse call
+func ParseGetSettingsResponse(rsp *http.Response) (*GetSettingsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetSettingsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest PreferenceLayers
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePutSettingsResponse parses an HTTP response from a PutSettingsWithResponse call
+func ParsePutSettingsResponse(rsp *http.Response) (*PutSettingsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PutSettingsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest PreferenceLayers
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListSetupsResponse parses an HTTP response from a ListSetupsWithResponse call
+func ParseListSetupsResponse(rsp *http.Response) (*ListSetupsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListSetupsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest SetupList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetTrialResponse parses an HTTP response from a GetTrialWithResponse call
 func ParseGetTrialResponse(rsp *http.Response) (*GetTrialResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -4793,7 +7607,63 @@ func ParseGetArtifactResponse(rsp *http.Response) (*GetArtifactResponse, error) 
 		HTTPResponse: rsp,
 	}
 
+	return response, nil
+}
+
+// ParseGetDiffResponse parses an HTTP response from a GetDiffWithResponse call
+func ParseGetDiffResponse(rsp *http.Response) (*GetDiffResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetDiffResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Diff
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetFileResponse parses an HTTP response from a GetFileWithResponse call
+func ParseGetFileResponse(rsp *http.Response) (*GetFileResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetFileResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest File
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
@@ -4834,6 +7704,48 @@ func ParseSkipTrialResponse(rsp *http.Response) (*SkipTrialResponse, error) {
 		}
 		response.ApplicationProblemJSONDefault = &dest
 
+	}
+
+	return response, nil
+}
+
+// ParseFollowTerminalResponse parses an HTTP response from a FollowTerminalWithResponse call
+func ParseFollowTerminalResponse(rsp *http.Response) (*FollowTerminalResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &FollowTerminalResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetEarlierArtifactResponse parses an HTTP response from a GetEarlierArtifactWithResponse call
+func ParseGetEarlierArtifactResponse(rsp *http.Response) (*GetEarlierArtifactResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetEarlierArtifactResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
 	}
 
 	return response, nil

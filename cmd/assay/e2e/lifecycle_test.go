@@ -140,7 +140,7 @@ func TestAPrivateServerLeavesOtherRunsAlone(t *testing.T) {
 }
 
 func TestARunSurvivesItsServer(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			h := newHome(t)
 			s := h.serve()

@@ -32,7 +32,7 @@ func (h *home) serve(args ...string) *server {
 	stderr, err := s.cmd.StderrPipe()
 	require.NoError(h.t, err)
 	require.NoError(h.t, s.cmd.Start())
-	h.t.Cleanup(func() { s.signal(syscall.SIGTERM) })
+	h.t.Cleanup(func() { s.signal(syscall.SIGINT) })
 
 	ready := make(chan string, 1)
 	go func() {

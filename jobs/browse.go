@@ -1,0 +1,149 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/artifacts/result"
+	"assay/jobs/library"
+	"assay/jobs/store"
+	"assay/plugins/sdk"
+)
+
+// Diff is a trial's change, for people to read. The artifact has its exact bytes.
+type Diff struct {
+	Patch     string `json:"patch"`
+	Live      bool   `json:"live" doc:"The agent is still at work."`
+	Available bool   `json:"available" doc:"False if there is neither a workspace nor a stored patch."`
+	Truncated bool   `json:"truncated" doc:"It is over 8 MiB, and a part is left out."`
+}
+
+// askAgent asks about the workspace while there is one. Otherwise it returns the trial as it is by then.
+func (s *Service) askAgent(ctx context.Context, trialID string, q question) (*store.Trial, *answer, error) {
+	t, err := s.Store.Trial(ctx, trialID)
+	if err != nil || t.Phase != store.PhaseAgent {
+		return t, nil, err
+	}
+	if a, err := s.ask(ctx, t, q); err != nil || !a.Ended {
+		return t, &a, err
+	}
+	t, err = s.Store.Trial(ctx, trialID)
+	return t, nil, err
+}
+
+// Diff returns a trial's change so far.
+func (s *Service) Diff(ctx context.Context, trialID string) (Diff, error) {
+	t, live, err := s.askAgent(ctx, trialID, question{Diff: true})
+	if err != nil {
+		return Diff{}, err
+	} else if live != nil {
+		return Diff{Patch: string(live.Data), Live: true, Available: true, Truncated: live.Truncated}, nil
+	}
+	for _, name := range []string{result.PatchFile, result.PartialPatchFile} {
+		a, body, err := s.stored(ctx, t.Record, name)
+		if errors.Is(err, store.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return Diff{}, err
+		}
+		data, err := io.ReadAll(io.LimitReader(body, min(a.Size, MaxLiveBytes)))
+		body.Close()
+		return Diff{Patch: string(data), Available: true, Truncated: a.Size > MaxLiveBytes || name != result.PatchFile}, err
+	}
+	return Diff{}, nil
+}
+
+// File is one path of a trial's repository, with the agent's change.
+type File struct {
+	Path string `json:"path"`
+	Live bool   `json:"live" doc:"The agent is still at work."`
+	workspace.Node
+}
+
+// File reads a path from the agent's workspace, or else from the snapshot and the stored patch.
+func (s *Service) File(ctx context.Context, trialID, path string) (file File, err error) {
+	missing := fmt.Errorf("the path %.200q: %w", path, store.ErrNotFound)
+	if file.Path = cmp.Or(strings.Trim(path, "/"), "."); !fs.ValidPath(file.Path) || strings.ContainsRune(path, 0) {
+		return file, missing
+	}
+	t, live, err := s.askAgent(ctx, trialID, question{Path: file.Path})
+	switch {
+	case err != nil:
+	case live == nil:
+		if file.Node, err = s.storedFile(ctx, t, file.Path); errors.Is(err, fs.ErrNotExist) {
+			err = missing
+		}
+	case live.Absent:
+		err = missing
+	default:
+		file.Node, file.Live = live.Node, true
+		file.Entries = append([]workspace.Entry{}, file.Entries...)
+	}
+	return file, err
+}
+
+var treeID = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
+func (s *Service) storedFile(ctx context.Context, t *store.Trial, path string) (node workspace.Node, _ error) {
+	snapshot, err := s.snapshotOf(ctx, t)
+	if err != nil {
+		return node, conflict("the trial's repository cannot be shown: " + err.Error())
+	}
+	a, ok := t.Record.Artifact(result.PatchFile)
+	if !ok {
+		return workspace.Browse(snapshot.Files(), path)
+	}
+	scratch, err := s.Library.Runtime.TempDir("browse")
+	if err != nil {
+		return node, err
+	}
+	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
+	patch := filepath.Join(scratch, result.PatchFile)
+	if err := s.Objects.Download(ctx, t.Record.ArtifactPrefix, a, patch); err != nil {
+		return node, conflict("the trial's patch cannot be read: " + err.Error())
+	}
+	patched, err := snapshot.Apply(ctx, patch, scratch, s.Limits.PatchBytes)
+	if err != nil {
+		return node, conflict("the trial's patch cannot be shown: " + err.Error())
+	}
+	tree, err := s.Library.Runtime.Workspaces.ForStage(ctx, patched)
+	if err != nil {
+		return node, err
+	}
+	defer tree.Release()
+	return workspace.Browse(tree.Dir, path)
+}
+
+func (s *Service) snapshotOf(ctx context.Context, t *store.Trial) (*workspace.Snapshot, error) {
+	tree := orZero(t.Record.Provenance.DataTree)
+	if !treeID.MatchString(tree) {
+		return nil, errors.New("the trial has not begun")
+	}
+	run, err := s.Store.Run(ctx, t.RunID)
+	if err != nil {
+		return nil, err
+	}
+	benchmark, err := s.Library.Catalog.Get(sdk.KindBenchmark, t.Record.Benchmark)
+	if err != nil {
+		return nil, err
+	}
+	repo := library.Repository{Benchmark: benchmark, Name: t.Task.Task.Repository, Repository: t.Task.Repository}
+	if run.Imported {
+		// An archive must not choose what is downloaded or read here.
+		set, err := s.Library.Tasks(ctx, benchmark, s.Progress)
+		var known bool
+		if repo.Repository, known = set.Repositories[repo.Name]; !known {
+			return nil, cmp.Or(err, errors.New("the benchmark here does not have it"))
+		}
+	}
+	return s.Library.Snapshot(ctx, repo, tree, s.Progress)
+}

@@ -1,0 +1,60 @@
+package jobs
+
+import (
+	"context"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+
+	"assay/artifacts/result"
+)
+
+// Making an instrument fails only on a malformed name, and still gives one.
+var (
+	meter          = otel.Meter("assay/jobs")
+	queueDepth, _  = meter.Int64ObservableGauge("assay.queue.depth", metric.WithUnit("{trial}"), metric.WithDescription("Trials that wait or are under way."))
+	trialsEnded, _ = meter.Int64Counter("assay.trials", metric.WithUnit("{trial}"), metric.WithDescription("Trials that a worker brought to an end."))
+	triesLost, _   = meter.Int64Counter("assay.tries.lost", metric.WithUnit("{try}"), metric.WithDescription("Tries lost to a fault of the platform."))
+	tokensUsed, _  = meter.Int64Counter("assay.tokens", metric.WithUnit("{token}"), metric.WithDescription("Tokens that providers reported."))
+	jobSeconds, _  = meter.Float64Histogram("assay.job.duration", metric.WithUnit("s"), metric.WithDescription("The time of one phase of a trial."),
+		metric.WithExplicitBucketBoundaries(0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000))
+)
+
+func (s *Service) observeQueue() (stop func()) {
+	registration, err := meter.RegisterCallback(func(ctx context.Context, o metric.Observer) error {
+		waiting, active, err := s.Store.Depth(ctx)
+		if err == nil {
+			o.ObserveInt64(queueDepth, waiting, metric.WithAttributes(attribute.String("state", "waiting")))
+			o.ObserveInt64(queueDepth, active, metric.WithAttributes(attribute.String("state", "active")))
+		}
+		return err
+	}, queueDepth)
+	if err != nil {
+		s.Log.Warn("the queue's depth is not measured", "error", err)
+		return func() {}
+	}
+	return func() { registration.Unregister() } //nolint:errcheck // the process is ending
+}
+
+func countJob(ctx context.Context, j *job) {
+	r := j.record
+	benchmark := attribute.String("benchmark", r.Benchmark)
+	jobSeconds.Record(ctx, time.Since(j.started).Seconds(), metric.WithAttributes(benchmark, attribute.String("phase", string(j.trial.Phase))))
+	if r.Status.Final() {
+		trialsEnded.Add(ctx, 1, metric.WithAttributes(benchmark, attribute.String("status", string(r.Status)), attribute.String("reason", orZero(r.Reason))))
+	}
+}
+
+func countFault(ctx context.Context, reason string) {
+	triesLost.Add(ctx, 1, metric.WithAttributes(attribute.String("reason", reason)))
+}
+
+func countTokens(ctx context.Context, r *result.Trial) {
+	for kind, n := range map[string]*int64{"input": r.TokensInput, "output": r.TokensOutput} {
+		if n != nil {
+			tokensUsed.Add(ctx, *n, metric.WithAttributes(attribute.String("type", kind), attribute.String("agent", r.Agent), attribute.String("model", orZero(r.Model))))
+		}
+	}
+}

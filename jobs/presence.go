@@ -1,0 +1,101 @@
+package jobs
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"assay/jobs/store"
+	"assay/plugins"
+	"assay/plugins/sdk"
+)
+
+// Each process has a queue of its own, and a trial's job goes to the one that
+// is chosen for it. A shared queue could neither spread trials evenly nor keep
+// one from a worker that lacks its plugin or its key.
+func workerQueue(id string) string { return "trials-" + id }
+
+// offers lists what this process can run right now.
+func (s *Service) offers() []string {
+	offers := []string{}
+	for _, role := range s.Roles {
+		offers = append(offers, string(role))
+	}
+	for _, p := range s.Library.Catalog.All() {
+		if p.Err == nil && s.canRun(p) {
+			offers = append(offers, p.Name())
+		}
+	}
+	for _, name := range s.Providers.Names() {
+		if s.Providers[name].Missing == "" {
+			offers = append(offers, store.ProviderOffer(name))
+		}
+	}
+	return offers
+}
+
+func (s *Service) canRun(p *plugins.Plugin) bool {
+	if p.Agent == nil {
+		return true
+	}
+	_, err := s.secrets(*p.Agent)
+	return err == nil && !slices.ContainsFunc(p.Tools, func(t sdk.Tool) bool {
+		_, err := s.Library.LocalPath(t)
+		return t.Path != "" && err != nil
+	})
+}
+
+func (s *Service) announce(ctx context.Context, news bool) error {
+	host, _ := os.Hostname() // only for people to read
+	about := store.WorkerAbout{Host: host, PID: os.Getpid(), Version: s.Version, Isolation: string(s.Library.Runtime.Isolation())}
+	for _, role := range s.Roles {
+		about.Roles = append(about.Roles, string(role))
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	return s.Store.Announce(ctx, store.Worker{ID: s.id, Queue: s.queue, Offers: s.offers(), About: about, Draining: s.draining.Load()}, news)
+}
+
+// stayPresent announces the process every second until ctx ends.
+func (s *Service) stayPresent(ctx context.Context) {
+	for news := true; ; {
+		news = s.announce(ctx, news) != nil // the scheduler logs a database that is down
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// retire takes the process off the list, with the jobs that it and long-dead ones never took.
+func (s *Service) retire(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	ids, _ := s.Store.Retire(ctx, s.id) // then it is seen to be silent, and a later one clears up
+	for _, id := range ids {
+		s.river.JobDeleteMany(ctx, river.NewJobDeleteManyParams().Queues(workerQueue(id)).First(10_000)) //nolint:errcheck // nothing reads them
+	}
+}
+
+// Drain makes the process take no more jobs, and waits until those that it has
+// are done, [Options.Drain] has passed, or ctx ends.
+func (s *Service) Drain(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, s.Options.Drain)
+	defer cancel()
+	s.draining.Store(true)
+	watcher := s.Store.Watch("")
+	defer watcher.Close()
+	s.announce(ctx, true) //nolint:errcheck // it is said again every second
+	for told := false; s.busy.Load() > 0; told = true {
+		if !told {
+			s.Log.InfoContext(ctx, "finishing the jobs under way; a second signal ends them now", "limit", s.Options.Drain.String())
+		}
+		if !watcher.Wait(ctx) {
+			return
+		}
+	}
+}

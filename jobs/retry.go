@@ -1,0 +1,103 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"assay/artifacts/result"
+	"assay/jobs/store"
+)
+
+// retryAfter has the wait before each further try of a trial that the platform
+// failed. Its length bounds them.
+var retryAfter = []time.Duration{time.Second, 5 * time.Second, 15 * time.Second}
+
+// reasonShutdown is for an earlier try whose process was told to end.
+const reasonShutdown = "shutdown"
+
+// classify gives the reason for a phase's error, and whether another try may do better.
+func classify(err error, took time.Duration) (reason string, transient bool) {
+	f, explained := errors.AsType[failure](err)
+	switch {
+	case explained && (f.reason == result.ReasonProviderFailed || f.reason == result.ReasonAgentNotStarted):
+		return f.reason, false
+	// Git, and the programs that install tools, say it only in words.
+	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || strings.Contains(err.Error(), "No space left on device"):
+		return result.ReasonDiskFull, false
+	case !explained:
+		return result.ReasonPlatformError, true
+	}
+	// A download that broke off, as opposed to a build that failed after minutes.
+	return f.reason, f.reason == result.ReasonProvisionFailed && took < time.Minute && networkTrouble(err)
+}
+
+func networkTrouble(err error) bool {
+	text := strings.ToLower(err.Error())
+	return slices.ContainsFunc([]string{"timed out", "timeout", "connection reset", "connection refused", "unexpected eof", "early eof", "temporary failure"},
+		func(sign string) bool { return strings.Contains(text, sign) })
+}
+
+// fault ends a try that the platform lost, and queues another unless there were too many.
+func fault(reason, message string) transition {
+	return func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+		countFault(ctx, reason)
+		if t.Faults++; t.Faults > len(retryAfter) && t.Cancel == "" {
+			markError(&t.Record, reason, fmt.Sprintf("The last of %d tries failed too. %s", t.Faults, message))
+			return finish(ctx, tx, t)
+		}
+		if t.Cancel == "" && reason != result.ReasonWorkerLost {
+			if err := tx.Delay(ctx, t, retryAfter[t.Faults-1]); err != nil {
+				return err
+			}
+		}
+		return again(reason, message)(ctx, tx, t)
+	}
+}
+
+// again ends a try, keeps what it left, and queues another.
+func again(reason, message string) transition {
+	return func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+		if t.Cancel == "" {
+			keepTry(&t.Record, reason, message)
+			tx.Emit(store.Event{Type: store.EventProgress, TrialID: t.ID, TaskKey: t.Record.TaskKey, Message: fmt.Sprintf("try %d does not count: %.500s", t.Record.Try, message)})
+		}
+		return requeue(ctx, tx, t)
+	}
+}
+
+func keepTry(r *result.Trial, reason, message string) {
+	if n := len(r.EarlierTries); r.Try == 0 || (n > 0 && r.EarlierTries[n-1].Try >= r.Try) {
+		return // it was waiting
+	}
+	r.EarlierTries = append(slices.Clone(r.EarlierTries), result.EarlierTry{
+		Try: r.Try, Reason: reason, Message: fmt.Sprintf("%.1000s", message), ArtifactPrefix: r.ArtifactPrefix, Artifacts: slices.Clone(r.Artifacts),
+	})
+}
+
+// unassign frees the slot of a trial whose job no worker has taken. That costs it no try.
+func unassign(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	t.Record.Try--
+	return requeue(ctx, tx, t)
+}
+
+// requeue frees a trial's slot, and lets it wait for another. An agent that has
+// finished is not run again: only its evaluation is.
+func requeue(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	r := &t.Record
+	switch {
+	case t.Cancel != "":
+		markCancelled(r, t.Cancel)
+		return finish(ctx, tx, t)
+	case t.Phase == store.PhaseEvaluate:
+		r.Status, r.Judgement, r.FinishedAt, r.CodeBLEU = result.Evaluating, unjudged(tx.Run.Settings), nil, nil
+	default:
+		t.Phase, t.Record = store.PhaseBaseline, unstarted(t.Record, tx.Run.Settings)
+	}
+	release(t)
+	return save(ctx, tx, t)
+}
