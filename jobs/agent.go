@@ -29,7 +29,7 @@ func (j *job) agent(ctx context.Context) error {
 		spec, err = j.agentSpec(ctx, ready, *agent.Agent)
 	}
 	if j.countSetUp(start); err != nil {
-		return j.setupFailure(failure{result.ReasonProvisionFailed, err})
+		return j.setupFailure(provisionFailure(err))
 	}
 	if err := j.Library.Runtime.CheckSpace(); err != nil {
 		return err

@@ -43,7 +43,7 @@ func (s *Service) checkAgent(agent *plugins.Plugin, req store.RunRequest) error 
 		return refusef("command", "the command holds a NUL byte")
 	}
 	for _, tool := range agent.Tools {
-		if _, err := s.Library.LocalPath(tool); err != nil && tool.Path != "" {
+		if _, err := s.Library.LocalPath(tool); err != nil && len(tool.Conda)+len(tool.Maven) == 0 {
 			return &Refusal{"agent", err}
 		}
 	}

@@ -31,11 +31,19 @@ var phases = map[store.Phase]phase{
 	store.PhaseEvaluate: {RoleEvaluator, (*job).evaluate, ""},
 }
 
+// provisionFailure keeps a more exact reason, if err has one.
+func provisionFailure(err error) error {
+	if _, explained := errors.AsType[failure](err); explained {
+		return err
+	}
+	return failure{result.ReasonProvisionFailed, err}
+}
+
 func (j *job) baseline(ctx context.Context) error {
 	defer j.countSetUp(time.Now())
 	task, err := j.task(ctx, slices.Concat(j.run.Settings.Stages, j.run.Settings.SelfCheckStages))
 	if err != nil {
-		return failure{result.ReasonProvisionFailed, err}
+		return provisionFailure(err)
 	}
 	err = j.evaluator(ctx).Baseline(ctx, task, j.outDir)
 	if broken, ok := errors.AsType[*evalstages.StageError](err); ok {
@@ -60,7 +68,7 @@ func (j *job) evaluate(ctx context.Context) error {
 	}
 	task, err := j.task(ctx, j.run.Settings.Stages)
 	if err != nil {
-		return failure{result.ReasonProvisionFailed, err}
+		return provisionFailure(err)
 	}
 	scratch, err := j.Library.Runtime.TempDir("patch")
 	if err != nil {

@@ -44,7 +44,7 @@ func (s *Service) canRun(p *plugins.Plugin) bool {
 	_, err := s.secrets(*p.Agent)
 	return err == nil && !slices.ContainsFunc(p.Tools, func(t sdk.Tool) bool {
 		_, err := s.Library.LocalPath(t)
-		return t.Path != "" && err != nil
+		return err != nil && len(t.Conda)+len(t.Maven) == 0
 	})
 }
 

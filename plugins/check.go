@@ -16,6 +16,7 @@ var (
 	// No channel, URL, option or range can pass for a pinned package.
 	condaPin = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]*==?[0-9][A-Za-z0-9._+!]*(=[A-Za-z0-9_*]+)?$`)
 	pypiPin  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*(\[[A-Za-z0-9,._-]+\])?==[0-9][A-Za-z0-9._+!]*$`)
+	mavenPin = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*:[A-Za-z0-9][A-Za-z0-9._-]*:[0-9][A-Za-z0-9._+-]*$`)
 	npmPin   = regexp.MustCompile(`^(@[a-z0-9._-]+/)?[a-z0-9][a-z0-9._-]*@[0-9][A-Za-z0-9._+-]*$`)
 
 	// VariablePattern finds ${ASSAY_NAME} in an agent's command and environment.
@@ -84,6 +85,7 @@ func checkTools(tools []sdk.Tool) error {
 			{t.Conda, condaPin, "name=version", nil},
 			{t.PyPI, pypiPin, "name==version", []string{"python", "pip"}},
 			{t.NPM, npmPin, "name@version", []string{"nodejs"}},
+			{t.Maven, mavenPin, "group:artifact:version", nil},
 		} {
 			for _, spec := range rule.specs {
 				if !rule.pin.MatchString(spec) {
@@ -96,7 +98,8 @@ func checkTools(tools []sdk.Tool) error {
 				}
 			}
 		}
-		if (len(t.Conda) == 0) == (t.Path == "") {
+		// Beside packages, a path is a setting that replaces them.
+		if packaged := len(t.Conda)+len(t.Maven) > 0; packaged == (t.Path != "") && !strings.HasPrefix(t.Path, "${") {
 			return fmt.Errorf("tool %s needs either packages or a path", t.Name)
 		}
 		if t.Path != "" && !strings.ContainsAny(t.Path[:1], "/~$") {

@@ -33,6 +33,8 @@ type Box struct {
 	env     map[string]string
 	bridges []bridge
 	servers []*http.Server
+	// err is the first failure to furnish the box. Run returns it.
+	err error
 }
 
 type mount struct {

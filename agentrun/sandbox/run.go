@@ -83,6 +83,9 @@ type exitMessage struct {
 // that the program started is alive. The error is the platform's: the
 // program's own failure is in the [Exit].
 func (b *Box) Run(ctx context.Context, c Command) (Exit, error) {
+	if b.err != nil {
+		return Exit{}, b.err
+	}
 	cmd, err := b.launcher()
 	if err != nil {
 		return Exit{}, err

@@ -169,6 +169,7 @@ type Provenance struct {
 	DataPin        string            `json:"dataPin" doc:"The source that the benchmark names."`
 	DataTree       *string           `json:"dataTree" doc:"The git tree id of the files that the agent got."`
 	DataMatchesPin *bool             `json:"dataMatchesPin" doc:"Null where nothing could be compared."`
+	TaskFileSHA256 *string           `json:"taskFileSha256" doc:"Of the published file that the task was read from, if there is one."`
 	PromptSHA256   *string           `json:"promptSha256"`
 	Plugins        map[string]string `json:"plugins" doc:"Version and digest, by kind/id."`
 	Toolchain      map[string]string `json:"toolchain" doc:"Pins and digest, by tool."`

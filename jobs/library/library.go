@@ -79,7 +79,7 @@ func (l *Library) Install(ctx context.Context, tools []sdk.Tool, progress Progre
 }
 
 func (l *Library) install(ctx context.Context, t sdk.Tool, progress Progress) (toolchain.Tool, error) {
-	if t.Path == "" {
+	if t.Path == "" || (len(t.Conda)+len(t.Maven) > 0 && l.unset(t.Path)) {
 		return l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM, Maven: t.Maven}, progress)
 	}
 	path, err := l.LocalPath(t)
@@ -87,6 +87,15 @@ func (l *Library) install(ctx context.Context, t sdk.Tool, progress Progress) (t
 		return toolchain.Tool{}, err
 	}
 	return l.Tools.Adopt(ctx, t.Name, path)
+}
+
+// unset reports whether a path names a variable that has no value.
+func (l *Library) unset(path string) (unset bool) {
+	os.Expand(path, func(name string) string {
+		unset = unset || l.Env[name] == ""
+		return ""
+	})
+	return unset
 }
 
 // LocalPath finds a tool that is given by its path.

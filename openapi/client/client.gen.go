@@ -458,6 +458,9 @@ type Provenance struct {
 	// ServedModels The models that the provider said it used.
 	ServedModels *[]string `json:"servedModels"`
 
+	// TaskFileSha256 Of the published file that the task was read from, if there is one.
+	TaskFileSha256 *string `json:"taskFileSha256"`
+
 	// Toolchain Pins and digest, by tool.
 	Toolchain map[string]string `json:"toolchain"`
 

@@ -4,7 +4,6 @@ package glob
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -24,13 +23,18 @@ func Match(pattern, name string) bool {
 }
 
 // MatchFile reports whether any pattern matches a relative path. A pattern
-// without a slash is compared with the last name alone.
-func MatchFile(patterns []string, file string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		pattern = strings.TrimSuffix(pattern, "/")
+// without a slash is compared with the last name alone. One that starts with
+// "!" takes back what those before it matched.
+func MatchFile(patterns []string, file string) (matched bool) {
+	for _, pattern := range patterns {
+		pattern, except := strings.CutPrefix(strings.TrimSuffix(pattern, "/"), "!")
+		name := file
 		if !strings.Contains(pattern, "/") {
-			return Match(pattern, path.Base(file))
+			name = path.Base(file)
 		}
-		return Match(strings.TrimPrefix(pattern, "/"), file)
-	})
+		if Match(strings.TrimPrefix(pattern, "/"), name) {
+			matched = !except
+		}
+	}
+	return matched
 }

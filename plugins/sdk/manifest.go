@@ -166,6 +166,9 @@ type Metric struct {
 	ReadsEvents bool `json:"readsEvents,omitempty"`
 	// Options maps the name of each option to its description.
 	Options map[string]string `json:"options,omitempty"`
+	// TaskOptions names a suite's options that only bear on a patch. The baseline
+	// runs without them, so tasks that differ in nothing else share it.
+	TaskOptions []string `json:"taskOptions,omitempty"`
 }
 
 // LSP describes a language server that speaks on stdin and stdout.

@@ -112,7 +112,7 @@ func (h *home) read(name string) string {
 
 func (h *home) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = h.cwd, h.env, &syscall.SysProcAttr{Credential: h.user}
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = h.cwd, h.env, &syscall.SysProcAttr{Credential: h.user, Pdeathsig: syscall.SIGKILL}
 	return cmd
 }
 

@@ -29,8 +29,7 @@ func TestOverridesAreFrozenRecordedAndReset(t *testing.T) {
 	plain := s.submit(rename, 1, quick, "pyrefactor")
 
 	trial := s.finish(changed)[0]
-	require.True(t, *trial.Passed)
-	require.False(t, *trial.Performed)
+	require.Contains(t, verdicts(trial), "judged true false", trial.Message)
 	require.Len(t, *trial.Provenance.Overrides, 3)
 	require.True(t, strings.HasPrefix(s.artifact(trial, "prompt.md"), "Be brief. Rename"))
 	require.EqualValues(t, 777, parse[client.Run](t, s.get("/api/runs/"+changed)).TimeoutSeconds)
