@@ -1,0 +1,195 @@
+package result
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// MaxCellBytes is the most that a spreadsheet's cell holds. It would spill
+	// the rest into cells of their own, where text can be a formula.
+	MaxCellBytes = 32767
+	// CutMark ends a cell that was longer.
+	CutMark = " [cut]"
+)
+
+// RunFacts are the settings of a run that its trials' records do not repeat.
+// In a CSV file they are the columns run.*.
+type RunFacts struct {
+	CampaignID     *string         `json:"campaignId"`
+	Origin         string          `json:"origin"`
+	TimeoutSeconds *int            `json:"timeoutSeconds"`
+	SelfCheck      json.RawMessage `json:"selfCheck"`
+	Sampling       json.RawMessage `json:"sampling"`
+	Budget         json.RawMessage `json:"budget"`
+}
+
+// Columns names every field of [Trial] and [RunFacts], and the given facets.
+// An object's fields are columns such as provenance.dataPin. A list, a map or
+// anything deeper is one cell of JSON.
+func Columns(facets []string) []string {
+	var columns []string
+	for _, f := range jsonFields(reflect.TypeFor[Trial]()) {
+		columns = append(columns, flatten(f.Name, f.Type)...)
+		if f.Name == "facets" {
+			for _, name := range slices.Sorted(slices.Values(facets)) {
+				columns = append(columns, "facets."+name)
+			}
+		}
+	}
+	return append(columns, flatten("run", reflect.TypeFor[RunFacts]())...)
+}
+
+func flatten(name string, t reflect.Type) (columns []string) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct || t == reflect.TypeFor[time.Time]() {
+		return []string{name}
+	}
+	for _, f := range jsonFields(t) {
+		columns = append(columns, name+"."+f.Name)
+	}
+	return columns
+}
+
+// jsonFields lists a struct's fields under the names that they have in JSON.
+func jsonFields(t reflect.Type) (fields []reflect.StructField) {
+	for f := range t.Fields() {
+		switch name, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
+		case f.Anonymous && name == "":
+			fields = append(fields, jsonFields(f.Type)...)
+		case f.IsExported() && name != "-":
+			f.Name = cmp.Or(name, f.Name)
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// CSVWriter writes a row for each trial. It takes records as JSON and never
+// decodes them whole, which would cost more than all the rest.
+type CSVWriter struct {
+	out   *bufio.Writer
+	index map[string]int
+	// inner has the columns of each object whose fields are columns.
+	inner map[string]map[string]int
+	cells []gjson.Result
+}
+
+// NewCSVWriter writes the header, which is some or all of [Columns].
+func NewCSVWriter(w io.Writer, columns []string) *CSVWriter {
+	c := &CSVWriter{
+		out: bufio.NewWriterSize(w, 256<<10), index: map[string]int{}, inner: map[string]map[string]int{},
+		cells: make([]gjson.Result, len(columns)),
+	}
+	for i, column := range columns {
+		c.cells[i] = gjson.Result{Type: gjson.String, Str: column}
+		outer, field, nested := strings.Cut(column, ".")
+		if !nested {
+			c.index[column] = i
+			continue
+		}
+		if c.inner[outer] == nil {
+			c.inner[outer] = map[string]int{}
+		}
+		c.inner[outer][field] = i
+	}
+	c.writeRow() //nolint:errcheck // the buffer keeps its error for Write and Flush
+	return c
+}
+
+// Write takes a [Trial] and its [RunFacts], both as JSON. A null is an empty cell.
+func (c *CSVWriter) Write(record, run string) error {
+	clear(c.cells)
+	gjson.Parse(record).ForEach(func(key, value gjson.Result) bool {
+		if i, ok := c.index[key.Str]; ok {
+			c.cells[i] = value
+		}
+		c.fill(c.inner[key.Str], value)
+		return true
+	})
+	c.fill(c.inner["run"], gjson.Parse(run))
+	return c.writeRow()
+}
+
+func (c *CSVWriter) fill(index map[string]int, object gjson.Result) {
+	if index == nil {
+		return
+	}
+	object.ForEach(func(key, value gjson.Result) bool {
+		if i, ok := index[key.Str]; ok {
+			c.cells[i] = value
+		}
+		return true
+	})
+}
+
+func (c *CSVWriter) writeRow() error {
+	row := c.out.AvailableBuffer()
+	for i := range c.cells {
+		if i > 0 {
+			row = append(row, ',')
+		}
+		switch cell := &c.cells[i]; cell.Type {
+		case gjson.Null:
+		case gjson.String:
+			row = appendText(row, cell.Str)
+		case gjson.JSON:
+			row = appendText(row, cell.Raw)
+		default:
+			row = append(row, cell.Raw...)
+		}
+	}
+	_, err := c.out.Write(append(row, '\n'))
+	return err
+}
+
+// Flush writes what is still held.
+func (c *CSVWriter) Flush() error { return c.out.Flush() }
+
+func appendText(row []byte, text string) []byte {
+	if needsGuard(text) {
+		text = "'" + text
+	}
+	if len(text) > MaxCellBytes {
+		text = strings.ToValidUTF8(text[:MaxCellBytes-len(CutMark)], "") + CutMark
+	}
+	// A spreadsheet may take a semicolon or a tab for a separator too.
+	if !strings.ContainsAny(text, "\",;\t\r\n") {
+		return append(row, text...)
+	}
+	row = append(row, '"')
+	for i := range len(text) {
+		if row = append(row, text[i]); text[i] == '"' {
+			row = append(row, '"')
+		}
+	}
+	return append(row, '"')
+}
+
+// needsGuard reports whether a spreadsheet could take text for a formula, or
+// [CellText] take its start for a guard.
+func needsGuard(text string) bool {
+	rest := strings.TrimLeftFunc(text, func(r rune) bool { return r == '\'' || unicode.IsSpace(r) || unicode.IsControl(r) })
+	first, _ := utf8.DecodeRuneInString(rest)
+	return strings.ContainsRune("=+-@＝＋－＠", first)
+}
+
+// CellText removes the apostrophe that keeps a cell from being a formula.
+func CellText(cell string) string {
+	if needsGuard(cell) {
+		return strings.TrimPrefix(cell, "'")
+	}
+	return cell
+}
