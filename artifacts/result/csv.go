@@ -3,7 +3,6 @@ package result
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"io"
 	"reflect"
 	"slices"
@@ -23,15 +22,26 @@ const (
 	CutMark = " [cut]"
 )
 
-// RunFacts are the settings of a run that its trials' records do not repeat.
-// In a CSV file they are the columns run.*.
-type RunFacts struct {
-	CampaignID     *string         `json:"campaignId"`
-	Origin         string          `json:"origin"`
-	TimeoutSeconds *int            `json:"timeoutSeconds"`
-	SelfCheck      json.RawMessage `json:"selfCheck"`
-	Sampling       json.RawMessage `json:"sampling"`
-	Budget         json.RawMessage `json:"budget"`
+// RunFacts are the settings of a run that its trials' records do not repeat,
+// each as JSON. In a CSV file they are the columns run.<name>.
+type RunFacts map[string]gjson.Result
+
+// The facts that are fields of a run's request, and all of them.
+var (
+	requestFacts = []string{"timeoutSeconds", "selfCheck", "retrieval", "sampling", "budget"}
+	runFacts     = append([]string{"campaignId", "origin"}, requestFacts...)
+)
+
+// FactsOf takes them from a run's frozen settings.
+func FactsOf(settings []byte, campaignID *string) RunFacts {
+	facts := RunFacts{"origin": gjson.GetBytes(settings, "origin")}
+	for _, name := range requestFacts {
+		facts[name] = gjson.GetBytes(settings, "request."+name)
+	}
+	if campaignID != nil {
+		facts["campaignId"] = gjson.Result{Type: gjson.String, Str: *campaignID}
+	}
+	return facts
 }
 
 // Columns names every field of [Trial] and [RunFacts], and the given facets.
@@ -47,7 +57,10 @@ func Columns(facets []string) []string {
 			}
 		}
 	}
-	return append(columns, flatten("run", reflect.TypeFor[RunFacts]())...)
+	for _, name := range runFacts {
+		columns = append(columns, "run."+name)
+	}
+	return columns
 }
 
 func flatten(name string, t reflect.Type) (columns []string) {
@@ -109,8 +122,8 @@ func NewCSVWriter(w io.Writer, columns []string) *CSVWriter {
 	return c
 }
 
-// Write takes a [Trial] and its [RunFacts], both as JSON. A null is an empty cell.
-func (c *CSVWriter) Write(record, run string) error {
+// Write takes a [Trial] as JSON. A null is an empty cell.
+func (c *CSVWriter) Write(record string, run RunFacts) error {
 	clear(c.cells)
 	gjson.Parse(record).ForEach(func(key, value gjson.Result) bool {
 		if i, ok := c.index[key.Str]; ok {
@@ -119,7 +132,9 @@ func (c *CSVWriter) Write(record, run string) error {
 		c.fill(c.inner[key.Str], value)
 		return true
 	})
-	c.fill(c.inner["run"], gjson.Parse(run))
+	for name, i := range c.inner["run"] {
+		c.cells[i] = run[name]
+	}
 	return c.writeRow()
 }
 

@@ -189,6 +189,65 @@ type Budget struct {
 	TrialUsd    *float64 `json:"trialUsd,omitempty"`
 }
 
+// ComparedRun defines model for ComparedRun.
+type ComparedRun struct {
+	Benchmark  string      `json:"benchmark"`
+	Breakdowns []FacetRate `json:"breakdowns"`
+
+	// Harness assay, or other for rows that Assay did not judge.
+	Harness string `json:"harness"`
+
+	// ID The run's id or the file's name. A split run has :facet=value after it.
+	ID string `json:"id"`
+
+	// Key The letter that stands for it in tables and warnings.
+	Key   string `json:"key"`
+	Label string `json:"label"`
+
+	// Matched Over the tasks for which every run of its benchmark has the verdict. Absent if the runs do not differ in those.
+	Matched *Scores `json:"matched,omitempty"`
+
+	// PassAtK Empty unless tasks were repeated.
+	PassAtK []PassAtK     `json:"passAtK"`
+	Reasons []ReasonCount `json:"reasons"`
+
+	// Reported Over all of its trials.
+	Reported     Scores        `json:"reported"`
+	StatedTotals []StatedTotal `json:"statedTotals"`
+}
+
+// Comparison defines model for Comparison.
+type Comparison struct {
+	Differences []PairedDifference `json:"differences"`
+
+	// Facets Every facet that the tasks have.
+	Facets        []string      `json:"facets"`
+	FormatVersion int64         `json:"formatVersion"`
+	Runs          []ComparedRun `json:"runs"`
+
+	// Verdict The verdict that differences, breakdowns and repeats are about.
+	Verdict  string              `json:"verdict"`
+	Warnings []ComparisonWarning `json:"warnings"`
+}
+
+// ComparisonWarning defines model for ComparisonWarning.
+type ComparisonWarning struct {
+	// Code A stable code, such as different_evaluator or few_clusters.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// CostSummary defines model for CostSummary.
+type CostSummary struct {
+	// Tokens Input and output. Null unless they are known for every judged trial.
+	Tokens            *float64 `json:"tokens"`
+	TokensPerVerified *float64 `json:"tokensPerVerified"`
+
+	// Usd Null unless it is known for every judged trial.
+	Usd            *float64 `json:"usd"`
+	UsdPerVerified *float64 `json:"usdPerVerified"`
+}
+
 // Counts defines model for Counts.
 type Counts struct {
 	Active    int64 `json:"active"`
@@ -315,6 +374,16 @@ type Event struct {
 	Type string `json:"type"`
 }
 
+// FacetRate defines model for FacetRate.
+type FacetRate struct {
+	Facet   string `json:"facet"`
+	Planned int64  `json:"planned"`
+	Rate    Rate   `json:"rate"`
+
+	// Value Empty for the tasks that lack the facet.
+	Value string `json:"value"`
+}
+
 // File defines model for File.
 type File struct {
 	// Binary The file is not text, and its content is left out.
@@ -335,6 +404,26 @@ type File struct {
 
 	// Type folder, file, link or other.
 	Type string `json:"type"`
+}
+
+// FlippedTask defines model for FlippedTask.
+type FlippedTask struct {
+	OfA     int64  `json:"ofA"`
+	OfB     int64  `json:"ofB"`
+	PairKey string `json:"pairKey"`
+	YesA    int64  `json:"yesA"`
+	YesB    int64  `json:"yesB"`
+}
+
+// FunnelStep defines model for FunnelStep.
+type FunnelStep struct {
+	Reached int64 `json:"reached"`
+
+	// Step judged, changed, performed, preserved or verified.
+	Step string `json:"step"`
+
+	// Unknown They may have reached it, but that was not measured.
+	Unknown int64 `json:"unknown"`
 }
 
 // Health defines model for Health.
@@ -362,6 +451,53 @@ type OverrideRequest struct {
 
 	// Prompt A Go template over a task, such as {{.Instruction}}.
 	Prompt *string `json:"prompt,omitempty"`
+}
+
+// PairedDifference defines model for PairedDifference.
+type PairedDifference struct {
+	// A A run's id.
+	A string `json:"a"`
+	B string `json:"b"`
+
+	// Clusters How many of that unit there are.
+	Clusters int64 `json:"clusters"`
+
+	// Difference B less A.
+	Difference float64       `json:"difference"`
+	Flipped    []FlippedTask `json:"flipped"`
+
+	// Gained Tasks on which B did better.
+	Gained int64   `json:"gained"`
+	High   float64 `json:"high"`
+	Lost   int64   `json:"lost"`
+	Low    float64 `json:"low"`
+
+	// P Two-sided, from swapping the runs within whole clusters.
+	P float64 `json:"p"`
+
+	// PAdjusted By Holm's method, over all differences of this comparison.
+	PAdjusted float64 `json:"pAdjusted"`
+	Pairs     int64   `json:"pairs"`
+
+	// RateA The mean over those tasks of each one's rate.
+	RateA float64 `json:"rateA"`
+	RateB float64 `json:"rateB"`
+
+	// Unit repository (state), task or trial.
+	Unit string `json:"unit"`
+}
+
+// PassAtK defines model for PassAtK.
+type PassAtK struct {
+	// All all-k-pass: every one does.
+	All float64 `json:"all"`
+
+	// Any pass@k: at least one of the k succeeds.
+	Any float64 `json:"any"`
+	K   int64   `json:"k"`
+
+	// Tasks Those that have the verdict for k trials or more.
+	Tasks int64 `json:"tasks"`
 }
 
 // Plugin defines model for Plugin.
@@ -504,6 +640,35 @@ type ProvisionRequest struct {
 	Tasks *[]string `json:"tasks"`
 }
 
+// Rate defines model for Rate.
+type Rate struct {
+	// Clusters How many of that unit there are.
+	Clusters int64    `json:"clusters"`
+	High     *float64 `json:"high"`
+	Low      *float64 `json:"low"`
+
+	// Null The judged trials for which it was not measured.
+	Null int64 `json:"null"`
+
+	// Of The trials for which it is true or false.
+	Of int64 `json:"of"`
+
+	// OfPlanned Yes over all planned trials.
+	OfPlanned *float64 `json:"ofPlanned"`
+	Rate      *float64 `json:"rate"`
+
+	// Unit repository (state), task or trial.
+	Unit string `json:"unit"`
+	Yes  int64  `json:"yes"`
+}
+
+// ReasonCount defines model for ReasonCount.
+type ReasonCount struct {
+	Reason string `json:"reason"`
+	Status string `json:"status"`
+	Trials int64  `json:"trials"`
+}
+
 // RescoreRequest defines model for RescoreRequest.
 type RescoreRequest struct {
 	// Stages The default is the old run's. The one name all stands for every stage.
@@ -632,6 +797,17 @@ type Sampling struct {
 	TopP            *float64 `json:"topP,omitempty"`
 }
 
+// Scores defines model for Scores.
+type Scores struct {
+	Cost      CostSummary  `json:"cost"`
+	Funnel    []FunnelStep `json:"funnel"`
+	Passed    Rate         `json:"passed"`
+	Performed Rate         `json:"performed"`
+	Preserved Rate         `json:"preserved"`
+	Trials    TrialTally   `json:"trials"`
+	Verified  Rate         `json:"verified"`
+}
+
 // SelfCheck defines model for SelfCheck.
 type SelfCheck struct {
 	// Attempts The default is 3.
@@ -711,6 +887,14 @@ type StageSettings struct {
 	Known   map[string]string `json:"known"`
 	Metric  string            `json:"metric"`
 	Options map[string]any    `json:"options"`
+}
+
+// StatedTotal defines model for StatedTotal.
+type StatedTotal struct {
+	Computed int64  `json:"computed"`
+	Source   string `json:"source"`
+	Stated   int64  `json:"stated"`
+	What     string `json:"what"`
 }
 
 // Task defines model for Task.
@@ -881,6 +1065,23 @@ type TrialPage struct {
 	Next *string `json:"next"`
 }
 
+// TrialTally defines model for TrialTally.
+type TrialTally struct {
+	Error  int64 `json:"error"`
+	Judged int64 `json:"judged"`
+
+	// NonConformant Their setup did not happen as it was meant. They count in the rates.
+	NonConformant int64 `json:"nonConformant"`
+	OverBudget    int64 `json:"overBudget"`
+	Planned       int64 `json:"planned"`
+	Retried       int64 `json:"retried"`
+	Skipped       int64 `json:"skipped"`
+	Stopped       int64 `json:"stopped"`
+	Tasks         int64 `json:"tasks"`
+	TimedOut      int64 `json:"timedOut"`
+	Unfinished    int64 `json:"unfinished"`
+}
+
 // Worker defines model for Worker.
 type Worker struct {
 	About WorkerAbout `json:"about"`
@@ -924,6 +1125,42 @@ type ListTasksParams struct {
 	Task *[]string `form:"task,omitempty" json:"task,omitempty"`
 }
 
+// CompareParams defines parameters for Compare.
+type CompareParams struct {
+	// Runs Ids of runs or campaigns.
+	Runs []string `form:"runs" json:"runs"`
+
+	// Verdict passed, performed, preserved or verified: that of differences, breakdowns and repeats. The default is verified, or passed if some run has only that.
+	Verdict *string `form:"verdict,omitempty" json:"verdict,omitempty"`
+
+	// By The facets to break down. The default is those with 2 to 24 values.
+	By *[]string `form:"by,omitempty" json:"by,omitempty"`
+
+	// Split A facet, each of whose values then counts as a run of its own.
+	Split *string `form:"split,omitempty" json:"split,omitempty"`
+
+	// Baseline The id or letter of the run that the others are tested against. The default is each against each.
+	Baseline *string `form:"baseline,omitempty" json:"baseline,omitempty"`
+}
+
+// GetReportParams defines parameters for GetReport.
+type GetReportParams struct {
+	// Runs Ids of runs or campaigns.
+	Runs []string `form:"runs" json:"runs"`
+
+	// Verdict passed, performed, preserved or verified: that of differences, breakdowns and repeats. The default is verified, or passed if some run has only that.
+	Verdict *string `form:"verdict,omitempty" json:"verdict,omitempty"`
+
+	// By The facets to break down. The default is those with 2 to 24 values.
+	By *[]string `form:"by,omitempty" json:"by,omitempty"`
+
+	// Split A facet, each of whose values then counts as a run of its own.
+	Split *string `form:"split,omitempty" json:"split,omitempty"`
+
+	// Baseline The id or letter of the run that the others are tested against. The default is each against each.
+	Baseline *string `form:"baseline,omitempty" json:"baseline,omitempty"`
+}
+
 // ListRunsParams defines parameters for ListRuns.
 type ListRunsParams struct {
 	// Cursor The value of next from the page before.
@@ -942,6 +1179,12 @@ type ListRunsParams struct {
 
 // ListRunsParamsStatus defines parameters for ListRuns.
 type ListRunsParamsStatus string
+
+// GetRunsCSVParams defines parameters for GetRunsCSV.
+type GetRunsCSVParams struct {
+	// Runs Ids of runs or campaigns. The default is every run.
+	Runs *[]string `form:"runs,omitempty" json:"runs,omitempty"`
+}
 
 // FollowRunParams defines parameters for FollowRun.
 type FollowRunParams struct {
@@ -1141,6 +1384,11 @@ type ClientInterface interface {
 	// Corresponds with GET /api/benchmarks/{id}/tasks (the `ListTasks` operationId).
 	ListTasks(ctx context.Context, id string, params *ListTasksParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// Compare Compare runs: rates with intervals, paired differences, and warnings
+	//
+	// Corresponds with GET /api/compare (the `Compare` operationId).
+	Compare(ctx context.Context, params *CompareParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListPlugins List the plugins, broken ones too
 	//
 	// Corresponds with GET /api/plugins (the `ListPlugins` operationId).
@@ -1155,6 +1403,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /api/providers/{id}/models (the `ListModels` operationId).
 	ListModels(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetReport Get a comparison as one self-contained page
+	//
+	// Corresponds with GET /api/report.html (the `GetReport` operationId).
+	GetReport(ctx context.Context, params *GetReportParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListRuns List runs, newest first
 	//
@@ -1174,6 +1427,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /api/runs (the `CreateRun` operationId).
 	CreateRun(ctx context.Context, body CreateRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetRunsCSV Download trials as CSV, a row each
+	//
+	// Corresponds with GET /api/runs.csv (the `GetRunsCSV` operationId).
+	GetRunsCSV(ctx context.Context, params *GetRunsCSVParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CheckRunWithBody Say what a request would do, or why it is refused
 	//
@@ -1242,6 +1500,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /api/runs/{id}/trials (the `ListTrials` operationId).
 	ListTrials(ctx context.Context, id string, params *ListTrialsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetTrialsCSV Download the trials of a run or a campaign as CSV
+	//
+	// Corresponds with GET /api/runs/{id}/trials.csv (the `GetTrialsCSV` operationId).
+	GetTrialsCSV(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetServices Say how the services and the workers are doing
 	//
@@ -1521,6 +1784,21 @@ func (c *Client) ListTasks(ctx context.Context, id string, params *ListTasksPara
 	return c.Client.Do(req)
 }
 
+// Compare Compare runs: rates with intervals, paired differences, and warnings
+//
+// Corresponds with GET /api/compare (the `Compare` operationId).
+func (c *Client) Compare(ctx context.Context, params *CompareParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCompareRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListPlugins List the plugins, broken ones too
 //
 // Corresponds with GET /api/plugins (the `ListPlugins` operationId).
@@ -1556,6 +1834,21 @@ func (c *Client) ListProviders(ctx context.Context, reqEditors ...RequestEditorF
 // Corresponds with GET /api/providers/{id}/models (the `ListModels` operationId).
 func (c *Client) ListModels(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListModelsRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetReport Get a comparison as one self-contained page
+//
+// Corresponds with GET /api/report.html (the `GetReport` operationId).
+func (c *Client) GetReport(ctx context.Context, params *GetReportParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetReportRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -1605,6 +1898,21 @@ func (c *Client) CreateRunWithBody(ctx context.Context, contentType string, body
 // Corresponds with POST /api/runs (the `CreateRun` operationId).
 func (c *Client) CreateRun(ctx context.Context, body CreateRunJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreateRunRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetRunsCSV Download trials as CSV, a row each
+//
+// Corresponds with GET /api/runs.csv (the `GetRunsCSV` operationId).
+func (c *Client) GetRunsCSV(ctx context.Context, params *GetRunsCSVParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetRunsCSVRequest(c.Server, params)
 	if err != nil {
 		return nil, err
 	}
@@ -1793,6 +2101,21 @@ func (c *Client) StopRun(ctx context.Context, id string, reqEditors ...RequestEd
 // Corresponds with GET /api/runs/{id}/trials (the `ListTrials` operationId).
 func (c *Client) ListTrials(ctx context.Context, id string, params *ListTrialsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListTrialsRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetTrialsCSV Download the trials of a run or a campaign as CSV
+//
+// Corresponds with GET /api/runs/{id}/trials.csv (the `GetTrialsCSV` operationId).
+func (c *Client) GetTrialsCSV(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetTrialsCSVRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -2475,6 +2798,108 @@ func NewListTasksRequest(server string, id string, params *ListTasksParams) (*ht
 	return req, nil
 }
 
+// NewCompareRequest constructs an http.Request for the Compare method
+func NewCompareRequest(server string, params *CompareParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/compare"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Runs != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "runs", params.Runs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Verdict != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "verdict", *params.Verdict, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.By != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "by", *params.By, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Split != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "split", *params.Split, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Baseline != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "baseline", *params.Baseline, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListPluginsRequest constructs an http.Request for the ListPlugins method
 func NewListPluginsRequest(server string) (*http.Request, error) {
 	var err error
@@ -2553,6 +2978,108 @@ func NewListModelsRequest(server string, id string) (*http.Request, error) {
 	queryURL, err := serverURL.Parse(operationPath)
 	if err != nil {
 		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetReportRequest constructs an http.Request for the GetReport method
+func NewGetReportRequest(server string, params *GetReportParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/report.html"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Runs != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "runs", params.Runs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Verdict != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "verdict", *params.Verdict, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.By != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "by", *params.By, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Split != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "split", *params.Split, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Baseline != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "baseline", *params.Baseline, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -2725,6 +3252,60 @@ func NewCreateRunRequestWithBody(server string, contentType string, body io.Read
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetRunsCSVRequest constructs an http.Request for the GetRunsCSV method
+func NewGetRunsCSVRequest(server string, params *GetRunsCSVParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/runs.csv"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Runs != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "runs", *params.Runs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -3132,6 +3713,40 @@ func NewListTrialsRequest(server string, id string, params *ListTrialsParams) (*
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
 		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetTrialsCSVRequest constructs an http.Request for the GetTrialsCSV method
+func NewGetTrialsCSVRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/runs/" + pathParam0 + "/trials.csv"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -3872,6 +4487,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/benchmarks/{id}/tasks (the `ListTasks` operationId).
 	ListTasksWithResponse(ctx context.Context, id string, params *ListTasksParams, reqEditors ...RequestEditorFn) (*ListTasksResponse, error)
 
+	// CompareWithResponse Compare runs: rates with intervals, paired differences, and warnings
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/compare (the `Compare` operationId).
+	CompareWithResponse(ctx context.Context, params *CompareParams, reqEditors ...RequestEditorFn) (*CompareResponse, error)
+
 	// ListPluginsWithResponse List the plugins, broken ones too
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -3893,6 +4515,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/providers/{id}/models (the `ListModels` operationId).
 	ListModelsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*ListModelsResponse, error)
 
+	// GetReportWithResponse Get a comparison as one self-contained page
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/report.html (the `GetReport` operationId).
+	GetReportWithResponse(ctx context.Context, params *GetReportParams, reqEditors ...RequestEditorFn) (*GetReportResponse, error)
+
 	// ListRunsWithResponse List runs, newest first
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -3913,6 +4542,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/runs (the `CreateRun` operationId).
 	CreateRunWithResponse(ctx context.Context, body CreateRunJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateRunResponse, error)
+
+	// GetRunsCSVWithResponse Download trials as CSV, a row each
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/runs.csv (the `GetRunsCSV` operationId).
+	GetRunsCSVWithResponse(ctx context.Context, params *GetRunsCSVParams, reqEditors ...RequestEditorFn) (*GetRunsCSVResponse, error)
 
 	// CheckRunWithBodyWithResponse Say what a request would do, or why it is refused
 	//
@@ -3997,6 +4633,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /api/runs/{id}/trials (the `ListTrials` operationId).
 	ListTrialsWithResponse(ctx context.Context, id string, params *ListTrialsParams, reqEditors ...RequestEditorFn) (*ListTrialsResponse, error)
+
+	// GetTrialsCSVWithResponse Download the trials of a run or a campaign as CSV
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/runs/{id}/trials.csv (the `GetTrialsCSV` operationId).
+	GetTrialsCSVWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetTrialsCSVResponse, error)
 
 	// GetServicesWithResponse Say how the services and the workers are doing
 	//
@@ -4502,6 +5145,54 @@ func (r ListTasksResponse) ContentType() string {
 	return ""
 }
 
+type CompareResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Comparison
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CompareResponse) GetJSON200() *Comparison {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CompareResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CompareResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CompareResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CompareResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CompareResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListPluginsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -4646,6 +5337,47 @@ func (r ListModelsResponse) ContentType() string {
 	return ""
 }
 
+type GetReportResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetReportResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetReportResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetReportResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetReportResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetReportResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListRunsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -4736,6 +5468,47 @@ func (r CreateRunResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CreateRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetRunsCSVResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetRunsCSVResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetRunsCSVResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetRunsCSVResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetRunsCSVResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetRunsCSVResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -5202,6 +5975,47 @@ func (r ListTrialsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListTrialsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetTrialsCSVResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetTrialsCSVResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetTrialsCSVResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetTrialsCSVResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetTrialsCSVResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetTrialsCSVResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -6098,6 +6912,19 @@ func (c *ClientWithResponses) ListTasksWithResponse(ctx context.Context, id stri
 	return ParseListTasksResponse(rsp)
 }
 
+// CompareWithResponse Compare runs: rates with intervals, paired differences, and warnings
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/compare (the `Compare` operationId).
+func (c *ClientWithResponses) CompareWithResponse(ctx context.Context, params *CompareParams, reqEditors ...RequestEditorFn) (*CompareResponse, error) {
+	rsp, err := c.Compare(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCompareResponse(rsp)
+}
+
 // ListPluginsWithResponse List the plugins, broken ones too
 //
 // Returns a wrapper object for the known response body format(s).
@@ -6137,6 +6964,19 @@ func (c *ClientWithResponses) ListModelsWithResponse(ctx context.Context, id str
 	return ParseListModelsResponse(rsp)
 }
 
+// GetReportWithResponse Get a comparison as one self-contained page
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/report.html (the `GetReport` operationId).
+func (c *ClientWithResponses) GetReportWithResponse(ctx context.Context, params *GetReportParams, reqEditors ...RequestEditorFn) (*GetReportResponse, error) {
+	rsp, err := c.GetReport(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetReportResponse(rsp)
+}
+
 // ListRunsWithResponse List runs, newest first
 //
 // Returns a wrapper object for the known response body format(s).
@@ -6174,6 +7014,19 @@ func (c *ClientWithResponses) CreateRunWithResponse(ctx context.Context, body Cr
 		return nil, err
 	}
 	return ParseCreateRunResponse(rsp)
+}
+
+// GetRunsCSVWithResponse Download trials as CSV, a row each
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/runs.csv (the `GetRunsCSV` operationId).
+func (c *ClientWithResponses) GetRunsCSVWithResponse(ctx context.Context, params *GetRunsCSVParams, reqEditors ...RequestEditorFn) (*GetRunsCSVResponse, error) {
+	rsp, err := c.GetRunsCSV(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetRunsCSVResponse(rsp)
 }
 
 // CheckRunWithBodyWithResponse Say what a request would do, or why it is refused
@@ -6330,6 +7183,19 @@ func (c *ClientWithResponses) ListTrialsWithResponse(ctx context.Context, id str
 		return nil, err
 	}
 	return ParseListTrialsResponse(rsp)
+}
+
+// GetTrialsCSVWithResponse Download the trials of a run or a campaign as CSV
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/runs/{id}/trials.csv (the `GetTrialsCSV` operationId).
+func (c *ClientWithResponses) GetTrialsCSVWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetTrialsCSVResponse, error) {
+	rsp, err := c.GetTrialsCSV(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetTrialsCSVResponse(rsp)
 }
 
 // GetServicesWithResponse Say how the services and the workers are doing
@@ -6823,6 +7689,39 @@ func ParseListTasksResponse(rsp *http.Response) (*ListTasksResponse, error) {
 	return response, nil
 }
 
+// ParseCompareResponse parses an HTTP response from a CompareWithResponse call
+func ParseCompareResponse(rsp *http.Response) (*CompareResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CompareResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Comparison
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListPluginsResponse parses an HTTP response from a ListPluginsWithResponse call
 func ParseListPluginsResponse(rsp *http.Response) (*ListPluginsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -6922,6 +7821,32 @@ func ParseListModelsResponse(rsp *http.Response) (*ListModelsResponse, error) {
 	return response, nil
 }
 
+// ParseGetReportResponse parses an HTTP response from a GetReportWithResponse call
+func ParseGetReportResponse(rsp *http.Response) (*GetReportResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetReportResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListRunsResponse parses an HTTP response from a ListRunsWithResponse call
 func ParseListRunsResponse(rsp *http.Response) (*ListRunsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -6976,6 +7901,32 @@ func ParseCreateRunResponse(rsp *http.Response) (*CreateRunResponse, error) {
 		}
 		response.JSON201 = &dest
 
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetRunsCSVResponse parses an HTTP response from a GetRunsCSVWithResponse call
+func ParseGetRunsCSVResponse(rsp *http.Response) (*GetRunsCSVResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetRunsCSVResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
@@ -7295,6 +8246,32 @@ func ParseListTrialsResponse(rsp *http.Response) (*ListTrialsResponse, error) {
 		}
 		response.JSON200 = &dest
 
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetTrialsCSVResponse parses an HTTP response from a GetTrialsCSVWithResponse call
+func ParseGetTrialsCSVResponse(rsp *http.Response) (*GetTrialsCSVResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetTrialsCSVResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {

@@ -1,0 +1,133 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"assay/artifacts/report/stats"
+)
+
+// byPairKey is a run's trials that have the verdict.
+type byPairKey struct {
+	keys   []string
+	trials map[string][]*Row
+}
+
+func (c *comparer) pairable(arms []*arm) []byPairKey {
+	all := make([]byPairKey, len(arms))
+	for i, a := range arms {
+		all[i].keys, all[i].trials = groupBy(measured(a.rows, c.Verdict), byPair)
+	}
+	return all
+}
+
+// shared returns each run's trials of one task, or nil if a run has none. If
+// the runs have prompt modes in common, only those count, or a difference
+// between modes would pass for one between runs.
+func shared(runs []byPairKey, pairKey string) [][]*Row {
+	trials := make([][]*Row, len(runs))
+	runsWith := map[string]int{}
+	for i, run := range runs {
+		if trials[i] = run.trials[pairKey]; trials[i] == nil {
+			return nil
+		}
+		for _, r := range trials[i] {
+			if runsWith[r.TaskKey] == i {
+				runsWith[r.TaskKey]++
+			}
+		}
+	}
+	inAll := func(r *Row) bool { return runsWith[r.TaskKey] == len(runs) }
+	if slices.ContainsFunc(trials[0], inAll) {
+		for i := range trials {
+			trials[i] = where(trials[i], inAll)
+		}
+	}
+	return trials
+}
+
+// match scores runs a second time, if they do not all have the verdict for the same tasks.
+func (c *comparer) match(arms []*arm) {
+	runs := c.pairable(arms)
+	matched, tasks := make([][]*Row, len(arms)), 0
+	for _, key := range runs[0].keys {
+		if trials := shared(runs, key); trials != nil {
+			tasks++
+			for i := range trials {
+				matched[i] = append(matched[i], trials[i]...)
+			}
+		}
+	}
+	differ := false
+	for i, a := range arms {
+		differ = differ || len(matched[i]) != a.Reported.Rate(c.Verdict).Of
+	}
+	if !differ {
+		return
+	}
+	for i, a := range arms {
+		a.Matched = new(score(matched[i]))
+	}
+	c.warn("different_tasks", "%s do not have %s for the same tasks, so each is scored twice: as reported, and on the %s that all have.",
+		keysOf(arms), c.Verdict, plural(tasks, "task"))
+}
+
+// differences tests the runs against the one at baseline, or each against each if that is -1.
+func (c *comparer) differences(arms []*arm, baseline int) {
+	if baseline < 0 && len(arms) > mostForAllPairs {
+		baseline = 0
+		c.warn("baseline_chosen", "There are over %d runs, so each is tested against %s only. Name a baseline to choose another.", mostForAllPairs, arms[0].Key)
+	}
+	runs := c.pairable(arms)
+	for i, a := range arms {
+		for j, b := range arms {
+			if (baseline < 0 && i < j) || (i == baseline && j != i) {
+				c.difference(a, b, []byPairKey{runs[i], runs[j]})
+			}
+		}
+	}
+}
+
+func (c *comparer) difference(a, b *arm, runs []byPairKey) {
+	d := PairedDifference{A: a.ID, B: b.ID, Flipped: []FlippedTask{}}
+	var observations []observation
+	for _, key := range runs[0].keys {
+		trials := shared(runs, key)
+		if trials == nil {
+			continue
+		}
+		t := FlippedTask{key, successes(trials[0], c.Verdict), len(trials[0]), successes(trials[1], c.Verdict), len(trials[1])}
+		rateA, rateB := float64(t.YesA)/float64(t.OfA), float64(t.YesB)/float64(t.OfB)
+		d.RateA, d.RateB = d.RateA+rateA, d.RateB+rateB
+		observations = append(observations, observation{cmp.Or(trials[0][0].ClusterKey, trials[1][0].ClusterKey), key, rateB - rateA})
+		if rateB > rateA {
+			d.Gained, d.Flipped = d.Gained+1, append(d.Flipped, t)
+		} else if rateB < rateA {
+			d.Lost, d.Flipped = d.Lost+1, append(d.Flipped, t)
+		}
+	}
+	if d.Pairs = len(observations); d.Pairs == 0 {
+		return
+	}
+	var clusters []stats.Cluster
+	clusters, d.Clustering = cluster(observations)
+	if d.Unit == unitTrial {
+		d.Unit = unitTask // there is one, whose repeats are in its mean
+	}
+	d.RateA, d.RateB = d.RateA/float64(d.Pairs), d.RateB/float64(d.Pairs)
+	d.Difference, d.P = stats.Mean(clusters), stats.SignFlip(clusters)
+	d.Low, d.High = stats.Difference(clusters)
+	c.Differences = append(c.Differences, d)
+}
+
+// adjust corrects for the number of tests, and warns of those that rest on little.
+func (c *comparer) adjust() {
+	var p []float64
+	for _, d := range c.Differences {
+		p = append(p, d.P)
+	}
+	for i, adjusted := range stats.Holm(p) {
+		c.Differences[i].PAdjusted = adjusted
+	}
+	c.warnOfFewClusters()
+}

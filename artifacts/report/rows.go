@@ -1,0 +1,201 @@
+// Package report turns per-trial rows into a comparison of runs, and that into
+// tables, figures and a page.
+//
+// Every number is computed here from the rows, whether they come from the
+// database, an archive or a CSV file. A total that a file states is only ever
+// checked against its rows.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay/artifacts/result"
+)
+
+// The harnesses whose rows a [Run] can hold.
+const (
+	OurHarness   = "assay"
+	OtherHarness = "other"
+)
+
+// The four verdicts.
+const (
+	Passed    = "passed"
+	Performed = "performed"
+	Preserved = "preserved"
+	Verified  = "verified"
+)
+
+var verdicts = []string{Passed, Performed, Preserved, Verified}
+
+// Run is the rows of one run or one file.
+type Run struct {
+	ID, Harness, Benchmark string
+	// Name says what was run, such as its agent, model and setup.
+	Name string
+	Rows []Row
+	// Totals are those that its file states, checked against the rows.
+	Totals []StatedTotal
+	// Notes say what was odd about its file.
+	Notes []string
+}
+
+// Row is what a comparison needs of one trial.
+type Row struct {
+	TaskKey, PairKey string
+	// ClusterKey is empty where the repository state is not known.
+	ClusterKey string
+	Facets     map[string]string
+	Status     result.Status
+	Reason     string
+
+	Changed, Passed, Performed, Preserved, Verified *bool
+	TimedOut, OverBudget, Retried, NonConformant    bool
+	// Uncounted is true if the usage lacks some of the trial's calls.
+	Uncounted       bool
+	Tokens, CostUSD *float64
+	conditions      []condition
+}
+
+// condition is something that must be alike for runs to be comparable. Rows
+// differ in it if they have the same kind and subject, and another value.
+type condition struct{ kind, subject, value string }
+
+func (r *Row) verdict(name string) *bool {
+	switch {
+	case r.Status != result.Judged:
+		return nil
+	case name == Passed:
+		return r.Passed
+	case name == Performed:
+		return r.Performed
+	case name == Preserved:
+		return r.Preserved
+	}
+	return r.Verified
+}
+
+// Runs gathers trials into their runs, in the order in which those first appear.
+type Runs []*Run
+
+// Add adds one trial.
+func (runs *Runs) Add(t *result.Trial, facts result.RunFacts) {
+	i := len(*runs) - 1
+	for i >= 0 && (*runs)[i].ID != t.RunID {
+		i--
+	}
+	if i < 0 {
+		name := strings.Join(strings.Fields(t.Agent+" "+orZero(t.Model)+" "+t.SetupID), " ")
+		i, *runs = len(*runs), append(*runs, &Run{ID: t.RunID, Harness: OurHarness, Benchmark: t.Benchmark, Name: name})
+	}
+	(*runs)[i].Rows = append((*runs)[i].Rows, rowOf(t, facts))
+}
+
+func rowOf(t *result.Trial, facts result.RunFacts) Row {
+	row := Row{
+		TaskKey: t.TaskKey, PairKey: cmp.Or(t.PairKey, t.TaskKey), ClusterKey: t.ClusterKey, Facets: t.Facets,
+		Status: t.Status, Reason: orZero(t.Reason), Passed: t.Passed, Performed: t.Performed, Preserved: t.Preserved, Verified: t.Verified,
+		TimedOut: t.TimedOut, OverBudget: t.OverBudget, Retried: t.Try > 1, Uncounted: orZero(t.UncountedCalls) > 0, CostUSD: t.CostUSD,
+		NonConformant: t.SetupCompliance != nil && *t.SetupCompliance != result.Conformant,
+	}
+	if t.TokensInput != nil && t.TokensOutput != nil {
+		row.Tokens = new(float64(*t.TokensInput + *t.TokensOutput))
+	}
+	if orZero(t.Reason) == result.ReasonPatchTooLarge {
+		row.Changed = new(true)
+	} else if patch, ok := t.Artifact(result.PatchFile); ok {
+		row.Changed = new(patch.Size > 0)
+	}
+	if t.Status == result.Judged {
+		row.conditions = conditionsOf(t, facts)
+	}
+	return row
+}
+
+func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
+	p := t.Provenance
+	var gates []string
+	for _, stage := range t.Stages {
+		if stage.Gate {
+			gates = append(gates, stage.ID)
+		}
+	}
+	selfCheck := "off"
+	if check := facts["selfCheck"]; check.Get("grader").Bool() {
+		selfCheck = check.Get("attempts").String() + " attempts with the grader's verdict"
+	} else if check.IsObject() {
+		selfCheck = check.Get("attempts").String() + " attempts"
+	}
+	all := []condition{
+		{differentData, "the source of " + t.PairKey, p.DataPin},
+		{differentData, "the files of " + t.ClusterKey, orZero(p.DataTree)},
+		{differentEvaluator, "Assay", p.AssayVersion},
+		{differentEvaluator, "the gates", strings.Join(gates, ", ")},
+		{differentServedModel, "what was served for " + orZero(t.Model), strings.Join(slices.Sorted(slices.Values(p.ServedModels)), " and ")},
+		{differentSelfCheck, "the self-check", selfCheck},
+		{differentIsolation, "the sandbox", orZero(p.Isolation)},
+		{differentConcurrency, "trials at once", fmt.Sprint(p.Concurrency)},
+	}
+	if seconds := facts["timeoutSeconds"]; seconds.Int() > 0 {
+		all = append(all, condition{differentTimeout, "the agent's time", fmt.Sprint(seconds.Int(), " s")})
+	}
+	if p.DataMatchesPin != nil && !*p.DataMatchesPin {
+		all = append(all, condition{unpinnedData, "", t.ClusterKey})
+	}
+	for name, revision := range p.Plugins {
+		if result.Judges(name) {
+			all = append(all, condition{differentEvaluator, name, revision})
+		}
+	}
+	for name, version := range p.Toolchain {
+		all = append(all, condition{differentToolchain, name + " for " + t.ClusterKey, version})
+	}
+	return slices.DeleteFunc(all, func(c condition) bool { return c.value == "" })
+}
+
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		return *p
+	}
+	return value
+}
+
+func groupBy[T any](items []T, key func(T) string) (keys []string, groups map[string][]T) {
+	groups = map[string][]T{}
+	for _, item := range items {
+		k := key(item)
+		if groups[k] == nil {
+			keys = append(keys, k)
+		}
+		groups[k] = append(groups[k], item)
+	}
+	slices.Sort(keys)
+	return keys, groups
+}
+
+func byPair(r *Row) string { return r.PairKey }
+func byTask(r *Row) string { return r.TaskKey }
+
+func where(rows []*Row, keep func(*Row) bool) []*Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r *Row) bool { return !keep(r) })
+}
+
+func measured(rows []*Row, verdict string) []*Row {
+	return where(rows, func(r *Row) bool { return r.verdict(verdict) != nil })
+}
+
+func count(rows []*Row, is func(*Row) bool) (n int) {
+	for _, r := range rows {
+		if is(r) {
+			n++
+		}
+	}
+	return n
+}
+
+func successes(rows []*Row, verdict string) int {
+	return count(rows, func(r *Row) bool { return orZero(r.verdict(verdict)) })
+}

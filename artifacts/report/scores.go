@@ -1,0 +1,183 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"assay/artifacts/report/stats"
+	"assay/artifacts/result"
+)
+
+// The values of [Clustering.Unit].
+const (
+	unitRepository = "repository"
+	unitTask       = "task"
+	unitTrial      = "trial"
+)
+
+// observation is one value, and what it may have in common with others.
+type observation struct {
+	cluster, task string
+	value         float64
+}
+
+// cluster groups observations by the widest unit of which there are several.
+// One repository state alone can say nothing about how states differ.
+func cluster(observations []observation) ([]stats.Cluster, Clustering) {
+	unit := unitTask
+	keys, groups := groupBy(observations, func(o observation) string { return o.task })
+	if len(keys) < 2 {
+		clusters := make([]stats.Cluster, len(observations))
+		for i, o := range observations {
+			clusters[i].Add(o.value)
+		}
+		return clusters, Clustering{unitTrial, len(clusters)}
+	}
+	if wide, wider := groupBy(observations, func(o observation) string { return cmp.Or(o.cluster, "\x00"+o.task) }); len(wide) > 1 && len(wide) < len(keys) {
+		unit, keys, groups = unitRepository, wide, wider
+	}
+	clusters := make([]stats.Cluster, len(keys))
+	for i, key := range keys {
+		for _, o := range groups[key] {
+			clusters[i].Add(o.value)
+		}
+	}
+	return clusters, Clustering{unit, len(clusters)}
+}
+
+func hasStatus(status result.Status) func(*Row) bool {
+	return func(r *Row) bool { return r.Status == status }
+}
+
+func rate(rows []*Row, verdict string) Rate {
+	var observations []observation
+	for _, r := range measured(rows, verdict) {
+		o := observation{cluster: r.ClusterKey, task: r.PairKey}
+		if *r.verdict(verdict) {
+			o.value = 1
+		}
+		observations = append(observations, o)
+	}
+	clusters, clustering := cluster(observations)
+	r := Rate{Yes: successes(rows, verdict), Of: len(observations), Clustering: clustering}
+	if r.Null = count(rows, hasStatus(result.Judged)) - r.Of; r.Of > 0 {
+		low, high := stats.Proportion(clusters)
+		r.Rate, r.Low, r.High, r.OfPlanned = new(stats.Mean(clusters)), &low, &high, new(float64(r.Yes)/float64(len(rows)))
+	}
+	return r
+}
+
+func score(rows []*Row) Scores {
+	tasks, _ := groupBy(rows, byTask)
+	s := Scores{
+		Passed: rate(rows, Passed), Performed: rate(rows, Performed), Preserved: rate(rows, Preserved), Verified: rate(rows, Verified),
+		Funnel: funnel(where(rows, hasStatus(result.Judged))),
+		Trials: TrialTally{
+			Tasks: len(tasks), Planned: len(rows),
+			Judged: count(rows, hasStatus(result.Judged)), Error: count(rows, hasStatus(result.Error)),
+			Skipped: count(rows, hasStatus(result.Skipped)), Stopped: count(rows, hasStatus(result.Stopped)),
+			Unfinished:    count(rows, func(r *Row) bool { return !r.Status.Final() }),
+			TimedOut:      count(rows, func(r *Row) bool { return r.TimedOut }),
+			OverBudget:    count(rows, func(r *Row) bool { return r.OverBudget }),
+			Retried:       count(rows, func(r *Row) bool { return r.Retried }),
+			NonConformant: count(rows, func(r *Row) bool { return r.NonConformant }),
+		},
+	}
+	s.Cost.USD, s.Cost.USDPerVerified = spent(rows, s.Verified.Yes, func(r *Row) *float64 { return r.CostUSD })
+	s.Cost.Tokens, s.Cost.TokensPerVerified = spent(rows, s.Verified.Yes, func(r *Row) *float64 { return r.Tokens })
+	return s
+}
+
+// spent gives no sum that lacks a judged trial, since that would look cheap.
+func spent(rows []*Row, verified int, amount func(*Row) *float64) (total, each *float64) {
+	for _, r := range rows {
+		if amount(r) != nil {
+			total = new(orZero(total) + *amount(r))
+		} else if r.Status == result.Judged {
+			return nil, nil
+		}
+	}
+	if total != nil && verified > 0 {
+		each = new(*total / float64(verified))
+	}
+	return total, each
+}
+
+// both is false if either is, else null if either is.
+func both(a, b *bool) *bool {
+	switch {
+	case (a != nil && !*a) || (b != nil && !*b):
+		return new(false)
+	case a == nil || b == nil:
+		return nil
+	}
+	return new(true)
+}
+
+func funnel(judged []*Row) []FunnelStep {
+	step := func(name string, reached func(*Row) *bool) FunnelStep {
+		return FunnelStep{
+			Step: name, Reached: count(judged, func(r *Row) bool { return orZero(reached(r)) }),
+			Unknown: count(judged, func(r *Row) bool { return reached(r) == nil }),
+		}
+	}
+	return []FunnelStep{
+		{Step: string(result.Judged), Reached: len(judged)},
+		step("changed", func(r *Row) *bool { return r.Changed }),
+		step(Performed, func(r *Row) *bool { return r.Performed }),
+		step(Preserved, func(r *Row) *bool { return both(r.Performed, r.Preserved) }),
+		step(Verified, func(r *Row) *bool { return r.Verified }),
+	}
+}
+
+func breakdowns(rows []*Row, facets []string, verdict string) []FacetRate {
+	rates := []FacetRate{}
+	for _, facet := range facets {
+		values, parts := groupBy(rows, func(r *Row) string { return r.Facets[facet] })
+		if len(values) == 1 && values[0] == "" {
+			continue
+		}
+		for _, value := range values {
+			rates = append(rates, FacetRate{Facet: facet, Value: value, Planned: len(parts[value]), Rate: rate(parts[value], verdict)})
+		}
+	}
+	return rates
+}
+
+// passAtK is for k up to 10, and for the most repeats that a task has.
+func passAtK(rows []*Row, verdict string) []PassAtK {
+	keys, tasks := groupBy(measured(rows, verdict), byTask)
+	most := 0
+	for _, trials := range tasks {
+		most = max(most, len(trials))
+	}
+	curve := []PassAtK{}
+	for k := 1; k <= most && most > 1; k++ {
+		if k > 10 {
+			k = most
+		}
+		point := PassAtK{K: k}
+		for _, key := range keys {
+			if n, yes := len(tasks[key]), successes(tasks[key], verdict); n >= k {
+				point.Tasks++
+				point.Any += 1 - stats.AllOf(n, n-yes, k)
+				point.All += stats.AllOf(n, yes, k)
+			}
+		}
+		point.Any, point.All = point.Any/float64(point.Tasks), point.All/float64(point.Tasks)
+		curve = append(curve, point)
+	}
+	return curve
+}
+
+func reasons(rows []*Row) []ReasonCount {
+	counts := []ReasonCount{}
+	keys, groups := groupBy(rows, func(r *Row) string { return string(r.Status) + " " + r.Reason })
+	for _, key := range keys {
+		status, reason, _ := strings.Cut(key, " ")
+		counts = append(counts, ReasonCount{status, reason, len(groups[key])})
+	}
+	slices.SortStableFunc(counts, func(a, b ReasonCount) int { return b.Trials - a.Trials })
+	return counts
+}

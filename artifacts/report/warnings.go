@@ -1,0 +1,160 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// fewClusters is the number below which clustered intervals and tests are weak.
+const fewClusters = 20
+
+// The codes of the warnings about conditions.
+const (
+	differentData        = "different_data"
+	differentEvaluator   = "different_evaluator"
+	differentToolchain   = "different_toolchain"
+	differentServedModel = "different_served_model"
+	differentSelfCheck   = "different_self_check"
+	differentTimeout     = "different_timeout"
+	differentIsolation   = "different_isolation"
+	differentConcurrency = "different_concurrency"
+	unpinnedData         = "unpinned_data"
+)
+
+func (c *comparer) warn(code, format string, args ...any) {
+	c.Warnings = append(c.Warnings, ComparisonWarning{code, fmt.Sprintf(format, args...)})
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// some joins the first few items.
+func some(items []string, separator string, most int) string {
+	if len(items) > most {
+		items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+	}
+	return strings.Join(items, separator)
+}
+
+func keysOf(arms []*arm) string {
+	var keys []string
+	for _, a := range arms {
+		keys = append(keys, a.Key)
+	}
+	return some(keys, ", ", 12)
+}
+
+func (c *comparer) warnOfRun(a *arm) {
+	n := a.Reported.Trials
+	var left []string
+	for _, part := range []struct {
+		n    int
+		what string
+	}{
+		{n.Error, "in error"}, {n.Skipped, "skipped"}, {n.Stopped, "stopped"}, {n.Unfinished, "unfinished"},
+		{a.Reported.Rate(c.Verdict).Null, "judged with " + c.Verdict + " not measured"},
+	} {
+		if part.n > 0 {
+			left = append(left, fmt.Sprint(part.n, " ", part.what))
+		}
+	}
+	if left != nil {
+		c.warn("without_verdict", "%s: of %s, its rate leaves out %s.", a.Key, plural(n.Planned, "trial"), strings.Join(left, ", "))
+	}
+	if n.NonConformant > 0 {
+		c.warn("non_conformant", "%s: in %s the setup did not happen as it was meant. Judged ones count in its rates.", a.Key, plural(n.NonConformant, "trial"))
+	}
+	if lacking := count(a.rows, func(r *Row) bool { return r.Tokens != nil && (r.Uncounted || r.Retried) }); lacking > 0 {
+		c.warn("incomplete_usage", "%s: tokens and cost may be too low, since %s had an earlier try or an answer that was cut before its count.", a.Key, plural(lacking, "trial"))
+	}
+	for _, t := range a.Totals {
+		if t.Stated != t.Computed {
+			c.warn("total_disagrees", "%s: for %s, %s gives %d, and the rows give %d.", a.Key, t.What, t.Source, t.Stated, t.Computed)
+		}
+	}
+	for _, note := range a.notes {
+		c.warn("file", "%s: %s", a.Key, note)
+	}
+}
+
+func (c *comparer) warnOfGroups() {
+	_, harnesses := groupBy(c.arms, func(a *arm) string { return a.Harness })
+	if others := harnesses[OtherHarness]; others != nil {
+		c.warn("other_harness", "%s: another harness judged these rows, by rules of its own. They are not tested against Assay's.", keysOf(others))
+	}
+	if names, _ := groupBy(c.arms, func(a *arm) string { return a.Benchmark }); len(names) > 1 {
+		c.warn("different_benchmarks", "The runs are on different benchmarks (%s). Only those on the same one are matched and tested.", some(names, ", ", 6))
+	}
+}
+
+// warnOfConditions also finds a condition that changed within one run.
+func (c *comparer) warnOfConditions(arms []*arm) {
+	seenIn := map[condition][]*arm{}
+	for _, a := range arms {
+		for _, r := range a.rows {
+			for _, cond := range r.conditions {
+				if in := seenIn[cond]; len(in) == 0 || in[len(in)-1] != a {
+					seenIn[cond] = append(in, a)
+				}
+			}
+		}
+	}
+	sorted := slices.SortedFunc(maps.Keys(seenIn), func(a, b condition) int {
+		return cmp.Or(cmp.Compare(seenIn[a][0].Key, seenIn[b][0].Key), cmp.Compare(a.value, b.value))
+	})
+	codes, kinds := groupBy(sorted, func(c condition) string { return c.kind })
+	for _, code := range codes {
+		var found []string
+		subjects, values := groupBy(kinds[code], func(c condition) string { return c.subject })
+		for _, subject := range subjects {
+			var each []string
+			for _, cond := range values[subject] {
+				each = append(each, fmt.Sprintf("%.120s in %s", cond.value, keysOf(seenIn[cond])))
+			}
+			if code == unpinnedData {
+				c.warn(code, "These files differ from the benchmark's pin: %s.", some(each, "; ", 3))
+			} else if len(each) > 1 {
+				found = append(found, subject+": "+some(each, " / ", 4))
+			}
+		}
+		if found != nil {
+			what := strings.NewReplacer("different_", "", "self_check", "self-check mode", "_", " ").Replace(code)
+			c.warn(code, "The trials differ in %s (%s).", what, some(found, "; ", 3))
+		}
+	}
+}
+
+func (c *comparer) warnOfFewClusters() {
+	var few, single []*arm
+	fewest := fewClusters
+	for _, a := range c.arms {
+		r := a.Reported.Rate(c.Verdict)
+		if r.Of > 0 && r.Clusters < fewClusters {
+			few, fewest = append(few, a), min(fewest, r.Clusters)
+		}
+		if states, _ := groupBy(a.rows, func(r *Row) string { return r.ClusterKey }); r.Of > 1 && len(states) == 1 && states[0] != "" {
+			single = append(single, a)
+		}
+	}
+	if few != nil {
+		c.warn("few_clusters", "%s: the rates rest on as few as %s, so their intervals are wide and rough.", keysOf(few), plural(fewest, "independent cluster"))
+	}
+	if single != nil {
+		c.warn("one_repository", "%s: all tasks share one repository state, so intervals and tests speak of that one only.", keysOf(single))
+	}
+	if len(c.Differences) == 0 {
+		return
+	}
+	if d := slices.MinFunc(c.Differences, func(a, b PairedDifference) int { return a.Clusters - b.Clusters }); d.Clusters < fewClusters {
+		c.warn("few_clusters", "A test rests on only %s, with which p cannot be below %s. A large p is then no sign that the runs are alike.",
+			plural(d.Clusters, "cluster"), pValue(math.Pow(2, float64(1-d.Clusters))))
+	}
+}
