@@ -1,15 +1,217 @@
-// Package refactoringminer is the metric refactoring_miner.
+// Package refactoringminer is the metric that decides whether a requested
+// refactoring was performed on Java code, with RefactoringMiner.
+//
+// One run of the detector, over every changed file, gives two findings. The
+// stage passes if the type was detected on the task's own method. The output
+// typeDetected says whether it was detected anywhere, which is what published
+// results on SWE-Refactor ask.
 package refactoringminer
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"assay/plugins/sdk"
+	"assay/plugins/syntax"
 )
 
-// Run is the metric's module.
-func Run(context.Context, sdk.Request, io.Writer) (sdk.Response, error) {
-	return sdk.Response{}, errors.ErrUnsupported
+// The reasons for a failure.
+const (
+	reasonNotFound    = "refactoring_not_found"
+	reasonWrongTarget = "wrong_target"
+	reasonWrongType   = "wrong_type"
+	reasonCopied      = "code_remains"
+	reasonSyntax      = "syntax_error"
+	reasonTooLarge    = "limit_exceeded"
+)
+
+// maxListed keeps the outputs small. The file detections.json has them all.
+const maxListed = 100
+
+// trial is one patch under judgement.
+type trial struct {
+	options
+	report
+	baseline, patched *os.Root
+	targets           []method
+}
+
+// Run answers [sdk.OpEvaluate]. It is an [sdk.Module].
+func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
+	if req.Op != sdk.OpEvaluate {
+		return sdk.Response{}, fmt.Errorf("refactoring_miner cannot answer %q", req.Op)
+	}
+	var t trial
+	var err error
+	if t.options, err = readOptions(req.Options); err != nil {
+		return sdk.Response{}, err
+	}
+	miner, err := findDetector(req.Tools)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	if t.baseline, err = os.OpenRoot(req.Baseline); err != nil {
+		return sdk.Response{}, err
+	}
+	defer t.baseline.Close()
+	if t.patched, err = os.OpenRoot(req.Workspace); err != nil {
+		return sdk.Response{}, err
+	}
+	defer t.patched.Close()
+	if t.targets, err = findTargets(ctx, t.baseline, t.options); err != nil {
+		return sdk.Response{}, err
+	}
+
+	var verdict sdk.Verdict
+	var match *detection
+	switch files, err := readSources(t.baseline, t.patched, req.Changes); {
+	case errors.Is(err, syntax.ErrLimit):
+		verdict = fail(reasonTooLarge, "The detector cannot judge it: %v.", err)
+	case err != nil:
+		return sdk.Response{}, err
+	default:
+		if t.report, err = miner.detect(ctx, files, log); err != nil {
+			return sdk.Response{}, err
+		}
+		if verdict, match, err = t.judge(ctx); err != nil {
+			return sdk.Response{}, err
+		}
+	}
+	verdict.Outputs = t.outputs(miner, match)
+	for _, d := range t.Detections {
+		fmt.Fprintln(log, "detected", d.Description)
+	}
+	return sdk.Response{Verdict: &verdict}, t.keep(req.OutputDir)
+}
+
+func fail(reason, format string, args ...any) sdk.Verdict {
+	return sdk.Verdict{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// judge returns the verdict and, if it passed, the detection that it rests on.
+func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
+	var copied, otherType, otherMethod *detection
+	for i := range t.Detections {
+		d := &t.Detections[i]
+		target, ok := t.targetOf(d)
+		switch {
+		case d.Type != t.Type:
+			if ok && otherType == nil {
+				otherType = d
+			}
+		case !ok || !t.intoCaller(ctx, d):
+			otherMethod = d
+		default:
+			if remains, err := t.remains(ctx, d, target); err != nil {
+				return sdk.Verdict{}, nil, err
+			} else if !remains {
+				return sdk.Verdict{Passed: true, Message: "Found " + d.Description + "."}, d, nil
+			}
+			copied = d
+		}
+	}
+
+	target := t.targets[0]
+	ignored := slices.IndexFunc(t.Ignored, func(file string) bool {
+		_, err := t.baseline.Stat(file)
+		return err != nil || slices.ContainsFunc(t.targets, func(m method) bool { return m.file == file })
+	})
+	switch {
+	case len(t.SyntaxErrors) > 0:
+		file := slices.Min(slices.Collect(maps.Keys(t.SyntaxErrors)))
+		return fail(reasonSyntax, "%s does not parse: %s.", file, t.SyntaxErrors[file]), nil, nil
+	case copied != nil:
+		return fail(reasonCopied, "%s is still in %s, so its code was only copied.", target, target.file), nil, nil
+	case ignored >= 0:
+		return sdk.Verdict{}, nil, fmt.Errorf("RefactoringMiner left out %s, which is sound Java, so finding nothing proves nothing", t.Ignored[ignored])
+	case otherType != nil:
+		return fail(reasonWrongType, "The task asks for %s, but the patch has %s.", t.Type, otherType.Description), nil, nil
+	case otherMethod != nil:
+		return fail(reasonWrongTarget, "The task is about %s, but the patch has %s.", target, otherMethod.Description), nil, nil
+	}
+	return fail(reasonNotFound, "RefactoringMiner finds no %s on %s.", t.Type, target), nil, nil
+}
+
+// targetOf returns the task's method, if that is what d starts from.
+func (t *trial) targetOf(d *detection) (method, bool) {
+	for _, l := range d.Left {
+		if l.Role != roleSource && l.Role != roleOriginal && l.Role != roleInlined {
+			continue
+		}
+		// Other types, such as Add Parameter, name their method as context only.
+		if _, known := types[d.Type]; !known && d.Type != "Pull Up Method" && d.Type != "Push Down Method" && d.Type != "Rename Method" {
+			continue
+		}
+		for _, m := range t.targets {
+			if m.is(l) || (l.Role == roleSource && m.encloses(l)) {
+				return m, true
+			}
+		}
+	}
+	return method{}, false
+}
+
+// intoCaller reports whether an inlining went into the caller that the task names.
+func (t *trial) intoCaller(ctx context.Context, d *detection) bool {
+	i := slices.IndexFunc(d.Left, func(l location) bool { return l.Role == roleCaller })
+	if t.Caller == "" || i < 0 {
+		return true
+	}
+	// The detector has read this file, and without its methods there is no caller to insist on.
+	methods, _ := methodsOf(ctx, t.baseline, d.Left[i].File)
+	want := readSignature(t.Caller)
+	callers := slices.DeleteFunc(methods, func(m method) bool { return !want.names(m.JavaMethod) })
+	return len(callers) == 0 || slices.ContainsFunc(callers, func(m method) bool { return m.is(d.Left[i]) || m.encloses(d.Left[i]) })
+}
+
+// remains reports whether a method that had to leave its place is still there.
+// The detector takes a copy for a move if it loses sight of the original.
+func (t *trial) remains(ctx context.Context, d *detection, target method) (bool, error) {
+	if types[t.Type].role == roleSource || len(d.Right) == 0 {
+		return false, nil
+	}
+	return leftBehind(ctx, t.patched, target, readSignature(d.Right[0].Element).name)
+}
+
+func (t *trial) outputs(miner detector, match *detection) map[string]any {
+	listed := []detection{}
+	for _, d := range t.Detections[:min(len(t.Detections), maxListed)] {
+		listed = append(listed, detection{Type: d.Type, Description: d.Description, Pure: d.Pure})
+	}
+	outputs := map[string]any{
+		"detector":       "RefactoringMiner " + miner.version,
+		"typeDetected":   slices.ContainsFunc(t.Detections, func(d detection) bool { return d.Type == t.Type }),
+		"pure":           nil,
+		"detections":     listed,
+		"detectionCount": len(t.Detections),
+	}
+	if match != nil && match.Pure != nil {
+		outputs["pure"], outputs["purity"] = *match.Pure, match.Purity
+	}
+	if len(t.SyntaxErrors) > 0 {
+		outputs["syntaxErrors"] = t.SyntaxErrors
+	}
+	if len(t.Ignored) > 0 {
+		outputs["skippedFiles"] = t.Ignored
+	}
+	return outputs
+}
+
+// keep writes every detection, with its locations.
+func (t *trial) keep(dir string) error {
+	if dir == "" || len(t.Detections) == 0 {
+		return nil
+	}
+	data, err := json.MarshalIndent(map[string]any{"formatVersion": 1, "detections": t.Detections}, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "detections.json"), data, 0o644)
 }

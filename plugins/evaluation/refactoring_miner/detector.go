@@ -1,0 +1,162 @@
+package refactoringminer
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"assay/plugins/sdk"
+	"assay/plugins/syntax"
+)
+
+// The limits of one patch. SWE-Refactor's largest file has 390 KB.
+const (
+	maxFiles     = 2000
+	maxBytes     = 48 << 20
+	detectorTime = 10 * time.Minute
+)
+
+//go:embed Detect.java
+var driver []byte
+
+// sources are both versions of the changed files, by path. The driver relies on the order.
+type sources struct {
+	Before map[string]string `json:"before"`
+	After  map[string]string `json:"after"`
+}
+
+// readSources reads every changed Java file. Its error wraps [syntax.ErrLimit]
+// if the patch is too large to judge.
+func readSources(baseline, patched *os.Root, changes []sdk.Change) (sources, error) {
+	s := sources{map[string]string{}, map[string]string{}}
+	files, size := 0, 0
+	for _, change := range changes {
+		if !strings.HasSuffix(change.Path, ".java") {
+			continue
+		}
+		for root, texts := range map[*os.Root]map[string]string{baseline: s.Before, patched: s.After} {
+			text, err := syntax.ReadJava(root, change.Path)
+			if errors.Is(err, fs.ErrNotExist) {
+				continue
+			} else if err != nil {
+				return s, err
+			}
+			texts[change.Path] = string(text)
+			size += len(text)
+		}
+		if files++; files > maxFiles || size > maxBytes {
+			return s, fmt.Errorf("the patch is %w: more than %d Java files, or %d MiB of them", syntax.ErrLimit, maxFiles, maxBytes>>20)
+		}
+	}
+	return s, nil
+}
+
+type location struct {
+	Role      string `json:"role"`
+	Element   string `json:"element,omitempty"`
+	File      string `json:"file"`
+	StartLine int    `json:"startLine"`
+	EndLine   int    `json:"endLine"`
+}
+
+type detection struct {
+	Type        string `json:"type"`
+	Description string `json:"description"`
+	// Pure is nil for a type that the purity checker does not cover.
+	Pure   *bool      `json:"pure"`
+	Purity string     `json:"purity,omitempty"`
+	Left   []location `json:"left,omitempty"`
+	Right  []location `json:"right,omitempty"`
+}
+
+// report is the driver's answer.
+type report struct {
+	Failure    string      `json:"failure"`
+	Detections []detection `json:"detections"`
+	// SyntaxErrors has the first error of each file that the patch broke.
+	SyntaxErrors map[string]string `json:"syntaxErrors"`
+	// Ignored lists sound files that the detector left out.
+	Ignored []string `json:"ignored"`
+}
+
+// detector is an installed RefactoringMiner.
+type detector struct{ java, lib, version string }
+
+var minerJar = regexp.MustCompile(`(?i)refactoring-?miner-(\d.*)\.jar$`)
+
+func findDetector(tools map[string]string) (detector, error) {
+	d := detector{java: filepath.Join(tools["jdk"], "bin", "java"), lib: filepath.Join(tools["refactoring-miner"], "lib")}
+	jars, _ := os.ReadDir(d.lib) // the error below says it better
+	for _, jar := range jars {
+		if m := minerJar.FindStringSubmatch(jar.Name()); m != nil {
+			d.version = m[1]
+			return d, nil
+		}
+	}
+	return d, errors.New("there is no lib/RefactoringMiner-VERSION.jar; ASSAY_REFACTORING_MINER must be the folder of an unpacked release")
+}
+
+// detect runs the detector. If it fails while the patch has broken files, it
+// gets a second try without them; only a failure on sound code is an error.
+func (d detector) detect(ctx context.Context, s sources, log io.Writer) (report, error) {
+	if len(s.Before)+len(s.After) == 0 {
+		return report{}, nil
+	}
+	r, err := d.run(ctx, s, log)
+	if broken := r.SyntaxErrors; err == nil && r.Failure != "" && len(broken) > 0 {
+		for file := range broken {
+			delete(s.Before, file)
+			delete(s.After, file)
+		}
+		r, err = d.run(ctx, s, log)
+		r.SyntaxErrors = broken
+	}
+	if err == nil && r.Failure != "" {
+		err = errors.New(r.Failure)
+	}
+	if err != nil {
+		return r, fmt.Errorf("RefactoringMiner %s failed: %w", d.version, err)
+	}
+	return r, nil
+}
+
+func (d detector) run(ctx context.Context, s sources, log io.Writer) (report, error) {
+	dir, err := os.MkdirTemp("", "refactoring-miner-")
+	if err != nil {
+		return report{}, err
+	}
+	defer os.RemoveAll(dir)
+	program := filepath.Join(dir, "Detect.java")
+	input, err := json.Marshal(s)
+	if err = errors.Join(err, os.WriteFile(program, driver, 0o644)); err != nil {
+		return report{}, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, detectorTime, fmt.Errorf("no answer within %s", detectorTime))
+	defer cancel()
+	// A run is too short for the optimising compiler or a parallel collector to pay.
+	cmd := exec.CommandContext(ctx, d.java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms256m", "-Xmx3g", "-Xss16m",
+		"-classpath", filepath.Join(d.lib, "*"), program)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(input), log
+	output, err := cmd.Output()
+	if ctx.Err() != nil {
+		return report{}, context.Cause(ctx)
+	} else if err != nil {
+		return report{}, fmt.Errorf("%w; the stage's log has its output", err)
+	}
+	var r report
+	if err := json.Unmarshal(output, &r); err != nil {
+		return r, fmt.Errorf("read its answer %.120q: %w", output, err)
+	}
+	return r, nil
+}
