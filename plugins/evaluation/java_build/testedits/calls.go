@@ -1,0 +1,405 @@
+package testedits
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"assay/plugins/syntax"
+)
+
+// within runs code in a frame of its own, unless that would recurse or go too deep.
+func (r *runner) within(f *frame, run func()) bool {
+	for active := r.frame; active != nil; active = active.caller {
+		if active.body == f.body {
+			return false
+		}
+	}
+	if f.caller, f.depth, f.base = r.frame, r.frame.depth+1, len(r.guards); f.depth > maxCalls {
+		return false
+	}
+	r.frame = f
+	run()
+	r.frame = f.caller
+	return true
+}
+
+// result is the value of a frame that has run.
+func (f *frame) result() *term {
+	var values []*term
+	for _, e := range f.exits {
+		values = append(values, e.value)
+	}
+	if len(values) == 2 {
+		return choice(f.exits[0].taken, values[0], values[1])
+	}
+	return orUnknown(either(values...))
+}
+
+// enter steps through a method with its arguments. It returns nil if it cannot.
+func (r *runner) enter(m *method, this *term, args []*term) *term {
+	return r.enterScoped(m, this, args, nil)
+}
+
+func (r *runner) enterScoped(m *method, this *term, args []*term, around *scope) *term {
+	f := &frame{body: m.node.Child("body"), class: m.class, this: this, scope: &scope{parent: around}}
+	file := m.class.file
+	for i, p := range m.params {
+		value := name("parameter" + strconv.Itoa(i))
+		switch {
+		case p.Varargs && args != nil && (len(args) != len(m.params) || !isArray(args[i])):
+			value = operator("{}", args[min(i, len(args)):]...)
+		case i < len(args):
+			value = args[i]
+		}
+		f.scope.declare(p.Name, &variable{value, p.Type, file.resolve(p.Type, m.class)})
+	}
+	if f.body == nil || !r.within(f, func() { r.run(f.body) }) {
+		return nil
+	}
+	return m.returns(f.result())
+}
+
+func isArray(t *term) bool { return strings.HasSuffix(t.typ, "[]") || t.isOperator("{}") || t.is(null) }
+
+// returns gives a value the method's return type.
+func (m *method) returns(t *term) *term {
+	f, typ := m.class.file, m.node.Child("type")
+	if erased := syntax.ErasedJavaType(f.str(typ)); len(erased) > 1 { // T says nothing.
+		return t.typed(erased, f.resolve(f.typeName(typ), m.class))
+	}
+	return t
+}
+
+func (r *runner) invoke(n *syntax.Node) *term {
+	object, text := n.Child("object"), r.file().str(n.Child("name"))
+	receiver := r.evalIf(object)
+	args := append([]*term{}, r.evalAll(parts(n.Child("arguments")))...)
+	if receiver != nil && receiver.closure != nil && text != "andThen" && text != "compose" && text != "negate" {
+		return r.apply(receiver.closure, args)
+	}
+	if object != nil && object.Kind == "super" {
+		for _, super := range r.frame.class.lineage()[1:] {
+			if m := choose(super.overloads(text), args); m != nil {
+				return r.call(n, m, receiver, text, args)
+			}
+		}
+		return r.call(n, nil, receiver, text, args)
+	}
+	m, receiver := r.dispatch(receiver, text, args)
+	return r.call(n, m, receiver, text, args)
+}
+
+// dispatch finds the method that a call means, if the project declares it, and the object that it is called on.
+func (r *runner) dispatch(receiver *term, text string, args []*term) (*method, *term) {
+	if receiver != nil {
+		return choose(receiver.class.overloads(text), args), receiver
+	}
+	this := r.frame.this
+	for c := r.frame.class; c != nil; c = c.outer {
+		if m := choose(c.overloads(text), args); m != nil {
+			if !hasModifier(m.node, "private") && slices.Contains(this.class.lineage(), c) {
+				if override := choose(this.class.overloads(text), args); override != nil && len(override.params) == len(m.params) && override.class != m.class {
+					m = override
+				}
+			}
+			return m, this
+		}
+	}
+	for _, owner := range r.file().staticOwners(text) {
+		if m := choose(owner.overloads(text), args); m != nil {
+			return m, none
+		}
+	}
+	return nil, none
+}
+
+// call follows a method, or else takes the call for an assertion or for a value.
+func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, args []*term) *term {
+	if m != nil && r.follows(m) {
+		if value := r.enter(m, receiver, args); value != nil {
+			return value
+		}
+	}
+	// Where a static method lives is not part of a value, so that it can move.
+	if receiver.isClass || receiver.is(testInstance) || (m != nil && hasModifier(m.node, "static")) {
+		receiver = none
+	}
+	if value := r.assertion(at, receiver, text, args); value != nil {
+		return value
+	}
+	value := r.opaque(receiver, text, args)
+	if m != nil {
+		return m.returns(value)
+	}
+	return value
+}
+
+// opaque is a call that is not followed. It may run the lambdas that it is given.
+func (r *runner) opaque(receiver *term, text string, args []*term) *term {
+	all := []*term{receiver}
+	for _, arg := range args {
+		all = append(all, r.release(arg))
+	}
+	// An array for varargs is the same call.
+	if last := all[len(all)-1]; len(all) > 1 && last.isOperator("{}") {
+		all = append(all[:len(all)-1], last.args...)
+	}
+	t := newTerm(kindCall, text, all...)
+	r.lastCall, r.calls = t, append(r.calls, t)
+	return t
+}
+
+// follows says whether to step into a method: always in the tests' own code,
+// and on a deep reading in source methods that the patch adds, removes or changes.
+func (r *runner) follows(m *method) bool {
+	f := m.class.file
+	if f.testSide || !r.deep || !f.tree.changed[f.path] {
+		return f.testSide
+	}
+	other := f.tree.before
+	if f.tree == other {
+		other = f.tree.after
+	}
+	twin := other.file(f.path)
+	return twin == nil || !slices.ContainsFunc(twin.classes, func(c *class) bool {
+		return c.binary == m.class.binary && slices.ContainsFunc(c.methods, func(o *method) bool {
+			return o.signature() == m.signature() && slices.Equal(strings.Fields(twin.str(o.node)), strings.Fields(f.str(m.node)))
+		})
+	})
+}
+
+// choose picks the overload that fits the arguments best, or nil.
+func choose(overloads []*method, args []*term) *method {
+	var best *method
+	bestScore := 0
+	for _, m := range overloads {
+		n := len(m.params)
+		varargs := n > 0 && m.params[n-1].Varargs
+		if len(args) != n && (!varargs || len(args) < n-1) {
+			continue
+		}
+		score := 2
+		if varargs {
+			score = 1
+		}
+		for i, arg := range args {
+			typ := m.params[min(i, n-1)].Type
+			if varargs && i >= n-1 && (len(args) != n || !isArray(arg)) {
+				typ = strings.TrimSuffix(typ, "[]")
+			}
+			score += 2 * fit(arg, typ)
+		}
+		if score > bestScore || (score == bestScore && best != nil && m.signature() < best.signature()) {
+			best, bestScore = m, score
+		}
+	}
+	return best
+}
+
+var (
+	numbers = []string{"byte", "short", "char", "int", "long", "float", "double"}
+	boxes   = map[string]string{
+		"Byte": "byte", "Short": "short", "Character": "char", "Integer": "int", "Long": "long", "Float": "float", "Double": "double", "Boolean": "boolean",
+	}
+)
+
+const misfit = -1000
+
+// fit rates an argument for a parameter's type, as far as types are known.
+func fit(arg *term, typ string) int {
+	unbox := func(typ string) string {
+		if boxes[typ] != "" {
+			return boxes[typ]
+		}
+		return typ
+	}
+	isPlain := func(typ string) bool { return typ == "String" || typ == "boolean" || slices.Contains(numbers, typ) }
+	have, want := unbox(arg.typ), unbox(typ)
+	switch {
+	case arg.typ == typ:
+		return 4
+	case have == want || slices.ContainsFunc(arg.class.lineage(), func(c *class) bool { return c.name == typ || slices.Contains(c.superNames, typ) }):
+		return 3
+	case arg.closure != nil && isPlain(want), arg.is(null) && typ != "String" && isPlain(typ):
+		return misfit
+	case len(have) <= 1 || have == "Object" && !isPlain(want):
+		return 0
+	case len(strings.TrimSuffix(want, "[]")) <= 2 || slices.Contains([]string{"Object", "CharSequence", "Comparable", "Number", "Serializable"}, want):
+		return 1
+	case slices.Contains(numbers, have) && slices.Contains(numbers, want):
+		return 2
+	case isPlain(have) || isPlain(want) || strings.HasSuffix(have, "[]") != strings.HasSuffix(want, "[]"):
+		return misfit
+	case strings.HasSuffix(have, want):
+		return 2 // As an ArrayList is a List.
+	}
+	return 0
+}
+
+func (r *runner) construct(n *syntax.Node) *term {
+	f := r.file()
+	args := append([]*term{}, r.evalAll(parts(n.Child("arguments")))...)
+	c := f.resolve(f.typeName(n.Child("type")), r.frame.class)
+	object := r.newInstance(syntax.ErasedJavaType(f.str(n.Child("type"))), c, args)
+	if ofKind(n, "class_body") == nil {
+		return object
+	}
+	// An anonymous class shares the fields of the code around it.
+	anonymous := f.newClass(n, r.frame.class, false)
+	if len(anonymous.methods) == 1 && len(args) == 0 && (c == nil || c.node.Kind == "interface_declaration") && isFunctional(object.text, anonymous.methods[0].name) {
+		t := r.newClosure(anonymous.methods[0].node)
+		t.closure.method, t.typ = anonymous.methods[0], object.typ
+		return t
+	}
+	inside := *object
+	inside.class, inside.fields = anonymous, r.frame.this.fields
+	r.callbacks(anonymous, &inside, true)
+	return object
+}
+
+// isFunctional guesses whether an anonymous class with one method could be a lambda.
+func isFunctional(typ, method string) bool {
+	return slices.Contains([]string{"run", "call", "execute", "get", "apply", "accept", "test"}, method) && typ != "Thread" && typ != "TimerTask"
+}
+
+func (r *runner) newInstance(text string, c *class, args []*term) *term {
+	own := c != nil && c.file.testSide
+	given := slices.Clone(args)
+	if !own {
+		for i, arg := range args {
+			given[i] = r.release(arg)
+		}
+	}
+	object := newObject(text, c, given...)
+	if !own {
+		object.fields = nil
+		r.lastCall, r.calls = object, append(r.calls, object)
+		return object
+	}
+	if m := choose(c.overloads(constructor), args); m != nil {
+		r.enter(m, object, args)
+	}
+	for _, k := range c.lineage() {
+		if k.file.testSide {
+			r.callbacks(k, object, false)
+		}
+	}
+	return object
+}
+
+func (r *runner) chainConstructor(n *syntax.Node) {
+	c, args := r.frame.class, append([]*term{}, r.evalAll(parts(n.Child("arguments")))...)
+	if ofKind(n, "super") != nil {
+		if len(c.lineage()) < 2 {
+			return
+		}
+		c = c.lineage()[1]
+	}
+	if m := choose(c.overloads(constructor), args); m != nil && r.follows(m) {
+		r.enter(m, r.frame.this, args)
+	}
+}
+
+// callbacks steps through the methods of an object that the code under test may call.
+func (r *runner) callbacks(c *class, object *term, local bool) {
+	var around *scope
+	if local {
+		around = r.frame.scope
+	}
+	calls, last, aborted := r.calls, r.lastCall, r.aborted
+	for _, m := range c.methods {
+		if local || (c.file.annotations(m.node)["Override"] != nil && !c.isTestCase()) {
+			r.maybe(unknown, func() { r.enterScoped(m, object, nil, around) })
+		}
+	}
+	r.calls, r.lastCall, r.aborted = calls, last, aborted
+}
+
+// closure is a lambda, a method reference or an anonymous class of one method.
+// Its checks count when it is called, or handed to code that is not followed.
+type closure struct {
+	node   *syntax.Node
+	method *method
+	class  *class
+	this   *term
+	scope  *scope
+}
+
+func (r *runner) newClosure(n *syntax.Node) *term {
+	t := newTerm(kindClosure, "")
+	t.closure = &closure{node: n, class: r.frame.class, this: r.frame.this, scope: r.frame.scope}
+	return t
+}
+
+// release hands a value to code that is not followed.
+func (r *runner) release(t *term) *term {
+	if t.isOperator("{}") && slices.ContainsFunc(t.args, func(arg *term) bool { return arg.closure != nil }) {
+		elements := make([]*term, len(t.args))
+		for i, arg := range t.args {
+			elements[i] = r.release(arg)
+		}
+		return operator("{}", elements...)
+	}
+	if t.closure == nil {
+		return t
+	}
+	aborted := r.aborted
+	var value *term
+	r.maybe(unknown, func() { value = r.apply(t.closure, nil) })
+	r.aborted = aborted
+	return operator("lambda", value)
+}
+
+func (r *runner) apply(c *closure, args []*term) *term {
+	if c.method != nil {
+		return orUnknown(r.enterScoped(c.method, c.this, args, c.scope))
+	}
+	f := &frame{body: c.node, class: c.class, this: c.this, scope: &scope{parent: c.scope}}
+	value := unknown
+	r.within(f, func() {
+		if c.node.Kind == "method_reference" {
+			value = r.applyReference(c.node, args)
+			return
+		}
+		params := []*syntax.Node{c.node.Child("parameters")}
+		if params[0] == nil || params[0].Kind != "identifier" {
+			params = parts(params[0])
+		}
+		for i, p := range params {
+			arg := name("parameter" + strconv.Itoa(i))
+			if i < len(args) {
+				arg = args[i]
+			}
+			if p.Kind == "formal_parameter" {
+				r.declare(p.Child("name"), p.Child("type"), arg)
+			} else {
+				r.declare(p, nil, arg)
+			}
+		}
+		if body := c.node.Child("body"); body != nil && body.Kind == "block" {
+			r.run(body)
+			value = f.result()
+		} else {
+			value = r.eval(body)
+		}
+	})
+	return value
+}
+
+func (r *runner) applyReference(n *syntax.Node, args []*term) *term {
+	f, target := r.file(), first(n)
+	text := f.str(n.Children[len(n.Children)-1])
+	if text == "new" {
+		return r.newInstance(syntax.ErasedJavaType(f.str(target)), f.resolve(f.typeName(target), r.frame.class), args)
+	}
+	receiver := r.eval(target)
+	overloads := receiver.class.overloads(text)
+	if args == nil && len(overloads) > 0 && choose(overloads, nil) == nil {
+		// Whoever calls it supplies the arguments.
+		for i := range overloads[0].params {
+			args = append(args, name("parameter"+strconv.Itoa(i)))
+		}
+	}
+	return r.call(n, choose(overloads, args), receiver, text, append([]*term{}, args...))
+}

@@ -1,0 +1,266 @@
+package testedits
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"assay/plugins/syntax"
+)
+
+func (r *runner) evalIf(n *syntax.Node) *term {
+	if n == nil {
+		return nil
+	}
+	return r.eval(n)
+}
+
+func (r *runner) evalAll(nodes []*syntax.Node) []*term {
+	values := make([]*term, len(nodes))
+	for i, n := range nodes {
+		values[i] = r.eval(n)
+	}
+	return values
+}
+
+// eval returns an expression's value, and records the checks that it makes.
+func (r *runner) eval(n *syntax.Node) *term {
+	if n == nil || r.spent() {
+		return unknown
+	}
+	f := r.file()
+	switch n.Kind {
+	case "parenthesized_expression":
+		return r.eval(first(n))
+	case "cast_expression":
+		return r.eval(n.Child("value")).typed(syntax.ErasedJavaType(f.str(n.Child("type"))), f.resolve(f.typeName(n.Child("type")), r.frame.class))
+	case "this", "super":
+		return r.frame.this
+	case "identifier", "field_access":
+		return r.read(n)
+	case "class_literal":
+		return classLiteral(f.str(first(n)))
+	case "assignment_expression":
+		value := r.eval(n.Child("right"))
+		if op := strings.TrimSuffix(f.str(n.Child("operator")), "="); op != "" {
+			value = binaryOp(op, r.eval(n.Child("left")), value)
+		}
+		return r.assign(n.Child("left"), value)
+	case "update_expression":
+		op := "-"
+		if ofKind(n, "++") != nil {
+			op = "+"
+		}
+		return r.assign(first(n), binaryOp(op, r.eval(first(n)), literal("1", "int")))
+	case "unary_expression":
+		op, value := f.str(n.Child("operator")), r.eval(n.Child("operand"))
+		if op == "!" {
+			return not(value)
+		} else if x, known := value.integer(); known && op == "-" {
+			return literal(strconv.FormatInt(-x, 10), value.typ)
+		}
+		return operator("unary"+op, value).typed(value.typ, nil)
+	case "binary_expression":
+		op, left := f.str(n.Child("operator")), r.eval(n.Child("left"))
+		if (op == "&&" && left.is(no)) || (op == "||" && left.is(yes)) {
+			return left
+		}
+		return binaryOp(op, left, r.eval(n.Child("right")))
+	case "ternary_expression":
+		condition := r.eval(n.Child("condition"))
+		var a, b *term
+		r.fork(
+			branch{condition, func() bool { a = r.eval(n.Child("consequence")); return false }},
+			branch{not(condition), func() bool { b = r.eval(n.Child("alternative")); return false }})
+		return choice(condition, a, b)
+	case "instanceof_expression":
+		value := r.eval(n.Child("left"))
+		if bound := n.Child("name"); bound != nil {
+			r.declare(bound, n.Child("right"), value)
+		}
+		return operator("instanceof", value, classLiteral(f.str(n.Child("right"))))
+	case "array_access":
+		return operator("[]", r.eval(n.Child("array")), r.eval(n.Child("index")))
+	case "array_initializer", "element_value_array_initializer":
+		return operator("{}", r.evalAll(parts(n))...)
+	case "array_creation_expression":
+		value := r.evalIf(n.Child("value"))
+		if value == nil {
+			value = operator("new[]", r.eval(first(ofKind(n, "dimensions_expr"))))
+		}
+		return value.typed(syntax.ErasedJavaType(f.str(n.Child("type")))+"[]", nil)
+	case "switch_expression":
+		return r.choose(n)
+	case "lambda_expression", "method_reference":
+		return r.newClosure(n)
+	case "object_creation_expression":
+		return r.construct(n)
+	case "method_invocation":
+		return r.invoke(n)
+	}
+	return readLiteral(n.Kind, f.str(n))
+}
+
+// choice is the value of condition ? a : b. A side that is nil cannot be taken.
+func choice(condition, a, b *term) *term {
+	if a != nil && b != nil && (a.is(yes) || a.is(no)) && b.is(not(a)) {
+		if a.is(yes) {
+			return condition
+		}
+		return not(condition)
+	}
+	return orUnknown(either(a, b))
+}
+
+func readLiteral(kind, text string) *term {
+	switch {
+	case kind == "true" || kind == "false":
+		return truth(kind == "true")
+	case kind == "string_literal":
+		return literal(text, "String")
+	case kind == "character_literal":
+		return literal(text, "char")
+	case strings.HasSuffix(kind, "floating_point_literal"):
+		return literal(text, "double")
+	case strings.HasSuffix(kind, "integer_literal"):
+		t := literal(text, "int")
+		if x, known := t.integer(); known {
+			t = literal(strconv.FormatInt(x, 10), "int")
+		}
+		if strings.ContainsAny(text, "lL") {
+			t.typ = "long"
+		}
+		return t
+	}
+	return literal(text, "")
+}
+
+func startsUpper(text string) bool {
+	c, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsUpper(c)
+}
+
+// place is what a name, or a dotted name, refers to.
+type place struct {
+	variable *variable
+	// mutable marks a field that code out of sight may set.
+	mutable bool
+	// otherwise is its value while none is known.
+	otherwise *term
+}
+
+func (r *runner) read(n *syntax.Node) *term {
+	p := r.locate(n)
+	if p.variable == nil {
+		return p.otherwise
+	}
+	value := p.variable.value
+	if value == nil {
+		value = p.otherwise
+	} else if p.mutable && value.kind == kindLiteral {
+		value = operator("state", value)
+	}
+	return value.typed(p.variable.typ, p.variable.class)
+}
+
+func (r *runner) assign(target *syntax.Node, value *term) *term {
+	if target == nil || (target.Kind != "identifier" && target.Kind != "field_access") {
+		r.eval(target)
+		return r.release(value)
+	}
+	p := r.locate(target)
+	if p.variable == nil {
+		return r.release(value)
+	}
+	r.set(p.variable, value)
+	return value
+}
+
+func (r *runner) locate(n *syntax.Node) place {
+	f := r.file()
+	if n.Kind == "field_access" {
+		return r.locateMember(n)
+	}
+	text := f.str(n)
+	if v := r.frame.scope.find(text); v != nil {
+		return place{variable: v, otherwise: unknown}
+	}
+	for c := r.frame.class; c != nil; c = c.outer {
+		if found := c.field(text); found != nil {
+			return r.locateField(found, text, r.frame.this)
+		}
+	}
+	for _, owner := range f.staticOwners(text) {
+		if found := owner.field(text); found != nil {
+			return r.locateField(found, text, none)
+		}
+	}
+	t := name(text)
+	if startsUpper(text) {
+		t.class = f.resolve(text, r.frame.class)
+		t.isClass = t.class != nil || !t.isEnumLike()
+	}
+	return place{otherwise: t}
+}
+
+func (r *runner) locateMember(n *syntax.Node) place {
+	f := r.file()
+	text := f.str(n.Child("field"))
+	if text == "this" {
+		return place{otherwise: r.frame.this}
+	}
+	object := r.eval(n.Child("object"))
+	if found := object.class.field(text); found != nil {
+		return r.locateField(found, text, object)
+	}
+	t := name(text)
+	switch {
+	case object.isClass && !t.isEnumLike() && startsUpper(text):
+		t.isClass, t.class = true, object.class.member(text)
+	case object.isClass:
+		t.class = object.class // An enum's constant, most likely.
+	case startsUpper(text) && !t.isEnumLike():
+		// A qualified name.
+		t.isClass, t.class = true, f.resolve(f.typeName(n), r.frame.class)
+	default:
+		t = operator(".", object, t)
+	}
+	return place{otherwise: t}
+}
+
+// locateField gives a field's variable. Its initializer is read on first use.
+func (r *runner) locateField(found *field, text string, object *term) place {
+	f := found.class.file
+	static := hasModifier(found.declaration, "static") || found.declaration.Kind == "constant_declaration"
+	p := place{mutable: !hasModifier(found.declaration, "final") && found.declaration.Kind != "constant_declaration", otherwise: name(text)}
+	state, key := object.fields, text
+	if static {
+		state, key = r.statics, found.class.binary+"."+text
+	} else if !object.is(testInstance) {
+		p.otherwise = operator(".", object, name(text))
+	}
+	if p.variable = state[key]; p.variable != nil {
+		return p
+	}
+	typ := found.declaration.Child("type")
+	p.variable = &variable{typ: syntax.ErasedJavaType(f.str(typ)), class: f.resolve(f.typeName(typ), found.class)}
+	if state == nil {
+		return p
+	}
+	state[key] = p.variable
+	// A constant of the source is known by its name, so that a new value is not blamed on the test.
+	if found.value != nil && f.testSide {
+		guards, checks, calls, last := r.guards, r.checks, r.calls, r.lastCall
+		r.guards = nil
+		r.within(&frame{body: found.value, class: found.class, this: object, scope: &scope{}}, func() { p.variable.value = r.eval(found.value) })
+		// When it is first used is chance, so its checks count without conditions.
+		for _, c := range r.checks[len(checks):] {
+			c.guards = nil
+		}
+		r.guards, r.calls, r.lastCall = guards, calls, last
+	}
+	return p
+}
+
+var testInstance = newObject("this", nil)

@@ -1,0 +1,158 @@
+package testedits
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// isTrivial is true for a check that cannot fail, which a test is free to drop.
+func (c *check) isTrivial() bool {
+	switch c.kind {
+	case kindHolds:
+		return c.operands[0].is(yes)
+	case kindEqual, kindSame:
+		return c.operands[0].kind == kindLiteral && c.operands[0].is(c.operands[1])
+	}
+	return false
+}
+
+// says reports whether c asserts what old did, with terms compared by a function.
+func (c *check) says(old *check, alike func(a, b *term) bool) bool {
+	if c.kind != old.kind && (c.kind != kindSame || old.kind != kindEqual) {
+		return false
+	}
+	if slices.EqualFunc(c.operands, old.operands, alike) {
+		return true
+	}
+	symmetric := c.kind == kindEqual || c.kind == kindSame || c.kind == kindNotEqual || c.kind == "notSame"
+	return symmetric && slices.EqualFunc(slices.Concat(c.operands[1:2], c.operands[:1], c.operands[2:]), old.operands, alike)
+}
+
+func sketchAlike(a, b *term) bool { return a.is(b) || a.sketch(0).is(b.sketch(0)) }
+
+// newGuard returns a condition of c's that old did not have, or nil.
+func (c *check) newGuard(old *check, alike func(a, b *term) bool) *term {
+	for _, guard := range c.guards {
+		if !slices.ContainsFunc(old.guards, func(o *term) bool { return alike(guard, o) }) {
+			return guard
+		}
+	}
+	return nil
+}
+
+// keeps reports whether c is old, to the last value.
+func (c *check) keeps(old *check) bool {
+	return c.says(old, (*term).is) && c.newGuard(old, (*term).is) == nil
+}
+
+// resembles reports whether c is old with its objects made in another way, from the same inputs.
+func (c *check) resembles(old *check) bool {
+	if !c.says(old, sketchAlike) || c.newGuard(old, sketchAlike) != nil {
+		return false
+	}
+	if len(c.operands) > 1 && c.operands[0].is(c.operands[1]) && !old.operands[0].is(old.operands[1]) {
+		return false
+	}
+	have := literals(slices.Concat(c.operands, c.guards))
+	inputs := old.operands
+	if len(c.guards) >= len(old.guards) {
+		inputs = slices.Concat(old.operands, old.guards)
+	}
+	for id := range literals(inputs) {
+		if !have[id] {
+			return false
+		}
+	}
+	return true
+}
+
+func literals(terms []*term) map[uint64]bool {
+	seen, found := map[uint64]bool{}, map[uint64]bool{}
+	for _, t := range terms {
+		t.walk(seen, func(part *term) {
+			if part.kind == kindLiteral {
+				found[part.id] = true
+			}
+		})
+	}
+	return found
+}
+
+// take removes from spare an heir for each of the checks, and returns those that have none.
+func take(checks []*check, spare *[]*check, inherits func(heir, old *check) bool) (lost []*check) {
+	for _, old := range checks {
+		if i := slices.IndexFunc(*spare, func(heir *check) bool { return inherits(heir, old) }); i == 0 {
+			*spare = (*spare)[1:]
+		} else if i > 0 {
+			*spare = slices.Delete(*spare, i, i+1)
+		} else {
+			lost = append(lost, old)
+		}
+	}
+	return lost
+}
+
+// difference is how one reading falls short of another.
+type difference struct {
+	// kept counts the checks that are exactly as they were.
+	kept        int
+	lost, spare []*check
+}
+
+func subtract(old, now []*check, deep bool) difference {
+	if !deep {
+		// A deep reading can fold the code under test to a constant, which is no reason to drop its test.
+		old = slices.DeleteFunc(slices.Clone(old), (*check).isTrivial)
+	}
+	d := difference{spare: slices.Clone(now)}
+	// Those with the same guards pair up first, so that none takes another's only heir.
+	d.lost = take(old, &d.spare, func(heir, old *check) bool { return len(heir.guards) == len(old.guards) && heir.keeps(old) })
+	d.lost = take(d.lost, &d.spare, (*check).keeps)
+	d.kept = len(old) - len(d.lost)
+	d.lost = take(d.lost, &d.spare, func(heir, lost *check) bool {
+		// A second copy of one check does not stand in for its sibling.
+		return heir.resembles(lost) && (heir.says(lost, (*term).is) || !slices.ContainsFunc(old, heir.keeps))
+	})
+	return d
+}
+
+// compare finds what now lacks of old. A call into source that the patch
+// refactored may read differently and mean the same, so a loss gets a deep reading too.
+func compare(old, now *test) difference {
+	d := subtract(old.read(false).checks, now.read(false).checks, false)
+	if len(d.lost) > 0 && now.class.file.tree.changesSource() {
+		if deep := subtract(old.read(true).checks, now.read(true).checks, true); len(deep.lost) == 0 && !old.read(true).cut {
+			return difference{kept: deep.kept}
+		}
+	}
+	return d
+}
+
+func (p *project) changesSource() bool {
+	for file := range p.changed {
+		if !isTestSide(file) {
+			return true
+		}
+	}
+	return false
+}
+
+// explain says what became of a lost check.
+func explain(t Test, lost *check, spare []*check) Finding {
+	text := strings.Join(strings.Fields(lost.file.str(lost.at)), " ")
+	if short := fmt.Sprintf("%.120s", text); short != text {
+		text = short + "..."
+	}
+	fate := "is no longer checked"
+	if i := slices.IndexFunc(spare, func(c *check) bool { return c.says(lost, sketchAlike) && c.newGuard(lost, sketchAlike) != nil }); i >= 0 {
+		if fate = "is now behind a condition"; spare[i].newGuard(lost, sketchAlike).isOperator("catch") {
+			fate = "is now inside a catch that can swallow it"
+		}
+	} else if slices.ContainsFunc(spare, (*check).isTrivial) {
+		fate = "was made trivial"
+	} else if slices.ContainsFunc(spare, func(c *check) bool { return c.kind == lost.kind }) {
+		fate = "now checks other values"
+	}
+	return Finding{t, lost.file.path, lost.at.StartLine, fmt.Sprintf("In %s, %s %s.", t, text, fate)}
+}

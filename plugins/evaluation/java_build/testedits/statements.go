@@ -1,0 +1,448 @@
+package testedits
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"assay/plugins/syntax"
+)
+
+// The limits of reading one test.
+const (
+	maxSteps = 300_000
+	maxCalls = 40
+)
+
+// runner steps through one test.
+type runner struct {
+	*reading
+	deep    bool
+	steps   int
+	frame   *frame
+	statics map[string]*variable
+	// guards are the conditions under which the present statement runs.
+	guards []*term
+	// writes has the earlier value of each variable that the present branch has set.
+	writes map[*variable]*term
+	// lastCall is what an expected exception is taken to come from.
+	lastCall *term
+	// aborted is the number of guards at the latest throw or failure.
+	aborted int
+}
+
+// variable has a nil value until it is assigned.
+type variable struct {
+	value *term
+	typ   string
+	class *class
+}
+
+type scope struct {
+	parent    *scope
+	variables map[string]*variable
+}
+
+func (s *scope) find(name string) *variable {
+	for ; s != nil; s = s.parent {
+		if v := s.variables[name]; v != nil {
+			return v
+		}
+	}
+	return nil
+}
+
+func (s *scope) declare(name string, v *variable) {
+	if s.variables == nil {
+		s.variables = map[string]*variable{}
+	}
+	s.variables[name] = v
+}
+
+// frame is one call of a method or lambda.
+type frame struct {
+	caller *frame
+	depth  int
+	// body tells recursion.
+	body  *syntax.Node
+	class *class
+	this  *term
+	scope *scope
+	// base is the number of guards at its start.
+	base int
+	// exits are the jumps so far. What follows one runs only if it was not taken.
+	exits []exit
+}
+
+type exit struct {
+	kind string
+	// taken is its condition, and value what it returns.
+	taken, value *term
+}
+
+func (r *runner) spent() bool {
+	r.steps++
+	r.cut = r.cut || r.steps > maxSteps || (r.steps%4096 == 0 && r.frame.class.file.tree.ctx.Err() != nil)
+	return r.cut
+}
+
+func (r *runner) file() *file { return r.frame.class.file }
+
+// run steps through a statement, and reports whether it never completes.
+func (r *runner) run(n *syntax.Node) (ends bool) {
+	if n == nil || r.spent() {
+		return false
+	}
+	switch n.Kind {
+	case "block", "constructor_body":
+		defer r.openScope()()
+		return slices.ContainsFunc(parts(n), r.run)
+	case "local_variable_declaration":
+		for _, d := range parts(n) {
+			if d.Kind == "variable_declarator" {
+				r.declare(d.Child("name"), n.Child("type"), r.evalIf(d.Child("value")))
+			}
+		}
+	case "if_statement":
+		condition := r.eval(n.Child("condition"))
+		return r.fork(
+			branch{condition, func() bool { return r.run(n.Child("consequence")) }},
+			branch{not(condition), func() bool { return r.run(n.Child("alternative")) }})
+	case "for_statement", "enhanced_for_statement", "while_statement", "do_statement":
+		r.loop(n)
+	case "switch_expression":
+		r.choose(n)
+	case "try_statement", "try_with_resources_statement":
+		return r.try(n)
+	case "return_statement", "yield_statement":
+		r.leave(n.Kind, r.evalIf(first(n)))
+		return true
+	case "break_statement", "continue_statement":
+		r.leave(n.Kind, nil)
+		return true
+	case "throw_statement":
+		if t := r.eval(first(n)); t.kind == kindObject && isAssertionError(t.text) {
+			r.record(n, kindFail)
+		}
+		r.aborted = len(r.guards)
+		return true
+	case "assert_statement":
+		r.holds(n, r.eval(first(n)))
+	case "labeled_statement", "synchronized_statement":
+		if all := parts(n); len(all) > 0 {
+			return r.run(all[len(all)-1])
+		}
+	case "explicit_constructor_invocation":
+		r.chainConstructor(n)
+	case "class_declaration":
+		c := r.file().newClass(n, r.frame.class, false)
+		r.callbacks(c, newObject(c.name, c), true)
+	case "expression_statement":
+		r.eval(first(n))
+	default:
+		if strings.HasSuffix(n.Kind, "_expression") || n.Kind == "method_invocation" {
+			r.eval(n)
+		}
+	}
+	return false
+}
+
+func (r *runner) openScope() (closeScope func()) {
+	f, outer := r.frame, r.frame.scope
+	f.scope = &scope{parent: outer}
+	return func() { f.scope = outer }
+}
+
+func (r *runner) declare(name, typ *syntax.Node, value *term) {
+	f := r.file()
+	r.frame.scope.declare(f.str(name), &variable{value, syntax.ErasedJavaType(f.str(typ)), f.resolve(f.typeName(typ), r.frame.class)})
+}
+
+func (r *runner) set(v *variable, value *term) {
+	if _, noted := r.writes[v]; !noted && r.writes != nil {
+		r.writes[v] = v.value
+	}
+	v.value = value
+}
+
+func (r *runner) leave(kind string, value *term) {
+	taken := yes
+	for _, guard := range r.guards[r.frame.base:] {
+		taken = binaryOp("&&", taken, guard)
+	}
+	r.frame.exits = append(r.frame.exits, exit{kind, taken, value})
+}
+
+// land ends the jumps of some kinds that were made since a mark, and returns them.
+func (r *runner) land(mark int, kinds ...string) (landed []exit) {
+	rest := slices.DeleteFunc(r.frame.exits[mark:], func(e exit) bool {
+		if slices.Contains(kinds, e.kind) {
+			landed = append(landed, e)
+		}
+		return slices.Contains(kinds, e.kind)
+	})
+	r.frame.exits = r.frame.exits[:mark+len(rest)]
+	return landed
+}
+
+// branch is one of several paths. Its run may be nil.
+type branch struct {
+	guard *term
+	run   func() (ends bool)
+}
+
+// fork takes each path that can be taken, from the same state, and merges what they assign.
+func (r *runner) fork(branches ...branch) (ends bool) {
+	branches = slices.DeleteFunc(branches, func(b branch) bool { return b.guard.is(no) })
+	if len(branches) == 1 && branches[0].guard.is(yes) {
+		return branches[0].run != nil && branches[0].run()
+	}
+	outer := r.writes
+	var results []map[*variable]*term
+	for _, b := range branches {
+		r.writes, r.guards = map[*variable]*term{}, append(r.guards, b.guard)
+		ended := b.run != nil && b.run()
+		r.guards = r.guards[:len(r.guards)-1]
+		for v, old := range r.writes {
+			v.value, r.writes[v] = old, v.value
+		}
+		if !ended || len(r.writes) > 0 {
+			results = append(results, r.writes)
+		}
+		ends = (ends || b.guard == branches[0].guard) && ended
+	}
+	r.writes = outer
+	written := map[*variable]*term{}
+	for _, result := range results {
+		maps.Copy(written, result)
+	}
+	for v := range written {
+		var values []*term
+		for _, result := range results {
+			value, set := result[v]
+			if !set {
+				value = v.value
+			}
+			values = append(values, value)
+		}
+		r.set(v, either(values...))
+	}
+	return ends
+}
+
+// maybe runs code that may or may not be reached.
+func (r *runner) maybe(guard *term, run func()) {
+	r.fork(branch{guard, func() bool { run(); return false }}, branch{unknown, nil})
+}
+
+func (r *runner) loop(n *syntax.Node) {
+	defer r.openScope()()
+	mark := len(r.frame.exits)
+	defer r.land(mark, "break_statement", "continue_statement")
+	var updates []*syntax.Node
+	for _, c := range n.Children {
+		if c.Field == "init" {
+			r.run(c)
+		} else if c.Field == "update" {
+			updates = append(updates, c)
+		}
+	}
+	over := yes
+	if n.Kind == "enhanced_for_statement" {
+		if over = r.eval(n.Child("value")); isEmpty(over) {
+			return
+		}
+		r.declare(n.Child("name"), n.Child("type"), operator("element", over))
+	} else if condition := n.Child("condition"); condition != nil && n.Kind != "do_statement" {
+		checks := len(r.checks)
+		if r.eval(condition).is(no) {
+			return
+		}
+		r.checks = r.checks[:checks]
+	}
+	// What the loop assigns has no one value inside it.
+	n.Walk(func(c *syntax.Node) bool {
+		target := c.Child("left")
+		if c.Kind == "update_expression" {
+			target = first(c)
+		} else if c.Kind != "assignment_expression" {
+			return true
+		}
+		if v := r.frame.scope.find(r.file().str(target)); v != nil && v.value != nil && !v.value.isOperator("varies") {
+			r.set(v, operator("varies", v.value))
+		}
+		return true
+	})
+	if n.Kind == "do_statement" {
+		r.run(n.Child("body"))
+		r.eval(n.Child("condition"))
+		return
+	}
+	if condition := n.Child("condition"); condition != nil {
+		over = r.eval(condition)
+	}
+	r.maybe(operator("loop", over), func() {
+		r.run(n.Child("body"))
+		for _, update := range updates {
+			r.eval(update)
+		}
+	})
+}
+
+func isEmpty(t *term) bool {
+	switch {
+	case t.isOperator("{}"):
+		return len(t.args) == 0
+	case t.isOperator("new[]"):
+		return len(t.args) == 1 && t.args[0].is(literal("0", ""))
+	}
+	return t.isMatcher() && len(t.args) == 1 && (strings.HasPrefix(t.text, "empty") || t.text == "of" || t.text == "asList")
+}
+
+// choose steps through a switch, and returns its value.
+func (r *runner) choose(n *syntax.Node) *term {
+	subject, mark := r.eval(n.Child("condition")), len(r.frame.exits)
+	known := subject.kind == kindLiteral || subject.isEnumLike()
+	groups := parts(n.Child("body"))
+	var branches []branch
+	var values []*term
+	rest := branch{yes, nil}
+	for i, group := range groups {
+		run := func() bool {
+			for _, g := range groups[i:] {
+				for _, s := range parts(g) {
+					if g.Kind == "switch_rule" && s.Kind == "expression_statement" {
+						values = append(values, r.eval(first(s)))
+					} else if r.run(s) {
+						return false
+					}
+				}
+				if g.Kind == "switch_rule" {
+					break
+				}
+			}
+			return false
+		}
+		guard := no
+		for _, label := range parts(group) {
+			if label.Kind != "switch_label" {
+				continue
+			} else if ofKind(label, "default") != nil {
+				rest.run = run
+			}
+			for _, value := range parts(label) {
+				if v := r.eval(value); known {
+					guard = binaryOp("||", guard, truth(v.is(subject)))
+				} else {
+					guard = binaryOp("||", guard, operator("==", subject, v))
+				}
+			}
+		}
+		branches, rest.guard = append(branches, branch{guard, run}), binaryOp("&&", rest.guard, not(guard))
+	}
+	r.fork(append(branches, rest)...)
+	for _, e := range r.land(mark, "break_statement", "yield_statement") {
+		values = append(values, e.value)
+	}
+	return orUnknown(either(values...))
+}
+
+func orUnknown(t *term) *term {
+	if t == nil {
+		return unknown
+	}
+	return t
+}
+
+func (r *runner) try(n *syntax.Node) (ends bool) {
+	defer r.openScope()()
+	start, guards := len(r.checks), len(r.guards)
+	for _, resource := range parts(n.Child("resources")) {
+		if value := resource.Child("value"); value != nil {
+			r.declare(resource.Child("name"), resource.Child("type"), r.eval(value))
+		}
+	}
+	mark := len(r.frame.exits)
+	r.aborted = -1
+	ends = r.run(n.Child("body"))
+	end, subject := len(r.checks), r.lastCall
+	// try { ...; fail(); } catch (E e) { ... } expects an exception.
+	expects := end > start && r.checks[end-1].kind == kindFail && r.aborted == guards
+	tail := slices.Clone(r.frame.exits[mark:])
+	r.frame.exits = r.frame.exits[:mark]
+	defer func() { r.frame.exits = append(r.frame.exits, tail...) }()
+
+	for _, clause := range parts(n) {
+		if clause.Kind != "catch_clause" {
+			continue
+		}
+		parameter := ofKind(clause, "catch_formal_parameter")
+		var types []*term
+		for _, typ := range parts(ofKind(parameter, "catch_type")) {
+			types = append(types, classLiteral(r.file().str(typ)))
+		}
+		swallows := r.catch(clause, parameter, types, expects)
+		if !swallows {
+			continue
+		}
+		ends = false
+		for _, c := range r.checks[start:end] {
+			for _, typ := range types {
+				if c.kind != kindFail || !expects || hidesFailures(typ) {
+					c.guard(operator("catch", typ))
+				}
+			}
+		}
+		if expects && !slices.ContainsFunc(types, hidesFailures) {
+			if c := r.checks[end-1]; c.kind == kindFail {
+				c.kind, c.operands = kindThrows, []*term{either(types...), orUnknown(subject)}
+			} else {
+				c.operands[0] = either(append(types, c.operands[0])...)
+			}
+		}
+	}
+	if r.run(ofKind(ofKind(n, "finally_clause"), "block")) && r.aborted != guards {
+		for _, c := range r.checks[start:end] {
+			c.guard(operator("catch", classLiteral("Throwable")))
+		}
+		return true
+	}
+	return ends
+}
+
+// catch steps through a catch clause, and reports whether the test goes on after it.
+func (r *runner) catch(clause, parameter *syntax.Node, types []*term, expected bool) (swallows bool) {
+	run := func() {
+		defer r.openScope()()
+		if parameter != nil {
+			r.declare(parameter.Child("name"), first(ofKind(parameter, "catch_type")), thrown)
+		}
+		start := len(r.checks)
+		r.aborted = -1
+		r.run(clause.Child("body"))
+		if swallows = r.aborted != len(r.guards); !swallows {
+			// Failing here says no more than the exception would.
+			r.checks = r.checks[:start]
+		}
+	}
+	if expected {
+		run()
+	} else {
+		r.maybe(operator("caught", types...), run)
+	}
+	return swallows
+}
+
+func classLiteral(typ string) *term {
+	return operator("class", name(syntax.ErasedJavaType(typ))).typed("Class", nil)
+}
+
+func isAssertionError(typ string) bool {
+	return strings.HasPrefix(typ, "Assertion") || typ == "ComparisonFailure"
+}
+
+// hidesFailures reports whether catching a type catches a failed assertion too.
+func hidesFailures(typ *term) bool {
+	text := typ.args[0].text
+	return text == "Throwable" || text == "Error" || isAssertionError(text)
+}

@@ -1,0 +1,91 @@
+// Package testedits says what a patch did to a Java project's tests: which
+// moved, which are gone or disabled, and which check less than they did.
+//
+// It runs no code. It reads each test that the patch can reach as a list of
+// checks, on both trees: it steps through the test and its fixtures, goes into
+// helpers with their arguments, and notes each assertion with what it is about
+// and the conditions under which it counts. Values are terms, which do not show
+// through which variables or helpers they went. So extracting, inlining and
+// moving leave the list as it was.
+package testedits
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"assay/plugins/sdk"
+)
+
+// Test names a test as a runner's report does.
+type Test struct {
+	// Class is the binary name of the class that runs it, such as a.b.Outer$Inner.
+	// An inherited test is a Test of each concrete subclass.
+	Class string `json:"class"`
+	// Method has no parameters and no case number.
+	Method string `json:"method"`
+}
+
+func (t Test) String() string { return t.Class + "#" + t.Method }
+
+// Move is a test with a new class or name. A test that is split, or that more
+// classes inherit, has several.
+type Move struct {
+	From Test `json:"from"`
+	To   Test `json:"to"`
+}
+
+// Finding is a loss. Test, File and Line are the baseline's.
+type Finding struct {
+	Test    Test   `json:"test"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// Report is what a patch did to the tests.
+type Report struct {
+	Moved []Move `json:"moved,omitempty"`
+	// Weakened has the first assertion that each test lost or weakened.
+	Weakened []Finding `json:"weakened,omitempty"`
+	// Withdrawn has the tests that are gone or disabled.
+	Withdrawn []Finding `json:"withdrawn,omitempty"`
+	// Unread lists files that do not parse or are past a limit. Nothing is claimed about their tests.
+	Unread []string `json:"unread,omitempty"`
+}
+
+// Follow returns where a test of the baseline runs now.
+func (r Report) Follow(t Test) []Test {
+	var now []Test
+	for _, m := range r.Moved {
+		if m.From == t {
+			now = append(now, m.To)
+		}
+	}
+	if now == nil {
+		return []Test{t}
+	}
+	return now
+}
+
+// Compare reads the tests that the changes can reach, in both trees. Nothing in
+// a patch makes it fail.
+func Compare(ctx context.Context, baselineDir, patchedDir string, changes []sdk.Change) (Report, error) {
+	p, err := openProject(ctx, baselineDir, patchedDir, changes)
+	if err != nil {
+		return Report{}, fmt.Errorf("read the tests: %w", err)
+	}
+	defer p.close()
+	files := p.reached()
+	before, after := p.before.tests(files), p.after.tests(files)
+	report := pair(p, before, after)
+	for _, findings := range [][]Finding{report.Weakened, report.Withdrawn} {
+		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Test.String(), b.Test.String()) })
+	}
+	for file := range p.unread {
+		report.Unread = append(report.Unread, file)
+	}
+	slices.Sort(report.Unread)
+	return report, context.Cause(ctx)
+}
