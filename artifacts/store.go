@@ -144,6 +144,26 @@ func (s *Store) Put(ctx context.Context, prefix, name string, content io.ReadSee
 	return result.Artifact{Name: name, Size: size, SHA256: hex.EncodeToString(hash.Sum(nil))}, nil
 }
 
+// PutStream uploads content of a known size that can be read only once. It
+// holds one part of it in memory, of 16 MiB.
+func (s *Store) PutStream(ctx context.Context, key string, content io.Reader, size int64) error {
+	if _, err := s.client.PutObject(ctx, s.bucket, key, content, size, minio.PutObjectOptions{ContentType: ContentType(key)}); err != nil {
+		return fmt.Errorf("upload: %w", err)
+	}
+	return nil
+}
+
+// Size adds up the objects under prefix.
+func (s *Store) Size(ctx context.Context, prefix string) (size int64, err error) {
+	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+		if object.Err != nil {
+			return 0, fmt.Errorf("list %s: %w", prefix, object.Err)
+		}
+		size += object.Size
+	}
+	return size, ctx.Err()
+}
+
 // Get opens an artifact. If it is gone, the error wraps [fs.ErrNotExist].
 func (s *Store) Get(ctx context.Context, prefix, name string) (io.ReadCloser, error) {
 	body, _, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, prefix+name, minio.GetObjectOptions{})

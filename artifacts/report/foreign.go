@@ -166,7 +166,7 @@ func (f *foreignFile) addRow() {
 	if row.Changed = cmp.Or(row.Changed, checks["code"]); checks["ast"] != nil {
 		row.Performed, row.Preserved = checks["ast"], checks["build"]
 	}
-	row.Verified = both(row.Performed, row.Preserved)
+	row.Verified = result.Both(row.Performed, row.Preserved)
 
 	switch outcome := plain(f.text(slices.Concat(passedColumns, []string{"status"})...)); {
 	case f.column(passedColumns...) == "" && f.column(performedColumns...) != "":

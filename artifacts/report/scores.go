@@ -104,17 +104,6 @@ func spent(rows []*Row, verified int, amount func(*Row) *float64) (total, each *
 	return total, each
 }
 
-// both is false if either is, else null if either is.
-func both(a, b *bool) *bool {
-	switch {
-	case (a != nil && !*a) || (b != nil && !*b):
-		return new(false)
-	case a == nil || b == nil:
-		return nil
-	}
-	return new(true)
-}
-
 func funnel(judged []*Row) []FunnelStep {
 	step := func(name string, reached func(*Row) *bool) FunnelStep {
 		return FunnelStep{
@@ -126,7 +115,7 @@ func funnel(judged []*Row) []FunnelStep {
 		{Step: string(result.Judged), Reached: len(judged)},
 		step("changed", func(r *Row) *bool { return r.Changed }),
 		step(Performed, func(r *Row) *bool { return r.Performed }),
-		step(Preserved, func(r *Row) *bool { return both(r.Performed, r.Preserved) }),
+		step(Preserved, func(r *Row) *bool { return result.Both(r.Performed, r.Preserved) }),
 		step(Verified, func(r *Row) *bool { return r.Verified }),
 	}
 }

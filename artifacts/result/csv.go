@@ -174,10 +174,7 @@ func (c *CSVWriter) writeRow() error {
 func (c *CSVWriter) Flush() error { return c.out.Flush() }
 
 func appendText(row []byte, text string) []byte {
-	if needsGuard(text) {
-		text = "'" + text
-	}
-	if len(text) > MaxCellBytes {
+	if text = Guard(text); len(text) > MaxCellBytes {
 		text = strings.ToValidUTF8(text[:MaxCellBytes-len(CutMark)], "") + CutMark
 	}
 	// A spreadsheet may take a semicolon or a tab for a separator too.
@@ -201,7 +198,15 @@ func needsGuard(text string) bool {
 	return strings.ContainsRune("=+-@＝＋－＠", first)
 }
 
-// CellText removes the apostrophe that keeps a cell from being a formula.
+// Guard puts an apostrophe before text that could be a formula.
+func Guard(text string) string {
+	if needsGuard(text) {
+		return "'" + text
+	}
+	return text
+}
+
+// CellText undoes [Guard].
 func CellText(cell string) string {
 	if needsGuard(cell) {
 		return strings.TrimPrefix(cell, "'")
