@@ -26,6 +26,7 @@ func (s *server) compare(ctx context.Context, in *CompareQuery) (report.Comparis
 }
 
 func (s *server) addResults() {
+	s.addArchives()
 	route(s, operation("compare", http.MethodGet, "/api/compare", "Compare runs: rates with intervals, paired differences, and warnings"), s.compare)
 	fileRoute(s, operation("getReport", http.MethodGet, "/api/report.html", "Get a comparison as one self-contained page"), "text/html; charset=utf-8",
 		func(ctx context.Context, in *CompareQuery) (servedFile, error) {

@@ -89,6 +89,9 @@ func (s *Store) Ping(ctx context.Context) error {
 // RunPrefix is where all of a run's objects are.
 func RunPrefix(runID string) string { return "runs/" + runID + "/" }
 
+// ArchivePrefix is where a ZIP file that was built is kept.
+func ArchivePrefix(archiveID string) string { return "archives/" + archiveID + "/" }
+
 // TryPrefix is where one try of one trial keeps its objects.
 func TryPrefix(runID, taskKey string, repeat, try int) string {
 	return fmt.Sprintf("%s%s/%d/try-%d/", RunPrefix(runID), taskKey, repeat, try)

@@ -112,6 +112,9 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 	if err != nil {
 		return Run{}, err
 	}
+	if old.PrunedAt != nil {
+		return Run{}, conflict("the run's patches were pruned, or left out of its archive")
+	}
 	req := old.Settings.Request
 	if req.Tasks = nil; len(stages) > 0 {
 		req.Stages = stages
@@ -160,12 +163,13 @@ func inherit(t, source *store.Trial) {
 	t.Phase, t.Task.Prompt, t.Record = source.Phase, source.Task.Prompt, source.Record
 	r := &t.Record
 	r.ID, r.RunID, r.TraceID, r.Facets, r.Try = fresh.ID, fresh.RunID, fresh.TraceID, fresh.Facets, 0
+	r.EarlierTries = nil // their files stay with the old run
 	if t.Phase != store.PhaseEvaluate {
 		return
 	}
 	r.Status, r.Judgement, r.CodeBLEU = result.Queued, fresh.Judgement, nil
 	r.StartedAt, r.FinishedAt, r.BaselineSeconds, r.EvaluateSeconds, r.OverheadSeconds = nil, nil, nil, nil, nil
-	r.Provenance.AssayVersion = fresh.Provenance.AssayVersion
+	r.Provenance.AssayVersion, r.Provenance.Overrides = fresh.Provenance.AssayVersion, fresh.Provenance.Overrides
 	for name := range r.Provenance.Plugins {
 		if strings.HasPrefix(name, string(sdk.KindMetric)+"/") {
 			delete(r.Provenance.Plugins, name)

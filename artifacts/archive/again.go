@@ -27,6 +27,11 @@ const (
 	NotJudged Outcome = "not_judged"
 )
 
+// Outcomes lists every outcome.
+func Outcomes() []Outcome {
+	return []Outcome{Reproduced, DifferentVerdict, DifferentEvaluator, Failed, NotJudged}
+}
+
 // Finding is about one judged trial of an archive.
 type Finding struct {
 	TrialID string  `json:"trialId"`

@@ -31,6 +31,8 @@ const (
 	// MaxBytes is for all its files together, unpacked.
 	MaxBytes = 32 << 30
 	MaxFiles = 1_000_000
+	// MaxZIPBytes leaves room for the files' headers.
+	MaxZIPBytes = MaxBytes + 1<<30
 	// MaxRowBytes is for one trial, event, run or campaign.
 	MaxRowBytes      = 32 << 20
 	maxManifestBytes = 256 << 20

@@ -19,7 +19,7 @@ var isTreeID = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`).MatchString
 // the number of trials.
 func (a *Archive) Check(ctx context.Context) (trials int, err error) {
 	checked := map[string]bool{trialsTable: true, summaryTable: true, campaignFile: a.Campaign != nil}
-	ids, tables := map[string]bool{}, newTables()
+	seen, tables := map[string]bool{}, newTables()
 	hash := func(name string) error {
 		if checked[name] = true; ctx.Err() != nil {
 			return ctx.Err()
@@ -29,10 +29,11 @@ func (a *Archive) Check(ctx context.Context) (trials int, err error) {
 	for _, run := range a.Runs {
 		checked[runFile(run.ID)], checked[trialsFile(run.ID)] = true, true
 		err := a.trials(run.ID, func(_ Trial, t *result.Trial, raw object) error {
-			if !isUUID(t.ID) || ids[t.ID] || t.RunID != run.ID {
-				return errors.New("it is not a trial of this run with an id of its own")
+			place := fmt.Sprint(run.ID, " ", t.Repeat, " ", t.TaskKey)
+			if !isUUID(t.ID) || seen[t.ID] || seen[place] || t.RunID != run.ID {
+				return errors.New("it is not a trial of this run with an id, and a task and repeat, of its own")
 			}
-			ids[t.ID] = true
+			seen[t.ID], seen[place], trials = true, true, trials+1
 			tables.add(run.ID, raw)
 			return errors.Join(ctx.Err(), a.checkTrial(run, t, hash))
 		})
@@ -63,7 +64,7 @@ func (a *Archive) Check(ctx context.Context) (trials int, err error) {
 		}
 		return err
 	}
-	return len(ids), errors.Join(
+	return trials, errors.Join(
 		table(trialsTable, func(w io.Writer) error { return tables.writeTrials(w, campaignID, a.Runs, lines) }),
 		table(summaryTable, func(w io.Writer) error { return tables.writeSummary(w, a.Runs) }))
 }

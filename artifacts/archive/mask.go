@@ -19,7 +19,7 @@ var (
 	// The roots under which hosts keep people's files.
 	hostPath = regexp.MustCompile(`(?:^|[\s"'(=])(/(?:home|Users|root|mnt|media|srv|var|run|data|scratch|nfs|opt|tmp|work)/[^\s"':;,()]*[^\s"':;,().])`)
 	// What a sandbox sees is the same on every host.
-	sandboxPath = regexp.MustCompile(`^/(workspace|opt/assay|run/assay|home/agent|usr)(/|$)`)
+	sandboxPath = regexp.MustCompile(`^/(workspace|opt/assay|assay|home/agent|usr)(/|$)`)
 	// identities tie rows to one another and to files.
 	identities = []string{"id", "runId", "key", "taskKey", "pairKey", "artifactPrefix", "name", "sha256"}
 )

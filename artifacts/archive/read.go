@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode"
 
+	"assay/artifacts"
 	"assay/artifacts/result"
 )
 
@@ -56,6 +57,9 @@ func checkPath(name string) error {
 // Open reads an archive's directory and manifest. It unpacks nothing else until
 // the paths and the sizes are known to be in bounds.
 func Open(r io.ReaderAt, size int64) (*Archive, error) {
+	if size > MaxZIPBytes {
+		return nil, fmt.Errorf("the archive is over the limit of %d GiB", MaxBytes>>30)
+	}
 	z, err := zip.NewReader(r, size)
 	if err != nil && IsZIP(r) {
 		return nil, fmt.Errorf("the archive is truncated or damaged: its directory cannot be read (%w)", err)
@@ -156,6 +160,16 @@ func (a *Archive) ID() string {
 		return a.Campaign.ID
 	}
 	return a.Runs[0].ID
+}
+
+// Evidence lists a run's files, by their keys in the object store.
+func (a *Archive) Evidence(runID string) (files []result.Artifact) {
+	for name, file := range a.listed {
+		if strings.HasPrefix(name, artifacts.RunPrefix(runID)) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // Stream lets use read one file, and then checks all of it against the manifest.

@@ -276,14 +276,15 @@ func (w *writer) addEvidence(t Trial, record object, all, patches mask) error {
 		}
 		return nil
 	})
-	// Masking changes a hash, and never a size.
+	// Masking changes a file's hash.
 	earlier, _ := record["earlierTries"].([]any)
 	for _, try := range append([]any{record}, earlier...) {
 		try, _ := try.(object)
 		listed, _ := try["artifacts"].([]any)
 		for _, a := range listed {
 			if a, ok := a.(object); ok {
-				a["sha256"] = w.files[fmt.Sprintf("%s%s", try["artifactPrefix"], a["name"])].SHA256
+				written := w.files[fmt.Sprintf("%s%s", try["artifactPrefix"], a["name"])]
+				a["sha256"], a["size"] = written.SHA256, written.Size
 			}
 		}
 	}

@@ -7,6 +7,9 @@ import (
 	"html/template"
 )
 
+// NumbersFile is the file of a report that has its [Comparison].
+const NumbersFile = "comparison.json"
+
 //go:embed page.html
 var pageSource string
 
@@ -36,7 +39,7 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 		return nil, err
 	}
 	numbers, err := json.MarshalIndent(c, "", "  ")
-	files := map[string][]byte{"report.html": html, "comparison.json": append(numbers, '\n')}
+	files := map[string][]byte{"report.html": html, NumbersFile: append(numbers, '\n')}
 	for name, svg := range c.Figures() {
 		files["figures/"+name+".svg"] = []byte(svg)
 	}
@@ -44,4 +47,16 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 		files["tables/"+t.Name+".md"], files["tables/"+t.Name+".tex"] = []byte(t.Markdown()), []byte(t.LaTeX())
 	}
 	return files, err
+}
+
+// FilesOf names the figures and tables that came with a [NumbersFile], or none if it is not one.
+func FilesOf(numbers []byte) (names []string) {
+	var c Comparison
+	if json.Unmarshal(numbers, &c) != nil || c.FormatVersion != FormatVersion {
+		return nil
+	}
+	for _, t := range c.Tables() {
+		names = append(names, "figures/"+t.Name+".svg", "tables/"+t.Name+".md", "tables/"+t.Name+".tex")
+	}
+	return names
 }

@@ -73,7 +73,10 @@ func (c Clustering) text() string {
 func (r *ComparedRun) name() string { return r.Key + ": " + r.Label }
 
 func (c *Comparison) key(id string) string {
-	return c.Runs[slices.IndexFunc(c.Runs, func(r ComparedRun) bool { return r.ID == id })].Key
+	if i := slices.IndexFunc(c.Runs, func(r ComparedRun) bool { return r.ID == id }); i >= 0 {
+		return c.Runs[i].Key
+	}
+	return id
 }
 
 func (c *Comparison) versus(d PairedDifference) string { return c.key(d.B) + " − " + c.key(d.A) }

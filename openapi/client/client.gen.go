@@ -15,6 +15,30 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Defines values for ArchiveStatus.
+const (
+	ArchiveStatusBuilding ArchiveStatus = "building"
+	ArchiveStatusFailed   ArchiveStatus = "failed"
+	ArchiveStatusQueued   ArchiveStatus = "queued"
+	ArchiveStatusReady    ArchiveStatus = "ready"
+)
+
+// Valid indicates whether the value is a known member of the ArchiveStatus enum.
+func (e ArchiveStatus) Valid() bool {
+	switch e {
+	case ArchiveStatusBuilding:
+		return true
+	case ArchiveStatusFailed:
+		return true
+	case ArchiveStatusQueued:
+		return true
+	case ArchiveStatusReady:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for RunStatus.
 const (
 	RunStatusCompleted RunStatus = "completed"
@@ -151,6 +175,34 @@ func (e ListRunsParamsStatus) Valid() bool {
 	default:
 		return false
 	}
+}
+
+// Archive defines model for Archive.
+type Archive struct {
+	// Digest What to cite: the hash of its manifest, which has the hashes of all else.
+	Digest *string `json:"digest"`
+	ID     string  `json:"id"`
+
+	// Message Why it failed.
+	Message string `json:"message"`
+
+	// Sha256 Of the file, to check a download with.
+	Sha256 *string       `json:"sha256"`
+	Size   *int64        `json:"size"`
+	Status ArchiveStatus `json:"status"`
+
+	// SubjectID The run or the campaign.
+	SubjectID     string `json:"subjectId"`
+	WithoutSource bool   `json:"withoutSource"`
+}
+
+// ArchiveStatus defines model for Archive.Status.
+type ArchiveStatus string
+
+// ArchiveRequest defines model for ArchiveRequest.
+type ArchiveRequest struct {
+	// WithoutSource Leave out the evidence, and all else that may hold source code.
+	WithoutSource *bool `json:"withoutSource,omitempty"`
 }
 
 // Artifact defines model for Artifact.
@@ -431,6 +483,17 @@ type Health struct {
 	Status string `json:"status"`
 }
 
+// ImportedArchive defines model for ImportedArchive.
+type ImportedArchive struct {
+	// AlreadyHere All its runs were here before, and none was changed.
+	AlreadyHere bool   `json:"alreadyHere"`
+	Digest      string `json:"digest"`
+
+	// ID That of its campaign, or else of its run. Ids are kept.
+	ID    string `json:"id"`
+	Items []Run  `json:"items"`
+}
+
 // Model defines model for Model.
 type Model struct {
 	ID string `json:"id"`
@@ -667,6 +730,22 @@ type ReasonCount struct {
 	Reason string `json:"reason"`
 	Status string `json:"status"`
 	Trials int64  `json:"trials"`
+}
+
+// Rejudging defines model for Rejudging.
+type Rejudging struct {
+	ArchivedRunID string `json:"archivedRunId"`
+
+	// Message Why there is no run.
+	Message string `json:"message"`
+
+	// Run It has a trial for each judged one whose task this deployment has.
+	Run *Run `json:"run,omitempty"`
+}
+
+// RejudgingList defines model for RejudgingList.
+type RejudgingList struct {
+	Items []Rejudging `json:"items"`
 }
 
 // RescoreRequest defines model for RescoreRequest.
@@ -1232,6 +1311,9 @@ type CreateRunJSONRequestBody = RunRequest
 // CheckRunJSONRequestBody defines body for CheckRun for application/json ContentType.
 type CheckRunJSONRequestBody = RunRequest
 
+// RequestArchiveJSONRequestBody defines body for RequestArchive for application/json ContentType.
+type RequestArchiveJSONRequestBody = ArchiveRequest
+
 // RescoreRunJSONRequestBody defines body for RescoreRun for application/json ContentType.
 type RescoreRunJSONRequestBody = RescoreRequest
 
@@ -1315,6 +1397,16 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 // The interface specification for the client above.
 type ClientInterface interface {
 
+	// GetArchive Say whether an archive is ready, and give its digest
+	//
+	// Corresponds with GET /api/archives/{id} (the `GetArchive` operationId).
+	GetArchive(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DownloadArchive Download an archive that is ready
+	//
+	// Corresponds with GET /api/archives/{id}/zip (the `DownloadArchive` operationId).
+	DownloadArchive(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetAudit List what audits have found
 	//
 	// Corresponds with GET /api/benchmarks/{id}/audit (the `GetAudit` operationId).
@@ -1389,6 +1481,13 @@ type ClientInterface interface {
 	// Corresponds with GET /api/compare (the `Compare` operationId).
 	Compare(ctx context.Context, params *CompareParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ImportArchiveWithBody Restore an archive's runs, all or none
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/import (the `ImportArchive` operationId).
+	ImportArchiveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListPlugins List the plugins, broken ones too
 	//
 	// Corresponds with GET /api/plugins (the `ListPlugins` operationId).
@@ -1403,6 +1502,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /api/providers/{id}/models (the `ListModels` operationId).
 	ListModels(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RejudgeArchiveWithBody Queue runs that judge an archive's patches again, without importing it
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/rejudge (the `RejudgeArchive` operationId).
+	RejudgeArchiveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetReport Get a comparison as one self-contained page
 	//
@@ -1456,6 +1562,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /api/runs/{id} (the `GetRun` operationId).
 	GetRun(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RequestArchiveWithBody Have the ZIP of an ended run or campaign built, unless it is kept already
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
+	RequestArchiveWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RequestArchive Have the ZIP of an ended run or campaign built, unless it is kept already
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
+	RequestArchive(ctx context.Context, id string, body RequestArchiveJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// FollowRun Follow a run's events, from its first until it has ended
 	//
@@ -1603,6 +1723,36 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+}
+
+// GetArchive Say whether an archive is ready, and give its digest
+//
+// Corresponds with GET /api/archives/{id} (the `GetArchive` operationId).
+func (c *Client) GetArchive(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetArchiveRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DownloadArchive Download an archive that is ready
+//
+// Corresponds with GET /api/archives/{id}/zip (the `DownloadArchive` operationId).
+func (c *Client) DownloadArchive(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDownloadArchiveRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
 }
 
 // GetAudit List what audits have found
@@ -1799,6 +1949,23 @@ func (c *Client) Compare(ctx context.Context, params *CompareParams, reqEditors 
 	return c.Client.Do(req)
 }
 
+// ImportArchiveWithBody Restore an archive's runs, all or none
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/import (the `ImportArchive` operationId).
+func (c *Client) ImportArchiveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewImportArchiveRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListPlugins List the plugins, broken ones too
 //
 // Corresponds with GET /api/plugins (the `ListPlugins` operationId).
@@ -1834,6 +2001,23 @@ func (c *Client) ListProviders(ctx context.Context, reqEditors ...RequestEditorF
 // Corresponds with GET /api/providers/{id}/models (the `ListModels` operationId).
 func (c *Client) ListModels(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListModelsRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RejudgeArchiveWithBody Queue runs that judge an archive's patches again, without importing it
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/rejudge (the `RejudgeArchive` operationId).
+func (c *Client) RejudgeArchiveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRejudgeArchiveRequestWithBody(c.Server, contentType, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1977,6 +2161,40 @@ func (c *Client) DeleteRun(ctx context.Context, id string, reqEditors ...Request
 // Corresponds with GET /api/runs/{id} (the `GetRun` operationId).
 func (c *Client) GetRun(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetRunRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RequestArchiveWithBody Have the ZIP of an ended run or campaign built, unless it is kept already
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
+func (c *Client) RequestArchiveWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRequestArchiveRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RequestArchive Have the ZIP of an ended run or campaign built, unless it is kept already
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
+func (c *Client) RequestArchive(ctx context.Context, id string, body RequestArchiveJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRequestArchiveRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -2402,6 +2620,74 @@ func (c *Client) GetReadiness(ctx context.Context, reqEditors ...RequestEditorFn
 		return nil, err
 	}
 	return c.Client.Do(req)
+}
+
+// NewGetArchiveRequest constructs an http.Request for the GetArchive method
+func NewGetArchiveRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/archives/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewDownloadArchiveRequest constructs an http.Request for the DownloadArchive method
+func NewDownloadArchiveRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/archives/" + pathParam0 + "/zip"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
 }
 
 // NewGetAuditRequest constructs an http.Request for the GetAudit method
@@ -2900,6 +3186,35 @@ func NewCompareRequest(server string, params *CompareParams) (*http.Request, err
 	return req, nil
 }
 
+// NewImportArchiveRequestWithBody constructs an http.Request for the ImportArchive method, with any body, and a specified content type
+func NewImportArchiveRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/import"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewListPluginsRequest constructs an http.Request for the ListPlugins method
 func NewListPluginsRequest(server string) (*http.Request, error) {
 	var err error
@@ -2984,6 +3299,35 @@ func NewListModelsRequest(server string, id string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewRejudgeArchiveRequestWithBody constructs an http.Request for the RejudgeArchive method, with any body, and a specified content type
+func NewRejudgeArchiveRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/rejudge"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -3414,6 +3758,53 @@ func NewGetRunRequest(server string, id string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewRequestArchiveRequest calls the generic RequestArchive builder with application/json body
+func NewRequestArchiveRequest(server string, id string, body RequestArchiveJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRequestArchiveRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewRequestArchiveRequestWithBody constructs an http.Request for the RequestArchive method, with any body, and a specified content type
+func NewRequestArchiveRequestWithBody(server string, id string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/runs/" + pathParam0 + "/archive"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -4410,6 +4801,20 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
+	// GetArchiveWithResponse Say whether an archive is ready, and give its digest
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/archives/{id} (the `GetArchive` operationId).
+	GetArchiveWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetArchiveResponse, error)
+
+	// DownloadArchiveWithResponse Download an archive that is ready
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/archives/{id}/zip (the `DownloadArchive` operationId).
+	DownloadArchiveWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*DownloadArchiveResponse, error)
+
 	// GetAuditWithResponse List what audits have found
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -4494,6 +4899,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/compare (the `Compare` operationId).
 	CompareWithResponse(ctx context.Context, params *CompareParams, reqEditors ...RequestEditorFn) (*CompareResponse, error)
 
+	// ImportArchiveWithBodyWithResponse Restore an archive's runs, all or none
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/import (the `ImportArchive` operationId).
+	ImportArchiveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportArchiveResponse, error)
+
 	// ListPluginsWithResponse List the plugins, broken ones too
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -4514,6 +4926,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /api/providers/{id}/models (the `ListModels` operationId).
 	ListModelsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*ListModelsResponse, error)
+
+	// RejudgeArchiveWithBodyWithResponse Queue runs that judge an archive's patches again, without importing it
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/rejudge (the `RejudgeArchive` operationId).
+	RejudgeArchiveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RejudgeArchiveResponse, error)
 
 	// GetReportWithResponse Get a comparison as one self-contained page
 	//
@@ -4577,6 +4996,20 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /api/runs/{id} (the `GetRun` operationId).
 	GetRunWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetRunResponse, error)
+
+	// RequestArchiveWithBodyWithResponse Have the ZIP of an ended run or campaign built, unless it is kept already
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
+	RequestArchiveWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RequestArchiveResponse, error)
+
+	// RequestArchiveWithResponse Have the ZIP of an ended run or campaign built, unless it is kept already
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
+	RequestArchiveWithResponse(ctx context.Context, id string, body RequestArchiveJSONRequestBody, reqEditors ...RequestEditorFn) (*RequestArchiveResponse, error)
 
 	// FollowRunWithResponse Follow a run's events, from its first until it has ended
 	//
@@ -4766,6 +5199,95 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /readyz (the `GetReadiness` operationId).
 	GetReadinessWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetReadinessResponse, error)
+}
+
+type GetArchiveResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Archive
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetArchiveResponse) GetJSON200() *Archive {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetArchiveResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetArchiveResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetArchiveResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetArchiveResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetArchiveResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type DownloadArchiveResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r DownloadArchiveResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DownloadArchiveResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DownloadArchiveResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DownloadArchiveResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DownloadArchiveResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
 }
 
 type GetAuditResponse struct {
@@ -5193,6 +5715,54 @@ func (r CompareResponse) ContentType() string {
 	return ""
 }
 
+type ImportArchiveResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ImportedArchive
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ImportArchiveResponse) GetJSON200() *ImportedArchive {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ImportArchiveResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ImportArchiveResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ImportArchiveResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ImportArchiveResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ImportArchiveResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListPluginsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -5331,6 +5901,54 @@ func (r ListModelsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListModelsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RejudgeArchiveResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *RejudgingList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r RejudgeArchiveResponse) GetJSON201() *RejudgingList {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RejudgeArchiveResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RejudgeArchiveResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RejudgeArchiveResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RejudgeArchiveResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RejudgeArchiveResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -5646,6 +6264,54 @@ func (r GetRunResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetRunResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RequestArchiveResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *Archive
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r RequestArchiveResponse) GetJSON202() *Archive {
+	return r.JSON202
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RequestArchiveResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RequestArchiveResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RequestArchiveResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RequestArchiveResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RequestArchiveResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -6769,6 +7435,32 @@ func (r GetReadinessResponse) ContentType() string {
 	return ""
 }
 
+// GetArchiveWithResponse Say whether an archive is ready, and give its digest
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/archives/{id} (the `GetArchive` operationId).
+func (c *ClientWithResponses) GetArchiveWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetArchiveResponse, error) {
+	rsp, err := c.GetArchive(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetArchiveResponse(rsp)
+}
+
+// DownloadArchiveWithResponse Download an archive that is ready
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/archives/{id}/zip (the `DownloadArchive` operationId).
+func (c *ClientWithResponses) DownloadArchiveWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*DownloadArchiveResponse, error) {
+	rsp, err := c.DownloadArchive(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDownloadArchiveResponse(rsp)
+}
+
 // GetAuditWithResponse List what audits have found
 //
 // Returns a wrapper object for the known response body format(s).
@@ -6925,6 +7617,19 @@ func (c *ClientWithResponses) CompareWithResponse(ctx context.Context, params *C
 	return ParseCompareResponse(rsp)
 }
 
+// ImportArchiveWithBodyWithResponse Restore an archive's runs, all or none
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/import (the `ImportArchive` operationId).
+func (c *ClientWithResponses) ImportArchiveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportArchiveResponse, error) {
+	rsp, err := c.ImportArchiveWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseImportArchiveResponse(rsp)
+}
+
 // ListPluginsWithResponse List the plugins, broken ones too
 //
 // Returns a wrapper object for the known response body format(s).
@@ -6962,6 +7667,19 @@ func (c *ClientWithResponses) ListModelsWithResponse(ctx context.Context, id str
 		return nil, err
 	}
 	return ParseListModelsResponse(rsp)
+}
+
+// RejudgeArchiveWithBodyWithResponse Queue runs that judge an archive's patches again, without importing it
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/rejudge (the `RejudgeArchive` operationId).
+func (c *ClientWithResponses) RejudgeArchiveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RejudgeArchiveResponse, error) {
+	rsp, err := c.RejudgeArchiveWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRejudgeArchiveResponse(rsp)
 }
 
 // GetReportWithResponse Get a comparison as one self-contained page
@@ -7079,6 +7797,32 @@ func (c *ClientWithResponses) GetRunWithResponse(ctx context.Context, id string,
 		return nil, err
 	}
 	return ParseGetRunResponse(rsp)
+}
+
+// RequestArchiveWithBodyWithResponse Have the ZIP of an ended run or campaign built, unless it is kept already
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
+func (c *ClientWithResponses) RequestArchiveWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RequestArchiveResponse, error) {
+	rsp, err := c.RequestArchiveWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRequestArchiveResponse(rsp)
+}
+
+// RequestArchiveWithResponse Have the ZIP of an ended run or campaign built, unless it is kept already
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
+func (c *ClientWithResponses) RequestArchiveWithResponse(ctx context.Context, id string, body RequestArchiveJSONRequestBody, reqEditors ...RequestEditorFn) (*RequestArchiveResponse, error) {
+	rsp, err := c.RequestArchive(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRequestArchiveResponse(rsp)
 }
 
 // FollowRunWithResponse Follow a run's events, from its first until it has ended
@@ -7432,6 +8176,65 @@ func (c *ClientWithResponses) GetReadinessWithResponse(ctx context.Context, reqE
 	return ParseGetReadinessResponse(rsp)
 }
 
+// ParseGetArchiveResponse parses an HTTP response from a GetArchiveWithResponse call
+func ParseGetArchiveResponse(rsp *http.Response) (*GetArchiveResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetArchiveResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Archive
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseDownloadArchiveResponse parses an HTTP response from a DownloadArchiveWithResponse call
+func ParseDownloadArchiveResponse(rsp *http.Response) (*DownloadArchiveResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DownloadArchiveResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetAuditResponse parses an HTTP response from a GetAuditWithResponse call
 func ParseGetAuditResponse(rsp *http.Response) (*GetAuditResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -7722,6 +8525,39 @@ func ParseCompareResponse(rsp *http.Response) (*CompareResponse, error) {
 	return response, nil
 }
 
+// ParseImportArchiveResponse parses an HTTP response from a ImportArchiveWithResponse call
+func ParseImportArchiveResponse(rsp *http.Response) (*ImportArchiveResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ImportArchiveResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ImportedArchive
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListPluginsResponse parses an HTTP response from a ListPluginsWithResponse call
 func ParseListPluginsResponse(rsp *http.Response) (*ListPluginsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -7808,6 +8644,39 @@ func ParseListModelsResponse(rsp *http.Response) (*ListModelsResponse, error) {
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRejudgeArchiveResponse parses an HTTP response from a RejudgeArchiveWithResponse call
+func ParseRejudgeArchiveResponse(rsp *http.Response) (*RejudgeArchiveResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RejudgeArchiveResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest RejudgingList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
@@ -8021,6 +8890,39 @@ func ParseGetRunResponse(rsp *http.Response) (*GetRunResponse, error) {
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRequestArchiveResponse parses an HTTP response from a RequestArchiveWithResponse call
+func ParseRequestArchiveResponse(rsp *http.Response) (*RequestArchiveResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RequestArchiveResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest Archive
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel

@@ -1,0 +1,179 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"golang.org/x/sync/errgroup"
+
+	"assay/artifacts"
+	"assay/artifacts/archive"
+	"assay/artifacts/result"
+	"assay/jobs/store"
+)
+
+// ImportedArchive is what an archive has become here.
+type ImportedArchive struct {
+	ID          string `json:"id" doc:"That of its campaign, or else of its run. Ids are kept."`
+	Digest      string `json:"digest"`
+	AlreadyHere bool   `json:"alreadyHere" doc:"All its runs were here before, and none was changed."`
+	Items       []Run  `json:"items" nullable:"false"`
+}
+
+// withArchive calls use only with an archive that has passed every check.
+func (s *Service) withArchive(ctx context.Context, body io.Reader, use func(*archive.Archive) error) error {
+	scratch, err := s.Library.Runtime.TempDir("import")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	file, err := os.Create(filepath.Join(scratch, archiveFile))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	size, err := io.Copy(file, io.LimitReader(body, archive.MaxZIPBytes+1))
+	if err != nil {
+		return fmt.Errorf("receive the archive: %w", err)
+	}
+	a, err := archive.Open(file, size)
+	if err == nil {
+		_, err = a.Check(ctx)
+	}
+	for i := 0; err == nil && i < len(a.Runs); i++ {
+		err = checkRows(a, a.Runs[i])
+	}
+	if err != nil {
+		return &Refusal{"archive", err}
+	}
+	return use(a)
+}
+
+// checkRows makes sure that this release can read whatever an import stores.
+func checkRows(a *archive.Archive, run archive.Run) error {
+	var settings store.Settings
+	switch err := json.Unmarshal(run.Settings, &settings); {
+	case settings.FormatVersion > store.SettingsVersion:
+		return fmt.Errorf("the run %s has settings of format version %d, from a newer Assay; upgrade Assay", run.ID, settings.FormatVersion)
+	case err != nil:
+		return fmt.Errorf("the settings of the run %s cannot be read: %w", run.ID, err)
+	case settings.Request.Repeats == nil || settings.Request.TimeoutSeconds == nil || !store.RunStatus(run.Status).Final():
+		return fmt.Errorf("the run %s lacks its repeats or its timeout, or has not ended", run.ID)
+	}
+	var trials, events int64
+	return errors.Join(a.Trials(run.ID, func(t archive.Trial, _ *result.Trial) error {
+		if trials++; trials > MaxTrials {
+			return fmt.Errorf("the run has over %d trials, which is the limit", MaxTrials)
+		}
+		return json.Unmarshal(t.Task, &store.Task{})
+	}), a.Events(run.ID, func(data json.RawMessage) error {
+		var e store.Event
+		if events++; json.Unmarshal(data, &e) != nil || e.ID != events {
+			return errors.New("it is not the run's next event")
+		}
+		return nil
+	}))
+}
+
+// Import restores an archive's runs, with their ids. It needs none of their
+// plugins and runs nothing. A run that is here already is left as it is.
+func (s *Service) Import(ctx context.Context, body io.Reader) (out ImportedArchive, err error) {
+	err = s.withArchive(ctx, body, func(a *archive.Archive) error {
+		out.ID, out.Digest = a.ID(), a.Digest
+		err := s.Store.Importing(ctx, func() error {
+			missing, err := s.missingRuns(ctx, a)
+			if out.AlreadyHere = len(missing) == 0; err != nil {
+				return err
+			}
+			return s.restore(ctx, a, missing)
+		})
+		for i := 0; err == nil && i < len(a.Runs); i++ {
+			out.Items = append(out.Items, Run{})
+			out.Items[i], err = s.Get(ctx, a.Runs[i].ID)
+		}
+		return err
+	})
+	return out, err
+}
+
+// missingRuns refuses an archive that says something else about a run that is here.
+func (s *Service) missingRuns(ctx context.Context, a *archive.Archive) (missing []archive.Run, err error) {
+	for _, run := range a.Runs {
+		here, err := s.Store.ArchivedRun(ctx, run.ID)
+		if errors.Is(err, store.ErrNotFound) {
+			missing = append(missing, run)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if run.Evidence == archive.Whole && here.Evidence != archive.Whole {
+			return nil, conflict(fmt.Sprintf("the run %s is here without its evidence; to restore that, run assay runs delete %[1]s and import again", run.ID))
+		}
+		var ours, theirs []string
+		outcome := func(t *result.Trial) string { return fmt.Sprint(t.ID, t.Status, t.Try, archive.Verdicts(t)) }
+		err = errors.Join(a.Trials(run.ID, func(_ archive.Trial, t *result.Trial) error {
+			theirs = append(theirs, outcome(t))
+			return nil
+		}), s.Store.EachRecord(ctx, []string{run.ID}, func(_ int, record string) error {
+			var t result.Trial
+			err := json.Unmarshal([]byte(record), &t)
+			ours = append(ours, outcome(&t))
+			return err
+		}))
+		if err != nil {
+			return nil, err
+		} else if !slices.Equal(ours, theirs) {
+			return nil, conflict(fmt.Sprintf("the run %s is here with other results than the archive's; nothing was imported", run.ID))
+		}
+	}
+	return missing, nil
+}
+
+// restore stores the files first, since it is the rows that make a run appear.
+func (s *Service) restore(ctx context.Context, a *archive.Archive, runs []archive.Run) error {
+	err := s.uploadEvidence(ctx, a, runs)
+	if err == nil {
+		err = s.Store.Import(ctx, a, runs)
+	}
+	if err == nil {
+		return nil
+	}
+	// Classes 22 and 23 are values and keys that the database refuses.
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && (strings.HasPrefix(refused.Code, "22") || strings.HasPrefix(refused.Code, "23")) {
+		err = refusef("archive", "its rows cannot be stored, and nothing was imported: %s. %.200s", refused.Message, refused.Detail)
+	}
+	ctx = context.WithoutCancel(ctx)
+	for _, run := range runs {
+		// A commit may have gone through though its answer was lost.
+		if _, found := s.Store.Run(ctx, run.ID); errors.Is(found, store.ErrNotFound) {
+			err = errors.Join(err, s.Objects.DeletePrefix(ctx, artifacts.RunPrefix(run.ID)))
+		}
+	}
+	return err
+}
+
+func (s *Service) uploadEvidence(ctx context.Context, a *archive.Archive, runs []archive.Run) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(3)
+	for _, run := range runs {
+		for _, file := range a.Evidence(run.ID) {
+			if ctx.Err() == nil {
+				group.Go(func() error { return s.unpack(ctx, a, file.Name, file.Size, file.Name) })
+			}
+		}
+	}
+	return group.Wait()
+}
+
+// unpack copies one of an archive's files to a key in the object store.
+func (s *Service) unpack(ctx context.Context, a *archive.Archive, name string, size int64, key string) error {
+	return a.Stream(name, func(r io.Reader) error { return s.Objects.PutStream(ctx, key, r, size) })
+}
