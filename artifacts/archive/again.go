@@ -89,7 +89,7 @@ func Against(old, now *result.Trial) Finding {
 
 // evaluator is all that a verdict rests on besides the patch.
 func evaluator(t *result.Trial) map[string]string {
-	parts := map[string]string{"Assay": t.Provenance.AssayVersion}
+	parts := map[string]string{"Assay": t.Provenance.AssayVersion, "the overrides": t.Provenance.JudgingOverrides()}
 	for _, stage := range t.Stages {
 		parts["the stages"] = strings.TrimSpace(parts["the stages"] + " " + stage.ID)
 	}

@@ -306,6 +306,7 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 	c.decode("artifacts", &t.Artifacts)
 	c.decode("provenanceplugins", &t.Provenance.Plugins)
 	c.decode("provenancetoolchain", &t.Provenance.Toolchain)
+	c.decode("provenanceoverrides", &t.Provenance.Overrides)
 	c.decode("provenanceservedmodels", &t.Provenance.ServedModels)
 	// The JSON has the values that a spreadsheet made numbers of. A column may be one that the user added.
 	var exact map[string]string

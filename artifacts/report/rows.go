@@ -133,6 +133,7 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 		{differentData, "the source of " + t.PairKey, p.DataPin},
 		{differentData, "the files of " + t.ClusterKey, orZero(p.DataTree)},
 		{differentEvaluator, "Assay", p.AssayVersion},
+		{differentEvaluator, "the overrides", p.JudgingOverrides()},
 		{differentEvaluator, "the gates", strings.Join(gates, ", ")},
 		{differentServedModel, "what was served for " + orZero(t.Model), strings.Join(slices.Sorted(slices.Values(p.ServedModels)), " and ")},
 		{differentSelfCheck, "the self-check", selfCheck},

@@ -1,6 +1,10 @@
 package result
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Judges reports whether a plugin, by its name in [Provenance], has a part in a verdict.
 func Judges(plugin string) bool {
@@ -16,4 +20,10 @@ func Both(a, b *bool) *bool {
 		return nil
 	}
 	return new(true)
+}
+
+// JudgingOverrides names the overrides that bear on a verdict, which is all but the prompt's.
+func (p Provenance) JudgingOverrides() string {
+	names := slices.DeleteFunc(slices.Clone(p.Overrides), func(name string) bool { return strings.HasPrefix(name, "prompt ") })
+	return cmp.Or(strings.Join(names, ", "), "none")
 }
