@@ -197,7 +197,7 @@ func (s *session) measureSuite(ctx context.Context, stage Stage, plan sdk.Plan, 
 func (s *session) baselineKey(stage Stage) string {
 	parts := []any{
 		baselineVersion, s.Build, s.task.Snapshot.Tree, stage.Plugin.Name, stage.Plugin.Revision, stage.Options,
-		s.Runtime.Isolation(), os.Geteuid(), runtime.GOARCH, runtime.NumCPU(), s.StageTimeout,
+		s.Runtime.Isolation(), s.Runtime.Limits(), os.Geteuid(), runtime.GOARCH, runtime.NumCPU(), s.StageTimeout,
 	}
 	for _, tool := range stage.Plugin.Tools {
 		parts = append(parts, tool.Version)

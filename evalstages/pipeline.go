@@ -195,7 +195,11 @@ func (s *session) onBaseline(ctx context.Context, f func(*session) error) error 
 func (s *session) mountTree(ctx context.Context, box *sandbox.Box, writable bool) (seen string, release func(), err error) {
 	const target = "/workspace"
 	if writable || s.readOnly == "" {
-		tree, err := s.Runtime.Workspaces.ForStage(ctx, s.patched)
+		lend := s.Runtime.Workspaces.ForReading
+		if writable {
+			lend = s.Runtime.Workspaces.ForStage
+		}
+		tree, err := lend(ctx, s.patched)
 		if err != nil {
 			return "", nil, fmt.Errorf("write the patched tree: %w", err)
 		} else if writable {

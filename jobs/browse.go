@@ -115,7 +115,7 @@ func (s *Service) storedFile(ctx context.Context, t *store.Trial, path string) (
 	if err != nil {
 		return node, conflict("the trial's patch cannot be shown: " + err.Error())
 	}
-	tree, err := s.Library.Runtime.Workspaces.ForStage(ctx, patched)
+	tree, err := s.Library.Runtime.Workspaces.ForReading(ctx, patched)
 	if err != nil {
 		return node, err
 	}

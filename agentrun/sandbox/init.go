@@ -93,6 +93,8 @@ func superviseChild(control *os.File) (int, error) {
 	if err := json.Unmarshal(line, &start); err != nil {
 		return 0, err
 	}
+	// If the machine runs out of memory, the kernel should take from here first.
+	os.WriteFile("/proc/self/oom_score_adj", []byte("500"), 0) //nolint:errcheck // only a hint
 	if start.DropRoot {
 		if err := errors.Join(syscall.Setgroups(nil), syscall.Setgid(sandboxID), syscall.Setuid(sandboxID)); err != nil {
 			return 0, fmt.Errorf("give up root: %w", err)
@@ -108,7 +110,7 @@ func superviseChild(control *os.File) (int, error) {
 			return 0, err
 		}
 	}
-	pid, err := startChild(start)
+	pid, err := limitChild(start.Limits.Processes, func() (int, error) { return startChild(start) })
 	if err != nil {
 		return 0, err
 	}
@@ -127,6 +129,8 @@ func superviseChild(control *os.File) (int, error) {
 			}
 		}
 	}()
+	full := make(chan struct{})
+	go func() { start.Limits.police(start.Writable); close(full) }()
 	var overdue <-chan time.Time
 	for {
 		select {
@@ -137,6 +141,8 @@ func superviseChild(control *os.File) (int, error) {
 		case <-stop:
 			syscall.Kill(-pid, syscall.SIGTERM) //nolint:errcheck // it may have exited
 			overdue = time.After(stopGrace)
+		case <-full:
+			return 128 + int(syscall.SIGKILL), nil
 		case <-overdue:
 			return 128 + int(syscall.SIGKILL), nil
 		}

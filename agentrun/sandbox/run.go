@@ -72,6 +72,8 @@ type startMessage struct {
 	Terminal  bool
 	DropRoot  bool
 	Bridges   []bridge
+	Limits    Limits
+	Writable  []string
 }
 
 type exitMessage struct {
@@ -158,6 +160,12 @@ func (b *Box) launcher() (*exec.Cmd, error) {
 
 func (b *Box) startMessage(c Command) startMessage {
 	m := startMessage{Dir: []byte(c.Dir), Builtin: c.builtin, Terminal: c.Terminal != nil, DropRoot: b.runtime.dropRoot, Bridges: b.bridges}
+	m.Limits = b.runtime.Limits()
+	for _, mount := range b.mounts {
+		if mount.writable {
+			m.Writable = append(m.Writable, mount.target)
+		}
+	}
 	if c.Dir == "" {
 		m.Dir = []byte(b.env["HOME"])
 	}

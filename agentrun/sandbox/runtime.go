@@ -48,7 +48,10 @@ type Options struct {
 	Dir string
 	// Hide lists host folders that must stay unseen even if they lie under a
 	// system folder.
-	Hide []string
+	Hide   []string
+	Limits Limits
+	// FreshWorkspaces writes every checkout in full.
+	FreshWorkspaces bool
 }
 
 // Runtime makes boxes.
@@ -74,7 +77,7 @@ func NewRuntime(opts Options) (*Runtime, error) {
 	if err := r.claimScratch(); err != nil {
 		return nil, fmt.Errorf("make a scratch folder: %w", err)
 	}
-	r.Workspaces = &workspace.Pool{NewDir: r.TempDir, Remove: RemoveAll, GiveAway: r.giveAway}
+	r.Workspaces = &workspace.Pool{NewDir: r.TempDir, Remove: RemoveAll, GiveAway: r.giveAway, Fresh: opts.FreshWorkspaces}
 	err := errors.Join(r.openSelf(), writeEtc(filepath.Join(r.scratch, "etc")))
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -170,6 +173,7 @@ func (r *Runtime) Check(ctx context.Context, progress func(string)) error {
 
 // Close removes the scratch folder.
 func (r *Runtime) Close() error {
+	r.Workspaces.Close()
 	return errors.Join(RemoveAll(r.scratch), r.lock.Close(), r.self.Close())
 }
 

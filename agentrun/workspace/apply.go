@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"assay/plugins/sdk"
 )
@@ -28,8 +31,9 @@ type Patched struct {
 	// Changes is sorted by path.
 	Changes []sdk.Change
 
-	git  repo
-	tree string
+	snapshot *Snapshot
+	// git has the changed files in its index.
+	git repo
 }
 
 // Apply applies the file patch, which may be empty, in an index under the
@@ -40,7 +44,7 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 	if err != nil {
 		return nil, err
 	}
-	p := &Patched{git: git, tree: s.Tree}
+	p := &Patched{snapshot: s, git: git}
 	in, err := os.Open(patch)
 	if err != nil {
 		return nil, err
@@ -56,14 +60,14 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 		return nil, err
 	}
 
-	if err := git.run(ctx, nil, nil, "read-tree", s.Tree); err != nil {
-		return nil, err
-	}
 	// A few bytes of a binary patch can ask for any amount of memory.
 	git.maxAlloc = 4*maxBytes + 64<<20
-	err = git.run(ctx, in, nil, "apply", "--cached", "--whitespace=nowarn")
-	if err == nil {
-		p.tree, err = git.output(ctx, "write-tree")
+	tree, ok := p.applyToPart(ctx, git, in)
+	if !ok {
+		if err := git.run(ctx, nil, nil, "read-tree", s.Tree); err != nil {
+			return nil, err
+		}
+		tree, err = p.applyToIndex(ctx, git, in, s.Tree)
 	}
 	switch refusal, refused := errors.AsType[*gitError](err); {
 	case refused && strings.Contains(refusal.stderr, "over limit"):
@@ -74,12 +78,7 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 		return nil, err
 	}
 
-	out, err := git.output(ctx, "diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", s.Tree, p.tree)
-	if err != nil {
-		return nil, err
-	}
-	p.Changes = parseChanges(out)
-	blobs, err := git.list(ctx, p.tree)
+	blobs, err := git.list(ctx, tree)
 	written := 0
 	for _, c := range p.Changes {
 		if maxBytes -= blobs[c.Path].size; c.Status != sdk.Deleted {
@@ -96,6 +95,55 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 		}
 	}
 	return p, err
+}
+
+// applyToIndex applies a patch to the index, which holds the tree base, and fills in the changes.
+func (p *Patched) applyToIndex(ctx context.Context, git repo, patch *os.File, base string) (tree string, err error) {
+	if _, err := patch.Seek(0, io.SeekStart); err != nil {
+		return "", err
+	}
+	if err := git.run(ctx, patch, nil, "apply", "--cached", "--whitespace=nowarn"); err != nil {
+		return "", err
+	}
+	if tree, err = git.output(ctx, "write-tree"); err != nil {
+		return "", err
+	}
+	out, err := git.output(ctx, "diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", base, tree)
+	p.Changes = parseChanges(out)
+	return tree, err
+}
+
+// applyToPart tries an index of only the files that the patch's headers name,
+// which costs nothing for the rest of the repository. It is right only if the
+// patch applies and changes no other path; anything else is for the whole index to say.
+func (p *Patched) applyToPart(ctx context.Context, git repo, patch *os.File) (tree string, ok bool) {
+	named := map[string]bool{}
+	var entries strings.Builder
+	for lines := bufio.NewScanner(patch); lines.Scan(); {
+		paths, isHeader := strings.CutPrefix(lines.Text(), "diff --git a/")
+		if !isHeader {
+			continue
+		}
+		name := paths[:max(0, len(paths)-len(" b/"))/2]
+		if paths != name+" b/"+name || !fs.ValidPath(name) || p.snapshot.dirs[name] {
+			return "", false
+		}
+		named[name] = true
+		// A file where a new one needs a folder must be there to be in the way.
+		for ; name != "."; name = path.Dir(name) {
+			if b, ok := p.snapshot.blobs[name]; ok {
+				fmt.Fprintf(&entries, "%s %s\t%s\x00", b.mode, b.id, name)
+			}
+		}
+	}
+	if len(named) == 0 || git.run(ctx, strings.NewReader(entries.String()), nil, "update-index", "-z", "--index-info") != nil {
+		return "", false
+	}
+	base, err := git.output(ctx, "write-tree")
+	if err == nil {
+		tree, err = p.applyToIndex(ctx, git, patch, base)
+	}
+	return tree, err == nil && !slices.ContainsFunc(p.Changes, func(c sdk.Change) bool { return !named[c.Path] })
 }
 
 // Linux's own limits.
@@ -150,5 +198,39 @@ func parseChanges(out string) []sdk.Change {
 
 // Write puts the patched files into the new folder dir, without a .git.
 func (p *Patched) Write(ctx context.Context, dir string) error {
-	return p.git.checkout(ctx, p.tree, dir)
+	if err := errors.Join(os.MkdirAll(dir, 0o755), os.Remove(dir), copyTree(p.snapshot.Files(), dir)); err != nil {
+		return err
+	}
+	_, err := p.overlay(ctx, dir)
+	return err
+}
+
+// overlay turns the untouched files in dir into the patched ones. It returns
+// the paths at and below which it wrote or removed.
+func (p *Patched) overlay(ctx context.Context, dir string) (touched []string, err error) {
+	var written strings.Builder
+	for _, c := range p.Changes {
+		top := c.Path
+		if c.Status != sdk.Added {
+			if err := os.Remove(filepath.Join(dir, top)); err != nil {
+				return nil, err
+			}
+		}
+		// Up past the folders that this leaves empty, or that it is the first to need.
+		for up := path.Dir(top); up != "."; top, up = up, path.Dir(up) {
+			if p.snapshot.dirs[up] && (c.Status != sdk.Deleted || syscall.Rmdir(filepath.Join(dir, up)) != nil) {
+				break
+			}
+		}
+		if touched = append(touched, top); c.Status != sdk.Deleted {
+			written.WriteString(c.Path + "\x00")
+		}
+	}
+	if written.Len() > 0 {
+		git := p.git
+		git.workTree = dir
+		err = git.run(ctx, strings.NewReader(written.String()), nil, "checkout-index", "--force", "-z", "--stdin")
+	}
+	// One below another may now lie behind a link, and must not be followed.
+	return outermost(touched), err
 }

@@ -56,7 +56,12 @@ type Captured struct {
 // Capture writes to the file patch the exact difference between the snapshot
 // and dir.
 func (s *Snapshot) Capture(ctx context.Context, dir, patch string, opts CaptureOptions) (Captured, error) {
-	if !opts.Live {
+	return s.capture(ctx, dir, []string{"."}, patch, opts)
+}
+
+// capture looks only at and below roots.
+func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patch string, opts CaptureOptions) (Captured, error) {
+	if !opts.Live && slices.Contains(roots, ".") {
 		if err := os.Chmod(dir, 0o755); err != nil {
 			return Captured{}, err
 		}
@@ -67,21 +72,21 @@ func (s *Snapshot) Capture(ctx context.Context, dir, patch string, opts CaptureO
 	}
 	defer root.Close()
 	c := &comparison{snapshot: s, folder: folder{root: root, repair: !opts.Live}, ignore: opts.Ignore, present: map[string]bool{}, ignored: map[string]bool{}}
-	if err := c.walk(".", func(name string, info fs.FileInfo) (bool, error) {
-		if err := ctx.Err(); err != nil {
-			return false, err
+	var deleted []string
+	for _, name := range roots {
+		if within(name, ".git") {
+			continue
 		}
-		return c.visit(name, info)
-	}); err != nil {
-		return Captured{}, fmt.Errorf("read the workspace: %w", err)
+		if err := c.compare(ctx, name); err != nil {
+			return Captured{}, fmt.Errorf("read the workspace: %w", err)
+		}
+		for _, name := range s.under(name) {
+			if !c.present[name] {
+				deleted = append(deleted, name)
+			}
+		}
 	}
 	c.fit(opts.MaxBytes)
-	var deleted []string
-	for name := range s.blobs {
-		if !c.present[name] {
-			deleted = append(deleted, name)
-		}
-	}
 
 	out, err := os.Create(patch)
 	if err != nil {
@@ -124,6 +129,31 @@ func (c *comparison) over(format string, args ...any) {
 	if c.TooLarge == "" {
 		c.TooLarge = fmt.Sprintf(format, args...)
 	}
+}
+
+func (c *comparison) compare(ctx context.Context, root string) error {
+	for dir := path.Dir(root); dir != "."; dir = path.Dir(dir) {
+		if glob.MatchFile(c.ignore, dir) {
+			c.ignored[path.Dir(root)] = true
+		}
+	}
+	if root != "." {
+		info, err := c.root.Lstat(root)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if enter, err := c.visit(root, info); !enter || err != nil {
+			return err
+		}
+	}
+	return c.walk(root, func(name string, info fs.FileInfo) (bool, error) {
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+		return c.visit(name, info)
+	})
 }
 
 func (c *comparison) visit(name string, info fs.FileInfo) (enter bool, err error) {

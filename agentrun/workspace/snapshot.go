@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -29,6 +30,8 @@ type Snapshot struct {
 	commit string
 	blobs  map[string]blob
 	dirs   map[string]bool
+	// names are the keys of blobs, sorted.
+	names []string
 }
 
 // Import makes a snapshot of the files under source in the new folder dir.
@@ -88,6 +91,7 @@ func Open(ctx context.Context, dir string) (*Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the snapshot in %s: %w", dir, err)
 	}
+	s.names = slices.Sorted(maps.Keys(s.blobs))
 	for name := range s.blobs {
 		for dir := path.Dir(name); dir != "." && !s.dirs[dir]; dir = path.Dir(dir) {
 			s.dirs[dir] = true
@@ -108,6 +112,24 @@ func (s *Snapshot) Extensions() map[string]int {
 	return counts
 }
 
+// under lists the files at or below a path.
+func (s *Snapshot) under(root string) []string {
+	if _, isFile := s.blobs[root]; isFile {
+		return []string{root}
+	} else if root == "." {
+		return s.names
+	}
+	// '0' is the character after '/'.
+	start, _ := slices.BinarySearch(s.names, root+"/")
+	end, _ := slices.BinarySearch(s.names, root+"0")
+	return s.names[start:end]
+}
+
+func within(name, root string) bool { return name == root || strings.HasPrefix(name, root+"/") }
+
+// agentGitConfig lets git see a file that a [Pool] has put back as unchanged.
+const agentGitConfig = gitConfig + "[core]\n\tcheckStat = minimal\n\ttrustctime = false\n"
+
 // Checkout makes an agent's workspace in dir: the files, and a .git with the
 // one commit, in which git status hides what matches ignore.
 func (s *Snapshot) Checkout(ctx context.Context, dir string, ignore []string) error {
@@ -115,8 +137,10 @@ func (s *Snapshot) Checkout(ctx context.Context, dir string, ignore []string) er
 	if err := os.CopyFS(git.dir, os.DirFS(s.git.dir)); err != nil {
 		return fmt.Errorf("copy the snapshot: %w", err)
 	}
-	if err := os.WriteFile(filepath.Join(git.dir, "info", "exclude"), []byte(strings.Join(ignore, "\n")+"\n"), 0o644); err != nil {
-		return err
+	for name, content := range map[string]string{"info/exclude": strings.Join(ignore, "\n") + "\n", "config": agentGitConfig} {
+		if err := os.WriteFile(filepath.Join(git.dir, name), []byte(content), 0o644); err != nil {
+			return err
+		}
 	}
 	return git.checkout(ctx, s.Tree, dir)
 }

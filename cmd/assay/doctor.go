@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -105,9 +107,11 @@ func (d *doctor) examine(ctx context.Context) {
 	}
 
 	if d.config.Sandbox == sandbox.None {
-		d.add("sandbox", checkNote, "none: agents run with your files and your network", "Remove \"sandbox: none\" from config.yaml.")
+		d.add("sandbox", checkNote, "none: agents run with your files and your network, and no limit on processes, memory or disk holds", "Remove \"sandbox: none\" from config.yaml.")
 	} else if d.installed("sandbox", toolchain.Bubblewrap) {
-		d.judge("sandbox", d.library.Runtime.Check(ctx, d.progress), "bubblewrap starts", "")
+		if d.judge("sandbox", d.library.Runtime.Check(ctx, d.progress), "bubblewrap starts", "") {
+			d.checkLimits(ctx)
+		}
 	}
 	d.checkStorage(ctx)
 	d.checkRetrieval(ctx)
@@ -123,6 +127,27 @@ func (d *doctor) examine(ctx context.Context) {
 			d.add("provider "+name, checkNote, "needs "+p.Missing+", in .env or the environment", "")
 		} else {
 			d.add("provider "+name, checkOK, p.PublicURL()+" (not contacted)", "")
+		}
+	}
+}
+
+func (d *doctor) checkLimits(ctx context.Context) {
+	limits := d.library.Runtime.Limits()
+	if holds, err := d.library.Runtime.ProcessLimitHolds(ctx); !holds || err != nil {
+		d.add("process limit", checkNote, "this kernel does not enforce it", "Limit the whole service instead, such as with systemd's TasksMax.")
+	} else if os.Geteuid() == 0 {
+		d.add("process limit", checkOK, fmt.Sprintf("%d, by the kernel; under root, all sandboxes share it", limits.Processes), "")
+	} else {
+		d.add("process limit", checkOK, fmt.Sprintf("%d, by the kernel", limits.Processes), "")
+	}
+	for _, limit := range []struct {
+		name  string
+		bytes int64
+	}{{"memory", limits.MemoryBytes}, {"disk", limits.DiskBytes}} {
+		if limit.bytes == 0 {
+			d.add(limit.name+" limit", checkNote, "none", "Set limits."+limit.name+" in config.yaml.")
+		} else {
+			d.add(limit.name+" limit", checkOK, humanize.IBytes(uint64(limit.bytes))+", checked four times a second, so a burst can pass it", "")
 		}
 	}
 }

@@ -77,7 +77,11 @@ func (s *stack) openLibrary() error {
 	for _, file := range s.config.Files {
 		hide = append(hide, filepath.Dir(file))
 	}
-	runtime, err := sandbox.NewRuntime(sandbox.Options{Isolation: s.config.Sandbox, Tools: s.tools(), Dir: s.path("work"), Hide: hide})
+	limits := s.config.Limits
+	runtime, err := sandbox.NewRuntime(sandbox.Options{
+		Isolation: s.config.Sandbox, Tools: s.tools(), Dir: s.path("work"), Hide: hide, FreshWorkspaces: s.config.Workspaces == "fresh",
+		Limits: sandbox.Limits{Processes: uint64(limits.Processes), MemoryBytes: int64(limits.Memory), DiskBytes: int64(limits.Disk)},
+	})
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -17,11 +18,15 @@ type storedOverride struct {
 
 // Override reads what is stored under a key into value, and leaves value as it is if nothing is.
 func (s *Store) Override(ctx context.Context, key string, value any) error {
-	stored := storedOverride{Value: value}
-	err := s.Pool.QueryRow(ctx, "SELECT value FROM overrides WHERE key = $1", key).Scan(&stored)
+	var data []byte
+	err := s.Pool.QueryRow(ctx, "SELECT value FROM overrides WHERE key = $1", key).Scan(&data)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
-	} else if err == nil && stored.FormatVersion > overrideVersion {
+	} else if err != nil {
+		return err
+	}
+	stored := storedOverride{Value: value}
+	if err = json.Unmarshal(data, &stored); stored.FormatVersion > overrideVersion {
 		return fmt.Errorf("the settings for %s are from a newer Assay; upgrade this one", key)
 	}
 	return err
