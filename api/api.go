@@ -94,6 +94,7 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 		s.addRuns()
 		s.addTrials()
 		s.addEvidence()
+		s.addCampaigns()
 		s.addSettings()
 		s.addScoring()
 		s.addResults()

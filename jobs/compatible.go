@@ -42,12 +42,7 @@ func (s *Service) checkAgent(agent *plugins.Plugin, req store.RunRequest) error 
 	case strings.ContainsRune(req.Command, 0):
 		return refusef("command", "the command holds a NUL byte")
 	}
-	for _, tool := range agent.Tools {
-		if _, err := s.Library.LocalPath(tool); err != nil && len(tool.Conda)+len(tool.Maven) == 0 {
-			return &Refusal{"agent", err}
-		}
-	}
-	if _, err := s.secrets(*a); err != nil {
+	if err := s.AgentMissing(agent); err != nil {
 		return &Refusal{"agent", err}
 	}
 	return nil

@@ -3,14 +3,12 @@ package jobs
 import (
 	"context"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"assay/jobs/store"
 	"assay/plugins"
-	"assay/plugins/sdk"
 )
 
 // Each process has a queue of its own, and a trial's job goes to the one that
@@ -25,7 +23,7 @@ func (s *Service) offers() []string {
 		offers = append(offers, string(role))
 	}
 	for _, p := range s.Library.Catalog.All() {
-		if p.Err == nil && s.canRun(p) {
+		if p.Err == nil && (p.Agent == nil || s.AgentMissing(p) == nil) {
 			offers = append(offers, p.Name())
 		}
 	}
@@ -37,15 +35,15 @@ func (s *Service) offers() []string {
 	return offers
 }
 
-func (s *Service) canRun(p *plugins.Plugin) bool {
-	if p.Agent == nil {
-		return true
+// AgentMissing says what this process lacks to run an agent: a local program or a secret.
+func (s *Service) AgentMissing(agent *plugins.Plugin) error {
+	for _, tool := range agent.Tools {
+		if _, err := s.Library.LocalPath(tool); err != nil && len(tool.Conda)+len(tool.Maven) == 0 {
+			return err
+		}
 	}
-	_, err := s.secrets(*p.Agent)
-	return err == nil && !slices.ContainsFunc(p.Tools, func(t sdk.Tool) bool {
-		_, err := s.Library.LocalPath(t)
-		return err != nil && len(t.Conda)+len(t.Maven) == 0
-	})
+	_, err := s.secrets(*agent.Agent)
+	return err
 }
 
 func (s *Service) announce(ctx context.Context, news bool) error {

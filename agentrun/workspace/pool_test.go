@@ -97,6 +97,7 @@ func TestAReusedCheckoutGivesTheExactDiffAndIsThenAsNew(t *testing.T) {
 			return c.Capture(ctx, patch, o)
 		})
 		require.Equal(rt, capture("full", func(patch string, o workspace.CaptureOptions) (workspace.Captured, error) {
+			o.Live = true // or it would itself touch the checkout
 			return s.Capture(ctx, c.Dir, patch, o)
 		}), followed)
 

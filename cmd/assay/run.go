@@ -107,20 +107,25 @@ func (c *cli) start(ctx context.Context, submit func(context.Context, server) (*
 		if err != nil {
 			return err
 		}
-		if err := await(ctx, s, run); err != nil {
-			return err
-		}
-		doc, err := c.show(context.WithoutCancel(ctx), s, run.ID)
-		switch {
-		case err != nil:
-			return err
-		case doc.Status != client.RunStatusCompleted:
-			return fmt.Errorf("the run is %s. %s", doc.Status, doc.Message)
-		case doc.Counts.Error > 0:
-			return fmt.Errorf("%d of %d trials ended in an error, and have no verdict", doc.Counts.Error, doc.Counts.Planned)
-		}
-		return nil
+		return c.followRun(ctx, s, run)
 	})
+}
+
+// followRun follows a run to its end, and prints it.
+func (c *cli) followRun(ctx context.Context, s server, run client.Run) error {
+	if err := await(ctx, s, run); err != nil {
+		return err
+	}
+	doc, err := c.show(context.WithoutCancel(ctx), s, run.ID)
+	switch {
+	case err != nil:
+		return err
+	case doc.Status != client.RunStatusCompleted:
+		return fmt.Errorf("the run is %s. %s", doc.Status, doc.Message)
+	case doc.Counts.Error > 0:
+		return fmt.Errorf("%d of %d trials ended in an error, and have no verdict", doc.Counts.Error, doc.Counts.Planned)
+	}
+	return nil
 }
 
 // await follows a run to its end. If ctx ends first, it stops the run.

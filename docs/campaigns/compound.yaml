@@ -1,0 +1,10 @@
+# The 177 Java tasks that combine two refactorings.
+version: 1
+name: Compound refactorings
+benchmark: swe-refactor
+tasks:
+  facets: {compound: [true]}
+agents: [copilot]
+models:
+  - {provider: openrouter, model: qwen/qwen3.6-flash}
+budget: {usd: 100}
