@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"path/filepath"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -29,6 +30,10 @@ type Plugin struct {
 	Wires   []sdk.Wire `json:"wires,omitempty" nullable:"false" doc:"For an agent: the wire formats that it speaks."`
 	Model   sdk.Need   `json:"model,omitempty" doc:"For an agent: whether a model is required, optional or none."`
 	Untried bool       `json:"untried" doc:"It was written from documentation, and has not run."`
+
+	TakesCommand bool    `json:"takesCommand" doc:"For an agent: a run must give it a command."`
+	Missing      *string `json:"missing" doc:"For an agent: why it cannot run on this server, such as a secret that is not set."`
+	NeedsData    bool    `json:"needsData" doc:"For a benchmark: its data is not provisioned, so listing its tasks downloads it."`
 }
 
 // PluginList is the catalog.
@@ -45,6 +50,9 @@ type Task struct {
 	Instruction string            `json:"instruction"`
 	Facets      map[string]string `json:"facets"`
 	HasSolution bool              `json:"hasSolution"`
+	Provisioned bool              `json:"provisioned" doc:"Its repository is here. Its tools and dependencies may not be."`
+	Unavailable *string           `json:"unavailable" doc:"Why it cannot run."`
+	Repairs     []string          `json:"repairs,omitempty" nullable:"false" doc:"What had to be mended in the published task."`
 }
 
 // TaskList is a benchmark's tasks.
@@ -87,6 +95,9 @@ func (s *server) listPlugins(context.Context, *struct{}) (list PluginList, _ err
 			item.Error = new(p.Err.Error())
 		} else if a := p.Agent; a != nil {
 			item.Setups, item.Wires, item.Model, item.Untried = a.Setups, a.Wires, a.Model, a.Untried
+			item.TakesCommand = a.TakesCommand
+		} else if p.Benchmark != nil {
+			item.NeedsData = s.Library.NeedsData(p)
 		}
 		list.Items = append(list.Items, item)
 	}
@@ -129,13 +140,13 @@ func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _
 	if err != nil {
 		return list, err
 	}
-	tasks, err := library.Select(set, in.Tasks)
+	tasks, err := library.Match(set, in.Tasks)
 	if err != nil {
 		return list, huma.Error422UnprocessableEntity(err.Error())
 	}
 	audited := map[string]*string{}
-	if s.Runs != nil {
-		audits, err := s.Runs.Audits(ctx, in.ID, in.Tasks)
+	if s.Runs != nil && slices.ContainsFunc(tasks, func(t sdk.Task) bool { return t.Unavailable == "" }) {
+		audits, err := s.Runs.Audits(ctx, in.ID, nil)
 		if err != nil {
 			return list, err
 		}
@@ -143,15 +154,25 @@ func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _
 			audited[a.TaskKey] = a.Status
 		}
 	}
+	provisioned := map[string]bool{}
 	for _, t := range tasks {
 		facets := map[string]string{}
 		if maps.Copy(facets, t.Facets); audited[t.Key] != nil {
 			facets[jobs.AuditFacet] = *audited[t.Key]
 		}
-		list.Items = append(list.Items, Task{
-			TaskKey: t.Key, PairKey: cmp.Or(t.PairKey, t.Key), ClusterKey: library.Repository{Benchmark: benchmark, Name: t.Repository, Repository: set.Repositories[t.Repository]}.Pin(),
-			Repository: t.Repository, Instruction: t.Instruction, Facets: facets, HasSolution: t.Solution != "",
-		})
+		repo := library.Repository{Benchmark: benchmark, Name: t.Repository, Repository: set.Repositories[t.Repository]}
+		item := Task{
+			TaskKey: t.Key, PairKey: cmp.Or(t.PairKey, t.Key), ClusterKey: repo.Pin(),
+			Repository: t.Repository, Instruction: t.Instruction, Facets: facets, HasSolution: t.Solution != "", Repairs: t.Repairs,
+		}
+		if _, known := provisioned[t.Repository]; !known && t.Unavailable == "" {
+			_, provisioned[t.Repository] = s.Library.Stored(repo)
+		}
+		item.Provisioned = provisioned[t.Repository]
+		if reason := cmp.Or(t.Unavailable, s.Library.Missing(repo)); reason != "" {
+			item.Unavailable = &reason
+		}
+		list.Items = append(list.Items, item)
 	}
 	return list, nil
 }

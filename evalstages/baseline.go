@@ -80,6 +80,7 @@ func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string) erro
 func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (baseline, error) {
 	ctx, span := tracer.Start(ctx, "baseline "+stage.ID)
 	defer span.End()
+	stage = stage.forBaseline()
 	units := plan.Units
 	if !plan.Selected {
 		units = []string{""}
@@ -123,6 +124,24 @@ func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (bas
 		all.merge(*share)
 	}
 	return all, nil
+}
+
+// forBaseline drops the options that only bear on a patch.
+func (s Stage) forBaseline() Stage {
+	s.Options = maps.Clone(s.Options)
+	for _, name := range s.Metric.TaskOptions {
+		delete(s.Options, name)
+	}
+	return s
+}
+
+// outcomes is the tests as a module is told them.
+func (b baseline) outcomes() map[string]sdk.Outcome {
+	tests := maps.Clone(b.Tests)
+	for _, id := range having(tests, flaky) {
+		tests[id] = sdk.TestFailed
+	}
+	return tests
 }
 
 func (b *baseline) merge(other baseline) {
@@ -170,7 +189,7 @@ func (s *session) measureSuite(ctx context.Context, stage Stage, plan sdk.Plan, 
 	b.Tests = map[string]sdk.Outcome{}
 	for run := range baselineRuns {
 		fmt.Fprintf(log, "[assay: baseline run %d of %d]\n", run+1, baselineRuns)
-		suite, err := s.runSuite(ctx, stage, plan, nil, "", log)
+		suite, err := s.runSuite(ctx, stage, plan, sdk.Request{}, "", log)
 		if err != nil {
 			return err
 		}
@@ -200,11 +219,11 @@ func (s *session) baselineKey(stage Stage) string {
 		s.Runtime.Isolation(), s.Runtime.Limits(), os.Geteuid(), runtime.GOARCH, runtime.NumCPU(), s.StageTimeout,
 	}
 	for _, tool := range stage.Plugin.Tools {
-		parts = append(parts, tool.Version)
+		parts = append(parts, tool.Version, tool.Env)
 	}
 	if NeedsEnvironment(stage.Metric) {
 		for _, tool := range s.task.Environment {
-			parts = append(parts, tool.Version)
+			parts = append(parts, tool.Version, tool.Env)
 		}
 	}
 	if !stage.Metric.Suite {

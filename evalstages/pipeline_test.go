@@ -40,6 +40,8 @@ type script struct {
 	Units []string
 	// BreaksAt is the run of the untouched tree from which it no longer builds.
 	BreaksAt int
+	// Says has what the module adds about a patch.
+	Says sdk.Suite
 }
 
 // scriptedSuite counts its runs in a folder of the host, so it needs no isolation.
@@ -59,6 +61,10 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 	before, _ := os.ReadFile(filepath.Join(s.Dir, side))
 	run := strings.Count(string(before), "\n")
 	suite := &sdk.Suite{Built: side == "patched" || s.BreaksAt == 0 || run+1 < s.BreaksAt, Complete: true, Tests: map[string]sdk.Outcome{}, Message: "it broke"}
+	if side == "patched" {
+		suite.Withdrawn, suite.Objection, suite.Unchecked = s.Says.Withdrawn, s.Says.Objection, s.Says.Unchecked
+		suite.Outputs = map[string]any{"file": req.Options["file"], "told": len(req.BaselineTests)}
+	}
 	for id, runs := range tests {
 		unit, _, _ := strings.Cut(id, "::")
 		letter := runs[min(run, len(runs)-1)]
@@ -156,6 +162,61 @@ func TestWhatCountsAsARegression(t *testing.T) {
 			require.Equal(t, result.EvidenceFullSuite, j.Evidence)
 		})
 	}
+}
+
+func TestGreenIsWhetherTheProjectsOwnCommandSucceeds(t *testing.T) {
+	for name, c := range map[string]struct{ baseline, patched, want string }{
+		"all pass":                 {"p", "p", "true true"},
+		"a regression":             {"p", "f", "false false"},
+		"a test that is skipped":   {"p", "s", "true false"},
+		"a red baseline":           {"f", "f", "null true"},
+		"a red test that was cut":  {"f", "-", "null true"},
+		"a new test that fails":    {"-", "f", "false true"},
+		"a flake with the patch":   {"p", "fp", "true true"},
+		"a flake at baseline, too": {"pf", "f", "true true"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := suiteRig(t, script{Baseline: map[string]string{"t": c.baseline, "u": "p"}, Patched: map[string]string{"t": c.patched, "u": "p"}})
+			r.task.Rules.Passed = "suite.green"
+			j := r.judge(edit)
+			got, _ := json.Marshal([]*bool{j.Passed, j.Preserved})
+			require.Equal(t, c.want, strings.NewReplacer("[", "", "]", "", ",", " ").Replace(string(got)))
+		})
+	}
+}
+
+func TestWhatAModuleFindsByReading(t *testing.T) {
+	passing := map[string]string{"t": "p", "u": "p"}
+	t.Run("an objection fails a green suite", func(t *testing.T) {
+		j := suiteRig(t, script{Baseline: passing, Patched: passing, Says: sdk.Suite{Objection: sdk.Objection{Reason: "lax", Message: "It checks less."}}}).judge(edit)
+		require.Equal(t, "false lax It checks less.", fmt.Sprint(*j.Preserved, " ", *j.Reason, " ", j.Message))
+	})
+	t.Run("a withdrawn test is not run again", func(t *testing.T) {
+		r := suiteRig(t, script{Baseline: passing, Patched: map[string]string{"u": "p"}, Says: sdk.Suite{Withdrawn: []string{"t"}}})
+		require.Equal(t, result.ReasonTestsWithdrawn, *r.judge(edit).Reason)
+		require.Equal(t, "[]", r.runs("patched"))
+	})
+	t.Run("tests that do not reach the patch prove nothing", func(t *testing.T) {
+		r := suiteRig(t, script{Baseline: passing, Patched: passing, Says: sdk.Suite{Unchecked: "it is not compiled."}})
+		r.task.Rules.Passed = "suite.green"
+		j := r.judge(edit)
+		require.Nil(t, j.Preserved)
+		require.True(t, *j.Passed)
+		require.Contains(t, j.Message, "it is not compiled")
+	})
+}
+
+func TestTasksThatDifferOnlyInTaskOptionsShareABaseline(t *testing.T) {
+	r := suiteRig(t, script{Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "p"}})
+	stage := &r.task.Stages[0]
+	stage.Metric.TaskOptions = []string{"file"}
+	for _, file := range []string{"a", "b"} {
+		stage.Options["file"] = file
+		outputs := r.judge(edit).Stages[0].Outputs
+		require.Equal(t, file, outputs["file"])
+		require.EqualValues(t, 1, outputs["told"])
+	}
+	require.Equal(t, "[] []", r.runs("baseline"))
 }
 
 func TestPreservedIsNullIfNoTestCouldShowIt(t *testing.T) {

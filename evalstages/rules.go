@@ -3,6 +3,7 @@ package evalstages
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +19,8 @@ import (
 // A gate's id, with underscores for hyphens and dots, stands for whether it
 // passed, and id.name for one of its outputs. Passed may also use performed,
 // preserved and verified. A gate that did not run is unknown, and so is an
-// expression whose value depends on it.
+// output that is null, and an expression whose value depends on either. An
+// inconclusive gate is unknown, but its outputs are not.
 type Rules struct {
 	Performed string `json:"performed"`
 	Preserved string `json:"preserved"`
@@ -71,10 +73,13 @@ func Uses(expression, gateID string) bool {
 
 // decide fills in the verdicts and their reason from the stages.
 func (r Rules) decide(j *result.Judgement) (err error) {
-	f := facts{truth: map[string]*bool{}, outputs: map[string]any{}}
+	f := facts{truth: map[string]*bool{}, outputs: map[string]map[string]any{}}
 	for _, s := range j.Stages {
+		if s.Gate {
+			f.outputs[nameOf(s.ID)] = s.Outputs
+		}
 		if s.Gate && !s.Inconclusive {
-			f.truth[nameOf(s.ID)], f.outputs[nameOf(s.ID)] = new(s.Status == result.StagePassed), s.Outputs
+			f.truth[nameOf(s.ID)] = new(s.Status == result.StagePassed)
 		}
 	}
 	performed, err := f.evaluate(r.Performed)
@@ -106,13 +111,16 @@ func explain(j *result.Judgement) {
 		j.Reason, j.Message = new(result.ReasonGateFailed), "Every gate passed, but their outputs do not meet the benchmark's rule."
 	default:
 		j.Reason, j.Message = new(result.ReasonNotMeasured), "No gate failed, but one that the verdict needs did not run or had nothing to check."
+		if i := slices.IndexFunc(j.Stages, func(s result.Stage) bool { return s.Gate && s.Inconclusive }); i >= 0 {
+			j.Message += " " + j.Stages[i].Message
+		}
 	}
 }
 
 // facts are what an expression can name. A nil truth is unknown.
 type facts struct {
 	truth   map[string]*bool
-	outputs map[string]any
+	outputs map[string]map[string]any
 }
 
 func (f facts) evaluate(text string) (*bool, error) {
@@ -158,24 +166,28 @@ func (f facts) node(n ast.Node) (*bool, error) {
 
 func (f facts) leaf(n ast.Node) (*bool, error) {
 	env := map[string]any{}
-	known := true
+	gates, unknown := map[*ast.IdentifierNode]string{}, map[ast.Node]bool{}
 	// Children are visited first: a name is its truth, until a dot follows it.
 	ast.Walk(&n, visitor(func(n *ast.Node) {
 		switch n := (*n).(type) {
 		case *ast.IdentifierNode:
-			if truth := f.truth[n.Value]; truth == nil {
-				known = false
-			} else {
-				key := fmt.Sprintf("v%d", len(env))
-				env[key], env["outputs_"+key], n.Value = *truth, f.outputs[n.Value], key
+			truth := f.truth[n.Value]
+			gates[n], n.Value = n.Value, fmt.Sprintf("v%d", len(gates))
+			if unknown[n] = truth == nil; truth != nil {
+				env[n.Value] = *truth
 			}
 		case *ast.MemberNode:
 			if id, ok := n.Node.(*ast.IdentifierNode); ok {
-				id.Value = "outputs_" + id.Value
+				outputs, ran := f.outputs[gates[id]]
+				env[id.Value], unknown[id] = outputs, !ran
+				if name, ok := n.Property.(*ast.StringNode); ok {
+					value, given := outputs[name.Value]
+					unknown[n] = given && value == nil
+				}
 			}
 		}
 	}))
-	if !known {
+	if slices.Contains(slices.Collect(maps.Values(unknown)), true) {
 		return nil, nil
 	}
 	value, err := expr.Eval(n.String(), env)

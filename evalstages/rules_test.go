@@ -18,10 +18,10 @@ func show(v *bool) string {
 
 func decide(t *testing.T, r Rules) result.Judgement {
 	j := result.Judgement{Stages: []result.Stage{
-		{ID: "yes", Gate: true, Status: result.StagePassed, Outputs: map[string]any{"lines": 12.0, "kind": "a-b"}},
+		{ID: "yes", Gate: true, Status: result.StagePassed, Outputs: map[string]any{"lines": 12.0, "kind": "a-b", "green": nil}},
 		{ID: "no", Gate: true, Status: result.StageFailed, Reason: new("its_reason")},
 		{ID: "my-check", Gate: true, Status: result.StagePassed},
-		{ID: "empty", Gate: true, Status: result.StagePassed, Inconclusive: true},
+		{ID: "empty", Gate: true, Status: result.StagePassed, Inconclusive: true, Outputs: map[string]any{"green": true}},
 	}}
 	require.NoError(t, r.Check([]string{"yes", "no", "my-check", "empty", "unrun"}))
 	require.NoError(t, r.decide(&j))
@@ -33,6 +33,7 @@ func TestExpressionsHaveThreeValues(t *testing.T) {
 		"yes": "true", "no": "false", "unrun": "null", "empty": "null", "my_check": "true",
 		"yes && unrun": "null", "unrun and no": "false", "unrun || yes": "true", "no or unrun": "null", "!unrun": "null", "not no": "true",
 		"yes.lines < 20 && yes.kind == 'a-b'": "true", "yes.lines - 2 > 10": "false", "unrun.lines < 20": "null", "yes != no": "true",
+		"yes.green": "null", "no && yes.green": "false", "empty.green": "true", "empty.green == empty": "null",
 	} {
 		require.Equal(t, want, show(decide(t, Rules{Passed: text}).Passed), text)
 	}

@@ -48,8 +48,8 @@ func (s *session) plan(ctx context.Context, stage Stage, log io.Writer) (sdk.Pla
 	return plan, nil
 }
 
-func (s *session) runSuite(ctx context.Context, stage Stage, plan sdk.Plan, only []string, keepDir string, log io.Writer) (sdk.Suite, error) {
-	req := sdk.Request{Op: sdk.OpTest, Plan: &sdk.Plan{Selected: plan.Selected, Units: plan.Units}, Only: only}
+func (s *session) runSuite(ctx context.Context, stage Stage, plan sdk.Plan, req sdk.Request, keepDir string, log io.Writer) (sdk.Suite, error) {
+	req.Op, req.Plan = sdk.OpTest, &sdk.Plan{Selected: plan.Selected, Units: plan.Units}
 	if len(s.patched.Changes) > 0 {
 		req.TaskKey = s.task.Key
 	}
@@ -77,7 +77,7 @@ func (s *session) judgeSuite(ctx context.Context, stage Stage, keepDir string, l
 	if len(s.patched.Changes) == 0 {
 		fmt.Fprintln(log, "[assay: the patch is empty, so the baseline stands for it]")
 		c.first = sdk.Suite{Built: true, Complete: true, Selected: base.Selected, Tests: base.Tests}
-	} else if c.first, err = s.runSuite(ctx, stage, plan, nil, keepDir, log); err != nil {
+	} else if c.first, err = s.runSuite(ctx, stage, plan, sdk.Request{BaselineTests: base.outcomes()}, keepDir, log); err != nil {
 		return finding{}, err
 	}
 	if err := c.confirm(ctx); err != nil {
@@ -107,7 +107,12 @@ type comparison struct {
 // confirm runs the apparent regressions again on both trees, each time in a
 // fresh sandbox.
 func (c *comparison) confirm(ctx context.Context) error {
-	suspects := filter(c.expected, c.first, false)
+	// A test that the patch withdrew will not come back for being run again.
+	withdrawn := covered(c.expected, c.first.Withdrawn)
+	suspects := slices.DeleteFunc(filter(c.expected, c.first, false), func(id string) bool {
+		_, gone := slices.BinarySearch(withdrawn, id)
+		return gone && c.first.Complete && c.first.Tests[id] != sdk.TestFailed
+	})
 	if len(suspects) == 0 || !c.first.Built {
 		return nil
 	}
@@ -144,7 +149,7 @@ func (c *comparison) failWithPatch(ctx context.Context, r rerun, suspects []stri
 	failures := map[string]int{}
 	for decided := false; !decided && runs < r.most; {
 		fmt.Fprintf(c.log, "%s%s, with the patch]\n", RerunMark, r.name)
-		suite, err := c.runSuite(ctx, c.stage, c.scope, r.only(suspects), "", c.log)
+		suite, err := c.runSuite(ctx, c.stage, c.scope, sdk.Request{Only: r.only(suspects), BaselineTests: c.base.outcomes()}, "", c.log)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -163,7 +168,7 @@ func (c *comparison) passWithout(ctx context.Context, r rerun, ids []string, run
 	err := c.onBaseline(ctx, func(base *session) error {
 		for ; runs > 0 && len(ids) > 0; runs-- {
 			fmt.Fprintf(c.log, "%s%s, without the patch]\n", RerunMark, r.name)
-			suite, err := base.runSuite(ctx, c.stage, c.scope, r.only(ids), "", c.log)
+			suite, err := base.runSuite(ctx, c.stage.forBaseline(), c.scope, sdk.Request{Only: r.only(ids)}, "", c.log)
 			if err != nil {
 				return err
 			}
@@ -188,7 +193,7 @@ func (c *comparison) finding() finding {
 	maps.Copy(v.Outputs, c.first.Outputs)
 	maps.Copy(v.Outputs, map[string]any{
 		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes), "testsFailingAtBaseline": len(failing),
-		"withdrawn": head(withdrawn, maxNamed),
+		"withdrawn": head(withdrawn, maxNamed), "green": c.green(),
 		"regressed": head(c.regressed, maxNamed), "flaky": head(flakes, maxNamed), "failingAtBaseline": head(failing, maxNamed),
 	})
 
@@ -209,8 +214,12 @@ func (c *comparison) finding() finding {
 		if c.first.TimedOut {
 			v.Reason = result.ReasonTestsTimedOut
 		}
+	case c.first.Objection.Reason != "":
+		v.Reason, v.Message = c.first.Objection.Reason, c.first.Objection.Message
 	case len(withdrawn) > 0:
 		v.Reason, v.Message = result.ReasonTestsWithdrawn, fmt.Sprintf("The patch removes, skips or can override %d tests that passed at baseline: %s", len(withdrawn), sample(withdrawn))
+	case c.first.Unchecked != "":
+		v.Passed, v.Message, evidence = true, "Behaviour was not checked: "+c.first.Unchecked, result.EvidenceNone
 	case compared == 0:
 		v.Passed, v.Message, evidence = true, "It builds, but no test that reaches it passes reliably at baseline, so behaviour was not checked.", result.EvidenceBuild
 	default:
@@ -220,8 +229,28 @@ func (c *comparison) finding() finding {
 		v.Message += fmt.Sprintf(" Left out as flaky: %d.", len(flakes))
 	}
 	f := fromVerdict(v)
-	f.evidence, f.Inconclusive = evidence, v.Passed && compared == 0
+	f.evidence, f.Inconclusive = evidence, v.Passed && (compared == 0 || c.first.Unchecked != "")
 	return f
+}
+
+// green says whether the project's own command succeeds with the patch, flakes
+// aside. It is nil if the patch breaks nothing, and a test fails without it.
+func (c *comparison) green() any {
+	if !c.first.Built || (!c.first.Complete && len(c.unconfirmed) == 0) {
+		return false
+	}
+	for _, id := range having(c.first.Tests, sdk.TestFailed) {
+		if before, known := c.base.Tests[id]; !known || before == sdk.TestSkipped || slices.Contains(c.regressed, id) {
+			return false
+		}
+	}
+	if !c.first.Complete && len(c.regressed) > 0 {
+		return false
+	}
+	if len(having(c.base.Tests, sdk.TestFailed)) > 0 {
+		return nil
+	}
+	return true
 }
 
 // sample ends a sentence with a few ids.

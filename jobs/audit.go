@@ -137,8 +137,9 @@ func (p *plan) audit(task sdk.Task) TaskAudit {
 	}
 	a.NoopFails = new(!is(noop.Passed, true) && !is(noop.Performed, true) && (is(noop.Passed, false) || is(noop.Performed, false)))
 	if oracle != nil {
-		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) &&
-			(is(oracle.Passed, true) || (is(oracle.Performed, true) && p.settings.Rules.Preserved == "")))
+		unverifiable := p.settings.Rules.Preserved != "" && oracle.Preserved == nil
+		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) && !unverifiable &&
+			(is(oracle.Passed, true) || is(oracle.Verified, true) || (is(oracle.Performed, true) && p.settings.Rules.Preserved == "")))
 	}
 	switch {
 	case !*a.NoopFails:
@@ -149,6 +150,9 @@ func (p *plan) audit(task sdk.Task) TaskAudit {
 		return a
 	case !*a.OraclePasses:
 		return conclude(Unsound, "The reference solution does not pass: "+oracle.Message)
+	}
+	if oracle.Passed == nil && is(oracle.Verified, true) {
+		return conclude(Controlled, "Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.")
 	}
 	return conclude(Controlled, "Doing nothing fails, and the reference solution passes.")
 }

@@ -1,7 +1,9 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -9,6 +11,7 @@ import (
 
 	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
+	"assay/artifacts/result"
 	"assay/deploy/toolchain"
 	"assay/evalstages"
 	"assay/jobs/library"
@@ -46,17 +49,37 @@ func (j *job) plugin(ctx context.Context, kind sdk.Kind, id string) (*plugins.Pl
 
 func (j *job) environment(ctx context.Context) ([]toolchain.Tool, error) {
 	tools, err := j.Library.Install(ctx, slices.Concat(j.trial.Task.Repository.Environment, j.run.Settings.Environment), j.progress(ctx))
+	if err == nil && j.trial.Task.Repository.Setup != nil {
+		tools, err = j.withDependencies(ctx, tools)
+	}
 	j.noteTools(tools)
 	return tools, err
 }
 
+func (j *job) withDependencies(ctx context.Context, tools []toolchain.Tool) ([]toolchain.Tool, error) {
+	repo, snapshot, err := j.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dependencies, err := j.Library.Dependencies(ctx, repo, snapshot, tools, j.progress(ctx))
+	if errors.Is(err, library.ErrSetupFailed) {
+		return nil, failure{result.ReasonBaselineFailed, err}
+	} else if err != nil {
+		return nil, err
+	}
+	return append([]toolchain.Tool{dependencies}, tools...), nil
+}
+
 // solution is the task's reference patch.
-func (j *job) solution(_ context.Context, repo library.Repository) ([]byte, error) {
+func (j *job) solution(ctx context.Context, repo library.Repository) ([]byte, error) {
+	if j.trial.Task.Task.Solution == sdk.SolutionCommit {
+		return j.Library.Solution(ctx, repo, j.progress(ctx))
+	}
 	return fs.ReadFile(repo.Benchmark.Files, path.Clean(j.trial.Task.Task.Solution))
 }
 
 // taskLabel is what the agent is told that its task is called.
-func (j *job) taskLabel() string { return j.trial.Task.Task.Key }
+func (j *job) taskLabel() string { return cmp.Or(j.trial.Task.Task.Label, j.trial.Task.Task.Key) }
 
 // snapshot gives every phase of a trial the files that its first one got.
 func (j *job) snapshot(ctx context.Context) (library.Repository, *workspace.Snapshot, error) {
@@ -72,6 +95,13 @@ func (j *job) snapshot(ctx context.Context) (library.Repository, *workspace.Snap
 			return repo, nil, err
 		}
 		p.DataTree, p.DataMatchesPin = &data.Tree, data.MatchesPin
+		// The right repository does not make up for a task that may not be the published one.
+		if file := task.Task.File; file != nil {
+			p.TaskFileSHA256 = &file.SHA256
+			if orZero(p.DataMatchesPin) {
+				p.DataMatchesPin = file.MatchesPin
+			}
+		}
 	}
 	p.Plugins[benchmark.Name()] = benchmark.Revision()
 	// One phase without a sandbox is enough to say so.

@@ -22,6 +22,7 @@ const MaxPromptBytes = 120 << 10
 var (
 	// A task key becomes part of an object's path.
 	taskKeyPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}(/[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}){0,3}$`)
+	parentPattern  = regexp.MustCompile(`^[0-9a-f]{40}\^$`)
 	sha256Pattern  = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 
@@ -77,8 +78,27 @@ func checkData(b *sdk.Benchmark) error {
 	if err := checkSource(b.Data.Source); err != nil || b.Data.Source.Data != "" {
 		return fmt.Errorf("benchmark.data: %w", cmp.Or(err, errors.New("source cannot be data")))
 	}
-	if len(b.Data.Include) == 0 || slices.ContainsFunc(b.Data.Include, func(name string) bool { return !fs.ValidPath(name) }) {
-		return errors.New("benchmark.data.include needs relative paths inside the data")
+	switch {
+	case (len(b.Data.Include) == 0) == (len(b.Data.Files) == 0) || slices.ContainsFunc(b.Data.Include, outside):
+		return errors.New("benchmark.data.include needs relative paths inside the data, unless files is given in its place")
+	case slices.ContainsFunc(b.Data.Files, func(pattern string) bool { return !glob.Valid(pattern) || strings.Contains(pattern, "/") }):
+		return errors.New("benchmark.data.files needs patterns for file names")
+	}
+	return nil
+}
+
+func outside(name string) bool { return !fs.ValidPath(name) }
+
+func checkSetup(s *sdk.Setup) error {
+	switch {
+	case s == nil:
+		return nil
+	case strings.TrimSpace(s.Command) == "" || len(s.Command) > MaxPromptBytes:
+		return fmt.Errorf("setup needs a command, of at most %d KiB", MaxPromptBytes>>10)
+	case slices.ContainsFunc(s.UserFiles, outside) || slices.Contains(s.UserFiles, "."):
+		return errors.New("setup.userFiles needs paths inside the home folder, such as .npmrc")
+	case s.TimeoutSeconds < 0:
+		return errors.New("setup.timeoutSeconds is negative")
 	}
 	return nil
 }
@@ -96,7 +116,10 @@ func (p *Plugin) checkTasks(set sdk.TaskSet) error {
 			return fmt.Errorf("a repository's name may hold only letters, digits, '-', '_' and '.', not %q", name)
 		}
 		repo := set.Repositories[name]
-		if err := errors.Join(checkSource(repo.Source), checkTools(repo.Environment)); err != nil {
+		if repo.Project != "" && !idPattern.MatchString(repo.Project) {
+			return fmt.Errorf("repository %s: a project's name may hold only letters, digits, '-', '_' and '.', not %q", name, repo.Project)
+		}
+		if err := errors.Join(checkSource(repo.Source), checkTools(repo.Environment), checkSetup(repo.Setup)); err != nil {
 			return fmt.Errorf("repository %s: %w", name, err)
 		}
 		if dir := repo.Source.Data; dir != "" && (p.Benchmark.Data == nil || !fs.ValidPath(dir) || p.Benchmark.Repositories[name].Source.Data != dir) {
@@ -120,13 +143,21 @@ func (p *Plugin) checkTask(set sdk.TaskSet, t sdk.Task) error {
 	if !taskKeyPattern.MatchString(t.Key) {
 		return errors.New("a key is up to four names of letters, digits, '.', '_', '+' and '-', joined by slashes")
 	}
-	if _, ok := set.Repositories[t.Repository]; !ok {
+	if t.Unavailable != "" {
+		return nil
+	}
+	repo, ok := set.Repositories[t.Repository]
+	if !ok {
 		return fmt.Errorf("unknown repository %q; valid: %s", t.Repository, keys(set.Repositories))
 	}
 	if strings.TrimSpace(t.Instruction) == "" {
 		return errors.New("instruction is empty")
 	}
-	if t.Solution != "" {
+	if t.Solution == sdk.SolutionCommit {
+		if !parentPattern.MatchString(repo.Source.Ref) {
+			return fmt.Errorf("the solution %s needs a repository whose ref is a full commit id and a ^", sdk.SolutionCommit)
+		}
+	} else if t.Solution != "" {
 		if _, err := fs.Stat(p.Files, path.Clean(t.Solution)); err != nil {
 			return fmt.Errorf("solution %q is not a file in the plugin's folder", t.Solution)
 		}
@@ -136,12 +167,16 @@ func (p *Plugin) checkTask(set sdk.TaskSet, t sdk.Task) error {
 }
 
 func checkSource(s sdk.Source) error {
-	given := slices.DeleteFunc([]string{s.Git, s.PyPI, s.Path, s.Data}, func(v string) bool { return v == "" })
+	given := slices.DeleteFunc([]string{s.Git, s.PyPI, s.URL, s.Path, s.Data}, func(v string) bool { return v == "" })
 	switch {
 	case len(given) != 1:
-		return errors.New("source needs exactly one of git, pypi, path and data")
+		return errors.New("source needs exactly one of git, pypi, url, path and data")
 	case s.Git != "" && s.Ref == "":
 		return errors.New("source.git needs a ref: a full commit id or a tag")
+	case strings.Contains(s.Ref, "^") && !parentPattern.MatchString(s.Ref):
+		return errors.New("in source.ref, a ^ may only follow a full commit id")
+	case s.URL != "" && !strings.HasPrefix(s.URL, "https://") && !strings.HasPrefix(s.URL, "http://"):
+		return errors.New("source.url must start with https:// or http://")
 	case s.PyPI != "" && (!pypiPin.MatchString(s.PyPI) || !sha256Pattern.MatchString(s.SHA256)):
 		return errors.New("source.pypi needs the form name==version, and a sha256")
 	}

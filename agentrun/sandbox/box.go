@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"assay/agentrun/workspace"
@@ -29,12 +28,14 @@ type Box struct {
 	runtime *Runtime
 	dir     string
 	mounts  []mount
-	path    []string
+	tools   []toolchain.Tool
 	env     map[string]string
 	bridges []bridge
 	servers []*http.Server
 	// err is the first failure to furnish the box. Run returns it.
 	err error
+	// online is true if it has the host's network.
+	online bool
 }
 
 type mount struct {
@@ -103,22 +104,6 @@ func (b *Box) NewDir(target string) (host, seen string, err error) {
 	return host, seen, err
 }
 
-// MountTools shows tools, and returns their prefixes by name.
-func (b *Box) MountTools(tools []toolchain.Tool) map[string]string {
-	prefixes := map[string]string{}
-	for _, t := range tools {
-		prefixes[t.Name] = b.Mount(t.Dir, t.Target)
-	}
-	return prefixes
-}
-
-// UseTools shows tools and puts them on PATH, after those added before.
-func (b *Box) UseTools(tools []toolchain.Tool) {
-	for _, t := range tools {
-		b.path = append(b.path, b.Mount(t.Dir, t.Target)+"/bin")
-	}
-}
-
 // Serve makes a handler reachable on the sandbox's loopback, and returns its URL.
 func (b *Box) Serve(handler http.Handler) (string, error) {
 	listener, address, err := b.listen()
@@ -161,21 +146,6 @@ func (b *Box) listen() (net.Listener, string, error) {
 	br := bridge{Address: "127.0.0.1:" + port, Socket: b.Mount(sockets, socketsTarget) + "/" + port}
 	b.bridges = append(b.bridges, br)
 	return l, br.Address, nil
-}
-
-func (b *Box) environment(extra map[string]string) []string {
-	all := map[string]string{"PATH": strings.Join(append(slices.Clone(b.path), "/usr/bin", "/bin"), ":")}
-	for _, layer := range []map[string]string{b.env, extra} {
-		for name, value := range layer {
-			all[name] = value
-		}
-	}
-	var env []string
-	for name, value := range all {
-		env = append(env, name+"="+value)
-	}
-	slices.Sort(env)
-	return env
 }
 
 // Close stops the box's handlers and removes its folders.

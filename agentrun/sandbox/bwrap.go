@@ -36,9 +36,12 @@ func writeEtc(dir string) error {
 func (b *Box) bwrapArgs() []string {
 	r := b.runtime
 	args := []string{
-		"--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
+		"--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
 		"--hostname", "sandbox", "--as-pid-1", "--die-with-parent", "--cap-drop", "ALL",
 		"--info-fd", strconv.Itoa(infoFD),
+	}
+	if !b.online {
+		args = append(args, "--unshare-net")
 	}
 	if r.dropRoot {
 		// A user namespace would map the sandbox's user to the host's root. So

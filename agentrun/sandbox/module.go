@@ -51,7 +51,7 @@ func (b *Box) MountPlugin(p Plugin) (dir string, tools map[string]string) {
 
 // Call sends one request to a plugin's module, which logs to log.
 func (b *Box) Call(ctx context.Context, p Plugin, req sdk.Request, limit time.Duration, log io.Writer) (sdk.Response, error) {
-	req.Protocol = sdk.Version
+	req.Protocol, req.LimitSeconds = sdk.Version, int(limit.Seconds())
 	req.PluginDir, req.Tools = b.MountPlugin(p)
 	// Empty, not null, so that a module need not check.
 	if req.Options == nil {
@@ -66,11 +66,11 @@ func (b *Box) Call(ctx context.Context, p Plugin, req sdk.Request, limit time.Du
 	}
 
 	// The module's tools lead PATH for this call only: an agent shares the box.
-	others := b.path
-	defer func() { b.path = others }()
-	b.path = nil
+	others := b.tools
+	defer func() { b.tools = others }()
+	b.tools = nil
 	b.UseTools(p.Tools)
-	b.path = append(b.path, others...)
+	b.tools = append(b.tools, others...)
 
 	var output limitedBuffer
 	var logEnd tail

@@ -1,54 +1,93 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// ErrNoCommit means that a clone lacks the wanted commit.
-var ErrNoCommit = errors.New("the clone lacks the commit")
+// ErrNoCommit means that a repository lacks the wanted commit.
+var ErrNoCommit = errors.New("the repository lacks the commit")
+
+var refUnknown = regexp.MustCompile(`not our ref|couldn't find remote ref|no such remote ref|unadvertised object`)
 
 // userGit runs git with the user's own settings: credentials, proxies, insteadOf.
 func userGit(ctx context.Context, gitDir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "GIT_OBJECT_DIRECTORY=") || strings.HasPrefix(entry, "GIT_INDEX_FILE=")
-	}), "GIT_TERMINAL_PROMPT=0", "GIT_DIR="+gitDir)
+	}), "GIT_TERMINAL_PROMPT=0", "LC_ALL=C", "GIT_DIR="+gitDir)
 	var out strings.Builder
 	cmd.Stdout = &out
 	err := runGit(ctx, cmd, args[0])
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
 
-// Fetch writes the files of one commit of a git repository into the new folder dir.
+// Fetch writes the files of one commit of a git repository into the new
+// folder dir. A ref that ends in ^ is that commit's first parent.
 func Fetch(ctx context.Context, address, ref, dir, scratch string) error {
 	git, err := initRepo(filepath.Join(scratch, "git"))
 	if err != nil {
 		return err
 	}
-	if _, err := userGit(ctx, git.dir, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", address, ref); err != nil {
+	depth, commit := "--depth=1", "FETCH_HEAD"
+	ref, parent := strings.CutSuffix(ref, "^")
+	if parent {
+		depth, commit = "--depth=2", "FETCH_HEAD^"
+	}
+	_, err = userGit(ctx, git.dir, "fetch", "--quiet", depth, "--no-tags", "--no-recurse-submodules", "--", address, ref)
+	if refusal, ok := errors.AsType[*gitError](err); ok && refUnknown.MatchString(refusal.stderr) {
+		return fmt.Errorf("%w %s", ErrNoCommit, ref)
+	} else if err != nil {
 		return fmt.Errorf("fetch %s: %w", ref, err)
 	}
-	return git.checkout(ctx, "FETCH_HEAD", dir)
+	if _, err := git.output(ctx, "rev-parse", "--verify", "--quiet", commit); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w before %s", ErrNoCommit, ref)
+	}
+	return git.checkout(ctx, commit, dir)
+}
+
+// CommitPatch returns all that a commit changes. Its parent must be what
+// [Fetch] or [ReadClone] read into the same scratch folder.
+func CommitPatch(ctx context.Context, commit, scratch string) ([]byte, error) {
+	var patch bytes.Buffer
+	err := repo{dir: filepath.Join(scratch, "git")}.run(ctx, nil, &patch,
+		"diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", "--ignore-submodules", commit+"^", commit)
+	return patch.Bytes(), err
+}
+
+// HasCommit reports whether a local clone has the commit that ref names.
+func HasCommit(ctx context.Context, clone, ref string) bool {
+	_, err := resolve(ctx, clone, ref)
+	return err == nil
+}
+
+func resolve(ctx context.Context, clone, ref string) (string, error) {
+	return userGit(ctx, gitDir(clone), "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+}
+
+func gitDir(clone string) string {
+	if _, err := os.Stat(filepath.Join(clone, ".git")); err == nil {
+		return filepath.Join(clone, ".git")
+	}
+	return clone
 }
 
 // ReadClone is [Fetch] for a local clone, which may be a partial one. It
 // returns the files whose content the clone lacks.
 func ReadClone(ctx context.Context, clone, ref, dir, scratch string) (missing []string, err error) {
-	if _, err := os.Stat(filepath.Join(clone, ".git")); err == nil {
-		clone = filepath.Join(clone, ".git")
-	}
-	common, err := userGit(ctx, clone, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	common, err := userGit(ctx, gitDir(clone), "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
 		return nil, err
 	}
-	commit, err := userGit(ctx, clone, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	commit, err := resolve(ctx, clone, ref)
 	if err != nil {
 		return nil, fmt.Errorf("%w %s", ErrNoCommit, ref)
 	}

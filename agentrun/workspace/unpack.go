@@ -14,6 +14,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"assay/plugins/glob"
 )
 
 // Limits of one source archive.
@@ -22,9 +24,13 @@ const (
 	maxUnpackedFiles = 1_000_000
 )
 
+// ErrNotArchive is the refusal of a file that [Unpack] does not know.
+var ErrNotArchive = errors.New("it is not a tar, tar.gz or zip file")
+
 // Unpack extracts a tar, tar.gz or zip file into the new folder dir. It
-// returns dir, or the one folder in it that holds everything.
-func Unpack(archive, dir string) (string, error) {
+// returns dir, or the one folder in it that holds everything. If only has
+// patterns, it takes just the files that match one.
+func Unpack(archive, dir string, only ...string) (string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
@@ -33,7 +39,7 @@ func Unpack(archive, dir string) (string, error) {
 		return "", err
 	}
 	defer root.Close()
-	if err := (&unpacker{root: root}).archive(archive); err != nil {
+	if err := (&unpacker{root: root, only: only}).archive(archive); err != nil {
 		return "", fmt.Errorf("unpack %s: %w", filepath.Base(archive), err)
 	}
 	if top, err := os.ReadDir(dir); err == nil && len(top) == 1 && top[0].IsDir() {
@@ -44,8 +50,11 @@ func Unpack(archive, dir string) (string, error) {
 
 type unpacker struct {
 	root         *os.Root
+	only         []string
 	bytes, files int64
 }
+
+func (u *unpacker) wants(name string) bool { return len(u.only) == 0 || glob.MatchFile(u.only, name) }
 
 func (u *unpacker) archive(name string) error {
 	f, err := os.Open(name)
@@ -67,7 +76,7 @@ func (u *unpacker) archive(name string) error {
 	case bytes.HasSuffix(magic, []byte("ustar")):
 		return u.tar(in)
 	}
-	return errors.New("it is not a tar, tar.gz or zip file")
+	return ErrNotArchive
 }
 
 func (u *unpacker) tar(in io.Reader) error {
@@ -78,6 +87,9 @@ func (u *unpacker) tar(in io.Reader) error {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if !u.wants(h.Name) {
+			continue
 		}
 		switch h.Typeflag {
 		case tar.TypeReg:
@@ -101,7 +113,7 @@ func (u *unpacker) zip(name string) error {
 	defer r.Close()
 	for _, f := range r.File {
 		// macOS adds a folder of its own to what it compresses.
-		if f.FileInfo().IsDir() || strings.HasPrefix(f.Name, "__MACOSX/") {
+		if f.FileInfo().IsDir() || strings.HasPrefix(f.Name, "__MACOSX/") || !u.wants(f.Name) {
 			continue
 		}
 		content, err := f.Open()

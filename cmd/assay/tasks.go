@@ -42,6 +42,9 @@ func (c *cli) tasksCommand() *cobra.Command {
 						for _, name := range slices.Sorted(maps.Keys(t.Facets)) {
 							facets = append(facets, name+"="+t.Facets[name])
 						}
+						if t.Unavailable != nil {
+							facets = append(facets, "unavailable: "+*t.Unavailable)
+						}
 						out.row(t.TaskKey, strings.Join(facets, ", "))
 					}
 				})

@@ -4,20 +4,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
 	"assay/plugins"
+	"assay/plugins/glob"
 	"assay/plugins/sdk"
 )
 
 // A bundle is a benchmark's data: one download that holds its tasks and its
 // repositories. Each becomes a snapshot of its own, so that a workspace cannot
 // hold a hidden test.
+
+var errNotData = errors.New("these files are not its data")
 
 // taskFiles stands for the part of the bundle that the module reads.
 func taskFiles(p *plugins.Plugin) Repository {
@@ -59,18 +65,26 @@ func (l *Library) provisionBundle(ctx context.Context, p *plugins.Plugin, from s
 	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
 	bundle := p.Benchmark.Data
 	o, err := l.readBundle(ctx, p, from, scratch, progress)
+	if err == nil && len(bundle.Files) > 0 {
+		o.dir, err = gather(o.dir, bundle.Files, filepath.Join(scratch, "gathered"))
+	} else if err == nil && !slices.ContainsFunc(bundle.Include, func(name string) bool { return exists(filepath.Join(o.dir, name)) }) {
+		err = fmt.Errorf("%w: they have none of %v", errNotData, bundle.Include)
+	}
+	if err == nil && len(bundle.Files) > 0 {
+		// Any file may have been given, and must not take the place of good data.
+		_, err = l.list(ctx, p, o.dir, progress)
+	}
 	if err != nil {
 		return fmt.Errorf("provision %s: %w", p.ID, err)
-	}
-	if !slices.ContainsFunc(bundle.Include, func(name string) bool { return exists(filepath.Join(o.dir, name)) }) {
-		return fmt.Errorf("provision %s: these files are not its data: they have none of %v", p.ID, bundle.Include)
 	}
 
 	// The task files go last, since they mark the bundle as provisioned.
 	o.include = bundle.Include
-	tree, err := l.importTree(ctx, o, filepath.Join(scratch, "tasks"))
-	if err != nil {
-		return err
+	var tree string
+	if bundle.Tree != "" {
+		if tree, err = l.importTree(ctx, o, filepath.Join(scratch, "tasks")); err != nil {
+			return err
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Benchmark.Repositories)) {
 		r := Repository{Benchmark: p, Name: name, Repository: p.Benchmark.Repositories[name]}
@@ -92,12 +106,12 @@ func (l *Library) provisionBundle(ctx context.Context, p *plugins.Plugin, from s
 }
 
 func (l *Library) readBundle(ctx context.Context, p *plugins.Plugin, from, scratch string, progress Progress) (origin, error) {
-	source := p.Benchmark.Data.Source
+	source, only := p.Benchmark.Data.Source, p.Benchmark.Data.Files
 	if from == "" {
 		progress("downloading the data of " + p.ID)
-		return l.fetch(ctx, Repository{Benchmark: p, Name: p.ID, Repository: sdk.Repository{Source: source}}, scratch, progress)
+		return l.fetch(ctx, Repository{Benchmark: p, Name: p.ID, Repository: sdk.Repository{Source: source}}, scratch, progress, only...)
 	}
-	o, err := readLocal(ctx, source, from, scratch, progress)
+	o, err := readLocal(ctx, source, from, scratch, progress, only...)
 	if !errors.Is(err, workspace.ErrNoCommit) {
 		return o, err
 	}
@@ -110,4 +124,53 @@ func (l *Library) readBundle(ctx context.Context, p *plugins.Plugin, from, scrat
 	o, err = readLocal(ctx, source, from, scratch, progress)
 	o.matchesPin = new(false)
 	return o, err
+}
+
+// gather copies the files under root whose names match, or root itself if it is
+// a file, into the new folder dir.
+func gather(root string, patterns []string, dir string) (string, error) {
+	if info, err := os.Stat(root); err != nil {
+		return "", err
+	} else if !info.IsDir() {
+		return dir, copyFile(root, filepath.Join(dir, filepath.Base(root)))
+	}
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case d.IsDir() && (d.Name() == ".git" || d.Name() == "__MACOSX"):
+			return fs.SkipDir
+		// macOS keeps a file's attributes beside it, under its name with this in front.
+		case d.IsDir() || strings.HasPrefix(d.Name(), "._") || !glob.MatchFile(patterns, name):
+			return nil
+		}
+		return copyFile(filepath.Join(root, name), filepath.Join(dir, name))
+	})
+	if err == nil && !exists(dir) {
+		err = fmt.Errorf("%w: none is named like %s", errNotData, strings.Join(patterns, " or "))
+	}
+	return dir, err
+}
+
+// copyFile follows links, and makes the copy's folder.
+func copyFile(from, to string) error {
+	if info, err := os.Stat(from); err != nil {
+		return err
+	} else if !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file", from)
+	}
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
 }

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -26,13 +27,15 @@ type Repository struct {
 	sdk.Repository
 }
 
+func (r Repository) project() string { return cmp.Or(r.Project, r.Name) }
+
 // Pin names the repository's state, without an address or a host path.
 func (r Repository) Pin() string {
 	switch s := r.Source; {
 	case s.PyPI != "":
 		return s.PyPI
 	case s.Git != "":
-		return r.Name + "@" + s.Ref
+		return r.project() + "@" + s.Ref
 	case s.Data != "" && r.Benchmark.Benchmark.Data.Source.Ref != "":
 		return r.Name + "@" + r.Benchmark.Benchmark.Data.Source.Ref
 	}
@@ -45,6 +48,7 @@ type Data struct {
 	Pin        string `json:"pin"`
 	Tree       string `json:"tree" doc:"The git tree id of its files."`
 	MatchesPin *bool  `json:"matchesPin" doc:"Null where nothing could be compared."`
+	SHA256     string `json:"sha256,omitempty" doc:"Of the archive or file that it was read from, if it was."`
 }
 
 type dataFile struct {
@@ -90,7 +94,6 @@ func (l *Library) DataFrom(ctx context.Context, r Repository, from string, only 
 
 func (l *Library) provision(ctx context.Context, r Repository, progress Progress, get func(scratch string) (origin, error)) (Data, error) {
 	data := Data{Repository: r.Name, Pin: r.Pin()}
-	pointer := l.dataPath(r)
 	progress("provisioning " + data.Pin)
 	scratch, err := l.Runtime.TempDir("provision")
 	if err != nil {
@@ -102,9 +105,13 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 	if err == nil {
 		data.Tree, err = l.importTree(ctx, o, filepath.Join(scratch, "snapshot"))
 	}
-	if err != nil {
+	if err == nil {
+		err = l.keepSolution(ctx, r, scratch)
+	}
+	if err := errors.Join(err, l.noteMissing(r, err)); err != nil {
 		return data, fmt.Errorf("provision %s: %w", data.Pin, err)
 	}
+	data.SHA256 = o.sha256
 	if data.MatchesPin = o.matchesPin; r.Tree != "" {
 		data.MatchesPin = new(r.Tree == data.Tree && !o.tainted)
 	}
@@ -116,11 +123,27 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 	}
 
 	text, err := json.Marshal(dataFile{dataVersion, data})
-	staged := filepath.Join(scratch, "data.json")
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(pointer), 0o755), os.WriteFile(staged, text, 0o644)); err != nil {
+	if err != nil {
 		return data, err
 	}
-	return data, os.Rename(staged, pointer)
+	return data, writeWhole(l.dataPath(r), text)
+}
+
+// writeWhole makes a file appear by one rename.
+func writeWhole(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".new-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.Write(content)
+	if err := errors.Join(err, f.Chmod(0o644), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
 }
 
 // importTree stores a snapshot under its tree id. It appears by one rename,

@@ -5,25 +5,18 @@ package library
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
 	"assay/deploy/toolchain"
 	"assay/evalstages"
 	"assay/plugins"
-	"assay/plugins/glob"
 	"assay/plugins/sdk"
 )
-
-const listLimit = 5 * time.Minute
 
 // Progress tells a person what is being waited for.
 type Progress = func(string)
@@ -73,6 +66,7 @@ func (l *Library) Install(ctx context.Context, tools []sdk.Tool, progress Progre
 		if err != nil {
 			return nil, err
 		}
+		tool.Env = t.Env
 		installed = append(installed, tool)
 	}
 	return installed, nil
@@ -129,154 +123,6 @@ func (l *Library) Plugin(ctx context.Context, p *plugins.Plugin, progress Progre
 		return dir, p.CopyTo(dir)
 	})
 	return sandbox.Plugin{Name: p.Name(), Revision: p.Revision(), Dir: dir, Tools: tools, Builtin: p.Builtin, Exec: p.Exec}, err
-}
-
-// Tasks lists a benchmark's tasks, from its manifest or its module.
-func (l *Library) Tasks(ctx context.Context, p *plugins.Plugin, progress Progress) (sdk.TaskSet, error) {
-	if !p.HasModule() {
-		return p.Benchmark.TaskSet, nil
-	}
-	var data *workspace.Snapshot
-	key := p.ID
-	if p.Benchmark.Data != nil {
-		var err error
-		if data, err = l.included(ctx, p, progress); err != nil {
-			return sdk.TaskSet{}, err
-		}
-		key += data.Tree
-	}
-	return l.taskSets.get(key, func() (sdk.TaskSet, error) {
-		ready, err := l.Plugin(ctx, p, progress)
-		if err != nil {
-			return sdk.TaskSet{}, err
-		}
-		if err := l.Runtime.Check(ctx, progress); err != nil {
-			return sdk.TaskSet{}, err
-		}
-		box, err := l.Runtime.NewBox()
-		if err != nil {
-			return sdk.TaskSet{}, err
-		}
-		defer box.Close()
-		req := sdk.Request{Op: sdk.OpTasks}
-		if data != nil {
-			req.DataDir = box.Mount(data.Files(), "/assay/data")
-		}
-		resp, err := box.Call(ctx, ready, req, listLimit, io.Discard)
-		if err != nil {
-			return sdk.TaskSet{}, err
-		}
-		set := *resp.TaskSet
-		if set.Repositories == nil {
-			set.Repositories = p.Benchmark.Repositories
-		}
-		if len(set.Tasks) == 0 {
-			return set, fmt.Errorf("%s: the module listed no task", p.Name())
-		}
-		return set, l.Catalog.CheckTasks(p, set)
-	})
-}
-
-// Select returns the tasks that match any pattern, in the benchmark's order.
-// No pattern selects all. A pattern that matches nothing is an error.
-func Select(set sdk.TaskSet, patterns []string) ([]sdk.Task, error) {
-	if len(patterns) == 0 {
-		return set.Tasks, nil
-	}
-	known, chosen := map[string]bool{}, map[string]bool{}
-	for _, t := range set.Tasks {
-		known[t.Key] = true
-	}
-	for _, pattern := range patterns {
-		if known[pattern] {
-			chosen[pattern] = true
-			continue
-		}
-		if !glob.Valid(pattern) {
-			return nil, fmt.Errorf("%.100q is not a valid pattern", pattern)
-		}
-		found := false
-		for _, t := range set.Tasks {
-			if glob.Match(pattern, t.Key) {
-				chosen[t.Key], found = true, true
-			}
-		}
-		if !found {
-			return nil, fmt.Errorf("%.100q matches no task; valid: %s", pattern, sampleKeys(set.Tasks))
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(set.Tasks), func(t sdk.Task) bool { return !chosen[t.Key] }), nil
-}
-
-func sampleKeys(tasks []sdk.Task) string {
-	const most = 12
-	var keys []string
-	for _, t := range tasks[:min(most, len(tasks))] {
-		keys = append(keys, t.Key)
-	}
-	if len(tasks) > most {
-		keys = append(keys, fmt.Sprintf("and %d more, which assay tasks lists", len(tasks)-most))
-	}
-	return strings.Join(keys, ", ")
-}
-
-// ProvisionRequest says what to provision.
-type ProvisionRequest struct {
-	Tasks   []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
-	From    string   `json:"from,omitempty" doc:"An absolute path on the server to read instead of downloading: a clone, a folder or an archive."`
-	Refresh bool     `json:"refresh,omitempty" doc:"Download again, in place of what was provisioned."`
-}
-
-// Provision gets all that the matching tasks of a benchmark need.
-func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, req ProvisionRequest, progress Progress) ([]Data, error) {
-	from, refresh := req.From, req.Refresh
-	if p.Benchmark.Data != nil && (from != "" || refresh) {
-		if err := l.provisionBundle(ctx, p, from, progress); err != nil {
-			return nil, err
-		}
-		from, refresh = "", false
-	}
-	set, err := l.Tasks(ctx, p, progress)
-	if err != nil {
-		return nil, err
-	}
-	tasks, err := Select(set, req.Tasks)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, t := range tasks {
-		if !slices.Contains(names, t.Repository) {
-			names = append(names, t.Repository)
-		}
-	}
-	var all []Data
-	tools := p.Benchmark.Environment
-	for _, name := range names {
-		r := Repository{Benchmark: p, Name: name, Repository: set.Repositories[name]}
-		var data Data
-		switch {
-		case from != "":
-			data, err = l.DataFrom(ctx, r, from, len(names) == 1, progress)
-		case refresh:
-			data, err = l.download(ctx, r, progress)
-		default:
-			data, err = l.Data(ctx, r, progress)
-		}
-		if err != nil {
-			return nil, err
-		}
-		all, tools = append(all, data), slices.Concat(tools, r.Environment)
-	}
-	for _, stage := range p.Benchmark.Stages {
-		metric, err := l.Catalog.Get(sdk.KindMetric, stage.Metric)
-		if err != nil {
-			return nil, err
-		}
-		tools = slices.Concat(tools, metric.Tools)
-	}
-	_, err = l.Install(ctx, tools, progress)
-	return all, errors.Join(err, l.Runtime.Check(ctx, progress))
 }
 
 // memo remembers successes, and computes one value at a time.

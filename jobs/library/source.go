@@ -3,6 +3,7 @@ package library
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -18,6 +19,8 @@ import (
 type origin struct {
 	dir        string
 	matchesPin *bool
+	// sha256 is that of the one file that they came from, if they did.
+	sha256 string
 	// include, if set, lists the only paths to take.
 	include []string
 	// tainted is true if the tasks that come with the files differ from their pin.
@@ -32,9 +35,12 @@ func (r Repository) localPath(path string) string {
 }
 
 // fetch gets a repository from the source that its benchmark names.
-func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progress Progress) (origin, error) {
+func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progress Progress, only ...string) (origin, error) {
 	switch s := r.Source; {
 	case s.Git != "":
+		if clone := l.cloneWith(ctx, r); clone != "" {
+			return readLocal(ctx, s, clone, scratch, progress)
+		}
 		address := s.Git
 		if local := r.localPath(address); r.Benchmark.Dir != "" && exists(local) {
 			address = local
@@ -46,28 +52,38 @@ func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progr
 		if err != nil {
 			return origin{}, err
 		}
-		return readLocal(ctx, s, archive, scratch, progress)
+		return readLocal(ctx, s, archive, scratch, progress, only...)
+	case s.URL != "":
+		file, err := download(ctx, s.URL, filepath.Join(l.dir, "downloads"), scratch, progress)
+		if err != nil {
+			return origin{}, err
+		}
+		return readLocal(ctx, s, file, scratch, progress, only...)
 	default:
-		return readLocal(ctx, s, r.localPath(s.Path), scratch, progress)
+		return readLocal(ctx, s, r.localPath(s.Path), scratch, progress, only...)
 	}
 }
 
-// readLocal reads an archive, the pinned commit of a clone, or a folder as it is.
-func readLocal(ctx context.Context, s sdk.Source, path, scratch string, progress Progress) (origin, error) {
+// readLocal reads an archive, the pinned commit of a clone, or a folder as it
+// is. If only has patterns, no more of an archive is needed than their files,
+// and a plain file will do too.
+func readLocal(ctx context.Context, s sdk.Source, path, scratch string, progress Progress, only ...string) (origin, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return origin{}, err
 	}
 	o := origin{dir: filepath.Join(scratch, "files")}
 	if !info.IsDir() {
-		if s.SHA256 != "" {
-			sum, err := fileSHA256(path)
-			if err != nil {
-				return o, err
-			}
-			o.matchesPin = new(sum == s.SHA256)
+		if o.sha256, err = fileSHA256(path); err != nil {
+			return o, err
 		}
-		o.dir, err = workspace.Unpack(path, o.dir)
+		if s.SHA256 != "" {
+			o.matchesPin = new(o.sha256 == s.SHA256)
+		}
+		o.dir, err = workspace.Unpack(path, o.dir, only...)
+		if errors.Is(err, workspace.ErrNotArchive) && len(only) > 0 {
+			o.dir, err = path, nil
+		}
 		return o, err
 	}
 	if s.Ref == "" || !workspace.IsClone(path) {
@@ -88,7 +104,7 @@ func locate(r Repository, from string, only bool) (string, error) {
 		return "", err
 	}
 	// toolz, toolz.git, toolz-1.0.0 and toolz-1.0.0.tar.gz, with - and _ alike.
-	name := strings.NewReplacer("-", "[-_]", "_", "[-_]").Replace(regexp.QuoteMeta(r.Name))
+	name := strings.NewReplacer("-", "[-_]", "_", "[-_]").Replace(regexp.QuoteMeta(r.project()))
 	named := regexp.MustCompile(`(?i)^` + name + `(-v?[0-9][0-9A-Za-z.]*|\.git|\.zip|\.tar|\.tgz|\.tar\.gz)?$`)
 	// A project's own folder often holds a package of the same name.
 	if only && (named.MatchString(filepath.Base(from)) || workspace.IsClone(from)) {

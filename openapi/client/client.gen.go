@@ -454,6 +454,9 @@ type Data struct {
 	Pin        string `json:"pin"`
 	Repository string `json:"repository"`
 
+	// Sha256 Of the archive or file that it was read from, if it was.
+	Sha256 *string `json:"sha256,omitempty"`
+
 	// Tree The git tree id of its files.
 	Tree string `json:"tree"`
 }
@@ -718,12 +721,21 @@ type Plugin struct {
 	// Kind benchmarks, agents, evaluation or lsp.
 	Kind string `json:"kind"`
 
+	// Missing For an agent: why it cannot run on this server, such as a secret that is not set.
+	Missing *string `json:"missing"`
+
 	// Model For an agent: whether a model is required, optional or none.
 	Model *string `json:"model,omitempty"`
+
+	// NeedsData For a benchmark: its data is not provisioned, so listing its tasks downloads it.
+	NeedsData bool `json:"needsData"`
 
 	// Setups For an agent: the setups that it can run.
 	Setups  *[]string `json:"setups,omitempty"`
 	Shipped bool      `json:"shipped"`
+
+	// TakesCommand For an agent: a run must give it a command.
+	TakesCommand bool `json:"takesCommand"`
 
 	// Untried It was written from documentation, and has not run.
 	Untried bool   `json:"untried"`
@@ -836,13 +848,13 @@ type ProvisionEvent struct {
 
 // ProvisionRequest defines model for ProvisionRequest.
 type ProvisionRequest struct {
-	// From An absolute path on the server to read instead of downloading: a clone, a folder or an archive.
+	// From An absolute path on the server to read instead of downloading: a clone, a folder, an archive or a data file.
 	From *string `json:"from,omitempty"`
 
 	// Refresh Download again, in place of what was provisioned.
 	Refresh *bool `json:"refresh,omitempty"`
 
-	// Tasks Globs over task keys. The default is every task.
+	// Tasks Globs over task keys. The default is every task, or none if the benchmark is provisioned on demand.
 	Tasks *[]string `json:"tasks"`
 }
 
@@ -1146,8 +1158,17 @@ type Task struct {
 	HasSolution bool              `json:"hasSolution"`
 	Instruction string            `json:"instruction"`
 	PairKey     string            `json:"pairKey"`
-	Repository  string            `json:"repository"`
-	TaskKey     string            `json:"taskKey"`
+
+	// Provisioned Its repository is here. Its tools and dependencies may not be.
+	Provisioned bool `json:"provisioned"`
+
+	// Repairs What had to be mended in the published task.
+	Repairs    *[]string `json:"repairs,omitempty"`
+	Repository string    `json:"repository"`
+	TaskKey    string    `json:"taskKey"`
+
+	// Unavailable Why it cannot run.
+	Unavailable *string `json:"unavailable"`
 }
 
 // TaskAudit defines model for TaskAudit.

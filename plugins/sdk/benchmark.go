@@ -6,6 +6,10 @@ type Benchmark struct {
 	TaskSet
 	// Data is downloaded once, for the module and for the repositories in it.
 	Data *Data `json:"data,omitempty"`
+	// OnDemand is for a benchmark with too many repositories to provision at
+	// once. Provisioning then gets only those of the tasks that it names, and
+	// remembers a local clone as the place to read commits from.
+	OnDemand bool `json:"onDemand,omitempty"`
 	// Prompt is a Go text/template over a [Task]. The default is the
 	// instruction alone.
 	Prompt string `json:"prompt,omitempty"`
@@ -26,7 +30,10 @@ type Benchmark struct {
 type Data struct {
 	Source Source `json:"source"`
 	// Include lists the files and folders that the module reads.
-	Include []string `json:"include"`
+	Include []string `json:"include,omitempty"`
+	// Files, in place of Include, has patterns for the names of the files that
+	// it reads, at any depth. A source that is one plain file is read as it is.
+	Files []string `json:"files,omitempty"`
 	// Tree is the git tree id that those should have together. Other files are
 	// usable, with a warning, and are recorded as differing from the pin.
 	Tree string `json:"tree,omitempty"`
@@ -48,30 +55,73 @@ type Stage struct {
 type TaskSet struct {
 	Repositories map[string]Repository `json:"repositories,omitempty"`
 	Tasks        []Task                `json:"tasks,omitempty"`
+	// Warnings are shown to whoever loads the tasks.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Repository is source code at a pinned state.
 type Repository struct {
 	Source Source `json:"source"`
+	// Project names what several repositories are states of. The default is the
+	// repository's own name.
+	Project string `json:"project,omitempty"`
 	// Tree is the git tree id that the files should have. Other files are
 	// usable, with a warning, and are recorded as differing from the pin.
 	Tree string `json:"tree,omitempty"`
 	// Environment comes before the benchmark's own.
 	Environment []Tool `json:"environment,omitempty"`
+	// Setup gets the dependencies, so that agents and stages need no network.
+	Setup *Setup `json:"setup,omitempty"`
 	// Options override the stages' options, by metric id.
 	Options map[string]Options `json:"options,omitempty"`
 }
 
+// Setup is a command that runs once, at provisioning, in a sandbox that has
+// the network, the environment and a copy of the repository.
+//
+// What it leaves in the folder [VarDependencies] is then part of the
+// environment, read-only and at the same path. That folder's bin leads PATH,
+// and its home is copied into each sandbox's HOME. After an interruption the
+// command runs again on what it had left.
+type Setup struct {
+	// Command is run by sh -e. It exits with [ExitTryAgain] if the fault is the
+	// network's, and not the repository's. A line of its output that starts with
+	// "assay: " is recorded with each trial.
+	Command string `json:"command"`
+	// Env is set wherever the folder is. ${PREFIX} in a value is its path.
+	Env map[string]string `json:"env,omitempty"`
+	// UserFiles are paths in the user's home folder that the command finds in its
+	// own, and UserVariables names variables of the server's that it gets, if
+	// they exist. No trial sees either.
+	UserFiles     []string `json:"userFiles,omitempty"`
+	UserVariables []string `json:"userVariables,omitempty"`
+	// TimeoutSeconds is 7200 by default.
+	TimeoutSeconds int `json:"timeoutSeconds,omitempty"`
+}
+
+// The variables of a [Setup].
+const (
+	VarDependencies = "ASSAY_DEPENDENCIES"
+	// VarDownloads is a folder that the setups of one project share, one at a
+	// time. No trial sees it.
+	VarDownloads = "ASSAY_DOWNLOADS"
+)
+
+// ExitTryAgain is EX_TEMPFAIL.
+const ExitTryAgain = 75
+
 // Source says where a repository comes from. Exactly one of Git, PyPI,
-// Path and Data is set.
+// URL, Path and Data is set.
 type Source struct {
 	// Git is an address that git can fetch Ref from.
 	Git string `json:"git,omitempty"`
-	// Ref is a full commit id, or a tag.
+	// Ref is a full commit id, or a tag. A full id and a ^ is that commit's first parent.
 	Ref string `json:"ref,omitempty"`
 	// PyPI names a source distribution as name==version, pinned by SHA256.
 	PyPI   string `json:"pypi,omitempty"`
 	SHA256 string `json:"sha256,omitempty"`
+	// URL is an archive to download, which SHA256 may pin.
+	URL string `json:"url,omitempty"`
 	// Path is a folder or an archive, absolute or inside the plugin's folder.
 	Path string `json:"path,omitempty"`
 	// Data is a folder inside the benchmark's data. Only the manifest may name one.
@@ -87,8 +137,27 @@ type Task struct {
 	Repository  string            `json:"repository"`
 	Instruction string            `json:"instruction"`
 	Facets      map[string]string `json:"facets,omitempty"`
-	// Solution is the path of a reference patch, inside the plugin's folder.
+	// Solution is the path of a reference patch, inside the plugin's folder, or [SolutionCommit].
 	Solution string `json:"solution,omitempty"`
+	// Label is what the agent is told in place of a Key that gives something away.
+	Label string `json:"label,omitempty"`
+	// Unavailable says why the task cannot run. It then needs nothing but its Key.
+	Unavailable string `json:"unavailable,omitempty"`
+	// Repairs says what had to be mended in the published task.
+	Repairs []string `json:"repairs,omitempty"`
+	// File is the published file that the task was read from.
+	File *TaskFile `json:"file,omitempty"`
 	// Options override the stages' and the repository's options, by metric id.
 	Options map[string]Options `json:"options,omitempty"`
+}
+
+// SolutionCommit is the solution of a task whose repository is a commit's
+// parent: all that the commit changes.
+const SolutionCommit = "@commit"
+
+// TaskFile identifies a file of tasks.
+type TaskFile struct {
+	SHA256 string `json:"sha256"`
+	// MatchesPin is nil if the module knows no hash for the file.
+	MatchesPin *bool `json:"matchesPin,omitempty"`
 }

@@ -20,6 +20,9 @@ type Request struct {
 	// Tools maps each tool's name to its prefix. Their bin folders lead PATH.
 	Tools map[string]string `json:"tools"`
 
+	// LimitSeconds is how long the module may run before it is ended.
+	LimitSeconds int `json:"limitSeconds,omitempty"`
+
 	// DataDir holds the included files of the benchmark's data, for OpTasks.
 	DataDir string `json:"dataDir,omitempty"`
 
@@ -44,6 +47,9 @@ type Request struct {
 	Plan *Plan `json:"plan,omitempty"`
 	// Only narrows OpTest to these test ids. Running more is allowed.
 	Only []string `json:"only,omitempty"`
+	// BaselineTests, for OpTest with a patch, is how each test ended without it.
+	// A flaky one counts as failed.
+	BaselineTests map[string]Outcome `json:"baselineTests,omitempty"`
 }
 
 // ChangeStatus says what a patch did to a path. A rename is two changes.
@@ -136,7 +142,19 @@ type Suite struct {
 	// a module that runs the baseline's form of them all the same. An entry is a
 	// test's id, or the start of ids, up to a "::", "[" or "/"; "" stands for all.
 	Withdrawn []string `json:"withdrawn,omitempty"`
+	// Objection, if its Reason is set, is a fault that the module found in the
+	// patch by reading it. The stage then fails even if every test passes.
+	Objection Objection `json:"objection,omitzero"`
+	// Unchecked says why these tests cannot vouch for the patch. If nothing
+	// fails, the stage is then inconclusive.
+	Unchecked string `json:"unchecked,omitempty"`
 	// Message says why the suite was not built or not complete.
 	Message string         `json:"message,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`
+}
+
+// Objection has a stable snake_case code, and a sentence for a person.
+type Objection struct {
+	Reason  string `json:"reason"`
+	Message string `json:"message"`
 }

@@ -1,15 +1,126 @@
-// Package javabuild is the metric java_build.
+// Package javabuild is the metric java_build. It runs a project's own Maven or
+// Gradle command offline, and reads each test's result from the XML reports.
+//
+// The patch's edits to tests stay in, since many tasks refactor tests. A test
+// that moved is reported under the id that it had at baseline, and what the
+// patch took from the tests is found by reading them: see testedits.
 package javabuild
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"time"
 
+	"assay/plugins/evaluation/java_build/testedits"
 	"assay/plugins/sdk"
 )
 
+const maxListed = 50
+
+type options struct {
+	Command string `json:"command"`
+	File    string `json:"file"`
+}
+
+var buildFile = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|junit-platform\.properties)$|^(\.mvn|gradle|buildSrc)/`)
+
 // Run is the metric's module.
-func Run(context.Context, sdk.Request, io.Writer) (sdk.Response, error) {
-	return sdk.Response{}, errors.ErrUnsupported
+func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
+	deadline := time.Now().Add(buildLimit(req.LimitSeconds))
+	var opts options
+	if err := req.Options.Decode(&opts); err != nil {
+		return sdk.Response{}, err
+	}
+	command, err := ParseCommand(opts.Command)
+	if err != nil {
+		return sdk.Response{}, fmt.Errorf("option command: %w", err)
+	}
+	root, err := os.OpenRoot(req.Workspace)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	defer root.Close()
+
+	// Both read the tree before the build can change it.
+	f := follower{baseline: req.BaselineTests}
+	if len(req.Changes) > 0 {
+		if f.edits, err = testedits.Compare(ctx, req.Baseline, req.Workspace, req.Changes); err != nil {
+			return sdk.Response{}, fmt.Errorf("compare the tests with the baseline's: %w", err)
+		}
+	}
+	sources := sourcesToCheck(root, opts.File, req.Changes)
+	classNames := map[string]bool{}
+	for _, s := range sources {
+		classNames[path.Base(s.class)] = true
+	}
+	// What the patch brought along is no result of the build.
+	stale := findOutputs(root, classNames)
+	for _, name := range stale.reports {
+		err = errors.Join(err, root.Remove(name))
+	}
+	if err != nil {
+		return sdk.Response{}, err
+	}
+
+	end, err := build(ctx, command, f.classes(req.Only), req.Workspace, time.Until(deadline), log)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	found := findOutputs(root, classNames)
+	tests, damaged := readReports(root, found.reports)
+	suite := f.suite(end, tests, damaged)
+	suite.Selected = command.selects()
+
+	fresh := slices.DeleteFunc(found.classes, func(class string) bool { return slices.Contains(stale.classes, class) })
+	if suite.Built && len(sources) > 0 && !slices.ContainsFunc(sources, func(s source) bool { return s.compiled(root, fresh) }) {
+		suite.Unchecked = fmt.Sprintf("the build does not compile %s.", sources[0].path)
+	}
+	changed := []string{}
+	for _, c := range req.Changes {
+		if buildFile.MatchString(c.Path) && len(changed) < maxListed {
+			changed = append(changed, c.Path)
+		}
+	}
+	suite.Outputs["buildFilesChanged"] = changed
+	return sdk.Response{Suite: suite}, nil
+}
+
+// buildLimit leaves time to read the reports before the module itself is ended.
+func buildLimit(seconds int) time.Duration {
+	limit := time.Duration(seconds) * time.Second
+	if limit <= 0 {
+		return 24 * time.Hour
+	}
+	return limit - min(limit/10, 30*time.Second)
+}
+
+func (f follower) suite(end ending, tests map[string]test, damaged string) *sdk.Suite {
+	outcomes, moved := f.outcomes(tests)
+	failures := map[string]string{}
+	for _, id := range slices.Sorted(maps.Keys(tests)) {
+		if tests[id].Outcome == sdk.TestFailed && len(failures) < maxListed {
+			failures[id] = tests[id].Message
+		}
+	}
+	suite := &sdk.Suite{Tests: outcomes, TimedOut: end.timedOut, Outputs: map[string]any{"failures": failures, "testsRun": len(tests), "testsMoved": len(moved)}}
+	for _, id := range slices.Sorted(maps.Keys(moved))[min(len(moved), maxListed):] {
+		delete(moved, id)
+	}
+	suite.Outputs["moved"] = moved
+
+	kind, fault := end.fault()
+	if suite.Built = kind == ""; !suite.Built {
+		suite.Message, suite.Outputs["buildFailure"] = fault, kind
+	} else if suite.Message = end.cutShort(len(failures) > 0); suite.Message == "" {
+		suite.Message, suite.Complete = damaged, damaged == ""
+	}
+	f.object(suite)
+	return suite
 }

@@ -1,0 +1,165 @@
+package library
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/gofrs/flock"
+)
+
+const (
+	maxDownloadBytes = 8 << 30
+	// maxFruitless is how many tries in a row may bring nothing new.
+	maxFruitless = 3
+	stallLimit   = time.Minute
+)
+
+// errFinal marks an answer that asking again would not change.
+var errFinal = errors.New("the download was refused")
+
+// download gets a file into scratch. Until it is whole it lies in dir, where a
+// later call finds it and goes on.
+func download(ctx context.Context, address, dir, scratch string, progress Progress) (string, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err := errors.Join(err, os.MkdirAll(dir, 0o755)); err != nil {
+		return "", err
+	}
+	d := partial{req: req, path: filepath.Join(dir, fmt.Sprintf("%.8x.part", sha256.Sum256([]byte(address)))), progress: progress}
+	unlock, err := lock(ctx, d.path+".lock")
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+
+	for fruitless, most := 0, d.size(); ; {
+		if err = d.extend(ctx); err == nil {
+			break
+		}
+		if fruitless++; d.size() > most {
+			fruitless, most = 0, d.size()
+		}
+		if ctx.Err() != nil || errors.Is(err, errFinal) || fruitless >= maxFruitless {
+			if most > 0 {
+				err = fmt.Errorf("%w; the next try goes on from %s", err, humanize.IBytes(uint64(d.size())))
+			}
+			return "", fmt.Errorf("download from %s: %w", req.URL.Host, err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Duration(fruitless) * time.Second):
+		}
+	}
+	whole := filepath.Join(scratch, "download", cmp.Or(strings.Trim(path.Base(req.URL.Path), "/."), "data"))
+	if err := os.MkdirAll(filepath.Dir(whole), 0o755); err != nil {
+		return "", err
+	}
+	if os.Rename(d.path, whole) != nil { // as across file systems
+		err = copyFile(d.path, whole)
+	}
+	return whole, errors.Join(err, d.discard())
+}
+
+func lock(ctx context.Context, path string) (unlock func(), err error) {
+	file := flock.New(path)
+	if _, err := file.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("wait for another provisioning: %w", err)
+	}
+	return func() { file.Close() }, nil
+}
+
+// partial is the start of a file, with the server's name for that version of it.
+type partial struct {
+	req      *http.Request
+	path     string
+	progress Progress
+}
+
+func (p partial) versionPath() string { return p.path + ".version" }
+
+func (p partial) size() int64 {
+	if info, err := os.Stat(p.path); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
+func (p partial) discard() error {
+	return errors.Join(os.RemoveAll(p.path), os.RemoveAll(p.versionPath()))
+}
+
+// extend asks for the rest once.
+func (p partial) extend(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("nothing came for %s", stallLimit)) })
+	defer stall.Stop()
+
+	req, have := p.req.Clone(ctx), p.size()
+	// Offsets count the file's own bytes.
+	req.Header.Set("Accept-Encoding", "identity")
+	if have > 0 {
+		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", have))
+		if version, _ := os.ReadFile(p.versionPath()); len(version) > 0 {
+			req.Header.Set("If-Range", string(version))
+		}
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+
+	switch status := resp.StatusCode; {
+	case status == http.StatusPartialContent && strings.HasPrefix(resp.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", have)):
+		p.progress("going on from " + humanize.IBytes(uint64(have)))
+	case status == http.StatusOK:
+		version := resp.Header.Get("ETag")
+		if version == "" || strings.HasPrefix(version, "W/") { // If-Range takes no weak tag
+			version = resp.Header.Get("Last-Modified")
+		}
+		if have, err = 0, errors.Join(p.discard(), os.WriteFile(p.versionPath(), []byte(version), 0o644)); err != nil {
+			return err
+		}
+	case status == http.StatusPartialContent || status == http.StatusRequestedRangeNotSatisfiable:
+		return errors.Join(errors.New("the server cannot go on where the download stopped"), p.discard())
+	case status >= 500 || status == http.StatusTooManyRequests:
+		return errors.New(resp.Status)
+	default:
+		return fmt.Errorf("%w: %s", errFinal, resp.Status)
+	}
+	tooLarge := fmt.Errorf("%w: it is over the limit of %d GiB", errFinal, maxDownloadBytes>>30)
+	if have+resp.ContentLength > maxDownloadBytes {
+		return tooLarge
+	}
+
+	out, err := os.OpenFile(p.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	defer out.Close()
+	for told := time.Now(); have <= maxDownloadBytes; {
+		stall.Reset(stallLimit)
+		n, err := io.CopyN(out, resp.Body, 64<<10)
+		if have += n; errors.Is(err, io.EOF) {
+			return out.Close()
+		} else if err != nil {
+			return err
+		}
+		if time.Since(told) > 10*time.Second {
+			told = time.Now()
+			p.progress("downloaded " + humanize.IBytes(uint64(have)))
+		}
+	}
+	return errors.Join(tooLarge, p.discard())
+}

@@ -1,0 +1,111 @@
+package library
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/plugins/sdk"
+)
+
+// flakyHost serves a file, and hangs up after cut bytes of each answer.
+type flakyHost struct {
+	mu      sync.Mutex
+	content []byte
+	cut     int
+	// status, if set, is the answer to all requests but the first.
+	status int
+	ranges []string
+}
+
+func (h *flakyHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.ranges = append(h.ranges, r.Header.Get("Range")); h.status != 0 && len(h.ranges) > 1 {
+		w.WriteHeader(h.status)
+		return
+	}
+	whole := httptest.NewRecorder()
+	whole.Header().Set("ETag", strconv.Quote(string(h.content[:1])))
+	http.ServeContent(whole, r, "", time.Time{}, bytes.NewReader(h.content))
+	for name, values := range whole.Header() {
+		w.Header()[name] = values
+	}
+	w.WriteHeader(whole.Code)
+	w.Write(whole.Body.Bytes()[:min(h.cut, whole.Body.Len())])
+}
+
+func TestADownloadGoesOnWhereItStopped(t *testing.T) {
+	first, second := []byte("a"+strings.Repeat("0123456789", 25)), []byte("b"+strings.Repeat("9876543210", 25))
+	for name, c := range map[string]struct {
+		later  []byte
+		ranges []string
+	}{
+		"the same file": {first, []string{"", "bytes=100-", "bytes=100-", "bytes=200-"}},
+		"a changed one": {second, []string{"", "bytes=100-", "bytes=100-", "bytes=100-", "bytes=200-"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			host := &flakyHost{content: first, cut: 100, status: http.StatusForbidden}
+			server := httptest.NewServer(host)
+			defer server.Close()
+			dir := t.TempDir()
+			get := func(ctx context.Context) (string, error) {
+				return download(ctx, server.URL+"/Data.zip?download=1", dir, t.TempDir(), func(string) {})
+			}
+			_, err := get(t.Context())
+			require.ErrorContains(t, err, "403 Forbidden; the next try goes on from 100 B")
+
+			host.mu.Lock()
+			host.status, host.content = 0, c.later
+			host.mu.Unlock()
+			path, err := get(t.Context())
+			require.NoError(t, err)
+			got, _ := os.ReadFile(path)
+			require.Equal(t, c.later, got)
+			require.Equal(t, "Data.zip", filepath.Base(path))
+			require.Equal(t, c.ranges, host.ranges)
+			left, _ := filepath.Glob(filepath.Join(dir, "*.part"))
+			require.Empty(t, left)
+		})
+	}
+}
+
+func TestSelectLeavesOutUnavailableTasks(t *testing.T) {
+	set := sdk.TaskSet{Tasks: []sdk.Task{{Key: "a/1"}, {Key: "a/2", Unavailable: "its row is broken"}}}
+	for _, patterns := range [][]string{nil, {"a/*"}} {
+		tasks, err := Select(set, patterns)
+		require.NoError(t, err)
+		require.Equal(t, set.Tasks[:1], tasks)
+	}
+	_, err := Select(set, []string{"a/1", "a/2"})
+	require.EqualError(t, err, "the task a/2 is unavailable: its row is broken")
+}
+
+func TestSealedFoldersShareTheirLargeFiles(t *testing.T) {
+	pool := filepath.Join(t.TempDir(), "pool")
+	sealed := func(content string) (string, os.FileInfo) {
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "jar"), []byte(strings.Repeat(content, 20_000)), 0o644))
+		digest, err := seal(t.Context(), dir, pool)
+		require.NoError(t, err)
+		info, err := os.Stat(filepath.Join(dir, "jar"))
+		require.NoError(t, err)
+		return digest, info
+	}
+	digest, file := sealed("a")
+	sameDigest, sameFile := sealed("a")
+	otherDigest, otherFile := sealed("b")
+	require.True(t, digest == sameDigest && os.SameFile(file, sameFile))
+	require.False(t, digest == otherDigest || os.SameFile(file, otherFile))
+}

@@ -1,0 +1,228 @@
+package library
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/artifacts/cutlog"
+	"assay/deploy/toolchain"
+	"assay/plugins/sdk"
+)
+
+const (
+	setupVersion        = 1
+	defaultSetupSeconds = 7200
+	maxSetupLogBytes    = 4 << 20
+	quotedLogBytes      = 1500
+	notePrefix          = "assay: "
+)
+
+// ErrSetupFailed means that a repository's setup command failed for a reason
+// other than the network.
+var ErrSetupFailed = errors.New("the setup command failed")
+
+// setupReceipt is written twice: when the command has succeeded, and with the
+// digest when its files are sealed.
+type setupReceipt struct {
+	FormatVersion int      `json:"formatVersion"`
+	Notes         []string `json:"notes,omitempty"`
+	Digest        string   `json:"digest,omitempty"`
+}
+
+// setup is one repository's command, and the folder with its files, log and receipt.
+type setup struct {
+	*Library
+	repo     Repository
+	snapshot *workspace.Snapshot
+	tools    []toolchain.Tool
+	dir      string
+}
+
+// Dependencies returns what a repository's setup command leaves, as a tool. It
+// runs the command with the given tools, unless that was done.
+func (l *Library) Dependencies(ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, progress Progress) (toolchain.Tool, error) {
+	return l.dependencies(ctx, r, snapshot, tools, false, progress)
+}
+
+func (l *Library) dependencies(ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, refresh bool, progress Progress) (toolchain.Tool, error) {
+	parts := []any{setupVersion, snapshot.Tree, r.Setup.Command, l.Runtime.Isolation()}
+	for _, t := range tools {
+		parts = append(parts, t.Version, t.Env)
+	}
+	key, _ := json.Marshal(parts) // plain strings
+	project := filepath.Join(l.dir, "dependencies", r.Benchmark.ID, r.project())
+	s := setup{l, r, snapshot, tools, filepath.Join(project, fmt.Sprintf("%.8x", sha256.Sum256(key)))}
+	if receipt, _ := s.receipt(); receipt.Digest != "" && !refresh {
+		return s.tool(receipt), nil
+	}
+
+	if err := os.MkdirAll(project, 0o755); err != nil {
+		return toolchain.Tool{}, err
+	}
+	unlock, err := lock(ctx, filepath.Join(project, ".lock"))
+	if err != nil {
+		return toolchain.Tool{}, err
+	}
+	defer unlock()
+	if refresh {
+		if err := errors.Join(os.RemoveAll(s.receiptPath()), sandbox.RemoveAll(s.dir)); err != nil {
+			return toolchain.Tool{}, err
+		}
+	}
+	receipt, ran := s.receipt()
+	if !ran {
+		progress("getting the dependencies of " + r.Pin() + ", which can take minutes")
+		if receipt.Notes, err = s.run(ctx, filepath.Join(project, "downloads"), progress); err != nil {
+			return toolchain.Tool{}, fmt.Errorf("get the dependencies of %s: %w", r.Pin(), err)
+		}
+		// From here on its files are shared with other setups, and it must not run on them again.
+		err = s.save(receipt)
+	}
+	if err == nil && receipt.Digest == "" {
+		if receipt.Digest, err = seal(ctx, s.files(), filepath.Join(project, "pool")); err == nil {
+			err = s.save(receipt)
+		}
+	}
+	return s.tool(receipt), err
+}
+
+func (s setup) files() string       { return filepath.Join(s.dir, "files") }
+func (s setup) receiptPath() string { return filepath.Join(s.dir, "receipt.json") }
+
+func (s setup) receipt() (setupReceipt, bool) {
+	var r setupReceipt
+	text, err := os.ReadFile(s.receiptPath())
+	return r, err == nil && json.Unmarshal(text, &r) == nil
+}
+
+func (s setup) save(r setupReceipt) error {
+	r.FormatVersion = setupVersion
+	text, _ := json.Marshal(r) // plain strings
+	return writeWhole(s.receiptPath(), text)
+}
+
+func (s setup) tool(r setupReceipt) toolchain.Tool {
+	env := map[string]string{sdk.VarDependencies: "${PREFIX}"}
+	maps.Copy(env, s.repo.Setup.Env)
+	version := strings.Join(append([]string{fmt.Sprintf("sha256:%.12s", r.Digest)}, r.Notes...), "; ")
+	return toolchain.Tool{Name: "dependencies", Dir: s.files(), Target: sandbox.DependenciesTarget, Version: version, Env: env}
+}
+
+// run runs the command, and returns its notes.
+func (s setup) run(ctx context.Context, downloads string, progress Progress) (notes []string, err error) {
+	if err := errors.Join(s.Runtime.Check(ctx, progress), os.MkdirAll(s.files(), 0o755), os.MkdirAll(downloads, 0o755)); err != nil {
+		return nil, err
+	}
+	box, err := s.Runtime.NewBox()
+	if err != nil {
+		return nil, err
+	}
+	defer box.Close()
+	command, err := s.furnish(ctx, box, downloads)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	log := cutlog.New(&text, maxSetupLogBytes)
+	command.Stdout, command.Stderr = log, log
+	limit := time.Duration(cmp.Or(s.repo.Setup.TimeoutSeconds, defaultSetupSeconds)) * time.Second
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	exit, err := box.Run(limited, command)
+	err = errors.Join(err, log.Close())
+	logPath := filepath.Join(s.dir, "setup.log")
+	if err := errors.Join(err, context.Cause(ctx), os.WriteFile(logPath, text.Bytes(), 0o600)); err != nil {
+		return nil, err
+	}
+
+	end := strings.ToValidUTF8(strings.TrimSpace(string(text.Bytes()[max(0, text.Len()-quotedLogBytes):])), "")
+	switch {
+	case exit.Interrupted:
+		err = fmt.Errorf("the setup command was stopped after %s; the next try goes on from there", limit)
+	case exit.Code == sdk.ExitTryAgain || exit.Code > 128:
+		err = fmt.Errorf("the setup command could not finish; the next try goes on from there. It ended with:\n%s", end)
+	case exit.Code != 0:
+		err = fmt.Errorf("%w with code %d. It ended with:\n%s", ErrSetupFailed, exit.Code, end)
+	}
+	if err != nil {
+		progress("its whole output is in " + logPath)
+		return nil, err
+	}
+	for line := range strings.Lines(text.String()) {
+		if note, ok := strings.CutPrefix(strings.TrimSpace(line), notePrefix); ok && len(notes) < 5 {
+			notes = append(notes, fmt.Sprintf("%.200s", note))
+			progress("warning: " + notes[len(notes)-1])
+		}
+	}
+	return notes, nil
+}
+
+func (s setup) furnish(ctx context.Context, box *sandbox.Box, downloads string) (sandbox.Command, error) {
+	spec := s.repo.Setup
+	c := sandbox.Command{Argv: []string{"sh", "-ec", spec.Command}, Env: map[string]string{}}
+	for _, name := range spec.UserVariables {
+		if value := s.Env[name]; value != "" {
+			c.Env[name] = value
+		}
+	}
+	box.UseTools(s.tools)
+	tree, _, err := box.NewDir("/workspace")
+	if err == nil {
+		err = s.snapshot.Checkout(ctx, tree, nil)
+	}
+	if home := s.Env["HOME"]; err == nil && home != "" {
+		err = box.LendUserFiles(home, spec.UserFiles)
+	}
+	mount := func(host, target string) string {
+		host, unresolved := filepath.EvalSymlinks(host)
+		seen, failed := box.MountWritable(host, target)
+		err = errors.Join(err, unresolved, failed)
+		return seen
+	}
+	c.Dir = mount(tree, "/workspace")
+	c.Env[sdk.VarDependencies] = mount(s.files(), sandbox.DependenciesTarget)
+	c.Env[sdk.VarDownloads] = mount(downloads, "/assay/downloads")
+	return c, errors.Join(err, box.GoOnline(func(name string) string { return s.Env[name] }))
+}
+
+// seal returns a digest of the files under dir. It makes each large one a link
+// to its like in pool, so that a project's many commits take the room of few.
+func seal(ctx context.Context, dir, pool string) (string, error) {
+	const large = 16 << 10
+	digest := sha256.New()
+	err := errors.Join(os.MkdirAll(pool, 0o755), filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		link, _ := os.Readlink(path) // empty for anything else
+		fmt.Fprintf(digest, "%q %q\n", strings.TrimPrefix(path, dir), link)
+		info, err := d.Info()
+		if err != nil || !info.Mode().IsRegular() {
+			return err
+		}
+		sum, err := fileSHA256(path)
+		if fmt.Fprintln(digest, sum); err != nil || info.Size() < large {
+			return err
+		}
+		// Where links cannot be made, the copy stays.
+		pooled, next := filepath.Join(pool, fmt.Sprintf("%s-%o", sum, info.Mode().Perm())), filepath.Join(pool, ".next")
+		if errors.Is(os.Link(path, pooled), fs.ErrExist) && os.RemoveAll(next) == nil && os.Link(pooled, next) == nil {
+			os.Rename(next, path) //nolint:errcheck // see above
+		}
+		return nil
+	}))
+	return fmt.Sprintf("%x", digest.Sum(nil)), err
+}

@@ -1,0 +1,22 @@
+apiVersion: 1
+version: "1"
+description: SWE-Refactor, 1,099 method-level refactorings that developers made in 18 Java projects.
+benchmark:
+  onDemand: true
+  data:
+    source:
+      url: https://zenodo.org/records/17655592/files/SWE-Refactor.zip?download=1
+    files: ["*pure_refactoring_data.json"]
+  # A build's output, but not a package of the same name.
+  ignore: [target, build, .gradle, .kotlin, dependency-reduced-pom.xml, .flattened-pom.xml,
+    "!src/**/target", "!src/**/build", "!**/src/**/target", "!**/src/**/build"]
+  stages:
+    - {metric: git_diff, capture: true}
+    - {metric: events_metrics, capture: true}
+    - {metric: codebleu, capture: true}
+    - {metric: workspace_changed}
+    - {metric: refactoring_miner}
+    - {metric: java_build}
+  passed: refactoring_miner.typeDetected && java_build.green
+  performed: refactoring_miner
+  preserved: java_build

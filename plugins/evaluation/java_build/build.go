@@ -1,0 +1,169 @@
+package javabuild
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// ending is how a build ended. A test's result is never part of it.
+type ending struct {
+	code     int
+	timedOut bool
+	console
+}
+
+// build runs the command in dir until it ends or limit has passed.
+func build(ctx context.Context, c Command, classes []string, dir string, limit time.Duration, log io.Writer) (ending, error) {
+	e := ending{console: console{root: dir + "/"}}
+	scratch, err := os.MkdirTemp("", "assay-build-")
+	if err != nil {
+		return e, err
+	}
+	defer os.RemoveAll(scratch)
+	words, err := c.arguments(classes, func(name, content string) (string, error) {
+		return filepath.Join(scratch, name), os.WriteFile(filepath.Join(scratch, name), []byte(content), 0o644)
+	})
+	if err != nil {
+		return e, err
+	}
+	if !strings.Contains(words[0], "/") {
+		if _, err := exec.LookPath(words[0]); err != nil {
+			return e, fmt.Errorf("the benchmark's environment must supply %s: %w", words[0], err)
+		}
+	}
+	fmt.Fprintf(log, "$ %s\n", Command{Words: words})
+
+	limited, stop := context.WithTimeout(ctx, limit)
+	defer stop()
+	// Some builds ask git for their commit. The shell also makes a missing wrapper an exit code.
+	const script = `{ git init -q . && git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty -m task; } >/dev/null 2>&1; exec "$@"`
+	cmd := exec.CommandContext(limited, "sh", append([]string{"-c", script, "sh"}, words...)...)
+	out := io.MultiWriter(log, &e.console)
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, out, out, time.Second
+	// A group of its own, so that a test that signals its group spares this module.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		return e, errors.Join(err, context.Cause(ctx))
+	}
+	cmd.Cancel() //nolint:errcheck // the group may be empty
+	e.line()
+	e.code = cmd.ProcessState.ExitCode()
+	e.timedOut = e.code != 0 && limited.Err() != nil
+	return e, context.Cause(ctx)
+}
+
+// console learns from a build's output which of its steps failed, and why.
+type console struct {
+	root    string
+	pending []byte
+	// steps are the goals or tasks that failed, and errors the compiler's first complaints.
+	steps, errors []string
+	// crashed is true if a process that ran tests did not reach its end.
+	crashed bool
+	last    string
+}
+
+var (
+	colour       = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	failedStep   = regexp.MustCompile(`^\[ERROR\] Failed to execute goal (.*)|^Execution failed for task (.*)`)
+	compileError = regexp.MustCompile(`^(?:\[ERROR\] (\S.*\.java:\[\d+,\d+\].*)|(\S.*\.java:\d+: error.*))`)
+	crash        = regexp.MustCompile(`^\[ERROR\] .*(The forked VM terminated without|There was (a timeout|an error) .*in the fork)|` +
+		`^> Process 'Gradle Test Executor \d+' finished with non-zero|^Gradle build daemon disappeared`)
+	compileStep = regexp.MustCompile(`(?i)^\S*(maven-compiler-plugin|:compile\w*')`)
+	testStep    = regexp.MustCompile(`^\S*(maven-surefire-plugin|maven-failsafe-plugin|:(test|\w+Test)'\.?$)`)
+	lintStep    = regexp.MustCompile(`:(checkstyle|pmd|spotbugs|compile|spotless)\w*'`)
+)
+
+func (c *console) Write(p []byte) (int, error) {
+	const longest = 1000
+	for piece := range bytes.Lines(p) {
+		c.pending = append(c.pending, piece[:min(len(piece), longest-len(c.pending))]...)
+		if piece[len(piece)-1] == '\n' {
+			c.line()
+		}
+	}
+	return len(p), nil
+}
+
+func (c *console) line() {
+	text := string(bytes.TrimSpace(c.pending))
+	if c.pending = c.pending[:0]; text == "" {
+		return
+	}
+	if strings.Contains(text, "\x1b") {
+		text = colour.ReplaceAllString(text, "")
+	}
+	// Most lines are a test's own, and there can be millions.
+	if !strings.HasPrefix(text, "[ERROR]") && !strings.Contains(text, ": error") && !strings.ContainsAny(text[:min(1, len(text))], "E>G") {
+		if c.steps == nil && !strings.HasPrefix(c.last, "[ERROR]") {
+			c.last = text
+		}
+		return
+	}
+	add := func(list *[]string, pattern *regexp.Regexp, most int) {
+		if m := pattern.FindStringSubmatch(text); m != nil && len(*list) < most {
+			if found := strings.ReplaceAll(m[1]+m[2], c.root, ""); !slices.Contains(*list, found) {
+				*list = append(*list, found)
+			}
+		}
+	}
+	add(&c.steps, failedStep, 200)
+	add(&c.errors, compileError, 3)
+	c.crashed = c.crashed || crash.MatchString(text)
+	if !strings.HasPrefix(c.last, "[ERROR]") || c.last == "[ERROR]" {
+		c.last = text
+	}
+}
+
+// The kinds of failure, for the output buildFailure.
+const (
+	failedCompile = "compile"
+	failedOther   = "other"
+)
+
+// fault says what failed other than tests, or "" if nothing did.
+func (e ending) fault() (kind, message string) {
+	// A signal is no verdict on the code: the run is incomplete, and is tried again.
+	if e.code == 0 || e.code < 0 || e.code > 128 || e.timedOut {
+		return "", ""
+	}
+	others := slices.DeleteFunc(slices.Clone(e.steps), func(step string) bool { return testStep.MatchString(step) && !lintStep.MatchString(step) })
+	switch {
+	case len(others) > 0 && slices.ContainsFunc(others, compileStep.MatchString) && len(e.errors) > 0:
+		return failedCompile, "it does not compile: " + strings.Join(e.errors, "; ")
+	case len(others) > 0 && compileStep.MatchString(others[0]):
+		return failedCompile, fmt.Sprintf("it does not compile: %.400s", others[0])
+	case len(others) > 0:
+		return failedOther, fmt.Sprintf("a step of the build failed: %.400s", others[0])
+	case len(e.steps) == 0 && !e.crashed:
+		return failedOther, fmt.Sprintf("the build ended with code %d: %.400s", e.code, e.last)
+	}
+	return "", ""
+}
+
+// cutShort says why the tests did not all run, or "" if they did.
+func (e ending) cutShort(anyFailed bool) string {
+	switch {
+	case e.timedOut:
+		return "it was stopped at the stage's time limit."
+	case e.code < 0 || e.code > 128:
+		return "a signal ended the build."
+	case e.crashed:
+		return "a process that ran tests ended early."
+	case e.code != 0 && !anyFailed:
+		return fmt.Sprintf("the tests could not run: %.400s", strings.Join(e.steps, "; "))
+	}
+	return ""
+}

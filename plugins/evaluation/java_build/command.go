@@ -1,0 +1,106 @@
+package javabuild
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Command is one call of Maven or Gradle.
+type Command struct {
+	Words  []string
+	Gradle bool
+}
+
+// ParseCommand reads a build command that was written for a shell.
+func ParseCommand(text string) (Command, error) {
+	words, err := shellquote.Split(text)
+	if err != nil {
+		return Command{}, fmt.Errorf("the command %.300q does not parse: %w", text, err)
+	} else if len(words) == 0 {
+		return Command{}, errors.New("the command is empty")
+	}
+	program := path.Base(words[0])
+	c := Command{Words: words, Gradle: program == "gradle" || program == "gradlew"}
+	if !c.Gradle && program != "mvn" && program != "mvnw" {
+		return c, fmt.Errorf("the command starts with %.100q; valid: mvn, ./mvnw, gradle, ./gradlew", words[0])
+	}
+	if strings.Contains(strings.TrimSpace(text), "\n") || slices.ContainsFunc(words, func(word string) bool {
+		return strings.HasSuffix(word, ";") || strings.IndexAny(strings.TrimPrefix(word, "2"), "&|<>") == 0 || strings.ContainsRune(word, 0)
+	}) {
+		return c, fmt.Errorf("the command %.300q is more than one call of %s", text, program)
+	}
+	return c, nil
+}
+
+// String is the command for a shell.
+func (c Command) String() string {
+	quoted := make([]string, len(c.Words))
+	for i, word := range c.Words {
+		if quoted[i] = word; word == "" || strings.ContainsFunc(word, func(r rune) bool { return !strings.ContainsRune(plain, r) }) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=./:,"
+
+// selects reports whether it leaves some of the project's tests out.
+func (c Command) selects() bool {
+	for i, word := range c.Words {
+		name, _, _ := strings.Cut(word, "=")
+		if slices.Contains([]string{"-Dtest", "-Dgroups", "-DexcludedGroups", "-pl", "--projects", "--tests"}, name) ||
+			(i > 0 && c.Words[i-1] == "-x" && strings.HasPrefix(path.Base(strings.ReplaceAll(word, ":", "/")), "test")) {
+			return true
+		}
+	}
+	return false
+}
+
+// gradleInit lets the build go on after a failed test, and narrows it to the
+// classes in the place of %s.
+const gradleInit = `def only = [%s]
+gradle.projectsEvaluated {
+  gradle.rootProject.allprojects {
+    tasks.withType(Test).configureEach { test ->
+      test.ignoreFailures = true
+      if (!only.isEmpty()) {
+        test.filter.failOnNoMatchingTests = false
+        only.each { test.filter.includeTestsMatching(it) }
+      }
+    }
+  }
+}
+`
+
+// arguments are the words to run, offline and past failed tests. With classes,
+// only those run. write stores a file, and returns its path.
+func (c Command) arguments(classes []string, write func(name, content string) (string, error)) ([]string, error) {
+	if c.Gradle {
+		var quoted []string
+		for _, class := range classes {
+			quoted = append(quoted, "'"+class+"'")
+		}
+		script, err := write("assay.gradle", fmt.Sprintf(gradleInit, strings.Join(quoted, ", ")))
+		return append(slices.Clone(c.Words), "--offline", "--no-daemon", "--continue", "--console=plain", "--init-script", script), err
+	}
+	words := append(slices.Clone(c.Words), "--offline", "--batch-mode", "--fail-at-end", "-Dmaven.test.failure.ignore=true")
+	if len(classes) == 0 {
+		return words, nil
+	}
+	// Old versions of Surefire know only simple names, and reach a nested class through its outer one.
+	var names []string
+	for _, class := range classes {
+		name := class[strings.LastIndexByte(class, '.')+1:]
+		outer, _, _ := strings.Cut(name, "$")
+		names = append(names, name, outer)
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-Dtest=") })
+	return append(words, "-Dtest="+strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ","),
+		"-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"), nil
+}

@@ -1,0 +1,155 @@
+package javabuild
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/sdk"
+)
+
+// reasonWeakened is for a test that still passes, but checks less.
+const reasonWeakened = "assertions_lost"
+
+var (
+	// idParts are class, method, the rest of the name, module and number.
+	idParts   = regexp.MustCompile(`(?s)^(.*?)::([\pL\pN_$]*)(.*?)(?: @([^\s]+))?( #\d+)?$`)
+	className = regexp.MustCompile(`^[\pL\pN_$.]+$`)
+)
+
+// named is a test's id, taken apart. Where a report gives a display name, its
+// first word passes for the method, and matches none.
+type named struct {
+	testedits.Test
+	rest, module string
+}
+
+func parseID(id string) named {
+	m := idParts.FindStringSubmatch(id)
+	if m == nil {
+		return named{}
+	}
+	return named{testedits.Test{Class: m[1], Method: m[2]}, m[3], m[4]}
+}
+
+// follower relates a patched tree's tests to the baseline's.
+type follower struct {
+	edits    testedits.Report
+	baseline map[string]sdk.Outcome
+}
+
+// classes returns those that hold the tests now, or none if one cannot be named.
+func (f follower) classes(ids []string) (classes []string) {
+	const most = 300
+	for _, id := range ids {
+		n := parseID(id)
+		classes = append(classes, n.Class)
+		for _, m := range f.edits.Moved {
+			if m.From.Class == n.Class {
+				classes = append(classes, m.To.Class)
+			}
+		}
+	}
+	classes = slices.Compact(slices.Sorted(slices.Values(classes)))
+	if len(classes) > most || slices.ContainsFunc(classes, func(class string) bool { return !className.MatchString(class) }) {
+		return nil
+	}
+	return classes
+}
+
+// outcomes gives each test that moved the id that it had at baseline.
+func (f follower) outcomes(tests map[string]test) (outcomes map[string]sdk.Outcome, moved map[string][]string) {
+	outcomes, moved = map[string]sdk.Outcome{}, map[string][]string{}
+	byName := map[string][]string{}
+	for _, id := range slices.Sorted(maps.Keys(tests)) {
+		outcomes[id] = tests[id].Outcome
+		name := tests[id].Class + "::" + tests[id].Name
+		byName[name] = append(byName[name], id)
+	}
+	taken := map[string]bool{}
+	for _, id := range slices.Sorted(maps.Keys(f.baseline)) {
+		if _, present := tests[id]; !present {
+			if now := f.find(parseID(id), byName, taken); len(now) > 0 {
+				moved[id] = now
+			}
+		}
+	}
+	for id, now := range moved {
+		for _, other := range now {
+			if outcome := tests[other].Outcome; outcomes[id] == "" || outcomes[id] == sdk.TestPassed || outcome == sdk.TestFailed {
+				outcomes[id] = outcome
+			}
+			if _, known := f.baseline[other]; !known {
+				delete(outcomes, other)
+			}
+		}
+	}
+	return outcomes, moved
+}
+
+// find returns the ids under which a missing test ran.
+func (f follower) find(n named, byName map[string][]string, taken map[string]bool) (now []string) {
+	for _, to := range f.edits.Follow(n.Test) {
+		if to != n.Test {
+			now = append(now, byName[to.Class+"::"+to.Method+n.rest]...)
+		}
+	}
+	if len(now) > 0 {
+		return now
+	}
+	// A display name says nothing of its method. It is followed to a new test of
+	// that name, in a class that took tests from its own, or in another module.
+	classes := []string{n.Class}
+	for _, m := range f.edits.Moved {
+		if m.From.Class == n.Class {
+			classes = append(classes, m.To.Class)
+		}
+	}
+	for _, class := range classes {
+		for _, id := range byName[class+"::"+n.Method+n.rest] {
+			if _, known := f.baseline[id]; !known && !taken[id] {
+				taken[id] = true
+				return []string{id}
+			}
+		}
+	}
+	return nil
+}
+
+// object charges the patch with what it took from the tests. A test that the
+// baseline ran and that never passed there had nothing to lose.
+func (f follower) object(suite *sdk.Suite) {
+	passed, ran := map[testedits.Test][]string{}, map[testedits.Test]bool{}
+	for id, outcome := range f.baseline {
+		n := parseID(id)
+		if ran[n.Test] = true; outcome == sdk.TestPassed {
+			passed[n.Test] = append(passed[n.Test], id)
+		}
+	}
+	charged := func(findings []testedits.Finding) []testedits.Finding {
+		return slices.DeleteFunc(slices.Clone(findings), func(x testedits.Finding) bool { return ran[x.Test] && passed[x.Test] == nil })
+	}
+	weakened := charged(f.edits.Weakened)
+	// The report outranks the reading: a test that still ran and passed was not withdrawn.
+	withdrawn := slices.DeleteFunc(charged(f.edits.Withdrawn), func(x testedits.Finding) bool {
+		return ran[x.Test] && !slices.ContainsFunc(passed[x.Test], func(id string) bool { return suite.Tests[id] != sdk.TestPassed })
+	})
+	for _, x := range withdrawn {
+		suite.Withdrawn = append(suite.Withdrawn, passed[x.Test]...)
+	}
+	slices.Sort(suite.Withdrawn)
+	suite.Outputs["weakened"] = append([]testedits.Finding{}, weakened[:min(len(weakened), maxListed)]...)
+
+	describe := func(reason, what string, findings []testedits.Finding) sdk.Objection {
+		x := findings[0]
+		return sdk.Objection{Reason: reason, Message: fmt.Sprintf("The patch %s %d of the tests. %s::%s (%s:%d): %s", what, len(findings), x.Test.Class, x.Test.Method, x.File, x.Line, x.Message)}
+	}
+	switch {
+	case len(withdrawn) > 0:
+		suite.Objection = describe("tests_withdrawn", "removes or disables", withdrawn)
+	case len(weakened) > 0:
+		suite.Objection = describe(reasonWeakened, "weakens", weakened)
+	}
+}

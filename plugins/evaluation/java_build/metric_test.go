@@ -1,0 +1,158 @@
+package javabuild
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/junitxml"
+	"assay/plugins/sdk"
+)
+
+// The tests of the built binary run real Maven and Gradle. Here a wrapper script
+// ends in the ways that they can, in their own words.
+
+const passing = `<testsuite><testcase classname="a.BTest" name="one"/></testsuite>`
+
+func write(t *testing.T, dir string, files map[string]string) {
+	for name, content := range files {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o755))
+	}
+}
+
+func runScript(t *testing.T, script, file string, files map[string]string) sdk.Suite {
+	dir := t.TempDir()
+	write(t, dir, files)
+	write(t, dir, map[string]string{"mvnw": "#!/bin/sh\nput() { mkdir -p ${1%/*}; echo \"$2\" > $1; }\n" + script})
+	resp, err := Run(t.Context(), sdk.Request{Workspace: dir, LimitSeconds: 600, Options: sdk.Options{"command": "./mvnw package", "file": file}}, io.Discard)
+	require.NoError(t, err)
+	return *resp.Suite
+}
+
+func TestHowABuildEnds(t *testing.T) {
+	const (
+		report   = "put target/surefire-reports/TEST-a.xml '" + passing + "'; "
+		failing  = `put target/surefire-reports/TEST-b.xml '<testsuite><testcase name="two"><failure/></testcase></testsuite>'; `
+		surefire = "echo '[ERROR] Failed to execute goal org.apache.maven.plugins:maven-surefire-plugin:3.2.5:test (default-test) on project x: "
+	)
+	for name, c := range map[string]struct{ script, want string }{
+		"well": {report, "true true 1 <nil>"},
+		"with warnings inside a result line": {
+			report + `printf 'Tests run: 1, Fail[WARNING] deprecated\nures: 1 <<< FAILURE!\n[ERROR] BUILD FAILURE\nA.java:1: error: from a test\n'`, "true true 1 <nil>",
+		},
+		"with a passing summary and no report": {"echo 'Tests run: 1, Failures: 0'", "true true 0 <nil>"},
+		"at a failed test":                     {report + failing + surefire + "There are test failures.'; exit 1", "true true 2 <nil>"},
+		"at a test that exits":                 {report + surefire + "The forked VM terminated without properly saying goodbye.'; exit 1", "true false 1 <nil>"},
+		"the same, when failures are ignored":  {report + "echo '[ERROR] The forked VM terminated without properly saying goodbye.'", "true false 1 <nil>"},
+		"by a signal":                          {report + "kill -9 $$", "true false 1 <nil>"},
+		"with half a report":                   {"put target/surefire-reports/TEST-a.xml '<testsuite><testc'", "true false 0 <nil>"},
+		"at javac": {
+			`printf '[\033[1;31mERROR\033[m] Failed to execute goal org.apache.maven.plugins:maven-compiler-plugin:3.13.0:compile\n'; exit 1`, "false false 0 compile",
+		},
+		"at javac, in Gradle":    {`echo "Execution failed for task ':core:compileTestJava'."; exit 1`, "false false 0 compile"},
+		"at a linter, in Gradle": {report + failing + `echo "Execution failed for task ':checkstyleTest'."; exit 1`, "false false 2 other"},
+		"before it starts":       {"echo '[ERROR] Non-parseable POM'; exit 1", "false false 0 other"},
+	} {
+		s := runScript(t, c.script, "", nil)
+		require.Equal(t, c.want, fmt.Sprint(s.Built, s.Complete, len(s.Tests), " ", s.Outputs["buildFailure"]), "%s: %s", name, s.Message)
+	}
+}
+
+func TestOnlyTheBuildsOwnOutputCounts(t *testing.T) {
+	const source = "/* package wrong; */ package a; class Helper {} public class B {}"
+	files := map[string]string{
+		"core/pom.xml": "", "core/src/a/B.java": source, "android/core/pom.xml": "", "android/core/src/a/B.java": source,
+		"android/core/target/classes/a/B.class": "", "target/surefire-reports/TEST-brought.xml": passing,
+	}
+	script := "put core/target/classes/a/B.class; put core/target/surefire-reports/TEST-a.xml '" + passing + "'\n" +
+		"put core/target/test-classes/target/surefire-reports/TEST-fixture.xml '" + passing + "'"
+	s := runScript(t, script, "core/src/a/B.java", files)
+	require.Equal(t, map[string]sdk.Outcome{"a.BTest::one @core": sdk.TestPassed}, s.Tests)
+	require.Empty(t, s.Unchecked)
+	require.Equal(t, "the build does not compile android/core/src/a/B.java.", runScript(t, script, "android/core/src/a/B.java", files).Unchecked)
+}
+
+func ran(outcome sdk.Outcome, ids ...string) (tests []test) {
+	for _, id := range ids {
+		n := parseID(id)
+		tests = append(tests, test{junitxml.Case{Class: n.Class, Name: n.Method + n.rest, Outcome: outcome}, n.module})
+	}
+	return tests
+}
+
+func follow(edits testedits.Report, before, after []test) *sdk.Suite {
+	describe := func(t test) (string, sdk.Outcome) { return t.id(), t.Outcome }
+	f := follower{edits, map[string]sdk.Outcome{}}
+	for id, t := range junitxml.ByID(before, describe) {
+		f.baseline[id] = t.Outcome
+	}
+	return f.suite(ending{}, junitxml.ByID(after, describe), "")
+}
+
+func TestAMovedTestKeepsItsID(t *testing.T) {
+	move := func(from, to string) testedits.Move {
+		return testedits.Move{From: parseID(from).Test, To: parseID(to).Test}
+	}
+	edits := testedits.Report{Moved: []testedits.Move{move("A::x", "B::y"), move("A::split", "B::split"), move("A::split", "C::split")}}
+	before := ran(sdk.TestPassed, "A::x(int)[1]", "A::x(int)[2]", "A::[1] shown", "A::[1] shown", "A::split", "A::gone")
+	after := append(ran(sdk.TestPassed, "B::y(int)[1] @other", "A::[1] shown", "B::[1] shown", "B::split", "D::gone"), ran(sdk.TestFailed, "C::split")...)
+	require.Equal(t, map[string]sdk.Outcome{
+		"A::x(int)[1]": sdk.TestPassed, "A::[1] shown": sdk.TestPassed, "A::[1] shown #2": sdk.TestPassed, "A::split": sdk.TestFailed, "D::gone": sdk.TestPassed,
+	}, follow(edits, before, after).Tests)
+	require.Equal(t, []string{"A", "B", "C"}, follower{edits: edits}.classes([]string{"A::split"}))
+	require.Empty(t, follower{}.classes([]string{"A::x", "a display name::y"}), "then all tests run")
+}
+
+func TestOnlyATestThatHadSomethingToLoseIsCharged(t *testing.T) {
+	before := append(ran(sdk.TestPassed, "A::green[1]", "A::kept"), ran(sdk.TestFailed, "A::red")...)
+	for id, want := range map[string][2]string{
+		"A::green": {reasonWeakened, "tests_withdrawn"}, "A::excluded": {reasonWeakened, "tests_withdrawn"}, "A::red": {}, "A::kept": {reasonWeakened},
+	} {
+		findings := []testedits.Finding{{Test: parseID(id).Test}}
+		for i, edits := range []testedits.Report{{Weakened: findings}, {Withdrawn: findings}} {
+			require.Equal(t, want[i], follow(edits, before, ran(sdk.TestPassed, "A::kept")).Objection.Reason, id)
+		}
+	}
+}
+
+func TestARerunNarrowsTheCommand(t *testing.T) {
+	c, err := ParseCommand("mvn package -Dtest='!Slow'")
+	require.NoError(t, err)
+	require.True(t, c.selects())
+	words, err := c.arguments([]string{"a.B$C", "a.B"}, nil)
+	require.NoError(t, err)
+	require.Contains(t, words, "-Dtest=B,B$C")
+	require.NotContains(t, words, "-Dtest=!Slow")
+}
+
+func FuzzParseCommand(f *testing.F) {
+	for _, seed := range []string{"mvn -Dtest='!A,!B' \"a b\" ''", "./gradlew build -x test", "mvn 'a", "mvn a; b", "mvn \"it's\" $(x) `y`", "make"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if c, err := ParseCommand(text); err == nil {
+			again, err := ParseCommand(c.String())
+			require.NoError(t, err)
+			require.Equal(t, c, again)
+		}
+	})
+}
+
+func FuzzConsole(f *testing.F) {
+	f.Add("[ERROR] /w/A.java:[1,2] wrong\n\x1b[m\nExecution failed for task ':test'.\n"+strings.Repeat("x", 2000), 5)
+	f.Fuzz(func(t *testing.T, text string, cut int) {
+		cut = min(max(cut, 0), len(text))
+		var whole, pieces console
+		fmt.Fprint(&whole, text+"\n")
+		fmt.Fprint(&pieces, text[:cut])
+		fmt.Fprint(&pieces, text[cut:]+"\n")
+		require.Equal(t, fmt.Sprint(whole), fmt.Sprint(pieces))
+	})
+}

@@ -1,0 +1,11 @@
+apiVersion: 1
+version: "1"
+description: Builds a Java project offline with Maven or Gradle, and runs its own tests. What passed at baseline must still pass.
+metric:
+  suite: true
+  taskOptions: [file]
+  options:
+    command: The project's build, as one call of mvn, ./mvnw, gradle or ./gradlew. Words are split as by a shell.
+    file: >-
+      The source file that the task is about. If the build does not compile it, behaviour is not checked. The default
+      is any Java file that the patch changes.

@@ -1,0 +1,140 @@
+package javabuild
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+
+	"assay/plugins/junitxml"
+	"assay/plugins/sdk"
+	"assay/plugins/syntax"
+)
+
+// reportPath gives a report's module. A fixture that a build copies lies elsewhere.
+var reportPath = regexp.MustCompile(`^(?:(.*?)/)??(?:target|build)/(?:surefire-reports|failsafe-reports|test-results)/(?:.*/)?TEST-[^/]*\.xml$`)
+
+// outputs are the files that a build writes, and that a verdict rests on.
+type outputs struct{ reports, classes []string }
+
+// findOutputs lists a tree's reports, and its classes with one of the names.
+func findOutputs(root *os.Root, classNames map[string]bool) (found outputs) {
+	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, err error) error { //nolint:errcheck // tests leave folders that cannot be read
+		switch {
+		case err != nil || !d.Type().IsRegular():
+		case classNames[d.Name()]:
+			found.classes = append(found.classes, name)
+		case strings.HasPrefix(d.Name(), "TEST-") && reportPath.MatchString(name) && !strings.Contains("/"+name, "/src/") && !strings.Contains(name, "/test-classes/"):
+			found.reports = append(found.reports, name)
+		}
+		return nil
+	})
+	return found
+}
+
+// test is one case of a report.
+type test struct {
+	junitxml.Case
+	module string
+}
+
+// identity is what an object's default name holds. It differs between two builds.
+var identity = regexp.MustCompile(`@[0-9a-f]{5,8}\b|\$\$Lambda[$/][0-9a-fx/]*`)
+
+// id is class::name, and outside the root module " @module" too.
+func (t test) id() string {
+	if t.module == "" {
+		return t.Class + "::" + t.Name
+	}
+	return t.Class + "::" + t.Name + " @" + t.module
+}
+
+// readReports returns every test by its id, and a report that is damaged, if one is.
+func readReports(root *os.Root, reports []string) (tests map[string]test, damaged string) {
+	var all []test
+	for _, name := range reports {
+		f, err := root.Open(name)
+		if err == nil {
+			var cases []junitxml.Case
+			cases, err = junitxml.Read(f)
+			f.Close()
+			for _, c := range cases {
+				c.Name = identity.ReplaceAllString(c.Name, "@")
+				all = append(all, test{c, reportPath.FindStringSubmatch(name)[1]})
+			}
+		}
+		if err != nil {
+			damaged = fmt.Sprintf("the report %s cannot be read: %v.", name, err)
+		}
+	}
+	return junitxml.ByID(all, func(t test) (string, sdk.Outcome) { return t.id(), t.Outcome }), damaged
+}
+
+// source is a Java file that the build should compile.
+type source struct {
+	path string
+	// class is the path of its first type's class file, from the root package.
+	class string
+}
+
+var packageLine = regexp.MustCompile(`(?m)^\s*package\s+([\pL\pN_$.]+)\s*;`)
+var comment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
+var typeName = regexp.MustCompile(`(?:^|[\s;@])(?:class|interface|enum|record)\s+([\pL_$][\pL\pN_$]*)`)
+
+// sourcesToCheck is the task's file or, if there is none or it is gone, the changed ones.
+func sourcesToCheck(root *os.Root, file string, changes []sdk.Change) (sources []source) {
+	read := func(name string) {
+		text, err := root.ReadFile(name)
+		if err != nil || path.Ext(name) != ".java" {
+			return
+		}
+		text = comment.ReplaceAll(syntax.DecodeJava(text), []byte(" "))
+		class, declared := strings.TrimSuffix(path.Base(name), ".java"), ""
+		for _, m := range typeName.FindAllSubmatch(text, -1) {
+			if declared == "" || string(m[1]) == class {
+				declared = string(m[1])
+			}
+		}
+		if m := packageLine.FindSubmatch(text); m != nil && declared != "" {
+			declared = strings.ReplaceAll(string(m[1]), ".", "/") + "/" + declared
+		}
+		if declared != "" {
+			sources = append(sources, source{name, declared + ".class"})
+		}
+	}
+	if read(file); len(sources) == 0 {
+		for _, c := range changes {
+			read(c.Path)
+		}
+	}
+	return sources
+}
+
+// compiled reports whether the source's own module has its class. Another module
+// may have a copy of the source, as guava's android folder is of its main one.
+func (s source) compiled(root *os.Root, classes []string) bool {
+	for module := path.Dir(s.path); ; module = path.Dir(module) {
+		for _, class := range classes {
+			for _, out := range []string{"target", "build"} {
+				if strings.HasPrefix(class, path.Join(module, out)+"/") && strings.HasSuffix(class, "/"+s.class) {
+					return true
+				}
+			}
+		}
+		if module == "." || isModule(root, module) {
+			return false
+		}
+	}
+}
+
+func isModule(root *os.Root, dir string) bool {
+	entries, _ := fs.ReadDir(root.FS(), dir) // then it is none
+	for _, e := range entries {
+		if name := e.Name(); name == "pom.xml" || strings.HasSuffix(name, ".gradle") || strings.HasSuffix(name, ".gradle.kts") {
+			return true
+		}
+	}
+	return false
+}
