@@ -46,7 +46,7 @@ func (r *Runtime) ProcessLimitHolds(ctx context.Context) (bool, error) {
 	defer box.Close()
 	var out strings.Builder
 	// Lowered from inside, which spares the machine thousands of processes.
-	_, err = box.Run(ctx, Command{Argv: []string{"bash", "-c", `ulimit -Hu; ulimit -u 1; exec timeout 5 echo forked`}, Stdout: &out, Stderr: &bytes.Buffer{}})
+	_, err = box.Run(ctx, Command{Argv: []string{"bash", "-c", `ulimit -Su; ulimit -u 1; exec timeout 5 echo forked`}, Stdout: &out, Stderr: &bytes.Buffer{}})
 	limit, parseErr := strconv.ParseUint(strings.TrimSpace(out.String()), 10, 64)
 	return parseErr == nil && limit <= r.Limits().Processes, err
 }

@@ -1,15 +1,9 @@
 package e2e
 
 import (
-	"fmt"
-	"os"
-	"regexp"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
-
-	"github.com/stretchr/testify/require"
 )
 
 // BenchmarkWarmStart times assay serve until /readyz answers. The baseline is
@@ -49,11 +43,7 @@ func BenchmarkMemory(b *testing.B) {
 			for b.Loop() {
 				s.shell(c[1], "--stages", quick)
 			}
-			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
-			require.NoError(b, err)
-			peak, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1]), 64)
-			require.NoError(b, err)
-			b.ReportMetric(peak*1024/1e6, "peak-MB")
+			b.ReportMetric(s.memoryMB("VmHWM"), "peak-MB")
 		})
 	}
 }

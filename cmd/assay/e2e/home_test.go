@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -52,6 +53,8 @@ type home struct {
 	cwd  string
 	env  []string
 	user *syscall.Credential
+	// wrapper is a command that runs the binary.
+	wrapper []string
 }
 
 // emptyHome has nothing installed.
@@ -111,7 +114,8 @@ func (h *home) read(name string) string {
 }
 
 func (h *home) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(binary, args...)
+	argv := slices.Concat(h.wrapper, []string{binary}, args)
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = h.cwd, h.env, &syscall.SysProcAttr{Credential: h.user, Pdeathsig: syscall.SIGKILL}
 	return cmd
 }

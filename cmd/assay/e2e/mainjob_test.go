@@ -45,9 +45,15 @@ func TestTheLiveBenchmarkIsControlled(t *testing.T) {
 type receiver struct {
 	mu    sync.Mutex
 	spans []*trace.Span
+	// metrics has the last point of each, by its name and its attributes' values.
+	metrics map[string]int64
 }
 
 func (r *receiver) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	if req.URL.Path == "/v1/metrics" {
+		r.takeMetrics(w, req)
+		return
+	}
 	var export collector.ExportTraceServiceRequest
 	data, err := io.ReadAll(req.Body)
 	if err != nil || req.URL.Path != "/v1/traces" || proto.Unmarshal(data, &export) != nil {
