@@ -3,7 +3,7 @@ CODEGEN := github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0
 DEVTOOL := go run ./deploy/devtools
 PYTHON_SOURCE := $(shell find plugins -name '*.py' -not -path '*/testdata/*' -not -name 'test_*')
 
-.PHONY: build demo test quick lint generate check-generated bench
+.PHONY: build demo test quick lint generate check-generated bench faults acceptance
 
 build: dashboard
 	go build -ldflags "-X main.release=$(VERSION)" -o bin/assay ./cmd/assay
@@ -13,7 +13,7 @@ demo: build
 
 # Everything, on real services and programs, which the tests install.
 test: check-generated dashboard
-	go test -count=1 -timeout 60m ./...
+	go test -count=1 -parallel 4 -timeout 80m ./...
 
 # All but the tests that drive the built binary, and only what has changed.
 quick:
@@ -37,6 +37,14 @@ check-generated:
 	@$(call generate,bin/_openapi)
 	@cmp bin/_openapi/openapi.json openapi/openapi.json && cmp bin/_openapi/client/client.gen.go openapi/client/client.gen.go || \
 		{ echo "openapi/ is stale: run make generate"; exit 1; }
+
+# The long form of the fault test. SEED gives another order.
+faults:
+	go test -count=1 -v -timeout 120m -run TestARunSurvivesFaults ./cmd/assay/e2e -args -trials 200 -faults 56 -seed $(or $(SEED),1)
+
+# One task of each benchmark under every setup. docs/replication.md has the flags.
+acceptance: build
+	go run ./cmd/assay/acceptance $(FLAGS)
 
 bench: dashboard
 	go test -p 1 -run '^$$' -bench . -benchtime 5x -timeout 120m ./...
