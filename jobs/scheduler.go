@@ -103,21 +103,27 @@ const waitingFor = "Waiting for a worker with "
 
 // explainWaits tells the runs that no worker can take what is missing.
 func (s *Service) explainWaits(ctx context.Context) error {
-	ids, err := s.Store.Unserved(ctx)
-	if err != nil || len(ids) == 0 {
+	runs, err := s.Store.Unserved(ctx)
+	if err != nil || len(runs) == 0 {
 		return err
 	}
 	workers, err := s.Store.Workers(ctx)
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
-		err := s.Store.Update(ctx, id, func(tx *store.Tx) error {
-			for _, role := range []string{store.OfferEvaluator, store.OfferAgent} {
-				if lacks := lacking(workers, tx.Run.Settings.Needs(role)); lacks != nil && tx.Run.Message == "" && !tx.Run.Status.Final() {
-					tx.Run.Message = waitingFor + "the role " + strings.Join(lacks, " and ") + "."
-					tx.Emit(store.Event{Type: store.EventProgress, Message: tx.Run.Message})
-				}
+	for _, run := range runs {
+		lacks := lacking(workers, run.Settings.Needs(store.OfferEvaluator))
+		if lacks == nil {
+			lacks = lacking(workers, run.Settings.Needs(store.OfferAgent))
+		}
+		message := waitingFor + "the role " + strings.Join(lacks, " and ") + "."
+		if lacks == nil || message == run.Message || run.StopRequested {
+			continue
+		}
+		err := s.Store.Update(ctx, run.ID, func(tx *store.Tx) error {
+			if tx.Run.LastEvent == run.LastEvent {
+				tx.Run.Message = message
+				tx.Emit(store.Event{Type: store.EventProgress, Message: message})
 			}
 			return nil
 		})

@@ -106,9 +106,8 @@ func (tx *Tx) PickWorker(ctx context.Context, t *Trial, role string) (id string,
 	return id, err
 }
 
-// Unserved lists the shared runs, without a message, whose next trial no worker can take.
-func (s *Store) Unserved(ctx context.Context) ([]string, error) {
-	rows, _ := s.Pool.Query(ctx, `SELECT r.id::text FROM runs r, `+nextTrial+`
-		WHERE r.queue = $1 AND r.status IN ('queued', 'running') AND r.message = '' AND NOT (`+canStart+`)`, SharedQueue)
-	return pgx.CollectRows(rows, pgx.RowTo[string])
+// Unserved lists the shared runs whose next trial no worker can take.
+func (s *Store) Unserved(ctx context.Context) ([]*Run, error) {
+	return all[Run](ctx, s.Pool, "SELECT "+runColumns+` FROM runs WHERE id IN (SELECT r.id FROM runs r, `+nextTrial+`
+		WHERE r.queue = $1 AND r.status IN ('queued', 'running') AND NOT (`+canStart+`))`, SharedQueue)
 }
