@@ -10,18 +10,22 @@ import (
 
 // within runs code in a frame of its own, unless that would recurse or go too deep.
 func (r *runner) within(f *frame, run func()) bool {
-	for active := r.frame; active != nil; active = active.caller {
-		if active.body == f.body {
-			return false
-		}
-	}
-	if f.caller, f.depth, f.base = r.frame, r.frame.depth+1, len(r.guards); f.depth > maxCalls {
+	if f.caller, f.depth, f.base = r.frame, r.frame.depth+1, len(r.guards); f.depth > maxCalls || r.isActive(f.body) {
 		return false
 	}
 	r.frame = f
 	run()
 	r.frame = f.caller
 	return true
+}
+
+func (r *runner) isActive(body *syntax.Node) bool {
+	for f := r.frame; f != nil; f = f.caller {
+		if f.body == body {
+			return true
+		}
+	}
+	return false
 }
 
 // result is the value of a frame that has run.
@@ -80,7 +84,7 @@ func (r *runner) invoke(n *syntax.Node) *term {
 	}
 	if object != nil && object.Kind == "super" {
 		for _, super := range r.frame.class.lineage()[1:] {
-			if m := choose(super.overloads(text), args); m != nil {
+			if m := r.pick(super.overloads(text), args); m != nil {
 				return r.call(n, m, receiver, text, args)
 			}
 		}
@@ -93,13 +97,13 @@ func (r *runner) invoke(n *syntax.Node) *term {
 // dispatch finds the method that a call means, if the project declares it, and the object that it is called on.
 func (r *runner) dispatch(receiver *term, text string, args []*term) (*method, *term) {
 	if receiver != nil {
-		return choose(receiver.class.overloads(text), args), receiver
+		return r.pick(receiver.class.overloads(text), args), receiver
 	}
 	this := r.frame.this
 	for c := r.frame.class; c != nil; c = c.outer {
-		if m := choose(c.overloads(text), args); m != nil {
+		if m := r.pick(c.overloads(text), args); m != nil {
 			if !hasModifier(m.node, "private") && slices.Contains(this.class.lineage(), c) {
-				if override := choose(this.class.overloads(text), args); override != nil && len(override.params) == len(m.params) && override.class != m.class {
+				if override := r.pick(this.class.overloads(text), args); override != nil && len(override.params) == len(m.params) && override.class != m.class {
 					m = override
 				}
 			}
@@ -107,7 +111,7 @@ func (r *runner) dispatch(receiver *term, text string, args []*term) (*method, *
 		}
 	}
 	for _, owner := range r.file().staticOwners(text) {
-		if m := choose(owner.overloads(text), args); m != nil {
+		if m := r.pick(owner.overloads(text), args); m != nil {
 			return m, none
 		}
 	}
@@ -118,6 +122,10 @@ func (r *runner) dispatch(receiver *term, text string, args []*term) (*method, *
 func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, args []*term) *term {
 	if m != nil && r.follows(m) {
 		if value := r.enter(m, receiver, args); value != nil {
+			// Source that was extracted from a test often gains a check for null.
+			if value.isOperator("either") && !m.class.file.testSide && len(value.args) == 2 && slices.ContainsFunc(value.args, null.is) {
+				return value.args[1-slices.IndexFunc(value.args, null.is)]
+			}
 			return value
 		}
 	}
@@ -169,8 +177,8 @@ func (r *runner) follows(m *method) bool {
 	})
 }
 
-// choose picks the overload that fits the arguments best, or nil.
-func choose(overloads []*method, args []*term) *method {
+// pick returns the overload that fits the arguments best, or nil.
+func (r *runner) pick(overloads []*method, args []*term) *method {
 	var best *method
 	bestScore := 0
 	for _, m := range overloads {
@@ -179,16 +187,20 @@ func choose(overloads []*method, args []*term) *method {
 		if len(args) != n && (!varargs || len(args) < n-1) {
 			continue
 		}
-		score := 2
+		score := 4
 		if varargs {
-			score = 1
+			score = 2
+		}
+		// Where types do not decide, one overload calls another and not itself.
+		if r.isActive(m.node.Child("body")) {
+			score--
 		}
 		for i, arg := range args {
 			typ := m.params[min(i, n-1)].Type
 			if varargs && i >= n-1 && (len(args) != n || !isArray(arg)) {
 				typ = strings.TrimSuffix(typ, "[]")
 			}
-			score += 2 * fit(arg, typ)
+			score += 4 * fit(arg, typ)
 		}
 		if score > bestScore || (score == bestScore && best != nil && m.signature() < best.signature()) {
 			best, bestScore = m, score
@@ -277,7 +289,7 @@ func (r *runner) newInstance(text string, c *class, args []*term) *term {
 		r.lastCall, r.calls = object, append(r.calls, object)
 		return object
 	}
-	if m := choose(c.overloads(constructor), args); m != nil {
+	if m := r.pick(c.overloads(constructor), args); m != nil {
 		r.enter(m, object, args)
 	}
 	for _, k := range c.lineage() {
@@ -296,7 +308,7 @@ func (r *runner) chainConstructor(n *syntax.Node) {
 		}
 		c = c.lineage()[1]
 	}
-	if m := choose(c.overloads(constructor), args); m != nil && r.follows(m) {
+	if m := r.pick(c.overloads(constructor), args); m != nil && r.follows(m) {
 		r.enter(m, r.frame.this, args)
 	}
 }
@@ -395,11 +407,11 @@ func (r *runner) applyReference(n *syntax.Node, args []*term) *term {
 	}
 	receiver := r.eval(target)
 	overloads := receiver.class.overloads(text)
-	if args == nil && len(overloads) > 0 && choose(overloads, nil) == nil {
+	if args == nil && len(overloads) > 0 && r.pick(overloads, nil) == nil {
 		// Whoever calls it supplies the arguments.
 		for i := range overloads[0].params {
 			args = append(args, name("parameter"+strconv.Itoa(i)))
 		}
 	}
-	return r.call(n, choose(overloads, args), receiver, text, append([]*term{}, args...))
+	return r.call(n, r.pick(overloads, args), receiver, text, append([]*term{}, args...))
 }

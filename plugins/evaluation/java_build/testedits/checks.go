@@ -16,6 +16,8 @@ const (
 	kindSame     = "same"
 	kindThrows   = "throws"
 	kindFail     = "fail"
+	// kindRuns is a call that must not throw, which any call in a test is.
+	kindRuns = "runs"
 )
 
 // check is one assertion as it is reached. A helper's is one for each call.
@@ -155,7 +157,10 @@ func (r *runner) assertion(at *syntax.Node, receiver *term, text string, args []
 		r.expectThrow(at, mark, args[0])
 		return thrown
 	case text == "assertDoesNotThrow" && n > 0 && args[0].closure != nil:
-		return r.apply(args[0].closure, nil)
+		r.lastCall = unknown
+		value := r.apply(args[0].closure, nil)
+		r.record(at, kindRuns, r.lastCall)
+		return value
 	case text == "assertAll" && n > 0:
 		r.opaque(none, text, args)
 	case text == "assumeTrue" || text == "assumeFalse":

@@ -3,6 +3,7 @@ package testedits
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"assay/plugins/syntax"
@@ -182,7 +183,7 @@ func (r *runner) runTest(c *class, m *method) {
 	r.calls = nil
 	f, marks := m.class.file, m.class.file.annotations(m.node)
 	start := len(r.checks)
-	for _, args := range r.cases(f, marks) {
+	for _, args := range r.cases(m, marks) {
 		r.enter(m, this, args)
 	}
 	for _, name := range []string{"expected", "expectedExceptions"} {
@@ -197,7 +198,8 @@ func (r *runner) runTest(c *class, m *method) {
 
 // cases lists the arguments of a parameterized test, where single values give
 // them. Rows of text count as checks. Other sources show in the runner's report.
-func (r *runner) cases(f *file, marks map[string]*syntax.Node) [][]*term {
+func (r *runner) cases(m *method, marks map[string]*syntax.Node) [][]*term {
+	f := m.class.file
 	elements := func(n *syntax.Node) []*syntax.Node {
 		if n == nil || n.Kind == "element_value_array_initializer" {
 			return parts(n)
@@ -218,7 +220,10 @@ func (r *runner) cases(f *file, marks map[string]*syntax.Node) [][]*term {
 		}
 	}
 	if cases == nil {
-		return [][]*term{nil}
+		cases = [][]*term{nil}
+		for i := range m.params {
+			cases[0] = append(cases[0], operator("supplied", name(strconv.Itoa(i))))
+		}
 	}
 	return cases
 }

@@ -29,7 +29,20 @@ func (c *check) says(old *check, alike func(a, b *term) bool) bool {
 	return symmetric && slices.EqualFunc(slices.Concat(c.operands[1:2], c.operands[:1], c.operands[2:]), old.operands, alike)
 }
 
-func sketchAlike(a, b *term) bool { return a.is(b) || a.sketch(0).is(b.sketch(0)) }
+func sketchAlike(a, b *term) bool { return a.is(b) || a.sketch(false, 0).is(b.sketch(false, 0)) }
+
+// standsFor reports whether one of c's operands may be an old one in another form.
+func (c *check) standsFor(now, old *term) bool {
+	switch {
+	case now.isOperator("supplied") && !old.isOperator("supplied"):
+		return true // The value moved into a table of cases.
+	case old.kind == kindObject && now.kind == kindCall:
+		return true // A factory or builder replaced a constructor.
+	case c.kind == "matches" || strings.HasPrefix(c.kind, "verify "):
+		return now.sketch(true, 0).is(old.sketch(true, 0))
+	}
+	return sketchAlike(now, old)
+}
 
 // newGuard returns a condition of c's that old did not have, or nil.
 func (c *check) newGuard(old *check, alike func(a, b *term) bool) *term {
@@ -46,21 +59,21 @@ func (c *check) keeps(old *check) bool {
 	return c.says(old, (*term).is) && c.newGuard(old, (*term).is) == nil
 }
 
-// resembles reports whether c is old with its objects made in another way, from the same inputs.
+// resembles reports whether c is old with its objects made in another way, from no other inputs.
 func (c *check) resembles(old *check) bool {
-	if !c.says(old, sketchAlike) || c.newGuard(old, sketchAlike) != nil {
+	if !c.says(old, c.standsFor) || c.newGuard(old, sketchAlike) != nil {
 		return false
 	}
 	if len(c.operands) > 1 && c.operands[0].is(c.operands[1]) && !old.operands[0].is(old.operands[1]) {
 		return false
 	}
-	have := literals(slices.Concat(c.operands, c.guards))
-	inputs := old.operands
-	if len(c.guards) >= len(old.guards) {
-		inputs = slices.Concat(old.operands, old.guards)
-	}
-	for id := range literals(inputs) {
-		if !have[id] {
+	had, has := literals(slices.Concat(old.operands, old.guards)), literals(slices.Concat(c.operands, c.guards))
+	return includes(had, has) || includes(has, had)
+}
+
+func includes(all, some map[uint64]bool) bool {
+	for id := range some {
+		if !all[id] {
 			return false
 		}
 	}
@@ -71,7 +84,7 @@ func literals(terms []*term) map[uint64]bool {
 	seen, found := map[uint64]bool{}, map[uint64]bool{}
 	for _, t := range terms {
 		t.walk(seen, func(part *term) {
-			if part.kind == kindLiteral {
+			if part.kind == kindLiteral && !part.is(null) {
 				found[part.id] = true
 			}
 		})
@@ -100,7 +113,8 @@ type difference struct {
 	lost, spare []*check
 }
 
-func subtract(old, now []*check, deep bool) difference {
+func subtract(before, after *reading, deep bool) difference {
+	old, now := before.checks, after.checks
 	if !deep {
 		// A deep reading can fold the code under test to a constant, which is no reason to drop its test.
 		old = slices.DeleteFunc(slices.Clone(old), (*check).isTrivial)
@@ -114,15 +128,19 @@ func subtract(old, now []*check, deep bool) difference {
 		// A second copy of one check does not stand in for its sibling.
 		return heir.resembles(lost) && (heir.says(lost, (*term).is) || !slices.ContainsFunc(old, heir.keeps))
 	})
+	asserted := slices.ContainsFunc(now, func(c *check) bool { return c.kind == kindRuns })
+	d.lost = slices.DeleteFunc(d.lost, func(c *check) bool {
+		return c.kind == kindRuns && !asserted && slices.ContainsFunc(after.calls, c.operands[0].is)
+	})
 	return d
 }
 
 // compare finds what now lacks of old. A call into source that the patch
 // refactored may read differently and mean the same, so a loss gets a deep reading too.
 func compare(old, now *test) difference {
-	d := subtract(old.read(false).checks, now.read(false).checks, false)
+	d := subtract(old.read(false), now.read(false), false)
 	if len(d.lost) > 0 && now.class.file.tree.changesSource() {
-		if deep := subtract(old.read(true).checks, now.read(true).checks, true); len(deep.lost) == 0 && !old.read(true).cut {
+		if deep := subtract(old.read(true), now.read(true), true); len(deep.lost) == 0 && !old.read(true).cut {
 			return difference{kept: deep.kept}
 		}
 	}

@@ -193,8 +193,9 @@ func (t *term) walk(seen map[uint64]bool, visit func(*term)) {
 }
 
 // sketch is the outline of a term: its operators, its outermost calls and the
-// constants passed to them. It leaves out how the objects involved were made.
-func (t *term) sketch(depth int) *term {
+// constants passed to them. It leaves out how the objects involved were made,
+// but with matchers set it keeps static calls inside static calls.
+func (t *term) sketch(matchers bool, depth int) *term {
 	if len(t.args) == 0 && t.kind != kindObject {
 		return t
 	}
@@ -204,8 +205,8 @@ func (t *term) sketch(depth int) *term {
 	args := make([]*term, len(t.args))
 	for i, arg := range t.args {
 		switch {
-		case t.kind == kindOperator && t.text != "." && t.text != "[]", t.isMatcher() && arg.isMatcher():
-			args[i] = arg.sketch(depth + 1)
+		case t.kind == kindOperator && t.text != "." && t.text != "[]", matchers && t.isMatcher() && arg.isMatcher():
+			args[i] = arg.sketch(matchers, depth+1)
 		case arg.kind == kindLiteral || arg.isEnumLike() || arg.isOperator("class") || (t.isOperator(".") && i == 1):
 			args[i] = arg
 		default:
