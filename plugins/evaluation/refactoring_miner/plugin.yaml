@@ -3,7 +3,7 @@ version: "1"
 description: Decides with RefactoringMiner whether the requested refactoring was performed on the task's Java method.
 tools:
   - name: jdk
-    conda: [openjdk=21.0.10]
+    conda: [openjdk=25.0.2]
   - name: refactoring-miner
     maven: ["com.github.tsantalis:refactoring-miner:3.0.10"]
     path: ${ASSAY_REFACTORING_MINER}
