@@ -1,9 +1,11 @@
 package predictions_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
@@ -70,10 +72,35 @@ func TestPatchBytesSurvive(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(one + "\n" + two)
-	f.Add(`{"a": ` + one + "}")
+	for _, seed := range []string{one + "\n" + two, `{"a": ` + one + "}", "\ufeff[" + one + ",\r\n" + two + "]", `{"instance_id": "a", "model_patch": "\ud83d\udc80\udcff\u00`, `[[{"a": {`} {
+		f.Add(seed)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := predictions.Read(strings.NewReader(text))
 		require.True(t, err != nil || len(got) > 0)
+		line := 1
+		for _, p := range got {
+			require.GreaterOrEqual(t, p.Line, line)
+			line = p.Line
+		}
+	})
+}
+
+// What a JSON library wrote must come back byte for byte, in each of the three layouts.
+func FuzzPatchesSurvive(f *testing.F) {
+	f.Add("a/b", "--- a\r\n+++ \"b\"\\\t\x00\u2028 😀 \\u0041")
+	f.Fuzz(func(t *testing.T, id, patch string) {
+		if id == "" || id != strings.TrimSpace(id) || !utf8.ValidString(id) || !utf8.ValidString(patch) {
+			return
+		}
+		record := map[string]string{"instance_id": id, "model_patch": patch}
+		for _, layout := range []any{record, []any{record}, map[string]any{id: record}} {
+			data, err := json.MarshalIndent(layout, "", " ")
+			require.NoError(t, err)
+			got, err := predictions.Read(bytes.NewReader(data))
+			require.NoError(t, err)
+			require.Len(t, got, 1)
+			require.Equal(t, [2]string{id, patch}, [2]string{got[0].ID, string(got[0].Patch)})
+		}
 	})
 }
