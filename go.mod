@@ -84,3 +84,5 @@ require (
 	google.golang.org/grpc v1.85.0 // indirect
 	gopkg.in/ini.v1 v1.67.3 // indirect
 )
+
+ignore ./api/dashboard/node_modules

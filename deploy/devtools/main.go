@@ -1,4 +1,4 @@
-// Command devtools runs one of the project's pinned linters, installing it first.
+// Command devtools runs one of the project's pinned linters, or npm, installing it first.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"assay/deploy/devtools/webtools"
 	"assay/deploy/toolchain"
 	"assay/deploy/toolchain/tooltest"
 )
@@ -21,11 +22,14 @@ var linters = map[string]toolchain.Spec{
 
 func main() {
 	log.SetFlags(0)
+	if len(os.Args) > 1 && os.Args[1] == "npm" {
+		log.Fatal(npm(os.Args[2:]))
+	}
 	if len(os.Args) < 2 || linters[os.Args[1]].Name == "" {
-		log.Fatal("usage: devtools golangci-lint|ruff|mypy [ARG]...")
+		log.Fatal("usage: devtools golangci-lint|ruff|mypy|npm [ARG]...")
 	}
 	name := os.Args[1]
-	tool, err := tooltest.Store().Ensure(context.Background(), linters[name], func(text string) { log.Print(text) })
+	tool, err := tooltest.Store().Ensure(context.Background(), linters[name], progress)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -46,4 +50,19 @@ func main() {
 		}
 	}
 	log.Fatal(syscall.Exec(argv[0], argv, os.Environ()))
+}
+
+func progress(text string) { log.Print(text) }
+
+// npm returns only if it could not start.
+func npm(args []string) error {
+	dir, err := webtools.Node(context.Background(), progress)
+	if err != nil {
+		return err
+	}
+	if err := os.Setenv("PATH", webtools.Path(dir)); err != nil {
+		return err
+	}
+	path := filepath.Join(dir, "npm")
+	return syscall.Exec(path, append([]string{path}, args...), os.Environ())
 }

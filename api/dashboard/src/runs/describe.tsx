@@ -1,0 +1,31 @@
+import { Link } from "wouter";
+import type { Run } from "../api/client";
+import { count, percent, shortId } from "../lib/format";
+
+export const runTitle = (run: Pick<Run, "agent" | "model">) => (run.model ? `${run.agent} · ${run.model}` : run.agent);
+
+export const runName = (run: Run) => `${runTitle(run)} · ${run.setup} · ${shortId(run.id)}`;
+
+/** A verdict's rate, over the trials for which it was measured, as in a comparison. */
+export function Share({ yes, judged, unmeasured }: { yes: number; judged: number; unmeasured: number }) {
+  const of = judged - unmeasured;
+  if (of === 0) return judged === 0 ? <span className="muted">–</span> : <span className="muted small">not measured</span>;
+  return (
+    <>
+      {percent(yes / of)} <span className="muted small">{`${count(yes)}/${count(of)}`}</span>
+      {unmeasured > 0 && <div className="warn small">{count(unmeasured)} not measured</div>}
+    </>
+  );
+}
+
+export const Tags = ({ run }: { run: Run }) => (
+  <>
+    {run.origin !== "agent" && <span className="tag">{run.origin}</span>}
+    {run.imported && <span className="tag">imported</span>}
+    {run.campaignId && (
+      <Link className="tag accent" href={`/campaigns/${run.campaignId}`}>
+        campaign
+      </Link>
+    )}
+  </>
+);
