@@ -44,6 +44,40 @@ log:
   # json, text, or auto for text on a terminal and JSON elsewhere.
   format: auto
 
+# For the setups s2_rag_naive and s2_rag_ast. docs/retrieval.md has the other keys.
+retrieval:
+  profile: light
+  # What is injected into the prompt: at most so many hits, in so many characters.
+  hits: 12
+  budget: 24000
+  profiles:
+    # Seconds for a task on a laptop's CPU, after a download of 182 MB.
+    light:
+      embedder:
+        hub: sentence-transformers/all-MiniLM-L6-v2
+        revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+        dimensions: 384
+        characters: 400
+        # So small a model gains little from more, and on a busy machine they spin.
+        threads: 1
+      reranker: &reranker
+        hub: cross-encoder/ms-marco-MiniLM-L6-v2
+        revision: 233902d25c440f23af6f7d6e94d2946bac0bee0a
+      pool: 48
+      candidates: 24
+    # The published study's models. They want a GPU: set ollamaUrl.
+    study:
+      embedder:
+        ollama: hf.co/nomic-ai/nomic-embed-code-GGUF:Q4_K_M
+        dimensions: 3584
+        characters: 4000
+        queryPrefix: "Represent this query for searching relevant code: "
+      rewriter:
+        ollama: qwen2.5-coder:7b-instruct
+      reranker: *reranker
+      pool: 512
+      candidates: 48
+
 # Keys go into .env or the environment, under the name in keyEnv. A provider
 # speaks Chat Completions unless wires says otherwise, and the gateway
 # translates for agents that do not. docs/configuration.md has the other keys.

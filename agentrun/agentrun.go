@@ -35,6 +35,7 @@ type Spec struct {
 	// Each of these is set under its own setup only.
 	LanguageServer *LanguageServer
 	SelfCheck      *SelfCheck
+	Retrieval      *Retrieval
 
 	SessionID   string
 	TaskKey     string
@@ -67,6 +68,7 @@ type Outcome struct {
 	// Duration is on the agent's clock, which stands during SelfCheckTime.
 	Duration, SelfCheckTime time.Duration
 	SelfChecks              *int
+	RetrievalCalls          *int
 	Setup                   result.Setup
 	gateway.Account
 	workspace.Captured
@@ -80,6 +82,7 @@ type attempt struct {
 	tree    *workspace.Checkout
 	// lspStarted exists once the agent has started its language server.
 	lspStarted string
+	mcpURL     string
 	ignore     []string
 	secrets    *redactor
 	events     *eventLog
@@ -158,6 +161,12 @@ func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcom
 			return out, err
 		}
 	}
+	var retriever *retriever
+	if a.Retrieval != nil {
+		if retriever, err = a.offerRetrieval(running, box); err != nil {
+			return out, err
+		}
+	}
 	var gw *gateway.Gateway
 	if a.Gateway != nil {
 		opts := *a.Gateway
@@ -183,6 +192,11 @@ func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcom
 	}
 	if checker != nil {
 		evidence[sdk.SetupSelfCheck] = checker.finish(&out)
+	}
+	if retriever != nil {
+		var logErr error
+		evidence[a.Setup], logErr = retriever.finish(&out)
+		err = errors.Join(err, logErr)
 	}
 	if out.Ran {
 		out.Setup = comply(a.Setup, evidence)

@@ -43,6 +43,9 @@ func (a *attempt) furnish(box *sandbox.Box) (map[string]string, error) {
 	for name, prefix := range tools {
 		vars[plugins.ToolVariable(name)] = prefix
 	}
+	if a.Retrieval != nil {
+		vars[sdk.VarMCPURL] = a.mcpURL
+	}
 	if a.LanguageServer != nil {
 		languages, _ := json.Marshal(a.LanguageServer.Languages) // plain strings
 		vars[sdk.VarLSPLanguages] = string(languages)

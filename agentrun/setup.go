@@ -14,7 +14,7 @@ var ErrSetupUnavailable = errors.New("the setup is unavailable")
 
 // Setups lists the setups that the platform can provide.
 func Setups() []string {
-	return []string{sdk.SetupPlain, sdk.SetupLSP, sdk.SetupSelfCheck, sdk.SetupSubagents}
+	return []string{sdk.SetupPlain, sdk.SetupLSP, sdk.SetupSelfCheck, sdk.SetupRAGNaive, sdk.SetupRAGAST, sdk.SetupSubagents}
 }
 
 // Briefing is what a setup adds to the prompt, for every benchmark and agent.
@@ -25,6 +25,9 @@ func Briefing(setup string, selfChecks int) string {
 	case sdk.SetupSelfCheck:
 		return fmt.Sprintf("\n\nRun ./%s in the root of the project to have your change checked, and correct what it reports. "+
 			"You may run it up to %d times. It can take several minutes, which do not count against your time.\n", selfCheckScript, selfChecks)
+	case sdk.SetupRAGNaive, sdk.SetupRAGAST:
+		return "\n\nA search over this project's code is available through your tools. Use it to find the code that must change, " +
+			"and all that uses it. Its results for this task follow; they may be incomplete.\n\n"
 	case sdk.SetupSubagents:
 		return "\n\nYou can start sub-agents. Use them for parts of this task, such as finding what must change or reviewing your change.\n"
 	}

@@ -157,3 +157,13 @@ func (t *transcript) evidence() map[string]capability {
 		sdk.SetupSubagents: {used: t.subagents, withheld: withheld(t.signals.SubagentTools)},
 	}
 }
+
+// neverOffered reports whether the model was asked, and never had an MCP tool. Each agent puts a prefix of its own on the name.
+func (t *transcript) neverOffered(tool string) bool {
+	for name := range t.offered {
+		if strings.HasSuffix(name, tool) {
+			return false
+		}
+	}
+	return len(t.steps) > 0
+}

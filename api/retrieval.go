@@ -1,5 +1,164 @@
 package api
 
-import "net/http"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"sync"
 
-func (s *server) addRetrieval(*http.ServeMux) {}
+	"github.com/danielgtaylor/huma/v2"
+
+	"assay/jobs"
+	"assay/rag"
+	"assay/rag/chunk"
+	"assay/rag/models"
+)
+
+// RetrievalProfileList is every choice of retrieval models.
+type RetrievalProfileList struct {
+	Items []jobs.RetrievalProfile `json:"items" nullable:"false"`
+}
+
+// IndexList is every index.
+type IndexList struct {
+	Items []rag.IndexInfo `json:"items" nullable:"false"`
+}
+
+// RetrievalModelsRequest says which models to provision.
+type RetrievalModelsRequest struct {
+	Profile string `json:"profile,omitempty" maxLength:"200" doc:"The default is in config.yaml."`
+}
+
+// AblationRequest says which repositories to chunk.
+type AblationRequest struct {
+	Benchmark string   `json:"benchmark" maxLength:"200"`
+	Tasks     []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+}
+
+// SearchRequest is a query of one index.
+type SearchRequest struct {
+	Query string `json:"query" doc:"Names, paths or prose, in at most 20,000 characters."`
+	Limit int    `json:"limit,omitempty" minimum:"1" maximum:"12" doc:"The default is 8."`
+}
+
+// RetrievalEvent is a line of progress, a result or, last, the outcome.
+type RetrievalEvent struct {
+	Type       string           `json:"type" doc:"progress or task, and then done or error."`
+	Message    string           `json:"message,omitempty"`
+	Task       *jobs.TaskHits   `json:"task,omitempty"`
+	Strategies []chunk.Strategy `json:"strategies,omitempty" nullable:"false" doc:"With the done of an ablation."`
+}
+
+func (s *server) addRetrieval(mux *http.ServeMux) {
+	streamRetrieval(s, "runAblation", "/api/retrieval/ablation", "Compare the chunkers on a benchmark's repositories", s.ablation)
+	if s.Runs == nil {
+		return
+	}
+	streamRetrieval(s, "provisionRetrieval", "/api/retrieval/provision", "Download a profile's models, with progress", s.provisionRetrieval)
+	streamRetrieval(s, "retrieve", "/api/retrieval/retrieve", "Show what a retrieval setup would give the agent for some tasks", s.retrieve)
+	route(s, operation("listRetrievalProfiles", http.MethodGet, "/api/retrieval/profiles", "List the choices of retrieval models"),
+		func(context.Context, *struct{}) (RetrievalProfileList, error) {
+			return RetrievalProfileList{s.Runs.Retrieval.Describe()}, nil
+		})
+	s.addIndexes(s.Runs.Retrieval.Engine)
+	tools := sync.OnceValue(func() http.Handler { return s.Runs.Retrieval.Engine.Handler() })
+	mux.HandleFunc("POST /mcp", func(w http.ResponseWriter, r *http.Request) { tools().ServeHTTP(w, r) })
+}
+
+func (s *server) addIndexes(engine *rag.Engine) {
+	route(s, created(operation("createIndex", http.MethodPost, "/api/indexes", "Index the repository of some tasks, unless that is done")),
+		func(ctx context.Context, in *struct{ Body jobs.IndexRequest }) (rag.IndexInfo, error) {
+			return s.Runs.CreateIndex(ctx, in.Body)
+		})
+	route(s, operation("listIndexes", http.MethodGet, "/api/indexes", "List the indexes, the newest first"),
+		func(ctx context.Context, _ *struct{}) (IndexList, error) {
+			items, err := engine.List(ctx)
+			return IndexList{items}, err
+		})
+	route(s, operation("getIndex", http.MethodGet, "/api/indexes/{id}", "Describe an index"),
+		func(ctx context.Context, in *ByID) (rag.IndexInfo, error) {
+			info, err := engine.Info(ctx, in.ID)
+			return info, indexProblem(err)
+		})
+	huma.Register(s.api, operation("deleteIndex", http.MethodDelete, "/api/indexes/{id}", "Delete an index"),
+		func(ctx context.Context, in *ByID) (*struct{}, error) {
+			if err := engine.Delete(ctx, in.ID); err != nil {
+				return nil, s.problem(ctx, indexProblem(err))
+			}
+			return nil, nil
+		})
+	route(s, operation("searchIndex", http.MethodPost, "/api/indexes/{id}/search", "Search an index"),
+		func(ctx context.Context, in *struct {
+			ByID
+			Body SearchRequest
+		},
+		) (found rag.SearchResult, _ error) {
+			ix, err := engine.Open(ctx, in.ID)
+			if err == nil {
+				found, err = ix.Search(ctx, in.Body.Query, cmp.Or(in.Body.Limit, rag.DefaultSearchHits))
+			}
+			return found, indexProblem(err)
+		})
+}
+
+func indexProblem(err error) error {
+	switch {
+	case errors.Is(err, rag.ErrNoIndex):
+		return huma.Error404NotFound(err.Error())
+	case errors.Is(err, models.ErrNotReady) || errors.As(err, &rag.InputError{}):
+		return huma.Error422UnprocessableEntity(err.Error())
+	}
+	return err
+}
+
+// retrievalWork is what a request has been accepted for. It may fill in the last event.
+type retrievalWork func(ctx context.Context, send func(RetrievalEvent), done *RetrievalEvent) error
+
+// streamRetrieval registers an operation that is refused with a status, or else answers with events.
+func streamRetrieval[Body any](s *server, id, path, summary string, accept func(context.Context, Body) (retrievalWork, error)) {
+	op := streaming[RetrievalEvent](s, operation(id, http.MethodPost, path, summary))
+	huma.Register(s.api, op, func(ctx context.Context, in *struct{ Body Body }) (*huma.StreamResponse, error) {
+		work, err := accept(ctx, in.Body)
+		if err != nil {
+			return nil, s.problem(ctx, err)
+		}
+		return eventStream(func(ctx context.Context, out *eventWriter) {
+			send := func(e RetrievalEvent) {
+				out.send(0, e)
+				out.flush() //nolint:errcheck // a client that has gone cancels the context
+			}
+			last := RetrievalEvent{Type: "done"}
+			if err := work(ctx, send, &last); err != nil {
+				last = RetrievalEvent{Type: "error", Message: err.Error()}
+			}
+			send(last)
+		}), nil
+	})
+}
+
+func retrievalProgress(send func(RetrievalEvent)) func(string) {
+	return func(text string) { send(RetrievalEvent{Type: "progress", Message: text}) }
+}
+
+func (s *server) ablation(ctx context.Context, req AblationRequest) (retrievalWork, error) {
+	work, err := jobs.Ablation(ctx, s.Library, req.Benchmark, req.Tasks, s.Progress)
+	return func(ctx context.Context, send func(RetrievalEvent), done *RetrievalEvent) (err error) {
+		done.Strategies, err = work(ctx, retrievalProgress(send))
+		return err
+	}, err
+}
+
+func (s *server) provisionRetrieval(_ context.Context, req RetrievalModelsRequest) (retrievalWork, error) {
+	work, err := s.Runs.Retrieval.Provision(req.Profile)
+	return func(ctx context.Context, send func(RetrievalEvent), _ *RetrievalEvent) error {
+		return work(ctx, retrievalProgress(send))
+	}, err
+}
+
+func (s *server) retrieve(ctx context.Context, req jobs.IndexRequest) (retrievalWork, error) {
+	work, err := s.Runs.Retrieve(ctx, req)
+	return func(ctx context.Context, send func(RetrievalEvent), _ *RetrievalEvent) error {
+		return work(ctx, retrievalProgress(send), func(t jobs.TaskHits) { send(RetrievalEvent{Type: "task", Task: &t}) })
+	}, err
+}

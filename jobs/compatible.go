@@ -19,6 +19,8 @@ var capabilities = map[string]string{
 	sdk.SetupPlain:     "a way to switch off sub-agents and language servers",
 	sdk.SetupLSP:       "a language server tool",
 	sdk.SetupSelfCheck: "a way to run eval.sh",
+	sdk.SetupRAGNaive:  "a client for MCP",
+	sdk.SetupRAGAST:    "a client for MCP",
 	sdk.SetupSubagents: "sub-agents",
 }
 
@@ -33,6 +35,8 @@ func (s *Service) checkAgent(agent *plugins.Plugin, req store.RunRequest) error 
 			req.Setup, capabilities[req.Setup], agent.ID, strings.Join(a.Setups, ", "))
 	case req.Setup != sdk.SetupSelfCheck && orZero(req.SelfCheck) != (store.SelfCheck{}):
 		return refusef("selfCheck", "selfCheck is for the setup %s", sdk.SetupSelfCheck)
+	case chunkers[req.Setup] == "" && orZero(req.Retrieval) != (store.Retrieval{}):
+		return refusef("retrieval", "retrieval is for the setups %s and %s", sdk.SetupRAGNaive, sdk.SetupRAGAST)
 	case a.TakesCommand && strings.TrimSpace(req.Command) == "":
 		return refusef("command", "the agent %s needs a command", agent.ID)
 	case !a.TakesCommand && req.Command != "":

@@ -2,23 +2,150 @@ package jobs
 
 import (
 	"context"
-
-	"github.com/riverqueue/river"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+	"unicode/utf8"
 
 	"assay/agentrun"
+	"assay/agentrun/sandbox"
+	"assay/artifacts/result"
+	"assay/jobs/store"
+	"assay/plugins/sdk"
+	"assay/rag"
+	"assay/rag/chunk"
 )
 
-// Retrieval is what the retrieval setups need.
-type Retrieval struct{}
+// chunkers is all that tells the two retrieval setups apart.
+var chunkers = map[string]chunk.Chunker{sdk.SetupRAGNaive: chunk.Window, sdk.SetupRAGAST: chunk.AST}
 
-func (s *Service) planRetrieval(context.Context, *plan) error { return nil }
+// planRetrieval freezes the retrieval settings, and refuses a run whose models are not there.
+func (s *Service) planRetrieval(ctx context.Context, p *plan) error {
+	req := &p.settings.Request
+	if chunkers[req.Setup] == "" {
+		req.Retrieval = nil
+		return nil
+	}
+	asked := orZero(req.Retrieval)
+	name, profile, err := s.Retrieval.profile(asked.Profile)
+	if err != nil {
+		return &Refusal{"retrieval.profile", err}
+	}
+	if manager := s.Retrieval.Engine.Models; s.Private {
+		// This server ends with its command, so there is no later.
+		err = manager.Provision(ctx, profile, s.Progress)
+	} else {
+		err = manager.Require(profile)
+	}
+	if err != nil {
+		return &Refusal{"setup", err}
+	}
+	req.Retrieval = &store.Retrieval{Profile: name, Navigation: asked.Navigation}
+	p.settings.Retrieval = &store.FrozenRetrieval{Profile: profile, Hits: s.Retrieval.Hits, Budget: s.Retrieval.Budget}
+	return nil
+}
 
-func (s *Service) addIndexJobs(*river.Config) {}
+func (j *job) openIndex(ctx context.Context) (*rag.Index, error) {
+	repo, snapshot, err := j.snapshot(ctx)
+	if err != nil {
+		return nil, failure{result.ReasonProvisionFailed, err}
+	}
+	settings := j.run.Settings
+	source := rag.Source{Name: repo.Pin(), Tree: snapshot.Tree, Dir: snapshot.Files()}
+	ix, err := j.Retrieval.Engine.Ensure(ctx, source, chunkers[settings.Request.Setup], settings.Retrieval.Profile, j.progress(ctx))
+	return ix, unavailable(err)
+}
 
-func (s *Service) retrievalStatus(context.Context) []ServiceStatus { return nil }
+func unavailable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", agentrun.ErrSetupUnavailable, err)
+}
 
-func (j *job) index(context.Context) error { return nil }
+// index is the phase that retrieves for the task. Of the task it reads only the instruction.
+func (j *job) index(ctx context.Context) error {
+	defer j.countSetUp(time.Now())
+	settings := j.run.Settings
+	ix, err := j.openIndex(ctx)
+	if err != nil {
+		return j.setupFailure(err)
+	}
+	j.record.RetrievalIndexKey = &ix.Key
+	found, err := ix.Retrieve(ctx, j.trial.Task.Task.Instruction, settings.Retrieval.Hits, j.progress(ctx))
+	if err != nil {
+		return j.setupFailure(unavailable(err))
+	}
+	injected := rag.Render(found.Hits, settings.Retrieval.Budget)
 
-func (j *job) offerRetrieval(context.Context, *agentrun.Spec) error { return nil }
+	file := filepath.Join(j.outDir, result.RetrievalContextFile)
+	err = errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(injected), 0o644))
+	for name, fields := range map[string]map[string]any{
+		result.RetrievalQueriesFile: {"items": found.Queries},
+		result.RetrievalHitsFile:    {"items": found.Hits},
+		result.RetrievalProvenanceFile: {
+			"profile": settings.Request.Retrieval.Profile, "navigation": settings.Request.Retrieval.Navigation,
+			"index": ix.IndexInfo, "indexReused": ix.Reused, "stages": found.Stages,
+			"budget": settings.Retrieval.Budget, "injectedCharacters": utf8.RuneCountInString(injected),
+		},
+	} {
+		fields["formatVersion"] = rag.FormatVersion
+		data, jsonErr := json.MarshalIndent(fields, "", "  ")
+		err = errors.Join(err, jsonErr, os.WriteFile(filepath.Join(j.outDir, name), append(data, '\n'), 0o644))
+	}
+	return err
+}
 
-func (j *job) recordRetrieval(agentrun.Spec, agentrun.Outcome) {}
+// offerRetrieval adds what the index phase found to the prompt, and binds the tools to the same index.
+func (j *job) offerRetrieval(ctx context.Context, spec *agentrun.Spec) error {
+	ix, err := j.openIndex(ctx)
+	if err != nil {
+		return err
+	} else if ix.Key != orZero(j.record.RetrievalIndexKey) {
+		return unavailable(errors.New("this worker has another embedder, or another version of Assay, than the one that retrieved for the task"))
+	}
+	if err := ix.Hold(ctx); err != nil {
+		return unavailable(err)
+	}
+	injected, err := j.retrieved(ctx)
+	if err != nil {
+		return err
+	}
+	spec.Prompt += injected
+	spec.Retrieval = &agentrun.Retrieval{Tool: rag.SearchTool, Serve: func(ctx context.Context, note func(agentrun.RetrievalCall)) http.Handler {
+		return ix.Handler(ctx, rag.ToolOptions{Navigation: j.run.Settings.Request.Retrieval.Navigation, OnCall: func(c rag.Call) {
+			note(agentrun.RetrievalCall{Tool: c.Tool, Arguments: string(c.Arguments), Failed: c.Failed, Broken: c.Broken, Evidence: c})
+		}})
+	}}
+	return nil
+}
+
+// retrieved reads back the text that the index phase stored, perhaps on another host.
+func (j *job) retrieved(ctx context.Context) (string, error) {
+	scratch, err := j.Library.Runtime.TempDir("retrieved")
+	if err != nil {
+		return "", err
+	}
+	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
+	file := filepath.Join(scratch, "context.md")
+	stored, _ := j.record.Artifact(result.RetrievalContextFile)
+	if err := j.Objects.Download(ctx, j.record.ArtifactPrefix, stored, file); err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(file)
+	return string(text), err
+}
+
+func (j *job) recordRetrieval(spec agentrun.Spec, out agentrun.Outcome) {
+	if spec.Retrieval == nil {
+		return
+	}
+	r, injected := j.record, utf8.RuneCountInString(spec.Prompt)-utf8.RuneCountInString(j.trial.Task.Prompt)
+	r.RetrievalPreInjected, r.RetrievalInjectedCharacters, r.RetrievalInvocations = new(injected > 0), &injected, out.RetrievalCalls
+	r.Provenance.PromptSHA256 = new(fmt.Sprintf("%x", sha256.Sum256([]byte(spec.Prompt))))
+}

@@ -1,11 +1,91 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"io"
+	"net/http"
 
 	"assay/jobs"
+	"assay/openapi/client"
+	"assay/rag"
+	"assay/rag/models"
 )
 
-func (s *stack) openRetrieval(context.Context, *jobs.Options) error { return nil }
+func (s *stack) retrievalModels(progress func(string)) (*models.Manager, error) {
+	opts, err := s.config.RetrievalModels()
+	opts.Tools, opts.Progress = s.tools(), progress
+	manager := models.New(opts)
+	s.onClose(manager.Close)
+	return manager, err
+}
 
-func (d *doctor) checkRetrieval(context.Context) {}
+// openRetrieval starts nothing: the models and the tables wait until they are asked for.
+func (s *stack) openRetrieval(_ context.Context, opts *jobs.Options) error {
+	// A command's private server has one client, which is told already.
+	progress := s.progress
+	if opts.Private {
+		progress = nil
+	}
+	manager, err := s.retrievalModels(progress)
+	r := s.config.Retrieval
+	opts.Retrieval = jobs.Retrieval{Engine: rag.New(opts.Store.Pool, manager), Profiles: r.Profiles, Default: r.Profile, Hits: r.Hits, Budget: r.Budget}
+	return err
+}
+
+func (d *doctor) checkRetrieval(ctx context.Context) {
+	const name = "retrieval models"
+	manager, err := d.retrievalModels(nil)
+	if err == nil && manager.OllamaURL != "" {
+		ctx, cancel := context.WithTimeout(ctx, outsideLimit)
+		defer cancel()
+		err = manager.Ping(ctx)
+	}
+	r := d.config.Retrieval
+	switch state, _ := manager.State(r.Profiles[r.Profile]); {
+	case err != nil:
+		d.add(name, checkProblem, err.Error(), "Check retrieval.ollamaUrl and ASSAY_OLLAMA_URL, or unset them to use Assay's own Ollama.")
+	case state == models.Ready:
+		d.add(name, checkOK, "the profile "+r.Profile+" is provisioned", "")
+	default:
+		d.add(name, checkNote, "the profile "+r.Profile+" is not provisioned yet", "The first assay retrieve, or run under s2, downloads it.")
+	}
+}
+
+// createRun submits a run. If the server lacks only its retrieval models, it waits for them and submits again.
+func createRun(ctx context.Context, s server, req client.RunRequest) (*http.Response, error) {
+	resp, err := s.CreateRun(ctx, req)
+	if err != nil || resp.StatusCode != http.StatusUnprocessableEntity {
+		return resp, err
+	}
+	refusal, err := io.ReadAll(resp.Body)
+	resp.Body.Close()
+	if resp.Body = io.NopCloser(bytes.NewReader(refusal)); err != nil || !bytes.Contains(refusal, []byte(models.ErrNotReady.Error())) {
+		return resp, err
+	}
+	resp, err = s.ProvisionRetrieval(ctx, client.RetrievalModelsRequest{Profile: orZero(req.Retrieval).Profile})
+	if _, err := followRetrieval(resp, err, nil); err != nil {
+		return nil, err
+	}
+	return s.CreateRun(ctx, req)
+}
+
+// followRetrieval shows a stream's progress, and returns its last event.
+func followRetrieval(resp *http.Response, err error, each func(client.TaskHits)) (last client.RetrievalEvent, _ error) {
+	err = eachEvent(resp, err, func(e client.RetrievalEvent) {
+		if last = e; e.Type == "progress" {
+			progress(orZero(e.Message))
+		} else if e.Task != nil && each != nil {
+			each(*e.Task)
+		}
+	})
+	switch {
+	case err != nil:
+	case last.Type == "error":
+		err = errors.New(orZero(last.Message))
+	case last.Type != "done":
+		err = errors.New("the server hung up before the end; run this again to continue")
+	}
+	return last, err
+}

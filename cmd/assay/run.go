@@ -37,7 +37,7 @@ func (c *cli) runCommand() *cobra.Command {
 			if cmd.Flags().Changed("timeout") {
 				req.TimeoutSeconds = new(int64(math.Ceil(timeout.Seconds())))
 			}
-			return c.start(cmd.Context(), func(ctx context.Context, s server) (*http.Response, error) { return s.CreateRun(ctx, req) })
+			return c.start(cmd.Context(), func(ctx context.Context, s server) (*http.Response, error) { return createRun(ctx, s, req) })
 		},
 	}
 	f := cmd.Flags()
@@ -56,7 +56,7 @@ func (c *cli) runCommand() *cobra.Command {
 	return cmd
 }
 
-// tuningFlags adds the flags for sampling, budgets and self-checks, and returns
+// tuningFlags adds the flags for sampling, budgets, self-checks and retrieval, and returns
 // what puts those that were given into a request.
 func tuningFlags(cmd *cobra.Command) func(*client.RunRequest) {
 	f := cmd.Flags()
@@ -90,6 +90,8 @@ func tuningFlags(cmd *cobra.Command) func(*client.RunRequest) {
 	number(&budget.RunUsd, "run-usd", "stop the run when it has cost this many dollars")
 	whole(&check.Attempts, "self-checks", "under s1_eval, how often eval.sh may run (default 3)")
 	grader := f.Bool("self-check-grader", false, "under s1_eval, also tell the agent whether the benchmark's rule passes")
+	profile := f.String("profile", "", "under s2, the `name` of the retrieval profile (default from config.yaml)")
+	navigation := f.Bool("navigation", false, "under s2, also give the agent tools for definitions and references")
 
 	return func(req *client.RunRequest) {
 		for _, set := range given {
@@ -97,6 +99,7 @@ func tuningFlags(cmd *cobra.Command) func(*client.RunRequest) {
 		}
 		sampling.ReasoningEffort, check.Grader = optional(*effort), optional(*grader)
 		req.Sampling, req.Budget, req.SelfCheck = optional(sampling), optional(budget), optional(check)
+		req.Retrieval = optional(client.Retrieval{Profile: optional(*profile), Navigation: optional(*navigation)})
 	}
 }
 

@@ -1,7 +1,17 @@
 package store
 
+import "assay/rag/models"
+
 // Retrieval is what a run asks of the retrieval setups.
-type Retrieval struct{}
+type Retrieval struct {
+	Profile    string `json:"profile,omitempty" maxLength:"200" doc:"The name of a choice of models in config.yaml, which also has the default."`
+	Navigation bool   `json:"navigation,omitempty" doc:"Also give the agent tools for definitions and references, which blur the difference between the two setups."`
+}
 
 // FrozenRetrieval is what a run freezes of the retrieval settings.
-type FrozenRetrieval struct{}
+type FrozenRetrieval struct {
+	Profile models.Profile `json:"profile"`
+	// At most Hits are injected, in at most Budget characters.
+	Hits   int `json:"hits"`
+	Budget int `json:"budget"`
+}

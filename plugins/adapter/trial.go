@@ -21,6 +21,12 @@ const ShellLimit = time.Hour
 // server on a busy machine outlasts.
 const LSPLimit = 5 * time.Minute
 
+// MCPServer is the name under which an agent knows the retrieval tools.
+const MCPServer = "retrieval"
+
+// MCPLimit replaces an agent's wait for such a tool, which a large model on a CPU outlasts.
+const MCPLimit = time.Hour
+
 // Trial is an agent's variables, parsed.
 type Trial struct {
 	Prompt, Workspace, Home, Setup string
@@ -33,6 +39,8 @@ type Trial struct {
 
 	// LSP is nil under every setup but s1_lsp.
 	LSP *LanguageServer
+	// MCPURL is empty under every setup but the two with retrieval.
+	MCPURL string
 	// Tools maps each tool's name to its prefix.
 	Tools map[string]string
 }
@@ -72,7 +80,7 @@ func parse(req sdk.Request) (t Trial, err error) {
 		Prompt: v[sdk.VarPrompt], Workspace: v[sdk.VarWorkspace], Setup: v[sdk.VarSetup],
 		Model: v[sdk.VarModel], Wire: sdk.Wire(v[sdk.VarWire]),
 		URL: v[sdk.VarGatewayURL], Origin: v[sdk.VarGatewayOrigin], Key: v[sdk.VarGatewayKey],
-		Tools: req.Tools,
+		MCPURL: v[sdk.VarMCPURL], Tools: req.Tools,
 	}
 	if t.ContextTokens, err = strconv.Atoi(v[sdk.VarContextTokens]); err != nil {
 		return t, fmt.Errorf("read %s: %w", sdk.VarContextTokens, err)

@@ -19,6 +19,8 @@ const (
 	EventCompaction = "compaction"
 	// EventSelfCheck has the attempt's number, whether it passed, and its report.
 	EventSelfCheck = "selfcheck"
+	// EventRetrieval has the name and arguments of a call of a retrieval tool, and whether it failed.
+	EventRetrieval = "retrieval"
 	// EventNetwork has a host that the agent asked for, and whether it was allowed.
 	EventNetwork = "network"
 )

@@ -31,6 +31,8 @@ type cli struct {
 	search   *scripted.Answer
 	hover    scripted.Answer
 	delegate scripted.Answer
+	// searchTool is its name for the search of the retrieval setups.
+	searchTool string
 	// summarize is part of its request for a compaction.
 	summarize string
 }
@@ -49,7 +51,7 @@ func hoverAt(tool, fileArgument string) scripted.Answer {
 var clis = []cli{
 	{id: "aider", summarize: "summarize this partial conversation"},
 	{
-		id: "claude", translated: true, summarize: "create a detailed summary",
+		id: "claude", searchTool: "mcp__retrieval__search_code", translated: true, summarize: "create a detailed summary",
 		bash:  func(command string) scripted.Answer { return callTool("Bash", arguments{"command": command}) },
 		hover: hoverAt("LSP", "filePath"),
 		delegate: callTool("Agent", arguments{
@@ -57,12 +59,12 @@ var clis = []cli{
 		}),
 	},
 	{
-		id: "codex", translated: true, summarize: "Create a handoff summary",
+		id: "codex", searchTool: "mcp__retrieval__search_code", translated: true, summarize: "Create a handoff summary",
 		bash:     func(command string) scripted.Answer { return callTool("exec_command", arguments{"cmd": command}) },
 		delegate: callTool("multi_agent_v1__spawn_agent", arguments{"message": subtask}),
 	},
 	{
-		id: "copilot", summarize: "create a detailed summary",
+		id: "copilot", searchTool: "retrieval-search_code", summarize: "create a detailed summary",
 		bash: func(command string) scripted.Answer {
 			return callTool("bash", arguments{"command": command, "description": "run", "initial_wait": 600})
 		},
@@ -72,7 +74,7 @@ var clis = []cli{
 		}),
 	},
 	{
-		id: "opencode", summarize: "Create a new anchored summary",
+		id: "opencode", searchTool: "retrieval_search_code", summarize: "Create a new anchored summary",
 		bash: func(command string) scripted.Answer {
 			return callTool("bash", arguments{"command": command, "description": "run"})
 		},

@@ -55,6 +55,7 @@ func TestShippedAgents(t *testing.T) {
 	bySetup := map[string]func(agentBench){
 		sdk.SetupPlain: agentBench.plain, sdk.SetupLSP: agentBench.languageServer,
 		sdk.SetupSelfCheck: agentBench.selfCheck, sdk.SetupSubagents: agentBench.subagent,
+		sdk.SetupRAGNaive: agentBench.retrievalByWindows, sdk.SetupRAGAST: agentBench.retrievalByDefinitions,
 	}
 	for _, c := range clis {
 		t.Run(c.id, func(t *testing.T) {
@@ -120,7 +121,8 @@ func (b agentBench) run(setup string, flags []string, steps ...scripted.Answer) 
 	offers := func(pattern string) bool {
 		return slices.ContainsFunc(offered, regexp.MustCompile(pattern).MatchString)
 	}
-	require.False(t, offers(`(?i)web|fetch|browse|mcp`), offered)
+	require.False(t, offers(`(?i)web|fetch|browse`), offered)
+	require.Equal(t, setup == sdk.SetupRAGNaive || setup == sdk.SetupRAGAST, offers(`(?i)mcp|retrieval`), offered)
 	require.Equal(t, setup == sdk.SetupSubagents, offers(`(?i)agent|^task$|workflow`), offered)
 	require.Equal(t, setup == sdk.SetupLSP, offers(`(?i)lsp`), offered)
 	return trial, model

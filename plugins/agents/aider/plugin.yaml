@@ -8,7 +8,7 @@ tools:
 agent:
   model: required
   wires: [chat]
-  # It has no sub-agents, and no client for a language server.
+  # It has no sub-agents, and no client for a language server or for MCP.
   setups: [s1, s1_eval]
   ignore: [.aider.tags.cache.*]
   signals:

@@ -10,7 +10,10 @@ import (
 	"assay/plugins/sdk"
 )
 
-const lspPlugin = "lsp-plugin"
+const (
+	lspPlugin = "lsp-plugin"
+	mcpConfig = "mcp.json"
+)
 
 // Launch configures Claude Code for a trial.
 func Launch(t adapter.Trial) (sdk.Launch, error) {
@@ -41,6 +44,13 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 		}
 		argv = append(argv, "--plugin-dir="+t.Path(lspPlugin))
 	}
+	if t.MCPURL != "" {
+		server := adapter.Object{"type": "http", "url": t.MCPURL}
+		if err := t.WriteJSON(mcpConfig, adapter.Object{"mcpServers": adapter.Object{adapter.MCPServer: server}}); err != nil {
+			return sdk.Launch{}, err
+		}
+		argv = append(argv, "--mcp-config="+t.Path(mcpConfig))
+	}
 	command, err := t.Piped(append(argv, "--disallowedTools="+strings.Join(denied, ","))...)
 	return sdk.Launch{Command: command, Env: environment(t)}, err
 }
@@ -63,10 +73,11 @@ func environment(t adapter.Trial) map[string]string {
 		"CLAUDE_CODE_MAX_OUTPUT_TOKENS":   strconv.Itoa(t.OutputTokens()),
 		"BASH_DEFAULT_TIMEOUT_MS":         shellLimit,
 		"BASH_MAX_TIMEOUT_MS":             shellLimit,
+		"MCP_TOOL_TIMEOUT":                strconv.FormatInt(adapter.MCPLimit.Milliseconds(), 10),
 
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 		"DISABLE_AUTOUPDATER":                      "1",
-		// Otherwise the LSP tool is deferred, which only Anthropic's own API supports.
+		// Otherwise the LSP and MCP tools are deferred, which only Anthropic's own API supports.
 		"ENABLE_TOOL_SEARCH":                     "false",
 		"CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS": "1",
 	}

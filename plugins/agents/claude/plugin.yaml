@@ -8,7 +8,7 @@ tools:
 agent:
   model: required
   wires: [messages]
-  setups: [s1, s1_lsp, s1_eval, s3]
+  setups: [s1, s1_lsp, s1_eval, s2_rag_naive, s2_rag_ast, s3]
   # A sub-agent may be given a copy of the repository there.
   ignore: [.claude/worktrees]
   signals:

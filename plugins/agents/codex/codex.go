@@ -17,7 +17,7 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 		return sdk.Launch{}, err
 	}
 	command, err := t.Piped(program, "exec", "--json", "--strict-config", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox", "-")
-	return sdk.Launch{Command: command}, errors.Join(err, t.Write(".codex/config.toml", configuration(t)))
+	return sdk.Launch{Command: command}, errors.Join(err, t.Write(".codex/config.toml", configuration(t)+retrieval(t)))
 }
 
 func configuration(t adapter.Trial) string {
@@ -56,6 +56,20 @@ enabled = false
 [projects.%s]
 trust_level = "untrusted"
 `, quote(t.Model), t.ContextTokens, quote(t.URL), quote(sdk.VarGatewayKey), t.Subagents(), quote(t.Workspace))
+}
+
+// retrieval makes the server required, so that Codex waits for it before it calls the model.
+func retrieval(t adapter.Trial) string {
+	if t.MCPURL == "" {
+		return ""
+	}
+	return fmt.Sprintf(`
+[mcp_servers.%s]
+url = %s
+required = true
+startup_timeout_sec = %[3]d
+tool_timeout_sec = %[3]d
+`, adapter.MCPServer, quote(t.MCPURL), int(adapter.MCPLimit.Seconds()))
 }
 
 // quote makes a TOML string. JSON's escapes are valid there, and Go's are not.

@@ -9,7 +9,7 @@ agent:
   model: required
   wires: [responses]
   # It has no client for a language server.
-  setups: [s1, s1_eval, s3]
+  setups: [s1, s1_eval, s2_rag_naive, s2_rag_ast, s3]
   signals:
     # The model's id chooses the namespace.
     subagentTools: [multi_agent_v1.spawn_agent, collaboration.spawn_agent]

@@ -4,5 +4,5 @@ description: Runs the run's command with sh -c in the workspace.
 agent:
   takesCommand: true
   model: optional
-  setups: [s1, s1_eval]
+  setups: [s1, s1_eval, s2_rag_naive, s2_rag_ast]
   command: [sh, -c, --, "${ASSAY_COMMAND}"]

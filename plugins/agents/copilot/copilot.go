@@ -31,7 +31,15 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 	command, err := t.Piped(append([]string{
 		program, "--allow-all", "--no-ask-user", "--output-format=json", "--disable-builtin-mcps", "--no-custom-instructions", "--excluded-tools",
 	}, excluded...)...)
-	return sdk.Launch{Command: command, Env: environment(t)}, errors.Join(err, configure(t))
+	return sdk.Launch{Command: command, Env: environment(t)}, errors.Join(err, configure(t), addRetrieval(t))
+}
+
+func addRetrieval(t adapter.Trial) error {
+	if t.MCPURL == "" {
+		return nil
+	}
+	server := adapter.Object{"type": "http", "url": t.MCPURL, "tools": []string{"*"}, "timeout": adapter.MCPLimit.Milliseconds()}
+	return t.WriteJSON(".copilot/mcp-config.json", adapter.Object{"mcpServers": adapter.Object{adapter.MCPServer: server}})
 }
 
 func configure(t adapter.Trial) error {

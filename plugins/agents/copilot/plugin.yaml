@@ -8,7 +8,7 @@ tools:
 agent:
   model: required
   wires: [chat, responses, messages]
-  setups: [s1, s1_lsp, s1_eval, s3]
+  setups: [s1, s1_lsp, s1_eval, s2_rag_naive, s2_rag_ast, s3]
   signals:
     subagentTools: [task]
     subagentHeaders: {x-interaction-type: ^conversation-subagent$}

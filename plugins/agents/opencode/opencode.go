@@ -57,9 +57,13 @@ func configuration(t adapter.Trial) adapter.Object {
 	if t.LSP != nil {
 		lsp = adapter.Object{"assay": adapter.Object{"command": []string{t.LSP.Command}, "extensions": slices.Sorted(maps.Keys(t.LSP.Languages))}}
 	}
+	servers := adapter.Object{}
+	if t.MCPURL != "" {
+		servers[adapter.MCPServer] = adapter.Object{"type": "remote", "url": t.MCPURL, "oauth": false, "timeout": adapter.MCPLimit.Milliseconds()}
+	}
 	limit := adapter.Object{"context": t.ContextTokens, "output": t.OutputTokens()}
 	return adapter.Object{
-		"share": "disabled", "formatter": false, "snapshot": false, "permission": permission, "lsp": lsp,
+		"share": "disabled", "formatter": false, "snapshot": false, "permission": permission, "lsp": lsp, "mcp": servers,
 		"provider": adapter.Object{provider: adapter.Object{
 			"npm":     clients[t.Wire],
 			"options": adapter.Object{"baseURL": t.URL, "apiKey": t.Key},

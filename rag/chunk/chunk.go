@@ -1,0 +1,89 @@
+package chunk
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Version changes whenever the same files would be read or cut differently.
+const Version = 1
+
+// Sizes, in lines.
+const (
+	// WindowLines is the length of a window. Windows overlap by a quarter.
+	WindowLines = 80
+	// MaxDefinitionLines is the longest definition that is one unit.
+	MaxDefinitionLines = 400
+)
+
+// Chunker is a way to cut a file.
+type Chunker string
+
+// The values of [Chunker].
+const (
+	// AST makes a unit of each class and function, nested ones too, and of the code between them.
+	AST Chunker = "ast"
+	// Window makes units of [WindowLines].
+	Window Chunker = "window"
+)
+
+// Unit is a piece of a file.
+type Unit struct {
+	Span
+	// Symbol is the dotted name of the definition that it is, or is a part of.
+	Symbol string
+}
+
+// Cut returns a file's units, by their first line. Every line that is not blank is in one.
+func (c Chunker) Cut(f *File) []Unit {
+	if c == Window || f.Broken {
+		return windows(Span{1, f.Lines}, WindowLines, "")
+	}
+	var units []Unit
+	// covered and owner say, for each line, whether a unit has it, and else which long definition.
+	covered, owner := make([]bool, f.Lines+2), make([]string, f.Lines+2)
+	for _, d := range f.Definitions {
+		if d.Kind == Variable {
+			continue
+		}
+		u := Unit{Span{d.Lead, min(d.End, f.Lines)}, strings.TrimPrefix(d.Owner+"."+d.Name, ".")}
+		whole := u.Len() <= MaxDefinitionLines
+		// Definitions on one line would make as many copies of it.
+		if whole && (len(units) == 0 || units[len(units)-1].Span != u.Span) {
+			units = append(units, u)
+		}
+		for line := u.Start; line <= u.End; line++ {
+			covered[line], owner[line] = covered[line] || whole, u.Symbol
+		}
+	}
+
+	rest, line := Span{}, 0
+	flush := func() {
+		if rest.Start > 0 {
+			units, rest = append(units, windows(rest, WindowLines, owner[rest.Start])...), Span{}
+		}
+	}
+	for text := range bytes.Lines(f.Text) {
+		if line++; covered[line] || owner[line] != owner[line-1] {
+			flush()
+		}
+		if !covered[line] && len(bytes.TrimSpace(text)) > 0 {
+			rest = Span{cmp.Or(rest.Start, line), line}
+		}
+	}
+	flush()
+	slices.SortStableFunc(units, func(a, b Unit) int { return cmp.Compare(a.Start, b.Start) })
+	return units
+}
+
+func windows(over Span, size int, symbol string) (units []Unit) {
+	for start := over.Start; start <= over.End; start += size - size/4 {
+		units = append(units, Unit{Span{start, min(start+size-1, over.End)}, symbol})
+		if start+size > over.End {
+			break
+		}
+	}
+	return units
+}

@@ -1,0 +1,245 @@
+// Package models provisions and runs the models of retrieval: an embedder and
+// perhaps a rewriter in Ollama, and a cross-encoder in this process. Nothing
+// is downloaded or started until it is asked for.
+package models
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"assay/deploy/toolchain"
+	"assay/rag/models/bert"
+)
+
+var (
+	ollamaTool = toolchain.Spec{Name: "ollama", Conda: []string{"ollama=0.24.0=cpu*"}}
+	// The Go binding's version fixes this one.
+	runtimeTool = toolchain.Spec{Name: "onnxruntime", Conda: []string{"onnxruntime-cpp=1.24.2=*cpu"}}
+)
+
+// ErrNotReady is wrapped by the answer for models that are not provisioned yet.
+var ErrNotReady = errors.New("the retrieval models are not there yet")
+
+// Options configure a [Manager].
+type Options struct {
+	Tools toolchain.Store
+	// Dir holds the models, and may be shared by processes. The default is a folder among the tools.
+	Dir string
+	// OllamaURL names an Ollama to use. The default is to start one.
+	OllamaURL string
+	// HubURL replaces Hugging Face, and HubToken is sent to it.
+	HubURL, HubToken string
+	// Progress hears of all provisioning.
+	Progress func(string)
+}
+
+// Manager has a process's models. It is safe for concurrent use.
+type Manager struct {
+	Options
+	life context.Context
+	end  context.CancelFunc
+	work sync.WaitGroup
+	sums sync.Map
+
+	mu    sync.Mutex
+	tasks map[string]*task
+
+	starting sync.Mutex
+	server   *server
+
+	loading  sync.Mutex
+	encoders map[string]*bert.CrossEncoder
+}
+
+// task is the provisioning of one profile. The manager's lock guards it.
+type task struct {
+	done     chan struct{}
+	progress string
+	// err is why it failed, or while it runs, why the try before it did.
+	err error
+}
+
+// New returns a manager, which must be closed.
+func New(opts Options) *Manager {
+	if opts.Dir == "" {
+		opts.Dir = filepath.Join(opts.Tools.Dir, ".models")
+	}
+	m := &Manager{Options: opts, tasks: map[string]*task{}, encoders: map[string]*bert.CrossEncoder{}}
+	m.life, m.end = context.WithCancel(context.Background())
+	return m
+}
+
+// Close ends downloads, and the Ollama that the manager started.
+func (m *Manager) Close() error {
+	m.end()
+	m.work.Wait()
+	return nil
+}
+
+// State is how far a profile's models are.
+type State string
+
+// The values of [State].
+const (
+	Absent       State = "absent"
+	Provisioning State = "provisioning"
+	Failed       State = "failed"
+	Ready        State = "ready"
+)
+
+// receipt is a file that exists once all that a profile needs has been fetched, and has worked.
+func (m *Manager) receipt(p Profile) string {
+	return filepath.Join(m.Dir, "ready", Digest(p.Embedder.Weights, p.Embedder.Dimensions, p.Reranker, p.Rewriter, m.OllamaURL, ollamaTool, runtimeTool))
+}
+
+// State also gives the latest progress, or the cause of a failure. It starts nothing.
+func (m *Manager) State(p Profile) (State, string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	t := m.tasks[m.receipt(p)]
+	switch _, err := os.Stat(m.receipt(p)); {
+	case err == nil:
+		return Ready, ""
+	case t != nil && t.progress != "":
+		return Provisioning, t.progress
+	case t != nil && t.err != nil:
+		return Failed, t.err.Error()
+	}
+	return Absent, ""
+}
+
+// Require returns nil if the models are there. If not, it has them provisioned in the background, and says how that stands.
+func (m *Manager) Require(p Profile) error {
+	if state, _ := m.State(p); state == Ready {
+		return nil
+	}
+	switch progress, failure := m.read(m.start(p)); {
+	case failure != nil:
+		return fmt.Errorf("%w, and are being tried again after this: %w", ErrNotReady, failure)
+	case progress != "":
+		return fmt.Errorf("%w, and are being provisioned (%s)", ErrNotReady, progress)
+	}
+	return nil
+}
+
+// Provision waits until the models are there. If ctx ends first, the work goes on in the background.
+func (m *Manager) Provision(ctx context.Context, p Profile, report func(string)) error {
+	if state, _ := m.State(p); state == Ready {
+		return nil
+	}
+	for t, last := m.start(p), ""; ; {
+		if progress, _ := m.read(t); progress != last && progress != "" {
+			last = progress
+			report(progress)
+		}
+		select {
+		case <-t.done:
+			_, err := m.read(t)
+			return err
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+}
+
+func (m *Manager) read(t *task) (string, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return t.progress, t.err
+}
+
+// start returns the task that is running for a profile, or a new one.
+func (m *Manager) start(p Profile) *task {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	t := &task{done: make(chan struct{}), progress: "getting the retrieval models"}
+	if before := m.tasks[m.receipt(p)]; before != nil {
+		if t.err = before.err; before.progress != "" {
+			return before
+		}
+	}
+	m.tasks[m.receipt(p)] = t
+	m.work.Go(func() {
+		defer close(t.done)
+		err := m.provision(m.life, p, func(text string) {
+			if m.Progress != nil {
+				m.Progress(text)
+			}
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			t.progress = text
+		})
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		t.progress, t.err = "", err
+	})
+	return t
+}
+
+func (m *Manager) provision(ctx context.Context, p Profile, progress func(string)) error {
+	if err := os.MkdirAll(filepath.Dir(m.receipt(p)), 0o755); err != nil {
+		return err
+	}
+	// One lock for all profiles, since they may share a model.
+	lock := flock.New(filepath.Join(m.Dir, ".lock"))
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return fmt.Errorf("wait for another download: %w", err)
+	}
+	defer lock.Close()
+	tools := []toolchain.Spec{runtimeTool}
+	if m.OllamaURL == "" {
+		tools = append(tools, ollamaTool)
+	}
+	for _, tool := range tools {
+		if _, err := m.Tools.Ensure(ctx, tool, progress); err != nil {
+			return err
+		}
+	}
+	if err := m.fetch(ctx, p.Reranker, bert.Files, progress); err != nil {
+		return err
+	}
+	for _, w := range []Weights{p.Embedder.Weights, p.Rewriter} {
+		if w != (Weights{}) {
+			if err := m.serve(ctx, w, progress); err != nil {
+				return err
+			}
+		}
+	}
+	progress("trying the retrieval models")
+	set, err := m.load(ctx, p)
+	if err == nil {
+		_, err = set.Embed(ctx, []string{"a first text"})
+	}
+	if err == nil {
+		_, err = set.Rerank(ctx, "a first query", []string{"a first text"})
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(m.receipt(p), nil, 0o644)
+}
+
+// Open returns a profile's models, and provisions them first if need be.
+func (m *Manager) Open(ctx context.Context, p Profile, progress func(string)) (*Set, error) {
+	for again := true; ; again = false {
+		if err := m.Provision(ctx, p, progress); err != nil {
+			return nil, err
+		}
+		set, err := m.load(ctx, p)
+		if !again || !errors.Is(err, os.ErrNotExist) {
+			return set, err
+		}
+		// Something was deleted since it was provisioned.
+		if err := os.RemoveAll(m.receipt(p)); err != nil {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package rank
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"assay/rag/chunk"
+	"assay/rag/corpus"
+)
+
+// guesses is how many of the most relevant definitions stand in for a name that the text does not give.
+const guesses = 3
+
+// tie sums evidence, and keeps the reason for the largest part.
+type tie struct {
+	sum, largest float64
+	reason       string
+}
+
+func (t *tie) add(amount float64, reason string) {
+	if t.sum += amount; amount > t.largest {
+		t.largest, t.reason = amount, reason
+	}
+}
+
+// ties say what each file and chunk has to do with the text.
+type ties struct {
+	*corpus.Corpus
+	files  []tie
+	chunks map[int]tie
+	// relevance is that of a file's best chunk, and named how surely the text means the file.
+	relevance, named []float64
+	// found is how surely a name from the text is defined in a file.
+	found []float64
+}
+
+func (r *Ranking) weigh(relevance []float64) *ties {
+	n := len(r.corpus.Files)
+	t := &ties{Corpus: r.corpus, files: make([]tie, n), chunks: map[int]tie{}, relevance: make([]float64, n), found: make([]float64, n)}
+	for id, v := range relevance {
+		if v > 0 {
+			f := t.Chunks[id].File
+			t.relevance[f] = max(t.relevance[f], v)
+		}
+	}
+	t.named = r.named(func(f int) float64 { return t.relevance[f] })
+	followed := 0
+	for _, name := range r.plan.names {
+		if followed < maxClues && t.follow(name) {
+			followed++
+		}
+	}
+	t.guess(relevance)
+
+	t.named = r.named(func(f int) float64 { return t.files[f].sum })
+	// Of several files called base.py, the text may well mean each that uses the name.
+	both := map[int]float64{}
+	for _, p := range r.places {
+		for _, f := range p.files {
+			both[f] = max(both[f], p.sure*min(1, t.files[f].sum))
+		}
+	}
+	for f, amount := range both {
+		t.files[f].add(forNamed*t.named[f]+forBoth*amount, "is named")
+	}
+	t.followModules()
+	return t
+}
+
+// crowding lowers the weight of a tie that too many files have for it to choose among them.
+func crowding(files float64) float64 { return crowd / (crowd + files) }
+
+// follow credits the files that define a name and those that use it. It reports whether any does.
+func (t *ties) follow(name clue) bool {
+	mentions, definitions := t.Mentions(name.text), t.Defined(name.text)
+	if len(mentions) == 0 || (len(definitions) == 0 && name.sure < 1) {
+		return false
+	}
+	// home is the chance, for each file that defines the name, that the text means that one.
+	home, total, named := map[int]float64{}, 0.0, 0.0
+	for _, d := range definitions {
+		if _, seen := home[d.File]; !seen {
+			home[d.File] = prior + t.relevance[d.File] + inNamedFile*t.named[d.File]
+			total, named = total+home[d.File], max(named, t.named[d.File])
+		}
+	}
+	// "truncate in text.py" is a name after all, if that file defines it.
+	sure := name.sure + (1-name.sure)*named*named
+
+	// A file that imports no home of the name may mean another thing by it.
+	var users []int
+	var links []float64
+	linked := 0.0
+	for _, id := range mentions {
+		if f := t.Chunks[id].File; len(users) == 0 || users[len(users)-1] != f {
+			link := home[f]
+			for _, imported := range t.Files[f].Imports {
+				link = max(link, home[imported])
+			}
+			if link > 0 {
+				link /= total
+			}
+			link += (1 - link) * stranger
+			users, links, linked = append(users, f), append(links, link), linked+link
+		}
+	}
+	strength := sure * crowding(linked)
+	for i, f := range users {
+		if share, defines := home[f]; defines {
+			t.files[f].add(forDefining*strength*links[i], "defines "+name.text)
+			t.found[f] = max(t.found[f], strength*share/total)
+		} else {
+			t.files[f].add(forUsing*strength*links[i], "uses "+name.text)
+		}
+	}
+	for _, id := range mentions {
+		c, amount := t.Chunks[id], strength
+		if _, defines := home[c.File]; defines && slices.ContainsFunc(definitions, func(d corpus.Definition) bool {
+			return d.File == c.File && c.Holds(chunk.Span{Start: d.Start, End: d.Start})
+		}) {
+			amount *= 3
+		}
+		tie := t.chunks[id]
+		tie.add(amount, name.text)
+		t.chunks[id] = tie
+	}
+	return true
+}
+
+// guess follows the definitions in the most relevant chunks, as far as the text names none itself.
+func (t *ties) guess(relevance []float64) {
+	doubt := 1.0
+	for _, sure := range t.found {
+		doubt = min(doubt, 1-sure)
+	}
+	likely := make([]float64, len(t.Definitions))
+	for i, d := range t.Definitions {
+		if file := t.Files[d.File]; t.relevance[d.File] > 0.1 && d.Kind != chunk.Variable && !isTest(file.Path) {
+			// The last chunk that starts at or before the definition is the tightest around it.
+			at, _ := slices.BinarySearchFunc(t.Chunks[file.First:file.End], d.Start+1, func(c corpus.Chunk, line int) int { return c.Start - line })
+			likely[i] = relevance[file.First+max(at-1, 0)] * (1 + guessInNamedFile*t.named[d.File])
+		}
+	}
+	for place, i := range Best(likely, guesses) {
+		t.follow(clue{t.Definitions[i].Name, guessed * doubt / float64(place+1)})
+	}
+}
+
+// followModules credits the tests of the files that the text is about, and the files that import them.
+func (t *ties) followModules() {
+	about := make([]float64, len(t.Files))
+	for f := range about {
+		about[f] = max(t.named[f], t.found[f])
+	}
+	for _, module := range Best(about, 8) {
+		file := t.Files[module].Path
+		name := path.Base(corpus.Module(file))
+		var importers []int
+		for f := range t.Files {
+			if _, imports := slices.BinarySearch(t.Files[f].Imports, module); imports {
+				importers = append(importers, f)
+			}
+			if other := t.Files[f].Path; strings.Contains(other, name) && slices.Contains([]string{"test_" + name, name + "_test", name + "Test"}, path.Base(corpus.Module(other))) {
+				share := stranger
+				if len(importers) > 0 && importers[len(importers)-1] == f {
+					share = 1
+				}
+				t.files[f].add(forTesting*about[module]*share, "tests "+file)
+			}
+		}
+		// If the text is about one name in the file, that name's users are the ones to change.
+		amount := forImporting * t.named[module] * max(0, 1-aboutOneName*t.found[module]) * crowding(float64(len(importers)))
+		for _, f := range importers {
+			t.files[f].add(amount, "imports "+file)
+		}
+	}
+}
+
+func isTest(file string) bool {
+	return strings.HasPrefix(path.Base(file), "test_") || strings.Contains("/"+file, "/test/") || strings.Contains("/"+file, "/tests/")
+}
