@@ -204,6 +204,14 @@ func (e ListRunsParamsStatus) Valid() bool {
 	}
 }
 
+// AblationRequest defines model for AblationRequest.
+type AblationRequest struct {
+	Benchmark string `json:"benchmark"`
+
+	// Tasks Globs over task keys. The default is every task.
+	Tasks *[]string `json:"tasks"`
+}
+
 // Archive defines model for Archive.
 type Archive struct {
 	// Digest What to cite: the hash of its manifest, which has the hashes of all else.
@@ -483,6 +491,31 @@ type EarlierTry struct {
 	Try            int64      `json:"try"`
 }
 
+// Embedder defines model for Embedder.
+type Embedder struct {
+	// Characters How much of a text is embedded.
+	Characters int64 `json:"characters"`
+	Dimensions int64 `json:"dimensions"`
+
+	// Hub A repository of safetensors on Hugging Face.
+	Hub *string `json:"hub,omitempty"`
+
+	// Ollama A name that Ollama can pull.
+	Ollama *string `json:"ollama,omitempty"`
+
+	// Path A folder with the files of such a repository.
+	Path *string `json:"path,omitempty"`
+
+	// QueryPrefix What the model expects before a query.
+	QueryPrefix *string `json:"queryPrefix,omitempty"`
+
+	// Revision Its commit.
+	Revision *string `json:"revision,omitempty"`
+
+	// Threads How many Ollama uses. The default is its own choice.
+	Threads *int64 `json:"threads,omitempty"`
+}
+
 // Entry defines model for Entry.
 type Entry struct {
 	Name string `json:"name"`
@@ -623,6 +656,39 @@ type Health struct {
 	Status string `json:"status"`
 }
 
+// Hit defines model for Hit.
+type Hit struct {
+	EndLine int64  `json:"endLine"`
+	Path    string `json:"path"`
+
+	// Reason Its file's strongest tie to the text, such as: uses NAME.
+	Reason    *string   `json:"reason,omitempty"`
+	Scores    HitScores `json:"scores"`
+	StartLine int64     `json:"startLine"`
+
+	// Symbol The definition that it is, under the ast chunker.
+	Symbol *string `json:"symbol,omitempty"`
+}
+
+// HitScores defines model for HitScores.
+type HitScores struct {
+	// Bm25 For the first query.
+	Bm25 float64 `json:"bm25"`
+
+	// Dense The cosine of its embedding with the text's.
+	Dense float64 `json:"dense"`
+	Final float64 `json:"final"`
+
+	// Fused The sum of its reciprocal ranks, over that of the best chunk.
+	Fused float64 `json:"fused"`
+
+	// Rerank The cross-encoder's logit.
+	Rerank float64 `json:"rerank"`
+
+	// Structure Its file's tie to the names and paths in the text.
+	Structure float64 `json:"structure"`
+}
+
 // ImportedArchive defines model for ImportedArchive.
 type ImportedArchive struct {
 	// AlreadyHere All its runs were here before, and none was changed.
@@ -632,6 +698,68 @@ type ImportedArchive struct {
 	// ID That of its campaign, or else of its run. Ids are kept.
 	ID    string `json:"id"`
 	Items []Run  `json:"items"`
+}
+
+// IndexIdentity defines model for IndexIdentity.
+type IndexIdentity struct {
+	// Chunker ast or window.
+	Chunker        string `json:"chunker"`
+	ChunkerVersion int64  `json:"chunkerVersion"`
+
+	// CorpusVersion Of the tokens, BM25 and the stored form.
+	CorpusVersion  int64   `json:"corpusVersion"`
+	EmbedderDigest string  `json:"embedderDigest"`
+	FormatVersion  int64   `json:"formatVersion"`
+	Profile        Profile `json:"profile"`
+
+	// Tree The git tree id of the repository's files.
+	Tree string `json:"tree"`
+}
+
+// IndexInfo defines model for IndexInfo.
+type IndexInfo struct {
+	CreatedAt time.Time     `json:"createdAt"`
+	Identity  IndexIdentity `json:"identity"`
+	Key       string        `json:"key"`
+
+	// Repository What its files were called when it was built.
+	Repository string     `json:"repository"`
+	Stats      IndexStats `json:"stats"`
+}
+
+// IndexList defines model for IndexList.
+type IndexList struct {
+	Items []IndexInfo `json:"items"`
+}
+
+// IndexRequest defines model for IndexRequest.
+type IndexRequest struct {
+	Benchmark string `json:"benchmark"`
+
+	// Profile The default is in config.yaml.
+	Profile *string `json:"profile,omitempty"`
+
+	// Setup s2_rag_naive or, by default, s2_rag_ast.
+	Setup *string `json:"setup,omitempty"`
+
+	// Tasks Globs over task keys. The default is every task.
+	Tasks *[]string `json:"tasks"`
+}
+
+// IndexStats defines model for IndexStats.
+type IndexStats struct {
+	Bytes       int64 `json:"bytes"`
+	Chunks      int64 `json:"chunks"`
+	Definitions int64 `json:"definitions"`
+
+	// Files The Python and Java files that are indexed.
+	Files int64 `json:"files"`
+
+	// Skipped Files that are left out, by cause: huge, binary, generated, encoding or link.
+	Skipped map[string]int64 `json:"skipped"`
+
+	// Unparsed Files that do not parse, and are cut into windows under either chunker.
+	Unparsed int64 `json:"unparsed"`
 }
 
 // Model defines model for Model.
@@ -648,6 +776,18 @@ type ModelList struct {
 type ModelRequest struct {
 	Model    string `json:"model"`
 	Provider string `json:"provider"`
+}
+
+// ModelVersions defines model for ModelVersions.
+type ModelVersions struct {
+	// Embedder The digest of its weights in Ollama.
+	Embedder    string `json:"embedder"`
+	Ollama      string `json:"ollama"`
+	OnnxRuntime string `json:"onnxRuntime"`
+
+	// Reranker Its commit, or the digest of its files.
+	Reranker string  `json:"reranker"`
+	Rewriter *string `json:"rewriter,omitempty"`
 }
 
 // OverrideRequest defines model for OverrideRequest.
@@ -777,6 +917,20 @@ type PreferencesRequest struct {
 	TimeoutSeconds *int64 `json:"timeoutSeconds,omitempty"`
 }
 
+// Profile defines model for Profile.
+type Profile struct {
+	// Candidates How many of those are reranked.
+	Candidates int64    `json:"candidates"`
+	Embedder   Embedder `json:"embedder"`
+
+	// Pool How many chunks are embedded for a task.
+	Pool     int64   `json:"pool"`
+	Reranker Weights `json:"reranker"`
+
+	// Rewriter A chat model that adds queries for a task.
+	Rewriter *Weights `json:"rewriter,omitempty"`
+}
+
 // Provenance defines model for Provenance.
 type Provenance struct {
 	AssayVersion string `json:"assayVersion"`
@@ -858,6 +1012,13 @@ type ProvisionRequest struct {
 	Tasks *[]string `json:"tasks"`
 }
 
+// Query defines model for Query.
+type Query struct {
+	// Kind prose, identifiers, paths or rewrite.
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
 // Rate defines model for Rate.
 type Rate struct {
 	// Clusters How many of that unit there are.
@@ -917,7 +1078,58 @@ type ResumeRequest struct {
 }
 
 // Retrieval defines model for Retrieval.
-type Retrieval = map[string]any
+type Retrieval struct {
+	// Navigation Also give the agent tools for definitions and references, which blur the difference between the two setups.
+	Navigation *bool `json:"navigation,omitempty"`
+
+	// Profile The name of a choice of models in config.yaml, which also has the default.
+	Profile *string `json:"profile,omitempty"`
+}
+
+// RetrievalEvent defines model for RetrievalEvent.
+type RetrievalEvent struct {
+	Message *string `json:"message,omitempty"`
+
+	// Strategies With the done of an ablation.
+	Strategies *[]Strategy `json:"strategies,omitempty"`
+	Task       *TaskHits   `json:"task,omitempty"`
+
+	// Type progress or task, and then done or error.
+	Type string `json:"type"`
+}
+
+// RetrievalModelsRequest defines model for RetrievalModelsRequest.
+type RetrievalModelsRequest struct {
+	// Profile The default is in config.yaml.
+	Profile *string `json:"profile,omitempty"`
+}
+
+// RetrievalProfile defines model for RetrievalProfile.
+type RetrievalProfile struct {
+	// Candidates How many of those are reranked.
+	Candidates int64 `json:"candidates"`
+	Default    bool  `json:"default"`
+
+	// Detail The latest progress, or the cause of the failure.
+	Detail   string   `json:"detail"`
+	Embedder Embedder `json:"embedder"`
+	ID       string   `json:"id"`
+
+	// Pool How many chunks are embedded for a task.
+	Pool     int64   `json:"pool"`
+	Reranker Weights `json:"reranker"`
+
+	// Rewriter A chat model that adds queries for a task.
+	Rewriter *Weights `json:"rewriter,omitempty"`
+
+	// State absent, provisioning, failed or ready.
+	State string `json:"state"`
+}
+
+// RetrievalProfileList defines model for RetrievalProfileList.
+type RetrievalProfileList struct {
+	Items []RetrievalProfile `json:"items"`
+}
 
 // Run defines model for Run.
 type Run struct {
@@ -1049,6 +1261,22 @@ type Scores struct {
 	Verified  Rate         `json:"verified"`
 }
 
+// SearchRequest defines model for SearchRequest.
+type SearchRequest struct {
+	// Limit The default is 8.
+	Limit *int64 `json:"limit,omitempty"`
+
+	// Query Names, paths or prose, in at most 20,000 characters.
+	Query string `json:"query"`
+}
+
+// SearchResult defines model for SearchResult.
+type SearchResult struct {
+	Hits    []Hit   `json:"hits"`
+	Queries []Query `json:"queries"`
+	Stages  Stages  `json:"stages"`
+}
+
 // SelectionRequest defines model for SelectionRequest.
 type SelectionRequest struct {
 	// Facets For each facet, the values that a task may have.
@@ -1143,12 +1371,52 @@ type StageSettings struct {
 	Options map[string]any    `json:"options"`
 }
 
+// Stages defines model for Stages.
+type Stages struct {
+	// DenseScope corpus if every chunk was embedded, or lexical-pool.
+	DenseScope string `json:"denseScope"`
+
+	// Embedded How many texts, queries too, had no cached embedding.
+	Embedded int64         `json:"embedded"`
+	Models   ModelVersions `json:"models"`
+
+	// Pool How many chunks were compared by their embeddings.
+	Pool int64 `json:"pool"`
+
+	// QueryCut The instruction was too long, and only its start was read.
+	QueryCut       bool  `json:"queryCut"`
+	RankingVersion int64 `json:"rankingVersion"`
+	Reranked       int64 `json:"reranked"`
+
+	// Seconds Of rewrite, lexical, dense and rerank.
+	Seconds map[string]float64 `json:"seconds"`
+}
+
 // StatedTotal defines model for StatedTotal.
 type StatedTotal struct {
 	Computed int64  `json:"computed"`
 	Source   string `json:"source"`
 	Stated   int64  `json:"stated"`
 	What     string `json:"what"`
+}
+
+// Strategy defines model for Strategy.
+type Strategy struct {
+	// Definitions The functions and classes that were measured.
+	Definitions int64 `json:"definitions"`
+
+	// Integrity The percentage of definitions that some unit holds whole.
+	Integrity *float64 `json:"integrity"`
+
+	// MedianLines Of a unit.
+	MedianLines *int64 `json:"medianLines"`
+
+	// Purity For those, the mean percentage of the tightest such unit that is the definition.
+	Purity *float64 `json:"purity"`
+
+	// Strategy ast, window20, window80 or window240.
+	Strategy string `json:"strategy"`
+	Units    int64  `json:"units"`
 }
 
 // Task defines model for Task.
@@ -1181,6 +1449,17 @@ type TaskAudit struct {
 	// Status controlled, uncontrolled or unsound. Null if it was not audited as it is today.
 	Status  *string `json:"status"`
 	TaskKey string  `json:"taskKey"`
+}
+
+// TaskHits defines model for TaskHits.
+type TaskHits struct {
+	// Context The text that would be added to the prompt.
+	Context  string  `json:"context"`
+	Hits     []Hit   `json:"hits"`
+	IndexKey string  `json:"indexKey"`
+	Queries  []Query `json:"queries"`
+	Stages   Stages  `json:"stages"`
+	TaskKey  string  `json:"taskKey"`
 }
 
 // TaskList defines model for TaskList.
@@ -1273,11 +1552,18 @@ type Trial struct {
 	Reason *string `json:"reason"`
 
 	// Repeat From 1.
-	Repeat               int64   `json:"repeat"`
-	RetrievalIndexKey    *string `json:"retrievalIndexKey"`
-	RetrievalInvocations *int64  `json:"retrievalInvocations"`
-	RetrievalPreInjected *bool   `json:"retrievalPreInjected"`
-	RunID                string  `json:"runId"`
+	Repeat            int64   `json:"repeat"`
+	RetrievalIndexKey *string `json:"retrievalIndexKey"`
+
+	// RetrievalInjectedCharacters How much of it.
+	RetrievalInjectedCharacters *int64 `json:"retrievalInjectedCharacters"`
+
+	// RetrievalInvocations The agent's calls of the retrieval tools.
+	RetrievalInvocations *int64 `json:"retrievalInvocations"`
+
+	// RetrievalPreInjected Retrieved code was added to the prompt.
+	RetrievalPreInjected *bool  `json:"retrievalPreInjected"`
+	RunID                string `json:"runId"`
 
 	// SelfCheckSeconds Running eval.sh, off the agent's clock.
 	SelfCheckSeconds *float64 `json:"selfCheckSeconds"`
@@ -1343,6 +1629,21 @@ type TrialTally struct {
 	Tasks         int64 `json:"tasks"`
 	TimedOut      int64 `json:"timedOut"`
 	Unfinished    int64 `json:"unfinished"`
+}
+
+// Weights defines model for Weights.
+type Weights struct {
+	// Hub A repository of safetensors on Hugging Face.
+	Hub *string `json:"hub,omitempty"`
+
+	// Ollama A name that Ollama can pull.
+	Ollama *string `json:"ollama,omitempty"`
+
+	// Path A folder with the files of such a repository.
+	Path *string `json:"path,omitempty"`
+
+	// Revision Its commit.
+	Revision *string `json:"revision,omitempty"`
 }
 
 // Worker defines model for Worker.
@@ -1504,6 +1805,21 @@ type CheckCampaignJSONRequestBody = CampaignRequest
 
 // ResumeCampaignJSONRequestBody defines body for ResumeCampaign for application/json ContentType.
 type ResumeCampaignJSONRequestBody = ResumeRequest
+
+// CreateIndexJSONRequestBody defines body for CreateIndex for application/json ContentType.
+type CreateIndexJSONRequestBody = IndexRequest
+
+// SearchIndexJSONRequestBody defines body for SearchIndex for application/json ContentType.
+type SearchIndexJSONRequestBody = SearchRequest
+
+// RunAblationJSONRequestBody defines body for RunAblation for application/json ContentType.
+type RunAblationJSONRequestBody = AblationRequest
+
+// ProvisionRetrievalJSONRequestBody defines body for ProvisionRetrieval for application/json ContentType.
+type ProvisionRetrievalJSONRequestBody = RetrievalModelsRequest
+
+// RetrieveJSONRequestBody defines body for Retrieve for application/json ContentType.
+type RetrieveJSONRequestBody = IndexRequest
 
 // CreateRunJSONRequestBody defines body for CreateRun for application/json ContentType.
 type CreateRunJSONRequestBody = RunRequest
@@ -1750,6 +2066,49 @@ type ClientInterface interface {
 	// Corresponds with POST /api/import (the `ImportArchive` operationId).
 	ImportArchiveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListIndexes List the indexes, the newest first
+	//
+	// Corresponds with GET /api/indexes (the `ListIndexes` operationId).
+	ListIndexes(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateIndexWithBody Index the repository of some tasks, unless that is done
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/indexes (the `CreateIndex` operationId).
+	CreateIndexWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateIndex Index the repository of some tasks, unless that is done
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/indexes (the `CreateIndex` operationId).
+	CreateIndex(ctx context.Context, body CreateIndexJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteIndex Delete an index
+	//
+	// Corresponds with DELETE /api/indexes/{id} (the `DeleteIndex` operationId).
+	DeleteIndex(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetIndex Describe an index
+	//
+	// Corresponds with GET /api/indexes/{id} (the `GetIndex` operationId).
+	GetIndex(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SearchIndexWithBody Search an index
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/indexes/{id}/search (the `SearchIndex` operationId).
+	SearchIndexWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SearchIndex Search an index
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/indexes/{id}/search (the `SearchIndex` operationId).
+	SearchIndex(ctx context.Context, id string, body SearchIndexJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListPlugins List the plugins, broken ones too
 	//
 	// Corresponds with GET /api/plugins (the `ListPlugins` operationId).
@@ -1776,6 +2135,53 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /api/report.html (the `GetReport` operationId).
 	GetReport(ctx context.Context, params *GetReportParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RunAblationWithBody Compare the chunkers on a benchmark's repositories
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/retrieval/ablation (the `RunAblation` operationId).
+	RunAblationWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RunAblation Compare the chunkers on a benchmark's repositories
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/retrieval/ablation (the `RunAblation` operationId).
+	RunAblation(ctx context.Context, body RunAblationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListRetrievalProfiles List the choices of retrieval models
+	//
+	// Corresponds with GET /api/retrieval/profiles (the `ListRetrievalProfiles` operationId).
+	ListRetrievalProfiles(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ProvisionRetrievalWithBody Download a profile's models, with progress
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/retrieval/provision (the `ProvisionRetrieval` operationId).
+	ProvisionRetrievalWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ProvisionRetrieval Download a profile's models, with progress
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/retrieval/provision (the `ProvisionRetrieval` operationId).
+	ProvisionRetrieval(ctx context.Context, body ProvisionRetrievalJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RetrieveWithBody Show what a retrieval setup would give the agent for some tasks
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/retrieval/retrieve (the `Retrieve` operationId).
+	RetrieveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// Retrieve Show what a retrieval setup would give the agent for some tasks
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/retrieval/retrieve (the `Retrieve` operationId).
+	Retrieve(ctx context.Context, body RetrieveJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListRuns List runs, newest first
 	//
@@ -2390,6 +2796,119 @@ func (c *Client) ImportArchiveWithBody(ctx context.Context, contentType string, 
 	return c.Client.Do(req)
 }
 
+// ListIndexes List the indexes, the newest first
+//
+// Corresponds with GET /api/indexes (the `ListIndexes` operationId).
+func (c *Client) ListIndexes(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListIndexesRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateIndexWithBody Index the repository of some tasks, unless that is done
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/indexes (the `CreateIndex` operationId).
+func (c *Client) CreateIndexWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateIndexRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateIndex Index the repository of some tasks, unless that is done
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/indexes (the `CreateIndex` operationId).
+func (c *Client) CreateIndex(ctx context.Context, body CreateIndexJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateIndexRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteIndex Delete an index
+//
+// Corresponds with DELETE /api/indexes/{id} (the `DeleteIndex` operationId).
+func (c *Client) DeleteIndex(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteIndexRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetIndex Describe an index
+//
+// Corresponds with GET /api/indexes/{id} (the `GetIndex` operationId).
+func (c *Client) GetIndex(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetIndexRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SearchIndexWithBody Search an index
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/indexes/{id}/search (the `SearchIndex` operationId).
+func (c *Client) SearchIndexWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSearchIndexRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SearchIndex Search an index
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/indexes/{id}/search (the `SearchIndex` operationId).
+func (c *Client) SearchIndex(ctx context.Context, id string, body SearchIndexJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSearchIndexRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListPlugins List the plugins, broken ones too
 //
 // Corresponds with GET /api/plugins (the `ListPlugins` operationId).
@@ -2457,6 +2976,123 @@ func (c *Client) RejudgeArchiveWithBody(ctx context.Context, contentType string,
 // Corresponds with GET /api/report.html (the `GetReport` operationId).
 func (c *Client) GetReport(ctx context.Context, params *GetReportParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetReportRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RunAblationWithBody Compare the chunkers on a benchmark's repositories
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/retrieval/ablation (the `RunAblation` operationId).
+func (c *Client) RunAblationWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRunAblationRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RunAblation Compare the chunkers on a benchmark's repositories
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/retrieval/ablation (the `RunAblation` operationId).
+func (c *Client) RunAblation(ctx context.Context, body RunAblationJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRunAblationRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListRetrievalProfiles List the choices of retrieval models
+//
+// Corresponds with GET /api/retrieval/profiles (the `ListRetrievalProfiles` operationId).
+func (c *Client) ListRetrievalProfiles(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListRetrievalProfilesRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ProvisionRetrievalWithBody Download a profile's models, with progress
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/retrieval/provision (the `ProvisionRetrieval` operationId).
+func (c *Client) ProvisionRetrievalWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewProvisionRetrievalRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ProvisionRetrieval Download a profile's models, with progress
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/retrieval/provision (the `ProvisionRetrieval` operationId).
+func (c *Client) ProvisionRetrieval(ctx context.Context, body ProvisionRetrievalJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewProvisionRetrievalRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RetrieveWithBody Show what a retrieval setup would give the agent for some tasks
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/retrieval/retrieve (the `Retrieve` operationId).
+func (c *Client) RetrieveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRetrieveRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// Retrieve Show what a retrieval setup would give the agent for some tasks
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/retrieval/retrieve (the `Retrieve` operationId).
+func (c *Client) Retrieve(ctx context.Context, body RetrieveJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRetrieveRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -3934,6 +4570,188 @@ func NewImportArchiveRequestWithBody(server string, contentType string, body io.
 	return req, nil
 }
 
+// NewListIndexesRequest constructs an http.Request for the ListIndexes method
+func NewListIndexesRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/indexes"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewCreateIndexRequest calls the generic CreateIndex builder with application/json body
+func NewCreateIndexRequest(server string, body CreateIndexJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateIndexRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCreateIndexRequestWithBody constructs an http.Request for the CreateIndex method, with any body, and a specified content type
+func NewCreateIndexRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/indexes"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewDeleteIndexRequest constructs an http.Request for the DeleteIndex method
+func NewDeleteIndexRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/indexes/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetIndexRequest constructs an http.Request for the GetIndex method
+func NewGetIndexRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/indexes/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewSearchIndexRequest calls the generic SearchIndex builder with application/json body
+func NewSearchIndexRequest(server string, id string, body SearchIndexJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewSearchIndexRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewSearchIndexRequestWithBody constructs an http.Request for the SearchIndex method, with any body, and a specified content type
+func NewSearchIndexRequestWithBody(server string, id string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/indexes/" + pathParam0 + "/search"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewListPluginsRequest constructs an http.Request for the ListPlugins method
 func NewListPluginsRequest(server string) (*http.Request, error) {
 	var err error
@@ -4149,6 +4967,153 @@ func NewGetReportRequest(server string, params *GetReportParams) (*http.Request,
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewRunAblationRequest calls the generic RunAblation builder with application/json body
+func NewRunAblationRequest(server string, body RunAblationJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRunAblationRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewRunAblationRequestWithBody constructs an http.Request for the RunAblation method, with any body, and a specified content type
+func NewRunAblationRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/retrieval/ablation"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListRetrievalProfilesRequest constructs an http.Request for the ListRetrievalProfiles method
+func NewListRetrievalProfilesRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/retrieval/profiles"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewProvisionRetrievalRequest calls the generic ProvisionRetrieval builder with application/json body
+func NewProvisionRetrievalRequest(server string, body ProvisionRetrievalJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewProvisionRetrievalRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewProvisionRetrievalRequestWithBody constructs an http.Request for the ProvisionRetrieval method, with any body, and a specified content type
+func NewProvisionRetrievalRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/retrieval/provision"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewRetrieveRequest calls the generic Retrieve builder with application/json body
+func NewRetrieveRequest(server string, body RetrieveJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRetrieveRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewRetrieveRequestWithBody constructs an http.Request for the Retrieve method, with any body, and a specified content type
+func NewRetrieveRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/retrieval/retrieve"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -5695,6 +6660,55 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /api/import (the `ImportArchive` operationId).
 	ImportArchiveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportArchiveResponse, error)
 
+	// ListIndexesWithResponse List the indexes, the newest first
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/indexes (the `ListIndexes` operationId).
+	ListIndexesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListIndexesResponse, error)
+
+	// CreateIndexWithBodyWithResponse Index the repository of some tasks, unless that is done
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/indexes (the `CreateIndex` operationId).
+	CreateIndexWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateIndexResponse, error)
+
+	// CreateIndexWithResponse Index the repository of some tasks, unless that is done
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/indexes (the `CreateIndex` operationId).
+	CreateIndexWithResponse(ctx context.Context, body CreateIndexJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateIndexResponse, error)
+
+	// DeleteIndexWithResponse Delete an index
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /api/indexes/{id} (the `DeleteIndex` operationId).
+	DeleteIndexWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*DeleteIndexResponse, error)
+
+	// GetIndexWithResponse Describe an index
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/indexes/{id} (the `GetIndex` operationId).
+	GetIndexWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetIndexResponse, error)
+
+	// SearchIndexWithBodyWithResponse Search an index
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/indexes/{id}/search (the `SearchIndex` operationId).
+	SearchIndexWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SearchIndexResponse, error)
+
+	// SearchIndexWithResponse Search an index
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/indexes/{id}/search (the `SearchIndex` operationId).
+	SearchIndexWithResponse(ctx context.Context, id string, body SearchIndexJSONRequestBody, reqEditors ...RequestEditorFn) (*SearchIndexResponse, error)
+
 	// ListPluginsWithResponse List the plugins, broken ones too
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -5729,6 +6743,55 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /api/report.html (the `GetReport` operationId).
 	GetReportWithResponse(ctx context.Context, params *GetReportParams, reqEditors ...RequestEditorFn) (*GetReportResponse, error)
+
+	// RunAblationWithBodyWithResponse Compare the chunkers on a benchmark's repositories
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/retrieval/ablation (the `RunAblation` operationId).
+	RunAblationWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RunAblationResponse, error)
+
+	// RunAblationWithResponse Compare the chunkers on a benchmark's repositories
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/retrieval/ablation (the `RunAblation` operationId).
+	RunAblationWithResponse(ctx context.Context, body RunAblationJSONRequestBody, reqEditors ...RequestEditorFn) (*RunAblationResponse, error)
+
+	// ListRetrievalProfilesWithResponse List the choices of retrieval models
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/retrieval/profiles (the `ListRetrievalProfiles` operationId).
+	ListRetrievalProfilesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListRetrievalProfilesResponse, error)
+
+	// ProvisionRetrievalWithBodyWithResponse Download a profile's models, with progress
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/retrieval/provision (the `ProvisionRetrieval` operationId).
+	ProvisionRetrievalWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ProvisionRetrievalResponse, error)
+
+	// ProvisionRetrievalWithResponse Download a profile's models, with progress
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/retrieval/provision (the `ProvisionRetrieval` operationId).
+	ProvisionRetrievalWithResponse(ctx context.Context, body ProvisionRetrievalJSONRequestBody, reqEditors ...RequestEditorFn) (*ProvisionRetrievalResponse, error)
+
+	// RetrieveWithBodyWithResponse Show what a retrieval setup would give the agent for some tasks
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/retrieval/retrieve (the `Retrieve` operationId).
+	RetrieveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RetrieveResponse, error)
+
+	// RetrieveWithResponse Show what a retrieval setup would give the agent for some tasks
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/retrieval/retrieve (the `Retrieve` operationId).
+	RetrieveWithResponse(ctx context.Context, body RetrieveJSONRequestBody, reqEditors ...RequestEditorFn) (*RetrieveResponse, error)
 
 	// ListRunsWithResponse List runs, newest first
 	//
@@ -6881,6 +7944,239 @@ func (r ImportArchiveResponse) ContentType() string {
 	return ""
 }
 
+type ListIndexesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *IndexList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListIndexesResponse) GetJSON200() *IndexList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListIndexesResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListIndexesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListIndexesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListIndexesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListIndexesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type CreateIndexResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *IndexInfo
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r CreateIndexResponse) GetJSON201() *IndexInfo {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CreateIndexResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateIndexResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateIndexResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateIndexResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateIndexResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type DeleteIndexResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r DeleteIndexResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteIndexResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteIndexResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteIndexResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteIndexResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetIndexResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *IndexInfo
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetIndexResponse) GetJSON200() *IndexInfo {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetIndexResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetIndexResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetIndexResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetIndexResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetIndexResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type SearchIndexResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *SearchResult
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SearchIndexResponse) GetJSON200() *SearchResult {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r SearchIndexResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SearchIndexResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SearchIndexResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SearchIndexResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SearchIndexResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListPluginsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -7108,6 +8404,177 @@ func (r GetReportResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetReportResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RunAblationResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RunAblationResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RunAblationResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RunAblationResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RunAblationResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RunAblationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListRetrievalProfilesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *RetrievalProfileList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListRetrievalProfilesResponse) GetJSON200() *RetrievalProfileList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListRetrievalProfilesResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListRetrievalProfilesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListRetrievalProfilesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListRetrievalProfilesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListRetrievalProfilesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ProvisionRetrievalResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ProvisionRetrievalResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ProvisionRetrievalResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ProvisionRetrievalResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ProvisionRetrievalResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ProvisionRetrievalResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RetrieveResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RetrieveResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RetrieveResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RetrieveResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RetrieveResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RetrieveResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -8878,6 +10345,97 @@ func (c *ClientWithResponses) ImportArchiveWithBodyWithResponse(ctx context.Cont
 	return ParseImportArchiveResponse(rsp)
 }
 
+// ListIndexesWithResponse List the indexes, the newest first
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/indexes (the `ListIndexes` operationId).
+func (c *ClientWithResponses) ListIndexesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListIndexesResponse, error) {
+	rsp, err := c.ListIndexes(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListIndexesResponse(rsp)
+}
+
+// CreateIndexWithBodyWithResponse Index the repository of some tasks, unless that is done
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/indexes (the `CreateIndex` operationId).
+func (c *ClientWithResponses) CreateIndexWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateIndexResponse, error) {
+	rsp, err := c.CreateIndexWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateIndexResponse(rsp)
+}
+
+// CreateIndexWithResponse Index the repository of some tasks, unless that is done
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/indexes (the `CreateIndex` operationId).
+func (c *ClientWithResponses) CreateIndexWithResponse(ctx context.Context, body CreateIndexJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateIndexResponse, error) {
+	rsp, err := c.CreateIndex(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateIndexResponse(rsp)
+}
+
+// DeleteIndexWithResponse Delete an index
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /api/indexes/{id} (the `DeleteIndex` operationId).
+func (c *ClientWithResponses) DeleteIndexWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*DeleteIndexResponse, error) {
+	rsp, err := c.DeleteIndex(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteIndexResponse(rsp)
+}
+
+// GetIndexWithResponse Describe an index
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/indexes/{id} (the `GetIndex` operationId).
+func (c *ClientWithResponses) GetIndexWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetIndexResponse, error) {
+	rsp, err := c.GetIndex(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetIndexResponse(rsp)
+}
+
+// SearchIndexWithBodyWithResponse Search an index
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/indexes/{id}/search (the `SearchIndex` operationId).
+func (c *ClientWithResponses) SearchIndexWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*SearchIndexResponse, error) {
+	rsp, err := c.SearchIndexWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSearchIndexResponse(rsp)
+}
+
+// SearchIndexWithResponse Search an index
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/indexes/{id}/search (the `SearchIndex` operationId).
+func (c *ClientWithResponses) SearchIndexWithResponse(ctx context.Context, id string, body SearchIndexJSONRequestBody, reqEditors ...RequestEditorFn) (*SearchIndexResponse, error) {
+	rsp, err := c.SearchIndex(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSearchIndexResponse(rsp)
+}
+
 // ListPluginsWithResponse List the plugins, broken ones too
 //
 // Returns a wrapper object for the known response body format(s).
@@ -8941,6 +10499,97 @@ func (c *ClientWithResponses) GetReportWithResponse(ctx context.Context, params 
 		return nil, err
 	}
 	return ParseGetReportResponse(rsp)
+}
+
+// RunAblationWithBodyWithResponse Compare the chunkers on a benchmark's repositories
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/retrieval/ablation (the `RunAblation` operationId).
+func (c *ClientWithResponses) RunAblationWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RunAblationResponse, error) {
+	rsp, err := c.RunAblationWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRunAblationResponse(rsp)
+}
+
+// RunAblationWithResponse Compare the chunkers on a benchmark's repositories
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/retrieval/ablation (the `RunAblation` operationId).
+func (c *ClientWithResponses) RunAblationWithResponse(ctx context.Context, body RunAblationJSONRequestBody, reqEditors ...RequestEditorFn) (*RunAblationResponse, error) {
+	rsp, err := c.RunAblation(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRunAblationResponse(rsp)
+}
+
+// ListRetrievalProfilesWithResponse List the choices of retrieval models
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/retrieval/profiles (the `ListRetrievalProfiles` operationId).
+func (c *ClientWithResponses) ListRetrievalProfilesWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListRetrievalProfilesResponse, error) {
+	rsp, err := c.ListRetrievalProfiles(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListRetrievalProfilesResponse(rsp)
+}
+
+// ProvisionRetrievalWithBodyWithResponse Download a profile's models, with progress
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/retrieval/provision (the `ProvisionRetrieval` operationId).
+func (c *ClientWithResponses) ProvisionRetrievalWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ProvisionRetrievalResponse, error) {
+	rsp, err := c.ProvisionRetrievalWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseProvisionRetrievalResponse(rsp)
+}
+
+// ProvisionRetrievalWithResponse Download a profile's models, with progress
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/retrieval/provision (the `ProvisionRetrieval` operationId).
+func (c *ClientWithResponses) ProvisionRetrievalWithResponse(ctx context.Context, body ProvisionRetrievalJSONRequestBody, reqEditors ...RequestEditorFn) (*ProvisionRetrievalResponse, error) {
+	rsp, err := c.ProvisionRetrieval(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseProvisionRetrievalResponse(rsp)
+}
+
+// RetrieveWithBodyWithResponse Show what a retrieval setup would give the agent for some tasks
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/retrieval/retrieve (the `Retrieve` operationId).
+func (c *ClientWithResponses) RetrieveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RetrieveResponse, error) {
+	rsp, err := c.RetrieveWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRetrieveResponse(rsp)
+}
+
+// RetrieveWithResponse Show what a retrieval setup would give the agent for some tasks
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/retrieval/retrieve (the `Retrieve` operationId).
+func (c *ClientWithResponses) RetrieveWithResponse(ctx context.Context, body RetrieveJSONRequestBody, reqEditors ...RequestEditorFn) (*RetrieveResponse, error) {
+	rsp, err := c.Retrieve(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRetrieveResponse(rsp)
 }
 
 // ListRunsWithResponse List runs, newest first
@@ -10033,6 +11682,167 @@ func ParseImportArchiveResponse(rsp *http.Response) (*ImportArchiveResponse, err
 	return response, nil
 }
 
+// ParseListIndexesResponse parses an HTTP response from a ListIndexesWithResponse call
+func ParseListIndexesResponse(rsp *http.Response) (*ListIndexesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListIndexesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest IndexList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseCreateIndexResponse parses an HTTP response from a CreateIndexWithResponse call
+func ParseCreateIndexResponse(rsp *http.Response) (*CreateIndexResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateIndexResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest IndexInfo
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseDeleteIndexResponse parses an HTTP response from a DeleteIndexWithResponse call
+func ParseDeleteIndexResponse(rsp *http.Response) (*DeleteIndexResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteIndexResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetIndexResponse parses an HTTP response from a GetIndexWithResponse call
+func ParseGetIndexResponse(rsp *http.Response) (*GetIndexResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetIndexResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest IndexInfo
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseSearchIndexResponse parses an HTTP response from a SearchIndexWithResponse call
+func ParseSearchIndexResponse(rsp *http.Response) (*SearchIndexResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SearchIndexResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest SearchResult
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListPluginsResponse parses an HTTP response from a ListPluginsWithResponse call
 func ParseListPluginsResponse(rsp *http.Response) (*ListPluginsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -10174,6 +11984,117 @@ func ParseGetReportResponse(rsp *http.Response) (*GetReportResponse, error) {
 	}
 
 	response := &GetReportResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRunAblationResponse parses an HTTP response from a RunAblationWithResponse call
+func ParseRunAblationResponse(rsp *http.Response) (*RunAblationResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RunAblationResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListRetrievalProfilesResponse parses an HTTP response from a ListRetrievalProfilesWithResponse call
+func ParseListRetrievalProfilesResponse(rsp *http.Response) (*ListRetrievalProfilesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListRetrievalProfilesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest RetrievalProfileList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseProvisionRetrievalResponse parses an HTTP response from a ProvisionRetrievalWithResponse call
+func ParseProvisionRetrievalResponse(rsp *http.Response) (*ProvisionRetrievalResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ProvisionRetrievalResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRetrieveResponse parses an HTTP response from a RetrieveWithResponse call
+func ParseRetrieveResponse(rsp *http.Response) (*RetrieveResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RetrieveResponse{
 		Body:         bodyBytes,
 		HTTPResponse: rsp,
 	}

@@ -51,6 +51,7 @@ func (r *Ranking) weigh(relevance []float64) *ties {
 			followed++
 		}
 	}
+	spelled := slices.Clone(t.found)
 	t.guess(relevance)
 
 	t.named = r.named(func(f int) float64 { return t.files[f].sum })
@@ -64,7 +65,7 @@ func (r *Ranking) weigh(relevance []float64) *ties {
 	for f, amount := range both {
 		t.files[f].add(forNamed*t.named[f]+forBoth*amount, "is named")
 	}
-	t.followModules()
+	t.followModules(spelled)
 	return t
 }
 
@@ -148,7 +149,8 @@ func (t *ties) guess(relevance []float64) {
 }
 
 // followModules credits the tests of the files that the text is about, and the files that import them.
-func (t *ties) followModules() {
+// spelled is found without the guesses.
+func (t *ties) followModules(spelled []float64) {
 	about := make([]float64, len(t.Files))
 	for f := range about {
 		about[f] = max(t.named[f], t.found[f])
@@ -170,7 +172,7 @@ func (t *ties) followModules() {
 			}
 		}
 		// If the text is about one name in the file, that name's users are the ones to change.
-		amount := forImporting * t.named[module] * max(0, 1-aboutOneName*t.found[module]) * crowding(float64(len(importers)))
+		amount := forImporting * t.named[module] * max(0, 1-aboutOneName*spelled[module]) * crowding(float64(len(importers)))
 		for _, f := range importers {
 			t.files[f].add(amount, "imports "+file)
 		}
