@@ -54,9 +54,9 @@ interface Fixtures {
 }
 
 export const test = base.extend<Fixtures>({
-  server: async ({ request }, use) => {
+  server: async ({ request }, provide) => {
     const server = new Server(request);
-    await use(server);
+    await provide(server);
     // A test that failed may have left an agent waiting, which would hold up the others.
     for (const status of ["queued", "running"]) {
       for (const { id } of (await server.call<{ items: Run[] }>("GET", `/api/runs?status=${status}`)).items) {
@@ -65,7 +65,7 @@ export const test = base.extend<Fixtures>({
     }
   },
   expectedErrors: [
-    async ({ page }, use) => {
+    async ({ page }, provide) => {
       const expected: RegExp[] = [];
       const seen: string[] = [];
       page.on("console", (message) => {
@@ -76,7 +76,7 @@ export const test = base.extend<Fixtures>({
         if (!request.isNavigationRequest() && new URL(request.url()).host !== new URL(page.url()).host)
           seen.push(`a request for ${request.url()}`);
       });
-      await use(expected);
+      await provide(expected);
       expect(seen.filter((text) => !expected.some((pattern) => pattern.test(text)))).toEqual([]);
     },
     { auto: true },

@@ -4,6 +4,8 @@ import { QUICK, release, terminal, test, waitFor } from "./rig";
 
 const ROUNDS = 5;
 
+test.describe.configure({ timeout: 0 });
+
 const quantile = (values: number[], q: number) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * q)] ?? NaN;
 const report = (name: string, ms: number) => console.log(`figure ${name}-ms ${ms.toFixed(1)}`);
 
@@ -76,7 +78,7 @@ test("from the agent's write to the screen, beside its arrival in the browser", 
   }, trial);
   release("go");
   await page.waitForFunction(([watch, lines]) => watch.drawn.size === lines, [watch, lines] as const, { polling: 1000 });
-  const [arrived = [], drawn = []] = await watch.evaluate(({ arrived, drawn }) => [[...arrived.values()], [...drawn.values()]]);
+  const [arrived, drawn] = await watch.evaluate(({ arrived, drawn }) => [[...arrived.values()], [...drawn.values()]] as const);
   report("baseline-output-arrives-p95", quantile(arrived, 0.95));
   report("output-on-screen-median", quantile(drawn, 0.5));
   report("output-on-screen-p95", quantile(drawn, 0.95));

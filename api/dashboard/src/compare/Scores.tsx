@@ -136,7 +136,7 @@ export function Funnel({ runs }: { runs: Compared[] }) {
                       <span className={step === "verified" ? "good" : "busy"} style={{ width: `${(100 * reached) / (all || 1)}%` }} />
                       <span className="muted" style={{ width: `${(100 * unknown) / (all || 1)}%`, opacity: 0.4 }} />
                     </dd>
-                    <dd className="number">
+                    <dd className="nowrap">
                       {count(reached)}
                       {unknown > 0 && <span className="muted small"> +{count(unknown)} unknown</span>}
                     </dd>

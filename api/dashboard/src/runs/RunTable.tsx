@@ -4,7 +4,7 @@ import { count, short, shortId, usd } from "../lib/format";
 import { toggled } from "../lib/hooks";
 import { Ago, Elapsed, Scroll } from "../ui/Page";
 import { Progress, stateOf, Status } from "../ui/Status";
-import { runName, runTitle, Share, Tags } from "./describe";
+import { runName, runTitle, Share, Tags, taskEnding } from "./describe";
 
 /** With `onChoose`, each row has a box to tick. */
 export function RunTable({ runs, chosen = [], onChoose }: { runs: Run[]; chosen?: string[]; onChoose?: (ids: string[]) => void }) {
@@ -54,7 +54,8 @@ export function RunTable({ runs, chosen = [], onChoose }: { runs: Run[]; chosen?
                     <Tags run={run} />
                   </div>
                   <div className="muted small clip">
-                    {run.benchmark} · {run.setup} · <span className="mono">{shortId(run.id)}</span>
+                    {run.benchmark} · {run.setup}
+                    {taskEnding(run)} · <span className="mono">{shortId(run.id)}</span>
                   </div>
                 </td>
                 <td className="wide">

@@ -29,3 +29,10 @@ export const Tags = ({ run }: { run: Run }) => (
     )}
   </>
 );
+
+/** The last part of its tasks' keys, if they all share one. That tells apart a campaign's runs for each prompt mode. */
+export function taskEnding({ tasks }: Run) {
+  const endings = new Set(tasks.map((task) => /\/[^/*]+$/.exec(task)?.[0]));
+  const [ending] = endings;
+  return endings.size === 1 && ending && ` · …${ending}`;
+}

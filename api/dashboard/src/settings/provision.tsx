@@ -1,15 +1,16 @@
 import { useState } from "react";
+import type { Schemas } from "../api/client";
 import { useAction } from "../api/queries";
 import { readEvents } from "../api/stream";
 import { Failure } from "../ui/Page";
 
 /** Starts a download on the server, and follows its progress. `done` words the last event. */
-export function useProvision<Event extends { type: string; message?: string }>(url: string, done: (event: Event) => string) {
+export function useProvision(url: string, done: (event: Schemas["ProvisionEvent"]) => string) {
   const [log, setLog] = useState<string[]>([]);
   const action = useAction(async (asked: object) => {
     setLog([]);
     const request = new Request(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(asked) });
-    for await (const events of readEvents<Event>(request)) {
+    for await (const events of readEvents<Schemas["ProvisionEvent"]>(request)) {
       for (const { data } of events) {
         if (data.type === "error") throw new Error(data.message);
         setLog((log) => [...log, data.type === "done" ? done(data) : (data.message ?? "")]);

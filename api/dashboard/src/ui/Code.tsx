@@ -15,11 +15,10 @@ const MAX_COLUMNS = 2000;
 /** Makes characters visible that would hide or reorder code. */
 function shown(text: string) {
   const cut = text.length > MAX_COLUMNS ? ` … ${count(text.length - MAX_COLUMNS)} more characters` : "";
-  // eslint-disable-next-line no-control-regex -- they are what it looks for
   return (
     text
       .slice(0, MAX_COLUMNS)
-      .replace(/[\x00-\x08\x0a-\x1f\u202a-\u202e\u2066-\u2069]/g, (c) =>
+      .replace(/(?!\t)[\p{Cc}\p{Bidi_Control}]/gu, (c) =>
         c < " " ? String.fromCharCode(0x2400 + c.charCodeAt(0)) : `<U+${c.charCodeAt(0).toString(16).toUpperCase()}>`,
       ) + cut
   );
