@@ -55,3 +55,10 @@ export const useTasks = (benchmark: string) =>
     refetchOnWindowFocus: false,
     queryFn: benchmark ? async () => (await body(api.GET("/api/benchmarks/{id}/tasks", byId(benchmark)))).items : skipToken,
   });
+
+export const useProfiles = () =>
+  useQuery({
+    queryKey: ["profiles"],
+    queryFn: async () => (await body(api.GET("/api/retrieval/profiles"))).items,
+    refetchInterval: ({ state }) => !!state.data?.some((profile) => profile.state === "provisioning") && 2000,
+  });

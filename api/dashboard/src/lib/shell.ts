@@ -30,6 +30,8 @@ export function assayLine(r: RunRequest) {
     ["run-usd", r.budget?.runUsd],
     ["self-checks", r.selfCheck?.attempts],
     ["self-check-grader", r.selfCheck?.grader],
+    ["profile", r.retrieval?.profile],
+    ["navigation", r.retrieval?.navigation],
     ["command", r.command],
   ];
   const written = flags.map(([name, value]) =>

@@ -3,6 +3,7 @@ import { api, body } from "../api/client";
 import { capital, count, plural } from "../lib/format";
 import { Ago, Card, Empty, Loaded, Scroll } from "../ui/Page";
 import { Status } from "../ui/Status";
+import { Models } from "./Models";
 
 export function Services() {
   const services = useQuery({ queryKey: ["services"], refetchInterval: 5000, queryFn: () => body(api.GET("/api/services")) });
@@ -23,6 +24,7 @@ export function Services() {
               ))}
             </ul>
           </Card>
+          <Models />
           <Card title="Workers" tools={<span className="muted small">at most {plural(concurrency, "trial")} at a time</span>}>
             {workers.length === 0 ? (
               <Empty>No worker is running, so runs wait.</Empty>

@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import type { RunRequest } from "../api/client";
 import { usePlugins, useSettings, useTasks } from "../api/queries";
+import { retrieves } from "../lib/format";
 import { useQueryString } from "../lib/hooks";
 import { chosenKeys, globsFor, selectableKeys } from "./tasks";
 
@@ -63,6 +64,9 @@ export function useDraft(step: string) {
     request.selfCheck = given({ attempts: number("selfCheck.attempts"), grader: text("selfCheck.grader") ? true : undefined });
   }
 
+  if (retrieves(setup)) {
+    request.retrieval = given({ profile: text("retrieval.profile"), navigation: text("retrieval.navigation") ? true : undefined });
+  }
 
   /** What each step still needs. The server judges the whole, at the review. */
   const lacks: Record<string, string | false | undefined> = {

@@ -1,12 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
 import { api, body, byId, type Plugin, type Schemas } from "../api/client";
-import { useProviders, useSetups } from "../api/queries";
-import { plural } from "../lib/format";
+import { useProfiles, useProviders, useSetups } from "../api/queries";
+import { plural, retrieves } from "../lib/format";
+import { useQueryString } from "../lib/hooks";
 import { Field } from "../ui/Form";
 import { Empty, Loaded } from "../ui/Page";
 import { Choices } from "./Choices";
 import type { Draft } from "./draft";
-import { Input } from "./Input";
+import { Input, Tick } from "./Input";
 import { TaskBrowser } from "./TaskBrowser";
 import { FACET } from "./tasks";
 
@@ -156,6 +158,30 @@ export function SetupStep({ draft: { query, agent, request } }: { draft: Draft }
             }))}
             onChange={(setup) => query.set({ setup })}
           />
+          {retrieves(request.setup) && <RetrievalFields />}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function RetrievalFields() {
+  const query = useQueryString();
+  return (
+    <Loaded query={useProfiles()}>
+      {(profiles) => (
+        <>
+          <Choices
+            legend="Which retrieval models?"
+            value={query.get("retrieval.profile") || (profiles.find((p) => p.default)?.id ?? "")}
+            choices={profiles.map((p) => ({ id: p.id, about: p.detail, tags: [p.default && "default", p.state] }))}
+            onChange={(profile) => query.set({ "retrieval.profile": profile })}
+          />
+          <p className="muted">
+            A run is refused until its models are ready. <Link href="/settings/services">Services</Link> downloads them, and so does the
+            review.
+          </p>
+          <Tick name="retrieval.navigation" label="Also give the agent tools for definitions and references" />
         </>
       )}
     </Loaded>
