@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -46,9 +47,9 @@ func (s *Service) addArchiveJobs(config *river.Config) {
 }
 
 // contentKey changes whenever the archive of runs would.
-func contentKey(runs []*store.Run, withoutSource bool) (string, error) {
+func contentKey(campaign *store.Campaign, runs []*store.Run, withoutSource bool) (string, error) {
 	hash := sha256.New()
-	fmt.Fprintln(hash, archive.FormatVersion, withoutSource)
+	fmt.Fprintln(hash, archive.FormatVersion, withoutSource, orZero(orZero(campaign).BudgetTokens), orZero(orZero(campaign).BudgetUSD))
 	for _, run := range runs {
 		if !run.Status.Final() {
 			return "", conflict(fmt.Sprintf("the run %s is %s; let it end or stop it first, or export its CSV", run.ID, run.Status))
@@ -68,7 +69,7 @@ func (s *Service) RequestArchive(ctx context.Context, id string, withoutSource b
 	if err != nil {
 		return nil, err
 	}
-	key, err := contentKey(runs, withoutSource)
+	key, err := contentKey(campaign, runs, withoutSource)
 	if err != nil {
 		return nil, err
 	}
@@ -181,6 +182,11 @@ func (s *Service) buildArchive(ctx context.Context, a store.Archive, key string)
 	if err == nil {
 		a.Digest, a.SHA256, a.Size = &digest, &stored.SHA256, &stored.Size
 	}
+	for _, run := range source.Runs {
+		if run.Evidence != archive.Whole && !a.WithoutSource {
+			a.Message = strings.TrimSpace(fmt.Sprintf("%s The evidence of the run %s was %s.", a.Message, run.ID, run.Evidence))
+		}
+	}
 	return a, err
 }
 
@@ -201,7 +207,7 @@ func (s *Service) archiveSource(ctx context.Context, a store.Archive, key string
 	if err != nil {
 		return source, err
 	}
-	if now, _ := contentKey(runs, a.WithoutSource); now != key {
+	if now, _ := contentKey(campaign, runs, a.WithoutSource); now != key {
 		return source, errors.New("a run changed while its archive was being built; ask for it again")
 	}
 	for _, run := range runs {

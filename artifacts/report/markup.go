@@ -58,9 +58,10 @@ func (t *Table) Markdown() string {
 // LaTeX gives the table for \input.
 func (t *Table) LaTeX() string {
 	var b strings.Builder
-	b.WriteString("% Needs the packages booktabs and adjustbox.\n\\begin{table}\n\\centering\n")
+	b.WriteString("% Needs the packages booktabs and graphicx.\n\\begin{table}\n\\centering\n")
 	fmt.Fprintf(&b, "\\caption{%s}\n\\label{tab:%s}\n", latexText.Replace(oneLine(strings.TrimSpace(t.Title+". "+t.Note))), t.Name)
-	fmt.Fprintf(&b, "\\begin{adjustbox}{max width=\\linewidth}\n\\begin{tabular}{%s%s}\n\\toprule\n",
+	b.WriteString(`\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%` + "\n")
+	fmt.Fprintf(&b, "\\begin{tabular}{%s%s}\n\\toprule\n",
 		strings.Repeat("l", t.Labels), strings.Repeat("r", len(t.Header)-t.Labels))
 	for i, row := range append([][]string{t.Header}, t.Rows...) {
 		b.WriteString(latexOption.ReplaceAllString(strings.Join(escaped(row, latexText), " & "), "{$0}") + " \\\\\n")
@@ -68,6 +69,6 @@ func (t *Table) LaTeX() string {
 			b.WriteString("\\midrule\n")
 		}
 	}
-	b.WriteString("\\bottomrule\n\\end{tabular}\n\\end{adjustbox}\n\\end{table}\n")
+	b.WriteString("\\bottomrule\n\\end{tabular}}\n\\end{table}\n")
 	return b.String()
 }

@@ -80,6 +80,9 @@ func exportArchive(ctx context.Context, s server, id string, withoutSource bool,
 	} else if a.Status != client.ArchiveStatusReady {
 		return a, fmt.Errorf("the archive could not be built: %s", a.Message)
 	}
+	if a.Message != "" {
+		progress("warning: " + a.Message)
+	}
 	hash := sha256.New()
 	in, err := body(s.DownloadArchive(ctx, a.ID))
 	if err := copyAndClose(io.MultiWriter(w, hash), in, err); err != nil {

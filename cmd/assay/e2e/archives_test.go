@@ -222,3 +222,24 @@ func TestRetentionPrunesOldEvidenceOnly(t *testing.T) {
 	path, _ = s.export(old.RunID, "pruned.zip")
 	require.Contains(t, s.verify(0, path).Items[0].Message, "pruned")
 }
+
+func TestACampaignTravelsWhole(t *testing.T) {
+	h := newHome(t)
+	h.withModes()
+	first, second := h.serve(), secondHome(t).serve()
+	campaign := parse[client.Campaign](t, first.ok(h.campaign("agents: [noop]\npromptModes: [lazy, full]\ntasks: {sample: 2}\nbudget: {tokens: 5}")...))
+	path, data := first.export(campaign.ID, "campaign.zip")
+
+	// Its last run is there before the others.
+	part, partData := first.export(campaign.Runs[1].ID, "part.zip")
+	second.ok("import", part)
+	require.Equal(t, campaign.ID, parse[client.ImportedArchive](t, second.ok("import", path, "--json")).ID)
+	require.Equal(t, first.get("/api/runs.csv"), second.get("/api/runs.csv"))
+	require.Equal(t, first.ok("compare", campaign.ID), second.ok("compare", campaign.ID))
+	require.Len(t, parse[client.Comparison](t, second.get("/api/compare?verdict=passed&runs="+campaign.ID)).Runs, 2)
+	_, again := second.export(campaign.ID, "campaign.zip")
+	require.True(t, bytes.Equal(data, again))
+	_, again = second.export(campaign.Runs[1].ID, "part.zip")
+	require.True(t, bytes.Equal(partData, again))
+	require.Len(t, second.verify(0, path).Items, 4)
+}

@@ -102,7 +102,7 @@ func BenchmarkArchiveMemory(b *testing.B) {
 				require.NoError(b, err)
 				b.ReportMetric(peak*1024/1e6, args[0]+"-server-MB")
 				b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, args[0]+"-command-MB")
-				s.signal(syscall.SIGTERM)
+				s.signal(syscall.SIGINT)
 			}
 			b.ReportMetric(0, "ns/op")
 		})
