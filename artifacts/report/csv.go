@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +37,10 @@ const (
 func ReadCSV(name string, r io.Reader) (runs Runs, err error) {
 	in := bufio.NewReaderSize(&lineEnds{r: r}, headBytes)
 	head, _ := in.Peek(headBytes) // the next read meets the same error
-	if bytes.IndexByte(head, 0) >= 0 {
+	if len(bytes.TrimSpace(head)) == 0 && len(head) < headBytes {
+		_, err = io.Copy(io.Discard, in)
+		return nil, fmt.Errorf("%s: %w", name, cmp.Or(err, errors.New("it is empty")))
+	} else if bytes.IndexByte(head, 0) >= 0 {
 		return nil, fmt.Errorf("%s is not a CSV file: it is not text", name)
 	}
 	if separator, ok := ourSeparator(string(head)); ok {
@@ -210,6 +215,16 @@ func (c *cells) number(names ...string) *float64 {
 	return &value
 }
 
+// In 2.000 the point may part thousands.
+var ambiguous = regexp.MustCompile(`[.,]\d{3}$`)
+
+func (c *cells) count(names ...string) *float64 {
+	if ambiguous.MatchString(c.text(names...)) {
+		c.fail(names, "a plain count; save it without separators")
+	}
+	return c.number(names...)
+}
+
 func whole[T int | int64](value *float64) *T {
 	if value == nil {
 		return nil
@@ -287,7 +302,7 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 			Passed: c.flag(Passed), Performed: c.flag(Performed), Preserved: c.flag(Preserved), Verified: c.flag(Verified), Reason: c.optional("reason"),
 		},
 		Usage: result.Usage{
-			TokensInput: whole[int64](c.number("tokensinput")), TokensOutput: whole[int64](c.number("tokensoutput")),
+			TokensInput: whole[int64](c.count("tokensinput")), TokensOutput: whole[int64](c.count("tokensoutput")),
 			UncountedCalls: whole[int](c.number("uncountedcalls")), CostUSD: c.number("costusd"),
 		},
 		Provenance: result.Provenance{

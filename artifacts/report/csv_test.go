@@ -85,6 +85,10 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		`line 2: the column passed has "tr"`: strings.Replace(ours, ",judged,true", ",judged,tr", 1),
 		"upgrade Assay":                      strings.Replace(ours, "\n1,", "\n2,", 1),
 		`line 3: the column passed has "50"`: "task_id,passed\na,True\nb,50\n",
+		"it is empty":                        "\r\n",
+		"line 3 has 1 of 2 cells":            "task_id,passed\na,True\nb",
+		"line 4 is a task's row below":       "task_id,passed\na,True\nTOTAL,1 passed\nb,True",
+		"without separators":                 "task_id;passed;input;output\na;True;2.000;1",
 		"a line is over the limit":           header + "\n" + strings.Repeat("x", maxLineBytes+headBytes),
 	} {
 		_, err := ReadCSV("f.csv", strings.NewReader(text))

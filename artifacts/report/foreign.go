@@ -22,6 +22,7 @@ var (
 	performedColumns = []string{"refactoringminerresult", "astverified", "ast"}
 	preservedColumns = []string{"compileandtestresult", "compiled", "compile"}
 	passedColumns    = []string{"successverification", "passed", "result"}
+	verdictColumns   = slices.Concat(passedColumns, performedColumns, []string{"status"})
 	facetColumns     = map[string][]string{
 		"repository": {"project", "repo", "projectorrepo", "repository"},
 		"type":       {"type"}, "mode": {"mode", "promptmode"}, "setup": {"setup"}, "run": {"pipelinerunid", "runid"}, "model": {"model"},
@@ -72,8 +73,14 @@ func readForeign(name string, r io.Reader) (Runs, error) {
 			continue
 		}
 		f.row = rec.cells
+		// Below its totals a file has more of them, and no rows until another header.
 		if ended = rec.line > headerLine && (ended || isTotal(rec.cells[0])); ended || rec.line < headerLine || strings.HasPrefix(rec.cells[0], "#") {
+			if _, isVerdict := truths[strings.ToLower(f.text(verdictColumns...))]; ended && isVerdict && len(rec.cells) == len(f.header) && len(f.text(verdictColumns...)) > 1 {
+				return nil, fmt.Errorf("line %d is a task's row below the totals; move the totals to the end", rec.line)
+			}
 			around = append(around, rec)
+		} else if len(rec.cells) <= f.index[f.column(verdictColumns...)] {
+			return nil, fmt.Errorf("line %d has %d of %d cells, and no verdict; the file may be cut short", rec.line, len(rec.cells), len(f.header))
 		} else if f.addRow(); f.err != nil {
 			return nil, fmt.Errorf("line %d: %w", rec.line, f.err)
 		}
@@ -96,7 +103,7 @@ func (f *foreignFile) findHeader(text string) (separator rune, line int) {
 		for _, separator := range separators {
 			header := splitLine(text, separator)
 			c := newCells(header, separator)
-			if c.column(taskColumns...) != "" && c.column(slices.Concat(passedColumns, performedColumns, []string{"status"})...) != "" {
+			if c.column(taskColumns...) != "" && c.column(verdictColumns...) != "" {
 				f.cells, f.header = c, header
 				return separator, line
 			}
@@ -168,18 +175,18 @@ func (f *foreignFile) addRow() {
 	}
 	row.Verified = result.Both(row.Performed, row.Preserved)
 
-	switch outcome := plain(f.text(slices.Concat(passedColumns, []string{"status"})...)); {
+	switch outcome := plain(f.text(verdictColumns...)); {
 	case f.column(passedColumns...) == "" && f.column(performedColumns...) != "":
 		row.Passed = row.Verified
 	case outcome == "error" || outcome == "skipped" || outcome == "stopped" || outcome == "running" || outcome == "queued":
 		row.Status = result.Status(outcome)
 	default:
-		row.Passed = f.flag(slices.Concat(passedColumns, []string{"status"})...)
+		row.Passed = f.flag(verdictColumns...)
 	}
 	for _, name := range []string{"result", "status"} {
 		row.TimedOut = row.TimedOut || slices.Contains([]string{"timeout", "timedout"}, plain(f.text(name)))
 	}
-	if in, out := f.number("inputtokens", "tokeninput", "input"), f.number("outputtokens", "tokenoutput", "output"); in != nil && out != nil {
+	if in, out := f.count("inputtokens", "tokeninput", "input"), f.count("outputtokens", "tokenoutput", "output"); in != nil && out != nil {
 		row.Tokens = new(*in + *out)
 	}
 	for facet, columns := range facetColumns {

@@ -181,13 +181,16 @@ func appendText(row []byte, text string) []byte {
 	if !strings.ContainsAny(text, "\",;\t\r\n") {
 		return append(row, text...)
 	}
-	row = append(row, '"')
-	for i := range len(text) {
-		if row = append(row, text[i]); text[i] == '"' {
-			row = append(row, '"')
+	// Most of a file passes through this loop, so it has no appends.
+	n := len(row)
+	row = slices.Grow(row, 2*len(text)+2)[:n+2*len(text)+2]
+	row[n], n = '"', n+1
+	for _, b := range []byte(text) {
+		if row[n], row[n+1], n = b, '"', n+1; b == '"' {
+			n++
 		}
 	}
-	return append(row, '"')
+	return append(row[:n], '"')
 }
 
 // needsGuard reports whether a spreadsheet could take text for a formula, or
