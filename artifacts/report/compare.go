@@ -89,6 +89,7 @@ func Compare(runs []*Run, opts Options) (Comparison, error) {
 	}
 	// Only rows of one harness and one benchmark are matched and tested.
 	names, groups := groupBy(c.arms, func(a *arm) string { return a.Harness + "/" + a.Benchmark })
+	slices.SortFunc(names, func(a, b string) int { return slices.Index(c.arms, groups[a][0]) - slices.Index(c.arms, groups[b][0]) })
 	c.warnOfGroups()
 	for _, name := range names {
 		c.match(groups[name])

@@ -120,6 +120,7 @@ func TestPairedDifferences(t *testing.T) {
 	require.Equal(t, []string{"2/8", "1/6"}, []string{c.Runs[0].Reported.Verified.fraction(), c.Runs[0].Matched.Verified.fraction()})
 	require.Contains(t, warnings(c)["different_tasks"], "6 tasks")
 	require.Contains(t, warnings(c)["few_clusters"], "cannot be below")
+	require.Equal(t, "1/7", compared(t, Options{}, a, b, trialsOf("c", "e", nil)).Runs[0].Matched.Verified.fraction())
 	require.Len(t, compared(t, Options{Baseline: "b"}, a, b, trialsOf("c", "v", nil)).Differences, 2)
 
 	// The same six gains are no finding if they all come from one of two repositories.

@@ -48,6 +48,10 @@ func shared(runs []byPairKey, pairKey string) [][]*Row {
 
 // match scores runs a second time, if they do not all have the verdict for the same tasks.
 func (c *comparer) match(arms []*arm) {
+	// A run with no verdict at all would leave the others nothing.
+	if arms = slices.DeleteFunc(slices.Clone(arms), func(a *arm) bool { return a.Reported.Rate(c.Verdict).Of == 0 }); len(arms) < 2 {
+		return
+	}
 	runs := c.pairable(arms)
 	matched, tasks := make([][]*Row, len(arms)), 0
 	for _, key := range runs[0].keys {

@@ -140,7 +140,7 @@ func (c *comparer) warnOfFewClusters() {
 		if r.Of > 0 && r.Clusters < fewClusters {
 			few, fewest = append(few, a), min(fewest, r.Clusters)
 		}
-		if states, _ := groupBy(a.rows, func(r *Row) string { return r.ClusterKey }); r.Of > 1 && len(states) == 1 && states[0] != "" {
+		if states, _ := groupBy(measured(a.rows, c.Verdict), func(r *Row) string { return r.ClusterKey }); r.Of > 1 && len(states) == 1 && states[0] != "" {
 			single = append(single, a)
 		}
 	}
@@ -148,7 +148,7 @@ func (c *comparer) warnOfFewClusters() {
 		c.warn("few_clusters", "%s: the rates rest on as few as %s, so their intervals are wide and rough.", keysOf(few), plural(fewest, "independent cluster"))
 	}
 	if single != nil {
-		c.warn("one_repository", "%s: all tasks share one repository state, so intervals and tests speak of that one only.", keysOf(single))
+		c.warn("one_repository", "%s: the tasks that have a verdict share one repository state, so intervals and tests speak of that one only.", keysOf(single))
 	}
 	if len(c.Differences) == 0 {
 		return
