@@ -16,8 +16,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/flate"
+
 	"assay/artifacts/result"
 )
+
+const compressionLevel = 3
 
 // Source is what goes into an archive.
 type Source struct {
@@ -56,6 +60,12 @@ type writer struct {
 // at a time, and none of the evidence.
 func Write(out io.Writer, source Source, opts Options) (digest string, err error) {
 	w := &writer{Source: source, Options: opts, zip: zip.NewWriter(out), files: map[string]result.Artifact{}, tables: newTables()}
+	// The standard library's compressor is several times slower, and would set the pace.
+	compressor, err := flate.NewWriter(nil, compressionLevel)
+	if err != nil {
+		return "", err
+	}
+	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { compressor.Reset(out); return compressor, nil })
 	m := manifest{Format: formatName, FormatVersion: FormatVersion}
 	var runs []Run
 	for _, run := range source.Runs {
