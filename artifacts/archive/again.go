@@ -96,6 +96,9 @@ func evaluator(t *result.Trial) map[string]string {
 	if tree := t.Provenance.DataTree; tree != nil {
 		parts["the repository's files"] = *tree
 	}
+	if file := t.Provenance.TaskFileSHA256; file != nil {
+		parts["the task's file"] = *file
+	}
 	for name, revision := range t.Provenance.Plugins {
 		if result.Judges(name) {
 			parts[name] = revision

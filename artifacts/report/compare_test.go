@@ -149,6 +149,7 @@ func TestUnlikeConditionsAreWarnedOf(t *testing.T) {
 		for _, trial := range trialsOf(id, "v w", nil) {
 			p := &trial.Provenance
 			p.DataTree, p.Isolation, p.ServedModels, p.Toolchain = new("tree"), new("bubblewrap"), []string{"m"}, map[string]string{"python": "3"}
+			p.TaskFileSHA256 = new("file")
 			edit(p)
 			runs.Add(trial, result.FactsOf([]byte(`{"request": {`+settings+`}}`), nil))
 		}
@@ -165,6 +166,7 @@ func TestUnlikeConditionsAreWarnedOf(t *testing.T) {
 		{"different_timeout", strings.Replace(usual, "60", "90", 1), alike},
 		{"different_self_check", strings.Replace(usual, "3", `3, "grader": true`, 1), alike},
 		{"different_data", usual, func(p *result.Provenance) { p.DataTree = new("other") }},
+		{"different_data", usual, func(p *result.Provenance) { p.TaskFileSHA256 = new("other") }},
 		{"unpinned_data", usual, func(p *result.Provenance) { p.DataMatchesPin = new(false) }},
 		{"different_evaluator", usual, func(p *result.Provenance) { p.Plugins["evaluation/m"] = "2" }},
 		{"different_evaluator", usual, func(p *result.Provenance) { p.Overrides = []string{"passed (1)"} }},

@@ -308,7 +308,7 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 		Provenance: result.Provenance{
 			AssayVersion: c.text("provenanceassayversion"), DataPin: c.text("provenancedatapin"), DataTree: c.optional("provenancedatatree"),
 			DataMatchesPin: c.flag("provenancedatamatchespin"), Isolation: c.optional("provenanceisolation"),
-			Concurrency: orZero(whole[int](c.number("provenanceconcurrency"))),
+			TaskFileSHA256: c.optional("provenancetaskfilesha256"), Concurrency: orZero(whole[int](c.number("provenanceconcurrency"))),
 		},
 	}
 	if number := orZero(c.number("formatversion")); number > result.FormatVersion {

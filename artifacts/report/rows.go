@@ -132,6 +132,7 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 	all := []condition{
 		{differentData, "the source of " + t.PairKey, p.DataPin},
 		{differentData, "the files of " + t.ClusterKey, orZero(p.DataTree)},
+		{differentData, "the file that defines " + t.TaskKey, orZero(p.TaskFileSHA256)},
 		{differentEvaluator, "Assay", p.AssayVersion},
 		{differentEvaluator, "the overrides", p.JudgingOverrides()},
 		{differentEvaluator, "the gates", strings.Join(gates, ", ")},
