@@ -161,7 +161,8 @@ func (t *transcript) evidence() map[string]capability {
 // neverOffered reports whether the model was asked, and never had an MCP tool. Each agent puts a prefix of its own on the name.
 func (t *transcript) neverOffered(tool string) bool {
 	for name := range t.offered {
-		if strings.HasSuffix(name, tool) {
+		// Behind the Responses format's tool_search, a tool is there for the asking.
+		if strings.HasSuffix(name, tool) || name == "tool_search" {
 			return false
 		}
 	}
