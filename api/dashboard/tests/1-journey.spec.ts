@@ -68,7 +68,7 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     await expect(region(page, "Checks").getByTitle("pending")).toHaveCount(4);
     await openTab(page, "Terminal");
     await expect(terminal(page)).toContainText("Reading shop.py");
-    release("go");
+    await release("go");
   });
 
   await test.step("the verdict, and what it rests on", async () => {

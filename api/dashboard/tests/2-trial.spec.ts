@@ -31,11 +31,11 @@ test("a dropped connection resumes with no byte lost or doubled, and the replay 
   cut = true;
   for (const socket of sockets) socket.destroy();
   await expect(page.getByText("The connection is lost")).toBeVisible();
-  release("a");
+  await release("a");
   await expect.poll(async () => (await server.http.get(`/api/trials/${trial}/files?path=printed`)).status()).toBe(200);
   cut = false;
   await expect(terminal(page)).toHaveText(numbers(1, 200));
-  release("b");
+  await release("b");
   await expect(page.getByRole("slider", { name: "Time" })).toBeEnabled();
   await expect(terminal(page)).toHaveText(numbers(1, 300));
 
@@ -106,7 +106,7 @@ test("an agent with a model: suggestions, budgets, live steps, self-checks and u
   await openTab(page, "Steps");
   await expect(button(page, /sh until/)).toBeVisible();
   await expect(region(page, "Usage")).toContainText("Input tokens2,000");
-  release("go");
+  await release("go");
   await expect(region(page, "Verdict")).toContainText("Verified");
   await expect(button(page, /Message All done\./)).toHaveCount(1);
   await button(page, /sh \.\/eval\.sh/).click();

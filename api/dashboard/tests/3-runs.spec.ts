@@ -16,7 +16,7 @@ test("skip, stop, resume, re-score and restart", async ({ page, server }) => {
   await page.keyboard.press("[");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("shop/rename #1");
   await link(page, "command on toy, s1").click();
-  release("go");
+  await release("go");
   await expect(outcomes()).toHaveText(["skipped", "not measured"]);
   await expect(region(page, "Totals")).toContainText("preservednot measured");
   await button(page, "1 skipped").click();

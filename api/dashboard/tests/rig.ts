@@ -1,19 +1,24 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { type APIRequestContext, test as base, expect, type Page } from "@playwright/test";
-import { globSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { globSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Run, RunRequest, Trial } from "../src/api/client";
 
 export const RENAME = "sed -i s/_total/_sum_of/ shop.py";
 export const QUICK = ["workspace_changed"];
 
 /** Has the agent wait until `release` is called with the same name. */
-export const waitFor = (name: string) => `until [ -e ${name} ]; do sleep 0.05; done; rm -f ${name}`;
+export const waitFor = (name: string) => `until [ -e ${name} ]; do touch waiting; sleep 0.1; done; rm -f ${name} waiting`;
 
-export function release(name: string) {
-  const workspaces = globSync("work/*/agent-*/workspace", { cwd: process.env.ASSAY_HOME });
-  expect(workspaces).toHaveLength(1);
-  writeFileSync(join(process.env.ASSAY_HOME ?? "", workspaces[0] ?? "", name), "");
+export async function release(name: string) {
+  // Workspaces of earlier trials may still be there, but only this agent's keeps changing.
+  const [home, since] = [process.env.ASSAY_HOME ?? "", Date.now()];
+  const fresh = (path: string) => (statSync(join(home, path), { throwIfNoEntry: false })?.mtimeMs ?? 0) > since;
+  await expect(() => {
+    const path = globSync("work/*/agent-*/workspace/waiting", { cwd: home }).find(fresh);
+    if (!path) throw new Error("No agent is waiting.");
+    writeFileSync(join(home, dirname(path), name), "");
+  }).toPass({ intervals: [100] });
 }
 
 export class Server {

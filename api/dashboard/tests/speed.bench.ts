@@ -76,7 +76,7 @@ test("from the agent's write to the screen, beside its arrival in the browser", 
     new MutationObserver(() => note(drawn, rows.textContent)).observe(rows, { childList: true, subtree: true });
     return { arrived, drawn };
   }, trial);
-  release("go");
+  await release("go");
   await page.waitForFunction(([watch, lines]) => watch.drawn.size === lines, [watch, lines] as const, { polling: 1000 });
   const [arrived, drawn] = await watch.evaluate(({ arrived, drawn }) => [[...arrived.values()], [...drawn.values()]] as const);
   report("baseline-output-arrives-p95", quantile(arrived, 0.95));
