@@ -95,13 +95,22 @@ func (s *server) listPlugins(context.Context, *struct{}) (list PluginList, _ err
 			item.Error = new(p.Err.Error())
 		} else if a := p.Agent; a != nil {
 			item.Setups, item.Wires, item.Model, item.Untried = a.Setups, a.Wires, a.Model, a.Untried
-			item.TakesCommand = a.TakesCommand
+			item.TakesCommand, item.Missing = a.TakesCommand, s.missing(p)
 		} else if p.Benchmark != nil {
 			item.NeedsData = s.Library.NeedsData(p)
 		}
 		list.Items = append(list.Items, item)
 	}
 	return list, nil
+}
+
+func (s *server) missing(agent *plugins.Plugin) *string {
+	if s.Runs != nil {
+		if err := s.Runs.AgentMissing(agent); err != nil {
+			return new(err.Error())
+		}
+	}
+	return nil
 }
 
 func (s *server) listProviders(context.Context, *struct{}) (ProviderList, error) {

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 
 	"go.opentelemetry.io/otel/attribute"
 
@@ -75,6 +76,10 @@ func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string) erro
 	return nil
 }
 
+// measuring has a channel for each baseline that this process is at, so that
+// trials that run side by side wait for one measurement.
+var measuring sync.Map
+
 // baseline returns the baseline for a plan, measuring the units that are not
 // cached. A failed one is not cached, and comes back with its log.
 func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (baseline, error) {
@@ -105,6 +110,19 @@ func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (bas
 	if len(missing) == 0 {
 		return all, nil
 	}
+
+	done := make(chan struct{})
+	job := unitKey(key, strings.Join(missing, "\n"))
+	if other, busy := measuring.LoadOrStore(job, done); busy {
+		select {
+		case <-other.(chan struct{}):
+			return s.baseline(ctx, stage, plan)
+		case <-ctx.Done():
+			return all, context.Cause(ctx)
+		}
+	}
+	defer close(done)
+	defer measuring.Delete(job)
 
 	if plan.Selected {
 		plan.Units = missing

@@ -5,16 +5,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"assay/agentrun/sandbox"
 	"assay/agentrun/sandbox/sandboxtest"
@@ -79,11 +82,16 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 	return sdk.Response{Suite: suite}, os.WriteFile(filepath.Join(s.Dir, side), fmt.Appendln(before, req.Plan.Units), 0o644)
 }
 
-type memory map[string][]byte
+type memory struct{ sync.Map }
 
-func (m memory) Baseline(_ context.Context, key string) ([]byte, error) { return m[key], nil }
-func (m memory) SaveBaseline(_ context.Context, key string, data []byte) error {
-	m[key] = data
+func (m *memory) Baseline(_ context.Context, key string) ([]byte, error) {
+	value, _ := m.Load(key)
+	data, _ := value.([]byte)
+	return data, nil
+}
+
+func (m *memory) SaveBaseline(_ context.Context, key string, data []byte) error {
+	m.Store(key, data)
 	return nil
 }
 
@@ -99,7 +107,7 @@ const edit = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-old\n+new\n"
 func newRig(t *testing.T, isolation sandbox.Isolation) *rig {
 	t.Parallel()
 	r := &rig{t: t, dir: t.TempDir(), out: t.TempDir(), Evaluator: &evalstages.Evaluator{
-		Runtime: sandboxtest.Runtime(t, isolation), Cache: memory{}, StageTimeout: time.Minute,
+		Runtime: sandboxtest.Runtime(t, isolation), Cache: &memory{}, StageTimeout: time.Minute,
 		MaxLogBytes: 1 << 20, MaxPatchBytes: 1 << 20, Progress: func(string) {},
 	}}
 	source, stored := t.TempDir(), t.TempDir()
@@ -219,6 +227,16 @@ func TestTasksThatDifferOnlyInTaskOptionsShareABaseline(t *testing.T) {
 	require.Equal(t, "[] []", r.runs("baseline"))
 }
 
+func TestTrialsSideBySideMeasureOneBaseline(t *testing.T) {
+	r := suiteRig(t, script{Baseline: map[string]string{"t": "p"}})
+	var trials errgroup.Group
+	for range 3 {
+		trials.Go(func() error { return r.Baseline(t.Context(), r.task, r.out) })
+	}
+	require.NoError(t, trials.Wait())
+	require.Equal(t, "[] []", r.runs("baseline"))
+}
+
 func TestPreservedIsNullIfNoTestCouldShowIt(t *testing.T) {
 	j := suiteRig(t, script{Baseline: map[string]string{"t": "f"}, Patched: map[string]string{"t": "p"}}).judge(edit)
 	require.Nil(t, j.Preserved)
@@ -263,7 +281,7 @@ func TestABaselineThatCannotRunIsAnError(t *testing.T) {
 		var broken *evalstages.StageError
 		require.ErrorAs(t, r.Baseline(t.Context(), r.task, r.out), &broken)
 		require.ErrorContains(t, broken, "it broke")
-		require.Empty(t, r.Cache)
+		require.Empty(t, maps.Collect(r.Cache.(*memory).Range))
 	})
 	t.Run("when a regression is checked", func(t *testing.T) {
 		j, err := suiteRig(t, script{BreaksAt: 3, Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "f"}}).evaluate(edit)
@@ -272,7 +290,7 @@ func TestABaselineThatCannotRunIsAnError(t *testing.T) {
 	})
 }
 
-type downCache struct{ memory }
+type downCache struct{ *memory }
 
 func (downCache) Baseline(context.Context, string) ([]byte, error) { return nil, io.ErrClosedPipe }
 
@@ -347,10 +365,11 @@ func TestBaselineAndTrialHaveTheSameLimits(t *testing.T) {
 	trial, _, _ := strings.Cut(string(log), "\n[assay:")
 	require.Contains(t, trial, fmt.Sprintln("cpus", runtime.NumCPU()))
 
-	require.Len(t, r.Cache, 1)
-	for _, data := range r.Cache.(memory) {
+	cached := maps.Collect(r.Cache.(*memory).Range)
+	require.Len(t, cached, 1)
+	for _, data := range cached {
 		var baseline struct{ Log string }
-		require.NoError(t, json.Unmarshal(data, &baseline))
+		require.NoError(t, json.Unmarshal(data.([]byte), &baseline))
 		require.Equal(t, baseline.Log, trial)
 	}
 }

@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -12,8 +15,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"assay/deploy/toolchain/tooltest"
 	"assay/openapi/client"
 )
+
+// shareDownloads lets a project's setup download once per machine, as tools are installed.
+func (h *home) shareDownloads(benchmark, project string) {
+	shared, dir := filepath.Join(tooltest.Store().Dir, ".cache", "setup", project), filepath.Join(h.dir, "data/dependencies", benchmark, project)
+	require.NoError(h.t, errors.Join(os.MkdirAll(shared, 0o755), os.MkdirAll(dir, 0o755), os.Symlink(shared, filepath.Join(dir, "downloads"))))
+}
 
 func TestASetupCommandAloneHasTheNetwork(t *testing.T) {
 	h := newHome(t)
@@ -35,7 +45,7 @@ func TestASetupCommandAloneHasTheNetwork(t *testing.T) {
 	h.env = append(h.env, "SHOP_TOKEN=hidden-token", "no_proxy=127.0.0.1")
 	fetch := fmt.Sprintf(`python -c 'import os, urllib.request as r; r.urlretrieve("%s?" + os.getenv("SHOP_TOKEN", ""), "bin/dep")'`, registry.URL)
 	setup(`test -f shop.py; touch left-in-the-tree; cd "$ASSAY_DEPENDENCIES"; mkdir -p bin home; echo try >> tries
-		` + fetch + ` || exit 75; chmod +x bin/dep; ln -s ../tries home/tries; echo "assay: a note"`)
+		` + fetch + ` 2>/dev/null || exit 75; chmod +x bin/dep; ln -s ../tries home/tries; echo "assay: a note"`)
 
 	require.Equal(t, "error null null null null provision_failed", verdicts(parse[document](t, h.assay(toy("--agent", "noop")...).stdout).Trials[0]))
 	s := h.serve()

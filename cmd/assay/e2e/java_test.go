@@ -8,7 +8,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/deploy/toolchain/tooltest"
 	"assay/openapi/client"
 )
 
@@ -69,11 +68,7 @@ func TestSWERefactorWithMaven(t *testing.T) {
 		like("sibling", "methodNameBefore", "shop.Cart#gross", "description", "Extract Method\tprivate x() : int extracted from public gross() : int in class shop.Cart"))
 	h.write("rows.json", marshal(rows))
 	h.env = append(h.env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+h.dir+"/clone.insteadOf", "GIT_CONFIG_VALUE_0=https://github.com/google/gson.git")
-	// Maven's plugins are downloaded once per machine.
-	downloads, project := filepath.Join(tooltest.Store().Dir, ".cache", "setup-downloads"), filepath.Join(h.dir, "data/dependencies/swe-refactor/gson")
-	require.NoError(t, os.MkdirAll(downloads, 0o755))
-	require.NoError(t, os.MkdirAll(project, 0o755))
-	require.NoError(t, os.Symlink(downloads, filepath.Join(project, "downloads")))
+	h.shareDownloads("swe-refactor", "gson")
 
 	s := h.serve()
 	s.ok("provision", "swe-refactor", "--from", filepath.Join(h.dir, "rows.json"))

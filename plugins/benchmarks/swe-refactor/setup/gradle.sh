@@ -1,6 +1,7 @@
 export GRADLE_USER_HOME="$HOME/.gradle"
-mkdir -p "$GRADLE_USER_HOME"
-for folder in caches wrapper jdks; do
+mkdir -p "$GRADLE_USER_HOME/caches"
+# Only downloads are kept. The other caches are this machine's, or hold the project's compiled code.
+for folder in caches/modules-2 wrapper jdks; do
   mkdir -p "$kept/gradle/$folder"
   ln -s "$kept/gradle/$folder" "$GRADLE_USER_HOME/$folder"
 done
@@ -30,9 +31,11 @@ gradle.projectsEvaluated {
 GROOVY
 attempt "$@" --no-daemon --continue --console=plain --init-script "$TMPDIR/setup.gradle"
 
-# Only downloads are kept. The rest is this machine's, or the project's own compiled code.
-find "$kept/gradle/caches" -mindepth 1 -maxdepth 1 ! -name modules-2 -exec rm -rf {} +
-mkdir -p "$kept/gradle/caches/modules-2"
+# The daemon is still writing when its client exits.
+for log in "$GRADLE_USER_HOME"/daemon/*/daemon-*.out.log; do
+  pid=${log##*/daemon-}
+  timeout 120 tail --pid="${pid%.out.log}" -f /dev/null 2>/dev/null || true
+done
 find "$kept/gradle" -type f \( -name '*.lock' -o -name '*.lck' -o -name '*.part' -o -name gc.properties \) -delete
 
 home=$kept/home/.gradle
