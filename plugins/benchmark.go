@@ -23,6 +23,8 @@ var (
 	// A task key becomes part of an object's path.
 	taskKeyPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}(/[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}){0,3}$`)
 	parentPattern  = regexp.MustCompile(`^[0-9a-f]{40}\^$`)
+	webAddress     = regexp.MustCompile(`^https?://`)
+	withPassword   = regexp.MustCompile(`^\w+://[^/@]*:[^/@]*@`)
 	sha256Pattern  = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 
@@ -175,8 +177,15 @@ func checkSource(s sdk.Source) error {
 		return errors.New("source.git needs a ref: a full commit id or a tag")
 	case strings.Contains(s.Ref, "^") && !parentPattern.MatchString(s.Ref):
 		return errors.New("in source.ref, a ^ may only follow a full commit id")
-	case s.URL != "" && !strings.HasPrefix(s.URL, "https://") && !strings.HasPrefix(s.URL, "http://"):
+	case s.URL != "" && !webAddress.MatchString(s.URL):
 		return errors.New("source.url must start with https:// or http://")
+	// Each run stores its sources.
+	case withPassword.MatchString(s.Git) || withPassword.MatchString(s.URL):
+		return errors.New("a source's address may not hold a password; for git, name a variable with it as source.tokenEnv")
+	case s.TokenEnv != "" && !webAddress.MatchString(s.Git):
+		return errors.New("source.tokenEnv needs a source.git that starts with https:// or http://")
+	case s.Submodules && s.Git == "":
+		return errors.New("source.submodules needs source.git")
 	case s.PyPI != "" && (!pypiPin.MatchString(s.PyPI) || !sha256Pattern.MatchString(s.SHA256)):
 		return errors.New("source.pypi needs the form name==version, and a sha256")
 	}

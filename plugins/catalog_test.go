@@ -66,7 +66,7 @@ func TestABrokenPluginIsListedAndStopsNothing(t *testing.T) {
 		{"agents/x", head + "tools: [{name: t, npm: [a@1]}]\nagent: {command: [sh]}", "needs nodejs"},
 		{"evaluation/x", head + "module: ../../escape\nmetric: {}", "not a file in the plugin's folder"},
 		{"evaluation/x", head + "metric: {}", "needs a module"},
-		{"benchmarks/x", benchmark("[{metric: nope}]", task), `unknown metric "nope"; valid: codebleu, events_metrics`},
+		{"benchmarks/x", benchmark("[{metric: nope}]", task), `unknown metric "nope"; valid: check_command, codebleu`},
 		{"benchmarks/x", benchmark("[{metric: file_artifact, options: {pth: x}}]", task), `no option "pth"; valid: matches, paths`},
 		{"benchmarks/x", benchmark(stages, task+","+task), "given twice"},
 		{"benchmarks/x", benchmark(stages, "{key: ../k, repository: r, instruction: i}"), "a key is"},

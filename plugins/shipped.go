@@ -12,6 +12,7 @@ import (
 	"assay/plugins/agents/opencode"
 	"assay/plugins/benchmarks/refactorbench"
 	swerefactor "assay/plugins/benchmarks/swe-refactor"
+	checkcommand "assay/plugins/evaluation/check_command"
 	"assay/plugins/evaluation/codebleu"
 	eventsmetrics "assay/plugins/evaluation/events_metrics"
 	fileartifact "assay/plugins/evaluation/file_artifact"
@@ -21,6 +22,7 @@ import (
 	pytestsuite "assay/plugins/evaluation/pytest_suite"
 	pythontests "assay/plugins/evaluation/python_tests"
 	refactoringminer "assay/plugins/evaluation/refactoring_miner"
+	testcommand "assay/plugins/evaluation/test_command"
 	workspacechanged "assay/plugins/evaluation/workspace_changed"
 	"assay/plugins/sdk"
 )
@@ -39,6 +41,8 @@ var modules = map[string]sdk.Module{
 	"benchmarks/swe-refactor":      swerefactor.Run,
 	"evaluation/java_build":        javabuild.Run,
 	"evaluation/refactoring_miner": refactoringminer.Run,
+	"evaluation/check_command":     checkcommand.Run,
+	"evaluation/test_command":      testcommand.Run,
 	"evaluation/codebleu":          codebleu.Run,
 	"evaluation/events_metrics":    eventsmetrics.Run,
 	"evaluation/file_artifact":     fileartifact.Run,

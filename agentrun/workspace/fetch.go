@@ -20,10 +20,16 @@ var refUnknown = regexp.MustCompile(`not our ref|couldn't find remote ref|no suc
 
 // userGit runs git with the user's own settings: credentials, proxies, insteadOf.
 func userGit(ctx context.Context, gitDir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	return Remote{}.git(ctx, gitDir, args...)
+}
+
+func (r Remote) git(ctx context.Context, gitDir string, args ...string) (string, error) {
+	settings, env := r.settings()
+	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "GIT_OBJECT_DIRECTORY=") || strings.HasPrefix(entry, "GIT_INDEX_FILE=")
 	}), "GIT_TERMINAL_PROMPT=0", "LC_ALL=C", "GIT_DIR="+gitDir)
+	cmd.Env = append(cmd.Env, env...)
 	var out strings.Builder
 	cmd.Stdout = &out
 	err := runGit(ctx, cmd, args[0])
@@ -32,7 +38,7 @@ func userGit(ctx context.Context, gitDir string, args ...string) (string, error)
 
 // Fetch writes the files of one commit of a git repository into the new
 // folder dir. A ref that ends in ^ is that commit's first parent.
-func Fetch(ctx context.Context, address, ref, dir, scratch string) error {
+func Fetch(ctx context.Context, remote Remote, ref, dir, scratch string) error {
 	git, err := initRepo(filepath.Join(scratch, "git"))
 	if err != nil {
 		return err
@@ -42,7 +48,7 @@ func Fetch(ctx context.Context, address, ref, dir, scratch string) error {
 	if parent {
 		depth, commit = "--depth=2", "FETCH_HEAD^"
 	}
-	_, err = userGit(ctx, git.dir, "fetch", "--quiet", depth, "--no-tags", "--no-recurse-submodules", "--", address, ref)
+	_, err = remote.git(ctx, git.dir, "fetch", "--quiet", depth, "--no-tags", "--no-recurse-submodules", "--", remote.Address, ref)
 	if refusal, ok := errors.AsType[*gitError](err); ok && refUnknown.MatchString(refusal.stderr) {
 		return fmt.Errorf("%w %s", ErrNoCommit, ref)
 	} else if err != nil {

@@ -180,7 +180,7 @@ func TestLaterHistoryIsNotInTheWorkspace(t *testing.T) {
 		echo solution > f; git commit -qam fix; git tag fixed; git rev-parse HEAD HEAD:f HEAD~2`))
 	for name, get := range map[string]func(dir string) error{
 		"fetched": func(dir string) error {
-			return workspace.Fetch(t.Context(), "file://"+upstream, ids[0], dir, t.TempDir())
+			return workspace.Fetch(t.Context(), workspace.Remote{Address: "file://" + upstream}, ids[0], dir, t.TempDir())
 		},
 		"a local clone": func(dir string) error {
 			_, err := workspace.ReadClone(t.Context(), upstream, ids[0], dir, t.TempDir())

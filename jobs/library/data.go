@@ -102,6 +102,9 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
 
 	o, err := get(scratch)
+	if err == nil && r.Source.Submodules && exists(filepath.Join(scratch, "git")) {
+		err = addSubmodules(ctx, l.remote(r), o.clone, o.dir, scratch, 0, progress)
+	}
 	if err == nil {
 		data.Tree, err = l.importTree(ctx, o, filepath.Join(scratch, "snapshot"))
 	}

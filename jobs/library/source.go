@@ -21,6 +21,8 @@ type origin struct {
 	matchesPin *bool
 	// sha256 is that of the one file that they came from, if they did.
 	sha256 string
+	// clone is the local one that they came from, if they did.
+	clone string
 	// include, if set, lists the only paths to take.
 	include []string
 	// tainted is true if the tasks that come with the files differ from their pin.
@@ -41,12 +43,7 @@ func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progr
 		if clone := l.cloneWith(ctx, r); clone != "" {
 			return readLocal(ctx, s, clone, scratch, progress)
 		}
-		address := s.Git
-		if local := r.localPath(address); r.Benchmark.Dir != "" && exists(local) {
-			address = local
-		}
-		dir := filepath.Join(scratch, "files")
-		return origin{dir: dir, matchesPin: new(true)}, workspace.Fetch(ctx, address, s.Ref, dir, scratch)
+		return l.fetchGit(ctx, r, scratch)
 	case s.PyPI != "":
 		archive, err := l.Tools.DownloadSdist(ctx, s.PyPI, s.SHA256, scratch, progress)
 		if err != nil {
@@ -91,6 +88,7 @@ func readLocal(ctx context.Context, s sdk.Source, path, scratch string, progress
 	}
 	// Never its working tree: that may be a later commit, with the solution in it.
 	progress("reading " + s.Ref + " from the clone")
+	o.clone = path
 	missing, err := workspace.ReadClone(ctx, path, s.Ref, o.dir, scratch)
 	if o.matchesPin = new(len(missing) == 0); len(missing) > 0 {
 		progress(fmt.Sprintf("warning: the clone lacks the content of %d files, such as %s", len(missing), missing[0]))

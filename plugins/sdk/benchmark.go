@@ -117,6 +117,11 @@ type Source struct {
 	Git string `json:"git,omitempty"`
 	// Ref is a full commit id, or a tag. A full id and a ^ is that commit's first parent.
 	Ref string `json:"ref,omitempty"`
+	// TokenEnv names a variable of the server's with a token for Git's server.
+	// Without one, git uses the user's own credentials. No trial sees either.
+	TokenEnv string `json:"tokenEnv,omitempty"`
+	// Submodules makes the files of a repository's submodules part of it.
+	Submodules bool `json:"submodules,omitempty"`
 	// PyPI names a source distribution as name==version, pinned by SHA256.
 	PyPI   string `json:"pypi,omitempty"`
 	SHA256 string `json:"sha256,omitempty"`

@@ -3,7 +3,6 @@ package javabuild
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,19 +11,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
+
+	"assay/plugins/process"
 )
 
 // ending is how a build ended. A test's result is never part of it.
 type ending struct {
-	code     int
-	timedOut bool
+	process.Exit
 	console
 }
 
-// build runs the command in dir until it ends or limit has passed.
-func build(ctx context.Context, c Command, classes []string, dir string, limit time.Duration, log io.Writer) (ending, error) {
+// build runs the command in dir.
+func build(ctx context.Context, c Command, classes []string, dir string, shell process.Shell, log io.Writer) (ending, error) {
 	e := ending{console: console{root: dir + "/"}}
 	scratch, err := os.MkdirTemp("", "assay-build-")
 	if err != nil {
@@ -44,24 +42,11 @@ func build(ctx context.Context, c Command, classes []string, dir string, limit t
 	}
 	fmt.Fprintf(log, "$ %s\n", Command{Words: words})
 
-	limited, stop := context.WithTimeout(ctx, limit)
-	defer stop()
-	// Some builds ask git for their commit. The shell also makes a missing wrapper an exit code.
-	const script = `{ git init -q . && git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty -m task; } >/dev/null 2>&1; exec "$@"`
-	cmd := exec.CommandContext(limited, "sh", append([]string{"-c", script, "sh"}, words...)...)
-	out := io.MultiWriter(log, &e.console)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, out, out, time.Second
-	// A group of its own, so that a test that signals its group spares this module.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		return e, errors.Join(err, context.Cause(ctx))
-	}
-	cmd.Cancel() //nolint:errcheck // the group may be empty
+	// Some builds ask git for their commit.
+	const script = `{ git init -q . && git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty -m task; } >/dev/null 2>&1 || true; exec "$@"`
+	e.Exit, err = shell.Run(ctx, io.MultiWriter(log, &e.console), script, words...)
 	e.line()
-	e.code = cmd.ProcessState.ExitCode()
-	e.timedOut = e.code != 0 && limited.Err() != nil
-	return e, context.Cause(ctx)
+	return e, err
 }
 
 // console learns from a build's output which of its steps failed, and why.
@@ -136,7 +121,7 @@ const (
 // fault says what failed other than tests, or "" if nothing did.
 func (e ending) fault() (kind, message string) {
 	// A signal is no verdict on the code: the run is incomplete, and is tried again.
-	if e.code == 0 || e.code < 0 || e.code > 128 || e.timedOut {
+	if e.Code == 0 || e.Killed() || e.TimedOut {
 		return "", ""
 	}
 	others := slices.DeleteFunc(slices.Clone(e.steps), func(step string) bool { return testStep.MatchString(step) && !lintStep.MatchString(step) })
@@ -148,7 +133,7 @@ func (e ending) fault() (kind, message string) {
 	case len(others) > 0:
 		return failedOther, fmt.Sprintf("a step of the build failed: %.400s", others[0])
 	case len(e.steps) == 0 && !e.crashed:
-		return failedOther, fmt.Sprintf("the build ended with code %d: %.400s", e.code, e.last)
+		return failedOther, fmt.Sprintf("the build ended with code %d: %.400s", e.Code, e.last)
 	}
 	return "", ""
 }
@@ -156,13 +141,13 @@ func (e ending) fault() (kind, message string) {
 // cutShort says why the tests did not all run, or "" if they did.
 func (e ending) cutShort(anyFailed bool) string {
 	switch {
-	case e.timedOut:
+	case e.TimedOut:
 		return "it was stopped at the stage's time limit."
-	case e.code < 0 || e.code > 128:
+	case e.Killed():
 		return "a signal ended the build."
 	case e.crashed:
 		return "a process that ran tests ended early."
-	case e.code != 0 && !anyFailed:
+	case e.Code != 0 && !anyFailed:
 		return fmt.Sprintf("the tests could not run: %.400s", strings.Join(e.steps, "; "))
 	}
 	return ""

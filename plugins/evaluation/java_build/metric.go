@@ -16,9 +16,9 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"time"
 
 	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/process"
 	"assay/plugins/sdk"
 )
 
@@ -31,9 +31,11 @@ type options struct {
 
 var buildFile = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|junit-platform\.properties)$|^(\.mvn|gradle|buildSrc)/`)
 
+var testSource = regexp.MustCompile(`(^|/)src/\w*[tT]est\w*/java/`)
+
 // Run is the metric's module.
 func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
-	deadline := time.Now().Add(buildLimit(req.LimitSeconds))
+	shell := process.NewShell(req)
 	var opts options
 	if err := req.Options.Decode(&opts); err != nil {
 		return sdk.Response{}, err
@@ -62,14 +64,14 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	}
 	// What the patch brought along is no result of the build.
 	stale := findOutputs(root, classNames)
-	for _, name := range stale.reports {
+	for _, name := range slices.Concat(stale.reports, stale.classes) {
 		err = errors.Join(err, root.Remove(name))
 	}
 	if err != nil {
 		return sdk.Response{}, err
 	}
 
-	end, err := build(ctx, command, f.classes(req.Only), req.Workspace, time.Until(deadline), log)
+	end, err := build(ctx, command, f.classes(req.Only), req.Workspace, shell, log)
 	if err != nil {
 		return sdk.Response{}, err
 	}
@@ -78,8 +80,10 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	suite := f.suite(end, tests, damaged)
 	suite.Selected = command.selects()
 
-	fresh := slices.DeleteFunc(found.classes, func(class string) bool { return slices.Contains(stale.classes, class) })
-	if suite.Built && len(sources) > 0 && !slices.ContainsFunc(sources, func(s source) bool { return s.compiled(root, fresh) }) {
+	if i := slices.IndexFunc(f.edits.Unread, testSource.MatchString); i >= 0 {
+		suite.Unchecked = fmt.Sprintf("%s cannot be read, so it is not known what its tests still check.", f.edits.Unread[i])
+	}
+	if suite.Built && len(sources) > 0 && !slices.ContainsFunc(sources, func(s source) bool { return s.compiled(root, found.classes) }) {
 		suite.Unchecked = fmt.Sprintf("the build does not compile %s.", sources[0].path)
 	}
 	changed := []string{}
@@ -92,15 +96,6 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	return sdk.Response{Suite: suite}, nil
 }
 
-// buildLimit leaves time to read the reports before the module itself is ended.
-func buildLimit(seconds int) time.Duration {
-	limit := time.Duration(seconds) * time.Second
-	if limit <= 0 {
-		return 24 * time.Hour
-	}
-	return limit - min(limit/10, 30*time.Second)
-}
-
 func (f follower) suite(end ending, tests map[string]test, damaged string) *sdk.Suite {
 	outcomes, moved := f.outcomes(tests)
 	failures := map[string]string{}
@@ -109,7 +104,7 @@ func (f follower) suite(end ending, tests map[string]test, damaged string) *sdk.
 			failures[id] = tests[id].Message
 		}
 	}
-	suite := &sdk.Suite{Tests: outcomes, TimedOut: end.timedOut, Outputs: map[string]any{"failures": failures, "testsRun": len(tests), "testsMoved": len(moved)}}
+	suite := &sdk.Suite{Tests: outcomes, TimedOut: end.TimedOut, Outputs: map[string]any{"failures": failures, "testsRun": len(tests), "testsMoved": len(moved)}}
 	for _, id := range slices.Sorted(maps.Keys(moved))[min(len(moved), maxListed):] {
 		delete(moved, id)
 	}

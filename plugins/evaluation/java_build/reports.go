@@ -23,15 +23,25 @@ type outputs struct{ reports, classes []string }
 func findOutputs(root *os.Root, classNames map[string]bool) (found outputs) {
 	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, err error) error { //nolint:errcheck // tests leave folders that cannot be read
 		switch {
-		case err != nil || !d.Type().IsRegular():
+		case err != nil || !d.Type().IsRegular() || !inOutput(name):
 		case classNames[d.Name()]:
 			found.classes = append(found.classes, name)
-		case strings.HasPrefix(d.Name(), "TEST-") && reportPath.MatchString(name) && !strings.Contains("/"+name, "/src/") && !strings.Contains(name, "/test-classes/"):
+		case strings.HasPrefix(d.Name(), "TEST-") && reportPath.MatchString(name) && !strings.Contains(name, "/test-classes/"):
 			found.reports = append(found.reports, name)
 		}
 		return nil
 	})
 	return found
+}
+
+// inOutput reports whether a path is under a build's own folder, and not under a package of that name.
+func inOutput(name string) bool {
+	for folder := range strings.SplitSeq(name, "/") {
+		if folder == "target" || folder == "build" || folder == "src" {
+			return folder != "src"
+		}
+	}
+	return false
 }
 
 // test is one case of a report.

@@ -1,0 +1,96 @@
+// Package process lets a metric run a project's command, and outlive it.
+package process
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path"
+	"strings"
+	"syscall"
+	"time"
+
+	"assay/plugins/sdk"
+)
+
+// Shell runs scripts in a request's workspace, all within the request's time.
+type Shell struct {
+	// Env adds variables, as NAME=value.
+	Env []string
+
+	dir      string
+	deadline time.Time
+}
+
+// NewShell starts the clock. It leaves the module some time to read what the scripts wrote.
+func NewShell(req sdk.Request) Shell {
+	limit := time.Duration(req.LimitSeconds) * time.Second
+	if limit <= 0 {
+		limit = 24 * time.Hour
+	}
+	return Shell{dir: req.Workspace, deadline: time.Now().Add(limit - min(limit/10, 30*time.Second))}
+}
+
+// Exit is how a script ended.
+type Exit struct {
+	Code     int
+	TimedOut bool
+}
+
+// Killed reports whether a signal ended it, as one does at the time limit.
+func (e Exit) Killed() bool { return e.Code < 0 || e.Code > 128 }
+
+// NotFound reports whether the shell could not start a program.
+func (e Exit) NotFound() bool { return e.Code == 126 || e.Code == 127 }
+
+// Run runs a script with sh -e, and then ends what it left running in its group.
+func (s Shell) Run(ctx context.Context, out io.Writer, script string, args ...string) (Exit, error) {
+	limited, stop := context.WithDeadline(ctx, s.deadline)
+	defer stop()
+	cmd := exec.CommandContext(limited, "sh", append([]string{"-ec", script, "sh"}, args...)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.dir, append(os.Environ(), s.Env...), out, out, time.Second
+	// A group of its own, so that a test that signals its group spares the module.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	err := cmd.Run()
+	if cmd.ProcessState == nil && errors.Is(err, context.DeadlineExceeded) {
+		return Exit{Code: -1, TimedOut: true}, context.Cause(ctx)
+	} else if cmd.ProcessState == nil {
+		return Exit{}, err
+	}
+	cmd.Cancel() //nolint:errcheck // the group may be empty
+	code := cmd.ProcessState.ExitCode()
+	return Exit{Code: code, TimedOut: code != 0 && limited.Err() != nil}, context.Cause(ctx)
+}
+
+// Tail keeps the end of what is written to it, for a message.
+type Tail struct{ end []byte }
+
+func (t *Tail) Write(p []byte) (int, error) {
+	const size = 400
+	t.end = append(t.end, p[max(0, len(p)-size):]...)
+	t.end = t.end[max(0, len(t.end)-size):]
+	return len(p), nil
+}
+
+func (t *Tail) String() string {
+	return strings.Join(strings.Fields(strings.ToValidUTF8(string(t.end), "")), " ")
+}
+
+// Place writes a file into a patched tree, in place of whatever the patch put
+// there or in its way.
+func Place(root *os.Root, name string, content []byte, mode os.FileMode) error {
+	for i, c := range name {
+		if c != '/' {
+			continue
+		}
+		if info, err := root.Lstat(name[:i]); err == nil && !info.IsDir() {
+			if err := root.Remove(name[:i]); err != nil {
+				return err
+			}
+		}
+	}
+	return errors.Join(root.RemoveAll(name), root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, content, mode))
+}
