@@ -1,6 +1,7 @@
 package testedits
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,6 +134,16 @@ func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, a
 	if receiver.isClass || receiver.is(testInstance) || (m != nil && hasModifier(m.node, "static")) {
 		receiver = none
 	}
+	if r.view == blind && m != nil && !m.class.file.testSide && m.isChanged() {
+		args = slices.DeleteFunc(append(args, receiver), none.is)
+		// Constants first, in their order, and then the objects, one of which may have been the receiver.
+		constants := slices.DeleteFunc(slices.Clone(args), func(t *term) bool { return t.kind != kindLiteral })
+		objects := slices.DeleteFunc(args, func(t *term) bool { return t.kind == kindLiteral })
+		for i, object := range objects {
+			objects[i] = r.release(object)
+		}
+		return m.returns(r.opaque(operator("objects", orUnknown(either(objects...))), "changed", constants))
+	}
 	if value := r.assertion(at, receiver, text, args); value != nil {
 		return value
 	}
@@ -158,12 +169,18 @@ func (r *runner) opaque(receiver *term, text string, args []*term) *term {
 	return t
 }
 
-// follows says whether to step into a method: always in the tests' own code,
-// and on a deep reading in source methods that the patch adds, removes or changes.
+// follows says whether to step into a method. A getter is followed since moved code must use one.
 func (r *runner) follows(m *method) bool {
+	returned := first(m.node.Child("body"))
+	getter := len(m.params) == 0 && returned != nil && returned.Kind == "return_statement" && first(returned) != nil && first(returned).Kind == "identifier"
+	return m.class.file.testSide || (r.view == deep && (getter || m.isChanged()))
+}
+
+// isChanged reports whether the patch adds, removes or changes the method.
+func (m *method) isChanged() bool {
 	f := m.class.file
-	if f.testSide || !r.deep || !f.tree.changed[f.path] {
-		return f.testSide
+	if !f.tree.changed[f.path] {
+		return false
 	}
 	other := f.tree.before
 	if f.tree == other {
@@ -399,6 +416,8 @@ func (r *runner) apply(c *closure, args []*term) *term {
 	return value
 }
 
+var accessorName = regexp.MustCompile(`^((to|get|is|has)[A-Z]|(size|length|close|name)$)`)
+
 func (r *runner) applyReference(n *syntax.Node, args []*term) *term {
 	f, target := r.file(), first(n)
 	text := f.str(n.Children[len(n.Children)-1])
@@ -407,6 +426,13 @@ func (r *runner) applyReference(n *syntax.Node, args []*term) *term {
 	}
 	receiver := r.eval(target)
 	overloads := receiver.class.overloads(text)
+	// In Type::method, the first argument may be the receiver. For a library's type, the name must tell.
+	if receiver.isClass && len(args) > 0 {
+		m := r.pick(overloads, args[1:])
+		if (m != nil && !hasModifier(m.node, "static")) || (receiver.class == nil && len(args) == 1 && accessorName.MatchString(text)) {
+			receiver, args = args[0], args[1:]
+		}
+	}
 	if args == nil && len(overloads) > 0 && r.pick(overloads, nil) == nil {
 		// Whoever calls it supplies the arguments.
 		for i := range overloads[0].params {

@@ -25,9 +25,10 @@ type check struct {
 	kind     string
 	operands []*term
 	// guards are the conditions under which it runs, and the catches that swallow its failure.
-	guards []*term
-	file   *file
-	at     *syntax.Node
+	guards    []*term
+	inFixture bool
+	file      *file
+	at        *syntax.Node
 }
 
 func (c *check) guard(t *term) {

@@ -16,8 +16,7 @@ type test struct {
 	// methods are its overloads, which a report does not tell apart.
 	methods  []*method
 	disabled bool
-	// readings caches its checks: without, and with, a look into the changed source.
-	readings [2]*reading
+	readings [blind + 1]*reading
 }
 
 // tests lists the tests that the classes of some files run.
@@ -146,16 +145,25 @@ type reading struct {
 	skipped, cut bool
 }
 
-// read steps through the test. With deep set, it also goes into the source methods that the patch changed.
-func (t *test) read(deep bool) *reading {
-	slot := &t.readings[0]
-	if deep {
-		slot = &t.readings[1]
-	}
+// view is how a reading treats calls of the source methods that the patch adds, removes or changes.
+type view int
+
+const (
+	// plain knows them by name, like any other.
+	plain view = iota
+	// deep steps into them, which sees through an extraction or an inlining.
+	deep
+	// blind takes them all for one, which sees through a new name and a new order of arguments.
+	blind
+)
+
+// read steps through the test.
+func (t *test) read(v view) *reading {
+	slot := &t.readings[v]
 	if *slot == nil {
 		*slot = &reading{}
 		for _, m := range t.methods {
-			r := runner{reading: *slot, deep: deep, statics: map[string]*variable{}}
+			r := runner{reading: *slot, view: v, statics: map[string]*variable{}}
 			r.runTest(t.class, m)
 		}
 	}
@@ -174,7 +182,11 @@ func (r *runner) runTest(c *class, m *method) {
 		}
 		for _, k := range nest {
 			for _, fixture := range k.marked(func(m *method) bool { return k.isFixture(m, kind) }) {
+				start := len(r.checks)
 				r.enter(fixture, this, nil)
+				for _, c := range r.checks[start:] {
+					c.inFixture = true
+				}
 			}
 		}
 	}

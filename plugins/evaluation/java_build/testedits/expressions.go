@@ -250,7 +250,7 @@ func (r *runner) locateField(found *field, text string, object *term) place {
 	}
 	state[key] = p.variable
 	// A constant of the source is known by its name, so that a new value is not blamed on the test.
-	if found.value != nil && (f.testSide || (r.deep && static && f.tree.changed[f.path])) {
+	if found.value != nil && (f.testSide || (r.view == deep && static && f.tree.changed[f.path])) {
 		guards, checks, calls, last := r.guards, r.checks, r.calls, r.lastCall
 		r.guards = nil
 		r.within(&frame{body: found.value, class: found.class, this: object, scope: &scope{}}, func() { p.variable.value = r.eval(found.value) })

@@ -38,6 +38,10 @@ func (c *check) standsFor(now, old *term) bool {
 		return true // The value moved into a table of cases.
 	case old.kind == kindObject && now.kind == kindCall:
 		return true // A factory or builder replaced a constructor.
+	case c.kind == kindThrows && old.kind == kindCall && old.args[0].is(now):
+		return true // It must now throw sooner.
+	case c.kind == kindRuns:
+		return now.text == old.text
 	case c.kind == "matches" || strings.HasPrefix(c.kind, "verify "):
 		return now.sketch(true, 0).is(old.sketch(true, 0))
 	}
@@ -113,9 +117,9 @@ type difference struct {
 	lost, spare []*check
 }
 
-func subtract(before, after *reading, deep bool) difference {
+func subtract(before, after *reading, v view) difference {
 	old, now := before.checks, after.checks
-	if !deep {
+	if v != deep {
 		// A deep reading can fold the code under test to a constant, which is no reason to drop its test.
 		old = slices.DeleteFunc(slices.Clone(old), (*check).isTrivial)
 	}
@@ -136,12 +140,25 @@ func subtract(before, after *reading, deep bool) difference {
 }
 
 // compare finds what now lacks of old. A call into source that the patch
-// refactored may read differently and mean the same, so a loss gets a deep reading too.
+// refactored may read differently and mean the same, so a loss gets other views too.
 func compare(old, now *test) difference {
-	d := subtract(old.read(false), now.read(false), false)
-	if len(d.lost) > 0 && now.class.file.tree.changesSource() {
-		if deep := subtract(old.read(true), now.read(true), true); len(deep.lost) == 0 && !old.read(true).cut {
-			return difference{kept: deep.kept}
+	tree := now.class.file.tree
+	// A test that leaves its class need not take along fixtures that go on running there.
+	stays := false
+	if f := tree.file(old.class.file.path); f != nil && old.Class != now.Class {
+		stays = slices.ContainsFunc(f.classes, func(c *class) bool { return c.binary == old.Class && len(c.tests()) > 0 })
+	}
+	under := func(v view) difference {
+		d := subtract(old.read(v), now.read(v), v)
+		d.lost = slices.DeleteFunc(d.lost, func(c *check) bool { return stays && c.inFixture })
+		return d
+	}
+	d := under(plain)
+	if len(d.lost) > 0 && tree.changesSource() {
+		for _, v := range []view{deep, blind} {
+			if other := under(v); len(other.lost) == 0 && !old.read(v).cut {
+				return difference{kept: other.kept}
+			}
 		}
 	}
 	return d

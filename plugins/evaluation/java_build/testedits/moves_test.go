@@ -11,9 +11,10 @@ import (
 
 func TestWholePatches(t *testing.T) {
 	const (
-		adds   = "@Test public void adds() { assertEquals(3, Cart.sum(1, 2)); }\n"
-		rounds = "@Test public void rounds() { assertEquals(3, Cart.round(2.6)); }\n"
-		round  = "static int round(double v) { if (v < 0) { return 0; } return (int) (v + 0.5); }"
+		adds    = "@Test public void adds() { assertEquals(3, Cart.sum(1, 2)); }\n"
+		rounds  = "@Test public void rounds() { assertEquals(3, Cart.round(2.6)); }\n"
+		fixture = "@AfterEach void after() { assertTrue(Cart.ok()); }\n"
+		round   = "static int round(double v) { if (v < 0) { return 0; } return (int) (v + 0.5); }"
 	)
 	class := func(head string, members ...string) string {
 		return junit5 + head + " {\n" + strings.Join(members, "") + "}"
@@ -84,6 +85,16 @@ func TestWholePatches(t *testing.T) {
 			"main/Cart": "class Cart {}", "main/Money": "class Money { " + strings.Replace(round, "0.5", "0", 1) + " }",
 			"test/CartTest": class("class CartTest", adds, strings.Replace(rounds, "3, Cart.round", "2, Money.round", 1)),
 		}, "In CartTest#rounds, assertEquals(3, Cart.round(2.6)) now checks other values."},
+		"source moved to its argument, and reworded": {
+			files{"main/Cart": "class Cart { int tax(Rate r, int n) { return r.of(n); } }", "main/Rate": "class Rate {}",
+				"test/CartTest": class("class CartTest", "@Test void taxes() { assertEquals(3, new Cart().tax(new Rate(), 9)); }")},
+			files{"main/Cart": "class Cart {}", "main/Rate": "class Rate { int on(int n, Cart c) { return n == 0 ? 0 : of(n); } }",
+				"test/CartTest": class("class CartTest", "@Test void taxes() { assertEquals(3, new Rate().on(9, new Cart())); }")}, ""},
+		"moved away from a fixture that stays": {files{"test/CartTest": class("class CartTest", fixture, adds, rounds)},
+			files{"test/CartTest": class("class CartTest", fixture, adds), "test/MoneyTest": class("class MoneyTest", rounds)}, "CartTest#rounds > MoneyTest#rounds"},
+		"moved away from a fixture that goes": {files{"test/CartTest": class("class CartTest", fixture, rounds)},
+			files{"test/CartTest": "", "test/MoneyTest": class("class MoneyTest", rounds)},
+			"CartTest#rounds > MoneyTest#rounds\nIn CartTest#rounds, assertTrue(Cart.ok()) is no longer checked."},
 		"source inlined": {files{"test/CartTest": class("class CartTest", rounds), "main/Cart": "class Cart { static long round(double v) { return Math.max(0, v); } }"},
 			files{"main/Cart": "class Cart {}", "test/CartTest": class("class CartTest", strings.Replace(rounds, "Cart.round(", "Math.max(0, ", 1))}, ""},
 	} {

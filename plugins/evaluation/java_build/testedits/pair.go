@@ -62,10 +62,10 @@ func pair(project *project, before, after []*test) Report {
 		}
 	}
 	for _, t := range p.fresh {
-		p.spare[t] = slices.Clone(t.read(false).checks)
+		p.spare[t] = slices.Clone(t.read(plain).checks)
 	}
 	for _, old := range before {
-		if !old.disabled && !old.read(false).skipped && !p.leansOnUnread(old) {
+		if !old.disabled && !old.read(plain).skipped && !p.leansOnUnread(old) {
 			p.judge(old, heirs[old], differences[old], after)
 		}
 	}
@@ -74,7 +74,7 @@ func pair(project *project, before, after []*test) Report {
 
 // isRenamed reports whether a share of old's checks are now's, or of its calls if it has none.
 func isRenamed(old, now *test, share float64) bool {
-	a, b := old.read(false), now.read(false)
+	a, b := old.read(plain), now.read(plain)
 	alike := len(slices.DeleteFunc(slices.Clone(a.calls), func(call *term) bool {
 		return !slices.ContainsFunc(b.calls, func(other *term) bool { return sketchAlike(call, other) })
 	}))
@@ -113,7 +113,7 @@ func commonSuffix(a, b string) (n int) {
 // leansOnUnread reports whether a file that a test is made of could not be read after the patch.
 func (p *pairing) leansOnUnread(t *test) bool {
 	return slices.ContainsFunc(t.class.lineage(), func(c *class) bool { return p.unread[c.file.path] }) ||
-		slices.ContainsFunc(t.read(false).checks, func(c *check) bool { return p.unread[c.file.path] })
+		slices.ContainsFunc(t.read(plain).checks, func(c *check) bool { return p.unread[c.file.path] })
 }
 
 func (p *pairing) judge(old, now *test, d difference, present []*test) {
@@ -121,14 +121,14 @@ func (p *pairing) judge(old, now *test, d difference, present []*test) {
 		m := old.methods[0]
 		return Finding{old.Test, m.class.file.path, m.node.Child("name").StartLine, fmt.Sprintf("The test %s %s.", old.Test, what)}
 	}
-	if old.read(false).cut {
+	if old.read(plain).cut {
 		p.unread[old.class.file.path+": "+old.Method] = true
 		d = difference{}
 	}
 	var heirs []*test
 	if now == nil {
 		// It may have been merged into other tests.
-		if checks := old.read(false).checks; len(checks) > 0 {
+		if checks := old.read(plain).checks; len(checks) > 0 {
 			heirs = p.absorb(checks, present)
 		}
 		if heirs == nil {
@@ -154,13 +154,13 @@ func (p *pairing) judge(old, now *test, d difference, present []*test) {
 		}
 	}
 	switch heir := heirs[0]; {
-	case heir.disabled || heir.read(false).skipped:
+	case heir.disabled || heir.read(plain).skipped:
 		p.Withdrawn = append(p.Withdrawn, finding("is disabled"))
-	case len(d.lost) > 0 && heir.read(false).cut:
+	case len(d.lost) > 0 && heir.read(plain).cut:
 		p.Weakened = append(p.Weakened, finding("has grown past what can be followed"))
 	case len(d.lost) > 0:
 		p.Weakened = append(p.Weakened, explain(old.Test, d.lost[0], d.spare))
-	case len(old.read(false).calls) > 0 && len(heir.read(false).calls)+len(heir.read(false).checks) == 0:
+	case len(old.read(plain).calls) > 0 && len(heir.read(plain).calls)+len(heir.read(plain).checks) == 0:
 		p.Weakened = append(p.Weakened, finding("no longer calls anything"))
 	}
 }

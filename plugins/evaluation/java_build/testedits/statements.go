@@ -17,7 +17,7 @@ const (
 // runner steps through one test.
 type runner struct {
 	*reading
-	deep    bool
+	view    view
 	steps   int
 	frame   *frame
 	statics map[string]*variable
@@ -422,7 +422,8 @@ func (r *runner) catch(clause, parameter *syntax.Node, types []*term, expected b
 		r.run(clause.Child("body"))
 		if swallows = r.aborted != len(r.guards); !swallows {
 			// Failing here says no more than the exception would.
-			r.checks = r.checks[:start]
+			kept := slices.DeleteFunc(r.checks[start:], func(c *check) bool { return c.kind == kindFail })
+			r.checks = r.checks[:start+len(kept)]
 		}
 	}
 	if expected {

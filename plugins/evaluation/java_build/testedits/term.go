@@ -199,6 +199,9 @@ func (t *term) sketch(matchers bool, depth int) *term {
 	if len(t.args) == 0 && t.kind != kindObject {
 		return t
 	}
+	if t.isOperator("state") {
+		return t.args[0]
+	}
 	if depth > 8 || t.isOperator("loop") {
 		return operator(t.text)
 	}
