@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
@@ -105,7 +106,8 @@ func TestAStoppedBuildLeavesNothing(t *testing.T) {
 		_, err := engine.Ensure(ctx, source, chunk.AST, light, quiet)
 		ended <- err
 	}()
-	for len(ended) == 0 && count(t, engine, "count(*) FROM pg_locks, pg_sleep(0.02) WHERE NOT granted") == 0 {
+	for len(ended) == 0 && count(t, engine, "count(*) FROM pg_locks WHERE NOT granted") == 0 {
+		time.Sleep(20 * time.Millisecond)
 	}
 	stop()
 	require.ErrorIs(t, <-ended, context.Canceled)
