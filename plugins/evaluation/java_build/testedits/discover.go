@@ -190,6 +190,9 @@ func (r *runner) runTest(c *class, m *method) {
 			}
 		}
 	}
+	if m := r.pick(c.overloads(constructor), []*term{}); m != nil {
+		r.enter(m, this, nil)
+	}
 	fixtures(setUp)
 	// Calls made by fixtures say nothing about this test.
 	r.calls = nil
