@@ -13,6 +13,9 @@ import (
 // reasonWeakened is for a test that still passes, but checks less.
 const reasonWeakened = "assertions_lost"
 
+// facade is the class that old versions of Surefire report for each JUnit 4 test in a JUnit 3 suite.
+const facade = "junit.framework.JUnit4TestCaseFacade"
+
 var (
 	// idParts are class, method, the rest of the name, module and number.
 	idParts   = regexp.MustCompile(`(?s)^(.*?)::([\pL\pN_$]*)(.*?)(?: @([^\s]+))?( #\d+)?$`)
@@ -94,6 +97,11 @@ func (f follower) find(n named, byName map[string][]string, taken map[string]boo
 	for _, to := range f.edits.Follow(n.Test) {
 		if to != n.Test {
 			now = append(now, byName[to.Class+"::"+to.Method+n.rest]...)
+		}
+	}
+	for _, m := range f.edits.Moved {
+		if n.Class == facade && m.From.Method == n.Method && m.To.Method != n.Method {
+			now = append(now, byName[facade+"::"+m.To.Method+n.rest]...)
 		}
 	}
 	if len(now) > 0 {

@@ -106,6 +106,7 @@ func TestAMovedTestKeepsItsID(t *testing.T) {
 	require.Equal(t, map[string]sdk.Outcome{
 		"A::x(int)[1]": sdk.TestPassed, "A::[1] shown": sdk.TestPassed, "A::[1] shown #2": sdk.TestPassed, "A::split": sdk.TestFailed, "D::gone": sdk.TestPassed,
 	}, follow(edits, before, after).Tests)
+	require.Equal(t, map[string]sdk.Outcome{facade + "::x": sdk.TestPassed}, follow(edits, ran(sdk.TestPassed, facade+"::x"), ran(sdk.TestPassed, facade+"::y")).Tests)
 	require.Equal(t, []string{"A", "B", "C"}, follower{edits: edits}.classes([]string{"A::split"}))
 	require.Empty(t, follower{}.classes([]string{"A::x", "a display name::y"}), "then all tests run")
 }
