@@ -6,7 +6,7 @@ const ROUNDS = 5;
 
 test.describe.configure({ timeout: 0 });
 
-const quantile = (values: number[], q: number) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * q)] ?? NaN;
+const quantile = (values: readonly number[], q: number) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * q)] ?? NaN;
 const report = (name: string, ms: number) => console.log(`figure ${name}-ms ${ms.toFixed(1)}`);
 
 /** From the start of navigation, with an empty cache, to the frame after the selector matches an element with the text. */
