@@ -148,9 +148,10 @@ func (s *Store) Put(ctx context.Context, prefix, name string, content io.ReadSee
 }
 
 // PutStream uploads content of a known size that can be read only once. It
-// holds one part of it in memory, of 16 MiB.
+// holds one part of it in memory, of the least size that S3 takes.
 func (s *Store) PutStream(ctx context.Context, key string, content io.Reader, size int64) error {
-	if _, err := s.client.PutObject(ctx, s.bucket, key, content, size, minio.PutObjectOptions{ContentType: ContentType(key)}); err != nil {
+	opts := minio.PutObjectOptions{ContentType: ContentType(key), PartSize: 5 << 20}
+	if _, err := s.client.PutObject(ctx, s.bucket, key, content, size, opts); err != nil {
 		return fmt.Errorf("upload: %w", err)
 	}
 	return nil
