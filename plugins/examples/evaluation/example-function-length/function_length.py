@@ -20,7 +20,7 @@ def lengths(path: Path) -> dict[str, int]:
 
 def judge(request: dict[str, Any]) -> dict[str, Any]:
     limit = request["options"].get("maxLines", 40)
-    too_long = {}
+    too_long: dict[str, int] = {}
     # At baseline there are no changes, and the metric must answer that too.
     for path in (change["path"] for change in request["changes"] if change["path"].endswith(".py")):
         print("reading", path, file=sys.stderr)
