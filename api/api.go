@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 
@@ -148,6 +147,6 @@ func (s *server) addHealth() {
 
 // isPage reports whether a request is for the dashboard's own files, which hold no data.
 func isPage(r *http.Request) bool {
-	first, _, _ := strings.Cut(strings.TrimPrefix(path.Clean(r.URL.Path), "/"), "/")
+	first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	return (r.Method == http.MethodGet || r.Method == http.MethodHead) && first != "api" && first != "mcp" && !strings.HasPrefix(first, "openapi")
 }

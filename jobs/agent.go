@@ -53,6 +53,9 @@ func (j *job) agent(ctx context.Context) error {
 	// for a program that is not there. Neither says anything about the model.
 	case (agent.Shipped || out.ExitCode == 126 || out.ExitCode == 127) && spec.Agent.Model == sdk.NeedRequired && *out.Usage.ModelCalls == 0 && !out.TimedOut:
 		return failure{result.ReasonAgentNotStarted, fmt.Errorf("%s exited with code %d before its first call of the model; see %s", agent.ID, out.ExitCode, result.TerminalFile)}
+	// Whose turn it was when the money ran out must not decide a comparison.
+	case out.OverBudget && !j.ownBudgetSpent():
+		markCancelled(j.record, result.Stopped)
 	case out.TooLarge != "":
 		j.record.Judgement = evalstages.Reject(j.record.Stages, result.ReasonPatchTooLarge, "The change cannot be judged: "+out.TooLarge+".")
 		markEnded(j.record, result.Judged)

@@ -27,6 +27,7 @@ const (
 	MaxLiveBytes = 8 << 20
 	// A question for new bytes waits this long for some, and looks this often.
 	liveWait, livePoll = 2 * time.Second, 10 * time.Millisecond
+	askAgainAfter      = 20 * time.Second
 )
 
 // question asks for one of three things.
@@ -68,7 +69,7 @@ func (j *job) answerViewers(ctx context.Context) (stop func()) {
 					if err := gob.NewEncoder(&encoded).Encode(j.answer(looking, q.Question)); err != nil {
 						return err
 					}
-					sending, cancel := context.WithTimeout(ctx, liveWait)
+					sending, cancel := context.WithTimeout(ctx, askAgainAfter/2)
 					defer cancel()
 					return j.Store.Answer(sending, j.trial.ID, q.ID, encoded.Bytes())
 				})
@@ -134,7 +135,14 @@ func (s *Service) ask(ctx context.Context, t *store.Trial, q question) (a answer
 	if !t.Claimed {
 		return answer{Absent: true, Ended: true}, nil
 	}
-	encoded, err := s.Store.Ask(ctx, t, q)
+	var encoded []byte
+	for lost := true; lost; {
+		// A worker may fail to store its answer.
+		attempt, cancel := context.WithTimeout(ctx, askAgainAfter)
+		encoded, err = s.Store.Ask(attempt, t, q)
+		lost = err != nil && attempt.Err() != nil && ctx.Err() == nil
+		cancel()
+	}
 	if errors.Is(err, store.ErrNoAnswer) {
 		return answer{Absent: true, Ended: true}, nil
 	} else if err == nil {

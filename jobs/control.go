@@ -159,7 +159,17 @@ func (s *Service) Restart(ctx context.Context, id string) (Run, error) {
 	} else if run.Settings.Origin.Given() {
 		return s.Rescore(ctx, id, nil)
 	}
-	return s.submit(ctx, run.Settings.Request, &run.ID)
+	req := run.Settings.Request
+	if run.CampaignID != nil && req.Provider != "" {
+		// The new run is outside the campaign, and must not be without a limit for that.
+		c, err := s.Store.Campaign(ctx, *run.CampaignID)
+		if err != nil {
+			return Run{}, err
+		}
+		budget := orZero(req.Budget)
+		budget.RunTokens, budget.RunUSD, req.Budget = c.BudgetTokens, c.BudgetUSD, &budget
+	}
+	return s.submit(ctx, req, &run.ID)
 }
 
 // Delete removes an ended run and its evidence.
@@ -177,7 +187,7 @@ func (s *Service) Delete(ctx context.Context, id string) error {
 	}
 	err = s.Store.Update(ctx, id, func(tx *store.Tx) error {
 		tx.Delete()
-		return nil
+		return tx.LeaveCampaign(ctx)
 	})
 	if err != nil || run.CampaignID == nil {
 		return err

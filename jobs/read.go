@@ -180,12 +180,20 @@ func (s *Service) Trial(ctx context.Context, id string) (result.Trial, error) {
 // ended. While it waits, it calls send with none about once a second.
 func (s *Service) Follow(ctx context.Context, runID string, after int64, send func([]store.Event) error) error {
 	const batch = 500
-	watcher := s.Store.Watch(strings.ToLower(runID))
+	run, err := s.Store.Run(ctx, runID)
+	if err != nil {
+		return err
+	}
+	watcher := s.Store.Watch(run.ID)
 	defer watcher.Close()
 	for {
-		// The run first: events that it does not count yet come in the next round.
-		run, err := s.Store.Run(ctx, runID)
+		// Trials that are under way when a run pauses go on to their end.
+		busy, err := s.Store.Busy(ctx, run.ID)
 		if err != nil {
+			return err
+		}
+		// The run first: events that it does not count yet come in the next round.
+		if run, err = s.Store.Run(ctx, run.ID); err != nil {
 			return err
 		}
 		events, err := s.Store.Events(ctx, run.ID, after, batch)
@@ -198,7 +206,7 @@ func (s *Service) Follow(ctx context.Context, runID string, after int64, send fu
 		after += int64(len(events))
 		switch {
 		case after < run.LastEvent && len(events) > 0:
-		case run.Status.Final() || run.Status == store.RunPaused:
+		case run.Status.Final() || (run.Status == store.RunPaused && !busy):
 			return nil
 		case !watcher.Wait(ctx):
 			return ctx.Err()

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -103,6 +104,13 @@ func finish(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 	}
 	if err := noteAudit(ctx, tx, t); err != nil {
 		return err
+	}
+	if t.Record.Status == result.Stopped && !tx.Run.StopRequested {
+		allowances, err := tx.Allowances(ctx)
+		if err != nil {
+			return err
+		}
+		return outOfBudget(ctx, tx, cmp.Or(spentBudget(allowances), "budget was spent"))
 	}
 	// The next trials would only fail the same way.
 	if j := t.Record.Judgement; (hasReason(j, result.ReasonProviderFailed) || hasReason(j, result.ReasonDiskFull)) && !tx.Run.Status.Final() && !tx.Run.StopRequested {

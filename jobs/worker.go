@@ -80,19 +80,22 @@ func (s *Service) work(ctx context.Context, args phaseArgs) error {
 	defer span.End()
 
 	// held lasts as long as the lease, so evidence is saved even at shutdown.
-	// working also ends with the process, and at a user's word.
+	// wanted ends with the process, and at a user's word. working also ends
+	// when the lease cannot be renewed.
 	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
-	working, interrupt := context.WithCancelCause(ctx)
+	wanted, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	working, interrupt := context.WithCancelCause(wanted)
 	renewing := make(chan struct{})
 	go func() {
 		defer close(renewing)
-		err := j.keepLease(held, interrupt)
+		err := j.keepLease(held, end, interrupt)
 		lose(err)
 		interrupt(err)
 	}()
 	defer func() { lose(nil); <-renewing }()
 
-	err = j.conclude(held, working, j.perform(held, working))
+	err = j.conclude(held, working, j.perform(held, wanted, working))
 	countJob(ctx, j)
 	if j.record.Status == result.Error {
 		span.SetStatus(codes.Error, j.record.Message)
@@ -132,7 +135,7 @@ var errOutOfTouch = errors.New("its worker could not reach the database")
 
 // keepLease renews until ctx ends or the lease is another's, and passes on a
 // user's stop or skip.
-func (j *job) keepLease(ctx context.Context, interrupt context.CancelCauseFunc) error {
+func (j *job) keepLease(ctx context.Context, end, interrupt context.CancelCauseFunc) error {
 	// Ending the work before the lease ends keeps a trial from running twice at
 	// once. What is finished can still be stored, if nobody takes the lease first.
 	overdue := time.AfterFunc(sandbox.SilenceLimit-time.Since(j.started), func() { interrupt(errOutOfTouch) })
@@ -149,14 +152,14 @@ func (j *job) keepLease(ctx context.Context, interrupt context.CancelCauseFunc) 
 			overdue.Reset(sandbox.SilenceLimit - time.Since(started))
 		}
 		if status != "" {
-			interrupt(cancelled(status))
+			end(cancelled(status))
 		}
 	}
 	return nil
 }
 
 // perform runs the phase and stores what it left, whether or not it failed.
-func (j *job) perform(held, working context.Context) (err error) {
+func (j *job) perform(held, wanted, working context.Context) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			j.log.ErrorContext(held, "panic", "value", p, "stack", string(debug.Stack()))
@@ -169,12 +172,12 @@ func (j *job) perform(held, working context.Context) (err error) {
 	defer sandbox.RemoveAll(j.outDir) //nolint:errcheck // the runtime sweeps what is left
 	defer j.answerViewers(held)()
 	err = phases[j.trial.Phase].run(j, working)
-	return errors.Join(err, j.upload(held, working, err == nil && j.trial.Phase == store.PhaseAgent))
+	return errors.Join(err, j.upload(held, wanted, err == nil && j.trial.Phase == store.PhaseAgent))
 }
 
 // upload stores the phase's files. An agent's finished work would have to be
 // paid for again, so for that it keeps trying until someone ends the trial.
-func (j *job) upload(held, working context.Context, paid bool) error {
+func (j *job) upload(held, wanted context.Context, paid bool) error {
 	told := false
 	for {
 		err := persist(held, func() error {
@@ -187,7 +190,7 @@ func (j *job) upload(held, working context.Context, paid bool) error {
 			}
 			return err
 		})
-		if cause := context.Cause(working); err == nil || !paid || (cause != nil && !errors.Is(cause, errOutOfTouch)) || held.Err() != nil {
+		if err == nil || !paid || wanted.Err() != nil || held.Err() != nil {
 			return err
 		}
 	}

@@ -67,6 +67,13 @@ func (s *Store) DeleteEmptyCampaign(ctx context.Context, id string) error {
 	return err
 }
 
+// LeaveCampaign takes what the run has spent off its campaign's budget, so that deleting it refunds nothing.
+func (tx *Tx) LeaveCampaign(ctx context.Context) error {
+	_, err := tx.Exec(ctx, "UPDATE campaigns SET budget_tokens = budget_tokens - $2, budget_usd = budget_usd - $3 WHERE id = $1",
+		tx.Run.CampaignID, tx.Run.SpentTokens, tx.Run.SpentUSD)
+	return err
+}
+
 // Allowance is a budget and what was spent of it.
 type Allowance struct {
 	Tokens *int64
@@ -84,9 +91,11 @@ func (tx *Tx) Allowances(ctx context.Context) ([]Allowance, error) {
 		return []Allowance{own}, nil
 	}
 	var shared Allowance
-	err := tx.QueryRow(ctx, `SELECT budget_tokens, budget_usd, sum(spent_tokens)::bigint, sum(spent_usd)
-		FROM campaigns c JOIN runs r ON r.campaign_id = c.id WHERE c.id = $1 GROUP BY c.id`, tx.Run.CampaignID).
+	err := tx.QueryRow(ctx, `SELECT budget_tokens, budget_usd, coalesce(sum(spent_tokens), 0)::bigint, coalesce(sum(spent_usd), 0)
+		FROM campaigns c LEFT JOIN runs r ON r.campaign_id = c.id AND r.id <> $2 WHERE c.id = $1 GROUP BY c.id`, tx.Run.CampaignID, tx.Run.ID).
 		Scan(&shared.Tokens, &shared.USD, &shared.SpentTokens, &shared.SpentUSD)
+	// The run's own may have grown in this transaction.
+	shared.SpentTokens, shared.SpentUSD = shared.SpentTokens+own.SpentTokens, shared.SpentUSD+own.SpentUSD
 	return []Allowance{own, shared}, err
 }
 

@@ -94,7 +94,7 @@ func (s *Store) Expired(ctx context.Context) ([]*Expiry, error) {
 		SELECT run_id, id::text AS trial_id, epoch FROM trials t WHERE lease_expires_at < now()
 			OR (lease_expires_at IS NOT NULL AND NOT claimed AND NOT EXISTS (SELECT FROM workers w WHERE w.id = t.worker AND `+alive+`))
 		UNION ALL
-		SELECT id, '', 0 FROM runs WHERE status IN ('queued', 'running') AND NOT stop_requested AND owner_expires_at < now()`)
+		SELECT id, '', 0 FROM runs WHERE status IN ('queued', 'running') AND owner_expires_at < now()`)
 }
 
 // nextTrial joins each run r to its first waiting trial t.
@@ -143,6 +143,12 @@ func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(*
 func (tx *Tx) Delay(ctx context.Context, t *Trial, wait time.Duration) error {
 	_, err := tx.Exec(ctx, "UPDATE trials SET not_before = now() + $2 WHERE id = $1", t.ID, wait)
 	return err
+}
+
+// Busy reports whether one of a run's trials holds a slot.
+func (s *Store) Busy(ctx context.Context, runID string) (busy bool, err error) {
+	err = s.Pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM trials WHERE run_id = $1 AND lease_expires_at > now())", runID).Scan(&busy)
+	return busy, err
 }
 
 // Depth counts the trials of active runs that wait, and those that hold a slot.

@@ -73,11 +73,11 @@ func TestACampaignCutShortByItsBudgetIsMatchedAndGoesOn(t *testing.T) {
 	h.useProvider(calls("sh", rename))
 	s := h.serve()
 	const perTrial = 2 * perCall
-	text := fmt.Sprintf("agents: [own]\nmodels: [{provider: openrouter, model: m}]\npromptModes: [lazy, full]\nbudget: {tokens: %d}\n", 4*perTrial)
+	text := fmt.Sprintf("agents: [own]\nmodels: [{provider: openrouter, model: m}]\npromptModes: [lazy, full]\nbudget: {tokens: %d}\n", 4*perTrial+1)
 	out := h.assay(h.campaign(text)...)
 	require.Contains(t, out.stderr, "campaign's budget is spent")
 	campaign := parse[client.Campaign](t, out.stdout)
-	require.EqualValues(t, 4*perTrial, campaign.SpentTokens)
+	require.EqualValues(t, 4*perTrial+perCall, campaign.SpentTokens)
 	lazy, full := s.trials(campaign.Runs[0].ID), s.trials(campaign.Runs[1].ID)
 	for i := range lazy {
 		require.Equal(t, lazy[i].PairKey, full[i].PairKey)
@@ -93,7 +93,15 @@ func TestACampaignCutShortByItsBudgetIsMatchedAndGoesOn(t *testing.T) {
 	h.refused("budget is spent", "resume", campaign.ID)
 	campaign = parse[client.Campaign](t, h.ok("resume", campaign.ID, "--tokens", "1000000", "--json"))
 	require.Equal(t, client.CampaignStatusCompleted, campaign.Status)
-	require.EqualValues(t, 8*perTrial, campaign.SpentTokens)
+	require.EqualValues(t, 8*perTrial+perCall, campaign.SpentTokens)
+	require.False(t, s.trials(campaign.Runs[0].ID)[2].OverBudget, "the trial that was cut is done again")
+
+	again := parse[client.Run](t, s.expect(201, "POST", "/api/runs/"+campaign.Runs[0].ID+"/restart", ""))
+	require.EqualValues(t, 1000000, *again.Budget.RunTokens)
+	h.ok("runs", "stop", again.ID)
+	h.ok("runs", "delete", again.ID)
+	h.ok("runs", "delete", campaign.Runs[1].ID)
+	require.EqualValues(t, 1000000-4*perTrial, *parse[client.Campaign](t, s.get("/api/campaigns/"+campaign.ID)).BudgetTokens)
 	h.ok("campaign", "delete", campaign.ID)
 	require.NotContains(t, h.ok("campaign", "list")+h.ok("runs"), "toy")
 }

@@ -48,7 +48,7 @@ func TestABrowserTradesTheTokenForACookie(t *testing.T) {
 	h := newHome(t)
 	h.env = append(h.env, "ASSAY_TOKEN=open sesame")
 	s := h.serve("--role", "api")
-	for _, path := range []string{"/api/runs", "/mcp", "/openapi.json", "/x/../api/runs", "/%61pi/runs"} {
+	for _, path := range []string{"/api/runs", "/mcp", "/openapi.json", "/x/../api/runs", "/%61pi/runs", "/api/trials/x/artifacts/..%2F..%2F..%2F..%2Fx"} {
 		s.expect(http.StatusUnauthorized, "GET", path, "")
 	}
 	require.Equal(t, client.Session{Required: true}, parse[client.Session](t, s.get("/api/session")))
