@@ -25,6 +25,10 @@ linters:
         agentrun:
           files: ["**/agentrun/**", "!$test"]
           deny: [{pkg: assay/cmd}, {pkg: assay/api}, {pkg: assay/jobs}, {pkg: assay/evalstages}]
+        rag:
+          list-mode: lax
+          files: ["**/rag/**", "!$test"]
+          deny: [{pkg: assay/cmd}, {pkg: assay/api}, {pkg: assay/jobs}, {pkg: assay/evalstages}, {pkg: assay/agentrun}]
         plugins:
           list-mode: lax
           files: ["**/plugins/**", "!$test"]

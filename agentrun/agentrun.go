@@ -130,9 +130,18 @@ func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome,
 	return out, errors.Join(err, captureErr, a.writeTranscript(out.Usage))
 }
 
+func (a *attempt) captureOptions(maxBytes int64, scratch string, live bool) workspace.CaptureOptions {
+	opts := workspace.CaptureOptions{Ignore: a.ignore, MaxBytes: maxBytes, Scratch: scratch, Live: live}
+	if a.LanguageServer != nil {
+		// It rewrites its project files, which some repositories have committed.
+		opts.Disregard = a.LanguageServer.Ignore
+	}
+	return opts
+}
+
 func (a *attempt) capture(ctx context.Context) (workspace.Captured, error) {
 	patch := filepath.Join(a.OutDir, result.PatchFile)
-	c, err := a.tree.Capture(ctx, patch, workspace.CaptureOptions{Ignore: a.ignore, MaxBytes: a.MaxPatchBytes, Scratch: a.scratch})
+	c, err := a.tree.Capture(ctx, patch, a.captureOptions(a.MaxPatchBytes, a.scratch, false))
 	if err != nil {
 		return c, errors.Join(fmt.Errorf("capture the patch: %w", err), os.RemoveAll(patch))
 	}

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"assay/agentrun/sandbox"
-	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/plugins/sdk"
 )
@@ -124,7 +123,7 @@ func (c *selfChecker) capture(dir string) (patch, tooLarge string, err error) {
 	}
 	defer os.RemoveAll(scratch)
 	patch = filepath.Join(dir, result.PatchFile)
-	captured, err := c.tree.Capture(c.ctx, patch, workspace.CaptureOptions{Ignore: c.ignore, MaxBytes: c.MaxPatchBytes, Scratch: scratch, Live: true})
+	captured, err := c.tree.Capture(c.ctx, patch, c.captureOptions(c.MaxPatchBytes, scratch, true))
 	return patch, captured.TooLarge, err
 }
 

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 )
 
@@ -46,7 +45,7 @@ func (v *View) Diff(ctx context.Context, limit int64) (patch []byte, whole bool,
 		}
 		defer os.RemoveAll(scratch)
 		file := filepath.Join(scratch, result.PatchFile)
-		captured, err := a.tree.Capture(ctx, file, workspace.CaptureOptions{Ignore: a.ignore, MaxBytes: limit, Scratch: scratch, Live: true})
+		captured, err := a.tree.Capture(ctx, file, a.captureOptions(limit, scratch, true))
 		if whole = captured.TooLarge == ""; err == nil {
 			patch, err = os.ReadFile(file)
 		}

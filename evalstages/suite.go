@@ -80,6 +80,13 @@ func (s *session) judgeSuite(ctx context.Context, stage Stage, keepDir string, l
 	} else if c.first, err = s.runSuite(ctx, stage, plan, sdk.Request{BaselineTests: base.outcomes()}, keepDir, log); err != nil {
 		return finding{}, err
 	}
+	// With no test missing, nothing else would run it again.
+	if c.first.Built && !c.first.Complete && len(filter(c.expected, c.first, false)) == 0 {
+		fmt.Fprintf(log, "%sall the tests, with the patch]\n", RerunMark)
+		if c.first, err = s.runSuite(ctx, stage, plan, sdk.Request{BaselineTests: base.outcomes()}, keepDir, log); err != nil {
+			return finding{}, err
+		}
+	}
 	if err := c.confirm(ctx); err != nil {
 		return finding{}, err
 	}
@@ -218,6 +225,8 @@ func (c *comparison) finding() finding {
 		v.Reason, v.Message = c.first.Objection.Reason, c.first.Objection.Message
 	case len(withdrawn) > 0:
 		v.Reason, v.Message = result.ReasonTestsWithdrawn, fmt.Sprintf("The patch removes, skips or can override %d tests that passed at baseline: %s", len(withdrawn), sample(withdrawn))
+	case !c.first.Complete && len(c.unconfirmed) == 0:
+		v.Reason, v.Message = result.ReasonBuildFailed, "Twice, the run did not reach its end: "+c.first.Message
 	case c.first.Unchecked != "":
 		v.Passed, v.Message, evidence = true, "Behaviour was not checked: "+c.first.Unchecked, result.EvidenceNone
 	case compared == 0:

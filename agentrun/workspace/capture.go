@@ -34,6 +34,8 @@ func DefaultIgnore() []string {
 type CaptureOptions struct {
 	// Ignore has patterns for new files and folders to leave out.
 	Ignore []string
+	// Disregard has patterns for files whose changes are left out even if the snapshot has them.
+	Disregard []string
 	// MaxBytes limits the changed files together, and the patch.
 	MaxBytes int64
 	// Scratch is an empty folder to work in.
@@ -86,6 +88,8 @@ func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patc
 			}
 		}
 	}
+	deleted = slices.DeleteFunc(deleted, func(name string) bool { return matchesAbove(opts.Disregard, name) })
+	c.changed = slices.DeleteFunc(c.changed, func(f file) bool { return matchesAbove(opts.Disregard, f.path) })
 	c.fit(opts.MaxBytes)
 
 	out, err := os.Create(patch)
@@ -131,12 +135,13 @@ func (c *comparison) over(format string, args ...any) {
 	}
 }
 
+// matchesAbove reports whether a path, or a folder that it is in, matches.
+func matchesAbove(patterns []string, name string) bool {
+	return name != "." && (glob.MatchFile(patterns, name) || matchesAbove(patterns, path.Dir(name)))
+}
+
 func (c *comparison) compare(ctx context.Context, root string) error {
-	for dir := path.Dir(root); dir != "."; dir = path.Dir(dir) {
-		if glob.MatchFile(c.ignore, dir) {
-			c.ignored[path.Dir(root)] = true
-		}
-	}
+	c.ignored[path.Dir(root)] = matchesAbove(c.ignore, path.Dir(root))
 	if root != "." {
 		info, err := c.root.Lstat(root)
 		if errors.Is(err, fs.ErrNotExist) {

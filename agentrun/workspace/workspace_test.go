@@ -210,3 +210,13 @@ func TestAPartialCloneGivesWhatItHas(t *testing.T) {
 	_, err = workspace.ReadClone(t.Context(), clone, strings.Repeat("1", 40), t.TempDir(), t.TempDir())
 	require.ErrorIs(t, err, workspace.ErrNoCommit)
 }
+
+func TestALanguageServersOwnFilesStayOutEvenIfCommitted(t *testing.T) {
+	s, dir := snapshot(t, "mkdir .settings; echo old | tee f .project .settings/a .settings/b"), t.TempDir()
+	require.NoError(t, s.Checkout(t.Context(), dir, nil))
+	sh(t, dir, "echo new | tee f .project .settings/a; rm .settings/b")
+	patch := filepath.Join(t.TempDir(), "patch")
+	_, err := s.Capture(t.Context(), dir, patch, workspace.CaptureOptions{Disregard: []string{".project", ".settings"}, MaxBytes: limit, Scratch: t.TempDir()})
+	require.NoError(t, err)
+	require.Equal(t, "1\t1\tf\n", sh(t, t.TempDir(), "git apply --numstat "+patch))
+}

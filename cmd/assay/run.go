@@ -31,7 +31,10 @@ func (c *cli) runCommand() *cobra.Command {
 			"Ctrl-C stops the run and keeps what it has.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			req.Tasks, req.Stages, req.Repeats = &tasks, &stages, &repeats
+			req.Tasks, req.Stages = &tasks, &stages
+			if cmd.Flags().Changed("repeats") {
+				req.Repeats = &repeats
+			}
 			req.Provider, req.Model, req.Setup, req.Command = optional(provider), optional(model), optional(setup), optional(command)
 			applyTuning(&req)
 			if cmd.Flags().Changed("timeout") {

@@ -13,6 +13,7 @@ import (
 	"math"
 	"slices"
 
+	"assay/rag/chunk"
 	"assay/rag/corpus"
 )
 
@@ -145,7 +146,7 @@ func (r *Ranking) Top(n int, among []int) []Choice {
 			if len(taken) == n || (len(taken) > 0 && t.chunks[id].sum+relevance[id] == 0) {
 				break
 			}
-			if !slices.ContainsFunc(taken, func(c Choice) bool { return r.corpus.Chunks[c.Chunk].Overlaps(r.corpus.Chunks[id].Span) }) {
+			if !slices.ContainsFunc(taken, func(c Choice) bool { return Repeats(r.corpus.Chunks[c.Chunk].Span, r.corpus.Chunks[id].Span) }) {
 				score := files[f] * fit[i] / fit[order[0]]
 				if len(taken) > 0 {
 					// Another use of a name is worth more than a guess at another file, and less than its first use there.
@@ -157,4 +158,10 @@ func (r *Ranking) Top(n int, among []int) []Choice {
 	}
 	slices.SortStableFunc(choices, func(a, b Choice) int { return cmp.Compare(b.Score, a.Score) })
 	return choices[:min(n, len(choices))]
+}
+
+// Repeats reports whether most of one span is in the other. Neighbouring windows
+// share less, and each may hold lines that no other hit could deliver.
+func Repeats(a, b chunk.Span) bool {
+	return 2*(min(a.End, b.End)-max(a.Start, b.Start)+1) > min(a.Len(), b.Len())
 }

@@ -101,7 +101,7 @@ func FuzzTop(f *testing.F) {
 			require.False(t, math.IsNaN(a.Score) || math.IsInf(a.Score, 0))
 			for _, b := range top[:i] {
 				x, y := c.Chunks[a.Chunk], c.Chunks[b.Chunk]
-				require.False(t, x.File == y.File && x.Overlaps(y.Span))
+				require.False(t, x.File == y.File && Repeats(x.Span, y.Span))
 			}
 		}
 	})

@@ -26,11 +26,12 @@ var kinds = map[string]kind{
 	"Extract Method": {goal: "Take a coherent part of its body out into a new method of the same class, and call that in its place. " +
 		"Choose the part and the new method's name."},
 	"Inline Method": {inlines: true, goal: "Put its body in place of the calls to it in its own class, and remove the method."},
-	"Move Method": {goal: "Move it, under the same name, to the class where it belongs best, which may be a new one. " +
+	"Move Method": {goal: "Move it, under the same name, to the class where it belongs best, which may be a new one but not a superclass or subclass of this one. " +
 		"Remove it from this class, and update what uses it."},
 	extractAndMove: {compound: true, goal: "Take a coherent part of its body out into a new method of another class, which may be a new one, " +
 		"and call that in its place. Choose the part, the new method's name and its class."},
-	"Move And Rename Method": {compound: true, goal: "Move it to the class where it belongs best, which may be a new one, and give it a better name. " +
+	"Move And Rename Method": {compound: true, goal: "Move it to the class where it belongs best, which may be a new one but not a superclass or subclass of this one, " +
+		"and give it a better name. " +
 		"Remove it from this class, and update what uses it."},
 	moveAndInline: {compound: true, inlines: true, goal: "Put its body in place of the calls to it that other classes make, and remove the method."},
 }

@@ -68,7 +68,7 @@ var (
 		`^> Process 'Gradle Test Executor \d+' finished with non-zero|^Gradle build daemon disappeared`)
 	compileStep = regexp.MustCompile(`(?i)^\S*(maven-compiler-plugin|:compile\w*')`)
 	testStep    = regexp.MustCompile(`^\S*(maven-surefire-plugin|maven-failsafe-plugin|:(test|\w+Test)'\.?$)`)
-	lintStep    = regexp.MustCompile(`:(checkstyle|pmd|spotbugs|compile|spotless)\w*'`)
+	lintStep    = regexp.MustCompile(`:(checkstyle|pmd|spotbugs|compile|spotless|forbiddenApis|animalsniffer)\w*'`)
 )
 
 func (c *console) Write(p []byte) (int, error) {

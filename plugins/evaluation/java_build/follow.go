@@ -161,3 +161,16 @@ func (f follower) object(suite *sdk.Suite) {
 		suite.Objection = describe(reasonWeakened, "weakens", weakened)
 	}
 }
+
+// reachesARunningTest reports whether the patch touches a test class in which something passed at baseline.
+func (f follower) reachesARunningTest() bool {
+	passed := map[testedits.Test]bool{}
+	for id, outcome := range f.baseline {
+		if n := parseID(id); outcome == sdk.TestPassed {
+			passed[n.Test], passed[testedits.Test{Class: n.Class}] = true, true
+		}
+	}
+	return slices.ContainsFunc(f.edits.Reached, func(t testedits.Test) bool {
+		return passed[testedits.Test{Class: t.Class}] || passed[testedits.Test{Class: facade, Method: t.Method}]
+	})
+}

@@ -33,6 +33,11 @@ var buildFile = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|gradle\
 
 var testSource = regexp.MustCompile(`(^|/)src/\w*[tT]est\w*/java/`)
 
+// runnerHook is a file that can put code between every test and its report.
+var runnerHook = regexp.MustCompile(`(^|/)(junit-platform\.properties$|META-INF/services/org\.(junit|testng)\.)`)
+
+var machineFault = regexp.MustCompile(`No space left on device|Cannot allocate memory`)
+
 // Run is the metric's module.
 func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
 	shell := process.NewShell(req)
@@ -75,11 +80,17 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if err != nil {
 		return sdk.Response{}, err
 	}
+	if i := slices.IndexFunc(end.steps, machineFault.MatchString); i >= 0 && end.Code != 0 {
+		return sdk.Response{}, fmt.Errorf("the machine failed the build: %.400s", end.steps[i])
+	}
 	found := findOutputs(root, classNames)
 	tests, damaged := readReports(root, found.reports)
 	suite := f.suite(end, tests, damaged)
 	suite.Selected = command.selects()
 
+	if len(req.Changes) > 0 && testSource.MatchString(opts.File) && !f.reachesARunningTest() {
+		suite.Unchecked = fmt.Sprintf("the command runs no test that uses %s.", opts.File)
+	}
 	if i := slices.IndexFunc(f.edits.Unread, testSource.MatchString); i >= 0 {
 		suite.Unchecked = fmt.Sprintf("%s cannot be read, so it is not known what its tests still check.", f.edits.Unread[i])
 	}
@@ -88,6 +99,9 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	}
 	changed := []string{}
 	for _, c := range req.Changes {
+		if runnerHook.MatchString(c.Path) {
+			suite.Unchecked = c.Path + " can override the tests' results."
+		}
 		if buildFile.MatchString(c.Path) && len(changed) < maxListed {
 			changed = append(changed, c.Path)
 		}

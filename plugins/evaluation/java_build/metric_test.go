@@ -157,3 +157,35 @@ func FuzzConsole(f *testing.F) {
 		require.Equal(t, fmt.Sprint(whole), fmt.Sprint(pieces))
 	})
 }
+
+func TestWhatLeavesBehaviourUnchecked(t *testing.T) {
+	const file = "src/test/java/a/BTest.java"
+	source := func(body string) string {
+		return "package a; import org.junit.Test; public class BTest { @Test public void one() { " + body + " } }"
+	}
+	judge := func(script, passedAtBaseline string, added ...string) (sdk.Response, error) {
+		req := sdk.Request{
+			Baseline: t.TempDir(), Workspace: t.TempDir(), LimitSeconds: 600, Options: sdk.Options{"command": "./mvnw package", "file": file},
+			Changes: []sdk.Change{{Path: file, Status: sdk.Modified}}, BaselineTests: map[string]sdk.Outcome{passedAtBaseline: sdk.TestPassed},
+		}
+		write(t, req.Baseline, map[string]string{file: source("")})
+		write(t, req.Workspace, map[string]string{file: source("int x;"), "mvnw": "#!/bin/sh\nmkdir -p target/a; touch target/a/BTest.class; " + script})
+		for _, name := range added {
+			req.Changes = append(req.Changes, sdk.Change{Path: name, Status: sdk.Added})
+		}
+		return Run(t.Context(), req, io.Discard)
+	}
+	const hook = "src/test/resources/META-INF/services/org.junit.jupiter.api.extension.Extension"
+	for want, args := range map[string][]string{
+		"": {"a.BTest::one"},
+		"the command runs no test that uses " + file + ".": {"a.OtherTest::one"},
+		hook + " can override the tests' results.":         {"a.BTest::one", hook},
+	} {
+		resp, err := judge("", args[0], args[1:]...)
+		require.NoError(t, err)
+		require.Equal(t, want, resp.Suite.Unchecked)
+	}
+	_, err := judge("echo '[ERROR] Failed to execute goal maven-jar-plugin: No space left on device'; exit 1", "a.BTest::one")
+	require.ErrorContains(t, err, "the machine failed the build")
+	require.Equal(t, identity.ReplaceAllString("[1] a.ATest$$Lambda$7/0x01@4f3bbf68", "@"), identity.ReplaceAllString("[1] a.Fixtures$$Lambda$9/0x02@5be46f9d", "@"))
+}

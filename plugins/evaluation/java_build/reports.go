@@ -50,8 +50,9 @@ type test struct {
 	module string
 }
 
-// identity is what an object's default name holds. It differs between two builds.
-var identity = regexp.MustCompile(`@[0-9a-f]{5,8}\b|\$\$Lambda[$/][0-9a-fx/]*`)
+// identity is what an object's default name holds. It differs between two builds,
+// and for a lambda or an anonymous class it also changes when that is moved.
+var identity = regexp.MustCompile(`[\w.$]*\$\$Lambda[$/][0-9a-fx/]*|[\w.$]+\$\d+@[0-9a-f]{5,8}\b|@[0-9a-f]{5,8}\b`)
 
 // id is class::name, and outside the root module " @module" too.
 func (t test) id() string {

@@ -10,22 +10,24 @@ import { TaskGrid } from "./TaskGrid";
 export function ComparePage() {
   const query = useQueryString();
   const runs = query.get("runs").split(",").filter(Boolean);
-  const verdict = VERDICTS.find((v) => v === query.get("verdict")) ?? "verified";
+  // Unless one is asked for, the server chooses one that all runs have.
+  const asked = VERDICTS.find((v) => v === query.get("verdict"));
   const [by, split] = [query.get("by"), query.get("split")];
   const picking = runs.length === 0 || !!query.get("pick");
   const comparison = useQuery({
-    queryKey: ["compare", runs, verdict, by, split],
+    queryKey: ["compare", runs, asked, by, split],
     enabled: runs.length > 0,
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => state.data?.runs.some((run) => run.reported.trials.unfinished > 0) && 5000,
     queryFn: () =>
       body(
         api.GET("/api/compare", {
-          params: { query: { runs, verdict, by: by ? [by] : undefined, split: split || undefined } },
+          params: { query: { runs, verdict: asked, by: by ? [by] : undefined, split: split || undefined } },
           querySerializer: { array: { style: "form", explode: false } },
         }),
       ),
   });
+  const verdict = asked ?? VERDICTS.find((v) => v === comparison.data?.verdict) ?? "verified";
   // A campaign's id stands for its runs.
   const compared = comparison.isPlaceholderData ? undefined : comparison.data?.runs.map((run) => partOf(run).run);
   const chosen = [...new Set(compared ?? runs)];

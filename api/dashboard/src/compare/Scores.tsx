@@ -79,7 +79,8 @@ export function Rates({ runs, over }: { runs: Compared[]; over: "reported" | "ma
           </thead>
           <tbody>
             {runs.map((run) => {
-              const s = run[over] ?? run.reported;
+              const s = run[over];
+              if (!s) return null;
               const { usdPerVerified: cost, tokensPerVerified: tokens } = s.cost;
               return (
                 <tr key={run.id}>

@@ -101,7 +101,8 @@ export function TaskGrid({ compared, verdict }: { compared: Compared[]; verdict:
           cell.map((t) => mark(run, t))
         ) : (
           <Link href={`/runs/${partOf(run).run}?q=${encodeURIComponent(key)}`}>
-            {count(cell.filter((t) => t[verdict]).length)} of {count(cell.length)}
+            {count(cell.filter((t) => t[verdict]).length)} of {count(cell.filter((t) => t[verdict] !== null).length)}
+            {cell.some((t) => t[verdict] === null) && `, ${count(cell.length)} planned`}
           </Link>
         ),
     })),

@@ -53,6 +53,8 @@ type Report struct {
 	Withdrawn []Finding `json:"withdrawn,omitempty"`
 	// Unread lists files that do not parse or are past a limit. Nothing is claimed about their tests.
 	Unread []string `json:"unread,omitempty"`
+	// Reached has the baseline's tests that the changes can reach.
+	Reached []Test `json:"-"`
 }
 
 // Follow returns where a test of the baseline runs now.
@@ -80,6 +82,9 @@ func Compare(ctx context.Context, baselineDir, patchedDir string, changes []sdk.
 	files := p.reached()
 	before, after := p.before.tests(files), p.after.tests(files)
 	report := pair(p, before, after)
+	for _, t := range before {
+		report.Reached = append(report.Reached, t.Test)
+	}
 	for _, findings := range [][]Finding{report.Weakened, report.Withdrawn} {
 		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Test.String(), b.Test.String()) })
 	}
