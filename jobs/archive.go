@@ -239,7 +239,8 @@ func (s *Service) secretValues() (values []string) {
 		}
 	}
 	for name, value := range s.Library.Env {
-		if secretName.MatchString(name) {
+		// A short one, such as "password" or "postgres", is a word that honest patches have too.
+		if secretName.MatchString(name) && len(value) >= 16 {
 			values = append(values, value)
 		}
 	}

@@ -40,11 +40,13 @@ func (s *Service) Rejudge(ctx context.Context, body io.Reader) (started []Rejudg
 	return started, err
 }
 
+const errNoSandbox conflict = "tests run the code in a patch, and this deployment has no sandbox to run a stranger's in"
+
 func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.Run) (Run, error) {
 	if old.Evidence != archive.Whole {
 		return Run{}, conflict("the archive has no patches: the run's evidence was " + string(old.Evidence))
 	} else if s.Library.Runtime.Isolation() == sandbox.None {
-		return Run{}, conflict("tests run the code in a patch, and this deployment has no sandbox to run a stranger's in")
+		return Run{}, errNoSandbox
 	}
 	var settings store.Settings
 	if err := json.Unmarshal(old.Settings, &settings); err != nil {
@@ -58,9 +60,9 @@ func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.R
 	p.settings.Origin, p.settings.RescoreOf = store.OriginRescore, &old.ID
 	tasks := p.byKey()
 	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
-		err = a.Trials(old.ID, func(row archive.Trial, source *result.Trial) error {
+		err = a.Trials(old.ID, func(_ archive.Trial, source *result.Trial) error {
 			task, known := tasks[source.TaskKey]
-			if _, hasPatch := source.Artifact(result.PatchFile); !known || !hasPatch || source.Status != result.Judged || row.Phase != string(store.PhaseEvaluate) {
+			if _, hasPatch := source.Artifact(result.PatchFile); !known || !hasPatch || source.Status != result.Judged {
 				return nil
 			}
 			t, err := p.trial(run, task, source.Repeat)

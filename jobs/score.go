@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
 	"assay/artifacts"
 	"assay/artifacts/result"
@@ -112,7 +113,9 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 	if err != nil {
 		return Run{}, err
 	}
-	if old.PrunedAt != nil {
+	if old.Imported && s.Library.Runtime.Isolation() == sandbox.None {
+		return Run{}, errNoSandbox
+	} else if old.PrunedAt != nil {
 		return Run{}, conflict("the run's patches were pruned, or left out of its archive")
 	}
 	req := old.Settings.Request

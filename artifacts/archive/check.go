@@ -69,8 +69,14 @@ func (a *Archive) Check(ctx context.Context) (trials int, err error) {
 		table(summaryTable, func(w io.Writer) error { return tables.writeSummary(w, a.Runs) }))
 }
 
+func orTrue(verdict *bool) bool { return verdict == nil || *verdict }
+
 func (a *Archive) checkTrial(run Run, t *result.Trial, hash func(name string) error) error {
+	_, hasPatch := t.Artifact(result.PatchFile)
 	switch p := t.Provenance; {
+	// Only a change that was too large has a verdict without one.
+	case t.Status == result.Judged && !hasPatch && (orTrue(t.Passed) || orTrue(t.Performed)):
+		return errors.New("it was altered: it has a verdict and no patch")
 	case t.Status != result.Judged && t.Status != result.Error && t.Status != result.Skipped && t.Status != result.Stopped:
 		return fmt.Errorf("%.40q is not the status of a trial that has ended", t.Status)
 	case p.Plugins == nil || p.Toolchain == nil || (p.DataTree != nil && !isTreeID(*p.DataTree)):

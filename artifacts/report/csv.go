@@ -332,5 +332,7 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 		}
 	}
 	maps.Copy(t.Facets, exact)
-	return t, result.RunFacts{"timeoutSeconds": gjson.Parse(c.text("runtimeoutseconds")), "selfCheck": gjson.Parse(c.text("runselfcheck"))}
+	return t, result.RunFacts{
+		"timeoutSeconds": gjson.Parse(c.text("runtimeoutseconds")), "selfCheck": gjson.Parse(c.text("runselfcheck")), "retrieval": gjson.Parse(c.text("runretrieval")),
+	}
 }

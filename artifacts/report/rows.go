@@ -90,6 +90,8 @@ func (runs *Runs) Add(t *result.Trial, facts result.RunFacts) {
 	if i < 0 {
 		name := strings.Join(strings.Fields(t.Agent+" "+orZero(t.Model)+" "+t.SetupID), " ")
 		i, *runs = len(*runs), append(*runs, &Run{ID: t.RunID, Harness: OurHarness, Benchmark: t.Benchmark, Name: name})
+	} else if !strings.Contains((*runs)[i].Name+" ", " "+orZero(t.Model)+" ") && t.Model != nil {
+		(*runs)[i].Name = t.Agent + " of several models"
 	}
 	(*runs)[i].Rows = append((*runs)[i].Rows, rowOf(t, facts))
 }
@@ -137,12 +139,16 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 		{differentEvaluator, "the overrides", p.JudgingOverrides()},
 		{differentEvaluator, "the gates", strings.Join(gates, ", ")},
 		{differentServedModel, "what was served for " + orZero(t.Model), strings.Join(slices.Sorted(slices.Values(p.ServedModels)), " and ")},
+		{differentServedModel, "the model of the run " + t.RunID, orZero(t.Model)},
 		{differentSelfCheck, "the self-check", selfCheck},
 		{differentIsolation, "the sandbox", orZero(p.Isolation)},
 		{differentConcurrency, "trials at once", fmt.Sprint(p.Concurrency)},
 	}
 	if seconds := facts["timeoutSeconds"]; seconds.Int() > 0 {
 		all = append(all, condition{differentTimeout, "the agent's time", fmt.Sprint(seconds.Int(), " s")})
+	}
+	if retrieval := facts["retrieval"]; retrieval.IsObject() {
+		all = append(all, condition{differentRetrieval, "the retrieval", fmt.Sprintf("%s, navigation %t", retrieval.Get("profile"), retrieval.Get("navigation").Bool())})
 	}
 	if p.DataMatchesPin != nil && !*p.DataMatchesPin {
 		all = append(all, condition{unpinnedData, "", t.ClusterKey})

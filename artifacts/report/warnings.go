@@ -22,6 +22,7 @@ const (
 	differentTimeout     = "different_timeout"
 	differentIsolation   = "different_isolation"
 	differentConcurrency = "different_concurrency"
+	differentRetrieval   = "different_retrieval"
 	unpinnedData         = "unpinned_data"
 )
 

@@ -14,12 +14,16 @@ type EvidenceSize struct {
 	Ended, Pruned bool
 }
 
+// isRejudging is true of a run r that judges an archive's patches again, and is deleted soon.
+const isRejudging = `(r.settings ->> 'origin' = 'rescore' AND r.settings #>> '{request,agent}' = 'predictions' AND r.settings #> '{request,tasks}' IS NULL)`
+
 // EvidenceSizes lists the runs that were made here and may have evidence, in the order in which they ended.
 func (s *Store) EvidenceSizes(ctx context.Context) ([]*EvidenceSize, error) {
 	return all[EvidenceSize](ctx, s.Pool, `
 		SELECT r.id AS run_id, r.last_event, e.bytes, r.status IN ('completed', 'stopped') AS ended, r.pruned_at IS NOT NULL AS pruned
 		FROM runs r LEFT JOIN evidence_sizes e ON e.run_id = r.id AND e.last_event = r.last_event
-		WHERE NOT r.imported AND (r.pruned_at IS NULL OR e.bytes IS DISTINCT FROM 0) ORDER BY r.finished_at, r.seq`)
+		WHERE NOT r.imported AND NOT `+isRejudging+`
+			AND (r.pruned_at IS NULL OR e.bytes IS DISTINCT FROM 0) ORDER BY r.finished_at, r.seq`)
 }
 
 // SaveEvidenceSize keeps a measurement, unless its run has been deleted.

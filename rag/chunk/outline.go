@@ -36,9 +36,6 @@ func (s Span) Len() int { return s.End - s.Start + 1 }
 // Holds reports whether all of other is in s.
 func (s Span) Holds(other Span) bool { return s.Start <= other.Start && other.End <= s.End }
 
-// Overlaps reports whether the two share a line.
-func (s Span) Overlaps(other Span) bool { return s.Start <= other.End && other.Start <= s.End }
-
 // Definition is a function, class or variable.
 type Definition struct {
 	Name string
