@@ -48,6 +48,6 @@ linters:
     presets: [std-error-handling]
     rules:
       # There each response goes straight to a function that closes it, which bodyclose cannot follow.
-      - {path: "(^|/)cmd/assay/[a-z]+\\.go$", linters: [bodyclose]}
+      - {path: "(^|/)cmd/assay/[a-z_]+\\.go$", linters: [bodyclose]}
 formatters:
   enable: [gofmt]

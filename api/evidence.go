@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -50,9 +51,12 @@ func (s *server) addEvidence() {
 // download registers an operation that answers with a file, or with a Range of it.
 func download[In any](s *server, op huma.Operation, open func(context.Context, *In) (result.Artifact, io.ReadSeekCloser, error)) {
 	content := map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
+	content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	problem := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[huma.ErrorModel](), true, "")
 	op.Responses = map[string]*huma.Response{
-		"200": {Description: "The file's bytes.", Content: content},
-		"206": {Description: "The part that a Range header asks for.", Content: content},
+		"200":     {Description: "The file's bytes.", Content: content},
+		"206":     {Description: "The part that a Range header asks for.", Content: content},
+		"default": {Description: "Error", Content: map[string]*huma.MediaType{"application/problem+json": {Schema: problem}}},
 	}
 	handle := func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		a, body, err := open(ctx, in)

@@ -74,11 +74,12 @@ func (s *Service) Services(ctx context.Context) Services {
 			isolations = append(isolations, w.About.Isolation)
 		}
 	}
-	if len(isolations) == 0 {
+	switch {
+	case len(isolations) == 0:
 		all.Items = append(all.Items, ServiceStatus{"sandbox", StatusWaiting, "no worker is running"})
-	} else if slices.Contains(isolations, string(sandbox.None)) {
+	case slices.Contains(isolations, string(sandbox.None)):
 		add("sandbox", errors.New("a worker runs agents without one, with its user's files and network"), "")
-	} else {
+	default:
 		add("sandbox", nil, strings.Join(isolations, ", "))
 	}
 	if err = nil; len(missing) > 0 {

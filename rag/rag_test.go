@@ -123,7 +123,7 @@ func TestBadInput(t *testing.T) {
 
 	ix := ensure(t, engine, newSource(t, shop), chunk.AST, light)
 	long := strings.Repeat("price ", MaxQueryCharacters)
-	for query, want := range map[string]string{" \n": "the query is empty", long: "the limit is 20000"} {
+	for want, query := range map[string]string{"the query is empty": " \n", "the limit is 20000": long} {
 		_, err = ix.Search(t.Context(), query, 1)
 		require.ErrorContains(t, err, want)
 	}

@@ -61,11 +61,12 @@ func Open(r io.ReaderAt, size int64) (*Archive, error) {
 		return nil, fmt.Errorf("the archive is over the limit of %d GiB", MaxBytes>>30)
 	}
 	z, err := zip.NewReader(r, size)
-	if err != nil && IsZIP(r) {
+	switch {
+	case err != nil && IsZIP(r):
 		return nil, fmt.Errorf("the archive is truncated or damaged: its directory cannot be read (%w)", err)
-	} else if err != nil {
+	case err != nil:
 		return nil, errors.New("it is not a ZIP file")
-	} else if len(z.File) > MaxFiles {
+	case len(z.File) > MaxFiles:
 		return nil, fmt.Errorf("the archive has %d files; the limit is %d", len(z.File), MaxFiles)
 	}
 	a := &Archive{entries: map[string]*zip.File{}, listed: map[string]result.Artifact{}}

@@ -263,13 +263,14 @@ func readOurs(r io.Reader, separator rune) (runs Runs, err error) {
 	}
 	lines := map[string]int{}
 	for rows := 0; ; rows++ {
-		if c.row, err = reader.Read(); err == io.EOF {
+		switch c.row, err = reader.Read(); {
+		case errors.Is(err, io.EOF):
 			return runs, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, err
-		} else if rows > MaxRows {
+		case rows > MaxRows:
 			return nil, fmt.Errorf("it has over %d rows, which is the limit", MaxRows)
-		} else if isBlank(c.row) || slices.Equal(c.row, header) {
+		case isBlank(c.row) || slices.Equal(c.row, header):
 			continue
 		}
 		line, _ := reader.FieldPos(0)

@@ -138,9 +138,10 @@ func (c *Comparison) countsTable() *Table {
 }
 
 func (s FunnelStep) text(judged int) string {
-	if s.Unknown == 0 {
+	switch s.Unknown {
+	case 0:
 		return fmt.Sprint(s.Reached)
-	} else if s.Unknown == judged {
+	case judged:
 		return none
 	}
 	return fmt.Sprintf("%d (%d null)", s.Reached, s.Unknown)

@@ -131,7 +131,7 @@ type Stage struct {
 	Inconclusive bool           `json:"inconclusive" doc:"It found no fault, but had nothing to check. A verdict that needs it is null."`
 	Reason       *string        `json:"reason"`
 	Message      string         `json:"message"`
-	Outputs      map[string]any `json:"outputs"`
+	Outputs      map[string]any `json:"outputs" nullable:"true"`
 	Seconds      *float64       `json:"seconds"`
 }
 

@@ -103,7 +103,7 @@ func (k *pluginCheck) run(ctx context.Context, c *cli, dir string) error {
 	if err != nil {
 		return err
 	}
-	defer stop()
+	defer stop() //nolint:errcheck // the check is over by then
 	scratch := *c
 	scratch.config = &settings
 	return scratch.withServer(ctx, needWorkers, map[sdk.Kind]func(context.Context, server) error{

@@ -42,7 +42,7 @@ func (h *flakyHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header()[name] = values
 	}
 	w.WriteHeader(whole.Code)
-	w.Write(whole.Body.Bytes()[:min(h.cut, whole.Body.Len())])
+	_, _ = w.Write(whole.Body.Bytes()[:min(h.cut, whole.Body.Len())])
 }
 
 func TestADownloadGoesOnWhereItStopped(t *testing.T) {

@@ -218,7 +218,7 @@ type Archive struct {
 	Digest *string `json:"digest"`
 	ID     string  `json:"id"`
 
-	// Message Why it failed.
+	// Message Why it failed, or what it lacks.
 	Message string `json:"message"`
 
 	// Sha256 Of the file, to check a download with.
@@ -1349,12 +1349,12 @@ type Stage struct {
 	ID string `json:"id"`
 
 	// Inconclusive It found no fault, but had nothing to check. A verdict that needs it is null.
-	Inconclusive bool           `json:"inconclusive"`
-	Message      string         `json:"message"`
-	Outputs      map[string]any `json:"outputs"`
-	Reason       *string        `json:"reason"`
-	Seconds      *float64       `json:"seconds"`
-	Status       StageStatus    `json:"status"`
+	Inconclusive bool            `json:"inconclusive"`
+	Message      string          `json:"message"`
+	Outputs      *map[string]any `json:"outputs"`
+	Reason       *string         `json:"reason"`
+	Seconds      *float64        `json:"seconds"`
+	Status       StageStatus     `json:"status"`
 }
 
 // StageStatus defines model for Stage.Status.
@@ -9674,6 +9674,13 @@ func (r GetTrialResponse) ContentType() string {
 type GetArtifactResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetArtifactResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
 }
 
 // GetBody returns the raw response body bytes
@@ -9893,6 +9900,13 @@ func (r FollowTerminalResponse) ContentType() string {
 type GetEarlierArtifactResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetEarlierArtifactResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
 }
 
 // GetBody returns the raw response body bytes
@@ -12885,6 +12899,16 @@ func ParseGetArtifactResponse(rsp *http.Response) (*GetArtifactResponse, error) 
 		HTTPResponse: rsp,
 	}
 
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
 	return response, nil
 }
 
@@ -13024,6 +13048,16 @@ func ParseGetEarlierArtifactResponse(rsp *http.Response) (*GetEarlierArtifactRes
 	response := &GetEarlierArtifactResponse{
 		Body:         bodyBytes,
 		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
 	}
 
 	return response, nil

@@ -40,7 +40,8 @@ func TestRead(t *testing.T) {
 }
 
 func TestADamagedReportIsAnErrorAndKeepsOnlyWholeCases(t *testing.T) {
-	got, err := read(report[:strings.Index(report, "<failure message")])
+	start, _, _ := strings.Cut(report, "<failure message")
+	got, err := read(start)
 	require.Error(t, err)
 	require.Equal(t, "[{a.B passes passed }]", got)
 	for text, want := range map[string]string{"": "empty", "<project/>": "root is <project>", strings.Repeat("<testsuite>", 200): "nested"} {

@@ -111,7 +111,7 @@ func read(root *os.Root, name string, entry fs.DirEntry, opts Options) (*File, e
 	info, err := root.Stat(name)
 	switch {
 	case !entry.Type().IsRegular() && (!opts.Everything || err != nil || !info.Mode().IsRegular()):
-		return &File{Path: name, Skipped: Link}, nil
+		return &File{Path: name, Skipped: Link}, nil //nolint:nilerr // a link that leads nowhere
 	case err != nil:
 		return nil, err
 	case info.Size() > syntax.MaxBytes:

@@ -62,7 +62,7 @@ func (m *Manager) download(ctx context.Context, address, path string, report fun
 	if m.HubToken != "" {
 		req.Header.Set("Authorization", "Bearer "+m.HubToken)
 	}
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := http.DefaultClient.Do(req) //nolint:bodyclose // it is, but the linter loses it in the closure below
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func TestASetupCommandAloneHasTheNetwork(t *testing.T) {
 		if calls.Add(1) == 1 || r.URL.RawQuery != "hidden-token" {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
-		io.WriteString(w, "#!/bin/sh\necho from the registry\n")
+		_, _ = io.WriteString(w, "#!/bin/sh\necho from the registry\n")
 	}))
 	defer registry.Close()
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"

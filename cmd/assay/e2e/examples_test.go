@@ -28,7 +28,7 @@ func TestTheExamplePluginsRunUnchanged(t *testing.T) {
 
 	long := s.shell(`printf 'def f():\n    a = 1\n    return a\n' > new.py`, "--stages", "example-function-length")
 	require.Equal(t, "function_too_long", *long.Reason)
-	require.Equal(t, map[string]any{"new.py:f": 3.0}, long.Stages[0].Outputs["tooLong"])
+	require.Equal(t, map[string]any{"new.py:f": 3.0}, (*long.Stages[0].Outputs)["tooLong"])
 
 	const ask = `{"id":1,"method":"textDocument/references","params":{"textDocument":{"uri":"file:///workspace/slug.py"},"position":{"line":0,"character":5}}}`
 	model.Script = calls("sh", `m='`+ask+`'; printf 'Content-Length: %d\r\n\r\n%s' ${#m} "$m" | "$ASSAY_LSP_COMMAND"`).Script

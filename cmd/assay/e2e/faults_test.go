@@ -126,7 +126,7 @@ func (o *ordeal) driveTo(judged int) {
 
 // busy waits for a moment at which a process of the role has a job, and returns that one.
 func (o *ordeal) busy(role string) int {
-	for deadline := time.Now().Add(10 * time.Second); strings.Contains("agent evaluator", role) && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); (role == "agent" || role == "evaluator") && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		for i, s := range o.roles[role] {
 			if len(s.glob("work/*/out-*")) > 0 {
 				return i

@@ -97,8 +97,8 @@ func TestSWERefactorWithMaven(t *testing.T) {
 
 	moved := run("*_move", "--agent", "oracle")
 	require.Equal(t, verified, verdicts(moved), moved.Message)
-	require.JSONEq(t, `{"shop.CartTest::onlyNothingIsFree": ["shop.PricesTest::onlyNothingIsFree"]}`, marshal(stageOf(moved, "java_build").Outputs["moved"]))
-	require.EqualValues(t, 4, stageOf(moved, "java_build").Outputs["testsCompared"])
+	require.JSONEq(t, `{"shop.CartTest::onlyNothingIsFree": ["shop.PricesTest::onlyNothingIsFree"]}`, marshal((*stageOf(moved, "java_build").Outputs)["moved"]))
+	require.EqualValues(t, 4, (*stageOf(moved, "java_build").Outputs)["testsCompared"])
 	require.Contains(t, s.artifact(moved, "eval/java_build.log"), "Failures: [WARNING] 9", "the console holds a result line that is not one")
 	require.NotNil(t, moved.Codebleu)
 	require.NotNil(t, moved.Provenance.TaskFileSha256)
@@ -138,6 +138,6 @@ func TestSWERefactorWithGradle(t *testing.T) {
 	h.ok("provision", "swe-refactor", "--from", h.dir)
 	trial := parse[document](t, h.ok(swe("*_move", "--agent", "oracle")...)).Trials[0]
 	require.Equal(t, verified, verdicts(trial), trial.Message)
-	require.EqualValues(t, 4, stageOf(trial, "java_build").Outputs["testsCompared"])
-	require.EqualValues(t, 1, stageOf(trial, "java_build").Outputs["testsMoved"])
+	require.EqualValues(t, 4, (*stageOf(trial, "java_build").Outputs)["testsCompared"])
+	require.EqualValues(t, 1, (*stageOf(trial, "java_build").Outputs)["testsMoved"])
 }

@@ -63,7 +63,7 @@ func TestAUsersOwnAgentIsMeasuredLikeAnyOther(t *testing.T) {
 	require.Regexp(t, "^sha256:[0-9a-f]{64}$", trial.Provenance.Toolchain["own"])
 	require.Nil(t, trial.CompactionCount)
 	require.Equal(t, "All done.", s.artifact(trial, "response.md"))
-	require.Equal(t, map[string]any{"sh": 2.0}, trial.Stages[0].Outputs["toolCallsByName"])
+	require.Equal(t, map[string]any{"sh": 2.0}, (*trial.Stages[0].Outputs)["toolCallsByName"])
 
 	var kinds []string
 	for line := range strings.Lines(s.artifact(trial, "events.jsonl")) {

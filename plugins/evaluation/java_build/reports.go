@@ -29,7 +29,7 @@ func findOutputs(root *os.Root, classNames map[string]bool) (found outputs) {
 		case strings.HasPrefix(d.Name(), "TEST-") && reportPath.MatchString(name) && !strings.Contains(name, "/test-classes/"):
 			found.reports = append(found.reports, name)
 		}
-		return nil
+		return nil //nolint:nilerr // see above
 	})
 	return found
 }

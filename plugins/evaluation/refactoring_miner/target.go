@@ -81,7 +81,7 @@ func findTargets(ctx context.Context, baseline *os.Root, o options) ([]method, e
 		// It also names a class as the patch renamed it, so a file outranks the class.
 		if o.File == "" {
 			found = slices.DeleteFunc(found, func(m method) bool {
-				return m.Class != o.Class && !(m.Local && strings.HasPrefix(o.Class, m.Class+"."))
+				return m.Class != o.Class && (!m.Local || !strings.HasPrefix(o.Class, m.Class+"."))
 			})
 		}
 		if len(found) > 1 {

@@ -241,9 +241,10 @@ func (r *runner) loop(n *syntax.Node) {
 	defer r.land(mark, "break_statement", "continue_statement")
 	var updates []*syntax.Node
 	for _, c := range n.Children {
-		if c.Field == "init" {
+		switch c.Field {
+		case "init":
 			r.run(c)
-		} else if c.Field == "update" {
+		case "update":
 			updates = append(updates, c)
 		}
 	}
