@@ -75,12 +75,12 @@ func (l Limits) police(writable []string) {
 	for range time.Tick(lookEvery) {
 		if l.MemoryBytes > 0 {
 			if total, largest := memoryUse(l.MemoryBytes); total > l.MemoryBytes {
-				fmt.Fprintf(os.Stderr, "\r\n[assay: over the memory limit of %d MiB, so the largest process is killed]\r\n", l.MemoryBytes>>20)
+				fmt.Fprintf(os.Stderr, "\n[assay: over the memory limit of %d MiB, so the largest process is killed]\n", l.MemoryBytes>>20)
 				syscall.Kill(largest, syscall.SIGKILL) //nolint:errcheck // it may have exited
 			}
 		}
 		if l.DiskBytes > 0 && disk.over(l.DiskBytes) {
-			fmt.Fprintf(os.Stderr, "\r\n[assay: over the disk limit of %d MiB, so the sandbox ends]\r\n", l.DiskBytes>>20)
+			fmt.Fprintf(os.Stderr, "\n[assay: over the disk limit of %d MiB, so the sandbox ends]\n", l.DiskBytes>>20)
 			return
 		}
 	}

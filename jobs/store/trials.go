@@ -94,7 +94,9 @@ func (s *Store) Expired(ctx context.Context) ([]*Expiry, error) {
 		SELECT run_id, id::text AS trial_id, epoch FROM trials t WHERE lease_expires_at < now()
 			OR (lease_expires_at IS NOT NULL AND NOT claimed AND NOT EXISTS (SELECT FROM workers w WHERE w.id = t.worker AND `+alive+`))
 		UNION ALL
-		SELECT id, '', 0 FROM runs WHERE status IN ('queued', 'running') AND owner_expires_at < now()`)
+		SELECT id, '', 0 FROM runs WHERE status IN ('queued', 'running') AND owner_expires_at < now()
+			-- Stopping it again would renew the lease that has to run out.
+			AND NOT (stop_requested AND EXISTS (SELECT FROM trials WHERE run_id = runs.id AND lease_expires_at IS NOT NULL))`)
 }
 
 // nextTrial joins each run r to its first waiting trial t.

@@ -5,6 +5,7 @@ import { cache } from "./api/queries";
 import { App } from "./shell/App";
 import "./styles/base.css";
 import "./styles/parts.css";
+import "./styles/trial.css";
 import "./styles/pages.css";
 
 const root = document.getElementById("root");
