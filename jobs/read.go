@@ -123,11 +123,7 @@ func (s *Service) List(ctx context.Context, filter store.RunFilter, cursor strin
 }
 
 func (s *Service) allCounted(ctx context.Context, runs []*store.Run) ([]Run, error) {
-	var ids []string
-	for _, run := range runs {
-		ids = append(ids, run.ID)
-	}
-	counts, err := s.Store.Counts(ctx, ids)
+	counts, err := s.Store.CountsOf(ctx, runs)
 	views := []Run{}
 	for _, run := range runs {
 		views = append(views, view(run, counts[run.ID]))

@@ -39,8 +39,9 @@ var ErrNotFound = errors.New("not found")
 
 // Store is the database.
 type Store struct {
-	Pool *pgxpool.Pool
-	hub  *hub
+	Pool  *pgxpool.Pool
+	hub   *hub
+	final finalCounts
 }
 
 // Open connects to the database and brings its schema up to date.

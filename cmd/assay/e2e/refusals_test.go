@@ -72,7 +72,7 @@ func TestAnOpenAddressNeedsAToken(t *testing.T) {
 func TestMistypedSettingsAreRefused(t *testing.T) {
 	h := newHome(t)
 	for text, want := range map[string]string{
-		"sandbox: bubblewrap\nprovders: {}":                     `config.yaml: line 2: unknown key "provders"; valid here: defaults, limits, log, providers, sandbox, version`,
+		"sandbox: bubblewrap\nprovders: {}":                     `config.yaml: line 2: unknown key "provders"; valid here: concurrency, defaults, drain, limits, log, providers,`,
 		"sandbox: off":                                          `sandbox is "off"; valid: bubblewrap, none`,
 		"defaults: {timeout: 30}":                               "such as 90s or 30m",
 		"limits: {patch: '1,5GB'}":                              "such as 64MiB",
