@@ -53,7 +53,10 @@ test("large things, beside a small one", async ({ page, server }) => {
   await open(page, "5000-line-diff", `/trials/${large.trial}/diff`, ".line.added");
   await scroll(page, "5000-line-diff", ".lines", 200);
 
-  const long = await server.finish({ benchmark: "many", command: "echo >> a.py" });
+  // Judging them all would take most of the benchmark's time.
+  const long = await server.submit({ benchmark: "many", command: "echo >> a.py" });
+  await expect.poll(async () => (await server.trials(long.run))[39]?.status, { timeout: 0 }).toBe("judged");
+  await server.call("POST", `/api/runs/${long.run}/stop`);
   await open(page, "1099-trials", `/runs/${long.run}`, "[aria-rowcount='1100'] tbody a");
   await scroll(page, "1099-trials", ".trial-list .scroll", 200);
 });
