@@ -4,14 +4,14 @@ import { capital, plural, words } from "../lib/format";
 import { Status, toneOf, trialState, verdictState } from "../ui/Status";
 
 export function listed(stage: Stage, name: string): unknown[] {
-  const value = (stage.outputs as Stage["outputs"] | null)?.[name];
+  const value = stage.outputs?.[name];
   return Array.isArray(value) ? value : [];
 }
 
 /** A stage names only so many of the tests, and counts them all. */
 export function regressed(stage: Stage) {
   const names = listed(stage, "regressed");
-  return names.length > 0 && typeof stage.outputs.testsRegressed === "number" ? stage.outputs.testsRegressed : names.length;
+  return names.length > 0 && typeof stage.outputs?.testsRegressed === "number" ? stage.outputs.testsRegressed : names.length;
 }
 
 export const checkUrl = (trial: Trial, stage: Stage) => `/trials/${trial.id}/checks?stage=${encodeURIComponent(stage.id)}`;
