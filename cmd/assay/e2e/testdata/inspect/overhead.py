@@ -37,7 +37,8 @@ def changed():
     return score
 
 
-task = Task(dataset=[Sample(input="i") for _ in range(samples)], solver=append_line(), scorer=changed(), sandbox="local")
+dataset = [Sample(input="i") for _ in range(samples)]
+task = Task(dataset=dataset, solver=append_line(), scorer=changed(), sandbox="local")
 (log,) = eval(task, model="mockllm/model", max_samples=1, display="none")
 assert log.status == "success" and log.results.scores[0].metrics["accuracy"].value == 1
 print((ends[-1] - ends[0]) / (samples - 1))
