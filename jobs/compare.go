@@ -100,7 +100,7 @@ func (s *Service) Compare(ctx context.Context, ids []string, opts report.Options
 func (s *Service) CSV(ctx context.Context, ids []string) (func(io.Writer) error, error) {
 	runs, err := s.runsOf(ctx, ids)
 	if len(ids) == 0 {
-		runs, err = s.Store.Runs(ctx, math.MaxInt64, math.MaxInt32)
+		runs, err = s.Store.Runs(ctx, store.RunFilter{}, math.MaxInt64, math.MaxInt32)
 		slices.Reverse(runs)
 	}
 	if err != nil {

@@ -111,7 +111,7 @@ func (s *Service) List(ctx context.Context, filter store.RunFilter, cursor strin
 	if err != nil {
 		return nil, nil, err
 	}
-	runs, err := s.Store.FindRuns(ctx, filter, before, limit+1)
+	runs, err := s.Store.Runs(ctx, filter, before, limit+1)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -62,20 +62,25 @@ func (c *cli) doctorCommand() *cobra.Command {
 				d.checkServer(cmd.Context(), c)
 				d.close()
 			}
-			healthy := !slices.ContainsFunc(d.checks, func(k check) bool { return k.Status == checkProblem })
-			err = c.print(map[string]any{"ok": healthy, "items": d.checks}, func(out *table) {
-				for _, k := range d.checks {
-					if out.row(k.Status, k.Name, k.Detail); k.Remedy != "" {
-						out.row("", "", k.Remedy)
-					}
-				}
-			})
-			if err == nil && !healthy {
-				return exitCode(1)
-			}
-			return err
+			return c.printChecks(d.checks)
 		},
 	}
+}
+
+// printChecks prints findings, and fails if one is a problem.
+func (c *cli) printChecks(checks []check) error {
+	healthy := !slices.ContainsFunc(checks, func(k check) bool { return k.Status == checkProblem })
+	err := c.print(map[string]any{"ok": healthy, "items": checks}, func(out *table) {
+		for _, k := range checks {
+			if out.row(k.Status, k.Name, k.Detail); k.Remedy != "" {
+				out.row("", "", k.Remedy)
+			}
+		}
+	})
+	if err == nil && !healthy {
+		return exitCode(1)
+	}
+	return err
 }
 
 func (d *doctor) add(name, status, detail, remedy string) {

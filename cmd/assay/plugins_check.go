@@ -48,18 +48,7 @@ func (c *cli) pluginsCheckCommand() *cobra.Command {
 			if err := k.run(cmd.Context(), c, args[0]); err != nil {
 				return err
 			}
-			ok := !slices.ContainsFunc(k.checks, func(k check) bool { return k.Status == checkProblem })
-			err := c.print(map[string]any{"ok": ok, "items": k.checks}, func(out *table) {
-				for _, k := range k.checks {
-					if out.row(k.Status, k.Name, k.Detail); k.Remedy != "" {
-						out.row("", "", k.Remedy)
-					}
-				}
-			})
-			if err == nil && !ok {
-				return exitCode(1)
-			}
-			return err
+			return c.printChecks(k.checks)
 		},
 	}
 	cmd.Flags().StringVar(&options, "options", "{}", "a metric's options, as `JSON`")

@@ -49,11 +49,6 @@ func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
 	return byID[Run](ctx, s.Pool, "run", "SELECT "+runColumns+" FROM runs WHERE id = $1", id)
 }
 
-// Runs returns the runs whose Seq is below before, newest first.
-func (s *Store) Runs(ctx context.Context, before int64, limit int) ([]*Run, error) {
-	return all[Run](ctx, s.Pool, "SELECT "+runColumns+" FROM runs WHERE seq < $1 ORDER BY seq DESC LIMIT $2", before, limit)
-}
-
 // Counts tallies the trials of runs, by run id.
 func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts, error) {
 	type row struct {
@@ -188,8 +183,8 @@ type RunFilter struct {
 	Campaign  string `query:"campaign" maxLength:"200" doc:"A campaign's id."`
 }
 
-// FindRuns is [Store.Runs] for those that match.
-func (s *Store) FindRuns(ctx context.Context, f RunFilter, before int64, limit int) ([]*Run, error) {
+// Runs returns the matching runs whose Seq is below before, newest first.
+func (s *Store) Runs(ctx context.Context, f RunFilter, before int64, limit int) ([]*Run, error) {
 	if text := f.Search + f.Benchmark + f.Agent + f.Campaign; strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
 		return nil, nil // no stored text holds that
 	}

@@ -12,8 +12,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -96,11 +94,7 @@ func BenchmarkArchiveMemory(b *testing.B) {
 				output, err := cmd.CombinedOutput()
 				require.NoError(b, err, "%s", output)
 				b.ReportMetric(time.Since(start).Seconds(), args[0]+"-s")
-				status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
-				require.NoError(b, err)
-				peak, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)[1]), 64)
-				require.NoError(b, err)
-				b.ReportMetric(peak*1024/1e6, args[0]+"-server-MB")
+				b.ReportMetric(s.memoryMB("VmHWM"), args[0]+"-server-MB")
 				b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, args[0]+"-command-MB")
 				s.signal(syscall.SIGINT)
 			}
