@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { api, body, unauthorized } from "../api/client";
 import { useAction } from "../api/queries";
@@ -63,11 +63,8 @@ function SignIn() {
 
 export function SignOut() {
   const session = useSession().data;
-  // Loading the page again forgets all that it has read.
-  const signOut = useAction(
-    () => api.DELETE("/api/session"),
-    () => location.reload(),
-  );
+  // Loading the page again forgets all that it has read. useAction would first read it anew, without a session.
+  const signOut = useMutation({ mutationFn: () => api.DELETE("/api/session"), onSuccess: () => location.reload() });
   return (
     session?.required &&
     session.authenticated && (
