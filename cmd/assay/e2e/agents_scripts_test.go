@@ -60,7 +60,14 @@ var clis = []cli{
 	},
 	{
 		id: "codex", searchTool: "mcp__retrieval__search_code", translated: true, summarize: "Create a handoff summary",
-		bash:     func(command string) scripted.Answer { return callTool("exec_command", arguments{"cmd": command}) },
+		// The shortest wait, so that a quick machine has to poll a self-check as a slow one does.
+		bash: func(command string) scripted.Answer {
+			wait := 30_000
+			if strings.HasSuffix(command, "eval.sh") {
+				wait = 250
+			}
+			return callTool("exec_command", arguments{"cmd": command, "yield_time_ms": wait})
+		},
 		delegate: callTool("multi_agent_v1__spawn_agent", arguments{"message": subtask}),
 	},
 	{
@@ -147,7 +154,7 @@ func (c cli) compacts(req scripted.Request) bool {
 // lastSaid skips the reminders that some agents put last.
 func lastSaid(req scripted.Request) scripted.Message {
 	for _, m := range slices.Backward(req.Messages) {
-		if m.Role != "system" {
+		if m.Role != "system" && !strings.HasPrefix(m.Text, "<command_sessions>") {
 			return m
 		}
 	}
