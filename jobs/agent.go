@@ -11,7 +11,6 @@ import (
 	"assay/agentrun/sandbox"
 	"assay/artifacts/result"
 	"assay/evalstages"
-	"assay/jobs/store"
 	"assay/plugins/sdk"
 )
 
@@ -149,32 +148,4 @@ func (j *job) gateway() (*gateway.Options, error) {
 		opts.Sampling = *req.Sampling
 	}
 	return opts, nil
-}
-
-// relayEvents passes an agent's events to whoever follows the run, without
-// ever making the agent wait. events.jsonl has them whole.
-func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop func()) {
-	const most = 5000
-	queue, done := make(chan agentrun.Event, most), make(chan struct{})
-	go func() {
-		defer close(done)
-		relayed := 0
-		for e := range queue {
-			batch := []store.Event{{Type: store.EventAgent, Kind: e.Type, Message: e.Summary()}}
-			for len(queue) > 0 {
-				e = <-queue
-				batch = append(batch, store.Event{Type: store.EventAgent, Kind: e.Type, Message: e.Summary()})
-			}
-			if relayed += len(batch); relayed <= most {
-				j.report(ctx, batch...)
-			}
-		}
-	}()
-	send = func(e agentrun.Event) {
-		select {
-		case queue <- e:
-		default:
-		}
-	}
-	return send, func() { close(queue); <-done }
 }

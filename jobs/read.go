@@ -184,10 +184,13 @@ func (s *Service) Follow(ctx context.Context, runID string, after int64, send fu
 	defer watcher.Close()
 	for {
 		// Trials that are under way when a run pauses go on to their end.
-		busy, err := s.Store.Busy(ctx, run.ID)
-		if err != nil {
-			return err
+		busy := true
+		if run.Status == store.RunPaused {
+			if busy, err = s.Store.Busy(ctx, run.ID); err != nil {
+				return err
+			}
 		}
+		wasPaused := run.Status == store.RunPaused
 		// The run first: events that it does not count yet come in the next round.
 		if run, err = s.Store.Run(ctx, run.ID); err != nil {
 			return err
@@ -204,6 +207,7 @@ func (s *Service) Follow(ctx context.Context, runID string, after int64, send fu
 		case after < run.LastEvent && len(events) > 0:
 		case run.Status.Final() || (run.Status == store.RunPaused && !busy):
 			return nil
+		case run.Status == store.RunPaused && !wasPaused:
 		case !watcher.Wait(ctx):
 			return ctx.Err()
 		}

@@ -1,9 +1,7 @@
 package jobs
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -53,8 +51,8 @@ type job struct {
 	// outDir takes the artifacts that the phase leaves.
 	outDir string
 	log    *slog.Logger
-	// spent is added to the run's when the phase commits.
-	spent store.Spend
+	// spent is what the agent has used. The run has been told of booked, and gets the rest when the phase commits.
+	spent, booked store.Spend
 	// allowances are the budgets, as they stood when the job began.
 	allowances []store.Allowance
 	view       agentrun.View
@@ -130,34 +128,6 @@ func (s *Service) claim(ctx context.Context, args phaseArgs) (*job, error) {
 	return j, nil
 }
 
-// errOutOfTouch ends the work of a job that cannot renew its lease.
-var errOutOfTouch = errors.New("its worker could not reach the database")
-
-// keepLease renews until ctx ends or the lease is another's, and passes on a
-// user's stop or skip.
-func (j *job) keepLease(ctx context.Context, end, interrupt context.CancelCauseFunc) error {
-	// Ending the work before the lease ends keeps a trial from running twice at
-	// once. What is finished can still be stored, if nobody takes the lease first.
-	overdue := time.AfterFunc(sandbox.SilenceLimit-time.Since(j.started), func() { interrupt(errOutOfTouch) })
-	defer overdue.Stop()
-	watcher := j.Store.Watch(j.run.ID)
-	defer watcher.Close()
-	for watcher.Wait(ctx) {
-		attempt, cancel := context.WithTimeout(ctx, sandbox.SilenceLimit/2)
-		started := time.Now()
-		status, err := j.Store.Renew(attempt, j.trial.ID, j.trial.Epoch)
-		if cancel(); errors.Is(err, store.ErrLeaseLost) {
-			return err
-		} else if err == nil {
-			overdue.Reset(sandbox.SilenceLimit - time.Since(started))
-		}
-		if status != "" {
-			end(cancelled(status))
-		}
-	}
-	return nil
-}
-
 // perform runs the phase and stores what it left, whether or not it failed.
 func (j *job) perform(held, wanted, working context.Context) (err error) {
 	defer func() {
@@ -173,27 +143,6 @@ func (j *job) perform(held, wanted, working context.Context) (err error) {
 	defer j.answerViewers(held)()
 	err = phases[j.trial.Phase].run(j, working)
 	return errors.Join(err, j.upload(held, wanted, err == nil && j.trial.Phase == store.PhaseAgent))
-}
-
-// upload stores the phase's files. An agent's finished work would have to be
-// paid for again, so for that it keeps trying until someone ends the trial.
-func (j *job) upload(held, wanted context.Context, paid bool) error {
-	told := false
-	for {
-		err := persist(held, func() error {
-			stored, err := j.Objects.PutDir(held, j.record.ArtifactPrefix, j.outDir)
-			if err == nil || !paid {
-				j.record.AddArtifacts(stored...)
-			} else if !told {
-				told = true
-				j.progress(held)(fmt.Sprintf("the evidence cannot be stored yet, and is kept until it can: %v", err))
-			}
-			return err
-		})
-		if err == nil || !paid || wanted.Err() != nil || held.Err() != nil {
-			return err
-		}
-	}
 }
 
 // conclude turns how a phase ended into the trial's next state.
@@ -226,83 +175,14 @@ func (j *job) conclude(held, working context.Context, failed error) error {
 	if !j.retried {
 		measureOverhead(j.record, j.run.Settings.Origin)
 	}
-	// The database has the record too, so a verdict outlives a failed upload.
-	if err := persist(held, func() error { return j.storeResult(held) }); err != nil {
+	// The database has the record too, so a verdict outlives a failed upload, and a stop need not wait for one.
+	patient := held
+	if byUser != "" {
+		patient = working
+	}
+	if err := persist(patient, func() error { return j.storeResult(held) }); err != nil {
 		j.log.ErrorContext(held, "result.json was not stored", "error", err)
 	}
 	j.log.InfoContext(held, "trial ended", "status", j.record.Status, "message", j.record.Message)
 	return j.commit(held, finish)
-}
-
-func (j *job) storeResult(ctx context.Context) error {
-	data, err := json.MarshalIndent(j.record, "", "  ")
-	if err != nil {
-		return err
-	}
-	a, err := j.Objects.Put(ctx, j.record.ArtifactPrefix, result.ResultFile, bytes.NewReader(append(data, '\n')))
-	if err == nil {
-		j.record.AddArtifacts(a)
-	}
-	return err
-}
-
-// fenced changes the trial, with this job's record in it, if the lease is still ours.
-func (j *job) fenced(ctx context.Context, change transition) error {
-	return j.Store.Update(ctx, j.run.ID, func(tx *store.Tx) error {
-		t, err := tx.Trial(ctx, j.trial.ID)
-		if err != nil {
-			return err
-		} else if t.Epoch != j.trial.Epoch {
-			return store.ErrLeaseLost
-		}
-		t.Record = *j.record
-		return change(ctx, tx, t)
-	})
-}
-
-// commit is fenced for a change that must not be lost. It gives the lease
-// away, which ends ctx, so it does not run under it.
-func (j *job) commit(ctx context.Context, change transition) error {
-	return persistFor(ctx, time.Hour, func() error {
-		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
-		defer cancel()
-		return j.fenced(attempt, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-			tx.Run.SpentTokens += j.spent.SpentTokens
-			tx.Run.SpentUSD += j.spent.SpentUSD
-			return change(ctx, tx, t)
-		})
-	})
-}
-
-// persist tries again while a service restarts, since paid work depends on it.
-func persist(ctx context.Context, f func() error) error { return persistFor(ctx, 2*time.Minute, f) }
-
-func persistFor(ctx context.Context, limit time.Duration, f func() error) error {
-	deadline := time.Now().Add(limit)
-	for {
-		err := f()
-		if err == nil || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrNotFound) || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(time.Second):
-		}
-	}
-}
-
-// report stores the record so far, with events for whoever follows the run.
-// Losing such a report loses nothing: the phase's commit holds the same.
-func (j *job) report(ctx context.Context, events ...store.Event) {
-	err := j.fenced(ctx, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-		for _, e := range events {
-			e.TrialID, e.TaskKey = t.ID, t.Record.TaskKey
-			tx.Emit(e)
-		}
-		return tx.Save(ctx, t)
-	})
-	if err != nil && ctx.Err() == nil {
-		j.log.WarnContext(ctx, "progress was not stored", "error", err)
-	}
 }

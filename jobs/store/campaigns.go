@@ -47,11 +47,15 @@ func (s *Store) CreateCampaign(ctx context.Context, c *Campaign, runs []*Run, tr
 	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
 		_, err := inner.Exec(ctx, "INSERT INTO campaigns (id, name, request, budget_tokens, budget_usd) VALUES ($1, $2, $3, $4, $5)",
 			c.ID, c.Name, jsonb{c.Request}, c.BudgetTokens, c.BudgetUSD)
+		added := 0
 		for i := 0; i < len(runs) && err == nil; i++ {
-			runs[i].CampaignID = &c.ID
+			runs[i].CampaignID, added = &c.ID, added+len(trials[i])
 			err = create(ctx, inner, runs[i], trials[i])
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return analyze(ctx, inner, added)
 	})
 }
 

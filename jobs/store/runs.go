@@ -17,7 +17,22 @@ const runColumns = `id, seq, status, message, stop_requested, queue, settings, t
 // Create stores a run and its trials. A run that is not on [SharedQueue]
 // lives only while [Store.RenewOwner] is called.
 func (s *Store) Create(ctx context.Context, run *Run, trials []*Trial) error {
-	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error { return create(ctx, inner, run, trials) })
+	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
+		if err := create(ctx, inner, run, trials); err != nil {
+			return err
+		}
+		return analyze(ctx, inner, len(trials))
+	})
+}
+
+// analyze tells the planner of many new trials. Until autovacuum did, the
+// queries for the few that hold a lease would each read the whole table.
+func analyze(ctx context.Context, inner pgx.Tx, added int) error {
+	if added < 200 {
+		return nil
+	}
+	_, err := inner.Exec(ctx, "ANALYZE (SKIP_LOCKED) trials (run_id, position, status, claimed, lease_expires_at, worker)")
+	return err
 }
 
 func create(ctx context.Context, inner pgx.Tx, run *Run, trials []*Trial) error {
@@ -75,6 +90,12 @@ func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts,
 		counts[r.RunID] = r.Counts
 	}
 	return counts, err
+}
+
+// AddSpend adds to what a run has spent. It needs no lease: the money is gone whoever holds that.
+func (s *Store) AddSpend(ctx context.Context, runID string, more Spend) error {
+	_, err := s.Pool.Exec(ctx, "UPDATE runs SET spent_tokens = spent_tokens + $2, spent_usd = spent_usd + $3 WHERE id = $1", runID, more.SpentTokens, more.SpentUSD)
+	return err
 }
 
 // Events returns a run's events whose id is above after.

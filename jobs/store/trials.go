@@ -61,8 +61,16 @@ func (tx *Tx) Save(ctx context.Context, t *Trial) error {
 		UPDATE trials SET record = $2, phase = $3, claimed = $4, epoch = $5, workers_lost = $6, cancel = $7, worker = $10,
 			lease_expires_at = CASE WHEN $8 THEN clock_timestamp() + $9 END
 		WHERE id = $1`, t.ID, jsonb{t.Record}, t.Phase, t.Claimed, t.Epoch, t.Faults, t.Cancel, t.Leased, LeaseTime, t.Worker)
+	if err == nil && t.Cancel != "" {
+		_, err = tx.Exec(ctx, "SELECT pg_notify($1, $2)", channel, cancelKey(t.ID))
+	}
 	return err
 }
+
+func cancelKey(trialID string) string { return asidePrefix + trialID + "/cancel" }
+
+// WatchCancel wakes when a user may have asked a trial to end.
+func (s *Store) WatchCancel(trialID string) *Watcher { return s.Watch(cancelKey(trialID)) }
 
 // Renew extends a lease, and returns the status that a user asked the trial to
 // end in, if any.

@@ -296,7 +296,7 @@ type Campaign struct {
 	Name         string    `json:"name"`
 	Runs         []Run     `json:"runs"`
 
-	// SpentTokens Input and output tokens that providers reported, in every try whose worker was not killed.
+	// SpentTokens Input and output tokens that providers reported, in every try.
 	SpentTokens int64 `json:"spentTokens"`
 
 	// SpentUsd The costs that are known, in the same tries.
@@ -1167,7 +1167,7 @@ type Run struct {
 	SelfCheck SelfCheck `json:"selfCheck"`
 	Setup     string    `json:"setup"`
 
-	// SpentTokens Input and output tokens that providers reported, in every try whose worker was not killed.
+	// SpentTokens Input and output tokens that providers reported, in every try.
 	SpentTokens int64 `json:"spentTokens"`
 
 	// SpentUsd The costs that are known, in the same tries.

@@ -1,0 +1,98 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"assay/agentrun/sandbox"
+	"assay/jobs/store"
+)
+
+// errOutOfTouch ends the work of a job that cannot renew its lease.
+var errOutOfTouch = errors.New("its worker could not reach the database")
+
+// keepLease renews until ctx ends or the lease is another's, and passes on a
+// user's stop or skip.
+func (j *job) keepLease(ctx context.Context, end, interrupt context.CancelCauseFunc) error {
+	// Ending the work before the lease ends keeps a trial from running twice at
+	// once. What is finished can still be stored, if nobody takes the lease first.
+	overdue := time.AfterFunc(sandbox.SilenceLimit-time.Since(j.started), func() { interrupt(errOutOfTouch) })
+	defer overdue.Stop()
+	watcher := j.Store.WatchCancel(j.trial.ID)
+	defer watcher.Close()
+	for watcher.Wait(ctx) {
+		attempt, cancel := context.WithTimeout(ctx, sandbox.SilenceLimit/2)
+		started := time.Now()
+		status, err := j.Store.Renew(attempt, j.trial.ID, j.trial.Epoch)
+		if cancel(); errors.Is(err, store.ErrLeaseLost) {
+			return err
+		} else if err == nil {
+			overdue.Reset(sandbox.SilenceLimit - time.Since(started))
+		}
+		if status != "" {
+			end(cancelled(status))
+		}
+	}
+	return nil
+}
+
+// fenced changes the trial, with this job's record in it, if the lease is still ours.
+func (j *job) fenced(ctx context.Context, change transition) error {
+	return j.Store.Update(ctx, j.run.ID, func(tx *store.Tx) error {
+		t, err := tx.Trial(ctx, j.trial.ID)
+		if err != nil {
+			return err
+		} else if t.Epoch != j.trial.Epoch {
+			return store.ErrLeaseLost
+		}
+		t.Record = *j.record
+		return change(ctx, tx, t)
+	})
+}
+
+// commit is fenced for a change that must not be lost. It gives the lease
+// away, which ends ctx, so it does not run under it.
+func (j *job) commit(ctx context.Context, change transition) error {
+	return persistFor(ctx, time.Hour, func() error {
+		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
+		defer cancel()
+		return j.fenced(attempt, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+			tx.Run.Add(j.spent.Beyond(j.booked))
+			return change(ctx, tx, t)
+		})
+	})
+}
+
+// persist tries again while a service restarts, since paid work depends on it.
+func persist(ctx context.Context, f func() error) error { return persistFor(ctx, 2*time.Minute, f) }
+
+func persistFor(ctx context.Context, limit time.Duration, f func() error) error {
+	deadline := time.Now().Add(limit)
+	for {
+		err := f()
+		if err == nil || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrNotFound) || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// report stores the record so far, with events for whoever follows the run.
+// Losing such a report loses nothing: the phase's commit holds the same.
+func (j *job) report(ctx context.Context, events ...store.Event) {
+	err := j.fenced(ctx, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+		for _, e := range events {
+			e.TrialID, e.TaskKey = t.ID, t.Record.TaskKey
+			tx.Emit(e)
+		}
+		return tx.Save(ctx, t)
+	})
+	if err != nil && ctx.Err() == nil {
+		j.log.WarnContext(ctx, "progress was not stored", "error", err)
+	}
+}
