@@ -24,9 +24,11 @@ import (
 // task is the one that stands for a benchmark.
 type task struct {
 	benchmark, key string
-	// file is one that it changes. edit is a right answer, if it has no reference solution.
+	// file is one that it changes. edit is a right answer, if its reference solution is missing or unsound.
 	file, edit string
 }
+
+const frameworkMember = "src/main/java/org/junit/runners/model/FrameworkMember.java"
 
 var tasks = []task{
 	{benchmark: "pyrefactor-live", key: "toolz/rename-get-factory", file: "toolz/dicttoolz.py"},
@@ -35,7 +37,11 @@ var tasks = []task{
 		edit: `sed -i 's/^def stream_template_string(/def stream_template_str(/' src/flask/templating.py && ` +
 			`sed -i 's/import stream_template_string as/import stream_template_str as/' src/flask/__init__.py`,
 	},
-	{benchmark: "swe-refactor", key: "junit4/d9861ecdb6e487f6c352437ee823879aca3b81d4_15_40__15_34_42_45", file: "src/main/java/org/junit/runners/model/FrameworkMember.java"},
+	{
+		benchmark: "swe-refactor", key: "junit4/d9861ecdb6e487f6c352437ee823879aca3b81d4_15_40__15_34_42_45", file: frameworkMember,
+		// Inline self(). The developers' commit also changes behaviour.
+		edit: `sed -i '/return self();/,/private T self() {/d' ` + frameworkMember,
+	},
 }
 
 var (
