@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
-	"strconv"
+
+	"assay/deploy/loopback"
 )
 
 const (
@@ -26,7 +26,7 @@ type Endpoint struct {
 }
 
 // Address is the service's host and port.
-func (e Endpoint) Address() string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(e.Port)) }
+func (e Endpoint) Address() string { return loopback.Address(e.Port) }
 
 // DatabaseURL is the connection string for [Postgres].
 func (e Endpoint) DatabaseURL() string {
@@ -49,27 +49,24 @@ func readEndpoint(dir string) (Endpoint, error) {
 	return e, nil
 }
 
-// chooseEndpoint keeps the credentials, and the port while it is free, so
-// that a saved mc alias goes on working.
-func chooseEndpoint(dir string) (Endpoint, error) {
+// credentials returns the saved endpoint, or saves a new one that has no port yet.
+func credentials(dir string) (Endpoint, error) {
 	e, err := readEndpoint(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		e = Endpoint{FormatVersion: endpointVersion, User: "assay", Password: rand.Text()}
-	} else if err != nil {
-		return e, err
+		err = e.write(dir)
 	}
-	l, err := net.Listen("tcp", e.Address())
-	if err != nil {
-		if l, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
-			return e, err
-		}
+	return e, err
+}
+
+// reservePort keeps the last port while it is free, so that a saved mc alias goes on working.
+func (e *Endpoint) reservePort(dir string) (*loopback.Port, error) {
+	port, err := loopback.Reserve(e.Port)
+	if err != nil || port.Number == e.Port {
+		return port, err
 	}
-	port := l.Addr().(*net.TCPAddr).Port
-	if err := l.Close(); err != nil || port == e.Port {
-		return e, err
-	}
-	e.Port = port
-	return e, e.write(dir)
+	e.Port = port.Number
+	return port, e.write(dir)
 }
 
 // write is synced and atomic: the file holds the database's only password.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"assay/deploy/loopback"
 	"assay/deploy/toolchain"
 )
 
@@ -75,6 +76,7 @@ func keep(config keeperConfig) error {
 	if err != nil {
 		return err
 	}
+	defer s.port.Close()
 	if err := s.start(ctx); err != nil {
 		return err
 	}
@@ -100,6 +102,7 @@ type server struct {
 	definition
 	jail     *jail
 	endpoint Endpoint
+	port     *loopback.Port
 	log      *os.File
 	cmd      *exec.Cmd
 	exited   chan struct{}
@@ -131,10 +134,14 @@ func newServer(config keeperConfig) (*server, error) {
 	if s.jail, err = newJail(config.Dir, config.Tool, held); err != nil {
 		return nil, err
 	}
-	if s.endpoint, err = chooseEndpoint(config.Dir); err != nil {
+	if s.endpoint, err = credentials(config.Dir); err != nil {
 		return nil, err
 	}
-	return s, s.prepare(s.jail, s.endpoint)
+	if err := s.prepare(s.jail, s.endpoint); err != nil {
+		return nil, err
+	}
+	s.port, err = s.endpoint.reservePort(config.Dir)
+	return s, err
 }
 
 func (s *server) start(ctx context.Context) error {

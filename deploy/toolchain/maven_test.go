@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/sha1" //nolint:gosec // Maven's checksum
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gofrs/flock"
 
 	"assay/deploy/toolchain"
 	"assay/deploy/toolchain/tooltest"
@@ -61,7 +64,9 @@ func TestMavenUsesTheUsersSettingsAndAuthorities(t *testing.T) {
 	tooltest.Get(t, toolchain.Spec{Name: "hamcrest", Maven: []string{"org.hamcrest:hamcrest-core:1.3"}})
 	plugins := filepath.Join(tooltest.Store().Dir, ".cache", "maven", "repository")
 	store := toolchain.Store{Dir: filepath.Join(t.TempDir(), "my tools")}
-	if err := os.CopyFS(filepath.Join(store.Dir, ".cache", "maven", "repository"), os.DirFS(plugins)); err != nil {
+	// Another package's test may be installing, and Maven's partial files come and go.
+	installs := flock.New(filepath.Join(tooltest.Store().Dir, ".lock"))
+	if err := errors.Join(installs.Lock(), os.CopyFS(filepath.Join(store.Dir, ".cache", "maven", "repository"), os.DirFS(plugins)), installs.Close()); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Symlink(maven.Dir, filepath.Join(store.Dir, filepath.Base(maven.Dir))); err != nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -17,6 +16,8 @@ import (
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/types/model"
+
+	"assay/deploy/loopback"
 )
 
 const startLimit = 2 * time.Minute
@@ -63,12 +64,12 @@ func (m *Manager) startOllama(ctx context.Context) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	probe, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := loopback.Reserve(0)
 	if err != nil {
 		return nil, err
 	}
-	address := probe.Addr().String()
-	probe.Close()
+	defer port.Close()
+	address := loopback.Address(port.Number)
 
 	running, stop := context.WithCancel(m.life)
 	cmd := exec.CommandContext(running, tool.Bin("ollama"), "serve")
