@@ -180,6 +180,21 @@ func (s *Store) Get(ctx context.Context, prefix, name string) (io.ReadCloser, er
 	return body, nil
 }
 
+// Seekable opens an artifact for reading parts of it. If it is gone, the error wraps [fs.ErrNotExist].
+func (s *Store) Seekable(ctx context.Context, prefix, name string) (io.ReadSeekCloser, error) {
+	object, err := s.client.GetObject(ctx, s.bucket, prefix+name, minio.GetObjectOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("download %s: %w", name, err)
+	}
+	if _, err = object.Stat(); err == nil {
+		return object, nil
+	} else if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+		err = fs.ErrNotExist
+	}
+	object.Close()
+	return nil, fmt.Errorf("download %s: %w", name, err)
+}
+
 // Download copies an artifact to a file, and checks it against its hash.
 func (s *Store) Download(ctx context.Context, prefix string, a result.Artifact, file string) error {
 	body, err := s.Get(ctx, prefix, a.Name)

@@ -296,8 +296,8 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 	t := &result.Trial{
 		ID: c.text("id"), RunID: c.text("runid"), TaskKey: c.text("taskkey"), PairKey: c.text("pairkey"), ClusterKey: c.text("clusterkey"),
 		Benchmark: c.text("benchmark"), Agent: c.text("agent"), Model: c.optional("model"), SetupID: c.text("setup"), Facets: map[string]string{},
-		Status: result.Status(c.text("status")), TimedOut: orZero(c.flag("timedout")), OverBudget: orZero(c.flag("overbudget")),
-		Try:   orZero(whole[int](c.number("try"))),
+		Status: result.Status(c.text("status")), TimedOut: result.OrZero(c.flag("timedout")), OverBudget: result.OrZero(c.flag("overbudget")),
+		Try:   result.OrZero(whole[int](c.number("try"))),
 		Setup: result.Setup{SetupCompliance: c.optional("setupcompliance")},
 		Judgement: result.Judgement{
 			Passed: c.flag(Passed), Performed: c.flag(Performed), Preserved: c.flag(Preserved), Verified: c.flag(Verified), Reason: c.optional("reason"),
@@ -309,10 +309,10 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 		Provenance: result.Provenance{
 			AssayVersion: c.text("provenanceassayversion"), DataPin: c.text("provenancedatapin"), DataTree: c.optional("provenancedatatree"),
 			DataMatchesPin: c.flag("provenancedatamatchespin"), Isolation: c.optional("provenanceisolation"),
-			TaskFileSHA256: c.optional("provenancetaskfilesha256"), Concurrency: orZero(whole[int](c.number("provenanceconcurrency"))),
+			TaskFileSHA256: c.optional("provenancetaskfilesha256"), Concurrency: result.OrZero(whole[int](c.number("provenanceconcurrency"))),
 		},
 	}
-	if number := orZero(c.number("formatversion")); number > result.FormatVersion {
+	if number := result.OrZero(c.number("formatversion")); number > result.FormatVersion {
 		c.fail([]string{"formatversion"}, "a version that this Assay knows; upgrade Assay")
 	}
 	if !slices.Contains([]result.Status{result.Queued, result.Running, result.Evaluating, result.Judged, result.Error, result.Skipped, result.Stopped}, t.Status) {

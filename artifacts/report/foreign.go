@@ -160,7 +160,7 @@ func (f *foreignFile) addRow() {
 	row := Row{
 		TaskKey: id, PairKey: id, Status: result.Judged, Facets: map[string]string{},
 		Changed: f.flag(changedColumns...), Performed: f.flag(performedColumns...), Preserved: f.flag(preservedColumns...),
-		TimedOut: orZero(f.flag("timedout", "copilottimedout")),
+		TimedOut: result.OrZero(f.flag("timedout", "copilottimedout")),
 	}
 	// Some files have their checks in one cell, as in "code=yes build=no ast=-".
 	checks := map[string]*bool{}

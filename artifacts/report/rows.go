@@ -88,9 +88,9 @@ func (runs *Runs) Add(t *result.Trial, facts result.RunFacts) {
 		i--
 	}
 	if i < 0 {
-		name := strings.Join(strings.Fields(t.Agent+" "+orZero(t.Model)+" "+t.SetupID), " ")
+		name := strings.Join(strings.Fields(t.Agent+" "+result.OrZero(t.Model)+" "+t.SetupID), " ")
 		i, *runs = len(*runs), append(*runs, &Run{ID: t.RunID, Harness: OurHarness, Benchmark: t.Benchmark, Name: name})
-	} else if !strings.Contains((*runs)[i].Name+" ", " "+orZero(t.Model)+" ") && t.Model != nil {
+	} else if !strings.Contains((*runs)[i].Name+" ", " "+result.OrZero(t.Model)+" ") && t.Model != nil {
 		(*runs)[i].Name = t.Agent + " of several models"
 	}
 	(*runs)[i].Rows = append((*runs)[i].Rows, rowOf(t, facts))
@@ -99,14 +99,14 @@ func (runs *Runs) Add(t *result.Trial, facts result.RunFacts) {
 func rowOf(t *result.Trial, facts result.RunFacts) Row {
 	row := Row{
 		TaskKey: t.TaskKey, PairKey: cmp.Or(t.PairKey, t.TaskKey), ClusterKey: t.ClusterKey, Facets: t.Facets,
-		Status: t.Status, Reason: orZero(t.Reason), Passed: t.Passed, Performed: t.Performed, Preserved: t.Preserved, Verified: t.Verified,
-		TimedOut: t.TimedOut, OverBudget: t.OverBudget, Retried: t.Try > 1, Uncounted: orZero(t.UncountedCalls) > 0, CostUSD: t.CostUSD,
+		Status: t.Status, Reason: result.OrZero(t.Reason), Passed: t.Passed, Performed: t.Performed, Preserved: t.Preserved, Verified: t.Verified,
+		TimedOut: t.TimedOut, OverBudget: t.OverBudget, Retried: t.Try > 1, Uncounted: result.OrZero(t.UncountedCalls) > 0, CostUSD: t.CostUSD,
 		NonConformant: t.SetupCompliance != nil && *t.SetupCompliance != result.Conformant,
 	}
 	if t.TokensInput != nil && t.TokensOutput != nil {
 		row.Tokens = new(float64(*t.TokensInput + *t.TokensOutput))
 	}
-	if orZero(t.Reason) == result.ReasonPatchTooLarge {
+	if result.OrZero(t.Reason) == result.ReasonPatchTooLarge {
 		row.Changed = new(true)
 	} else if patch, ok := t.Artifact(result.PatchFile); ok {
 		row.Changed = new(patch.Size > 0)
@@ -133,15 +133,15 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 	}
 	all := []condition{
 		{differentData, "the source of " + t.PairKey, p.DataPin},
-		{differentData, "the files of " + t.ClusterKey, orZero(p.DataTree)},
-		{differentData, "the file that defines " + t.TaskKey, orZero(p.TaskFileSHA256)},
+		{differentData, "the files of " + t.ClusterKey, result.OrZero(p.DataTree)},
+		{differentData, "the file that defines " + t.TaskKey, result.OrZero(p.TaskFileSHA256)},
 		{differentEvaluator, "Assay", p.AssayVersion},
 		{differentEvaluator, "the overrides", p.JudgingOverrides()},
 		{differentEvaluator, "the gates", strings.Join(gates, ", ")},
-		{differentServedModel, "what was served for " + orZero(t.Model), strings.Join(slices.Sorted(slices.Values(p.ServedModels)), " and ")},
-		{differentServedModel, "the model of the run " + t.RunID, orZero(t.Model)},
+		{differentServedModel, "what was served for " + result.OrZero(t.Model), strings.Join(slices.Sorted(slices.Values(p.ServedModels)), " and ")},
+		{differentServedModel, "the model of the run " + t.RunID, result.OrZero(t.Model)},
 		{differentSelfCheck, "the self-check", selfCheck},
-		{differentIsolation, "the sandbox", orZero(p.Isolation)},
+		{differentIsolation, "the sandbox", result.OrZero(p.Isolation)},
 		{differentConcurrency, "trials at once", fmt.Sprint(p.Concurrency)},
 	}
 	if seconds := facts["timeoutSeconds"]; seconds.Int() > 0 {
@@ -162,13 +162,6 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 		all = append(all, condition{differentToolchain, name + " for " + t.ClusterKey, version})
 	}
 	return slices.DeleteFunc(all, func(c condition) bool { return c.value == "" })
-}
-
-func orZero[T any](p *T) (value T) {
-	if p != nil {
-		return *p
-	}
-	return value
 }
 
 func groupBy[T any](items []T, key func(T) string) (keys []string, groups map[string][]T) {
@@ -205,5 +198,5 @@ func count(rows []*Row, is func(*Row) bool) (n int) {
 }
 
 func successes(rows []*Row, verdict string) int {
-	return count(rows, func(r *Row) bool { return orZero(r.verdict(verdict)) })
+	return count(rows, func(r *Row) bool { return result.OrZero(r.verdict(verdict)) })
 }

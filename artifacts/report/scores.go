@@ -93,7 +93,7 @@ func score(rows []*Row) Scores {
 func spent(rows []*Row, verified int, amount func(*Row) *float64) (total, each *float64) {
 	for _, r := range rows {
 		if amount(r) != nil {
-			total = new(orZero(total) + *amount(r))
+			total = new(result.OrZero(total) + *amount(r))
 		} else if r.Status == result.Judged {
 			return nil, nil
 		}
@@ -107,7 +107,7 @@ func spent(rows []*Row, verified int, amount func(*Row) *float64) (total, each *
 func funnel(judged []*Row) []FunnelStep {
 	step := func(name string, reached func(*Row) *bool) FunnelStep {
 		return FunnelStep{
-			Step: name, Reached: count(judged, func(r *Row) bool { return orZero(reached(r)) }),
+			Step: name, Reached: count(judged, func(r *Row) bool { return result.OrZero(reached(r)) }),
 			Unknown: count(judged, func(r *Row) bool { return reached(r) == nil }),
 		}
 	}

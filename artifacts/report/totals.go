@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"assay/artifacts/result"
 )
 
 var (
@@ -31,7 +33,7 @@ func (f *foreignFile) checkTotals(around []record) {
 	}
 	computed := map[string]int{
 		"rows":      len(rows),
-		"changed":   count(rows, func(r *Row) bool { return orZero(r.Changed) }),
+		"changed":   count(rows, func(r *Row) bool { return result.OrZero(r.Changed) }),
 		"timed out": count(rows, func(r *Row) bool { return r.TimedOut }),
 	}
 	for _, verdict := range verdicts {

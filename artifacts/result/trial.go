@@ -227,3 +227,11 @@ func (t *Trial) AddArtifacts(stored ...Artifact) {
 
 // Seconds rounds a duration to the millisecond, for a record.
 func Seconds(d time.Duration) *float64 { return new(float64(d.Milliseconds()) / 1000) }
+
+// OrZero reads a value that may be null, where zero serves as well.
+func OrZero[T any](p *T) (value T) {
+	if p != nil {
+		return *p
+	}
+	return value
+}

@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"assay/artifacts/result"
 	"assay/openapi/client"
 )
 
@@ -28,7 +28,7 @@ func (c *cli) ablationCommand() *cobra.Command {
 				}
 				return c.print(map[string]any{"items": done.Strategies}, func(out *table) {
 					out.row("STRATEGY", "UNITS", "MEDIAN LINES", "INTEGRITY", "PURITY")
-					for _, row := range orZero(done.Strategies) {
+					for _, row := range result.OrZero(done.Strategies) {
 						out.row(row.Strategy, row.Units, measured("%d", row.MedianLines), measured("%.1f%%", row.Integrity), measured("%.1f%%", row.Purity))
 					}
 				})
@@ -39,12 +39,4 @@ func (c *cli) ablationCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&tasks, "task", nil, "only the repositories of the tasks that match this `glob`; repeatable")
 	required(cmd, "benchmark")
 	return cmd
-}
-
-// measured shows a null as a dash.
-func measured[T any](format string, value *T) string {
-	if value == nil {
-		return "-"
-	}
-	return fmt.Sprintf(format, *value)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/artifacts/result"
 	"assay/openapi/client"
 )
 
@@ -46,12 +47,12 @@ func (c *cli) audit(ctx context.Context, s server, benchmark string, globs []str
 
 	counts := map[string]int{}
 	for _, a := range list.Items {
-		counts[orZero(a.Status)]++
+		counts[result.OrZero(a.Status)]++
 	}
 	err = c.print(map[string]any{"items": list.Items, "runs": ids}, func(out *table) {
 		out.row("TASK", "BASELINE SOUND", "NOOP FAILS", "ORACLE PASSES", "STATUS", "")
 		for _, a := range list.Items {
-			out.row(a.TaskKey, verdict(a.BaselineSound), verdict(a.NoopFails), verdict(a.OraclePasses), orZero(a.Status), fmt.Sprintf("%.200s", a.Message))
+			out.row(a.TaskKey, verdict(a.BaselineSound), verdict(a.NoopFails), verdict(a.OraclePasses), result.OrZero(a.Status), fmt.Sprintf("%.200s", a.Message))
 		}
 		out.line("\nControlled %d, uncontrolled %d, unsound %d.", counts["controlled"], counts["uncontrolled"], counts["unsound"])
 	})

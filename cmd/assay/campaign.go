@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"assay/artifacts/result"
 	"assay/jobs"
 	"assay/openapi/client"
 	"assay/plugins/textfile"
@@ -83,7 +83,7 @@ func readCampaign(path string) (req client.CampaignRequest, _ error) {
 	if err != nil {
 		return req, err
 	}
-	if err = textfile.DecodeYAML(text, &req); orZero(req.Version) > jobs.CampaignVersion {
+	if err = textfile.DecodeYAML(text, &req); result.OrZero(req.Version) > jobs.CampaignVersion {
 		err = fmt.Errorf("its version is %d; this Assay reads %d", *req.Version, jobs.CampaignVersion)
 	} else if err == nil && req.Benchmark == "" {
 		err = errors.New("benchmark is missing")
@@ -109,7 +109,7 @@ func (c *cli) dryRun(ctx context.Context, s server, req client.CampaignRequest) 
 			} else if k.Estimate != nil {
 				note = fmt.Sprintf("estimate: %s, from %s", estimated(*k.Estimate), k.Estimate.Basis)
 			}
-			out.row(k.Agent, cmp.Or(orZero(k.Model), "-"), k.Setup, cmp.Or(orZero(k.PromptMode), "-"), k.Trials, note)
+			out.row(k.Agent, cmp.Or(result.OrZero(k.Model), "-"), k.Setup, cmp.Or(result.OrZero(k.PromptMode), "-"), k.Trials, note)
 		}
 		out.line("\n%d trials. Estimate, not a measurement: %s. Nothing was queued.", plan.Trials, estimated(plan.Estimate))
 	})
@@ -160,22 +160,19 @@ func (c *cli) printCampaign(campaign client.Campaign, err error) error {
 	return c.print(campaign, func(out *table) {
 		out.row("RUN", "STATUS", "AGENT", "MODEL", "SETUP", "FIRST TASK", "VERIFIED")
 		for _, r := range campaign.Runs {
-			out.row(r.ID, r.Status, r.Agent, cmp.Or(orZero(r.Model), "-"), r.Setup, append(r.Tasks, "")[0], verifiedOf(r.Counts))
+			out.row(r.ID, r.Status, r.Agent, cmp.Or(result.OrZero(r.Model), "-"), r.Setup, append(r.Tasks, "")[0], verifiedOf(r.Counts))
 		}
 		out.line("\nCampaign %s is %s. For its statistics, run: assay compare %[1]s", campaign.ID, campaign.Status)
 	})
 }
 
 func (c *cli) listCampaigns(ctx context.Context, s server, _ []string) error {
-	all := []client.Campaign{}
-	for params := (client.ListCampaignsParams{}); ; {
-		page, err := decode[client.CampaignPage](s.ListCampaigns(ctx, &params))
-		if err != nil {
-			return err
-		}
-		if all, params.Cursor = append(all, page.Items...), page.Next; page.Next == nil {
-			break
-		}
+	all, err := allPages(func(cursor *string) ([]client.Campaign, *string, error) {
+		page, err := decode[client.CampaignPage](s.ListCampaigns(ctx, &client.ListCampaignsParams{Cursor: cursor}))
+		return page.Items, page.Next, err
+	})
+	if err != nil {
+		return err
 	}
 	return c.print(map[string]any{"items": all}, func(out *table) {
 		out.row("CAMPAIGN", "CREATED", "STATUS", "RUNS", "NAME")
@@ -183,9 +180,4 @@ func (c *cli) listCampaigns(ctx context.Context, s server, _ []string) error {
 			out.row(k.ID, k.CreatedAt.Local().Format(time.DateTime), k.Status, len(k.Runs), k.Name)
 		}
 	})
-}
-
-func isNotFound(err error) bool {
-	p, ok := errors.AsType[*problem](err)
-	return ok && p.status == http.StatusNotFound
 }

@@ -1,16 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
-	"strings"
 	"sync"
 
 	"assay/cmd/assay/config"
@@ -118,78 +114,3 @@ func (l *pipeListener) Close() error {
 }
 
 func (l *pipeListener) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "private"} }
-
-// problem is the server's refusal.
-type problem struct {
-	status int
-	detail string
-}
-
-func (p *problem) Error() string { return p.detail }
-
-// body returns the body of a successful response, or the server's problem.
-func body(resp *http.Response, err error) (io.ReadCloser, error) {
-	if err != nil {
-		return nil, fmt.Errorf("reach the server: %w", err)
-	}
-	if resp.StatusCode < http.StatusMultipleChoices {
-		return resp.Body, nil
-	}
-	defer resp.Body.Close()
-	var model client.ErrorModel
-	if json.NewDecoder(resp.Body).Decode(&model) != nil || model.Detail == nil {
-		return nil, &problem{resp.StatusCode, "the server answered " + resp.Status}
-	}
-	return nil, &problem{resp.StatusCode, *model.Detail}
-}
-
-func decode[T any](resp *http.Response, err error) (value T, _ error) {
-	in, err := body(resp, err)
-	if err != nil {
-		return value, err
-	}
-	defer in.Close()
-	err = json.NewDecoder(in).Decode(&value)
-	return value, err
-}
-
-// eachEvent reads server-sent events until the stream ends.
-func eachEvent[T any](resp *http.Response, err error, handle func(T)) error {
-	in, err := body(resp, err)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	lines := bufio.NewReader(in)
-	for {
-		line, err := lines.ReadString('\n')
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if data, ok := strings.CutPrefix(line, "data: "); ok {
-			var event T
-			if err := json.Unmarshal([]byte(data), &event); err != nil {
-				return err
-			}
-			handle(event)
-		}
-	}
-}
-
-// optional is nil for a zero value, which the request then leaves out.
-func optional[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}
-
-func orZero[T any](p *T) (value T) {
-	if p != nil {
-		return *p
-	}
-	return value
-}

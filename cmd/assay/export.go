@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"assay/artifacts/result"
 	"assay/openapi/client"
 )
 
@@ -42,7 +43,7 @@ func (c *cli) exportCommand() *cobra.Command {
 						return copyAndClose(w, in, err)
 					}
 					a, err := exportArchive(ctx, s, args[0], withoutSource, w)
-					doc, summary = exported{a, path}, fmt.Sprintf("Wrote %s (%s). Cite it as %s", path, humanize.Bytes(uint64(orZero(a.Size))), orZero(a.Digest))
+					doc, summary = exported{a, path}, fmt.Sprintf("Wrote %s (%s). Cite it as %s", path, humanize.Bytes(uint64(result.OrZero(a.Size))), result.OrZero(a.Digest))
 					return err
 				})
 			})
@@ -88,21 +89,10 @@ func exportArchive(ctx context.Context, s server, id string, withoutSource bool,
 	if err := copyAndClose(io.MultiWriter(w, hash), in, err); err != nil {
 		return a, err
 	}
-	if got := fmt.Sprintf("%x", hash.Sum(nil)); got != orZero(a.Sha256) {
-		return a, fmt.Errorf("the archive was altered in the object store or on the way: its SHA-256 is %s, not %s", got, orZero(a.Sha256))
+	if got := fmt.Sprintf("%x", hash.Sum(nil)); got != result.OrZero(a.Sha256) {
+		return a, fmt.Errorf("the archive was altered in the object store or on the way: its SHA-256 is %s, not %s", got, result.OrZero(a.Sha256))
 	}
 	return a, nil
-}
-
-func copyAndClose(w io.Writer, in io.ReadCloser, err error) error {
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	if _, err := io.Copy(w, in); err != nil {
-		return fmt.Errorf("download: %w", err)
-	}
-	return nil
 }
 
 // saveFile puts a file in place only when it is whole.

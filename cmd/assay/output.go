@@ -61,5 +61,10 @@ func verdict(v *bool) string {
 	return "no"
 }
 
-// shellQuote makes text one word of a shell.
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+// measured shows a null as a dash.
+func measured[T any](format string, value *T) string {
+	if value == nil {
+		return "-"
+	}
+	return fmt.Sprintf(format, *value)
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/agentrun/sandbox"
+	"assay/artifacts/result"
 	"assay/openapi/client"
 	"assay/plugins"
 	"assay/plugins/sdk"
@@ -193,12 +194,12 @@ func (k *pluginCheck) agent(ctx context.Context, s server) error {
 	switch {
 	case trial.TimedOut:
 		k.add("run", checkProblem, fmt.Sprintf("it had not ended after %d s, although the model had finished", sampleSeconds), terminal)
-	case orZero(trial.AgentExitCode) != 0:
+	case result.OrZero(trial.AgentExitCode) != 0:
 		k.add("run", checkProblem, fmt.Sprintf("it exited with code %d", *trial.AgentExitCode), terminal)
 	default:
 		k.add("run", checkOK, "it starts, and ends by itself", "")
 	}
-	switch called := orZero(trial.TokensInput) > 0; {
+	switch called := result.OrZero(trial.TokensInput) > 0; {
 	case called:
 		k.add("model", checkOK, "it calls the model through the gateway", "")
 	case a.Model == sdk.NeedRequired:
@@ -252,7 +253,7 @@ func (k *pluginCheck) benchmark(ctx context.Context, s server) error {
 	}
 	audits, err := decode[client.AuditList](s.GetAudit(ctx, id, &client.GetAuditParams{Task: &globs}))
 	for _, a := range audits.Items {
-		switch orZero(a.Status) {
+		switch result.OrZero(a.Status) {
 		case "controlled":
 			k.add(a.TaskKey, checkOK, a.Message, "")
 		case "uncontrolled":

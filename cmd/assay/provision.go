@@ -1,12 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"assay/artifacts/result"
 	"assay/openapi/client"
 )
 
@@ -41,20 +42,15 @@ func (c *cli) provision(ctx context.Context, s server, benchmark string, req cli
 	resp, err := s.Provision(ctx, benchmark, req)
 	err = eachEvent(resp, err, func(e client.ProvisionEvent) {
 		if last = e; e.Type == "progress" {
-			progress(orZero(e.Message))
+			progress(result.OrZero(e.Message))
 		}
 	})
-	switch {
-	case err != nil:
+	if err := cmp.Or(err, outcome(string(last.Type), last.Message)); err != nil {
 		return err
-	case last.Type == "error":
-		return errors.New(orZero(last.Message))
-	case last.Type != "done":
-		return errors.New("the server hung up before provisioning ended; run this again to continue")
 	}
 	return c.print(map[string]any{"items": last.Items}, func(out *table) {
 		out.row("REPOSITORY", "PIN", "MATCHES PIN", "TREE")
-		for _, d := range orZero(last.Items) {
+		for _, d := range result.OrZero(last.Items) {
 			out.row(d.Repository, d.Pin, verdict(d.MatchesPin), d.Tree)
 		}
 	})

@@ -2,11 +2,12 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 
+	"assay/artifacts/result"
 	"assay/jobs"
 	"assay/openapi/client"
 	"assay/rag"
@@ -22,7 +23,7 @@ func (s *stack) retrievalModels(progress func(string)) (*models.Manager, error) 
 }
 
 // openRetrieval starts nothing: the models and the tables wait until they are asked for.
-func (s *stack) openRetrieval(_ context.Context, opts *jobs.Options) error {
+func (s *stack) openRetrieval(opts *jobs.Options) error {
 	// A command's private server has one client, which is told already.
 	progress := s.progress
 	if opts.Private {
@@ -64,7 +65,7 @@ func createRun(ctx context.Context, s server, req client.RunRequest) (*http.Resp
 	if resp.Body = io.NopCloser(bytes.NewReader(refusal)); err != nil || !bytes.Contains(refusal, []byte(models.ErrNotReady.Error())) {
 		return resp, err
 	}
-	resp, err = s.ProvisionRetrieval(ctx, client.RetrievalModelsRequest{Profile: orZero(req.Retrieval).Profile})
+	resp, err = s.ProvisionRetrieval(ctx, client.RetrievalModelsRequest{Profile: result.OrZero(req.Retrieval).Profile})
 	if _, err := followRetrieval(resp, err, nil); err != nil {
 		return nil, err
 	}
@@ -75,17 +76,10 @@ func createRun(ctx context.Context, s server, req client.RunRequest) (*http.Resp
 func followRetrieval(resp *http.Response, err error, each func(client.TaskHits)) (last client.RetrievalEvent, _ error) {
 	err = eachEvent(resp, err, func(e client.RetrievalEvent) {
 		if last = e; e.Type == "progress" {
-			progress(orZero(e.Message))
+			progress(result.OrZero(e.Message))
 		} else if e.Task != nil && each != nil {
 			each(*e.Task)
 		}
 	})
-	switch {
-	case err != nil:
-	case last.Type == "error":
-		err = errors.New(orZero(last.Message))
-	case last.Type != "done":
-		err = errors.New("the server hung up before the end; run this again to continue")
-	}
-	return last, err
+	return last, cmp.Or(err, outcome(string(last.Type), last.Message))
 }

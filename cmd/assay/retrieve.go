@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/artifacts/result"
 	"assay/openapi/client"
 )
 
@@ -34,7 +35,7 @@ func (c *cli) retrieveCommand() *cobra.Command {
 					for _, t := range items {
 						out.line("%s", t.TaskKey)
 						for _, h := range t.Hits {
-							out.row("", fmt.Sprintf("%.2f", h.Scores.Final), fmt.Sprintf("%s:%d-%d", h.Path, h.StartLine, h.EndLine), orZero(h.Symbol), orZero(h.Reason))
+							out.row("", fmt.Sprintf("%.2f", h.Scores.Final), fmt.Sprintf("%s:%d-%d", h.Path, h.StartLine, h.EndLine), result.OrZero(h.Symbol), result.OrZero(h.Reason))
 						}
 					}
 				})

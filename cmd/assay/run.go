@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/artifacts/result"
 	"assay/openapi/client"
 )
 
@@ -153,15 +154,15 @@ func follow(ctx context.Context, s server, run client.Run) error {
 	last, ended := run.LastEventID, run.Counts.Planned-run.Counts.Queued-run.Counts.Active
 	show := func(e client.Event) {
 		last = e.ID
-		switch status := client.TrialStatus(orZero(e.Status)); {
+		switch status := client.TrialStatus(result.OrZero(e.Status)); {
 		case e.Type == "progress":
-			progress(fmt.Sprintf("%s: %s", orZero(e.TaskKey), orZero(e.Message)))
+			progress(fmt.Sprintf("%s: %s", result.OrZero(e.TaskKey), result.OrZero(e.Message)))
 		case e.Type != "trial" || status == client.TrialStatusRunning:
 		case status == client.TrialStatusQueued || status == client.TrialStatusEvaluating:
-			progress(fmt.Sprintf("%s: %s", orZero(e.TaskKey), status))
+			progress(fmt.Sprintf("%s: %s", result.OrZero(e.TaskKey), status))
 		default:
 			ended = min(ended+1, run.Counts.Planned)
-			progress(fmt.Sprintf("%s: %s [%d/%d] %s", orZero(e.TaskKey), status, ended, run.Counts.Planned, orZero(e.Message)))
+			progress(fmt.Sprintf("%s: %s [%d/%d] %s", result.OrZero(e.TaskKey), status, ended, run.Counts.Planned, result.OrZero(e.Message)))
 		}
 	}
 	for heard := time.Now(); ctx.Err() == nil; {

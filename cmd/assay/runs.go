@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/artifacts/result"
 	"assay/openapi/client"
 )
 
@@ -69,20 +70,17 @@ func (c *cli) runsCommand() *cobra.Command {
 }
 
 func (c *cli) listRuns(ctx context.Context, s server) error {
-	runs := []client.Run{}
-	for params := (client.ListRunsParams{Limit: new(pageSize)}); ; {
-		page, err := decode[client.RunPage](s.ListRuns(ctx, &params))
-		if err != nil {
-			return err
-		}
-		if runs, params.Cursor = append(runs, page.Items...), page.Next; page.Next == nil {
-			break
-		}
+	runs, err := allPages(func(cursor *string) ([]client.Run, *string, error) {
+		page, err := decode[client.RunPage](s.ListRuns(ctx, &client.ListRunsParams{Limit: new(pageSize), Cursor: cursor}))
+		return page.Items, page.Next, err
+	})
+	if err != nil {
+		return err
 	}
 	return c.print(map[string]any{"items": runs}, func(out *table) {
 		out.row("RUN", "CREATED", "STATUS", "BENCHMARK", "AGENT", "MODEL", "VERIFIED")
 		for _, r := range runs {
-			out.row(r.ID, r.CreatedAt.Local().Format(time.DateTime), r.Status, r.Benchmark, r.Agent, orZero(r.Model),
+			out.row(r.ID, r.CreatedAt.Local().Format(time.DateTime), r.Status, r.Benchmark, r.Agent, result.OrZero(r.Model),
 				verifiedOf(r.Counts))
 		}
 	})
@@ -103,24 +101,28 @@ type runDocument struct {
 	Trials []client.Trial `json:"trials"`
 }
 
+func allTrials[T any](ctx context.Context, s server, runID string) ([]T, error) {
+	return allPages(func(cursor *string) ([]T, *string, error) {
+		page, err := decode[struct {
+			Items []T
+			Next  *string
+		}](s.ListTrials(ctx, runID, &client.ListTrialsParams{Limit: new(pageSize), Cursor: cursor}))
+		return page.Items, page.Next, err
+	})
+}
+
 // show prints a run with its trials.
 func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, err error) {
 	if doc.Run, err = decode[client.Run](s.GetRun(ctx, id)); err != nil {
 		return doc, err
 	}
-	for params := (client.ListTrialsParams{Limit: new(pageSize)}); ; {
-		page, err := decode[client.TrialPage](s.ListTrials(ctx, id, &params))
-		if err != nil {
-			return doc, err
-		}
-		if doc.Trials, params.Cursor = append(doc.Trials, page.Items...), page.Next; page.Next == nil {
-			break
-		}
+	if doc.Trials, err = allTrials[client.Trial](ctx, s, id); err != nil {
+		return doc, err
 	}
 	return doc, c.print(doc, func(out *table) {
 		out.row("TASK", "PASSED", "PERFORMED", "PRESERVED", "VERIFIED", "REASON", "TRIAL")
 		for _, t := range doc.Trials {
-			task, reason := t.TaskKey, orZero(t.Reason)
+			task, reason := t.TaskKey, result.OrZero(t.Reason)
 			if doc.Repeats > 1 {
 				task += fmt.Sprintf(" #%d", t.Repeat)
 			}
@@ -132,7 +134,7 @@ func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, e
 			} else if t.OverBudget {
 				reason += ", over budget"
 			}
-			if compliance := orZero(t.SetupCompliance); compliance != "" && compliance != "conformant" {
+			if compliance := result.OrZero(t.SetupCompliance); compliance != "" && compliance != "conformant" {
 				reason += ", " + compliance
 			}
 			out.row(task, verdict(t.Passed), verdict(t.Performed), verdict(t.Preserved), verdict(t.Verified), reason, t.ID)

@@ -176,7 +176,7 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 	if err := s.openStorage(ctx, &opts); err != nil {
 		return err
 	}
-	if err := s.openRetrieval(ctx, &opts); err != nil {
+	if err := s.openRetrieval(&opts); err != nil {
 		return err
 	}
 	if s.runs, err = jobs.New(opts); err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"assay/artifacts"
@@ -74,7 +75,7 @@ func (c *cli) storage(ctx context.Context, command []string) error {
 	return c.print(doc, func(out *table) {
 		for _, entry := range env {
 			name, value, _ := strings.Cut(entry, "=")
-			out.line("export %s=%s", name, shellQuote(value))
+			out.line("export %s=%s", name, shellquote.Join(value))
 		}
 		out.line("# mc ls --recursive assay/%s/runs/\n# aws s3 ls --recursive s3://%[1]s/runs/", opts.Bucket)
 		if mc != nil {

@@ -133,18 +133,11 @@ func (c *cli) judgeAgain(ctx context.Context, a *archive.Archive, file *os.File,
 }
 
 func (v *verification) fetch(ctx context.Context, s server, r client.Rejudging) error {
-	for params := (client.ListTrialsParams{Limit: new(pageSize)}); ; {
-		page, err := decode[struct {
-			Items []*result.Trial
-			Next  *string
-		}](s.ListTrials(ctx, r.Run.ID, &params))
-		for _, t := range page.Items {
-			v.again[place{r.ArchivedRunID, t.TaskKey, t.Repeat}] = t
-		}
-		if params.Cursor = page.Next; err != nil || page.Next == nil {
-			return err
-		}
+	trials, err := allTrials[*result.Trial](ctx, s, r.Run.ID)
+	for _, t := range trials {
+		v.again[place{r.ArchivedRunID, t.TaskKey, t.Repeat}] = t
 	}
+	return err
 }
 
 func (v *verification) collect(a *archive.Archive) error {

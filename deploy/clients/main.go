@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"assay/deploy/devtools/webtools"
 	"assay/deploy/toolchain"
 	"assay/deploy/toolchain/tooltest"
 )
@@ -19,7 +20,7 @@ var (
 	pythonTools = toolchain.Spec{
 		Name: "python-client", Conda: []string{"python=3.12.15", "pip=26.2.1"}, PyPI: []string{"openapi-python-client==0.29.1"},
 	}
-	node = toolchain.Spec{Name: "node", Conda: []string{"nodejs=24.16.0"}}
+	node = webtools.NodeSpec
 )
 
 func main() {

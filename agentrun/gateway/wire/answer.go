@@ -2,6 +2,8 @@ package wire
 
 import (
 	"strings"
+
+	"assay/artifacts/result"
 )
 
 // Answer is what the provider replied.
@@ -87,9 +89,4 @@ func readCost(usage map[string]node) *float64 {
 	return nil
 }
 
-func orZero(n *int64) int64 {
-	if n == nil {
-		return 0
-	}
-	return *n
-}
+var orZero = result.OrZero[int64]

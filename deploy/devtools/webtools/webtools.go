@@ -14,12 +14,13 @@ import (
 	"assay/deploy/toolchain/tooltest"
 )
 
-var node = toolchain.Spec{Name: "node", Conda: []string{"nodejs=24.16.0"}}
+// NodeSpec pins Node.js.
+var NodeSpec = toolchain.Spec{Name: "node", Conda: []string{"nodejs=24.16.0"}}
 
 // Node returns the folder that holds node and npm: the pinned ones or, on a
 // machine that cannot install those, its own.
 func Node(ctx context.Context, progress func(string)) (string, error) {
-	tool, err := tooltest.Store().Ensure(ctx, node, progress)
+	tool, err := tooltest.Store().Ensure(ctx, NodeSpec, progress)
 	if own, missing := exec.LookPath("npm"); errors.Is(err, toolchain.ErrNoInstaller) && missing == nil {
 		return filepath.Dir(own), nil
 	}
