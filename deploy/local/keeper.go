@@ -76,6 +76,8 @@ func keep(config keeperConfig) error {
 	if err != nil {
 		return err
 	}
+	// Before the last user hears that the keeper is gone.
+	defer s.held.Close()
 	defer s.port.Close()
 	if err := s.start(ctx); err != nil {
 		return err
@@ -103,6 +105,7 @@ type server struct {
 	jail     *jail
 	endpoint Endpoint
 	port     *loopback.Port
+	held     *os.File
 	log      *os.File
 	cmd      *exec.Cmd
 	exited   chan struct{}
@@ -122,16 +125,15 @@ func newServer(config keeperConfig) (*server, error) {
 	}
 	// The service inherits this lock. If its keeper is killed it shuts down,
 	// and the next keeper waits here until it has.
-	held, err := os.OpenFile(filepath.Join(config.Dir, "server.lock"), os.O_RDONLY|os.O_CREATE, 0o600)
-	if err != nil {
+	if s.held, err = os.OpenFile(filepath.Join(config.Dir, "server.lock"), os.O_RDONLY|os.O_CREATE, 0o600); err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(stopLimit); syscall.Flock(int(held.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil; time.Sleep(lockPoll) {
+	for deadline := time.Now().Add(stopLimit); syscall.Flock(int(s.held.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil; time.Sleep(lockPoll) {
 		if time.Now().After(deadline) {
-			return nil, fmt.Errorf("an earlier %s still holds %s", config.Service, held.Name())
+			return nil, fmt.Errorf("an earlier %s still holds %s", config.Service, s.held.Name())
 		}
 	}
-	if s.jail, err = newJail(config.Dir, config.Tool, held); err != nil {
+	if s.jail, err = newJail(config.Dir, config.Tool, s.held); err != nil {
 		return nil, err
 	}
 	if s.endpoint, err = credentials(config.Dir); err != nil {
