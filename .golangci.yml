@@ -10,25 +10,35 @@ linters:
       require-explanation: true
       require-specific: true
       allow-unused: true
-    # Imports only point down the table in docs/architecture.md.
+    # Imports only point down the table in docs/architecture.md. Of our own packages, each may import just those that it allows.
     depguard:
       rules:
         api:
+          list-mode: lax
           files: ["**/api/**", "!$test"]
-          deny: [{pkg: assay/cmd}]
+          allow: [assay/api, assay/jobs, assay/evalstages, assay/agentrun, assay/rag, assay/plugins, assay/artifacts, assay/openapi, assay/deploy]
+          deny: [{pkg: assay}]
         jobs:
+          list-mode: lax
           files: ["**/jobs/**", "!$test"]
-          deny: [{pkg: assay/cmd}, {pkg: assay/api}]
+          allow: [assay/jobs, assay/evalstages, assay/agentrun, assay/rag, assay/plugins, assay/artifacts, assay/openapi, assay/deploy]
+          deny: [{pkg: assay}]
         evalstages:
+          list-mode: lax
           files: ["**/evalstages/**", "!$test"]
-          deny: [{pkg: assay/cmd}, {pkg: assay/api}, {pkg: assay/jobs}, {pkg: assay/agentrun$}, {pkg: assay/agentrun/gateway}]
+          allow: [assay/evalstages, assay/agentrun/workspace, assay/agentrun/sandbox, assay/plugins, assay/artifacts, assay/openapi, assay/deploy]
+          deny: [{pkg: assay}]
         agentrun:
+          list-mode: lax
           files: ["**/agentrun/**", "!$test"]
-          deny: [{pkg: assay/cmd}, {pkg: assay/api}, {pkg: assay/jobs}, {pkg: assay/evalstages}]
+          allow: [assay/agentrun, assay/plugins, assay/artifacts, assay/openapi, assay/deploy]
+          deny: [{pkg: assay}]
         rag:
           list-mode: lax
-          files: ["**/rag/**", "!$test"]
-          deny: [{pkg: assay/cmd}, {pkg: assay/api}, {pkg: assay/jobs}, {pkg: assay/evalstages}, {pkg: assay/agentrun}]
+          # ragtest is for tests, and reads the shipped config.yaml.
+          files: ["**/rag/**", "!$test", "!**/rag/ragtest/**"]
+          allow: [assay/rag, assay/plugins, assay/artifacts, assay/openapi, assay/deploy]
+          deny: [{pkg: assay}]
         plugins:
           list-mode: lax
           files: ["**/plugins/**", "!$test"]
@@ -38,6 +48,11 @@ linters:
           list-mode: lax
           files: ["**/artifacts/**", "!$test"]
           allow: [assay/artifacts]
+          deny: [{pkg: assay}]
+        openapi:
+          list-mode: lax
+          files: ["**/openapi/**", "!$test"]
+          allow: [assay/openapi]
           deny: [{pkg: assay}]
         deploy:
           list-mode: lax
