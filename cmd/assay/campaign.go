@@ -40,7 +40,7 @@ func (c *cli) campaignCommand() *cobra.Command {
 				return c.withServer(cmd.Context(), needStorage, func(ctx context.Context, s server) error { return c.dryRun(ctx, s, req) })
 			}
 			return c.withServer(cmd.Context(), needWorkers, func(ctx context.Context, s server) error {
-				campaign, err := decode[client.Campaign](s.CreateCampaign(ctx, req))
+				campaign, err := decode[client.Campaign](createCampaign(ctx, s, req))
 				if err != nil {
 					return err
 				}
@@ -102,14 +102,21 @@ func (c *cli) dryRun(ctx context.Context, s server, req client.CampaignRequest) 
 	}
 	return c.print(plan, func(out *table) {
 		out.row("AGENT", "MODEL", "SETUP", "MODE", "TRIALS", "")
+		refused := 0
 		for _, k := range plan.Combinations {
 			note := "no earlier trials to estimate from"
 			if k.Refusal != nil {
-				note = "refused: " + *k.Refusal
+				note, refused = "refused: "+*k.Refusal, refused+1
 			} else if k.Estimate != nil {
 				note = fmt.Sprintf("estimate: %s, from %s", estimated(*k.Estimate), k.Estimate.Basis)
 			}
 			out.row(k.Agent, cmp.Or(result.OrZero(k.Model), "-"), k.Setup, cmp.Or(result.OrZero(k.PromptMode), "-"), k.Trials, note)
+		}
+		if refused == len(plan.Combinations) {
+			out.line("\nNo combination can run. Nothing was queued.")
+			return
+		} else if refused > 0 && !result.OrZero(req.SkipRefused) {
+			out.line("\nThe campaign would be refused. With skipRefused, the rest would run.")
 		}
 		out.line("\n%d trials. Estimate, not a measurement: %s. Nothing was queued.", plan.Trials, estimated(plan.Estimate))
 	})

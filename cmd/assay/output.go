@@ -15,7 +15,9 @@ func progress(text string) { fmt.Fprintln(os.Stderr, printable(text)) }
 // printable keeps what an agent wrote from steering the user's terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		if r == '\r' {
+			return ' ' // git and terminals end lines with one
+		} else if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r

@@ -6,10 +6,13 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 
 	"assay/artifacts/result"
 	"assay/jobs"
 	"assay/openapi/client"
+	"assay/plugins/sdk"
 	"assay/rag"
 	"assay/rag/models"
 )
@@ -65,11 +68,34 @@ func createRun(ctx context.Context, s server, req client.RunRequest) (*http.Resp
 	if resp.Body = io.NopCloser(bytes.NewReader(refusal)); err != nil || !bytes.Contains(refusal, []byte(models.ErrNotReady.Error())) {
 		return resp, err
 	}
-	resp, err = s.ProvisionRetrieval(ctx, client.RetrievalModelsRequest{Profile: result.OrZero(req.Retrieval).Profile})
-	if _, err := followRetrieval(resp, err, nil); err != nil {
+	if err := awaitModels(ctx, s, req.Retrieval); err != nil {
 		return nil, err
 	}
 	return s.CreateRun(ctx, req)
+}
+
+// createCampaign waits for the retrieval models first. Without them skipRefused would drop the runs that need them.
+func createCampaign(ctx context.Context, s server, req client.CampaignRequest) (*http.Response, error) {
+	retrieves := func(setup string) bool { return setup == sdk.SetupRAGNaive || setup == sdk.SetupRAGAST }
+	if !slices.ContainsFunc(result.OrZero(req.Setups), retrieves) {
+		return s.CreateCampaign(ctx, req)
+	}
+	plan, err := decode[client.CampaignPlan](s.CheckCampaign(ctx, req))
+	if err == nil && slices.ContainsFunc(plan.Combinations, func(k client.Combination) bool {
+		return retrieves(k.Setup) && (k.Refusal == nil || strings.Contains(*k.Refusal, models.ErrNotReady.Error()))
+	}) {
+		err = awaitModels(ctx, s, req.Retrieval)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.CreateCampaign(ctx, req)
+}
+
+func awaitModels(ctx context.Context, s server, asked *client.Retrieval) error {
+	resp, err := s.ProvisionRetrieval(ctx, client.RetrievalModelsRequest{Profile: result.OrZero(asked).Profile})
+	_, err = followRetrieval(resp, err, nil)
+	return err
 }
 
 // followRetrieval shows a stream's progress, and returns its last event.
