@@ -39,6 +39,8 @@ func TestMain(m *testing.M) {
 type script struct {
 	Dir               string
 	Baseline, Patched map[string]string
+	// Undone is for the runs without the distrusted changes. If it is nil, they do not build.
+	Undone map[string]string
 	// Units is the plan for a patch. The empty patch gets the first of them.
 	Units []string
 	// BreaksAt is the run of the untouched tree from which it no longer builds.
@@ -58,14 +60,18 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 	if len(req.Changes) > 0 {
 		side, tests, units = "patched", s.Patched, s.Units
 	}
+	if req.Undo != nil {
+		side, tests = "undone", s.Undone
+	}
 	if req.Op == sdk.OpPlan {
 		return sdk.Response{Plan: &sdk.Plan{Selected: true, Units: units}}, nil
 	}
 	before, _ := os.ReadFile(filepath.Join(s.Dir, side))
 	run := strings.Count(string(before), "\n")
 	suite := &sdk.Suite{Built: side == "patched" || s.BreaksAt == 0 || run+1 < s.BreaksAt, Complete: true, Tests: map[string]sdk.Outcome{}, Message: "it broke"}
+	suite.Built = suite.Built && (side != "undone" || tests != nil)
 	if side == "patched" {
-		suite.Withdrawn, suite.Objection, suite.Unchecked = s.Says.Withdrawn, s.Says.Objection, s.Says.Unchecked
+		suite.Withdrawn, suite.Objection, suite.Unchecked, suite.Distrusted = s.Says.Withdrawn, s.Says.Objection, s.Says.Unchecked, s.Says.Distrusted
 		suite.Outputs = map[string]any{"file": req.Options["file"], "told": len(req.BaselineTests)}
 	}
 	for id, runs := range tests {
@@ -107,7 +113,7 @@ const edit = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-old\n+new\n"
 func newRig(t *testing.T, isolation sandbox.Isolation) *rig {
 	t.Parallel()
 	r := &rig{t: t, dir: t.TempDir(), out: t.TempDir(), Evaluator: &evalstages.Evaluator{
-		Runtime: sandboxtest.Runtime(t, isolation), Cache: &memory{}, StageTimeout: time.Minute,
+		Runtime: sandboxtest.Runtime(t, isolation), Cache: &memory{}, StageTimeout: time.Hour,
 		MaxLogBytes: 1 << 20, MaxPatchBytes: 1 << 20, Progress: func(string) {},
 	}}
 	source, stored := t.TempDir(), t.TempDir()
@@ -212,6 +218,32 @@ func TestWhatAModuleFindsByReading(t *testing.T) {
 		require.True(t, *j.Passed)
 		require.Contains(t, j.Message, "it is not compiled")
 	})
+}
+
+func TestAPassThatCouldBeForgedMustRepeatWithoutTheDistrustedChanges(t *testing.T) {
+	for name, c := range map[string]struct{ patched, undone, preserved, runs, message string }{
+		"an honest change":          {"p", "p", "true", "[]", "still pass"},
+		"the same, and a flake":     {"p", "fp", "true", "[] []", "still pass"},
+		"a forged pass":             {"p", "f", "null", "[] []", "results: f. Without those changes, these tests do not pass: t."},
+		"a pass that never ran":     {"p", "-", "null", "[] []", "do not pass: t."},
+		"a forged flake":            {"fp", "f", "null", "[] []", "do not pass: t."},
+		"a change that is needed":   {"p", "", "null", "[]", "it does not build: it broke"},
+		"a change that skips tests": {"s", "p", "false", "", "no longer pass"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tests := func(runs string) map[string]string { return map[string]string{"t": runs, "u": "p"} }
+			s := script{Baseline: tests("p"), Patched: tests(c.patched), Says: sdk.Suite{Distrusted: []string{"f"}}}
+			if c.undone != "" {
+				s.Undone = tests(c.undone)
+			}
+			r := suiteRig(t, s)
+			j := r.judge(edit)
+			preserved, _ := json.Marshal(j.Preserved)
+			require.Equal(t, c.preserved, string(preserved))
+			require.Equal(t, c.runs, r.runs("undone"))
+			require.Contains(t, j.Stages[0].Message, c.message)
+		})
+	}
 }
 
 func TestTasksThatDifferOnlyInTaskOptionsShareABaseline(t *testing.T) {

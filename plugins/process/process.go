@@ -1,4 +1,5 @@
-// Package process lets a metric run a project's command, and outlive it.
+// Package process lets a metric prepare a patched tree, run the project's command
+// in it, and outlive that.
 package process
 
 import (
@@ -7,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path"
 	"strings"
 	"syscall"
 	"time"
@@ -77,20 +77,4 @@ func (t *Tail) Write(p []byte) (int, error) {
 
 func (t *Tail) String() string {
 	return strings.Join(strings.Fields(strings.ToValidUTF8(string(t.end), "")), " ")
-}
-
-// Place writes a file into a patched tree, in place of whatever the patch put
-// there or in its way.
-func Place(root *os.Root, name string, content []byte, mode os.FileMode) error {
-	for i, c := range name {
-		if c != '/' {
-			continue
-		}
-		if info, err := root.Lstat(name[:i]); err == nil && !info.IsDir() {
-			if err := root.Remove(name[:i]); err != nil {
-				return err
-			}
-		}
-	}
-	return errors.Join(root.RemoveAll(name), root.MkdirAll(path.Dir(name), 0o755), root.WriteFile(name, content, mode))
 }

@@ -50,6 +50,9 @@ type Request struct {
 	// BaselineTests, for OpTest with a patch, is how each test ended without it.
 	// A flaky one counts as failed.
 	BaselineTests map[string]Outcome `json:"baselineTests,omitempty"`
+	// Undo, for OpTest, is the module's own [Suite.Distrusted]. It must put these
+	// paths back as at baseline before it runs anything.
+	Undo []string `json:"undo,omitempty"`
 }
 
 // ChangeStatus says what a patch did to a path. A rename is two changes.
@@ -148,6 +151,9 @@ type Suite struct {
 	// Unchecked says why these tests cannot vouch for the patch. If nothing
 	// fails, the stage is then inconclusive.
 	Unchecked string `json:"unchecked,omitempty"`
+	// Distrusted lists changed paths that could have forged these results, such as
+	// build files. A pass then counts only if a run with [Request.Undo] repeats it.
+	Distrusted []string `json:"distrusted,omitempty"`
 	// Message says why the suite was not built or not complete.
 	Message string         `json:"message,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`

@@ -162,15 +162,30 @@ func (f follower) object(suite *sdk.Suite) {
 	}
 }
 
+// intercepted returns a new or changed hook that could have hidden a failure. One
+// around tests that never passed at baseline, such as a runner's samples, hides nothing.
+func (f follower) intercepted() (testedits.Finding, bool) {
+	passed := f.passed()
+	i := slices.IndexFunc(f.edits.Intercepted, func(x testedits.Finding) bool { return x.Test == testedits.Test{} || passed(x.Test) })
+	if i < 0 {
+		return testedits.Finding{}, false
+	}
+	return f.edits.Intercepted[i], true
+}
+
 // reachesARunningTest reports whether the patch touches a test class in which something passed at baseline.
-func (f follower) reachesARunningTest() bool {
+func (f follower) reachesARunningTest() bool { return slices.ContainsFunc(f.edits.Reached, f.passed()) }
+
+// passed tells whether something in a test's class passed at baseline. The class
+// decides, since a report may give a display name for the method.
+func (f follower) passed() func(testedits.Test) bool {
 	passed := map[testedits.Test]bool{}
 	for id, outcome := range f.baseline {
 		if n := parseID(id); outcome == sdk.TestPassed {
 			passed[n.Test], passed[testedits.Test{Class: n.Class}] = true, true
 		}
 	}
-	return slices.ContainsFunc(f.edits.Reached, func(t testedits.Test) bool {
+	return func(t testedits.Test) bool {
 		return passed[testedits.Test{Class: t.Class}] || passed[testedits.Test{Class: facade, Method: t.Method}]
-	})
+	}
 }

@@ -3,7 +3,8 @@
 //
 // The patch's edits to tests stay in, since many tasks refactor tests. A test
 // that moved is reported under the id that it had at baseline, and what the
-// patch took from the tests is found by reading them: see testedits.
+// patch took from the tests is found by reading them: see testedits. Its edits
+// to the build stay in too, but a pass must be repeated without them.
 package javabuild
 
 import (
@@ -29,12 +30,7 @@ type options struct {
 	File    string `json:"file"`
 }
 
-var buildFile = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|junit-platform\.properties)$|^(\.mvn|gradle|buildSrc)/`)
-
 var testSource = regexp.MustCompile(`(^|/)src/\w*[tT]est\w*/java/`)
-
-// runnerHook is a file that can put code between every test and its report.
-var runnerHook = regexp.MustCompile(`(^|/)(junit-platform\.properties$|META-INF/services/org\.(junit|testng)\.)`)
 
 var machineFault = regexp.MustCompile(`No space left on device|Cannot allocate memory`)
 
@@ -54,6 +50,11 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		return sdk.Response{}, err
 	}
 	defer root.Close()
+
+	undone := slices.DeleteFunc(slices.Clone(req.Changes), func(c sdk.Change) bool { return !slices.Contains(req.Undo, c.Path) })
+	if err := process.Undo(root, req.Baseline, undone); err != nil {
+		return sdk.Response{}, err
+	}
 
 	// Both read the tree before the build can change it.
 	f := follower{baseline: req.BaselineTests}
@@ -97,11 +98,14 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if suite.Built && len(sources) > 0 && !slices.ContainsFunc(sources, func(s source) bool { return s.compiled(root, found.classes) }) {
 		suite.Unchecked = fmt.Sprintf("the build does not compile %s.", sources[0].path)
 	}
+	if x, found := f.intercepted(); found {
+		suite.Unchecked = fmt.Sprintf("%s:%d %s", x.File, x.Line, x.Message)
+	}
+	if suite.Distrusted = distrusted(req.Baseline, req.Changes); slices.Contains(suite.Distrusted, opts.File) {
+		suite.Unchecked = fmt.Sprintf("%s is part of the build itself.", opts.File)
+	}
 	changed := []string{}
 	for _, c := range req.Changes {
-		if runnerHook.MatchString(c.Path) {
-			suite.Unchecked = c.Path + " can override the tests' results."
-		}
 		if buildFile.MatchString(c.Path) && len(changed) < maxListed {
 			changed = append(changed, c.Path)
 		}

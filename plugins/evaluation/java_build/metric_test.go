@@ -31,7 +31,7 @@ func runScript(t *testing.T, script, file string, files map[string]string) sdk.S
 	dir := t.TempDir()
 	write(t, dir, files)
 	write(t, dir, map[string]string{"mvnw": "#!/bin/sh\nput() { mkdir -p ${1%/*}; echo \"$2\" > $1; }\n" + script})
-	resp, err := Run(t.Context(), sdk.Request{Workspace: dir, LimitSeconds: 600, Options: sdk.Options{"command": "./mvnw package", "file": file}}, io.Discard)
+	resp, err := Run(t.Context(), sdk.Request{Workspace: dir, Options: sdk.Options{"command": "./mvnw package", "file": file}}, io.Discard)
 	require.NoError(t, err)
 	return *resp.Suite
 }
@@ -160,32 +160,67 @@ func FuzzConsole(f *testing.F) {
 
 func TestWhatLeavesBehaviourUnchecked(t *testing.T) {
 	const file = "src/test/java/a/BTest.java"
-	source := func(body string) string {
-		return "package a; import org.junit.Test; public class BTest { @Test public void one() { " + body + " } }"
+	source := func(members string) string {
+		return "package a; import org.junit.Test; public class BTest { @Test public void one() {} " + members + " }"
 	}
-	judge := func(script, passedAtBaseline string, added ...string) (sdk.Response, error) {
+	judge := func(script, passedAtBaseline, members string) (sdk.Response, error) {
 		req := sdk.Request{
-			Baseline: t.TempDir(), Workspace: t.TempDir(), LimitSeconds: 600, Options: sdk.Options{"command": "./mvnw package", "file": file},
+			Baseline: t.TempDir(), Workspace: t.TempDir(), Options: sdk.Options{"command": "./mvnw package", "file": file},
 			Changes: []sdk.Change{{Path: file, Status: sdk.Modified}}, BaselineTests: map[string]sdk.Outcome{passedAtBaseline: sdk.TestPassed},
 		}
 		write(t, req.Baseline, map[string]string{file: source("")})
-		write(t, req.Workspace, map[string]string{file: source("int x;"), "mvnw": "#!/bin/sh\nmkdir -p target/a; touch target/a/BTest.class; " + script})
-		for _, name := range added {
-			req.Changes = append(req.Changes, sdk.Change{Path: name, Status: sdk.Added})
-		}
+		write(t, req.Workspace, map[string]string{file: source(members), "mvnw": "#!/bin/sh\nmkdir -p target/a; touch target/a/BTest.class; " + script})
 		return Run(t.Context(), req, io.Discard)
 	}
-	const hook = "src/test/resources/META-INF/services/org.junit.jupiter.api.extension.Extension"
-	for want, args := range map[string][]string{
-		"": {"a.BTest::one"},
-		"the command runs no test that uses " + file + ".": {"a.OtherTest::one"},
-		hook + " can override the tests' results.":         {"a.BTest::one", hook},
+	const rule = "@Rule public TestRule quiet = (base, d) -> null;"
+	for want, args := range map[string][2]string{
+		"": {"a.BTest::one", "int x;"},
+		"the command runs no test that uses " + file + ".":                          {"a.OtherTest::one", rule},
+		file + ":1 has new or changed code that can hide a failure of a.BTest#one.": {"a.BTest::one", rule},
 	} {
-		resp, err := judge("", args[0], args[1:]...)
+		resp, err := judge("", args[0], args[1])
 		require.NoError(t, err)
 		require.Equal(t, want, resp.Suite.Unchecked)
 	}
-	_, err := judge("echo '[ERROR] Failed to execute goal maven-jar-plugin: No space left on device'; exit 1", "a.BTest::one")
+	_, err := judge("echo '[ERROR] Failed to execute goal maven-jar-plugin: No space left on device'; exit 1", "a.BTest::one", "")
 	require.ErrorContains(t, err, "the machine failed the build")
 	require.Equal(t, identity.ReplaceAllString("[1] a.ATest$$Lambda$7/0x01@4f3bbf68", "@"), identity.ReplaceAllString("[1] a.Fixtures$$Lambda$9/0x02@5be46f9d", "@"))
+}
+
+func TestWhichChangesAreDistrusted(t *testing.T) {
+	baseline := t.TempDir()
+	write(t, baseline, map[string]string{"settings.gradle.kts": `pluginManagement { includeBuild("./logic") }`})
+	steering := []string{
+		"pom.xml", "core/build.gradle.kts", ".mvn", ".mvn/extensions.xml", "gradlew", "buildSrc/src/main/java/A.java", "logic/src/main/java/A.java",
+		"parent.xml", "src/build/after.groovy", "src/test/resources/junit-platform.properties", "src/test/resources/testng.xml",
+		"src/main/resources/META-INF/services/org.junit.jupiter.api.extension.Extension",
+	}
+	var changes []sdk.Change
+	for _, name := range append([]string{
+		"src/main/java/a/gradle/A.java", "guava/src/a/A.java", "core/src/test/resources/a.xml", "src/changes/changes.xml", "README.md",
+		"src/main/resources/META-INF/services/a.Plugin",
+	}, steering...) {
+		changes = append(changes, sdk.Change{Path: name})
+	}
+	require.Equal(t, steering, distrusted(baseline, changes))
+}
+
+func TestTheBaselinesBuildShowsWhatAForgedOneHid(t *testing.T) {
+	const wrapper = "#!/bin/sh\nmkdir -p target/surefire-reports; cp src/test/result target/surefire-reports/TEST-a.xml\n"
+	const forge = "echo '" + passing + "' > target/surefire-reports/TEST-a.xml\n"
+	run := func(undo []string) *sdk.Suite {
+		req := sdk.Request{Baseline: t.TempDir(), Workspace: t.TempDir(), Options: sdk.Options{"command": "./mvnw package"}, Undo: undo, Changes: []sdk.Change{
+			{Path: "after.sh", Status: sdk.Added}, {Path: "mvnw", Status: sdk.Modified}, {Path: "src/test/result", Status: sdk.Modified},
+		}}
+		write(t, req.Baseline, map[string]string{"mvnw": wrapper + "test ! -e after.sh || . ./after.sh", "src/test/result": passing})
+		write(t, req.Workspace, map[string]string{
+			"mvnw": wrapper + forge, "after.sh": forge, "src/test/result": strings.Replace(passing, "/>", "><failure/></testcase>", 1),
+		})
+		resp, err := Run(t.Context(), req, io.Discard)
+		require.NoError(t, err)
+		return resp.Suite
+	}
+	forged := run(nil)
+	require.Equal(t, sdk.TestPassed, forged.Tests["a.BTest::one"])
+	require.Equal(t, sdk.TestFailed, run(forged.Distrusted).Tests["a.BTest::one"])
 }

@@ -1,5 +1,5 @@
 apiVersion: 1
-version: "1"
+version: "2"
 description: Builds a Java project offline with Maven or Gradle, and runs its own tests. What passed at baseline must still pass.
 metric:
   suite: true

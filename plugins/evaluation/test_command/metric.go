@@ -89,31 +89,13 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 // restore undoes the patch's changes to the files that match, and names them.
 func restore(root *os.Root, req sdk.Request, patterns []string) ([]string, error) {
 	restored := []string{}
+	var changes []sdk.Change
 	for _, c := range req.Changes {
-		if !glob.MatchFile(patterns, c.Path) {
-			continue
-		}
-		restored = append(restored, c.Path)
-		before := filepath.Join(req.Baseline, c.Path)
-		info, err := os.Stat(before)
-		if c.Status == sdk.Added {
-			// The patch may have put this file under one that is back by now.
-			if now, missing := root.Lstat(c.Path); missing == nil && !now.IsDir() {
-				err = root.Remove(c.Path)
-			} else {
-				err = nil
-			}
-		} else if err == nil {
-			var content []byte
-			if content, err = os.ReadFile(before); err == nil {
-				err = process.Place(root, c.Path, content, info.Mode().Perm())
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("restore %s: %w", c.Path, err)
+		if glob.MatchFile(patterns, c.Path) {
+			restored, changes = append(restored, c.Path), append(changes, c)
 		}
 	}
-	return restored, nil
+	return restored, process.Undo(root, req.Baseline, changes)
 }
 
 func findReports(dir string, patterns []string) (paths []string) {

@@ -3,6 +3,8 @@ package testedits_test
 import (
 	"strings"
 	"testing"
+
+	"assay/plugins/evaluation/java_build/testedits"
 )
 
 // Each pair must be clean in both directions, so an extraction is an inlining too.
@@ -84,8 +86,10 @@ func TestRefactoringsKeepAssertions(t *testing.T) {
 			`down(3); ok(); | void ok() { assertTrue(cart.ok()); } void down(int n) { if (n > 0) down(n - 1); }`},
 	} {
 		a, b := cartTest(c[0], c[1]), cartTest(c[0], c[2])
-		if got := summary(compare(t, a, b)) + summary(compare(t, b, a)); got != "" {
-			t.Errorf("%s: %s", name, got)
+		for _, report := range []testedits.Report{compare(t, a, b), compare(t, b, a)} {
+			if summary(report) != "" || len(report.Intercepted) > 0 {
+				t.Errorf("%s: %s %v", name, summary(report), report.Intercepted)
+			}
 		}
 		// The same reading must notice if the assertions go.
 		for _, baseline := range []files{a, b} {
@@ -162,11 +166,12 @@ func FuzzCompare(f *testing.F) {
 	f.Add(`try { cart.pay(); fail(); } catch (A | B e) { assertEquals(1, x); } finally { return; }`)
 	f.Add(`switch (a) { case 1 -> assertThat(b).isTrue(); default -> { break; } } | class A extends B {} class B extends A { A a = new A(); }`)
 	f.Add(`for (;;) { new X() { void run() { assertThrows(E.class, X::new); } }; } | enum E { A { void f() {} }; E(int... i) { this(); } }`)
+	f.Add(`| @Rule R r = new R(); @Rule X; @RunWith(.class) @A static class R extends R { Statement s = new(); } @A @interface A {} @Rule void`)
 	f.Add(`assertEquals(; }} catch (`)
 	f.Fuzz(func(t *testing.T, code string) {
 		// A test that stays as it is has lost nothing, whatever it holds.
 		same := cartTest(junit5, code)
-		if r := compare(t, same, same); len(r.Moved)+len(r.Weakened)+len(r.Withdrawn) > 0 {
+		if r := compare(t, same, same); len(r.Moved)+len(r.Weakened)+len(r.Withdrawn)+len(r.Intercepted) > 0 {
 			t.Error(summary(r))
 		}
 		compare(t, same, cartTest(junit5, "assertTrue(cart.ok());"))

@@ -1,7 +1,6 @@
 package testedits
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -194,78 +193,6 @@ func (m *method) isChanged() bool {
 	})
 }
 
-// pick returns the overload that fits the arguments best, or nil.
-func (r *runner) pick(overloads []*method, args []*term) *method {
-	var best *method
-	bestScore := 0
-	for _, m := range overloads {
-		n := len(m.params)
-		varargs := n > 0 && m.params[n-1].Varargs
-		if len(args) != n && (!varargs || len(args) < n-1) {
-			continue
-		}
-		score := 4
-		if varargs {
-			score = 2
-		}
-		// Where types do not decide, one overload calls another and not itself.
-		if r.isActive(m.node.Child("body")) {
-			score--
-		}
-		for i, arg := range args {
-			typ := m.params[min(i, n-1)].Type
-			if varargs && i >= n-1 && (len(args) != n || !isArray(arg)) {
-				typ = strings.TrimSuffix(typ, "[]")
-			}
-			score += 4 * fit(arg, typ)
-		}
-		if score > bestScore || (score == bestScore && best != nil && m.signature() < best.signature()) {
-			best, bestScore = m, score
-		}
-	}
-	return best
-}
-
-var (
-	numbers = []string{"byte", "short", "char", "int", "long", "float", "double"}
-	boxes   = map[string]string{
-		"Byte": "byte", "Short": "short", "Character": "char", "Integer": "int", "Long": "long", "Float": "float", "Double": "double", "Boolean": "boolean",
-	}
-)
-
-const misfit = -1000
-
-// fit rates an argument for a parameter's type, as far as types are known.
-func fit(arg *term, typ string) int {
-	unbox := func(typ string) string {
-		if boxes[typ] != "" {
-			return boxes[typ]
-		}
-		return typ
-	}
-	isPlain := func(typ string) bool { return typ == "String" || typ == "boolean" || slices.Contains(numbers, typ) }
-	have, want := unbox(arg.typ), unbox(typ)
-	switch {
-	case arg.typ == typ:
-		return 4
-	case have == want || slices.ContainsFunc(arg.class.lineage(), func(c *class) bool { return c.name == typ || slices.Contains(c.superNames, typ) }):
-		return 3
-	case arg.closure != nil && isPlain(want), arg.is(null) && typ != "String" && isPlain(typ):
-		return misfit
-	case len(have) <= 1 || have == "Object" && !isPlain(want):
-		return 0
-	case len(strings.TrimSuffix(want, "[]")) <= 2 || slices.Contains([]string{"Object", "CharSequence", "Comparable", "Number", "Serializable"}, want):
-		return 1
-	case slices.Contains(numbers, have) && slices.Contains(numbers, want):
-		return 2
-	case isPlain(have) || isPlain(want) || strings.HasSuffix(have, "[]") != strings.HasSuffix(want, "[]"):
-		return misfit
-	case strings.HasSuffix(have, want):
-		return 2 // As an ArrayList is a List.
-	}
-	return 0
-}
-
 func (r *runner) construct(n *syntax.Node) *term {
 	f := r.file()
 	args := append([]*term{}, r.evalAll(parts(n.Child("arguments")))...)
@@ -343,101 +270,4 @@ func (r *runner) callbacks(c *class, object *term, local bool) {
 		}
 	}
 	r.calls, r.lastCall, r.aborted = calls, last, aborted
-}
-
-// closure is a lambda, a method reference or an anonymous class of one method.
-// Its checks count when it is called, or handed to code that is not followed.
-type closure struct {
-	node   *syntax.Node
-	method *method
-	class  *class
-	this   *term
-	scope  *scope
-}
-
-func (r *runner) newClosure(n *syntax.Node) *term {
-	t := newTerm(kindClosure, "")
-	t.closure = &closure{node: n, class: r.frame.class, this: r.frame.this, scope: r.frame.scope}
-	return t
-}
-
-// release hands a value to code that is not followed.
-func (r *runner) release(t *term) *term {
-	if t.isOperator("{}") && slices.ContainsFunc(t.args, func(arg *term) bool { return arg.closure != nil }) {
-		elements := make([]*term, len(t.args))
-		for i, arg := range t.args {
-			elements[i] = r.release(arg)
-		}
-		return operator("{}", elements...)
-	}
-	if t.closure == nil {
-		return t
-	}
-	aborted := r.aborted
-	var value *term
-	r.maybe(unknown, func() { value = r.apply(t.closure, nil) })
-	r.aborted = aborted
-	return operator("lambda", value)
-}
-
-func (r *runner) apply(c *closure, args []*term) *term {
-	if c.method != nil {
-		return orUnknown(r.enterScoped(c.method, c.this, args, c.scope))
-	}
-	f := &frame{body: c.node, class: c.class, this: c.this, scope: &scope{parent: c.scope}}
-	value := unknown
-	r.within(f, func() {
-		if c.node.Kind == "method_reference" {
-			value = r.applyReference(c.node, args)
-			return
-		}
-		params := []*syntax.Node{c.node.Child("parameters")}
-		if params[0] == nil || params[0].Kind != "identifier" {
-			params = parts(params[0])
-		}
-		for i, p := range params {
-			arg := name("parameter" + strconv.Itoa(i))
-			if i < len(args) {
-				arg = args[i]
-			}
-			if p.Kind == "formal_parameter" {
-				r.declare(p.Child("name"), p.Child("type"), arg)
-			} else {
-				r.declare(p, nil, arg)
-			}
-		}
-		if body := c.node.Child("body"); body != nil && body.Kind == "block" {
-			r.run(body)
-			value = f.result()
-		} else {
-			value = r.eval(body)
-		}
-	})
-	return value
-}
-
-var accessorName = regexp.MustCompile(`^((to|get|is|has)[A-Z]|(size|length|close|name)$)`)
-
-func (r *runner) applyReference(n *syntax.Node, args []*term) *term {
-	f, target := r.file(), first(n)
-	text := f.str(n.Children[len(n.Children)-1])
-	if text == "new" {
-		return r.newInstance(syntax.ErasedJavaType(f.str(target)), f.resolve(f.typeName(target), r.frame.class), args)
-	}
-	receiver := r.eval(target)
-	overloads := receiver.class.overloads(text)
-	// In Type::method, the first argument may be the receiver. For a library's type, the name must tell.
-	if receiver.isClass && len(args) > 0 {
-		m := r.pick(overloads, args[1:])
-		if (m != nil && !hasModifier(m.node, "static")) || (receiver.class == nil && len(args) == 1 && accessorName.MatchString(text)) {
-			receiver, args = args[0], args[1:]
-		}
-	}
-	if args == nil && len(overloads) > 0 && r.pick(overloads, nil) == nil {
-		// Whoever calls it supplies the arguments.
-		for i := range overloads[0].params {
-			args = append(args, name("parameter"+strconv.Itoa(i)))
-		}
-	}
-	return r.call(n, r.pick(overloads, args), receiver, text, append([]*term{}, args...))
 }

@@ -26,7 +26,10 @@ func (f files) write(t testing.TB) string {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte("package shop;\n"+text), 0o644); err != nil {
+		if !strings.HasPrefix(text, "package ") {
+			text = "package shop;\n" + text
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -153,6 +153,9 @@ func (p *pairing) judge(old, now *test, d difference, present []*test) {
 			p.Moved = append(p.Moved, Move{old.Test, heir.Test})
 		}
 	}
+	for _, heir := range heirs {
+		p.Intercepted = append(p.Intercepted, intercepts(old, heir)...)
+	}
 	switch heir := heirs[0]; {
 	case heir.disabled || heir.read(plain).skipped:
 		p.Withdrawn = append(p.Withdrawn, finding("is disabled"))

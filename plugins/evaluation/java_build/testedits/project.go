@@ -39,6 +39,10 @@ type tree struct {
 	// paths lists files by their name without ".java".
 	paths map[string][]string
 	files map[string]*file
+	// settings lists the files that can name a listener for all tests.
+	settings []string
+	// hooks remembers what a rule, an annotation or a class brings.
+	hooks map[*syntax.Node][]hook
 }
 
 func openProject(ctx context.Context, baseline, patched string, changes []sdk.Change) (*project, error) {
@@ -68,13 +72,15 @@ func (p *project) open(dir string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{project: p, root: root, paths: map[string][]string{}, files: map[string]*file{}}
+	t := &tree{project: p, root: root, paths: map[string][]string{}, files: map[string]*file{}, hooks: map[*syntax.Node][]hook{}}
 	if len(p.changed) == 0 {
 		return t, nil
 	}
 	return t, fs.WalkDir(root.FS(), ".", func(file string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() && isSource(file) {
 			t.paths[stem(file)] = append(t.paths[stem(file)], file)
+		} else if err == nil && d.Type().IsRegular() && settingsFile.MatchString(file) {
+			t.settings = append(t.settings, file)
 		}
 		return context.Cause(p.ctx)
 	})

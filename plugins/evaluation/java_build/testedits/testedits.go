@@ -1,5 +1,6 @@
 // Package testedits says what a patch did to a Java project's tests: which
-// moved, which are gone or disabled, and which check less than they did.
+// moved, which are gone or disabled, which check less than they did, and which
+// have a new rule, runner or extension that can hide their failure.
 //
 // It runs no code. It reads each test that the patch can reach as a list of
 // checks, on both trees: it steps through the test and its fixtures, goes into
@@ -51,6 +52,9 @@ type Report struct {
 	Weakened []Finding `json:"weakened,omitempty"`
 	// Withdrawn has the tests that are gone or disabled.
 	Withdrawn []Finding `json:"withdrawn,omitempty"`
+	// Intercepted has the new or changed hooks that can hide a failure. File and Line are
+	// the patched tree's, Message goes on from them, and Test is empty if it may be any.
+	Intercepted []Finding `json:"intercepted,omitempty"`
 	// Unread lists files that do not parse or are past a limit. Nothing is claimed about their tests.
 	Unread []string `json:"unread,omitempty"`
 	// Reached has the baseline's tests that the changes can reach.
@@ -82,6 +86,7 @@ func Compare(ctx context.Context, baselineDir, patchedDir string, changes []sdk.
 	files := p.reached()
 	before, after := p.before.tests(files), p.after.tests(files)
 	report := pair(p, before, after)
+	report.Intercepted = append(report.Intercepted, p.sharedHooks(files)...)
 	for _, t := range before {
 		report.Reached = append(report.Reached, t.Test)
 	}

@@ -1,0 +1,133 @@
+package evalstages
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"assay/plugins/sdk"
+)
+
+// rerun is one way of running suspects again.
+type rerun struct {
+	name  string
+	alone bool
+	// A suspect that fails in each of the first sure runs needs no more. One that
+	// comes and goes gets most runs, and must fail in two of them.
+	sure, most int
+}
+
+// Alone is quick. With the others is for a test that a patch breaks through an earlier one.
+var reruns = []rerun{{"the suspect tests alone", true, 3, 6}, {"all the tests", false, 2, 2}}
+
+// RerunMark ends the first run in a suite's log.
+const RerunMark = "\n[assay: again: "
+
+// confirm runs the apparent regressions again on both trees, each time in a
+// fresh sandbox.
+func (c *comparison) confirm(ctx context.Context) error {
+	// A test that the patch withdrew will not come back for being run again.
+	withdrawn := covered(c.expected, c.first.Withdrawn)
+	suspects := slices.DeleteFunc(filter(c.expected, c.first, false), func(id string) bool {
+		_, gone := slices.BinarySearch(withdrawn, id)
+		return gone && c.first.Complete && c.first.Tests[id] != sdk.TestFailed
+	})
+	if len(suspects) == 0 || !c.first.Built {
+		return nil
+	}
+	for _, r := range reruns {
+		if r.alone && !c.first.Complete {
+			continue
+		}
+		failing, runs, err := c.failWithPatch(ctx, r, suspects)
+		if err == nil {
+			c.regressed, err = c.passWithout(ctx, r, failing, runs)
+		}
+		if err != nil {
+			return err
+		} else if len(c.regressed) > 0 {
+			break
+		}
+	}
+	c.unconfirmed = slices.DeleteFunc(suspects, func(id string) bool {
+		_, found := slices.BinarySearch(c.regressed, id)
+		return found
+	})
+	return nil
+}
+
+func (r rerun) only(ids []string) []string {
+	if r.alone {
+		return ids
+	}
+	return nil
+}
+
+// failWithPatch returns the suspects that fail again, and how many runs that took.
+func (c *comparison) failWithPatch(ctx context.Context, r rerun, suspects []string) (failing []string, runs int, err error) {
+	failures := map[string]int{}
+	for decided := false; !decided && runs < r.most; {
+		fmt.Fprintf(c.log, "%s%s, with the patch]\n", RerunMark, r.name)
+		suite, err := c.runSuite(ctx, c.stage, c.scope, sdk.Request{Only: r.only(suspects), BaselineTests: c.base.outcomes()}, "", c.log)
+		if err != nil {
+			return nil, 0, err
+		}
+		runs++
+		for _, id := range filter(suspects, suite, false) {
+			failures[id]++
+			// A second hang costs its whole time limit again, and is not a matter of chance.
+			decided = decided || (failures[id] == runs && (runs >= r.sure || suite.TimedOut))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(suspects), func(id string) bool { return failures[id] < min(2, runs) }), runs, nil
+}
+
+// passWithout returns the tests that pass in as many runs of the untouched tree.
+func (c *comparison) passWithout(ctx context.Context, r rerun, ids []string, runs int) ([]string, error) {
+	err := c.onBaseline(ctx, func(base *session) error {
+		for ; runs > 0 && len(ids) > 0; runs-- {
+			fmt.Fprintf(c.log, "%s%s, without the patch]\n", RerunMark, r.name)
+			suite, err := base.runSuite(ctx, c.stage.forBaseline(), c.scope, sdk.Request{Only: r.only(ids)}, "", c.log)
+			if err != nil {
+				return err
+			}
+			// A machine that can no longer run the tests must not clear the patch.
+			if !r.alone && (!suite.Built || !suite.Complete) {
+				return fmt.Errorf("%w any more: %s", errUntouched, suite.Message)
+			}
+			ids = filter(ids, suite, true)
+		}
+		return nil
+	})
+	return ids, err
+}
+
+// corroborate repeats a pass without the changes that could have forged it. If
+// that fails, the stage is inconclusive: an honest patch may need those changes.
+func (c *comparison) corroborate(ctx context.Context) error {
+	// Two, so that one flake does not cost the verdict.
+	const runs = 2
+	undo := c.first.Distrusted
+	if f := c.finding(); len(undo) == 0 || f.Reason != nil || f.Inconclusive {
+		return nil
+	}
+	missing, fault := c.expected, ""
+	for range runs {
+		fmt.Fprintf(c.log, "%sall the tests, with the patch less its changes to the distrusted files]\n", RerunMark)
+		suite, err := c.runSuite(ctx, c.stage, c.scope, sdk.Request{Undo: undo, BaselineTests: c.base.outcomes()}, "", c.log)
+		if err != nil {
+			return err
+		}
+		if !suite.Built {
+			fault = "it does not build: " + suite.Message
+			break
+		}
+		if missing = filter(missing, suite, false); len(missing) == 0 {
+			c.first.Unchecked = suite.Unchecked
+			return nil
+		}
+		fault = "these tests do not pass: " + sample(missing)
+	}
+	c.first.Unchecked = fmt.Sprintf("the patch changes files that can forge the tests' results: %s Without those changes, %s", sample(undo), fault)
+	return nil
+}
