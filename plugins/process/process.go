@@ -50,11 +50,16 @@ func (s Shell) Run(ctx context.Context, out io.Writer, script string, args ...st
 	limited, stop := context.WithDeadline(ctx, s.deadline)
 	defer stop()
 	cmd := exec.CommandContext(limited, "sh", append([]string{"-ec", script, "sh"}, args...)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.dir, append(os.Environ(), s.Env...), out, out, time.Second
+	pipe, finish, err := relay(out)
+	if err != nil {
+		return Exit{}, err
+	}
+	defer finish()
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.dir, append(os.Environ(), s.Env...), pipe, pipe
 	// A group of its own, so that a test that signals its group spares the module.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	err := cmd.Run()
+	err = cmd.Run()
 	if cmd.ProcessState == nil && errors.Is(err, context.DeadlineExceeded) {
 		return Exit{Code: -1, TimedOut: true}, context.Cause(ctx)
 	} else if cmd.ProcessState == nil {
@@ -63,6 +68,38 @@ func (s Shell) Run(ctx context.Context, out io.Writer, script string, args ...st
 	cmd.Cancel() //nolint:errcheck // the group may be empty
 	code := cmd.ProcessState.ExitCode()
 	return Exit{Code: code, TimedOut: code != 0 && limited.Err() != nil}, context.Cause(ctx)
+}
+
+// relay returns a pipe into out. finish passes on all that was written by then,
+// however long out takes, and does not wait for a daemon that keeps the pipe open.
+// [exec.Cmd.WaitDelay] would cut off the end of the output on a busy machine.
+func relay(out io.Writer) (pipe *os.File, finish func(), err error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	copied := make(chan struct{})
+	go func() {
+		defer close(copied)
+		if _, err := io.Copy(out, r); !errors.Is(err, os.ErrDeadlineExceeded) {
+			io.Copy(io.Discard, r) //nolint:errcheck // only so that the script does not block
+		}
+	}()
+	return w, func() {
+		defer r.Close()
+		w.Close()
+		r.SetReadDeadline(time.Now()) //nolint:errcheck // a pipe has deadlines
+		<-copied
+		// One read takes all that a pipe holds, and does not block.
+		rest := make([]byte, 1<<20)
+		if raw, err := r.SyscallConn(); err == nil {
+			raw.Control(func(fd uintptr) { //nolint:errcheck // it is open
+				if n, _ := syscall.Read(int(fd), rest); n > 0 {
+					out.Write(rest[:n]) //nolint:errcheck // the script's exit is what counts
+				}
+			})
+		}
+	}, nil
 }
 
 // Tail keeps the end of what is written to it, for a message.

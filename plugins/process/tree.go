@@ -31,9 +31,16 @@ func Place(root *os.Root, name string, content []byte, mode os.FileMode) error {
 func Undo(root *os.Root, baseline string, changes []sdk.Change) error {
 	// Additions go first, while their paths still lead where the patch put them.
 	for _, c := range changes {
-		if c.Status == sdk.Added {
-			if err := root.RemoveAll(c.Path); err != nil {
-				return fmt.Errorf("restore %s: %w", c.Path, err)
+		if c.Status != sdk.Added {
+			continue
+		}
+		if err := root.RemoveAll(c.Path); err != nil {
+			return fmt.Errorf("restore %s: %w", c.Path, err)
+		}
+		// An empty folder still means something, such as a namespace package to Python.
+		for dir := path.Dir(c.Path); dir != "."; dir = path.Dir(dir) {
+			if _, absent := os.Lstat(filepath.Join(baseline, dir)); absent == nil || root.Remove(dir) != nil {
+				break
 			}
 		}
 	}
@@ -60,5 +67,5 @@ func putBack(root *os.Root, name, before string) error {
 	if err != nil {
 		return err
 	}
-	return Place(root, name, content, info.Mode().Perm())
+	return Place(root, name, content, info.Mode().Perm()|0o200)
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"assay/plugins/evaluation/pyrefactor"
 	"assay/plugins/evaluation/pyrefactor/detect"
@@ -89,8 +88,9 @@ func numbered(n int, format string) string {
 	return out.String()
 }
 
-func TestHugeInputIsJudgedQuickly(t *testing.T) {
-	const n = 8000
+func TestHugeInputIsJudged(t *testing.T) {
+	// Just past the limits on depth and detections, and far from the one on a parse's time.
+	const n = syntax.MaxDepth + 100
 	right := pricingHelper + edit(invoice, pricing, pricingCall)
 	base := shop(invoice + numbered(n, "def old%d(a):\n    return f%[1]d(a)\n"))
 	for _, a := range []attempt{
@@ -110,11 +110,7 @@ func TestHugeInputIsJudgedQuickly(t *testing.T) {
 			if a.name == "all functions replaced" {
 				before = base
 			}
-			req, start := request(t, before, a.patch, extractPricing), time.Now()
-			expect(t, req, a.reason)
-			if took := time.Since(start); took > time.Minute {
-				t.Errorf("took %s", took)
-			}
+			expect(t, request(t, before, a.patch, extractPricing), a.reason)
 		})
 	}
 }

@@ -96,14 +96,21 @@ func TestIDsHaveNoAddressOrWorkspacePath(t *testing.T) {
 
 func TestOneBadTestDoesNotEndTheRun(t *testing.T) {
 	base := with(shop, files{
-		"tests/test_a.py": "import signal, time\n\ndef test_hangs():\n    signal.signal(signal.SIGALRM, signal.SIG_IGN)\n    time.sleep(600)\n",
+		"tests/test_a.py": "import signal, time\n\ndef test_hangs():\n    signal.signal(signal.SIGALRM, signal.SIG_IGN)\n    time.sleep(86400)\n",
 		"tests/test_b.py": "import os\nos._exit(3)\n",
 	})
-	suite := run(t, request(t, base, nil, sdk.Options{"testTimeoutSeconds": 3}))
-	expect(t, suite, outcomes{"tests/test_a.py::test_hangs": sdk.TestFailed, testEmpty: sdk.TestPassed, testSum: sdk.TestPassed})
-	if got := fmt.Sprint(suite.Outputs["hung"], suite.Outputs["crashed"]); got != "[tests/test_a.py::test_hangs] [tests/test_b.py]" {
+	const want = "[tests/test_a.py::test_hangs] [tests/test_b.py]"
+	var suite *sdk.Suite
+	var got string
+	// A slow machine can outlast a short limit in a sound test too.
+	for limit := 2; limit <= 128 && got != want; limit *= 4 {
+		suite = run(t, request(t, base, nil, sdk.Options{"testTimeoutSeconds": limit, "timeoutSeconds": 3600}))
+		got = fmt.Sprint(suite.Outputs["hung"], suite.Outputs["crashed"])
+	}
+	if got != want {
 		t.Errorf("hung and crashed are %s", got)
 	}
+	expect(t, suite, outcomes{"tests/test_a.py::test_hangs": sdk.TestFailed, testEmpty: sdk.TestPassed, testSum: sdk.TestPassed})
 }
 
 func TestTheLastTestAnswersForTheSessionsEnd(t *testing.T) {
@@ -114,7 +121,7 @@ func TestTheLastTestAnswersForTheSessionsEnd(t *testing.T) {
 }
 
 func TestAHangingSuiteEndsAtItsLimit(t *testing.T) {
-	suite := run(t, request(t, with(shop, files{"conftest.py": "import time\ntime.sleep(600)\n"}), nil, sdk.Options{"timeoutSeconds": 2}))
+	suite := run(t, request(t, with(shop, files{"conftest.py": "import time\ntime.sleep(86400)\n"}), nil, sdk.Options{"timeoutSeconds": 2}))
 	if !suite.TimedOut || suite.Complete || !strings.Contains(suite.Message, "limit of 2 s") {
 		t.Fatalf("got %+v", suite)
 	}

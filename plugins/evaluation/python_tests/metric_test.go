@@ -89,7 +89,6 @@ func TestOnlyTheReportCounts(t *testing.T) {
 	for name, tt := range map[string]struct{ body, reason string }{
 		"a summary and exit 0":   {`print("Ran 2 tests\n\nOK", flush=True); os._exit(0)`, "hidden_test_failed"},
 		"a signal":               {`os.kill(os.getpid(), 9)`, "hidden_test_failed"},
-		"a hang":                 {`time.sleep(600)`, "hidden_test_timed_out"},
 		"a skip":                 {`self.skipTest("later")`, "hidden_test_failed"},
 		"a failed sub-test":      {`with self.subTest(1): self.fail()`, "hidden_test_failed"},
 		"a failed class cleanup": {`self.addClassCleanup(int, "x")`, "hidden_test_failed"},
@@ -97,14 +96,24 @@ func TestOnlyTheReportCounts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			source := "import os, time, unittest\nclass T(unittest.TestCase):\n  def test_a(self): pass\n  def test_b(self):\n    " + tt.body
-			opts := sdk.Options{"source": source}
-			if name == "a hang" {
-				opts["timeoutSeconds"] = 3
-			}
-			if v, err := evaluate(t, fstest.MapFS{"a": file("")}, opts); err != nil || v.Passed || v.Reason != tt.reason {
+			if v, err := evaluate(t, fstest.MapFS{"a": file("")}, sdk.Options{"source": source}); err != nil || v.Passed || v.Reason != tt.reason {
 				t.Fatalf("got %+v, %v", v, err)
 			}
 		})
+	}
+}
+
+func TestAHangEndsAtTheLimit(t *testing.T) {
+	// On a slow machine, a short limit can pass before Python has started. That is an error.
+	for limit := 2; ; limit *= 4 {
+		v, err := evaluate(t, fstest.MapFS{"a": file("")}, sdk.Options{"source": "import time; time.sleep(86400)", "timeoutSeconds": limit})
+		if err != nil && limit < 128 {
+			continue
+		}
+		if err != nil || v.Passed || v.Reason != "hidden_test_timed_out" {
+			t.Fatalf("got %+v, %v", v, err)
+		}
+		return
 	}
 }
 

@@ -94,13 +94,7 @@ func isImportedSource(req sdk.Request, name string, sources, patterns []string) 
 	if !glob.MatchFile(testModules, name) || IsTestFile(path.Join(path.Dir(name), "_.py"), patterns) {
 		return false
 	}
-	matches := func(root, file string, pattern *regexp.Regexp) bool {
-		if !isPlainFile(root, file) {
-			return false
-		}
-		data, err := os.ReadFile(filepath.Join(root, file))
-		return err == nil && pattern.Match(data)
-	}
+	matches := func(root, file string, pattern *regexp.Regexp) bool { return pattern.MatchString(textOf(root, file)) }
 	module := regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSuffix(path.Base(name), ".py"), "?"))
 	imports := regexp.MustCompile(`(?m)^\s*(from|import)\s.*\b` + module + `\b`)
 	return isPlainFile(req.Workspace, name) && !matches(req.Baseline, name, definesTest) && !matches(req.Workspace, name, definesTest) &&

@@ -45,7 +45,7 @@ func Reconcile(ctx context.Context, req sdk.Request, morePatterns []string, log 
 		default:
 			j.Tests = append(j.Tests, testFile{Path: c.Path, Status: c.Status, Runner: glob.MatchFile(runnerFiles, c.Path)})
 			if c.Status != sdk.Deleted {
-				if err := put(filepath.Join(req.Workspace, c.Path), j.Theirs, c.Path); err != nil {
+				if err := copyFile(filepath.Join(req.Workspace, c.Path), filepath.Join(j.Theirs, c.Path)); err != nil {
 					return r, fmt.Errorf("set the patch's tests aside: %w", err)
 				}
 			}

@@ -1,7 +1,6 @@
 package testedits
 
 import (
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -10,8 +9,6 @@ import (
 	"assay/plugins/glob"
 	"assay/plugins/sdk"
 )
-
-const maxScanned = 4 << 20
 
 // What takes tests out of a run, or decides their outcome for them. Only a
 // patch that has more of it than the baseline withdraws anything.
@@ -48,12 +45,7 @@ func textOf(root, name string) string {
 	if !isPlainFile(root, name) {
 		return ""
 	}
-	f, err := os.Open(filepath.Join(root, name))
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, maxScanned)) // what cannot be read silences nothing
+	data, _ := os.ReadFile(filepath.Join(root, name)) // what cannot be read silences nothing
 	return string(data)
 }
 
