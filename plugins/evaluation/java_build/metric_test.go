@@ -72,7 +72,7 @@ func TestOnlyTheBuildsOwnOutputCounts(t *testing.T) {
 		"android/core/target/classes/a/B.class": "", "target/surefire-reports/TEST-brought.xml": passing,
 	}
 	script := "put core/target/classes/a/B.class; put core/target/surefire-reports/TEST-a.xml '" + passing + "'\n" +
-		"put core/target/test-classes/target/surefire-reports/TEST-fixture.xml '" + passing + "'"
+		"for copy in target/test-classes target/classes/a build/resources/test; do put core/$copy/target/surefire-reports/TEST-fixture.xml '" + passing + "'; done"
 	s := runScript(t, script, "core/src/a/B.java", files)
 	require.Equal(t, map[string]sdk.Outcome{"a.BTest::one @core": sdk.TestPassed}, s.Tests)
 	require.Empty(t, s.Unchecked)

@@ -13,8 +13,11 @@ import (
 	"assay/plugins/syntax"
 )
 
-// reportPath gives a report's module. A fixture that a build copies lies elsewhere.
+// reportPath gives a report's module.
 var reportPath = regexp.MustCompile(`^(?:(.*?)/)??(?:target|build)/(?:surefire-reports|failsafe-reports|test-results)/(?:.*/)?TEST-[^/]*\.xml$`)
+
+// copied is where a build puts a resource that only looks like a report.
+var copied = regexp.MustCompile(`(^|/)(target|build/(resources|classes|tmp))/(.*/)?(target|build)/(surefire-reports|failsafe-reports|test-results)/`)
 
 // outputs are the files that a build writes, and that a verdict rests on.
 type outputs struct{ reports, classes []string }
@@ -26,7 +29,7 @@ func findOutputs(root *os.Root, classNames map[string]bool) (found outputs) {
 		case err != nil || !d.Type().IsRegular() || !inOutput(name):
 		case classNames[d.Name()]:
 			found.classes = append(found.classes, name)
-		case strings.HasPrefix(d.Name(), "TEST-") && reportPath.MatchString(name) && !strings.Contains(name, "/test-classes/"):
+		case strings.HasPrefix(d.Name(), "TEST-") && reportPath.MatchString(name) && !copied.MatchString(name):
 			found.reports = append(found.reports, name)
 		}
 		return nil //nolint:nilerr // see above
