@@ -11,9 +11,10 @@ build: dashboard
 demo: build
 	@sh deploy/demo.sh
 
-# Everything, on real services and programs, which the tests install.
+# Everything, on real services and programs, which the tests install. The
+# property tests get a fixed seed here, and a new one each time under quick.
 test: check-generated dashboard
-	go test -count=1 -parallel 4 -timeout 80m ./...
+	RAPID_SEED=1 go test -count=1 -parallel 4 -timeout 80m ./...
 
 # All but the tests that drive the built binary, and only what has changed.
 quick:
@@ -46,7 +47,8 @@ faults:
 acceptance: build
 	go run ./cmd/assay/acceptance $(FLAGS)
 
+# ONLY is a pattern for the names in the script.
 bench: dashboard
-	go test -p 1 -run '^$$' -bench . -benchtime 5x -timeout 120m ./...
+	@sh deploy/bench.sh '$(ONLY)'
 
 include api/dashboard/dashboard.mk deploy/release.mk

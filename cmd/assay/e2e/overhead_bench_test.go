@@ -130,21 +130,22 @@ func BenchmarkQueueLength(b *testing.B) {
 	}
 }
 
-// BenchmarkEightWorkers reports the mean resident memory of eight worker
-// processes at the end of a long run. The baseline is the same after a tenth of it.
+// BenchmarkEightWorkers reports the resident memory of each role, and the time
+// per trial, along a long run. The baseline is its first tenth.
 func BenchmarkEightWorkers(b *testing.B) {
 	c := newCluster(b)
-	c.host("concurrency: 8").serve("--role", "scheduler")
+	scheduler := c.host("concurrency: 8").serve("--role", "scheduler")
 	var workers []*server
 	for range 8 {
 		workers = append(workers, c.host("").serve("--role", "agent,evaluator"))
 	}
-	run, start := c.api.submit(appendLine, *scaleCount, quick), time.Now()
+	run, since, before := c.api.submit(appendLine, *scaleCount, quick), time.Now(), int64(0)
 	for _, at := range []struct {
 		judged int
-		unit   string
-	}{{*scaleCount / 10, "baseline-MB"}, {*scaleCount / 2, "halfway-MB"}, {*scaleCount, "end-MB"}} {
-		for counts := (client.Counts{}); counts.Judged < int64(at.judged); time.Sleep(time.Second) {
+		name   string
+	}{{*scaleCount / 10, "baseline"}, {*scaleCount / 2, "halfway"}, {*scaleCount, "end"}} {
+		var counts client.Counts
+		for ; counts.Judged < int64(at.judged); time.Sleep(time.Second) {
 			counts = parse[client.Run](b, c.api.get("/api/runs/"+run)).Counts
 			require.Zero(b, counts.Error)
 		}
@@ -152,9 +153,12 @@ func BenchmarkEightWorkers(b *testing.B) {
 		for _, w := range workers {
 			total += w.memoryMB("RssAnon")
 		}
-		report(b, total/float64(len(workers)), at.unit)
+		report(b, total/float64(len(workers)), at.name+"-worker-MB")
+		report(b, scheduler.memoryMB("RssAnon"), at.name+"-scheduler-MB")
+		report(b, c.api.memoryMB("RssAnon"), at.name+"-api-MB")
+		report(b, time.Since(since).Seconds()/float64(counts.Judged-before), at.name+"-s/trial")
+		since, before = time.Now(), counts.Judged
 	}
-	report(b, time.Since(start).Seconds(), "s")
 	report(b, float64(parse[client.Run](b, c.api.get("/api/runs/"+run)).Counts.Retried), "retried")
 	for b.Loop() { //nolint:revive // once is enough
 	}

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/openapi/client"
+)
+
+// dataHome has a published benchmark's task, from the folder that a variable names.
+func dataHome(b *testing.B, benchmark, variable, task string) *server {
+	dir := os.Getenv(variable)
+	require.NotEmpty(b, dir, "set %s to the data of %s", variable, benchmark)
+	s := newHome(b).serve()
+	s.ok("provision", benchmark, "--from", dir, "--task", task)
+	return s
+}
+
+// harmless runs a command that must leave behaviour as it was.
+func (s *server) harmless(benchmark, task, command string) client.Trial {
+	trial := parse[document](s.t, s.ok("run", "--json", "--benchmark", benchmark, "--task", task, "--agent", "command", "--command", command)).Trials[0]
+	require.Equal(s.t, new(true), trial.Preserved, trial.Message)
+	return trial
+}
+
+// BenchmarkPythonVerdict adds a function to the module that a task changes.
+// The baseline is the first verdict, which has no cached baselines.
+func BenchmarkPythonVerdict(b *testing.B) {
+	for _, c := range [][3]string{
+		{"flask", "stream-template-str", "src/flask/templating.py"},
+		{"django", "rename-file-move-safe", "django/core/files/move.py"},
+		{"salt", "namecheap-xmlutil", "salt/utils/namecheap.py"},
+	} {
+		b.Run(c[0], func(b *testing.B) {
+			task, change := c[0]+"/"+c[1]+"/base", `printf '\n\ndef added():\n    pass\n' >> `+c[2]
+			s := dataHome(b, "refactorbench", "REFACTORBENCH", task)
+			first, total := s.harmless("refactorbench", task, change), 0.0
+			for b.Loop() {
+				total += *s.harmless("refactorbench", task, change).EvaluateSeconds
+			}
+			report(b, total/float64(b.N), "s/verdict")
+			report(b, *first.BaselineSeconds+*first.EvaluateSeconds, "baseline-s/first-verdict")
+		})
+	}
+}
+
+// BenchmarkJavaVerdict has the agent change a file and run the project's build,
+// which is the baseline for the stage that runs it again.
+func BenchmarkJavaVerdict(b *testing.B) {
+	const task = "junit4/d9861ecd*"
+	const work = `sed -i '/return self();/,/private T self() {/d' src/main/java/org/junit/runners/model/FrameworkMember.java && mvn clean package`
+	s := dataHome(b, "swe-refactor", "SWEREFACTOR", task)
+	seconds := map[string]float64{}
+	for b.Loop() {
+		trial := s.harmless("swe-refactor", task, work)
+		require.Zero(b, *trial.AgentExitCode, "the build failed")
+		seconds["baseline-build"] += *trial.AgentSeconds
+		seconds["verdict"] += *trial.EvaluateSeconds
+		for _, stage := range trial.Stages {
+			seconds[stage.ID] += *stage.Seconds
+		}
+	}
+	for name, total := range seconds {
+		report(b, total/float64(b.N), name+"-s")
+	}
+}
