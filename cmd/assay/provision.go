@@ -45,7 +45,7 @@ func (c *cli) provision(ctx context.Context, s server, benchmark string, req cli
 			progress(result.OrZero(e.Message))
 		}
 	})
-	if err := cmp.Or(err, outcome(string(last.Type), last.Message)); err != nil {
+	if err := cmp.Or(err, outcome(last.Type, last.Message)); err != nil {
 		return err
 	}
 	return c.print(map[string]any{"items": last.Items}, func(out *table) {

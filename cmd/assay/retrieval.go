@@ -107,5 +107,5 @@ func followRetrieval(resp *http.Response, err error, each func(client.TaskHits))
 			each(*e.Task)
 		}
 	})
-	return last, cmp.Or(err, outcome(string(last.Type), last.Message))
+	return last, cmp.Or(err, outcome(last.Type, last.Message))
 }
