@@ -18,6 +18,8 @@ const (
 	subtask       = "Say which file defines the checkout."
 	subtaskAnswer = "The sub-agent found it in the shop module."
 	lastWords     = "That is all."
+	// copilotWait is in seconds. After it, Copilot leaves a command running and answers without its output.
+	copilotWait = 600
 )
 
 // cli is how a model has to talk to one of the shipped agents.
@@ -73,7 +75,7 @@ var clis = []cli{
 	{
 		id: "copilot", searchTool: "retrieval-search_code", summarize: "create a detailed summary",
 		bash: func(command string) scripted.Answer {
-			return callTool("bash", arguments{"command": command, "description": "run", "initial_wait": 600})
+			return callTool("bash", arguments{"command": command, "description": "run", "initial_wait": copilotWait})
 		},
 		hover: hoverAt("lsp", "file"),
 		delegate: callTool("task", arguments{
@@ -112,13 +114,19 @@ var (
 	codexAgentRuns   = regexp.MustCompile(`^\{"agent_id":"([^"]+)"`)
 )
 
-// await waits for what Codex has left running.
-func await(result string) (scripted.Answer, bool) {
-	if m := codexCommandRuns.FindStringSubmatch(result); m != nil {
-		return scripted.Answer{Tool: "write_stdin", Arguments: json.RawMessage(`{"yield_time_ms":30000,"session_id":` + m[1] + `}`)}, true
-	}
-	if m := codexAgentRuns.FindStringSubmatch(result); m != nil {
-		return callTool("multi_agent_v1__wait_agent", arguments{"targets": []string{m[1]}, "timeout_ms": patience.Milliseconds()}), true
+// await waits for what Codex has left running. It reads all the results of the
+// last answer, since news of what has ended meanwhile comes after them.
+func await(req scripted.Request) (scripted.Answer, bool) {
+	for _, said := range slices.Backward(req.Messages) {
+		if said.Role == "assistant" {
+			break
+		}
+		if m := codexCommandRuns.FindStringSubmatch(said.Text); m != nil {
+			return scripted.Answer{Tool: "write_stdin", Arguments: json.RawMessage(`{"yield_time_ms":30000,"session_id":` + m[1] + `}`)}, true
+		}
+		if m := codexAgentRuns.FindStringSubmatch(said.Text); m != nil {
+			return callTool("multi_agent_v1__wait_agent", arguments{"targets": []string{m[1]}, "timeout_ms": patience.Milliseconds()}), true
+		}
 	}
 	return scripted.Answer{}, false
 }
@@ -127,14 +135,13 @@ func await(result string) (scripted.Answer, bool) {
 func (c cli) play(steps ...scripted.Answer) *scripted.Model {
 	var mu sync.Mutex
 	return &scripted.Model{Script: func(req scripted.Request) (next scripted.Answer) {
-		last := lastSaid(req)
-		if answer, ok := await(last.Text); ok {
-			return answer
-		}
 		if c.compacts(req) {
 			return scripted.Answer{Text: "<summary>" + strings.Repeat("The work is under way, and goes well. ", 20) + "</summary>"}
 		}
-		if last.Role == "user" && strings.Contains(last.Text, subtask) {
+		if answer, ok := await(req); ok {
+			return answer
+		}
+		if last := lastSaid(req); last.Role == "user" && strings.Contains(last.Text, subtask) {
 			return scripted.Answer{Text: subtaskAnswer}
 		}
 		mu.Lock()

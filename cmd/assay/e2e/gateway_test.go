@@ -59,10 +59,10 @@ func TestRetryAfterStopsTheClockAndSamplingIsPinned(t *testing.T) {
 			model.ServeHTTP(w, r)
 		}
 	}))
-	trial := parse[document](t, h.ok(own("--stages", quick, "--timeout", "10s", "--temperature", "0")...)).Trials[0]
+	trial := parse[document](t, h.ok(own("--stages", quick, "--temperature", "0")...)).Trials[0]
 	require.Equal(t, client.TrialStatusJudged, trial.Status)
-	require.False(t, trial.TimedOut)
 	require.GreaterOrEqual(t, *trial.ProviderWaitSeconds, 12.0)
+	requireOffTheClock(t, trial, *trial.ProviderWaitSeconds)
 	require.Subset(t, parse[map[string]any](t, <-sent), map[string]any{"model": "m", "temperature": 0.0})
 	require.Equal(t, []string{"a", "b"}, strings.Fields(h.ok("models", "openrouter")))
 }

@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	// patience is how long a test waits for something that must happen.
-	patience = 3 * time.Minute
+	// patience is how long a test waits for something that must happen. On a
+	// cold machine that may be behind the installs of other tests.
+	patience = 15 * time.Minute
 	rename   = "sed -i s/_total/_sum_of/ shop.py"
 )
 
@@ -82,9 +83,9 @@ func newHome(t testing.TB) *home {
 		t.Parallel()
 	}
 	h := emptyHome(t, "a home")
-	tools := tooltest.Store().Dir
-	require.NoError(t, os.MkdirAll(tools, 0o755))
-	require.NoError(t, os.Symlink(tools, filepath.Join(h.dir, "toolchains")))
+	// The toy's environment, so that no trial waits for it under a time limit.
+	tooltest.Get(t, tooltest.Python)
+	require.NoError(t, os.Symlink(tooltest.Store().Dir, filepath.Join(h.dir, "toolchains")))
 	return h
 }
 
@@ -191,6 +192,13 @@ const (
 	verified = "judged true true true true verified"
 	noChange = "judged false false true false no_change"
 )
+
+// requireOffTheClock holds on a machine of any speed: seconds that the agent's
+// clock had counted too would add up to more than the trial took.
+func requireOffTheClock(t *testing.T, trial client.Trial, seconds float64) {
+	t.Helper()
+	require.Less(t, *trial.BaselineSeconds+*trial.AgentSeconds+seconds+*trial.EvaluateSeconds, trial.FinishedAt.Sub(*trial.StartedAt).Seconds())
+}
 
 func marshal(v any) string {
 	data, _ := json.Marshal(v)

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	hang  = "echo partial; touch started; sleep 1000"
+	hang  = "echo partial; touch started; sleep infinity"
 	quick = "workspace_changed"
 )
 
@@ -144,13 +144,13 @@ func TestARunSurvivesItsServer(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			h := newHome(t)
 			s := h.serve()
-			run := s.submit("touch started; until [ -e go ]; do sleep 0.05; done", 1, quick)
+			run := s.submit(waitForGo, 1, quick)
 			s.awaitFile("started")
 			s.signal(signal)
 
 			s = h.serve()
 			s.awaitFile("started")
-			require.NoError(t, os.WriteFile(strings.TrimSuffix(h.glob("work/*/agent-*/workspace/started")[0], "started")+"go", nil, 0o644))
+			s.letGo()
 			trial := s.finish(run)[0]
 			require.Equal(t, client.TrialStatusJudged, trial.Status)
 			require.EqualValues(t, 2, trial.Try)
@@ -160,12 +160,14 @@ func TestARunSurvivesItsServer(t *testing.T) {
 
 func TestAFinishedAgentIsNotRunAgainWhenItsEvaluatorDies(t *testing.T) {
 	h := newHome(t)
+	mend := h.fragileStage("sleep infinity")
 	s := h.serve()
-	run := s.submit(rename+`; date +%N; printf 'import time\ntime.sleep(3)\n' >> shop.py`, 1)
-	s.until(run, `"stage":"pytest_suite"`)
+	run := s.submit(rename+"; date +%N", 1)
+	s.until(run, `"stage":"fragile"`)
 	before := s.artifact(s.trials(run)[0], "terminal.log")
 	s.signal(syscall.SIGKILL)
 
+	mend()
 	s = h.serve()
 	trial := s.finish(run)[0]
 	require.Equal(t, verified, verdicts(trial))

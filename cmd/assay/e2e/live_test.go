@@ -13,12 +13,13 @@ import (
 	"assay/openapi/client"
 )
 
-const waitForGo = "touch started; until [ -e go ]; do sleep 0.05; done; rm go started"
+const waitForGo = "touch started; until [ -e go ]; do sleep 0.05; done; rm go"
 
-// letGo ends the waitForGo of every agent that has reached it.
+// letGo ends the waitForGo of every agent that has reached it. The mark
+// goes in the same step, so that no agent is told twice.
 func (h *home) letGo() {
 	for _, started := range h.glob("work/*/agent-*/workspace/started") {
-		require.NoError(h.t, os.WriteFile(filepath.Join(filepath.Dir(started), "go"), nil, 0o644))
+		require.NoError(h.t, os.Rename(started, filepath.Join(filepath.Dir(started), "go")))
 	}
 }
 

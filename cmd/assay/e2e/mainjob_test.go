@@ -105,8 +105,9 @@ func TestCopilotFromTheReadmesCurlLine(t *testing.T) {
 		if req.ToolResults() > 0 {
 			return scripted.Answer{Text: "Renamed it."}
 		}
-		return scripted.Answer{Tool: "bash", Arguments: map[string]string{
-			"description": "rename", "command": "sed -i s/_get_factory/_pop_factory/ toolz/dicttoolz.py && python -m pytest -q | tail -1; env",
+		return scripted.Answer{Tool: "bash", Arguments: arguments{
+			"description": "rename", "initial_wait": copilotWait,
+			"command": "sed -i s/_get_factory/_pop_factory/ toolz/dicttoolz.py && python -m pytest -q | tail -1; env",
 		}}
 	}}
 	spans := h.useProvider(model)

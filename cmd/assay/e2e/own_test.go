@@ -131,18 +131,24 @@ func TestAProviderThatFailsPausesTheRunUntilItIsResumed(t *testing.T) {
 	h.refused("no trial left", "resume", paused.ID)
 }
 
-func TestResumeEvaluatesAgainWithoutTheAgent(t *testing.T) {
-	h := newHome(t)
+// fragileStage gives the toy a stage that runs a command on the renamed tree, and passes once it is mended.
+func (h *home) fragileStage(command string) (mend func()) {
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
 	h.write(manifest, strings.Replace(h.read(manifest), "metric: workspace_changed", "metric: fragile", 1))
 	h.write("plugins/evaluation/fragile/plugin.yaml", "{apiVersion: 1, version: 1, module: m, metric: {}}")
 	const answer = `echo '{"protocol": 1, "verdict": {"passed": true}}'`
-	h.write("plugins/evaluation/fragile/m", "#!/bin/sh -e\ngrep -q _total shop.py\n"+answer)
+	h.write("plugins/evaluation/fragile/m", "#!/bin/sh\ngrep -q _total shop.py || "+command+"\n"+answer)
+	return func() { h.write("plugins/evaluation/fragile/m", "#!/bin/sh\n"+answer) }
+}
+
+func TestResumeEvaluatesAgainWithoutTheAgent(t *testing.T) {
+	h := newHome(t)
+	mend := h.fragileStage("exit 1")
 	broken := parse[document](t, h.assay(toy("--agent", "command", "--command", rename+"; date +%N")...).stdout)
 	require.Equal(t, "error null null null null stage_error", verdicts(broken.Trials[0]))
 	terminal := h.artifact(broken.Trials[0], "terminal.log")
 
-	h.write("plugins/evaluation/fragile/m", "#!/bin/sh\n"+answer)
+	mend()
 	trial := parse[document](t, h.ok("resume", broken.ID, "--json")).Trials[0]
 	require.Equal(t, verified, verdicts(trial))
 	require.Equal(t, terminal, h.artifact(trial, "terminal.log"))

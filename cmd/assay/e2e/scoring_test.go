@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -55,11 +54,11 @@ func TestScoreAndRescore(t *testing.T) {
 
 func TestRescoreKeepsWhatTheAgentDidAndRunsNone(t *testing.T) {
 	s := newHome(t).serve()
-	run := s.submit(rename+"; date +%N; touch started; until [ -e go ]; do sleep 0.05; done; rm go started", 2, quick)
+	run := s.submit(rename+"; date +%N; "+waitForGo, 2, quick)
 	s.awaitFile("started")
 	s.ok("runs", "skip", run)
 	s.awaitFile("started")
-	require.NoError(t, os.WriteFile(filepath.Join(s.glob("work/*/agent-*/workspace")[0], "go"), nil, 0o644))
+	s.letGo()
 	old := s.finish(run)[1]
 	terminal := s.artifact(old, "terminal.log")
 

@@ -13,12 +13,13 @@ func compliance(t client.Trial) string { return *t.SetupCompliance + " " + marsh
 
 func TestSelfCheck(t *testing.T) {
 	s := newHome(t).serve()
-	// The checks take longer than the agent may.
+	// The checks take far longer than the platform's own work on the trial.
 	const slow = "printf 'import time\\ntime.sleep(1.5)\\n' >> shop.py; "
 	trial := s.shell(rename+`; sed -i 's/- discount/+ discount/' shop.py; ./eval.sh; echo "exit $?"
 		sed -i 's/+ discount/- discount/' shop.py; `+slow+`./eval.sh; echo "exit $?"; ./eval.sh; ./eval.sh; echo "exit $?"; git status --short`,
-		"--setup", "s1_eval", "--timeout", "5s", "--stages", "pyrefactor")
-	require.False(t, trial.TimedOut)
+		"--setup", "s1_eval", "--stages", "pyrefactor")
+	require.GreaterOrEqual(t, *trial.SelfCheckSeconds, 3.0)
+	requireOffTheClock(t, trial, *trial.SelfCheckSeconds)
 	require.Equal(t, "conformant true", compliance(trial))
 	require.EqualValues(t, 3, *trial.EvalAttempts)
 	terminal := s.artifact(trial, "terminal.log")

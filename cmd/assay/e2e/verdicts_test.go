@@ -55,7 +55,8 @@ func TestStagesLeaveOtherVerdictsNull(t *testing.T) {
 
 func TestAnEditBeforeAHangIsJudged(t *testing.T) {
 	h := newHome(t)
-	trial := h.shell(rename+"; echo edited; trap '' TERM; sleep 1000", "--timeout", "5s")
+	// Only the clock can end it, so the limit is some hundred times what the edit needs.
+	trial := h.shell(rename+"; echo edited; trap '' TERM; sleep infinity", "--timeout", "30s")
 	require.Equal(t, verified, verdicts(trial))
 	require.True(t, trial.TimedOut)
 	require.Equal(t, "edited\r\n", h.artifact(trial, "terminal.log"))

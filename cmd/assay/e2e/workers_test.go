@@ -88,12 +88,13 @@ func TestSIGTERMLetsTheAgentFinishAndASecondSignalDoesNot(t *testing.T) {
 
 func TestAFaultOfThePlatformIsTriedAgainABoundedNumberOfTimes(t *testing.T) {
 	c := newCluster(t)
-	c.host("").serve("--role", "scheduler,agent")
+	worker := c.host("").serve("--role", "scheduler,agent")
 	evaluator := c.host("")
 	first := evaluator.serve("--role", "evaluator")
-	run := c.api.submit("date +%N; sleep 1; echo x > f", 1, quick)
-	c.api.until(run, "the agent is working")
+	run := c.api.submit("date +%N; echo x > f; "+waitForGo, 1, quick)
+	worker.awaitFile("started")
 	first.signal(syscall.SIGINT)
+	worker.letGo()
 	c.api.until(run, `"status":"evaluating"`)
 	before := c.api.trials(run)[0]
 	patch := c.artifact(before, "diff.patch")
