@@ -49,7 +49,7 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 			return suite, err
 		}
 	}
-	if j.Files, j.Only = scope(req, edits); j.Files != nil && len(j.Files) == 0 {
+	if j.Files, j.Only = scope(req); j.Files != nil && len(j.Files) == 0 {
 		suite.Built, suite.Complete = true, true
 		return suite, nil
 	}
@@ -78,7 +78,8 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 }
 
 // scope returns the test files to run, or nil for all, and for some of them the only tests.
-func scope(req sdk.Request, edits testedits.Result) (files []string, only map[string][]string) {
+// They are the baseline's files: a test that the patch moved runs in its old place.
+func scope(req sdk.Request) (files []string, only map[string][]string) {
 	switch {
 	case req.Only != nil:
 		only = map[string][]string{}
@@ -96,7 +97,7 @@ func scope(req sdk.Request, edits testedits.Result) (files []string, only map[st
 	default:
 		return nil, nil
 	}
-	return append([]string{}, edits.WorkspaceUnits(files)...), only
+	return append([]string{}, files...), only
 }
 
 // addedAtRoots lists the modules and packages that the patch added at the top of the import path.

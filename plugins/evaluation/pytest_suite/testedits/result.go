@@ -75,10 +75,6 @@ func hasWord(id string, at int, word string) bool {
 	return rest == "" || !inWord(rest[0]) || numbered == "]" && rest != "_]"
 }
 
-// WorkspaceUnits gives the test files to run for the baseline's test files.
-// They are the same: a test that the patch moved runs in its old place.
-func (Result) WorkspaceUnits(units []string) []string { return units }
-
 // Outputs reports the edits, for a stage's outputs.
 func (r Result) Outputs() map[string]any {
 	return map[string]any{
