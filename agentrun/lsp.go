@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kballard/go-shellquote"
+
 	"assay/agentrun/sandbox"
 	"assay/artifacts/cutlog"
 	"assay/artifacts/result"
@@ -46,23 +48,21 @@ func (a *attempt) mountLSP(box *sandbox.Box) (string, error) {
 	}
 	// A tool answers even if it could not start the server, so the start leaves a mark.
 	a.lspStarted = filepath.Join(state, "started")
-	script := fmt.Sprintf("#!/bin/sh\ntrue > %s\n", shellQuote(seen+"/started"))
+	script := fmt.Sprintf("#!/bin/sh\ntrue > %s\n", shellquote.Join(seen+"/started"))
 	for name, prefix := range box.MountTools(s.Plugin.Tools) {
 		vars[plugins.ToolVariable(name)] = prefix
-		script += fmt.Sprintf("export PATH=%s:\"$PATH\"\n", shellQuote(prefix+"/bin"))
+		script += fmt.Sprintf("export PATH=%s:\"$PATH\"\n", shellquote.Join(prefix+"/bin"))
 	}
 	script += "exec env"
 	for name, value := range s.Env {
-		script += " " + shellQuote(name+"="+expand(value, vars))
+		script += " " + shellquote.Join(name+"="+expand(value, vars))
 	}
 	for _, arg := range s.Command {
-		script += " " + shellQuote(expand(arg, vars))
+		script += " " + shellquote.Join(expand(arg, vars))
 	}
 	path := filepath.Join(a.scratch, "language-server")
 	return box.Mount(path, "/assay/language-server"), os.WriteFile(path, []byte(script+"\n"), 0o755)
 }
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // proveLSP has the server answer initialize, in a sandbox like the agent's
 // but on the untouched files.

@@ -21,6 +21,7 @@ import (
 
 	"assay/artifacts"
 	"assay/artifacts/archive"
+	"assay/artifacts/result"
 	"assay/jobs/store"
 	"assay/plugins/sdk"
 )
@@ -49,7 +50,7 @@ func (s *Service) addArchiveJobs(config *river.Config) {
 // contentKey changes whenever the archive of runs would.
 func contentKey(campaign *store.Campaign, runs []*store.Run, withoutSource bool) (string, error) {
 	hash := sha256.New()
-	fmt.Fprintln(hash, archive.FormatVersion, withoutSource, orZero(orZero(campaign).BudgetTokens), orZero(orZero(campaign).BudgetUSD))
+	fmt.Fprintln(hash, archive.FormatVersion, withoutSource, result.OrZero(result.OrZero(campaign).BudgetTokens), result.OrZero(result.OrZero(campaign).BudgetUSD))
 	for _, run := range runs {
 		if !run.Status.Final() {
 			return "", conflict(fmt.Sprintf("the run %s is %s; let it end or stop it first, or export its CSV", run.ID, run.Status))

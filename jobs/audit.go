@@ -80,7 +80,7 @@ func noteAudit(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 		return nil
 	}
 	r.Stages = nil
-	return tx.SaveAudit(ctx, r.Benchmark, store.Audit{TaskKey: r.TaskKey, Agent: r.Agent, Fingerprint: t.Task.Fingerprint + " " + orZero(r.Provenance.DataTree), Finding: r.Judgement})
+	return tx.SaveAudit(ctx, r.Benchmark, store.Audit{TaskKey: r.TaskKey, Agent: r.Agent, Fingerprint: t.Task.Fingerprint + " " + result.OrZero(r.Provenance.DataTree), Finding: r.Judgement})
 }
 
 func hasReason(j result.Judgement, reason string) bool { return j.Reason != nil && *j.Reason == reason }

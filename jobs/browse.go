@@ -124,7 +124,7 @@ func (s *Service) storedFile(ctx context.Context, t *store.Trial, path string) (
 }
 
 func (s *Service) snapshotOf(ctx context.Context, t *store.Trial) (*workspace.Snapshot, error) {
-	tree := orZero(t.Record.Provenance.DataTree)
+	tree := result.OrZero(t.Record.Provenance.DataTree)
 	if !treeID.MatchString(tree) {
 		return nil, errors.New("the trial has not begun")
 	}

@@ -18,12 +18,12 @@ func spendOf(u result.Usage) (s store.Spend) {
 
 // trialBudget is the trial's own, or what is left of the run's or the campaign's if that is less.
 func trialBudget(run *store.Run, allowances []store.Allowance) gateway.Budget {
-	own := orZero(run.Settings.Request.Budget)
+	own := result.OrZero(run.Settings.Request.Budget)
 	tokens, usd := own.TrialTokens, own.TrialUSD
 	for _, a := range allowances {
 		tokens, usd = tighter(tokens, a.Tokens, a.SpentTokens), tighter(usd, a.USD, a.SpentUSD)
 	}
-	return gateway.Budget{Tokens: orZero(tokens), USD: orZero(usd)}
+	return gateway.Budget{Tokens: result.OrZero(tokens), USD: result.OrZero(usd)}
 }
 
 func tighter[T int64 | float64](limit, budget *T, spent T) *T {

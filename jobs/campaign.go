@@ -14,6 +14,7 @@ import (
 
 	"go.opentelemetry.io/otel/trace"
 
+	"assay/artifacts/result"
 	"assay/jobs/store"
 )
 
@@ -58,7 +59,7 @@ func (s *Service) CheckCampaign(ctx context.Context, req CampaignRequest) (plan 
 		if c.Estimate, err = s.estimate(ctx, req.Benchmark, *c); err != nil {
 			return plan, err
 		}
-		part, total := orZero(c.Estimate), &plan.Estimate
+		part, total := result.OrZero(c.Estimate), &plan.Estimate
 		plan.Trials, total.Seconds = plan.Trials+c.Trials, sum(total.Seconds, part.Seconds)
 		if c.Model != nil {
 			total.Tokens, total.CostUSD = sum(total.Tokens, part.Tokens), sum(total.CostUSD, part.CostUSD)
@@ -114,6 +115,9 @@ func (s *Service) SubmitCampaign(ctx context.Context, req CampaignRequest) (Camp
 		if c.plan == nil {
 			refusals = append(refusals, fmt.Sprintf("%s: %s", c, *c.Refusal))
 			continue
+		}
+		if err := s.requireModels(ctx, c.plan); err != nil {
+			return Campaign{}, err
 		}
 		run, own, err := s.draft(ctx, c.plan, c.plan.repeated, trace.WithNewRoot())
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"assay/agentrun"
 	"assay/agentrun/gateway"
+	"assay/artifacts/result"
 	"assay/jobs/store"
 	"assay/plugins"
 	"assay/plugins/sdk"
@@ -33,9 +34,9 @@ func (s *Service) checkAgent(agent *plugins.Plugin, req store.RunRequest) error 
 	case !slices.Contains(a.Setups, req.Setup):
 		return refusef("setup", "the setup %s needs %s, which the agent %s lacks; valid for it: %s",
 			req.Setup, capabilities[req.Setup], agent.ID, strings.Join(a.Setups, ", "))
-	case req.Setup != sdk.SetupSelfCheck && orZero(req.SelfCheck) != (store.SelfCheck{}):
+	case req.Setup != sdk.SetupSelfCheck && result.OrZero(req.SelfCheck) != (store.SelfCheck{}):
 		return refusef("selfCheck", "selfCheck is for the setup %s", sdk.SetupSelfCheck)
-	case chunkers[req.Setup] == "" && orZero(req.Retrieval) != (store.Retrieval{}):
+	case chunkers[req.Setup] == "" && result.OrZero(req.Retrieval) != (store.Retrieval{}):
 		return refusef("retrieval", "retrieval is for the setups %s and %s", sdk.SetupRAGNaive, sdk.SetupRAGAST)
 	case a.TakesCommand && strings.TrimSpace(req.Command) == "":
 		return refusef("command", "the agent %s needs a command", agent.ID)
@@ -67,9 +68,9 @@ func (s *Service) secrets(agent sdk.Agent) (map[string]string, error) {
 // checkModel refuses a provider and a model that the agent cannot use, and
 // returns what the run freezes of them.
 func (s *Service) checkModel(agent *plugins.Plugin, req store.RunRequest) (*Provider, error) {
-	need, budget := agent.Agent.Model, orZero(req.Budget)
+	need, budget := agent.Agent.Model, result.OrZero(req.Budget)
 	if req.Provider == "" && req.Model == "" && need != sdk.NeedRequired {
-		if budget != (store.Budget{}) || orZero(req.Sampling) != (gateway.Sampling{}) {
+		if budget != (store.Budget{}) || result.OrZero(req.Sampling) != (gateway.Sampling{}) {
 			return nil, refusef("model", "a budget and sampling settings need a provider and a model")
 		}
 		return nil, nil

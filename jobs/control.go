@@ -70,7 +70,7 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 		}
 		for _, t := range trials {
 			t.Faults = 0
-			keepTry(&t.Record, cmp.Or(orZero(t.Record.Reason), string(t.Record.Status)), t.Record.Message)
+			keepTry(&t.Record, cmp.Or(result.OrZero(t.Record.Reason), string(t.Record.Status)), t.Record.Message)
 			if err := requeue(ctx, tx, t); err != nil {
 				return err
 			}
@@ -166,7 +166,7 @@ func (s *Service) Restart(ctx context.Context, id string) (Run, error) {
 		if err != nil {
 			return Run{}, err
 		}
-		budget := orZero(req.Budget)
+		budget := result.OrZero(req.Budget)
 		budget.RunTokens, budget.RunUSD, req.Budget = c.BudgetTokens, c.BudgetUSD, &budget
 	}
 	return s.submit(ctx, req, &run.ID)

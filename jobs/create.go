@@ -80,7 +80,7 @@ func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, e
 	if err != nil {
 		return nil, &Refusal{"tasks", err}
 	}
-	prompt += agentrun.Briefing(req.Setup, orZero(orZero(req.SelfCheck).Attempts))
+	prompt += agentrun.Briefing(req.Setup, result.OrZero(result.OrZero(req.SelfCheck).Attempts))
 	repo := p.set.Repositories[task.Repository]
 	pin := library.Repository{Benchmark: p.benchmark, Name: task.Repository, Repository: repo}.Pin()
 	record := result.Trial{

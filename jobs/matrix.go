@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"assay/agentrun/gateway"
+	"assay/artifacts/result"
 	"assay/jobs/store"
 	"assay/plugins/sdk"
 )
@@ -84,7 +85,7 @@ type Combination struct {
 }
 
 func (c Combination) String() string {
-	return strings.Join(strings.Fields(fmt.Sprint(c.Agent, " ", orZero(c.Model), " ", c.Setup, " ", orZero(c.PromptMode))), " ")
+	return strings.Join(strings.Fields(fmt.Sprint(c.Agent, " ", result.OrZero(c.Model), " ", c.Setup, " ", result.OrZero(c.PromptMode))), " ")
 }
 
 // combinations plans each run of a campaign. One that is refused has no plan.
@@ -115,7 +116,7 @@ func (s *Service) combinations(ctx context.Context, req CampaignRequest) ([]Comb
 	trials := 0
 	for i := range all {
 		c := &all[i]
-		c.plan, err = s.planCombination(ctx, req, *c, tasks[orZero(c.PromptMode)])
+		c.plan, err = s.planCombination(ctx, req, *c, tasks[result.OrZero(c.PromptMode)])
 		if _, refused := errors.AsType[*Refusal](err); refused {
 			c.Refusal = new(err.Error())
 			continue
@@ -145,7 +146,7 @@ func distinct[T comparable](values []T) (kept []T) {
 
 func (s *Service) planCombination(ctx context.Context, c CampaignRequest, of Combination, keys []string) (*plan, error) {
 	req := store.RunRequest{
-		Benchmark: c.Benchmark, Tasks: keys, Agent: of.Agent, Provider: orZero(of.Provider), Model: orZero(of.Model), Setup: of.Setup,
+		Benchmark: c.Benchmark, Tasks: keys, Agent: of.Agent, Provider: result.OrZero(of.Provider), Model: result.OrZero(of.Model), Setup: of.Setup,
 		Repeats: c.Repeats, TimeoutSeconds: c.TimeoutSeconds, Stages: c.Stages,
 	}
 	if agent, err := s.Library.Catalog.Get(sdk.KindAgent, of.Agent); err == nil && agent.Agent.TakesCommand {

@@ -43,7 +43,7 @@ func countJob(ctx context.Context, j *job) {
 	benchmark := attribute.String("benchmark", r.Benchmark)
 	jobSeconds.Record(ctx, time.Since(j.started).Seconds(), metric.WithAttributes(benchmark, attribute.String("phase", string(j.trial.Phase))))
 	if r.Status.Final() {
-		trialsEnded.Add(ctx, 1, metric.WithAttributes(benchmark, attribute.String("status", string(r.Status)), attribute.String("reason", orZero(r.Reason))))
+		trialsEnded.Add(ctx, 1, metric.WithAttributes(benchmark, attribute.String("status", string(r.Status)), attribute.String("reason", result.OrZero(r.Reason))))
 	}
 }
 
@@ -54,7 +54,7 @@ func countFault(ctx context.Context, reason string) {
 func countTokens(ctx context.Context, r *result.Trial) {
 	for kind, n := range map[string]*int64{"input": r.TokensInput, "output": r.TokensOutput} {
 		if n != nil {
-			tokensUsed.Add(ctx, *n, metric.WithAttributes(attribute.String("type", kind), attribute.String("agent", r.Agent), attribute.String("model", orZero(r.Model))))
+			tokensUsed.Add(ctx, *n, metric.WithAttributes(attribute.String("type", kind), attribute.String("agent", r.Agent), attribute.String("model", result.OrZero(r.Model))))
 		}
 	}
 }

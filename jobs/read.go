@@ -52,7 +52,7 @@ func view(run *store.Run, counts store.Counts) Run {
 		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark, Tasks: append([]string{}, req.Tasks...),
 		Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup, Repeats: *req.Repeats,
 		TimeoutSeconds: *req.TimeoutSeconds, Command: nullable(req.Command), Counts: counts, TraceID: traceID(run),
-		Sampling: orZero(req.Sampling), Budget: orZero(req.Budget), SelfCheck: orZero(req.SelfCheck), Retrieval: req.Retrieval, Spend: run.Spend, LastEventID: run.LastEvent,
+		Sampling: result.OrZero(req.Sampling), Budget: result.OrZero(req.Budget), SelfCheck: result.OrZero(req.SelfCheck), Retrieval: req.Retrieval, Spend: run.Spend, LastEventID: run.LastEvent,
 		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf, CampaignID: run.CampaignID, Imported: run.Imported, PrunedAt: utc(run.PrunedAt),
 		RestartOf: run.RestartOf, CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt), FinishedAt: utc(run.FinishedAt),
 	}
@@ -60,13 +60,6 @@ func view(run *store.Run, counts store.Counts) Run {
 		v.Stages = append(v.Stages, stage.Metric)
 	}
 	return v
-}
-
-func orZero[T any](p *T) (value T) {
-	if p != nil {
-		return *p
-	}
-	return value
 }
 
 func nullable(s string) *string {

@@ -98,7 +98,7 @@ func (j *job) snapshot(ctx context.Context) (library.Repository, *workspace.Snap
 		// The right repository does not make up for a task that may not be the published one.
 		if file := task.Task.File; file != nil {
 			p.TaskFileSHA256 = &file.SHA256
-			if orZero(p.DataMatchesPin) {
+			if result.OrZero(p.DataMatchesPin) {
 				p.DataMatchesPin = file.MatchesPin
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"assay/artifacts"
+	"assay/artifacts/result"
 	"assay/jobs/store"
 )
 
@@ -36,7 +37,7 @@ func (s *Service) prune(ctx context.Context) error {
 	}
 	idle, err := s.Store.IdleArchives(ctx, archiveGrace)
 	for i := 0; err == nil && i < len(idle) && runBytes+archiveBytes > preferences.RetentionBytes; i++ {
-		err, archiveBytes = s.deleteArchives(ctx, idle[i:i+1]), archiveBytes-orZero(idle[i].Size)
+		err, archiveBytes = s.deleteArchives(ctx, idle[i:i+1]), archiveBytes-result.OrZero(idle[i].Size)
 	}
 	if err != nil {
 		return err

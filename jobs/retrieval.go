@@ -24,18 +24,29 @@ import (
 // chunkers is all that tells the two retrieval setups apart.
 var chunkers = map[string]chunk.Chunker{sdk.SetupRAGNaive: chunk.Window, sdk.SetupRAGAST: chunk.AST}
 
-// planRetrieval freezes the retrieval settings, and refuses a run whose models are not there.
-func (s *Service) planRetrieval(ctx context.Context, p *plan) error {
+// planRetrieval freezes the retrieval settings.
+func (s *Service) planRetrieval(p *plan) error {
 	req := &p.settings.Request
 	if chunkers[req.Setup] == "" {
 		req.Retrieval = nil
 		return nil
 	}
-	asked := orZero(req.Retrieval)
+	asked := result.OrZero(req.Retrieval)
 	name, profile, err := s.Retrieval.profile(asked.Profile)
 	if err != nil {
 		return &Refusal{"retrieval.profile", err}
 	}
+	req.Retrieval = &store.Retrieval{Profile: name, Navigation: asked.Navigation}
+	p.settings.Retrieval = &store.FrozenRetrieval{Profile: profile, Hits: s.Retrieval.Hits, Budget: s.Retrieval.Budget}
+	return nil
+}
+
+// requireModels refuses a run whose retrieval models are not there, and starts their download.
+func (s *Service) requireModels(ctx context.Context, p *plan) (err error) {
+	if p.settings.Retrieval == nil {
+		return nil
+	}
+	profile := p.settings.Retrieval.Profile
 	if manager := s.Retrieval.Engine.Models; s.Private {
 		// This server ends with its command, so there is no later.
 		err = manager.Provision(ctx, profile, s.Progress)
@@ -45,8 +56,6 @@ func (s *Service) planRetrieval(ctx context.Context, p *plan) error {
 	if err != nil {
 		return &Refusal{"setup", err}
 	}
-	req.Retrieval = &store.Retrieval{Profile: name, Navigation: asked.Navigation}
-	p.settings.Retrieval = &store.FrozenRetrieval{Profile: profile, Hits: s.Retrieval.Hits, Budget: s.Retrieval.Budget}
 	return nil
 }
 
@@ -106,7 +115,7 @@ func (j *job) offerRetrieval(ctx context.Context, spec *agentrun.Spec) error {
 	ix, err := j.openIndex(ctx)
 	if err != nil {
 		return err
-	} else if ix.Key != orZero(j.record.RetrievalIndexKey) {
+	} else if ix.Key != result.OrZero(j.record.RetrievalIndexKey) {
 		return unavailable(errors.New("this worker has another embedder, or another version of Assay, than the one that retrieved for the task"))
 	}
 	if err := ix.Hold(ctx); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/artifacts/result"
 	"assay/jobs/library"
 	"assay/jobs/store"
 	"assay/plugins"
@@ -40,6 +41,9 @@ func (s *Service) Submit(ctx context.Context, req store.RunRequest) (Run, error)
 
 func (s *Service) submit(ctx context.Context, req store.RunRequest, restartOf *string) (Run, error) {
 	p, err := s.plan(ctx, req)
+	if err == nil {
+		err = s.requireModels(ctx, p)
+	}
 	if err != nil {
 		return Run{}, err
 	}
@@ -56,6 +60,9 @@ type RunPlan struct {
 // Check is [Service.Submit] without storing anything.
 func (s *Service) Check(ctx context.Context, req store.RunRequest) (RunPlan, error) {
 	p, err := s.plan(ctx, req)
+	if err == nil {
+		err = s.requireModels(ctx, p)
+	}
 	if err != nil {
 		return RunPlan{}, err
 	}
@@ -116,7 +123,7 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 			return nil, err
 		}
 	}
-	if err := s.planRetrieval(ctx, p); err != nil {
+	if err := s.planRetrieval(p); err != nil {
 		return nil, err
 	}
 	if n := len(p.tasks) * *p.settings.Request.Repeats; n < 1 || n > MaxTrials {
@@ -130,7 +137,7 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 
 func withDefaults(req store.RunRequest, defaults Preferences) store.RunRequest {
 	req.Setup = cmp.Or(req.Setup, sdk.SetupPlain)
-	if check := orZero(req.SelfCheck); req.Setup == sdk.SetupSelfCheck {
+	if check := result.OrZero(req.SelfCheck); req.Setup == sdk.SetupSelfCheck {
 		check.Attempts, req.SelfCheck = cmp.Or(check.Attempts, new(defaultSelfChecks)), &check
 	}
 	req.Repeats = cmp.Or(req.Repeats, &defaults.Repeats)

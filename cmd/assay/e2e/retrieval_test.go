@@ -53,6 +53,7 @@ func TestRetrieval(t *testing.T) {
 	s.refused("needs a client for MCP, which the agent noop lacks", toy("--agent", "noop", "--setup", "s2_rag_ast")...)
 	s.refused("retrieval is for the setups", toy("--agent", "noop", "--navigation")...)
 	s.refused("valid: light, study", toy("--agent", "command", "--command", "true", "--setup", "s2_rag_ast", "--profile", "heavy")...)
+	require.Contains(t, h.ok(h.campaign("agents: [command]\ncommand: x\nsetups: [s2_rag_ast]", "--dry-run")...), `"refusal": null`)
 	require.Empty(t, h.glob("models"), "nobody has asked for them")
 
 	const request = `{"benchmark": "toy", "agent": "command", "command": "true", "setup": "s2_rag_ast"}`
