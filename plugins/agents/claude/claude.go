@@ -74,6 +74,8 @@ func environment(t adapter.Trial) map[string]string {
 		"BASH_DEFAULT_TIMEOUT_MS":         shellLimit,
 		"BASH_MAX_TIMEOUT_MS":             shellLimit,
 		"MCP_TOOL_TIMEOUT":                strconv.FormatInt(adapter.MCPLimit.Milliseconds(), 10),
+		// Past this wait for the handshake, it starts without the tools.
+		"MCP_TIMEOUT": strconv.FormatInt(adapter.MCPLimit.Milliseconds(), 10),
 
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
 		"DISABLE_AUTOUPDATER":                      "1",
