@@ -19,9 +19,6 @@ import (
 	"assay/jobs/library"
 )
 
-// MaxRequestBytes limits a request's body.
-const MaxRequestBytes = 1 << 20
-
 // Options configure the handler.
 type Options struct {
 	Library   *library.Library
@@ -96,6 +93,7 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 		s.addCampaigns()
 		s.addSettings()
 		s.addScoring()
+		s.addArchives()
 		s.addResults()
 	}
 	s.addRetrieval(mux)
@@ -106,24 +104,6 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 		}
 	}
 	return s
-}
-
-// reply is a response with a JSON body.
-type reply[T any] struct{ Body T }
-
-// route registers an operation that answers with JSON.
-func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
-	huma.Register(s.api, op, func(ctx context.Context, in *In) (*reply[Out], error) {
-		out, err := handle(ctx, in)
-		if err != nil {
-			return nil, s.problem(ctx, err)
-		}
-		return &reply[Out]{out}, nil
-	})
-}
-
-func operation(id, method, path, summary string) huma.Operation {
-	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: MaxRequestBytes, Metadata: map[string]any{}}
 }
 
 // Health is the answer of a server that is well.

@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"assay/jobs"
 	"assay/jobs/store"
 )
@@ -22,21 +20,6 @@ type ArchiveRequest struct {
 // RejudgingList has an item for each of an archive's runs.
 type RejudgingList struct {
 	Items []jobs.Rejudging `json:"items" nullable:"false"`
-}
-
-// upload takes its body as a stream.
-type upload struct{ file io.Reader }
-
-// Resolve implements [huma.Resolver].
-func (in *upload) Resolve(ctx huma.Context) []error {
-	in.file = ctx.BodyReader()
-	return nil
-}
-
-func uploadRoute[Out any](s *server, op huma.Operation, handle func(context.Context, io.Reader) (Out, error)) {
-	route(s, op, func(ctx context.Context, in *upload) (Out, error) { return handle(ctx, in.file) })
-	// Documented afterwards, or Huma would read the body itself.
-	s.api.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{Required: true, Description: "An archive.", Content: binaryContent(zipType)}
 }
 
 func (s *server) addArchives() {
@@ -63,10 +46,13 @@ func (s *server) addArchives() {
 				return err
 			}}, nil
 		})
-	uploadRoute(s, operation("importArchive", http.MethodPost, "/api/import", "Restore an archive's runs, all or none"), s.Runs.Import)
+	uploadRoute(s, operation("importArchive", http.MethodPost, "/api/import", "Restore an archive's runs, all or none"), zipType, "An archive.",
+		func(ctx context.Context, in *upload) (jobs.ImportedArchive, error) {
+			return s.Runs.Import(ctx, in.file)
+		})
 	uploadRoute(s, created(operation("rejudgeArchive", http.MethodPost, "/api/rejudge", "Queue runs that judge an archive's patches again, without importing it")),
-		func(ctx context.Context, file io.Reader) (list RejudgingList, err error) {
-			list.Items, err = s.Runs.Rejudge(ctx, file)
+		zipType, "An archive.", func(ctx context.Context, in *upload) (list RejudgingList, err error) {
+			list.Items, err = s.Runs.Rejudge(ctx, in.file)
 			return list, err
 		})
 }

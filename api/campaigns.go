@@ -5,8 +5,6 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"assay/jobs"
 )
 
@@ -43,11 +41,5 @@ func (s *server) addCampaigns() {
 		) (jobs.Campaign, error) {
 			return s.Runs.ResumeCampaign(ctx, in.ID, *cmp.Or(in.Body, &jobs.ResumeRequest{}))
 		})
-	huma.Register(s.api, operation("deleteCampaign", http.MethodDelete, "/api/campaigns/{id}", "Delete an ended campaign, its runs and their evidence"),
-		func(ctx context.Context, in *ByID) (*struct{}, error) {
-			if err := s.Runs.DeleteCampaign(ctx, in.ID); err != nil {
-				return nil, s.problem(ctx, err)
-			}
-			return nil, nil
-		})
+	deleteRoute(s, "deleteCampaign", "/api/campaigns/{id}", "Delete an ended campaign, its runs and their evidence", s.Runs.DeleteCampaign)
 }

@@ -200,15 +200,11 @@ func (s *server) provision(_ context.Context, in *struct {
 		return nil, huma.Error422UnprocessableEntity("from must be an absolute path on the server")
 	}
 	return eventStream(func(ctx context.Context, out *eventWriter) {
-		send := func(e ProvisionEvent) {
-			out.send(0, e)
-			out.flush() //nolint:errcheck // a client that has gone cancels the context
-		}
-		data, err := s.Library.Provision(ctx, benchmark, *req, func(text string) { send(ProvisionEvent{Type: "progress", Message: text}) })
+		data, err := s.Library.Provision(ctx, benchmark, *req, func(text string) { out.sendNow(ProvisionEvent{Type: "progress", Message: text}) })
 		if err != nil {
-			send(ProvisionEvent{Type: "error", Message: err.Error()})
+			out.sendNow(ProvisionEvent{Type: "error", Message: err.Error()})
 			return
 		}
-		send(ProvisionEvent{Type: "done", Items: data})
+		out.sendNow(ProvisionEvent{Type: "done", Items: data})
 	}), nil
 }

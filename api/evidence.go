@@ -50,7 +50,7 @@ func (s *server) addEvidence() {
 
 // download registers an operation that answers with a file, or with a Range of it.
 func download[In any](s *server, op huma.Operation, open func(context.Context, *In) (result.Artifact, io.ReadSeekCloser, error)) {
-	content := map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
+	content := binaryContent("application/octet-stream")
 	content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	problem := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[huma.ErrorModel](), true, "")
 	op.Responses = map[string]*huma.Response{

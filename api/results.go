@@ -3,11 +3,7 @@ package api
 import (
 	"context"
 	"io"
-	"mime"
 	"net/http"
-	"strings"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"assay/artifacts/report"
 )
@@ -26,7 +22,6 @@ func (s *server) compare(ctx context.Context, in *CompareQuery) (report.Comparis
 }
 
 func (s *server) addResults() {
-	s.addArchives()
 	route(s, operation("compare", http.MethodGet, "/api/compare", "Compare runs: rates with intervals, paired differences, and warnings"), s.compare)
 	fileRoute(s, operation("getReport", http.MethodGet, "/api/report.html", "Get a comparison as one self-contained page"), "text/html; charset=utf-8",
 		func(ctx context.Context, in *CompareQuery) (servedFile, error) {
@@ -52,40 +47,4 @@ func (s *server) addResults() {
 			write, err := s.Runs.CSV(ctx, []string{in.ID})
 			return servedFile{"assay-" + in.ID + ".csv", write}, err
 		})
-}
-
-// servedFile is a response that is streamed. With a name, a browser saves it.
-type servedFile struct {
-	name  string
-	write func(io.Writer) error
-}
-
-// fileRoute registers an operation that answers with a file.
-func fileRoute[In any](s *server, op huma.Operation, contentType string, open func(context.Context, *In) (servedFile, error)) {
-	mediaType, _, _ := strings.Cut(contentType, ";")
-	op.Responses = map[string]*huma.Response{"200": {Description: "The file.", Content: binaryContent(mediaType)}}
-	huma.Register(s.api, op, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
-		file, err := open(ctx, in)
-		if err != nil {
-			return nil, s.problem(ctx, err)
-		}
-		return &huma.StreamResponse{Body: func(out huma.Context) {
-			out.SetHeader("Content-Type", contentType)
-			out.SetHeader("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'")
-			if file.name != "" {
-				out.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.name}))
-			}
-			if err := file.write(out.BodyWriter()); err != nil {
-				if ctx.Err() == nil {
-					s.Log.WarnContext(ctx, "a download was cut short", "route", op.Path, "error", err)
-				}
-				// A body that ended cleanly would pass for the whole file.
-				panic(http.ErrAbortHandler)
-			}
-		}}, nil
-	})
-}
-
-func binaryContent(mediaType string) map[string]*huma.MediaType {
-	return map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}
 }

@@ -81,13 +81,8 @@ func (s *server) addIndexes(engine *rag.Engine) {
 			info, err := engine.Info(ctx, in.ID)
 			return info, indexProblem(err)
 		})
-	huma.Register(s.api, operation("deleteIndex", http.MethodDelete, "/api/indexes/{id}", "Delete an index"),
-		func(ctx context.Context, in *ByID) (*struct{}, error) {
-			if err := engine.Delete(ctx, in.ID); err != nil {
-				return nil, s.problem(ctx, indexProblem(err))
-			}
-			return nil, nil
-		})
+	deleteRoute(s, "deleteIndex", "/api/indexes/{id}", "Delete an index",
+		func(ctx context.Context, id string) error { return indexProblem(engine.Delete(ctx, id)) })
 	route(s, operation("searchIndex", http.MethodPost, "/api/indexes/{id}/search", "Search an index"),
 		func(ctx context.Context, in *struct {
 			ByID
@@ -124,10 +119,7 @@ func streamRetrieval[Body any](s *server, id, path, summary string, accept func(
 			return nil, s.problem(ctx, err)
 		}
 		return eventStream(func(ctx context.Context, out *eventWriter) {
-			send := func(e RetrievalEvent) {
-				out.send(0, e)
-				out.flush() //nolint:errcheck // a client that has gone cancels the context
-			}
+			send := func(e RetrievalEvent) { out.sendNow(e) }
 			last := RetrievalEvent{Type: "done"}
 			if err := work(ctx, send, &last); err != nil {
 				last = RetrievalEvent{Type: "error", Message: err.Error()}

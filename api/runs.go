@@ -12,26 +12,10 @@ import (
 	"assay/jobs/store"
 )
 
-// ByID is the path parameter of a run or a trial.
-type ByID struct {
-	ID string `path:"id"`
-}
-
-// Paging are the query parameters of a list.
-type Paging struct {
-	Cursor string `query:"cursor" doc:"The value of next from the page before."`
-	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-}
-
 // RunPage is a page of runs.
 type RunPage struct {
 	Items []jobs.Run `json:"items" nullable:"false"`
 	Next  *string    `json:"next" doc:"The cursor of the next page, or null on the last."`
-}
-
-func created(op huma.Operation) huma.Operation {
-	op.DefaultStatus = http.StatusCreated
-	return op
 }
 
 func (s *server) addRuns() {
@@ -62,13 +46,7 @@ func (s *server) addRuns() {
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Resume(ctx, in.ID) })
 	route(s, created(operation("restartRun", http.MethodPost, "/api/runs/{id}/restart", "Submit an ended run's request again, as a new run")),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Restart(ctx, in.ID) })
-	huma.Register(s.api, operation("deleteRun", http.MethodDelete, "/api/runs/{id}", "Delete an ended run and its evidence"),
-		func(ctx context.Context, in *ByID) (*struct{}, error) {
-			if err := s.Runs.Delete(ctx, in.ID); err != nil {
-				return nil, s.problem(ctx, err)
-			}
-			return nil, nil
-		})
+	deleteRoute(s, "deleteRun", "/api/runs/{id}", "Delete an ended run and its evidence", s.Runs.Delete)
 	huma.Register(s.api, streaming[store.Event](s, operation("followRun", http.MethodGet, "/api/runs/{id}/events",
 		"Follow a run's events, from its first until it has ended")), s.followRun)
 }

@@ -3,10 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
-	"io"
 	"net/http"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"assay/jobs"
 )
@@ -31,30 +28,18 @@ type AuditList struct {
 	Items []jobs.TaskAudit `json:"items" nullable:"false"`
 }
 
-// scoreInput takes its body as a stream, which has a larger limit than JSON requests.
 type scoreInput struct {
 	ByID
+	upload
 	Stages []string `query:"stages" doc:"Run only these of the benchmark's stages."`
-	file   io.Reader
-}
-
-// Resolve implements [huma.Resolver].
-func (in *scoreInput) Resolve(ctx huma.Context) []error {
-	in.file = ctx.BodyReader()
-	return nil
 }
 
 func (s *server) addScoring() {
-	score := created(operation("score", http.MethodPost, "/api/benchmarks/{id}/score", "Queue a run that judges patches made elsewhere"))
-	route(s, score, func(ctx context.Context, in *scoreInput) (jobs.Run, error) {
-		return s.Runs.Score(ctx, in.ID, in.Stages, in.file)
-	})
-	// Documented afterwards, or Huma would read the body itself.
-	s.api.OpenAPI().Paths[score.Path].Post.RequestBody = &huma.RequestBody{
-		Required: true, Description: "A SWE-bench predictions file: JSON Lines, a list, or an object keyed by id.",
-		Content: map[string]*huma.MediaType{"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}},
-	}
-
+	uploadRoute(s, created(operation("score", http.MethodPost, "/api/benchmarks/{id}/score", "Queue a run that judges patches made elsewhere")),
+		"application/octet-stream", "A SWE-bench predictions file: JSON Lines, a list, or an object keyed by id.",
+		func(ctx context.Context, in *scoreInput) (jobs.Run, error) {
+			return s.Runs.Score(ctx, in.ID, in.Stages, in.file)
+		})
 	route(s, created(operation("rescoreRun", http.MethodPost, "/api/runs/{id}/rescore", "Judge an ended run's patches again, as a new run")),
 		func(ctx context.Context, in *struct {
 			ByID

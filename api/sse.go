@@ -59,6 +59,12 @@ func (e *eventWriter) send(id int64, value any) {
 	e.pending = true
 }
 
+// sendNow sends an event without an id, in a stream that cannot be resumed.
+func (e *eventWriter) sendNow(value any) {
+	e.send(0, value)
+	e.flush() //nolint:errcheck // a client that has gone cancels the context
+}
+
 // flush sends what was written, or else a comment that keeps proxies from hanging up.
 func (e *eventWriter) flush() error {
 	e.control.SetWriteDeadline(time.Now().Add(writeLimit)) //nolint:errcheck // as above
