@@ -1,6 +1,6 @@
+import { Link } from "wouter";
 import type { Trial } from "../api/client";
 import { asText } from "../lib/format";
-import { Link } from "wouter";
 import { Block, Empty, Loaded } from "../ui/Page";
 import { ended, stateOf, Status } from "../ui/Status";
 import { useAgentEvents } from "./events";

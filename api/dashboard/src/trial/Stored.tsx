@@ -15,7 +15,7 @@ export function Download({ trial, name, label = "Download" }: { trial: Trial; na
   );
 }
 
-export const Cut = ({ n, where }: { n: number; where: "first" | "last" }) =>
+const Cut = ({ n, where }: { n: number; where: "first" | "last" }) =>
   n > 0 && (
     <p className="notice">
       The {where} {bytes(n)} are not shown here. The download has all of it.

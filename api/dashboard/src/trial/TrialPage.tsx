@@ -1,5 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense } from "react";
 import { Link } from "wouter";
 import { api, byId, type Run, type Trial } from "../api/client";
 import { cache, runQuery, trialQuery, useAction } from "../api/queries";
@@ -20,8 +19,21 @@ import { Sidebar } from "./Sidebar";
 import { Steps } from "./Steps";
 import { Verdict } from "./Verdict";
 
-// xterm.js is half of the dashboard's code.
-const Terminal = lazy(() => import("./terminal/Terminal"));
+/** xterm.js is half of the dashboard's code. With `lazy`, it would be asked for after the trial, and Suspense would add up to 300 ms. */
+const useTerminalCode = (enabled: boolean) =>
+  useQuery({
+    queryKey: ["terminal code"],
+    enabled,
+    staleTime: "static",
+    gcTime: Infinity,
+    throwOnError: true,
+    queryFn: () => import("./terminal/Terminal"),
+  }).data;
+
+function Terminal({ trial }: { trial: Trial }) {
+  const code = useTerminalCode(true);
+  return code ? <code.Terminal trial={trial} /> : <Empty>Loading…</Empty>;
+}
 
 const VIEWS = [
   { id: "terminal", label: "Terminal", View: Terminal },
@@ -41,6 +53,7 @@ export function TrialPage({ id, tab }: { id: string; tab?: string }) {
   const progress = useRunEvents(run, async (ids) => ids.includes(id) && cache.invalidateQueries({ queryKey: ["trial", id] }));
   const skip = useAction(() => api.POST("/api/trials/{id}/skip", byId(id)));
   const current = tab ?? (run?.origin === "score" ? "diff" : "terminal");
+  useTerminalCode(current === "terminal");
   const View = VIEWS.find((view) => view.id === current)?.View;
   return (
     <Loaded query={query}>
@@ -68,9 +81,8 @@ export function TrialPage({ id, tab }: { id: string; tab?: string }) {
                 current={current}
                 tabs={VIEWS.filter((view) => view.when?.(trial) ?? true).map((view) => ({ ...view, href: `/trials/${id}/${view.id}` }))}
               />
-              <Suspense fallback={<Empty>Loading…</Empty>}>
-                {View ? <View key={trial.try} trial={trial} /> : <Empty>There is no such view.</Empty>}
-              </Suspense>
+
+              {View ? <View key={trial.try} trial={trial} /> : <Empty>There is no such view.</Empty>}
             </div>
             <Sidebar trial={trial} />
           </div>

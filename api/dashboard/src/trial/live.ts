@@ -11,7 +11,7 @@ export const stateKey = (trial: Trial) => [trial.id, trial.startedAt, findArtifa
 export const readDiff = (trial: Trial, signal: AbortSignal) => body(api.GET("/api/trials/{id}/diff", { ...byId(trial.id), signal }));
 
 /** Whether the agent has a workspace now. A trial is also `running` while its baseline is. */
-export function useAtWork(trial: Trial) {
+function useAtWork(trial: Trial) {
   const running = trial.status === "running";
   const probe = useQuery({
     queryKey: ["at work", ...stateKey(trial)],

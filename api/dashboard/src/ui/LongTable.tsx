@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useRef } from "react";
+import { memo, type ReactNode, useRef } from "react";
 
 /** As in the style of `.fixed`. */
 const ROW_HEIGHT = 33;
@@ -13,6 +13,21 @@ export interface Column<T> {
   cell: (row: T) => ReactNode;
 }
 
+function Cells<T>({ row, index, columns }: { row: T; index: number; columns: Column<T>[] }) {
+  return (
+    <tr aria-rowindex={index + 2}>
+      {columns.map((c, i) => (
+        <td key={i} className={c.className}>
+          {c.cell(row)}
+        </td>
+      ))}
+    </tr>
+  );
+}
+
+/** Scrolling then renders only the rows that come into view. */
+const Row = memo(Cells) as typeof Cells;
+
 /** A table that draws only the rows in view. */
 export function LongTable<T>(props: { label: string; rows: T[]; columns: Column<T>[]; rowKey: (row: T) => string; minWidth?: number }) {
   const { label, rows, columns, rowKey } = props;
@@ -21,7 +36,7 @@ export function LongTable<T>(props: { label: string; rows: T[]; columns: Column<
     count: rows.length,
     getScrollElement: () => box.current,
     estimateSize: () => ROW_HEIGHT,
-    overscan: 12,
+    overscan: 7,
     useFlushSync: false,
   });
   const items = virtual.getVirtualItems();
@@ -47,17 +62,7 @@ export function LongTable<T>(props: { label: string; rows: T[]; columns: Column<
           {spacer(items[0]?.start ?? 0)}
           {items.map(({ index }) => {
             const row = rows[index];
-            return (
-              row && (
-                <tr key={rowKey(row)} aria-rowindex={index + 2}>
-                  {columns.map((c, i) => (
-                    <td key={i} className={c.className}>
-                      {c.cell(row)}
-                    </td>
-                  ))}
-                </tr>
-              )
-            );
+            return row && <Row key={rowKey(row)} row={row} index={index} columns={columns} />;
           })}
           {spacer(virtual.getTotalSize() - (items.at(-1)?.end ?? 0))}
         </tbody>

@@ -9,7 +9,7 @@ import { Replay } from "./Replay";
 import { Screen } from "./screen";
 
 /** One screen serves the live stream and then the replay, which goes on from the byte that the stream had reached. */
-export default function Terminal({ trial }: { trial: Trial }) {
+export function Terminal({ trial }: { trial: Trial }) {
   const [screen, setScreen] = useState<Screen>();
   const [from, setFrom] = useState(0);
   const [whole, setWhole] = useState(false);

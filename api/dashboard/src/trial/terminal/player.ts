@@ -47,7 +47,8 @@ export class Player {
     const index = Math.floor(at / BLOCK_BYTES);
     const [start, end] = [index * BLOCK_BYTES, this.target];
     const block = this.block(index);
-    if (start + BLOCK_BYTES < end) this.block(index + 1).catch(() => undefined);
+    // A window ahead, so that drawing waits only for the first block.
+    for (let next = start + BLOCK_BYTES; next < Math.min(end, at + WINDOW_BYTES); next += BLOCK_BYTES) void this.block(next / BLOCK_BYTES);
     const bytes = (await block).subarray(at - start, end - start);
     if (bytes.length === 0) throw new Error("The stored log is shorter than its record says.");
     if (!this.signal.aborted) await this.screen.draw(at, bytes);
