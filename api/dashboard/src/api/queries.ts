@@ -56,9 +56,9 @@ export const useTasks = (benchmark: string) =>
     queryFn: benchmark ? async () => (await body(api.GET("/api/benchmarks/{id}/tasks", byId(benchmark)))).items : skipToken,
   });
 
-export const useProfiles = () =>
+export const useProfiles = (downloading = false) =>
   useQuery({
     queryKey: ["profiles"],
     queryFn: async () => (await body(api.GET("/api/retrieval/profiles"))).items,
-    refetchInterval: ({ state }) => !!state.data?.some((profile) => profile.state === "provisioning") && 2000,
+    refetchInterval: ({ state }) => (downloading || !!state.data?.some((profile) => profile.state === "provisioning")) && 2000,
   });

@@ -1,16 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { Link } from "wouter";
-import { navigate } from "wouter/use-browser-location";
-import { address, api, body, byId } from "../api/client";
-import { useAction } from "../api/queries";
+import { api, body, byId } from "../api/client";
 import { plural } from "../lib/format";
-import { Export } from "../runs/Archives";
+import { Actions } from "../runs/Actions";
 import { RunTable } from "../runs/RunTable";
-import { Confirm } from "../ui/Confirm";
 import { Field } from "../ui/Form";
 import { Ago, Heading, Loaded } from "../ui/Page";
-import { ended, live, stateOf, Status } from "../ui/Status";
+import { live, stateOf, Status } from "../ui/Status";
 import { type Campaign, countsOf, Spent } from "./totals";
 
 export function CampaignPage({ id }: { id: string }) {
@@ -35,7 +31,7 @@ export function CampaignPage({ id }: { id: string }) {
               </>
             }
           >
-            <Actions campaign={campaign} />
+            <CampaignActions campaign={campaign} />
           </Heading>
           {[...new Set(campaign.runs.map((run) => run.message))].map(
             (message) =>
@@ -54,17 +50,10 @@ export function CampaignPage({ id }: { id: string }) {
   );
 }
 
-function Actions({ campaign }: { campaign: Campaign }) {
-  const { id, runs, budgetTokens, budgetUsd } = campaign;
+function CampaignActions({ campaign }: { campaign: Campaign }) {
+  const { id, budgetTokens, budgetUsd } = campaign;
   const [budget, setBudget] = useState<{ tokens?: number; usd?: number }>({});
-  const stop = useAction(() => api.POST("/api/campaigns/{id}/stop", byId(id)));
-  const resume = useAction(() => api.POST("/api/campaigns/{id}/resume", { ...byId(id), body: budget }));
-  const remove = useAction(
-    () => api.DELETE("/api/campaigns/{id}", byId(id)),
-    () => navigate("/campaigns"),
-  );
   const counts = countsOf(campaign);
-  const left = counts ? counts.error + counts.stopped + counts.queued : 0;
   const raise = (name: "tokens" | "usd", label: string, now: number | null) =>
     now !== null && (
       <Field label={label} hint="What is spent counts against it.">
@@ -81,33 +70,19 @@ function Actions({ campaign }: { campaign: Campaign }) {
       </Field>
     );
   return (
-    <>
-      {!live(campaign) && left > 0 && (
-        <Confirm label="Resume" title="Resume this campaign?" action={resume}>
-          <p>It goes on with {plural(left, "trial")}.</p>
-          {raise("tokens", "Budget in tokens", budgetTokens)}
-          {raise("usd", "Budget in dollars", budgetUsd)}
-        </Confirm>
-      )}
-      {!ended(campaign) && (
-        <Confirm label="Stop" title="Stop this campaign?" action={stop} danger>
-          <p>All its runs stop. Their results and evidence stay, and it can be resumed.</p>
-        </Confirm>
-      )}
-      <Link className="button" href={`/compare?runs=${id}`}>
-        Compare
-      </Link>
-      <a className="button" href={address("/api/runs/{id}/trials.csv", { id })} download>
-        CSV
-      </a>
-      {ended(campaign) && (
-        <>
-          <Export id={id} />
-          <Confirm label="Delete" title="Delete this campaign?" action={remove} danger>
-            <p>The results and evidence of its {plural(runs.length, "run")} are removed for good.</p>
-          </Confirm>
-        </>
-      )}
-    </>
+    counts && (
+      <Actions
+        kind="campaign"
+        of={campaign}
+        counts={counts}
+        resume={() => api.POST("/api/campaigns/{id}/resume", { ...byId(id), body: budget })}
+        resumeFields={
+          <>
+            {raise("tokens", "Budget in tokens", budgetTokens)}
+            {raise("usd", "Budget in dollars", budgetUsd)}
+          </>
+        }
+      />
+    )
   );
 }

@@ -1,10 +1,11 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { api, body } from "../api/client";
-import { count, plural } from "../lib/format";
+import { plural } from "../lib/format";
+import { Judged } from "../runs/describe";
 import { Command } from "../ui/Form";
 import { Ago, Heading, Loaded, More, Scroll } from "../ui/Page";
-import { live, Progress, stateOf, Status } from "../ui/Status";
+import { live, stateOf, Status } from "../ui/Status";
 import { countsOf, Spent } from "./totals";
 
 export function CampaignsPage() {
@@ -60,16 +61,7 @@ export function CampaignsPage() {
                           <td>
                             <Status {...stateOf(campaign.status)} />
                           </td>
-                          <td className="wide trials">
-                            {counts && (
-                              <>
-                                <Progress counts={counts} />
-                                <div className="muted small nowrap">
-                                  {count(counts.judged)} of {count(counts.planned)} judged
-                                </div>
-                              </>
-                            )}
-                          </td>
+                          <td className="wide trials">{counts && <Judged counts={counts} />}</td>
                           <td className="number wide">
                             <Spent campaign={campaign} />
                           </td>

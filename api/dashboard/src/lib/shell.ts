@@ -1,7 +1,7 @@
 import type { RunRequest } from "../api/client";
 
 /** One word for a POSIX shell. */
-export const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 export function curlLine(request: RunRequest, origin: string, token: boolean) {
   const authorization = token ? ` -H "Authorization: Bearer $ASSAY_TOKEN"` : "";

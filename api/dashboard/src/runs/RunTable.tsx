@@ -1,10 +1,10 @@
 import { Link } from "wouter";
 import type { Run } from "../api/client";
-import { count, short, shortId, usd } from "../lib/format";
+import { short, shortId, usd } from "../lib/format";
 import { toggled } from "../lib/hooks";
 import { Ago, Elapsed, Scroll } from "../ui/Page";
-import { Progress, stateOf, Status } from "../ui/Status";
-import { runName, runTitle, Share, Tags, taskEnding } from "./describe";
+import { stateOf, Status } from "../ui/Status";
+import { Judged, runName, runTitle, Share, Tags, taskEnding } from "./describe";
 
 /** With `onChoose`, each row has a box to tick. */
 export function RunTable({ runs, chosen = [], onChoose }: { runs: Run[]; chosen?: string[]; onChoose?: (ids: string[]) => void }) {
@@ -62,10 +62,7 @@ export function RunTable({ runs, chosen = [], onChoose }: { runs: Run[]; chosen?
                   <Status {...stateOf(run.status)} />
                 </td>
                 <td className="wide trials">
-                  <Progress counts={c} />
-                  <div className="muted small nowrap">
-                    {count(c.judged)} of {count(c.planned)} judged{c.error > 0 && <span className="warn">, {count(c.error)} in error</span>}
-                  </div>
+                  <Judged counts={c} />
                 </td>
                 <td className="number">
                   <Share yes={c.verified} judged={c.judged} unmeasured={c.unmeasured} />

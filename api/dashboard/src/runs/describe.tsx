@@ -1,6 +1,7 @@
 import { Link } from "wouter";
 import type { Run } from "../api/client";
 import { count, percent, shortId } from "../lib/format";
+import { Progress } from "../ui/Status";
 
 export const runTitle = (run: Pick<Run, "agent" | "model">) => (run.model ? `${run.agent} · ${run.model}` : run.agent);
 
@@ -17,6 +18,15 @@ export function Share({ yes, judged, unmeasured }: { yes: number; judged: number
     </>
   );
 }
+
+export const Judged = ({ counts: c }: { counts: Run["counts"] }) => (
+  <>
+    <Progress counts={c} />
+    <div className="muted small nowrap">
+      {count(c.judged)} of {count(c.planned)} judged{c.error > 0 && <span className="warn">, {count(c.error)} in error</span>}
+    </div>
+  </>
+);
 
 export const Tags = ({ run }: { run: Run }) => (
   <>

@@ -79,6 +79,8 @@ export const trialsQuery = (run: Run) =>
     structuralSharing: false,
     refetchOnWindowFocus: false,
     async queryFn({ signal }) {
+      // Or a resumed run would first show its trials as they were before it stopped.
+      if (!live(run)) cache.removeQueries({ queryKey: ["trials", run.id, "live"] });
       const rows: TrialRow[] = [];
       for (let cursor: string | undefined; ;) {
         const { items, next } = await page(run.id, 1000, signal, cursor);
@@ -102,7 +104,10 @@ export function useLiveTrials(run: Run) {
     queryFn: async ({ signal }) => (await page(run.id, FIRST_ROWS, signal)).items.map(rowOf),
   });
   const [newer, setNewer] = useState(new Map<string, TrialRow>());
-  if (!live(run) && !all.isPlaceholderData && newer.size > 0) setNewer(new Map());
+  // What events told holds until the ended run's list is here, or the run is resumed before that.
+  const [wasLive, setWasLive] = useState(live(run));
+  if (wasLive !== live(run)) setWasLive(live(run));
+  if (newer.size > 0 && (live(run) ? !wasLive : !all.isPlaceholderData)) setNewer(new Map());
 
   const progress = useRunEvents(run, async (ids) => {
     if (ids.length > READ_ONE_BY_ONE) {

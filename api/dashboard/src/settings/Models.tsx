@@ -10,7 +10,7 @@ export function Models() {
   const provision = useProvision(address("/api/retrieval/provision"), () => "The models are ready.");
   return (
     <Card title="Retrieval models" tools={<span className="muted small">for the s2 setups</span>}>
-      <Loaded query={useProfiles()}>
+      <Loaded query={useProfiles(provision.busy)}>
         {(profiles) => (
           <ul className="plain">
             {profiles.map((p) => (
