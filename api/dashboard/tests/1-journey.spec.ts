@@ -3,7 +3,7 @@ import { expect } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import type { Run } from "../src/api/client";
-import { button, confirm, inspect, link, openTab, region, release, RENAME, terminal, test, waitFor } from "./rig";
+import { button, confirm, gone, inspect, link, openTab, region, release, RENAME, terminal, test, waitFor } from "./rig";
 
 test("from the wizard through a live terminal to the verdict, a comparison and an export", async ({ page, server, expectedErrors }) => {
   const command = `printf '\\033[32mReading\\033[0m shop.py\\n'; ${RENAME}\n${waitFor("go")}; echo "That's all"`;
@@ -40,7 +40,7 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     await page.getByLabel("Repeats").fill("0");
     await expect(page.getByLabel("Repeats")).toHaveAccessibleDescription(/>= 1/);
     await page.getByLabel("Repeats").fill("");
-    await page.getByLabel("Timeout").fill("9.5");
+    await page.getByLabel("Timeout").fill("29.5");
     await page.reload();
     await expect(page.getByText("Ready: 1 trial.")).toBeVisible();
     await inspect(page, "wizard-review");
@@ -89,7 +89,7 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
         .split("\0")
         .slice(0, -1),
     );
-    expect(assay).toEqual(["run", "--benchmark", "toy", "--agent", "command", "--setup", "s1", "--timeout", "570s", "--command", command]);
+    expect(assay).toEqual(["run", "--benchmark", "toy", "--agent", "command", "--setup", "s1", "--timeout", "1770s", "--command", command]);
     expect(curl?.[0]).toBe(`${process.env.ASSAY_URL ?? ""}/api/runs`);
     expect(asked(JSON.parse(curl?.at(-1) ?? "") as Run)).toEqual(asked(await server.call<Run>("GET", `/api/runs/${run}`)));
   });
@@ -140,6 +140,7 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     const zip = await save("Download");
     await inspect(page, "export");
     await button(page, "Close").click();
+    expectedErrors.push(gone(run));
     await confirm(page, "Delete");
     await expect(page.getByRole("checkbox")).toHaveCount(1);
 

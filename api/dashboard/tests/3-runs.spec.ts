@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, confirm, inspect, link, QUICK, region, release, terminal, test, waitFor } from "./rig";
+import { button, confirm, gone, inspect, link, QUICK, region, release, terminal, test, waitFor } from "./rig";
 
 test("skip, stop, resume, re-score and restart", async ({ page, server }) => {
   const { run } = await server.submit({ command: `echo waiting; ${waitFor("go")}; echo >> shop.py`, repeats: 2, stages: QUICK });
@@ -13,6 +13,7 @@ test("skip, stop, resume, re-score and restart", async ({ page, server }) => {
   await confirm(page, "Resume");
   await link(page, "Watch").click();
   await expect(terminal(page)).toContainText("waiting");
+  await expect(link(page, "Previous")).toBeVisible();
   await page.keyboard.press("[");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("shop/rename #1");
   await link(page, "command on toy, s1").click();
@@ -49,6 +50,7 @@ test("tasks are chosen by facet, search and tick, and a run of 1,099 is listed t
   await expect(page.getByRole("group", { name: "assay" })).toContainText("--task 'large/*' --agent");
   await expect(page.getByText("Ready: 99 trials.")).toBeVisible();
   await link(page, /^2\. Tasks/).click();
+  await expect(page.getByRole("searchbox")).toBeVisible();
   await page.keyboard.type("/number 1042");
   await page.getByRole("checkbox", { name: "Choose large/1042" }).check();
   await page.getByRole("searchbox").fill("");
@@ -100,4 +102,28 @@ test("a campaign is listed, followed and compared", async ({ page, server }) => 
   await page.getByLabel("Split runs by").selectOption("size");
   await expect(page.getByRole("link", { name: /^[A-D]: yes$/ })).toHaveCount(4);
   await expect(link(page, "D: yes")).toHaveCount(2);
+});
+
+test("a campaign is stopped, resumed under a new budget, and deleted", async ({ page, server, expectedErrors }) => {
+  const { id } = await server.call<{ id: string }>("POST", "/api/campaigns", {
+    name: "Halted",
+    benchmark: "many",
+    tasks: { globs: ["*/0000"] },
+    agents: ["command"],
+    command: `${waitFor("go")}; echo >> a.py`,
+    budget: { tokens: 100 },
+  });
+  const heading = page.locator(".heading");
+  await page.goto(`/campaigns/${id}`);
+  await confirm(page, "Stop");
+  await expect(heading).toContainText("stopped1 run · 0 of 100 tokens");
+  await button(page, "Resume").click();
+  await page.getByLabel("Budget in tokens").fill("200");
+  await page.getByRole("dialog").getByRole("button", { name: "Resume" }).click();
+  await release("go");
+  await expect(heading).toContainText("completed1 run · 0 of 200 tokens");
+  expectedErrors.push(gone(id));
+  await confirm(page, "Delete");
+  await expect(heading).toHaveText("Campaigns");
+  expect((await server.http.get(`/api/campaigns/${id}`)).status()).toBe(404);
 });

@@ -36,6 +36,7 @@ test("provisioning, services, plugins, providers and defaults", async ({ page })
   await button(page, "Provision").click();
   await expect(page.getByRole("log")).toContainText("Done: 1 repository.");
   await expect(region(page, "Repositories")).toContainText("shophere");
+  await expect(button(page, "Provision")).toBeEnabled();
   await inspect(page, "settings-benchmarks");
   await link(page, "Services").click();
   await expect(region(page, "Services")).toContainText("bubblewrap");

@@ -5,8 +5,8 @@ test("a retrieval run shows the code that was put into the prompt, and the agent
   await page.goto("/settings/services");
   const light = region(page, "Retrieval models").getByRole("listitem").filter({ hasText: "light" });
   await expect(light).toBeVisible();
-  // The models are the machine's, so only its first test downloads them.
-  if (await button(page, "Download light").isVisible()) await button(page, "Download light").dispatchEvent("click");
+  // The models are the machine's, so another test may have them already, or finish their download at any moment.
+  await button(page, "Download light").evaluateAll((found: HTMLElement[]) => found[0]?.click());
   await expect(light.getByTitle("ready")).toBeVisible({ timeout: 0 });
 
   const draft = { benchmark: "toy", agent: "command", command: process.env.ASSAY_TEST_SEARCH ?? "", stages: "workspace_changed" };
@@ -18,6 +18,7 @@ test("a retrieval run shows the code that was put into the prompt, and the agent
   await button(page, "Next").click();
   await expect(page.getByRole("group", { name: "assay" })).toContainText("--navigation");
   await button(page, "Start the run").click();
+  await expect(page.locator(".heading")).toContainText("completed");
   await link(page, "shop/rename").click();
 
   await openTab(page, "Retrieval");

@@ -58,6 +58,9 @@ interface Fixtures {
   expectedErrors: RegExp[];
 }
 
+/** A page that is being read again while its subject is deleted may get this answer. */
+export const gone = (id: string) => new RegExp(`404.*/api/(runs|campaigns)/${id}`);
+
 export const test = base.extend<Fixtures>({
   server: async ({ request }, provide) => {
     const server = new Server(request);
@@ -77,9 +80,12 @@ export const test = base.extend<Fixtures>({
         if (message.type() === "error") seen.push(`${message.text()} ${message.location().url}`);
       });
       page.on("pageerror", (error) => seen.push(error.stack ?? error.message));
+      // Not page.url(), which may have moved on by the time a request is reported.
+      const visited = new Set<string>();
       page.on("request", (request) => {
-        if (!request.isNavigationRequest() && new URL(request.url()).host !== new URL(page.url()).host)
-          seen.push(`a request for ${request.url()}`);
+        const { host } = new URL(request.url());
+        if (request.isNavigationRequest()) visited.add(host);
+        else if (!visited.has(host)) seen.push(`a request for ${request.url()}`);
       });
       await provide(expected);
       expect(seen.filter((text) => !expected.some((pattern) => pattern.test(text)))).toEqual([]);
@@ -99,6 +105,11 @@ export async function confirm(page: Page, name: string) {
   await button(page, name).click();
   await page.getByRole("dialog").getByRole("button", { name }).click();
   await expect(page.getByRole("dialog")).toBeHidden();
+}
+
+async function resize(page: Page, size: { width: number; height: number }) {
+  await page.setViewportSize(size);
+  await expect.poll(() => page.evaluate(() => innerWidth)).toBe(size.width);
 }
 
 /**
@@ -125,8 +136,8 @@ export async function inspect(page: Page, name: string) {
       .toEqual([]);
   }
   const size = page.viewportSize();
-  await page.setViewportSize({ width: 390, height: 800 });
+  await resize(page, { width: 390, height: 800 });
   await picture("narrow");
   expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name}, narrow`).toBeLessThanOrEqual(390);
-  if (size) await page.setViewportSize(size);
+  if (size) await resize(page, size);
 }
