@@ -13,6 +13,7 @@ import (
 	"text/template"
 
 	"assay/plugins/glob"
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -21,7 +22,7 @@ const MaxPromptBytes = 120 << 10
 
 var (
 	// A task key becomes part of an object's path.
-	taskKeyPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}(/[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}){0,3}$`)
+	taskKeyPattern = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}(/[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}){0,3}$`)
 	parentPattern  = regexp.MustCompile(`^[0-9a-f]{40}\^$`)
 	webAddress     = regexp.MustCompile(`^https?://`)
 	withPassword   = regexp.MustCompile(`^\w+://[^/@]*:[^/@]*@`)
@@ -114,11 +115,11 @@ func (c *Catalog) CheckTasks(p *Plugin, set sdk.TaskSet) error {
 
 func (p *Plugin) checkTasks(set sdk.TaskSet) error {
 	for _, name := range slices.Sorted(maps.Keys(set.Repositories)) {
-		if !idPattern.MatchString(name) {
+		if !idPattern().MatchString(name) {
 			return fmt.Errorf("a repository's name may hold only letters, digits, '-', '_' and '.', not %q", name)
 		}
 		repo := set.Repositories[name]
-		if repo.Project != "" && !idPattern.MatchString(repo.Project) {
+		if repo.Project != "" && !idPattern().MatchString(repo.Project) {
 			return fmt.Errorf("repository %s: a project's name may hold only letters, digits, '-', '_' and '.', not %q", name, repo.Project)
 		}
 		if err := errors.Join(checkSource(repo.Source), checkTools(repo.Environment), checkSetup(repo.Setup)); err != nil {
@@ -142,7 +143,7 @@ func (p *Plugin) checkTasks(set sdk.TaskSet) error {
 }
 
 func (p *Plugin) checkTask(set sdk.TaskSet, t sdk.Task) error {
-	if !taskKeyPattern.MatchString(t.Key) {
+	if !taskKeyPattern().MatchString(t.Key) {
 		return errors.New("a key is up to four names of letters, digits, '.', '_', '+' and '-', joined by slashes")
 	}
 	if t.Unavailable != "" {

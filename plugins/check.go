@@ -8,11 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
 var (
-	idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+	idPattern = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 	// No channel, URL, option or range can pass for a pinned package.
 	condaPin = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]*==?[0-9][A-Za-z0-9._+!]*(=[A-Za-z0-9_*]+)?$`)
 	pypiPin  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*(\[[A-Za-z0-9,._-]+\])?==[0-9][A-Za-z0-9._+!]*$`)
@@ -73,7 +74,7 @@ func (p *Plugin) check() error {
 
 func checkTools(tools []sdk.Tool) error {
 	for _, t := range tools {
-		if !idPattern.MatchString(t.Name) {
+		if !idPattern().MatchString(t.Name) {
 			return fmt.Errorf("a tool's name may hold only letters, digits, '-', '_' and '.', not %q", t.Name)
 		}
 		for _, rule := range []struct {

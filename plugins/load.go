@@ -19,7 +19,7 @@ import (
 const manifestName = "plugin.yaml"
 
 func (p *Plugin) load() error {
-	if !idPattern.MatchString(p.ID) {
+	if !idPattern().MatchString(p.ID) {
 		return errors.New("the folder's name is the plugin's id, and may hold only letters, digits, '-', '_' and '.'")
 	}
 	text, err := textfile.ReadFS(p.Files, manifestName)

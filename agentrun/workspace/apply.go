@@ -196,15 +196,6 @@ func parseChanges(out string) []sdk.Change {
 	return changes
 }
 
-// Write puts the patched files into the new folder dir, without a .git.
-func (p *Patched) Write(ctx context.Context, dir string) error {
-	if err := errors.Join(os.MkdirAll(dir, 0o755), os.Remove(dir), copyTree(p.snapshot.Files(), dir)); err != nil {
-		return err
-	}
-	_, err := p.overlay(ctx, dir)
-	return err
-}
-
 // overlay turns the untouched files in dir into the patched ones. It returns
 // the paths at and below which it wrote or removed.
 func (p *Patched) overlay(ctx context.Context, dir string) (touched []string, err error) {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -27,7 +28,7 @@ var (
 	// A mapping is a Python dict of plain strings, and is never run.
 	entry   = regexp.MustCompile(`["']([^"'\n]+)["']\s*:\s*["']([^"'\n]+)["']`)
 	comment = regexp.MustCompile(`(?m)^\s*#.*$`)
-	keyPart = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}$`)
+	keyPart = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}$`)
 )
 
 // Run is the benchmark's module.
@@ -73,7 +74,7 @@ func readTask(data fs.FS, mode, testFile, problemFile string) (sdk.Task, error) 
 	if !slices.Contains(repositories, repo) {
 		return sdk.Task{}, fmt.Errorf("the repository %q is not one of the benchmark's", repo)
 	}
-	if !keyPart.MatchString(name) {
+	if !keyPart().MatchString(name) {
 		return sdk.Task{}, fmt.Errorf("%q cannot be part of a task key", name)
 	}
 	instruction, problemErr := readText(data, problemFile)

@@ -18,6 +18,7 @@ import (
 
 	javabuild "assay/plugins/evaluation/java_build"
 	refactoringminer "assay/plugins/evaluation/refactoring_miner"
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -61,7 +62,7 @@ type loader struct {
 }
 
 var (
-	plainName  = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,150}$`)
+	plainName  = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,150}$`)
 	fullCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
 	testSource = regexp.MustCompile(`(^|/)(test|tests|it|[a-z]+Test|testFixtures)/`)
 )
@@ -70,7 +71,7 @@ func (l *loader) add(r row, file string) {
 	l.recognised = l.recognised || r.UniqueID != ""
 	p, repairs, err := r.project()
 	name := cmp.Or(p.name, r.ProjectName)
-	if !plainName.MatchString(name) {
+	if !plainName().MatchString(name) {
 		name = "unknown"
 	}
 	task := sdk.Task{Key: name + "/" + r.UniqueID, Label: name + "/task", Repairs: repairs, Facets: map[string]string{"project": name}}
@@ -80,7 +81,7 @@ func (l *loader) add(r row, file string) {
 	case taken:
 		err = fmt.Errorf("an earlier row has the uniqueId %s too", r.UniqueID)
 		task.Key = fmt.Sprintf("%s/row-%d", name, len(l.Tasks)+1)
-	case !plainName.MatchString(r.UniqueID):
+	case !plainName().MatchString(r.UniqueID):
 		err = fmt.Errorf("its uniqueId is %.100q", r.UniqueID)
 		task.Key = fmt.Sprintf("%s/row-%d", name, len(l.Tasks)+1)
 	}

@@ -3,10 +3,10 @@ package javabuild
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -18,8 +18,8 @@ const facade = "junit.framework.JUnit4TestCaseFacade"
 
 var (
 	// idParts are class, method, the rest of the name, module and number.
-	idParts   = regexp.MustCompile(`(?s)^(.*?)::([\pL\pN_$]*)(.*?)(?: @([^\s]+))?( #\d+)?$`)
-	className = regexp.MustCompile(`^[\pL\pN_$.]+$`)
+	idParts   = lazy.Regexp(`(?s)^(.*?)::([\pL\pN_$]*)(.*?)(?: @([^\s]+))?( #\d+)?$`)
+	className = lazy.Regexp(`^[\pL\pN_$.]+$`)
 )
 
 // named is a test's id, taken apart. Where a report gives a display name, its
@@ -30,7 +30,7 @@ type named struct {
 }
 
 func parseID(id string) named {
-	m := idParts.FindStringSubmatch(id)
+	m := idParts().FindStringSubmatch(id)
 	if m == nil {
 		return named{}
 	}
@@ -56,7 +56,7 @@ func (f follower) classes(ids []string) (classes []string) {
 		}
 	}
 	classes = slices.Compact(slices.Sorted(slices.Values(classes)))
-	if len(classes) > most || slices.ContainsFunc(classes, func(class string) bool { return !className.MatchString(class) }) {
+	if len(classes) > most || slices.ContainsFunc(classes, func(class string) bool { return !className().MatchString(class) }) {
 		return nil
 	}
 	return classes

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"assay/plugins/junitxml"
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 	"assay/plugins/syntax"
 )
@@ -93,9 +94,9 @@ type source struct {
 	class string
 }
 
-var packageLine = regexp.MustCompile(`(?m)^\s*package\s+([\pL\pN_$.]+)\s*;`)
+var packageLine = lazy.Regexp(`(?m)^\s*package\s+([\pL\pN_$.]+)\s*;`)
 var comment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
-var typeName = regexp.MustCompile(`(?:^|[\s;@])(?:class|interface|enum|record)\s+([\pL_$][\pL\pN_$]*)`)
+var typeName = lazy.Regexp(`(?:^|[\s;@])(?:class|interface|enum|record)\s+([\pL_$][\pL\pN_$]*)`)
 
 // sourcesToCheck is the task's file or, if there is none or it is gone, the changed ones.
 func sourcesToCheck(root *os.Root, file string, changes []sdk.Change) (sources []source) {
@@ -106,12 +107,12 @@ func sourcesToCheck(root *os.Root, file string, changes []sdk.Change) (sources [
 		}
 		text = comment.ReplaceAll(syntax.DecodeJava(text), []byte(" "))
 		class, declared := strings.TrimSuffix(path.Base(name), ".java"), ""
-		for _, m := range typeName.FindAllSubmatch(text, -1) {
+		for _, m := range typeName().FindAllSubmatch(text, -1) {
 			if declared == "" || string(m[1]) == class {
 				declared = string(m[1])
 			}
 		}
-		if m := packageLine.FindSubmatch(text); m != nil && declared != "" {
+		if m := packageLine().FindSubmatch(text); m != nil && declared != "" {
 			declared = strings.ReplaceAll(string(m[1]), ".", "/") + "/" + declared
 		}
 		if declared != "" {

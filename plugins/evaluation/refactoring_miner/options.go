@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 	"assay/plugins/syntax"
 )
@@ -127,7 +128,7 @@ func readSignature(text string) signature {
 			depth--
 		case depth == 0 && (c == ',' || c == ')'):
 			if p := strings.TrimSpace(rest[start:i]); p != "" {
-				s.parameters = append(s.parameters, syntax.ErasedJavaType(parameterName.ReplaceAllString(p, "$1")))
+				s.parameters = append(s.parameters, syntax.ErasedJavaType(parameterName().ReplaceAllString(p, "$1")))
 			}
 			if start = i + 1; c == ')' {
 				return s
@@ -137,7 +138,7 @@ func readSignature(text string) signature {
 	return s
 }
 
-var parameterName = regexp.MustCompile(`^[\pL\pN_$]+\s+([\pL_$@])`)
+var parameterName = lazy.Regexp(`^[\pL\pN_$]+\s+([\pL_$@])`)
 
 func (s signature) names(m syntax.JavaMethod) bool {
 	return s.name == m.Name && (s.bare || slices.Equal(s.parameters, m.Parameters))
