@@ -52,6 +52,8 @@ func (s *server) addEvidence() {
 func download[In any](s *server, op huma.Operation, open func(context.Context, *In) (result.Artifact, io.ReadSeekCloser, error)) {
 	content := binaryContent("application/octet-stream")
 	content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	// JSON files too. Under their own type, generated clients would decode them.
+	content["*/*"] = &huma.MediaType{}
 	problem := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[huma.ErrorModel](), true, "")
 	op.Responses = map[string]*huma.Response{
 		"200":     {Description: "The file's bytes.", Content: content},

@@ -22,10 +22,14 @@ const (
 
 // streaming documents an operation as server-sent events, each holding one T.
 func streaming[T any](s *server, op huma.Operation) huma.Operation {
-	schema := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
+	data := &huma.Schema{Type: huma.TypeString, Extensions: map[string]any{
+		"contentMediaType": "application/json",
+		"contentSchema":    s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, ""),
+	}}
+	event := &huma.Schema{Type: huma.TypeObject, Required: []string{"data"}, Properties: map[string]*huma.Schema{"id": {Type: huma.TypeString}, "data": data}}
 	op.Responses = map[string]*huma.Response{"200": {
-		Description: "Server-sent events. The data of each is one JSON object of this schema.",
-		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: schema}},
+		Description: "Server-sent events, each of this schema. Its data is one JSON object.",
+		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: event}},
 	}}
 	return op
 }

@@ -71,12 +71,12 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	title := fmt.Sprintf("%s on the LIVE provider %s, with the model %s.", *agent, *provider, *model)
 	if *provider == "scripted" {
-		fmt.Fprintf(out, "%s on the SCRIPTED model, which replays a right answer. This checks Assay, and says nothing about a model.\n\n", *agent)
-	} else {
-		fmt.Fprintf(out, "%s on the LIVE provider %s, with the model %s.\n\n", *agent, *provider, *model)
+		title = *agent + " on the SCRIPTED model, which replays a right answer. This checks Assay, and says nothing about a model."
 	}
+	log.Print(title)
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "BENCHMARK\tSETUP\tVERDICT\tCOMPLIANCE\tAGENT\tEVALUATION\tDECIDING CHECK")
 	rows, faults := 0, 0
 	for _, t := range tasks {
@@ -97,6 +97,7 @@ func run() error {
 			}
 		}
 	}
+	fmt.Printf("%s\n\n", title)
 	if err := out.Flush(); err != nil || rows == 0 {
 		return cmp.Or(err, errors.New("-benchmarks and -setups leave nothing to run"))
 	} else if faults > 0 {
