@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"assay/agentrun/sandbox"
+	"assay/artifacts/result"
 	"assay/jobs/store"
 )
 
@@ -39,6 +40,11 @@ func (j *job) keepLease(ctx context.Context, end, interrupt context.CancelCauseF
 
 // fenced changes the trial, with this job's record in it, if the lease is still ours.
 func (j *job) fenced(ctx context.Context, change transition) error {
+	j.reports.wait()
+	return j.fencedWith(ctx, *j.record, change)
+}
+
+func (j *job) fencedWith(ctx context.Context, record result.Trial, change transition) error {
 	return j.Store.Update(ctx, j.run.ID, func(tx *store.Tx) error {
 		t, err := tx.Trial(ctx, j.trial.ID)
 		if err != nil {
@@ -46,7 +52,7 @@ func (j *job) fenced(ctx context.Context, change transition) error {
 		} else if t.Epoch != j.trial.Epoch {
 			return store.ErrLeaseLost
 		}
-		t.Record = *j.record
+		t.Record = record
 		return change(ctx, tx, t)
 	})
 }
@@ -54,6 +60,7 @@ func (j *job) fenced(ctx context.Context, change transition) error {
 // commit is fenced for a change that must not be lost. It gives the lease
 // away, which ends ctx, so it does not run under it.
 func (j *job) commit(ctx context.Context, change transition) error {
+	j.reports.wait() // not on an attempt's time
 	return persistFor(ctx, time.Hour, func() error {
 		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
 		defer cancel()
@@ -79,20 +86,5 @@ func persistFor(ctx context.Context, limit time.Duration, f func() error) error 
 			return err
 		case <-time.After(time.Second):
 		}
-	}
-}
-
-// report stores the record so far, with events for whoever follows the run.
-// Losing such a report loses nothing: the phase's commit holds the same.
-func (j *job) report(ctx context.Context, events ...store.Event) {
-	err := j.fenced(ctx, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-		for _, e := range events {
-			e.TrialID, e.TaskKey = t.ID, t.Record.TaskKey
-			tx.Emit(e)
-		}
-		return tx.Save(ctx, t)
-	})
-	if err != nil && ctx.Err() == nil {
-		j.log.WarnContext(ctx, "progress was not stored", "error", err)
 	}
 }

@@ -56,6 +56,7 @@ type job struct {
 	// allowances are the budgets, as they stood when the job began.
 	allowances []store.Allowance
 	view       agentrun.View
+	reports    reports
 	started    time.Time
 	// retried is true if the trial waited between its agent and this phase.
 	retried bool

@@ -40,11 +40,13 @@ type repo struct {
 	maxAlloc int64
 }
 
-// initRepo makes a git directory, which also reads the objects of others.
+// initRepo makes a git directory. One that also reads the objects of others is
+// scratch, and waits for no disk.
 func initRepo(dir string, others ...repo) (repo, error) {
 	files := map[string]string{"HEAD": "ref: refs/heads/main\n", "config": gitConfig, "info/attributes": rawAttributes}
 	for _, other := range others {
 		files["objects/info/alternates"] += quote(filepath.Join(other.dir, "objects")) + "\n"
+		files["config"] = gitConfig + "[core]\n\tfsync = none\n"
 	}
 	var err error
 	for _, name := range []string{"objects/info", "objects/pack", "refs/heads", "info"} {

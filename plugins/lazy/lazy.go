@@ -8,7 +8,7 @@ import (
 )
 
 // Regexp compiles a pattern when it is first used. That pays for one with a
-// long counted repeat or a Unicode class.
+// long counted repeat, a long list of words or a Unicode class.
 func Regexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
