@@ -21,6 +21,7 @@ bench $e2e Overhead 3
 bench $e2e QueueLength 2
 bench $e2e WarmStart 5
 bench $e2e Memory 2
+bench $e2e Recovery 1
 bench ./agentrun/gateway FirstByte 300
 bench $e2e StoredTrials 3
 bench $e2e ArchiveMemory 1

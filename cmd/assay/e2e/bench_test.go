@@ -47,3 +47,27 @@ func BenchmarkMemory(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkRecovery times from a worker's end until another runs its agent.
+// The baseline is a worker that is interrupted, and gives its trial up.
+func BenchmarkRecovery(b *testing.B) {
+	for name, signal := range map[string]syscall.Signal{"killed": syscall.SIGKILL, "baseline-interrupted": syscall.SIGINT} {
+		b.Run(name, func(b *testing.B) {
+			c := newCluster(b)
+			c.host("").serve("--role", "scheduler,evaluator")
+			worker := c.host("").serve("--role", "agent")
+			var total time.Duration
+			for b.Loop() {
+				run := c.api.submit(waitForGo, 1, quick)
+				worker.awaitFile("started")
+				next, start := c.host("").serve("--role", "agent"), time.Now()
+				worker.signal(signal)
+				next.awaitFile("started")
+				total, worker = total+time.Since(start), next
+				worker.letGo()
+				c.api.finish(run)
+			}
+			report(b, total.Seconds()/float64(b.N), "s/recovery")
+		})
+	}
+}
