@@ -1,6 +1,7 @@
 #!/bin/sh
-# Runs every benchmark, or those whose names match $1. Each has a process of its
-# own, so that a peak of memory is its own too.
+# Runs the benchmarks, or those whose names match $1. Each has a process of its
+# own, so that a peak of memory is its own too. NeededFilesWithModels is left
+# out, since it takes two hours.
 set -u
 only=${1:-}
 e2e=./cmd/assay/e2e

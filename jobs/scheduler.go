@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -45,11 +46,11 @@ func (s *Service) schedule(ctx context.Context) {
 	}
 }
 
-// tidy prunes old evidence once a minute, until ctx ends.
+// tidy uploads parked evidence and prunes old evidence once a minute, until ctx ends.
 func (s *Service) tidy(ctx context.Context) {
 	for ctx.Err() == nil {
-		if err := s.prune(ctx); err != nil && ctx.Err() == nil {
-			s.Log.WarnContext(ctx, "pruning failed, and will be tried again", "error", err)
+		if err := errors.Join(s.unparkEnded(ctx), s.prune(ctx)); err != nil && ctx.Err() == nil {
+			s.Log.WarnContext(ctx, "tidying failed, and will be tried again", "error", err)
 		}
 		select {
 		case <-ctx.Done():

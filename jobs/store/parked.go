@@ -63,6 +63,11 @@ func (s *Store) Parked(ctx context.Context, t *Trial, dir string) error {
 	return err
 }
 
+// EndedWithParked returns the trials that have ended and still have parked files.
+func (s *Store) EndedWithParked(ctx context.Context) ([]*Trial, error) {
+	return all[Trial](ctx, s.Pool, selectTrials+"WHERE id IN (SELECT trial_id FROM parked) AND NOT "+isOpen)
+}
+
 // DropParked removes a trial's parked files.
 func (tx *Tx) DropParked(ctx context.Context, t *Trial) error {
 	_, err := tx.Exec(ctx, "DELETE FROM parked WHERE trial_id = $1", t.ID)

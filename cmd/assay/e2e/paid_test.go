@@ -13,12 +13,13 @@ import (
 	"assay/openapi/client"
 )
 
-func TestFinishedWorkOutlivesItsWorkerWhileTheObjectStoreRefusesIt(t *testing.T) {
-	c := newCluster(t)
-	c.host("").serve("--role", "scheduler,evaluator")
-	agent := c.host("").serve("--role", "agent")
+// parkedRun is stopped, and its one agent had finished while the object store refused its files.
+func parkedRun(t *testing.T) (c *cluster, run string) {
+	c = newCluster(t)
+	c.host("").serve("--role", "evaluator")
+	agent := c.host("").serve("--role", "scheduler,agent")
 	// The terminal is longer than one of the database's parts.
-	run := c.api.submit(waitForGo+"; echo new > file; seq 300000", 1, quick)
+	run = c.api.submit(waitForGo+"; echo new > file; seq 300000", 1, quick)
 	agent.awaitFile("started")
 	c.ok("storage", "mc", "rb", "--force", "assay/assay")
 	agent.letGo()
@@ -26,9 +27,27 @@ func TestFinishedWorkOutlivesItsWorkerWhileTheObjectStoreRefusesIt(t *testing.T)
 	agent.signal(syscall.SIGKILL)
 	c.api.ok("runs", "stop", run)
 	c.ok("storage", "mc", "mb", "--ignore-existing", "assay/assay")
+	return c, run
+}
+
+func TestAStoppedTrialGetsItsFilesWhenTheObjectStoreIsBack(t *testing.T) {
+	c, run := parkedRun(t)
+	c.host("").serve("--role", "scheduler")
+	for deadline := time.Now().Add(patience); len(c.api.trials(run)[0].Artifacts) == 0; time.Sleep(50 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline))
+	}
+	trial := c.api.trials(run)[0]
+	require.Equal(t, client.TrialStatusStopped, trial.Status)
+	require.Contains(t, c.artifact(trial, "diff.patch"), "+new\n")
+}
+
+func TestFinishedWorkOutlivesItsWorkerWhileTheObjectStoreRefusesIt(t *testing.T) {
+	c, run := parkedRun(t)
+	c.api.expect(http.StatusOK, "POST", "/api/runs/"+run+"/resume", "")
+	c.host("").serve("--role", "scheduler")
 
 	// No worker is left that could run the agent again.
-	trial := parse[document](t, c.ok("resume", run, "--json")).Trials[0]
+	trial := c.api.finish(run)[0]
 	require.Equal(t, client.TrialStatusJudged, trial.Status, trial.Message)
 	require.Contains(t, c.artifact(trial, "diff.patch"), "+new\n")
 	terminal := c.artifact(trial, "terminal.log")
@@ -49,7 +68,6 @@ func TestWhatAKilledWorkerHadSpentIsCounted(t *testing.T) {
 	}
 	api.signal(syscall.SIGKILL)
 
-	api = h.serve()
-	api.ok("runs", "stop", run)
+	api = h.serve("--role", "api")
 	require.EqualValues(t, 2*perCall, spent())
 }

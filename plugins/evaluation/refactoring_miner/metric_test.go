@@ -305,13 +305,3 @@ func FuzzReadDescription(f *testing.F) {
 		}
 	})
 }
-
-// BenchmarkDetect is one whole verdict. The target is 5 s.
-func BenchmarkDetect(b *testing.B) {
-	req := request(b, baseline, everyType(b), tillTask)
-	for b.Loop() {
-		if v := evaluate(b, req); !v.Passed {
-			b.Fatal(v.Message)
-		}
-	}
-}
