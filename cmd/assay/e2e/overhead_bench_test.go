@@ -130,8 +130,8 @@ func BenchmarkQueueLength(b *testing.B) {
 	}
 }
 
-// BenchmarkEightWorkers reports the resident memory of each role, and the time
-// per trial, along a long run. The baseline is its first tenth.
+// BenchmarkEightWorkers prints the resident memory of each role, and the time
+// per trial, after each tenth of a long run. The baseline is the first.
 func BenchmarkEightWorkers(b *testing.B) {
 	c := newCluster(b)
 	scheduler := c.host("concurrency: 8").serve("--role", "scheduler")
@@ -139,27 +139,22 @@ func BenchmarkEightWorkers(b *testing.B) {
 	for range 8 {
 		workers = append(workers, c.host("").serve("--role", "agent,evaluator"))
 	}
-	run, since, before := c.api.submit(appendLine, *scaleCount, quick), time.Now(), int64(0)
-	for _, at := range []struct {
-		judged int
-		name   string
-	}{{*scaleCount / 10, "baseline"}, {*scaleCount / 2, "halfway"}, {*scaleCount, "end"}} {
-		var counts client.Counts
-		for ; counts.Judged < int64(at.judged); time.Sleep(time.Second) {
-			counts = parse[client.Run](b, c.api.get("/api/runs/"+run)).Counts
-			require.Zero(b, counts.Error)
+	for b.Loop() {
+		run, since, counts := c.api.submit(appendLine, *scaleCount, quick), time.Now(), client.Counts{}
+		for tenth := 1; tenth <= 10; tenth++ {
+			before := counts.Judged
+			for counts.Judged < int64(*scaleCount*tenth/10) {
+				time.Sleep(time.Second)
+				counts = parse[client.Run](b, c.api.get("/api/runs/"+run)).Counts
+				require.Zero(b, counts.Error)
+			}
+			var total float64
+			for _, w := range workers {
+				total += w.memoryMB("RssAnon")
+			}
+			fmt.Printf("%6d trials, %d retried: a worker %.1f MB, the scheduler %.1f MB, the API %.1f MB, %.3f s/trial\n", counts.Judged, counts.Retried,
+				total/float64(len(workers)), scheduler.memoryMB("RssAnon"), c.api.memoryMB("RssAnon"), time.Since(since).Seconds()/float64(counts.Judged-before))
+			since = time.Now()
 		}
-		var total float64
-		for _, w := range workers {
-			total += w.memoryMB("RssAnon")
-		}
-		report(b, total/float64(len(workers)), at.name+"-worker-MB")
-		report(b, scheduler.memoryMB("RssAnon"), at.name+"-scheduler-MB")
-		report(b, c.api.memoryMB("RssAnon"), at.name+"-api-MB")
-		report(b, time.Since(since).Seconds()/float64(counts.Judged-before), at.name+"-s/trial")
-		since, before = time.Now(), counts.Judged
-	}
-	report(b, float64(parse[client.Run](b, c.api.get("/api/runs/"+run)).Counts.Retried), "retried")
-	for b.Loop() { //nolint:revive // once is enough
 	}
 }
