@@ -12,13 +12,10 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
-	"golang.org/x/sync/errgroup"
 
 	"assay/artifacts/result"
 )
@@ -109,35 +106,6 @@ func ContentType(name string) string {
 		return "text/plain; charset=utf-8"
 	}
 	return "application/octet-stream"
-}
-
-// PutDir uploads every regular file under dir to prefix plus its relative path.
-// After a failure it also returns the files that did arrive.
-func (s *Store) PutDir(ctx context.Context, prefix, dir string) ([]result.Artifact, error) {
-	var files []string
-	walkErr := filepath.WalkDir(dir, func(file string, d fs.DirEntry, err error) error {
-		if err == nil && d.Type().IsRegular() {
-			files = append(files, file)
-		}
-		return err
-	})
-	// Most are small, so their time is the wait for the answer.
-	uploads, ctx := errgroup.WithContext(ctx)
-	uploads.SetLimit(4)
-	stored := make([]result.Artifact, len(files))
-	for i, file := range files {
-		uploads.Go(func() error {
-			f, err := os.Open(file)
-			if err != nil {
-				return err
-			}
-			defer f.Close()
-			stored[i], err = s.Put(ctx, prefix, strings.TrimPrefix(file, dir+"/"), f)
-			return err
-		})
-	}
-	err := errors.Join(walkErr, uploads.Wait())
-	return slices.DeleteFunc(stored, func(a result.Artifact) bool { return a.Name == "" }), err
 }
 
 // Put uploads one artifact. It reads content twice and holds none of it in memory.

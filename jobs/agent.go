@@ -36,6 +36,7 @@ func (j *job) agent(ctx context.Context) error {
 	j.progress(ctx)("the agent is working")
 	var stopRelay func()
 	spec.OnEvent, stopRelay = j.relayEvents(ctx)
+	defer j.keepDrafts(ctx)()
 	out, err := agentrun.Run(ctx, j.Library.Runtime, spec)
 	stopRelay()
 	j.recordAgent(spec, out)

@@ -155,6 +155,11 @@ func (s *Service) buildArchive(ctx context.Context, a store.Archive, key string)
 	if err != nil {
 		return a, err
 	}
+	for _, run := range source.Runs {
+		if err := s.unpark(ctx, artifacts.RunPrefix(run.ID)); err != nil {
+			return a, err
+		}
+	}
 	scratch, err := s.Library.Runtime.TempDir("archive")
 	if err != nil {
 		return a, err

@@ -108,7 +108,8 @@ func (s *Service) storedFile(ctx context.Context, t *store.Trial, path string) (
 	}
 	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
 	patch := filepath.Join(scratch, result.PatchFile)
-	if err := s.Objects.Download(ctx, t.Record.ArtifactPrefix, a, patch); err != nil {
+	prefix := t.Record.ArtifactPrefix
+	if err := s.unparkFor(ctx, prefix, func() error { return s.Objects.Download(ctx, prefix, a, patch) }); err != nil {
 		return node, conflict("the trial's patch cannot be read: " + err.Error())
 	}
 	patched, err := snapshot.Apply(ctx, patch, scratch, s.Limits.PatchBytes)

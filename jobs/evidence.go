@@ -54,7 +54,11 @@ func (s *Service) stored(ctx context.Context, r result.Trial, name string) (resu
 		}
 		return a, nil, fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]", name, store.ErrNotFound, r.Status, strings.Join(names, ", "))
 	}
-	body, err := s.Objects.Seekable(ctx, r.ArtifactPrefix, a.Name)
+	var body io.ReadSeekCloser
+	err := s.unparkFor(ctx, r.ArtifactPrefix, func() (err error) {
+		body, err = s.Objects.Seekable(ctx, r.ArtifactPrefix, a.Name)
+		return err
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("artifact %q: %w in the object store; it was pruned, or left out of an archive", name, store.ErrNotFound)
 	}

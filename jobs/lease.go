@@ -38,13 +38,8 @@ func (j *job) keepLease(ctx context.Context, end, interrupt context.CancelCauseF
 	return nil
 }
 
-// fenced changes the trial, with this job's record in it, if the lease is still ours.
-func (j *job) fenced(ctx context.Context, change transition) error {
-	j.reports.wait()
-	return j.fencedWith(ctx, *j.record, change)
-}
-
-func (j *job) fencedWith(ctx context.Context, record result.Trial, change transition) error {
+// fenced changes the trial, with a record in it, if the lease is still ours.
+func (j *job) fenced(ctx context.Context, record result.Trial, change transition) error {
 	return j.Store.Update(ctx, j.run.ID, func(tx *store.Tx) error {
 		t, err := tx.Trial(ctx, j.trial.ID)
 		if err != nil {
@@ -60,12 +55,19 @@ func (j *job) fencedWith(ctx context.Context, record result.Trial, change transi
 // commit is fenced for a change that must not be lost. It gives the lease
 // away, which ends ctx, so it does not run under it.
 func (j *job) commit(ctx context.Context, change transition) error {
-	j.reports.wait() // not on an attempt's time
+	j.reports.wait()
 	return persistFor(ctx, time.Hour, func() error {
+		if err := j.book(ctx, j.spent); err != nil {
+			return err
+		}
 		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
 		defer cancel()
-		return j.fenced(attempt, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-			tx.Run.Add(j.spent.Beyond(j.booked))
+		return j.fenced(attempt, *j.record, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+			if j.drafted {
+				if err := tx.DropDrafts(ctx, t); err != nil {
+					return err
+				}
+			}
 			return change(ctx, tx, t)
 		})
 	})

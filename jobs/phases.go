@@ -57,11 +57,6 @@ func (j *job) baseline(ctx context.Context) error {
 
 func (j *job) evaluate(ctx context.Context) error {
 	j.retried = tryPrefix(j.record) != j.record.ArtifactPrefix
-	if _, stored := j.record.Artifact(result.PatchFile); !stored {
-		if err := j.unpark(ctx); err != nil {
-			return err
-		}
-	}
 	if err := j.moveEvidence(ctx, j.record, tryPrefix(j.record)); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"time"
 
 	"assay/agentrun"
 	"assay/agentrun/gateway"
@@ -19,21 +18,17 @@ func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop 
 	go func() {
 		defer close(done)
 		var seen store.Spend
-		var batch []store.Event
 		relayed := 0
 		for e := range queue {
 			if call, ok := e.Data.(gateway.Call); ok {
 				seen.Add(spendOf(result.Usage{TokensInput: call.TokensInput, TokensOutput: call.TokensOutput, CostUSD: call.CostUSD}))
 			}
-			batch = append(batch, store.Event{Type: store.EventAgent, Kind: e.Type, Message: e.Summary()})
-			if len(queue) > 0 {
-				continue
+			if relayed++; relayed <= most {
+				j.report(ctx, store.Event{Type: store.EventAgent, Kind: e.Type, Message: e.Summary()})
 			}
-			j.book(ctx, seen)
-			if relayed += len(batch); relayed <= most {
-				j.report(ctx, batch...)
+			if len(queue) == 0 {
+				j.book(ctx, seen) //nolint:errcheck // the next says it again
 			}
-			batch = nil
 		}
 	}()
 	send = func(e agentrun.Event) {
@@ -47,14 +42,15 @@ func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop 
 
 // book tells the run what the agent has spent so far, so that a budget counts
 // it even if this worker is killed.
-func (j *job) book(ctx context.Context, spent store.Spend) {
-	if spent == j.booked {
-		return
+func (j *job) book(ctx context.Context, spent store.Spend) error {
+	if spent.Beyond(j.booked) == (store.Spend{}) {
+		return nil
 	}
-	// An update that is cut short may still have happened, and would count twice.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
 	defer cancel()
-	if j.Store.AddSpend(ctx, j.run.ID, spent.Beyond(j.booked)) == nil {
+	err := j.Store.Book(ctx, j.trial, spent)
+	if err == nil {
 		j.booked = spent
 	}
+	return err
 }

@@ -68,7 +68,7 @@ func (j *job) storeReport(ctx context.Context, data []byte, events []store.Event
 	}
 	ctx, cancel := context.WithTimeout(ctx, store.LeaseTime)
 	defer cancel()
-	return j.fencedWith(ctx, record, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	return j.fenced(ctx, record, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 		for _, e := range events {
 			e.TrialID, e.TaskKey = t.ID, record.TaskKey
 			tx.Emit(e)

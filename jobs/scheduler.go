@@ -49,7 +49,7 @@ func (s *Service) schedule(ctx context.Context) {
 // tidy uploads parked evidence and prunes old evidence once a minute, until ctx ends.
 func (s *Service) tidy(ctx context.Context) {
 	for ctx.Err() == nil {
-		if err := errors.Join(s.unparkEnded(ctx), s.prune(ctx)); err != nil && ctx.Err() == nil {
+		if err := errors.Join(s.unpark(ctx, ""), s.prune(ctx)); err != nil && ctx.Err() == nil {
 			s.Log.WarnContext(ctx, "tidying failed, and will be tried again", "error", err)
 		}
 		select {
@@ -95,6 +95,9 @@ func (s *Service) reap(ctx context.Context, e store.Expiry) error {
 		s.Log.WarnContext(ctx, "a trial's lease ran out", "run", t.RunID, "trial", t.ID, "phase", t.Phase, "claimed", t.Claimed)
 		if !t.Claimed {
 			return unassign(ctx, tx, t)
+		}
+		if err := tx.SealDrafts(ctx, t); err != nil {
+			return err
 		}
 		return fault(result.ReasonWorkerLost, "Its worker was lost.")(ctx, tx, t)
 	})

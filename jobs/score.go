@@ -142,6 +142,9 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 	if !slices.ContainsFunc(sources, func(t *store.Trial) bool { return t.Phase == store.PhaseEvaluate }) {
 		return Run{}, conflict("no trial of the run has a patch to judge")
 	}
+	if err := s.unpark(ctx, artifacts.RunPrefix(old.ID)); err != nil {
+		return Run{}, err
+	}
 
 	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
 		for _, source := range sources {

@@ -6,101 +6,81 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
-	"assay/agentrun/sandbox"
+	"golang.org/x/sync/errgroup"
+
 	"assay/artifacts/result"
 	"assay/jobs/store"
 )
 
-// parkAfter is how long a finished agent's work stays on one worker's disk alone, if the object store hangs.
-const parkAfter = 20 * time.Second
+// parkAfter is how long a file stays on one worker's disk alone, if the object store hangs.
+const parkAfter = 10 * time.Second
 
-// upload stores the phase's files. An agent's finished work would have to be
-// paid for again, so if the object store refuses that, the database keeps it
-// for the evaluation, which any worker can take up.
-func (j *job) upload(held, wanted context.Context, paid bool) error {
-	if !paid {
-		return persist(held, func() error {
-			stored, err := j.Objects.PutDir(held, j.record.ArtifactPrefix, j.outDir)
-			j.record.AddArtifacts(stored...)
-			return err
-		})
+// upload stores the phase's files. An agent's would have to be paid for again, so it waits longer for those.
+func (j *job) upload(held, wanted context.Context) error {
+	save := func() error { return j.putFiles(held) }
+	if j.trial.Phase == store.PhaseAgent {
+		return j.insist(held, wanted, save)
 	}
-	return j.insist(held, wanted, func() error {
-		if !j.record.Status.Final() {
-			first, cancel := context.WithTimeout(held, parkAfter)
-			defer cancel()
-			if j.putAll(first, j.record, j.outDir) == nil || j.Store.Park(held, j.trial, os.DirFS(j.outDir)) == nil {
-				return nil
-			}
-		}
-		return j.putAll(held, j.record, j.outDir)
-	})
+	return persist(held, save)
 }
 
-// unpark brings to the object store what the agent's worker left in the database.
-func (j *job) unpark(ctx context.Context) error {
-	err := j.withParked(ctx, j.trial, func(dir string) error {
-		return j.insist(ctx, ctx, func() error { return j.putAll(ctx, j.record, dir) })
-	})
-	if err != nil {
+func (j *job) putFiles(ctx context.Context) error {
+	var paths []string
+	err := filepath.WalkDir(j.outDir, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.Type().IsRegular() {
+			paths = append(paths, path)
+		}
 		return err
-	} else if _, stored := j.record.Artifact(result.PatchFile); !stored {
-		return errors.New("the agent's patch is not in the object store yet")
-	}
-	return j.fenced(ctx, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-		if err := tx.DropParked(ctx, t); err != nil {
-			return err
-		}
-		return tx.Save(ctx, t)
 	})
-}
-
-// unparkEnded is unpark for the trials that were stopped or skipped first.
-func (s *Service) unparkEnded(ctx context.Context) error {
-	trials, err := s.Store.EndedWithParked(ctx)
-	for i := 0; i < len(trials) && err == nil; i++ {
-		was := trials[i]
-		if err := s.withParked(ctx, was, func(dir string) error { return s.putAll(ctx, &was.Record, dir) }); err != nil {
-			return err
-		}
-		err = s.Store.Update(ctx, was.RunID, func(tx *store.Tx) error {
-			t, err := tx.Trial(ctx, was.ID)
-			if err != nil || t.Epoch != was.Epoch {
-				return err // it was resumed, and its evaluation does this
-			}
-			if err := tx.DropParked(ctx, t); err != nil {
+	// Most are small, so their time is the wait for the answer.
+	var uploads errgroup.Group
+	uploads.SetLimit(4)
+	stored := make([]result.Artifact, len(paths))
+	for i, path := range paths {
+		uploads.Go(func() error {
+			f, err := os.Open(path)
+			if err != nil {
 				return err
 			}
-			t.Record.AddArtifacts(was.Record.Artifacts...)
-			tx.Emit(store.Event{Type: store.EventProgress, TrialID: t.ID, TaskKey: t.Record.TaskKey, Message: "the evidence is stored"})
-			return tx.Save(ctx, t)
+			defer f.Close()
+			stored[i], err = j.put(ctx, strings.TrimPrefix(path, j.outDir+"/"), f, fileSize(f))
+			return err
 		})
 	}
+	if err = errors.Join(err, uploads.Wait()); err == nil {
+		j.record.AddArtifacts(stored...)
+	}
 	return err
 }
 
-func (s *Service) withParked(ctx context.Context, t *store.Trial, use func(dir string) error) error {
-	dir, err := s.Library.Runtime.TempDir("parked")
-	if err != nil {
-		return err
+// put stores one file, and parks it in the database if the object store does
+// not take it. The job's later files are then parked without a wait.
+func (j *job) put(ctx context.Context, name string, content io.ReaderAt, size int64) (a result.Artifact, refused error) {
+	if !j.parking.Load() {
+		attempt, cancel := context.WithTimeout(ctx, parkAfter)
+		defer cancel()
+		if a, refused = j.Objects.Put(attempt, j.record.ArtifactPrefix, name, io.NewSectionReader(content, 0, size)); refused == nil {
+			return a, nil
+		}
 	}
-	defer sandbox.RemoveAll(dir) //nolint:errcheck // the runtime sweeps what is left
-	if err := s.Store.Parked(ctx, t, dir); err != nil {
-		return err
+	a, err := j.Store.Park(ctx, j.parkedFile(name), io.NewSectionReader(content, 0, size))
+	if was := j.parking.Swap(err == nil); err != nil {
+		return a, errors.Join(refused, err)
+	} else if !was {
+		j.log.WarnContext(ctx, "the database keeps the evidence until the object store takes it", "error", refused)
 	}
-	return use(dir)
+	return a, nil
 }
 
-// putAll adds a folder's files to a record only if all of them arrive.
-func (s *Service) putAll(ctx context.Context, r *result.Trial, dir string) error {
-	stored, err := s.Objects.PutDir(ctx, r.ArtifactPrefix, dir)
-	if err == nil {
-		r.AddArtifacts(stored...)
-	}
-	return err
+func (j *job) parkedFile(name string) store.ParkedFile {
+	return store.ParkedFile{TrialID: j.trial.ID, Prefix: j.record.ArtifactPrefix, Name: name}
 }
 
 // insist tries until it works or someone ends the trial. The trial keeps its
@@ -119,11 +99,16 @@ func (j *job) insist(held, wanted context.Context, save func() error) error {
 }
 
 func (j *job) storeResult(ctx context.Context) error {
+	// An evaluation that ended before it had moved the evidence would overwrite an earlier try's result.
+	if j.record.ArtifactPrefix != tryPrefix(j.record) {
+		return nil
+	}
 	data, err := json.MarshalIndent(j.record, "", "  ")
 	if err != nil {
 		return err
 	}
-	a, err := j.Objects.Put(ctx, j.record.ArtifactPrefix, result.ResultFile, bytes.NewReader(append(data, '\n')))
+	data = append(data, '\n')
+	a, err := j.put(ctx, result.ResultFile, bytes.NewReader(data), int64(len(data)))
 	if err == nil {
 		j.record.AddArtifacts(a)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -51,8 +52,11 @@ type job struct {
 	// outDir takes the artifacts that the phase leaves.
 	outDir string
 	log    *slog.Logger
-	// spent is what the agent has used. The run has been told of booked, and gets the rest when the phase commits.
+	// spent is what the agent has used, and booked what the run is known to have been told.
 	spent, booked store.Spend
+	// parking is true while the phase's files go to the database, and drafted once that may hold drafts of them.
+	parking atomic.Bool
+	drafted bool
 	// allowances are the budgets, as they stood when the job began.
 	allowances []store.Allowance
 	view       agentrun.View
@@ -101,7 +105,7 @@ func (s *Service) work(ctx context.Context, args phaseArgs) error {
 	}
 	if errors.Is(err, store.ErrLeaseLost) {
 		j.log.WarnContext(ctx, "the lease was lost, so this try does not count")
-		return nil
+		return persist(ctx, func() error { return j.book(ctx, j.spent) })
 	}
 	return err
 }
@@ -142,8 +146,12 @@ func (j *job) perform(held, wanted, working context.Context) (err error) {
 	}
 	defer sandbox.RemoveAll(j.outDir) //nolint:errcheck // the runtime sweeps what is left
 	defer j.answerViewers(held)()
+	// This phase may need the files of those before it.
+	if err := j.insist(working, working, func() error { return j.unpark(working, j.record.ArtifactPrefix) }); err != nil {
+		return err
+	}
 	err = phases[j.trial.Phase].run(j, working)
-	return errors.Join(err, j.upload(held, wanted, err == nil && j.trial.Phase == store.PhaseAgent))
+	return errors.Join(err, j.upload(held, wanted))
 }
 
 // conclude turns how a phase ended into the trial's next state.

@@ -204,6 +204,8 @@ const (
 	// SubmittedPatchFile is a prediction as it came, if PatchFile is a repair of it.
 	SubmittedPatchFile = "submitted.patch"
 	ResultFile         = "result.json"
+	// PartialPrefix goes before the names of what is left of a try whose worker was lost.
+	PartialPrefix = "partial/"
 )
 
 // Artifact finds a stored file by name.

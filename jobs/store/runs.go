@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -92,10 +93,22 @@ func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts,
 	return counts, err
 }
 
-// AddSpend adds to what a run has spent. It needs no lease: the money is gone whoever holds that.
-func (s *Store) AddSpend(ctx context.Context, runID string, more Spend) error {
-	_, err := s.Pool.Exec(ctx, "UPDATE runs SET spent_tokens = spent_tokens + $2, spent_usd = spent_usd + $3 WHERE id = $1", runID, more.SpentTokens, more.SpentUSD)
-	return err
+// Book brings a run's account up to the total that the job of t's epoch has
+// spent. It needs no lease: the money is gone whoever holds that.
+func (s *Store) Book(ctx context.Context, t *Trial, total Spend) error {
+	return s.Update(ctx, t.RunID, func(tx *Tx) error {
+		var before Spend
+		err := tx.QueryRow(ctx, "SELECT spent_tokens, spent_usd FROM spending WHERE trial_id = $1 AND epoch = $2", t.ID, t.Epoch).
+			Scan(&before.SpentTokens, &before.SpentUSD)
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+			return err
+		}
+		tx.Run.Add(total.Beyond(before))
+		_, err = tx.Exec(ctx, `INSERT INTO spending VALUES ($1, $2, $3, $4)
+			ON CONFLICT (trial_id, epoch) DO UPDATE SET spent_tokens = $3, spent_usd = $4`,
+			t.ID, t.Epoch, max(before.SpentTokens, total.SpentTokens), max(before.SpentUSD, total.SpentUSD))
+		return err
+	})
 }
 
 // Events returns a run's events whose id is above after.

@@ -9,11 +9,13 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"assay/deploy/local"
 	"assay/deploy/toolchain/tooltest"
+	"assay/jobs/store"
 )
 
 // cluster is Postgres and MinIO, and homes that share nothing else.
@@ -45,6 +47,23 @@ func (c *cluster) host(config string) *home {
 	h.env = append(h.env, c.shared...)
 	h.write("config.yaml", config)
 	return h
+}
+
+// database opens the cluster's, for what no route shows.
+func (c *cluster) database() *store.Store {
+	db, err := store.Open(c.t.Context(), parse[local.Endpoint](c.t, c.read("services/postgres/endpoint.json")).DatabaseURL())
+	require.NoError(c.t, err)
+	c.t.Cleanup(db.Close)
+	return db
+}
+
+// awaitRow waits until a query gives true.
+func (c *cluster) awaitRow(query string, args ...any) {
+	db := c.database()
+	for deadline, holds := time.Now().Add(patience), false; !holds; time.Sleep(50 * time.Millisecond) {
+		require.NoError(c.t, db.Pool.QueryRow(c.t.Context(), query, args...).Scan(&holds))
+		require.True(c.t, holds || time.Now().Before(deadline), query)
+	}
 }
 
 func (c *cluster) postgresPID() int {

@@ -90,6 +90,7 @@ func TestARunSurvivesFaults(t *testing.T) {
 	require.EqualValues(t, 1, most.Load(), "agents at work at once")
 	require.Zero(t, o.agents(), "stray agents")
 	o.checkResults()
+	o.awaitRow("SELECT count(*) = 0 FROM parked")
 }
 
 func (o *ordeal) front() *server { return o.roles["api"][0] }

@@ -1,8 +1,12 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -10,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/agentrun/gateway/scripted"
+	"assay/jobs/store"
 	"assay/openapi/client"
 )
 
@@ -30,15 +35,101 @@ func parkedRun(t *testing.T) (c *cluster, run string) {
 	return c, run
 }
 
-func TestAStoppedTrialGetsItsFilesWhenTheObjectStoreIsBack(t *testing.T) {
+func TestASchedulerUploadsParkedFilesUnasked(t *testing.T) {
 	c, run := parkedRun(t)
 	c.host("").serve("--role", "scheduler")
-	for deadline := time.Now().Add(patience); len(c.api.trials(run)[0].Artifacts) == 0; time.Sleep(50 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline))
-	}
+	c.awaitRow("SELECT count(*) = 0 FROM parked")
 	trial := c.api.trials(run)[0]
 	require.Equal(t, client.TrialStatusStopped, trial.Status)
-	require.Contains(t, c.artifact(trial, "diff.patch"), "+new\n")
+	require.Contains(t, c.ok("storage", "mc", "cat", "assay/assay/"+trial.ArtifactPrefix+"diff.patch"), "+new\n")
+}
+
+func TestARescoreDoesNotWaitForASchedulerToUploadParkedFiles(t *testing.T) {
+	c, run := parkedRun(t)
+	again := parse[client.Run](t, c.api.expect(http.StatusCreated, "POST", "/api/runs/"+run+"/rescore", "{}"))
+	require.Contains(t, c.artifact(c.api.trials(again.ID)[0], "diff.patch"), "+new\n")
+}
+
+func TestASkippedAgentKeepsItsEvidenceWhileTheObjectStoreHangs(t *testing.T) {
+	c := newCluster(t)
+	worker := c.host("").serve("--role", "scheduler,agent,evaluator")
+	run := c.api.submit(hang, 1, quick)
+	worker.awaitFile("started")
+	minio := c.minioPID()
+	require.Positive(t, minio)
+	require.NoError(t, syscall.Kill(minio, syscall.SIGSTOP))
+	thaw := sync.OnceFunc(func() { require.NoError(t, syscall.Kill(minio, syscall.SIGCONT)) })
+	defer thaw()
+	c.api.expect(http.StatusOK, "POST", "/api/trials/"+c.api.trials(run)[0].ID+"/skip", "")
+	trial := c.api.finish(run)[0]
+	require.Equal(t, client.TrialStatusSkipped, trial.Status)
+	thaw()
+
+	archive := filepath.Join(c.dir, "run.zip")
+	c.ok("export", run, "--zip", archive)
+	require.Contains(t, c.read("run.zip"), trial.ArtifactPrefix+"terminal.log")
+	require.Equal(t, "partial\r\n", c.artifact(trial, "terminal.log"))
+	require.Equal(t, client.TrialStatusSkipped, parse[client.Trial](t, c.artifact(trial, "result.json")).Status)
+}
+
+func TestAKilledWorkersTryKeepsWhatItsAgentHadWritten(t *testing.T) {
+	c := newCluster(t)
+	c.host("").serve("--role", "scheduler,evaluator")
+	first := c.host("").serve("--role", "agent")
+	run := c.api.submit("echo early; "+waitForGo+"; seq 300000; sleep infinity", 1, quick)
+	first.awaitFile("started")
+	const drafted = "SELECT coalesce(sum(length(data)), 0) = $1 FROM parked WHERE name = 'partial/terminal.log'"
+	want := "early\r\n"
+	c.awaitRow(drafted, len(want))
+	first.letGo()
+	want += strings.ReplaceAll(shell(t, c.dir, "seq 300000"), "\n", "\r\n")
+	c.awaitRow(drafted, len(want))
+	first.signal(syscall.SIGKILL)
+
+	second := c.host("").serve("--role", "agent")
+	second.awaitFile("started")
+	c.awaitRow("SELECT count(*) > 0 FROM parked WHERE draft")
+	c.api.ok("runs", "stop", run)
+	trial := c.api.finish(run)[0]
+	lost, files := (*trial.EarlierTries)[0], map[string]string{}
+	for _, a := range lost.Artifacts {
+		files[a.Name] = c.api.get("/api/trials/" + trial.ID + "/tries/1/artifacts/" + a.Name)
+		require.Equal(t, a.Sha256, fmt.Sprintf("%x", sha256.Sum256([]byte(files[a.Name]))), a.Name)
+		require.Len(t, files[a.Name], int(a.Size))
+	}
+	require.Equal(t, "worker_lost", lost.Reason)
+	require.True(t, files["partial/terminal.log"] == want, "%.200q", files["partial/terminal.log"])
+	require.Contains(t, files["partial/events.jsonl"], `"type":"agent.started"`)
+	require.Equal(t, c.artifact(trial, "prompt.md"), files["partial/prompt.md"])
+
+	// The second try left whole files, so its drafts are gone.
+	require.NotContains(t, marshal(trial.Artifacts), "partial/")
+	c.awaitRow("SELECT count(*) = 0 FROM parked")
+}
+
+func TestWhatIsSaidAgainOrTooLateChangesNothing(t *testing.T) {
+	c := newCluster(t)
+	run := c.api.submit("true", 1, quick)
+	ctx, db := t.Context(), c.database()
+	trial, err := db.Trial(ctx, c.api.trials(run)[0].ID)
+	require.NoError(t, err)
+	for _, tokens := range []int64{100, 100, 300, 200, 300} {
+		require.NoError(t, db.Book(ctx, trial, store.Spend{SpentTokens: tokens, SpentUSD: float64(tokens) / 100}))
+	}
+	next := *trial
+	next.Epoch++
+	require.NoError(t, db.Book(ctx, &next, store.Spend{SpentTokens: 50}))
+	account := parse[client.Run](t, c.api.get("/api/runs/"+run))
+	require.Equal(t, "350 3", fmt.Sprint(account.SpentTokens, account.SpentUsd))
+
+	file := store.ParkedFile{TrialID: trial.ID, Prefix: "p/", Name: "log"}
+	for _, data := range []string{"a", "abc", "ab"} {
+		require.NoError(t, db.AddDraft(ctx, file, trial.Epoch, 0, []byte(data)))
+	}
+	require.NoError(t, db.AddDraft(ctx, file, trial.Epoch-1, 3, []byte("late")))
+	var draft strings.Builder
+	require.NoError(t, db.ReadParked(ctx, file, &draft))
+	require.Equal(t, "abc", draft.String())
 }
 
 func TestFinishedWorkOutlivesItsWorkerWhileTheObjectStoreRefusesIt(t *testing.T) {
