@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"assay/artifacts"
 	"assay/artifacts/result"
 	"assay/jobs/store"
 )
@@ -182,7 +181,7 @@ func (s *Service) Delete(ctx context.Context, id string) error {
 		return err
 	}
 	// Objects first: if that fails, the run is still there to delete again.
-	if err := s.Objects.DeletePrefix(ctx, artifacts.RunPrefix(run.ID)); err != nil {
+	if err := s.deleteFiles(ctx, run.ID); err != nil {
 		return err
 	}
 	err = s.Store.Update(ctx, id, func(tx *store.Tx) error {

@@ -78,7 +78,7 @@ func (s *Service) measureEvidence(ctx context.Context, runs []*store.EvidenceSiz
 }
 
 func (s *Service) dropEvidence(ctx context.Context, r *store.EvidenceSize) error {
-	if err := s.Objects.DeletePrefix(ctx, artifacts.RunPrefix(r.RunID)); err != nil {
+	if err := s.deleteFiles(ctx, r.RunID); err != nil {
 		return err
 	}
 	r.Bytes = new(int64)

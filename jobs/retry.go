@@ -79,8 +79,12 @@ func keepTry(r *result.Trial, reason, message string) {
 	})
 }
 
-// unassign frees the slot of a trial whose job no worker has taken. That costs it no try.
+// unassign frees the slot of a trial whose job no worker has taken. That is no fault,
+// and the try's number is used again, unless a file would then be written twice.
 func unassign(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	if t.Phase != store.PhaseEvaluate && len(t.Record.Artifacts) > 0 {
+		return again(result.ReasonWorkerLost, "No worker took its next job.")(ctx, tx, t)
+	}
 	t.Record.Try--
 	return requeue(ctx, tx, t)
 }

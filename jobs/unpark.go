@@ -1,47 +1,32 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 
-	"assay/jobs/store"
+	"assay/artifacts"
 )
 
 // unpark moves the parked files under prefix to the object store. Their
 // records list them already, so any process may do this at any time.
 func (s *Service) unpark(ctx context.Context, prefix string) error {
-	files, err := s.Store.Parked(ctx, prefix)
-	for i := 0; err == nil && i < len(files); i++ {
-		err = s.unparkFile(ctx, *files[i])
+	files, failed := s.Store.Parked(ctx, prefix)
+	for _, f := range files {
+		err := s.Objects.PutStream(ctx, f.Prefix+f.Name, s.Store.ReadParked(ctx, *f), f.Size)
+		if err == nil {
+			err = s.Store.DropParked(ctx, *f)
+		}
+		// A store that is nearly full may take the next one.
+		failed = cmp.Or(failed, err)
 	}
-	return err
-}
-
-func (s *Service) unparkFile(ctx context.Context, parked store.ParkedFile) error {
-	scratch, err := s.Library.Runtime.TempDir("parked")
-	if err != nil {
-		return err
+	if failed != nil {
+		if left, err := s.Store.Parked(ctx, prefix); err == nil && len(left) == 0 {
+			return nil // another process was quicker
+		}
 	}
-	defer os.RemoveAll(scratch)
-	// Through a file, so that an object store that hangs holds no connection to the database.
-	f, err := os.Create(filepath.Join(scratch, "file"))
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if err := s.Store.ReadParked(ctx, parked, f); errors.Is(err, store.ErrNotFound) {
-		return nil // another process was quicker
-	} else if err != nil {
-		return err
-	}
-	if _, err := s.Objects.Put(ctx, parked.Prefix, parked.Name, io.NewSectionReader(f, 0, fileSize(f))); err != nil {
-		return err
-	}
-	return s.Store.DropParked(ctx, parked)
+	return failed
 }
 
 // unparkFor reads an object under prefix, which may be parked still. It tries
@@ -50,8 +35,17 @@ func (s *Service) unparkFor(ctx context.Context, prefix string, read func() erro
 	if err := read(); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := s.unpark(ctx, prefix); err != nil {
+	refused := s.unpark(ctx, prefix)
+	if err := read(); err != nil {
+		return cmp.Or(refused, err)
+	}
+	return nil
+}
+
+// deleteFiles removes a run's files, wherever they are.
+func (s *Service) deleteFiles(ctx context.Context, runID string) error {
+	if err := s.Store.DiscardParked(ctx, artifacts.RunPrefix(runID)); err != nil {
 		return err
 	}
-	return read()
+	return s.Objects.DeletePrefix(ctx, artifacts.RunPrefix(runID))
 }

@@ -18,6 +18,8 @@ const PartBytes = 1 << 20
 // ParkedFile is an artifact that the database holds until the object store takes it.
 type ParkedFile struct {
 	TrialID, Prefix, Name string
+	// Size is set by [Store.Parked].
+	Size int64
 }
 
 const isFile = "trial_id = $1 AND prefix = $2 AND name = $3"
@@ -51,26 +53,47 @@ func (s *Store) Park(ctx context.Context, f ParkedFile, content io.Reader) (resu
 
 // Parked lists the parked files whose keys start with prefix.
 func (s *Store) Parked(ctx context.Context, prefix string) ([]*ParkedFile, error) {
-	return all[ParkedFile](ctx, s.Pool, "SELECT DISTINCT trial_id, prefix, name FROM parked WHERE starts_with(prefix, $1) AND NOT draft", prefix)
+	return all[ParkedFile](ctx, s.Pool, `SELECT trial_id, prefix, name, sum(length(data)) AS size FROM parked
+		WHERE starts_with(prefix, $1) AND NOT draft GROUP BY trial_id, prefix, name`, prefix)
 }
 
-// ReadParked copies a file to out. It returns [ErrNotFound] if the file has been dropped.
-func (s *Store) ReadParked(ctx context.Context, f ParkedFile, out io.Writer) error {
-	rows, _ := s.Pool.Query(ctx, "SELECT data FROM parked WHERE "+isFile+" ORDER BY part", f.TrialID, f.Prefix, f.Name)
-	var data []byte
-	read, err := pgx.ForEachRow(rows, []any{&data}, func() error {
-		_, err := out.Write(data)
-		return err
-	})
-	if err == nil && read.RowsAffected() == 0 {
-		return ErrNotFound
+// ReadParked reads a file a part at a time, and holds no connection in between.
+// If the file is dropped meanwhile, a read fails.
+func (s *Store) ReadParked(ctx context.Context, f ParkedFile) io.Reader {
+	return io.LimitReader(&parkedReader{ctx: ctx, store: s, file: f, part: -1}, f.Size)
+}
+
+type parkedReader struct {
+	ctx   context.Context
+	store *Store
+	file  ParkedFile
+	part  int
+	data  []byte
+}
+
+func (r *parkedReader) Read(p []byte) (int, error) {
+	if f := r.file; len(r.data) == 0 {
+		err := r.store.Pool.QueryRow(r.ctx, "SELECT part, data FROM parked WHERE "+isFile+" AND part > $4 ORDER BY part LIMIT 1",
+			f.TrialID, f.Prefix, f.Name, r.part).Scan(&r.part, &r.data)
+		if err != nil {
+			return 0, err
+		}
 	}
+	n := copy(p, r.data)
+	r.data = r.data[n:]
+	return n, nil
+}
+
+// DropParked removes a file that the object store has taken, which makes its run's measured size stale.
+func (s *Store) DropParked(ctx context.Context, f ParkedFile) error {
+	_, err := s.Pool.Exec(ctx, `WITH stale AS (DELETE FROM evidence_sizes WHERE run_id = (SELECT run_id FROM trials WHERE id = $1))
+		DELETE FROM parked WHERE `+isFile, f.TrialID, f.Prefix, f.Name)
 	return err
 }
 
-// DropParked removes a file.
-func (s *Store) DropParked(ctx context.Context, f ParkedFile) error {
-	_, err := s.Pool.Exec(ctx, "DELETE FROM parked WHERE "+isFile, f.TrialID, f.Prefix, f.Name)
+// DiscardParked removes the files whose keys start with prefix.
+func (s *Store) DiscardParked(ctx context.Context, prefix string) error {
+	_, err := s.Pool.Exec(ctx, "DELETE FROM parked WHERE starts_with(prefix, $1)", prefix)
 	return err
 }
 

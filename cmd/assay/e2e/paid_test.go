@@ -3,7 +3,9 @@ package e2e
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -31,17 +33,32 @@ func parkedRun(t *testing.T) (c *cluster, run string) {
 	c.api.until(run, "the evidence cannot be stored yet")
 	agent.signal(syscall.SIGKILL)
 	c.api.ok("runs", "stop", run)
+	c.api.finish(run)
 	c.ok("storage", "mc", "mb", "--ignore-existing", "assay/assay")
 	return c, run
 }
 
 func TestASchedulerUploadsParkedFilesUnasked(t *testing.T) {
 	c, run := parkedRun(t)
+	require.NoError(t, c.database().SaveEvidenceSize(t.Context(), &store.EvidenceSize{RunID: run, Bytes: new(int64)}))
 	c.host("").serve("--role", "scheduler")
 	c.awaitRow("SELECT count(*) = 0 FROM parked")
+	c.awaitRow("SELECT count(*) = 0 FROM evidence_sizes")
 	trial := c.api.trials(run)[0]
 	require.Equal(t, client.TrialStatusStopped, trial.Status)
 	require.Contains(t, c.ok("storage", "mc", "cat", "assay/assay/"+trial.ArtifactPrefix+"diff.patch"), "+new\n")
+}
+
+func TestAnUpgradeListsTheFilesThatSchema7Parked(t *testing.T) {
+	c, run := parkedRun(t)
+	want := c.api.trials(run)[0].Artifacts
+	require.NotEmpty(t, want)
+	migration, err := os.ReadFile("../../../jobs/store/migrations/00008_lost_tries.sql")
+	require.NoError(t, err)
+	_, err = c.database().Pool.Exec(t.Context(), `UPDATE trials SET record = jsonb_set(record, '{artifacts}', '[]');
+		ALTER TABLE parked DROP COLUMN draft; DROP TABLE spending; `+string(migration))
+	require.NoError(t, err)
+	require.Equal(t, want, c.api.trials(run)[0].Artifacts)
 }
 
 func TestARescoreDoesNotWaitForASchedulerToUploadParkedFiles(t *testing.T) {
@@ -122,14 +139,14 @@ func TestWhatIsSaidAgainOrTooLateChangesNothing(t *testing.T) {
 	account := parse[client.Run](t, c.api.get("/api/runs/"+run))
 	require.Equal(t, "350 3", fmt.Sprint(account.SpentTokens, account.SpentUsd))
 
-	file := store.ParkedFile{TrialID: trial.ID, Prefix: "p/", Name: "log"}
+	file := store.ParkedFile{TrialID: trial.ID, Prefix: "p/", Name: "log", Size: 4}
 	for _, data := range []string{"a", "abc", "ab"} {
 		require.NoError(t, db.AddDraft(ctx, file, trial.Epoch, 0, []byte(data)))
 	}
 	require.NoError(t, db.AddDraft(ctx, file, trial.Epoch-1, 3, []byte("late")))
-	var draft strings.Builder
-	require.NoError(t, db.ReadParked(ctx, file, &draft))
-	require.Equal(t, "abc", draft.String())
+	draft, err := io.ReadAll(db.ReadParked(ctx, file))
+	require.Equal(t, "abc", string(draft))
+	require.Error(t, err, "a file that is cut short must not pass for a whole one")
 }
 
 func TestFinishedWorkOutlivesItsWorkerWhileTheObjectStoreRefusesIt(t *testing.T) {
