@@ -7,6 +7,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 )
@@ -47,7 +48,8 @@ func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byt
 
 func authenticated(r *http.Request, token string) bool {
 	cookie, err := r.Cookie(sessionCookie)
-	return token == "" || same(r.Header.Get("Authorization"), "Bearer "+token) || (err == nil && same(cookie.Value, sessionOf(token)))
+	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return token == "" || (strings.EqualFold(scheme, "Bearer") && same(given, token)) || (err == nil && same(cookie.Value, sessionOf(token)))
 }
 
 func (s *server) addSession() {

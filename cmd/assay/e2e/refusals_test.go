@@ -65,6 +65,17 @@ func TestAnOpenAddressNeedsAToken(t *testing.T) {
 	s := h.serve()
 	s.expect(http.StatusUnauthorized, "GET", "/api/runs", "")
 	s.expect(http.StatusUnauthorized, "GET", "/api/runs", "", "Authorization", "Bearer another")
+	s.expect(http.StatusUnauthorized, "GET", "/api/runs", "", "Authorization", "Basic a-token")
+	s.expect(http.StatusOK, "GET", "/api/runs", "", "Authorization", "bearer a-token")
+
+	// As a proxy on this machine would pass it on.
+	const list = `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`
+	proxied := []string{"Host", "assay.example", "Content-Type", "application/json", "Accept", "application/json, text/event-stream"}
+	s.expect(http.StatusUnauthorized, "POST", "/mcp", list, proxied...)
+	proxied = append(proxied, "Authorization", "Bearer a-token")
+	require.Contains(t, s.expect(http.StatusOK, "POST", "/mcp", list, proxied...), "list_indexes")
+	s.expect(http.StatusForbidden, "POST", "/mcp", list, append(proxied, "Origin", "https://a-page.example")...)
+
 	s.get("/readyz")
 	s.ok("runs")
 }
