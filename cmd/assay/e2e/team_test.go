@@ -45,8 +45,12 @@ func TestATeamsPrivateGoRepository(t *testing.T) {
 	h.env = append(h.env, "no_proxy=127.0.0.1")
 	h.refused("set SHOP_TOKEN", "provision", "team")
 	h.write(".env", "SHOP_TOKEN="+token)
+	h.ok("provision", "team")
 
-	s := h.serve()
+	// An evaluator without the token, as under Compose.
+	s := h.serve("--role", "api,scheduler,agent")
+	h.write(".env", "")
+	h.serve("--role", "evaluator")
 	audits := parse[client.AuditList](t, s.ok("audit", "team", "--json")).Items
 	require.Equal(t, "controlled", *audits[0].Status, audits[0].Message)
 	require.Equal(t, "unsound Doing nothing does not fail.", *audits[1].Status+" "+audits[1].Message)
