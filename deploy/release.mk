@@ -2,7 +2,9 @@ PREFIX ?= $(HOME)/.local
 DIST ?= bin/dist
 SDK ?= bin/sdk
 RELEASE = assay-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
-MANUAL := README.md LICENSE SECURITY.md config.yaml .env.example docs plugins/examples
+# With all that its pages link to.
+MANUAL := README.md LICENSE SECURITY.md CONTRIBUTING.md config.yaml .env.example docs plugins/examples \
+	plugins/sdk plugins/evaluation/refactoring_miner/plugin.yaml openapi/sdk/examples
 
 .PHONY: install uninstall dist sdk
 

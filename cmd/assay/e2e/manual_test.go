@@ -28,10 +28,10 @@ var (
 	link      = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 )
 
-func manualPages(t *testing.T) map[string]string {
+func manualPages(t *testing.T, root string) map[string]string {
 	pages := map[string]string{}
 	for _, pattern := range []string{"*.md", "docs/*.md"} {
-		names, err := filepath.Glob("../../../" + pattern)
+		names, err := filepath.Glob(filepath.Join(root, pattern))
 		require.NoError(t, err)
 		for _, name := range names {
 			text, err := os.ReadFile(name)
@@ -57,7 +57,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	)
 
 	ran := 0
-	for name, page := range manualPages(t) {
+	for name, page := range manualPages(t, checkout) {
 		for _, block := range shellBlock.FindAllStringSubmatch(page, -1) {
 			script := `PATH="$1:$PATH"`
 			for line := range strings.Lines(strings.ReplaceAll(block[1], "\\\n", "")) {
@@ -81,8 +81,11 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	require.Greater(t, ran, 20)
 }
 
-func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	pages := manualPages(t)
+func TestTheManualsLinksLeadSomewhere(t *testing.T) { assertLinksLeadSomewhere(t, checkout) }
+
+func assertLinksLeadSomewhere(t *testing.T, root string) {
+	pages := manualPages(t, root)
+	require.NotEmpty(t, pages)
 	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
 	for name, page := range pages {
 		for _, m := range link.FindAllStringSubmatch(regexp.MustCompile("(?ms)^```.*?^```|`[^`\n]*`").ReplaceAllString(page, ""), -1) {

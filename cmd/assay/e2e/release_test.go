@@ -51,7 +51,9 @@ func TestTheMainJobRunsFromAnInstallAndFromTheTarball(t *testing.T) {
 		trial := parse[document](t, h.script(`"$1/bin/assay" run --json --benchmark pyrefactor-live --task 'toolz/rename-*' --agent oracle`, prefix)).Trials[0]
 		require.Equal(t, verified, verdicts(trial), trial.Message)
 		require.Contains(t, trial.Provenance.AssayVersion, "v0-test")
-		h.script(`cd "$1/share/doc/assay"; cat docs/deployment.md plugins/examples/agents/example-agent/plugin.yaml`, prefix)
+		manual := filepath.Join(h.cwd, prefix, "share/doc/assay")
+		h.script(`cd "$1"; cat docs/deployment.md plugins/examples/agents/example-agent/plugin.yaml`, manual)
+		assertLinksLeadSomewhere(t, manual)
 	}
 }
 
@@ -139,6 +141,10 @@ func TestUpgradeAndTheDocumentedBackupOfOutsideServices(t *testing.T) {
 
 	upgraded.script(documented(t, "Back up outside services"))
 	restored := provider.guest(t, "restored")
+	// As on a managed server, whose administrator has enabled pgvector for a user who may not.
+	restored.env = append(restored.env, "ASSAY_DATABASE_URL="+restored.script(`psql --quiet --set ON_ERROR_STOP=1 "$ASSAY_DATABASE_URL" \
+		-c 'CREATE EXTENSION vector' -c "CREATE ROLE team LOGIN PASSWORD 'secret'" -c 'ALTER DATABASE restored OWNER TO team'
+		printf 'postgres://team:secret@%s' "${ASSAY_DATABASE_URL#*@}"`))
 	restored.script(documented(t, "Restore outside services"))
 	requireRestored(t, restored, run, before)
 
