@@ -3,7 +3,8 @@
 // The services belong to a keeper: a detached process, started by the first
 // user. Every user holds a shared lock on one file, and the keeper stops the
 // services when it can take that lock for itself. The kernel drops a lock with
-// its process, so even a killed user is counted out.
+// its process, so even a killed user is counted out. If the keeper is
+// killed, its service stops, and a user starts another keeper.
 package local
 
 import (
@@ -15,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -31,7 +33,8 @@ const (
 	// keeperLock is held by the keeper for as long as it lives.
 	keeperLock = "keeper.lock"
 
-	lockPoll = 10 * time.Millisecond
+	lockPoll   = 10 * time.Millisecond
+	keeperPoll = 2 * time.Second
 )
 
 // Service names one of the embedded services.
@@ -57,6 +60,8 @@ type Handle struct {
 	Endpoint
 	dir   string
 	users *flock.Flock
+	// unwatch returns once no new keeper can be started for this user.
+	unwatch func()
 	// Shared is true if another process was already using the service.
 	Shared bool
 }
@@ -82,8 +87,9 @@ func Acquire(ctx context.Context, service Service, opts Options) (*Handle, error
 	if _, err := h.users.TryRLockContext(ctx, lockPoll); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
 	}
+	config := keeperConfig{Service: service, Dir: dir, Tool: tool}
 	if h.Shared = locked(filepath.Join(dir, keeperLock)); !h.Shared {
-		err = startKeeper(ctx, keeperConfig{Service: service, Dir: dir, Tool: tool})
+		err = startKeeper(ctx, config)
 	}
 	if err == nil {
 		h.Endpoint, err = readEndpoint(dir)
@@ -92,11 +98,32 @@ func Acquire(ctx context.Context, service Service, opts Options) (*Handle, error
 		h.users.Close()
 		return nil, fmt.Errorf("start the embedded %s: %w", service, err)
 	}
+	watching, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var watcher sync.WaitGroup
+	watcher.Go(func() { watchKeeper(watching, config) })
+	h.unwatch = func() { cancel(); watcher.Wait() }
 	return h, nil
+}
+
+// watchKeeper replaces a keeper that has died, until ctx ends.
+func watchKeeper(ctx context.Context, config keeperConfig) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(keeperPoll):
+		}
+		gate := flock.New(filepath.Join(config.Dir, gateLock))
+		if entered, _ := gate.TryLock(); entered && !locked(filepath.Join(config.Dir, keeperLock)) {
+			startKeeper(ctx, config) //nolint:errcheck // the service's users report that it is away
+		}
+		gate.Close()
+	}
 }
 
 // Close leaves the service. The last user waits until it has stopped.
 func (h *Handle) Close() error {
+	h.unwatch()
 	gate := flock.New(filepath.Join(h.dir, gateLock))
 	if err := gate.Lock(); err != nil {
 		return errors.Join(err, h.users.Close())

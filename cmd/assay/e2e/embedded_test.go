@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -134,4 +135,19 @@ func TestARunGoesOnWhenPostgresRestarts(t *testing.T) {
 		return doc.FinishedAt != nil
 	}, patience, 500*time.Millisecond)
 	require.Equal(t, verified, verdicts(doc.Trials[0]))
+}
+
+func TestAServerReplacesKeepersThatWereKilled(t *testing.T) {
+	c := newCluster(t)
+	postgres, minio := c.postgresPID(), c.minioPID()
+	keepers := processesWith(`"Dir":` + strings.TrimSuffix(marshal(filepath.Join(c.dir, "services")), `"`))
+	require.Len(t, keepers, 2)
+	for _, pid := range keepers {
+		require.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
+	}
+	require.Eventually(t, func() bool {
+		replaced := !slices.Contains([]int{0, postgres}, c.postgresPID()) && !slices.Contains([]int{0, minio}, c.minioPID())
+		status, _ := c.api.request("GET", "/readyz", "")
+		return replaced && status == 200
+	}, patience, 100*time.Millisecond)
 }
