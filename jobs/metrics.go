@@ -15,7 +15,7 @@ import (
 var (
 	meter          = otel.Meter("assay/jobs")
 	queueDepth, _  = meter.Int64ObservableGauge("assay.queue.depth", metric.WithUnit("{trial}"), metric.WithDescription("Trials that wait or are under way."))
-	trialsEnded, _ = meter.Int64Counter("assay.trials", metric.WithUnit("{trial}"), metric.WithDescription("Trials that a worker brought to an end."))
+	trialsEnded, _ = meter.Int64Counter("assay.trials", metric.WithUnit("{trial}"), metric.WithDescription("Trials that ended, but for those stopped while they waited."))
 	triesLost, _   = meter.Int64Counter("assay.tries.lost", metric.WithUnit("{try}"), metric.WithDescription("Tries lost to a fault of the platform."))
 	tokensUsed, _  = meter.Int64Counter("assay.tokens", metric.WithUnit("{token}"), metric.WithDescription("Tokens that providers reported."))
 	jobSeconds, _  = meter.Float64Histogram("assay.job.duration", metric.WithUnit("s"), metric.WithDescription("The time of one phase of a trial."),
@@ -39,12 +39,13 @@ func (s *Service) observeQueue() (stop func()) {
 }
 
 func countJob(ctx context.Context, j *job) {
-	r := j.record
-	benchmark := attribute.String("benchmark", r.Benchmark)
-	jobSeconds.Record(ctx, time.Since(j.started).Seconds(), metric.WithAttributes(benchmark, attribute.String("phase", string(j.trial.Phase))))
-	if r.Status.Final() {
-		trialsEnded.Add(ctx, 1, metric.WithAttributes(benchmark, attribute.String("status", string(r.Status)), attribute.String("reason", result.OrZero(r.Reason))))
-	}
+	jobSeconds.Record(ctx, time.Since(j.started).Seconds(),
+		metric.WithAttributes(attribute.String("benchmark", j.record.Benchmark), attribute.String("phase", string(j.trial.Phase))))
+}
+
+func countTrial(ctx context.Context, r *result.Trial) {
+	trialsEnded.Add(ctx, 1, metric.WithAttributes(
+		attribute.String("benchmark", r.Benchmark), attribute.String("status", string(r.Status)), attribute.String("reason", result.OrZero(r.Reason))))
 }
 
 func countFault(ctx context.Context, reason string) {

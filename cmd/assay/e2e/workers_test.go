@@ -104,11 +104,14 @@ func TestAFaultOfThePlatformIsTriedAgainABoundedNumberOfTimes(t *testing.T) {
 	}
 	store("try-1", "damaged")
 
+	metrics := evaluator.useProvider(calls("sh"))
+	evaluator.env = append(evaluator.env, "OTEL_METRIC_EXPORT_INTERVAL=200")
 	evaluator.serve("--role", "evaluator")
 	trial := c.api.finish(run)[0]
 	require.Equal(t, "error null null null null platform_error", verdicts(trial))
 	require.Contains(t, trial.Message, "was altered in the object store")
 	require.Len(t, *trial.EarlierTries, 3)
+	metrics.await(t, map[string]int64{"assay.tries.lost platform_error": 4, "assay.trials toy platform_error error": 1})
 
 	store("try-4", patch)
 	trial = parse[document](t, c.ok("resume", run, "--json")).Trials[0]
@@ -196,6 +199,14 @@ func (r *receiver) takeMetrics(w http.ResponseWriter, req *http.Request) {
 	}
 }
 
+func (r *receiver) await(t *testing.T, metrics map[string]int64) {
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		assert.Subset(t, r.metrics, metrics)
+	}, patience, 100*time.Millisecond)
+}
+
 func TestMetricsAreExported(t *testing.T) {
 	h := newHome(t)
 	h.ownAgent("")
@@ -204,12 +215,8 @@ func TestMetricsAreExported(t *testing.T) {
 	s := h.serve()
 	s.ok(own("--stages", quick)...)
 	s.submit(hang, 3, quick)
-	require.EventuallyWithT(t, func(t *assert.CollectT) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		assert.Subset(t, r.metrics, map[string]int64{
-			"assay.queue.depth waiting": 2, "assay.queue.depth active": 1, "assay.job.duration": 3,
-			"assay.tokens own m output": 2 * scripted.TokensOutput, "assay.trials toy not_measured judged": 1,
-		})
-	}, patience, 100*time.Millisecond)
+	r.await(t, map[string]int64{
+		"assay.queue.depth waiting": 2, "assay.queue.depth active": 1, "assay.job.duration": 3,
+		"assay.tokens own m output": 2 * scripted.TokensOutput, "assay.trials toy not_measured judged": 1,
+	})
 }
