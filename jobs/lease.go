@@ -30,6 +30,8 @@ func (j *job) keepLease(ctx context.Context, end, interrupt context.CancelCauseF
 			return err
 		} else if err == nil {
 			overdue.Reset(sandbox.SilenceLimit - time.Since(started))
+		} else if ctx.Err() == nil {
+			j.warnOfDatabase(ctx, err)
 		}
 		if status != "" {
 			end(cancelled(status))
@@ -57,20 +59,41 @@ func (j *job) fenced(ctx context.Context, record result.Trial, change transition
 func (j *job) commit(ctx context.Context, change transition) error {
 	j.reports.wait()
 	return persistFor(ctx, time.Hour, func() error {
-		if err := j.book(ctx, j.spent); err != nil {
-			return err
+		err := j.tryCommit(ctx, change)
+		if !settled(err) {
+			j.warnOfDatabase(ctx, err)
 		}
-		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
-		defer cancel()
-		return j.fenced(attempt, *j.record, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-			if j.drafted {
-				if err := tx.DropDrafts(ctx, t); err != nil {
-					return err
-				}
-			}
-			return change(ctx, tx, t)
-		})
+		return err
 	})
+}
+
+func (j *job) tryCommit(ctx context.Context, change transition) error {
+	if err := j.book(ctx, j.spent); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
+	defer cancel()
+	return j.fenced(ctx, *j.record, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+		if j.drafted {
+			if err := tx.DropDrafts(ctx, t); err != nil {
+				return err
+			}
+		}
+		return change(ctx, tx, t)
+	})
+}
+
+// warnOfDatabase says why the job is held up, which the run's events cannot.
+// An embedded database on a full disk may only refuse connections.
+func (j *job) warnOfDatabase(ctx context.Context, err error) {
+	j.warnings.Do(func() {
+		j.log.WarnContext(ctx, "the database takes no writes, and will be tried again", "error", errors.Join(err, j.Library.Runtime.CheckSpace()))
+	})
+}
+
+// settled reports whether another attempt would change nothing.
+func settled(err error) bool {
+	return err == nil || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrNotFound)
 }
 
 // persist tries again while a service restarts, since paid work depends on it.
@@ -80,7 +103,7 @@ func persistFor(ctx context.Context, limit time.Duration, f func() error) error 
 	deadline := time.Now().Add(limit)
 	for {
 		err := f()
-		if err == nil || errors.Is(err, store.ErrLeaseLost) || errors.Is(err, store.ErrNotFound) || time.Now().After(deadline) {
+		if settled(err) || time.Now().After(deadline) {
 			return err
 		}
 		select {

@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/time/rate"
 
 	"assay/agentrun"
 	"assay/agentrun/sandbox"
@@ -61,6 +62,7 @@ type job struct {
 	allowances []store.Allowance
 	view       agentrun.View
 	reports    reports
+	warnings   rate.Sometimes
 	started    time.Time
 	// retried is true if the trial waited between its agent and this phase.
 	retried bool
@@ -111,7 +113,7 @@ func (s *Service) work(ctx context.Context, args phaseArgs) error {
 }
 
 func (s *Service) claim(ctx context.Context, args phaseArgs) (*job, error) {
-	j := &job{Service: s, started: time.Now()}
+	j := &job{Service: s, started: time.Now(), warnings: rate.Sometimes{Interval: time.Minute}}
 	err := s.Store.Update(ctx, args.RunID, func(tx *store.Tx) (err error) {
 		if j.trial, err = tx.Trial(ctx, args.TrialID); err != nil {
 			return err
