@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 	"go.opentelemetry.io/otel/attribute"
@@ -49,6 +50,10 @@ func (s *Service) draft(ctx context.Context, p *plan, build func(*store.Run) ([]
 	trials, err := build(run)
 	for i, t := range trials {
 		t.Position = i + 1
+		need := credential(library.Repository{Benchmark: p.benchmark, Name: t.Task.Task.Repository, Repository: t.Task.Repository})
+		if need != "" && !slices.Contains(run.Settings.Credentials, need) {
+			run.Settings.Credentials = append(run.Settings.Credentials, need)
+		}
 	}
 	return run, trials, err
 }

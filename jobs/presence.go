@@ -2,11 +2,14 @@ package jobs
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
+	"assay/jobs/library"
 	"assay/jobs/store"
 	"assay/plugins"
 )
@@ -26,12 +29,38 @@ func (s *Service) offers() []string {
 		if p.Err == nil && (p.Agent == nil || s.AgentMissing(p) == nil) {
 			offers = append(offers, p.Name())
 		}
+		if p.Err == nil && p.Benchmark != nil {
+			offers = append(offers, s.credentials(p)...)
+		}
 	}
 	for _, name := range s.Providers.Names() {
 		if s.Providers[name].Missing == "" {
 			offers = append(offers, store.ProviderOffer(name))
 		}
 	}
+	return offers
+}
+
+// credential names the token that a repository needs, or is "". Only a
+// manifest's count, since a worker would have to run a module to learn of the others.
+func credential(r library.Repository) string {
+	if r.Source.TokenEnv == "" || r.Benchmark.HasModule() {
+		return ""
+	}
+	return fmt.Sprintf("%s for %s/%s", r.Source.TokenEnv, r.Benchmark.ID, r.Name)
+}
+
+// credentials lists the tokens that this process has, or no longer needs.
+func (s *Service) credentials(benchmark *plugins.Plugin) (offers []string) {
+	for name, repository := range benchmark.Benchmark.Repositories {
+		r := library.Repository{Benchmark: benchmark, Name: name, Repository: repository}
+		if offer := credential(r); offer != "" {
+			if _, provisioned := s.Library.Stored(r); provisioned || s.Library.Env[r.Source.TokenEnv] != "" {
+				offers = append(offers, offer)
+			}
+		}
+	}
+	slices.Sort(offers)
 	return offers
 }
 

@@ -139,6 +139,8 @@ type Settings struct {
 	// Overrides names what was not as in the benchmark's manifest.
 	Overrides []string `json:"overrides,omitempty"`
 	Limits    Limits   `json:"limits"`
+	// Credentials are the offers of a worker that can read the run's private repositories.
+	Credentials []string `json:"credentials,omitempty"`
 }
 
 // Limits bound what one trial may produce.

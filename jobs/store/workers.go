@@ -35,14 +35,14 @@ func (s Settings) Needs(role string) []string {
 	for _, stage := range stages {
 		needs = append(needs, string(sdk.KindMetric)+"/"+stage.Metric)
 	}
-	return needs
+	return append(needs, s.Credentials...)
 }
 
 // Worker is one process of the deployment.
 type Worker struct {
 	ID       string      `json:"id"`
 	Queue    string      `json:"-"`
-	Offers   []string    `json:"offers" nullable:"false" doc:"The roles, plugins and providers that it can run."`
+	Offers   []string    `json:"offers" nullable:"false" doc:"The roles, plugins, providers and private repositories that it can run."`
 	About    WorkerAbout `json:"about"`
 	Draining bool        `json:"draining" doc:"It finishes its jobs, and takes no more."`
 	Trials   int         `json:"trials" doc:"How many it is working on."`

@@ -1654,7 +1654,7 @@ type Worker struct {
 	Draining bool   `json:"draining"`
 	ID       string `json:"id"`
 
-	// Offers The roles, plugins and providers that it can run.
+	// Offers The roles, plugins, providers and private repositories that it can run.
 	Offers []string  `json:"offers"`
 	SeenAt time.Time `json:"seenAt"`
 

@@ -45,12 +45,16 @@ func TestATeamsPrivateGoRepository(t *testing.T) {
 	h.env = append(h.env, "no_proxy=127.0.0.1")
 	h.refused("set SHOP_TOKEN", "provision", "team")
 	h.write(".env", "SHOP_TOKEN="+token)
-	h.ok("provision", "team")
 
 	// An evaluator without the token, as under Compose.
 	s := h.serve("--role", "api,scheduler,agent")
 	h.write(".env", "")
 	h.serve("--role", "evaluator")
+	waiting := parse[client.Run](t, s.expect(http.StatusCreated, "POST", "/api/runs", `{"benchmark": "team", "tasks": ["shop/rename"], "agent": "noop"}`)).ID
+	s.until(waiting, "Waiting for a worker with the role evaluator and SHOP_TOKEN for team/shop")
+	s.ok("runs", "stop", waiting)
+	h.write(".env", "SHOP_TOKEN="+token)
+	h.ok("provision", "team")
 	audits := parse[client.AuditList](t, s.ok("audit", "team", "--json")).Items
 	require.Equal(t, "controlled", *audits[0].Status, audits[0].Message)
 	require.Equal(t, "unsound Doing nothing does not fail.", *audits[1].Status+" "+audits[1].Message)
