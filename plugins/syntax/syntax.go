@@ -21,7 +21,7 @@ const (
 	MaxBytes = 1 << 20
 	// MaxDepth bounds a tree's height, which makes it safe to walk by recursion.
 	MaxDepth = 2000
-	// MaxTime cuts off error recovery, which is not linear in the input.
+	// MaxTime cuts off error recovery, which is not linear in the input. It is processor time.
 	MaxTime = 20 * time.Second
 )
 
@@ -89,6 +89,10 @@ func (n *Node) FirstBroken() *Node {
 // Parse returns the tree of src. A syntax error is not an error here: it leaves
 // broken nodes in the tree.
 func Parse(ctx context.Context, lang Language, src []byte) (*Node, error) {
+	return parse(ctx, lang, src, MaxTime)
+}
+
+func parse(ctx context.Context, lang Language, src []byte, limit time.Duration) (*Node, error) {
 	if len(src) > MaxBytes {
 		return nil, fmt.Errorf("%w: larger than %d bytes", ErrLimit, MaxBytes)
 	}
@@ -98,10 +102,11 @@ func Parse(ctx context.Context, lang Language, src []byte) (*Node, error) {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	parser.SetLanguage(lang.grammar)
-	parser.SetOperationLimit(int(MaxTime.Microseconds()))
-	tree, err := parser.ParseCtx(ctx, nil, src)
-	if errors.Is(err, sitter.ErrOperationLimit) {
-		return nil, fmt.Errorf("%w: not parsed within %s", ErrLimit, MaxTime)
+	limited, stop := withWorkLimit(ctx, limit)
+	tree, err := parser.ParseCtx(limited, nil, src)
+	stop()
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return nil, fmt.Errorf("%w: not parsed within %s", ErrLimit, limit)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("parse: %w", err)

@@ -1,0 +1,46 @@
+package syntax
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestOnlyWorkCountsAgainstTheLimit(t *testing.T) {
+	w := work{last: time.Minute}
+	for range 1000 {
+		w.advance(w.last) // The machine is busy with others.
+	}
+	w.advance(w.last + tick/4)
+	w.advance(w.last + time.Hour) // A pause was charged to the process.
+	if want := tick/4 + tick; w.total != want {
+		t.Errorf("total = %s, want %s", w.total, want)
+	}
+}
+
+func TestWorkReachesTheLimit(t *testing.T) {
+	start := cpuTime()
+	ctx, stop := withWorkLimit(t.Context(), time.Millisecond)
+	defer stop()
+	for ctx.Err() == nil {
+		runtime.Gosched()
+	}
+	if worked := cpuTime() - start; worked < time.Millisecond {
+		t.Errorf("the limit was reached after %s", worked)
+	}
+}
+
+func TestAParseThatWorksTooLongIsPastALimit(t *testing.T) {
+	src := []byte(strings.Repeat("x = f(x)\n", MaxBytes/10))
+	var err error
+	// A parse may end before its work is first looked at.
+	for err == nil {
+		_, err = parse(t.Context(), Python(), src, 0)
+	}
+	if !errors.Is(err, ErrLimit) || errors.Is(err, context.Canceled) {
+		t.Errorf("error = %v, want a limit", err)
+	}
+}
