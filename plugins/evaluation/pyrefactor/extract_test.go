@@ -178,6 +178,19 @@ func TestInlineMethodIntoEveryCaller(t *testing.T) {
 	})
 }
 
+func TestInlineMethodMayDeleteTheEmptiedFile(t *testing.T) {
+	one, two := "def one(a):\n    return shop.gross(a)\n", "def two(b):\n    return str(shop.gross(b))\n"
+	inlined := edit(one, "shop.gross(a)", "round(a * 1.2)")
+	for _, imports := range []string{"import shop\n", "from app import shop\n"} {
+		base := files{"app/shop.py": "def gross(x):\n    return round(x * 1.2)\n", "app/web.py": imports + one + two}
+		judge(t, base, sdk.Options{"type": "Inline Method", "file": "app/shop.py", "target": "gross", "caller": "one"}, []attempt{
+			{"inlined", files{"app/shop.py": "", "app/web.py": inlined + edit(two, "shop.gross(b)", "round(b * 1.2)")}, passes},
+			{"another caller left", files{"app/shop.py": "", "app/web.py": imports + inlined + two}, "stale_reference"},
+			{"only deleted", files{"app/shop.py": ""}, "stale_reference"},
+		})
+	}
+}
+
 func TestInlineMethodOfOneExpression(t *testing.T) {
 	gross, options := "def gross(x):\n    return round(x * 1.2)\n", sdk.Options{"type": "Inline Method", "file": "shop.py", "target": "gross"}
 	judge(t, shop(gross+"def one(a):\n    return gross(a)\n"), options, []attempt{

@@ -23,7 +23,7 @@ func (t *trial) inlineMethod() error {
 	if t.Caller != "" {
 		callers = slices.DeleteFunc(callers, func(d *project.Def) bool { return d.Qual != t.Caller })
 	}
-	module, err := t.module(t.File)
+	module, err := t.optionalModule(t.File)
 	if err != nil {
 		return err
 	}

@@ -49,6 +49,33 @@ func TestConstructorCallsAreChecked(t *testing.T) {
 		{"updated", shop(renamed + "Till(slots=3)\n"), passes},
 		{"left", shop(renamed + "Till(size=3)\n"), "stale_reference"},
 	})
+	for name, call := range map[string]string{
+		"in a class method": "    @classmethod\n    def small(cls):\n        return cls(size=3)\n",
+		"of a subclass":     "class Kiosk(Till):\n    pass\nKiosk(size=3)\n",
+	} {
+		judge(t, shop(base+call), options, []attempt{
+			{"updated " + name, shop(renamed + edit(call, "size", "slots")), passes},
+			{"left " + name, shop(renamed + call), "stale_reference"},
+		})
+	}
+	own := "class Kiosk(Till):\n    def __init__(self, size):\n        pass\nKiosk(size=3)\n"
+	judge(t, shop(base+own), options, []attempt{{"a subclass with its own", shop(renamed + own), passes}})
+}
+
+func TestAnArgumentMayNotSlipToAnotherParameter(t *testing.T) {
+	base := "def price(net, debug=False, rate=2):\n    return round(net * rate)\n"
+	calls := "def page(net):\n    return price(net, True), price(net)\ndef row(net):\n    return price(net)\n"
+	removed := edit(base, "debug=False, ", "")
+	judge(t, shop(base+calls), onPrice("Remove Parameter", sdk.Options{"name": "debug"}), []attempt{
+		{"removed", shop(removed + edit(calls, ", True", "")), passes},
+		{"removed and still passed", shop(removed + calls), "stale_reference"},
+	})
+	added := edit(base, "debug", "digits=0, debug")
+	judge(t, shop(base+calls), onPrice("Add Parameter", sdk.Options{"newName": "digits"}), []attempt{
+		{"added last", shop(edit(base, "=2", "=2, digits=0") + calls), passes},
+		{"added before another", shop(added + edit(calls, "True", "debug=True")), passes},
+		{"added in an argument's place", shop(added + calls), "stale_reference"},
+	})
 }
 
 func TestRenameVariable(t *testing.T) {

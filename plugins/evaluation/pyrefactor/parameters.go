@@ -89,20 +89,65 @@ func (t *trial) checkCalls(now *project.Def) error {
 	}
 	t.users()
 	was, is := newSignature(t.target), newSignature(now)
+	// The arguments from this position on have gone to other parameters.
+	shifted := -1
+	switch t.Type {
+	case detect.AddParameter:
+		shifted = is.index(t.NewName)
+	case detect.RemoveParameter:
+		shifted = was.index(t.Name)
+	}
 	return t.eachMention(callee.Name, func(module *project.Def) error {
 		var found error
 		eachRef(module, func(ref *project.Ref) {
-			if found != nil || ref.Call == nil || !ref.Means(callee) && !t.mayMean(ref, now) {
+			if found != nil || ref.Call == nil || !constructs(ref, now) && !t.mayMean(ref, now) {
 				return
 			}
 			m := ref.Resolve()
 			bound := now.Receiver() != "" && (m.Def != now || m.Instance || now.Decorated("classmethod"))
-			if was.accepts(ref.Call, bound) && !is.accepts(ref.Call, bound) || is.swallows(ref.Call, t.Name) {
+			slips := shifted >= 0 && positional(ref.Call, bound) > shifted && t.isUntouched(ref)
+			if was.accepts(ref.Call, bound) && (slips || !is.accepts(ref.Call, bound)) || is.swallows(ref.Call, t.Name) {
 				found = reject(reasonStaleReference, "The call at line %d of %s is still written for the old parameters of %s.", ref.Node.Line, module.Path, t.target)
 			}
 		})
 		return found
 	})
+}
+
+// constructs reports whether ref names a class whose constructor is init.
+func constructs(ref *project.Ref, init *project.Def) bool {
+	m := ref.Resolve()
+	if m.Def == nil || m.Def.Kind != project.Class || m.Def.Lookup("__init__").Def != init {
+		return false
+	}
+	return !m.Instance || ref.In.Decorated("classmethod") && ref.Node.Is(pyast.Name, ref.In.Receiver())
+}
+
+// isUntouched reports whether the baseline has ref's call, in the same place among its scope's calls of that name.
+func (t *trial) isUntouched(ref *project.Ref) bool {
+	scope := counterpart(t.before, ref.In)
+	if scope == nil {
+		return false
+	}
+	calls := func(d *project.Def) []*project.Ref {
+		return slices.DeleteFunc(slices.Clone(d.Refs), func(r *project.Ref) bool { return r.Call == nil || r.Name != ref.Name })
+	}
+	was, is := calls(scope), calls(ref.In)
+	return len(was) == len(is) && was[slices.Index(is, ref)].Call.Hash() == ref.Call.Hash()
+}
+
+// positional counts the arguments that call surely passes by position, the receiver included.
+func positional(call *pyast.Node, bound bool) int {
+	var count int
+	if bound {
+		count++
+	}
+	for _, arg := range call.Kids[1:] {
+		if arg.Kind != pyast.Splat && arg.Kind != pyast.DictSplat && arg.Kind != pyast.Keyword {
+			count++
+		}
+	}
+	return count
 }
 
 // signature is a parameter list, indexed for checking many calls.
@@ -133,12 +178,17 @@ func newSignature(d *project.Def) signature {
 	return s
 }
 
+// index returns a parameter's position, or -1 if it has none.
+func (s signature) index(name string) int {
+	if at, ok := s.position[name]; ok {
+		return at
+	}
+	return -1
+}
+
 // accepts reports whether call can bind to s. bound means that the receiver is passed implicitly.
 func (s signature) accepts(call *pyast.Node, bound bool) bool {
-	given, unpacks, byName := 0, false, map[string]bool{}
-	if bound {
-		given++
-	}
+	given, unpacks, byName := positional(call, bound), false, map[string]bool{}
 	for _, arg := range call.Kids[1:] {
 		switch arg.Kind {
 		case pyast.Splat, pyast.DictSplat:
@@ -148,8 +198,6 @@ func (s signature) accepts(call *pyast.Node, bound bool) bool {
 			if at, ok := s.position[arg.Text]; !ok && !s.keyword || ok && at >= 0 && at < given {
 				return false
 			}
-		default:
-			given++
 		}
 	}
 	if given > s.positional && !s.varargs {

@@ -44,7 +44,7 @@ func (t *trial) users() []*project.Def {
 			!strings.HasSuffix(t.target.Name, "__")
 		for _, m := range t.mentions {
 			m.Walk(func(d *project.Def) bool {
-				t.unique = t.unique && (d == t.target.Parent || d.Kind == project.Function || !d.Binds(t.target.Name))
+				t.unique = t.unique && (d == t.target.Parent || d.Kind == project.Function || !d.Binds(t.target.Name) && !d.Declares(t.target.Name))
 				return t.unique
 			})
 		}
@@ -126,7 +126,7 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 	old := t.target.Name
 	renamed := moved == nil || moved.Name != old
 	if renamed && moved != nil && scope.Binds(old) {
-		if scope.Lookup(old).Def == moved {
+		if scope.Lookup(old).Def == moved && !t.wasVariable(scope) {
 			return reject(reasonOldNameRemains, "%s keeps %s as an alias of %s.", scope.Path, old, moved)
 		}
 		if t.Type == detect.RenameMethod && scope.Member(old) != nil && scope.Inherits(moved.Parent) {
@@ -135,8 +135,9 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 	}
 	// A method's name is too often a keyword or a field as well, as in size=box.size.
 	if renamed && moved != nil && scope.Kind == project.Module && t.target.Parent.Kind == project.Module {
-		// A table that had the old name as its key before may keep it.
-		if was := counterpart(t.before, scope); was != nil && filings(scope.Body, old, moved.Name) > filings(was.Body, old, old) {
+		// What had the old name as its key before may keep it.
+		was := counterpart(t.before, scope)
+		if was != nil && filings(scope.Body, old, moved.Name) > filings(was.Body, old, old)+filings(was.Body, old, moved.Name) {
 			return reject(reasonOldNameRemains, "%s makes %s available as %s.", scope.Path, moved, old)
 		}
 	}
@@ -147,11 +148,54 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 	}
 	// After a move the name still exists, and a string may well mean it in its new place.
 	if used && scope.Kind == project.Module && (renamed || scope.Path == t.File && t.target.Parent.Kind == project.Module) && scope.Lookup(old).Status == project.Missing {
-		if n := nameInString(scope.Body, old); n != nil {
+		if n := nameInString(scope.Body, old, t.target.Parent.Kind == project.Class); n != nil {
 			return reject(reasonStaleReference, "Line %d of %s still names %s in a string that is looked up.", n.Line, scope.Path, old)
 		}
 	}
 	return nil
+}
+
+// wasVariable reports whether the target's name was a variable of scope already,
+// as in size = self.size. One that passes a module's function on is an alias.
+func (t *trial) wasVariable(scope *project.Def) bool {
+	was, name := counterpart(t.before, scope), t.target.Name
+	if !was.Binds(name) || was.Imports(name) || was.Member(name) != nil {
+		return false
+	}
+	return scope.Kind == project.Function || scope.Kind == project.Module && t.target.Parent.Kind == project.Class
+}
+
+// formerly returns the baseline's use that is written like ref, or nil. It is
+// in the same scope, or else in the target, whose code may have gone anywhere.
+func (t *trial) formerly(ref *project.Ref) *project.Ref {
+	var found *project.Ref
+	match := func(was *project.Ref) {
+		if found == nil && was.Node.Hash() == ref.Node.Hash() {
+			found = was
+		}
+	}
+	if scope := counterpart(t.before, ref.In); scope != nil {
+		for _, was := range scope.Refs {
+			match(was)
+		}
+	}
+	eachRef(t.target, match)
+	return found
+}
+
+// isNamesake reports whether ref led to nothing in the baseline either, as a
+// built-in function or a library's attribute does. A mixin may still mean the target.
+func (t *trial) isNamesake(ref *project.Ref) bool {
+	was := t.formerly(ref)
+	if was == nil || was.Resolve().Status != project.Missing {
+		return false
+	}
+	for class := was.In; class != nil && was.Node.Kind == pyast.Attribute; class = class.Parent {
+		if t.target.Parent.Inherits(class) {
+			return false
+		}
+	}
+	return true
 }
 
 // dangles reports whether ref lost its meaning. noMethod says that no class has the old name any more.
@@ -159,15 +203,23 @@ func (t *trial) dangles(ref *project.Ref, noMethod, used bool) bool {
 	switch ref.Resolve().Status {
 	case project.Missing:
 		// In a file that never used the target, a bare name is a builtin or an older mistake.
-		return used || ref.Node.Kind != pyast.Name && counterpart(t.before, ref.In.Root()) == nil
+		return used && !t.isNamesake(ref) || ref.Node.Kind != pyast.Name && counterpart(t.before, ref.In.Root()) == nil
 	case project.Unknown:
-		return noMethod && t.unique
+		return noMethod && t.unique || used && t.target.Parent.Kind == project.Module && t.lostItsFile(ref)
 	case project.Foreign:
-		// An import from the target's file, which the patch deleted.
-		return used && ref.Node.Kind == pyast.Import && counterpart(t.after, t.target.Root()) == nil
+		return used && t.lostItsFile(ref)
 	default:
 		return false
 	}
+}
+
+// lostItsFile reports whether ref, which leads nowhere, is into the target's file, which the patch deleted.
+func (t *trial) lostItsFile(ref *project.Ref) bool {
+	if counterpart(t.after, t.target.Root()) != nil {
+		return false
+	}
+	was := t.formerly(ref)
+	return ref.Node.Kind == pyast.Import || was != nil && was.Means(t.target)
 }
 
 // filings counts the places that store what is named value under key: as an
@@ -195,7 +247,8 @@ func filings(body *pyast.Node, key, value string) int {
 }
 
 // nameInString finds name where Python treats a string as a name: in __all__, __getattr__, getattr and setattr.
-func nameInString(body *pyast.Node, name string) *pyast.Node {
+// An object in a local variable is taken to have the name only if that is a class's member.
+func nameInString(body *pyast.Node, name string, member bool) *pyast.Node {
 	var found *pyast.Node
 	body.Walk(func(n *pyast.Node) bool {
 		var candidates []*pyast.Node
@@ -208,7 +261,9 @@ func nameInString(body *pyast.Node, name string) *pyast.Node {
 				return true
 			})
 		case n.Kind == pyast.Call && len(n.Kids) > 2 && (n.Kids[0].Is(pyast.Name, "getattr") || n.Kids[0].Is(pyast.Name, "setattr")):
-			candidates = n.Kids[2:3]
+			if member || !n.Kids[1].Local {
+				candidates = n.Kids[2:3]
+			}
 		}
 		if i := slices.IndexFunc(candidates, func(c *pyast.Node) bool { return c.Is(pyast.String, name) }); i >= 0 && found == nil {
 			found = candidates[i]

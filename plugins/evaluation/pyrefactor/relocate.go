@@ -74,7 +74,7 @@ func (t *trial) relocate() error {
 	return t.accept(moved, "", "")
 }
 
-// optionalModule is nil for a file that does not exist: a move may empty one.
+// optionalModule is nil for a file that does not exist: moving or inlining may empty one.
 func (t *trial) optionalModule(path string) (*project.Def, error) {
 	m, err := t.after.Module(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -166,6 +166,11 @@ func (d *Def) Binds(name string) bool {
 	return d != nil && (len(d.bindings[name]) > 0 || d.fields[name])
 }
 
+// Declares reports whether d annotates name without giving it a value, as a dataclass does its fields.
+func (d *Def) Declares(name string) bool {
+	return slices.ContainsFunc(d.Body.Kids, func(n *pyast.Node) bool { return n.Is(pyast.Hint, name) })
+}
+
 // Imports reports whether name is bound in d by an import.
 func (d *Def) Imports(name string) bool {
 	all := d.bindings[name]

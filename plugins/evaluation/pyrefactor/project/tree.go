@@ -161,9 +161,12 @@ func (t *Tree) imported(from, dotted string) *Def {
 		}
 		roots = append(roots, ".", "src", "lib")
 	}
-	for _, root := range roots {
-		if m = t.moduleAt(path.Join(root, strings.ReplaceAll(name, ".", "/"))); m != nil {
-			break
+	// As in Python, a folder without __init__.py counts only if no root has a module of its name.
+	for _, find := range []func(string) *Def{t.moduleAt, t.folderAt} {
+		for _, root := range roots {
+			if m == nil {
+				m = find(path.Join(root, strings.ReplaceAll(name, ".", "/")))
+			}
 		}
 	}
 	t.imports[key] = m
@@ -176,10 +179,14 @@ func (t *Tree) moduleAt(stem string) *Def {
 			return m
 		}
 	}
+	return nil
+}
+
+// folderAt returns a package that holds only its files.
+func (t *Tree) folderAt(stem string) *Def {
 	if info, err := t.root.Stat(stem); err != nil || !info.IsDir() {
 		return nil
 	}
-	// A folder without __init__.py is a package that holds only its files.
 	body := &pyast.Node{Kind: pyast.Block}
 	return newModule(t, path.Join(stem, "__init__.py"), body)
 }

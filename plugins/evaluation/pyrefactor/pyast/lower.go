@@ -111,7 +111,11 @@ func (s *source) call(n *syntax.Node) *Node {
 func (s *source) assignment(n *syntax.Node) *Node {
 	right, hint := n.Child("right"), n.Child("type")
 	if right == nil {
-		return s.lower(hint)
+		out := s.lower(hint)
+		if left := n.Child("left"); left.Kind == Name {
+			out.Text = s.name(left)
+		}
+		return out
 	}
 	out := s.node(n, Assign, "", s.lower(n.Child("left")), s.lower(right))
 	if hint != nil {

@@ -13,7 +13,7 @@ const (
 	Class     = "class_definition"     // Text: name. Kids: bases, Block, decorators.
 	Lambda    = "lambda"               // Kids: parameters, body.
 	Param     = "param"                // Text: name after any stars, or a lone * or /. Kids: default, Hint.
-	Hint      = "type"                 // An annotation.
+	Hint      = "type"                 // An annotation. Text: the name, if the statement only declares one.
 	Name      = "identifier"           // Text: the name.
 	Attribute = "attribute"            // Text: the name. Kids: the object.
 	Call      = "call"                 // Kids: callee, arguments.
