@@ -1,5 +1,5 @@
 apiVersion: 1
-version: "2"
+version: "3"
 description: Checks that a Python project still imports, and runs its own tests. What passed at baseline must still pass.
 metric:
   suite: true

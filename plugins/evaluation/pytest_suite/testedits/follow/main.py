@@ -28,7 +28,7 @@ from .report import added_kind, compare, swaps_import
 from .signatures import Signatures
 from .syntax import parse, read
 from .text import follow_lines
-from .units import TestFile, Unit, pair
+from .units import TestFile, Unit, is_dissolved, pair
 
 
 class Job:
@@ -141,7 +141,8 @@ class Job:
         for unit in draft.file.units.values():
             counterpart = pairs.get(unit)
             if not counterpart:
-                self.note("rejected", path, "dropped", unit)
+                if not is_dissolved(unit, pairs):
+                    self.note("rejected", path, "dropped", unit)
                 continue
             if counterpart.name != unit.name or counterpart.qualname[:-1] != unit.qualname[:-1]:
                 hidden = unit.name.lower().startswith("test") and not counterpart.name.lower().startswith("test")

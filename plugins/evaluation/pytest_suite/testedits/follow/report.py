@@ -81,7 +81,7 @@ def compare(draft: Draft, unit: Unit, counterpart: Unit) -> Iterator[str]:
     matcher = difflib.SequenceMatcher(None, before, after, autojunk=len(after) > 2000)
     for tag, i1, i2, j1, j2 in matcher.get_opcodes() if before != after else ():
         if tag != "equal" and not draft.stale.intersection(_head(ours[i1:i2])):
-            kind = _classify(unit, ours[i1:i2], theirs[j1:j2], counterpart.file.scope)
+            kind = _classify(unit, ours[i1:i2], theirs[j1:j2], counterpart)
             # The top of a file that took in several holds the statements of the others too.
             if not (merged and tag == "insert" and kind == "changed"):
                 yield kind
@@ -103,14 +103,25 @@ def _skips(node: ast.AST, scope: Scope) -> bool:
     return name in ("skipTest", "__test__") or (name in SKIPS and path[0] in ("pytest", "unittest"))
 
 
-def _classify(unit: Unit, removed: list[Line], added: list[Line], scope: Scope) -> str:
-    old, new = _head(removed), _head(added)
+def _kept(unit: Unit, counterpart: Unit) -> set[ast.AST]:
+    """The nodes of the decorators and whole statements that the patch left as they were, in whatever order."""
+
+    def parts(u: Unit) -> list[ast.AST]:
+        return [*getattr(u.node, "decorator_list", ()), *getattr(u.node, "body", ())]
+
+    had = {ast.dump(part) for part in parts(unit)}
+    return set(walk(part for part in parts(counterpart) if ast.dump(part) in had))
+
+
+def _classify(unit: Unit, removed: list[Line], added: list[Line], counterpart: Unit) -> str:
+    old, new, scope = _head(removed), _head(added), counterpart.file.scope
     had, has = _words(old), _words(new)
     statements = {type(line.node) for line in added} - {type(line.node) for line in removed}
     stores = [n for n in new if isinstance(getattr(n, "ctx", None), ast.Store)]
     if unit.name.startswith("pytest_") or "pytest_plugins" in has:
         return "hook"
-    if any(_skips(node, scope) and last_name(node) not in had for node in new):
+    skips = {node for node in new if _skips(node, scope) and last_name(node) not in had}
+    if skips and skips - _kept(unit, counterpart):
         return "skip"
     if ast.Return in statements:
         return "early_return"

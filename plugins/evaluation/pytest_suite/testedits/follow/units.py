@@ -107,3 +107,13 @@ def pair(old: dict[str, TestFile], new: dict[str, TestFile], source: Refactoring
             elif alike and len(file.units) == 1:
                 pairs[top] = max(alike, key=lambda u: likeness(top.bag, u.bag))
     return pairs
+
+
+def is_dissolved(unit: Unit, pairs: dict[Unit, Unit]) -> bool:
+    """Whether a class's methods went to one that inherits all that it did. Each method then answers for itself."""
+
+    def bases(owner: Unit) -> set[str]:
+        return set(map(ast.dump, getattr(owner.node, "bases", ())))
+
+    heirs = [pairs[u] for u in unit.file.units.values() if u.qualname[:-1] == unit.qualname and u in pairs]
+    return any(bases(unit) <= bases(heir.file.units[heir.qualname[:-1]]) for heir in heirs)
