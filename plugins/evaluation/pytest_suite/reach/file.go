@@ -170,7 +170,8 @@ func (f *file) defs() map[defKey]*definition {
 func (f *file) addImports(l line) {
 	for _, b := range f.bindings(l) {
 		d := f.def(defKey{name: b.name})
-		d.code.WriteString(b.target + "\n")
+		// Under "if TYPE_CHECKING:" the same line binds nothing.
+		d.code.WriteString(strings.Repeat(" ", l.indent) + b.target + "\n")
 		d.words[b.target[strings.LastIndex(b.target, ".")+1:]], d.isImport = true, true
 	}
 }

@@ -146,3 +146,13 @@ func FuzzAnyTextCanBeRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAnImportThatMovesUnderAConditionIsAChange(t *testing.T) {
+	const head, rest = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import os\n", "from . import rates\n\ndef bill(net):\n    return rates.gross(net)\n"
+	base := maps.Clone(project)
+	base["src/shop/invoice.py"] = head + rest
+	p := load(t, base, files{"src/shop/invoice.py": head + "    " + rest})
+	if got := p.Choose(Budget{Files: []string{"test_*.py"}, MaxTests: 1000}).Files; !slices.Contains(got, "tests/test_caller.py") {
+		t.Errorf("got %v", got)
+	}
+}
