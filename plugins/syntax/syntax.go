@@ -102,7 +102,7 @@ func parse(ctx context.Context, lang Language, src []byte, limit time.Duration) 
 	parser := sitter.NewParser()
 	defer parser.Close()
 	parser.SetLanguage(lang.grammar)
-	limited, stop := withWorkLimit(ctx, limit)
+	limited, stop := WithWorkLimit(ctx, limit)
 	tree, err := parser.ParseCtx(limited, nil, src)
 	stop()
 	if errors.Is(err, context.Canceled) && ctx.Err() == nil {

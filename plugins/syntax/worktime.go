@@ -9,10 +9,10 @@ import (
 // tick is how often the time that a parse has worked is looked at.
 const tick = 100 * time.Millisecond
 
-// withWorkLimit returns a context that is cancelled once the process has
+// WithWorkLimit returns a context that is cancelled once the process has
 // worked for limit. tree-sitter's own limit is on the wall clock, by which a
 // busy or suspended machine would refuse a sound file.
-func withWorkLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+func WithWorkLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		ticker := time.NewTicker(tick)

@@ -23,7 +23,7 @@ func TestOnlyWorkCountsAgainstTheLimit(t *testing.T) {
 
 func TestWorkReachesTheLimit(t *testing.T) {
 	start := cpuTime()
-	ctx, stop := withWorkLimit(t.Context(), time.Millisecond)
+	ctx, stop := WithWorkLimit(t.Context(), time.Millisecond)
 	defer stop()
 	for ctx.Err() == nil {
 		runtime.Gosched()

@@ -100,8 +100,9 @@ func (l *language) outline(text []byte) Outline {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	parser.SetLanguage(l.grammar)
-	parser.SetOperationLimit(int(syntax.MaxTime.Microseconds()))
-	tree, err := parser.ParseCtx(context.Background(), nil, text)
+	limited, stop := syntax.WithWorkLimit(context.Background(), syntax.MaxTime)
+	tree, err := parser.ParseCtx(limited, nil, text)
+	stop()
 	if err != nil {
 		return Outline{Broken: true}
 	}
