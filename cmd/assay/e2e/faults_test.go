@@ -121,8 +121,27 @@ func (o *ordeal) driveTo(judged int) {
 				o.front().request("POST", "/api/runs/"+o.run+"/resume", "")
 			}
 		}
-		require.True(o.t, last < 0 || time.Now().Before(deadline), "the run is stuck: %s", text)
+		if last >= 0 && time.Now().After(deadline) {
+			o.t.Fatalf("the run is stuck: %s\n%s", text, o.postMortem())
+		}
 	}
+}
+
+// postMortem ends the processes, and gives the database's state, and their logs and stacks.
+func (o *ordeal) postMortem() string {
+	var state string
+	err := o.database().Pool.QueryRow(o.t.Context(), `SELECT concat_ws(E'\n', now(),
+		(SELECT json_agg(w) FROM (SELECT id, about, draining, seen_at FROM workers) w),
+		(SELECT json_agg(t) FROM (SELECT status, phase, claimed, worker, lease_expires_at, not_before FROM trials WHERE status <> 'judged' ORDER BY position LIMIT 2) t),
+		(SELECT json_agg(a) FROM (SELECT state, wait_event, xact_start, query FROM pg_stat_activity WHERE state <> 'idle') a))`).Scan(&state)
+	state = fmt.Sprintln(state, err)
+	for role, servers := range o.roles {
+		for _, s := range servers {
+			s.signal(syscall.SIGQUIT)
+			state += fmt.Sprintf("== %s\n%s", role, s.logs())
+		}
+	}
+	return state
 }
 
 // busy waits for a moment at which a process of the role has a job, and returns that one.
