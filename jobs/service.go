@@ -8,7 +8,9 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -18,6 +20,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"go.opentelemetry.io/otel"
@@ -89,7 +92,7 @@ type Service struct {
 	works bool
 }
 
-// New returns a service that accepts runs. [Service.Run] works on them.
+// New returns a service that accepts runs. [Service.Start] and [Service.Run] work on them.
 func New(opts Options) (*Service, error) {
 	s := &Service{Options: opts, id: strings.ReplaceAll(newID(), "-", ""), queue: store.SharedQueue}
 	if s.Concurrency = max(1, s.Concurrency); opts.Private {
@@ -122,14 +125,25 @@ func New(opts Options) (*Service, error) {
 	return s, nil
 }
 
+// Start begins to take jobs, and must be followed by [Service.Run]. It is the
+// last step that fails if the database is away.
+func (s *Service) Start(ctx context.Context) error {
+	if !s.works {
+		return nil
+	}
+	// River may leave a queue unserved, and say nothing, if it loses its connection while it starts.
+	err := s.Store.Pool.AcquireFunc(ctx, func(witness *pgxpool.Conn) error {
+		return cmp.Or(s.river.Start(context.WithoutCancel(ctx)), witness.Ping(ctx))
+	})
+	if err != nil {
+		return errors.Join(fmt.Errorf("start the workers: %w", err), s.stopJobs(ctx))
+	}
+	return nil
+}
+
 // Run plays the process's roles until ctx ends. A trial that is under way
 // then goes back to wait for another worker.
 func (s *Service) Run(ctx context.Context) error {
-	if s.works {
-		if err := s.river.Start(context.WithoutCancel(ctx)); err != nil {
-			return fmt.Errorf("start the workers: %w", err)
-		}
-	}
 	defer s.retire(context.WithoutCancel(ctx))
 	var present sync.WaitGroup
 	present.Go(func() { s.stayPresent(ctx) })
@@ -140,6 +154,10 @@ func (s *Service) Run(ctx context.Context) error {
 	present.Wait()
 	s.draining.Store(true)
 	s.announce(context.WithoutCancel(ctx), false) //nolint:errcheck // then its trials wait until it is seen to be silent
+	return s.stopJobs(ctx)
+}
+
+func (s *Service) stopJobs(ctx context.Context) error {
 	if !s.works {
 		return nil
 	}

@@ -41,7 +41,7 @@ type stack struct {
 }
 
 func newStack(cfg *config.Config, log *slog.Logger, progress func(string)) *stack {
-	return &stack{config: cfg, log: log, progress: progress, failed: make(chan error, 2)}
+	return &stack{config: cfg, log: log, progress: progress, failed: make(chan error, 1)}
 }
 
 func (s *stack) onClose(f func() error) { s.closers = append(s.closers, f) }
@@ -182,17 +182,14 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 	if s.runs, err = jobs.New(opts); err != nil {
 		return err
 	}
+	if err := s.runs.Start(ctx); err != nil {
+		return err
+	}
 
 	// The workers outlast ctx, so that an interrupted command can still stop its run.
 	working, stop := context.WithCancel(context.WithoutCancel(ctx))
 	done := make(chan error, 1)
-	go func() {
-		err := s.runs.Run(working)
-		if working.Err() == nil {
-			s.failed <- err
-		}
-		done <- err
-	}()
+	go func() { done <- s.runs.Run(working) }()
 	s.onClose(func() error { stop(); return <-done })
 	return nil
 }

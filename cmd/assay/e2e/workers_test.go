@@ -57,6 +57,19 @@ func TestAWorkerTakesOnlyWhatItCanRun(t *testing.T) {
 	require.Empty(t, parse[client.Run](t, api.get("/api/runs/"+waiting)).Message)
 }
 
+// A process that ended after saying so would leave a run waiting for it.
+func TestARoleIsReadyOnlyOnceItTakesJobs(t *testing.T) {
+	c := newCluster(t)
+	_, err := c.database().Pool.Exec(t.Context(), "ALTER TABLE river_queue ADD CONSTRAINT refused CHECK (false) NOT VALID")
+	require.NoError(t, err)
+	for _, role := range []string{"scheduler", "agent"} {
+		out := c.host("").assay("serve", "--role", role)
+		require.Equal(t, 1, out.code)
+		require.Contains(t, out.stderr, "start the workers")
+		require.NotContains(t, out.stderr, `"ready"`)
+	}
+}
+
 func TestSIGTERMLetsTheAgentFinishAndASecondSignalDoesNot(t *testing.T) {
 	c := newCluster(t)
 	h := c.host("")
