@@ -109,9 +109,12 @@ func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
 		case !ok || !t.intoCaller(ctx, d):
 			otherMethod = d
 		default:
-			if remains, err := t.remains(ctx, d, target); err != nil {
+			switch remains, err := t.remains(ctx, d, target); {
+			case errors.Is(err, syntax.ErrLimit):
+				return fail(reasonTooLarge, "There is no telling whether %s left its place: %v.", target, err), nil, nil
+			case err != nil:
 				return sdk.Verdict{}, nil, err
-			} else if !remains {
+			case !remains:
 				return sdk.Verdict{Passed: true, Message: "Found " + d.Description + "."}, d, nil
 			}
 			copied = d

@@ -305,3 +305,14 @@ func FuzzReadDescription(f *testing.F) {
 		}
 	})
 }
+
+func TestCopyInAFileThatCannotBeSearchedIsNotAMove(t *testing.T) {
+	t.Parallel()
+	deep := "int deep = 1" + strings.Repeat("+1", syntax.MaxDepth) + ";\nstatic class Till"
+	after := baseline.edit(t, shop, "package shop;", generated).edit(t, shop, "static class Till", deep).
+		edit(t, money, "static String currency", between(shop, "static int round", "static boolean")+"static String currency")
+	v := evaluate(t, request(t, baseline, after, sdk.Options{"type": "Move Method", "class": "shop.Shop", "method": "round"}))
+	if v.Passed || v.Reason != reasonTooLarge {
+		t.Errorf("%+v", v)
+	}
+}

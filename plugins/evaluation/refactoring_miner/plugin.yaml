@@ -1,5 +1,5 @@
 apiVersion: 1
-version: "1"
+version: "2"
 description: Decides with RefactoringMiner whether the requested refactoring was performed on the task's Java method.
 tools:
   - name: jdk

@@ -118,10 +118,11 @@ func filesNamedAfter(root *os.Root, class string) ([]string, error) {
 }
 
 // leftBehind reports whether the patched tree still has the method's code where
-// it was. A body that only hands the call on to delegate does not count.
+// it was. A body that only hands the call on to delegate does not count. Its
+// error wraps [syntax.ErrLimit] if the file cannot be searched.
 func leftBehind(ctx context.Context, patched *os.Root, target method, delegate string) (bool, error) {
 	methods, err := methodsOf(ctx, patched, target.file)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syntax.ErrLimit) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	} else if err != nil {
 		return false, err
