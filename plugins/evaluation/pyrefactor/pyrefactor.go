@@ -37,6 +37,8 @@ type trial struct {
 	// method, and that no other class or module has its name.
 	mentions []*project.Def
 	unique   bool
+	// unsearched says, for each file that may hold a reference and did not load, why.
+	unsearched []string
 	// found is the refactoring, once a judge has accepted it.
 	found detect.Detection
 }
@@ -69,13 +71,22 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	}
 
 	// The judge goes first, so that unrelated files cannot use up the parsing budget.
+	err = rules[t.Type].judge(t)
+	if t.before.Spent() || t.after.Spent() {
+		err = t.overBudget(ctx, req.Baseline, err)
+	}
 	var rejected *rejection
-	if err := rules[t.Type].judge(t); err != nil && !errors.As(err, &rejected) {
+	if err != nil && !errors.As(err, &rejected) {
 		return sdk.Response{}, err
 	}
 	seen, err := detect.Changes(ctx, t.before, t.after, t.changed)
 	if err != nil {
 		return sdk.Response{}, err
+	}
+	for _, why := range t.unsearched {
+		if !slices.Contains(seen.Skipped, why) {
+			seen.Skipped = append(seen.Skipped, why)
+		}
 	}
 	verdict := t.verdict(rejected, &seen)
 	var report strings.Builder

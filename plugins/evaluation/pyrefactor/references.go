@@ -1,6 +1,7 @@
 package pyrefactor
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -91,6 +92,9 @@ func (t *trial) eachMention(name string, visit func(*project.Def) error) error {
 		} else if _, was := t.before.Module(file); changed[file] && was == nil {
 			err = rejectFile(file, err)
 		} else {
+			if !t.after.Spent() {
+				t.unsearched = append(t.unsearched, fmt.Sprintf("%s: %v", file, err))
+			}
 			err = nil
 		}
 		if err != nil {

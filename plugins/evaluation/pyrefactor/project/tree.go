@@ -29,6 +29,7 @@ type Tree struct {
 	modules       map[string]loaded
 	imports       map[[2]string]*Def
 	parsed, nodes int
+	spent         bool
 }
 
 type loaded struct {
@@ -47,6 +48,10 @@ func Open(ctx context.Context, dir string) (*Tree, error) {
 
 // Close releases the folder.
 func (t *Tree) Close() { _ = t.root.Close() } // Nothing was written, so nothing can be lost.
+
+// Spent reports whether a file was refused for [MaxParsedBytes] or [MaxNodes].
+// From then on a name that leads nowhere may only seem to.
+func (t *Tree) Spent() bool { return t.spent }
 
 // Module parses the file at a slash-separated path. The error is
 // [fs.ErrNotExist], one of [pyast.Parse], or says why the file is unreadable.
@@ -69,6 +74,7 @@ func (t *Tree) load(name string) (*Def, error) {
 
 func (t *Tree) parse(name string, data []byte) (*Def, error) {
 	if t.parsed+len(data) > MaxParsedBytes || t.nodes > MaxNodes {
+		t.spent = true
 		return nil, fmt.Errorf("%w: more than %d bytes or %d nodes of Python to compare", syntax.ErrLimit, MaxParsedBytes, MaxNodes)
 	}
 	t.parsed += len(data)
