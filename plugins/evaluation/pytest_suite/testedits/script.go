@@ -11,7 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
+	"strconv"
 
 	"assay/plugins/sdk"
 )
@@ -22,10 +22,16 @@ import (
 //go:embed follow/*.py
 var script embed.FS
 
-const (
-	scriptLimit = 5 * time.Minute
-	launch      = "import sys; sys.path.append(sys.argv[1]); from follow.main import main; main()"
-)
+// scriptSeconds is processor time. By the clock, a busy or suspended machine
+// would leave a sound patch's edits out.
+const scriptSeconds = 300
+
+// launch takes the script's folder and its limit. At a hard limit the kernel kills.
+const launch = `import resource, sys
+resource.setrlimit(resource.RLIMIT_CPU, (int(sys.argv[2]),) * 2)
+sys.path.append(sys.argv[1])
+from follow.main import main
+main()`
 
 // errDefeated means that the patch's files crashed the parser or kept it busy.
 var errDefeated = errors.New("the patch's files could not be analysed")
@@ -54,17 +60,15 @@ type findings struct {
 	IDRenames []idRename
 }
 
-func runScript(ctx context.Context, dir string, j job, log io.Writer) (findings, error) {
+func runScript(ctx context.Context, dir string, j job, seconds int, log io.Writer) (findings, error) {
 	var found findings
 	home := filepath.Join(dir, "script")
 	input, err := json.Marshal(j)
 	if err := errors.Join(err, os.CopyFS(home, script)); err != nil {
 		return found, err
 	}
-	limited, cancel := context.WithTimeout(ctx, scriptLimit)
-	defer cancel()
 	// Isolated and without site, so that nothing of the project's is imported.
-	cmd := exec.CommandContext(limited, "python", "-I", "-S", "-B", "-X", "utf8", "-c", launch, home)
+	cmd := exec.CommandContext(ctx, "python", "-I", "-S", "-B", "-X", "utf8", "-c", launch, home, strconv.Itoa(seconds))
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(input), log
 	output, err := cmd.Output()
 	var exit *exec.ExitError

@@ -68,7 +68,7 @@ func Reconcile(ctx context.Context, req sdk.Request, morePatterns []string, log 
 
 // follow carries the edits that count over to the restored tests.
 func (r *Result) follow(ctx context.Context, dir string, j job, log io.Writer) error {
-	found, err := runScript(ctx, dir, j, log)
+	found, err := runScript(ctx, dir, j, scriptSeconds, log)
 	if errors.Is(err, errDefeated) {
 		fmt.Fprintf(log, "[assay: %v]\n", err)
 		for _, test := range j.Tests {
