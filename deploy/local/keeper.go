@@ -32,6 +32,8 @@ type keeperConfig struct {
 	Service Service
 	Dir     string
 	Tool    toolchain.Tool
+	// KeepPort is for a replacement, whose users already know where to connect.
+	KeepPort bool
 }
 
 // MaybeKeep does the keeper's work and exits, if this process was started as
@@ -142,7 +144,9 @@ func newServer(config keeperConfig) (*server, error) {
 	if err := s.prepare(s.jail, s.endpoint); err != nil {
 		return nil, err
 	}
-	s.port, err = s.endpoint.reservePort(config.Dir)
+	if s.port, err = s.endpoint.reservePort(config.Dir, config.KeepPort); err != nil {
+		fmt.Fprintln(s.log, "assay:", err)
+	}
 	return s, err
 }
 

@@ -107,6 +107,7 @@ func Acquire(ctx context.Context, service Service, opts Options) (*Handle, error
 
 // watchKeeper replaces a keeper that has died, until ctx ends.
 func watchKeeper(ctx context.Context, config keeperConfig) {
+	config.KeepPort = true
 	for {
 		select {
 		case <-ctx.Done():

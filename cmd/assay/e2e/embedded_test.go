@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -149,5 +150,30 @@ func TestAServerReplacesKeepersThatWereKilled(t *testing.T) {
 		replaced := !slices.Contains([]int{0, postgres}, c.postgresPID()) && !slices.Contains([]int{0, minio}, c.minioPID())
 		status, _ := c.api.request("GET", "/readyz", "")
 		return replaced && status == 200
+	}, patience, 100*time.Millisecond)
+}
+
+func TestAReplacementKeeperWaitsForThePortThatItsUsersKnow(t *testing.T) {
+	c := newCluster(t)
+	keepers := processesWith(`"Dir":` + marshal(filepath.Join(c.dir, "services/minio")))
+	require.Len(t, keepers, 1)
+	// The server is held still, so that it cannot start a keeper before the port is taken.
+	require.NoError(t, c.api.cmd.Process.Signal(syscall.SIGSTOP))
+	thaw := func() { require.NoError(t, c.api.cmd.Process.Signal(syscall.SIGCONT)) }
+	defer thaw()
+	require.NoError(t, syscall.Kill(keepers[0], syscall.SIGKILL))
+	var squatter net.Listener
+	require.Eventually(t, func() bool {
+		squatter, _ = net.Listen("tcp", c.minio.Address())
+		return squatter != nil
+	}, patience, 50*time.Millisecond)
+	thaw()
+	require.Eventually(t, func() bool {
+		return strings.Contains(c.read("services/minio/server.log"), "another program has port")
+	}, patience, 100*time.Millisecond)
+	require.NoError(t, squatter.Close())
+	require.Eventually(t, func() bool {
+		status, _ := c.api.request("GET", "/readyz", "")
+		return status == 200
 	}, patience, 100*time.Millisecond)
 }
