@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"assay/artifacts"
 	"assay/artifacts/result"
 	"assay/jobs/store"
 )
@@ -180,16 +181,23 @@ func (s *Service) Delete(ctx context.Context, id string) error {
 	if err := s.forgetArchives(ctx, run); err != nil {
 		return err
 	}
-	// Objects first: if that fails, the run is still there to delete again.
-	if err := s.deleteFiles(ctx, run.ID); err != nil {
+	// Objects first: if that fails, the run is still there, with its parked files, to delete again.
+	if err := s.Objects.DeletePrefix(ctx, artifacts.RunPrefix(run.ID)); err != nil {
 		return err
 	}
 	err = s.Store.Update(ctx, id, func(tx *store.Tx) error {
 		tx.Delete()
 		return tx.LeaveCampaign(ctx)
 	})
-	if err != nil || run.CampaignID == nil {
+	if err != nil {
 		return err
+	}
+	// A parked file may have been uploaded meanwhile. One that lands later is removed by its uploader.
+	if err := s.Objects.DeletePrefix(ctx, artifacts.RunPrefix(run.ID)); err != nil {
+		s.Log.WarnContext(ctx, "a file of a deleted run may be left in the object store", "run", run.ID, "error", err)
+	}
+	if run.CampaignID == nil {
+		return nil
 	}
 	return s.Store.DeleteEmptyCampaign(ctx, *run.CampaignID)
 }

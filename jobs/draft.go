@@ -44,6 +44,17 @@ func (j *job) keepDrafts(ctx context.Context) (stop func()) {
 	return func() { cancel(); copying.Wait() }
 }
 
+// settleDrafts keeps the drafts as the try's evidence only if it could store no other.
+func (j *job) settleDrafts(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	switch {
+	case !j.drafted:
+		return nil
+	case j.uploaded:
+		return tx.DropDrafts(ctx, t)
+	}
+	return tx.SealDrafts(ctx, t)
+}
+
 // copyDraft copies a file from offset on, and returns how far it got.
 func (j *job) copyDraft(ctx context.Context, name string, offset int64) (int64, error) {
 	f, err := os.Open(filepath.Join(j.outDir, name))

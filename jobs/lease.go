@@ -74,10 +74,8 @@ func (j *job) tryCommit(ctx context.Context, change transition) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
 	defer cancel()
 	return j.fenced(ctx, *j.record, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-		if j.drafted {
-			if err := tx.DropDrafts(ctx, t); err != nil {
-				return err
-			}
+		if err := j.settleDrafts(ctx, tx, t); err != nil {
+			return err
 		}
 		return change(ctx, tx, t)
 	})

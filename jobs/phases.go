@@ -57,7 +57,7 @@ func (j *job) baseline(ctx context.Context) error {
 
 func (j *job) evaluate(ctx context.Context) error {
 	j.retried = tryPrefix(j.record) != j.record.ArtifactPrefix
-	if err := j.moveEvidence(ctx, j.record, tryPrefix(j.record)); err != nil {
+	if err := j.outwait(ctx, func() error { return j.moveEvidence(ctx, j.record, tryPrefix(j.record)) }); err != nil {
 		return err
 	}
 	given := j.run.Settings.Origin.Given()
@@ -78,12 +78,12 @@ func (j *job) evaluate(ctx context.Context) error {
 	r := j.record
 	attempt := evalstages.Attempt{Patch: filepath.Join(scratch, result.PatchFile)}
 	stored, _ := r.Artifact(result.PatchFile)
-	if err := j.Objects.Download(ctx, r.ArtifactPrefix, stored, attempt.Patch); err != nil {
+	if err := j.download(ctx, stored, attempt.Patch); err != nil {
 		return err
 	}
 	if events, ok := r.Artifact(result.EventsFile); ok && slices.ContainsFunc(task.Stages, func(s evalstages.Stage) bool { return s.Metric.ReadsEvents }) {
 		attempt.Events = filepath.Join(scratch, result.EventsFile)
-		if err := j.Objects.Download(ctx, r.ArtifactPrefix, events, attempt.Events); err != nil {
+		if err := j.download(ctx, events, attempt.Events); err != nil {
 			return err
 		}
 	}

@@ -78,7 +78,11 @@ func (s *Service) measureEvidence(ctx context.Context, runs []*store.EvidenceSiz
 }
 
 func (s *Service) dropEvidence(ctx context.Context, r *store.EvidenceSize) error {
-	if err := s.deleteFiles(ctx, r.RunID); err != nil {
+	prefix := artifacts.RunPrefix(r.RunID)
+	if err := s.Store.DiscardParked(ctx, prefix); err != nil {
+		return err
+	}
+	if err := s.Objects.DeletePrefix(ctx, prefix); err != nil {
 		return err
 	}
 	r.Bytes = new(int64)

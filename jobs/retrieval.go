@@ -143,7 +143,7 @@ func (j *job) retrieved(ctx context.Context) (string, error) {
 	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
 	file := filepath.Join(scratch, "context.md")
 	stored, _ := j.record.Artifact(result.RetrievalContextFile)
-	if err := j.Objects.Download(ctx, j.record.ArtifactPrefix, stored, file); err != nil {
+	if err := j.download(ctx, stored, file); err != nil {
 		return "", err
 	}
 	text, err := os.ReadFile(file)

@@ -45,7 +45,7 @@ func networkTrouble(err error) bool {
 // fault ends a try that the platform lost, and queues another unless there were too many.
 func fault(reason, message string) transition {
 	return func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-		countFault(ctx, reason)
+		tx.AfterCommit(func() { countFault(ctx, reason) })
 		if t.Faults++; t.Faults > len(retryAfter) && t.Cancel == "" {
 			markError(&t.Record, reason, fmt.Sprintf("The last of %d tries failed too. %s", t.Faults, message))
 			return finish(ctx, tx, t)

@@ -154,7 +154,11 @@ func (s *Service) Run(ctx context.Context) error {
 	present.Wait()
 	s.draining.Store(true)
 	s.announce(context.WithoutCancel(ctx), false) //nolint:errcheck // then its trials wait until it is seen to be silent
-	return s.stopJobs(ctx)
+	err := s.stopJobs(ctx)
+	if s.Private {
+		s.unparkAtExit(ctx)
+	}
+	return err
 }
 
 func (s *Service) stopJobs(ctx context.Context) error {

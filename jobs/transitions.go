@@ -105,7 +105,7 @@ func finish(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 	if err := noteAudit(ctx, tx, t); err != nil {
 		return err
 	}
-	countTrial(ctx, &t.Record)
+	tx.AfterCommit(func() { countTrial(ctx, &t.Record) })
 	if t.Record.Status == result.Stopped && !tx.Run.StopRequested {
 		allowances, err := tx.Allowances(ctx)
 		if err != nil {

@@ -58,6 +58,8 @@ type job struct {
 	// parking is true while the phase's files go to the database, and drafted once that may hold drafts of them.
 	parking atomic.Bool
 	drafted bool
+	// uploaded is true once the phase's files are stored, and so take the place of the drafts.
+	uploaded bool
 	// allowances are the budgets, as they stood when the job began.
 	allowances []store.Allowance
 	view       agentrun.View
@@ -105,11 +107,15 @@ func (s *Service) work(ctx context.Context, args phaseArgs) error {
 	if j.record.Status == result.Error {
 		span.SetStatus(codes.Error, j.record.Message)
 	}
-	if errors.Is(err, store.ErrLeaseLost) {
-		j.log.WarnContext(ctx, "the lease was lost, so this try does not count")
-		return persist(ctx, func() error { return j.book(ctx, j.spent) })
+	if err == nil {
+		return nil
 	}
-	return err
+	// A commit that the loss cuts short reports what held it up before.
+	if errors.Is(err, store.ErrLeaseLost) || held.Err() != nil {
+		j.log.WarnContext(ctx, "the lease was lost, so this try does not count")
+		err = nil
+	}
+	return errors.Join(err, persist(ctx, func() error { return j.book(ctx, j.spent) }))
 }
 
 func (s *Service) claim(ctx context.Context, args phaseArgs) (*job, error) {
@@ -153,7 +159,9 @@ func (j *job) perform(held, wanted, working context.Context) (err error) {
 		return err
 	}
 	err = phases[j.trial.Phase].run(j, working)
-	return errors.Join(err, j.upload(held, wanted))
+	unstored := j.upload(held, wanted)
+	j.uploaded = unstored == nil
+	return errors.Join(err, unstored)
 }
 
 // conclude turns how a phase ended into the trial's next state.

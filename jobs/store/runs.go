@@ -126,12 +126,28 @@ type Tx struct {
 	Run     *Run
 	events  []Event
 	deleted bool
+	after   []func()
 }
 
 // Update runs change with the run locked, and tells the run's watchers.
 func (s *Store) Update(ctx context.Context, runID string, change func(*Tx) error) error {
-	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error { return update(ctx, inner, runID, change) })
+	var done *Tx
+	err := pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
+		return update(ctx, inner, runID, func(tx *Tx) error {
+			done = tx
+			return change(tx)
+		})
+	})
+	if err == nil {
+		for _, f := range done.after {
+			f()
+		}
+	}
+	return err
 }
+
+// AfterCommit has [Store.Update] call f only if the change holds.
+func (tx *Tx) AfterCommit(f func()) { tx.after = append(tx.after, f) }
 
 func update(ctx context.Context, inner pgx.Tx, runID string, change func(*Tx) error) error {
 	run, err := byID[Run](ctx, inner, "run", "SELECT "+runColumns+" FROM runs WHERE id = $1 FOR NO KEY UPDATE", runID)

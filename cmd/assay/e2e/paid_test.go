@@ -183,17 +183,12 @@ func TestWhatAKilledWorkerHadSpentIsCounted(t *testing.T) {
 
 func TestFinishedWorkWaitsAloudForADatabaseThatRefusesIt(t *testing.T) {
 	c := newCluster(t)
-	db := c.database()
-	_, err := db.Pool.Exec(t.Context(), `
-		CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END $$;
-		CREATE TRIGGER refuse BEFORE UPDATE ON trials FOR EACH ROW WHEN (NEW.phase = 'evaluate') EXECUTE FUNCTION refuse()`)
-	require.NoError(t, err)
+	allow := c.refuseWrites("UPDATE ON trials FOR EACH ROW WHEN (NEW.phase = 'evaluate')")
 	worker := c.host("").serve("--role", "scheduler,agent,evaluator")
 	run := c.api.submit("true", 1, quick)
 	said := regexp.MustCompile("the database takes no writes.*No space left")
 	require.Eventually(t, func() bool { return said.MatchString(worker.logs()) }, patience, 50*time.Millisecond)
-	_, err = db.Pool.Exec(t.Context(), "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'")
-	require.NoError(t, err)
+	allow()
 	trial := c.api.finish(run)[0]
 	require.Equal(t, client.TrialStatusJudged, trial.Status)
 	require.EqualValues(t, 1, trial.Try)

@@ -1,0 +1,33 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"assay/artifacts/result"
+)
+
+// download copies one of the trial's artifacts to a file.
+func (j *job) download(ctx context.Context, a result.Artifact, file string) error {
+	return j.outwait(ctx, func() error { return j.Objects.Download(ctx, j.record.ArtifactPrefix, a, file) })
+}
+
+// outwait repeats a read that failed while the object store was away. Every
+// try of every trial would fail alike, so the trial keeps its slot and waits.
+func (j *job) outwait(ctx context.Context, read func() error) error {
+	for {
+		err := read()
+		if err == nil || ctx.Err() != nil || j.Objects.Ping(ctx) == nil {
+			return err
+		}
+		j.progress(ctx)(fmt.Sprintf("the evidence cannot be read yet, so the trial waits for the object store: %v", err))
+		for away := true; away; away = j.Objects.Ping(ctx) != nil {
+			select {
+			case <-ctx.Done():
+				return err
+			case <-time.After(time.Second):
+			}
+		}
+	}
+}
