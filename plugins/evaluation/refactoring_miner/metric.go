@@ -101,12 +101,18 @@ func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
 	for i := range t.Detections {
 		d := &t.Detections[i]
 		target, ok := t.targetOf(d)
+		if ok && d.Type == t.Type {
+			var err error
+			if ok, err = t.intoCaller(ctx, d); err != nil {
+				return sdk.Verdict{}, nil, err
+			}
+		}
 		switch {
 		case d.Type != t.Type:
 			if ok && otherType == nil {
 				otherType = d
 			}
-		case !ok || !t.intoCaller(ctx, d):
+		case !ok:
 			otherMethod = d
 		default:
 			switch remains, err := t.remains(ctx, d, target); {
@@ -162,16 +168,18 @@ func (t *trial) targetOf(d *detection) (method, bool) {
 }
 
 // intoCaller reports whether an inlining went into the caller that the task names.
-func (t *trial) intoCaller(ctx context.Context, d *detection) bool {
+func (t *trial) intoCaller(ctx context.Context, d *detection) (bool, error) {
 	i := slices.IndexFunc(d.Left, func(l location) bool { return l.Role == roleCaller })
 	if t.Caller == "" || i < 0 {
-		return true
+		return true, nil
 	}
-	// The detector has read this file, and without its methods there is no caller to insist on.
-	methods, _ := methodsOf(ctx, t.baseline, d.Left[i].File)
+	methods, err := methodsOf(ctx, t.baseline, d.Left[i].File)
+	if err != nil {
+		return false, fmt.Errorf("read the baseline: %w", err)
+	}
 	want := readSignature(t.Caller)
 	callers := slices.DeleteFunc(methods, func(m method) bool { return !want.names(m.JavaMethod) })
-	return len(callers) == 0 || slices.ContainsFunc(callers, func(m method) bool { return m.is(d.Left[i]) || m.encloses(d.Left[i]) })
+	return len(callers) == 0 || slices.ContainsFunc(callers, func(m method) bool { return m.is(d.Left[i]) || m.encloses(d.Left[i]) }), nil
 }
 
 // remains reports whether a method that had to leave its place is still there.

@@ -1,6 +1,7 @@
 package refactoringminer
 
 import (
+	"errors"
 	"io"
 	"maps"
 	"os"
@@ -314,5 +315,17 @@ func TestCopyInAFileThatCannotBeSearchedIsNotAMove(t *testing.T) {
 	v := evaluate(t, request(t, baseline, after, sdk.Options{"type": "Move Method", "class": "shop.Shop", "method": "round"}))
 	if v.Passed || v.Reason != reasonTooLarge {
 		t.Errorf("%+v", v)
+	}
+}
+
+func TestCallerThatCannotBeReadGivesNoVerdict(t *testing.T) {
+	t.Parallel()
+	before := baseline.edit(t, shop, "static class Till", "int deep = 1"+strings.Repeat("+1", syntax.MaxDepth)+";\nstatic class Till")
+	after := before.edit(t, shop, "Money.report(net);", `System.err.println("net " + net);`+"\nSystem.err.flush();").
+		edit(t, money, between(money, "static void report", "\n}"), "")
+	task := sdk.Options{"type": "Move And Inline Method", "class": "shop.Money", "method": "report(int)", "caller": "pause()"}
+	res, err := Run(t.Context(), request(t, before, after, task), io.Discard)
+	if !errors.Is(err, syntax.ErrLimit) {
+		t.Errorf("%+v, %v", res.Verdict, err)
 	}
 }
