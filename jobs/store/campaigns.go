@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // Campaign is a row of campaigns.
@@ -44,7 +42,7 @@ func (s *Store) Campaigns(ctx context.Context, before int64, limit int) ([]*Camp
 
 // CreateCampaign stores a campaign with all its runs and their trials, or nothing.
 func (s *Store) CreateCampaign(ctx context.Context, c *Campaign, runs []*Run, trials [][]*Trial) error {
-	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
+	return s.transact(ctx, func(inner *transaction) error {
 		_, err := inner.Exec(ctx, "INSERT INTO campaigns (id, name, request, budget_tokens, budget_usd) VALUES ($1, $2, $3, $4, $5)",
 			c.ID, c.Name, jsonb{c.Request}, c.BudgetTokens, c.BudgetUSD)
 		added := 0

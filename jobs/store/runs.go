@@ -18,7 +18,7 @@ const runColumns = `id, seq, status, message, stop_requested, queue, settings, t
 // Create stores a run and its trials. A run that is not on [SharedQueue]
 // lives only while [Store.RenewOwner] is called.
 func (s *Store) Create(ctx context.Context, run *Run, trials []*Trial) error {
-	return pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
+	return s.transact(ctx, func(inner *transaction) error {
 		if err := create(ctx, inner, run, trials); err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ func analyze(ctx context.Context, inner pgx.Tx, added int) error {
 	return err
 }
 
-func create(ctx context.Context, inner pgx.Tx, run *Run, trials []*Trial) error {
+func create(ctx context.Context, inner *transaction, run *Run, trials []*Trial) error {
 	_, err := inner.Exec(ctx, `
 		INSERT INTO runs (id, status, queue, settings, traceparent, restart_of, owner_expires_at, campaign_id, agent_needs, evaluator_needs)
 		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN clock_timestamp() + $8 END, $9, $10, $11)`,
@@ -122,39 +122,23 @@ func (s *Store) Events(ctx context.Context, runID string, after int64, limit int
 
 // Tx is one change to one run. Changes to Run are saved with it.
 type Tx struct {
-	pgx.Tx
+	*transaction
 	Run     *Run
 	events  []Event
 	deleted bool
-	after   []func()
 }
 
 // Update runs change with the run locked, and tells the run's watchers.
 func (s *Store) Update(ctx context.Context, runID string, change func(*Tx) error) error {
-	var done *Tx
-	err := pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
-		return update(ctx, inner, runID, func(tx *Tx) error {
-			done = tx
-			return change(tx)
-		})
-	})
-	if err == nil {
-		for _, f := range done.after {
-			f()
-		}
-	}
-	return err
+	return s.transact(ctx, func(inner *transaction) error { return update(ctx, inner, runID, change) })
 }
 
-// AfterCommit has [Store.Update] call f only if the change holds.
-func (tx *Tx) AfterCommit(f func()) { tx.after = append(tx.after, f) }
-
-func update(ctx context.Context, inner pgx.Tx, runID string, change func(*Tx) error) error {
+func update(ctx context.Context, inner *transaction, runID string, change func(*Tx) error) error {
 	run, err := byID[Run](ctx, inner, "run", "SELECT "+runColumns+" FROM runs WHERE id = $1 FOR NO KEY UPDATE", runID)
 	if err != nil {
 		return err
 	}
-	tx := &Tx{Tx: inner, Run: run}
+	tx := &Tx{transaction: inner, Run: run}
 	if err := change(tx); err != nil {
 		return err
 	}

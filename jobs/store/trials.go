@@ -122,7 +122,7 @@ func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(*
 	if err := s.Pool.QueryRow(ctx, free, slots).Scan(&room); err != nil || !room {
 		return false, err
 	}
-	err = pgx.BeginFunc(ctx, s.Pool, func(inner pgx.Tx) error {
+	err = s.transact(ctx, func(inner *transaction) error {
 		if _, err := inner.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", admissionLock); err != nil {
 			return err
 		}
