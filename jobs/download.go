@@ -3,7 +3,6 @@ package jobs
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"assay/artifacts/result"
 )
@@ -22,11 +21,9 @@ func (j *job) outwait(ctx context.Context, read func() error) error {
 			return err
 		}
 		j.progress(ctx)(fmt.Sprintf("the evidence cannot be read yet, so the trial waits for the object store: %v", err))
-		for away := true; away; away = j.Objects.Ping(ctx) != nil {
-			select {
-			case <-ctx.Done():
+		for persist(ctx, func() error { return j.Objects.Ping(ctx) }) != nil {
+			if ctx.Err() != nil {
 				return err
-			case <-time.After(time.Second):
 			}
 		}
 	}
