@@ -101,30 +101,31 @@ func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
 	for i := range t.Detections {
 		d := &t.Detections[i]
 		target, ok := t.targetOf(d)
-		if ok && d.Type == t.Type {
+		if d.Type != t.Type {
+			if ok && otherType == nil {
+				otherType = d
+			}
+			continue
+		}
+		if ok {
 			var err error
 			if ok, err = t.intoCaller(ctx, d); err != nil {
 				return sdk.Verdict{}, nil, err
 			}
 		}
-		switch {
-		case d.Type != t.Type:
-			if ok && otherType == nil {
-				otherType = d
-			}
-		case !ok:
+		if !ok {
 			otherMethod = d
-		default:
-			switch remains, err := t.remains(ctx, d, target); {
-			case errors.Is(err, syntax.ErrLimit):
-				return fail(reasonTooLarge, "There is no telling whether %s left its place: %v.", target, err), nil, nil
-			case err != nil:
-				return sdk.Verdict{}, nil, err
-			case !remains:
-				return sdk.Verdict{Passed: true, Message: "Found " + d.Description + "."}, d, nil
-			}
-			copied = d
+			continue
 		}
+		switch remains, err := t.remains(ctx, d, target); {
+		case errors.Is(err, syntax.ErrLimit):
+			return fail(reasonTooLarge, "There is no telling whether %s left its place: %v.", target, err), nil, nil
+		case err != nil:
+			return sdk.Verdict{}, nil, err
+		case !remains:
+			return sdk.Verdict{Passed: true, Message: "Found " + d.Description + "."}, d, nil
+		}
+		copied = d
 	}
 
 	target := t.targets[0]

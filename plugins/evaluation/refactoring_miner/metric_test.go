@@ -307,10 +307,14 @@ func FuzzReadDescription(f *testing.F) {
 	})
 }
 
+// tooDeep nests the shop past the parser's limit.
+func tooDeep(t testing.TB, f files) files {
+	return f.edit(t, shop, "static class Till", "int deep = 1"+strings.Repeat("+1", syntax.MaxDepth)+";\nstatic class Till")
+}
+
 func TestCopyInAFileThatCannotBeSearchedIsNotAMove(t *testing.T) {
 	t.Parallel()
-	deep := "int deep = 1" + strings.Repeat("+1", syntax.MaxDepth) + ";\nstatic class Till"
-	after := baseline.edit(t, shop, "package shop;", generated).edit(t, shop, "static class Till", deep).
+	after := tooDeep(t, baseline).edit(t, shop, "package shop;", generated).
 		edit(t, money, "static String currency", between(shop, "static int round", "static boolean")+"static String currency")
 	v := evaluate(t, request(t, baseline, after, sdk.Options{"type": "Move Method", "class": "shop.Shop", "method": "round"}))
 	if v.Passed || v.Reason != reasonTooLarge {
@@ -320,7 +324,7 @@ func TestCopyInAFileThatCannotBeSearchedIsNotAMove(t *testing.T) {
 
 func TestCallerThatCannotBeReadGivesNoVerdict(t *testing.T) {
 	t.Parallel()
-	before := baseline.edit(t, shop, "static class Till", "int deep = 1"+strings.Repeat("+1", syntax.MaxDepth)+";\nstatic class Till")
+	before := tooDeep(t, baseline)
 	after := before.edit(t, shop, "Money.report(net);", `System.err.println("net " + net);`+"\nSystem.err.flush();").
 		edit(t, money, between(money, "static void report", "\n}"), "")
 	task := sdk.Options{"type": "Move And Inline Method", "class": "shop.Money", "method": "report(int)", "caller": "pause()"}
