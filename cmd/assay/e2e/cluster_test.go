@@ -66,6 +66,12 @@ func (c *cluster) awaitRow(query string, args ...any) {
 	}
 }
 
+// removeBucket makes the object store refuse every file, until restore is called.
+func (c *cluster) removeBucket() (restore func()) {
+	c.ok("storage", "mc", "rb", "--force", "assay/assay")
+	return func() { c.ok("storage", "mc", "mb", "--ignore-existing", "assay/assay") }
+}
+
 func (c *cluster) postgresPID() int {
 	data, _ := os.ReadFile(filepath.Join(c.dir, "services/postgres/data/18/postmaster.pid"))
 	first, _, _ := strings.Cut(string(data), "\n")

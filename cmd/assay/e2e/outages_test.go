@@ -48,11 +48,6 @@ func (c *cluster) refuseWrites(writes string) (allow func()) {
 	return func() { run(function + "RETURN NEW; END $$") }
 }
 
-func (s *server) awaitLog(text string) {
-	s.t.Helper()
-	require.Eventually(s.t, func() bool { return strings.Contains(s.logs(), text) }, patience, 50*time.Millisecond, text)
-}
-
 func (c *cluster) objectsOf(run string) string {
 	return c.ok("storage", "mc", "ls", "--recursive", "assay/assay/runs/"+run)
 }
@@ -130,12 +125,12 @@ func TestATryThatCanStoreNothingKeepsItsDrafts(t *testing.T) {
 	worker := c.host("").serve("--role", "scheduler,agent,evaluator")
 	run := c.api.submit(hang, 1, quick)
 	c.awaitRow("SELECT count(*) > 0 FROM parked WHERE name = 'partial/terminal.log'")
-	c.ok("storage", "mc", "rb", "--force", "assay/assay")
+	restore := c.removeBucket()
 	c.refuseWrites("INSERT ON parked FOR EACH ROW")
 	c.api.expect(http.StatusOK, "POST", "/api/runs/"+run+"/stop", "")
 	worker.awaitLog("the evidence cannot be stored yet")
 	trial := c.api.finish(run)[0]
-	c.ok("storage", "mc", "mb", "--ignore-existing", "assay/assay")
+	restore()
 	require.Equal(t, client.TrialStatusStopped, trial.Status)
 	require.Equal(t, "partial\r\n", c.artifact(trial, "partial/terminal.log"))
 }

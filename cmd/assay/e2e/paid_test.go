@@ -29,13 +29,13 @@ func parkedRun(t *testing.T) (c *cluster, run string) {
 	// The terminal is longer than one of the database's parts.
 	run = c.api.submit(waitForGo+"; echo new > file; seq 300000", 1, quick)
 	agent.awaitFile("started")
-	c.ok("storage", "mc", "rb", "--force", "assay/assay")
+	restore := c.removeBucket()
 	agent.letGo()
 	c.api.until(run, "the evidence cannot be stored yet")
 	agent.signal(syscall.SIGKILL)
 	c.api.ok("runs", "stop", run)
 	c.api.finish(run)
-	c.ok("storage", "mc", "mb", "--ignore-existing", "assay/assay")
+	restore()
 	return c, run
 }
 

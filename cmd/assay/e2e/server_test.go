@@ -62,6 +62,11 @@ func (s *server) logs() string {
 	return s.log.String()
 }
 
+func (s *server) awaitLog(text string) {
+	s.t.Helper()
+	require.Eventually(s.t, func() bool { return strings.Contains(s.logs(), text) }, patience, 50*time.Millisecond, text)
+}
+
 // signal sends one that ends the server, and waits for that.
 func (s *server) signal(signal syscall.Signal) {
 	_ = s.cmd.Process.Signal(signal)

@@ -78,7 +78,7 @@ func TestSIGTERMLetsTheAgentFinishAndASecondSignalDoesNot(t *testing.T) {
 		run := c.api.submit("echo once; "+waitForGo, 1, quick)
 		h.awaitFile("started")
 		require.NoError(t, worker.cmd.Process.Signal(syscall.SIGTERM))
-		require.Eventually(t, func() bool { return strings.Contains(worker.logs(), "finishing the jobs") }, patience, 50*time.Millisecond)
+		worker.awaitLog("finishing the jobs")
 		if impatient {
 			worker.signal(syscall.SIGTERM)
 			trial := c.api.trials(run)[0]
@@ -138,10 +138,10 @@ func TestAFinishedAgentOutwaitsAnObjectStoreThatRefusesIt(t *testing.T) {
 	worker := c.host("").serve("--role", "scheduler,agent,evaluator")
 	run := c.api.submit(waitForGo, 1, quick)
 	worker.awaitFile("started")
-	c.ok("storage", "mc", "rb", "--force", "assay/assay")
+	restore := c.removeBucket()
 	worker.letGo()
 	c.api.until(run, "the evidence cannot be stored yet")
-	c.ok("storage", "mc", "mb", "--ignore-existing", "assay/assay")
+	restore()
 	trial := c.api.finish(run)[0]
 	require.Equal(t, client.TrialStatusJudged, trial.Status)
 	require.EqualValues(t, 1, trial.Try)
