@@ -13,6 +13,7 @@ const (
 	ReasonTestsWithdrawn = "tests_withdrawn"
 	ReasonTestsTimedOut  = "tests_timed_out"
 	ReasonStageAborted   = "stage_aborted"
+	ReasonRunnerSilenced = "runner_silenced"
 
 	// For trials in error.
 	ReasonProvisionFailed  = "provision_failed"

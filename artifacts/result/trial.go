@@ -92,6 +92,8 @@ type Judgement struct {
 	Reason    *string  `json:"reason" doc:"A stable code for the outcome."`
 	Message   string   `json:"message" doc:"The reason, as a sentence."`
 	Stages    []Stage  `json:"stages" nullable:"false"`
+
+	AlwaysOpen []string `json:"alwaysOpen,omitempty" nullable:"false" doc:"The verdicts that no patch can make true on this task, as when it has no test that passes. Rates leave the task out."`
 }
 
 // Evidence says how far the check of behaviour went.

@@ -1489,6 +1489,9 @@ type Trial struct {
 	AgentExitCode *int64   `json:"agentExitCode"`
 	AgentSeconds  *float64 `json:"agentSeconds"`
 
+	// AlwaysOpen The verdicts that no patch can make true on this task, as when it has no test that passes. Rates leave the task out.
+	AlwaysOpen *[]string `json:"alwaysOpen,omitempty"`
+
 	// ArtifactPrefix Where the artifacts are in the bucket.
 	ArtifactPrefix string     `json:"artifactPrefix"`
 	Artifacts      []Artifact `json:"artifacts"`

@@ -166,6 +166,9 @@ type Metric struct {
 	ReadsEvents bool `json:"readsEvents,omitempty"`
 	// Options maps the name of each option to its description.
 	Options map[string]string `json:"options,omitempty"`
+	// Outputs names all that the module may put into its outputs, so that a
+	// misspelt one in an expression is refused before a run starts.
+	Outputs []string `json:"outputs,omitempty"`
 	// TaskOptions names a suite's options that only bear on a patch. The baseline
 	// runs without them, so tasks that differ in nothing else share it.
 	TaskOptions []string `json:"taskOptions,omitempty"`

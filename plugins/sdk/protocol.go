@@ -53,6 +53,8 @@ type Request struct {
 	// Undo, for OpTest, is the module's own [Suite.Distrusted]. It must put these
 	// paths back as at baseline before it runs anything.
 	Undo []string `json:"undo,omitempty"`
+	// BaselineNotLoaded, for OpTest with a patch, is the baseline's [Suite.NotLoaded].
+	BaselineNotLoaded []string `json:"baselineNotLoaded,omitempty"`
 }
 
 // ChangeStatus says what a patch did to a path. A rename is two changes.
@@ -154,6 +156,13 @@ type Suite struct {
 	// Distrusted lists changed paths that could have forged these results, such as
 	// build files. A pass then counts only if a run with [Request.Undo] repeats it.
 	Distrusted []string `json:"distrusted,omitempty"`
+	// Decisive, in the answer to [Request.Undo], says that no refactoring can need
+	// what was put back. A test that now fails has then regressed.
+	Decisive bool `json:"decisive,omitempty"`
+	// NotLoaded names the test files that could not be loaded, so that none of
+	// their tests is in Tests. If one that did not load at baseline reaches the
+	// change, the module must also set Unchecked.
+	NotLoaded []string `json:"notLoaded,omitempty"`
 	// Message says why the suite was not built or not complete.
 	Message string         `json:"message,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`
