@@ -19,6 +19,9 @@ import (
 type Shell struct {
 	// Env adds variables, as NAME=value.
 	Env []string
+	// Versions, if set, gets what the scripts overwrite. The files must be in the
+	// workspace or the temporary folder.
+	Versions *Versions
 
 	dir      string
 	deadline time.Time
@@ -59,7 +62,14 @@ func (s Shell) Run(ctx context.Context, out io.Writer, script string, args ...st
 	// A group of its own, so that a test that signals its group spares the module.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	err = cmd.Run()
+	if s.Versions != nil {
+		err = s.Versions.start(cmd, []string{s.dir, os.TempDir()})
+	} else {
+		err = cmd.Start()
+	}
+	if err == nil {
+		err = cmd.Wait()
+	}
 	if cmd.ProcessState == nil && errors.Is(err, context.DeadlineExceeded) {
 		return Exit{Code: -1, TimedOut: true}, context.Cause(ctx)
 	} else if cmd.ProcessState == nil {
