@@ -70,6 +70,7 @@ func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.R
 				return err
 			}
 			t.Phase, t.Record.Provenance.PromptSHA256 = store.PhaseEvaluate, nil
+			t.Record.AgentExitCode, t.Record.TimedOut, t.Record.OverBudget = source.AgentExitCode, source.TimedOut, source.OverBudget
 			t.Record.ArtifactPrefix = artifacts.TryPrefix(run.ID, task.Key, source.Repeat, 1)
 			for _, name := range []string{result.PatchFile, result.EventsFile} {
 				if file, ok := source.Artifact(name); ok {

@@ -153,7 +153,7 @@ const (
 )
 
 // machineFault is a failure that must not be charged to the patch.
-var machineFault = regexp.MustCompile(`(?m)^fatal: Out of memory|(: No space left on device|: Disk quota exceeded|: Input/output error|\. Out of diskspace)$`)
+var machineFault = regexp.MustCompile(`(?m)^fatal: Out of memory|^(fatal: |error: (unable to|file write)).*(: No space left on device|: Disk quota exceeded|: Input/output error|\. Out of diskspace)$`)
 
 // checkPaths reads the patch through, and rewinds it.
 func checkPaths(patch *os.File) error {

@@ -43,6 +43,8 @@ type CaptureOptions struct {
 	// Live says that the agent is still at work. The folder is then left as it
 	// is, and a file that changes meanwhile may make the capture fail.
 	Live bool
+	// Rewrite, if set, is applied to the changed files, but not to those in the folder.
+	Rewrite Rewriter
 }
 
 // Captured says what a patch lacks.
@@ -91,6 +93,13 @@ func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patc
 	deleted = slices.DeleteFunc(deleted, func(name string) bool { return matchesAbove(opts.Disregard, name) })
 	c.changed = slices.DeleteFunc(c.changed, func(f file) bool { return matchesAbove(opts.Disregard, f.path) })
 	c.fit(opts.MaxBytes)
+	if opts.Rewrite != nil {
+		copies, err := c.rewrite(opts.Rewrite, opts.Scratch, opts.MaxBytes)
+		if err != nil {
+			return Captured{}, err
+		}
+		defer copies.Close()
+	}
 
 	out, err := os.Create(patch)
 	if err != nil {

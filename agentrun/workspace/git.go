@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"assay/deploy/disk"
 )
 
 const gitConfig = `[core]
@@ -96,7 +98,12 @@ func runGit(ctx context.Context, cmd *exec.Cmd, verb string) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.As(err, &exit) && exit.Exited():
-		return &gitError{verb, fmt.Sprintf("%.1000s", bytes.TrimSpace(stderr.Bytes()))}
+		refusal := &gitError{verb, fmt.Sprintf("%.1000s", bytes.TrimSpace(stderr.Bytes()))}
+		// Git tells of a full disk only in words, which a patch's paths can fake.
+		if full := disk.Full(cmd.Dir); full != nil {
+			return fmt.Errorf("%s: %w", refusal.Error(), full)
+		}
+		return refusal
 	}
 	return fmt.Errorf("git %s: %w", verb, err)
 }
