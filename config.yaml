@@ -13,8 +13,8 @@ concurrency: 1
 # After SIGTERM, how long a worker may go on with the jobs that it has.
 drain: 1h
 
-# reused resets a checkout for the next trial on the same files. fresh writes
-# every one anew, which takes seconds on a large repository.
+# reused puts a checkout back for the next trial on the same files. fresh keeps
+# none on the disk between trials, and takes seconds on a large repository.
 workspaces: reused
 
 defaults:

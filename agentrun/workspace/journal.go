@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -29,9 +28,8 @@ type journal struct {
 	fd int
 
 	mu sync.Mutex
-	// paths has where each watched inode was put, and times its time then.
+	// paths has where each watched inode was put.
 	paths map[int32]string
-	times map[string]time.Time
 	// dirty paths stand for all below them too.
 	dirty map[string]bool
 }
@@ -49,7 +47,7 @@ var watchBudget = sync.OnceValue(func() int {
 })
 
 func newJournal(dir string, watched bool) (j *journal, err error) {
-	j = &journal{dir: dir, fd: -1, paths: map[int32]string{}, times: map[string]time.Time{}, dirty: map[string]bool{}}
+	j = &journal{dir: dir, fd: -1, paths: map[int32]string{}, dirty: map[string]bool{}}
 	if !watched {
 		return j, nil
 	}
@@ -79,29 +77,10 @@ func (j *journal) watch(root string) error {
 		if d.IsDir() {
 			events = folderEvents
 		}
-		if _, known := j.times[name]; !known {
-			info, err := d.Info()
-			if err != nil {
-				return err
-			}
-			j.times[name] = info.ModTime()
-		} else if err := j.resetTime(name); err != nil {
-			return err
-		}
 		wd, err := unix.InotifyAddWatch(j.fd, full, events)
 		j.paths[int32(wd)] = name
 		return err
 	})
-}
-
-// resetTime keeps a listing from showing which files the last trial changed.
-func (j *journal) resetTime(name string) error {
-	then, known := j.times[name]
-	if !known {
-		return nil
-	}
-	stamp := unix.NsecToTimespec(then.UnixNano())
-	return unix.UtimesNanoAt(unix.AT_FDCWD, filepath.Join(j.dir, name), []unix.Timespec{stamp, stamp}, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 func (j *journal) mark(name string) {

@@ -7,18 +7,19 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // maxIdle is room for the three kinds of checkout of two repositories.
 const maxIdle = 6
 
-// Pool lends checkouts. One that comes back has just its changed paths written
-// anew, so a trial costs what it changes, whatever the repository's size. If
-// its changes could not be followed, it is compared in full and removed.
+// Pool lends checkouts. One that comes back has just its changed paths put back,
+// which costs far less than a copy. If its changes could not be followed, or
+// would show afterwards, it is removed.
 type Pool struct {
 	// NewDir makes a folder for one, and Remove takes a path away whatever its modes.
 	NewDir func(name string) (string, error)
@@ -44,6 +45,10 @@ type Checkout struct {
 	// journal is nil if it will not be reused.
 	journal *journal
 	watches int
+	// originals is set if it will be reused, and untrusted code runs in it.
+	originals *originals
+	// restamping ends when it may be lent again.
+	restamping errgroup.Group
 }
 
 // The kinds of checkout.
@@ -68,7 +73,8 @@ func (p *Pool) ForStage(ctx context.Context, patched *Patched) (*Checkout, error
 	return p.lendPatched(ctx, patched, forStage)
 }
 
-// ForReading is [Pool.ForStage] for files that nothing will write to.
+// ForReading is [Pool.ForStage] for files that nothing will write to. Their times
+// show what earlier patches touched, so no agent and no project code may see them.
 func (p *Pool) ForReading(ctx context.Context, patched *Patched) (*Checkout, error) {
 	return p.lendPatched(ctx, patched, forReading)
 }
@@ -98,7 +104,7 @@ func (p *Pool) lendPatched(ctx context.Context, patched *Patched, kind string) (
 func (p *Pool) lend(s *Snapshot, kind, variant string, write func(*Checkout) error) (*Checkout, error) {
 	key := kind + s.Tree + variant
 	for c := p.take(key); c != nil; c = p.take(key) {
-		if len(c.journal.roots()) == 0 {
+		if c.restamping.Wait() == nil && len(c.journal.roots()) == 0 {
 			return c, nil
 		}
 		c.discard() // something wrote to it while it was idle
@@ -116,9 +122,22 @@ func (p *Pool) lend(s *Snapshot, kind, variant string, write func(*Checkout) err
 		return nil, err
 	}
 	if !p.Fresh && (kind == forReading || p.reserve(c)) {
-		c.journal, _ = newJournal(c.Dir, kind != forReading) // past the kernel's limits it is used once
+		c.follow(kind != forReading) //nolint:errcheck // past the kernel's limits, or with no hard links, it is used once
 	}
 	return c, nil
+}
+
+// follow makes a new checkout ready to be reused.
+func (c *Checkout) follow(writable bool) (err error) {
+	if writable {
+		if c.originals, err = keepOriginals(c.Dir, filepath.Join(filepath.Dir(c.Dir), "originals")); err == nil {
+			err = c.originals.restamp()
+		}
+	}
+	if err == nil {
+		c.journal, err = newJournal(c.Dir, writable)
+	}
+	return err
 }
 
 // take returns the newest idle checkout with a key, or nil.
@@ -180,6 +199,10 @@ func (c *Checkout) Release() {
 		c.discard()
 		return
 	}
+	if c.originals != nil {
+		// It takes time for every file, so the trial goes on meanwhile.
+		c.restamping.Go(c.originals.restamp)
+	}
 	p := c.pool
 	p.mu.Lock()
 	p.idle = append(p.idle, c)
@@ -200,15 +223,22 @@ func (c *Checkout) reset() error {
 	if slices.Equal(roots, []string{"."}) {
 		return errOverflow
 	}
-	for _, name := range roots {
-		full := filepath.Join(c.Dir, name)
-		err := c.pool.Remove(full)
-		if err == nil && exists(c.pristine(name)) {
-			if err = copyTree(c.pristine(name), full); err == nil && c.watches > 0 {
-				err = errors.Join(c.pool.GiveAway(full), c.journal.watch(name))
-			}
+	if c.originals != nil {
+		if err := c.originals.restore(roots, c.pristine, c.pool.Remove); err != nil {
+			return err
 		}
-		if err := errors.Join(err, c.journal.resetTime(path.Dir(name))); err != nil {
+	}
+	for _, name := range roots {
+		var err error
+		full := filepath.Join(c.Dir, name)
+		if c.originals == nil {
+			if err = c.pool.Remove(full); err == nil && exists(c.pristine(name)) {
+				err = copyTree(c.pristine(name), full)
+			}
+		} else if exists(full) {
+			err = c.journal.watch(name)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -216,6 +246,7 @@ func (c *Checkout) reset() error {
 }
 
 func (c *Checkout) discard() {
+	c.restamping.Wait() //nolint:errcheck // it goes either way
 	if c.journal != nil {
 		c.journal.close()
 	}
@@ -243,7 +274,7 @@ func copyTree(from, to string) error {
 			link, err := os.Readlink(source)
 			return errors.Join(err, os.Symlink(link, target))
 		}
-		in, err := os.Open(source)
+		in, err := openUnseen(source)
 		if err != nil {
 			return err
 		}

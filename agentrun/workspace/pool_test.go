@@ -3,14 +3,18 @@ package workspace_test
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
 
 	"assay/agentrun/sandbox"
@@ -27,6 +31,27 @@ func pool(t *testing.T) *workspace.Pool {
 	return p
 }
 
+// traces is all that tells one inode from a copy of it, but for the access and change times.
+func traces(t require.TestingT, path string) string {
+	s := statx(t, path)
+	attributes := make([]byte, 1000)
+	n, _ := unix.Llistxattr(path, attributes)
+	var order []string
+	if s.Mode&unix.S_IFMT == unix.S_IFDIR {
+		dir, err := os.Open(path)
+		require.NoError(t, err)
+		defer dir.Close()
+		order, err = dir.Readdirnames(0)
+		require.NoError(t, err)
+	}
+	return fmt.Sprint(s.Ino, s.Btime, s.Mtime, s.Size, s.Blocks, s.Nlink, order, string(attributes[:max(n, 0)]))
+}
+
+func statx(t require.TestingT, path string) (s unix.Statx_t) {
+	require.NoError(t, unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_ALL, &s))
+	return s
+}
+
 // listing describes every entry, those of .git and empty folders too.
 func listing(t require.TestingT, dir string, times bool) map[string]string {
 	entries := map[string]string{}
@@ -39,10 +64,10 @@ func listing(t require.TestingT, dir string, times bool) map[string]string {
 			text += " " + target
 		} else if info.Mode().IsRegular() {
 			data, _ := os.ReadFile(path)
-			text += fmt.Sprintf(" %d %q", info.Sys().(*syscall.Stat_t).Nlink, data)
+			text += fmt.Sprintf(" %q", data)
 		}
 		if times {
-			text += " " + info.ModTime().String()
+			text += " " + traces(t, path)
 		}
 		entries[strings.TrimPrefix(path, dir)] = text
 		return nil
@@ -58,6 +83,7 @@ func mischief(rt *rapid.T) string {
 	changes := rapid.SampledFrom([]string{
 		`echo more >> $1`, `rm -rf $1`, `mv $1 $2`, `mv $1 tmp; mv tmp $1`, `mkdir -p $1; echo x > $1/f`, `chmod +x $1`, `chmod 0 $1`, `chmod -x $1`,
 		`rm -rf $1; ln -s "$PWD/$2" $1`, `rm -rf $1; mkfifo -m 0 $1.pipe`, `rm -rf $1; echo file > $1`, `cp -r $1 $2`, `ln $1 $2`, `touch -c -d 2001-01-01 $1`, `touch .`,
+		`sed -i s/1/2/ $1`, `touch -c -m $1`, `fallocate -n -l 1M $1`,
 		`cp -p $1 stamp && echo 9 > $1 && touch -r stamp $1; rm -f stamp`, `mkdir hide; ln $1 hide/x && echo 8 > hide/x; rm -r hide`,
 		`git add -A; git commit -m x`, `git status`, `rm -rf .git; git init`,
 	})
@@ -129,6 +155,56 @@ func TestAReusedCheckoutGivesTheExactDiffAndIsThenAsNew(t *testing.T) {
 		require.Equal(rt, tree(rt, s.Files()), tree(rt, next.Dir))
 	})
 	require.NotZero(t, reused)
+}
+
+func TestACheckoutShowsNothingOfItsLastUse(t *testing.T) {
+	s, ctx := snapshot(t, project), t.Context()
+	untouched, err := s.Apply(ctx, os.DevNull, t.TempDir(), limit)
+	require.NoError(t, err)
+	run := func(script string) func(string) { return func(dir string) { sh(t, dir, script) } }
+	for name, use := range map[string]func(dir string){
+		"reading":                run(`cat a/g; ls a/b; readlink l`),
+		"an edit in place":       run(`echo more >> a/g; echo new > f; chmod 0 c/h`),
+		"a replaced file":        run(`sed -i s/2/3/ a/g; rm f l; mv c/h a/h; touch x y z`),
+		"a folder's time":        run(`touch -m -d 2001-01-01 a/b`),
+		"a moved folder":         run(`mv a/b c/b`),
+		"a folder made anew":     run(`rm -r a/b; mkdir a/b; echo 1 > a/b/f`),
+		"a folder that grew":     run(`cd a; seq -f 'a-long-name-%g' 400 | xargs touch; rm a-long*`),
+		"a note in an attribute": func(dir string) { _ = unix.Setxattr(filepath.Join(dir, "f"), "user.note", []byte("here"), 0) },
+	} {
+		p := pool(t)
+		for kind, lend := range map[string]func() (*workspace.Checkout, error){
+			"agent": func() (*workspace.Checkout, error) { return p.ForAgent(ctx, s, nil) },
+			"stage": func() (*workspace.Checkout, error) { return p.ForStage(ctx, untouched) },
+		} {
+			c, err := lend()
+			require.NoError(t, err)
+			before := listing(t, c.Dir, true)
+			use(c.Dir)
+			ended := filepath.Join(t.TempDir(), "ended")
+			require.NoError(t, os.WriteFile(ended, nil, 0o644))
+			c.Release()
+
+			next, err := lend()
+			require.NoError(t, err)
+			if name == "reading" || name == "an edit in place" {
+				require.Equal(t, c.Dir, next.Dir, "%s: %s", kind, name)
+			}
+			if next.Dir == c.Dir {
+				// Every change time is after the last use, and follows the names alone.
+				last := statx(t, ended).Ctime
+				for _, path := range slices.Sorted(maps.Keys(before)) {
+					now := statx(t, next.Dir+path)
+					require.False(t, time.Unix(now.Ctime.Sec, int64(now.Ctime.Nsec)).Before(time.Unix(last.Sec, int64(last.Nsec))), "%s: %s: %s", kind, name, path)
+					require.Equal(t, now.Mtime, now.Atime, "%s: %s: %s", kind, name, path)
+					last = now.Ctime
+				}
+				require.Equal(t, before, listing(t, next.Dir, true), "%s: %s", kind, name)
+			}
+			require.Equal(t, tree(t, s.Files()), tree(t, next.Dir))
+			next.Release()
+		}
+	}
 }
 
 func TestChangesThatTheKernelReportsLateOrNotAtAll(t *testing.T) {
