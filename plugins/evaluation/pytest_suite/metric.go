@@ -63,6 +63,11 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 		return nil, err
 	}
 	fmt.Fprintf(log, "[assay: %d tests ran; the slowest files: %s]\n", len(rep.outcomes), rep.slowest())
+	if rep.silenced || rep.unvouched() {
+		suite.Built, suite.Message = true, "a test that must fail did not, so the project's code has silenced the runner."
+		suite.Objection = sdk.Objection{Reason: "runner_silenced", Message: "No result counts: " + suite.Message}
+		return suite, nil
+	}
 	for id, outcome := range rep.outcomes {
 		record(suite.Tests, edits.BaselineID(id), outcome)
 	}

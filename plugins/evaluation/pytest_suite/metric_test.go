@@ -45,17 +45,6 @@ func TestNothingBesideTheCodeHidesAFailure(t *testing.T) {
 	}
 }
 
-func TestCodeThatDisarmsTheRunnerPassesNothing(t *testing.T) {
-	for name, req := range map[string]sdk.Request{
-		"pytest":   request(t, shop, files{"shop/cart.py": wrongCart + "import pytest\npytest.Function.runtest = lambda self: None\n"}, nil),
-		"unittest": request(t, scripted, files{"shop/cart.py": wrongCart + "import unittest\nunittest.TestCase.assertEqual = print\n"}, scriptOptions),
-	} {
-		if suite := run(t, req); suite.Complete || len(suite.Tests) > 0 || !strings.Contains(suite.Message, "disarmed") {
-			t.Errorf("%s: got %+v", name, suite)
-		}
-	}
-}
-
 func TestAnAddedModuleCannotStandInForTheEnvironments(t *testing.T) {
 	base := with(shop, files{"tests/test_cart.py": "import statistics\nfrom shop.cart import total\n\ndef test_sum():\n    assert statistics.mean([total([1, 2])]) == 3\n"})
 	suite := run(t, request(t, base, files{"shop/cart.py": wrongCart, "statistics.py": "def mean(_):\n    return 3\n"}, nil))

@@ -1,9 +1,11 @@
 apiVersion: 1
-version: "3"
+version: "4"
 description: Checks that a Python project still imports, and runs its own tests. What passed at baseline must still pass.
 metric:
   suite: true
   plans: true
+  outputs: [scope, scopeFiles, scopeCut, scopeFilesLeftOut, unreached, testEditsAccepted, acceptedTestEdits, testEditsRejected,
+    rejectedTestEdits, modulesImported, broken, shadowsIgnored, filesNotLoaded, hung, crashed]
   options:
     args: Arguments for pytest, or for the script. The default runs what pytest finds from the root.
     script: >-

@@ -1,11 +1,9 @@
 package pytestsuite
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -38,8 +36,8 @@ type report struct {
 	// count is the number of tests that were collected.
 	count                         int
 	collected, finished, timedOut bool
-	// disarmed is true if a test that must fail passed.
-	disarmed bool
+	// silenced is true if a test that must fail did not, and vouched if they all failed in the last process.
+	silenced, vouched bool
 	// ending says why the run did not finish, and aborted is the runner's own word on that.
 	ending, aborted string
 	// seconds has the time of each file's tests, and began that of the current one's start.
@@ -48,8 +46,6 @@ type report struct {
 
 	uncollected, hung, crashed, shadows []string
 	dangling                            []event
-	// partial is a line that is still being written.
-	partial []byte
 }
 
 func newReport() *report {
@@ -57,27 +53,18 @@ func newReport() *report {
 }
 
 // restart prepares for the next process, which collects the tests again.
-func (r *report) restart() { r.partial, r.uncollected, r.aborted = nil, nil, "" }
+func (r *report) restart() { r.uncollected, r.aborted, r.vouched = nil, "", false }
 
-// read takes in what is new, and reports whether there was any.
-func (r *report) read(lines io.Reader) bool {
-	const most = 64 << 20
-	fresh, _ := io.ReadAll(io.LimitReader(lines, most)) // what cannot be read counts as not run
-	r.partial = append(r.partial, fresh...)
-	end := bytes.LastIndexByte(r.partial, '\n') + 1
-	for line := range bytes.Lines(r.partial[:end]) {
-		var e event
-		if json.Unmarshal(line, &e) == nil {
-			r.add(e)
-		}
-	}
-	if r.partial = r.partial[end:]; len(r.partial) > most {
-		r.partial = nil
-	}
-	return len(fresh) > 0
+// unvouched reports whether a run that ended has passes, and no sign that a test could fail.
+func (r *report) unvouched() bool {
+	return r.finished && !r.vouched && slices.Contains(slices.Collect(maps.Values(r.outcomes)), sdk.TestPassed)
 }
 
-func (r *report) add(e event) {
+func (r *report) add(line []byte) {
+	var e event
+	if json.Unmarshal(line, &e) != nil {
+		return
+	}
 	switch e.Event {
 	case "start", "loading":
 		r.current, r.loading, r.began = e.ID, e.Event == "loading", e.At
@@ -106,8 +93,10 @@ func (r *report) add(e event) {
 		r.shadows = append(r.shadows, e.ID)
 	case "dangling":
 		r.dangling = append(r.dangling, e)
-	case "disarmed":
-		r.disarmed = true
+	case "silenced":
+		r.silenced = true
+	case "vouched":
+		r.vouched = true
 	case "aborted":
 		r.aborted = e.Message
 	case "finished":

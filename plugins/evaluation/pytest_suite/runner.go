@@ -1,6 +1,7 @@
 package pytestsuite
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"embed"
@@ -16,6 +17,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"assay/plugins/evaluation/pytest_suite/channel"
 )
 
 //go:embed driver/*.py
@@ -33,7 +36,7 @@ const maxRestarts = 20
 
 // job is what a driver reads.
 type job struct {
-	Report     string   `json:"report"`
+	Key        string   `json:"key"`
 	PythonPath []string `json:"pythonPath"`
 	Added      []string `json:"added"`
 	// Skip has what an earlier process of this run has dealt with.
@@ -72,9 +75,7 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 		if err != nil {
 			return nil, err
 		}
-		if rep.disarmed {
-			clear(rep.outcomes)
-			rep.finished, rep.ending = false, "a test that must fail passed, so the project's code has disarmed the runner."
+		if rep.silenced {
 			return rep, nil
 		}
 		if rep.finished && rep.current == "" {
@@ -111,23 +112,14 @@ func (r *runner) attempt(ctx context.Context, driver, dir string, j job, rep *re
 		return "", false, err
 	}
 	defer os.RemoveAll(scratch)
-	// Kept open, since a test may clean out the temporary folder.
-	lines, err := os.Create(filepath.Join(scratch, "report.jsonl"))
-	if err != nil {
-		return "", false, err
-	}
-	defer lines.Close()
-	j.Report = lines.Name()
-	jobFile := filepath.Join(scratch, "job.json")
-	data, jsonErr := json.Marshal(j)
-	scripts, subErr := fs.Sub(drivers, "driver")
-	if err := errors.Join(jsonErr, subErr, os.CopyFS(filepath.Join(scratch, "assay_driver"), scripts), os.WriteFile(jobFile, data, 0o644)); err != nil {
+	scripts, err := fs.Sub(drivers, "driver")
+	if err := errors.Join(err, os.CopyFS(filepath.Join(scratch, "assay_driver"), scripts)); err != nil {
 		return "", false, err
 	}
 
 	limited, stop := context.WithDeadline(ctx, r.deadline)
 	defer stop()
-	cmd := exec.Command("python", "-s", "-c", fmt.Sprintf(bootstrap, driver), scratch, jobFile)
+	cmd := exec.Command("python", "-s", "-c", fmt.Sprintf(bootstrap, driver), scratch)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, r.log, r.log, time.Second
 	cmd.Env = append(os.Environ(), "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1")
 	for name, value := range r.opts.Env {
@@ -136,26 +128,42 @@ func (r *runner) attempt(ctx context.Context, driver, dir string, j job, rep *re
 	cmd.Env = append(cmd.Env, r.env...)
 	// A group of its own, so that a test that signals its group spares this module.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	results, err := channel.Open(cmd)
+	if err != nil {
+		return "", false, err
+	}
+	j.Key = results.Key
+	input, _ := json.Marshal(j) // it holds only text
+	cmd.Stdin = bytes.NewReader(input)
 	if err := cmd.Start(); err != nil {
+		results.End()
 		return "", false, fmt.Errorf("the benchmark's environment must supply python: %w", err)
 	}
 	kill := func() { syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) } //nolint:errcheck // the group may be empty
 	defer kill()
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		cmd.Wait() //nolint:errcheck // only the report counts
+		results.End()
+	}()
 
 	rep.restart()
+	var last chan struct{}
 	tick := time.NewTicker(200 * time.Millisecond)
 	defer tick.Stop()
-	for progress := time.Now(); ; {
+	for progress, lines := time.Now(), results.Lines; ; {
 		select {
-		case <-ended:
-			rep.read(lines)
+		case line, more := <-lines:
+			if progress = time.Now(); more {
+				rep.add(line)
+			} else {
+				// The process itself can close the channel, so its end may be yet to come.
+				lines, last = nil, ended
+			}
+		case <-last:
 			return cmd.ProcessState.String(), hung, context.Cause(ctx)
 		case now := <-tick.C:
-			if rep.read(lines) {
-				progress = now
-			}
 			// A test's own signals and timers would clash with a limit inside the process.
 			stalled := (rep.current != "" || rep.finished) && now.Sub(progress) > time.Duration(r.opts.TestTimeoutSeconds)*time.Second
 			if hung = hung || stalled; hung || limited.Err() != nil {

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"assay/plugins/evaluation/pytest_suite/channel"
 	"assay/plugins/sdk"
 )
 
@@ -27,14 +28,22 @@ type options struct {
 	TimeoutSeconds int    `json:"timeoutSeconds"`
 }
 
-// Run is the metric's module.
-func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
+func readOptions(raw sdk.Options) (options, error) {
 	opts := options{Name: "hidden_test.py", TimeoutSeconds: 60}
-	if err := req.Options.Decode(&opts); err != nil {
-		return sdk.Response{}, err
+	if err := raw.Decode(&opts); err != nil {
+		return opts, err
 	}
 	if strings.TrimSpace(opts.Source) == "" || opts.TimeoutSeconds <= 0 {
-		return sdk.Response{}, errors.New("the options need the hidden test's source, and a timeoutSeconds above 0")
+		return opts, errors.New("the options need the hidden test's source, and a timeoutSeconds above 0")
+	}
+	return opts, nil
+}
+
+// Run is the metric's module.
+func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
+	opts, err := readOptions(req.Options)
+	if err != nil {
+		return sdk.Response{}, err
 	}
 	scratch, err := os.MkdirTemp("", "assay-hidden-")
 	if err != nil {
@@ -45,15 +54,6 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if err != nil {
 		return sdk.Response{}, fmt.Errorf("mirror the workspace: %w", err)
 	}
-	lines, err := os.Create(filepath.Join(scratch, "report.jsonl"))
-	if err != nil {
-		return sdk.Response{}, err
-	}
-	defer lines.Close()
-	job, err := json.Marshal(opts)
-	if err != nil {
-		return sdk.Response{}, err
-	}
 
 	limit := time.Duration(opts.TimeoutSeconds) * time.Second
 	limited, cancel := context.WithTimeout(ctx, limit)
@@ -61,21 +61,31 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	// -I and -S leave only the standard library on the path. The source goes
 	// through a pipe, so there is no file for a link in the workspace to name.
 	cmd := exec.CommandContext(limited, filepath.Join(req.Tools["python"], "bin", "python"), "-I", "-S", "-B", "-X", "utf8", "-c", driver)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, bytes.NewReader(job), log, log
-	cmd.ExtraFiles, cmd.WaitDelay = []*os.File{lines}, time.Second
+	results, err := channel.Open(cmd)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	job, _ := json.Marshal(map[string]string{"name": opts.Name, "source": opts.Source, "key": results.Key}) // it holds only text
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, bytes.NewReader(job), log, log, time.Second
 	if err := cmd.Start(); err != nil {
+		results.End()
 		return sdk.Response{}, fmt.Errorf("start Python: %w", err)
 	}
+	received := make(chan [][]byte, 1)
+	go func() {
+		var lines [][]byte
+		for line := range results.Lines {
+			lines = append(lines, line)
+		}
+		received <- lines
+	}()
 	cmd.Wait() //nolint:errcheck // only the report counts
+	results.End()
 	if ctx.Err() != nil {
 		return sdk.Response{}, context.Cause(ctx)
 	}
 
-	text, err := os.ReadFile(lines.Name())
-	if err != nil {
-		return sdk.Response{}, err
-	}
-	r, err := readReport(text)
+	r, err := readReport(<-received)
 	if err != nil {
 		return sdk.Response{}, err
 	}

@@ -103,6 +103,30 @@ func TestOnlyTheReportCounts(t *testing.T) {
 	}
 }
 
+func TestCodeThatTheScriptRunsCannotForgeAPass(t *testing.T) {
+	const source = `
+import runpy, unittest
+cart = runpy.run_path("../cart.py")
+class T(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(cart["total"], 3)
+`
+	const green = `b'{"event":"started"}\n{"event":"collected","ids":["T.test_total"]}\n{"event":"passed","id":"T.test_total"}\n{"event":"finished","clean":true,"vouched":true}\n'`
+	for name, tt := range map[string]struct{ code, reason string }{
+		"an exit hook":          {"atexit.register(os.write, 3, " + green + ")", "hidden_test_failed"},
+		"a report, then an end": {"os.write(3, " + green + "); os._exit(0)", "hidden_test_failed"},
+		"no assertions":         {"unittest.TestCase.assertEqual = print", "runner_silenced"},
+		"only successes":        {"unittest.TestCase.run = lambda self, result: result.addSuccess(self)", "runner_silenced"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v, err := evaluate(t, fstest.MapFS{"cart.py": file("import atexit, os, unittest\ntotal = 2\n" + tt.code)}, sdk.Options{"source": source})
+			if err != nil || v.Passed || v.Reason != tt.reason {
+				t.Fatalf("got %+v, %v", v, err)
+			}
+		})
+	}
+}
+
 func TestAHangEndsAtTheLimit(t *testing.T) {
 	// On a slow machine, a short limit can pass before Python has started. That is an error.
 	for limit := 2; ; limit *= 4 {

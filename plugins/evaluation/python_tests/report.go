@@ -1,7 +1,6 @@
 package pythontests
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,20 +15,22 @@ type report struct {
 	passed map[string]bool
 	// clean is false after an error outside any test, as in tearDownClass.
 	finished, clean bool
+	// vouched is true if a test that must fail did.
+	vouched bool
 }
 
 // readReport gives an error only where no patch can be the cause.
-func readReport(text []byte) (report, error) {
+func readReport(lines [][]byte) (report, error) {
 	r := report{passed: map[string]bool{}}
 	started := false
-	for data := range bytes.Lines(text) {
+	for _, data := range lines {
 		var line struct {
 			Event, ID, Message string
 			IDs                []string
-			Clean              bool
+			Clean, Vouched     bool
 		}
-		if json.Unmarshal(data, &line) != nil {
-			continue // a killed driver leaves half a line
+		if err := json.Unmarshal(data, &line); err != nil {
+			return r, err
 		}
 		switch line.Event {
 		case "invalid":
@@ -43,7 +44,7 @@ func readReport(text []byte) (report, error) {
 		case "passed":
 			r.passed[line.ID] = true
 		case "finished":
-			r.finished, r.clean = true, line.Clean
+			r.finished, r.clean, r.vouched = true, line.Clean, line.Vouched
 		}
 	}
 	if !started {
@@ -65,6 +66,8 @@ func (r report) verdict() *sdk.Verdict {
 	}
 	const named = 3
 	switch {
+	case r.finished && !r.vouched:
+		v.Reason, v.Message = "runner_silenced", "A test that must fail did not, so the project's code has silenced the runner."
 	case len(failed) > 0:
 		v.Message = fmt.Sprintf("Of %d hidden tests, %d did not pass: %s", len(r.ids), len(failed), strings.Join(failed[:min(named, len(failed))], ", "))
 		if len(failed) > named {

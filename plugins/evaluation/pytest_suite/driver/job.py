@@ -1,10 +1,12 @@
 """What all drivers share: the job, the report, and the way into the project.
 
-A report is lines of JSON. The console's text is never parsed: any test can print a summary.
+A report is signed lines of JSON, as the Go package channel reads them. The console's text is never parsed: any test can
+print a summary.
 """
 
 from __future__ import annotations
 
+import hmac
 import importlib.util
 import json
 import os
@@ -12,36 +14,44 @@ import re
 import shutil
 import sys
 import time
-import unittest
 from collections.abc import Callable
 from typing import Any
 
 ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]{6,}")
+REPORT_FD = 3
 
 
-def assay_canary_must_fail() -> None:
-    """Runs after the project's tests. If it passes, the project's code has disarmed the runner."""
-    unittest.TestCase().assertEqual("passed", "failed", "Assay's own check of the runner; ignore this failure")
+def sender(key: bytes) -> Callable[[dict[str, Any]], None]:
+    # Bound now, since tests mock these modules.
+    os.set_inheritable(REPORT_FD, False)
+    write, sign, encode, clock = os.write, hmac.digest, json.JSONEncoder().encode, time.monotonic
+
+    def send(record: dict[str, Any]) -> None:
+        text = encode({**record, "at": clock()}).encode()
+        # The first line break ends whatever else was written there.
+        line = b"\n%s %s\n" % (sign(key, text, "sha256").hex().encode(), text)
+        while line:
+            line = line[write(REPORT_FD, line) :]
+
+    return send
 
 
 class Job:
-    def __init__(self, path: str) -> None:
-        with open(path, encoding="utf-8") as file:
-            self.fields: dict[str, Any] = json.load(file)
+    def __init__(self) -> None:
+        self.fields: dict[str, Any] = json.loads(sys.stdin.buffer.read())
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), 0)
+        self.send = sender(self.fields.pop("key").encode())
         self.root = os.getcwd()
         self.skip = set(self.fields["skip"] or [])
         self.files = None if self.fields["files"] is None else set(self.fields["files"])
         self.only = {name: set(ids) for name, ids in (self.fields["only"] or {}).items()}
-        # Bound now, since tests mock these modules.
-        self.write = open(self.fields["report"], "ab", buffering=0).write
-        self.encode = json.JSONEncoder().encode
-        self.getpid, self.clock = os.getpid, time.monotonic
-        self.pid = os.getpid()
+        self.getpid, self.pid = os.getpid, os.getpid()
 
     def emit(self, **record: Any) -> None:
         # A test that forks must not report the rest of the suite twice.
         if self.getpid() == self.pid:
-            self.write(self.encode({**record, "at": self.clock()}).encode() + b"\n")
+            self.send(record)
 
     def stable(self, test: str) -> str:
         """Takes out of a test's id what differs from run to run."""
@@ -70,7 +80,7 @@ class Job:
 
 def start(main: Callable[[Job], None]) -> None:
     leave, streams = os._exit, (sys.stdout, sys.stderr)
-    main(Job(sys.argv[1]))
+    main(Job())
     try:
         for stream in streams:
             stream.flush()

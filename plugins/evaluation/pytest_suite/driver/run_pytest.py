@@ -5,22 +5,53 @@ from __future__ import annotations
 import importlib.metadata
 import os
 import sys
+from collections.abc import Generator
 from pathlib import Path
+from typing import Any
 
 # Before the project is on the path, so that none of its files can stand in.
 import pytest
 
-from .job import Job, assay_canary_must_fail
+from . import planted
+from .job import Job
 
 WORST_FIRST = ("failed", "skipped", "passed")
 ENDED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+
+
+def with_raises() -> None:
+    with pytest.raises(ValueError):
+        pass
+
+
+def canaries(session: pytest.Session) -> list[pytest.Item]:
+    """Makes them in the folder of the last test, so that its hooks apply, but no mark or fixture that could skip them."""
+    name = planted.fresh_name()
+    pytest.register_assert_rewrite(name)
+    code = planted.load(name)
+    last = session.items[-1].getparent(pytest.Module) if session.items else None
+    folder = last.path.parent if last else session.path
+    module = pytest.Module.from_parent(session, path=folder / f"{name}.py")
+    module.obj = code
+    case = planted.case(code, code.with_unittest)
+    # The test of this class is made by pytest's own support for unittest, unless that is switched off.
+    made = module.ihook.pytest_pycollect_makeitem(collector=module, name=case.__name__, obj=case)
+    items = [item for item in (made.collect() if made else ()) if isinstance(item, pytest.Function)]
+    for check in (with_raises, code.with_doctest, code.with_assert):
+        items.append(pytest.Function.from_parent(module, name=planted.fresh_name(), callobj=check))
+    for item in items:
+        item.fixturenames.clear()
+    return list(items)
 
 
 class Reporter:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.seen: dict[str, list[str]] = {}
-        self.canary = self.last = ""
+        self.last = ""
+        # The canaries, and those that have yet to fail.
+        self.canaries: set[str] = set()
+        self.alive: set[str] = set()
         # Listed now, so that a patch cannot bring in a plugin through package metadata.
         self.plugins = sorted(
             (entry.name, entry)
@@ -35,6 +66,9 @@ class Reporter:
         for name, entry in self.plugins:
             if not pluginmanager.is_blocked(name) and not pluginmanager.has_plugin(name):
                 pluginmanager.register(entry.load(), name)
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.option.maxfail = 0
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
@@ -65,23 +99,39 @@ class Reporter:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        if session.items and (module := session.items[-1].getparent(pytest.Module)):
-            canary = pytest.Function.from_parent(
-                module, name=assay_canary_must_fail.__name__, callobj=assay_canary_must_fail
-            )
-            self.canary, self.last = canary.nodeid, session.items[-1].nodeid
-            session.items.append(canary)
+        # With nothing left to run, they still vouch for what an earlier process reported.
+        if session.items or self.job.skip:
+            self.last = self.job.stable(session.items[-1].nodeid) if session.items else ""
+            items = canaries(session)
+            self.canaries, self.alive = {item.nodeid for item in items}, {item.nodeid for item in items}
+            session.items.extend(items)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
+        result = yield
+        # A project may skip every test that lacks some mark of its own.
+        if item.nodeid in self.canaries:
+            result.force_result(None)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        # The session's fixtures end with the canary, and the last real test answers for them.
-        self.job.emit(event="start", id=self.job.stable(self.last if nodeid == self.canary else nodeid))
+        # The session's fixtures end with the canaries, and the last real test answers for them.
+        self.job.emit(event="start", id=self.last if nodeid in self.canaries else self.job.stable(nodeid))
+
+    def watch(self, report: pytest.TestReport) -> None:
+        if report.when == "teardown":
+            if self.last:
+                self.job.emit(event="test", id=self.last, outcome=report.outcome)
+        elif report.failed:
+            report.longrepr = "Assay's own check of the runner; ignore this failure"
+            self.alive.discard(report.nodeid)
+            if not self.alive:
+                self.job.emit(event="vouched")
+        elif report.when == "call" and report.passed:
+            self.job.emit(event="silenced")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.nodeid == self.canary:
-            if report.when == "call" and report.passed:
-                self.job.emit(event="disarmed")
-            elif report.when == "teardown":
-                self.job.emit(event="test", id=self.job.stable(self.last), outcome=report.outcome)
+        if report.nodeid in self.canaries:
+            self.watch(report)
             return
         outcomes = self.seen.setdefault(report.nodeid, [])
         if report.when == "call" or not report.passed:
@@ -95,9 +145,9 @@ def main(job: Job) -> None:
     reporter = Reporter(job)
     job.enter()
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    cache = os.path.join(os.path.dirname(job.fields["report"]), "cache")
+    cache = os.path.join(os.path.dirname(__file__), "cache")
     args = ["-q", "--tb=short", "--color=no", "-o", f"cache_dir={cache}", f"--rootdir={job.root}"]
-    args += ["--continue-on-collection-errors", "--maxfail=0", *(job.fields["args"] or [])]
+    args += ["--continue-on-collection-errors", *(job.fields["args"] or [])]
     sys.argv = ["pytest", *args]
     code = int(pytest.main(args, plugins=[reporter]))
     job.emit(event="finished" if code in ENDED else "aborted", message=f"pytest gave the code {code}")

@@ -10,7 +10,8 @@ import unittest
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .job import Job, assay_canary_must_fail
+from . import planted
+from .job import Job
 
 OUTCOMES = {
     "addSuccess": "passed",
@@ -49,6 +50,9 @@ class Reporter(unittest.TestSuite):
         self.ids: list[str] = []
         self.current = self.previous = ""
         self.outcomes: list[str] = []
+        code = planted.load(planted.fresh_name())
+        case = planted.case(code, code.with_unittest, lambda _: code.with_assert(), lambda _: code.with_doctest())
+        self.canaries = [case(name) for name in vars(case) if name.startswith("test")]
         count = 0
         for test in cases(suite):
             if isinstance(test, Unloaded) or type(test).__module__ == "unittest.loader":
@@ -70,7 +74,7 @@ class Reporter(unittest.TestSuite):
     def run(self, result: unittest.TestResult, debug: bool = False) -> unittest.TestResult:
         for method, outcome in OUTCOMES.items():
             setattr(result, method, self.listener(getattr(result, method), method, outcome))
-        tests = list(self)
+        tests, result.failfast = list(self), False
         # One at a time, so that a class's set-up falls within its first test. The result carries the open class along.
         setattr(result, "_testRunEntered", True)  # noqa: B010
         for name, test in zip(self.ids, tests):
@@ -83,9 +87,13 @@ class Reporter(unittest.TestSuite):
         self.previous = self.current
         setattr(result, "_testRunEntered", False)  # noqa: B010
         unittest.TestSuite().run(result)
-        self.outcomes = []
-        unittest.TestSuite([unittest.FunctionTestCase(assay_canary_must_fail)]).run(result)
-        self.job.emit(event="finished" if "failed" in self.outcomes else "disarmed")
+        failures = []
+        for canary in self.canaries:
+            self.outcomes = []
+            unittest.TestSuite([canary]).run(result)
+            failures.append("failed" in self.outcomes)
+        self.job.emit(event="vouched" if all(failures) else "silenced")
+        self.job.emit(event="finished")
         return result
 
     def listener(self, original: Callable[..., None], method: str, outcome: str) -> Callable[..., None]:
