@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"assay/plugins/glob"
 )
@@ -24,15 +25,15 @@ const (
 )
 
 // DefaultIgnore is what running a Python project's tests and linters leaves
-// behind. The repository's own .gitignore is not used: it may hide a new
-// source file, and the agent can edit it.
+// behind, whether or not the repository ignores it.
 func DefaultIgnore() []string {
 	return []string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 }
 
 // CaptureOptions configure [Snapshot.Capture].
 type CaptureOptions struct {
-	// Ignore has patterns for new files and folders to leave out.
+	// Ignore has patterns for new files and folders to leave out. They outrank
+	// the repository's own rules, and so do the exceptions among them.
 	Ignore []string
 	// Disregard has patterns for files whose changes are left out even if the snapshot has them.
 	Disregard []string
@@ -55,6 +56,9 @@ type Captured struct {
 	// Unstorable names entries that a patch cannot hold, such as a FIFO or a
 	// nested .git.
 	Unstorable []string
+	// Ignored names the new files and folders that the repository's rules left
+	// out, and KeptThoughIgnored the files among them that the change needs.
+	Ignored, KeptThoughIgnored []string
 }
 
 // Capture writes to the file patch the exact difference between the snapshot
@@ -76,6 +80,8 @@ func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patc
 	}
 	defer root.Close()
 	c := &comparison{snapshot: s, folder: folder{root: root, repair: !opts.Live}, ignore: opts.Ignore, present: map[string]bool{}, ignored: map[string]bool{}}
+	c.rules = &ignoreRules{snapshot: s, dir: filepath.Join(opts.Scratch, "rules"), covered: map[string]bool{}}
+	defer c.rules.close() //nolint:errcheck // every answer has come
 	var deleted []string
 	for _, name := range roots {
 		if within(name, ".git") {
@@ -92,6 +98,10 @@ func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patc
 	}
 	deleted = slices.DeleteFunc(deleted, func(name string) bool { return matchesAbove(opts.Disregard, name) })
 	c.changed = slices.DeleteFunc(c.changed, func(f file) bool { return matchesAbove(opts.Disregard, f.path) })
+	if err := c.keepNeeded(ctx, deleted); err != nil {
+		return Captured{}, err
+	}
+	c.recordIgnored()
 	c.fit(opts.MaxBytes)
 	if opts.Rewrite != nil {
 		copies, err := c.rewrite(opts.Rewrite, opts.Scratch, opts.MaxBytes)
@@ -131,7 +141,10 @@ type comparison struct {
 	folder
 	snapshot *Snapshot
 	ignore   []string
+	rules    *ignoreRules
 	changed  []file
+	// leftOut has the outermost new paths that the rules ignore.
+	leftOut []string
 	// present has the snapshot's files that still exist.
 	present map[string]bool
 	// ignored has the snapshot's folders that match an ignore pattern.
@@ -149,6 +162,29 @@ func matchesAbove(patterns []string, name string) bool {
 	return name != "." && (glob.MatchFile(patterns, name) || matchesAbove(patterns, path.Dir(name)))
 }
 
+// excepted reports whether an ignore pattern that starts with "!" names a path, or a folder that it is in.
+func (c *comparison) excepted(name string) bool {
+	return slices.ContainsFunc(c.ignore, func(pattern string) bool {
+		pattern, exception := strings.CutPrefix(pattern, "!")
+		return exception && matchesAbove([]string{pattern}, name)
+	})
+}
+
+// recordIgnored lists what the rules matched. Of too many, it takes those most like the repository's own files.
+func (c *comparison) recordIgnored() {
+	slices.Sort(c.KeptThoughIgnored)
+	c.Ignored = slices.DeleteFunc(c.leftOut, func(name string) bool {
+		_, kept := slices.BinarySearch(c.KeptThoughIgnored, name)
+		return kept
+	})
+	if slices.Sort(c.Ignored); len(c.Ignored) > maxListed {
+		kinds := c.snapshot.Extensions()
+		slices.SortStableFunc(c.Ignored, func(a, b string) int { return kinds[path.Ext(b)] - kinds[path.Ext(a)] })
+		c.Ignored = c.Ignored[:maxListed]
+	}
+	c.KeptThoughIgnored = c.KeptThoughIgnored[:min(len(c.KeptThoughIgnored), maxListed)]
+}
+
 func (c *comparison) compare(ctx context.Context, root string) error {
 	c.ignored[path.Dir(root)] = matchesAbove(c.ignore, path.Dir(root))
 	if root != "." {
@@ -158,7 +194,7 @@ func (c *comparison) compare(ctx context.Context, root string) error {
 		} else if err != nil {
 			return err
 		}
-		if enter, err := c.visit(root, info); !enter || err != nil {
+		if enter, err := c.visit(ctx, root, info); !enter || err != nil {
 			return err
 		}
 	}
@@ -166,19 +202,28 @@ func (c *comparison) compare(ctx context.Context, root string) error {
 		if err := ctx.Err(); err != nil {
 			return false, err
 		}
-		return c.visit(name, info)
+		return c.visit(ctx, name, info)
 	})
 }
 
-func (c *comparison) visit(name string, info fs.FileInfo) (enter bool, err error) {
+func (c *comparison) visit(ctx context.Context, name string, info fs.FileInfo) (enter bool, err error) {
 	old, tracked := c.snapshot.blobs[name]
 	if info.IsDir() {
 		tracked = c.snapshot.dirs[name]
 	}
 	ignored := c.ignored[path.Dir(name)] || glob.MatchFile(c.ignore, name)
-	switch {
-	case name == ".git" || (ignored && !tracked):
+	if name == ".git" || (ignored && !tracked) {
 		return false, nil
+	}
+	if !tracked && len(name) <= MaxPathBytes && !c.excepted(name) {
+		if out, err := c.rules.match(ctx, name, info.IsDir()); out || err != nil {
+			if len(c.leftOut) < MaxChangedFiles {
+				c.leftOut = append(c.leftOut, name)
+			}
+			return false, err
+		}
+	}
+	switch {
 	case !storable(info):
 		if len(c.Unstorable) < maxListed {
 			c.Unstorable = append(c.Unstorable, name)

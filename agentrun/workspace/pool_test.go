@@ -75,7 +75,7 @@ func listing(t require.TestingT, dir string, times bool) map[string]string {
 	return entries
 }
 
-const project = `mkdir -p a/b c/__pycache__; echo 1 > a/b/f; echo 2 > a/g; echo 3 > c/h; echo 4 > f; echo 5 > c/__pycache__/kept; chmod +x a/g; ln -s a/b l`
+const project = `mkdir -p a/b c/__pycache__; echo 1 > a/b/f; echo 2 > a/g; echo 3 > c/h; echo 4 > f; echo 5 > c/__pycache__/kept; chmod +x a/g; ln -s a/b l; echo new/ > a/.gitignore`
 
 // mischief draws a script of changes. One that fails is as good as any.
 func mischief(rt *rapid.T) string {

@@ -107,14 +107,14 @@ func TestTheEvaluatorGetsIdenticalBytes(t *testing.T) {
 		require.Empty(t, sh(t, dir, "git status --porcelain"))
 		sh(t, dir, `
 			printf 'one\r\n2 \r\nmixed\n$Id$\r\n' > crlf.txt; printf 'th\351\n' >> latin1.txt; printf ', still' >> bare.txt
-			printf '\0\377' >> binary; chmod +x mode.sh; ln -sf /etc/passwd link; printf 'new\n' > ignored.new; : > empty
+			printf '\0\377' >> binary; chmod +x mode.sh; ln -sf /etc/passwd link; printf 'new\n' > ignored.old; : > empty
 			rm -r folder; ln -s .. folder; printf 'x' > "$(printf 'sp ace"\n\\\351')"; printf '++ /etc/x\n' > plus`)
 	})
 	require.Equal(t, tree(t, r.agent), tree(t, r.evaluator))
 	require.Contains(t, r.changes, sdk.Change{Path: "crlf.txt", Status: sdk.Modified, LinesAdded: 2, LinesRemoved: 1})
 	require.Contains(t, r.changes, sdk.Change{Path: "binary", Status: sdk.Modified, Binary: true})
 	require.Contains(t, r.changes, sdk.Change{Path: "folder/file", Status: sdk.Deleted, LinesRemoved: 1})
-	require.Contains(t, r.changes, sdk.Change{Path: "ignored.new", Status: sdk.Added, LinesAdded: 1})
+	require.Contains(t, r.changes, sdk.Change{Path: "ignored.old", Status: sdk.Modified, LinesAdded: 1, LinesRemoved: 1})
 }
 
 func TestAnyTwoTreesRoundTrip(t *testing.T) {

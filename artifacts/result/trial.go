@@ -56,6 +56,9 @@ type Trial struct {
 	Retrieval
 	CodeBLEU *float64 `json:"codebleu"`
 
+	IgnoredFiles []string `json:"ignoredFiles,omitempty" nullable:"false" doc:"New files and folders that the repository's ignore rules kept out of the patch, at most 50."`
+	Applied      *Applied `json:"applied,omitempty" doc:"How a prediction was applied."`
+
 	AgentSeconds        *float64   `json:"agentSeconds"`
 	ProviderWaitSeconds *float64   `json:"providerWaitSeconds" doc:"Waiting for the provider's Retry-After, off the agent's clock."`
 	SelfCheckSeconds    *float64   `json:"selfCheckSeconds" doc:"Running eval.sh, off the agent's clock."`
@@ -72,6 +75,20 @@ type Trial struct {
 	Artifacts      []Artifact   `json:"artifacts" nullable:"false"`
 	EarlierTries   []EarlierTry `json:"earlierTries,omitempty" nullable:"false" doc:"The tries that did not count, oldest first."`
 }
+
+// Applied says how a patch that was made elsewhere met the repository.
+type Applied struct {
+	How   string   `json:"how" enum:"exact,repaired,offset,fuzz" doc:"The most that it needed: nothing, a repair of its text, a hunk at another line, or one with stale or missing context."`
+	Notes []string `json:"notes" nullable:"false" doc:"What was repaired, and where each inexact hunk went, at most 50."`
+}
+
+// The values of [Applied.How], in rising order.
+const (
+	AppliedExact    = "exact"
+	AppliedRepaired = "repaired"
+	AppliedOffset   = "offset"
+	AppliedFuzz     = "fuzz"
+)
 
 // EarlierTry is a try that ended without a verdict, and what it left.
 type EarlierTry struct {
@@ -203,7 +220,7 @@ const (
 	PatchFile      = "diff.patch"
 	// PartialPatchFile holds what fitted, when the change was too large for PatchFile.
 	PartialPatchFile = "diff.partial.patch"
-	// SubmittedPatchFile is a prediction as it came, if PatchFile is a repair of it.
+	// SubmittedPatchFile is a prediction as it came. PatchFile is the change that it made.
 	SubmittedPatchFile = "submitted.patch"
 	ResultFile         = "result.json"
 	// PartialPrefix goes before the names of what is left of a try whose worker was lost.

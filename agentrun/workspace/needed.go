@@ -1,0 +1,297 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// An ignore rule can hide source, as build/ does a new package of that name.
+// This file finds the ignored files that the rest of a change cannot do without.
+
+const (
+	// An ignored folder with more entries than this, beyond what moves explain, is a tool's.
+	maxHandwrittenEntries = 500
+	maxSourceBytes        = 1 << 20
+	// maxSearchedBytes limits what is read of the change, and again of the ignored files.
+	maxSearchedBytes = 8 << 20
+	// Shorter lines, such as a closing brace, are in every file.
+	minTellingLine = 8
+)
+
+var (
+	word = regexp.MustCompile(`[\pL\pN_]+`)
+	// An import statement, or a line of Go's import block.
+	importLine = regexp.MustCompile(`^(import|from|export .*from|use|mod|#include)\b|\brequire\b|^([\w.]+ )?"[^" ]+"$`)
+	// toolMarks are names by which a folder says that a tool wrote it.
+	toolMarks = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "site-packages", "node_modules"}
+
+	errToolFolder = errors.New("a tool wrote the folder")
+)
+
+// lines is a set of lines, without the white space around them.
+type lines map[string]bool
+
+// source is an ignored file that somebody may have written by hand.
+type source struct {
+	file
+	lines lines
+	// folders are the words in those of its folders' names that are new.
+	folders []string
+	// moved is true if it holds what left a tracked file.
+	moved bool
+}
+
+// search holds what a change has taken out of the repository and put into it.
+type search struct {
+	*comparison
+	// budget is the bytes that may still be read.
+	budget int64
+	// touched has the tracked files that were changed or deleted.
+	touched map[string]bool
+	// kinds counts the tracked files by extension.
+	kinds map[string]int
+	// namesakes has the tracked files by their last name.
+	namesakes map[string][]string
+	// lost has, by extension, the lines that are now in no file of the patch, and the file that each left.
+	lost map[string]map[string]string
+	// added has the new lines by each of their words.
+	added map[string][]*addedLine
+}
+
+type addedLine struct {
+	text, ext string
+	words     []string
+}
+
+// keepNeeded moves to the patch the ignored files that hold code which left a
+// tracked file, or that a new line refers to.
+func (c *comparison) keepNeeded(ctx context.Context, deleted []string) error {
+	if len(c.leftOut) == 0 {
+		return nil
+	}
+	s := newSearch(c, deleted)
+	var waiting []source
+	for _, root := range c.leftOut {
+		waiting = append(waiting, s.sources(root, maxHandwrittenEntries+2*len(deleted))...)
+	}
+	// What is kept may refer to further files.
+	for kept := -1; kept < len(c.KeptThoughIgnored) && ctx.Err() == nil; {
+		kept = len(c.KeptThoughIgnored)
+		needed := map[string]bool{}
+		for _, src := range waiting {
+			if src.moved || s.referredTo(src) {
+				needed[src.unit()] = true
+			}
+		}
+		waiting = slices.DeleteFunc(waiting, func(src source) bool {
+			if needed[src.unit()] {
+				c.changed, c.KeptThoughIgnored = append(c.changed, src.file), append(c.KeptThoughIgnored, src.path)
+				s.add(src.path, src.lines, nil)
+			}
+			return needed[src.unit()]
+		})
+	}
+	return ctx.Err()
+}
+
+// unit is the same for files that are kept together. A new folder is a package,
+// which needs its other files of that kind too, such as __init__.py.
+func (src source) unit() string {
+	if len(src.folders) == 0 || path.Ext(src.path) == "" {
+		return src.path
+	}
+	return path.Dir(src.path) + "//" + path.Ext(src.path)
+}
+
+// sources reads the files at and below an ignored path, unless a tool wrote
+// them. What cannot be read stays out too.
+func (s *search) sources(root string, maxEntries int) (found []source) {
+	var files []file
+	visit := func(name string, info fs.FileInfo) (bool, error) {
+		if maxEntries--; maxEntries < 0 || slices.Contains(toolMarks, info.Name()) {
+			return false, errToolFolder
+		}
+		if !storable(info) || strings.HasPrefix(info.Name(), ".") || len(name) > MaxPathBytes || matchesAbove(s.ignore, name) {
+			return false, nil
+		} else if info.IsDir() {
+			return true, nil
+		}
+		f, err := s.describe(name, info)
+		files = append(files, f)
+		return false, err
+	}
+	if info, err := s.root.Lstat(root); err != nil {
+		return nil
+	} else if enter, err := visit(root, info); err != nil || (enter && s.walk(root, visit) != nil) {
+		return nil
+	}
+	// A build copies files that the change leaves alone, and old states of those that it does not.
+	built := slices.ContainsFunc(files, func(f file) bool {
+		return f.size > 0 && s.copyOf(f, func(name string) bool { return !s.touched[name] })
+	})
+	for _, f := range files {
+		src := source{file: f, folders: s.newFolders(f.path)}
+		ext := path.Ext(f.path)
+		known := ext != "" && s.kinds[ext] > 0
+		if known {
+			src.lines = s.read(f)
+		}
+		if len(src.lines) > 0 {
+			src.moved = !built && s.holdsLostCode(src)
+		} else {
+			src.moved = !built && s.copyOf(f, func(name string) bool { return s.touched[name] && !s.present[name] })
+		}
+		if known || src.moved {
+			found = append(found, src)
+		}
+	}
+	return found
+}
+
+// copyOf reports whether f has the last name and the first content of a tracked file that is among some.
+func (s *search) copyOf(f file, among func(name string) bool) bool {
+	return slices.ContainsFunc(s.namesakes[path.Base(f.path)], func(name string) bool {
+		if !among(name) {
+			return false
+		}
+		same, err := s.same(f, s.snapshot.blobs[name])
+		return same && err == nil
+	})
+}
+
+func (s *search) newFolders(name string) (words []string) {
+	for dir := path.Dir(name); dir != "." && !s.snapshot.dirs[dir]; dir = path.Dir(dir) {
+		words = append(words, word.FindAllString(path.Base(dir), -1)...)
+	}
+	return words
+}
+
+func (s *search) read(f file) lines {
+	return s.readLines(f.size, func(w io.Writer) error { return s.copy(w, f) })
+}
+
+// readOld is for a file as the snapshot has it.
+func (s *search) readOld(name string) lines {
+	old, tracked := s.snapshot.blobs[name]
+	if !tracked || old.mode == modeSymlink {
+		return nil
+	}
+	return s.readLines(old.size, func(w io.Writer) error {
+		f, err := openUnseen(filepath.Join(s.snapshot.Files(), name))
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		_, err = io.Copy(w, f)
+		return err
+	})
+}
+
+// readLines returns nil for what is too large, unreadable or not text.
+func (s *search) readLines(size int64, write func(io.Writer) error) lines {
+	var data bytes.Buffer
+	if size > min(maxSourceBytes, s.budget) || write(&data) != nil || bytes.IndexByte(data.Bytes(), 0) >= 0 {
+		return nil
+	}
+	s.budget -= size
+	set := lines{}
+	for line := range strings.Lines(data.String()) {
+		set[strings.TrimSpace(line)] = true
+	}
+	return set
+}
+
+func newSearch(c *comparison, deleted []string) *search {
+	s := &search{
+		comparison: c, budget: maxSearchedBytes, kinds: c.snapshot.Extensions(), touched: map[string]bool{},
+		namesakes: map[string][]string{}, lost: map[string]map[string]string{}, added: map[string][]*addedLine{},
+	}
+	for _, name := range c.snapshot.names {
+		s.namesakes[path.Base(name)] = append(s.namesakes[path.Base(name)], name)
+	}
+	before, after := map[string]lines{}, map[string]lines{}
+	for _, name := range deleted {
+		before[name] = s.readOld(name)
+	}
+	for _, f := range s.changed {
+		// The agent's own ignore rules have no say.
+		if before[f.path] = s.readOld(f.path); path.Base(f.path) != ignoreFile {
+			after[f.path] = s.read(f)
+		}
+	}
+	for name, old := range before {
+		ext := path.Ext(name)
+		if s.touched[name] = true; s.lost[ext] == nil {
+			s.lost[ext] = map[string]string{}
+		}
+		for line := range old {
+			if len(line) >= minTellingLine || len(old) == 1 {
+				s.lost[ext][line] = max(name, s.lost[ext][line])
+			}
+		}
+	}
+	for name, now := range after {
+		s.add(name, now, before[name])
+	}
+	s.budget = maxSearchedBytes
+	return s
+}
+
+// add counts a file as part of the patch.
+func (s *search) add(name string, now, old lines) {
+	ext := path.Ext(name)
+	for line := range now {
+		if delete(s.lost[ext], line); !old[line] {
+			added := &addedLine{line, ext, slices.Compact(slices.Sorted(slices.Values(word.FindAllString(line, -1))))}
+			for _, w := range added.words {
+				s.added[w] = append(s.added[w], added)
+			}
+		}
+	}
+}
+
+// holdsLostCode reports whether code moved to src. A build's copy of a file, made
+// before the edit, has the lost lines too. But it has the file's name, and that file is still there.
+func (s *search) holdsLostCode(src source) bool {
+	moved, telling := 0, 0
+	for line := range src.lines {
+		from, lost := s.lost[path.Ext(src.path)][line]
+		if lost && (!s.present[from] || path.Base(from) != path.Base(src.path)) {
+			moved++
+		}
+		if lost || len(line) >= minTellingLine {
+			telling++
+		}
+	}
+	// A few lines may be alike by chance.
+	return moved > 0 && 4*moved >= telling
+}
+
+// referredTo reports whether a new line names src and its new folders. A line in
+// src's own language need not have the extension, and an import needs only the folders.
+func (s *search) referredTo(src source) bool {
+	base, ext := path.Base(src.path), path.Ext(src.path)
+	stem := word.FindAllString(strings.TrimSuffix(base, ext), -1)
+	words := slices.Concat(src.folders, stem)
+	return len(words) > 0 && slices.ContainsFunc(s.added[words[0]], func(line *addedLine) bool {
+		if line.has(words) && (line.ext == ext || strings.Contains(line.text, base)) {
+			return true
+		}
+		return len(src.folders) > 0 && line.has(src.folders) && line.ext == ext && importLine.MatchString(line.text)
+	})
+}
+
+func (l *addedLine) has(words []string) bool {
+	return !slices.ContainsFunc(words, func(w string) bool {
+		_, found := slices.BinarySearch(l.words, w)
+		return !found
+	})
+}
