@@ -15,6 +15,30 @@ import (
 	"github.com/oapi-codegen/runtime"
 )
 
+// Defines values for AppliedHow.
+const (
+	AppliedHowExact    AppliedHow = "exact"
+	AppliedHowFuzz     AppliedHow = "fuzz"
+	AppliedHowOffset   AppliedHow = "offset"
+	AppliedHowRepaired AppliedHow = "repaired"
+)
+
+// Valid indicates whether the value is a known member of the AppliedHow enum.
+func (e AppliedHow) Valid() bool {
+	switch e {
+	case AppliedHowExact:
+		return true
+	case AppliedHowFuzz:
+		return true
+	case AppliedHowOffset:
+		return true
+	case AppliedHowRepaired:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ArchiveStatus.
 const (
 	ArchiveStatusBuilding ArchiveStatus = "building"
@@ -211,6 +235,18 @@ type AblationRequest struct {
 	// Tasks Globs over task keys. The default is every task.
 	Tasks *[]string `json:"tasks"`
 }
+
+// Applied defines model for Applied.
+type Applied struct {
+	// How The most that it needed: nothing, a repair of its text, a hunk at another line, or one with stale or missing context.
+	How AppliedHow `json:"how"`
+
+	// Notes What was repaired, and where each inexact hunk went, at most 50.
+	Notes []string `json:"notes"`
+}
+
+// AppliedHow The most that it needed: nothing, a repair of its text, a hunk at another line, or one with stale or missing context.
+type AppliedHow string
 
 // Archive defines model for Archive.
 type Archive struct {
@@ -1492,6 +1528,9 @@ type Trial struct {
 	// AlwaysOpen The verdicts that no patch can make true on this task, as when it has no test that passes. Rates leave the task out.
 	AlwaysOpen *[]string `json:"alwaysOpen,omitempty"`
 
+	// Applied How a prediction was applied.
+	Applied *Applied `json:"applied,omitempty"`
+
 	// ArtifactPrefix Where the artifacts are in the bucket.
 	ArtifactPrefix string     `json:"artifactPrefix"`
 	Artifacts      []Artifact `json:"artifacts"`
@@ -1522,6 +1561,9 @@ type Trial struct {
 	FinishedAt    *time.Time        `json:"finishedAt"`
 	FormatVersion int64             `json:"formatVersion"`
 	ID            string            `json:"id"`
+
+	// IgnoredFiles New files and folders that the repository's ignore rules kept out of the patch, at most 50.
+	IgnoredFiles *[]string `json:"ignoredFiles,omitempty"`
 
 	// Message The reason, as a sentence.
 	Message    string  `json:"message"`
