@@ -20,9 +20,9 @@ const maxAlone = 12
 // checkBuild compiles the changed files and imports the modules that they can
 // break, on both trees. It says what the patch broke, if anything.
 func checkBuild(ctx context.Context, r *runner, req sdk.Request, added []string, outputs map[string]any) (string, error) {
-	project, err := reach.Load(req, r.opts.layout())
+	project, err := r.project(req)
 	if err != nil {
-		return "", fmt.Errorf("read the project: %w", err)
+		return "", err
 	}
 	modules := project.Modules()
 	j := job{Setup: r.opts.ImportSetup, Packages: project.Packages()}

@@ -85,6 +85,14 @@ func run(t *testing.T, req sdk.Request) *sdk.Suite {
 	return resp.Suite
 }
 
+// judged runs a patch as the core does: after the baseline, and knowing how that ended.
+func judged(t *testing.T, baseline *sdk.Suite, base, patch files, opts sdk.Options) *sdk.Suite {
+	t.Helper()
+	req := request(t, base, patch, opts)
+	req.BaselineTests, req.BaselineNotLoaded = baseline.Tests, baseline.NotLoaded
+	return run(t, req)
+}
+
 type outcomes = map[string]sdk.Outcome
 
 func expect(t *testing.T, suite *sdk.Suite, want outcomes) {

@@ -33,15 +33,21 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (resp sdk.Response
 }
 
 func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*sdk.Suite, error) {
+	r := &runner{opts: opts, log: log}
+	remove, err := r.install(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
 	edits, err := testedits.Reconcile(ctx, req, opts.TestFiles, log)
 	if err != nil {
 		return nil, fmt.Errorf("reconcile the edits to the tests: %w", err)
 	}
-	r := &runner{opts: opts, log: log, deadline: time.Now().Add(time.Duration(opts.TimeoutSeconds) * time.Second)}
+	r.deadline = time.Now().Add(time.Duration(opts.TimeoutSeconds) * time.Second)
 	suite := &sdk.Suite{Selected: opts.Selected, Tests: map[string]sdk.Outcome{}, Outputs: map[string]any{}}
 	maps.Copy(suite.Outputs, edits.Outputs())
 	suite.Withdrawn = edits.Withdrawn()
-	j := job{Args: opts.Args, Script: opts.Script, Added: addedAtRoots(req, opts.PythonPath)}
+	j := job{Args: opts.Args, Script: opts.Script, Added: addedAtRoots(req, r.opts.PythonPath)}
 
 	// Only is for running tests again, on a tree that has passed this check.
 	if len(req.Changes) > 0 && req.Only == nil {
@@ -75,11 +81,19 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 	suite.Built = rep.collected || rep.timedOut
 	suite.Complete, suite.TimedOut, suite.Message = rep.finished && suite.Built, rep.timedOut, rep.ending
 	// A few chosen files may all need something that is absent, but not a whole suite.
-	if j.Files == nil && rep.finished && rep.count == 0 && len(rep.uncollected) > 0 {
-		suite.Built, suite.Complete, suite.Message = false, false, "no test file imports; the first is "+rep.uncollected[0]
+	if j.Files == nil && rep.finished && rep.count == 0 && slices.ContainsFunc(rep.uncollected, func(e event) bool { return !e.Skipped }) {
+		suite.Built, suite.Complete, suite.Message = false, false, "no test file imports; the first is "+rep.causes()[0]
 	}
-	suite.Outputs["filesNotLoaded"], suite.Outputs["hung"], suite.Outputs["crashed"] = head(rep.uncollected), head(rep.hung), head(rep.crashed)
-	return suite, nil
+	if len(rep.strays) > 0 {
+		suite.Built, suite.Complete = false, false
+		suite.Message = "the tests import " + rep.strays[0] + ", and not from the workspace, so they would pass whatever a patch did. Add its folder to pythonPath."
+	}
+	suite.Outputs["filesNotLoaded"], suite.Outputs["hung"], suite.Outputs["crashed"] = head(rep.causes()), head(rep.hung), head(rep.crashed)
+	if suite.NotLoaded, err = notLoaded(req, r, rep, j.Files); err != nil {
+		return nil, err
+	}
+	suite.Unchecked, err = unloadedReach(req, r)
+	return suite, err
 }
 
 // scope returns the test files to run, or nil for all, and for some of them the only tests.

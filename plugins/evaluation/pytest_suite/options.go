@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"assay/plugins/evaluation/pytest_suite/reach"
@@ -37,15 +35,15 @@ type selection struct {
 }
 
 func readOptions(req sdk.Request) (options, error) {
-	opts := options{TimeoutSeconds: 600, TestTimeoutSeconds: 120, PythonPath: []string{"."}}
-	if info, err := os.Stat(filepath.Join(req.Baseline, "src")); err == nil && info.IsDir() {
-		opts.PythonPath = []string{"src", "."}
-	}
+	opts := options{TimeoutSeconds: 600, TestTimeoutSeconds: 120}
 	if err := req.Options.Decode(&opts); err != nil {
 		return opts, err
 	}
 	if opts.TimeoutSeconds <= 0 || opts.TestTimeoutSeconds <= 0 {
 		return opts, errors.New("timeoutSeconds and testTimeoutSeconds must be above 0")
+	}
+	if opts.PythonPath == nil && req.Baseline != "" {
+		opts.PythonPath = importRoots(req.Baseline)
 	}
 	patterns := slices.Concat(opts.Loaders, opts.TestFiles)
 	if s := opts.Select; s != nil {

@@ -17,7 +17,7 @@ metric:
       Runs only the test files that reach the changed code. It has files and exclude (patterns), maxTests, slow
       (by pattern, how many tests each one counts as) and smoke (the files for an empty patch).
     loaders: Patterns for modules that the project loads by name, as in "stem" or "stem.function".
-    pythonPath: Folders to import the project from. The default is the root, and src if there is one.
+    pythonPath: Folders to import the project from. The default is the root, src, and those that the build files name.
     importSetup: Python statements that must run before the project's modules can be imported.
     testFiles: More patterns for files that belong to the tests. One that starts with "!" names source instead.
     timeoutSeconds: The limit for one run of the suite. The default is 600.

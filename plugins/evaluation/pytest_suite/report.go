@@ -22,6 +22,11 @@ type event struct {
 	Source string
 	Absent bool
 	Trace  string
+
+	// For what was not collected: whether it skipped itself, and whether only its doctests were wanted.
+	Skipped, Doctest bool
+
+	Installed json.RawMessage
 }
 
 // report is what the processes of one run have said.
@@ -44,8 +49,12 @@ type report struct {
 	seconds map[string]float64
 	began   float64
 
-	uncollected, hung, crashed, shadows []string
-	dangling                            []event
+	hung, crashed, shadows []string
+	uncollected            []event
+	// strays are the modules of the project that were imported from outside the workspace.
+	strays    []string
+	installed json.RawMessage
+	dangling  []event
 }
 
 func newReport() *report {
@@ -75,9 +84,7 @@ func (r *report) add(line []byte) {
 			r.abandon("it ended the process")
 		}
 	case "uncollected":
-		if text := e.ID + ": " + e.Message; !slices.Contains(r.uncollected, text) {
-			r.uncollected = append(r.uncollected, text)
-		}
+		r.uncollected = append(r.uncollected, e)
 	case "collected":
 		r.collected, r.count, r.current = true, e.Count, ""
 	case "test":
@@ -89,6 +96,10 @@ func (r *report) add(line []byte) {
 			r.seconds[name] += e.At - r.began
 			r.current = ""
 		}
+	case "installed":
+		r.installed = e.Installed
+	case "stray":
+		r.strays = append(r.strays, e.Message)
 	case "shadow":
 		r.shadows = append(r.shadows, e.ID)
 	case "dangling":
@@ -111,6 +122,17 @@ func (r *report) abandon(why string) {
 	}
 	r.failures[r.current], r.failed = event{Message: why}, append(r.failed, r.current)
 	r.current = ""
+}
+
+// causes says why each file was not collected.
+func (r *report) causes() []string {
+	var texts []string
+	for _, e := range r.uncollected {
+		if text := e.ID + ": " + e.Message; !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // slowest names the files that took longest, for setting select.slow.

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"assay/plugins/evaluation/pytest_suite/channel"
+	"assay/plugins/evaluation/pytest_suite/reach"
 )
 
 //go:embed driver/*.py
@@ -27,9 +28,9 @@ var drivers embed.FS
 // bootstrap leaves neither the drivers' folder nor the working one on the path.
 const bootstrap = `import sys
 sys.path[0] = sys.argv.pop(1)
-from assay_driver import job, %[1]s
+from assay_driver import job
 del sys.path[0]
-job.start(%[1]s.main)`
+job.start(%q)`
 
 // maxRestarts is how often a run goes on after a test that hangs or ends its process.
 const maxRestarts = 20
@@ -39,6 +40,8 @@ type job struct {
 	Key        string   `json:"key"`
 	PythonPath []string `json:"pythonPath"`
 	Added      []string `json:"added"`
+	// Installed is what the driver install answered.
+	Installed json.RawMessage `json:"installed"`
 	// Skip has what an earlier process of this run has dealt with.
 	Skip []string `json:"skip"`
 
@@ -46,6 +49,11 @@ type job struct {
 	Script string              `json:"script"`
 	Files  []string            `json:"files"`
 	Only   map[string][]string `json:"only"`
+
+	Baseline string   `json:"baseline"`
+	Projects []string `json:"projects"`
+	Foreign  string   `json:"foreign"`
+	Into     string   `json:"into"`
 
 	Compile    []string `json:"compile"`
 	Alone      []string `json:"alone"`
@@ -61,13 +69,15 @@ type runner struct {
 	log      io.Writer
 	deadline time.Time
 	// env overrides the process's environment and the options'.
-	env []string
+	env       []string
+	installed json.RawMessage
+	read      *reach.Project
 }
 
 // run does a job in dir, with as many processes as it takes.
 func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, error) {
 	rep := newReport()
-	j.PythonPath = r.opts.PythonPath
+	j.PythonPath, j.Installed = r.opts.PythonPath, r.installed
 	var stuck []string
 	for {
 		j.Skip = slices.AppendSeq(slices.Clone(stuck), maps.Keys(rep.outcomes))

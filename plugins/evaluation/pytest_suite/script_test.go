@@ -93,7 +93,8 @@ func TestAModuleThatDoesNotLoadLeavesTheOthers(t *testing.T) {
 	req.Plan = &sdk.Plan{Selected: true, Units: []string{"checks/app/test_absent.py", "checks/app/test_cart.py", "checks/app/test_odd.py"}}
 	suite := run(t, req)
 	if got := fmt.Sprint(suite.Outputs["filesNotLoaded"]); !suite.Complete || len(suite.Tests) != 2 ||
-		!strings.Contains(got, "app.test_odd: RuntimeError: not here") || !strings.Contains(got, "No module named 'absent'") {
+		fmt.Sprint(suite.NotLoaded) != "[checks/app/test_absent.py checks/app/test_odd.py]" ||
+		!strings.Contains(got, "checks/app/test_odd.py: RuntimeError: not here") || !strings.Contains(got, "No module named 'absent'") {
 		t.Errorf("got %+v", suite)
 	}
 }

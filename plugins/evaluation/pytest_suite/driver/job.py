@@ -7,6 +7,7 @@ print a summary.
 from __future__ import annotations
 
 import hmac
+import importlib
 import importlib.util
 import json
 import os
@@ -16,6 +17,9 @@ import sys
 import time
 from collections.abc import Callable
 from typing import Any
+
+from . import editable
+from .origins import strays
 
 ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]{6,}")
 REPORT_FD = 3
@@ -43,6 +47,10 @@ class Job:
             os.dup2(nothing.fileno(), 0)
         self.send = sender(self.fields.pop("key").encode())
         self.root = os.getcwd()
+        self.installed: dict[str, Any] = self.fields["installed"]
+        if self.installed:
+            sys.path.insert(0, self.installed["metadata"])
+            editable.activate(self.installed, self.root)
         self.skip = set(self.fields["skip"] or [])
         self.files = None if self.fields["files"] is None else set(self.fields["files"])
         self.only = {name: set(ids) for name, ids in (self.fields["only"] or {}).items()}
@@ -74,13 +82,26 @@ class Job:
                 else:
                     os.remove(path)
         paths = [os.path.abspath(path) for path in self.fields["pythonPath"]]
-        sys.path[:0] = paths
-        os.environ["PYTHONPATH"] = os.pathsep.join(paths)
+        # The metadata stays first, so that none that the patch adds can stand in for it.
+        sys.path[1:1] = paths
+        given = filter(None, [os.environ.get("PYTHONPATH")])
+        os.environ["PYTHONPATH"] = os.pathsep.join([self.installed["metadata"], *paths, *given])
+        if self.root == self.installed["tree"] and os.path.isdir(self.installed["bin"]):
+            sys.executable = os.path.join(self.installed["bin"], "python")
+            os.environ["PATH"] = os.pathsep.join([self.installed["bin"], *os.get_exec_path()])
+
+    def check_origins(self) -> None:
+        # The drivers were written just before this process started.
+        since = os.stat(__file__).st_ctime if os.path.exists(__file__) else 0
+        for text in strays(self.installed, self.root, since):
+            self.emit(event="stray", message=text)
 
 
-def start(main: Callable[[Job], None]) -> None:
+def start(driver: str) -> None:
     leave, streams = os._exit, (sys.stdout, sys.stderr)
-    main(Job())
+    # The job goes first: the runner itself may import the project, as pytest does pluggy.
+    job = Job()
+    importlib.import_module(f"{__package__}.{driver}").main(job)
     try:
         for stream in streams:
             stream.flush()

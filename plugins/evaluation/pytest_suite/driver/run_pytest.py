@@ -49,22 +49,26 @@ class Reporter:
         self.job = job
         self.seen: dict[str, list[str]] = {}
         self.last = ""
+        # Whether the file that is being collected is wanted only for its doctests.
+        self.doctests = False
         # The canaries, and those that have yet to fail.
         self.canaries: set[str] = set()
         self.alive: set[str] = set()
         # Listed now, so that a patch cannot bring in a plugin through package metadata.
-        self.plugins = sorted(
-            (entry.name, entry)
-            for dist in importlib.metadata.distributions()
+        self.plugins = {
+            entry.name: entry
+            for dist in reversed(list(importlib.metadata.distributions()))
             for entry in dist.entry_points
             if entry.group == "pytest11"
-        )
+        }
         wanted = [Path(job.root, name) for name in job.files or []]
         self.on_the_way = {path for file in wanted for path in (file, *file.parents)}
 
     def pytest_addhooks(self, pluginmanager: pytest.PytestPluginManager) -> None:
-        for name, entry in self.plugins:
-            if not pluginmanager.is_blocked(name) and not pluginmanager.has_plugin(name):
+        for name, entry in sorted(self.plugins.items()):
+            # One that the arguments load by its module cannot be registered twice.
+            named = entry.module != name and {entry.module, "-p" + entry.module} & set(self.job.fields["args"] or [])
+            if not named and not pluginmanager.is_blocked(name) and not pluginmanager.has_plugin(name):
                 pluginmanager.register(entry.load(), name)
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -81,6 +85,7 @@ class Reporter:
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
         if not isinstance(collector, pytest.Module):
             return None
+        self.doctests = type(collector).__name__.startswith("Doctest")
         if collector.nodeid in self.job.skip:
             return pytest.CollectReport(collector.nodeid, "failed", "importing it hung or ended the process", [])
         self.job.emit(event="loading", id=collector.nodeid)
@@ -88,9 +93,13 @@ class Reporter:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.job.emit(event="loaded")
-        if report.failed:
-            message = report.longreprtext.strip().rsplit("\n", 1)[-1][:300]
-            self.job.emit(event="uncollected", id=report.nodeid, message=message)
+        if not report.passed:
+            cause = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
+            message = cause.strip().rsplit("\n", 1)[-1][:300]
+            self.job.emit(
+                event="uncollected", id=report.nodeid, message=message, skipped=report.skipped, doctest=self.doctests
+            )
+        self.doctests = False
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
@@ -150,4 +159,5 @@ def main(job: Job) -> None:
     args += ["--continue-on-collection-errors", *(job.fields["args"] or [])]
     sys.argv = ["pytest", *args]
     code = int(pytest.main(args, plugins=[reporter]))
+    job.check_origins()
     job.emit(event="finished" if code in ENDED else "aborted", message=f"pytest gave the code {code}")

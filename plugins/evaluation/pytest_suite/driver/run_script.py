@@ -33,6 +33,13 @@ def cases(suite: Any) -> Iterator[unittest.TestCase]:
         yield suite
 
 
+def file_of(job: Job, module: str) -> str:
+    """The path of a module that did not load."""
+    stems = [os.path.join(folder, *module.split(".")) for folder in sys.path]
+    files = [stem + end for stem in stems for end in (".py", "/__init__.py") if stem.startswith(job.root + "/")]
+    return next((os.path.relpath(file, job.root) for file in files if os.path.isfile(file)), module)
+
+
 class Unloaded(unittest.TestCase):
     """Stands in for a module that raised anything but an ImportError, which unittest would let end the run."""
 
@@ -56,8 +63,9 @@ class Reporter(unittest.TestSuite):
         count = 0
         for test in cases(suite):
             if isinstance(test, Unloaded) or type(test).__module__ == "unittest.loader":
-                message = str(getattr(test, "_exception", "")).strip().rsplit("\n", 1)[-1][:300]
-                job.emit(event="uncollected", id=test._testMethodName, message=message)
+                cause = getattr(test, "_exception", "it skips itself")
+                message = str(cause).strip().rsplit("\n", 1)[-1][:300]
+                job.emit(event="uncollected", id=file_of(job, test._testMethodName), message=message)
                 print(getattr(test, "_exception", test))
                 continue
             count += 1
@@ -93,6 +101,7 @@ class Reporter(unittest.TestSuite):
             unittest.TestSuite([canary]).run(result)
             failures.append("failed" in self.outcomes)
         self.job.emit(event="vouched" if all(failures) else "silenced")
+        self.job.check_origins()
         self.job.emit(event="finished")
         return result
 
@@ -121,9 +130,12 @@ def main(job: Job) -> None:
 
     def load(loader: unittest.TestLoader, name: str, module: Any = None) -> unittest.TestSuite:
         try:
-            return original_load(loader, name, module)
+            found = original_load(loader, name, module)
         except Exception:
             return unittest.TestSuite([Unloaded(name, traceback.format_exc())])
+        # The loader's own stand-in has only the last part of the name.
+        errors = [str(vars(test)["_exception"]) for test in cases(found) if "_exception" in vars(test)]
+        return unittest.TestSuite([Unloaded(name, errors[0])]) if errors and found.countTestCases() == 1 else found
 
     def run(runner: unittest.TextTestRunner, suite: Any) -> Any:
         # Only the outermost run is the suite: tests of a runner start their own.

@@ -45,6 +45,8 @@ type walker struct {
 	byDir  map[string][]*file
 	// namesakes counts the source files of each stem.
 	namesakes map[string]int
+	// byNameOnly leaves out the guesses from a definition's module, and follows uses to their end.
+	byNameOnly bool
 }
 
 func newWalker(p *Project, units []*file) *walker {
@@ -83,7 +85,7 @@ func (w *walker) reach(start symbol) map[*file]float64 {
 		return scores
 	}
 	queue, done := []link{{start, 1}}, map[symbol]bool{}
-	for len(queue) > 0 && len(done) < maxSymbols {
+	for len(queue) > 0 && (len(done) < maxSymbols || w.byNameOnly) {
 		at := queue[0]
 		if queue = queue[1:]; done[at.to] {
 			continue
@@ -92,11 +94,14 @@ func (w *walker) reach(start symbol) map[*file]float64 {
 		for _, next := range w.users(at.to) {
 			if next.weight *= at.weight; w.units[next.to.file] {
 				scores[next.to.file] = max(scores[next.to.file], next.weight)
-			} else if next.weight >= minWeight && !done[next.to] {
+			} else if (next.weight >= minWeight || w.byNameOnly) && !done[next.to] {
 				queue = append(queue, next)
 			}
 		}
 		slices.SortStableFunc(queue, func(a, b link) int { return cmp.Compare(b.weight, a.weight) })
+	}
+	if w.byNameOnly {
+		return scores
 	}
 	for _, importer := range w.byRef[start.file.module] {
 		for _, f := range w.byRef[importer.module] {
@@ -114,9 +119,12 @@ func (w *walker) users(s symbol) []link {
 	if known {
 		return links
 	}
-	if s.name == "" {
+	switch {
+	case s.name == "":
 		links = w.moduleUsers(s.file)
-	} else {
+	case w.byNameOnly:
+		links = w.nameUsers(s)
+	default:
 		links = append(w.nameUsers(s), link{symbol{file: s.file}, 1})
 	}
 	if s.class != "" {
@@ -142,13 +150,14 @@ func (w *walker) nameUsers(s symbol) []link {
 	mentions := w.byWord[word]
 	origin := s.file.defs()[s.defKey]
 	byChance := min(0.8, 2/math.Sqrt(float64(len(mentions))))
-	if len(mentions) > commonName || (origin != nil && origin.isImport) {
+	// Only a method can be used with no sign of its module.
+	if len(mentions) > commonName || (w.byNameOnly && s.class == "" && !glob.MatchFile(w.Loaders, s.file.path)) || (origin != nil && origin.isImport) {
 		byChance = 0
 	}
 	var links []link
 	for _, f := range mentions {
 		weight := byChance
-		if f == s.file || f.refs[s.file.module] || (s.class != "" && f.words[s.class]) {
+		if f == s.file || f.refs[s.file.module] || (s.class != "" && f.words[s.class]) || (w.byNameOnly && w.sees(f, s.file)) {
 			if weight = 1; s.class != "" && len(mentions) > commonName {
 				weight = viaCaller
 			}

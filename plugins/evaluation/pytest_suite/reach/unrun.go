@@ -1,0 +1,76 @@
+package reach
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Reaching returns those of some test files, which cannot run, that reach the change.
+//
+// A file reaches a changed definition if it names that, or a caller of it. Further
+// off, nearly every test of a large project reaches everything, so a longer chain of
+// callers counts only where none of the files that ran is nearer.
+func (p *Project) Reaching(unrun, ran []string) []string {
+	var units []*file
+	for _, name := range slices.Concat(unrun, ran) {
+		if f := p.byPath[name]; f != nil {
+			units = append(units, f)
+		}
+	}
+	w := newWalker(p, units)
+	w.byNameOnly = true
+	reaching := set{}
+	for _, s := range p.changedSymbols() {
+		scores := w.reach(s)
+		nearest := 0.0
+		for _, name := range ran {
+			nearest = max(nearest, scores[p.byPath[name]])
+		}
+		for _, name := range unrun {
+			if score := scores[p.byPath[name]]; score >= viaCaller || (score > 0 && score >= nearest) {
+				reaching[name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(unrun), func(name string) bool { return !reaching[name] && p.byPath[name] != nil })
+}
+
+// changedSymbols lists what the patch changed in the source.
+func (p *Project) changedSymbols() []symbol {
+	var symbols []symbol
+	for _, s := range p.seeds() {
+		if p.IsTest(s.file.path) {
+			continue
+		}
+		symbols = append(symbols, s.symbol)
+		// A module's __getattr__ answers for the names that it spells.
+		if d := s.file.defs()[s.defKey]; d != nil && s.defKey == (defKey{name: "__getattr__"}) {
+			symbols = append(symbols, symbol{file: s.file})
+			for word := range d.words {
+				if strings.Contains(d.code.String(), word+`"`) || strings.Contains(d.code.String(), word+"'") {
+					symbols = append(symbols, symbol{s.file, defKey{name: word}})
+				}
+			}
+		}
+	}
+	return symbols
+}
+
+// sees reports whether f can use a module's names without importing the module
+// itself: through a package that passes them on, or as fixtures.
+func (p *Project) sees(f, module *file) bool {
+	dir, name := path.Split(module.path)
+	return p.nearby(f, module) || (name == "conftest.py" && strings.HasPrefix(f.path, dir))
+}
+
+// TestsUnder lists the files with tests in a folder.
+func (p *Project) TestsUnder(dir string) []string {
+	var names []string
+	for _, f := range p.files {
+		if f.tests > 0 && p.IsTest(f.path) && (dir == "." || strings.HasPrefix(f.path, dir+"/")) {
+			names = append(names, f.path)
+		}
+	}
+	return names
+}
