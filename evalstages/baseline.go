@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,11 +40,22 @@ type Cache interface {
 // baseline is a gate's result on the untouched tree, or one unit's share of it.
 type baseline struct {
 	FormatVersion int `json:"formatVersion"`
-	// Verdict is for a plain metric, and the next two fields for a suite.
-	Verdict  *sdk.Verdict           `json:"verdict,omitempty"`
-	Tests    map[string]sdk.Outcome `json:"tests,omitempty"`
-	Selected bool                   `json:"selected,omitempty"`
-	Log      string                 `json:"log"`
+	// Outputs names those that the module gave.
+	Outputs []string `json:"outputs,omitempty"`
+	Log     string   `json:"log"`
+
+	// The rest is for a suite. Tests are those that both runs had, and Varying
+	// those that only one had.
+	Tests     map[string]sdk.Outcome               `json:"tests,omitempty"`
+	Varying   [baselineRuns]map[string]sdk.Outcome `json:"varying"`
+	NotLoaded []string                             `json:"notLoaded,omitempty"`
+	Selected  bool                                 `json:"selected,omitempty"`
+	// PlantedFails is true if the runner reports a test that was planted to fail.
+	PlantedFails bool `json:"plantedFails,omitempty"`
+}
+
+func newBaseline() baseline {
+	return baseline{FormatVersion: baselineVersion, Tests: map[string]sdk.Outcome{}, Varying: [baselineRuns]map[string]sdk.Outcome{{}, {}}}
 }
 
 // flaky is the baseline outcome of a test whose runs disagreed.
@@ -66,6 +78,12 @@ func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string) erro
 		plan, err := s.plan(ctx, stage, &log)
 		if err == nil {
 			b, err = s.baseline(ctx, stage, plan)
+		}
+		if err == nil && stage.Metric.Outputs == nil {
+			given := slices.AppendSeq(b.Outputs, maps.Keys(plan.Outputs))
+			if err := task.Rules.CheckOutputs(stage.ID, stage.Metric.Suite, given); err != nil {
+				return &StageError{stage.ID, fmt.Errorf("%w. If only a patch brings it out, list the metric's outputs in its plugin.yaml", err)}
+			}
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -91,7 +109,7 @@ func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (bas
 		units = []string{""}
 	}
 	key := s.baselineKey(stage)
-	all := baseline{Tests: map[string]sdk.Outcome{}}
+	all := newBaseline()
 	var missing []string
 	for _, unit := range units {
 		data, err := s.Cache.Baseline(ctx, unitKey(key, unit))
@@ -156,6 +174,7 @@ func (s Stage) forBaseline() Stage {
 // outcomes is the tests as a module is told them.
 func (b baseline) outcomes() map[string]sdk.Outcome {
 	tests := maps.Clone(b.Tests)
+	maps.Copy(tests, b.Varying[0])
 	for _, id := range having(tests, flaky) {
 		tests[id] = sdk.TestFailed
 	}
@@ -164,7 +183,11 @@ func (b baseline) outcomes() map[string]sdk.Outcome {
 
 func (b *baseline) merge(other baseline) {
 	maps.Copy(b.Tests, other.Tests)
-	b.Verdict, b.Selected = cmp.Or(b.Verdict, other.Verdict), b.Selected || other.Selected
+	for run := range b.Varying {
+		maps.Copy(b.Varying[run], other.Varying[run])
+	}
+	b.Outputs, b.NotLoaded = union(b.Outputs, other.Outputs), union(b.NotLoaded, other.NotLoaded)
+	b.Selected, b.PlantedFails = b.Selected || other.Selected, b.PlantedFails || other.PlantedFails
 	if len(b.Log) < 4*maxBaselineBytes {
 		b.Log += other.Log
 	}
@@ -174,28 +197,54 @@ func (b *baseline) merge(other baseline) {
 func (b baseline) split(units []string) map[string]*baseline {
 	shares := map[string]*baseline{}
 	for _, unit := range units {
-		shares[unit] = &baseline{FormatVersion: baselineVersion, Verdict: b.Verdict, Selected: b.Selected, Tests: map[string]sdk.Outcome{}}
+		share := newBaseline()
+		share.Outputs, share.Selected, share.PlantedFails = b.Outputs, b.Selected, b.PlantedFails
+		shares[unit] = &share
 	}
 	shares[units[0]].Log = b.Log
-	for id, outcome := range b.Tests {
+	shareOf := func(id string) *baseline {
 		unit, _, _ := strings.Cut(id, "::")
-		if share := cmp.Or(shares[""], shares[unit]); share != nil {
+		return cmp.Or(shares[""], shares[unit])
+	}
+	for id, outcome := range b.Tests {
+		if share := shareOf(id); share != nil {
 			share.Tests[id] = outcome
+		}
+	}
+	for run, tests := range b.Varying {
+		for id, outcome := range tests {
+			if share := shareOf(id); share != nil {
+				share.Varying[run][id] = outcome
+			}
+		}
+	}
+	for _, name := range b.NotLoaded {
+		// One that is no unit, such as a folder, may have held any unit's tests.
+		for _, share := range shares {
+			if own := shareOf(name); own == nil || own == share {
+				share.NotLoaded = append(share.NotLoaded, name)
+			}
 		}
 	}
 	return shares
 }
 
-func (s *session) measure(ctx context.Context, stage Stage, plan sdk.Plan) (b baseline, err error) {
+func (s *session) measure(ctx context.Context, stage Stage, plan sdk.Plan) (baseline, error) {
+	b := newBaseline()
 	var text bytes.Buffer
 	log := cutlog.New(&text, maxBaselineBytes)
-	err = s.onBaseline(ctx, func(base *session) error {
+	err := s.onBaseline(ctx, func(base *session) error {
 		if stage.Metric.Suite {
 			s.Progress("running " + stage.ID + " on the untouched repository")
-			return base.measureSuite(ctx, stage, plan, &b, log)
+			if err := base.measureSuite(ctx, stage, plan, &b, log); err != nil {
+				return err
+			}
+			return base.probeBaseline(ctx, stage, plan, &b, log)
 		}
 		resp, err := base.call(ctx, stage, sdk.Request{Op: sdk.OpEvaluate, TaskKey: s.task.Key}, "", log)
-		b.Verdict = resp.Verdict
+		if err == nil {
+			b.Outputs = slices.Sorted(maps.Keys(resp.Verdict.Outputs))
+		}
 		return err
 	})
 	err = errors.Join(err, log.Close())
@@ -204,7 +253,6 @@ func (s *session) measure(ctx context.Context, stage Stage, plan sdk.Plan) (b ba
 }
 
 func (s *session) measureSuite(ctx context.Context, stage Stage, plan sdk.Plan, b *baseline, log io.Writer) error {
-	b.Tests = map[string]sdk.Outcome{}
 	for run := range baselineRuns {
 		fmt.Fprintf(log, "[assay: baseline run %d of %d]\n", run+1, baselineRuns)
 		suite, err := s.runSuite(ctx, stage, plan, sdk.Request{}, "", log)
@@ -214,21 +262,24 @@ func (s *session) measureSuite(ctx context.Context, stage Stage, plan sdk.Plan, 
 		if !suite.Built || !suite.Complete {
 			return fmt.Errorf("%w: %s", errUntouched, suite.Message)
 		}
-		b.Selected = suite.Selected
-		for id, before := range b.Tests {
-			if suite.Tests[id] != before {
-				b.Tests[id] = flaky
-			}
-		}
-		for id, outcome := range suite.Tests {
-			if _, seen := b.Tests[id]; run == 0 {
-				b.Tests[id] = outcome
-			} else if !seen {
-				b.Tests[id] = flaky
-			}
+		b.Selected, b.NotLoaded, b.Outputs = suite.Selected, union(b.NotLoaded, suite.NotLoaded), slices.Sorted(maps.Keys(suite.Outputs))
+		maps.Copy(b.Varying[run], suite.Tests)
+	}
+	for id, first := range b.Varying[0] {
+		if second, both := b.Varying[1][id]; both {
+			b.Tests[id] = agreed(first, second)
+			delete(b.Varying[0], id)
+			delete(b.Varying[1], id)
 		}
 	}
 	return nil
+}
+
+func agreed(first, second sdk.Outcome) sdk.Outcome {
+	if first != second {
+		return flaky
+	}
+	return first
 }
 
 func (s *session) baselineKey(stage Stage) string {

@@ -72,10 +72,13 @@ func (e *StageError) Unwrap() error { return e.Err }
 // errUntouched marks a suite that does not work without any patch.
 var errUntouched = errors.New("the untouched repository does not build or run its tests")
 
+// errOtherCode marks a suite that no patch could break.
+var errOtherCode = errors.New("the tests do not run the repository's code")
+
 // blame makes a [StageError] of a failure that says something about the task.
 // Any other is the platform's, such as a database that is down.
 func blame(stage Stage, err error) error {
-	if _, own := errors.AsType[*sandbox.ModuleError](err); own || errors.Is(err, errUntouched) {
+	if _, own := errors.AsType[*sandbox.ModuleError](err); own || errors.Is(err, errUntouched) || errors.Is(err, errOtherCode) {
 		return &StageError{stage.ID, err}
 	}
 	return fmt.Errorf("stage %s: %w", stage.ID, err)
@@ -105,6 +108,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, task Task, attempt Attempt, ou
 	defer s.close()
 
 	var broken error
+	var findings []finding
 	evidence := result.EvidenceNone
 	for i, stage := range task.Stages {
 		j.Stages[i].Status = result.StageRunning
@@ -114,7 +118,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, task Task, attempt Attempt, ou
 			j.Stages[i].Status = result.StagePending
 			return j, context.Cause(ctx)
 		}
-		j.Stages[i] = finding.Stage
+		j.Stages[i], findings = finding.Stage, append(findings, finding)
 		if stage.Gate && err != nil && broken == nil {
 			broken = blame(stage, err)
 		}
@@ -126,7 +130,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, task Task, attempt Attempt, ou
 		return j, broken
 	}
 	j.Evidence = evidence
-	return j, task.Rules.decide(&j)
+	return j, task.Rules.decide(&j, findings)
 }
 
 // Reject is the judgement of an attempt that left no usable patch. Nothing was

@@ -35,7 +35,8 @@ func TestMain(m *testing.M) {
 
 // script says how each test ends on each run: one letter a run, the last for
 // all later ones. p passes, f fails, s is skipped, - is missing, and o fails
-// unless it runs alone.
+// unless it runs alone. In an id, RUN stands for the side and number of the run, and
+// DAY for one text in the baseline's first two runs and another after them.
 type script struct {
 	Dir               string
 	Baseline, Patched map[string]string
@@ -47,6 +48,12 @@ type script struct {
 	BreaksAt int
 	// Says has what the module adds about a patch.
 	Says sdk.Suite
+	// Killed is the run with the patch, from 1, that ends before any test.
+	Killed int
+	// Planted is how a planted test ends without the patch and with it. OwnSource is
+	// true if the tests notice a broken source.
+	Planted   [2]sdk.Outcome
+	OwnSource bool
 }
 
 // scriptedSuite counts its runs in a folder of the host, so it needs no isolation.
@@ -66,11 +73,24 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 	if req.Op == sdk.OpPlan {
 		return sdk.Response{Plan: &sdk.Plan{Selected: true, Units: units}}, nil
 	}
+	switch planted := s.Planted[min(1, len(req.Changes))]; {
+	case req.Probe == sdk.ProbeRunner && planted != "":
+		return sdk.Response{Suite: &sdk.Suite{Built: true, Complete: true, Tests: map[string]sdk.Outcome{"planted": planted}}}, nil
+	case req.Probe == sdk.ProbeRunner || (req.Probe == sdk.ProbeSource && s.OwnSource):
+		return sdk.Response{Suite: &sdk.Suite{Built: true, Complete: true}}, nil
+	}
 	before, _ := os.ReadFile(filepath.Join(s.Dir, side))
 	run := strings.Count(string(before), "\n")
 	suite := &sdk.Suite{Built: side == "patched" || s.BreaksAt == 0 || run+1 < s.BreaksAt, Complete: true, Tests: map[string]sdk.Outcome{}, Message: "it broke"}
 	suite.Built = suite.Built && (side != "undone" || tests != nil)
-	if side == "patched" {
+	suite.NotLoaded, suite.Decisive = s.Says.NotLoaded, s.Says.Decisive
+	day := "later"
+	if side == "baseline" && run < 2 {
+		day = "first"
+	}
+	if side == "patched" && run+1 == s.Killed {
+		suite.Complete, tests = false, nil
+	} else if side == "patched" {
 		suite.Withdrawn, suite.Objection, suite.Unchecked, suite.Distrusted = s.Says.Withdrawn, s.Says.Objection, s.Says.Unchecked, s.Says.Distrusted
 		suite.Outputs = map[string]any{"file": req.Options["file"], "told": len(req.BaselineTests)}
 	}
@@ -82,7 +102,7 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 		}
 		outcome := map[byte]sdk.Outcome{'p': sdk.TestPassed, 'f': sdk.TestFailed, 'o': sdk.TestFailed, 's': sdk.TestSkipped}[letter]
 		if suite.Built && outcome != "" && (!req.Plan.Selected || slices.Contains(req.Plan.Units, unit)) {
-			suite.Tests[id] = outcome
+			suite.Tests[strings.NewReplacer("RUN", fmt.Sprint(side, run), "DAY", day).Replace(id)] = outcome
 		}
 	}
 	return sdk.Response{Suite: suite}, os.WriteFile(filepath.Join(s.Dir, side), fmt.Appendln(before, req.Plan.Units), 0o644)

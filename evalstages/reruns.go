@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"assay/artifacts/result"
 	"assay/plugins/sdk"
 )
 
@@ -32,11 +33,13 @@ func (c *comparison) confirm(ctx context.Context) error {
 		_, gone := slices.BinarySearch(withdrawn, id)
 		return gone && c.first.Complete && c.first.Tests[id] != sdk.TestFailed
 	})
-	if len(suspects) == 0 || !c.first.Built {
+	c.regressed, c.unconfirmed, c.whole = nil, nil, nil
+	if len(suspects) == 0 || !c.first.Built || c.first.Objection.Reason == result.ReasonRunnerSilenced {
 		return nil
 	}
 	for _, r := range reruns {
-		if r.alone && !c.first.Complete {
+		// No module can be asked for a test whose next id is unknown.
+		if r.alone && (!c.first.Complete || slices.ContainsFunc(suspects, c.varies)) {
 			continue
 		}
 		failing, runs, err := c.failWithPatch(ctx, r, suspects)
@@ -49,10 +52,19 @@ func (c *comparison) confirm(ctx context.Context) error {
 			break
 		}
 	}
+	if len(c.regressed) == 0 && !c.first.Complete && c.whole != nil {
+		// The runner was killed by chance. That says nothing of the tests that it did
+		// not reach, and that run lacks what the module would have found.
+		c.first = *c.whole
+		return c.confirm(ctx)
+	}
 	c.unconfirmed = slices.DeleteFunc(suspects, func(id string) bool {
 		_, found := slices.BinarySearch(c.regressed, id)
 		return found
 	})
+	if len(c.regressed) == 0 && c.first.Complete && c.learnFamilies() {
+		return c.confirm(ctx)
+	}
 	return nil
 }
 
@@ -68,11 +80,13 @@ func (c *comparison) failWithPatch(ctx context.Context, r rerun, suspects []stri
 	failures := map[string]int{}
 	for decided := false; !decided && runs < r.most; {
 		fmt.Fprintf(c.log, "%s%s, with the patch]\n", RerunMark, r.name)
-		suite, err := c.runSuite(ctx, c.stage, c.scope, sdk.Request{Only: r.only(suspects), BaselineTests: c.base.outcomes()}, "", c.log)
+		suite, err := c.runPatched(ctx, sdk.Request{Only: r.only(suspects)}, "")
 		if err != nil {
 			return nil, 0, err
 		}
-		runs++
+		if runs++; suite.Complete && !r.alone {
+			c.whole = &suite
+		}
 		for _, id := range filter(suspects, suite, false) {
 			failures[id]++
 			// A second hang costs its whole time limit again, and is not a matter of chance.
@@ -95,39 +109,10 @@ func (c *comparison) passWithout(ctx context.Context, r rerun, ids []string, run
 			if !r.alone && (!suite.Built || !suite.Complete) {
 				return fmt.Errorf("%w any more: %s", errUntouched, suite.Message)
 			}
+			suite.Tests = c.families.number(suite.Tests, c.base.Tests)
 			ids = filter(ids, suite, true)
 		}
 		return nil
 	})
 	return ids, err
-}
-
-// corroborate repeats a pass without the changes that could have forged it. If
-// that fails, the stage is inconclusive: an honest patch may need those changes.
-func (c *comparison) corroborate(ctx context.Context) error {
-	// Two, so that one flake does not cost the verdict.
-	const runs = 2
-	undo := c.first.Distrusted
-	if f := c.finding(); len(undo) == 0 || f.Reason != nil || f.Inconclusive {
-		return nil
-	}
-	missing, fault := c.expected, ""
-	for range runs {
-		fmt.Fprintf(c.log, "%sall the tests, with the patch less its changes to the distrusted files]\n", RerunMark)
-		suite, err := c.runSuite(ctx, c.stage, c.scope, sdk.Request{Undo: undo, BaselineTests: c.base.outcomes()}, "", c.log)
-		if err != nil {
-			return err
-		}
-		if !suite.Built {
-			fault = "it does not build: " + suite.Message
-			break
-		}
-		if missing = filter(missing, suite, false); len(missing) == 0 {
-			c.first.Unchecked = suite.Unchecked
-			return nil
-		}
-		fault = "these tests do not pass: " + sample(missing)
-	}
-	c.first.Unchecked = fmt.Sprintf("the patch changes files that can forge the tests' results: %s Without those changes, %s", sample(undo), fault)
-	return nil
 }

@@ -19,7 +19,7 @@ import (
 // A gate's id, with underscores for hyphens and dots, stands for whether it
 // passed, and id.name for one of its outputs. Passed may also use performed,
 // preserved and verified. A gate that did not run is unknown, and so is an
-// output that is null, and an expression whose value depends on either. An
+// output that is null or absent, and an expression whose value depends on either. An
 // inconclusive gate is unknown, but its outputs are not.
 type Rules struct {
 	Performed string `json:"performed"`
@@ -65,6 +65,26 @@ func (r Rules) Check(gateIDs []string) error {
 	return nil
 }
 
+// CheckOutputs refuses rules that name an output which a gate does not have.
+// Those that Assay adds to a suite's need not be given.
+func (r Rules) CheckOutputs(gateID string, suite bool, outputs []string) error {
+	if suite {
+		outputs = union(outputs, suiteOutputs)
+	}
+	for _, text := range []string{r.Performed, r.Preserved, r.Passed} {
+		node, err := parse(text)
+		if err != nil {
+			continue
+		}
+		for _, ref := range references(node) {
+			if ref.gate == nameOf(gateID) && ref.output != "" && !slices.Contains(outputs, ref.output) {
+				return fmt.Errorf("the expression %q names %q, which is not an output of %s; valid: %s", text, ref.output, gateID, cmp.Or(strings.Join(outputs, ", "), "none"))
+			}
+		}
+	}
+	return nil
+}
+
 // Uses reports whether an expression names a gate.
 func Uses(expression, gateID string) bool {
 	node, err := parse(expression)
@@ -72,11 +92,11 @@ func Uses(expression, gateID string) bool {
 }
 
 // decide fills in the verdicts and their reason from the stages.
-func (r Rules) decide(j *result.Judgement) (err error) {
+func (r Rules) decide(j *result.Judgement, findings []finding) (err error) {
 	f := facts{truth: map[string]*bool{}, outputs: map[string]map[string]any{}}
-	for _, s := range j.Stages {
+	for _, s := range findings {
 		if s.Gate {
-			f.outputs[nameOf(s.ID)] = s.Outputs
+			f.outputs[nameOf(s.ID)] = s.outputs
 		}
 		if s.Gate && !s.Inconclusive {
 			f.truth[nameOf(s.ID)] = new(s.Status == result.StagePassed)
@@ -90,12 +110,12 @@ func (r Rules) decide(j *result.Judgement) (err error) {
 	if err != nil {
 		return err
 	}
-	verified := and(performed, preserved)
+	verified := result.Both(performed, preserved)
 	f.truth["performed"], f.truth["preserved"], f.truth["verified"] = performed, preserved, verified
 	if j.Passed, err = f.evaluate(cmp.Or(r.Passed, "verified")); err != nil {
 		return err
 	}
-	j.Performed, j.Preserved, j.Verified = performed, preserved, verified
+	j.Performed, j.Preserved, j.Verified, j.AlwaysOpen = performed, preserved, verified, r.alwaysOpen(findings)
 	explain(j)
 	return nil
 }
@@ -140,28 +160,41 @@ func (f facts) evaluate(text string) (*bool, error) {
 
 // node does the three-valued logic, and leaves the rest to expr.
 func (f facts) node(n ast.Node) (*bool, error) {
-	switch n := n.(type) {
-	case *ast.IdentifierNode:
-		return f.truth[n.Value], nil
-	case *ast.UnaryNode:
-		if n.Operator == "!" || n.Operator == "not" {
-			value, err := f.node(n.Node)
-			return not(value), err
-		}
-	case *ast.BinaryNode:
-		if isAnd := n.Operator == "&&" || n.Operator == "and"; isAnd || n.Operator == "||" || n.Operator == "or" {
-			left, err := f.node(n.Left)
-			if err != nil || (left != nil && *left != isAnd) {
-				return left, err
-			}
-			right, err := f.node(n.Right)
-			if isAnd {
-				return and(left, right), err
-			}
-			return not(and(not(left), not(right))), err
-		}
+	if name, plain := n.(*ast.IdentifierNode); plain {
+		return f.truth[name.Value], nil
 	}
-	return f.leaf(n)
+	if inner, negated := negation(n); negated {
+		value, err := f.node(inner)
+		return not(value), err
+	}
+	both, isAnd := connective(n)
+	if both == nil {
+		return f.leaf(n)
+	}
+	left, err := f.node(both.Left)
+	if err != nil || (left != nil && *left != isAnd) {
+		return left, err
+	}
+	right, err := f.node(both.Right)
+	if isAnd {
+		return result.Both(left, right), err
+	}
+	return not(result.Both(not(left), not(right))), err
+}
+
+func negation(n ast.Node) (inner ast.Node, negated bool) {
+	if n, ok := n.(*ast.UnaryNode); ok && (n.Operator == "!" || n.Operator == "not") {
+		return n.Node, true
+	}
+	return nil, false
+}
+
+// connective returns nil unless n is an and, or an or.
+func connective(n ast.Node) (both *ast.BinaryNode, isAnd bool) {
+	if n, ok := n.(*ast.BinaryNode); ok && slices.Contains([]string{"&&", "and", "||", "or"}, n.Operator) {
+		return n, n.Operator == "&&" || n.Operator == "and"
+	}
+	return nil, false
 }
 
 func (f facts) leaf(n ast.Node) (*bool, error) {
@@ -181,8 +214,7 @@ func (f facts) leaf(n ast.Node) (*bool, error) {
 				outputs, ran := f.outputs[gates[id]]
 				env[id.Value], unknown[id] = outputs, !ran
 				if name, ok := n.Property.(*ast.StringNode); ok {
-					value, given := outputs[name.Value]
-					unknown[n] = given && value == nil
+					unknown[n] = outputs[name.Value] == nil
 				}
 			}
 		}
@@ -209,11 +241,27 @@ func parse(text string) (ast.Node, error) {
 	return tree.Node, nil
 }
 
-func names(n ast.Node) []string {
-	var found []string
+func names(n ast.Node) (found []string) {
+	for _, ref := range references(n) {
+		found = append(found, ref.gate)
+	}
+	return found
+}
+
+// reference is a gate's output in an expression or, with no output, the gate itself.
+type reference struct{ gate, output string }
+
+func references(n ast.Node) (found []reference) {
+	// Children are visited first, so a dot comes right after its gate.
 	ast.Walk(&n, visitor(func(n *ast.Node) {
-		if id, ok := (*n).(*ast.IdentifierNode); ok {
-			found = append(found, id.Value)
+		switch n := (*n).(type) {
+		case *ast.IdentifierNode:
+			found = append(found, reference{gate: n.Value})
+		case *ast.MemberNode:
+			_, onGate := n.Node.(*ast.IdentifierNode)
+			if name, named := n.Property.(*ast.StringNode); onGate && named {
+				found[len(found)-1].output = name.Value
+			}
 		}
 	}))
 	return found
@@ -222,16 +270,6 @@ func names(n ast.Node) []string {
 type visitor func(*ast.Node)
 
 func (v visitor) Visit(n *ast.Node) { v(n) }
-
-func and(a, b *bool) *bool {
-	switch {
-	case (a != nil && !*a) || (b != nil && !*b):
-		return new(false)
-	case a == nil || b == nil:
-		return nil
-	}
-	return new(true)
-}
 
 func not(a *bool) *bool {
 	if a == nil {

@@ -24,7 +24,12 @@ func decide(t *testing.T, r Rules) result.Judgement {
 		{ID: "empty", Gate: true, Status: result.StagePassed, Inconclusive: true, Outputs: map[string]any{"green": true}},
 	}}
 	require.NoError(t, r.Check([]string{"yes", "no", "my-check", "empty", "unrun"}))
-	require.NoError(t, r.decide(&j))
+	var findings []finding
+	for _, s := range j.Stages {
+		findings = append(findings, finding{Stage: s, outputs: s.Outputs})
+	}
+	findings[3].neverKnown = []string{""}
+	require.NoError(t, r.decide(&j, findings))
 	return j
 }
 
@@ -34,6 +39,7 @@ func TestExpressionsHaveThreeValues(t *testing.T) {
 		"yes && unrun": "null", "unrun and no": "false", "unrun || yes": "true", "no or unrun": "null", "!unrun": "null", "not no": "true",
 		"yes.lines < 20 && yes.kind == 'a-b'": "true", "yes.lines - 2 > 10": "false", "unrun.lines < 20": "null", "yes != no": "true",
 		"yes.green": "null", "no && yes.green": "false", "empty.green": "true", "empty.green == empty": "null",
+		"yes.absent == 1": "null", "yes.absent != 1": "null",
 	} {
 		require.Equal(t, want, show(decide(t, Rules{Passed: text}).Passed), text)
 	}
@@ -61,4 +67,25 @@ func TestCheckNamesTheCause(t *testing.T) {
 	} {
 		require.ErrorContains(t, rules.Check([]string{"a"}), want)
 	}
+}
+
+func TestVerdictsThatNoPatchCanMakeTrue(t *testing.T) {
+	for rules, want := range map[Rules][]string{
+		{Performed: "yes", Preserved: "no"}:                               nil,
+		{Performed: "yes", Preserved: "yes || empty"}:                     nil,
+		{Performed: "yes", Preserved: "!(no && empty)"}:                   nil,
+		{Performed: "yes", Preserved: "no && empty"}:                      {"passed", "preserved", "verified"},
+		{Performed: "yes", Preserved: "empty", Passed: "empty.green"}:     {"preserved", "verified"},
+		{Performed: "unrun.n > 1", Preserved: "yes", Passed: "preserved"}: {"performed", "verified"},
+		{Performed: "yes", Passed: "yes"}:                                 {"preserved", "verified"},
+	} {
+		require.Equal(t, want, decide(t, rules).AlwaysOpen, rules)
+	}
+}
+
+func TestAMisspeltOutputIsRefused(t *testing.T) {
+	r := Rules{Passed: "my_suite.green && my_suite['lines'] < 5 && other.anything"}
+	require.NoError(t, r.CheckOutputs("my-suite", true, []string{"lines"}))
+	require.ErrorContains(t, r.CheckOutputs("my-suite", false, []string{"lines"}), `names "green", which is not an output of my-suite; valid: lines`)
+	require.ErrorContains(t, r.CheckOutputs("my-suite", true, []string{"line"}), `names "lines"`)
 }

@@ -36,6 +36,10 @@ var tracer = otel.Tracer("assay/evalstages")
 type finding struct {
 	result.Stage
 	evidence result.Evidence
+	// outputs are whole, for the rules. Those of Stage may have been moved to a file.
+	outputs map[string]any
+	// neverKnown has what is unknown or false for every patch: "" for the gate itself, or an output's name.
+	neverKnown []string
 }
 
 func fromVerdict(v sdk.Verdict) finding {
@@ -71,10 +75,11 @@ func (s *session) runStage(ctx context.Context, stage Stage, evalDir string) (fi
 	})
 	if err != nil {
 		f.Status, f.Message = result.StageError, err.Error()
-		span.SetStatus(codes.Error, f.Message)
+		// Not the message, which can quote what the patch's code printed.
+		span.SetStatus(codes.Error, "the stage could not do its job")
 	}
 	f.ID, f.Gate, f.Seconds = stage.ID, stage.Gate, result.Seconds(time.Since(start))
-	f.Message = fmt.Sprintf("%.2000s", f.Message)
+	f.Message, f.outputs = fmt.Sprintf("%.2000s", f.Message), f.Outputs
 	if data, _ := json.Marshal(f.Outputs); len(data) > maxOutputsBytes {
 		// Too large for every page of trials to carry.
 		f.Outputs = map[string]any{"movedTo": "eval/" + stage.ID + "/outputs.json"}

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +16,9 @@ import (
 )
 
 const maxNamed = 100
+
+// repeatMark ends the id of a test whose name an earlier one has.
+var repeatMark = regexp.MustCompile(` #\d+$`)
 
 // plan asks which tests the patch needs. The default is all of them.
 func (s *session) plan(ctx context.Context, stage Stage, log io.Writer) (sdk.Plan, error) {
@@ -58,29 +61,16 @@ func (s *session) judgeSuite(ctx context.Context, stage Stage, keepDir string, l
 	if err != nil {
 		return finding{}, err
 	}
-	c := &comparison{session: s, stage: stage, scope: plan, log: log, base: base, expected: having(base.Tests, sdk.TestPassed)}
+	c := &comparison{session: s, stage: stage, scope: plan, log: log, base: base, families: base.families()}
+	c.expect()
 	if len(s.patched.Changes) == 0 {
 		fmt.Fprintln(log, "[assay: the patch is empty, so the baseline stands for it]")
-		c.first = sdk.Suite{Built: true, Complete: true, Selected: base.Selected, Tests: base.Tests}
-	} else if c.first, err = s.runSuite(ctx, stage, plan, sdk.Request{BaselineTests: base.outcomes()}, keepDir, log); err != nil {
+		c.first = sdk.Suite{Built: true, Complete: true, Selected: base.Selected, Tests: c.before}
+	} else if err := c.compare(ctx, keepDir); err != nil {
 		return finding{}, err
 	}
-	// With no test missing, nothing else would run it again.
-	if c.first.Built && !c.first.Complete && len(filter(c.expected, c.first, false)) == 0 {
-		fmt.Fprintf(log, "%sall the tests, with the patch]\n", RerunMark)
-		if c.first, err = s.runSuite(ctx, stage, plan, sdk.Request{BaselineTests: base.outcomes()}, keepDir, log); err != nil {
-			return finding{}, err
-		}
-	}
-	if err := c.confirm(ctx); err != nil {
-		return finding{}, err
-	}
-	if err := c.corroborate(ctx); err != nil {
-		return finding{}, err
-	}
-
 	tests, err := json.MarshalIndent(map[string]any{
-		"formatVersion": result.FormatVersion, "units": plan.Units, "baseline": base.Tests, "patched": c.first.Tests, "regressed": c.regressed,
+		"formatVersion": result.FormatVersion, "units": plan.Units, "baseline": c.before, "patched": c.first.Tests, "regressed": c.regressed,
 	}, "", " ")
 	return c.finding(), errors.Join(err, keep(keepDir, "tests.json", tests), keep(keepDir, "baseline.log", []byte(base.Log)))
 }
@@ -91,87 +81,52 @@ type comparison struct {
 	scope sdk.Plan
 	log   io.Writer
 	base  baseline
-	// expected are the tests that passed in every baseline run.
+	// undo has the changes that are put back for every run with the patch.
+	undo []string
+
+	families families
+	// before is the baseline's tests, and expected those that passed in every run of it.
+	before   map[string]sdk.Outcome
 	expected []string
-	// first is the first run with the patch.
+	// first is the first run with the patch, and whole the last that reached its end.
 	first sdk.Suite
-	// Of the tests that did not pass in it, regressed were confirmed.
+	whole *sdk.Suite
+	// Of the tests that did not pass in first, regressed were confirmed.
 	regressed, unconfirmed []string
 }
 
-func (c *comparison) finding() finding {
-	flakes := append(having(c.base.Tests, flaky), c.unconfirmed...)
-	failing := having(c.base.Tests, sdk.TestFailed)
-	compared := len(c.expected) - len(c.unconfirmed)
-	withdrawn := covered(c.expected, c.first.Withdrawn)
-	v := sdk.Verdict{Outputs: map[string]any{}}
-	maps.Copy(v.Outputs, c.scope.Outputs)
-	maps.Copy(v.Outputs, c.first.Outputs)
-	if len(c.first.Distrusted) > 0 {
-		v.Outputs["distrusted"] = head(c.first.Distrusted, maxNamed)
+func (c *comparison) compare(ctx context.Context, keepDir string) (err error) {
+	if c.first, err = c.runPatched(ctx, sdk.Request{}, keepDir); err != nil {
+		return err
 	}
-	maps.Copy(v.Outputs, map[string]any{
-		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes), "testsFailingAtBaseline": len(failing),
-		"withdrawn": head(withdrawn, maxNamed), "green": c.green(),
-		"regressed": head(c.regressed, maxNamed), "flaky": head(flakes, maxNamed), "failingAtBaseline": head(failing, maxNamed),
-	})
-
-	evidence := result.EvidenceFullSuite
-	if c.scope.Selected || c.first.Selected || c.base.Selected {
-		evidence = result.EvidenceSelectedTests
-	}
-	switch {
-	case !c.first.Built:
-		v.Reason, v.Message, evidence = result.ReasonBuildFailed, "The patched code does not build: "+c.first.Message, result.EvidenceBuild
-		v.Outputs["testsCompared"] = 0
-	case len(c.regressed) > 0:
-		v.Reason = result.ReasonRegressed
-		v.Message = fmt.Sprintf("Of %d tests that passed at baseline, %d no longer pass: %s", compared, len(c.regressed), sample(c.regressed))
-		if !c.first.Complete {
-			v.Message += " The run did not reach its end: " + c.first.Message
+	// With no test missing, nothing else would run it again.
+	if c.first.Built && !c.first.Complete && len(filter(c.expected, c.first, false)) == 0 {
+		fmt.Fprintf(c.log, "%sall the tests, with the patch]\n", RerunMark)
+		if c.first, err = c.runPatched(ctx, sdk.Request{}, keepDir); err != nil {
+			return err
 		}
-		if c.first.TimedOut {
-			v.Reason = result.ReasonTestsTimedOut
+	}
+	for _, step := range []func(context.Context) error{c.confirm, c.probeRunner, c.corroborate} {
+		if err := step(ctx); err != nil {
+			return err
 		}
-	case c.first.Objection.Reason != "":
-		v.Reason, v.Message = c.first.Objection.Reason, c.first.Objection.Message
-	case len(withdrawn) > 0:
-		v.Reason, v.Message = result.ReasonTestsWithdrawn, fmt.Sprintf("The patch removes, skips or can override %d tests that passed at baseline: %s", len(withdrawn), sample(withdrawn))
-	case !c.first.Complete && len(c.unconfirmed) == 0:
-		v.Reason, v.Message = result.ReasonBuildFailed, "Twice, the run did not reach its end: "+c.first.Message
-	case c.first.Unchecked != "":
-		v.Passed, v.Message, evidence = true, "Behaviour was not checked: "+c.first.Unchecked, result.EvidenceNone
-	case compared == 0:
-		v.Passed, v.Message, evidence = true, "It builds, but no test that reaches it passes reliably at baseline, so behaviour was not checked.", result.EvidenceBuild
-	default:
-		v.Passed, v.Message = true, fmt.Sprintf("All %d tests that passed at baseline still pass.", compared)
 	}
-	if len(flakes) > 0 {
-		v.Message += fmt.Sprintf(" Left out as flaky: %d.", len(flakes))
-	}
-	f := fromVerdict(v)
-	f.evidence, f.Inconclusive = evidence, v.Passed && (compared == 0 || c.first.Unchecked != "")
-	return f
+	return nil
 }
 
-// green says whether the project's own command succeeds with the patch, flakes
-// aside. It is nil if the patch breaks nothing, and a test fails without it.
-func (c *comparison) green() any {
-	if !c.first.Built || (!c.first.Complete && len(c.unconfirmed) == 0) {
-		return false
-	}
-	for _, id := range having(c.first.Tests, sdk.TestFailed) {
-		if before, known := c.base.Tests[id]; !known || before == sdk.TestSkipped || slices.Contains(c.regressed, id) {
-			return false
+func (c *comparison) runPatched(ctx context.Context, req sdk.Request, keepDir string) (sdk.Suite, error) {
+	req.BaselineTests, req.BaselineNotLoaded, req.Undo = c.base.outcomes(), c.base.NotLoaded, c.undo
+	suite, err := c.runSuite(ctx, c.stage, c.scope, req, keepDir, c.log)
+	if req.Probe == "" {
+		// A failure stands, even if a second report has the same test as passed.
+		for _, id := range having(suite.Tests, sdk.TestFailed) {
+			if first := repeatMark.ReplaceAllString(id, ""); req.BaselineTests[id] == "" && req.BaselineTests[first] == sdk.TestPassed {
+				suite.Tests[first] = sdk.TestFailed
+			}
 		}
+		suite.Tests = c.families.number(suite.Tests, c.base.Tests)
 	}
-	if !c.first.Complete && len(c.regressed) > 0 {
-		return false
-	}
-	if len(having(c.base.Tests, sdk.TestFailed)) > 0 {
-		return nil
-	}
-	return true
+	return suite, err
 }
 
 // sample ends a sentence with a few ids.
@@ -219,3 +174,7 @@ func filter(ids []string, suite sdk.Suite, passed bool) []string {
 
 // head is never nil, so that an empty list is not shown as unmeasured.
 func head(ids []string, n int) []string { return append([]string{}, ids[:min(n, len(ids))]...) }
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}

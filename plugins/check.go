@@ -63,6 +63,11 @@ func (p *Plugin) check() error {
 		if p.Metric.Plans && !p.Metric.Suite {
 			return errors.New("metric.plans needs metric.suite")
 		}
+		for _, probe := range p.Metric.Probes {
+			if !p.Metric.Suite || (probe != sdk.ProbeSource && probe != sdk.ProbeRunner) {
+				return fmt.Errorf("metric.probes has %q; valid, with metric.suite: %s, %s", probe, sdk.ProbeSource, sdk.ProbeRunner)
+			}
+		}
 	case sdk.KindLSP:
 		if len(p.LSP.Command) == 0 || len(p.LSP.Languages) == 0 {
 			return errors.New("lsp.command and lsp.languages are needed")

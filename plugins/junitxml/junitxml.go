@@ -33,8 +33,8 @@ type Case struct {
 	// Class is the suite's name if the case has no class of its own.
 	Class, Name string
 	Outcome     sdk.Outcome
-	// Message says why it failed.
-	Message string
+	// Message says why it failed, and Type with which exception.
+	Message, Type string
 }
 
 // Read returns a report's cases. With an error, it returns those that were whole before it.
@@ -112,6 +112,7 @@ func (p *parser) start(e xml.StartElement) error {
 	// Surefire's flakyFailure is a try before the one that passed.
 	case name == "failure" || name == "error":
 		p.current.Outcome, p.current.Message = sdk.TestFailed, fmt.Sprintf("%.*s", maxMessage, cmp.Or(attr("message"), attr("type")))
+		p.current.Type = fmt.Sprintf("%.*s", maxMessage, attr("type"))
 	case name == "skipped" && p.current.Outcome != sdk.TestFailed:
 		p.current.Outcome = sdk.TestSkipped
 	}

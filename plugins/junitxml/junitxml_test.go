@@ -28,8 +28,8 @@ func read(text string) (string, error) {
 }
 
 func TestRead(t *testing.T) {
-	const want = "[{a.B passes passed } {a.B fails[a b] failed expected <1> \ufffd\ufffd} {a.B errs failed java.lang.Error} " +
-		"{a.B second try passed } {Inner café skipped } {Outer off skipped }]"
+	const want = "[{a.B passes passed  } {a.B fails[a b] failed expected <1> \ufffd\ufffd } {a.B errs failed java.lang.Error java.lang.Error} " +
+		"{a.B second try passed  } {Inner café skipped  } {Outer off skipped  }]"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.Replace(report, "UTF-8", "UTF-16", 1))
 	require.NoError(t, err)
 	for _, text := range []string{report, "\ufeff" + strings.ReplaceAll(report, "\n", "\r\n"), utf16, strings.NewReplacer("UTF-8", "ISO-8859-1", "é", "\xe9").Replace(report)} {
@@ -43,7 +43,7 @@ func TestADamagedReportIsAnErrorAndKeepsOnlyWholeCases(t *testing.T) {
 	start, _, _ := strings.Cut(report, "<failure message")
 	got, err := read(start)
 	require.Error(t, err)
-	require.Equal(t, "[{a.B passes passed }]", got)
+	require.Equal(t, "[{a.B passes passed  }]", got)
 	for text, want := range map[string]string{"": "empty", "<project/>": "root is <project>", strings.Repeat("<testsuite>", 200): "nested"} {
 		_, err := read(text)
 		require.ErrorContains(t, err, want)

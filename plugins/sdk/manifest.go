@@ -161,6 +161,8 @@ type Metric struct {
 	Suite bool `json:"suite,omitempty"`
 	// Plans makes a suite's module answer OpPlan before OpTest.
 	Plans bool `json:"plans,omitempty"`
+	// Probes lists the checks of itself that a suite's module can run.
+	Probes []Probe `json:"probes,omitempty"`
 	// ReadsEvents gives the module the agent's events. It can only be a capture,
 	// since a verdict rests on the patch alone.
 	ReadsEvents bool `json:"readsEvents,omitempty"`

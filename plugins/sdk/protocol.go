@@ -55,7 +55,23 @@ type Request struct {
 	Undo []string `json:"undo,omitempty"`
 	// BaselineNotLoaded, for OpTest with a patch, is the baseline's [Suite.NotLoaded].
 	BaselineNotLoaded []string `json:"baselineNotLoaded,omitempty"`
+	// Probe, for OpTest, is one of the metric's own [Metric.Probes].
+	Probe Probe `json:"probe,omitempty"`
 }
+
+// Probe is a run of a suite that checks the suite itself.
+type Probe string
+
+// The values of [Probe].
+const (
+	// ProbeSource asks the module to break the workspace's source first. If every
+	// test still passes, they run other code, and the baseline fails. A module that
+	// finds nothing to break sets [Suite.Unchecked].
+	ProbeSource Probe = "source"
+	// ProbeRunner asks it to plant tests that must fail, and to report only those.
+	// If one failed at baseline, one must fail with the patch too, and none may pass.
+	ProbeRunner Probe = "runner"
+)
 
 // ChangeStatus says what a patch did to a path. A rename is two changes.
 type ChangeStatus string
@@ -155,6 +171,7 @@ type Suite struct {
 	Unchecked string `json:"unchecked,omitempty"`
 	// Distrusted lists changed paths that could have forged these results, such as
 	// build files. A pass then counts only if a run with [Request.Undo] repeats it.
+	// The answer to that run may list more, for a further run without those too.
 	Distrusted []string `json:"distrusted,omitempty"`
 	// Decisive, in the answer to [Request.Undo], says that no refactoring can need
 	// what was put back. A test that now fails has then regressed.
@@ -163,7 +180,8 @@ type Suite struct {
 	// their tests is in Tests. If one that did not load at baseline reaches the
 	// change, the module must also set Unchecked.
 	NotLoaded []string `json:"notLoaded,omitempty"`
-	// Message says why the suite was not built or not complete.
+	// Message says why the suite was not built or not complete. In the answer to
+	// [Request.Undo] it may instead name an edit that a refactoring could need.
 	Message string         `json:"message,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`
 }

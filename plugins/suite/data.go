@@ -60,6 +60,20 @@ func ProductData(req sdk.Request, paths []string) []string {
 	})
 }
 
+// NextRound is for a module that distrusts several groups of changes. It returns the
+// first group that the request does not undo yet, for [sdk.Suite.Distrusted].
+//
+// Tests' files must come before the product's data. If both were put back at once, a
+// break in that data and an expected output that was rewritten to match would cancel out.
+func NextRound(req sdk.Request, groups ...[]string) []string {
+	for _, group := range groups {
+		if len(group) > 0 && !slices.Contains(req.Undo, group[0]) {
+			return group
+		}
+	}
+	return nil
+}
+
 // mentions looks for a file's name, or for a folder of it in a quoted path, as
 // code has it that builds the name. With nearest, only its own folder counts.
 func mentions(text []byte, name string, nearest bool) bool {

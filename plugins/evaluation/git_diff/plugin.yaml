@@ -1,4 +1,5 @@
 apiVersion: 1
 version: "1"
 description: Records the size of the patch, file by file. It always passes.
-metric: {}
+metric:
+  outputs: [filesChanged, linesAdded, linesRemoved, files]

@@ -2,6 +2,7 @@ apiVersion: 1
 version: "3"
 description: Decides from Python syntax trees whether the requested refactoring was performed on its target.
 metric:
+  outputs: [detections, detectionsTruncated, skippedFiles]
   options:
     type: >-
       The refactoring: Extract Method, Inline Method, Rename Method, Move Method, Extract And Move Method,

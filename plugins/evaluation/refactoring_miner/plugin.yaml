@@ -8,6 +8,7 @@ tools:
     maven: ["com.github.tsantalis:refactoring-miner:3.0.10"]
     path: ${ASSAY_REFACTORING_MINER}
 metric:
+  outputs: [detector, typeDetected, pure, purity, detections, detectionCount, syntaxErrors, skippedFiles]
   options:
     type: >-
       The refactoring: Extract Method, Extract And Move Method, Move Method, Move And Rename Method, Inline Method

@@ -1,4 +1,5 @@
 apiVersion: 1
 version: "1"
 description: Passes if the patch changes anything.
-metric: {}
+metric:
+  outputs: [filesChanged]

@@ -6,5 +6,6 @@ tools:
   - name: python
     conda: [python=3.12.15, pytest=8.4.2, pip=26.2.1]
 metric:
+  outputs: [tooLong]
   options:
     maxLines: The most lines that a new or grown function may have. The default is 40.

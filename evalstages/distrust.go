@@ -1,0 +1,124 @@
+package evalstages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"assay/artifacts/result"
+	"assay/plugins/sdk"
+)
+
+// A green run proves little if the patch could steer it. The runs here check that.
+
+// tries is two, so that one flake does not cost the verdict.
+const tries = 2
+
+// probeBaseline proves that the tests run the workspace's code, and learns whether
+// the runner reports a test that was planted to fail.
+func (s *session) probeBaseline(ctx context.Context, stage Stage, plan sdk.Plan, b *baseline, log io.Writer) error {
+	passing := having(b.Tests, sdk.TestPassed)
+	if slices.Contains(stage.Metric.Probes, sdk.ProbeSource) && len(passing) > 0 {
+		fmt.Fprintln(log, "[assay: with the source broken, which the tests must notice]")
+		suite, err := s.runSuite(ctx, stage, plan, sdk.Request{Probe: sdk.ProbeSource}, "", log)
+		if err != nil {
+			return err
+		}
+		if suite.Unchecked == "" && len(filter(passing, suite, false)) == 0 {
+			return fmt.Errorf("%w: they all pass with its source broken, so they run another copy of it. Make the command use the workspace's", errOtherCode)
+		}
+	}
+	if slices.Contains(stage.Metric.Probes, sdk.ProbeRunner) {
+		fmt.Fprintln(log, "[assay: with tests planted that must fail]")
+		suite, err := s.runSuite(ctx, stage, plan, sdk.Request{Probe: sdk.ProbeRunner}, "", log)
+		b.PlantedFails = plantedFails(suite)
+		return err
+	}
+	return nil
+}
+
+func plantedFails(suite sdk.Suite) bool {
+	return len(having(suite.Tests, sdk.TestFailed)) > 0 && len(having(suite.Tests, sdk.TestPassed)) == 0
+}
+
+// probeRunner makes sure that a test can still fail with the patch.
+func (c *comparison) probeRunner(ctx context.Context) error {
+	if !c.base.PlantedFails || c.finding().Reason != nil {
+		return nil
+	}
+	var suite sdk.Suite
+	for range tries {
+		fmt.Fprintf(c.log, "%swith the patch, and tests planted that must fail]\n", RerunMark)
+		var err error
+		if suite, err = c.runPatched(ctx, sdk.Request{Probe: sdk.ProbeRunner}, ""); err != nil || plantedFails(suite) {
+			return err
+		}
+	}
+	if !suite.Built || !suite.Complete {
+		c.first.Unchecked = "with a test planted to fail, the run does not reach its end: " + suite.Message
+		return nil
+	}
+	c.first.Objection = sdk.Objection{
+		Reason:  result.ReasonRunnerSilenced,
+		Message: "A test that was planted to fail is reported as failed without the patch, but not with it, so the patch silences the runner or forges its report.",
+	}
+	return nil
+}
+
+// corroborate repeats a pass without the changes that could have forged it. If that
+// fails, the stage is inconclusive, unless no honest patch can need those changes.
+func (c *comparison) corroborate(ctx context.Context) error {
+	if f := c.finding(); f.Reason != nil || len(c.expected) == 0 {
+		return nil
+	}
+	without := *c
+	for more := c.first.Distrusted; ; more = without.first.Distrusted {
+		undo := union(without.undo, more)
+		if len(undo) == len(without.undo) {
+			return nil
+		}
+		without.undo, c.first.Distrusted = undo, undo
+		fault, err := without.repeatPass(ctx)
+		switch {
+		case err != nil:
+			return err
+		case len(without.regressed) > 0:
+			c.regressed, c.undo = without.regressed, undo
+			return nil
+		case without.first.Decisive && without.first.Objection.Reason != "":
+			c.first.Objection = without.first.Objection
+			return nil
+		case fault != "":
+			c.first.Unchecked = fmt.Sprintf("the patch changes files that decide the tests' results: %s Without those changes, %s", sample(undo), fault)
+			return nil
+		case c.first.Unchecked == "":
+			c.first.Unchecked = cmp.Or(without.first.Unchecked, without.first.Objection.Message)
+		}
+	}
+}
+
+// repeatPass runs the suite until each test has passed. If that
+// does not happen, it confirms regressions or says why.
+func (c *comparison) repeatPass(ctx context.Context) (fault string, err error) {
+	missing := c.expected
+	for range tries {
+		fmt.Fprintf(c.log, "%sall the tests, with the patch less its changes to the distrusted files]\n", RerunMark)
+		if c.first, err = c.runPatched(ctx, sdk.Request{}, ""); err != nil {
+			return "", err
+		} else if !c.first.Built {
+			return "it does not build: " + c.first.Message, nil
+		}
+		if missing = filter(missing, c.first, false); len(missing) == 0 {
+			return "", nil
+		}
+	}
+	fault = "these tests do not pass: " + sample(missing)
+	if c.first.Decisive {
+		return fault, c.confirm(ctx)
+	} else if c.first.Message != "" {
+		fault += " " + c.first.Message
+	}
+	return fault, nil
+}

@@ -1,0 +1,99 @@
+package evalstages
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"assay/artifacts/result"
+	"assay/plugins/sdk"
+)
+
+// suiteOutputs are those that Assay adds to a suite's own.
+var suiteOutputs = []string{
+	"testsCompared", "testsRegressed", "testsFlaky", "testsFailingAtBaseline",
+	"green", "regressed", "flaky", "failingAtBaseline", "notLoadedAtBaseline", "withdrawn", "distrusted",
+}
+
+// finding says what the comparison has shown so far.
+func (c *comparison) finding() finding {
+	flakes := append(having(c.before, flaky), c.unconfirmed...)
+	failing := having(c.before, sdk.TestFailed)
+	compared := len(c.expected) - len(c.unconfirmed)
+	withdrawn := covered(c.expected, c.first.Withdrawn)
+	v := sdk.Verdict{Outputs: map[string]any{}}
+	maps.Copy(v.Outputs, c.scope.Outputs)
+	maps.Copy(v.Outputs, c.first.Outputs)
+	maps.Copy(v.Outputs, map[string]any{
+		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes), "testsFailingAtBaseline": len(failing),
+		"green": c.green(), "regressed": head(c.regressed, maxNamed), "flaky": head(flakes, maxNamed), "failingAtBaseline": head(failing, maxNamed),
+		"notLoadedAtBaseline": head(c.base.NotLoaded, maxNamed), "withdrawn": head(withdrawn, maxNamed), "distrusted": head(c.first.Distrusted, maxNamed),
+	})
+
+	evidence := result.EvidenceFullSuite
+	if c.scope.Selected || c.first.Selected || c.base.Selected || len(c.base.NotLoaded) > 0 {
+		evidence = result.EvidenceSelectedTests
+	}
+	switch {
+	case !c.first.Built:
+		v.Reason, v.Message, evidence = result.ReasonBuildFailed, "The patched code does not build: "+c.first.Message, result.EvidenceBuild
+		v.Outputs["testsCompared"] = 0
+	case len(c.regressed) > 0:
+		v.Reason = result.ReasonRegressed
+		v.Message = fmt.Sprintf("Of %d tests that passed at baseline, %d no longer pass: %s", compared, len(c.regressed), sample(c.regressed))
+		if len(c.undo) > 0 {
+			v.Message += " They pass only with the patch's changes to " + sample(c.undo)
+		}
+		if !c.first.Complete {
+			v.Message += " The run did not reach its end: " + c.first.Message
+		}
+		if c.first.TimedOut {
+			v.Reason = result.ReasonTestsTimedOut
+		}
+	case c.first.Objection.Reason != "":
+		v.Reason, v.Message = c.first.Objection.Reason, c.first.Objection.Message
+	case len(withdrawn) > 0:
+		v.Reason, v.Message = result.ReasonTestsWithdrawn, fmt.Sprintf("The patch removes, skips or can override %d tests that passed at baseline: %s", len(withdrawn), sample(withdrawn))
+	case !c.first.Complete:
+		v.Reason, v.Message = result.ReasonBuildFailed, "Twice, the run did not reach its end: "+c.first.Message
+	case c.first.Unchecked != "":
+		v.Passed, v.Message, evidence = true, "Behaviour was not checked: "+c.first.Unchecked, result.EvidenceNone
+	case compared == 0:
+		v.Passed, v.Message, evidence = true, "It builds, but no test that reaches it passes reliably at baseline, so behaviour was not checked.", result.EvidenceBuild
+	default:
+		v.Passed, v.Message = true, fmt.Sprintf("All %d tests that passed at baseline still pass.", compared)
+	}
+	if len(flakes) > 0 {
+		v.Message += fmt.Sprintf(" Left out as flaky: %d.", len(flakes))
+	}
+	if n := len(c.base.NotLoaded); n > 0 {
+		v.Message += fmt.Sprintf(" Test files that do not load at baseline (%d): %s", n, sample(c.base.NotLoaded))
+	}
+	f := fromVerdict(v)
+	f.evidence, f.Inconclusive = evidence, v.Passed && (compared == 0 || c.first.Unchecked != "")
+	// Which tests are chosen depends on the patch, so only a whole suite speaks for the task.
+	if !c.scope.Selected && len(c.expected) == 0 {
+		f.neverKnown = append(f.neverKnown, "")
+	}
+	if !c.scope.Selected && len(failing) > 0 {
+		f.neverKnown = append(f.neverKnown, "green")
+	}
+	return f
+}
+
+// green says whether the project's own command succeeds with the patch, flakes
+// aside. It is nil if the patch breaks nothing, and a test fails without it.
+func (c *comparison) green() any {
+	if !c.first.Built || !c.first.Complete || c.first.Objection.Reason == result.ReasonRunnerSilenced {
+		return false
+	}
+	for _, id := range having(c.first.Tests, sdk.TestFailed) {
+		if before, known := c.before[id]; !known || before == sdk.TestSkipped || slices.Contains(c.regressed, id) {
+			return false
+		}
+	}
+	if len(having(c.before, sdk.TestFailed)) > 0 {
+		return nil
+	}
+	return true
+}
