@@ -34,6 +34,12 @@ type Patched struct {
 	snapshot *Snapshot
 	// git has the changed files in its index.
 	git repo
+	// before and after are trees that differ by the change.
+	before, after string
+}
+
+func tooLarge(maxBytes int64) error {
+	return fmt.Errorf("%w: the limit is %d bytes in %d files", ErrTooLarge, maxBytes, MaxChangedFiles)
 }
 
 // Apply applies the file patch, which may be empty, in an index under the
@@ -50,11 +56,11 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 		return nil, err
 	}
 	defer in.Close()
-	tooLarge := fmt.Errorf("%w: the limit is %d bytes in %d files", ErrTooLarge, maxBytes, MaxChangedFiles)
+	overLimit := tooLarge(maxBytes)
 	if info, err := in.Stat(); err != nil || info.Size() == 0 {
 		return p, err
 	} else if info.Size() > maxBytes {
-		return nil, tooLarge
+		return nil, overLimit
 	}
 	if err := checkPaths(in); err != nil {
 		return nil, err
@@ -71,7 +77,7 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 	}
 	switch refusal, refused := errors.AsType[*gitError](err); {
 	case refused && strings.Contains(refusal.stderr, "over limit"):
-		return nil, tooLarge
+		return nil, overLimit
 	case refused && !machineFault.MatchString(refusal.stderr):
 		return nil, fmt.Errorf("%w: %s", ErrBadPatch, refusal.stderr)
 	case err != nil:
@@ -85,7 +91,7 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 			written++
 		}
 		if maxBytes < 0 || written > MaxChangedFiles || (c.Status == sdk.Added && len(c.Path) > MaxPathBytes) {
-			return nil, tooLarge
+			return nil, overLimit
 		}
 		if c.Status == sdk.Added && slices.ContainsFunc(strings.Split(c.Path, "/"), func(name string) bool { return len(name) > maxNameBytes }) {
 			return nil, fmt.Errorf("%w: no file system takes a name as long as %.60q", ErrBadPatch, c.Path)
@@ -109,7 +115,7 @@ func (p *Patched) applyToIndex(ctx context.Context, git repo, patch *os.File, ba
 		return "", err
 	}
 	out, err := git.output(ctx, "diff-tree", "-r", "-z", "--no-renames", "--raw", "--numstat", base, tree)
-	p.Changes = parseChanges(out)
+	p.Changes, p.before, p.after = parseChanges(out), base, tree
 	return tree, err
 }
 

@@ -127,7 +127,7 @@ func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patc
 		return Captured{}, err
 	}
 	limited := &limitWriter{w: out, left: opts.MaxBytes}
-	err = git.run(ctx, nil, limited, "diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", s.commit, "main")
+	err = git.diff(ctx, limited, s.commit, "main")
 	if limited.left < 0 {
 		c.over("the patch is over the limit of %d bytes", opts.MaxBytes)
 		err = nil

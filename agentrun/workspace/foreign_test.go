@@ -10,17 +10,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/agentrun/workspace"
+	"assay/artifacts/result"
 )
 
-func apply(t *testing.T, s *workspace.Snapshot, patch string) (map[string]string, error) {
+func apply(t *testing.T, s *workspace.Snapshot, patch string) (map[string]string, result.Applied, error) {
 	file, dir := filepath.Join(t.TempDir(), "p"), t.TempDir()
-	require.NoError(t, os.WriteFile(file, workspace.Repair([]byte(patch)), 0o644))
+	exact, applied, err := s.Fit(t.Context(), []byte(patch), t.TempDir(), limit)
+	if err != nil {
+		return nil, applied, err
+	}
+	require.NoError(t, os.WriteFile(file, exact, 0o644))
 	patched, err := s.Apply(t.Context(), file, t.TempDir(), limit)
 	if err != nil {
-		return nil, err
+		return nil, applied, err
 	}
 	require.NoError(t, patched.Write(t.Context(), dir))
-	return tree(t, dir), nil
+	return tree(t, dir), applied, nil
 }
 
 func TestAPatchAppliesHoweverItWasSaved(t *testing.T) {
@@ -35,7 +40,7 @@ func TestAPatchAppliesHoweverItWasSaved(t *testing.T) {
 			strings.TrimSuffix(clean, "\n"), strings.TrimRight(clean, " \n"), "\ufeff" + clean, clean + "\n\n",
 			strings.ReplaceAll(clean, "\n", "\r\n"), "Subject: a mail\n\n" + clean + "-- \n2.39\n",
 		} {
-			got, err := apply(t, s, saved)
+			got, _, err := apply(t, s, saved)
 			require.NoError(t, err, "%q", saved)
 			require.Equal(t, tree(t, r.agent), got, "%q", saved)
 		}
@@ -47,8 +52,8 @@ func TestABadPatchIsRefusedWithItsCause(t *testing.T) {
 	s := snapshot(t, "printf 'a\nb\nc\n' > f; ln -s "+outside+" out")
 	create := func(path string) string { return "--- /dev/null\n+++ " + path + "\n@@ -0,0 +1 @@\n+x\n" }
 	for patch, want := range map[string]string{
-		"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-z\n+B\n c\n":                 "patch failed: f:1",
-		"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n-a\n+A\n":                         "patch failed: f:1",
+		"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-z\n+B\n c\n":                 `hunk 1 of "f" matches nowhere`,
+		"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n-a\n":                             "lacks the lines that its header counts",
 		create("b/new") + "+uncounted\n":                                      "more lines than its header counts",
 		"diff --git a/l b/l\nnew file mode 120000\nindex 0000000..e69de29\n":  "empty or overlong target",
 		"--- a/unable to write\n+++ b/unable to write\n@@ -1 +1 @@\n-a\n+b\n": "does not exist",
@@ -60,7 +65,7 @@ func TestABadPatchIsRefusedWithItsCause(t *testing.T) {
 		create("b/out/x"):                       "beyond a symbolic link",
 		create("b/" + strings.Repeat("n", 300)): "no file system takes",
 	} {
-		_, err := apply(t, s, patch)
+		_, _, err := apply(t, s, patch)
 		require.ErrorIs(t, err, workspace.ErrBadPatch, patch)
 		require.ErrorContains(t, err, want)
 	}
@@ -74,7 +79,7 @@ func TestASmallPatchCannotUnpackPastTheLimit(t *testing.T) {
 	bomb := sh(t, dir, "truncate -s 3M zeros; git add zeros; git diff --cached --binary")
 	require.Less(t, len(bomb), limit/10)
 	for _, patch := range []string{bomb, strings.Replace(bomb, "literal 3145728", "literal 99000000000", 1), strings.Repeat("x", limit+1)} {
-		_, err := apply(t, s, patch)
+		_, _, err := apply(t, s, patch)
 		require.ErrorIs(t, err, workspace.ErrTooLarge)
 	}
 }

@@ -114,6 +114,11 @@ func (r repo) output(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
 
+// diff writes the patch from one tree to another, in the form that Assay stores.
+func (r repo) diff(ctx context.Context, patch io.Writer, before, after string) error {
+	return r.run(ctx, nil, patch, "diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", before, after)
+}
+
 // checkout writes a tree's files into dir, and leaves the index matching them.
 func (r repo) checkout(ctx context.Context, tree, dir string) error {
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.RemoveAll(filepath.Join(r.dir, "index"))); err != nil {

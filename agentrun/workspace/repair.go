@@ -18,8 +18,8 @@ var (
 )
 
 // Repair undoes what saving a patch as text does to it: a byte order mark,
-// CRLF on every line, and white space trimmed from its end. Git still checks
-// every line, so a patch that was really cut short does not apply.
+// CRLF on every line, and white space trimmed from its end. The lines that a
+// last hunk lacks are taken for blank context, as GNU patch takes them.
 func Repair(patch []byte) []byte {
 	patch = bytes.TrimPrefix(patch, []byte("\ufeff"))
 	if len(bytes.TrimSpace(patch)) == 0 {

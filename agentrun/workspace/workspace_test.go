@@ -142,8 +142,15 @@ func TestAnyTwoTreesRoundTrip(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		source := t.TempDir()
 		fill(rt, source)
-		r := roundTrip(t, snapshotOf(t, source), func(dir string) { fill(rt, dir) })
+		s := snapshotOf(t, source)
+		r := roundTrip(t, s, func(dir string) { fill(rt, dir) })
 		require.Equal(rt, tree(rt, r.agent), tree(rt, r.evaluator))
+
+		patch, err := os.ReadFile(r.patch)
+		require.NoError(rt, err)
+		fitted, applied, err := s.Fit(t.Context(), patch, t.TempDir(), limit)
+		require.NoError(rt, err)
+		require.Equal(rt, []string{"exact", string(patch)}, []string{applied.How, string(fitted)}, "as a prediction it is taken as it is")
 	})
 }
 
