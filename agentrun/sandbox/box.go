@@ -28,6 +28,7 @@ type Box struct {
 	runtime *Runtime
 	dir     string
 	mounts  []mount
+	covers  []Cover
 	tools   []toolchain.Tool
 	env     map[string]string
 	bridges []bridge
@@ -36,6 +37,8 @@ type Box struct {
 	err error
 	// online is true if it has the host's network.
 	online bool
+	// checkout is the workspace's folder on the host, once it is mounted.
+	checkout string
 }
 
 type mount struct {
@@ -91,7 +94,9 @@ func (b *Box) MountWritable(host, target string) (string, error) {
 
 // MountCheckout shows a checkout, writable. It is the sandbox user's already.
 func (b *Box) MountCheckout(c *workspace.Checkout, target string) string {
-	return b.add(mount{host: c.Dir, target: target, writable: true})
+	seen := b.add(mount{host: c.Dir, target: target, writable: true})
+	b.err = errors.Join(b.err, b.useWorkspace(c.Dir, seen))
+	return seen
 }
 
 // NewDir adds an empty writable folder that lasts as long as the box.

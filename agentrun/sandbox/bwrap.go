@@ -90,6 +90,9 @@ func (b *Box) bwrapArgs() []string {
 			bind("--ro-bind", m.host, m.target)
 		}
 	}
+	for _, c := range b.coversInView() {
+		args = append(args, "--ro-bind", c.Host, c.Target)
+	}
 	// Both are in memory, and an ordinary user's sandbox would own them.
 	return append(args, "--remount-ro", "/dev", "--remount-ro", "/", "--")
 }

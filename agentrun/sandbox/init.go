@@ -102,7 +102,7 @@ func superviseChild(control *os.File) (int, error) {
 	}
 	syscall.Umask(0o022)
 	// Without a PID namespace, being the subreaper is what keeps orphans in reach.
-	if err := errors.Join(shield(), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})); err != nil {
+	if err := errors.Join(shield(), hideDiskLayout(), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})); err != nil {
 		return 0, err
 	}
 	for _, b := range start.Bridges {

@@ -77,7 +77,7 @@ func NewRuntime(opts Options) (*Runtime, error) {
 	if err := r.claimScratch(); err != nil {
 		return nil, fmt.Errorf("make a scratch folder: %w", err)
 	}
-	r.Workspaces = &workspace.Pool{NewDir: r.TempDir, Remove: RemoveAll, GiveAway: r.giveAway, Fresh: opts.FreshWorkspaces}
+	r.Workspaces = &workspace.Pool{NewDir: r.TempDir, Remove: RemoveAll, GiveAway: r.giveAway, Fresh: opts.FreshWorkspaces || !canFilter()}
 	err := errors.Join(r.openSelf(), writeEtc(filepath.Join(r.scratch, "etc")))
 	if err != nil {
 		return nil, errors.Join(err, r.Close())

@@ -21,17 +21,27 @@ const DependenciesTarget = toolchain.MountRoot + "/dependencies"
 func (b *Box) MountTools(tools []toolchain.Tool) map[string]string {
 	prefixes := map[string]string{}
 	for _, t := range tools {
-		prefixes[t.Name] = b.Mount(t.Dir, t.Target)
+		prefixes[t.Name] = b.mountTool(t)
 	}
 	return prefixes
+}
+
+// mountTool leaves in place a twin of the tool that the environment has put there.
+func (b *Box) mountTool(t toolchain.Tool) string {
+	if b.hasMount(t.Target) {
+		return t.Target
+	}
+	return b.Mount(t.Dir, t.Target)
 }
 
 // UseTools shows tools, puts them on PATH and sets their variables. Those added
 // before come first. Call it before anything runs in the box.
 func (b *Box) UseTools(tools []toolchain.Tool) {
 	for _, t := range tools {
-		t.Target = b.Mount(t.Dir, t.Target)
-		b.tools = append(b.tools, t)
+		b.tools = append(b.tools, b.mountRedirected(t))
+		if b.checkout != "" {
+			b.err = errors.Join(b.err, b.linkBuilt(t))
+		}
 	}
 	for _, t := range tools {
 		if t.Target == DependenciesTarget {
@@ -87,6 +97,11 @@ func (b *Box) environment(extra map[string]string) []string {
 		expand := strings.NewReplacer("${PREFIX}", t.Target, "${HOME}", b.env["HOME"]).Replace
 		for name, value := range t.Env {
 			all[name] = expand(value)
+		}
+	}
+	for _, t := range b.tools {
+		if t.NodeModules != "" {
+			all["NODE_PATH"] = strings.TrimPrefix(all["NODE_PATH"]+":"+filepath.Join(t.Target, t.NodeModules), ":")
 		}
 	}
 	all["PATH"] = strings.Join(path, ":")

@@ -76,6 +76,23 @@ type Tool struct {
 	Version string
 	// Env is set wherever the tool is on PATH. ${PREFIX} in a value is its prefix.
 	Env map[string]string
+	Redirect
+}
+
+// BuiltFolder, in a tool, holds the files of [Redirect.Built].
+const BuiltFolder = ".assay-built"
+
+// Redirect is what a tool needs of a sandbox after its copy of the project was
+// replaced by the workspace's.
+type Redirect struct {
+	// Built are the paths in the workspace of what the install generated or compiled.
+	Built []string `json:"built,omitempty"`
+	// BuiltFrom are the files that those may be made from. Nothing builds them again after a change.
+	BuiltFrom []string `json:"builtFrom,omitempty"`
+	// Links has, for each link in the tool that leads into the workspace, the path there.
+	Links map[string]string `json:"links,omitempty"`
+	// NodeModules is the folder in the tool with the packages that the project imports.
+	NodeModules string `json:"nodeModules,omitempty"`
 }
 
 // Bin returns the host path of one of the tool's programs.

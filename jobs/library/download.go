@@ -53,7 +53,7 @@ func download(ctx context.Context, address, dir, scratch string, progress Progre
 			if most > 0 {
 				err = fmt.Errorf("%w; the next try goes on from %s", err, humanize.IBytes(uint64(d.size())))
 			}
-			return "", fmt.Errorf("download from %s: %w", req.URL.Host, err)
+			return "", tryAgain(fmt.Errorf("download from %s: %w", req.URL.Host, err))
 		}
 		select {
 		case <-ctx.Done():

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"assay/agentrun/workspace"
 )
@@ -25,7 +26,16 @@ func (l *Library) fetchGit(ctx context.Context, r Repository, scratch string) (o
 	if name := r.Source.TokenEnv; name != "" && l.Env[name] == "" {
 		return o, fmt.Errorf("it needs a token; set %s in .env or the environment", name)
 	}
-	return o, workspace.Fetch(ctx, l.remote(r), r.Source.Ref, o.dir, scratch)
+	return o, fetchCommit(ctx, l.remote(r), r.Source.Ref, o.dir, scratch)
+}
+
+// fetchCommit marks a failure for another try, unless the repository is on this machine.
+func fetchCommit(ctx context.Context, remote workspace.Remote, ref, dir, scratch string) error {
+	err := workspace.Fetch(ctx, remote, ref, dir, scratch)
+	if !strings.Contains(remote.Address, ":") || strings.HasPrefix(remote.Address, "file://") || filepath.IsAbs(remote.Address) {
+		return err
+	}
+	return tryAgain(err)
 }
 
 // addSubmodules fills in those of the commit that was read through scratch into
@@ -48,7 +58,7 @@ func addSubmodules(ctx context.Context, remote workspace.Remote, clone, dir, scr
 		if clone != "" && workspace.IsClone(local) && workspace.HasCommit(ctx, local, s.Commit) {
 			missing, err = workspace.ReadClone(ctx, local, s.Commit, target, inner)
 		} else {
-			local, err = "", workspace.Fetch(ctx, s.Remote, s.Commit, target, inner)
+			local, err = "", fetchCommit(ctx, s.Remote, s.Commit, target, inner)
 		}
 		if err == nil && len(missing) > 0 {
 			err = fmt.Errorf("its clone lacks the content of %s", missing[0])

@@ -74,7 +74,8 @@ func (l *Library) Install(ctx context.Context, tools []sdk.Tool, progress Progre
 
 func (l *Library) install(ctx context.Context, t sdk.Tool, progress Progress) (toolchain.Tool, error) {
 	if t.Path == "" || (len(t.Conda)+len(t.Maven) > 0 && l.unset(t.Path)) {
-		return l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM, Maven: t.Maven}, progress)
+		tool, err := l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM, Maven: t.Maven}, progress)
+		return tool, tryAgain(err)
 	}
 	path, err := l.LocalPath(t)
 	if err != nil {

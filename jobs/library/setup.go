@@ -19,6 +19,7 @@ import (
 	"assay/agentrun/workspace"
 	"assay/artifacts/cutlog"
 	"assay/deploy/toolchain"
+	"assay/jobs/library/copies"
 	"assay/plugins/sdk"
 )
 
@@ -34,12 +35,14 @@ const (
 // other than the network.
 var ErrSetupFailed = errors.New("the setup command failed")
 
-// setupReceipt is written twice: when the command has succeeded, and with the
-// digest when its files are sealed.
+// setupReceipt is written when the command has succeeded, and again after each
+// step that its files go through.
 type setupReceipt struct {
 	FormatVersion int      `json:"formatVersion"`
 	Notes         []string `json:"notes,omitempty"`
 	Digest        string   `json:"digest,omitempty"`
+	// Redirected is set once the copies of the project among the files lead to the workspace.
+	Redirected *copies.Redirected `json:"redirected,omitempty"`
 }
 
 // setup is one repository's command, and the folder with its files, log and receipt.
@@ -65,7 +68,7 @@ func (l *Library) dependencies(ctx context.Context, r Repository, snapshot *work
 	key, _ := json.Marshal(parts) // plain strings
 	project := filepath.Join(l.dir, "dependencies", r.Benchmark.ID, r.project())
 	s := setup{l, r, snapshot, tools, filepath.Join(project, fmt.Sprintf("%.8x", sha256.Sum256(key)))}
-	if receipt, _ := s.receipt(); receipt.Digest != "" && !refresh {
+	if receipt, _ := s.receipt(); receipt.Digest != "" && receipt.Redirected != nil && !refresh {
 		return s.tool(receipt), nil
 	}
 
@@ -91,12 +94,39 @@ func (l *Library) dependencies(ctx context.Context, r Repository, snapshot *work
 		// From here on its files are shared with other setups, and it must not run on them again.
 		err = s.save(receipt)
 	}
+	if err == nil && receipt.Redirected == nil {
+		if receipt.Redirected, err = s.redirect(ctx); err == nil {
+			err = s.save(receipt)
+		}
+	}
 	if err == nil && receipt.Digest == "" {
 		if receipt.Digest, err = seal(ctx, s.files(), filepath.Join(project, "pool")); err == nil {
 			err = s.save(receipt)
 		}
 	}
-	return s.tool(receipt), err
+	if err != nil {
+		return toolchain.Tool{}, err
+	}
+	return s.tool(receipt), nil
+}
+
+// redirect has what the command installed of the project itself lead to the
+// workspace. Tests would otherwise run that copy, and pass whatever a patch does.
+func (s setup) redirect(ctx context.Context) (*copies.Redirected, error) {
+	project, err := s.project(s.repo, s.snapshot)
+	if err != nil {
+		return nil, err
+	}
+	// As the command saw it.
+	dir, err := filepath.EvalSymlinks(s.files())
+	seen := sandbox.DependenciesTarget
+	if err != nil {
+		return nil, err
+	} else if s.Runtime.Isolation() == sandbox.None {
+		seen = dir
+	}
+	redirected, err := project.Redirect(ctx, dir, seen)
+	return &redirected, err
 }
 
 func (s setup) files() string       { return filepath.Join(s.dir, "files") }
@@ -117,8 +147,11 @@ func (s setup) save(r setupReceipt) error {
 func (s setup) tool(r setupReceipt) toolchain.Tool {
 	env := map[string]string{sdk.VarDependencies: "${PREFIX}"}
 	maps.Copy(env, s.repo.Setup.Env)
+	if r.Redirected.MavenModules {
+		env["MAVEN_ARGS"] = strings.TrimSpace(env["MAVEN_ARGS"] + " --also-make")
+	}
 	version := strings.Join(append([]string{fmt.Sprintf("sha256:%.12s", r.Digest)}, r.Notes...), "; ")
-	return toolchain.Tool{Name: "dependencies", Dir: s.files(), Target: sandbox.DependenciesTarget, Version: version, Env: env}
+	return toolchain.Tool{Name: "dependencies", Dir: s.files(), Target: sandbox.DependenciesTarget, Version: version, Env: env, Redirect: r.Redirected.Redirect}
 }
 
 // run runs the command, and returns its notes.
@@ -131,7 +164,7 @@ func (s setup) run(ctx context.Context, downloads string, progress Progress) (no
 		return nil, err
 	}
 	defer box.Close()
-	command, err := s.furnish(ctx, box, downloads)
+	command, tree, err := s.furnish(ctx, box, downloads)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +186,7 @@ func (s setup) run(ctx context.Context, downloads string, progress Progress) (no
 	case exit.Interrupted:
 		err = fmt.Errorf("the setup command was stopped after %s; the next try goes on from there", limit)
 	case exit.Code == sdk.ExitTryAgain || exit.Code > 128:
-		err = fmt.Errorf("the setup command could not finish; the next try goes on from there. It ended with:\n%s", end)
+		err = tryAgain(fmt.Errorf("the setup command could not finish; the next try goes on from there. It ended with:\n%s", end))
 	case exit.Code != 0:
 		err = fmt.Errorf("%w with code %d. It ended with:\n%s", ErrSetupFailed, exit.Code, end)
 	}
@@ -167,19 +200,23 @@ func (s setup) run(ctx context.Context, downloads string, progress Progress) (no
 			progress("warning: " + notes[len(notes)-1])
 		}
 	}
-	return notes, nil
+	project, err := s.project(s.repo, s.snapshot)
+	if err != nil {
+		return nil, err
+	}
+	return notes, project.KeepBuilt(ctx, s.files(), tree)
 }
 
-func (s setup) furnish(ctx context.Context, box *sandbox.Box, downloads string) (sandbox.Command, error) {
+func (s setup) furnish(ctx context.Context, box *sandbox.Box, downloads string) (c sandbox.Command, tree string, err error) {
 	spec := s.repo.Setup
-	c := sandbox.Command{Argv: []string{"sh", "-ec", spec.Command}, Env: map[string]string{}}
+	c = sandbox.Command{Argv: []string{"sh", "-ec", spec.Command}, Env: map[string]string{}}
 	for _, name := range spec.UserVariables {
 		if value := s.Env[name]; value != "" {
 			c.Env[name] = value
 		}
 	}
 	box.UseTools(s.tools)
-	tree, _, err := box.NewDir("/workspace")
+	tree, _, err = box.NewDir("/workspace")
 	if err == nil {
 		err = s.snapshot.Checkout(ctx, tree, nil)
 	}
@@ -195,7 +232,7 @@ func (s setup) furnish(ctx context.Context, box *sandbox.Box, downloads string) 
 	c.Dir = mount(tree, "/workspace")
 	c.Env[sdk.VarDependencies] = mount(s.files(), sandbox.DependenciesTarget)
 	c.Env[sdk.VarDownloads] = mount(downloads, "/assay/downloads")
-	return c, errors.Join(err, box.GoOnline(func(name string) string { return s.Env[name] }))
+	return c, tree, errors.Join(err, box.GoOnline(func(name string) string { return s.Env[name] }))
 }
 
 // seal returns a digest of the files under dir. It makes each large one a link

@@ -47,7 +47,7 @@ func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progr
 	case s.PyPI != "":
 		archive, err := l.Tools.DownloadSdist(ctx, s.PyPI, s.SHA256, scratch, progress)
 		if err != nil {
-			return origin{}, err
+			return origin{}, tryAgain(err)
 		}
 		return readLocal(ctx, s, archive, scratch, progress, only...)
 	case s.URL != "":

@@ -1,0 +1,45 @@
+package jobs
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"assay/agentrun"
+	"assay/agentrun/sandbox"
+	"assay/deploy/toolchain"
+)
+
+// redirectTools has the environment import the workspace's code, where it has a copy of the project.
+func (j *job) redirectTools(ctx context.Context, tools []toolchain.Tool) ([]toolchain.Tool, error) {
+	repo, snapshot, err := j.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return j.Library.Redirect(ctx, repo, snapshot, tools)
+}
+
+// hideReleases keeps the agent from reading a release of the project, which may
+// hold the answer. The trial records what had to stay readable.
+func (j *job) hideReleases(ctx context.Context, spec *agentrun.Spec) ([]sandbox.Cover, error) {
+	// What the project's install generated is put into the workspace, and is not the agent's work.
+	spec.Ignore = slices.Clone(spec.Ignore)
+	for _, t := range spec.Environment {
+		for _, name := range t.Built {
+			spec.Ignore = append(spec.Ignore, "/"+name)
+		}
+	}
+	repo, snapshot, err := j.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	own := spec.Plugin.Tools
+	if spec.LanguageServer != nil {
+		own = slices.Concat(own, spec.LanguageServer.Plugin.Tools)
+	}
+	covers, readable, err := j.Library.Hide(ctx, repo, snapshot, spec.Environment, own, j.progress(ctx))
+	if len(readable) > 0 {
+		j.record.Provenance.Toolchain["readableReleases"] = strings.Join(readable, "; ")
+	}
+	return covers, err
+}

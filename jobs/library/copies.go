@@ -1,0 +1,195 @@
+package library
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/deploy/toolchain"
+	"assay/jobs/library/copies"
+)
+
+// copiesVersion is part of each key, so that a better search runs again.
+const copiesVersion = 1
+
+func (l *Library) project(r Repository, snapshot *workspace.Snapshot) (*copies.Project, error) {
+	return copies.Read(r.project(), snapshot.Files())
+}
+
+// once returns the result that is stored for a repository's state under a key. If
+// there is none, compute makes it, and may leave files in the folder that it gets.
+func once[T any](ctx context.Context, l *Library, snapshot *workspace.Snapshot, key []any, compute func(dir string) (T, error)) (result T, dir string, err error) {
+	text, _ := json.Marshal(append(key, copiesVersion)) // plain values
+	dir = filepath.Join(l.dir, "copies", snapshot.Tree, fmt.Sprintf("%.8x", sha256.Sum256(text)))
+	stored := func() bool {
+		text, err := os.ReadFile(dir + ".json")
+		return err == nil && json.Unmarshal(text, &result) == nil
+	}
+	if stored() {
+		return result, dir, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return result, dir, err
+	}
+	unlock, err := lock(ctx, filepath.Join(filepath.Dir(dir), ".lock"))
+	if err != nil {
+		return result, dir, err
+	}
+	defer unlock()
+	if stored() {
+		return result, dir, nil
+	}
+	if err := sandbox.RemoveAll(dir); err != nil {
+		return result, dir, err
+	}
+	if result, err = compute(dir); err != nil {
+		return result, dir, err
+	}
+	text, _ = json.Marshal(result) // plain values
+	return result, dir, writeWhole(dir+".json", text)
+}
+
+// Redirect returns the tools of an environment. One that has the project installed,
+// as another package's dependency, gives way to a twin that imports the workspace's code.
+func (l *Library) Redirect(ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool) ([]toolchain.Tool, error) {
+	tools = slices.Clone(tools)
+	for i, t := range tools {
+		if t.Target == sandbox.DependenciesTarget {
+			continue // changed in place, since no other repository has it
+		}
+		twin, dir, err := once(ctx, l, snapshot, []any{"redirect", r.project(), t.Dir, t.Version}, func(dir string) (*copies.Redirected, error) {
+			project, err := l.project(r, snapshot)
+			if err != nil {
+				return nil, err
+			}
+			if installed, err := project.Installed(ctx, t.Dir); err != nil || !installed {
+				return nil, err
+			}
+			if err := linkTree(t.Dir, dir); err != nil {
+				return nil, err
+			}
+			redirected, err := project.Redirect(ctx, dir, t.Target)
+			return &redirected, err
+		})
+		if err != nil {
+			return nil, fmt.Errorf("look for the project in %s: %w", t.Name, err)
+		} else if twin != nil {
+			tools[i].Dir, tools[i].Redirect = dir, twin.Redirect
+		}
+	}
+	return tools, nil
+}
+
+// linkTree copies a folder, with hard links where they can be made.
+func linkTree(from, to string) error {
+	return fs.WalkDir(os.DirFS(from), ".", func(name string, d fs.DirEntry, err error) error {
+		source, target := filepath.Join(from, name), filepath.Join(to, name)
+		switch {
+		case err != nil:
+			return err
+		case d.IsDir():
+			return os.MkdirAll(target, 0o755)
+		case d.Type() == fs.ModeSymlink:
+			link, err := os.Readlink(source)
+			return errors.Join(err, os.Symlink(link, target))
+		case os.Link(source, target) == nil:
+			return nil
+		}
+		info, err := d.Info()
+		content, readErr := os.ReadFile(source)
+		if err := errors.Join(err, readErr); err != nil {
+			return err
+		}
+		return os.WriteFile(target, content, info.Mode().Perm())
+	})
+}
+
+// Hide returns the covers that keep an agent from reading a release of the project:
+// in its environment, in its own tools and in the system's folders. It also names
+// what had to stay readable.
+func (l *Library) Hide(ctx context.Context, r Repository, snapshot *workspace.Snapshot, environment, own []toolchain.Tool, progress Progress) (covers []sandbox.Cover, readable []string, err error) {
+	if l.Runtime.Isolation() == sandbox.None {
+		return nil, nil, nil
+	}
+	var project *copies.Project
+	compiler := &javac{Library: l, snapshot: snapshot, tools: environment, progress: progress, done: map[string][][]byte{}}
+	var versions []string
+	for _, t := range environment {
+		versions = append(versions, t.Version)
+	}
+	var targets []string
+	hide := func(name, target string, folder copies.Folder, version any) error {
+		if slices.Contains(targets, target) {
+			return nil
+		}
+		targets = append(targets, target)
+		hidden, dir, err := once(ctx, l, snapshot, []any{"hide", r.project(), folder, version, versions}, func(dir string) (_ copies.Hidden, err error) {
+			if project == nil {
+				if project, err = l.project(r, snapshot); err != nil {
+					return copies.Hidden{}, err
+				}
+			}
+			return project.Hide(ctx, folder, dir, compiler.compile)
+		})
+		if err != nil {
+			return fmt.Errorf("look for the project in %s: %w", name, err)
+		}
+		for _, path := range slices.Sorted(maps.Keys(hidden.StandIns)) {
+			covers = append(covers, sandbox.Cover{Host: filepath.Join(dir, hidden.StandIns[path]), Target: filepath.Join(target, path)})
+		}
+		for _, path := range hidden.Readable {
+			readable = append(readable, name+"/"+path)
+		}
+		return nil
+	}
+	for _, t := range slices.Concat(environment, own) {
+		if err := hide(t.Name, t.Target, copies.Folder{Dir: t.Dir, Caches: t.Target == sandbox.DependenciesTarget}, t.Version); err != nil {
+			return nil, nil, err
+		}
+	}
+	// A benchmark that names no tool builds with the system's programs.
+	unused := slices.ContainsFunc(environment, func(t toolchain.Tool) bool { return t.Target != sandbox.DependenciesTarget })
+	system, unseen := l.Runtime.SystemFolders()
+	stamp := systemStamp()
+	for _, dir := range system {
+		folder := copies.Folder{Dir: dir, Unused: unused}
+		for _, path := range slices.Concat(unseen, withoutCode) {
+			if inside, ok := strings.CutPrefix(path, dir+"/"); ok {
+				folder.Skip = append(folder.Skip, inside)
+			}
+		}
+		if err := hide(dir, dir, folder, stamp); err != nil {
+			return nil, nil, err
+		}
+	}
+	return covers, readable, nil
+}
+
+var withoutCode = []string{"/usr/share/man", "/usr/share/icons", "/usr/share/locale", "/usr/share/fonts", "/usr/share/zoneinfo"}
+
+// systemStamp changes when a package manager changes the system's folders.
+func systemStamp() map[string]int64 {
+	stamp := map[string]int64{}
+	for _, pattern := range []string{
+		"/var/lib/dpkg/status", "/var/lib/rpm/*", "/var/lib/pacman/local", "/lib/apk/db/installed",
+		"/usr/lib", "/usr/share", "/usr/share/java", "/usr/lib/node_modules", "/usr/lib*/python*/*-packages",
+	} {
+		paths, _ := filepath.Glob(pattern) // the patterns are well formed
+		for _, path := range paths {
+			if info, err := os.Stat(path); err == nil {
+				stamp[path] = info.ModTime().UnixNano()
+			}
+		}
+	}
+	return stamp
+}
