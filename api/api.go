@@ -26,10 +26,14 @@ type Options struct {
 	// Runs may be nil, for a server without a database. It then has only the
 	// catalog's routes.
 	Runs *jobs.Service
-	// Token, if set, is required as a bearer token. Without one, only requests
-	// addressed to loopback are served.
+	// Token is required as a bearer token. It is empty only for a server that
+	// no other process can reach.
 	Token string
-	Log   *slog.Logger
+	// SignIn may be nil.
+	SignIn *SignInCode
+	// AnyHost also serves requests that are not addressed to loopback.
+	AnyHost bool
+	Log     *slog.Logger
 	// Progress tells of a download that a request has to wait for.
 	Progress library.Progress
 }
@@ -52,7 +56,7 @@ func New(opts Options) http.Handler {
 		}
 	})
 	// Reads are left out: a dashboard's polling would bury the runs' traces.
-	return guard(opts.Token, otelhttp.NewHandler(mux, "api",
+	return guard(opts, otelhttp.NewHandler(mux, "api",
 		otelhttp.WithFilter(func(r *http.Request) bool { return r.Method != http.MethodGet }),
 		otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string {
 			_, pattern := mux.Handler(r)

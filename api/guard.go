@@ -12,12 +12,12 @@ import (
 // guard keeps web pages, and strangers, from starting runs. A page can send a
 // request to loopback under its own Origin, or under its own Host by
 // rebinding its name.
-func guard(token string, next http.Handler) http.Handler {
+func guard(opts Options, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		origin := r.Header.Get("Origin")
 		from, err := url.Parse(origin)
-		known, site := authenticated(r, token), r.Header.Get("Sec-Fetch-Site")
+		who, site := identify(r, opts.Token), r.Header.Get("Sec-Fetch-Site")
 		// The health checks, and the dashboard's own files.
 		open := isPage(r)
 		switch {
@@ -26,13 +26,13 @@ func guard(token string, next http.Handler) http.Handler {
 		// An image or a link sends no Origin.
 		case !open && (site == "cross-site" || site == "same-site"):
 			writeProblem(w, http.StatusForbidden, "requests from another site are refused")
-		case token == "" && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+		case !opts.AnyHost && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
 			writeProblem(w, http.StatusForbidden, fmt.Sprintf("requests for the host %.100q are refused; use localhost, or set ASSAY_TOKEN on the server", r.Host))
-		case !known && !open && r.URL.Path != sessionPath:
+		case !who.authenticated && !open && r.URL.Path != sessionPath:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeProblem(w, http.StatusUnauthorized, "send the server's ASSAY_TOKEN as the bearer token")
+			writeProblem(w, http.StatusUnauthorized, "send the server's token, which assay token prints there, as the bearer token; commands take it from ASSAY_TOKEN")
 		default:
-			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), authenticatedKey{}, known)))
+			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
 		}
 	})
 }

@@ -26,4 +26,8 @@ Read a trial's evidence, by its id in the tables above:
 Run a real agent. Put a key into .env, such as OPENROUTER_API_KEY=..., and name any model of that provider:
 
     $assay run --benchmark pyrefactor-live --agent copilot --provider openrouter --model MODEL
+
+See the runs in a browser, at the link that this prints:
+
+    $assay serve
 TEXT

@@ -1,14 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 
+	"assay/api"
 	"assay/cmd/assay/config"
 	"assay/jobs"
 	"assay/openapi/client"
@@ -26,15 +27,30 @@ const (
 // server is the API that a command talks to.
 type server = *client.Client
 
-// withServer calls f with ASSAY_URL, else the home's server, else a private one.
+// target returns ASSAY_URL, else the home's server, else "", and the token to
+// send there. The home's own token goes to the home's server alone.
+func (c *cli) target() (url, token string, err error) {
+	url, home := c.config.Env.Get("ASSAY_URL"), homeServer(c.config.Home)
+	if url != "" && !config.IsHTTP(url) {
+		return "", "", fmt.Errorf("ASSAY_URL is %q, and must start with http:// or https://", url)
+	}
+	// localhost is not used as it is: it also names ::1, where another user may listen.
+	if home != "" && (url == "" || strings.Replace(strings.TrimRight(url, "/"), "//localhost:", "//127.0.0.1:", 1) == home) {
+		token, err = c.token()
+		return home, token, err
+	}
+	return url, c.config.Env.Get("ASSAY_TOKEN"), nil
+}
+
+// withServer calls f with the [cli.target], else a private server.
 func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, server) error) error {
-	url := cmp.Or(c.config.Env.Get("ASSAY_URL"), homeServer(c.config.Home))
+	url, token, err := c.target()
+	if err != nil {
+		return err
+	}
 	if url != "" {
-		if !config.IsHTTP(url) {
-			return fmt.Errorf("ASSAY_URL is %q, and must start with http:// or https://", url)
-		}
-		api, err := client.NewClient(url, client.WithRequestEditorFn(func(_ context.Context, req *http.Request) error {
-			if token := c.config.Env.Get("ASSAY_TOKEN"); token != "" {
+		remote, err := client.NewClient(url, client.WithRequestEditorFn(func(_ context.Context, req *http.Request) error {
+			if token != "" {
 				req.Header.Set("Authorization", "Bearer "+token)
 			}
 			return nil
@@ -42,7 +58,10 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 		if err != nil {
 			return err
 		}
-		return f(ctx, api)
+		return f(ctx, remote)
+	}
+	if err := closeHome(c.config.Home); err != nil {
+		return err
 	}
 
 	// The command shows its run's progress itself.
@@ -52,7 +71,7 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 	}
 	s := newStack(c.config, c.logger(level), progress)
 	defer s.close()
-	err := s.openLibrary()
+	err = s.openLibrary()
 	if err == nil && n == needStorage {
 		err = s.openRuns(ctx, []jobs.Role{jobs.RoleAPI}, true)
 	} else if err == nil && n == needWorkers {
@@ -62,8 +81,8 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 		return err
 	}
 	pipe := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-	s.serveAPI(pipe, "")
-	api, err := client.NewClient("http://localhost", client.WithHTTPClient(&http.Client{Transport: &http.Transport{DialContext: pipe.dial}}))
+	s.startAPI(pipe, api.Options{})
+	private, err := client.NewClient("http://localhost", client.WithHTTPClient(&http.Client{Transport: &http.Transport{DialContext: pipe.dial}}))
 	if err != nil {
 		return err
 	}
@@ -79,7 +98,7 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 		case <-ctx.Done():
 		}
 	}()
-	return f(ctx, api)
+	return f(ctx, private)
 }
 
 // pipeListener serves in memory, where no other user of the machine can connect.

@@ -60,6 +60,9 @@ func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error
 	s := newStack(c.config, log, func(text string) { log.Info(text) })
 	defer s.close()
 	defer signal.Stop(signals)
+	if err := closeHome(c.config.Home); err != nil {
+		return err
+	}
 	if err := s.openLibrary(); err != nil {
 		return err
 	}
@@ -72,29 +75,37 @@ func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error
 	// The port first: it is the quickest thing to refuse, and a command that
 	// comes early then waits for this server instead of starting its own.
 	var listener net.Listener
-	token := c.config.Env.Get("ASSAY_TOKEN")
+	access := api.Options{AnyHost: c.config.Env.Get("ASSAY_TOKEN") != ""}
 	if slices.Contains(roles, jobs.RoleAPI) {
 		host, _, err := net.SplitHostPort(listen)
 		if err != nil {
 			return fmt.Errorf("--listen takes host:port, such as 127.0.0.1:3000: %w", err)
 		}
-		if token == "" && !api.IsLoopback(host) {
-			return fmt.Errorf("whoever reaches %s could run commands here; set ASSAY_TOKEN, or listen on 127.0.0.1", listen)
+		if !access.AnyHost && !api.IsLoopback(host) {
+			return fmt.Errorf("the home's token is not for use over a network; set ASSAY_TOKEN to listen on %s, or listen on 127.0.0.1", listen)
+		}
+		if access.Token, err = c.token(); err != nil {
+			return err
 		}
 		if listener, err = net.Listen("tcp", listen); err != nil {
 			return fmt.Errorf("%w; choose another address with --listen", err)
 		}
 		defer listener.Close()
-		if err := s.announce(urlOf(listener)); err != nil {
+		withdraw, err := s.announce(urlOf(listener))
+		if err != nil {
 			return err
 		}
+		// Before the port is free, or a command could send the token to whoever takes it.
+		defer withdraw()
 	}
 	if err := s.openRuns(ctx, roles, false); err != nil {
 		return err
 	}
 	ready := []any{"roles", roles, "home", c.config.Home, "version", version()}
 	if listener != nil {
-		s.serveAPI(listener, token)
+		access.SignIn = signInCode(os.Stdout)
+		s.startAPI(listener, access)
+		c.printLink(urlOf(listener), access.SignIn)
 		ready = append(ready, "url", urlOf(listener))
 	}
 	log.Info("ready", ready...)
@@ -107,6 +118,30 @@ func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error
 	case err := <-s.failed:
 		return err
 	}
+}
+
+// signInCode returns a code that lasts as long as it is safe in out, or nil if others can read that.
+func signInCode(out *os.File) *api.SignInCode {
+	info, err := out.Stat()
+	switch {
+	case err != nil:
+		return nil
+	case info.Mode()&os.ModeCharDevice != 0:
+		return api.NewSignInCode(30 * 24 * time.Hour)
+	case info.Mode()&forOthers != 0:
+		return nil
+	}
+	// A pipe may lead to a log.
+	return api.NewSignInCode(10 * time.Minute)
+}
+
+// printLink keeps the code out of the log, and puts it after #, which a browser sends to nobody.
+func (c *cli) printLink(url string, code *api.SignInCode) {
+	link, hint := url+"/", " (sign in with what assay token prints)"
+	if code != nil {
+		link, hint = link+"#code="+code.Text, ""
+	}
+	c.print(map[string]string{"dashboard": link}, func(out *table) { out.line("Dashboard: %s%s", link, hint) }) //nolint:errcheck // serving matters more
 }
 
 // drain lets the jobs under way finish after SIGTERM, until another signal comes.
@@ -140,20 +175,20 @@ func urlOf(l net.Listener) string {
 }
 
 // announce makes this the home's server, unless it has one.
-func (s *stack) announce(url string) error {
+func (s *stack) announce(url string) (withdraw func(), err error) {
 	lock := flock.New(s.path(serverLock))
 	// A command that looks for the server holds the lock for a moment.
 	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
 	defer cancel()
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		s.log.Info("this home has another server, which its commands will use")
-		return nil
+		return func() {}, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	file := s.path(serverFile)
-	s.onClose(func() error { return errors.Join(os.Remove(file), lock.Close()) })
-	return errors.Join(os.WriteFile(file+".new", []byte(url), 0o600), os.Rename(file+".new", file))
+	s.onClose(lock.Close)
+	return func() { os.Remove(file) }, errors.Join(os.WriteFile(file+".new", []byte(url), 0o600), os.Rename(file+".new", file))
 }
 
 // homeServer returns the address of the home's server, or "".

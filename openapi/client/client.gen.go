@@ -1362,6 +1362,7 @@ type Session struct {
 
 // SessionRequest defines model for SessionRequest.
 type SessionRequest struct {
+	// Token The server's token, or the code in the link that assay serve printed.
 	Token string `json:"token"`
 }
 

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
-import { button, inspect, link, openTab, QUICK, region, release, terminal, test, waitFor } from "./rig";
+import { button, inspect, link, openTab, QUICK, region, release, signIn, terminal, test, TOKEN, waitFor } from "./rig";
 
 const numbers = (from: number, to: number) => Array.from({ length: to - from + 1 }, (_, i) => `é${from + i}.`).join("");
 const print = (from: number, to: number) => `for i in $(seq ${from} ${to}); do printf 'é%s.' $i; sleep 0.002; done`;
@@ -26,6 +26,7 @@ test("a dropped connection resumes with no byte lost or doubled, and the replay 
   const command = `${print(1, 100)}; ${waitFor("a")}; sleep 1; ${print(101, 200)}; touch printed; ${waitFor("b")}; ${print(201, 300)}`;
   const { trial } = await server.submit({ command, stages: QUICK });
   await page.goto(`http://127.0.0.1:${(line.address() as AddressInfo).port}/trials/${trial}`);
+  await signIn(page, TOKEN);
   await expect(terminal(page)).toHaveText(numbers(1, 100));
 
   cut = true;

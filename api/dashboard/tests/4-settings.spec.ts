@@ -66,18 +66,3 @@ test("provisioning, services, plugins, providers and defaults", async ({ page })
   await page.reload();
   await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
 });
-
-test("a server with a token asks for it, and then shows the page that was asked for", async ({ page, expectedErrors }) => {
-  expectedErrors.push(/401.*\/api\/session/);
-  await page.goto(`${process.env.ASSAY_TEST_LOCKED_URL ?? ""}/new/review?benchmark=toy&agent=noop`);
-  await page.getByLabel("Token").fill("not the token");
-  await button(page, "Sign in").click();
-  await expect(page.getByLabel("Token")).toHaveAccessibleDescription(/not the server's/);
-  await inspect(page, "sign-in");
-  await page.getByLabel("Token").fill(process.env.ASSAY_TEST_TOKEN ?? "");
-  await button(page, "Sign in").click();
-  await expect(page.getByRole("group", { name: "curl" })).toContainText("Bearer $ASSAY_TOKEN");
-  await expect(page.getByText("Ready: 1 trial.")).toBeVisible();
-  await button(page, "Sign out").click();
-  await expect(page.getByLabel("Token")).toBeVisible();
-});

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import type { Run, RunRequest, Trial } from "../src/api/client";
 
 export const RENAME = "sed -i s/_total/_sum_of/ shop.py";
+export const TOKEN = process.env.ASSAY_TEST_TOKEN ?? "";
 export const QUICK = ["workspace_changed"];
 
 /** Has the agent wait until `release` is called with the same name. */
@@ -62,8 +63,15 @@ interface Fixtures {
 export const gone = (id: string) => new RegExp(`404.*/api/(runs|campaigns)/${id}`);
 
 export const test = base.extend<Fixtures>({
-  server: async ({ request }, provide) => {
-    const server = new Server(request);
+  page: async ({ page }, provide) => {
+    await page.goto("/");
+    await signIn(page, TOKEN);
+    await expect(button(page, "Sign out")).toBeVisible();
+    await page.goto("about:blank");
+    await provide(page);
+  },
+  server: async ({ playwright, baseURL }, provide) => {
+    const server = new Server(await playwright.request.newContext({ baseURL, extraHTTPHeaders: { Authorization: `Bearer ${TOKEN}` } }));
     await provide(server);
     // A test that failed may have left an agent waiting, which would hold up the others.
     for (const status of ["queued", "running"]) {
@@ -71,6 +79,7 @@ export const test = base.extend<Fixtures>({
         await server.call("POST", `/api/runs/${id}/stop`);
       }
     }
+    await server.http.dispose();
   },
   expectedErrors: [
     async ({ page }, provide) => {
@@ -100,6 +109,11 @@ export const region = (page: Page, name: string) => page.getByRole("region", { n
 export const terminal = (page: Page) => page.locator(".xterm-rows");
 export const openTab = (page: Page, name: string) =>
   page.getByRole("navigation", { name: "Views of the trial" }).getByRole("link", { name, exact: true }).click();
+
+export async function signIn(page: Page, token: string) {
+  await page.getByLabel("Token").fill(token);
+  await button(page, "Sign in").click();
+}
 
 export async function confirm(page: Page, name: string) {
   await button(page, name).click();

@@ -67,7 +67,7 @@ func (s *server) playwright(env []string, args ...string) string {
 	cmd := exec.CommandContext(s.t.Context(), filepath.Join(node, "npm"), append([]string{"exec", "--no", "--", "playwright", "test"}, args...)...)
 	cmd.Dir = dashboardSource
 	cmd.Env = append(os.Environ(), "PATH="+webtools.Path(node), "ASSAY_URL="+s.url, "ASSAY_HOME="+s.dir, "ASSAY_TEST_CHROMIUM="+chromium)
-	cmd.Env = append(cmd.Env, env...)
+	cmd.Env = append(append(cmd.Env, "ASSAY_TEST_TOKEN="+s.token), env...)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		s.t.Fatalf("%v\n%s", err, out)
@@ -79,10 +79,7 @@ func TestDashboardInChromium(t *testing.T) {
 	s := dashboardServer(t)
 	require.Contains(t, s.expect(http.StatusNotFound, "GET", "/api/nothing", ""), "no such route")
 
-	const token = "a-token-for-the-browser"
-	locked := *s.home
-	locked.env = append(locked.env, "ASSAY_TOKEN="+token)
-	env := []string{"ASSAY_TEST_LOCKED_URL=" + locked.serve("--role", "api").url, "ASSAY_TEST_TOKEN=" + token, "ASSAY_TEST_SEARCH=" + searchOverMCP}
+	env := []string{"ASSAY_TEST_LINK=" + s.link, "ASSAY_TEST_SEARCH=" + searchOverMCP}
 	t.Log(s.playwright(env, `\.spec\.ts`))
 }
 

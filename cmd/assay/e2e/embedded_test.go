@@ -105,7 +105,7 @@ func TestOutsideServicesTakeThePlaceOfEmbeddedOnes(t *testing.T) {
 	require.NoError(t, err, "%s", out)
 	require.Equal(t, "3\n", string(out))
 
-	h.env = append(h.env, "ASSAY_URL="+provider.url)
+	h.env = append(h.env, "ASSAY_URL="+provider.url, "ASSAY_TOKEN="+provider.token)
 	require.Contains(t, h.ok("runs"), trial.RunID)
 }
 

@@ -28,7 +28,7 @@ func (s *server) terminal(trial, query, after, until string) (text, lastID strin
 	req, err := http.NewRequest(http.MethodGet, s.url+"/api/trials/"+trial+"/terminal"+query, nil)
 	require.NoError(s.t, err)
 	req.Header.Set("Last-Event-ID", after)
-	resp, err := (&http.Client{Timeout: patience}).Do(req)
+	resp, err := s.client().Do(req)
 	require.NoError(s.t, err)
 	defer resp.Body.Close()
 	lines := bufio.NewScanner(resp.Body)

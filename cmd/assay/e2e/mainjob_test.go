@@ -115,9 +115,11 @@ func TestCopilotFromTheReadmesCurlLine(t *testing.T) {
 
 	readme, err := os.ReadFile("../../../README.md")
 	require.NoError(t, err)
-	line := regexp.MustCompile(`(?m)^curl (?:.*\\\n)*.*"copilot".*$`).FindString(string(readme))
+	line := regexp.MustCompile(`(?m)^bin/assay token .*curl (?:.*\\\n)*.*"copilot".*$`).FindString(string(readme))
 	require.Contains(t, line, "http://127.0.0.1:3000")
-	answer, err := exec.Command("sh", "-c", strings.ReplaceAll(line, "http://127.0.0.1:3000", s.url)).Output()
+	submit := exec.Command("sh", "-c", strings.NewReplacer("http://127.0.0.1:3000", s.url, "bin/assay", binary).Replace(line))
+	submit.Env = h.env
+	answer, err := submit.Output()
 	require.NoError(t, err)
 	trial := s.finish(parse[client.Run](t, string(answer)).ID)[0]
 	require.Equal(t, verified, verdicts(trial), "%s\n%s", trial.Message, s.artifact(trial, "terminal.log"))

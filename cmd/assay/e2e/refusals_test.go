@@ -62,7 +62,7 @@ func TestAnOpenAddressNeedsAToken(t *testing.T) {
 	h := newHome(t)
 	h.refused("set ASSAY_TOKEN", "serve", "--listen", "0.0.0.0:0")
 	h.write(".env", "ASSAY_TOKEN=a-token")
-	s := h.serve()
+	s := h.serve().stranger()
 	s.expect(http.StatusUnauthorized, "GET", "/api/runs", "")
 	s.expect(http.StatusUnauthorized, "GET", "/api/runs", "", "Authorization", "Bearer another")
 	s.expect(http.StatusUnauthorized, "GET", "/api/runs", "", "Authorization", "Basic a-token")

@@ -59,7 +59,7 @@ func BenchmarkStoredTrials(b *testing.B) {
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			for b.Loop() {
-				resp, err := http.Get(s.url + c[1])
+				resp, err := s.client().Get(s.url + c[1])
 				require.NoError(b, err)
 				require.Equal(b, http.StatusOK, resp.StatusCode)
 				n, err := io.Copy(io.Discard, resp.Body)

@@ -95,7 +95,7 @@ func TestRetrieval(t *testing.T) {
 	require.Contains(t, s.expect(http.StatusUnprocessableEntity, "POST", index+"/search", `{"query": " "}`), "the query is empty")
 	require.Contains(t, s.expect(http.StatusUnprocessableEntity, "POST", "/api/indexes", `{"benchmark": "toy", "setup": "s1"}`), "has no retrieval")
 
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp"}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: s.client()}, nil)
 	require.NoError(t, err)
 	defer session.Close()
 	found, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "search_code", Arguments: arguments{"index": byTree.RetrievalIndexKey, "query": "_total"}})

@@ -3,8 +3,11 @@ package e2e
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -19,7 +22,10 @@ import (
 // server is a running assay serve.
 type server struct {
 	*home
-	url  string
+	url   string
+	token string
+	// link is the dashboard's, as printed.
+	link string
 	cmd  *exec.Cmd
 	done chan struct{}
 
@@ -31,7 +37,11 @@ func (h *home) serve(args ...string) *server {
 	s := &server{home: h, cmd: h.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...), done: make(chan struct{})}
 	stderr, err := s.cmd.StderrPipe()
 	require.NoError(h.t, err)
-	require.NoError(h.t, s.cmd.Start())
+	var stdout *os.File
+	stdout, s.cmd.Stdout, err = os.Pipe()
+	require.NoError(h.t, err)
+	defer stdout.Close()
+	require.NoError(h.t, errors.Join(s.cmd.Start(), s.cmd.Stdout.(*os.File).Close()))
 	h.t.Cleanup(func() { s.signal(syscall.SIGINT) })
 
 	ready := make(chan string, 1)
@@ -53,8 +63,32 @@ func (h *home) serve(args ...string) *server {
 	case <-s.done:
 		h.t.Fatalf("assay serve ended:\n%s", s.logs())
 	}
+	if s.url != "" {
+		_, err := fmt.Fscanf(stdout, "Dashboard: %s", &s.link)
+		require.NoError(h.t, err)
+		s.token = strings.TrimSpace(h.ok("token"))
+	}
 	return s
 }
+
+// bearer adds a token to the requests that say nothing of one.
+type bearer string
+
+func (b bearer) RoundTrip(req *http.Request) (*http.Response, error) {
+	if _, given := req.Header["Authorization"]; !given && b != "" {
+		req = req.Clone(req.Context())
+		req.Header.Set("Authorization", "Bearer "+string(b))
+	}
+	return http.DefaultTransport.RoundTrip(req)
+}
+
+// client sends the server's token.
+func (s *server) client() *http.Client {
+	return &http.Client{Timeout: patience, Transport: bearer(s.token)}
+}
+
+// stranger is the server as someone without its token has it.
+func (s *server) stranger() *server { return &server{home: s.home, url: s.url} }
 
 func (s *server) logs() string {
 	s.mu.Lock()
@@ -81,7 +115,7 @@ func (s *server) request(method, path, body string, header ...string) (int, stri
 		req.Header.Set(header[i], header[i+1])
 	}
 	req.Host = req.Header.Get("Host")
-	resp, err := (&http.Client{Timeout: patience}).Do(req)
+	resp, err := s.client().Do(req)
 	require.NoError(s.t, err)
 	defer resp.Body.Close()
 	text, err := io.ReadAll(resp.Body)
@@ -114,7 +148,7 @@ func (s *server) trials(run string) []client.Trial {
 // until follows a run's events until one has the text, or to their end if that is empty.
 func (s *server) until(run, text string) {
 	s.t.Helper()
-	resp, err := (&http.Client{Timeout: patience}).Get(s.url + "/api/runs/" + run + "/events")
+	resp, err := s.client().Get(s.url + "/api/runs/" + run + "/events")
 	require.NoError(s.t, err)
 	defer resp.Body.Close()
 	lines := bufio.NewScanner(resp.Body)

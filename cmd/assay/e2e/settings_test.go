@@ -47,7 +47,7 @@ func TestOverridesAreFrozenRecordedAndReset(t *testing.T) {
 func TestABrowserTradesTheTokenForACookie(t *testing.T) {
 	h := newHome(t)
 	h.env = append(h.env, "ASSAY_TOKEN=open sesame")
-	s := h.serve("--role", "api")
+	s := h.serve("--role", "api").stranger()
 	for _, path := range []string{"/api/runs", "/mcp", "/openapi.json", "/x/../api/runs", "/%61pi/runs", "/api/trials/x/artifacts/..%2F..%2F..%2F..%2Fx"} {
 		s.expect(http.StatusUnauthorized, "GET", path, "")
 	}

@@ -1,4 +1,4 @@
-// Submits a run, follows it, and downloads each patch: node run.mts BENCHMARK FOLDER
+// Submits a run, follows it, and downloads each patch: ASSAY_TOKEN=$(assay token) node run.mts BENCHMARK FOLDER
 import { mkdir, writeFile } from "node:fs/promises";
 import { connect, follow } from "assay-client";
 

@@ -1,4 +1,7 @@
-"""Submits a run, follows it, and downloads each patch: python run.py BENCHMARK FOLDER"""
+"""Submits a run, follows it, and downloads each patch.
+
+ASSAY_TOKEN=$(assay token) python run.py BENCHMARK FOLDER
+"""
 
 import json
 import os
@@ -11,10 +14,10 @@ from assay_client.models import ErrorModel, Event, RunRequest
 from assay_client.types import UNSET
 
 benchmark, folder = sys.argv[1], Path(sys.argv[2])
-token = os.environ.get("ASSAY_TOKEN")
+token = os.environ.get("ASSAY_TOKEN") or sys.exit("Set ASSAY_TOKEN to what assay token prints.")
 client = Client(
     os.environ.get("ASSAY_URL", "http://127.0.0.1:3000"),
-    headers={"Authorization": f"Bearer {token}"} if token else {},
+    headers={"Authorization": f"Bearer {token}"},
 )
 
 run = create_run.sync(client=client, body=RunRequest(benchmark=benchmark, agent="oracle"))

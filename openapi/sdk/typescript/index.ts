@@ -5,7 +5,7 @@ import type { components, paths } from "./schema.js";
 export type { components, operations, paths } from "./schema.js";
 export type Schemas = components["schemas"];
 
-/** Returns a typed client, with a method for each HTTP verb. The token is the server's ASSAY_TOKEN, if it has one. */
+/** Returns a typed client, with a method for each HTTP verb. The token is what `assay token` prints on the server. */
 export function connect(baseUrl: string, token?: string): Client<paths> {
   return createClient<paths>({ baseUrl, headers: token ? { Authorization: `Bearer ${token}` } : {} });
 }

@@ -1,4 +1,5 @@
 import createClient from "openapi-fetch";
+import { browserKey } from "./browser";
 import type { components, paths } from "./schema.gen";
 
 export type Schemas = components["schemas"];
@@ -29,6 +30,7 @@ export const unauthorized = new EventTarget();
 
 /** fetch, but whatever is not a success is thrown. */
 export async function send(request: Request): Promise<Response> {
+  request.headers.set("Assay-Browser", browserKey());
   const response = await fetch(request).catch((cause: unknown) => {
     throw request.signal.aborted ? cause : new Error("The server does not answer.", { cause });
   });
@@ -46,8 +48,9 @@ export const byId = (id: string) => ({ params: { path: { id } } });
 
 /** The address of a route, for streams and downloads, which the generated client would read whole. */
 export function address(route: keyof paths, parts: Record<string, string> = {}, query: Record<string, string> = {}) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== "")).toString();
-  return route.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(parts[name] ?? "")) + (search && `?${search}`);
+  // A download cannot have the key in a header.
+  const search = new URLSearchParams(Object.entries({ ...query, browser: browserKey() }).filter(([, value]) => value !== "")).toString();
+  return route.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(parts[name] ?? "")) + `?${search}`;
 }
 
 export const refusedFields = (error: unknown) => (error instanceof Problem ? error.fields : {});

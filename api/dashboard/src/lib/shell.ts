@@ -3,9 +3,10 @@ import type { RunRequest } from "../api/client";
 /** One word for a POSIX shell. */
 const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
-export function curlLine(request: RunRequest, origin: string, token: boolean) {
-  const authorization = token ? ` -H "Authorization: Bearer $ASSAY_TOKEN"` : "";
-  return `curl ${quote(`${origin}/api/runs`)}${authorization} -H 'Content-Type: application/json' -d ${quote(JSON.stringify(request))}`;
+export function curlLine(request: RunRequest, origin: string) {
+  // With ASSAY_URL, the token of the reader's home is not printed for another home's server.
+  const header = `ASSAY_URL=${quote(origin)} assay token --header`;
+  return `${header} | curl ${quote(`${origin}/api/runs`)} -H @- -H 'Content-Type: application/json' -d ${quote(JSON.stringify(request))}`;
 }
 
 export function assayLine(r: RunRequest) {

@@ -5,15 +5,30 @@ import { useAction } from "../api/queries";
 import { Field } from "../ui/Form";
 import { Heading, Loaded } from "../ui/Page";
 
+/** Takes the code of the link that `assay serve` printed out of the address. */
+function takeCode() {
+  const code = /^#code=(\w+)$/.exec(location.hash)?.[1];
+  if (code) history.replaceState(history.state, "", location.pathname + location.search);
+  return code;
+}
+
+async function readSession() {
+  const code = takeCode();
+  const session = await body(api.GET("/api/session"));
+  if (!code || session.authenticated) return { ...session, linkRefused: false };
+  return body(api.POST("/api/session", { body: { token: code } })).then(
+    (signedIn) => ({ ...signedIn, linkRefused: false }),
+    () => ({ ...session, linkRefused: true }),
+  );
+}
+
 const useSession = () =>
   useQuery({
     queryKey: ["session"],
     staleTime: Infinity,
     refetchInterval: ({ state }) => !!state.error && 2000,
-    queryFn: () => body(api.GET("/api/session")),
+    queryFn: readSession,
   });
-
-export const useTokenRequired = () => useSession().data?.required ?? false;
 
 /** Shows its children, or asks for the server's token first. The page keeps no copy of that. */
 export function Session({ children }: { children: ReactNode }) {
@@ -22,12 +37,19 @@ export function Session({ children }: { children: ReactNode }) {
   useEffect(() => {
     const check = () => void refetch({ cancelRefetch: false });
     unauthorized.addEventListener("change", check);
-    return () => unauthorized.removeEventListener("change", check);
+    // A link that is opened in a tab of this page does not load it again.
+    addEventListener("hashchange", check);
+    return () => {
+      unauthorized.removeEventListener("change", check);
+      removeEventListener("hashchange", check);
+    };
   }, [refetch]);
-  return <Loaded query={session}>{({ authenticated }) => (authenticated ? children : <SignIn />)}</Loaded>;
+  return (
+    <Loaded query={session}>{({ authenticated, linkRefused }) => (authenticated ? children : <SignIn linkRefused={linkRefused} />)}</Loaded>
+  );
 }
 
-function SignIn() {
+function SignIn({ linkRefused }: { linkRefused: boolean }) {
   const [token, setToken] = useState("");
   const signIn = useAction(() => api.POST("/api/session", { body: { token: token.trim() } }));
   return (
@@ -39,7 +61,16 @@ function SignIn() {
       }}
     >
       <Heading title="Sign in" />
-      <Field label="Token" hint="The value of ASSAY_TOKEN on the server." error={signIn.error?.message}>
+      {linkRefused && <p className="notice">That link has been used, or has run out.</p>}
+      <Field
+        label="Token"
+        hint={
+          <>
+            On the server, <code>assay token</code> prints it.
+          </>
+        }
+        error={signIn.error?.message}
+      >
         {(control) => (
           <input
             {...control}

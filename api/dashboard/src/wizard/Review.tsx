@@ -7,7 +7,6 @@ import { useAction } from "../api/queries";
 import { plural } from "../lib/format";
 import { useSettled } from "../lib/hooks";
 import { assayLine, curlLine } from "../lib/shell";
-import { useTokenRequired } from "../shell/Session";
 import { Command } from "../ui/Form";
 import { Block, Card, Facts, Failure } from "../ui/Page";
 import type { Draft } from "./draft";
@@ -15,7 +14,6 @@ import { Input, Tick } from "./Input";
 
 export function Review({ draft }: { draft: Draft }) {
   const { request, keys } = draft;
-  const token = useTokenRequired();
   const written = JSON.stringify(request);
   const settled = useSettled(written, 300);
   const check = useQuery({
@@ -161,7 +159,7 @@ export function Review({ draft }: { draft: Draft }) {
       <div className="card pad stack">
         <h2>The same request, from a shell</h2>
         <Command label="assay" text={assayLine(request)} />
-        <Command label="curl" text={curlLine(request, location.origin, token)} />
+        <Command label="curl" text={curlLine(request, location.origin)} />
       </div>
     </form>
   );
