@@ -8,6 +8,7 @@ import (
 	"assay/agentrun"
 	"assay/agentrun/sandbox"
 	"assay/deploy/toolchain"
+	"assay/jobs/library"
 )
 
 // redirectTools has the environment import the workspace's code, where it has a copy of the project.
@@ -33,11 +34,11 @@ func (j *job) hideReleases(ctx context.Context, spec *agentrun.Spec) ([]sandbox.
 	if err != nil {
 		return nil, err
 	}
-	own := spec.Plugin.Tools
+	programs := library.Programs{Environment: spec.Environment, Own: spec.Plugin.Tools, NoEnvironment: spec.Agent.NoEnvironment}
 	if spec.LanguageServer != nil {
-		own = slices.Concat(own, spec.LanguageServer.Plugin.Tools)
+		programs.Own = slices.Concat(programs.Own, spec.LanguageServer.Plugin.Tools)
 	}
-	covers, readable, err := j.Library.Hide(ctx, repo, snapshot, spec.Environment, own, j.progress(ctx))
+	covers, readable, err := j.Library.Hide(ctx, repo, snapshot, programs, j.progress(ctx))
 	if len(readable) > 0 {
 		j.record.Provenance.Toolchain["readableReleases"] = strings.Join(readable, "; ")
 	}

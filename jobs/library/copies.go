@@ -114,14 +114,22 @@ func linkTree(from, to string) error {
 	})
 }
 
+// Programs are what an agent has besides the system's.
+type Programs struct {
+	Environment, Own []toolchain.Tool
+	// NoEnvironment is true for an agent that builds nothing.
+	NoEnvironment bool
+}
+
 // Hide returns the covers that keep an agent from reading a release of the project:
 // in its environment, in its own tools and in the system's folders. It also names
 // what had to stay readable.
-func (l *Library) Hide(ctx context.Context, r Repository, snapshot *workspace.Snapshot, environment, own []toolchain.Tool, progress Progress) (covers []sandbox.Cover, readable []string, err error) {
+func (l *Library) Hide(ctx context.Context, r Repository, snapshot *workspace.Snapshot, programs Programs, progress Progress) (covers []sandbox.Cover, readable []string, err error) {
 	if l.Runtime.Isolation() == sandbox.None {
 		return nil, nil, nil
 	}
 	var project *copies.Project
+	environment := programs.Environment
 	compiler := &javac{Library: l, snapshot: snapshot, tools: environment, progress: progress, done: map[string][][]byte{}}
 	var versions []string
 	for _, t := range environment {
@@ -152,13 +160,13 @@ func (l *Library) Hide(ctx context.Context, r Repository, snapshot *workspace.Sn
 		}
 		return nil
 	}
-	for _, t := range slices.Concat(environment, own) {
+	for _, t := range slices.Concat(environment, programs.Own) {
 		if err := hide(t.Name, t.Target, copies.Folder{Dir: t.Dir, Caches: t.Target == sandbox.DependenciesTarget}, t.Version); err != nil {
 			return nil, nil, err
 		}
 	}
 	// A benchmark that names no tool builds with the system's programs.
-	unused := slices.ContainsFunc(environment, func(t toolchain.Tool) bool { return t.Target != sandbox.DependenciesTarget })
+	unused := programs.NoEnvironment || slices.ContainsFunc(environment, func(t toolchain.Tool) bool { return t.Target != sandbox.DependenciesTarget })
 	system, unseen := l.Runtime.SystemFolders()
 	stamp := systemStamp()
 	for _, dir := range system {

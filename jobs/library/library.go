@@ -41,13 +41,7 @@ type Library struct {
 func New(catalog *plugins.Catalog, tools toolchain.Store, runtime *sandbox.Runtime, dir string) *Library {
 	for _, p := range catalog.All() {
 		if p.Err == nil && p.Benchmark != nil {
-			var gates []string
-			for _, stage := range p.Benchmark.Stages {
-				if !stage.Capture {
-					gates = append(gates, stage.Metric)
-				}
-			}
-			p.Err = Rules(p.Benchmark).Check(gates)
+			p.Err = CheckRules(catalog, p.Benchmark)
 		}
 	}
 	return &Library{Catalog: catalog, Tools: tools, Runtime: runtime, dir: dir}

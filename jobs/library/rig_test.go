@@ -79,7 +79,7 @@ func (r *rig) setUp(command string, env map[string]string) {
 func (r *rig) hide(own ...toolchain.Tool) (readable []string) {
 	r.t.Helper()
 	var err error
-	r.covers, readable, err = r.Hide(r.t.Context(), r.repo, r.snapshot, r.tools, own, func(string) {})
+	r.covers, readable, err = r.Hide(r.t.Context(), r.repo, r.snapshot, Programs{Environment: r.tools, Own: own}, func(string) {})
 	require.NoError(r.t, err)
 	return readable
 }
