@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -76,7 +77,13 @@ func Against(old, now *result.Trial) Finding {
 			f.Differences = append(f.Differences, fmt.Sprintf("%s: %s then, %s now", name, was, after[name]))
 		}
 	}
-	switch f.Now = Verdicts(now); {
+	f.Now = Verdicts(now)
+	// To be always open takes a task out of the rates, so that must hold too.
+	if slices.ContainsFunc(old.AlwaysOpen, func(verdict string) bool { return !slices.Contains(now.AlwaysOpen, verdict) }) {
+		f.Archived += " alwaysOpen=" + strings.Join(old.AlwaysOpen, ",")
+		f.Now += " alwaysOpen=" + cmp.Or(strings.Join(now.AlwaysOpen, ","), "none")
+	}
+	switch {
 	case f.Now == f.Archived:
 		f.Outcome = Reproduced
 	case len(f.Differences) > 0:

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"assay/artifacts/result"
 )
 
 const (
@@ -209,6 +211,7 @@ func TestBadArchivesAreRefusedWithTheCause(t *testing.T) {
 		{"trials.jsonl was altered", good.with(rows, `"kind":"k"`, `"kind":"x"`).zip(t)},
 		{"verified is not what performed and preserved give", good.with(rows, `"preserved":true`, `"preserved":false`).relisted(t).zip(t)},
 		{"its verdicts are not those of", good.with(rows, `"passed":true`, `"passed":false`).relisted(t).zip(t)},
+		{"its verdicts are not those of", good.with(rows, `"passed":true`, `"alwaysOpen":["passed"],"passed":true`).relisted(t).zip(t)},
 		{"trials.csv is not the table", good.with(trialsTable, "true", "TRUE").relisted(t).zip(t)},
 		{"summary.csv is not the table", good.with(summaryTable, ",1\n", ",2\n").relisted(t).zip(t)},
 		{"exceeded max depth", good.with(rows, `"k"`, strings.Repeat("[", 20000)).relisted(t).zip(t)},
@@ -216,6 +219,13 @@ func TestBadArchivesAreRefusedWithTheCause(t *testing.T) {
 		_, err := check(t, c.data)
 		require.ErrorContains(t, err, c.want)
 	}
+}
+
+func TestATaskThatTheArchiveLeavesOutMustBeAlwaysOpen(t *testing.T) {
+	plain, open := &result.Trial{Status: result.Judged}, &result.Trial{Status: result.Judged, Judgement: result.Judgement{AlwaysOpen: []string{"verified"}}}
+	require.Equal(t, DifferentVerdict, Against(open, plain).Outcome)
+	require.Equal(t, Reproduced, Against(open, open).Outcome)
+	require.Equal(t, Reproduced, Against(plain, open).Outcome, "an older release did not say")
 }
 
 func FuzzCheck(f *testing.F) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"assay/artifacts"
@@ -104,7 +105,7 @@ func (a *Archive) checkTrial(run Run, t *result.Trial, hash func(name string) er
 	var stored result.Trial
 	if err := a.decode(t.ArtifactPrefix+result.ResultFile, &stored); err != nil {
 		return err
-	} else if Verdicts(&stored) != Verdicts(t) {
+	} else if Verdicts(&stored) != Verdicts(t) || !slices.Equal(stored.AlwaysOpen, t.AlwaysOpen) {
 		return fmt.Errorf("it was altered: its verdicts are not those of %s%s", t.ArtifactPrefix, result.ResultFile)
 	}
 	return nil

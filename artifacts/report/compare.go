@@ -37,6 +37,8 @@ type arm struct {
 	*ComparedRun
 	rows  []*Row
 	notes []string
+	// inOneState is true if one of its tests rests on the tasks of one repository state.
+	inOneState bool
 }
 
 type comparer struct {
@@ -100,10 +102,14 @@ func Compare(runs []*Run, opts Options) (Comparison, error) {
 	for _, a := range c.arms {
 		c.Runs = append(c.Runs, *a.ComparedRun)
 	}
+	for _, sentence := range c.leftOut() {
+		c.warn("always_open", "%s", sentence)
+	}
 	return c.Comparison, nil
 }
 
 func (c *comparer) addArms(runs []*Run, split string) error {
+	var distinct []*Run
 	seen := map[string]bool{}
 	for _, run := range runs {
 		if seen[run.ID] {
@@ -111,11 +117,8 @@ func (c *comparer) addArms(runs []*Run, split string) error {
 			continue
 		}
 		seen[run.ID] = true
-		var rows []*Row
-		for i := range run.Rows {
-			rows = append(rows, &run.Rows[i])
-		}
-		values, parts := groupBy(rows, func(r *Row) string { return r.Facets[split] })
+		distinct = append(distinct, run)
+		values, parts := groupBy(run.rows(), func(r *Row) string { return r.Facets[split] })
 		for i, value := range values {
 			a := &arm{rows: parts[value], ComparedRun: &ComparedRun{
 				ID: run.ID, Key: letters(len(c.arms)), Label: run.Name, Harness: run.Harness, Benchmark: run.Benchmark, Totals: []StatedTotal{},
@@ -137,6 +140,7 @@ func (c *comparer) addArms(runs []*Run, split string) error {
 	} else if len(c.arms) > MaxRuns {
 		return fmt.Errorf("that makes %d runs; the limit for one comparison is %d", len(c.arms), MaxRuns)
 	}
+	leaveOut(distinct)
 	_, alike := groupBy(c.arms, func(a *arm) string { return a.Label })
 	for arms := range maps.Values(alike) {
 		for _, a := range arms {
@@ -165,7 +169,7 @@ func (c *comparer) chooseVerdict(name string) error {
 	}
 	c.Verdict = cmp.Or(name, Verified)
 	onlyPassed := func(a *arm) bool {
-		return len(measured(a.rows, Preserved)) == 0 && len(measured(a.rows, Passed)) > len(measured(a.rows, Verified))
+		return len(rated(a.rows, Verified)) == 0 && len(rated(a.rows, Passed)) > 0
 	}
 	if name == "" && slices.ContainsFunc(c.arms, onlyPassed) {
 		c.Verdict = Passed

@@ -74,12 +74,12 @@ func TestEveryTrialIsAccountedFor(t *testing.T) {
 	}))
 	s := c.Runs[0].Reported
 	require.Equal(t, TrialTally{Tasks: 8, Planned: 8, Judged: 6, Error: 1, Skipped: 1, NonConformant: 1}, s.Trials)
-	require.Equal(t, []any{2, 5, 1, 0.4, 0.25}, []any{s.Verified.Yes, s.Verified.Of, s.Verified.Null, *s.Verified.Rate, *s.Verified.OfPlanned})
-	require.Equal(t, "40.0 [11.8, 76.9]", s.Verified.interval())
+	require.Equal(t, []any{2, 6, 1, 2.0 / 6, 0.25}, []any{s.Verified.Yes, s.Verified.Of, s.Verified.Null, *s.Verified.Rate, *s.Verified.OfPlanned})
+	require.Equal(t, "33.3 [9.7, 70.0]", s.Verified.interval())
 	require.Equal(t, []FunnelStep{{"judged", 6, 0}, {"changed", 5, 0}, {"performed", 4, 0}, {"preserved", 2, 1}, {"verified", 2, 1}}, s.Funnel)
 	require.Equal(t, CostSummary{new(1.5), new(600.0), new(0.75), new(300.0)}, s.Cost)
-	require.Equal(t, []string{"1/3", "1/2"}, []string{c.Runs[0].Breakdowns[0].Rate.fraction(), c.Runs[0].Breakdowns[1].Rate.fraction()})
-	require.Contains(t, warnings(c)["without_verdict"], "1 in error, 1 skipped, 1 judged with verified not measured")
+	require.Equal(t, []string{"1/3", "1/3"}, []string{c.Runs[0].Breakdowns[0].Rate.fraction(), c.Runs[0].Breakdowns[1].Rate.fraction()})
+	require.Contains(t, warnings(c)["without_verdict"], "1 in error, 1 skipped.A: verified is open in 1 trial")
 	require.Contains(t, warnings(c), "non_conformant")
 	require.Nil(t, c.Runs[0].Matched)
 
@@ -149,7 +149,7 @@ func TestUnlikeConditionsAreWarnedOf(t *testing.T) {
 		for _, trial := range trialsOf(id, "v w", nil) {
 			p := &trial.Provenance
 			p.DataTree, p.Isolation, p.ServedModels, p.Toolchain = new("tree"), new("bubblewrap"), []string{"m"}, map[string]string{"python": "3"}
-			p.TaskFileSHA256 = new("file")
+			p.TaskFileSHA256, trial.Provider = new("file"), new("p")
 			edit(p)
 			runs.Add(trial, result.FactsOf([]byte(`{"request": {`+settings+`}}`), nil))
 		}
@@ -162,7 +162,10 @@ func TestUnlikeConditionsAreWarnedOf(t *testing.T) {
 		edit           func(*result.Provenance)
 	}{
 		{"few_clusters", usual, alike},
-		{"few_clusters", usual, func(p *result.Provenance) { p.Overrides = []string{"prompt (1)"} }},
+		{"different_prompt", usual, func(p *result.Provenance) { p.Overrides = []string{"prompt (1)"} }},
+		{"different_sampling", usual + `, "sampling": {"temperature": 0}`, alike},
+		{"different_budget", usual + `, "budget": {"trialUsd": 1}`, alike},
+		{"few_clusters", usual + `, "budget": {"runUsd": 1}`, alike},
 		{"different_timeout", strings.Replace(usual, "60", "90", 1), alike},
 		{"different_self_check", strings.Replace(usual, "3", `3, "grader": true`, 1), alike},
 		{"different_data", usual, func(p *result.Provenance) { p.DataTree = new("other") }},

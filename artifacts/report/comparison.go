@@ -22,7 +22,7 @@ type ComparedRun struct {
 	Benchmark string `json:"benchmark"`
 
 	Reported Scores  `json:"reported" doc:"Over all of its trials."`
-	Matched  *Scores `json:"matched,omitempty" doc:"Over the tasks for which every run of its benchmark has the verdict. Absent if the runs do not differ in those."`
+	Matched  *Scores `json:"matched,omitempty" doc:"Over the tasks that count in every run of its benchmark. Absent if the runs do not differ in those."`
 
 	Breakdowns []FacetRate   `json:"breakdowns" nullable:"false"`
 	PassAtK    []PassAtK     `json:"passAtK" nullable:"false" doc:"Empty unless tasks were repeated."`
@@ -63,9 +63,8 @@ type TrialTally struct {
 
 // Rate is how often a verdict was true.
 type Rate struct {
-	Yes       int      `json:"yes"`
-	Of        int      `json:"of" doc:"The trials for which it is true or false."`
-	Null      int      `json:"null" doc:"The judged trials for which it was not measured."`
+	Share
+	Null      int      `json:"null" doc:"The judged trials for which it is null, whether they count or are left out."`
 	Rate      *float64 `json:"rate"`
 	Low       *float64 `json:"low"`
 	High      *float64 `json:"high"`
@@ -75,7 +74,7 @@ type Rate struct {
 
 // Clustering says what was taken to be independent.
 type Clustering struct {
-	Unit     string `json:"unit" doc:"repository (state), task or trial."`
+	Unit     string `json:"unit" doc:"repository (state) or task."`
 	Clusters int    `json:"clusters" doc:"How many of that unit there are."`
 }
 
@@ -105,7 +104,8 @@ type FacetRate struct {
 // PassAtK is what k trials of a task achieve, as a mean over tasks.
 type PassAtK struct {
 	K     int     `json:"k"`
-	Tasks int     `json:"tasks" doc:"Those that have the verdict for k trials or more."`
+	Tasks int     `json:"tasks" doc:"Those of which k trials or more count."`
+	Open  int     `json:"open" doc:"Their trials for which the verdict is null. They count as failures."`
 	Any   float64 `json:"any" doc:"pass@k: at least one of the k succeeds."`
 	All   float64 `json:"all" doc:"all-k-pass: every one does."`
 }
@@ -125,13 +125,15 @@ type StatedTotal struct {
 	Computed int    `json:"computed"`
 }
 
-// PairedDifference compares two runs on the tasks for which both have the verdict.
+// PairedDifference compares two runs on the tasks that count in both.
 type PairedDifference struct {
 	A          string  `json:"a" doc:"A run's id."`
 	B          string  `json:"b"`
 	Pairs      int     `json:"pairs"`
 	RateA      float64 `json:"rateA" doc:"The mean over those tasks of each one's rate."`
 	RateB      float64 `json:"rateB"`
+	OpenA      int     `json:"openA" doc:"A's trials of those tasks for which the verdict is null. They count as failures."`
+	OpenB      int     `json:"openB"`
 	Difference float64 `json:"difference" doc:"B less A."`
 	Low        float64 `json:"low"`
 	High       float64 `json:"high"`

@@ -138,10 +138,32 @@ type cells struct {
 
 func newCells(header []string, separator rune) *cells {
 	c := &cells{index: map[string]int{}, decimalComma: separator != ','}
-	for i, name := range slices.Backward(header) {
-		c.index[plain(name)] = i
+	for i, name := range header {
+		if _, isFacet := facetOf(name); !isFacet {
+			c.index[plain(name)] = i
+		}
 	}
 	return c
+}
+
+func facetOf(column string) (string, bool) {
+	return strings.CutPrefix(strings.TrimSpace(column), "facets.")
+}
+
+// checkHeader refuses two columns of one name, since either could be the one meant.
+func checkHeader(header []string) error {
+	first := map[string]int{}
+	for i, name := range header {
+		key := strings.TrimSpace(name)
+		if _, isFacet := facetOf(name); !isFacet {
+			key = cmp.Or(plain(name), key)
+		}
+		if first[key] > 0 && key != "" {
+			return fmt.Errorf("it has the column %.60q twice, as columns %d and %d; remove or rename one", strings.TrimSpace(name), first[key], i+1)
+		}
+		first[key] = i + 1
+	}
+	return nil
 }
 
 // column returns the first of names that the header has, or "".
@@ -255,6 +277,9 @@ func readOurs(r io.Reader, separator rune) (runs Runs, err error) {
 			return nil, err
 		}
 	}
+	if err := checkHeader(header); err != nil {
+		return nil, err
+	}
 	c := newCells(header, separator)
 	for _, name := range []string{"runId", "status", Passed, Performed, Preserved, Verified} {
 		if c.column(plain(name)) == "" {
@@ -295,7 +320,7 @@ func readOurs(r io.Reader, separator rune) (runs Runs, err error) {
 func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 	t := &result.Trial{
 		ID: c.text("id"), RunID: c.text("runid"), TaskKey: c.text("taskkey"), PairKey: c.text("pairkey"), ClusterKey: c.text("clusterkey"),
-		Benchmark: c.text("benchmark"), Agent: c.text("agent"), Model: c.optional("model"), SetupID: c.text("setup"), Facets: map[string]string{},
+		Benchmark: c.text("benchmark"), Agent: c.text("agent"), Provider: c.optional("provider"), Model: c.optional("model"), SetupID: c.text("setup"), Facets: map[string]string{},
 		Status: result.Status(c.text("status")), TimedOut: result.OrZero(c.flag("timedout")), OverBudget: result.OrZero(c.flag("overbudget")),
 		Try:   result.OrZero(whole[int](c.number("try"))),
 		Setup: result.Setup{SetupCompliance: c.optional("setupcompliance")},
@@ -318,6 +343,7 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 	if !slices.Contains([]result.Status{result.Queued, result.Running, result.Evaluating, result.Judged, result.Error, result.Skipped, result.Stopped}, t.Status) {
 		c.fail([]string{"status"}, "a trial's status")
 	}
+	c.decode("alwaysopen", &t.AlwaysOpen)
 	c.decode("stages", &t.Stages)
 	c.decode("artifacts", &t.Artifacts)
 	c.decode("provenanceplugins", &t.Provenance.Plugins)
@@ -328,12 +354,13 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 	var exact map[string]string
 	c.decode("facets", &exact)
 	for i, column := range header {
-		if name, ok := strings.CutPrefix(strings.TrimSpace(column), "facets."); ok && c.at(i) != "" {
+		if name, ok := facetOf(column); ok && c.at(i) != "" {
 			t.Facets[name] = c.at(i)
 		}
 	}
 	maps.Copy(t.Facets, exact)
 	return t, result.RunFacts{
 		"timeoutSeconds": gjson.Parse(c.text("runtimeoutseconds")), "selfCheck": gjson.Parse(c.text("runselfcheck")), "retrieval": gjson.Parse(c.text("runretrieval")),
+		"sampling": gjson.Parse(c.text("runsampling")), "budget": gjson.Parse(c.text("runbudget")), "origin": {Type: gjson.String, Str: c.text("runorigin")},
 	}
 }

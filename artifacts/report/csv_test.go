@@ -72,6 +72,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestFacetsWhoseNamesAreNotLatinAreDifferentColumns(t *testing.T) {
+	c := fromText(t, "facets.种类,facets.大小,runId,taskKey,status,passed,performed,preserved,verified,,\nx,y,a,t,judged,1,1,1,1,,\n")
+	require.Equal(t, []string{"大小", "种类"}, c.Facets)
+}
+
 func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 	ours := csvOf(t, trialsOf("a", "v w", nil))
 	header, rows, _ := strings.Cut(ours, "\n")
@@ -85,6 +90,10 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		`line 2: the column passed has "tr"`: strings.Replace(ours, ",judged,true", ",judged,tr", 1),
 		"upgrade Assay":                      strings.Replace(ours, "\n1,", "\n2,", 1),
 		`line 3: the column passed has "50"`: "task_id,passed\na,True\nb,50\n",
+		`the column "verified" twice`:        strings.Replace(ours, ",evidence,", ",verified,", 1),
+		`the column "Task key" twice`:        strings.Replace(ours, ",evidence,", ", Task key,", 1),
+		`the column "facets.half" twice`:     strings.Replace(ours, ",evidence,", ",facets.half,", 1),
+		`"Passed" twice, as columns 2 and 3`: "task_id,passed,Passed\na,True,False\n",
 		"it is empty":                        "\r\n",
 		"line 3 has 1 of 2 cells":            "task_id,passed\na,True\nb",
 		"line 4 is a task's row below":       "task_id,passed\na,True\nTOTAL,1 passed\nb,True",

@@ -36,7 +36,7 @@ func rateMark(run int, label string, r Rate) mark {
 	if r.Rate == nil {
 		return mark{label: label, text: "not measured", missing: true}
 	}
-	return mark{label: label, text: r.interval() + "  " + r.fraction(), run: run, value: *r.Rate, low: *r.Low, high: *r.High}
+	return mark{label: label, text: r.interval() + "  " + r.fraction() + openNote(r.Open), run: run, value: *r.Rate, low: *r.Low, high: *r.High}
 }
 
 // Figures returns SVG documents, each under the name of the table that it shows.
@@ -134,7 +134,7 @@ func (c *Comparison) repeatsFigure() *figure {
 	for i, r := range c.Runs {
 		p := panel{title: r.name()}
 		for _, k := range r.PassAtK {
-			p.marks = append(p.marks, mark{label: fmt.Sprint("k = ", k.K), text: "all " + percent(&k.All) + ", any " + percent(&k.Any), run: i, bar: true, value: k.All, high: k.Any})
+			p.marks = append(p.marks, mark{label: fmt.Sprint("k = ", k.K), text: "all " + percent(&k.All) + ", any " + percent(&k.Any) + openNote(k.Open), run: i, bar: true, value: k.All, high: k.Any})
 		}
 		if p.marks != nil {
 			f.panels = append(f.panels, p)

@@ -61,6 +61,9 @@ func readForeign(name string, r io.Reader) (Runs, error) {
 		return nil, errors.New("it has no rows for single tasks: no line names a column for the task, such as taskKey or task_id, " +
 			"and one for a verdict, such as passed. A table of totals cannot be recomputed")
 	}
+	if err := checkHeader(f.header); err != nil {
+		return nil, err
+	}
 	records, err := f.split(text, separator)
 	if err != nil {
 		return nil, err
@@ -178,7 +181,10 @@ func (f *foreignFile) addRow() {
 	switch outcome := plain(f.text(verdictColumns...)); {
 	case f.column(passedColumns...) == "" && f.column(performedColumns...) != "":
 		row.Passed = row.Verified
-	case outcome == "error" || outcome == "skipped" || outcome == "stopped" || outcome == "running" || outcome == "queued":
+	// The patch may have caused it, so it stays in the rates, as open.
+	case outcome == "error":
+		row.Reason = outcome
+	case outcome == "skipped" || outcome == "stopped" || outcome == "running" || outcome == "queued":
 		row.Status = result.Status(outcome)
 	default:
 		row.Passed = f.flag(verdictColumns...)
@@ -203,6 +209,20 @@ func (f *foreignFile) addRow() {
 		row.ClusterKey += "@" + id[1]
 	}
 	f.run.Rows = append(f.run.Rows, row)
+}
+
+// noteUnmeasured finds the verdicts that the file cannot give. A column that is
+// there, with empty cells, may be empty because of the patches.
+func (f *foreignFile) noteUnmeasured() {
+	for verdict, columns := range map[string][]string{Performed: performedColumns, Preserved: preservedColumns} {
+		inChecks := slices.ContainsFunc(f.run.Rows, func(r Row) bool { return r.verdict(verdict) != nil })
+		if f.column(columns...) == "" && !inChecks {
+			f.run.Unmeasured = append(f.run.Unmeasured, verdict, Verified)
+		}
+	}
+	if f.run.Unmeasured != nil && f.column(passedColumns...) == "" && f.column(performedColumns...) != "" {
+		f.run.Unmeasured = append(f.run.Unmeasured, Passed)
+	}
 }
 
 // finish settles what only all rows together show.
@@ -231,6 +251,7 @@ func (f *foreignFile) finish() {
 			unplaced++
 		}
 	}
+	f.noteUnmeasured()
 	if cut > 0 {
 		f.note("In %s the task's id is cut to its commit. Each counts as a task of its own, and cannot be paired.", plural(cut, "row"))
 	}

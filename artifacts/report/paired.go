@@ -7,7 +7,7 @@ import (
 	"assay/artifacts/report/stats"
 )
 
-// byPairKey is a run's trials that have the verdict.
+// byPairKey is a run's trials that count in the verdict's rate.
 type byPairKey struct {
 	keys   []string
 	trials map[string][]*Row
@@ -16,7 +16,7 @@ type byPairKey struct {
 func (c *comparer) pairable(arms []*arm) []byPairKey {
 	all := make([]byPairKey, len(arms))
 	for i, a := range arms {
-		all[i].keys, all[i].trials = groupBy(measured(a.rows, c.Verdict), byPair)
+		all[i].keys, all[i].trials = groupBy(rated(a.rows, c.Verdict), byPair)
 	}
 	return all
 }
@@ -46,7 +46,7 @@ func shared(runs []byPairKey, pairKey string) [][]*Row {
 	return trials
 }
 
-// match scores runs a second time, if they do not all have the verdict for the same tasks.
+// match scores runs a second time, if different tasks count in them.
 func (c *comparer) match(arms []*arm) {
 	// A run with no verdict at all would leave the others nothing.
 	if arms = slices.DeleteFunc(slices.Clone(arms), func(a *arm) bool { return a.Reported.Rate(c.Verdict).Of == 0 }); len(arms) < 2 {
@@ -100,7 +100,9 @@ func (c *comparer) difference(a, b *arm, runs []byPairKey) {
 		if trials == nil {
 			continue
 		}
-		t := FlippedTask{key, successes(trials[0], c.Verdict), len(trials[0]), successes(trials[1], c.Verdict), len(trials[1])}
+		inA, inB := share(trials[0], c.Verdict), share(trials[1], c.Verdict)
+		t := FlippedTask{key, inA.Yes, inA.Of, inB.Yes, inB.Of}
+		d.OpenA, d.OpenB = d.OpenA+inA.Open, d.OpenB+inB.Open
 		rateA, rateB := float64(t.YesA)/float64(t.OfA), float64(t.YesB)/float64(t.OfB)
 		d.RateA, d.RateB = d.RateA+rateA, d.RateB+rateB
 		observations = append(observations, observation{cmp.Or(trials[0][0].ClusterKey, trials[1][0].ClusterKey), key, rateB - rateA})
@@ -114,9 +116,10 @@ func (c *comparer) difference(a, b *arm, runs []byPairKey) {
 		return
 	}
 	var clusters []stats.Cluster
-	clusters, d.Clustering = cluster(observations)
-	if d.Unit == unitTrial {
-		d.Unit = unitTask // there is one, whose repeats are in its mean
+	clusters, d.Clustering = cluster(observations, true)
+	elsewhere := func(o observation) bool { return o.cluster == "" || o.cluster != observations[0].cluster }
+	if d.Pairs > 1 && !slices.ContainsFunc(observations, elsewhere) {
+		a.inOneState, b.inOneState = true, true
 	}
 	d.RateA, d.RateB = d.RateA/float64(d.Pairs), d.RateB/float64(d.Pairs)
 	d.Difference, d.P = stats.Mean(clusters), stats.SignFlip(clusters)

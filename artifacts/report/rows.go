@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"assay/artifacts/result"
 )
 
@@ -41,6 +43,20 @@ type Run struct {
 	Totals []StatedTotal
 	// Notes say what was odd about its file.
 	Notes []string
+	// Unmeasured are the verdicts that its file has no column for.
+	Unmeasured []string
+
+	// gates and overrides are what its trials were judged by.
+	gates     []string
+	overrides string
+}
+
+func (r *Run) rows() []*Row {
+	rows := make([]*Row, len(r.Rows))
+	for i := range rows {
+		rows[i] = &r.Rows[i]
+	}
+	return rows
 }
 
 // Row is what a comparison needs of one trial.
@@ -57,7 +73,17 @@ type Row struct {
 	// Uncounted is true if the usage lacks some of the trial's calls.
 	Uncounted       bool
 	Tokens, CostUSD *float64
-	conditions      []condition
+
+	// These three are as in [result.Judgement].
+	AlwaysOpen             []string
+	GatesAnswered, NoTests bool
+
+	// More is how many other trials the row stands for. Only [SharesOf] takes such rows.
+	More int
+
+	conditions []condition
+	// leftOut is in the order of verdicts. [leaveOut] sets it.
+	leftOut [4]bool
 }
 
 // condition is something that must be alike for runs to be comparable. Rows
@@ -78,6 +104,17 @@ func (r *Row) verdict(name string) *bool {
 	return r.Verified
 }
 
+// evaluated reports whether the gates had the trial's patch. One that breaks on a patch
+// has worked on the untouched tree, so that trial is open until a resume judges it.
+func (r *Row) evaluated() bool {
+	return r.Status == result.Judged || (r.Status == result.Error && r.Reason == result.ReasonStageError)
+}
+
+// counts reports whether the trial is in the verdict's rates.
+func (r *Row) counts(verdict string) bool {
+	return r.evaluated() && !r.leftOut[slices.Index(verdicts, verdict)]
+}
+
 // Runs gathers trials into their runs, in the order in which those first appear.
 type Runs []*Run
 
@@ -93,7 +130,13 @@ func (runs *Runs) Add(t *result.Trial, facts result.RunFacts) {
 	} else if !strings.Contains((*runs)[i].Name+" ", " "+result.OrZero(t.Model)+" ") && t.Model != nil {
 		(*runs)[i].Name = t.Agent + " of several models"
 	}
-	(*runs)[i].Rows = append((*runs)[i].Rows, rowOf(t, facts))
+	run := (*runs)[i]
+	run.Rows, run.overrides = append(run.Rows, rowOf(t, facts)), t.Provenance.JudgingOverrides()
+	for _, stage := range t.Stages {
+		if stage.Gate && !slices.Contains(run.gates, stage.ID) {
+			run.gates = append(run.gates, stage.ID)
+		}
+	}
 }
 
 func rowOf(t *result.Trial, facts result.RunFacts) Row {
@@ -102,6 +145,7 @@ func rowOf(t *result.Trial, facts result.RunFacts) Row {
 		Status: t.Status, Reason: result.OrZero(t.Reason), Passed: t.Passed, Performed: t.Performed, Preserved: t.Preserved, Verified: t.Verified,
 		TimedOut: t.TimedOut, OverBudget: t.OverBudget, Retried: t.Try > 1, Uncounted: result.OrZero(t.UncountedCalls) > 0, CostUSD: t.CostUSD,
 		NonConformant: t.SetupCompliance != nil && *t.SetupCompliance != result.Conformant,
+		AlwaysOpen:    t.AlwaysOpen, GatesAnswered: t.GatesAnswered(), NoTests: t.NoTests(),
 	}
 	if t.TokensInput != nil && t.TokensOutput != nil {
 		row.Tokens = new(float64(*t.TokensInput + *t.TokensOutput))
@@ -144,6 +188,15 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 		{differentIsolation, "the sandbox", result.OrZero(p.Isolation)},
 		{differentConcurrency, "trials at once", fmt.Sprint(p.Concurrency)},
 	}
+	// Nobody knows what the maker of a prediction was told.
+	if facts["origin"].Str != "score" {
+		all = append(all, condition{differentPrompt, "its override", p.PromptOverride()})
+	}
+	if t.Provider != nil {
+		all = append(all,
+			condition{differentSampling, "what is pinned", settingsOf(facts["sampling"], "")},
+			condition{differentBudget, "a trial's", settingsOf(facts["budget"], "trial")})
+	}
 	if seconds := facts["timeoutSeconds"]; seconds.Int() > 0 {
 		all = append(all, condition{differentTimeout, "the agent's time", fmt.Sprint(seconds.Int(), " s")})
 	}
@@ -164,6 +217,18 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 	return slices.DeleteFunc(all, func(c condition) bool { return c.value == "" })
 }
 
+// settingsOf gives the fields of an object that have a prefix, in one order.
+func settingsOf(object gjson.Result, prefix string) string {
+	var fields []string
+	for name, value := range object.Map() {
+		if strings.HasPrefix(name, prefix) {
+			fields = append(fields, name+" "+value.String())
+		}
+	}
+	slices.Sort(fields)
+	return cmp.Or(strings.Join(fields, ", "), "none")
+}
+
 func groupBy[T any](items []T, key func(T) string) (keys []string, groups map[string][]T) {
 	groups = map[string][]T{}
 	for _, item := range items {
@@ -177,15 +242,17 @@ func groupBy[T any](items []T, key func(T) string) (keys []string, groups map[st
 	return keys, groups
 }
 
-func byPair(r *Row) string { return r.PairKey }
-func byTask(r *Row) string { return r.TaskKey }
+func byPair(r *Row) string  { return r.PairKey }
+func byTask(r *Row) string  { return r.TaskKey }
+func byState(r *Row) string { return r.ClusterKey }
 
 func where(rows []*Row, keep func(*Row) bool) []*Row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r *Row) bool { return !keep(r) })
 }
 
-func measured(rows []*Row, verdict string) []*Row {
-	return where(rows, func(r *Row) bool { return r.verdict(verdict) != nil })
+// rated returns the trials that are in the verdict's rates.
+func rated(rows []*Row, verdict string) []*Row {
+	return where(rows, func(r *Row) bool { return r.counts(verdict) })
 }
 
 func count(rows []*Row, is func(*Row) bool) (n int) {

@@ -13,7 +13,6 @@ import (
 const (
 	unitRepository = "repository"
 	unitTask       = "task"
-	unitTrial      = "trial"
 )
 
 // observation is one value, and what it may have in common with others.
@@ -22,20 +21,15 @@ type observation struct {
 	value         float64
 }
 
-// cluster groups observations by the widest unit of which there are several.
-// One repository state alone can say nothing about how states differ.
-func cluster(observations []observation) ([]stats.Cluster, Clustering) {
+// cluster groups observations by repository state. If they are all of one and
+// ofOneState is true, the result is to speak of that state alone, and they are
+// grouped by task. The repeats of a task are never apart.
+func cluster(observations []observation, ofOneState bool) ([]stats.Cluster, Clustering) {
 	unit := unitTask
 	keys, groups := groupBy(observations, func(o observation) string { return o.task })
-	if len(keys) < 2 {
-		clusters := make([]stats.Cluster, len(observations))
-		for i, o := range observations {
-			clusters[i].Add(o.value)
-		}
-		return clusters, Clustering{unitTrial, len(clusters)}
-	}
-	if wide, wider := groupBy(observations, func(o observation) string { return cmp.Or(o.cluster, "\x00"+o.task) }); len(wide) > 1 && len(wide) < len(keys) {
-		unit, keys, groups = unitRepository, wide, wider
+	states, wider := groupBy(observations, func(o observation) string { return cmp.Or(o.cluster, "\x00"+o.task) })
+	if len(states) < len(keys) && (len(states) > 1 || !ofOneState) {
+		unit, keys, groups = unitRepository, states, wider
 	}
 	clusters := make([]stats.Cluster, len(keys))
 	for i, key := range keys {
@@ -50,18 +44,19 @@ func hasStatus(status result.Status) func(*Row) bool {
 	return func(r *Row) bool { return r.Status == status }
 }
 
-func rate(rows []*Row, verdict string) Rate {
+func rate(rows []*Row, verdict string, ofOneState bool) Rate {
 	var observations []observation
-	for _, r := range measured(rows, verdict) {
+	for _, r := range rated(rows, verdict) {
 		o := observation{cluster: r.ClusterKey, task: r.PairKey}
-		if *r.verdict(verdict) {
+		if result.OrZero(r.verdict(verdict)) {
 			o.value = 1
 		}
 		observations = append(observations, o)
 	}
-	clusters, clustering := cluster(observations)
-	r := Rate{Yes: successes(rows, verdict), Of: len(observations), Clustering: clustering}
-	if r.Null = count(rows, hasStatus(result.Judged)) - r.Of; r.Of > 0 {
+	clusters, clustering := cluster(observations, ofOneState)
+	r := Rate{Share: share(rows, verdict), Clustering: clustering}
+	r.Null = count(rows, func(r *Row) bool { return r.Status == result.Judged && r.verdict(verdict) == nil })
+	if r.Of > 0 {
 		low, high := stats.Proportion(clusters)
 		r.Rate, r.Low, r.High, r.OfPlanned = new(stats.Mean(clusters)), &low, &high, new(float64(r.Yes)/float64(len(rows)))
 	}
@@ -71,7 +66,7 @@ func rate(rows []*Row, verdict string) Rate {
 func score(rows []*Row) Scores {
 	tasks, _ := groupBy(rows, byTask)
 	s := Scores{
-		Passed: rate(rows, Passed), Performed: rate(rows, Performed), Preserved: rate(rows, Preserved), Verified: rate(rows, Verified),
+		Passed: rate(rows, Passed, true), Performed: rate(rows, Performed, true), Preserved: rate(rows, Preserved, true), Verified: rate(rows, Verified, true),
 		Funnel: funnel(where(rows, hasStatus(result.Judged))),
 		Trials: TrialTally{
 			Tasks: len(tasks), Planned: len(rows),
@@ -122,13 +117,18 @@ func funnel(judged []*Row) []FunnelStep {
 
 func breakdowns(rows []*Row, facets []string, verdict string) []FacetRate {
 	rates := []FacetRate{}
+	_, states := groupBy(rows, byState)
 	for _, facet := range facets {
 		values, parts := groupBy(rows, func(r *Row) string { return r.Facets[facet] })
 		if len(values) == 1 && values[0] == "" {
 			continue
 		}
 		for _, value := range values {
-			rates = append(rates, FacetRate{Facet: facet, Value: value, Planned: len(parts[value]), Rate: rate(parts[value], verdict)})
+			// A value that names a state speaks of it alone. One whose tasks only happen to share a state rests on one cluster.
+			part := parts[value]
+			state := states[part[0].ClusterKey]
+			ofOneState := len(states) == 1 || slices.Equal(part, state)
+			rates = append(rates, FacetRate{Facet: facet, Value: value, Planned: len(part), Rate: rate(part, verdict, ofOneState)})
 		}
 	}
 	return rates
@@ -136,7 +136,7 @@ func breakdowns(rows []*Row, facets []string, verdict string) []FacetRate {
 
 // passAtK is for k up to 10, and for the most repeats that a task has.
 func passAtK(rows []*Row, verdict string) []PassAtK {
-	keys, tasks := groupBy(measured(rows, verdict), byTask)
+	keys, tasks := groupBy(rated(rows, verdict), byTask)
 	most := 0
 	for _, trials := range tasks {
 		most = max(most, len(trials))
@@ -148,10 +148,10 @@ func passAtK(rows []*Row, verdict string) []PassAtK {
 		}
 		point := PassAtK{K: k}
 		for _, key := range keys {
-			if n, yes := len(tasks[key]), successes(tasks[key], verdict); n >= k {
-				point.Tasks++
-				point.Any += 1 - stats.AllOf(n, n-yes, k)
-				point.All += stats.AllOf(n, yes, k)
+			if s := share(tasks[key], verdict); s.Of >= k {
+				point.Tasks, point.Open = point.Tasks+1, point.Open+s.Open
+				point.Any += 1 - stats.AllOf(s.Of, s.Of-s.Yes, k)
+				point.All += stats.AllOf(s.Of, s.Yes, k)
 			}
 		}
 		point.Any, point.All = point.Any/float64(point.Tasks), point.All/float64(point.Tasks)

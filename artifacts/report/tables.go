@@ -55,6 +55,16 @@ func (r Rate) interval() string {
 	return fmt.Sprintf("%s [%s, %s]", percent(r.Rate), percent(r.Low), percent(r.High))
 }
 
+// summary has the open verdicts beside the rate that they lower.
+func (r Rate) summary() string { return r.interval() + openNote(r.Open) }
+
+func openNote(open int) string {
+	if open == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", %d open", open)
+}
+
 func (r Rate) fraction() string { return fmt.Sprintf("%d/%d", r.Yes, r.Of) }
 
 func (d PairedDifference) interval() string {
@@ -99,7 +109,7 @@ func (c *Comparison) Tables() []*Table {
 func (c *Comparison) trialsTable() *Table {
 	t := &Table{
 		Name: "trials", Title: "Runs and their trials", Labels: 2,
-		Note:   "Errors are faults of the platform, and have no verdict. Timed-out and non-conformant trials are judged like the others.",
+		Note:   "Errors have no verdict. The rates leave them out, unless a stage broke on the patch. Timed-out and non-conformant trials are judged like the others.",
 		Header: []string{"Run", "Benchmark", "Tasks", "Planned", "Judged", "Error", "Skipped", "Stopped", "Unfinished", "Timed out", "Over budget", "Retried", "Non-conformant"},
 	}
 	for _, r := range c.Runs {
@@ -112,11 +122,13 @@ func (c *Comparison) trialsTable() *Table {
 func (c *Comparison) ratesTable(name, title string, scores func(*ComparedRun) *Scores) *Table {
 	t := &Table{
 		Name: name, Title: title, Labels: 1, Header: []string{"Run", "Judged", "Passed", "Performed", "Preserved", "Verified"},
-		Note: "Percent of the trials for which the verdict is true or false, with a 95 % interval that allows for shared repository states and repeats.",
+		Note: strings.Join(append([]string{
+			"Percent of the judged trials, with a 95 % interval that allows for shared repository states and repeats. An open verdict counts as a failure.",
+		}, c.leftOut()...), " "),
 	}
 	for _, r := range c.Runs {
 		if s := scores(&r); s != nil {
-			t.add(r.name(), s.Trials.Judged, s.Passed.interval(), s.Performed.interval(), s.Preserved.interval(), s.Verified.interval())
+			t.add(r.name(), s.Trials.Judged, s.Passed.summary(), s.Performed.summary(), s.Preserved.summary(), s.Verified.summary())
 		}
 	}
 	return t
@@ -125,13 +137,13 @@ func (c *Comparison) ratesTable(name, title string, scores func(*ComparedRun) *S
 func (c *Comparison) countsTable() *Table {
 	t := &Table{
 		Name: "counts", Title: "The counts behind the rates", Labels: 2, Detail: true,
-		Note:   "A null verdict was not measured, and is neither a success nor a failure. The rate of all planned trials counts it as a failure.",
-		Header: []string{"Run", "Verdict", "True", "False", "Null", "% of measured", "% of planned", "Independent"},
+		Note:   "The rate is true over true, false and open. The trials of a task that is open for every patch are left out.",
+		Header: []string{"Run", "Verdict", "True", "False", "Open", "Left out", "Percent", "% of planned", "Independent"},
 	}
 	for _, r := range c.Runs {
 		for _, verdict := range verdicts {
 			v := r.Reported.Rate(verdict)
-			t.add(r.name(), verdict, v.Yes, v.Of-v.Yes, v.Null, percent(v.Rate), percent(v.OfPlanned), v.text())
+			t.add(r.name(), verdict, v.Yes, v.Of-v.Yes-v.Open, v.Open, v.LeftOut, percent(v.Rate), percent(v.OfPlanned), v.text())
 		}
 	}
 	return t
@@ -171,7 +183,7 @@ func (c *Comparison) differencesTable() *Table {
 		Header: []string{"Runs", "Tasks", "From", "To", "Difference", "Gained", "Lost", "Independent", "p", "Holm's p"},
 	}
 	for _, d := range c.Differences {
-		t.add(c.versus(d), d.Pairs, percent(&d.RateA), percent(&d.RateB), d.interval(), d.Gained, d.Lost, d.text(), pValue(d.P), pValue(d.PAdjusted))
+		t.add(c.versus(d), d.Pairs, percent(&d.RateA)+openNote(d.OpenA), percent(&d.RateB)+openNote(d.OpenB), d.interval(), d.Gained, d.Lost, d.text(), pValue(d.P), pValue(d.PAdjusted))
 	}
 	return t
 }
@@ -196,12 +208,12 @@ func (c *Comparison) flipsTable() *Table {
 
 func (c *Comparison) repeatsTable() *Table {
 	t := &Table{
-		Name: "repeats", Title: "Repeats, by " + c.Verdict, Labels: 1, Header: []string{"Run", "k", "Tasks", "pass@k", "all-k-pass"},
+		Name: "repeats", Title: "Repeats, by " + c.Verdict, Labels: 1, Header: []string{"Run", "k", "Tasks", "Open trials", "pass@k", "all-k-pass"},
 		Note: "The chance in percent that at least one, and that all, of k trials of a task succeed, as a mean over the tasks that have k.",
 	}
 	for _, r := range c.Runs {
 		for _, p := range r.PassAtK {
-			t.add(r.name(), p.K, p.Tasks, percent(&p.Any), percent(&p.All))
+			t.add(r.name(), p.K, p.Tasks, p.Open, percent(&p.Any), percent(&p.All))
 		}
 	}
 	return t
@@ -281,7 +293,7 @@ func (c *Comparison) facetTable(facet string) *Table {
 	values, cells := c.facetCells(facet)
 	for _, value := range values {
 		for _, cell := range cells[value] {
-			t.add(value, c.Runs[cell.run].name(), cell.Planned, cell.Rate.fraction(), cell.Rate.interval(), cell.Rate.text())
+			t.add(value, c.Runs[cell.run].name(), cell.Planned, cell.Rate.fraction(), cell.Rate.summary(), cell.Rate.text())
 		}
 	}
 	return t

@@ -27,10 +27,7 @@ var totalNames = map[string]string{
 
 // checkTotals sets what the lines around the table say beside what its rows give.
 func (f *foreignFile) checkTotals(around []record) {
-	var rows []*Row
-	for i := range f.run.Rows {
-		rows = append(rows, &f.run.Rows[i])
-	}
+	rows := f.run.rows()
 	computed := map[string]int{
 		"rows":      len(rows),
 		"changed":   count(rows, func(r *Row) bool { return result.OrZero(r.Changed) }),

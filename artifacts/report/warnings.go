@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"assay/artifacts/result"
 )
 
 // fewClusters is the number below which clustered intervals and tests are weak.
@@ -23,6 +25,9 @@ const (
 	differentIsolation   = "different_isolation"
 	differentConcurrency = "different_concurrency"
 	differentRetrieval   = "different_retrieval"
+	differentPrompt      = "different_prompt"
+	differentSampling    = "different_sampling"
+	differentBudget      = "different_budget"
 	unpinnedData         = "unpinned_data"
 )
 
@@ -60,8 +65,8 @@ func (c *comparer) warnOfRun(a *arm) {
 		n    int
 		what string
 	}{
-		{n.Error, "in error"}, {n.Skipped, "skipped"}, {n.Stopped, "stopped"}, {n.Unfinished, "unfinished"},
-		{a.Reported.Rate(c.Verdict).Null, "judged with " + c.Verdict + " not measured"},
+		{count(a.rows, func(r *Row) bool { return r.Status == result.Error && !r.evaluated() }), "in error"},
+		{n.Skipped, "skipped"}, {n.Stopped, "stopped"}, {n.Unfinished, "unfinished"},
 	} {
 		if part.n > 0 {
 			left = append(left, fmt.Sprint(part.n, " ", part.what))
@@ -69,6 +74,9 @@ func (c *comparer) warnOfRun(a *arm) {
 	}
 	if left != nil {
 		c.warn("without_verdict", "%s: of %s, its rate leaves out %s.", a.Key, plural(n.Planned, "trial"), strings.Join(left, ", "))
+	}
+	if open := a.Reported.Rate(c.Verdict).Open; open > 0 {
+		c.warn("without_verdict", "%s: %s is open in %s, which its rate counts as not %[2]s.", a.Key, c.Verdict, plural(open, "trial"))
 	}
 	if n.NonConformant > 0 {
 		c.warn("non_conformant", "%s: in %s the setup did not happen as it was meant. Judged ones count in its rates.", a.Key, plural(n.NonConformant, "trial"))
@@ -84,6 +92,31 @@ func (c *comparer) warnOfRun(a *arm) {
 	for _, note := range a.notes {
 		c.warn("file", "%s: %s", a.Key, note)
 	}
+}
+
+// leftOut says, in a sentence for each set of runs, which tasks their rates leave out.
+func (c *Comparison) leftOut() (sentences []string) {
+	texts, alike := groupBy(c.Runs, func(r ComparedRun) string {
+		amounts, names := groupBy(verdicts, func(verdict string) string {
+			if s := r.Reported.Rate(verdict); s.TasksLeftOut > 0 {
+				return plural(s.TasksLeftOut, "task")
+			}
+			return ""
+		})
+		var parts []string
+		for _, amount := range slices.DeleteFunc(amounts, func(amount string) bool { return amount == "" }) {
+			parts = append(parts, fmt.Sprintf("%s (%s)", amount, strings.Join(names[amount], ", ")))
+		}
+		return strings.Join(parts, " and ")
+	})
+	for _, text := range slices.DeleteFunc(texts, func(text string) bool { return text == "" }) {
+		var keys []string
+		for _, r := range alike[text] {
+			keys = append(keys, r.Key)
+		}
+		sentences = append(sentences, fmt.Sprintf("%s: the rates leave out %s, where the verdict is open for every patch.", some(keys, ", ", 12), text))
+	}
+	return sentences
 }
 
 func (c *comparer) warnOfGroups() {
@@ -141,7 +174,7 @@ func (c *comparer) warnOfFewClusters() {
 		if r.Of > 0 && r.Clusters < fewClusters {
 			few, fewest = append(few, a), min(fewest, r.Clusters)
 		}
-		if states, _ := groupBy(measured(a.rows, c.Verdict), func(r *Row) string { return r.ClusterKey }); r.Of > 1 && len(states) == 1 && states[0] != "" {
+		if states, _ := groupBy(rated(a.rows, c.Verdict), byState); a.inOneState || (r.Of > 1 && len(states) == 1 && states[0] != "") {
 			single = append(single, a)
 		}
 	}
@@ -149,7 +182,7 @@ func (c *comparer) warnOfFewClusters() {
 		c.warn("few_clusters", "%s: the rates rest on as few as %s, so their intervals are wide and rough.", keysOf(few), plural(fewest, "independent cluster"))
 	}
 	if single != nil {
-		c.warn("one_repository", "%s: the tasks that have a verdict share one repository state, so intervals and tests speak of that one only.", keysOf(single))
+		c.warn("one_repository", "%s: the tasks of a rate or a test share one repository state, so its interval and its p speak of that one only.", keysOf(single))
 	}
 	if len(c.Differences) == 0 {
 		return

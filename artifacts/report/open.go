@@ -1,0 +1,136 @@
+package report
+
+import (
+	"maps"
+	"slices"
+
+	"assay/artifacts/result"
+)
+
+// Share is the counts behind a verdict's rate, which is Yes over Of.
+type Share struct {
+	Yes          int `json:"yes"`
+	Of           int `json:"of" doc:"The judged trials and those with a stage_error, less those that are left out."`
+	Open         int `json:"open" doc:"Those of them for which it is null. They count against the rate."`
+	LeftOut      int `json:"leftOut" doc:"The trials of the tasks on which no patch can make it true."`
+	TasksLeftOut int `json:"tasksLeftOut" doc:"How many tasks those are."`
+}
+
+// Shares has a [Share] for each verdict.
+type Shares struct {
+	Passed    Share `json:"passed"`
+	Performed Share `json:"performed"`
+	Preserved Share `json:"preserved"`
+	Verified  Share `json:"verified"`
+}
+
+// SharesOf counts the trials of runs that are shown side by side, as a comparison would.
+func SharesOf(runs []*Run) []Shares {
+	leaveOut(runs)
+	all := make([]Shares, len(runs))
+	for i, run := range runs {
+		rows := run.rows()
+		all[i] = Shares{share(rows, Passed), share(rows, Performed), share(rows, Preserved), share(rows, Verified)}
+	}
+	return all
+}
+
+func share(rows []*Row, verdict string) (s Share) {
+	tasks := map[string]bool{}
+	for _, r := range rows {
+		switch value, n := r.verdict(verdict), 1+r.More; {
+		case !r.evaluated():
+		case !r.counts(verdict):
+			s.LeftOut, tasks[r.PairKey] = s.LeftOut+n, true
+		case value == nil:
+			s.Of, s.Open = s.Of+n, s.Open+n
+		case *value:
+			s.Of, s.Yes = s.Of+n, s.Yes+n
+		default:
+			s.Of += n
+		}
+	}
+	s.TasksLeftOut = len(tasks)
+	return s
+}
+
+// standing is what one run shows about one verdict, as sets of pair keys.
+type standing struct {
+	// alwaysOpen are the tasks on which no patch can make it true, and achieved those on which one did.
+	alwaysOpen, achieved map[string]bool
+	// unmeasured is true if no patch can make it true on any task.
+	unmeasured bool
+}
+
+func standingOf(run *Run, verdict string) standing {
+	s := standing{alwaysOpen: map[string]bool{}, achieved: map[string]bool{}, unmeasured: slices.Contains(run.Unmeasured, verdict)}
+	needs := []string{verdict}
+	if verdict == Verified {
+		needs = append(needs, Performed, Preserved)
+	}
+	rows := where(run.rows(), (*Row).evaluated)
+	for _, name := range needs {
+		// Every gate gave an answer, so the rule needs one that this run does not have.
+		lacksGate := func(r *Row) bool { return r.GatesAnswered && r.verdict(name) == nil }
+		s.unmeasured = s.unmeasured || (successes(rows, name) == 0 && slices.ContainsFunc(rows, lacksGate))
+	}
+	for _, r := range rows {
+		if result.OrZero(r.verdict(verdict)) {
+			s.achieved[r.PairKey] = true
+		} else if r.saysAlwaysOpen(verdict) {
+			s.alwaysOpen[r.PairKey] = true
+		}
+	}
+	maps.DeleteFunc(s.alwaysOpen, func(task string, _ bool) bool { return s.achieved[task] })
+	if s.unmeasured = s.unmeasured && len(s.achieved) == 0; !s.unmeasured {
+		s.unmeasured = !slices.ContainsFunc(rows, func(r *Row) bool { return !s.alwaysOpen[r.PairKey] })
+	}
+	return s
+}
+
+func (r *Row) saysAlwaysOpen(verdict string) bool {
+	return slices.Contains(r.AlwaysOpen, verdict) || (r.NoTests && r.verdict(verdict) == nil)
+}
+
+// leaveOut marks the trials that no rate counts: those of a task that is open
+// for every patch. One trial that says so is enough, in any of the runs, since
+// a patch that is rejected before the stages run cannot say it.
+func leaveOut(runs []*Run) {
+	for v, verdict := range verdicts {
+		standings := make([]standing, len(runs))
+		for i, run := range runs {
+			standings[i] = standingOf(run, verdict)
+		}
+		for i, run := range runs {
+			own := standings[i]
+			tasks := maps.Clone(own.alwaysOpen)
+			for j, other := range runs {
+				if !own.unmeasured && other.speaksFor(run) && !own.disproves(standings[j]) {
+					maps.Copy(tasks, standings[j].alwaysOpen)
+				}
+			}
+			for _, r := range run.rows() {
+				r.leftOut[v] = own.unmeasured || tasks[r.PairKey]
+			}
+		}
+	}
+}
+
+// speaksFor reports whether what is open for every patch in r is so in other.
+// More stages, or another rule, may settle it.
+func (r *Run) speaksFor(other *Run) bool {
+	return r.Harness == other.Harness && r.Benchmark == other.Benchmark && r.overrides == other.overrides &&
+		!slices.ContainsFunc(other.gates, func(id string) bool { return !slices.Contains(r.gates, id) })
+}
+
+// disproves reports whether s achieved what other holds impossible. The two were
+// then judged by different rules, and none of other's tasks may leave s: to
+// drop only those on which s failed would raise its rate.
+func (s standing) disproves(other standing) bool {
+	for task := range other.alwaysOpen {
+		if s.achieved[task] {
+			return true
+		}
+	}
+	return false
+}
