@@ -42,7 +42,7 @@ type Estimate struct {
 type CampaignPlan struct {
 	Trials       int           `json:"trials"`
 	Combinations []Combination `json:"combinations" nullable:"false"`
-	Estimate     Estimate      `json:"estimate" doc:"A part is null unless every combination that needs it has it."`
+	Estimate     Estimate      `json:"estimate" doc:"A part is null unless every combination that needs it has it, and one does."`
 }
 
 // CheckCampaign is a dry run.
@@ -50,7 +50,7 @@ func (s *Service) CheckCampaign(ctx context.Context, req CampaignRequest) (plan 
 	if plan.Combinations, err = s.combinations(ctx, req); err != nil {
 		return plan, err
 	}
-	plan.Estimate = Estimate{new(0.0), new(0.0), new(0.0), "the sum of the combinations' estimates"}
+	var tokens, cost, seconds []*float64
 	for i := range plan.Combinations {
 		c := &plan.Combinations[i]
 		if c.plan == nil {
@@ -59,20 +59,25 @@ func (s *Service) CheckCampaign(ctx context.Context, req CampaignRequest) (plan 
 		if c.Estimate, err = s.estimate(ctx, req.Benchmark, *c); err != nil {
 			return plan, err
 		}
-		part, total := result.OrZero(c.Estimate), &plan.Estimate
-		plan.Trials, total.Seconds = plan.Trials+c.Trials, sum(total.Seconds, part.Seconds)
-		if c.Model != nil {
-			total.Tokens, total.CostUSD = sum(total.Tokens, part.Tokens), sum(total.CostUSD, part.CostUSD)
+		part := result.OrZero(c.Estimate)
+		plan.Trials, seconds = plan.Trials+c.Trials, append(seconds, part.Seconds)
+		if !c.Free {
+			tokens, cost = append(tokens, part.Tokens), append(cost, part.CostUSD)
 		}
 	}
+	plan.Estimate = Estimate{sum(tokens), sum(cost), sum(seconds), "the sum of the combinations' estimates"}
 	return plan, nil
 }
 
-func sum(a, b *float64) *float64 {
-	if a == nil || b == nil {
-		return nil
+// sum is null if there is no part, or a part is null.
+func sum(parts []*float64) (total *float64) {
+	for _, part := range parts {
+		if part == nil {
+			return nil
+		}
+		total = new(result.OrZero(total) + *part)
 	}
-	return new(*a + *b)
+	return total
 }
 
 // estimate takes the earlier trials that are most like a combination's own.
@@ -159,7 +164,11 @@ func (s *Service) Campaign(ctx context.Context, id string) (Campaign, error) {
 		v.SpentTokens, v.SpentUSD = v.SpentTokens+run.SpentTokens, v.SpentUSD+run.SpentUSD
 		v.Status = order[max(0, min(slices.Index(order, v.Status), slices.Index(order, run.Status)))]
 	}
-	v.Runs, err = s.allCounted(ctx, runs)
+	totals, err := s.Store.Totals(ctx, runs...)
+	v.Runs = []Run{}
+	for i := range totals {
+		v.Runs = append(v.Runs, view(runs[i], totals[i]))
+	}
 	return v, err
 }
 

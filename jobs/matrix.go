@@ -35,11 +35,11 @@ type CampaignRequest struct {
 	Agents      []string         `json:"agents" minItems:"1" maxItems:"200" nullable:"false"`
 	Models      []ModelRequest   `json:"models,omitempty" maxItems:"200" doc:"An agent that takes no model runs once, without."`
 	Setups      []string         `json:"setups,omitempty" maxItems:"200" doc:"The default is s1."`
-	PromptModes []string         `json:"promptModes,omitempty" maxItems:"200" doc:"Values of the facet mode, a run for each."`
+	PromptModes []string         `json:"promptModes,omitempty" minItems:"1" maxItems:"200" doc:"Values of the facet mode, a run for each."`
 
 	Repeats        *int              `json:"repeats,omitempty" minimum:"1" maximum:"10000"`
 	TimeoutSeconds *int              `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"86400"`
-	Stages         []string          `json:"stages,omitempty" maxItems:"100"`
+	Stages         []string          `json:"stages,omitempty" minItems:"1" maxItems:"100"`
 	Command        string            `json:"command,omitempty" doc:"For the agents that take one."`
 	Sampling       *gateway.Sampling `json:"sampling,omitempty"`
 	SelfCheck      *store.SelfCheck  `json:"selfCheck,omitempty" doc:"For the runs under s1_eval."`
@@ -50,7 +50,7 @@ type CampaignRequest struct {
 
 // SelectionRequest chooses tasks. All of its parts must hold.
 type SelectionRequest struct {
-	Globs  []string            `json:"globs,omitempty" maxItems:"10000"`
+	Globs  []string            `json:"globs,omitempty" minItems:"1" maxItems:"10000"`
 	Facets map[string][]string `json:"facets,omitempty" doc:"For each facet, the values that a task may have."`
 	Sample int                 `json:"sample,omitempty" minimum:"1" doc:"Take this many of the tasks, each in all of its prompt modes."`
 	Seed   int64               `json:"seed,omitempty" doc:"The same seed gives the same sample."`
@@ -78,6 +78,7 @@ type Combination struct {
 	Setup      string    `json:"setup"`
 	PromptMode *string   `json:"promptMode"`
 	Trials     int       `json:"trials"`
+	Free       bool      `json:"free" doc:"Its agent takes no model and can reach no host, so it adds nothing to tokens and cost."`
 	Refusal    *string   `json:"refusal" doc:"Why it cannot run."`
 	Estimate   *Estimate `json:"estimate,omitempty" doc:"Absent without earlier trials like its own."`
 
@@ -92,9 +93,9 @@ func (c Combination) String() string {
 func (s *Service) combinations(ctx context.Context, req CampaignRequest) ([]Combination, error) {
 	var all []Combination
 	for _, agent := range distinct(req.Agents) {
-		models := distinct(req.Models)
+		models, free := distinct(req.Models), false
 		if p, err := s.Library.Catalog.Get(sdk.KindAgent, agent); err == nil && p.Agent.Model == sdk.NeedNone {
-			models = distinct[ModelRequest](nil)
+			models, free = distinct[ModelRequest](nil), len(p.Agent.Hosts) == 0
 		}
 		for _, model := range models {
 			for _, setup := range distinct(req.Setups) {
@@ -104,6 +105,7 @@ func (s *Service) combinations(ctx context.Context, req CampaignRequest) ([]Comb
 					}
 					all = append(all, Combination{
 						Agent: agent, Provider: nullable(model.Provider), Model: nullable(model.Model), Setup: cmp.Or(setup, sdk.SetupPlain), PromptMode: nullable(mode),
+						Free: free,
 					})
 				}
 			}
@@ -247,7 +249,10 @@ func (p *plan) withFacet(tasks []sdk.Task, name string, values []string) (kept [
 	if !names[name] {
 		return nil, fmt.Errorf("the chosen tasks have no facet %.100q; valid: %s", name, list(names))
 	}
-	for _, value := range distinct(values) {
+	if len(values) == 0 {
+		return nil, fmt.Errorf("the facet %s has no values; give some, or leave it out; valid: %.1000s", name, list(seen))
+	}
+	for _, value := range values {
 		if !seen[value] {
 			return nil, fmt.Errorf("no chosen task has the %s %.100q; valid: %.1000s", name, value, list(seen))
 		}

@@ -32,26 +32,26 @@ type Run struct {
 	SelfCheck      store.SelfCheck  `json:"selfCheck" doc:"Empty unless the setup is s1_eval."`
 	Retrieval      *store.Retrieval `json:"retrieval,omitempty"`
 	store.Spend
-	LastEventID int64        `json:"lastEventId"`
-	Counts      store.Counts `json:"counts"`
-	TraceID     string       `json:"traceId"`
-	Origin      store.Origin `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
-	RescoreOf   *string      `json:"rescoreOf"`
-	RestartOf   *string      `json:"restartOf"`
-	CampaignID  *string      `json:"campaignId"`
-	Imported    bool         `json:"imported" doc:"It came from an archive."`
-	PrunedAt    *time.Time   `json:"prunedAt" doc:"When retention removed its evidence."`
-	CreatedAt   time.Time    `json:"createdAt"`
-	StartedAt   *time.Time   `json:"startedAt"`
-	FinishedAt  *time.Time   `json:"finishedAt"`
+	LastEventID int64 `json:"lastEventId"`
+	store.Totals
+	TraceID    string       `json:"traceId"`
+	Origin     store.Origin `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
+	RescoreOf  *string      `json:"rescoreOf"`
+	RestartOf  *string      `json:"restartOf"`
+	CampaignID *string      `json:"campaignId"`
+	Imported   bool         `json:"imported" doc:"It came from an archive."`
+	PrunedAt   *time.Time   `json:"prunedAt" doc:"When retention removed its evidence."`
+	CreatedAt  time.Time    `json:"createdAt"`
+	StartedAt  *time.Time   `json:"startedAt"`
+	FinishedAt *time.Time   `json:"finishedAt"`
 }
 
-func view(run *store.Run, counts store.Counts) Run {
+func view(run *store.Run, totals store.Totals) Run {
 	req := run.Settings.Request
 	v := Run{
 		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark, Tasks: append([]string{}, req.Tasks...),
 		Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup, Repeats: *req.Repeats,
-		TimeoutSeconds: *req.TimeoutSeconds, Command: nullable(req.Command), Counts: counts, TraceID: traceID(run),
+		TimeoutSeconds: *req.TimeoutSeconds, Command: nullable(req.Command), Totals: totals, TraceID: traceID(run),
 		Sampling: result.OrZero(req.Sampling), Budget: result.OrZero(req.Budget), SelfCheck: result.OrZero(req.SelfCheck), Retrieval: req.Retrieval, Spend: run.Spend, LastEventID: run.LastEvent,
 		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf, CampaignID: run.CampaignID, Imported: run.Imported, PrunedAt: utc(run.PrunedAt),
 		RestartOf: run.RestartOf, CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt), FinishedAt: utc(run.FinishedAt),
@@ -94,8 +94,11 @@ func (s *Service) Get(ctx context.Context, id string) (Run, error) {
 }
 
 func (s *Service) counted(ctx context.Context, run *store.Run) (Run, error) {
-	counts, err := s.Store.Counts(ctx, []string{run.ID})
-	return view(run, counts[run.ID]), err
+	totals, err := s.Store.Totals(ctx, run)
+	if err != nil {
+		return Run{}, err
+	}
+	return view(run, totals[0]), nil
 }
 
 // List returns a page of runs, newest first, and the cursor of the next page.
@@ -116,12 +119,15 @@ func (s *Service) List(ctx context.Context, filter store.RunFilter, cursor strin
 }
 
 func (s *Service) allCounted(ctx context.Context, runs []*store.Run) ([]Run, error) {
-	counts, err := s.Store.CountsOf(ctx, runs)
 	views := []Run{}
 	for _, run := range runs {
-		views = append(views, view(run, counts[run.ID]))
+		v, err := s.counted(ctx, run)
+		if err != nil {
+			return nil, err
+		}
+		views = append(views, v)
 	}
-	return views, err
+	return views, nil
 }
 
 // Trials returns a page of a run's trials, and the cursor of the next page.

@@ -70,7 +70,7 @@ func (t *taskSource) files(ctx context.Context, name string, progress library.Pr
 // IndexRequest says which tasks' files to index or search, and how.
 type IndexRequest struct {
 	Benchmark string   `json:"benchmark" maxLength:"200"`
-	Tasks     []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+	Tasks     []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
 	Setup     string   `json:"setup,omitempty" maxLength:"200" doc:"s2_rag_naive or, by default, s2_rag_ast."`
 	Profile   string   `json:"profile,omitempty" maxLength:"200" doc:"The default is in config.yaml."`
 }

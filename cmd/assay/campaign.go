@@ -102,14 +102,15 @@ func (c *cli) dryRun(ctx context.Context, s server, req client.CampaignRequest) 
 	}
 	return c.print(plan, func(out *table) {
 		out.row("AGENT", "MODEL", "SETUP", "MODE", "TRIALS", "")
-		refused := 0
+		refused, free := 0, true
 		for _, k := range plan.Combinations {
 			note := "no earlier trials to estimate from"
 			if k.Refusal != nil {
 				note, refused = "refused: "+*k.Refusal, refused+1
 			} else if k.Estimate != nil {
-				note = fmt.Sprintf("estimate: %s, from %s", estimated(*k.Estimate), k.Estimate.Basis)
+				note = fmt.Sprintf("estimate: %s, from %s", estimated(*k.Estimate, k.Free), k.Estimate.Basis)
 			}
+			free = free && (k.Free || k.Refusal != nil)
 			out.row(k.Agent, cmp.Or(result.OrZero(k.Model), "-"), k.Setup, cmp.Or(result.OrZero(k.PromptMode), "-"), k.Trials, note)
 		}
 		if refused == len(plan.Combinations) {
@@ -118,11 +119,11 @@ func (c *cli) dryRun(ctx context.Context, s server, req client.CampaignRequest) 
 		} else if refused > 0 && !result.OrZero(req.SkipRefused) {
 			out.line("\nThe campaign would be refused. With skipRefused, the rest would run.")
 		}
-		out.line("\n%d trials. Estimate, not a measurement: %s. Nothing was queued.", plan.Trials, estimated(plan.Estimate))
+		out.line("\n%d trials. Estimate, not a measurement: %s. Nothing was queued.", plan.Trials, estimated(plan.Estimate, free))
 	})
 }
 
-func estimated(e client.Estimate) string {
+func estimated(e client.Estimate, free bool) string {
 	cost, tokens, took := "cost unknown", "tokens unknown", "time unknown"
 	if e.CostUsd != nil {
 		cost = fmt.Sprintf("$%.2f", *e.CostUsd)
@@ -132,6 +133,9 @@ func estimated(e client.Estimate) string {
 	}
 	if e.Seconds != nil {
 		took = (time.Duration(*e.Seconds) * time.Second).String()
+	}
+	if free {
+		return "no model, " + took
 	}
 	return cost + ", " + tokens + ", " + took
 }
@@ -167,7 +171,7 @@ func (c *cli) printCampaign(campaign client.Campaign, err error) error {
 	return c.print(campaign, func(out *table) {
 		out.row("RUN", "STATUS", "AGENT", "MODEL", "SETUP", "FIRST TASK", "VERIFIED")
 		for _, r := range campaign.Runs {
-			out.row(r.ID, r.Status, r.Agent, cmp.Or(result.OrZero(r.Model), "-"), r.Setup, append(r.Tasks, "")[0], verifiedOf(r.Counts))
+			out.row(r.ID, r.Status, r.Agent, cmp.Or(result.OrZero(r.Model), "-"), r.Setup, append(r.Tasks, "")[0], verifiedOf(r))
 		}
 		out.line("\nCampaign %s is %s. For its statistics, run: assay compare %[1]s", campaign.ID, campaign.Status)
 	})

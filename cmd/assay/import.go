@@ -32,7 +32,7 @@ func (c *cli) importCommand() *cobra.Command {
 				return c.print(imported, func(out *table) {
 					out.row("RUN", "BENCHMARK", "AGENT", "MODEL", "SETUP", "VERIFIED")
 					for _, r := range imported.Items {
-						out.row(r.ID, r.Benchmark, r.Agent, result.OrZero(r.Model), r.Setup, verifiedOf(r.Counts))
+						out.row(r.ID, r.Benchmark, r.Agent, result.OrZero(r.Model), r.Setup, verifiedOf(r))
 					}
 					if imported.AlreadyHere {
 						out.line("\n%s was here already.", imported.ID)

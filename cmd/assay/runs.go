@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"assay/artifacts/result"
@@ -81,16 +82,26 @@ func (c *cli) listRuns(ctx context.Context, s server) error {
 		out.row("RUN", "CREATED", "STATUS", "BENCHMARK", "AGENT", "MODEL", "VERIFIED")
 		for _, r := range runs {
 			out.row(r.ID, r.CreatedAt.Local().Format(time.DateTime), r.Status, r.Benchmark, r.Agent, result.OrZero(r.Model),
-				verifiedOf(r.Counts))
+				verifiedOf(r))
 		}
 	})
 }
 
-// verifiedOf does not let a null verdict read as a failure.
-func verifiedOf(n client.Counts) string {
-	text := fmt.Sprintf("%d of %d", n.Verified, n.Planned)
-	if n.Unmeasured > 0 {
-		text += fmt.Sprintf(", with %d not measured", n.Unmeasured)
+// verifiedOf gives a run's rate, and accounts for the trials that it does not settle.
+func verifiedOf(run client.Run) string {
+	s := run.Rates.Verified
+	text := fmt.Sprintf("%d of %d", s.Yes, s.Of)
+	if s.Of == 0 && s.LeftOut > 0 {
+		text = "not measured"
+	}
+	if s.Open > 0 {
+		text += fmt.Sprintf(", %d open", s.Open)
+	}
+	if s.TasksLeftOut > 0 {
+		text += fmt.Sprintf(", %s left out", english.Plural(int(s.TasksLeftOut), "task", ""))
+	}
+	if rest := run.Counts.Planned - s.Of - s.LeftOut; rest > 0 {
+		text += fmt.Sprintf(", %d not judged", rest)
 	}
 	return text
 }
@@ -141,6 +152,6 @@ func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, e
 		}
 		n := doc.Counts
 		out.line("\nRun %s is %s. Verified: %s. Judged %d, error %d, skipped %d, stopped %d, retried %d.",
-			doc.ID, doc.Status, verifiedOf(n), n.Judged, n.Error, n.Skipped, n.Stopped, n.Retried)
+			doc.ID, doc.Status, verifiedOf(doc.Run), n.Judged, n.Error, n.Skipped, n.Stopped, n.Retried)
 	})
 }

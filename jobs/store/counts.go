@@ -2,44 +2,105 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"sync"
+
+	"assay/artifacts/report"
+	"assay/artifacts/result"
 )
 
-// finalCounts remembers the counts of runs that have ended, which change only with a new event.
-type finalCounts struct {
-	mu     sync.Mutex
-	counts map[[2]int64]Counts
+// Totals are what a run's trials add up to.
+type Totals struct {
+	Counts  Counts        `json:"counts"`
+	Rates   report.Shares `json:"rates" doc:"As in a comparison of this run alone, or within a campaign, of all its runs."`
+	Unknown UnknownUsage  `json:"unknownUsage"`
 }
 
-// CountsOf is [Store.Counts], but reads an ended run's trials only once.
-func (s *Store) CountsOf(ctx context.Context, runs []*Run) (map[string]Counts, error) {
+// UnknownUsage counts the evaluated trials that called a model, and that a run's sums lack.
+type UnknownUsage struct {
+	Tokens int `json:"tokens" doc:"Those that spentTokens lacks."`
+	Cost   int `json:"cost" doc:"Those that spentUsd lacks."`
+}
+
+// finalCounts remembers the totals of runs that have ended, which change only with a new event.
+type finalCounts struct {
+	mu     sync.Mutex
+	totals map[string][]Totals
+}
+
+// Totals adds up one run, or a campaign's runs side by side. It reads the trials of ended runs only once.
+func (s *Store) Totals(ctx context.Context, runs ...*Run) ([]Totals, error) {
 	const most = 10_000
-	known, missing := map[string]Counts{}, []string{}
-	s.final.mu.Lock()
+	var key string
+	var ids []string
 	for _, run := range runs {
-		if counts, ok := s.final.counts[[2]int64{run.Seq, run.LastEvent}]; ok && run.Status.Final() {
-			known[run.ID] = counts
-		} else {
-			missing = append(missing, run.ID)
-		}
+		key, ids = key+fmt.Sprintln(run.Seq, run.LastEvent), append(ids, run.ID)
 	}
+	ended := !slices.ContainsFunc(runs, func(run *Run) bool { return !run.Status.Final() })
+	s.final.mu.Lock()
+	totals, known := s.final.totals[key]
 	s.final.mu.Unlock()
-	fresh, err := s.Counts(ctx, missing)
-	if err != nil {
-		return nil, err
+	if known && ended {
+		return totals, nil
+	}
+	totals, err := s.addUp(ctx, ids)
+	if err != nil || !ended {
+		return totals, err
 	}
 
 	s.final.mu.Lock()
 	defer s.final.mu.Unlock()
-	if s.final.counts == nil || len(s.final.counts) > most {
-		s.final.counts = map[[2]int64]Counts{}
+	if s.final.totals == nil || len(s.final.totals) > most {
+		s.final.totals = map[string][]Totals{}
 	}
-	for _, run := range runs {
-		if counts, ok := fresh[run.ID]; ok {
-			if known[run.ID] = counts; run.Status.Final() {
-				s.final.counts[[2]int64{run.Seq, run.LastEvent}] = counts
-			}
+	s.final.totals[key] = totals
+	return totals, nil
+}
+
+// alike is trials that a rate cannot tell apart.
+type alike struct {
+	RunID, PairKey                         string
+	Status                                 result.Status
+	Passed, Performed, Preserved, Verified *bool
+	AlwaysOpen                             []string
+	GatesAnswered, NoTests                 bool
+	Trials, LackTokens, LackCost           int
+}
+
+func (s *Store) addUp(ctx context.Context, runIDs []string) ([]Totals, error) {
+	// The counts come first, so that the rates of a run under way are never behind them.
+	counts, err := s.Counts(ctx, runIDs)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := all[alike](ctx, s.Pool, `
+		SELECT run_id, coalesce(pair_key, '') AS pair_key, status, passed, performed, preserved, verified, always_open, gates_answered, no_tests,
+			count(*) AS trials, count(*) FILTER (WHERE lacks_tokens) AS lack_tokens, count(*) FILTER (WHERE lacks_cost) AS lack_cost
+		FROM trials WHERE run_id = ANY($1) AND (status = 'judged' OR (status = 'error' AND record ->> 'reason' = $2))
+		GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10`, runIDs, result.ReasonStageError)
+	if err != nil {
+		return nil, err
+	}
+	totals, runs := make([]Totals, len(runIDs)), make([]*report.Run, len(runIDs))
+	for i, id := range runIDs {
+		totals[i].Counts, runs[i] = counts[id], &report.Run{}
+	}
+	for _, g := range groups {
+		i := slices.Index(runIDs, g.RunID)
+		totals[i].Unknown.Tokens += g.LackTokens
+		totals[i].Unknown.Cost += g.LackCost
+		row := report.Row{
+			PairKey: g.PairKey, Status: g.Status, Passed: g.Passed, Performed: g.Performed, Preserved: g.Preserved, Verified: g.Verified,
+			AlwaysOpen: g.AlwaysOpen, GatesAnswered: g.GatesAnswered, NoTests: g.NoTests, More: g.Trials - 1,
 		}
+		if g.Status == result.Error {
+			row.Reason = result.ReasonStageError
+		}
+		runs[i].Rows = append(runs[i].Rows, row)
 	}
-	return known, nil
+	for i, rates := range report.SharesOf(runs) {
+		totals[i].Rates = rates
+	}
+	return totals, nil
 }

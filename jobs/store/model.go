@@ -88,14 +88,14 @@ type SelfCheck struct {
 // RunRequest is what a user asks for.
 type RunRequest struct {
 	Benchmark      string   `json:"benchmark" maxLength:"200"`
-	Tasks          []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys, in which * also matches /. The default is every task."`
+	Tasks          []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys, in which * also matches /. The default is every task."`
 	Agent          string   `json:"agent" maxLength:"200"`
 	Provider       string   `json:"provider,omitempty" maxLength:"200"`
 	Model          string   `json:"model,omitempty" maxLength:"200" doc:"The provider's id for it."`
 	Setup          string   `json:"setup,omitempty" maxLength:"200" doc:"The default is s1."`
 	Repeats        *int     `json:"repeats,omitempty" minimum:"1" maximum:"10000" doc:"Trials per task. The default is 1."`
 	TimeoutSeconds *int     `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"86400" doc:"The agent's time per trial. The default is in config.yaml."`
-	Stages         []string `json:"stages,omitempty" maxItems:"100" doc:"Run only these of the benchmark's stages. A verdict that needs another is null."`
+	Stages         []string `json:"stages,omitempty" minItems:"1" maxItems:"100" doc:"Run only these of the benchmark's stages. A verdict that needs another is null."`
 	Command        string   `json:"command,omitempty" doc:"For the command agent: what sh -c runs."`
 
 	Sampling  *gateway.Sampling `json:"sampling,omitempty"`

@@ -355,7 +355,7 @@ type CampaignPage struct {
 type CampaignPlan struct {
 	Combinations []Combination `json:"combinations"`
 
-	// Estimate A part is null unless every combination that needs it has it.
+	// Estimate A part is null unless every combination that needs it has it, and one does.
 	Estimate Estimate `json:"estimate"`
 	Trials   int64    `json:"trials"`
 }
@@ -400,10 +400,13 @@ type Combination struct {
 	Agent string `json:"agent"`
 
 	// Estimate Absent without earlier trials like its own.
-	Estimate   *Estimate `json:"estimate,omitempty"`
-	Model      *string   `json:"model"`
-	PromptMode *string   `json:"promptMode"`
-	Provider   *string   `json:"provider"`
+	Estimate *Estimate `json:"estimate,omitempty"`
+
+	// Free Its agent takes no model and can reach no host, so it adds nothing to tokens and cost.
+	Free       bool    `json:"free"`
+	Model      *string `json:"model"`
+	PromptMode *string `json:"promptMode"`
+	Provider   *string `json:"provider"`
 
 	// Refusal Why it cannot run.
 	Refusal *string `json:"refusal"`
@@ -426,7 +429,7 @@ type ComparedRun struct {
 	Key   string `json:"key"`
 	Label string `json:"label"`
 
-	// Matched Over the tasks for which every run of its benchmark has the verdict. Absent if the runs do not differ in those.
+	// Matched Over the tasks that count in every run of its benchmark. Absent if the runs do not differ in those.
 	Matched *Scores `json:"matched,omitempty"`
 
 	// PassAtK Empty unless tasks were repeated.
@@ -857,6 +860,10 @@ type PairedDifference struct {
 	Lost   int64   `json:"lost"`
 	Low    float64 `json:"low"`
 
+	// OpenA A's trials of those tasks for which the verdict is null. They count as failures.
+	OpenA int64 `json:"openA"`
+	OpenB int64 `json:"openB"`
+
 	// P Two-sided, from swapping the runs within whole clusters.
 	P float64 `json:"p"`
 
@@ -868,7 +875,7 @@ type PairedDifference struct {
 	RateA float64 `json:"rateA"`
 	RateB float64 `json:"rateB"`
 
-	// Unit repository (state), task or trial.
+	// Unit repository (state) or task.
 	Unit string `json:"unit"`
 }
 
@@ -881,7 +888,10 @@ type PassAtK struct {
 	Any float64 `json:"any"`
 	K   int64   `json:"k"`
 
-	// Tasks Those that have the verdict for k trials or more.
+	// Open Their trials for which the verdict is null. They count as failures.
+	Open int64 `json:"open"`
+
+	// Tasks Those of which k trials or more count.
 	Tasks int64 `json:"tasks"`
 }
 
@@ -1060,19 +1070,28 @@ type Rate struct {
 	// Clusters How many of that unit there are.
 	Clusters int64    `json:"clusters"`
 	High     *float64 `json:"high"`
-	Low      *float64 `json:"low"`
 
-	// Null The judged trials for which it was not measured.
+	// LeftOut The trials of the tasks on which no patch can make it true.
+	LeftOut int64    `json:"leftOut"`
+	Low     *float64 `json:"low"`
+
+	// Null The judged trials for which it is null, whether they count or are left out.
 	Null int64 `json:"null"`
 
-	// Of The trials for which it is true or false.
+	// Of The judged trials and those with a stage_error, less those that are left out.
 	Of int64 `json:"of"`
 
 	// OfPlanned Yes over all planned trials.
 	OfPlanned *float64 `json:"ofPlanned"`
-	Rate      *float64 `json:"rate"`
 
-	// Unit repository (state), task or trial.
+	// Open Those of them for which it is null. They count against the rate.
+	Open int64    `json:"open"`
+	Rate *float64 `json:"rate"`
+
+	// TasksLeftOut How many tasks those are.
+	TasksLeftOut int64 `json:"tasksLeftOut"`
+
+	// Unit repository (state) or task.
 	Unit string `json:"unit"`
 	Yes  int64  `json:"yes"`
 }
@@ -1192,7 +1211,10 @@ type Run struct {
 	Provider *string `json:"provider"`
 
 	// PrunedAt When retention removed its evidence.
-	PrunedAt  *time.Time `json:"prunedAt"`
+	PrunedAt *time.Time `json:"prunedAt"`
+
+	// Rates As in a comparison of this run alone, or within a campaign, of all its runs.
+	Rates     Shares     `json:"rates"`
 	Repeats   int64      `json:"repeats"`
 	RescoreOf *string    `json:"rescoreOf"`
 	RestartOf *string    `json:"restartOf"`
@@ -1213,9 +1235,10 @@ type Run struct {
 	Status    RunStatus  `json:"status"`
 
 	// Tasks The globs that were asked for.
-	Tasks          []string `json:"tasks"`
-	TimeoutSeconds int64    `json:"timeoutSeconds"`
-	TraceID        string   `json:"traceId"`
+	Tasks          []string     `json:"tasks"`
+	TimeoutSeconds int64        `json:"timeoutSeconds"`
+	TraceID        string       `json:"traceId"`
+	UnknownUsage   UnknownUsage `json:"unknownUsage"`
 }
 
 // RunStatus defines model for Run.Status.
@@ -1375,6 +1398,30 @@ type Setup struct {
 // SetupList defines model for SetupList.
 type SetupList struct {
 	Items []Setup `json:"items"`
+}
+
+// Share defines model for Share.
+type Share struct {
+	// LeftOut The trials of the tasks on which no patch can make it true.
+	LeftOut int64 `json:"leftOut"`
+
+	// Of The judged trials and those with a stage_error, less those that are left out.
+	Of int64 `json:"of"`
+
+	// Open Those of them for which it is null. They count against the rate.
+	Open int64 `json:"open"`
+
+	// TasksLeftOut How many tasks those are.
+	TasksLeftOut int64 `json:"tasksLeftOut"`
+	Yes          int64 `json:"yes"`
+}
+
+// Shares defines model for Shares.
+type Shares struct {
+	Passed    Share `json:"passed"`
+	Performed Share `json:"performed"`
+	Preserved Share `json:"preserved"`
+	Verified  Share `json:"verified"`
 }
 
 // Stage defines model for Stage.
@@ -1675,6 +1722,15 @@ type TrialTally struct {
 	Tasks         int64 `json:"tasks"`
 	TimedOut      int64 `json:"timedOut"`
 	Unfinished    int64 `json:"unfinished"`
+}
+
+// UnknownUsage defines model for UnknownUsage.
+type UnknownUsage struct {
+	// Cost Those that spentUsd lacks.
+	Cost int64 `json:"cost"`
+
+	// Tokens Those that spentTokens lacks.
+	Tokens int64 `json:"tokens"`
 }
 
 // Weights defines model for Weights.

@@ -1,5 +1,6 @@
 import type { Run, Schemas } from "../api/client";
 import { short, usd } from "../lib/format";
+import { atLeast } from "../runs/describe";
 
 export type Campaign = Schemas["Campaign"];
 
@@ -11,11 +12,13 @@ export function countsOf({ runs }: Campaign) {
 }
 
 export function Spent({ campaign: c }: { campaign: Campaign }) {
-  const part = (spent: number, budget: number | null, format: (n: number) => string, unit = "") =>
-    budget !== null ? `${format(spent)} of ${format(budget)}${unit}` : spent > 0 && format(spent) + unit;
+  const part = (kind: "tokens" | "cost", spent: number, budget: number | null, format: (n: number) => string, unit = "") => {
+    const sum = atLeast(c.runs.some((run) => run.unknownUsage[kind] > 0)) + format(spent);
+    return budget !== null ? `${sum} of ${format(budget)}${unit}` : spent > 0 && sum + unit;
+  };
   return (
-    [part(c.spentTokens, c.budgetTokens, short, " tokens"), part(c.spentUsd, c.budgetUsd, usd)].filter(Boolean).join(" · ") || (
-      <span className="muted">no use reported</span>
-    )
+    [part("tokens", c.spentTokens, c.budgetTokens, short, " tokens"), part("cost", c.spentUsd, c.budgetUsd, usd)]
+      .filter(Boolean)
+      .join(" · ") || <span className="muted">no use reported</span>
   );
 }

@@ -14,14 +14,14 @@ export function Differences({ comparison: { runs, differences } }: { comparison:
   };
   return (
     differences.length > 0 && (
-      <Card title="Paired differences" tools={<span className="muted small">on the tasks that both runs judged</span>}>
+      <Card title="Paired differences" tools={<span className="muted small">on the tasks that count in both runs</span>}>
         <Scroll label="Paired differences" className="tall">
           <table className="scores">
             <thead>
               <tr>
                 <th>Runs</th>
                 <th>Difference, in points</th>
-                {["Tasks", "Gained", "Lost", "p", "p, adjusted (Holm)"].map((name) => (
+                {["Tasks", "Open trials", "Gained", "Lost", "p", "p, adjusted (Holm)"].map((name) => (
                   <th key={name} className="number">
                     {name}
                   </th>
@@ -43,7 +43,14 @@ export function Differences({ comparison: { runs, differences } }: { comparison:
                       <Interval zero low={centred(d.low)} at={centred(d.difference)} high={centred(d.high)} />
                     </div>
                   </td>
-                  {[count(d.pairs), count(d.gained), count(d.lost), probability(d.p), probability(d.pAdjusted)].map((text, i) => (
+                  {[
+                    count(d.pairs),
+                    `${count(d.openB)} and ${count(d.openA)}`,
+                    count(d.gained),
+                    count(d.lost),
+                    probability(d.p),
+                    probability(d.pAdjusted),
+                  ].map((text, i) => (
                     <td key={i} className="number">
                       {text}
                     </td>

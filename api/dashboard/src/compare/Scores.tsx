@@ -1,6 +1,7 @@
 import { Link } from "wouter";
 import type { Schemas } from "../api/client";
 import { capital, count, NOT_REPORTED, percent, short, usd, words } from "../lib/format";
+import { Unsettled } from "../runs/describe";
 import { Card, Scroll } from "../ui/Page";
 
 export type Compared = Schemas["ComparedRun"];
@@ -52,10 +53,8 @@ function Rate({ of: r }: { of: Schemas["Rate"] }) {
         {count(r.yes)}/{count(r.of)}
       </span>
       <Interval low={r.low ?? r.rate} at={r.rate} high={r.high ?? r.rate} />
-      <div className="muted small">
-        {known && `${percent(r.low ?? 0)} to ${percent(r.high ?? 1)}`}
-        {r.null > 0 && <div className="warn">{count(r.null)} not measured</div>}
-      </div>
+      <div className="muted small">{known && `${percent(r.low ?? 0)} to ${percent(r.high ?? 1)}`}</div>
+      <Unsettled share={r} />
     </div>
   );
 }
@@ -196,7 +195,7 @@ export function Repeats({ runs }: { runs: Compared[] }) {
             <thead>
               <tr>
                 <th>Run</th>
-                {["k", "Tasks", "One of k (pass@k)", "All k"].map((name) => (
+                {["k", "Tasks", "Open trials", "One of k (pass@k)", "All k"].map((name) => (
                   <th key={name} className="number">
                     {name}
                   </th>
@@ -210,7 +209,7 @@ export function Repeats({ runs }: { runs: Compared[] }) {
                     <th scope="row">
                       <Key run={run} />
                     </th>
-                    {[count(p.k), count(p.tasks), percent(p.any), percent(p.all)].map((text, i) => (
+                    {[count(p.k), count(p.tasks), count(p.open), percent(p.any), percent(p.all)].map((text, i) => (
                       <td key={i} className="number">
                         {text}
                       </td>

@@ -43,9 +43,25 @@ function rowsOf(compared: Compared[], trials: (run: string) => TrialRow[]) {
   return [...rows.values()];
 }
 
-function share(trials: TrialRow[], verdict: Verdict) {
-  const measured = trials.filter((t) => t[verdict] !== null);
-  return measured.length > 0 ? [measured.filter((t) => t[verdict]).length / measured.length] : [];
+function tally(trials: TrialRow[], verdict: Verdict) {
+  const rated = trials.filter((t) => t.status === "judged" || t.reason === "stage_error");
+  return { yes: rated.filter((t) => t[verdict]).length, of: rated.length, open: rated.filter((t) => t[verdict] === null).length };
+}
+
+function inWords(trials: TrialRow[], verdict: Verdict) {
+  const { yes, of, open } = tally(trials, verdict);
+  const parts = [
+    `${count(yes)} of ${count(of)}`,
+    open > 0 && `${count(open)} open`,
+    of < trials.length && `${count(trials.length)} planned`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+/** An open verdict is a failure here too, unless its run does not measure that verdict at all. */
+function differs({ cells }: Row, compared: Compared[], verdict: Verdict) {
+  const tallies = cells.filter((_, i) => compared[i]?.reported[verdict].of).map((cell) => tally(cell, verdict));
+  return new Set(tallies.flatMap(({ yes, of }) => (of > 0 ? yes / of : []))).size > 1;
 }
 
 /** The two trials whose diffs are worth seeing: two that disagree, if there are such. */
@@ -68,9 +84,8 @@ export function TaskGrid({ compared, verdict }: { compared: Compared[]; verdict:
     [compared, runs.data, trials.data],
   );
   const rows = useMemo(
-    () =>
-      all?.filter((row) => matches(search, row.key) && (!differing || new Set(row.cells.flatMap((cell) => share(cell, verdict))).size > 1)),
-    [all, search, differing, verdict],
+    () => all?.filter((row) => matches(search, row.key) && (!differing || differs(row, compared, verdict))),
+    [all, compared, search, differing, verdict],
   );
 
   const mark = (run: Compared, t: TrialRow) => {
@@ -100,10 +115,7 @@ export function TaskGrid({ compared, verdict }: { compared: Compared[]; verdict:
         cell.length <= MOST_MARKS ? (
           cell.map((t) => mark(run, t))
         ) : (
-          <Link href={`/runs/${partOf(run).run}?q=${encodeURIComponent(key)}`}>
-            {count(cell.filter((t) => t[verdict]).length)} of {count(cell.filter((t) => t[verdict] !== null).length)}
-            {cell.some((t) => t[verdict] === null) && `, ${count(cell.length)} planned`}
-          </Link>
+          <Link href={`/runs/${partOf(run).run}?q=${encodeURIComponent(key)}`}>{inWords(cell, verdict)}</Link>
         ),
     })),
     {

@@ -2,12 +2,12 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import type { Run } from "../api/client";
 import { runQuery } from "../api/queries";
-import { count, duration, moment, NOT_REPORTED, plural, short, shortId, usd } from "../lib/format";
+import { count, duration, moment, NOT_REPORTED, plural, shortId } from "../lib/format";
 import { Ago, Block, Elapsed, Facts, Heading, Loaded } from "../ui/Page";
 import { Progress, stateOf, Status } from "../ui/Status";
 import { Value } from "../ui/Value";
-import { runTitle, Share, Tags } from "./describe";
-import { type TrialRow, useLiveTrials } from "./live";
+import { costOf, runTitle, Share, Tags, tokensOf } from "./describe";
+import { useLiveTrials } from "./live";
 import { RunActions } from "./RunActions";
 import { TrialList } from "./TrialList";
 
@@ -53,17 +53,15 @@ function Trials({ run }: { run: Run }) {
   const trials = useLiveTrials(run);
   return (
     <>
-      <Totals run={run} rows={trials.whole ? trials.data : undefined} />
+      <Totals run={run} />
       <TrialList run={run} trials={trials} />
     </>
   );
 }
 
-function Totals({ run, rows }: { run: Run; rows?: TrialRow[] }) {
+function Totals({ run }: { run: Run }) {
   const c = run.counts;
   const none = <span className="muted small">{NOT_REPORTED}</span>;
-  // The run's counts do not tell false from not measured, but its trials do.
-  const judged = rows?.filter((t) => t.status === "judged") ?? [];
   return (
     <section className="card" aria-label="Totals">
       <dl className="totals">
@@ -71,21 +69,17 @@ function Totals({ run, rows }: { run: Run; rows?: TrialRow[] }) {
           <div key={verdict} title={`True in ${count(c[verdict])} of ${count(c.planned)} planned trials`}>
             <dt>{verdict}</dt>
             <dd>
-              <Share
-                yes={judged.filter((t) => t[verdict]).length}
-                judged={judged.length}
-                unmeasured={judged.filter((t) => t[verdict] === null).length}
-              />
+              <Share share={run.rates[verdict]} />
             </dd>
           </div>
         ))}
         <div>
           <dt>tokens</dt>
-          <dd>{run.spentTokens > 0 ? short(run.spentTokens) : none}</dd>
+          <dd>{tokensOf(run) || none}</dd>
         </div>
         <div>
           <dt>cost</dt>
-          <dd>{run.spentUsd > 0 ? usd(run.spentUsd) : none}</dd>
+          <dd>{costOf(run) || none}</dd>
         </div>
         <div>
           <dt>time</dt>

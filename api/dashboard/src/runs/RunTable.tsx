@@ -1,10 +1,10 @@
 import { Link } from "wouter";
 import type { Run } from "../api/client";
-import { short, shortId, usd } from "../lib/format";
+import { shortId } from "../lib/format";
 import { toggled } from "../lib/hooks";
 import { Ago, Elapsed, Scroll } from "../ui/Page";
 import { stateOf, Status } from "../ui/Status";
-import { Judged, runName, runTitle, Share, Tags, taskEnding } from "./describe";
+import { costOf, Judged, runName, runTitle, Share, Tags, taskEnding, tokensOf } from "./describe";
 
 /** With `onChoose`, each row has a box to tick. */
 export function RunTable({ runs, chosen = [], onChoose }: { runs: Run[]; chosen?: string[]; onChoose?: (ids: string[]) => void }) {
@@ -65,10 +65,10 @@ export function RunTable({ runs, chosen = [], onChoose }: { runs: Run[]; chosen?
                   <Judged counts={c} />
                 </td>
                 <td className="number">
-                  <Share yes={c.verified} judged={c.judged} unmeasured={c.unmeasured} />
+                  <Share share={run.rates.verified} />
                 </td>
-                <td className="number wide">{run.spentTokens > 0 ? short(run.spentTokens) : <span className="muted">–</span>}</td>
-                <td className="number wide">{run.spentUsd > 0 ? usd(run.spentUsd) : <span className="muted">–</span>}</td>
+                <td className="number wide">{tokensOf(run) || <span className="muted">–</span>}</td>
+                <td className="number wide">{costOf(run) || <span className="muted">–</span>}</td>
                 <td className="number wide">
                   <Elapsed of={run} />
                 </td>

@@ -1,23 +1,43 @@
 import { Link } from "wouter";
-import type { Run } from "../api/client";
-import { count, percent, shortId } from "../lib/format";
+import type { Run, Schemas } from "../api/client";
+import { count, percent, plural, short, shortId, usd } from "../lib/format";
 import { Progress } from "../ui/Status";
 
 export const runTitle = (run: Pick<Run, "agent" | "model">) => (run.model ? `${run.agent} · ${run.model}` : run.agent);
 
 export const runName = (run: Run) => `${runTitle(run)} · ${run.setup} · ${shortId(run.id)}`;
 
-/** A verdict's rate, over the trials for which it was measured, as in a comparison. */
-export function Share({ yes, judged, unmeasured }: { yes: number; judged: number; unmeasured: number }) {
-  const of = judged - unmeasured;
-  if (of === 0) return judged === 0 ? <span className="muted">–</span> : <span className="muted small">not measured</span>;
+/** A verdict's rate, as in a comparison. */
+export function Share({ share }: { share: Schemas["Share"] }) {
+  const { yes, of, leftOut } = share;
+  if (of === 0) return leftOut === 0 ? <span className="muted">–</span> : <span className="muted small">not measured</span>;
   return (
     <>
       {percent(yes / of)} <span className="muted small">{`${count(yes)}/${count(of)}`}</span>
-      {unmeasured > 0 && <div className="warn small">{count(unmeasured)} not measured</div>}
+      <Unsettled share={share} />
     </>
   );
 }
+
+export const Unsettled = ({ share: { open, tasksLeftOut } }: { share: Schemas["Share"] }) => (
+  <>
+    {open > 0 && (
+      <div className="warn small" title="The verdict is null. That counts against the rate.">
+        {count(open)} open
+      </div>
+    )}
+    {tasksLeftOut > 0 && (
+      <div className="muted small" title="No patch can make the verdict true there.">
+        {plural(tasksLeftOut, "task")} left out
+      </div>
+    )}
+  </>
+);
+
+/** A sum that lacks some trials is only a lower bound. */
+export const atLeast = (lacking: boolean) => (lacking ? "at least " : "");
+export const tokensOf = (run: Run) => run.spentTokens > 0 && atLeast(run.unknownUsage.tokens > 0) + short(run.spentTokens);
+export const costOf = (run: Run) => run.spentUsd > 0 && atLeast(run.unknownUsage.cost > 0) + usd(run.spentUsd);
 
 export const Judged = ({ counts: c }: { counts: Run["counts"] }) => (
   <>

@@ -17,7 +17,7 @@ export function Provisioning({ id }: { id: string }) {
   const provision = useProvision(address("/api/benchmarks/{id}/provision", { id }), done);
   const asked: Schemas["ProvisionRequest"] = {
     from: form.from.trim() || undefined,
-    tasks: form.tasks.split(/\s+/).filter(Boolean),
+    tasks: form.tasks.match(/\S+/g) ?? undefined,
     refresh: form.refresh,
   };
   // Opening this page must not start a download.

@@ -40,9 +40,7 @@ export function useDraft(step: string) {
     setup,
     repeats: number("repeats"),
     timeoutSeconds: minutes && Math.round(minutes * 60),
-    stages: text("stages")
-      ?.split(/[\s,]+/)
-      .filter(Boolean),
+    stages: text("stages")?.match(/[^\s,]+/g) ?? undefined,
     command: agent?.takesCommand ? query.get("command") : undefined,
   };
   if (provider) {

@@ -1,0 +1,27 @@
+package api
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// emptyList is what a request is told about a list with nothing in it. A script
+// whose filter matched nothing must not get the default, which is often everything.
+const emptyList = "the list is empty; give at least one value, or leave an optional list out for its default"
+
+// refuseEmptyLists does for a query's lists what minItems does for a body's.
+// Huma takes an empty parameter for one that is absent.
+func (s *server) refuseEmptyLists(ctx huma.Context, next func(huma.Context)) {
+	address := ctx.URL()
+	query := address.Query()
+	for _, p := range ctx.Operation().Parameters {
+		if p.In == "query" && p.Schema.Type == huma.TypeArray && query.Has(p.Name) && strings.Join(query[p.Name], "") == "" {
+			detail := &huma.ErrorDetail{Location: "query." + p.Name, Message: emptyList}
+			huma.WriteErr(s.api, ctx, http.StatusUnprocessableEntity, p.Name+": "+emptyList, detail) //nolint:errcheck // nobody to tell
+			return
+		}
+	}
+	next(ctx)
+}
