@@ -39,6 +39,7 @@ type Run struct {
 	RescoreOf  *string      `json:"rescoreOf"`
 	RestartOf  *string      `json:"restartOf"`
 	CampaignID *string      `json:"campaignId"`
+	OtherRuns  []string     `json:"otherRuns,omitempty" nullable:"false" doc:"Only in the answer to a score or rescore of several models' predictions: the runs of the other models."`
 	Imported   bool         `json:"imported" doc:"It came from an archive."`
 	PrunedAt   *time.Time   `json:"prunedAt" doc:"When retention removed its evidence."`
 	CreatedAt  time.Time    `json:"createdAt"`

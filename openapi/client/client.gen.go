@@ -1207,8 +1207,11 @@ type Run struct {
 	Model   *string `json:"model"`
 
 	// Origin Where its patches come from: agent, audit, score or rescore.
-	Origin   string  `json:"origin"`
-	Provider *string `json:"provider"`
+	Origin string `json:"origin"`
+
+	// OtherRuns Only in the answer to a score or rescore of several models' predictions: the runs of the other models.
+	OtherRuns *[]string `json:"otherRuns,omitempty"`
+	Provider  *string   `json:"provider"`
 
 	// PrunedAt When retention removed its evidence.
 	PrunedAt *time.Time `json:"prunedAt"`
