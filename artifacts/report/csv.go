@@ -129,15 +129,16 @@ func ourSeparator(head string) (rune, bool) {
 
 // cells reads the cells of one row by their columns' names, and keeps the first error.
 type cells struct {
-	index map[string]int
-	row   []string
+	header []string
+	index  map[string]int
+	row    []string
 	// decimalComma is true if a comma in a number is its point.
 	decimalComma bool
 	err          error
 }
 
 func newCells(header []string, separator rune) *cells {
-	c := &cells{index: map[string]int{}, decimalComma: separator != ','}
+	c := &cells{header: header, index: map[string]int{}, decimalComma: separator != ','}
 	for i, name := range header {
 		if _, isFacet := facetOf(name); !isFacet {
 			c.index[plain(name)] = i
@@ -192,7 +193,8 @@ func (c *cells) text(names ...string) string {
 
 func (c *cells) fail(names []string, want string) {
 	if c.err == nil {
-		c.err = fmt.Errorf("the column %s has %.60q, which is not %s", c.column(names...), c.text(names...), want)
+		name := strings.TrimSpace(c.header[c.index[c.column(names...)]])
+		c.err = fmt.Errorf("the column %.60s has %.60q, which is not %s", name, c.text(names...), want)
 	}
 }
 
@@ -303,7 +305,7 @@ func readOurs(r io.Reader, separator rune) (runs Runs, err error) {
 		if last, ok := c.index["try"]; ok && len(c.row) <= last {
 			return nil, fmt.Errorf("line %d has %d of %d cells; the file may be cut short", line, len(c.row), len(header))
 		}
-		t, facts := c.trial(header)
+		t, facts := c.trial()
 		if c.err != nil {
 			return nil, fmt.Errorf("line %d: %w", line, c.err)
 		} else if first := lines[t.ID]; first > 0 && t.ID != "" {
@@ -317,7 +319,7 @@ func readOurs(r io.Reader, separator rune) (runs Runs, err error) {
 }
 
 // trial reads only what a [Row] is made of. A spreadsheet rewrites dates and long numbers.
-func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
+func (c *cells) trial() (*result.Trial, result.RunFacts) {
 	t := &result.Trial{
 		ID: c.text("id"), RunID: c.text("runid"), TaskKey: c.text("taskkey"), PairKey: c.text("pairkey"), ClusterKey: c.text("clusterkey"),
 		Benchmark: c.text("benchmark"), Agent: c.text("agent"), Provider: c.optional("provider"), Model: c.optional("model"), SetupID: c.text("setup"), Facets: map[string]string{},
@@ -353,7 +355,7 @@ func (c *cells) trial(header []string) (*result.Trial, result.RunFacts) {
 	// The JSON has the values that a spreadsheet made numbers of. A column may be one that the user added.
 	var exact map[string]string
 	c.decode("facets", &exact)
-	for i, column := range header {
+	for i, column := range c.header {
 		if name, ok := facetOf(column); ok && c.at(i) != "" {
 			t.Facets[name] = c.at(i)
 		}

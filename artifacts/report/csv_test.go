@@ -94,6 +94,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		`the column "Task key" twice`:        strings.Replace(ours, ",evidence,", ", Task key,", 1),
 		`the column "facets.half" twice`:     strings.Replace(ours, ",evidence,", ",facets.half,", 1),
 		`"Passed" twice, as columns 2 and 3`: "task_id,passed,Passed\na,True,False\n",
+		`column input_tokens has "NaN"`:      "task_id,passed,input_tokens\na,True,NaN\n",
 		"it is empty":                        "\r\n",
 		"line 3 has 1 of 2 cells":            "task_id,passed\na,True\nb",
 		"line 4 is a task's row below":       "task_id,passed\na,True\nTOTAL,1 passed\nb,True",

@@ -41,8 +41,7 @@ type record struct {
 // foreignFile is a table of tasks, with perhaps lines about it above and totals below.
 type foreignFile struct {
 	*cells
-	run    *Run
-	header []string
+	run *Run
 	// model is that which the lines above the header name.
 	model string
 }
@@ -107,7 +106,7 @@ func (f *foreignFile) findHeader(text string) (separator rune, line int) {
 			header := splitLine(text, separator)
 			c := newCells(header, separator)
 			if c.column(taskColumns...) != "" && c.column(verdictColumns...) != "" {
-				f.cells, f.header = c, header
+				f.cells = c
 				return separator, line
 			}
 			if len(header) > 1 && plain(header[0]) == "model" {

@@ -61,7 +61,7 @@ func TestAPatchCannotTakeItselfOutOfARate(t *testing.T) {
 	fewer := parse[document](t, s.ok("run", "--json", "--benchmark", "words", "--agent", "noop", "--stages", "workspace_changed"))
 	require.Contains(t, s.ok("runs", "show", fewer.ID), "Verified: not measured, 2 tasks left out")
 
-	c := parse[client.Comparison](t, s.ok(append([]string{"compare", "--json", "--verdict", "verified", fewer.ID}, ids...)...))
+	c := parse[client.Comparison](t, s.ok(append([]string{"compare", "--json", fewer.ID}, ids...)...))
 	require.Equal(t, fewer.Rates, sharesOf(c.Runs[0].Reported))
 	for _, run := range c.Runs[1:] {
 		require.Equal(t, 0.5, *run.Reported.Verified.Rate)
@@ -104,6 +104,7 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 	}
 	a, err := archive.Open(bytes.NewReader(exported), int64(len(exported)))
 	require.NoError(t, err)
+	a.Runs[0].SpentUSD = 1.5
 	var edited bytes.Buffer
 	_, err = archive.Write(&edited, archive.Source{
 		Campaign: a.Campaign, Runs: a.Runs, Events: func(string, func(json.RawMessage) error) error { return nil },
@@ -135,6 +136,9 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 		alone := parse[client.Comparison](t, s.ok("compare", "--json", run.ID)).Runs[0]
 		require.Equal(t, parse[client.Run](t, s.get("/api/runs/"+run.ID)).Rates, sharesOf(alone.Reported))
 	}
+
+	require.Contains(t, s.get("/"), `<div id="root">`, "the dashboard is not built: run make dashboard")
+	t.Log(s.playwright([]string{"ASSAY_TEST_CAMPAIGN=" + campaign.ID}, "--config", "tests/rates.config.ts", "--output", t.TempDir()))
 }
 
 func TestADryRunAddsUpNoUnknownCost(t *testing.T) {
