@@ -52,6 +52,9 @@ func (j *job) environment(ctx context.Context) ([]toolchain.Tool, error) {
 	if err == nil && j.trial.Task.Repository.Setup != nil {
 		tools, err = j.withDependencies(ctx, tools)
 	}
+	if err == nil {
+		tools, err = j.redirectTools(ctx, tools)
+	}
 	j.noteTools(tools)
 	return tools, err
 }
