@@ -2,22 +2,28 @@ package syntax
 
 import (
 	"context"
-	"syscall"
+	"runtime"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // tick is how often the time that a parse has worked is looked at.
 const tick = 100 * time.Millisecond
 
-// WithWorkLimit returns a context that is cancelled once the process has
-// worked for limit. tree-sitter's own limit is on the wall clock, by which a
-// busy or suspended machine would refuse a sound file.
+// WithWorkLimit returns a context that is cancelled once the calling goroutine
+// has worked for limit. That goroutine must call the function that it returns.
+// tree-sitter's own limit is on the wall clock, by which a busy or suspended
+// machine would refuse a sound file.
 func WithWorkLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
+	runtime.LockOSThread()
+	thread := unix.Gettid()
+	start := cpuTime(thread)
 	go func() {
 		ticker := time.NewTicker(tick)
 		defer ticker.Stop()
-		for w := (work{last: cpuTime()}); w.total < limit; w.advance(cpuTime()) {
+		for w := (work{last: start}); w.total < limit; w.advance(cpuTime(thread)) {
 			select {
 			case <-ctx.Done():
 				return
@@ -26,20 +32,22 @@ func WithWorkLimit(ctx context.Context, limit time.Duration) (context.Context, c
 		}
 		cancel()
 	}()
-	return ctx, cancel
+	return ctx, func() { cancel(); runtime.UnlockOSThread() }
 }
 
 // work adds up readings of the processor time, taken a tick apart.
 type work struct{ last, total time.Duration }
 
-// advance counts at most a tick: the rest is other threads', or the pause of a
+// advance counts at most a tick: the rest is the pause of a
 // virtual machine, which its kernel may charge to whatever was running.
 func (w *work) advance(now time.Duration) {
 	w.last, w.total = now, w.total+min(now-w.last, tick)
 }
 
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on bad arguments.
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+// cpuTime reads one thread's clock, whose id is made as pthread_getcpuclockid makes it.
+func cpuTime(thread int) time.Duration {
+	const ofOneThread, timeOnProcessor = 4, 2
+	var used unix.Timespec
+	_ = unix.ClockGettime(int32(^thread<<3|ofOneThread|timeOnProcessor), &used) // It fails only once the thread has gone.
+	return time.Duration(used.Nano())
 }

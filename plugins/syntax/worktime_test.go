@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -21,14 +22,36 @@ func TestOnlyWorkCountsAgainstTheLimit(t *testing.T) {
 	}
 }
 
+func processTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func TestOtherThreadsWorkDoesNotCountAgainstTheLimit(t *testing.T) {
+	ctx, stop := WithWorkLimit(t.Context(), tick)
+	defer stop()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for start := processTime(); processTime()-start < 5*tick; {
+			runtime.Gosched()
+		}
+	}()
+	<-done
+	if ctx.Err() != nil {
+		t.Error("the limit was reached while the caller waited")
+	}
+}
+
 func TestWorkReachesTheLimit(t *testing.T) {
-	start := cpuTime()
+	start := processTime()
 	ctx, stop := WithWorkLimit(t.Context(), time.Millisecond)
 	defer stop()
 	for ctx.Err() == nil {
 		runtime.Gosched()
 	}
-	if worked := cpuTime() - start; worked < time.Millisecond {
+	if worked := processTime() - start; worked < time.Millisecond {
 		t.Errorf("the limit was reached after %s", worked)
 	}
 }

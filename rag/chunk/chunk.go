@@ -8,7 +8,7 @@ import (
 )
 
 // Version changes whenever the same files would be read or cut differently.
-const Version = 1
+const Version = 2
 
 // Sizes, in lines.
 const (

@@ -151,7 +151,4 @@ func Parse(name string, data []byte, opts Options) *File {
 	return f
 }
 
-func decodeJava(data []byte) ([]byte, error) {
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), nil
-}
+func decodeJava(data []byte) ([]byte, error) { return syntax.DecodeJava(data), nil }
