@@ -80,28 +80,51 @@ type attempt struct {
 	Spec
 	scratch string
 	tree    *workspace.Checkout
+	box     *sandbox.Box
 	// lspStarted exists once the agent has started its language server.
 	lspStarted string
 	mcpURL     string
 	ignore     []string
-	secrets    *redactor
-	events     *eventLog
-	transcript *transcript
-	clock      *clock
+	// patchSecrets hides them in patches, and secrets everywhere else.
+	secrets, patchSecrets *Redactor
+	events                *eventLog
+	transcript            *transcript
+	clock                 *clock
 }
 
 // Run makes the attempt. If ctx ends, it stops the agent, and still collects
 // the evidence. An error is the platform's, and may come with evidence too.
-func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome, err error) {
-	a := &attempt{Spec: spec, secrets: newRedactor(spec.Secrets), ignore: slices.Concat(workspace.DefaultIgnore(), spec.Ignore, spec.Agent.Ignore)}
+//
+// Clearing up can take long, so that is left to the caller, who calls clearUp
+// in any case once the evidence is safe.
+func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome, clearUp func(), err error) {
+	a := &attempt{Spec: spec, secrets: NewRedactor(spec.Secrets), ignore: slices.Concat(workspace.DefaultIgnore(), spec.Ignore, spec.Agent.Ignore)}
+	a.patchSecrets = a.secrets.forPatch(a.Snapshot.Files())
+	out, err = a.attend(ctx, runtime)
+	return out, a.clearUp, a.secrets.Err(err)
+}
+
+func (a *attempt) clearUp() {
+	if a.box != nil {
+		a.box.Close()
+	}
+	if a.tree != nil {
+		a.tree.Release()
+	}
+	if a.scratch != "" {
+		sandbox.RemoveAll(a.scratch) //nolint:errcheck // the runtime sweeps what is left
+	}
+}
+
+// attend prepares the workspace, runs the agent, and collects what it left.
+func (a *attempt) attend(ctx context.Context, runtime *sandbox.Runtime) (out Outcome, err error) {
 	if a.scratch, err = runtime.TempDir("agent"); err != nil {
 		return out, err
 	}
-	defer sandbox.RemoveAll(a.scratch) //nolint:errcheck // the runtime sweeps what is left
 	if err := os.WriteFile(filepath.Join(a.OutDir, result.PromptFile), []byte(a.Prompt), 0o644); err != nil {
 		return out, err
 	}
-	if a.events, err = newEventLog(filepath.Join(a.OutDir, result.EventsFile), a.OnEvent); err != nil {
+	if a.events, err = newEventLog(filepath.Join(a.OutDir, result.EventsFile), a.secrets, a.OnEvent); err != nil {
 		return out, err
 	}
 	defer func() { err = errors.Join(err, a.events.Close()) }()
@@ -116,10 +139,11 @@ func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome,
 			return out, err
 		}
 	}
-	if a.tree, err = runtime.Workspaces.ForAgent(ctx, a.Snapshot, a.ignore); err != nil {
+	tree, err := runtime.Workspaces.ForAgent(ctx, a.Snapshot, a.ignore)
+	if err != nil {
 		return out, fmt.Errorf("make the workspace: %w", err)
 	}
-	defer a.tree.Release()
+	a.tree = tree
 	endView := a.showWorkspace()
 	out, err = a.run(ctx, runtime)
 	if endView(); !out.Ran {
@@ -132,6 +156,10 @@ func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome,
 
 func (a *attempt) captureOptions(maxBytes int64, scratch string, live bool) workspace.CaptureOptions {
 	opts := workspace.CaptureOptions{Ignore: a.ignore, MaxBytes: maxBytes, Scratch: scratch, Live: live}
+	if !a.secrets.Idle() {
+		// The stored patch is the one that is judged, so no stage meets a secret either.
+		opts.Rewrite = a.patchSecrets
+	}
 	if a.LanguageServer != nil {
 		// It rewrites its project files, which some repositories have committed.
 		opts.Disregard = a.LanguageServer.Ignore
@@ -145,7 +173,13 @@ func (a *attempt) capture(ctx context.Context) (workspace.Captured, error) {
 	if err != nil {
 		return c, errors.Join(fmt.Errorf("capture the patch: %w", err), os.RemoveAll(patch))
 	}
-	a.events.add(sdk.EventPatchCaptured, map[string]any{"tooLarge": c.TooLarge, "unstorable": c.Unstorable})
+	c.TooLarge = a.secrets.Replace(c.TooLarge)
+	for i, name := range c.Ignored {
+		c.Ignored[i] = a.secrets.Replace(name)
+	}
+	a.events.add(sdk.EventPatchCaptured, map[string]any{
+		"tooLarge": c.TooLarge, "unstorable": c.Unstorable, "ignored": c.Ignored, "keptThoughIgnored": c.KeptThoughIgnored,
+	})
 	if c.TooLarge != "" {
 		return c, os.Rename(patch, filepath.Join(a.OutDir, result.PartialPatchFile))
 	}
@@ -158,7 +192,7 @@ func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcom
 	if err != nil {
 		return out, err
 	}
-	defer box.Close()
+	a.box = box
 	running, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	var startClock func()
@@ -179,7 +213,7 @@ func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcom
 	var gw *gateway.Gateway
 	if a.Gateway != nil {
 		opts := *a.Gateway
-		opts.OnCall, opts.Pause, opts.End = a.transcript.add, a.clock.pause, end
+		opts.OnCall, opts.Pause, opts.End, opts.Hide = a.transcript.add, a.clock.pause, end, a.secrets.Replace
 		gw = gateway.New(ctx, opts)
 	}
 	command, err := a.command(running, box, gw)
@@ -218,7 +252,7 @@ func (a *attempt) execute(ctx context.Context, box *sandbox.Box, command sandbox
 	if err != nil {
 		return Outcome{}, err
 	}
-	hiding := &redactingWriter{redactor: a.secrets, dst: terminal}
+	hiding := a.secrets.Writer(terminal)
 	command.Terminal = hiding
 	a.events.add(sdk.EventAgentStarted, map[string]any{"agent": a.Plugin.Name, "setup": a.Setup, "timeoutSeconds": a.Timeout.Seconds()})
 	exit, err := box.Run(ctx, command)
@@ -230,7 +264,7 @@ func (a *attempt) execute(ctx context.Context, box *sandbox.Box, command sandbox
 	case !errors.Is(cause, gateway.ErrProvider) && !errors.Is(cause, gateway.ErrBudget):
 		out.Interrupted = exit.Interrupted
 	}
-	if err = errors.Join(err, hiding.flush()); err == nil {
+	if err = errors.Join(err, hiding.Close()); err == nil {
 		a.events.add(sdk.EventAgentExited, map[string]any{"exitCode": out.ExitCode, "timedOut": out.TimedOut, "terminalBytesCut": terminal.Cut()})
 	}
 	return out, errors.Join(err, terminal.Close())

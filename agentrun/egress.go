@@ -36,7 +36,9 @@ func (e *egress) permit(host, port string) bool {
 	defer e.mu.Unlock()
 	if !e.noted[address] && (ok || len(e.noted) < maxNotedHosts) {
 		e.noted[address] = true
-		e.events.add(sdk.EventNetwork, map[string]any{"host": address[:min(len(address), 300)], "allowed": ok})
+		// In lower case, or cut, a secret would no longer be recognised.
+		shown := strings.ToLower(e.events.secrets.Replace(net.JoinHostPort(host, port)))
+		e.events.add(sdk.EventNetwork, map[string]any{"host": shown[:min(len(shown), 300)], "allowed": ok})
 	}
 	return ok
 }

@@ -16,6 +16,7 @@ import (
 type eventLog struct {
 	mu      sync.Mutex
 	file    *os.File
+	secrets *Redactor
 	onEvent func(Event)
 	err     error
 }
@@ -40,13 +41,16 @@ func (e Event) Summary() string {
 	return strings.Join(words, " ")
 }
 
-func newEventLog(path string, onEvent func(Event)) (*eventLog, error) {
+func newEventLog(path string, secrets *Redactor, onEvent func(Event)) (*eventLog, error) {
 	f, err := os.Create(path)
-	return &eventLog{file: f, onEvent: onEvent}, err
+	return &eventLog{file: f, secrets: secrets, onEvent: onEvent}, err
 }
 
 // add keeps a failure for Close, so that a full disk does not end an agent.
 func (l *eventLog) add(kind string, data any) {
+	if fields, ok := data.(map[string]any); ok {
+		data = l.secrets.Fields(fields)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	e := Event{result.FormatVersion, time.Now().UTC(), kind, data}

@@ -14,18 +14,17 @@ import (
 // Whatever a model and an agent say to each other, each event is one line of JSON, and holds no secret.
 func FuzzTranscript(f *testing.F) {
 	f.Add("id", "delegate", `{"command": "ls"}`, "text\nwith lines\u2028")
+	f.Add("s3cr3t-0123456789", "s3cr3t-0123456789", "{}", "")
 	f.Add("", "", "\xff{", "Summarize \x00")
 	f.Fuzz(func(t *testing.T, id, tool, arguments, text string) {
 		const secret = "s3cr3t-0123456789"
-		if strings.Contains(id+tool, secret) {
-			return
-		}
+		secrets := NewRedactor(map[string]string{"S": secret})
 		path := filepath.Join(t.TempDir(), "events.jsonl")
-		events, err := newEventLog(path, func(e Event) { e.Summary() })
+		events, err := newEventLog(path, secrets, func(e Event) { e.Summary() })
 		if err != nil {
 			t.Fatal(err)
 		}
-		script := newTranscript(sdk.Signals{SubagentTools: []string{"delegate"}, Compaction: "^Summarize"}, events, newRedactor(map[string]string{"S": secret}))
+		script := newTranscript(sdk.Signals{SubagentTools: []string{"delegate"}, Compaction: "^Summarize"}, events, secrets)
 		call := gateway.ToolCall{ID: id, Name: tool, Arguments: arguments + secret}
 		script.add(gateway.Call{}, gateway.Exchange{Tools: []string{tool}, LastUser: text, Text: secret + text, ToolCalls: []gateway.ToolCall{call, call}})
 		script.add(gateway.Call{}, gateway.Exchange{Results: []gateway.ToolResult{{CallID: id, Content: text + secret}}})

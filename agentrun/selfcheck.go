@@ -103,7 +103,7 @@ func (c *selfChecker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	event := map[string]any{"attempt": c.attempts, "passed": passed}
 	if err != nil {
 		c.broken = c.broken || c.ctx.Err() == nil
-		report, event["passed"], event["error"] = "The check could not run. That is no fault of your change.", nil, c.secrets.Replace(err.Error())
+		report, event["passed"], event["error"] = "The check could not run. That is no fault of your change.", nil, err.Error()
 	}
 	c.answered = c.answered || err == nil
 	report = fmt.Sprintf("Check %d of %d.\n%s\n", c.attempts, c.SelfCheck.Attempts, strings.TrimSpace(c.secrets.Replace(report)))

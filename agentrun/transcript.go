@@ -24,7 +24,7 @@ const (
 type transcript struct {
 	signals sdk.Signals
 	events  *eventLog
-	secrets *redactor
+	secrets *Redactor
 	// compaction and aside may be nil.
 	compaction, aside *regexp.Regexp
 	headers           map[string]*regexp.Regexp
@@ -57,7 +57,7 @@ type toolUse struct {
 	offered bool
 }
 
-func newTranscript(signals sdk.Signals, events *eventLog, secrets *redactor) *transcript {
+func newTranscript(signals sdk.Signals, events *eventLog, secrets *Redactor) *transcript {
 	// The catalog has checked the patterns.
 	compile := func(pattern string) *regexp.Regexp {
 		if pattern == "" {
@@ -109,6 +109,7 @@ func (t *transcript) add(call gateway.Call, x gateway.Exchange) {
 	for _, c := range x.ToolCalls {
 		c.Arguments = t.keep(c.Arguments)
 		use := &toolUse{ToolCall: c, subagent: s.subagent, offered: slices.Contains(x.Tools, c.Name)}
+		use.ID, use.Name = t.secrets.Replace(c.ID), t.secrets.Replace(c.Name)
 		s.tools, t.awaiting[c.ID] = append(s.tools, use), use
 		t.events.add(sdk.EventToolCall, map[string]any{"id": c.ID, "name": c.Name, "arguments": c.Arguments, "subagent": s.subagent})
 		if use.offered && slices.Contains(t.signals.SubagentTools, c.Name) {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 )
 
@@ -31,9 +32,19 @@ func (a *attempt) showWorkspace() (end func()) {
 	return func() { show(nil) }
 }
 
-// Files calls read with the workspace's folder, which stays the agent's until it returns.
-func (v *View) Files(read func(dir string) error) error {
-	return v.with(func(a *attempt) error { return read(a.tree.Dir) })
+// Browse reads one path of the workspace, without the agent's secrets.
+func (v *View) Browse(path string) (node workspace.Node, err error) {
+	err = v.with(func(a *attempt) (err error) {
+		node, err = workspace.Browse(a.tree.Dir, path)
+		// A file that is cut may end in the middle of a secret.
+		content, _ := a.secrets.hide([]byte(node.Content), node.Truncated)
+		node.Name, node.Content = a.secrets.Replace(node.Name), string(content)
+		for i := range node.Entries {
+			node.Entries[i].Name = a.secrets.Replace(node.Entries[i].Name)
+		}
+		return err
+	})
+	return node, err
 }
 
 // Diff returns the change so far, of at most limit bytes, and whether that is all of it.
@@ -60,5 +71,5 @@ func (v *View) with(f func(*attempt) error) error {
 	if v.attempt == nil {
 		return ErrNoWorkspace
 	}
-	return f(v.attempt)
+	return v.attempt.secrets.Err(f(v.attempt))
 }

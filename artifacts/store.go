@@ -223,10 +223,14 @@ func (s *Store) DeletePrefix(ctx context.Context, prefix string) error {
 	return ctx.Err()
 }
 
-// Copy copies an artifact from one prefix to another, inside the bucket.
+// Copy copies an artifact from one prefix to another, inside the bucket. If it
+// is gone, the error wraps [fs.ErrNotExist].
 func (s *Store) Copy(ctx context.Context, from, to, name string) error {
 	_, err := s.client.CopyObject(ctx,
 		minio.CopyDestOptions{Bucket: s.bucket, Object: to + name}, minio.CopySrcOptions{Bucket: s.bucket, Object: from + name})
+	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+		err = fs.ErrNotExist
+	}
 	if err != nil {
 		return fmt.Errorf("copy %s: %w", name, err)
 	}

@@ -37,7 +37,8 @@ func (j *job) agent(ctx context.Context) error {
 	var stopRelay func()
 	spec.OnEvent, stopRelay = j.relayEvents(ctx)
 	defer j.keepDrafts(ctx)()
-	out, err := agentrun.Run(ctx, j.Library.Runtime, spec)
+	out, clearUp, err := agentrun.Run(ctx, j.Library.Runtime, spec)
+	defer clearUp()
 	stopRelay()
 	j.recordAgent(spec, out)
 	countTokens(ctx, j.record)
@@ -60,6 +61,7 @@ func (j *job) agent(ctx context.Context) error {
 		j.record.Judgement = evalstages.Reject(j.record.Stages, result.ReasonPatchTooLarge, "The change cannot be judged: "+out.TooLarge+".")
 		markEnded(j.record, result.Judged)
 	}
+	j.keepFinished(ctx)
 	return nil
 }
 
@@ -78,6 +80,7 @@ func (j *job) recordAgent(spec agentrun.Spec, out agentrun.Outcome) {
 	r, p := j.record, &j.record.Provenance
 	r.Usage, r.Setup, r.EvalAttempts = out.Usage, out.Setup, out.SelfChecks
 	r.AgentSeconds, r.AgentExitCode, r.TimedOut, r.OverBudget = result.Seconds(out.Duration), &out.ExitCode, out.TimedOut, out.OverBudget
+	r.IgnoredFiles = out.Ignored
 	p.Secrets, p.Hosts = spec.Agent.Secrets, spec.Agent.Hosts
 	if spec.SelfCheck != nil {
 		r.SelfCheckSeconds = result.Seconds(out.SelfCheckTime)
@@ -125,7 +128,7 @@ func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Ag
 	case sdk.SetupLSP:
 		spec.LanguageServer, err = j.languageServer(ctx, snapshot)
 	case sdk.SetupSelfCheck:
-		spec.SelfCheck, err = j.selfCheck(ctx)
+		spec.SelfCheck, err = j.selfCheck(ctx, agent.Secrets)
 	case sdk.SetupRAGNaive, sdk.SetupRAGAST:
 		err = j.offerRetrieval(ctx, &spec)
 	}

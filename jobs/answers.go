@@ -15,6 +15,7 @@ import (
 
 	"assay/agentrun"
 	"assay/agentrun/workspace"
+	"assay/artifacts/result"
 	"assay/jobs/store"
 )
 
@@ -99,7 +100,7 @@ func (j *job) answer(ctx context.Context, text json.RawMessage) (a answer) {
 		}
 		a.Truncated = !whole
 	case q.Path != "":
-		err = j.view.Files(func(dir string) (err error) { a.Node, err = workspace.Browse(dir, q.Path); return err })
+		a.Node, err = j.view.Browse(q.Path)
 	default:
 		for deadline := time.Now().Add(liveWait); ; time.Sleep(livePoll) {
 			if err = j.readOutput(q, &a); !q.Wait || len(a.Data) > 0 || ctx.Err() != nil || time.Now().After(deadline) {
@@ -144,12 +145,23 @@ func (s *Service) ask(ctx context.Context, t *store.Trial, q question) (a answer
 		cancel()
 	}
 	if errors.Is(err, store.ErrNoAnswer) {
-		return answer{Absent: true, Ended: true}, nil
+		return s.answerFromDraft(ctx, t, q)
 	} else if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(&a)
 	}
 	if err == nil && a.Problem != "" {
 		err = conflict("the workspace cannot be read right now: " + a.Problem)
+	}
+	return a, err
+}
+
+// answerFromDraft stands in for a worker that was lost. No scheduler may come
+// to seal its drafts, as after the kill of a command.
+func (s *Service) answerFromDraft(ctx context.Context, t *store.Trial, q question) (a answer, err error) {
+	draft := store.ParkedFile{TrialID: t.ID, Prefix: t.Record.ArtifactPrefix, Name: result.PartialPrefix + q.File}
+	a.Data, a.Offset, a.Size, err = s.Store.ReadDraft(ctx, draft, q.Offset, min(q.Length, MaxLiveBytes))
+	if a.Ended, a.Absent = true, errors.Is(err, store.ErrNotFound); a.Absent {
+		err = nil
 	}
 	return a, err
 }

@@ -1,8 +1,11 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"assay/artifacts/result"
 )
@@ -10,6 +13,19 @@ import (
 // download copies one of the trial's artifacts to a file.
 func (j *job) download(ctx context.Context, a result.Artifact, file string) error {
 	return j.outwait(ctx, func() error { return j.Objects.Download(ctx, j.record.ArtifactPrefix, a, file) })
+}
+
+// takeOverEvidence copies an earlier try's files to this one. A store that is
+// away or full would refuse every try alike, so only a file that is gone is a fault.
+func (j *job) takeOverEvidence(ctx context.Context) (gone error) {
+	refused := j.insist(ctx, ctx, func() error {
+		err := j.moveEvidence(ctx, j.record, tryPrefix(j.record))
+		if errors.Is(err, fs.ErrNotExist) {
+			gone, err = err, nil
+		}
+		return err
+	})
+	return cmp.Or(gone, refused)
 }
 
 // outwait repeats a read that failed while the object store was away. Every

@@ -38,21 +38,50 @@ func (s *Service) EarlierArtifact(ctx context.Context, trialID string, try int, 
 	r, err := s.Trial(ctx, trialID)
 	for _, earlier := range r.EarlierTries {
 		if earlier.Try == try {
-			r.ArtifactPrefix, r.Artifacts = earlier.ArtifactPrefix, earlier.Artifacts
-			return s.stored(ctx, r, name)
+			return s.stored(ctx, atTry(r, earlier), name)
 		}
 	}
 	return result.Artifact{}, nil, cmp.Or(err, fmt.Errorf("the earlier try %d: %w", try, store.ErrNotFound))
 }
 
+// atTry gives a record the files of one of its earlier tries.
+func atTry(r result.Trial, earlier result.EarlierTry) result.Trial {
+	r.Try, r.ArtifactPrefix, r.Artifacts, r.EarlierTries = earlier.Try, earlier.ArtifactPrefix, earlier.Artifacts, nil
+	return r
+}
+
+// wholeOrPartial finds a file, or what a lost worker left of it.
+func wholeOrPartial(r result.Trial, name string) (result.Artifact, bool) {
+	if a, ok := r.Artifact(name); ok {
+		return a, true
+	}
+	return r.Artifact(result.PartialPrefix + name)
+}
+
+// lastTryWith returns the record as of the latest try that left a file.
+func lastTryWith(r result.Trial, name string) (result.Trial, bool) {
+	if _, ok := wholeOrPartial(r, name); ok {
+		return r, true
+	} else if n := len(r.EarlierTries); n > 0 {
+		before := atTry(r, r.EarlierTries[n-1])
+		before.EarlierTries = r.EarlierTries[:n-1]
+		return lastTryWith(before, name)
+	}
+	return r, false
+}
+
 func (s *Service) stored(ctx context.Context, r result.Trial, name string) (result.Artifact, io.ReadSeekCloser, error) {
-	a, ok := r.Artifact(name)
+	a, ok := wholeOrPartial(r, name)
 	if !ok {
 		names := []string{}
 		for _, a := range r.Artifacts {
 			names = append(names, a.Name)
 		}
-		return a, nil, fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]", name, store.ErrNotFound, r.Status, strings.Join(names, ", "))
+		err := fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]", name, store.ErrNotFound, r.Status, strings.Join(names, ", "))
+		if earlier, ok := lastTryWith(r, name); ok {
+			err = fmt.Errorf("%w. Its earlier try %d has one: assay artifact --try %[2]d", err, earlier.Try)
+		}
+		return a, nil, err
 	}
 	var body io.ReadSeekCloser
 	err := s.unparkFor(ctx, r.ArtifactPrefix, func() (err error) {
@@ -173,8 +202,10 @@ func (s *Service) Terminal(ctx context.Context, trialID string, offset int64, se
 	}
 }
 
-// storedTerminal sends the rest, through chunk's buffer.
+// storedTerminal sends the rest, through chunk's buffer. A trial that ended
+// before its agent started again has the terminal of an earlier try.
 func (s *Service) storedTerminal(ctx context.Context, r result.Trial, chunk TerminalChunk, send func(TerminalChunk) error) error {
+	r, _ = lastTryWith(r, result.TerminalFile)
 	a, body, err := s.stored(ctx, r, result.TerminalFile)
 	if errors.Is(err, store.ErrNotFound) {
 		return send(TerminalChunk{Data: []byte{}, Session: chunk.Session, Ended: true})

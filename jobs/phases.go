@@ -57,7 +57,7 @@ func (j *job) baseline(ctx context.Context) error {
 
 func (j *job) evaluate(ctx context.Context) error {
 	j.retried = tryPrefix(j.record) != j.record.ArtifactPrefix
-	if err := j.outwait(ctx, func() error { return j.moveEvidence(ctx, j.record, tryPrefix(j.record)) }); err != nil {
+	if err := j.takeOverEvidence(ctx); err != nil {
 		return err
 	}
 	given := j.run.Settings.Origin.Given()
@@ -77,8 +77,8 @@ func (j *job) evaluate(ctx context.Context) error {
 	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
 	r := j.record
 	attempt := evalstages.Attempt{Patch: filepath.Join(scratch, result.PatchFile)}
-	stored, _ := r.Artifact(result.PatchFile)
-	if err := j.download(ctx, stored, attempt.Patch); err != nil {
+	patchSize, err := j.fetchPatch(ctx, task.Snapshot, attempt.Patch)
+	if err != nil || r.Status.Final() {
 		return err
 	}
 	if events, ok := r.Artifact(result.EventsFile); ok && slices.ContainsFunc(task.Stages, func(s evalstages.Stage) bool { return s.Metric.ReadsEvents }) {
@@ -88,7 +88,7 @@ func (j *job) evaluate(ctx context.Context) error {
 		}
 	}
 
-	judgement, err := j.evaluator(ctx).Evaluate(ctx, task, attempt, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
+	judgement, err := j.discreetEvaluator(ctx, r.Provenance.Secrets).Evaluate(ctx, task, attempt, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
 	j.reportStages(ctx, judgement.Stages)
 	r.Judgement, r.EvaluateSeconds = judgement, stageSeconds(judgement.Stages)
 	switch _, broken := errors.AsType[*evalstages.StageError](err); {
@@ -107,8 +107,24 @@ func (j *job) evaluate(ctx context.Context) error {
 			r.CodeBLEU = &score
 		}
 	}
+	if patchSize == 0 {
+		explainNoChange(r)
+	}
 	markEnded(r, result.Judged)
 	return nil
+}
+
+// explainNoChange tells an agent that was cut short from one that chose to change nothing. The verdicts stand.
+func explainNoChange(r *result.Trial) {
+	switch code := result.OrZero(r.AgentExitCode); {
+	case result.OrZero(r.Verified):
+	case r.TimedOut:
+		r.Reason, r.Message = new(result.ReasonAgentTimedOut), "The agent reached its time limit, and had changed nothing."
+	case r.OverBudget:
+		r.Reason, r.Message = new(result.ReasonAgentOverBudget), "The agent spent its budget, and had changed nothing."
+	case code != 0:
+		r.Reason, r.Message = new(result.ReasonAgentCrashed), fmt.Sprintf("The agent exited with code %d, and had changed nothing; see %s.", code, result.TerminalFile)
+	}
 }
 
 // moveEvidence copies what a trial's agent left to a new prefix. An evaluation

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"assay/artifacts/result"
+	"assay/jobs/library"
 	"assay/jobs/store"
 )
 
@@ -21,25 +21,19 @@ var retryAfter = []time.Duration{time.Second, 5 * time.Second, 15 * time.Second}
 const reasonShutdown = "shutdown"
 
 // classify gives the reason for a phase's error, and whether another try may do better.
+// It goes by the error's type alone, since the text may quote an agent or a test.
 func classify(err error, took time.Duration) (reason string, transient bool) {
 	f, explained := errors.AsType[failure](err)
 	switch {
 	case explained && (f.reason == result.ReasonProviderFailed || f.reason == result.ReasonAgentNotStarted):
 		return f.reason, false
-	// Git, and the programs that install tools, say it only in words.
-	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || strings.Contains(err.Error(), "No space left on device"):
+	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
 		return result.ReasonDiskFull, false
 	case !explained:
 		return result.ReasonPlatformError, true
 	}
 	// A download that broke off, as opposed to a build that failed after minutes.
-	return f.reason, f.reason == result.ReasonProvisionFailed && took < time.Minute && networkTrouble(err)
-}
-
-func networkTrouble(err error) bool {
-	text := strings.ToLower(err.Error())
-	return slices.ContainsFunc([]string{"timed out", "timeout", "connection reset", "connection refused", "unexpected eof", "early eof", "temporary failure"},
-		func(sign string) bool { return strings.Contains(text, sign) })
+	return f.reason, f.reason == result.ReasonProvisionFailed && took < time.Minute && errors.Is(err, library.ErrTryAgain)
 }
 
 // fault ends a try that the platform lost, and queues another unless there were too many.

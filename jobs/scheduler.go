@@ -96,10 +96,19 @@ func (s *Service) reap(ctx context.Context, e store.Expiry) error {
 		if !t.Claimed {
 			return unassign(ctx, tx, t)
 		}
-		if err := tx.SealDrafts(ctx, t); err != nil {
-			return err
+		finished, err := tx.TakeFinished(ctx, t)
+		if err == nil {
+			err = tx.SealDrafts(ctx, t)
 		}
-		return fault(result.ReasonWorkerLost, "Its worker was lost.")(ctx, tx, t)
+		switch {
+		case err != nil:
+			return err
+		case !finished:
+			return fault(result.ReasonWorkerLost, "Its worker was lost.")(ctx, tx, t)
+		case t.Record.Status.Final():
+			return finish(ctx, tx, t)
+		}
+		return s.advance(ctx, tx, t)
 	})
 }
 

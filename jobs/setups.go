@@ -82,7 +82,7 @@ func selfCheckStages(b *sdk.Benchmark, opts store.SelfCheck) ([]sdk.Stage, error
 	return stages, nil
 }
 
-func (j *job) selfCheck(ctx context.Context) (*agentrun.SelfCheck, error) {
+func (j *job) selfCheck(ctx context.Context, secrets []string) (*agentrun.SelfCheck, error) {
 	settings := j.run.Settings
 	task, err := j.task(ctx, settings.SelfCheckStages)
 	if err != nil {
@@ -90,7 +90,7 @@ func (j *job) selfCheck(ctx context.Context) (*agentrun.SelfCheck, error) {
 	}
 	opts := *settings.Request.SelfCheck
 	return &agentrun.SelfCheck{Attempts: *opts.Attempts, Judge: func(ctx context.Context, patch, dir string) (string, bool, error) {
-		evaluator := j.evaluator(ctx)
+		evaluator := j.discreetEvaluator(ctx, secrets)
 		evaluator.Progress = func(string) {} // the record is not this goroutine's to read
 		judgement, err := evaluator.Evaluate(ctx, task, evalstages.Attempt{Patch: patch}, dir, func([]result.Stage) {})
 		if err != nil {

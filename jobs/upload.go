@@ -19,7 +19,7 @@ import (
 	"assay/jobs/store"
 )
 
-// parkAfter is how long a file stays on one worker's disk alone, if the object store hangs.
+// parkAfter is how long a job waits for an object store that hangs.
 const parkAfter = 10 * time.Second
 
 // upload stores the phase's files. An agent's would have to be paid for again, so it waits longer for those.
@@ -31,26 +31,31 @@ func (j *job) upload(held, wanted context.Context) error {
 	return persist(held, save)
 }
 
-func (j *job) putFiles(ctx context.Context) error {
-	var paths []string
+// outFiles names the artifacts that the phase has left.
+func (j *job) outFiles() (names []string, _ error) {
 	err := filepath.WalkDir(j.outDir, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.Type().IsRegular() {
-			paths = append(paths, path)
+			names = append(names, strings.TrimPrefix(path, j.outDir+"/"))
 		}
 		return err
 	})
+	return names, err
+}
+
+func (j *job) putFiles(ctx context.Context) error {
+	names, err := j.outFiles()
 	// Most are small, so their time is the wait for the answer.
 	var uploads errgroup.Group
 	uploads.SetLimit(4)
-	stored := make([]result.Artifact, len(paths))
-	for i, path := range paths {
+	stored := make([]result.Artifact, len(names))
+	for i, name := range names {
 		uploads.Go(func() error {
-			f, err := os.Open(path)
+			f, err := os.Open(filepath.Join(j.outDir, name))
 			if err != nil {
 				return err
 			}
 			defer f.Close()
-			stored[i], err = j.put(ctx, strings.TrimPrefix(path, j.outDir+"/"), f, fileSize(f))
+			stored[i], err = j.put(ctx, name, f, fileSize(f))
 			return err
 		})
 	}

@@ -158,7 +158,7 @@ func (j *job) perform(held, wanted, working context.Context) (err error) {
 	if err := j.insist(working, working, func() error { return j.unpark(working, j.record.ArtifactPrefix) }); err != nil {
 		return err
 	}
-	err = phases[j.trial.Phase].run(j, working)
+	err = j.mindingDisk(working, phases[j.trial.Phase].run)
 	unstored := j.upload(held, wanted)
 	j.uploaded = unstored == nil
 	return errors.Join(err, unstored)

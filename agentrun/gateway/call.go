@@ -150,6 +150,12 @@ func (f *flight) report(answeredBefore int64) (failed bool) {
 	} else if f.Abandoned {
 		answer.ToolCalls = nil
 	}
+	if hide := f.opts.Hide; hide != nil {
+		f.Error, f.ServedModel = hide(f.Error), hide(f.ServedModel)
+		for i, name := range f.Dropped {
+			f.Dropped[i] = hide(name)
+		}
+	}
 	end := ending{fault: f.last.fault(), streamed: f.streaming, hasTools: f.request.HasTools(), answeredBefore: answeredBefore}
 
 	f.reporting.Lock()

@@ -93,6 +93,8 @@ type Options struct {
 	// End asks for the agent to be ended, with [ErrBudget] or [ErrProvider]. It is
 	// called at most once, and must not wait for [Gateway.Close].
 	End func(cause error)
+	// Hide, if set, takes the agent's own secrets out of a [Call], since a provider's error may quote the request.
+	Hide func(string) string
 }
 
 // ChooseWire returns the first of an agent's formats that the provider speaks,

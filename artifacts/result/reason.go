@@ -15,6 +15,11 @@ const (
 	ReasonStageAborted   = "stage_aborted"
 	ReasonRunnerSilenced = "runner_silenced"
 
+	// For judged trials whose patch is empty, if the agent did not end well.
+	ReasonAgentCrashed    = "agent_crashed"
+	ReasonAgentTimedOut   = "agent_timed_out"
+	ReasonAgentOverBudget = "agent_over_budget"
+
 	// For trials in error.
 	ReasonProvisionFailed  = "provision_failed"
 	ReasonBaselineFailed   = "baseline_failed"

@@ -25,30 +25,35 @@ type ParkedFile struct {
 const isFile = "trial_id = $1 AND prefix = $2 AND name = $3"
 
 // Park keeps a file, whole or not at all.
-func (s *Store) Park(ctx context.Context, f ParkedFile, content io.Reader) (result.Artifact, error) {
-	a, hash, buffer := result.Artifact{Name: f.Name}, sha256.New(), make([]byte, PartBytes)
-	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) (err error) {
+func (s *Store) Park(ctx context.Context, f ParkedFile, content io.Reader) (a result.Artifact, _ error) {
+	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		// An earlier copy may be on its way out, and must not leave this one with gaps.
-		if _, err := tx.Exec(ctx, "DELETE FROM parked WHERE "+isFile, f.TrialID, f.Prefix, f.Name); err != nil {
-			return err
+		_, err := tx.Exec(ctx, "DELETE FROM parked WHERE "+isFile, f.TrialID, f.Prefix, f.Name)
+		if err == nil {
+			a, err = insertFile(ctx, tx, f, content, false)
 		}
-		// The last part is short, or empty.
-		for part, n := 0, PartBytes; n == PartBytes; part++ {
-			if n, err = io.ReadFull(content, buffer); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-				return err
-			}
-			hash.Write(buffer[:n])
-			a.Size += int64(n)
-			_, err = tx.Exec(ctx, "INSERT INTO parked (trial_id, prefix, name, part, data) VALUES ($1, $2, $3, $4, $5)",
-				f.TrialID, f.Prefix, f.Name, part, buffer[:n])
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+		return err
 	})
-	a.SHA256 = hex.EncodeToString(hash.Sum(nil))
 	return a, err
+}
+
+func insertFile(ctx context.Context, tx pgx.Tx, f ParkedFile, content io.Reader, draft bool) (a result.Artifact, err error) {
+	hash, buffer := sha256.New(), make([]byte, PartBytes)
+	// The last part is short, or empty.
+	for part, n := 0, PartBytes; n == PartBytes; part++ {
+		if n, err = io.ReadFull(content, buffer); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return a, err
+		}
+		hash.Write(buffer[:n])
+		a.Size += int64(n)
+		_, err = tx.Exec(ctx, "INSERT INTO parked (trial_id, prefix, name, part, data, draft) VALUES ($1, $2, $3, $4, $5, $6)",
+			f.TrialID, f.Prefix, f.Name, part, buffer[:n], draft)
+		if err != nil {
+			return a, err
+		}
+	}
+	a.Name, a.SHA256 = f.Name, hex.EncodeToString(hash.Sum(nil))
+	return a, nil
 }
 
 // Parked lists the parked files whose keys start with prefix.
@@ -94,35 +99,5 @@ func (s *Store) DropParked(ctx context.Context, f ParkedFile) error {
 // DiscardParked removes the files whose keys start with prefix.
 func (s *Store) DiscardParked(ctx context.Context, prefix string) error {
 	_, err := s.Pool.Exec(ctx, "DELETE FROM parked WHERE starts_with(prefix, $1)", prefix)
-	return err
-}
-
-// AddDraft keeps the bytes at an offset of a file that is still growing. It
-// does nothing once the epoch is over, since the draft's hash may be on record by then.
-func (s *Store) AddDraft(ctx context.Context, f ParkedFile, epoch int, offset int64, data []byte) error {
-	// A write whose reply was lost is made again, with what has come since.
-	_, err := s.Pool.Exec(ctx, `
-		INSERT INTO parked (trial_id, prefix, name, part, data, draft)
-		SELECT id, $2, $3, $4, $5, true FROM trials WHERE id = $1 AND epoch = $6 FOR SHARE
-		ON CONFLICT (trial_id, prefix, name, part) DO UPDATE SET data = excluded.data WHERE length(excluded.data) > length(parked.data)`,
-		f.TrialID, f.Prefix, f.Name, offset, data, epoch)
-	return err
-}
-
-// SealDrafts makes parked files of a trial's drafts, and adds them to its record.
-func (tx *Tx) SealDrafts(ctx context.Context, t *Trial) error {
-	sealed, err := all[result.Artifact](ctx, tx, `
-		WITH sealed AS (UPDATE parked SET draft = false WHERE trial_id = $1 AND draft RETURNING name, part, data)
-		SELECT name, sum(length(data)) AS size, encode(sha256(string_agg(data, '' ORDER BY part)), 'hex') AS sha256
-		FROM sealed GROUP BY name`, t.ID)
-	for _, a := range sealed {
-		t.Record.AddArtifacts(*a)
-	}
-	return err
-}
-
-// DropDrafts removes a trial's drafts.
-func (tx *Tx) DropDrafts(ctx context.Context, t *Trial) error {
-	_, err := tx.Exec(ctx, "DELETE FROM parked WHERE trial_id = $1 AND draft", t.ID)
 	return err
 }

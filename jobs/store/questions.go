@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// ErrNoAnswer means that the trial left its worker before that answered.
+// ErrNoAnswer means that the trial left its worker, or its lease ran out, before that answered.
 var ErrNoAnswer = errors.New("the trial's worker did not answer")
 
 // Question is something that a viewer wants of the worker that holds a trial.
@@ -38,7 +38,8 @@ func (s *Store) Ask(ctx context.Context, t *Trial, question any) (answer []byte,
 		} else if !watcher.Wait(ctx) {
 			return nil, ctx.Err()
 		}
-		err = s.Pool.QueryRow(ctx, "SELECT answer, t.epoch = $2 FROM questions q JOIN trials t ON t.id = trial_id WHERE q.id = $1", id, t.Epoch).Scan(&answer, &held)
+		err = s.Pool.QueryRow(ctx, `SELECT answer, t.epoch = $2 AND coalesce(t.lease_expires_at > now(), false)
+			FROM questions q JOIN trials t ON t.id = trial_id WHERE q.id = $1`, id, t.Epoch).Scan(&answer, &held)
 	}
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = ErrNoAnswer // the run was deleted, or the database restarted

@@ -8,21 +8,26 @@ package store
 import (
 	"bytes"
 	"context"
+	"database/sql/driver"
 	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"assay/artifacts"
 )
 
 //go:embed migrations/*.sql
@@ -68,6 +73,16 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, fmt.Errorf("prepare the database: %w", err)
 	}
 	return &Store{Pool: pool, hub: newHub(config.ConnConfig)}, nil
+}
+
+// Away reports whether an error means that the database cannot be reached for
+// now, as opposed to a refusal that would be the same next time.
+func Away(err error) bool {
+	if answer, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// It is shutting down, has crashed, is starting, or has too many connections.
+		return slices.Contains([]string{"57P01", "57P02", "57P03", "53300"}, answer.Code)
+	}
+	return artifacts.Unreachable(err) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
 // Close ends every connection.
