@@ -33,6 +33,10 @@ type stack struct {
 	log      *slog.Logger
 	progress func(string)
 	closers  []func() error
+	// patience is how long it waits at its start for a service that is away.
+	patience time.Duration
+	// port, if set, is where the API will be served.
+	port net.Listener
 
 	library *library.Library
 	runs    *jobs.Service
@@ -120,7 +124,14 @@ func (s *stack) openObjects(ctx context.Context) (*artifacts.Store, error) {
 	} else if minio != nil {
 		s.onClose(minio.Close)
 	}
-	return artifacts.Open(ctx, opts)
+	var objects *artifacts.Store
+	err = s.outwait(ctx, "object store", artifacts.Away, func() (err error) {
+		ctx, cancel := context.WithTimeout(ctx, commandPatience)
+		defer cancel()
+		objects, err = artifacts.Open(ctx, opts)
+		return err
+	})
+	return objects, err
 }
 
 func (s *stack) openDatabase(ctx context.Context) (*store.Store, error) {
@@ -133,7 +144,8 @@ func (s *stack) openDatabase(ctx context.Context) (*store.Store, error) {
 		s.onClose(postgres.Close)
 		url = postgres.DatabaseURL()
 	}
-	db, err := store.Open(ctx, url)
+	var db *store.Store
+	err := s.outwait(ctx, "database", store.Away, func() (err error) { db, err = store.Open(ctx, url); return err })
 	if err == nil {
 		s.onClose(func() error { db.Close(); return nil })
 	}
@@ -146,6 +158,7 @@ func (s *stack) openStorage(ctx context.Context, opts *jobs.Options) error {
 		return err
 	}
 	other := newStack(s.config, s.log, s.progress)
+	other.patience, other.port = s.patience, s.port
 	s.onClose(func() error { other.close(); return nil })
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) { opts.Store, err = s.openDatabase(ctx); return err })
@@ -155,6 +168,9 @@ func (s *stack) openStorage(ctx context.Context, opts *jobs.Options) error {
 
 // openRuns starts the storage, and the given roles other than the API.
 func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) error {
+	if s.patience = forever; private {
+		s.patience = commandPatience
+	}
 	stopTracing, err := telemetry.Start(ctx, s.config.Env, version(), s.log)
 	if err != nil {
 		return err
@@ -179,10 +195,13 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 	if err := s.openRetrieval(&opts); err != nil {
 		return err
 	}
-	if s.runs, err = jobs.New(opts); err != nil {
-		return err
-	}
-	if err := s.runs.Start(ctx); err != nil {
+	err = s.outwait(ctx, "database", store.Away, func() (err error) {
+		if s.runs, err = jobs.New(opts); err != nil {
+			return err
+		}
+		return s.runs.Start(ctx)
+	})
+	if err != nil {
 		return err
 	}
 

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"net"
+	"net/http"
+	"time"
+)
+
+// How long a process waits at its start for the database or the object store.
+const (
+	forever         time.Duration = math.MaxInt64
+	commandPatience               = 30 * time.Second
+)
+
+// outwait calls open until it works, is refused, or the stack's patience is at an end.
+func (s *stack) outwait(ctx context.Context, service string, away func(error) bool, open func() error) error {
+	var told time.Time
+	for start, declining := time.Now(), false; ; {
+		err := open()
+		if err == nil || ctx.Err() != nil || !away(err) || time.Since(start) >= s.patience {
+			return err
+		}
+		if time.Since(told) > time.Minute {
+			told = time.Now()
+			s.log.Warn("waiting for the "+service, "error", err)
+		}
+		// Commands that came early wait at the port, and must not wait for ever.
+		if !declining && s.port != nil && time.Since(start) >= commandPatience {
+			declining = true
+			defer decline(s.port, fmt.Sprintf("the server has not started: it is waiting for the %s; its log says why", service))()
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(time.Second):
+		}
+	}
+}
+
+// decline answers every request with 503 until stop is called, and leaves the port open.
+func decline(port net.Listener, why string) (stop func()) {
+	tcp, ok := port.(*net.TCPListener)
+	if !ok {
+		return func() {}
+	}
+	file, err := tcp.File()
+	if err != nil {
+		return func() {}
+	}
+	defer file.Close()
+	twin, err := net.FileListener(file)
+	if err != nil {
+		return func() {}
+	}
+	server := &http.Server{ReadHeaderTimeout: 30 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		const status = http.StatusServiceUnavailable
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.WriteHeader(status)
+		json.NewEncoder(w).Encode(map[string]any{"status": status, "title": http.StatusText(status), "detail": why}) //nolint:errcheck // the client hung up
+	})}
+	go server.Serve(twin) //nolint:errcheck // it ends with stop
+	return func() { server.Close(); twin.Close() }
+}
