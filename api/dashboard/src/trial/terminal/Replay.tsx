@@ -1,12 +1,12 @@
 import { useEffect, useEffectEvent, useMemo, useState } from "react";
-import { artifactUrl, useArtifact } from "../../api/artifacts";
+import { useArtifact } from "../../api/artifacts";
 import type { Trial } from "../../api/client";
 import { duration } from "../../lib/format";
 import { useQueryString } from "../../lib/hooks";
 import { burstsBy, bytesBy, parseTiming } from "../../lib/timing";
 import { Failure } from "../../ui/Page";
-import { Download } from "../Stored";
 import { Player } from "./player";
+import type { Recording } from "./recordings";
 import type { Screen } from "./screen";
 
 const SPEEDS = [1, 2, 8, 32];
@@ -14,10 +14,11 @@ const LONGEST_PAUSE_MS = 2000;
 const TIMING_BYTES = 256 << 20;
 
 /** Plays a stored log on a screen. The URL holds the time at which it stands; without one, that is the end. */
-export function Replay({ trial, size, screen, whole }: { trial: Trial; size: number; screen: Screen; whole: boolean }) {
+export function Replay({ trial, log, screen, whole }: { trial: Trial; log: Recording; screen: Screen; whole: boolean }) {
+  const { url, size, timed } = log;
   const query = useQueryString();
   const file = useArtifact(trial, "terminal.timing", { limit: TIMING_BYTES });
-  const timing = useMemo(() => file.data && parseTiming(file.data.text), [file.data]);
+  const timing = useMemo(() => (timed && file.data ? parseTiming(file.data.text) : undefined), [timed, file.data]);
   const length = timing?.times.at(-1) ?? 0;
   const [time, setTime] = useState(() => (/^\d+$/.test(query.get("t")) ? Number(query.get("t")) : Infinity));
   const [playing, setPlaying] = useState(false);
@@ -27,15 +28,15 @@ export function Replay({ trial, size, screen, whole }: { trial: Trial; size: num
 
   useEffect(() => {
     const stop = new AbortController();
-    setPlayer(new Player(screen, { url: artifactUrl(trial.id, "terminal.log"), size }, stop.signal));
+    setPlayer(new Player(screen, { url, size }, stop.signal));
     return () => stop.abort();
-  }, [screen, trial.id, size]);
+  }, [screen, url, size]);
 
   useEffect(() => {
     if (timing) screen.resize(timing.columns, timing.rows);
   }, [screen, timing]);
 
-  const target = time === Infinity || file.error ? size : timing && bytesBy(timing, time, size);
+  const target = time === Infinity || !timed || file.error ? size : timing && bytesBy(timing, time, size);
   useEffect(() => {
     if (target !== undefined) player?.show(target, whole).then(() => setError(undefined), setError);
   }, [player, target, whole]);
@@ -96,7 +97,9 @@ export function Replay({ trial, size, screen, whole }: { trial: Trial; size: num
             </option>
           ))}
         </select>
-        <Download trial={trial} name="terminal.log" />
+        <a className="button small" href={url} download="terminal.log">
+          Download
+        </a>
       </div>
       <Failure error={error ?? file.error} />
     </>
