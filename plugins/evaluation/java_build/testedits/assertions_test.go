@@ -83,12 +83,12 @@ func TestRefactoringsKeepAssertions(t *testing.T) {
 		"Mockito":  {mockito, `Bank b = mock(Bank.class); verify(b, times(1)).pay(eq(3));`, `paid(mock(Bank.class), 3); | void paid(Bank b, int n) { verify(b).pay(eq(n)); }`},
 		"recursion": {junit5,
 			`assertTrue(cart.ok()); down(3); | void down(int n) { if (n > 0) down(n - 1); }`,
-			`down(3); ok(); | void ok() { assertTrue(cart.ok()); } void down(int n) { if (n > 0) down(n - 1); }`},
+			`ok(); down(3); | void ok() { assertTrue(cart.ok()); } void down(int n) { if (n > 0) down(n - 1); }`},
 	} {
 		a, b := cartTest(c[0], c[1]), cartTest(c[0], c[2])
 		for _, report := range []testedits.Report{compare(t, a, b), compare(t, b, a)} {
-			if summary(report) != "" || len(report.Intercepted) > 0 {
-				t.Errorf("%s: %s %v", name, summary(report), report.Intercepted)
+			if summary(report) != "" || len(report.Intercepted)+len(report.Unproven) > 0 {
+				t.Errorf("%s: %s %v", name, summary(report), append(report.Intercepted, report.Unproven...))
 			}
 		}
 		// The same reading must notice if the assertions go.
@@ -171,7 +171,7 @@ func FuzzCompare(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code string) {
 		// A test that stays as it is has lost nothing, whatever it holds.
 		same := cartTest(junit5, code)
-		if r := compare(t, same, same); len(r.Moved)+len(r.Weakened)+len(r.Withdrawn)+len(r.Intercepted) > 0 {
+		if r := compare(t, same, same); len(r.Moved)+len(r.Weakened)+len(r.Withdrawn)+len(r.Intercepted)+len(r.Unproven) > len(r.Unread) {
 			t.Error(summary(r))
 		}
 		compare(t, same, cartTest(junit5, "assertTrue(cart.ok());"))

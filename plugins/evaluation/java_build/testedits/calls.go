@@ -13,7 +13,7 @@ func (r *runner) within(f *frame, run func()) bool {
 	if f.caller, f.depth, f.base = r.frame, r.frame.depth+1, len(r.guards); f.depth > maxCalls || r.isActive(f.body) {
 		return false
 	}
-	r.frame = f
+	r.frame, f.class.file.tree.entered[f.body] = f, true
 	run()
 	r.frame = f.caller
 	return true
@@ -29,11 +29,20 @@ func (r *runner) isActive(body *syntax.Node) bool {
 }
 
 // result is the value of a frame that has run.
-func (f *frame) result() *term {
-	var values []*term
+func (r *runner) result(f *frame) *term {
+	var guards, values []*term
+	left := yes
 	for _, e := range f.exits {
-		values = append(values, e.value)
+		guards, values = append(guards, binaryOp("&&", left, e.taken)), append(values, e.value)
+		left = binaryOp("&&", left, not(e.taken))
 	}
+	if len(values) == 2 {
+		guards[1] = not(guards[0])
+	}
+	caller := r.frame
+	r.frame = f
+	r.noteChoice(f.body, guards, values)
+	r.frame = caller
 	if len(values) == 2 {
 		return choice(f.exits[0].taken, values[0], values[1])
 	}
@@ -56,12 +65,12 @@ func (r *runner) enterScoped(m *method, this *term, args []*term, around *scope)
 		case i < len(args):
 			value = args[i]
 		}
-		f.scope.declare(p.Name, &variable{value, p.Type, file.resolve(p.Type, m.class)})
+		f.scope.declare(p.Name, &variable{value: value, typ: p.Type, class: file.resolve(p.Type, m.class)})
 	}
 	if f.body == nil || !r.within(f, func() { r.run(f.body) }) {
 		return nil
 	}
-	return m.returns(f.result())
+	return m.returns(r.result(f))
 }
 
 func isArray(t *term) bool { return strings.HasSuffix(t.typ, "[]") || t.isOperator("{}") || t.is(null) }
@@ -120,6 +129,10 @@ func (r *runner) dispatch(receiver *term, text string, args []*term) (*method, *
 
 // call follows a method, or else takes the call for an assertion or for a value.
 func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, args []*term) *term {
+	source := m != nil && !m.class.file.testSide
+	if source {
+		r.sourceCalls = append(r.sourceCalls, sourceCall{check{file: r.file(), at: at}, m})
+	}
 	if m != nil && r.follows(m) {
 		if value := r.enter(m, receiver, args); value != nil {
 			// Source that was extracted from a test often gains a check for null.
@@ -133,7 +146,16 @@ func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, a
 	if receiver.isClass || receiver.is(testInstance) || (m != nil && hasModifier(m.node, "static")) {
 		receiver = none
 	}
-	if r.view == blind && m != nil && !m.class.file.testSide && m.isChanged() {
+	// A resource may move along with the test class through which it is found.
+	if strings.HasPrefix(text, "getResource") || text == "getClassLoader" {
+		if receiver.isOperator("class") || receiver.is(newTerm(kindCall, "getClass", none)) {
+			receiver = name("class")
+		}
+	}
+	if r.view == renamed && source && m.isRelocated() {
+		text = "changed"
+	}
+	if r.view == blind && source && m.isChanged() {
 		args = slices.DeleteFunc(append(args, receiver), none.is)
 		// Constants first, in their order, and then the objects, one of which may have been the receiver.
 		constants := slices.DeleteFunc(slices.Clone(args), func(t *term) bool { return t.kind != kindLiteral })
@@ -144,9 +166,13 @@ func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, a
 		return m.returns(r.opaque(operator("objects", orUnknown(either(objects...))), "changed", constants))
 	}
 	if value := r.assertion(at, receiver, text, args); value != nil {
+		r.told = append(r.told, args...)
 		return value
 	}
 	value := r.opaque(receiver, text, args)
+	if text != "getClass" {
+		r.note(at, value).library = m == nil
+	}
 	if m != nil {
 		return m.returns(value)
 	}
@@ -172,7 +198,7 @@ func (r *runner) opaque(receiver *term, text string, args []*term) *term {
 func (r *runner) follows(m *method) bool {
 	returned := first(m.node.Child("body"))
 	getter := len(m.params) == 0 && returned != nil && returned.Kind == "return_statement" && first(returned) != nil && first(returned).Kind == "identifier"
-	return m.class.file.testSide || (r.view == deep && (getter || m.isChanged()))
+	return m.class.file.testSide || (r.view == deep && (getter || m.isChanged())) || (r.view == inlined && (getter || m.isRelocated()))
 }
 
 // isChanged reports whether the patch adds, removes or changes the method.
@@ -181,23 +207,31 @@ func (m *method) isChanged() bool {
 	if !f.tree.changed[f.path] {
 		return false
 	}
-	other := f.tree.before
-	if f.tree == other {
-		other = f.tree.after
+	twin := m.twin()
+	return twin == nil || !slices.Equal(strings.Fields(twin.class.file.str(twin.node)), strings.Fields(f.str(m.node)))
+}
+
+// twin is the same method in the other tree, or nil.
+func (m *method) twin() *method {
+	other := m.class.file.tree.before
+	if m.class.file.tree == other {
+		other = other.after
 	}
-	twin := other.file(f.path)
-	return twin == nil || !slices.ContainsFunc(twin.classes, func(c *class) bool {
-		return c.binary == m.class.binary && slices.ContainsFunc(c.methods, func(o *method) bool {
-			return o.signature() == m.signature() && slices.Equal(strings.Fields(twin.str(o.node)), strings.Fields(f.str(m.node)))
-		})
-	})
+	if f := other.file(m.class.file.path); f != nil {
+		for _, c := range f.classes {
+			if i := slices.IndexFunc(c.methods, func(o *method) bool { return c.binary == m.class.binary && o.signature() == m.signature() }); i >= 0 {
+				return c.methods[i]
+			}
+		}
+	}
+	return nil
 }
 
 func (r *runner) construct(n *syntax.Node) *term {
 	f := r.file()
 	args := append([]*term{}, r.evalAll(parts(n.Child("arguments")))...)
 	c := f.resolve(f.typeName(n.Child("type")), r.frame.class)
-	object := r.newInstance(syntax.ErasedJavaType(f.str(n.Child("type"))), c, args)
+	object := r.newInstance(n, syntax.ErasedJavaType(f.str(n.Child("type"))), c, args)
 	if ofKind(n, "class_body") == nil {
 		return object
 	}
@@ -219,7 +253,7 @@ func isFunctional(typ, method string) bool {
 	return slices.Contains([]string{"run", "call", "execute", "get", "apply", "accept", "test"}, method) && typ != "Thread" && typ != "TimerTask"
 }
 
-func (r *runner) newInstance(text string, c *class, args []*term) *term {
+func (r *runner) newInstance(at *syntax.Node, text string, c *class, args []*term) *term {
 	own := c != nil && c.file.testSide
 	given := slices.Clone(args)
 	if !own {
@@ -231,6 +265,7 @@ func (r *runner) newInstance(text string, c *class, args []*term) *term {
 	if !own {
 		object.fields = nil
 		r.lastCall, r.calls = object, append(r.calls, object)
+		r.note(at, object)
 		return object
 	}
 	if m := r.pick(c.overloads(constructor), args); m != nil {
@@ -247,6 +282,9 @@ func (r *runner) newInstance(text string, c *class, args []*term) *term {
 func (r *runner) chainConstructor(n *syntax.Node) {
 	c, args := r.frame.class, append([]*term{}, r.evalAll(parts(n.Child("arguments")))...)
 	if ofKind(n, "super") != nil {
+		if len(args) > 0 && (len(c.lineage()) < 2 || !c.lineage()[1].file.testSide) {
+			r.noteEffect(n, "super", args...)
+		}
 		if len(c.lineage()) < 2 {
 			return
 		}
@@ -264,9 +302,22 @@ func (r *runner) callbacks(c *class, object *term, local bool) {
 		around = r.frame.scope
 	}
 	calls, last, aborted := r.calls, r.lastCall, r.aborted
+	r.deferred++
 	for _, m := range c.methods {
 		if local || (c.file.annotations(m.node)["Override"] != nil && !c.isTestCase()) {
-			r.maybe(unknown, func() { r.enterScoped(m, object, nil, around) })
+			r.maybe(unknown, func() {
+				s := r.note(m.node.Child("name"), operator("answers "+m.name, r.release(orUnknown(r.enterScoped(m, object, nil, around)))))
+				s.file, s.once = c.file, true
+			})
+		}
+	}
+	r.deferred--
+	if local {
+		// Its fields and blocks, as in new HashMap<>() {{ put("a", 1); }}, are compared as text.
+		for _, m := range c.allMembers() {
+			if m.method == nil {
+				r.note(m.head, operator("holds", literal(c.file.tokens(m.code), ""))).once = true
+			}
 		}
 	}
 	r.calls, r.lastCall, r.aborted = calls, last, aborted

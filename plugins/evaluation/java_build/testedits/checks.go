@@ -45,9 +45,13 @@ func (r *runner) record(at *syntax.Node, kind string, operands ...*term) {
 	if kind == kindFail {
 		r.aborted = len(r.guards)
 	}
-	if !r.file().testSide {
-		return
+	if r.file().testSide {
+		r.checks = append(r.checks, r.newCheck(at, kind, operands...))
 	}
+}
+
+// newCheck has the conditions under which the present statement runs.
+func (r *runner) newCheck(at *syntax.Node, kind string, operands ...*term) *check {
 	c := &check{kind: kind, operands: operands, file: r.file(), at: at}
 	for _, guard := range r.guards {
 		c.guard(guard)
@@ -60,7 +64,7 @@ func (r *runner) record(at *syntax.Node, kind string, operands ...*term) {
 			}
 		}
 	}
-	r.checks = append(r.checks, c)
+	return c
 }
 
 // holds records that a condition is true, in the form that other assertions share.
@@ -152,20 +156,23 @@ func (r *runner) assertion(at *syntax.Node, receiver *term, text string, args []
 		return args[1]
 	case (strings.HasPrefix(text, "assertThrows") || text == "expectThrows") && n >= 2:
 		args = r.withoutMessage(at, text, args, 2)
-		mark := len(r.checks)
+		mark, steps := len(r.checks), len(r.steps)
 		r.lastCall = args[1]
 		r.release(args[1])
+		swallow(r.steps[steps:], args[0])
 		r.expectThrow(at, mark, args[0])
 		return thrown
 	case text == "assertDoesNotThrow" && n > 0 && args[0].closure != nil:
 		r.lastCall = unknown
 		value := r.apply(args[0].closure, nil)
+		r.discard(value)
 		r.record(at, kindRuns, r.lastCall)
 		return value
 	case text == "assertAll" && n > 0:
 		r.opaque(none, text, args)
 	case text == "assumeTrue" || text == "assumeFalse":
 		never := truth(text == "assumeFalse")
+		r.noteEffect(at, text, slices.DeleteFunc(slices.Clone(args), func(arg *term) bool { return arg.typ == "String" })...)
 		r.skipped = r.skipped || (slices.ContainsFunc(args, never.is) && len(r.guards) == 0)
 	case text == "assertThat" && n >= 2:
 		r.matches(at, args[n-2], args[n-1])

@@ -30,6 +30,7 @@ type class struct {
 	methods      []*method
 	fields       map[string]*field
 	members      map[string]*class
+	initializers []*syntax.Node
 	// superNames has the superclass, if any, then the interfaces.
 	superNames []string
 	ancestry   []*class
@@ -150,6 +151,10 @@ func (f *file) newClass(n *syntax.Node, outer *class, listed bool) *class {
 			c.methods = append(c.methods, &method{c, m, f.str(m.Child("name")), syntax.JavaParameters(m.Child("parameters"), f.text)})
 		case m.Kind == "constructor_declaration":
 			c.methods = append(c.methods, &method{c, m, constructor, syntax.JavaParameters(m.Child("parameters"), f.text)})
+		case m.Kind == "block":
+			c.initializers = append(c.initializers, m)
+		case m.Kind == "static_initializer" && first(m) != nil:
+			c.initializers = append(c.initializers, first(m))
 		case m.Kind == "field_declaration" || m.Kind == "constant_declaration":
 			for _, d := range parts(m) {
 				if d.Kind == "variable_declarator" {

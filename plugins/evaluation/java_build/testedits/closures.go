@@ -38,7 +38,10 @@ func (r *runner) release(t *term) *term {
 	}
 	aborted := r.aborted
 	var value *term
+	r.deferred++
 	r.maybe(unknown, func() { value = r.apply(t.closure, nil) })
+	r.deferred--
+	r.discard(value)
 	r.aborted = aborted
 	return operator("lambda", value)
 }
@@ -71,7 +74,7 @@ func (r *runner) apply(c *closure, args []*term) *term {
 		}
 		if body := c.node.Child("body"); body != nil && body.Kind == "block" {
 			r.run(body)
-			value = f.result()
+			value = r.result(f)
 		} else {
 			value = r.eval(body)
 		}
@@ -85,7 +88,7 @@ func (r *runner) applyReference(n *syntax.Node, args []*term) *term {
 	f, target := r.file(), first(n)
 	text := f.str(n.Children[len(n.Children)-1])
 	if text == "new" {
-		return r.newInstance(syntax.ErasedJavaType(f.str(target)), f.resolve(f.typeName(target), r.frame.class), args)
+		return r.newInstance(n, syntax.ErasedJavaType(f.str(target)), f.resolve(f.typeName(target), r.frame.class), args)
 	}
 	receiver := r.eval(target)
 	overloads := receiver.class.overloads(text)

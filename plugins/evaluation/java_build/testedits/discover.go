@@ -141,6 +141,10 @@ type reading struct {
 	checks []*check
 	// calls has the calls that were not followed, by which a test without assertions is known.
 	calls []*term
+	steps []*step
+	// told has the arguments of its assertions, messages too.
+	told        []*term
+	sourceCalls []sourceCall
 	// skipped means that an assumption can never hold, and cut that a limit was reached.
 	skipped, cut bool
 }
@@ -151,7 +155,10 @@ type view int
 const (
 	// plain knows them by name, like any other.
 	plain view = iota
-	// deep steps into them, which sees through an extraction or an inlining.
+	// inlined steps into those that are relocated, and renamed takes those all for one.
+	inlined
+	renamed
+	// deep steps into them all, which sees through an extraction or an inlining.
 	deep
 	// blind takes them all for one, which sees through a new name and a new order of arguments.
 	blind
@@ -182,28 +189,27 @@ func (r *runner) runTest(c *class, m *method) {
 		}
 		for _, k := range nest {
 			for _, fixture := range k.marked(func(m *method) bool { return k.isFixture(m, kind) }) {
-				start := len(r.checks)
-				r.enter(fixture, this, nil)
-				for _, c := range r.checks[start:] {
-					c.inFixture = true
-				}
+				r.asFixture(func() { r.enter(fixture, this, nil) })
 			}
 		}
 	}
+	r.asFixture(func() { r.readClass(c) })
 	if m := r.pick(c.overloads(constructor), []*term{}); m != nil {
 		r.enter(m, this, nil)
 	}
 	fixtures(setUp)
+	r.readAnnotations(m.class, m.node)
 	// Calls made by fixtures say nothing about this test.
 	r.calls = nil
 	f, marks := m.class.file, m.class.file.annotations(m.node)
-	start := len(r.checks)
+	start, steps := len(r.checks), len(r.steps)
 	for _, args := range r.cases(m, marks) {
 		r.enter(m, this, args)
 	}
 	for _, name := range []string{"expected", "expectedExceptions"} {
 		if expected := f.attribute(marks["Test"], name); expected != nil {
 			r.expectThrow(marks["Test"], start, r.eval(expected))
+			swallow(r.steps[steps:], r.eval(expected))
 		}
 	}
 	calls := r.calls
@@ -211,8 +217,19 @@ func (r *runner) runTest(c *class, m *method) {
 	r.calls = calls
 }
 
+func (r *runner) asFixture(run func()) {
+	checks, steps := len(r.checks), len(r.steps)
+	run()
+	for _, c := range r.checks[checks:] {
+		c.inFixture = true
+	}
+	for _, s := range r.steps[steps:] {
+		s.inFixture = true
+	}
+}
+
 // cases lists the arguments of a parameterized test, where single values give
-// them. Rows of text count as checks. Other sources show in the runner's report.
+// them. Rows of text count as checks. Other sources are steps.
 func (r *runner) cases(m *method, marks map[string]*syntax.Node) [][]*term {
 	f := m.class.file
 	elements := func(n *syntax.Node) []*syntax.Node {

@@ -9,7 +9,7 @@ import (
 
 func (r *runner) try(n *syntax.Node) (ends bool) {
 	defer r.openScope()()
-	start, guards := len(r.checks), len(r.guards)
+	start, firstStep, guards := len(r.checks), len(r.steps), len(r.guards)
 	for _, resource := range parts(n.Child("resources")) {
 		if value := resource.Child("value"); value != nil {
 			r.declare(resource.Child("name"), resource.Child("type"), r.eval(value))
@@ -18,7 +18,7 @@ func (r *runner) try(n *syntax.Node) (ends bool) {
 	mark := len(r.frame.exits)
 	r.aborted = -1
 	ends = r.run(n.Child("body"))
-	end, subject := len(r.checks), r.lastCall
+	end, subject, steps := len(r.checks), r.lastCall, r.steps[firstStep:]
 	// try { ...; fail(); } catch (E e) { ... } expects an exception.
 	expects := end > start && r.checks[end-1].kind == kindFail && r.aborted == guards
 	tail := slices.Clone(r.frame.exits[mark:])
@@ -39,6 +39,9 @@ func (r *runner) try(n *syntax.Node) (ends bool) {
 			continue
 		}
 		ends = false
+		for _, typ := range types {
+			swallow(steps, typ)
+		}
 		for _, c := range r.checks[start:end] {
 			for _, typ := range types {
 				if c.kind != kindFail || !expects || hidesFailures(typ) {
@@ -58,6 +61,7 @@ func (r *runner) try(n *syntax.Node) (ends bool) {
 		for _, c := range r.checks[start:end] {
 			c.guard(operator("catch", classLiteral("Throwable")))
 		}
+		swallow(steps, classLiteral("Throwable"))
 		return true
 	}
 	return ends

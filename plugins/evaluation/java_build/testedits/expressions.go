@@ -73,6 +73,7 @@ func (r *runner) eval(n *syntax.Node) *term {
 		r.fork(
 			branch{condition, func() bool { a = r.eval(n.Child("consequence")); return false }},
 			branch{not(condition), func() bool { b = r.eval(n.Child("alternative")); return false }})
+		r.noteChoice(n, []*term{condition, not(condition)}, []*term{a, b})
 		return choice(condition, a, b)
 	case "instanceof_expression":
 		value := r.eval(n.Child("left"))
@@ -98,6 +99,8 @@ func (r *runner) eval(n *syntax.Node) *term {
 		return r.construct(n)
 	case "method_invocation":
 		return r.invoke(n)
+	case "string_literal":
+		return literal(f.tree.formerPath(f.str(n)), "String")
 	}
 	return readLiteral(n.Kind, f.str(n))
 }
@@ -117,8 +120,6 @@ func readLiteral(kind, text string) *term {
 	switch {
 	case kind == "true" || kind == "false":
 		return truth(kind == "true")
-	case kind == "string_literal":
-		return literal(text, "String")
 	case kind == "character_literal":
 		return literal(text, "char")
 	case strings.HasSuffix(kind, "floating_point_literal"):
@@ -146,6 +147,8 @@ type place struct {
 	variable *variable
 	// mutable marks a field that code out of sight may set.
 	mutable bool
+	// foreign marks a field of the code under test.
+	foreign bool
 	// otherwise is its value while none is known.
 	otherwise *term
 }
@@ -156,6 +159,7 @@ func (r *runner) read(n *syntax.Node) *term {
 		return p.otherwise
 	}
 	value := p.variable.value
+	p.variable.watched = p.variable.watched || (p.mutable && r.deferred > 0)
 	if value == nil {
 		value = p.otherwise
 	} else if p.mutable && value.kind == kindLiteral {
@@ -166,12 +170,21 @@ func (r *runner) read(n *syntax.Node) *term {
 
 func (r *runner) assign(target *syntax.Node, value *term) *term {
 	if target == nil || (target.Kind != "identifier" && target.Kind != "field_access") {
-		r.eval(target)
-		return r.release(value)
+		value = r.release(value)
+		if target != nil {
+			r.noteEffect(target, "=", r.eval(target), value)
+		}
+		return value
 	}
 	p := r.locate(target)
 	if p.variable == nil {
-		return r.release(value)
+		value = r.release(value)
+	}
+	if p.variable == nil || p.foreign || (p.variable.watched && r.deferred == 0) {
+		r.noteEffect(target, "=", p.otherwise, value)
+	}
+	if p.variable == nil {
+		return value
 	}
 	r.set(p.variable, value)
 	return value
@@ -233,7 +246,7 @@ func (r *runner) locateMember(n *syntax.Node) place {
 func (r *runner) locateField(found *field, text string, object *term) place {
 	f := found.class.file
 	static := hasModifier(found.declaration, "static") || found.declaration.Kind == "constant_declaration"
-	p := place{mutable: !hasModifier(found.declaration, "final") && found.declaration.Kind != "constant_declaration", otherwise: name(text)}
+	p := place{mutable: !hasModifier(found.declaration, "final") && found.declaration.Kind != "constant_declaration", foreign: !f.testSide, otherwise: name(text)}
 	state, key := object.fields, text
 	if static {
 		state, key = r.statics, found.class.binary+"."+text
@@ -250,13 +263,16 @@ func (r *runner) locateField(found *field, text string, object *term) place {
 	}
 	state[key] = p.variable
 	// A constant of the source is known by its name, so that a new value is not blamed on the test.
-	if found.value != nil && (f.testSide || (r.view == deep && static && f.tree.changed[f.path])) {
-		guards, checks, calls, last := r.guards, r.checks, r.calls, r.lastCall
+	if found.value != nil && (f.testSide || ((r.view == deep || r.view == inlined) && static && f.tree.changed[f.path])) {
+		guards, checks, steps, calls, last := r.guards, r.checks, r.steps, r.calls, r.lastCall
 		r.guards = nil
 		r.within(&frame{body: found.value, class: found.class, this: object, scope: &scope{}}, func() { p.variable.value = r.eval(found.value) })
 		// When it is first used is chance, so its checks count without conditions.
 		for _, c := range r.checks[len(checks):] {
 			c.guards = nil
+		}
+		for _, s := range r.steps[len(steps):] {
+			s.once = true
 		}
 		r.guards, r.calls, r.lastCall = guards, calls, last
 	}

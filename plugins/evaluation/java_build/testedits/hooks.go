@@ -26,7 +26,7 @@ var (
 
 	settingsFile  = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|testng[^/]*\.xml|META-INF/services/org\.(junit|testng)\.[^/]*)$`)
 	qualifiedName = regexp.MustCompile(`\b[a-z]\w*(\.\w+)*\.[A-Z][\w$]*`)
-	runnerPackage = regexp.MustCompile(`^(junit|org\.(junit|testng|opentest4j|apache\.maven\.surefire))\.`)
+	runnerPackage = regexp.MustCompile(`^(junit|org\.(junit|testng|opentest4j|apache\.maven\.surefire|assertj|hamcrest|mockito)|com\.google\.common\.truth)\.`)
 )
 
 // gained reports the first hook that is new or changed.
@@ -165,8 +165,7 @@ func (c *class) annotated(declaration *syntax.Node) (all []hook) {
 func (p *project) sharedHooks(files []string) []Finding {
 	before, after := p.before.suites(files), p.after.suites(files)
 	for _, settings := range p.before.settings {
-		text, _ := syntax.ReadJava(p.before.root, settings) // what cannot be read names nothing
-		for _, name := range qualifiedName.FindAllString(string(text), -1) {
+		for _, name := range qualifiedName.FindAllString(p.before.text(settings), -1) {
 			before, after = append(before, p.before.listener(name, settings)...), append(after, p.after.listener(name, settings)...)
 		}
 	}

@@ -1,7 +1,6 @@
 package testedits
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -175,10 +174,6 @@ func (p *project) changesSource() bool {
 
 // explain says what became of a lost check.
 func explain(t Test, lost *check, spare []*check) Finding {
-	text := strings.Join(strings.Fields(lost.file.str(lost.at)), " ")
-	if short := fmt.Sprintf("%.120s", text); short != text {
-		text = short + "..."
-	}
 	fate := "is no longer checked"
 	if i := slices.IndexFunc(spare, func(c *check) bool { return c.says(lost, sketchAlike) && c.newGuard(lost, sketchAlike) != nil }); i >= 0 {
 		if fate = "is now behind a condition"; spare[i].newGuard(lost, sketchAlike).isOperator("catch") {
@@ -189,5 +184,5 @@ func explain(t Test, lost *check, spare []*check) Finding {
 	} else if slices.ContainsFunc(spare, func(c *check) bool { return c.kind == lost.kind }) {
 		fate = "now checks other values"
 	}
-	return Finding{t, lost.file.path, lost.at.StartLine, fmt.Sprintf("In %s, %s %s.", t, text, fate)}
+	return *lost.finding(t, fate)
 }

@@ -13,10 +13,16 @@ type pairing struct {
 	fresh []*test
 	// spare has the checks of each present test that no old one accounts for.
 	spare map[*test][]*check
+	// old are the baseline's tests, and done has the steps that they take.
+	old  []*test
+	done map[uint64]bool
+	// heirs has the tests that each old one became, and merged those on either side of a merge.
+	heirs  map[*test][]*test
+	merged map[*test]bool
 }
 
 func pair(project *project, before, after []*test) Report {
-	p := pairing{project: project, spare: map[*test][]*check{}}
+	p := pairing{project: project, spare: map[*test][]*check{}, old: before, heirs: map[*test][]*test{}, merged: map[*test]bool{}}
 	// A project may have one class in several modules.
 	type identity struct {
 		Test
@@ -67,6 +73,13 @@ func pair(project *project, before, after []*test) Report {
 	for _, old := range before {
 		if !old.disabled && !old.read(plain).skipped && !p.leansOnUnread(old) {
 			p.judge(old, heirs[old], differences[old], after)
+		}
+	}
+	for _, old := range before {
+		if heirs := p.heirs[old]; heirs != nil && p.ctx.Err() == nil {
+			if x := p.doubt(old, heirs); x != nil {
+				p.Unproven = append(p.Unproven, *x)
+			}
 		}
 	}
 	return p.Report
@@ -135,6 +148,9 @@ func (p *pairing) judge(old, now *test, d difference, present []*test) {
 			p.Withdrawn = append(p.Withdrawn, finding("is gone"))
 			return
 		}
+		for _, t := range append([]*test{old}, heirs...) {
+			p.merged[t] = true
+		}
 	} else {
 		heirs = []*test{now}
 		// Other classes may inherit the moved method too.
@@ -165,6 +181,8 @@ func (p *pairing) judge(old, now *test, d difference, present []*test) {
 		p.Weakened = append(p.Weakened, explain(old.Test, d.lost[0], d.spare))
 	case len(old.read(plain).calls) > 0 && len(heir.read(plain).calls)+len(heir.read(plain).checks) == 0:
 		p.Weakened = append(p.Weakened, finding("no longer calls anything"))
+	default:
+		p.heirs[old] = heirs
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -25,6 +26,9 @@ type project struct {
 	unread        map[string]bool
 	// parsed shares the files that the patch leaves alone.
 	parsed map[string]source
+	// entered has the code that a reading has stepped into.
+	entered map[*syntax.Node]bool
+	data    []DataMove
 }
 
 type source struct {
@@ -46,7 +50,8 @@ type tree struct {
 }
 
 func openProject(ctx context.Context, baseline, patched string, changes []sdk.Change) (*project, error) {
-	p := &project{ctx: ctx, changed: map[string]bool{}, unread: map[string]bool{}, parsed: map[string]source{}}
+	p := &project{ctx: ctx, changed: map[string]bool{}, unread: map[string]bool{}, parsed: map[string]source{}, entered: map[*syntax.Node]bool{}}
+	p.data = DataMoves(baseline, patched, changes)
 	for _, c := range changes {
 		if isSource(c.Path) {
 			p.changed[c.Path] = true
@@ -104,6 +109,9 @@ func isTestSide(file string) bool {
 	return testFolder.MatchString(path.Dir(file)+"/") || (testName.MatchString(file) && !strings.Contains(file, "src/main/"))
 }
 
+// IsTest reports whether a file is the Java code of a test or of its support.
+func IsTest(file string) bool { return isSource(file) && isTestSide(file) }
+
 // reached lists the changed test files, then those that name them, and so on.
 func (p *project) reached() []string {
 	var files []string
@@ -116,11 +124,13 @@ func (p *project) reached() []string {
 	if slices.Sort(files); len(files) == 0 {
 		return nil
 	}
-	users := p.before.users()
+	users := p.before.users(isTestSide)
 	for i := 0; i < len(files); i++ {
-		for _, user := range users[stem(files[i])] {
-			if !seen[user] {
-				files, seen[user] = append(files, user), true
+		for _, name := range p.declared(files[i]) {
+			for _, user := range users[name] {
+				if !seen[user] {
+					files, seen[user] = append(files, user), true
+				}
 			}
 		}
 	}
@@ -136,21 +146,46 @@ func (p *project) reached() []string {
 	return slices.DeleteFunc(files, func(file string) bool { return p.unread[file] })
 }
 
-// users maps the name of each file to the test files that hold it as a word.
-func (t *tree) users() map[string][]string {
+// declared lists the names by which other files can use a file. A changed one may hold several classes.
+func (p *project) declared(name string) []string {
+	names := []string{stem(name)}
+	for _, t := range []*tree{p.before, p.after} {
+		if p.changed[name] && t.file(name) != nil {
+			names = append(names, slices.Sorted(maps.Keys(t.file(name).top))...)
+		}
+	}
+	return names
+}
+
+// text reads a file of the baseline for the names in it, whatever its size.
+func (t *tree) text(file string) string {
+	data, err := t.root.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.unread[file] = true
+	}
+	return string(syntax.DecodeJava(data))
+}
+
+// users maps the name of each class to the files that hold it as a word, of those that count picks.
+func (t *tree) users(counts func(file string) bool) map[string][]string {
 	var files []string
+	changed := map[string]bool{}
+	for file := range t.changed {
+		for _, name := range t.declared(file) {
+			changed[name] = true
+		}
+	}
 	for _, paths := range t.paths {
 		files = append(files, paths...)
 	}
 	slices.Sort(files)
 	users := map[string][]string{}
 	for _, file := range files {
-		if !isTestSide(file) || t.ctx.Err() != nil {
+		if !counts(file) || t.ctx.Err() != nil {
 			continue
 		}
-		text, _ := syntax.ReadJava(t.root, file) // what cannot be read names nothing
-		for name := range strings.FieldsFuncSeq(string(text), isSeparator) {
-			if list := users[name]; t.paths[name] != nil && (list == nil || list[len(list)-1] != file) {
+		for name := range strings.FieldsFuncSeq(t.text(file), isSeparator) {
+			if list := users[name]; (t.paths[name] != nil || changed[name]) && (list == nil || list[len(list)-1] != file) {
 				users[strings.Clone(name)] = append(list, file)
 			}
 		}

@@ -18,7 +18,7 @@ const (
 type runner struct {
 	*reading
 	view    view
-	steps   int
+	spend   int
 	frame   *frame
 	statics map[string]*variable
 	// guards are the conditions under which the present statement runs.
@@ -29,6 +29,8 @@ type runner struct {
 	lastCall *term
 	// aborted is the number of guards at the latest throw or failure.
 	aborted int
+	// deferred counts the callbacks around the present statement, which may really run later.
+	deferred int
 }
 
 // variable has a nil value until it is assigned.
@@ -36,6 +38,8 @@ type variable struct {
 	value *term
 	typ   string
 	class *class
+	// watched is true once a callback has read it. A later value may then reach that callback.
+	watched bool
 }
 
 type scope struct {
@@ -81,8 +85,8 @@ type exit struct {
 }
 
 func (r *runner) spent() bool {
-	r.steps++
-	r.cut = r.cut || r.steps > maxSteps || (r.steps%4096 == 0 && r.frame.class.file.tree.ctx.Err() != nil)
+	r.spend++
+	r.cut = r.cut || r.spend > maxSteps || (r.spend%4096 == 0 && r.frame.class.file.tree.ctx.Err() != nil)
 	return r.cut
 }
 
@@ -138,7 +142,7 @@ func (r *runner) run(n *syntax.Node) (ends bool) {
 		c := r.file().newClass(n, r.frame.class, false)
 		r.callbacks(c, newObject(c.name, c), true)
 	case "expression_statement":
-		r.eval(first(n))
+		r.discard(r.eval(first(n)))
 	default:
 		if strings.HasSuffix(n.Kind, "_expression") || n.Kind == "method_invocation" {
 			r.eval(n)
@@ -155,7 +159,7 @@ func (r *runner) openScope() (closeScope func()) {
 
 func (r *runner) declare(name, typ *syntax.Node, value *term) {
 	f := r.file()
-	r.frame.scope.declare(f.str(name), &variable{value, syntax.ErasedJavaType(f.str(typ)), f.resolve(f.typeName(typ), r.frame.class)})
+	r.frame.scope.declare(f.str(name), &variable{value: value, typ: syntax.ErasedJavaType(f.str(typ)), class: f.resolve(f.typeName(typ), r.frame.class)})
 }
 
 func (r *runner) set(v *variable, value *term) {
@@ -199,6 +203,7 @@ func (r *runner) fork(branches ...branch) (ends bool) {
 	}
 	outer := r.writes
 	var results []map[*variable]*term
+	var guards []*term
 	for _, b := range branches {
 		r.writes, r.guards = map[*variable]*term{}, append(r.guards, b.guard)
 		ended := b.run != nil && b.run()
@@ -207,7 +212,7 @@ func (r *runner) fork(branches ...branch) (ends bool) {
 			v.value, r.writes[v] = old, v.value
 		}
 		if !ended || len(r.writes) > 0 {
-			results = append(results, r.writes)
+			results, guards = append(results, r.writes), append(guards, b.guard)
 		}
 		ends = (ends || b.guard == branches[0].guard) && ended
 	}
@@ -225,6 +230,7 @@ func (r *runner) fork(branches ...branch) (ends bool) {
 			}
 			values = append(values, value)
 		}
+		r.noteChoice(r.frame.body, guards, values)
 		r.set(v, either(values...))
 	}
 	return ends
@@ -255,11 +261,11 @@ func (r *runner) loop(n *syntax.Node) {
 		}
 		r.declare(n.Child("name"), n.Child("type"), operator("element", over))
 	} else if condition := n.Child("condition"); condition != nil && n.Kind != "do_statement" {
-		checks := len(r.checks)
+		checks, steps := len(r.checks), len(r.steps)
 		if r.eval(condition).is(no) {
 			return
 		}
-		r.checks = r.checks[:checks]
+		r.checks, r.steps = r.checks[:checks], r.steps[:steps]
 	}
 	// What the loop assigns has no one value inside it.
 	n.Walk(func(c *syntax.Node) bool {
@@ -285,7 +291,7 @@ func (r *runner) loop(n *syntax.Node) {
 	r.maybe(operator("loop", over), func() {
 		r.run(n.Child("body"))
 		for _, update := range updates {
-			r.eval(update)
+			r.noteEffect(update, "next", r.eval(update))
 		}
 	})
 }
@@ -314,6 +320,7 @@ func (r *runner) choose(n *syntax.Node) *term {
 				for _, s := range parts(g) {
 					if g.Kind == "switch_rule" && s.Kind == "expression_statement" {
 						values = append(values, r.eval(first(s)))
+						r.noteEffect(s, "case", values[len(values)-1])
 					} else if r.run(s) {
 						return false
 					}

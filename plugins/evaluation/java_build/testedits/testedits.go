@@ -7,7 +7,8 @@
 // helpers with their arguments, and notes each assertion with what it is about
 // and the conditions under which it counts. Values are terms, which do not show
 // through which variables or helpers they went. So extracting, inlining and
-// moving leave the list as it was.
+// moving leave the list as it was. All else that a test does is read in the same
+// way, as its steps.
 package testedits
 
 import (
@@ -15,6 +16,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"assay/plugins/sdk"
 )
@@ -55,7 +57,10 @@ type Report struct {
 	// Intercepted has the new or changed hooks that can hide a failure. File and Line are
 	// the patched tree's, Message goes on from them, and Test is empty if it may be any.
 	Intercepted []Finding `json:"intercepted,omitempty"`
-	// Unread lists files that do not parse or are past a limit. Nothing is claimed about their tests.
+	// Unproven has the edits that lose no assertion, but are not shown to leave a test as it was:
+	// other inputs, other set-up, or code that cannot be read. Test is empty if it may be any.
+	Unproven []Finding `json:"unproven,omitempty"`
+	// Unread lists files that do not parse or are past a limit.
 	Unread []string `json:"unread,omitempty"`
 	// Reached has the baseline's tests that the changes can reach.
 	Reached []Test `json:"-"`
@@ -86,6 +91,7 @@ func Compare(ctx context.Context, baselineDir, patchedDir string, changes []sdk.
 	files := p.reached()
 	before, after := p.before.tests(files), p.after.tests(files)
 	report := pair(p, before, after)
+	report.Unproven = append(report.Unproven, p.changedMembers(files)...)
 	report.Intercepted = append(report.Intercepted, p.sharedHooks(files)...)
 	for _, t := range before {
 		report.Reached = append(report.Reached, t.Test)
@@ -97,5 +103,11 @@ func Compare(ctx context.Context, baselineDir, patchedDir string, changes []sdk.
 		report.Unread = append(report.Unread, file)
 	}
 	slices.Sort(report.Unread)
+	for _, entry := range report.Unread {
+		// An entry may be one test of a file.
+		if file, _, _ := strings.Cut(entry, ": "); IsTest(file) {
+			report.Unproven = append(report.Unproven, Finding{File: file, Line: 1, Message: entry + " cannot be read."})
+		}
+	}
 	return report, context.Cause(ctx)
 }
