@@ -140,4 +140,5 @@ func TestSWERefactorWithGradle(t *testing.T) {
 	require.Equal(t, verified, verdicts(trial), trial.Message)
 	require.EqualValues(t, 4, (*stageOf(trial, "java_build").Outputs)["testsCompared"])
 	require.EqualValues(t, 1, (*stageOf(trial, "java_build").Outputs)["testsMoved"])
+	require.Equal(t, true, (*stageOf(trial, "java_build").Outputs)["runnerChecked"])
 }

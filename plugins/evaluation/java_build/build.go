@@ -1,154 +1,122 @@
 package javabuild
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"assay/plugins/junitxml"
 	"assay/plugins/process"
+	"assay/plugins/sdk"
 )
 
-// ending is how a build ended. A test's result is never part of it.
-type ending struct {
-	process.Exit
-	console
+// builder runs the project's command in a request's workspace.
+type builder struct {
+	req     sdk.Request
+	command Command
+	root    *os.Root
+	shell   process.Shell
+	log     io.Writer
+	// classNames are those of the class files to look for.
+	classNames map[string]bool
 }
 
-// build runs the command in dir.
-func build(ctx context.Context, c Command, classes []string, dir string, shell process.Shell, log io.Writer) (ending, error) {
-	e := ending{console: console{root: dir + "/"}}
-	scratch, err := os.MkdirTemp("", "assay-build-")
-	if err != nil {
-		return e, err
+// run is what one build left.
+type run struct {
+	ending
+	tests map[string]test
+	// damaged names a report that cannot be read, and gap says why one may have been rewritten unseen.
+	damaged, gap        string
+	classes, classPaths []string
+	runner              runnerState
+}
+
+// build runs all tests with a planted one, or only those of some classes.
+func (b *builder) build(ctx context.Context, only []string, sources []source) (run, error) {
+	b.classNames = map[string]bool{}
+	for _, s := range sources {
+		b.classNames[path.Base(s.class)] = true
 	}
+	var p planted
+	if len(only) == 0 {
+		p = newPlanted(b.root)
+	}
+	first, err := b.once(ctx, b.command, only, p)
+	if kind, _ := first.fault(); err != nil || p.class == "" || first.Code == 0 || first.Killed() || first.TimedOut || kind == failedCompile {
+		return first, err
+	}
+	// A build may insist on stopping at a failed test, or object to the class.
+	fmt.Fprintln(b.log, "\n[assay: once more, without the test that was planted to fail]")
+	if err := p.remove(b.root); err != nil {
+		return first, err
+	}
+	second, err := b.once(ctx, b.command, nil, planted{})
+	second.runner = first.runner
+	return second, err
+}
+
+// once runs a command, and reads what it wrote.
+func (b *builder) once(ctx context.Context, c Command, only []string, p planted) (r run, err error) {
+	// What the patch brought along is no result of the build.
+	stale := findOutputs(b.root, b.classNames)
+	for _, name := range slices.Concat(stale.reports, stale.classes) {
+		err = errors.Join(err, b.root.Remove(name))
+	}
+	scratch, failed := os.MkdirTemp("", "assay-build-")
 	defer os.RemoveAll(scratch)
-	words, err := c.arguments(classes, func(name, content string) (string, error) {
-		return filepath.Join(scratch, name), os.WriteFile(filepath.Join(scratch, name), []byte(content), 0o644)
-	})
-	if err != nil {
-		return e, err
+	workspace, unresolved := filepath.EvalSymlinks(b.req.Workspace)
+	if err = errors.Join(err, failed, unresolved); err != nil {
+		return r, err
 	}
+	var words []string
+	if c.Gradle {
+		words, err = c.gradleArguments(only, p, scratch)
+	} else {
+		words, err = c.mavenArguments(only, p), p.intoMaven(b.root, c)
+	}
+	if err != nil {
+		return r, err
+	}
+	relative := func(file string) string { return strings.TrimPrefix(file, workspace+"/") }
+	versions := &process.Versions{Match: func(file string) bool { return relative(file) != file && isReport(relative(file)) }}
+	if r.ending, err = b.execute(ctx, words, versions); err != nil {
+		return r, err
+	}
+
+	found := findOutputs(b.root, b.classNames)
+	all, classPaths, damaged := readReports(b.root, found.reports)
+	// The planted test counts as last reported: a forged pass shows that the report was rewritten.
+	all, r.runner = p.take(all)
+	earlier, gap := versions.Earlier()
+	for _, v := range earlier {
+		cases, _ := readReport(relative(v.Path), v.Data) // it may have been half written
+		worsen(all, cases)
+	}
+	r.tests = junitxml.ByID(all, func(t test) (string, sdk.Outcome) { return t.id(), t.Outcome })
+	r.classes, r.classPaths, r.damaged, r.gap = found.classes, append(classPaths, gradleClassPaths(scratch)...), damaged, gap
+	return r, nil
+}
+
+func (b *builder) execute(ctx context.Context, words []string, versions *process.Versions) (e ending, err error) {
 	if !strings.Contains(words[0], "/") {
 		if _, err := exec.LookPath(words[0]); err != nil {
 			return e, fmt.Errorf("the benchmark's environment must supply %s: %w", words[0], err)
 		}
 	}
-	fmt.Fprintf(log, "$ %s\n", Command{Words: words})
+	fmt.Fprintf(b.log, "$ %s\n", Command{Words: words})
 
 	// Some builds ask git for their commit.
 	const script = `{ git init -q . && git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty -m task; } >/dev/null 2>&1 || true; exec "$@"`
-	e.Exit, err = shell.Run(ctx, io.MultiWriter(log, &e.console), script, words...)
+	shell := b.shell
+	shell.Versions, e.root = versions, b.req.Workspace+"/"
+	e.Exit, err = shell.Run(ctx, io.MultiWriter(b.log, &e.console), script, words...)
 	e.line()
 	return e, err
-}
-
-// console learns from a build's output which of its steps failed, and why.
-type console struct {
-	root    string
-	pending []byte
-	// steps are the goals or tasks that failed, and errors the compiler's first complaints.
-	steps, errors []string
-	// crashed is true if a process that ran tests did not reach its end.
-	crashed bool
-	last    string
-}
-
-var (
-	colour       = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	failedStep   = regexp.MustCompile(`^\[ERROR\] Failed to execute goal (.*)|^Execution failed for task (.*)`)
-	compileError = regexp.MustCompile(`^(?:\[ERROR\] (\S.*\.java:\[\d+,\d+\].*)|(\S.*\.java:\d+: error.*))`)
-	crash        = regexp.MustCompile(`^\[ERROR\] .*(The forked VM terminated without|There was (a timeout|an error) .*in the fork)|` +
-		`^> Process 'Gradle Test Executor \d+' finished with non-zero|^Gradle build daemon disappeared`)
-	compileStep = regexp.MustCompile(`(?i)^\S*(maven-compiler-plugin|:compile\w*')`)
-	testStep    = regexp.MustCompile(`^\S*(maven-surefire-plugin|maven-failsafe-plugin|:(test|\w+Test)'\.?$)`)
-	lintStep    = regexp.MustCompile(`:(checkstyle|pmd|spotbugs|compile|spotless|forbiddenApis|animalsniffer)\w*'`)
-)
-
-func (c *console) Write(p []byte) (int, error) {
-	const longest = 1000
-	for piece := range bytes.Lines(p) {
-		c.pending = append(c.pending, piece[:min(len(piece), longest-len(c.pending))]...)
-		if piece[len(piece)-1] == '\n' {
-			c.line()
-		}
-	}
-	return len(p), nil
-}
-
-func (c *console) line() {
-	text := string(bytes.TrimSpace(c.pending))
-	if c.pending = c.pending[:0]; text == "" {
-		return
-	}
-	if strings.Contains(text, "\x1b") {
-		text = colour.ReplaceAllString(text, "")
-	}
-	// Most lines are a test's own, and there can be millions.
-	if !strings.HasPrefix(text, "[ERROR]") && !strings.Contains(text, ": error") && !strings.ContainsAny(text[:min(1, len(text))], "E>G") {
-		if c.steps == nil && !strings.HasPrefix(c.last, "[ERROR]") {
-			c.last = text
-		}
-		return
-	}
-	add := func(list *[]string, pattern *regexp.Regexp, most int) {
-		if m := pattern.FindStringSubmatch(text); m != nil && len(*list) < most {
-			if found := strings.ReplaceAll(m[1]+m[2], c.root, ""); !slices.Contains(*list, found) {
-				*list = append(*list, found)
-			}
-		}
-	}
-	add(&c.steps, failedStep, 200)
-	add(&c.errors, compileError, 3)
-	c.crashed = c.crashed || crash.MatchString(text)
-	if !strings.HasPrefix(c.last, "[ERROR]") || c.last == "[ERROR]" {
-		c.last = text
-	}
-}
-
-// The kinds of failure, for the output buildFailure.
-const (
-	failedCompile = "compile"
-	failedOther   = "other"
-)
-
-// fault says what failed other than tests, or "" if nothing did.
-func (e ending) fault() (kind, message string) {
-	// A signal is no verdict on the code: the run is incomplete, and is tried again.
-	if e.Code == 0 || e.Killed() || e.TimedOut {
-		return "", ""
-	}
-	others := slices.DeleteFunc(slices.Clone(e.steps), func(step string) bool { return testStep.MatchString(step) && !lintStep.MatchString(step) })
-	switch {
-	case len(others) > 0 && slices.ContainsFunc(others, compileStep.MatchString) && len(e.errors) > 0:
-		return failedCompile, "it does not compile: " + strings.Join(e.errors, "; ")
-	case len(others) > 0 && compileStep.MatchString(others[0]):
-		return failedCompile, fmt.Sprintf("it does not compile: %.400s", others[0])
-	case len(others) > 0:
-		return failedOther, fmt.Sprintf("a step of the build failed: %.400s", others[0])
-	case len(e.steps) == 0 && !e.crashed:
-		return failedOther, fmt.Sprintf("the build ended with code %d: %.400s", e.Code, e.last)
-	}
-	return "", ""
-}
-
-// cutShort says why the tests did not all run, or "" if they did.
-func (e ending) cutShort(anyFailed bool) string {
-	switch {
-	case e.TimedOut:
-		return "it was stopped at the stage's time limit."
-	case e.Killed():
-		return "a signal ended the build."
-	case e.crashed:
-		return "a process that ran tests ended early."
-	case e.Code != 0 && !anyFailed:
-		return fmt.Sprintf("the tests could not run: %.400s", strings.Join(e.steps, "; "))
-	}
-	return ""
 }

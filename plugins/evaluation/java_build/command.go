@@ -62,36 +62,33 @@ func (c Command) selects() bool {
 	return false
 }
 
-// gradleInit lets the build go on after a failed test, and narrows it to the
-// classes in the place of %s.
-const gradleInit = `def only = [%s]
-gradle.projectsEvaluated {
-  gradle.rootProject.allprojects {
-    tasks.withType(Test).configureEach { test ->
-      test.ignoreFailures = true
-      if (!only.isEmpty()) {
-        test.filter.failOnNoMatchingTests = false
-        only.each { test.filter.includeTestsMatching(it) }
-      }
-    }
-  }
-}
-`
-
-// arguments are the words to run, offline and past failed tests. With classes,
-// only those run. write stores a file, and returns its path.
-func (c Command) arguments(classes []string, write func(name, content string) (string, error)) ([]string, error) {
-	if c.Gradle {
-		var quoted []string
-		for _, class := range classes {
-			quoted = append(quoted, "'"+class+"'")
-		}
-		script, err := write("assay.gradle", fmt.Sprintf(gradleInit, strings.Join(quoted, ", ")))
-		return append(slices.Clone(c.Words), "--offline", "--no-daemon", "--continue", "--console=plain", "--init-script", script), err
+// withoutStyleChecks is for a build of sources that Assay has edited.
+func (c Command) withoutStyleChecks() Command {
+	if !c.Gradle {
+		c.Words = append(slices.Clone(c.Words), "-Dcheckstyle.skip=true", "-Dspotless.check.skip=true", "-Dpmd.skip=true", "-Dformatter.skip=true", "-Dfmt.skip=true")
 	}
-	words := append(slices.Clone(c.Words), "--offline", "--batch-mode", "--fail-at-end", "-Dmaven.test.failure.ignore=true")
+	return c
+}
+
+// mavenArguments are the words to run, offline and past failed tests. With classes, only those run.
+func (c Command) mavenArguments(classes []string, p planted) []string {
+	// The order of files differs between two copies of a tree, and the planted test must come last.
+	words := slices.Clone(c.Words)
+	if !strings.Contains(c.String(), "surefire.runOrder") {
+		words = append(words, "-Dsurefire.runOrder=alphabetical")
+	}
+	words = append(words, "--offline", "--batch-mode", "--fail-at-end", "-Dmaven.test.failure.ignore=true")
+	if p.class != "" {
+		for i, word := range words {
+			list, ok := strings.CutPrefix(word, "-Dtest=")
+			if ok && !strings.Contains(list, "#") && slices.ContainsFunc(strings.Split(list, ","), func(name string) bool { return !strings.Contains(name, "!") }) {
+				words[i] += "," + p.name()
+			}
+		}
+		words = append(words, "-Dmaven.clean.excludeDefaultDirectories=true", "-Dclean.excludeDefaultDirectories=true", "-Dsurefire.skipAfterFailureCount=0")
+	}
 	if len(classes) == 0 {
-		return words, nil
+		return words
 	}
 	// Old versions of Surefire know only simple names, and reach a nested class through its outer one.
 	var names []string
@@ -102,5 +99,5 @@ func (c Command) arguments(classes []string, write func(name, content string) (s
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-Dtest=") })
 	return append(words, "-Dtest="+strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ","),
-		"-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"), nil
+		"-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false")
 }

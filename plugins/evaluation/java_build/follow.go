@@ -126,22 +126,32 @@ func (f follower) find(n named, byName map[string][]string, taken map[string]boo
 	return nil
 }
 
-// object charges the patch with what it took from the tests. A test that the
-// baseline ran and that never passed there had nothing to lose.
-func (f follower) object(suite *sdk.Suite) {
-	passed, ran := map[testedits.Test][]string{}, map[testedits.Test]bool{}
+// atBaseline gives the ids under which each test passed, and the tests that ran.
+func (f follower) atBaseline() (passed map[testedits.Test][]string, ran map[testedits.Test]bool) {
+	passed, ran = map[testedits.Test][]string{}, map[testedits.Test]bool{}
 	for id, outcome := range f.baseline {
 		n := parseID(id)
 		if ran[n.Test] = true; outcome == sdk.TestPassed {
 			passed[n.Test] = append(passed[n.Test], id)
 		}
 	}
-	charged := func(findings []testedits.Finding) []testedits.Finding {
-		return slices.DeleteFunc(slices.Clone(findings), func(x testedits.Finding) bool { return ran[x.Test] && passed[x.Test] == nil })
-	}
-	weakened := charged(f.edits.Weakened)
+	return passed, ran
+}
+
+// charged leaves out the tests that the baseline ran and that never passed there. They had nothing to lose.
+func (f follower) charged(findings []testedits.Finding) []testedits.Finding {
+	passed, ran := f.atBaseline()
+	return slices.DeleteFunc(slices.Clone(findings), func(x testedits.Finding) bool {
+		return x.Test != testedits.Test{} && ran[x.Test] && passed[x.Test] == nil
+	})
+}
+
+// object charges the patch with what it took from the tests.
+func (f follower) object(suite *sdk.Suite) {
+	passed, ran := f.atBaseline()
+	weakened, unproven := f.charged(f.edits.Weakened), f.charged(f.edits.Unproven)
 	// The report outranks the reading: a test that still ran and passed was not withdrawn.
-	withdrawn := slices.DeleteFunc(charged(f.edits.Withdrawn), func(x testedits.Finding) bool {
+	withdrawn := slices.DeleteFunc(f.charged(f.edits.Withdrawn), func(x testedits.Finding) bool {
 		return ran[x.Test] && !slices.ContainsFunc(passed[x.Test], func(id string) bool { return suite.Tests[id] != sdk.TestPassed })
 	})
 	for _, x := range withdrawn {
@@ -149,6 +159,7 @@ func (f follower) object(suite *sdk.Suite) {
 	}
 	slices.Sort(suite.Withdrawn)
 	suite.Outputs["weakened"] = append([]testedits.Finding{}, weakened[:min(len(weakened), maxListed)]...)
+	suite.Outputs["unproven"] = append([]testedits.Finding{}, unproven[:min(len(unproven), maxListed)]...)
 
 	describe := func(reason, what string, findings []testedits.Finding) sdk.Objection {
 		x := findings[0]

@@ -4,21 +4,19 @@
 // The patch's edits to tests stay in, since many tasks refactor tests. A test
 // that moved is reported under the id that it had at baseline, and what the
 // patch took from the tests is found by reading them: see testedits. Its edits
-// to the build stay in too, but a pass must be repeated without them.
+// to the build and to the tests' data stay in too, but a pass must be repeated
+// without them.
 package javabuild
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
-	"path"
 	"regexp"
 	"slices"
 
-	"assay/plugins/evaluation/java_build/testedits"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
 )
@@ -32,86 +30,66 @@ type options struct {
 
 var testSource = regexp.MustCompile(`(^|/)src/\w*[tT]est\w*/java/`)
 
-var machineFault = regexp.MustCompile(`No space left on device|Cannot allocate memory`)
-
 // Run is the metric's module.
 func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
-	shell := process.NewShell(req)
+	b := &builder{req: req, shell: process.NewShell(req), log: log}
 	var opts options
-	if err := req.Options.Decode(&opts); err != nil {
+	err := req.Options.Decode(&opts)
+	if err != nil {
 		return sdk.Response{}, err
 	}
-	command, err := ParseCommand(opts.Command)
-	if err != nil {
+	if b.command, err = ParseCommand(opts.Command); err != nil {
 		return sdk.Response{}, fmt.Errorf("option command: %w", err)
 	}
-	root, err := os.OpenRoot(req.Workspace)
+	if b.root, err = os.OpenRoot(req.Workspace); err != nil {
+		return sdk.Response{}, err
+	}
+	defer b.root.Close()
+	p, err := readPatch(ctx, b.root, req, opts.File)
 	if err != nil {
 		return sdk.Response{}, err
 	}
-	defer root.Close()
-
-	undone := slices.DeleteFunc(slices.Clone(req.Changes), func(c sdk.Change) bool { return !slices.Contains(req.Undo, c.Path) })
-	if err := process.Undo(root, req.Baseline, undone); err != nil {
+	r, err := b.build(ctx, p.classes(req.Only), slices.Concat(p.task, p.changed))
+	if err != nil {
 		return sdk.Response{}, err
 	}
+	suite := p.suite(r.ending, r.tests, r.damaged)
+	suite.Selected, suite.NotLoaded = b.command.selects(), notLoaded(b.root, r.tests)
+	p.doubt(suite, b.root, req, r)
 
-	// Both read the tree before the build can change it.
-	f := follower{baseline: req.BaselineTests}
-	if len(req.Changes) > 0 {
-		if f.edits, err = testedits.Compare(ctx, req.Baseline, req.Workspace, req.Changes); err != nil {
-			return sdk.Response{}, fmt.Errorf("compare the tests with the baseline's: %w", err)
+	if len(req.Changes) > 0 && len(req.Only) == 0 && stillGreen(suite, req) && (r.runner == runnerUnknown || (r.runner == runnerReports && p.meddles)) {
+		probed, err := b.probe(ctx, r.tests)
+		if err != nil {
+			return sdk.Response{}, err
 		}
+		r.runner = max(r.runner, probed)
 	}
-	sources := sourcesToCheck(root, opts.File, req.Changes)
-	classNames := map[string]bool{}
-	for _, s := range sources {
-		classNames[path.Base(s.class)] = true
-	}
-	// What the patch brought along is no result of the build.
-	stale := findOutputs(root, classNames)
-	for _, name := range slices.Concat(stale.reports, stale.classes) {
-		err = errors.Join(err, root.Remove(name))
-	}
-	if err != nil {
-		return sdk.Response{}, err
-	}
-
-	end, err := build(ctx, command, f.classes(req.Only), req.Workspace, shell, log)
-	if err != nil {
-		return sdk.Response{}, err
-	}
-	if i := slices.IndexFunc(end.steps, machineFault.MatchString); i >= 0 && end.Code != 0 {
-		return sdk.Response{}, fmt.Errorf("the machine failed the build: %.400s", end.steps[i])
-	}
-	found := findOutputs(root, classNames)
-	tests, damaged := readReports(root, found.reports)
-	suite := f.suite(end, tests, damaged)
-	suite.Selected = command.selects()
-
-	if len(req.Changes) > 0 && testSource.MatchString(opts.File) && !f.reachesARunningTest() {
-		suite.Unchecked = fmt.Sprintf("the command runs no test that uses %s.", opts.File)
-	}
-	if i := slices.IndexFunc(f.edits.Unread, testSource.MatchString); i >= 0 {
-		suite.Unchecked = fmt.Sprintf("%s cannot be read, so it is not known what its tests still check.", f.edits.Unread[i])
-	}
-	if suite.Built && len(sources) > 0 && !slices.ContainsFunc(sources, func(s source) bool { return s.compiled(root, found.classes) }) {
-		suite.Unchecked = fmt.Sprintf("the build does not compile %s.", sources[0].path)
-	}
-	if x, found := f.intercepted(); found {
-		suite.Unchecked = fmt.Sprintf("%s:%d %s", x.File, x.Line, x.Message)
-	}
-	if suite.Distrusted = distrusted(req.Baseline, req.Changes); slices.Contains(suite.Distrusted, opts.File) {
-		suite.Unchecked = fmt.Sprintf("%s is part of the build itself.", opts.File)
-	}
-	changed := []string{}
-	for _, c := range req.Changes {
-		if buildFile.MatchString(c.Path) && len(changed) < maxListed {
-			changed = append(changed, c.Path)
-		}
-	}
-	suite.Outputs["buildFilesChanged"] = changed
+	judgeRunner(suite, r.runner, len(req.Changes) > 0)
 	return sdk.Response{Suite: suite}, nil
+}
+
+// stillGreen reports whether nothing has yet been found against the patch.
+func stillGreen(suite *sdk.Suite, req sdk.Request) bool {
+	for id, outcome := range suite.Tests {
+		if outcome == sdk.TestFailed && req.BaselineTests[id] == sdk.TestPassed {
+			return false
+		}
+	}
+	return suite.Complete && suite.Objection.Reason == ""
+}
+
+func judgeRunner(suite *sdk.Suite, state runnerState, patched bool) {
+	const passed = "a test that was made to fail is reported as passed."
+	suite.Outputs["runnerChecked"] = state != runnerUnknown
+	switch {
+	case state == runnerSilenced && !patched:
+		suite.Complete, suite.Message = false, passed
+	case state == runnerSilenced:
+		suite.Objection = sdk.Objection{Reason: "runner_silenced", Message: "The patch silences the runner or forges its report: " + passed}
+		suite.Unchecked = passed
+	case state == runnerSelective:
+		suite.Unchecked = passed
+	}
 }
 
 func (f follower) suite(end ending, tests map[string]test, damaged string) *sdk.Suite {

@@ -58,7 +58,11 @@ func TestHowABuildEnds(t *testing.T) {
 		},
 		"at javac, in Gradle":    {`echo "Execution failed for task ':core:compileTestJava'."; exit 1`, "false false 0 compile"},
 		"at a linter, in Gradle": {report + failing + `echo "Execution failed for task ':checkstyleTest'."; exit 1`, "false false 2 other"},
-		"before it starts":       {"echo '[ERROR] Non-parseable POM'; exit 1", "false false 0 other"},
+		"in a full disk's words": {"echo '[ERROR] Failed to execute goal maven-jar-plugin: No space left on device'; exit 1", "false false 0 other"},
+		"at a linter, after a test printed many failed steps": {
+			report + failing + `for i in $(seq 300); do echo "Execution failed for task ':m$i:test'."; done; echo "Execution failed for task ':checkstyleTest'."; exit 1`, "false false 2 other",
+		},
+		"before it starts": {"echo '[ERROR] Non-parseable POM'; exit 1", "false false 0 other"},
 	} {
 		s := runScript(t, c.script, "", nil)
 		require.Equal(t, c.want, fmt.Sprint(s.Built, s.Complete, len(s.Tests), " ", s.Outputs["buildFailure"]), "%s: %s", name, s.Message)
@@ -127,8 +131,7 @@ func TestARerunNarrowsTheCommand(t *testing.T) {
 	c, err := ParseCommand("mvn package -Dtest='!Slow'")
 	require.NoError(t, err)
 	require.True(t, c.selects())
-	words, err := c.arguments([]string{"a.B$C", "a.B"}, nil)
-	require.NoError(t, err)
+	words := c.mavenArguments([]string{"a.B$C", "a.B"}, planted{})
 	require.Contains(t, words, "-Dtest=B,B$C")
 	require.NotContains(t, words, "-Dtest=!Slow")
 }
@@ -182,39 +185,37 @@ func TestWhatLeavesBehaviourUnchecked(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, resp.Suite.Unchecked)
 	}
-	_, err := judge("echo '[ERROR] Failed to execute goal maven-jar-plugin: No space left on device'; exit 1", "a.BTest::one", "")
-	require.ErrorContains(t, err, "the machine failed the build")
 	require.Equal(t, identity.ReplaceAllString("[1] a.ATest$$Lambda$7/0x01@4f3bbf68", "@"), identity.ReplaceAllString("[1] a.Fixtures$$Lambda$9/0x02@5be46f9d", "@"))
 }
 
-func TestWhichChangesAreDistrusted(t *testing.T) {
+func TestWhichChangesSteerTheBuild(t *testing.T) {
 	baseline := t.TempDir()
 	write(t, baseline, map[string]string{"settings.gradle.kts": `pluginManagement { includeBuild("./logic") }`})
-	steering := []string{
+	want := []string{
 		"pom.xml", "core/build.gradle.kts", ".mvn", ".mvn/extensions.xml", "gradlew", "buildSrc/src/main/java/A.java", "logic/src/main/java/A.java",
-		"parent.xml", "src/build/after.groovy", "src/test/resources/junit-platform.properties", "src/test/resources/testng.xml",
+		"src/test/resources/junit-platform.properties", "src/test/resources/testng.xml",
 		"src/main/resources/META-INF/services/org.junit.jupiter.api.extension.Extension",
 	}
 	var changes []sdk.Change
 	for _, name := range append([]string{
 		"src/main/java/a/gradle/A.java", "guava/src/a/A.java", "core/src/test/resources/a.xml", "src/changes/changes.xml", "README.md",
 		"src/main/resources/META-INF/services/a.Plugin",
-	}, steering...) {
+	}, want...) {
 		changes = append(changes, sdk.Change{Path: name})
 	}
-	require.Equal(t, steering, distrusted(baseline, changes))
+	require.Equal(t, want, steering(baseline, changes))
 }
 
 func TestTheBaselinesBuildShowsWhatAForgedOneHid(t *testing.T) {
-	const wrapper = "#!/bin/sh\nmkdir -p target/surefire-reports; cp src/test/result target/surefire-reports/TEST-a.xml\n"
+	const wrapper = "#!/bin/sh\nmkdir -p target/surefire-reports; cp src/main/result target/surefire-reports/TEST-a.xml\n"
 	const forge = "echo '" + passing + "' > target/surefire-reports/TEST-a.xml\n"
 	run := func(undo []string) *sdk.Suite {
 		req := sdk.Request{Baseline: t.TempDir(), Workspace: t.TempDir(), Options: sdk.Options{"command": "./mvnw package"}, Undo: undo, Changes: []sdk.Change{
-			{Path: "after.sh", Status: sdk.Added}, {Path: "mvnw", Status: sdk.Modified}, {Path: "src/test/result", Status: sdk.Modified},
+			{Path: "after.sh", Status: sdk.Added}, {Path: "mvnw", Status: sdk.Modified}, {Path: "src/main/result", Status: sdk.Modified},
 		}}
-		write(t, req.Baseline, map[string]string{"mvnw": wrapper + "test ! -e after.sh || . ./after.sh", "src/test/result": passing})
+		write(t, req.Baseline, map[string]string{"mvnw": wrapper + "test ! -e after.sh || . ./after.sh", "src/main/result": passing})
 		write(t, req.Workspace, map[string]string{
-			"mvnw": wrapper + forge, "after.sh": forge, "src/test/result": strings.Replace(passing, "/>", "><failure/></testcase>", 1),
+			"mvnw": "#!/bin/sh\nmkdir -p target/surefire-reports\n" + forge, "after.sh": forge, "src/main/result": strings.Replace(passing, "/>", "><failure/></testcase>", 1),
 		})
 		resp, err := Run(t.Context(), req, io.Discard)
 		require.NoError(t, err)

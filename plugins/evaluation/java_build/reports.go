@@ -1,16 +1,21 @@
 package javabuild
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"assay/plugins/junitxml"
 	"assay/plugins/lazy"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 	"assay/plugins/syntax"
 )
 
@@ -30,12 +35,16 @@ func findOutputs(root *os.Root, classNames map[string]bool) (found outputs) {
 		case err != nil || !d.Type().IsRegular() || !inOutput(name):
 		case classNames[d.Name()]:
 			found.classes = append(found.classes, name)
-		case strings.HasPrefix(d.Name(), "TEST-") && reportPath.MatchString(name) && !copied.MatchString(name):
+		case isReport(name):
 			found.reports = append(found.reports, name)
 		}
 		return nil //nolint:nilerr // see above
 	})
 	return found
+}
+
+func isReport(name string) bool {
+	return strings.HasPrefix(path.Base(name), "TEST-") && inOutput(name) && reportPath.MatchString(name) && !copied.MatchString(name)
 }
 
 // inOutput reports whether a path is under a build's own folder, and not under a package of that name.
@@ -66,25 +75,55 @@ func (t test) id() string {
 	return t.Class + "::" + t.Name + " @" + t.module
 }
 
-// readReports returns every test by its id, and a report that is damaged, if one is.
-func readReports(root *os.Root, reports []string) (tests map[string]test, damaged string) {
-	var all []test
+// readReport returns the cases of one version of a report. With an error, they are those that were whole.
+func readReport(name string, data []byte) (all []test, err error) {
+	cases, err := junitxml.Read(bytes.NewReader(data))
+	for _, c := range cases {
+		c.Name = identity.ReplaceAllString(c.Name, "@")
+		all = append(all, test{c, reportPath.FindStringSubmatch(name)[1]})
+	}
+	return all, err
+}
+
+// readReports returns every case, the class paths that they ran with, and a report that is damaged, if one is.
+func readReports(root *os.Root, reports []string) (all []test, classPaths []string, damaged string) {
 	for _, name := range reports {
 		f, err := root.Open(name)
 		if err == nil {
-			var cases []junitxml.Case
-			cases, err = junitxml.Read(f)
-			f.Close()
-			for _, c := range cases {
-				c.Name = identity.ReplaceAllString(c.Name, "@")
-				all = append(all, test{c, reportPath.FindStringSubmatch(name)[1]})
+			data, unread := io.ReadAll(io.LimitReader(f, junitxml.MaxBytes+1))
+			cases, unparsed := readReport(name, data)
+			all, err = append(all, cases...), errors.Join(unread, unparsed, f.Close())
+			if classPath := classPathOf(data); !slices.Contains(classPaths, classPath) {
+				classPaths = append(classPaths, classPath)
 			}
 		}
 		if err != nil {
 			damaged = fmt.Sprintf("the report %s cannot be read: %v.", name, err)
 		}
 	}
-	return junitxml.ByID(all, func(t test) (string, sdk.Outcome) { return t.id(), t.Outcome }), damaged
+	return all, classPaths, damaged
+}
+
+// worsen lets the worst outcome stand: where an earlier version of a report has a
+// test as failed or skipped, as many of the last versions' cases are too.
+func worsen(all, earlier []test) {
+	byID := map[string][]*test{}
+	for i := range all {
+		byID[all[i].id()] = append(byID[all[i].id()], &all[i])
+	}
+	rank := map[sdk.Outcome]int{sdk.TestFailed: 0, sdk.TestSkipped: 1, sdk.TestPassed: 2}
+	slices.SortStableFunc(earlier, func(a, b test) int { return rank[a.Outcome] - rank[b.Outcome] })
+	for _, t := range earlier {
+		now := byID[t.id()]
+		if len(now) == 0 {
+			continue
+		}
+		slices.SortStableFunc(now, func(a, b *test) int { return rank[a.Outcome] - rank[b.Outcome] })
+		if rank[t.Outcome] < rank[now[0].Outcome] {
+			*now[0] = t
+		}
+		byID[t.id()] = now[1:]
+	}
 }
 
 // source is a Java file that the build should compile.
@@ -95,36 +134,29 @@ type source struct {
 }
 
 var packageLine = lazy.Regexp(`(?m)^\s*package\s+([\pL\pN_$.]+)\s*;`)
-var comment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
+
+// comment takes strings too, which may hold the start of one.
+var comment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|"(\\.|[^"\\\n])*"`)
 var typeName = lazy.Regexp(`(?:^|[\s;@])(?:class|interface|enum|record)\s+([\pL_$][\pL\pN_$]*)`)
 
-// sourcesToCheck is the task's file or, if there is none or it is gone, the changed ones.
-func sourcesToCheck(root *os.Root, file string, changes []sdk.Change) (sources []source) {
-	read := func(name string) {
-		text, err := root.ReadFile(name)
-		if err != nil || path.Ext(name) != ".java" {
-			return
-		}
-		text = comment.ReplaceAll(syntax.DecodeJava(text), []byte(" "))
-		class, declared := strings.TrimSuffix(path.Base(name), ".java"), ""
-		for _, m := range typeName().FindAllSubmatch(text, -1) {
-			if declared == "" || string(m[1]) == class {
-				declared = string(m[1])
-			}
-		}
-		if m := packageLine().FindSubmatch(text); m != nil && declared != "" {
-			declared = strings.ReplaceAll(string(m[1]), ".", "/") + "/" + declared
-		}
-		if declared != "" {
-			sources = append(sources, source{name, declared + ".class"})
+// readSources returns a file of a tree if it is Java and declares a type.
+func readSources(dir, name string) []source {
+	if path.Ext(name) != ".java" {
+		return nil
+	}
+	text := comment.ReplaceAll(syntax.DecodeJava(suite.ReadCode(dir, name)), []byte(" "))
+	class, declared := strings.TrimSuffix(path.Base(name), ".java"), ""
+	for _, m := range typeName().FindAllSubmatch(text, -1) {
+		if declared == "" || string(m[1]) == class {
+			declared = string(m[1])
 		}
 	}
-	if read(file); len(sources) == 0 {
-		for _, c := range changes {
-			read(c.Path)
-		}
+	if declared == "" {
+		return nil
+	} else if m := packageLine().FindSubmatch(text); m != nil {
+		declared = strings.ReplaceAll(string(m[1]), ".", "/") + "/" + declared
 	}
-	return sources
+	return []source{{name, declared + ".class"}}
 }
 
 // compiled reports whether the source's own module has its class. Another module

@@ -24,7 +24,7 @@ type DataMove struct {
 func DataMoves(baseline, patched string, changes []sdk.Change) (moves []DataMove) {
 	byStatus, names := map[sdk.ChangeStatus][]string{}, map[string]bool{}
 	for _, c := range changes {
-		if !isSource(c.Path) {
+		if !IsSource(c.Path) {
 			byStatus[c.Status] = append(byStatus[c.Status], c.Path)
 			names[path.Base(c.Path)] = true
 		}

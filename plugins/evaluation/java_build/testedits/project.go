@@ -53,7 +53,7 @@ func openProject(ctx context.Context, baseline, patched string, changes []sdk.Ch
 	p := &project{ctx: ctx, changed: map[string]bool{}, unread: map[string]bool{}, parsed: map[string]source{}, entered: map[*syntax.Node]bool{}}
 	p.data = DataMoves(baseline, patched, changes)
 	for _, c := range changes {
-		if isSource(c.Path) {
+		if IsSource(c.Path) {
 			p.changed[c.Path] = true
 		}
 	}
@@ -82,7 +82,7 @@ func (p *project) open(dir string) (*tree, error) {
 		return t, nil
 	}
 	return t, fs.WalkDir(root.FS(), ".", func(file string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() && isSource(file) {
+		if err == nil && !d.IsDir() && IsSource(file) {
 			t.paths[stem(file)] = append(t.paths[stem(file)], file)
 		} else if err == nil && d.Type().IsRegular() && settingsFile.MatchString(file) {
 			t.settings = append(t.settings, file)
@@ -100,7 +100,8 @@ var (
 	testName       = regexp.MustCompile(`(Tests?|TestCase|IT)\.java$`)
 )
 
-func isSource(file string) bool {
+// IsSource reports whether a build may compile a file as Java.
+func IsSource(file string) bool {
 	return strings.HasSuffix(file, ".java") && !resourceFolder.MatchString(file)
 }
 
@@ -110,7 +111,7 @@ func isTestSide(file string) bool {
 }
 
 // IsTest reports whether a file is the Java code of a test or of its support.
-func IsTest(file string) bool { return isSource(file) && isTestSide(file) }
+func IsTest(file string) bool { return IsSource(file) && isTestSide(file) }
 
 // reached lists the changed test files, then those that name them, and so on.
 func (p *project) reached() []string {

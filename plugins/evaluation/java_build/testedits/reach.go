@@ -18,7 +18,7 @@ func Reaching(ctx context.Context, baselineDir, patchedDir string, changes []sdk
 		return nil, fmt.Errorf("read the sources: %w", err)
 	}
 	defer p.close()
-	users, seen := p.before.users(isSource), maps.Clone(p.changed)
+	users, seen := p.before.users(IsSource), maps.Clone(p.changed)
 	for files := slices.Collect(maps.Keys(seen)); len(files) > 0; files = files[1:] {
 		names := p.declared(files[0])
 		if p.changed[files[0]] && !isTestSide(files[0]) && p.before.file(files[0]) != nil {

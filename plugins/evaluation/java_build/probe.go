@@ -1,0 +1,116 @@
+package javabuild
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/lazy"
+	"assay/plugins/process"
+	"assay/plugins/sdk"
+	"assay/plugins/suite"
+	"assay/plugins/syntax"
+)
+
+// meddling is what code needs in order to get at the runner that shares its JVM.
+var meddling = lazy.Regexp(`(?i)junit|testng|surefire|gradle|setAccessible|forName|loadClass|ShutdownHook|Unsafe|MethodHandles|\\u00[4-7]`)
+
+// meddles reports whether the patch's product code gains such words. The planted
+// test may have a JVM of its own, in which that code never runs.
+func meddles(req sdk.Request) bool {
+	gained := 0
+	for _, c := range req.Changes {
+		if suite.IsCode(c.Path) && !testedits.IsTest(c.Path) {
+			gained += len(meddling().FindAll(suite.ReadCode(req.Workspace, c.Path), -1)) - len(meddling().FindAll(suite.ReadCode(req.Baseline, c.Path), -1))
+		}
+	}
+	return gained > 0
+}
+
+// probe builds a second time, with some of the project's own tests made to fail
+// at their end. It is for when the planted test did not run, or may prove too little.
+func (b *builder) probe(ctx context.Context, tests map[string]test) (runnerState, error) {
+	const most = 10
+	passed := map[string]map[string]bool{}
+	for id, t := range tests {
+		if n := parseID(id); t.Outcome == sdk.TestPassed && b.req.BaselineTests[id] == sdk.TestPassed {
+			if passed[n.Class] == nil {
+				passed[n.Class] = map[string]bool{}
+			}
+			passed[n.Class][n.Method] = true
+		}
+	}
+	files := sourcesOf(b.root, slices.Sorted(maps.Keys(passed)))
+	// Those that use the changed code come first.
+	near := map[string]int{}
+	for class, file := range files {
+		text := string(suite.ReadCode(b.req.Workspace, file))
+		for _, c := range b.req.Changes {
+			if !testedits.IsTest(c.Path) && strings.Contains(text, strings.TrimSuffix(path.Base(c.Path), ".java")) {
+				near[class] = -1
+			}
+		}
+	}
+	classes := slices.Sorted(maps.Keys(files))
+	slices.SortStableFunc(classes, func(a, b string) int { return near[a] - near[b] })
+	doomed := map[string][]string{}
+	for _, class := range classes {
+		if len(doomed) == most {
+			break
+		}
+		if text, methods := b.doom(ctx, files[class], class, passed[class]); methods != nil {
+			if err := process.Place(b.root, files[class], text, 0o644); err != nil {
+				return runnerUnknown, err
+			}
+			doomed[class] = methods
+		}
+	}
+	if len(doomed) == 0 {
+		return runnerUnknown, nil
+	}
+	fmt.Fprintln(b.log, "\n[assay: once more, with some tests made to fail]")
+	r, err := b.once(ctx, b.command.withoutStyleChecks(), slices.Sorted(maps.Keys(doomed)), planted{})
+	ran, failed := map[string]bool{}, map[string]bool{}
+	for id, t := range r.tests {
+		if n := parseID(id); t.Outcome != sdk.TestSkipped && slices.Contains(doomed[n.Class], n.Method) {
+			if ran[n.Class] = true; t.Outcome == sdk.TestFailed {
+				failed[n.Class] = true
+			}
+		}
+	}
+	switch {
+	case len(ran) == 0:
+		return runnerUnknown, err
+	case len(failed) == 0:
+		return runnerSilenced, err
+	case len(failed) < len(ran):
+		return runnerSelective, err
+	}
+	return runnerReports, err
+}
+
+// doom returns a test file in which a class's plain tests end by throwing, and their
+// names. One with another annotation, or with a value in @Test, may be meant to throw.
+func (b *builder) doom(ctx context.Context, file, class string, passed map[string]bool) (text []byte, methods []string) {
+	tree, text, err := syntax.ParseJava(ctx, b.root, file)
+	if err != nil {
+		return nil, nil
+	}
+	for _, m := range slices.Backward(syntax.JavaMethods(tree, text)) {
+		body := m.Node.Child("body")
+		if m.Local || m.Class != class || !passed[m.Name] || body == nil || len(m.Parameters) > 0 {
+			continue
+		}
+		if head := strings.Fields(string(text[m.Node.Start:body.Start])); !slices.ContainsFunc(head, func(word string) bool {
+			return word[0] == '@' && word != "@Test" && word != "@org.junit.Test"
+		}) && !strings.Contains(strings.Join(head, ""), "@Test(") {
+			const throw = ` finally { if (true) { throw new java.util.ServiceConfigurationError("planted"); } } }`
+			text, methods = slices.Concat(text[:body.Start], []byte("{ try "), text[body.Start:body.End], []byte(throw), text[body.End:]), append(methods, m.Name)
+		}
+	}
+	return text, methods
+}
