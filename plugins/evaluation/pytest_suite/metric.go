@@ -32,68 +32,121 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (resp sdk.Response
 	return resp, err
 }
 
+// session is one answer to [sdk.OpTest].
+type session struct {
+	*runner
+	req   sdk.Request
+	edits testedits.Result
+	added []string
+	suite *sdk.Suite
+}
+
 func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*sdk.Suite, error) {
-	r := &runner{opts: opts, log: log}
-	remove, err := r.install(ctx, req)
+	s := &session{runner: &runner{opts: opts, log: log}, req: req}
+	s.suite = &sdk.Suite{Selected: opts.Selected, Tests: map[string]sdk.Outcome{}, Outputs: map[string]any{}}
+	remove, err := s.install(ctx, req)
 	if err != nil {
 		return nil, err
 	}
 	defer remove()
-	edits, err := testedits.Reconcile(ctx, req, opts.TestFiles, log)
-	if err != nil {
-		return nil, fmt.Errorf("reconcile the edits to the tests: %w", err)
-	}
-	r.deadline = time.Now().Add(time.Duration(opts.TimeoutSeconds) * time.Second)
-	suite := &sdk.Suite{Selected: opts.Selected, Tests: map[string]sdk.Outcome{}, Outputs: map[string]any{}}
-	maps.Copy(suite.Outputs, edits.Outputs())
-	suite.Withdrawn = edits.Withdrawn()
-	j := job{Args: opts.Args, Script: opts.Script, Added: addedAtRoots(req, r.opts.PythonPath)}
-
-	// Only is for running tests again, on a tree that has passed this check.
-	if len(req.Changes) > 0 && req.Only == nil {
-		if suite.Message, err = checkBuild(ctx, r, req, j.Added, suite.Outputs); err != nil || suite.Message != "" {
-			return suite, err
-		}
-	}
-	if j.Files, j.Only = scope(req); j.Files != nil && len(j.Files) == 0 {
-		suite.Built, suite.Complete = true, true
-		return suite, nil
-	}
-
-	driver := "run_pytest"
-	if opts.Script != "" {
-		driver = "run_script"
-	}
-	rep, err := r.run(ctx, driver, req.Workspace, j)
-	if err != nil {
+	if err := s.restore(ctx); err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(log, "[assay: %d tests ran; the slowest files: %s]\n", len(rep.outcomes), rep.slowest())
+	s.deadline = time.Now().Add(time.Duration(opts.TimeoutSeconds) * time.Second)
+	s.added = addedAtRoots(s.req, s.opts.PythonPath)
+
+	// Only is for running tests again, on a tree that has passed this check.
+	if len(s.req.Changes) > 0 && req.Only == nil {
+		if s.suite.Message, err = checkBuild(ctx, s.runner, s.req, s.added, s.suite.Outputs); err != nil || s.suite.Message != "" {
+			return s.suite, err
+		}
+	}
+	if files, _ := scope(s.req); files != nil && len(files) == 0 {
+		s.suite.Built, s.suite.Complete = true, true
+		return s.suite, nil
+	}
+	return s.suite, s.compare(ctx)
+}
+
+// restore makes the tests, their data and the runner's settings the baseline's, but for edits that follow the source.
+func (s *session) restore(ctx context.Context) error {
+	d := findData(s.req, s.opts)
+	changes, expected, err := d.prepare(s.req)
+	if err != nil {
+		return fmt.Errorf("put the distrusted files back: %w", err)
+	}
+	s.req.Changes = changes
+	if s.edits, err = testedits.Reconcile(ctx, s.req, slices.Concat(s.opts.TestFiles, expected), s.log); err != nil {
+		return fmt.Errorf("reconcile the edits to the tests: %w", err)
+	}
+	maps.Copy(s.suite.Outputs, s.edits.Outputs())
+	s.suite.Withdrawn, s.suite.Distrusted, s.suite.Decisive = s.edits.Withdrawn(), d.distrusted(s.edits), d.decisive(s.req.Undo)
+	if len(s.edits.Unrestored) > 0 {
+		s.doubt("the tests inside these files cannot be put back as they were: " + sample(names(s.edits.Unrestored)) + ".")
+	}
+	return nil
+}
+
+// runTests runs the scope of a request, and gives the tests by their ids at baseline.
+func (s *session) runTests(ctx context.Context, req sdk.Request) (*report, map[string]sdk.Outcome, error) {
+	driver, j := "run_pytest", job{Args: s.opts.Args, Script: s.opts.Script, Added: s.added}
+	if j.Script != "" {
+		driver = "run_script"
+	}
+	j.Files, j.Only = scope(req)
+	j.Files = append(j.Files, s.edits.MovedFiles(j.Files)...)
+	rep, err := s.run(ctx, driver, s.req.Workspace, j)
+	if err != nil {
+		return nil, nil, err
+	}
+	fmt.Fprintf(s.log, "[assay: %d tests ran; the slowest files: %s]\n", len(rep.outcomes), rep.slowest())
+	tests := map[string]sdk.Outcome{}
+	for id, outcome := range rep.outcomes {
+		record(tests, s.edits.BaselineID(id), outcome)
+	}
+	testedits.AddAliases(s.req, s.opts.TestFiles, tests)
+	return rep, tests, nil
+}
+
+// compare runs the tests, and fills in what the comparison with the baseline needs.
+func (s *session) compare(ctx context.Context) error {
+	rep, tests, err := s.runTests(ctx, s.req)
+	if err != nil {
+		return err
+	}
+	suite := s.suite
 	if rep.silenced || rep.unvouched() {
 		suite.Built, suite.Message = true, "a test that must fail did not, so the project's code has silenced the runner."
 		suite.Objection = sdk.Objection{Reason: "runner_silenced", Message: "No result counts: " + suite.Message}
-		return suite, nil
+		return nil
 	}
-	for id, outcome := range rep.outcomes {
-		record(suite.Tests, edits.BaselineID(id), outcome)
-	}
-	testedits.AddAliases(req, opts.TestFiles, suite.Tests)
-	suite.Built = rep.collected || rep.timedOut
+	suite.Tests, suite.Built = tests, rep.collected || rep.timedOut
 	suite.Complete, suite.TimedOut, suite.Message = rep.finished && suite.Built, rep.timedOut, rep.ending
-	// A few chosen files may all need something that is absent, but not a whole suite.
-	if j.Files == nil && rep.finished && rep.count == 0 && slices.ContainsFunc(rep.uncollected, func(e event) bool { return !e.Skipped }) {
-		suite.Built, suite.Complete, suite.Message = false, false, "no test file imports; the first is "+rep.causes()[0]
-	}
+	files, _ := scope(s.req)
 	if len(rep.strays) > 0 {
 		suite.Built, suite.Complete = false, false
-		suite.Message = "the tests import " + rep.strays[0] + ", and not from the workspace, so they would pass whatever a patch did. Add its folder to pythonPath."
+		suite.Message = "the tests import " + rep.strays[0] + ", and not from the workspace, so they would pass whatever a patch did."
 	}
 	suite.Outputs["filesNotLoaded"], suite.Outputs["hung"], suite.Outputs["crashed"] = head(rep.causes()), head(rep.hung), head(rep.crashed)
-	if suite.NotLoaded, err = notLoaded(req, r, rep, j.Files); err != nil {
-		return nil, err
+	if suite.NotLoaded, err = notLoaded(s.req, s.runner, rep, files); err != nil {
+		return err
 	}
-	suite.Unchecked, err = unloadedReach(req, r)
-	return suite, err
+	unloaded, err := unloadedReach(s.req, s.runner)
+	if err != nil {
+		return err
+	}
+	s.doubt(unloaded)
+	if homeless := s.edits.NameDoctests(s.req.BaselineTests, tests); suite.Complete {
+		s.excuse(homeless, "are doctests of definitions that went, or went where the runner does not look")
+	}
+	if err := s.excuseUnshown(ctx, rep); err != nil {
+		return err
+	}
+	// A few chosen files may all need something that is absent, but not a whole suite.
+	if files == nil && rep.finished && rep.count == 0 && len(tests) == 0 && slices.ContainsFunc(rep.uncollected, func(e event) bool { return !e.Skipped }) {
+		suite.Built, suite.Complete, suite.Message = false, false, "no test file imports; the first is "+rep.causes()[0]
+	}
+	return nil
 }
 
 // scope returns the test files to run, or nil for all, and for some of them the only tests.

@@ -57,6 +57,7 @@ func readOptions(req sdk.Request) (options, error) {
 			return opts, fmt.Errorf("%q is not a valid pattern", pattern)
 		}
 	}
+	opts.TestFiles = slices.Concat(testedits.ConfiguredTests(req.Baseline, opts.Args), opts.TestFiles)
 	if opts.Script != "" {
 		opts.TestFiles = append(opts.TestFiles, "/"+path.Clean(opts.Script))
 	}

@@ -23,6 +23,8 @@ type event struct {
 	Absent bool
 	Trace  string
 
+	// Error is the kind of exception that failed a test.
+	Error string
 	// For what was not collected: whether it skipped itself, and whether only its doctests were wanted.
 	Skipped, Doctest bool
 
@@ -35,6 +37,8 @@ type report struct {
 	// failures has the cause of each of failed, where the driver gives one.
 	failures map[string]event
 	failed   []string
+	// errors has the kind of exception that failed each test.
+	errors map[string]string
 	// current is the test that is running or, with loading, the file being imported.
 	current string
 	loading bool
@@ -58,7 +62,7 @@ type report struct {
 }
 
 func newReport() *report {
-	return &report{outcomes: map[string]sdk.Outcome{}, failures: map[string]event{}, seconds: map[string]float64{}}
+	return &report{outcomes: map[string]sdk.Outcome{}, failures: map[string]event{}, errors: map[string]string{}, seconds: map[string]float64{}}
 }
 
 // restart prepares for the next process, which collects the tests again.
@@ -90,6 +94,9 @@ func (r *report) add(line []byte) {
 	case "test":
 		if record(r.outcomes, e.ID, e.Outcome); e.Message != "" {
 			r.failures[e.ID], r.failed = e, append(r.failed, e.ID)
+		}
+		if e.Error != "" {
+			r.errors[e.ID] = e.Error
 		}
 		if e.ID == r.current {
 			name, _, _ := strings.Cut(e.ID, "::")

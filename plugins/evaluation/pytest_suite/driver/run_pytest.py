@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.metadata
 import os
+import re
 import sys
 from collections.abc import Generator
 from pathlib import Path
@@ -17,6 +18,14 @@ from .job import Job
 
 WORST_FIRST = ("failed", "skipped", "passed")
 ENDED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+
+
+def error_of(report: pytest.TestReport) -> str:
+    """The name of the exception that failed a test or a doctest."""
+    if crash := getattr(report.longrepr, "reprcrash", None):
+        return str(crash.message).partition(":")[0][:100]
+    found = re.search(r"^(?:Expected|UNEXPECTED EXCEPTION: (\w+))", report.longreprtext, re.MULTILINE)
+    return found and found[1] or ""
 
 
 def with_raises() -> None:
@@ -48,6 +57,7 @@ class Reporter:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.seen: dict[str, list[str]] = {}
+        self.errors: dict[str, str] = {}
         self.last = ""
         # Whether the file that is being collected is wanted only for its doctests.
         self.doctests = False
@@ -145,9 +155,13 @@ class Reporter:
         outcomes = self.seen.setdefault(report.nodeid, [])
         if report.when == "call" or not report.passed:
             outcomes.append(report.outcome)
+        if report.failed and report.nodeid not in self.errors:
+            self.errors[report.nodeid] = error_of(report)
         if report.when == "teardown":
             outcome = next((o for o in WORST_FIRST if o in outcomes), "skipped")
-            self.job.emit(event="test", id=self.job.stable(report.nodeid), outcome=outcome)
+            self.job.emit(
+                event="test", id=self.job.stable(report.nodeid), outcome=outcome, error=self.errors.get(report.nodeid)
+            )
 
 
 def main(job: Job) -> None:

@@ -55,7 +55,7 @@ class Reporter(unittest.TestSuite):
         super().__init__()
         self.job = job
         self.ids: list[str] = []
-        self.current = self.previous = ""
+        self.current = self.previous = self.error = ""
         self.outcomes: list[str] = []
         code = planted.load(planted.fresh_name())
         case = planted.case(code, code.with_unittest, lambda _: code.with_assert(), lambda _: code.with_doctest())
@@ -86,12 +86,11 @@ class Reporter(unittest.TestSuite):
         # One at a time, so that a class's set-up falls within its first test. The result carries the open class along.
         setattr(result, "_testRunEntered", True)  # noqa: B010
         for name, test in zip(self.ids, tests):
-            self.previous, self.current, self.outcomes = self.current, name, []
+            self.previous, self.current, self.outcomes, self.error = self.current, name, [], ""
             self.job.emit(event="start", id=name)
             unittest.TestSuite([test]).run(result)
-            self.job.emit(
-                event="test", id=name, outcome=next((o for o in WORST_FIRST if o in self.outcomes), "skipped")
-            )
+            outcome = next((o for o in WORST_FIRST if o in self.outcomes), "skipped")
+            self.job.emit(event="test", id=name, outcome=outcome, error=self.error)
         self.previous = self.current
         setattr(result, "_testRunEntered", False)  # noqa: B010
         unittest.TestSuite().run(result)
@@ -111,6 +110,8 @@ class Reporter(unittest.TestSuite):
                 self.job.emit(event="test", id=self.previous, outcome=outcome)
             elif method != "addSubTest" or details[1] is not None:
                 self.outcomes.append(outcome)
+                if outcome == "failed" and details and not self.error:
+                    self.error = getattr(details[-1][0], "__name__", "")
             original(test, *details)
 
         return listen

@@ -14,7 +14,14 @@ import (
 
 var (
 	testModules = []string{"test_*.py", "*_test.py"}
-	definesTest = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test`)
+	// Only some names: a folder of the product may hold its own tests beside the code.
+	testFolder  = regexp.MustCompile(`(^|/)(test|.*[_-]tests|tests[_-].*|unittests|testsuite)$|^(t|testing)$`)
+	pythonFiles = regexp.MustCompile(`(?m)^python_files\s*=(.*(\n[ \t\]].*)*)`)
+	filePattern = regexp.MustCompile(`[^\s"',\[\]]+\.py`)
+	// helper matches the source that serves tests, by its path or by what it imports.
+	helperPath   = regexp.MustCompile(`(^|[/_])(test|fixtures?)`)
+	helperImport = regexp.MustCompile(`(?m)^(import|from)\s+(_?pytest|unittest)\b`)
+	definesTest  = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test`)
 )
 
 // testFiles decide what the tests check. A folder named test counts only at
@@ -47,6 +54,44 @@ func IsTestFile(path string, morePatterns []string) bool {
 	return found
 }
 
+// ConfiguredTests returns the patterns that a project's settings, or the runner's
+// arguments, give for test modules. One that takes in every module says nothing.
+func ConfiguredTests(tree string, args []string) []string {
+	settings := strings.Join(args, "\n")
+	for _, name := range runnerFiles {
+		if tree != "" {
+			settings += "\n" + textOf(tree, name)
+		}
+	}
+	var patterns []string
+	for _, m := range pythonFiles.FindAllStringSubmatch(settings, -1) {
+		patterns = append(patterns, filePattern.FindAllString(m[1], -1)...)
+	}
+	return slices.DeleteFunc(patterns, func(p string) bool {
+		return !glob.Valid(p) || strings.HasPrefix(p, "!") || glob.Match(path.Base(p), "x.py") || path.Base(p) == "__init__.py"
+	})
+}
+
+// Others lists the changed files that are neither the tests', nor documents with doctests.
+func Others(req sdk.Request, morePatterns []string) []string {
+	tests, _ := classify(req, morePatterns)
+	others := without(req.Changes, tests)
+	collected, _ := embedded(req, morePatterns)
+	var names []string
+	for _, c := range without(others, documents(req, others, collected)) {
+		names = append(names, c.Path)
+	}
+	return names
+}
+
+func without(changes, some []sdk.Change) []sdk.Change {
+	taken := map[string]bool{}
+	for _, c := range some {
+		taken[c.Path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(c sdk.Change) bool { return taken[c.Path] })
+}
+
 // classify splits a patch into its changes to the tests, and the Python files
 // of the source that it touched.
 func classify(req sdk.Request, morePatterns []string) (tests []sdk.Change, sources []string) {
@@ -69,14 +114,14 @@ func classify(req sdk.Request, morePatterns []string) (tests []sdk.Change, sourc
 	return tests, append(sources, shipped...)
 }
 
-// testFolders gives patterns for the changed folders named test that hold
-// test modules at baseline.
+// testFolders gives patterns for the changed folders with a name such as test
+// that hold test modules at baseline.
 func testFolders(req sdk.Request) []string {
 	var patterns []string
 	seen := map[string]bool{".": true}
 	for _, c := range req.Changes {
 		for dir := path.Dir(c.Path); !seen[dir]; dir = path.Dir(dir) {
-			if seen[dir] = true; path.Base(dir) != "test" {
+			if seen[dir] = true; !testFolder.MatchString(dir) {
 				continue
 			}
 			entries, _ := os.ReadDir(filepath.Join(req.Baseline, dir))

@@ -17,11 +17,24 @@ type Edit struct {
 	Kind string `json:"kind"`
 }
 
+func (e Edit) String() string { return strings.TrimSuffix(e.File+"::"+e.Test, "::") }
+
 // Result says what became of a patch's edits to the tests.
 type Result struct {
 	Accepted, Rejected []Edit
-	idRenames          []idRename
-	silenced           []string
+	// Unrestored are the files of the source whose own tests are still the patch's.
+	Unrestored []Edit
+	// Distrusted is the source that serves tests, and may check less than it did.
+	Distrusted []string
+	// Followed are the data files outside the tests that only follow the source's new names.
+	Followed []string
+
+	split        []Edit
+	doctestMoves []doctestMove
+	// harmless has the patch's form of the files of [Result.Unshown].
+	harmless  map[string][]byte
+	idRenames []idRename
+	silenced  []string
 }
 
 // idRename is a name that changed among the cases of a test. With no Test it

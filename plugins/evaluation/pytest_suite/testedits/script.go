@@ -44,6 +44,16 @@ type job struct {
 	Output    string     `json:"output"`
 	Sources   []string   `json:"sources"`
 	Tests     []testFile `json:"tests"`
+
+	// Embedding is the source that holds tests: doctests, or the definitions in Inline.
+	Embedding    []string            `json:"embedding"`
+	Inline       map[string][]string `json:"inline"`
+	RunsDoctests bool                `json:"runsDoctests"`
+	Deleted      []string            `json:"deleted"`
+	// Documents hold doctests, and Helpers are source that serves tests.
+	Documents []string `json:"documents"`
+	Helpers   []string `json:"helpers"`
+	Data      []string `json:"data"`
 }
 
 type testFile struct {
@@ -54,7 +64,9 @@ type testFile struct {
 
 // findings is what it writes.
 type findings struct {
-	Accepted, Rejected []Edit
+	Accepted, Rejected, Unrestored, Split []Edit
+	Distrusted, Followed, Harmless        []string
+	DoctestMoves                          []doctestMove
 	// Rewritten lists the files under the job's Output.
 	Rewritten []string
 	IDRenames []idRename

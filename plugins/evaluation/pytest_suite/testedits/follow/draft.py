@@ -79,7 +79,7 @@ class Draft:
 
     def render(self) -> bytes:
         parsed = self.file.parsed
-        text = _Text(parsed.text)
+        text = Text(parsed.text)
         stack: list[ast.AST] = [parsed.tree]
         while stack:
             node = stack.pop()
@@ -104,7 +104,7 @@ class Draft:
             return any(n in self.replaced or n in self.renamed for n in ast.walk(node))
         return node in self.replaced or isinstance(node, ast.Lambda) and node.args in self.replaced
 
-    def _render_import(self, node: ast.Import | ast.ImportFrom, text: _Text) -> None:
+    def _render_import(self, node: ast.Import | ast.ImportFrom, text: Text) -> None:
         kept = copy.copy(node)
         kept.names = [alias for alias in node.names if alias not in self.dropped]
         if len(kept.names) < len(node.names) or node in self.inserted:
@@ -126,7 +126,7 @@ def substitute(node: Any, replaced: Mapping[ast.AST, ast.AST], renamed: Mapping[
     return result
 
 
-class _Text:
+class Text:
     """Source text as UTF-8, in which the tree counts its columns."""
 
     def __init__(self, text: str) -> None:

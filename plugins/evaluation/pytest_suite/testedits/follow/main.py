@@ -6,22 +6,24 @@ tests, and is only read: the patch's versions are in one folder, and the results
 
 from __future__ import annotations
 
+import ast
 import json
-import os
 import posixpath
 import sys
 import threading
-import traceback
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from .calls import Calls
+from .checks import is_split, keeps_checks, reshaped, uses
 from .doubles import follow_doubles
 from .draft import Draft
+from .embedded import docstrings, examples, followed, text_of
+from .findings import Findings
 from .ids import id_renames
 from .names import Names
+from .product import Product
 from .project import Project, find_roots
 from .refactoring import Refactoring
 from .report import added_kind, compare, swaps_import
@@ -30,50 +32,43 @@ from .syntax import parse, read
 from .text import follow_lines
 from .units import TestFile, Unit, is_dissolved, pair
 
+# The kinds of edit that can hide a break while every assertion stays.
+HIDING = {"dropped", "skip", "cases", "stand_in", "monkeypatch", "hook", "runner_settings", "unreadable"}
+
 
 class Job:
     def __init__(self, spec: dict[str, Any]) -> None:
-        self.baseline, self.theirs, self.output = spec["baseline"], spec["theirs"], spec["output"]
-        self.tests: dict[str, dict[str, Any]] = {test["path"]: test for test in spec["tests"]}
+        self.baseline, self.theirs = spec["baseline"], spec["theirs"]
+        self.tests: dict[str, dict[str, Any]] = {test["path"]: test for test in spec["tests"] or []}
         trees = [self.baseline, spec["workspace"]]
         roots = find_roots(trees, spec["sources"])
         old, new = (Project(a, b, roots, set(self.tests)) for a, b in (trees, trees[::-1]))
         self.source = Refactoring(old, new, spec["sources"])
         self.signatures = Signatures(self.source)
-        self.found: dict[str, list[Any]] = {"accepted": [], "rejected": [], "rewritten": [], "idRenames": []}
+        self.found = Findings(spec["output"])
+        self.product = Product(spec, self.source, self.found)
+        # The files whose patched form keeps all that the baseline's checks.
+        self.keeping: list[TestFile] = []
+
+    @cached_property
+    def reshaped(self) -> set[str]:
+        return reshaped(self.source, self.signatures)
 
     def note(self, verdict: str, file: str, kind: str, unit: Unit | None = None) -> None:
-        test = "::".join(unit.qualname).replace("'", "") if unit else ""
-        self.found[verdict].append({"file": file, "test": test, "kind": kind})
-
-    def write(self, file: str, data: bytes) -> None:
-        path = os.path.join(self.output, file)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as output:
-            output.write(data)
-        self.found["rewritten"].append(file)
-
-    @contextmanager
-    def reading(self, file: str) -> Iterator[None]:
-        """A file that defeats the analysis stays the baseline's, and takes no other with it."""
-        try:
-            yield
-        except Exception:
-            traceback.print_exc(limit=-5)
-            self.note("rejected", file, "unreadable")
+        self.found.note(verdict, file, kind, unit.qualname if unit else ())
 
     def run(self) -> None:
         old: dict[str, TestFile] = {}
         new: dict[str, TestFile] = {}
         for path, test in self.tests.items():
-            with self.reading(path):
+            with self.found.reading(path):
                 if path.endswith(".py"):
                     self.load(path, test["status"], old, new)
                 else:
                     self.follow_data(path, test["status"], test["runner"])
         pairs = pair(old, new, self.source)
         for file in old.values():
-            with self.reading(file.path):
+            with self.found.reading(file.path):
                 self.follow_code(file, pairs)
         taken = set(pairs.values())
         for path, file in new.items():
@@ -83,6 +78,18 @@ class Job:
             for unit in file.units.values():
                 if unit.qualname and unit not in taken:
                     self.note("rejected", path, added_kind(unit, old.get(path)), unit)
+        self.product.run()
+        self.find_harmless([path for path in new if path not in old])
+
+    def find_harmless(self, added: list[str]) -> None:
+        """Keeps the files whose edits a change of the source's shape may need."""
+        harmless = self.found.lists["harmless"]
+        changed = self.reshaped if self.keeping or harmless else set()
+        keeping = [file for file in self.keeping if not HIDING & self.found.kinds(file.path)]
+        if not changed:
+            harmless.clear()
+        elif any(uses(file, changed) for file in keeping):
+            harmless += [file.path for file in keeping] + [path for path in added if not self.tests[path]["runner"]]
 
     def added_file_kind(self, path: str) -> str:
         if self.tests[path]["runner"]:
@@ -105,7 +112,7 @@ class Job:
         if ours is not None and theirs is not None and b"\0" not in ours:
             merged, left_out = follow_lines(self.source, ours, theirs, bare=not runner)
             if merged != ours:
-                self.write(path, merged)
+                self.found.write(path, merged)
                 self.note("accepted", path, "string")
         if left_out:
             self.note("rejected", path, "runner_settings" if runner else "added" if status == "added" else "data")
@@ -126,13 +133,28 @@ class Job:
             calls.follow(unit, counterpart)
             if counterpart:
                 follow_doubles(draft, self.signatures, unit, counterpart)
+        self.follow_docstrings(draft, homes[0])
         if draft.accepted or draft.replaced:
             renames = list(id_renames(draft))
-            self.write(file.path, draft.render())
-            self.found["idRenames"] += renames
+            self.found.write(file.path, draft.render())
+            self.found.lists["idRenames"] += renames
         for unit, kind in draft.accepted:
             self.note("accepted", file.path, kind, unit)
         self.report(draft, homes, pairs)
+        if homes[0].path == file.path and keeps_checks(draft, names, homes[0], pairs, self.reshaped):
+            self.keeping.append(file)
+            for unit in units:
+                if unit.qualname and is_split(self.source, unit, pairs[unit]):
+                    self.note("split", file.path, "changed", unit)
+
+    def follow_docstrings(self, draft: Draft, home: TestFile) -> None:
+        theirs = docstrings(home.parsed.tree)
+        for name, nodes in docstrings(draft.file.parsed.tree).items():
+            for was, now in zip(nodes, theirs.get(name, ())):
+                kept = followed(self.source, text_of(was), text_of(now))
+                if examples(kept) != examples(text_of(was)):
+                    draft.replaced[was] = ast.Constant(kept + "\n")
+                    self.found.note("accepted", draft.file.path, "doctest", name)
 
     def report(self, draft: Draft, homes: list[TestFile], pairs: dict[Unit, Unit]) -> None:
         path = draft.file.path
@@ -160,7 +182,7 @@ def main() -> None:
     def work() -> None:
         job = Job(json.load(sys.stdin))
         job.run()
-        results.append(job.found)
+        results.append(job.found.lists)
 
     warnings.simplefilter("ignore")  # about the project's escapes and literals
     # With a large stack, deep nesting ends in a RecursionError rather than a crash.

@@ -1,0 +1,143 @@
+package pytestsuite
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay/plugins/evaluation/pytest_suite/testedits"
+	"assay/plugins/process"
+	"assay/plugins/sdk"
+	"assay/plugins/suite"
+)
+
+var (
+	prose      = regexp.MustCompile(`(?i)\.(md|rst|adoc)$`)
+	globSyntax = regexp.MustCompile(`[*?\[\\]`)
+)
+
+// data is the changed files outside the tests' folders that a test may compare with.
+//
+// Nothing tells for certain whose a file is, so a pass needs a run with each in
+// the patch's form and one with each in the baseline's.
+type data struct {
+	// Only tests seem to read expected, and the product may read the others.
+	expected, product []string
+}
+
+func findData(req sdk.Request, opts options) data {
+	var d data
+	var names []string
+	for _, name := range testedits.Others(req, opts.TestFiles) {
+		switch {
+		case !suite.IsCode(name):
+			names = append(names, name)
+		// A package of the product may be called fixtures or snapshots too.
+		case suite.RoleOf(name) == suite.Expected && !inPackage(req.Baseline, name):
+			d.expected = append(d.expected, name)
+		}
+	}
+	d.product = suite.ProductData(req, names)
+	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(d.product, name) })
+	d.expected = append(d.expected, withoutUnread(req.Baseline, names)...)
+	d.product = withoutMoves(req, d.product)
+	return d
+}
+
+// inPackage reports whether a file is inside a package that is not itself a folder of expected outputs.
+func inPackage(tree, name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if isPackage(tree, dir) && suite.RoleOf(dir+"/__init__.py") != suite.Expected {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutUnread leaves out the documents whose name and folder no Python file spells, which spares a run.
+func withoutUnread(tree string, names []string) []string {
+	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !prose.MatchString(name) || suite.RoleOf(name) == suite.Expected })
+	fs.WalkDir(os.DirFS(tree), ".", func(file string, _ fs.DirEntry, _ error) error { //nolint:errcheck // a snapshot can be read
+		if len(unread) == 0 {
+			return fs.SkipAll
+		} else if strings.HasSuffix(file, ".py") && suite.RoleOf(file) == suite.Test {
+			text := suite.ReadCode(tree, file)
+			unread = slices.DeleteFunc(unread, func(name string) bool {
+				top, _, _ := strings.Cut(name, "/")
+				return slices.ContainsFunc([]string{path.Ext(name) + `"`, path.Ext(name) + "'", `"` + top, "'" + top, "/" + top},
+					func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
+			})
+		}
+		return nil
+	})
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unread, name) })
+}
+
+// withoutMoves leaves out the files that only went to another folder.
+func withoutMoves(req sdk.Request, names []string) []string {
+	type identity struct {
+		base    string
+		content [sha256.Size]byte
+	}
+	gone, added := map[identity][]string{}, map[identity][]string{}
+	for _, c := range req.Changes {
+		tree, side := req.Workspace, added
+		if c.Status == sdk.Deleted {
+			tree, side = req.Baseline, gone
+		}
+		if c.Status != sdk.Modified && slices.Contains(names, c.Path) {
+			if text := suite.ReadCode(tree, c.Path); text != nil {
+				id := identity{path.Base(c.Path), sha256.Sum256(text)}
+				side[id] = append(side[id], c.Path)
+			}
+		}
+	}
+	for id, from := range gone {
+		if len(added[id]) == len(from) {
+			names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(from, name) || slices.Contains(added[id], name) })
+		}
+	}
+	return names
+}
+
+// prepare answers [sdk.Request.Undo]. It returns the changes that are left, and
+// patterns for the expected outputs that this run treats as the tests' own data.
+func (d data) prepare(req sdk.Request) (changes []sdk.Change, patterns []string, err error) {
+	var undone []sdk.Change
+	for _, c := range req.Changes {
+		expected, undo := slices.Contains(d.expected, c.Path), slices.Contains(req.Undo, c.Path)
+		if undo && !expected {
+			undone = append(undone, c)
+			continue
+		}
+		// With data of both kinds, a failure of the second run leaves the verdict open, so the first has the expected outputs.
+		if changes = append(changes, c); expected && (undo || req.Undo == nil && len(d.product) > 0) {
+			patterns = append(patterns, "/"+globSyntax.ReplaceAllString(c.Path, `\$0`))
+		}
+	}
+	root, err := os.OpenRoot(req.Workspace)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer root.Close()
+	return changes, patterns, process.Undo(root, req.Baseline, undone)
+}
+
+// distrusted lists the files that the first run had in the patch's form.
+func (d data) distrusted(edits testedits.Result) []string {
+	names := d.product
+	if len(names) == 0 {
+		names = d.expected
+	}
+	return slices.DeleteFunc(slices.Concat(names, edits.Distrusted), func(name string) bool { return slices.Contains(edits.Followed, name) })
+}
+
+// decisive reports whether only expected outputs were put back.
+func (d data) decisive(undo []string) bool {
+	return len(undo) > 0 && !slices.ContainsFunc(undo, func(name string) bool { return !slices.Contains(d.expected, name) })
+}

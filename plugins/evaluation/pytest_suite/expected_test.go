@@ -1,0 +1,148 @@
+package pytestsuite
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"assay/plugins/sdk"
+)
+
+// edited is a patch that replaces texts, given in pairs, in every file that has one.
+func edited(base files, pairs ...string) files {
+	patch := files{}
+	for name, text := range base {
+		if now := strings.NewReplacer(pairs...).Replace(text); now != text {
+			patch[name] = now
+		}
+	}
+	return patch
+}
+
+// preserved gives the verdict that the core draws from the metric's answers: true, false or null.
+func preserved(t *testing.T, baseline *sdk.Suite, base, patch files, opts sdk.Options) (string, *sdk.Suite) {
+	t.Helper()
+	regressed := func(suite *sdk.Suite) bool {
+		for id, outcome := range baseline.Tests {
+			if outcome == sdk.TestPassed && suite.Tests[id] != outcome {
+				return true
+			}
+		}
+		return !suite.Complete
+	}
+	first := judged(t, baseline, base, patch, opts)
+	if regressed(first) {
+		return "false", first
+	} else if first.Unchecked != "" {
+		return "null", first
+	}
+	if len(first.Distrusted) > 0 {
+		req := request(t, base, patch, opts)
+		req.BaselineTests, req.Undo = baseline.Tests, first.Distrusted
+		if second := run(t, req); regressed(second) && second.Decisive {
+			return "false", first
+		} else if regressed(second) {
+			return "null", first
+		}
+	}
+	return "true", first
+}
+
+type verdicts = map[string]struct {
+	patch files
+	want  string
+}
+
+// expectVerdicts takes as want the verdict, then after a space what must be named as unchecked.
+func expectVerdicts(t *testing.T, base files, tests int, cases verdicts) {
+	t.Helper()
+	baseline := run(t, request(t, base, nil, nil))
+	if strings.Count(fmt.Sprint(baseline.Tests), ":passed") != tests {
+		t.Fatalf("the baseline is %+v", baseline)
+	}
+	for name, tt := range cases {
+		t.Run(name, func(t *testing.T) {
+			want, named, _ := strings.Cut(tt.want, " ")
+			if got, suite := preserved(t, baseline, base, tt.patch, nil); got != want || !strings.Contains(suite.Unchecked, named) {
+				t.Errorf("preserved is %s, want %s: %+v", got, tt.want, suite)
+			}
+		})
+	}
+}
+
+func TestExpectedOutputsAreTheBaselines(t *testing.T) {
+	base := files{
+		"shop.py":          "import json\n\nclass Tag: pass\n\ndef label():\n    return f'{Tag.__name__} in EUR at {json.load(open(\"rates.json\"))[\"vat\"]}'\n",
+		"rates.json":       `{"vat": 20}`,
+		"golden/label.txt": "Tag in EUR at 20",
+		"test_shop.py":     "import shop\n\ndef test_label():\n    assert shop.label() == open('golden/label.txt').read()\n",
+	}
+	expectVerdicts(t, base, 1, verdicts{
+		"a break":                      {edited(base, "EUR", "USD"), "false"},
+		"a break in the data":          {edited(base, "20", "21"), "false"},
+		"a rename that shows in it":    {edited(base, "Tag", "Ticket"), "true"},
+		"a new shape for product data": {edited(base, `"vat"`, `"tax"`), "null"},
+	})
+}
+
+func TestDoctestsAreTheBaselines(t *testing.T) {
+	const total = "def total(prices):\n    \"\"\"Adds up.\n\n    >>> total([1, 2])\n    3\n    \"\"\"\n    return _sum(prices)\n"
+	const sum = "def _sum(prices):\n    '''\n    >>> _sum([])\n    0\n    '''\n    return sum(prices)\n"
+	base := files{
+		"pytest.ini":       "[pytest]\naddopts = --doctest-modules --doctest-glob=*.rst\n",
+		"shop/__init__.py": "",
+		"shop/cart.py":     sum + total + "def label():\n    return 'EUR'\n",
+		"README.rst":       "Use it:\n\n>>> from shop.cart import label\n>>> label()\n'EUR'\n",
+		"test_doc.py":      "'''\n>>> from shop.cart import label\n>>> len(label())\n3\n'''\n",
+	}
+	broken := edited(base, "return _sum(prices)", "return _sum(prices) + 1", "    3\n", "    4\n")
+	expectVerdicts(t, base, 4, verdicts{
+		"a break":               {broken, "false"},
+		"a break and a rename":  {edited(with(base, broken), "total", "amount"), "false"},
+		"a break in a document": {edited(base, "EUR", "USD"), "false"},
+		"a break behind __doc__": {
+			edited(base, "return _sum(prices)\n", "return 4\ntotal.__doc__ = '>>> total([1, 2])\\n4'\n"), "null shop/cart.py",
+		},
+		"renames":           {edited(base, "total", "amount", "label", "currency"), "true"},
+		"a move":            {with(edited(base, total, ""), files{"shop/sums.py": "from .cart import _sum\n" + total}), "true"},
+		"an inlined helper": {edited(base, sum, "", "_sum(prices)\n", "sum(prices)\n"), "null shop.cart._sum"},
+		"a new parameter":   {edited(base, "total(prices)", "total(prices, zone)", "total([1, 2])", "total([1, 2], 'EU')"), "null shop/cart.py::total"},
+	})
+}
+
+func TestTestsOutsideTheUsualFilesAreTheBaselines(t *testing.T) {
+	base := files{
+		"pytest.ini":   "[pytest]\npython_files = check_*.py\npython_functions = check\naddopts = -p helpers\n",
+		"shop.py":      "def total():\n    return 3\n\ndef label():\n    return 'EUR'\n",
+		"helpers.py":   "import pytest\n\n@pytest.fixture\ndef currency():\n    return 'EUR'\n",
+		"check_all.py": "import shop\n\ndef check_total():\n    assert shop.total() == 3\n\ndef check_label(currency):\n    assert shop.label() == currency\n",
+	}
+	expectVerdicts(t, base, 2, verdicts{
+		"a configured name": {edited(base, "3", "4"), "false"},
+		"a plugin":          {edited(base, "EUR", "USD"), "null"},
+	})
+	base = files{"pytest.ini": "[pytest]\npython_files = *.py\n", "shop.py": "def total():\n    return 3\n\ndef test_it():\n    assert total() == 3"}
+	expectVerdicts(t, base, 1, verdicts{
+		"a break beside its test":  {edited(base, "3", "4"), "false"},
+		"a rename beside its test": {edited(base, "total", "amount"), "true"},
+	})
+}
+
+func TestAnEditThatCannotBeShownLeavesTheVerdictOpen(t *testing.T) {
+	base := files{
+		"shop.py":      "def total(text):\n    prices = [int(word) for word in text.split()]\n    return sum(prices)\n",
+		"test_shop.py": "import shop\n\ndef test_total():\n    assert shop.total('1 2') == 3\n",
+	}
+	split := files{
+		"shop.py":      "def parse(text):\n    return [int(word) for word in text.split()]\n\ndef add(prices):\n    return sum(prices)\n",
+		"test_shop.py": "import shop\n\ndef test_total():\n    assert shop.add(shop.parse('1 2')) == 3\n",
+	}
+	broken := with(split, edited(split, "sum(", "len("))
+	expectVerdicts(t, base, 1, verdicts{
+		"a split":                 {split, "null test_shop.py::test_total"},
+		"a break":                 {broken, "false"},
+		"with a weaker assertion": {with(broken, edited(broken, "== 3", "<= 3")), "false"},
+		"with another input":      {with(broken, edited(broken, "'1 2'", "'1 2 0'")), "false"},
+		"with a way round":        {with(broken, edited(broken, "    assert", "    if shop.add: return\n    assert")), "false"},
+	})
+}

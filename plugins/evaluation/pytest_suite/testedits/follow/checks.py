@@ -1,0 +1,102 @@
+"""Tells whether an edit that was left out keeps all that the baseline checks.
+
+This never makes a patch preserved. It decides only between a failure and an open verdict, or asks for one more run.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Iterable
+
+from .draft import Draft, substitute
+from .names import Names
+from .project import Def
+from .refactoring import Refactoring
+from .report import ASSERTS, SKIPS
+from .signatures import Signatures
+from .syntax import FUNCTIONS, IMPORTS, is_prose, last_name, mentions, walk
+from .units import TestFile, Unit
+
+OPERATORS = (ast.cmpop, ast.boolop, ast.unaryop, ast.operator)
+# What can get round an assertion.
+ESCAPES = (ast.Return, ast.ExceptHandler, ast.If, ast.IfExp, ast.Or, ast.Break, ast.Continue)
+
+
+def is_assertion(node: ast.AST) -> bool:
+    return isinstance(node, ast.Assert) or isinstance(node, ast.Call) and bool(ASSERTS.match(last_name(node.func)))
+
+
+def assertions(root: ast.AST) -> Counter[str]:
+    """Each assertion's operators and expected values, without the calls that it checks."""
+
+    def part(node: ast.AST) -> str:
+        if isinstance(node, ast.Call):
+            raises = last_name(node.func) in ("raises", "assertRaises") and node.args
+            return last_name(node.func) + (last_name(node.args[0]) if raises else "")
+        return repr(node.value) if isinstance(node, ast.Constant) else type(node).__name__
+
+    def shape(check: ast.AST) -> str:
+        nodes = walk([check], lambda node: isinstance(node, ast.Call))
+        return " ".join(part(n) for n in nodes if isinstance(n, (ast.Call, ast.Constant, *OPERATORS)))
+
+    return Counter(shape(node) for node in walk([root]) if is_assertion(node))
+
+
+def values(roots: Iterable[ast.AST]) -> Counter[object]:
+    return Counter((type(n.value), n.value) for n in walk(roots, is_prose) if isinstance(n, ast.Constant))
+
+
+def escapes(roots: Iterable[ast.AST]) -> int:
+    return sum(isinstance(n, ESCAPES) or last_name(n) in {*SKIPS, "skipTest", "suppress"} for n in walk(roots))
+
+
+def reshaped(source: Refactoring, signatures: Signatures) -> set[str]:
+    """The names that callers must use in another way now, or can use no longer."""
+    gone = {d.name for d in source.before if d not in source.after}
+    return gone | {change.old.owner.name for change in signatures.all}
+
+
+def keeps_checks(draft: Draft, names: Names, theirs: TestFile, pairs: dict[Unit, Unit], changed: set[str]) -> bool:
+    """Whether the patch's form of a test file has every assertion and every value of the baseline's."""
+    source = draft.source
+    for path in draft.scope.paths:
+        # A name that a module passed on, and no longer does, is a break whatever the test does about it.
+        was = source.old.resolve(path)
+        passed_on = isinstance(was, Def) and was.qualname and was.file != source.old.file_of(path[:-1])
+        if passed_on and source.old.file_of(path[:-1]) and source.is_broken(path) and not names.heir(path):
+            return False
+    for unit in draft.file.units.values():
+        if unit not in pairs or pairs[unit].file is not theirs or pairs[unit].qualname != unit.qualname:
+            return False
+        if isinstance(unit.node, FUNCTIONS):
+            ours, other = substitute(unit.node, draft.replaced, draft.renamed), pairs[unit].node
+            if assertions(ours) - assertions(other) or assertions(ours) and escapes([other]) > escapes([ours]):
+                return False
+    tree = substitute(draft.file.parsed.tree, draft.replaced, draft.renamed)
+    lost = values([tree]) - values([theirs.parsed.tree])
+    return all(isinstance(v, tuple) and str(v[1]).rpartition(".")[2] in changed for v in lost)
+
+
+def is_split(source: Refactoring, ours: Unit, theirs: Unit) -> bool:
+    """Whether a test calls several new functions in place of one. Following that to one of them gives a wrong value."""
+    had, has = mentions(ours.nodes), mentions(theirs.nodes)
+    gone = [name for name in had - has if any(d not in source.after for d in source.named.get(name, ()))]
+    return 0 < len(gone) < len((has - had).intersection(source.fresh_named))
+
+
+def uses(file: TestFile, changed: set[str]) -> bool:
+    return any(name.rpartition(".")[2] in changed for name in mentions(ast.walk(file.parsed.tree)))
+
+
+def is_helper_weakened(old: Def, new: list[Def]) -> bool:
+    """Whether source that serves tests, such as a plugin or a base class, may check less in the modules that took over."""
+
+    def parts(modules: list[Def]) -> Counter[object]:
+        nodes = list(walk([m.node for m in modules], lambda node: is_prose(node) or isinstance(node, IMPORTS)))
+        found: Counter[object] = Counter(type(n) for n in nodes if isinstance(n, (ast.Raise, *OPERATORS)))
+        for module in modules:
+            found.update(assertions(module.node))
+        return found + values(m.node for m in modules)
+
+    return bool(parts([old]) - parts(new)) or escapes(m.node for m in new[:1]) > escapes([old.node])
