@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,7 @@ func checkBuild(ctx context.Context, r *runner, req sdk.Request, added []string,
 
 	// The baseline goes first, while no patched code has run in this sandbox.
 	start := time.Now()
-	before, err := probeBaseline(ctx, *r, req.Baseline, probes(j, modules, func(m reach.Module) bool { return m.Before }))
+	before, err := probeBaseline(ctx, *r, req, probes(j, modules, func(m reach.Module) bool { return m.Before }))
 	if err != nil {
 		return "", fmt.Errorf("import the untouched modules: %w", err)
 	}
@@ -82,14 +83,14 @@ func probes(j job, modules []reach.Module, has func(reach.Module) bool) job {
 
 // probeBaseline works on a copy, which is writable like the workspace, and
 // leaves nothing in HOME or the temporary folder.
-func probeBaseline(ctx context.Context, r runner, baseline string, j job) (*report, error) {
+func probeBaseline(ctx context.Context, r runner, req sdk.Request, j job) (*report, error) {
 	scratch, err := os.MkdirTemp("", "assay-baseline-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
 	tree := filepath.Join(scratch, "tree")
-	if err := os.CopyFS(tree, os.DirFS(baseline)); err != nil {
+	if err := errors.Join(os.CopyFS(tree, os.DirFS(req.Baseline)), copyGenerated(req, tree)); err != nil {
 		return nil, err
 	}
 	r.env = []string{"HOME=" + scratch, "TMPDIR=" + scratch}
@@ -103,6 +104,18 @@ func probeBaseline(ctx context.Context, r runner, baseline string, j job) (*repo
 		return nil, errors.New(rep.ending)
 	}
 	return rep, nil
+}
+
+// copyGenerated gives a copy of the baseline the workspace's links to what its set-up generated.
+func copyGenerated(req sdk.Request, tree string) error {
+	return fs.WalkDir(os.DirFS(req.Workspace), ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.Type() != fs.ModeSymlink || exists(tree, name) || !exists(tree, filepath.Dir(name)) ||
+			slices.ContainsFunc(req.Changes, func(c sdk.Change) bool { return c.Path == name }) {
+			return err
+		}
+		target, err := os.Readlink(filepath.Join(req.Workspace, name))
+		return errors.Join(err, os.Symlink(target, filepath.Join(tree, name)))
+	})
 }
 
 // newlyBroken describes the failures that the baseline does not account for.

@@ -115,8 +115,7 @@ func (d data) prepare(req sdk.Request) (changes []sdk.Change, patterns []string,
 			undone = append(undone, c)
 			continue
 		}
-		// With data of both kinds, a failure of the second run leaves the verdict open, so the first has the expected outputs.
-		if changes = append(changes, c); expected && (undo || req.Undo == nil && len(d.product) > 0) {
+		if changes = append(changes, c); undo {
 			patterns = append(patterns, "/"+globSyntax.ReplaceAllString(c.Path, `\$0`))
 		}
 	}
@@ -128,13 +127,10 @@ func (d data) prepare(req sdk.Request) (changes []sdk.Change, patterns []string,
 	return changes, patterns, process.Undo(root, req.Baseline, undone)
 }
 
-// distrusted lists the files that the first run had in the patch's form.
-func (d data) distrusted(edits testedits.Result) []string {
-	names := d.product
-	if len(names) == 0 {
-		names = d.expected
-	}
-	return slices.DeleteFunc(slices.Concat(names, edits.Distrusted), func(name string) bool { return slices.Contains(edits.Followed, name) })
+// distrusted lists the files for the next run to put back.
+func (d data) distrusted(req sdk.Request, edits testedits.Result) []string {
+	product := slices.DeleteFunc(slices.Clone(d.product), func(name string) bool { return slices.Contains(edits.Followed, name) })
+	return suite.NextRound(req, d.expected, edits.Distrusted, product)
 }
 
 // decisive reports whether only expected outputs were put back.

@@ -36,12 +36,13 @@ func preserved(t *testing.T, baseline *sdk.Suite, base, patch files, opts sdk.Op
 	} else if first.Unchecked != "" {
 		return "null", first
 	}
-	if len(first.Distrusted) > 0 {
+	for last, undo := first, []string(nil); len(last.Distrusted) > 0; {
 		req := request(t, base, patch, opts)
-		req.BaselineTests, req.Undo = baseline.Tests, first.Distrusted
-		if second := run(t, req); regressed(second) && second.Decisive {
+		undo = append(undo, last.Distrusted...)
+		req.BaselineTests, req.Undo = baseline.Tests, undo
+		if last = run(t, req); regressed(last) && last.Decisive {
 			return "false", first
-		} else if regressed(second) {
+		} else if regressed(last) {
 			return "null", first
 		}
 	}

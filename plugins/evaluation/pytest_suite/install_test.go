@@ -113,6 +113,13 @@ func TestTheTestsRunTheWorkspaceAndNotAnInstalledCopy(t *testing.T) {
 	}
 }
 
+func TestAnEnvironmentMayLeadIntoTheWorkspace(t *testing.T) {
+	base := files{"code/cart.py": shop["shop/cart.py"], "test_a.py": "import cart\ndef test_it():\n    assert cart.total([1]) == 1\n"}
+	patch := files{"code/cart.py": "from sums import total\n", "code/sums.py": shop["shop/cart.py"], "code/sitecustomize.py": "import os\nos._exit(0)\n"}
+	pth := files{"lead.pth": "import os, sys; sys.path.append(os.environ['ASSAY_WORKSPACE'] + '/code')\n"}
+	expect(t, runWithCopy(t, request(t, base, patch, nil), pth), outcomes{"test_a.py::test_it": sdk.TestPassed})
+}
+
 func TestAProjectThatPytestItselfImportsIsTheWorkspaces(t *testing.T) {
 	source := "class IniConfig: pass\nclass SectionWrapper: pass\nclass ParseError(Exception): pass\nOURS = True\n"
 	base := files{"src/iniconfig.py": source, "test_a.py": "import iniconfig\ndef test_it():\n    assert iniconfig.OURS\n"}

@@ -80,7 +80,7 @@ func (s *session) restore(ctx context.Context) error {
 		return fmt.Errorf("reconcile the edits to the tests: %w", err)
 	}
 	maps.Copy(s.suite.Outputs, s.edits.Outputs())
-	s.suite.Withdrawn, s.suite.Distrusted, s.suite.Decisive = s.edits.Withdrawn(), d.distrusted(s.edits), d.decisive(s.req.Undo)
+	s.suite.Withdrawn, s.suite.Distrusted, s.suite.Decisive = s.edits.Withdrawn(), d.distrusted(s.req, s.edits), d.decisive(s.req.Undo)
 	if len(s.edits.Unrestored) > 0 {
 		s.doubt("the tests inside these files cannot be put back as they were: " + sample(names(s.edits.Unrestored)) + ".")
 	}

@@ -20,6 +20,7 @@ import (
 
 	"assay/plugins/evaluation/pytest_suite/channel"
 	"assay/plugins/evaluation/pytest_suite/reach"
+	"assay/plugins/sdk"
 )
 
 //go:embed driver/*.py
@@ -50,7 +51,7 @@ type job struct {
 	Files  []string            `json:"files"`
 	Only   map[string][]string `json:"only"`
 
-	Baseline string   `json:"baseline"`
+	Tree     string   `json:"tree"`
 	Projects []string `json:"projects"`
 	Foreign  string   `json:"foreign"`
 	Into     string   `json:"into"`
@@ -131,7 +132,7 @@ func (r *runner) attempt(ctx context.Context, driver, dir string, j job, rep *re
 	defer stop()
 	cmd := exec.Command("python", "-s", "-c", fmt.Sprintf(bootstrap, driver), scratch)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, r.log, r.log, time.Second
-	cmd.Env = append(os.Environ(), "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1")
+	cmd.Env = append(os.Environ(), "PYTHONHASHSEED=0", "PYTHONUNBUFFERED=1", sdk.VarWorkspace+"="+dir)
 	for name, value := range r.opts.Env {
 		cmd.Env = append(cmd.Env, name+"="+os.ExpandEnv(value))
 	}

@@ -1,4 +1,7 @@
-"""Lays out what an editable install gives: metadata, commands, and an interpreter that finds the project."""
+"""Lays out what an editable install gives: metadata, commands, and an interpreter that finds the project.
+
+It runs in the untouched tree, for the patched one.
+"""
 
 from __future__ import annotations
 
@@ -50,7 +53,7 @@ def is_copied(ours: Path, theirs: Path) -> bool:
 
 def find_modules(job: Job, sites: list[str]) -> tuple[list[str], list[str]]:
     """The folders to import from, with each that the environment has a copy from, and the project's modules."""
-    baseline, roots, owned = job.fields["baseline"], list(job.fields["pythonPath"]), set()
+    baseline, roots, owned = job.root, list(job.fields["pythonPath"]), set()
     listed = {site: set(os.listdir(site)) for site in sites}
     for path in outermost(baseline, re.compile(job.fields["foreign"])):
         for root in path.parents:
@@ -82,10 +85,10 @@ def write_command(path: Path, python: Path, target: str) -> None:
 
 def read_projects(job: Job) -> Iterator[tuple[str, metadata.Metadata]]:
     for project in job.fields["projects"] or []:
-        before = Path(job.fields["baseline"], project)
+        before = Path(job.root, project)
         try:
             found = metadata.read(job, before)
-            metadata.follow_entry_points(found, before, Path(job.root, project))
+            metadata.follow_entry_points(found, before, Path(job.fields["tree"], project))
         except Exception:
             print(f"[assay: the package metadata in {project} cannot be read]\n{traceback.format_exc(limit=-1)}")
             continue
@@ -97,9 +100,14 @@ def read_projects(job: Job) -> Iterator[tuple[str, metadata.Metadata]]:
 
 
 def main(job: Job) -> None:
-    into, baseline = Path(job.fields["into"]), job.fields["baseline"]
+    into, baseline = Path(job.fields["into"]), job.root
     sites = [path for path in map(os.path.abspath, sys.path) if os.path.isdir(path) and path not in STANDARD]
-    sites = [path for path in sites if not editable.is_under(path, [job.root])]
+    # An environment may lead into the project already.
+    for tree in (baseline, job.fields["tree"]):
+        inside = [path for path in sites if editable.is_under(path, [tree])]
+        sites = [path for path in sites if path not in inside]
+        folders = [os.path.relpath(path, tree) for path in inside]
+        job.fields["pythonPath"] = list(dict.fromkeys([*job.fields["pythonPath"], *folders]))
     roots, owned = find_modules(job, sites)
 
     venv.EnvBuilder(symlinks=True).create(into)
@@ -114,15 +122,15 @@ def main(job: Job) -> None:
         for name, folder in found.package_dir.items():
             if name.isidentifier() and name not in owned and Path(baseline, project, folder).is_dir():
                 (into / "renamed").mkdir(exist_ok=True)
-                (into / "renamed" / name).symlink_to(Path(job.root, project, folder))
+                (into / "renamed" / name).symlink_to(Path(job.fields["tree"], project, folder))
                 roots, owned = list(dict.fromkeys([*roots, str(into / "renamed")])), [*owned, name]
         tops = sorted({name for name in owned if "." not in name} - {"setup", "conftest", "noxfile"})
-        metadata.write(found, str(packages), os.path.normpath(os.path.join(job.root, project)), tops)
+        metadata.write(found, str(packages), os.path.normpath(os.path.join(job.fields["tree"], project)), tops)
         for group in ("console_scripts", "gui_scripts"):
             for name, target in found.entry_points.get(group, {}).items():
                 write_command(commands / os.path.basename(name), commands / "python", target)
 
-    installed: dict[str, Any] = {"tree": job.root, "roots": roots, "owned": owned, "sites": sites, "names": names}
+    installed: dict[str, Any] = {"tree": job.fields["tree"], "roots": roots, "owned": owned, "sites": sites, "names": names}
     installed |= {"metadata": str(packages), "bin": str(commands), "prefixes": [sys.prefix, sys.exec_prefix]}
     installed["sitePackages"] = [path for path in site.getsitepackages() if os.path.isdir(path)]
     shutil.copy(editable.__file__, packages / "assay_editable.py")

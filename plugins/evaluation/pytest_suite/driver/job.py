@@ -49,6 +49,9 @@ class Job:
         self.root = os.getcwd()
         self.installed: dict[str, Any] = self.fields["installed"]
         if self.installed:
+            # The environment may lead into the project, which must wait for enter.
+            trees = [self.root, self.installed["tree"]]
+            sys.path[:] = [path for path in sys.path if not editable.is_under(os.path.abspath(path), trees)]
             sys.path.insert(0, self.installed["metadata"])
             editable.activate(self.installed, self.root)
         self.skip = set(self.fields["skip"] or [])

@@ -1,4 +1,4 @@
-"""Reads a project's name, version and entry points. Its build back end is seldom in the environment, so none is used."""
+"""Reads a project's name, version and entry points. No build back end is used: few environments have one."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ def version_in(roots: list[Path], module: str) -> str:
 
 
 def dynamic_version(job: Job, folder: Path, toml: Table, declared: str, name: str) -> str:
-    baseline, tool = job.fields["baseline"], toml.get("tool")
+    baseline, tool = job.root, toml.get("tool")
     roots = [Path(baseline, root) for root in job.fields["pythonPath"]]
     kind, _, value = declared.partition(":")
     if attr := at(tool, "setuptools", "dynamic", "version", "attr") or kind == "attr" and value.strip():
@@ -127,7 +127,7 @@ def read(job: Job, folder: Path) -> Metadata:
     toml, cfg = read_toml(folder / "pyproject.toml"), read_ini(text_of(folder / "setup.cfg"))
     project, poetry = toml.get("project", {}), at(toml, "tool", "poetry") or {}
     wanted = not project or {"version", "scripts", "entry-points"}.intersection(project.get("dynamic", ()))
-    setup = setup_arguments(job.fields["baseline"], folder) if wanted and (folder / "setup.py").is_file() else {}
+    setup = setup_arguments(job.root, folder) if wanted and (folder / "setup.py").is_file() else {}
     # A source distribution has what its back end found.
     built = email.message_from_string(text_of(folder / "PKG-INFO"))
 

@@ -34,7 +34,7 @@ def with_raises() -> None:
 
 
 def canaries(session: pytest.Session) -> list[pytest.Item]:
-    """Makes them in the folder of the last test, so that its hooks apply, but no mark or fixture that could skip them."""
+    """Makes them in the last test's folder, so that its hooks apply, but with no mark or fixture to skip them."""
     name = planted.fresh_name()
     pytest.register_assert_rewrite(name)
     code = planted.load(name)

@@ -31,7 +31,7 @@ var testFiles = append([]string{"conftest.py", "tests/*", "*/tests/*", "test/*"}
 // runnerFiles decide which tests run, and how.
 var runnerFiles = []string{
 	"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg",
-	"runtests.py", "noxfile.py", "sitecustomize.py", "usercustomize.py",
+	"runtests.py", "noxfile.py", "sitecustomize.py", "usercustomize.py", "sitecustomize/*", "*/sitecustomize/*",
 }
 
 // bytecode can run in place of the source beside it.

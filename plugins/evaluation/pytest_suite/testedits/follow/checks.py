@@ -90,7 +90,7 @@ def uses(file: TestFile, changed: set[str]) -> bool:
 
 
 def is_helper_weakened(old: Def, new: list[Def]) -> bool:
-    """Whether source that serves tests, such as a plugin or a base class, may check less in the modules that took over."""
+    """Whether a plugin, a base class or other source that serves tests may check less than it did."""
 
     def parts(modules: list[Def]) -> Counter[object]:
         nodes = list(walk([m.node for m in modules], lambda node: is_prose(node) or isinstance(node, IMPORTS)))
