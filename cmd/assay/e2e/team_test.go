@@ -69,6 +69,17 @@ func TestATeamsPrivateGoRepository(t *testing.T) {
 	require.NotContains(t, terminal+s.logs()+s.artifact(trial, "result.json"), token)
 	require.Empty(t, h.sh("grep -rl "+token+" data || true"))
 
+	// The tests call Total, so a right renaming must edit them.
+	const renaming = `sed -i 's/sum(/subtotal(/; s/Total(/Price(/' *.go; `
+	for script, want := range map[string]string{
+		renaming: verified,
+		renaming + `sed -i 's/total += /total -= /' shop.go; sed -i 's/!=/==/' shop_test.go`:             "judged false true false false tests_regressed",
+		renaming + `sed -i 's/func Price(/&_ bool, /' shop.go; sed -i 's/ Price(/&true, /' shop_test.go`: "judged null true null null not_measured",
+	} {
+		trial := parse[document](t, s.ok("run", "--json", "--benchmark", "team", "--task", "shop/rename", "--agent", "command", "--command", script)).Trials[0]
+		require.Equal(t, want, verdicts(trial), "%s: %s", script, trial.Message)
+	}
+
 	s.ok("report", run.ID, "--out", filepath.Join(h.dir, "report"))
 	require.Contains(t, h.read("report/report.html"), "team")
 }

@@ -26,13 +26,13 @@ func TestHowARunEnds(t *testing.T) {
 		dir := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "brought.xml"), []byte(passing), 0o644))
 		options["reports"] = []string{"*.xml"}
-		resp, err := Run(t.Context(), sdk.Request{Workspace: dir, Options: options}, io.Discard)
+		resp, err := Run(t.Context(), sdk.Request{Workspace: dir, Baseline: t.TempDir(), Options: options}, io.Discard)
 		require.NoError(t, err)
 		require.Equal(t, want, fmt.Sprint(resp.Suite.Built, resp.Suite.Complete, resp.Suite.Tests), resp.Suite.Message)
 	}
 }
 
-func TestRestoredFilesAreAsAtBaseline(t *testing.T) {
+func TestFilesArePutBackWhateverIsInTheirWay(t *testing.T) {
 	before, after := t.TempDir(), t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(before, "tests"), 0o755))
 	require.NoError(t, os.WriteFile(filepath.Join(before, "tests/a.test"), []byte(passing), 0o644))
@@ -40,6 +40,7 @@ func TestRestoredFilesAreAsAtBaseline(t *testing.T) {
 	require.NoError(t, os.Symlink("/elsewhere", filepath.Join(after, "tests")))
 	resp, err := Run(t.Context(), sdk.Request{
 		Workspace: after, Baseline: before, Options: sdk.Options{"restore": []string{"*.test"}, "command": "test ! -e new.test; cp tests/a.test $ASSAY_REPORT"},
+		Undo:    []string{"new.test", "tests"},
 		Changes: []sdk.Change{{Path: "new.test", Status: sdk.Added}, {Path: "tests", Status: sdk.Added}, {Path: "tests/a.test", Status: sdk.Deleted}},
 	}, io.Discard)
 	require.NoError(t, err)

@@ -1,0 +1,2 @@
+test:
+	pytest -q --doctest-modules --ignore check_tax.py --junitxml=$(ASSAY_REPORT)

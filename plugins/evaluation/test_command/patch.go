@@ -1,0 +1,223 @@
+package testcommand
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"assay/plugins/evaluation/test_command/testedits"
+	"assay/plugins/glob"
+	"assay/plugins/process"
+	"assay/plugins/sdk"
+	"assay/plugins/suite"
+)
+
+// patch is a patch's changes, sorted by what they can decide.
+type patch struct {
+	*project
+	refactoring *testedits.Refactoring
+	source      []testedits.File
+	// Each of these groups is put back for a further run. Were they all put back at
+	// once, a break in one and an edit that hides it in another would cancel out.
+	tests, runner, data []string
+	// kept are files of the option restore that the patch deleted.
+	kept []string
+	// gone are the files of tests that the patch moved. They run in their old place.
+	gone map[string]bool
+	// texts has the files that are put back with some of the patch's edits.
+	texts map[string]string
+	// doubts names, by file, an edit that is left out but that the refactoring may need.
+	doubts map[string]string
+	// followed are the test files in which an edit follows the refactoring.
+	followed []string
+	// lost are the files of the source that lost a test.
+	lost []string
+}
+
+func (p *project) sortPatch() *patch {
+	x := &patch{project: p, texts: map[string]string{}, doubts: map[string]string{}, gone: map[string]bool{}}
+	files := map[string]testedits.File{}
+	var others []string
+	for _, c := range p.req.Changes {
+		file := testedits.File{Path: c.Path, Old: p.read(c.Path), New: string(suite.ReadCode(p.req.Workspace, c.Path))}
+		files[c.Path] = file
+		role := p.role(c.Path)
+		ambiguous := (role == suite.Source || role == suite.Test) && p.ambiguous(c.Path)
+		if role == suite.Source || ambiguous {
+			x.source = append(x.source, file)
+		}
+		switch {
+		case role != suite.Source && c.Status == sdk.Deleted && glob.MatchFile(p.opts.Restore, c.Path):
+			x.kept = append(x.kept, c.Path)
+		case role == suite.Runner || ambiguous:
+			x.runner = append(x.runner, c.Path)
+		case role == suite.Other:
+			others = append(others, c.Path)
+		case role != suite.Source:
+			x.tests = append(x.tests, c.Path)
+		}
+	}
+	x.data = suite.ProductData(p.req, others)
+	x.tests = append(x.tests, slices.DeleteFunc(others, func(name string) bool { return slices.Contains(x.data, name) })...)
+
+	x.refactoring = testedits.Read(x.source)
+	x.pairMoved(files)
+	// A file whose every edit follows needs no second run.
+	settled := func(name string) bool { return x.follow(files[name]) && !x.gone[name] }
+	x.tests, x.runner = slices.DeleteFunc(x.tests, settled), slices.DeleteFunc(x.runner, settled)
+	for _, name := range x.kept {
+		x.follow(files[name])
+	}
+	// Beside its moved copy, a file that is kept would define each test twice.
+	for _, name := range x.kept {
+		if x.gone[name] {
+			x.tests = append(x.tests, name)
+		}
+	}
+	x.kept = slices.DeleteFunc(x.kept, func(name string) bool { return x.gone[name] })
+	for _, name := range x.data {
+		x.doubts[name] = name
+	}
+	x.followInline()
+	return x
+}
+
+// pairMoved takes for the new text of each deleted file of tests that of the added one most like it.
+func (x *patch) pairMoved(files map[string]testedits.File) {
+	var added []string
+	for _, c := range x.req.Changes {
+		if c.Status == sdk.Added && x.role(c.Path) == suite.Test {
+			added = append(added, files[c.Path].New)
+		}
+	}
+	for _, c := range x.req.Changes {
+		if file := files[c.Path]; c.Status == sdk.Deleted && x.role(c.Path) == suite.Test {
+			if i := x.refactoring.Likest(file.Old, added); i >= 0 {
+				file.New = added[i]
+				files[c.Path], x.gone[c.Path] = file, true
+			}
+		}
+	}
+}
+
+// follow works out a file's form at baseline, and reports whether that is the patch's too.
+func (x *patch) follow(file testedits.File) bool {
+	if role := x.role(file.Path); file.Old == "" || !suite.IsCode(file.Path) || role == suite.Expected {
+		if role != suite.Test && x.refactoring.Names(file) {
+			x.doubts[file.Path] = file.Path
+		}
+		return false
+	}
+	followed := x.refactoring.Follow(file)
+	if x.doubts[file.Path] = followed.Doubt; followed.Text != file.Old {
+		x.texts[file.Path], x.followed = followed.Text, append(x.followed, file.Path)
+	}
+	return followed.Text == file.New && followed.Text != file.Old
+}
+
+func (x *patch) followInline() {
+	source := slices.DeleteFunc(slices.Clone(x.source), func(f testedits.File) bool { return slices.Contains(x.runner, f.Path) })
+	inline := x.refactoring.FollowInline(source)
+	for _, name := range slices.Sorted(maps.Keys(inline.Texts)) {
+		x.tests, x.texts[name], x.doubts[name] = append(x.tests, name), inline.Texts[name], inline.Doubt
+	}
+	// Most Python projects do not run their docstrings.
+	x.lost = slices.DeleteFunc(inline.Lost, func(name string) bool {
+		return strings.HasSuffix(name, ".py") && !strings.Contains(x.commands(), "doctest")
+	})
+}
+
+// putBack gives the files that the request undoes their form at baseline.
+func (x *patch) putBack(root *os.Root) error {
+	var whole []sdk.Change
+	for _, c := range x.req.Changes {
+		if !slices.Contains(x.req.Undo, c.Path) && !slices.Contains(x.kept, c.Path) {
+			continue
+		}
+		text, partly := x.texts[c.Path]
+		if !partly {
+			whole = append(whole, c)
+			continue
+		}
+		// It may be a script.
+		if err := process.Place(root, c.Path, []byte(text), 0o755); err != nil {
+			return fmt.Errorf("restore %s: %w", c.Path, err)
+		}
+	}
+	return process.Undo(root, x.req.Baseline, whole)
+}
+
+// judge adds to a run's results what they can and cannot show of the patch.
+func (x *patch) judge(s *sdk.Suite) {
+	x.underBaselineIDs(s.Tests)
+	s.Distrusted = suite.NextRound(x.req, x.tests, x.runner, x.data)
+	s.Outputs["restored"] = head(slices.Sorted(slices.Values(slices.Concat(x.kept, x.tests, x.runner))))
+	s.Outputs["followed"] = head(x.followed)
+	if len(x.lost) > 0 {
+		s.Unchecked = fmt.Sprintf("the patch removes a test inside %s.", x.lost[0])
+	}
+	var doubt string
+	for _, name := range x.req.Undo {
+		doubt = cmp.Or(doubt, x.doubts[name])
+	}
+	if doubt != "" {
+		s.Message = strings.TrimSpace(fmt.Sprintf("The edit to %s is not shown to follow the refactoring. %s", doubt, s.Message))
+		return
+	}
+	// A test that is only missing may lack an import, which is no fault of the source.
+	for id, outcome := range s.Tests {
+		s.Decisive = s.Decisive || (outcome == sdk.TestFailed && x.req.BaselineTests[id] != sdk.TestFailed && !x.isLoadFailure(s, id))
+	}
+}
+
+func (x *patch) isLoadFailure(s *sdk.Suite, id string) bool {
+	_, known := x.req.BaselineTests[id]
+	return !known && slices.ContainsFunc(s.NotLoaded, func(name string) bool { return strings.Contains(id, name) })
+}
+
+// underBaselineIDs reports a test that has a new id under its old one.
+func (x *patch) underBaselineIDs(tests map[string]sdk.Outcome) {
+	var missing, spare []string
+	for _, id := range slices.Sorted(maps.Keys(x.req.BaselineTests)) {
+		if _, ran := tests[id]; ran {
+			continue
+		}
+		if today := x.refactoring.Today(id); tests[today] != "" && x.req.BaselineTests[today] == "" {
+			tests[id] = tests[today]
+			delete(tests, today)
+		} else if x.req.BaselineTests[id] == sdk.TestPassed {
+			missing = append(missing, id)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(tests)) {
+		if x.req.BaselineTests[id] == "" && tests[id] == sdk.TestPassed {
+			spare = append(spare, id)
+		}
+	}
+	// While a run of the baseline's tests is still to come, any new test may stand for
+	// one that is gone. Otherwise only a doctest may, that moved with its function.
+	anyTest := len(x.tests) > 0 && len(x.req.Undo) == 0
+	for _, id := range missing {
+		subject := x.refactoring.Today(id[strings.LastIndexAny(id, ".:")+1:])
+		best, most := -1, -1
+		for i, other := range spare {
+			if shared := sharedStart(id, other); shared > most && (anyTest || x.refactoring.Moved(subject) && strings.HasSuffix(other, "."+subject)) {
+				best, most = i, shared
+			}
+		}
+		if best >= 0 {
+			delete(tests, spare[best])
+			tests[id], spare = sdk.TestPassed, slices.Delete(spare, best, best+1)
+		}
+	}
+}
+
+func sharedStart(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}

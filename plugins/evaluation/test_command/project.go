@@ -1,0 +1,134 @@
+package testcommand
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"assay/plugins/evaluation/test_command/testedits"
+	"assay/plugins/glob"
+	"assay/plugins/lazy"
+	"assay/plugins/sdk"
+	"assay/plugins/suite"
+)
+
+// project is the repository as it is at baseline.
+type project struct {
+	req   sdk.Request
+	opts  options
+	files func() []string
+	// commands is the text of the options and of the runner's files.
+	commands func() string
+	// scripts are the files that those run.
+	scripts func() map[string]bool
+}
+
+var scriptCall = lazy.Regexp(`(?:\b(?:sh|bash|source|python[\d.]*|node|tsx|ruby|perl|php|go run)(?: +-[a-ln-z]+)* +(?:\./)?|(?:^|[\s;&|@"])\./)([\w./-]+\.\w+)`)
+
+func newProject(req sdk.Request, opts options) *project {
+	p := &project{req: req, opts: opts}
+	p.files = sync.OnceValue(func() []string { return filesOf(req.Baseline) })
+	p.commands = sync.OnceValue(func() string {
+		texts := []string{opts.Build, opts.Command}
+		for _, name := range p.files() {
+			if suite.RoleOf(name) == suite.Runner && !strings.Contains(name, "node_modules/") || path.Base(name) == "conftest.py" {
+				texts = append(texts, p.read(name))
+			}
+		}
+		return strings.Join(texts, "\n")
+	})
+	p.scripts = sync.OnceValue(func() map[string]bool {
+		scripts := map[string]bool{}
+		for _, m := range scriptCall().FindAllStringSubmatch(p.commands(), -1) {
+			scripts[m[1]] = true
+		}
+		return scripts
+	})
+	return p
+}
+
+func (p *project) read(name string) string { return string(suite.ReadCode(p.req.Baseline, name)) }
+
+// role lets the option restore overrule the conventions.
+func (p *project) role(name string) suite.Role {
+	role := suite.RoleOf(name)
+	switch listed := glob.MatchFile(p.opts.Restore, name); {
+	case listed && role == suite.Source:
+		return suite.Test
+	case listed && role == suite.Other:
+		return suite.Expected
+	case !glob.MatchFile(append([]string{"*"}, p.opts.Restore...), name):
+		return suite.Source
+	}
+	return role
+}
+
+var frameworks = []string{"testing", "testify", "pytest", "unittest", "junit", "jest", "vitest", "mocha", "chai", "rspec", "minitest", "gtest"}
+
+// ambiguous reports whether a file may be the product's as well as the tests': source
+// that the command runs or that uses a test framework, or a test's that the source imports.
+func (p *project) ambiguous(name string) bool {
+	if p.role(name) == suite.Source {
+		return p.scripts()[name] || slices.ContainsFunc(testedits.Imported(name, p.read(name)), func(w string) bool { return slices.Contains(frameworks, w) })
+	}
+	return !strings.HasSuffix(name, "_test.go") && slices.ContainsFunc(p.files(), func(other string) bool {
+		if p.role(other) != suite.Source {
+			return false
+		}
+		text := p.read(other)
+		return strings.Contains(text, moduleName(name)) && slices.Contains(testedits.Imported(other, text), moduleName(name))
+	})
+}
+
+// moduleName is the word by which other files import one.
+func moduleName(name string) string {
+	stem, _, _ := strings.Cut(path.Base(name), ".")
+	if path.Ext(name) == ".go" || slices.Contains([]string{"__init__", "index", "mod"}, stem) {
+		stem = path.Base(path.Dir(name))
+	}
+	return stem[strings.LastIndexByte(stem, '-')+1:]
+}
+
+// reachedByUnloaded says which test file that does not load at baseline may reach
+// a changed file of the source. It goes by imports, and in doubt says that it does.
+func (p *project) reachedByUnloaded(source []testedits.File) string {
+	for _, unloaded := range p.req.BaselineNotLoaded {
+		reached := p.reach(unloaded)
+		if i := slices.IndexFunc(source, func(f testedits.File) bool { return len(reached) == 0 || reached[f.Path] }); i >= 0 {
+			return fmt.Sprintf("%s does not load at baseline, and may test %s.", unloaded, source[i].Path)
+		}
+	}
+	return ""
+}
+
+// reach returns the files that a test file imports, directly or not. It is empty if the
+// runner's name for that fits no file, or if the language needs no import for a neighbour.
+func (p *project) reach(unloaded string) map[string]bool {
+	byModule, reached := map[string][]string{}, map[string]bool{}
+	var queue []string
+	for _, name := range p.files() {
+		if !slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"}, path.Ext(name)) {
+			continue
+		}
+		byModule[moduleName(name)] = append(byModule[moduleName(name)], name)
+		dotted := strings.ReplaceAll(strings.TrimSuffix(name, ".py"), "/", ".")
+		if strings.HasSuffix("/"+unloaded, "/"+name) || strings.HasSuffix("."+dotted, "."+unloaded) {
+			queue = append(queue, name)
+		}
+	}
+	// Its fixtures come without an import.
+	if len(queue) > 0 {
+		queue = append(queue, byModule["conftest"]...)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !reached[name] {
+			reached[name] = true
+			for _, word := range testedits.Imported(name, p.read(name)) {
+				queue = append(queue, byModule[word]...)
+			}
+		}
+	}
+	return reached
+}

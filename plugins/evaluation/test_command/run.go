@@ -1,0 +1,188 @@
+package testcommand
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"assay/plugins/glob"
+	"assay/plugins/junitxml"
+	"assay/plugins/lazy"
+	"assay/plugins/process"
+	"assay/plugins/sdk"
+)
+
+// run is one run of the build and the command.
+type run struct {
+	opts options
+	exit process.Exit
+	end  process.Tail
+	// buildFailed is true if the command did not start for that reason.
+	buildFailed bool
+	reports     int
+	damaged     error
+	cases       map[string]junitxml.Case
+	// gap says why a report may have been rewritten unseen.
+	gap string
+}
+
+func runTests(ctx context.Context, shell process.Shell, req sdk.Request, opts options, log io.Writer) (*run, error) {
+	scratch, err := os.MkdirTemp("", "assay-report-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	scratch, scratchErr := filepath.EvalSymlinks(scratch)
+	workspace, err := filepath.EvalSymlinks(req.Workspace)
+	err = errors.Join(err, scratchErr)
+	report := filepath.Join(scratch, "report.xml")
+	shell.Env = []string{"ASSAY_REPORT=" + report}
+	// What the patch brought along is no result of the tests.
+	for _, stale := range findReports(workspace, opts.Reports) {
+		err = errors.Join(err, os.Remove(stale))
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	r := &run{opts: opts}
+	out := io.MultiWriter(log, &r.end)
+	if r.exit, err = shell.Run(ctx, out, opts.Build); err != nil {
+		return nil, err
+	}
+	// With the source broken on purpose, it is the tests that must notice.
+	if r.exit.Code != 0 && req.Probe != sdk.ProbeSource {
+		r.buildFailed = !r.exit.Killed()
+		return r, nil
+	}
+	shell.Versions = &process.Versions{Match: func(path string) bool {
+		name, err := filepath.Rel(workspace, path)
+		return path == report || (err == nil && filepath.IsLocal(name) && glob.MatchFile(opts.Reports, name))
+	}}
+	if r.exit, err = shell.Run(ctx, out, opts.Command); err != nil {
+		return nil, err
+	}
+	reports := findReports(workspace, opts.Reports)
+	if info, err := os.Lstat(report); err == nil && info.Mode().IsRegular() {
+		reports = append(reports, report)
+	}
+	r.read(reports)
+	r.recall(shell.Versions)
+	return r, nil
+}
+
+func findReports(dir string, patterns []string) (paths []string) {
+	if len(patterns) == 0 {
+		return nil
+	}
+	for _, name := range filesOf(dir) {
+		if glob.MatchFile(patterns, name) {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths
+}
+
+func filesOf(dir string) (names []string) {
+	fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error { //nolint:errcheck // tests leave folders that cannot be read
+		if err == nil && d.Type().IsRegular() {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names
+}
+
+func describe(c junitxml.Case) (string, sdk.Outcome) { return c.Class + "::" + c.Name, c.Outcome }
+
+func (r *run) read(reports []string) {
+	var all []junitxml.Case
+	for _, path := range reports {
+		f, err := os.Open(path)
+		if err == nil {
+			var cases []junitxml.Case
+			cases, err = junitxml.Read(f)
+			all = append(all, cases...)
+			f.Close()
+		}
+		if err != nil {
+			r.damaged = fmt.Errorf("the report %s cannot be read: %w", filepath.Base(path), err)
+		}
+	}
+	r.reports, r.cases = len(reports), junitxml.ByID(all, describe)
+}
+
+// recall lets a failure or a skip stand that a later version of a report has dropped.
+func (r *run) recall(versions *process.Versions) {
+	var earlier []process.Version
+	earlier, r.gap = versions.Earlier()
+	for _, version := range earlier {
+		cases, _ := junitxml.Read(bytes.NewReader(version.Data)) // it may have been half written
+		for id, c := range junitxml.ByID(cases, describe) {
+			if c.Outcome != sdk.TestPassed && r.cases[id].Outcome != sdk.TestFailed {
+				r.cases[id] = c
+			}
+		}
+	}
+}
+
+// notLoaded matches how runners report a file of tests that they could not load: pytest,
+// unittest, Go's converters, JUnit, Jest, and those that name a case after its file.
+var notLoaded = lazy.Regexp(`\ncollection failure$|^unittest\.loader\b|\[(build|setup) failed\]\n|::(initializationError|TestMain)\n|` +
+	`Test suite failed to run|::[^\s:]+\.[cm]?[jt]sx?\n`)
+
+// suite takes each test's outcome from the reports. The exit code decides none.
+func (r *run) suite() *sdk.Suite {
+	failures := map[string]string{}
+	suite := &sdk.Suite{
+		Built: true, TimedOut: r.exit.TimedOut, Selected: r.opts.Selected, Unchecked: r.gap,
+		Tests: map[string]sdk.Outcome{}, Outputs: map[string]any{"failures": failures},
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.cases)) {
+		c := r.cases[id]
+		if suite.Tests[id] = c.Outcome; c.Outcome != sdk.TestFailed {
+			continue
+		}
+		if len(failures) < maxListed {
+			failures[id] = c.Message
+		}
+		if notLoaded().MatchString(id + "\n" + c.Message) {
+			suite.NotLoaded = append(suite.NotLoaded, fileOf(c))
+		}
+	}
+	switch {
+	case r.buildFailed:
+		suite.Built, suite.Message = false, fmt.Sprintf("the build ends with code %d: %s", r.exit.Code, &r.end)
+	case r.exit.TimedOut:
+		suite.Message = "it was stopped at the stage's time limit."
+	case r.exit.Killed():
+		suite.Message = "a signal ended the command."
+	case r.reports == 0:
+		suite.Built, suite.Message = r.exit.Code == 0, fmt.Sprintf("the command ends with code %d, and wrote no report: %s", r.exit.Code, &r.end)
+	case r.damaged != nil:
+		suite.Message = r.damaged.Error()
+	case r.exit.Code != 0 && len(failures) == 0:
+		suite.Message = fmt.Sprintf("the command ends with code %d, though no test failed: %s", r.exit.Code, &r.end)
+	default:
+		suite.Complete = true
+	}
+	return suite
+}
+
+var fixedName = lazy.Regexp(`^(\[\w+ failed\]|initializationError|TestMain|Test suite failed to run)$`)
+
+// fileOf is the part of such a case that names the file, the module or the package.
+func fileOf(c junitxml.Case) string {
+	if fixedName().MatchString(c.Name) {
+		return cmp.Or(c.Class, c.Name)
+	}
+	return c.Name
+}

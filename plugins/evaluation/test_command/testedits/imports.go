@@ -1,0 +1,117 @@
+package testedits
+
+import (
+	"slices"
+	"strings"
+
+	"assay/plugins/lazy"
+)
+
+// alias matches an import under another name, which could put anything in the subject's place.
+var alias = lazy.Regexp(`\w+\s+as\s+\w+|^(import\s+)?[\w.]+\s+"|\w+\s*:\s*\w+\s*[,}]`)
+
+// Imported lists the words in a file's imports, such as the names of modules.
+func Imported(file, text string) (words []string) {
+	for _, t := range joinImports(text, lex(file, text)) {
+		if t.kind == imports {
+			words = append(words, word().FindAllString(t.text, -1)...)
+		}
+	}
+	return words
+}
+
+// splitImports parts the imports at the start of each edit from the code after them.
+func (f *follower) splitImports(hunks []hunk) (split []hunk) {
+	for _, h := range hunks {
+		first := hunk{from: h.from, to: h.from, newFrom: h.newFrom, newTo: h.newFrom}
+		for !h.same && first.to < h.to && f.old[first.to].kind == imports {
+			first.to++
+		}
+		for !h.same && first.newTo < h.newTo && f.now[first.newTo].kind == imports {
+			first.newTo++
+		}
+		// In Go, a bracket may still belong to them.
+		if rest := at(f.old[:h.to], first.to) + at(f.now[:h.newTo], first.newTo); (first.to > h.from || first.newTo > h.newFrom) && !among(rest, "", ")") {
+			split, h.from, h.newFrom = append(split, first), first.to, first.newTo
+		}
+		split = append(split, h)
+	}
+	return split
+}
+
+// followImports carries over an edit to imports alone, if it leads to the new names and places.
+func (f *follower) followImports(h hunk) bool {
+	old, now := f.old[h.from:h.to], f.now[h.newFrom:h.newTo]
+	// Go needs brackets around a second import.
+	other := func(t token) bool { return t.kind != imports && !among(t.text, "import", "(", ")") }
+	edited := slices.Concat(old, now)
+	if slices.ContainsFunc(edited, other) || !slices.ContainsFunc(edited, func(t token) bool { return t.kind == imports }) || !f.importsAreSound() {
+		return false
+	}
+	e := edit{}
+	if len(now) > 0 {
+		e.text = f.New[now[0].start:now[len(now)-1].end]
+	}
+	switch {
+	case len(old) > 0:
+		e.start, e.end = old[0].start, old[len(old)-1].end
+	case h.from > 0:
+		// On a line of its own, indented as in the patch.
+		e.start, e.end = f.old[h.from-1].end, f.old[h.from-1].end
+		e.text = f.New[max(0, strings.LastIndexByte(f.New[:now[0].start], '\n')):now[0].start] + e.text
+	default:
+		e.text += "\n"
+	}
+	f.edits = append(f.edits, e)
+	return true
+}
+
+// importsAreSound judges all of a file's edits to imports together, since a
+// formatter moves them around.
+func (f *follower) importsAreSound() bool {
+	known, used, aliases := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, t := range f.old {
+		if t.kind == name {
+			used[f.today(t.text)] = true
+		} else if t.kind == imports {
+			for _, w := range word().FindAllString(f.Today(t.text), -1) {
+				known[w] = true
+			}
+			for _, a := range alias().FindAllString(f.Today(t.text), -1) {
+				aliases[a] = true
+			}
+		}
+	}
+	// leads are the words that show an import to be about the refactoring.
+	leads := map[string]bool{}
+	for name := range used {
+		if f.doubled[name] && known[name] {
+			return false
+		}
+		for place := range f.moved[name] {
+			leads[place], leads[name] = true, true
+		}
+	}
+	for _, heir := range f.renamed {
+		leads[heir] = leads[heir] || known[heir]
+	}
+	for _, t := range f.now {
+		if t.kind != imports || slices.ContainsFunc(f.old, func(o token) bool { return squeezed(o) == squeezed(t) }) {
+			continue
+		}
+		words := word().FindAllString(t.text, -1)
+		newWords := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return known[w] || leads[w] })
+		unrelated := len(newWords) > 0 && !slices.ContainsFunc(words, func(w string) bool { return leads[w] })
+		shadows := slices.ContainsFunc(newWords, func(w string) bool { return used[w] && !among(w, "import", "from", "const", "require") })
+		renames := slices.ContainsFunc(alias().FindAllString(t.text, -1), func(a string) bool { return !aliases[a] && !strings.HasPrefix(a, `import "`) })
+		if unrelated || shadows || renames {
+			return false
+		}
+	}
+	for _, lead := range leads {
+		if lead {
+			return true
+		}
+	}
+	return false
+}
