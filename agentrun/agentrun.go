@@ -42,7 +42,9 @@ type Spec struct {
 	Prompt      string
 	Snapshot    *workspace.Snapshot
 	Environment []toolchain.Tool
-	Ignore      []string
+	// Covers hide the releases of the project that the agent could read.
+	Covers []sandbox.Cover
+	Ignore []string
 	// Solution is the reference patch. Only an agent that asks sees it.
 	Solution []byte
 

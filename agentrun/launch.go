@@ -35,6 +35,7 @@ func (a *attempt) furnish(box *sandbox.Box) (map[string]string, error) {
 	var err error
 	workspace := box.MountCheckout(a.tree, "/workspace")
 	box.UseTools(a.Environment)
+	box.Cover(a.Covers)
 	pluginDir, tools := box.MountPlugin(a.Plugin)
 	vars := map[string]string{
 		sdk.VarWorkspace: workspace, sdk.VarTaskKey: a.TaskKey, sdk.VarPluginDir: pluginDir,

@@ -73,6 +73,7 @@ func (a *attempt) proveLSP(ctx context.Context, runtime *sandbox.Runtime) error 
 	}
 	defer box.Close()
 	box.UseTools(a.Environment)
+	box.Cover(a.Covers)
 	program, err := a.mountLSP(box)
 	if err != nil {
 		return err

@@ -132,6 +132,9 @@ func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Ag
 	case sdk.SetupRAGNaive, sdk.SetupRAGAST:
 		err = j.offerRetrieval(ctx, &spec)
 	}
+	if err == nil {
+		spec.Covers, err = j.hideReleases(ctx, &spec)
+	}
 	return spec, err
 }
 

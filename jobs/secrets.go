@@ -66,7 +66,8 @@ func (d discreet) reason(reason *string) *string {
 
 func (d discreet) copyTree(from, to string) error {
 	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
+		// A file that is named after a secret is left out.
+		if err != nil || !entry.Type().IsRegular() || d.secrets.Replace(name) != name {
 			return err
 		}
 		in, err := os.Open(filepath.Join(from, name))
@@ -74,7 +75,7 @@ func (d discreet) copyTree(from, to string) error {
 			return err
 		}
 		defer in.Close()
-		target := filepath.Join(to, d.secrets.Replace(name))
+		target := filepath.Join(to, name)
 		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 			return err
 		}

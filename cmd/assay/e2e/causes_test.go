@@ -81,8 +81,8 @@ func TestADownloadThatFailsIsTriedAgainWhateverItsWords(t *testing.T) {
 func TestTestsThatFailOnAFullDiskGiveNoVerdict(t *testing.T) {
 	c := newCluster(t)
 	h := c.host("")
-	// It waits, as a test runner would go on with other tests.
-	h.fragileStage(`{ head -c 100000000 /dev/zero > /tmp/dump; sleep 2; echo '{"protocol": 1, "verdict": {"passed": false}}'; exit; }`)
+	// Like a test runner, it goes on with other tests, and clears up after itself.
+	h.fragileStage(`{ head -c 100000000 /dev/zero > /tmp/dump; sleep 20; rm /tmp/dump; echo '{"protocol": 1, "verdict": {"passed": false}}'; exit; }`)
 	h.ok("provision", "toy")
 	h.wrapper = []string{
 		tooltest.Get(t, toolchain.Bubblewrap).Bin("bwrap"), "--dev-bind", "/", "/", "--die-with-parent", "--size", "64000000", "--tmpfs", filepath.Join(h.dir, "work"),
