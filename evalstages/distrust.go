@@ -122,3 +122,15 @@ func (c *comparison) repeatPass(ctx context.Context) (fault string, err error) {
 	}
 	return fault, nil
 }
+
+// builtAtSetUp names a changed file of which the tests may have run an old build.
+func (c *comparison) builtAtSetUp() string {
+	for _, tool := range c.task.Environment {
+		for _, change := range c.patched.Changes {
+			if slices.Contains(tool.BuiltFrom, change.Path) {
+				return change.Path + " is compiled at set-up, and nothing compiles it again with the patch."
+			}
+		}
+	}
+	return ""
+}

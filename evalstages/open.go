@@ -9,8 +9,9 @@ import (
 
 // alwaysOpen names the verdicts that no patch can make true. It goes only by what the
 // baseline and the choice of stages show, so a patch cannot take its task out of a rate.
-func (r Rules) alwaysOpen(findings []finding) (open []string) {
-	reachable := map[string]bool{}
+func (r Rules) alwaysOpen(findings []finding) []string {
+	// Not nil, which is a record from before there was such a list.
+	open, reachable := []string{}, map[string]bool{}
 	decidable := func(ref reference) bool {
 		if known, isVerdict := reachable[ref.gate]; isVerdict {
 			return known

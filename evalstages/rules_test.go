@@ -71,9 +71,9 @@ func TestCheckNamesTheCause(t *testing.T) {
 
 func TestVerdictsThatNoPatchCanMakeTrue(t *testing.T) {
 	for rules, want := range map[Rules][]string{
-		{Performed: "yes", Preserved: "no"}:                               nil,
-		{Performed: "yes", Preserved: "yes || empty"}:                     nil,
-		{Performed: "yes", Preserved: "!(no && empty)"}:                   nil,
+		{Performed: "yes", Preserved: "no"}:                               {},
+		{Performed: "yes", Preserved: "yes || empty"}:                     {},
+		{Performed: "yes", Preserved: "!(no && empty)"}:                   {},
 		{Performed: "yes", Preserved: "no && empty"}:                      {"passed", "preserved", "verified"},
 		{Performed: "yes", Preserved: "empty", Passed: "empty.green"}:     {"preserved", "verified"},
 		{Performed: "unrun.n > 1", Preserved: "yes", Passed: "preserved"}: {"performed", "verified"},

@@ -1,6 +1,7 @@
 package evalstages
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -111,6 +112,7 @@ func (c *comparison) compare(ctx context.Context, keepDir string) (err error) {
 			return err
 		}
 	}
+	c.first.Unchecked = cmp.Or(c.first.Unchecked, c.builtAtSetUp())
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"assay/agentrun/sandbox"
 	"assay/artifacts/result"
+	"assay/deploy/toolchain"
 	"assay/evalstages"
 	"assay/plugins/sdk"
 )
@@ -122,4 +123,14 @@ func TestAMisspeltOutputIsFoundAtBaseline(t *testing.T) {
 	require.NoError(t, r.Baseline(t.Context(), r.task, r.out))
 	r.task.Rules.Passed = "big.line == 3"
 	require.ErrorContains(t, r.Baseline(t.Context(), r.task, r.out), `names "line", which is not an output of big; valid: lines, text`)
+}
+
+func TestAChangeToWhatWasCompiledAtSetUpIsNotChecked(t *testing.T) {
+	passing := map[string]string{"t": "p"}
+	r := suiteRig(t, script{Baseline: passing, Patched: passing})
+	r.task.Environment = []toolchain.Tool{{Name: "dependencies", Dir: t.TempDir()}}
+	r.task.Environment[0].BuiltFrom = []string{"f"}
+	j := r.judge(edit)
+	require.Nil(t, j.Preserved)
+	require.Contains(t, j.Message, "f is compiled at set-up")
 }

@@ -168,6 +168,9 @@ type Metric struct {
 	ReadsEvents bool `json:"readsEvents,omitempty"`
 	// Options maps the name of each option to its description.
 	Options map[string]string `json:"options,omitempty"`
+	// OptionTypes maps an option to its JSON type: string, integer, number, boolean,
+	// array or object. An override of another type is then refused when it is saved.
+	OptionTypes map[string]string `json:"optionTypes,omitempty"`
 	// Outputs names all that the module may put into its outputs, so that a
 	// misspelt one in an expression is refused before a run starts.
 	Outputs []string `json:"outputs,omitempty"`
