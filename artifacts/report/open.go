@@ -71,7 +71,7 @@ func standingOf(run *Run, verdict string) standing {
 	rows := where(run.rows(), (*Row).evaluated)
 	for _, name := range needs {
 		// Every gate gave an answer, so the rule needs one that this run does not have.
-		lacksGate := func(r *Row) bool { return r.GatesAnswered && r.verdict(name) == nil }
+		lacksGate := func(r *Row) bool { return r.AlwaysOpen == nil && r.GatesAnswered && r.verdict(name) == nil }
 		s.unmeasured = s.unmeasured || (successes(rows, name) == 0 && slices.ContainsFunc(rows, lacksGate))
 	}
 	for _, r := range rows {
@@ -89,7 +89,7 @@ func standingOf(run *Run, verdict string) standing {
 }
 
 func (r *Row) saysAlwaysOpen(verdict string) bool {
-	return slices.Contains(r.AlwaysOpen, verdict) || (r.NoTests && r.verdict(verdict) == nil)
+	return slices.Contains(r.AlwaysOpen, verdict) || (r.AlwaysOpen == nil && r.NoTests && r.verdict(verdict) == nil)
 }
 
 // leaveOut marks the trials that no rate counts: those of a task that is open

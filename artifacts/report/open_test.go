@@ -101,6 +101,13 @@ func TestOlderRecordsLoseOnlyWhatNoPatchCouldSettle(t *testing.T) {
 	require.Equal(t, "1/2", verified("v ?", "pytest_suite", true, suite("whole", 3, 0)), "the patch edited them")
 	require.Equal(t, "0/0", verified("w ?", "detector", false, nil), "the suite was not among the stages")
 	require.Equal(t, "0/2", verified("w ?", "detector", false, map[string]any{"score": nil}))
+
+	var runs Runs
+	for _, trial := range trialsOf("a", "w ?", nil) {
+		trial.Stages, trial.AlwaysOpen = []result.Stage{{ID: "detector", Gate: true, Status: result.StagePassed}}, []string{}
+		runs.Add(trial, nil)
+	}
+	require.Equal(t, Share{Of: 2, Open: 1}, SharesOf(runs)[0].Verified, "a record that says so itself is believed")
 }
 
 func TestOneTaskOrOneRepositoryIsOneCluster(t *testing.T) {

@@ -74,7 +74,7 @@ type Row struct {
 	Uncounted       bool
 	Tokens, CostUSD *float64
 
-	// These three are as in [result.Judgement].
+	// These three are as in [result.Judgement]. The last two matter only if the first is nil.
 	AlwaysOpen             []string
 	GatesAnswered, NoTests bool
 

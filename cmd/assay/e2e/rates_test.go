@@ -22,7 +22,8 @@ import (
 func (h *home) withWordsBenchmark(tasks int) {
 	h.write("plugins/evaluation/word/plugin.yaml", "{apiVersion: 1, version: 1, module: m, metric: {}}")
 	h.write("plugins/evaluation/word/m", `#!/bin/sh
-echo "{\"protocol\": 1, \"verdict\": {\"passed\": true, \"outputs\": {\"same\": $(cat word)}}}"`)
+[ -e word ] && same="\"same\": $(cat word)"
+echo "{\"protocol\": 1, \"verdict\": {\"passed\": true, \"outputs\": {$same}}}"`)
 	h.write("plugins/benchmarks/words/repo/word", "true")
 	text := `apiVersion: 1
 version: "1"
@@ -67,6 +68,9 @@ func TestAPatchCannotTakeItselfOutOfARate(t *testing.T) {
 		require.Equal(t, 0.5, *run.Reported.Verified.Rate)
 	}
 	require.Len(t, c.Differences, 3)
+
+	silent := parse[document](t, s.ok("run", "--json", "--benchmark", "words", "--agent", "command", "--command", "rm word"))
+	require.Equal(t, client.Share{Of: 2, Open: 2}, silent.Rates.Verified, "every patch kept the stage from giving its output")
 }
 
 // The database reads a record in SQL, and a comparison in Go.
@@ -111,7 +115,7 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 		Open: func(string, string) (io.ReadCloser, error) { return nil, os.ErrNotExist },
 		Trials: func(run string, each func(archive.Trial) error) error {
 			return a.Trials(run, func(trial archive.Trial, r *result.Trial) error {
-				if run == a.Runs[0].ID {
+				if r.AlwaysOpen = nil; run == a.Runs[0].ID {
 					edit(r)
 				} else if r.Preserved = nil; r.TaskKey == "t6" {
 					r.Stages[1].Outputs = map[string]any{"same": nil}
