@@ -38,9 +38,9 @@ func (j *job) hideReleases(ctx context.Context, spec *agentrun.Spec) ([]sandbox.
 	if spec.LanguageServer != nil {
 		programs.Own = slices.Concat(programs.Own, spec.LanguageServer.Plugin.Tools)
 	}
-	covers, readable, err := j.Library.Hide(ctx, repo, snapshot, programs, j.progress(ctx))
-	if len(readable) > 0 {
-		j.record.Provenance.Toolchain["readableReleases"] = strings.Join(readable, "; ")
+	hiding, err := j.Library.Hide(ctx, repo, snapshot, programs, j.progress(ctx))
+	if len(hiding.Readable) > 0 {
+		j.record.Provenance.Toolchain["readableReleases"] = strings.Join(hiding.Readable, "; ")
 	}
-	return covers, err
+	return hiding.Covers, err
 }

@@ -7,11 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
@@ -112,92 +110,4 @@ func linkTree(from, to string) error {
 		}
 		return os.WriteFile(target, content, info.Mode().Perm())
 	})
-}
-
-// Programs are what an agent has besides the system's.
-type Programs struct {
-	Environment, Own []toolchain.Tool
-	// NoEnvironment is true for an agent that builds nothing.
-	NoEnvironment bool
-}
-
-// Hide returns the covers that keep an agent from reading a release of the project:
-// in its environment, in its own tools and in the system's folders. It also names
-// what had to stay readable.
-func (l *Library) Hide(ctx context.Context, r Repository, snapshot *workspace.Snapshot, programs Programs, progress Progress) (covers []sandbox.Cover, readable []string, err error) {
-	if l.Runtime.Isolation() == sandbox.None {
-		return nil, nil, nil
-	}
-	var project *copies.Project
-	environment := programs.Environment
-	compiler := &javac{Library: l, snapshot: snapshot, tools: environment, progress: progress, done: map[string][][]byte{}}
-	var versions []string
-	for _, t := range environment {
-		versions = append(versions, t.Version)
-	}
-	var targets []string
-	hide := func(name, target string, folder copies.Folder, version any) error {
-		if slices.Contains(targets, target) {
-			return nil
-		}
-		targets = append(targets, target)
-		hidden, dir, err := once(ctx, l, snapshot, []any{"hide", r.project(), folder, version, versions}, func(dir string) (_ copies.Hidden, err error) {
-			if project == nil {
-				if project, err = l.project(r, snapshot); err != nil {
-					return copies.Hidden{}, err
-				}
-			}
-			return project.Hide(ctx, folder, dir, compiler.compile)
-		})
-		if err != nil {
-			return fmt.Errorf("look for the project in %s: %w", name, err)
-		}
-		for _, path := range slices.Sorted(maps.Keys(hidden.StandIns)) {
-			covers = append(covers, sandbox.Cover{Host: filepath.Join(dir, hidden.StandIns[path]), Target: filepath.Join(target, path)})
-		}
-		for _, path := range hidden.Readable {
-			readable = append(readable, name+"/"+path)
-		}
-		return nil
-	}
-	for _, t := range slices.Concat(environment, programs.Own) {
-		if err := hide(t.Name, t.Target, copies.Folder{Dir: t.Dir, Caches: t.Target == sandbox.DependenciesTarget}, t.Version); err != nil {
-			return nil, nil, err
-		}
-	}
-	// A benchmark that names no tool builds with the system's programs.
-	unused := programs.NoEnvironment || slices.ContainsFunc(environment, func(t toolchain.Tool) bool { return t.Target != sandbox.DependenciesTarget })
-	system, unseen := l.Runtime.SystemFolders()
-	stamp := systemStamp()
-	for _, dir := range system {
-		folder := copies.Folder{Dir: dir, Unused: unused}
-		for _, path := range slices.Concat(unseen, withoutCode) {
-			if inside, ok := strings.CutPrefix(path, dir+"/"); ok {
-				folder.Skip = append(folder.Skip, inside)
-			}
-		}
-		if err := hide(dir, dir, folder, stamp); err != nil {
-			return nil, nil, err
-		}
-	}
-	return covers, readable, nil
-}
-
-var withoutCode = []string{"/usr/share/man", "/usr/share/icons", "/usr/share/locale", "/usr/share/fonts", "/usr/share/zoneinfo"}
-
-// systemStamp changes when a package manager changes the system's folders.
-func systemStamp() map[string]int64 {
-	stamp := map[string]int64{}
-	for _, pattern := range []string{
-		"/var/lib/dpkg/status", "/var/lib/rpm/*", "/var/lib/pacman/local", "/lib/apk/db/installed",
-		"/usr/lib", "/usr/share", "/usr/share/java", "/usr/lib/node_modules", "/usr/lib*/python*/*-packages",
-	} {
-		paths, _ := filepath.Glob(pattern) // the patterns are well formed
-		for _, path := range paths {
-			if info, err := os.Stat(path); err == nil {
-				stamp[path] = info.ModTime().UnixNano()
-			}
-		}
-	}
-	return stamp
 }

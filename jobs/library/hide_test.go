@@ -93,6 +93,17 @@ func TestVendoredReleasesAreHiddenAndPipStillRuns(t *testing.T) {
 	require.Empty(t, r.sh(`grep -rl merge_hooks `+python.Target+`/lib/python3.12/site-packages/pip || true`, python))
 }
 
+func TestAReleaseStaysIfAToolCannotLoadWithoutIt(t *testing.T) {
+	t.Parallel()
+	const code = "def total(prices):\n    result = sum(prices)\n    return round(result)\n"
+	r := newRig(t, sandbox.Bubblewrap, files{"shop.py": code}.write(t, t.TempDir()), tooltest.Python)
+	r.setUp(`python -m venv --without-pip "$ASSAY_DEPENDENCIES"; cd "$ASSAY_DEPENDENCIES"/lib/*/site-packages
+		for tool in old new; do mkdir $tool; cp /workspace/shop.py $tool; echo 'def later(): ...' >> $tool/shop.py; done
+		echo 'from .shop import total' > old/__init__.py; echo 'from .shop import later' > new/__init__.py`, nil)
+	require.Equal(t, []string{"dependencies/lib/python3.12/site-packages/new/shop.py"}, r.hide())
+	require.Equal(t, "False True", r.sh(`python -c 'import old, new; print(*(hasattr(tool.shop, "later") for tool in (old, new)))'`))
+}
+
 func TestAReleasedJarGivesWayToTheProjectsOwnClasses(t *testing.T) {
 	t.Parallel()
 	source := files{

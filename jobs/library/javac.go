@@ -23,8 +23,8 @@ type javac struct {
 	snapshot *workspace.Snapshot
 	tools    []toolchain.Tool
 	progress Progress
-	// done has the classes by the list of sources.
-	done map[string][][]byte
+	// compiled has the classes by the list of sources.
+	compiled map[string][][]byte
 }
 
 // javacScript asks for Java 8's format first, which every tool can read.
@@ -40,7 +40,7 @@ exit 1`
 
 func (j *javac) compile(ctx context.Context, sources []string, release []byte) ([][]byte, error) {
 	key := strings.Join(sources, "\n")
-	if classes, ok := j.done[key]; ok || len(sources) == 0 {
+	if classes, ok := j.compiled[key]; ok || len(sources) == 0 {
 		return classes, nil
 	}
 	j.progress("compiling the project, to stand in for a release of it that the agent could read")
@@ -79,7 +79,7 @@ func (j *javac) compile(ctx context.Context, sources []string, release []byte) (
 			return err
 		})
 	}
-	j.done[key] = classes
+	j.compiled[key] = classes
 	return classes, err
 }
 

@@ -78,10 +78,10 @@ func (r *rig) setUp(command string, env map[string]string) {
 
 func (r *rig) hide(own ...toolchain.Tool) (readable []string) {
 	r.t.Helper()
-	var err error
-	r.covers, readable, err = r.Hide(r.t.Context(), r.repo, r.snapshot, Programs{Environment: r.tools, Own: own}, func(string) {})
+	hiding, err := r.Hide(r.t.Context(), r.repo, r.snapshot, Programs{Environment: r.tools, Own: own}, func(string) {})
 	require.NoError(r.t, err)
-	return readable
+	r.covers = hiding.Covers
+	return hiding.Readable
 }
 
 // sh runs a script as an agent would, and returns what it prints.

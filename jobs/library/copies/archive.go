@@ -141,6 +141,9 @@ func (a *archives) rewrite(ctx context.Context, name string, archive *zip.Reader
 		}
 	}
 	for _, r := range a.relocations(archive.File) {
+		if a.folder.Unused {
+			return nil, true, nil
+		}
 		if err := a.replaceClasses(ctx, name, archive, r, entries); err != nil {
 			return nil, false, err
 		}
@@ -149,6 +152,8 @@ func (a *archives) rewrite(ctx context.Context, name string, archive *zip.Reader
 		if inner, ok := a.nested(f); ok {
 			if data, changed, err := a.rewrite(ctx, name+"!"+f.Name, inner); err != nil {
 				return nil, false, err
+			} else if changed && a.folder.Unused {
+				return nil, true, nil
 			} else if changed {
 				entries[f.Name] = data
 			}

@@ -30,6 +30,8 @@ type Hidden struct {
 	StandIns map[string]string `json:"standIns,omitempty"`
 	// Readable names what had to stay, because a program there needs it.
 	Readable []string `json:"readable,omitempty"`
+	// Python has the paths of those stand-ins that are Python code.
+	Python []string `json:"-"`
 }
 
 // replacement has the files of a folder, or a single one under the name ".".
@@ -63,6 +65,11 @@ func (p *Project) Hide(ctx context.Context, folder Folder, out string, compile C
 		hidden.StandIns[name] = strconv.Itoa(i)
 		if err := replacements[name].write(filepath.Join(out, strconv.Itoa(i))); err != nil {
 			return Hidden{}, err
+		}
+	}
+	for _, f := range s.found {
+		if f.kind == pythonCode && replacements[f.path] != nil {
+			hidden.Python = append(hidden.Python, f.path)
 		}
 	}
 	return hidden, nil

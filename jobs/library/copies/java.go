@@ -182,7 +182,7 @@ func (a *archives) replaceClasses(ctx context.Context, name string, jar *zip.Rea
 			}
 		}
 	}
-	if len(l.release) == 0 || a.folder.Unused {
+	if len(l.release) == 0 {
 		return nil
 	}
 	if err := a.compileOwn(ctx, &l); err != nil {
