@@ -35,7 +35,7 @@ type scoreInput struct {
 }
 
 func (s *server) addScoring() {
-	uploadRoute(s, created(operation("score", http.MethodPost, "/api/benchmarks/{id}/score", "Queue a run that judges patches made elsewhere")),
+	uploadRoute(s, created(operation("score", http.MethodPost, "/api/benchmarks/{id}/score", "Queue a run for each model's patches in a predictions file")),
 		"application/octet-stream", "A SWE-bench predictions file: JSON Lines, a list, or an object keyed by id.",
 		func(ctx context.Context, in *scoreInput) (jobs.Run, error) {
 			return s.Runs.Score(ctx, in.ID, in.Stages, in.file)

@@ -1,10 +1,13 @@
 package jobs
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
@@ -44,4 +47,34 @@ func (j *job) fetchPatch(ctx context.Context, snapshot *workspace.Snapshot, file
 		return 0, err
 	}
 	return int64(len(patch)), errors.Join(os.WriteFile(file, patch, 0o644), os.WriteFile(filepath.Join(j.outDir, result.PatchFile), patch, 0o644))
+}
+
+func (s *Service) storePrediction(ctx context.Context, r *result.Trial, patch []byte) error {
+	a, err := s.Objects.Put(ctx, r.ArtifactPrefix, result.SubmittedPatchFile, bytes.NewReader(patch))
+	if err == nil {
+		r.AddArtifacts(a)
+	}
+	return err
+}
+
+// movePrediction is moveEvidence for a prediction that will be applied anew, so
+// its diff.patch stays behind. Where that is all there is, it is the prediction.
+func (s *Service) movePrediction(ctx context.Context, r *result.Trial, prefix string) error {
+	from := r.ArtifactPrefix
+	_, hasPatch := r.Artifact(result.PatchFile)
+	_, submitted := r.Artifact(result.SubmittedPatchFile)
+	r.Applied, r.Artifacts = nil, slices.DeleteFunc(r.Artifacts, func(a result.Artifact) bool { return a.Name == result.PatchFile })
+	if err := s.moveEvidence(ctx, r, prefix); err != nil || submitted || !hasPatch {
+		return err
+	}
+	stored, err := s.Objects.Get(ctx, from, result.PatchFile)
+	if err != nil {
+		return err
+	}
+	defer stored.Close()
+	patch, err := io.ReadAll(stored)
+	if err != nil {
+		return err
+	}
+	return s.storePrediction(ctx, r, patch)
 }

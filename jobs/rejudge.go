@@ -72,7 +72,12 @@ func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.R
 			t.Phase, t.Record.Provenance.PromptSHA256 = store.PhaseEvaluate, nil
 			t.Record.AgentExitCode, t.Record.TimedOut, t.Record.OverBudget = source.AgentExitCode, source.TimedOut, source.OverBudget
 			t.Record.ArtifactPrefix = artifacts.TryPrefix(run.ID, task.Key, source.Repeat, 1)
-			for _, name := range []string{result.PatchFile, result.EventsFile} {
+			patch := result.PatchFile
+			// What a refused prediction has as diff.patch is no exact change, and git might guess at it.
+			if _, submitted := source.Artifact(result.SubmittedPatchFile); submitted && source.Applied == nil {
+				patch = result.SubmittedPatchFile
+			}
+			for _, name := range []string{patch, result.EventsFile} {
 				if file, ok := source.Artifact(name); ok {
 					t.Record.AddArtifacts(file)
 					err = errors.Join(err, s.unpack(ctx, a, source.ArtifactPrefix+name, file.Size, t.Record.ArtifactPrefix+name))

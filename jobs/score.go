@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"assay/agentrun/sandbox"
-	"assay/agentrun/workspace"
 	"assay/artifacts"
 	"assay/artifacts/result"
 	"assay/jobs/predictions"
@@ -21,8 +19,8 @@ import (
 // PredictionsAgent is the agent of a run whose patches were made elsewhere.
 const PredictionsAgent = "predictions"
 
-// Score queues a run that judges the patches in a predictions file. Several
-// for one task become its repeats.
+// Score queues a run for each model in a predictions file, to judge its patches.
+// It returns the first, which names the others.
 func (s *Service) Score(ctx context.Context, benchmark string, stages []string, file io.Reader) (Run, error) {
 	given, err := predictions.Read(file)
 	if err != nil {
@@ -30,7 +28,7 @@ func (s *Service) Score(ctx context.Context, benchmark string, stages []string, 
 	} else if len(given) > MaxTrials {
 		return Run{}, refusef("predictions", "the file has %d predictions; the limit is %d", len(given), MaxTrials)
 	}
-	p, err := s.planTasks(ctx, store.RunRequest{Benchmark: benchmark, Agent: PredictionsAgent, Stages: stages, Model: given[0].Model})
+	p, err := s.planTasks(ctx, store.RunRequest{Benchmark: benchmark, Agent: PredictionsAgent, Stages: stages})
 	if err != nil {
 		return Run{}, err
 	}
@@ -39,41 +37,14 @@ func (s *Service) Score(ctx context.Context, benchmark string, stages []string, 
 		return Run{}, err
 	}
 	p.settings.Origin = store.OriginScore
-	req := &p.settings.Request
-	repeats := map[string]int{}
-	for _, g := range given {
-		if repeats[g.ID]++; repeats[g.ID] == 1 {
-			req.Tasks = append(req.Tasks, g.ID)
+	identify := func(g predictions.Prediction) (model, task string) { return g.Model, g.ID }
+	return createPerModel(ctx, s, p, given, identify, func(p *plan, run *store.Run, g predictions.Prediction, repeat int) (*store.Trial, error) {
+		t, err := p.trial(run, tasks[g.ID], repeat)
+		if err != nil {
+			return nil, err
 		}
-		if req.Repeats = new(max(*req.Repeats, repeats[g.ID])); g.Model != req.Model {
-			req.Model = "" // each trial has its own
-		}
-	}
-
-	clear(repeats)
-	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
-		for _, g := range given {
-			repeats[g.ID]++
-			t, err := p.trial(run, tasks[g.ID], repeats[g.ID])
-			if err != nil {
-				return nil, err
-			}
-			t.Phase, t.Record.Model = store.PhaseEvaluate, nullable(g.Model)
-			t.Record.ArtifactPrefix = artifacts.TryPrefix(run.ID, g.ID, t.Record.Repeat, 1)
-			files := map[string][]byte{result.PatchFile: workspace.Repair(g.Patch)}
-			if !bytes.Equal(files[result.PatchFile], g.Patch) {
-				files[result.SubmittedPatchFile] = g.Patch
-			}
-			for name, content := range files {
-				a, err := s.Objects.Put(ctx, t.Record.ArtifactPrefix, name, bytes.NewReader(content))
-				if err != nil {
-					return nil, err
-				}
-				t.Record.AddArtifacts(a)
-			}
-			trials = append(trials, t)
-		}
-		return trials, nil
+		t.Phase, t.Record.ArtifactPrefix = store.PhaseEvaluate, artifacts.TryPrefix(run.ID, g.ID, repeat, 1)
+		return t, s.storePrediction(ctx, &t.Record, g.Patch)
 	})
 }
 
@@ -108,6 +79,7 @@ func checkIDs(given []predictions.Prediction, known map[string]sdk.Task, tasks [
 
 // Rescore queues a new run that judges an ended run's stored patches again,
 // with the benchmark as it is today. Without stages, it uses the old run's.
+// A stored run with the predictions of several models becomes a run for each.
 func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run, error) {
 	old, err := s.ended(ctx, id)
 	if err != nil {
@@ -146,14 +118,26 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 		return Run{}, err
 	}
 
+	again := func(p *plan, run *store.Run, source *store.Trial, repeat int) (*store.Trial, error) {
+		t, err := p.trial(run, tasks[source.Record.TaskKey], repeat)
+		if err != nil {
+			return nil, err
+		}
+		inherit(t, source)
+		prefix := artifacts.TryPrefix(run.ID, t.Record.TaskKey, repeat, 1)
+		if req.Agent == PredictionsAgent {
+			return t, s.movePrediction(ctx, &t.Record, prefix)
+		}
+		return t, s.moveEvidence(ctx, &t.Record, prefix)
+	}
+	identify := func(t *store.Trial) (model, task string) { return result.OrZero(t.Record.Model), t.Record.TaskKey }
+	if req.Agent == PredictionsAgent && slices.ContainsFunc(sources, func(t *store.Trial) bool { return result.OrZero(t.Record.Model) != req.Model }) {
+		return createPerModel(ctx, s, p, sources, identify, again)
+	}
 	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
 		for _, source := range sources {
-			t, err := p.trial(run, tasks[source.Record.TaskKey], source.Record.Repeat)
+			t, err := again(p, run, source, source.Record.Repeat)
 			if err != nil {
-				return nil, err
-			}
-			inherit(t, source)
-			if err := s.moveEvidence(ctx, &t.Record, artifacts.TryPrefix(run.ID, t.Record.TaskKey, t.Record.Repeat, 1)); err != nil {
 				return nil, err
 			}
 			trials = append(trials, t)
@@ -168,7 +152,7 @@ func inherit(t, source *store.Trial) {
 	fresh := t.Record
 	t.Phase, t.Task.Prompt, t.Record = source.Phase, source.Task.Prompt, source.Record
 	r := &t.Record
-	r.ID, r.RunID, r.TraceID, r.Facets, r.Try = fresh.ID, fresh.RunID, fresh.TraceID, fresh.Facets, 0
+	r.ID, r.RunID, r.Repeat, r.TraceID, r.Facets, r.Try = fresh.ID, fresh.RunID, fresh.Repeat, fresh.TraceID, fresh.Facets, 0
 	r.EarlierTries = nil // their files stay with the old run
 	if t.Phase != store.PhaseEvaluate {
 		return

@@ -113,6 +113,8 @@ func (c *cli) start(ctx context.Context, submit func(context.Context, server) (*
 		run, err := decode[client.Run](submit(ctx, s))
 		if err != nil {
 			return err
+		} else if run.OtherRuns != nil {
+			return c.followModels(ctx, s, append([]string{run.ID}, *run.OtherRuns...))
 		}
 		return c.followRun(ctx, s, run)
 	})
@@ -124,13 +126,19 @@ func (c *cli) followRun(ctx context.Context, s server, run client.Run) error {
 		return err
 	}
 	doc, err := c.show(context.WithoutCancel(ctx), s, run.ID)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case doc.Status != client.RunStatusCompleted:
-		return fmt.Errorf("the run is %s. %s", doc.Status, doc.Message)
-	case doc.Counts.Error > 0:
-		return fmt.Errorf("%d of %d trials ended in an error, and have no verdict", doc.Counts.Error, doc.Counts.Planned)
+	}
+	return shortfall(doc.Run)
+}
+
+// shortfall says why an ended run lacks verdicts, if it does.
+func shortfall(run client.Run) error {
+	switch {
+	case run.Status != client.RunStatusCompleted:
+		return fmt.Errorf("the run is %s. %s", run.Status, run.Message)
+	case run.Counts.Error > 0:
+		return fmt.Errorf("%d of %d trials ended in an error, and have no verdict", run.Counts.Error, run.Counts.Planned)
 	}
 	return nil
 }

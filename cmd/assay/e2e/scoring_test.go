@@ -10,8 +10,10 @@ import (
 	"assay/openapi/client"
 )
 
-func prediction(id string, patch any) string {
-	return marshal(map[string]any{"instance_id": id, "model_name_or_path": "m", "model_patch": patch})
+func prediction(id string, patch any) string { return predictionBy("m", id, patch) }
+
+func predictionBy(model, id string, patch any) string {
+	return marshal(map[string]any{"instance_id": id, "model_name_or_path": model, "model_patch": patch})
 }
 
 func allVerdicts(trials []client.Trial) (all []string) {

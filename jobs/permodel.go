@@ -1,0 +1,78 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"assay/artifacts"
+	"assay/jobs/store"
+)
+
+// maxModels catches a file that gives each prediction a name of its own.
+const maxModels = 100
+
+// createPerModel stores a run for each model that made some of the patches, since
+// a run is one arm of a comparison. It returns the first, which names the others.
+//
+// identify gives a patch's model and task. build makes its trial, and may put
+// objects under the run's prefix. A model's patches for one task are its repeats.
+func createPerModel[Patch any](ctx context.Context, s *Service, p *plan, patches []Patch,
+	identify func(Patch) (model, task string), build func(p *plan, run *store.Run, patch Patch, repeat int) (*store.Trial, error),
+) (Run, error) {
+	var models []string
+	made := map[string][]Patch{}
+	for _, patch := range patches {
+		model, _ := identify(patch)
+		if made[model] = append(made[model], patch); len(made[model]) == 1 {
+			models = append(models, model)
+		}
+	}
+	if len(models) > maxModels {
+		return Run{}, refusef("predictions", "model_name_or_path has %d different values, and each would get a run; the limit is %d", len(models), maxModels)
+	}
+
+	runs, trials := make([]*store.Run, len(models)), make([][]*store.Trial, len(models))
+	for i, model := range models {
+		own := *p
+		req := &own.settings.Request
+		req.Model, req.Tasks, req.Repeats = model, nil, new(1)
+		seen, repeats := map[string]int{}, make([]int, len(made[model]))
+		for n, patch := range made[model] {
+			_, task := identify(patch)
+			if seen[task]++; seen[task] == 1 {
+				req.Tasks = append(req.Tasks, task)
+			}
+			repeats[n], *req.Repeats = seen[task], max(*req.Repeats, seen[task])
+		}
+		var err error
+		runs[i], trials[i], err = s.draft(ctx, &own, func(run *store.Run) (built []*store.Trial, _ error) {
+			for n, patch := range made[model] {
+				t, err := build(&own, run, patch, repeats[n])
+				if err != nil {
+					return nil, err
+				}
+				built = append(built, t)
+			}
+			return built, nil
+		})
+		if err != nil {
+			for _, run := range runs[:i+1] {
+				err = errors.Join(err, s.Objects.DeletePrefix(context.WithoutCancel(ctx), artifacts.RunPrefix(run.ID)))
+			}
+			return Run{}, err
+		}
+	}
+	// The objects stay if this fails, since the commit may have gone through.
+	if err := s.Store.CreateAll(ctx, runs, trials); err != nil {
+		return Run{}, fmt.Errorf("store the runs: %w", err)
+	}
+	first, err := s.counted(ctx, runs[0])
+	for i, run := range runs {
+		s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", p.settings.Request.Benchmark, "agent", PredictionsAgent, "trials", len(trials[i]))
+		if i > 0 {
+			first.OtherRuns = append(first.OtherRuns, run.ID)
+		}
+	}
+	return first, err
+}

@@ -1,0 +1,17 @@
+package store
+
+import "context"
+
+// CreateAll stores several runs with their trials, or none of them.
+func (s *Store) CreateAll(ctx context.Context, runs []*Run, trials [][]*Trial) error {
+	return s.transact(ctx, func(inner *transaction) error {
+		added := 0
+		for i, run := range runs {
+			if err := create(ctx, inner, run, trials[i]); err != nil {
+				return err
+			}
+			added += len(trials[i])
+		}
+		return analyze(ctx, inner, added)
+	})
+}
