@@ -49,7 +49,7 @@ func TestAnInexactPredictionAppliesAndSaysHow(t *testing.T) {
 		require.Nil(t, refused.Applied)
 	}
 	path, _ := s.export(scored.ID, "scored.zip")
-	s.ok("verify", path, "--rejudge")
+	s.ok("verify", path)
 }
 
 // arms describes each run that a command printed, with its trials.
