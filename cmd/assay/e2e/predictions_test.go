@@ -33,9 +33,11 @@ func TestAnInexactPredictionAppliesAndSaysHow(t *testing.T) {
 	captured := s.artifact(s.shell(rename, "--stages", quick), "diff.patch")
 	scored := parse[document](t, s.score(lines...))
 	for _, run := range []document{scored, parse[document](t, s.ok("rescore", scored.ID, "--json"))} {
+		for i, trial := range run.Trials {
+			require.Equal(t, i < 4, *trial.Performed, "%d: %s", i, trial.Message)
+		}
 		for i, how := range []string{"exact", "offset", "fuzz", "fuzz"} {
 			trial := run.Trials[i]
-			require.True(t, *trial.Performed, how)
 			require.EqualValues(t, how, trial.Applied.How)
 			require.Equal(t, patches[i], s.artifact(trial, "submitted.patch"))
 			if i > 0 {
