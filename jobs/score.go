@@ -159,7 +159,10 @@ func inherit(t, source *store.Trial) {
 	}
 	r.Status, r.Judgement, r.CodeBLEU = result.Queued, fresh.Judgement, nil
 	r.StartedAt, r.FinishedAt, r.BaselineSeconds, r.EvaluateSeconds, r.OverheadSeconds = nil, nil, nil, nil, nil
-	r.Provenance.AssayVersion, r.Provenance.Overrides = fresh.Provenance.AssayVersion, fresh.Provenance.Overrides
+	r.Provenance.AssayVersion = fresh.Provenance.AssayVersion
+	// The prompt is the one that the agent got, and all else is today's.
+	prompts := slices.DeleteFunc(slices.Clone(r.Provenance.Overrides), func(name string) bool { return !result.IsPromptOverride(name) })
+	r.Provenance.Overrides = append(prompts, slices.DeleteFunc(slices.Clone(fresh.Provenance.Overrides), result.IsPromptOverride)...)
 	for name := range r.Provenance.Plugins {
 		if strings.HasPrefix(name, string(sdk.KindMetric)+"/") {
 			delete(r.Provenance.Plugins, name)

@@ -101,7 +101,9 @@ func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patc
 	if err := c.keepNeeded(ctx, deleted); err != nil {
 		return Captured{}, err
 	}
-	c.recordIgnored()
+	if c.recordIgnored(); len(c.changed) > MaxChangedFiles {
+		c.over("more than %d files changed", MaxChangedFiles)
+	}
 	c.fit(opts.MaxBytes)
 	if opts.Rewrite != nil {
 		copies, err := c.rewrite(opts.Rewrite, opts.Scratch, opts.MaxBytes)
@@ -224,7 +226,7 @@ func (c *comparison) visit(ctx context.Context, name string, info fs.FileInfo) (
 		}
 	}
 	switch {
-	case !storable(info):
+	case !storable(name, info):
 		if len(c.Unstorable) < maxListed {
 			c.Unstorable = append(c.Unstorable, name)
 		}

@@ -1,7 +1,9 @@
 package workspace
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 
 	"assay/deploy/disk"
 )
@@ -116,7 +120,34 @@ func (r repo) output(ctx context.Context, args ...string) (string, error) {
 
 // diff writes the patch from one tree to another, in the form that Assay stores.
 func (r repo) diff(ctx context.Context, patch io.Writer, before, after string) error {
-	return r.run(ctx, nil, patch, "diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", before, after)
+	pr, pw := io.Pipe()
+	var git errgroup.Group
+	git.Go(func() error {
+		defer pw.Close()
+		return r.run(ctx, nil, pw, "diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", before, after)
+	})
+	err := quoteHeaders(patch, pr)
+	pr.Close()
+	return cmp.Or(err, git.Wait())
+}
+
+// quoteHeaders copies a patch, and quotes each path with a folder whose name ends
+// in a space. Git writes those bare, and older ones cannot read them back.
+func quoteHeaders(dst io.Writer, src io.Reader) error {
+	in, out := bufio.NewReaderSize(src, 64<<10), bufio.NewWriterSize(dst, 64<<10)
+	for continued := false; ; {
+		line, err := in.ReadSlice('\n')
+		if paths, ok := bytes.CutPrefix(line, []byte("diff --git a/")); ok && !continued && bytes.Contains(paths, []byte(" /")) {
+			name := string(paths[:(len(paths)-len(" b/\n"))/2])
+			line = fmt.Appendf(nil, "diff --git %s %s\n", quote("a/"+name), quote("b/"+name))
+		}
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+		if continued = errors.Is(err, bufio.ErrBufferFull); err != nil && !continued {
+			return out.Flush() // a pipe's only error is its end
+		}
+	}
 }
 
 // checkout writes a tree's files into dir, and leaves the index matching them.

@@ -119,7 +119,7 @@ func (s *search) sources(root string, maxEntries int) (found []source) {
 		if maxEntries--; maxEntries < 0 || slices.Contains(toolMarks, info.Name()) {
 			return false, errToolFolder
 		}
-		if !storable(info) || strings.HasPrefix(info.Name(), ".") || len(name) > MaxPathBytes || matchesAbove(s.ignore, name) {
+		if !storable(name, info) || strings.HasPrefix(info.Name(), ".") || len(name) > MaxPathBytes || matchesAbove(s.ignore, name) {
 			return false, nil
 		} else if info.IsDir() {
 			return true, nil

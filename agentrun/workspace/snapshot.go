@@ -52,8 +52,8 @@ func Import(ctx context.Context, source, dir string, include ...string) error {
 		}) {
 			return false, nil
 		}
-		if !storable(info) || info.IsDir() {
-			return storable(info), nil
+		if !storable(name, info) || info.IsDir() {
+			return storable(name, info), nil
 		}
 		f, err := src.describe(name, info)
 		files = append(files, f)

@@ -227,3 +227,27 @@ func TestALanguageServersOwnFilesStayOutEvenIfCommitted(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "1\t1\tf\n", sh(t, t.TempDir(), "git apply --numstat "+patch))
 }
+
+func TestWhateverNamesAnAgentLeavesThePatchApplies(t *testing.T) {
+	names := []string{
+		" lead", "trail ", "tab\t", "cr\r", "new\nline", `"q"`, `back\slash`, `x\.git`, "x b", "dev", "null", "...", ".git ", ".git.", ".GIT", ".g\u200cit", "GIT~1", "GITMOD~1",
+		".gitmodules", ".GitModules", ".gitattributes", ".gitignore", "f 1970-01-01 00:00:00 +0000", ":(top)", "*", strings.Repeat("n", 255),
+	}
+	s := snapshot(t, "echo none > .gitignore")
+	for kind, write := range map[string]func(path string) error{
+		"text":  func(path string) error { return os.WriteFile(path, []byte("x\n"), 0o644) },
+		"empty": func(path string) error { return os.WriteFile(path, nil, 0o755) },
+		"link":  func(path string) error { return os.Symlink("x", path) },
+	} {
+		r := roundTrip(t, s, func(dir string) {
+			require.NoError(t, os.Remove(filepath.Join(dir, ".gitignore")))
+			for _, folder := range names {
+				require.NoError(t, os.Mkdir(filepath.Join(dir, folder), 0o755))
+				for _, name := range names {
+					require.NoError(t, write(filepath.Join(dir, folder, name)))
+				}
+			}
+		})
+		require.Greater(t, len(r.changes), (len(names)-4)*(len(names)-4), kind)
+	}
+}

@@ -2061,7 +2061,7 @@ type ClientInterface interface {
 	// Corresponds with POST /api/benchmarks/{id}/provision (the `Provision` operationId).
 	Provision(ctx context.Context, id string, body ProvisionJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// ScoreWithBody Queue a run that judges patches made elsewhere
+	// ScoreWithBody Queue a run for each model's patches in a predictions file
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -2611,7 +2611,7 @@ func (c *Client) Provision(ctx context.Context, id string, body ProvisionJSONReq
 	return c.Client.Do(req)
 }
 
-// ScoreWithBody Queue a run that judges patches made elsewhere
+// ScoreWithBody Queue a run for each model's patches in a predictions file
 //
 // Takes any type of body and a specified content type.
 //
@@ -6639,7 +6639,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /api/benchmarks/{id}/provision (the `Provision` operationId).
 	ProvisionWithResponse(ctx context.Context, id string, body ProvisionJSONRequestBody, reqEditors ...RequestEditorFn) (*ProvisionResponse, error)
 
-	// ScoreWithBodyWithResponse Queue a run that judges patches made elsewhere
+	// ScoreWithBodyWithResponse Queue a run for each model's patches in a predictions file
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -10230,7 +10230,7 @@ func (c *ClientWithResponses) ProvisionWithResponse(ctx context.Context, id stri
 	return ParseProvisionResponse(rsp)
 }
 
-// ScoreWithBodyWithResponse Queue a run that judges patches made elsewhere
+// ScoreWithBodyWithResponse Queue a run for each model's patches in a predictions file
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
