@@ -98,10 +98,10 @@ func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patc
 	}
 	deleted = slices.DeleteFunc(deleted, func(name string) bool { return matchesAbove(opts.Disregard, name) })
 	c.changed = slices.DeleteFunc(c.changed, func(f file) bool { return matchesAbove(opts.Disregard, f.path) })
-	if err := c.keepNeeded(ctx, deleted); err != nil {
+	if err := cmp.Or(c.keepNeeded(ctx, deleted), c.recordIgnored()); err != nil {
 		return Captured{}, err
 	}
-	if c.recordIgnored(); len(c.changed) > MaxChangedFiles {
+	if len(c.changed) > MaxChangedFiles {
 		c.over("more than %d files changed", MaxChangedFiles)
 	}
 	c.fit(opts.MaxBytes)
@@ -170,21 +170,6 @@ func (c *comparison) excepted(name string) bool {
 		pattern, exception := strings.CutPrefix(pattern, "!")
 		return exception && matchesAbove([]string{pattern}, name)
 	})
-}
-
-// recordIgnored lists what the rules matched. Of too many, it takes those most like the repository's own files.
-func (c *comparison) recordIgnored() {
-	slices.Sort(c.KeptThoughIgnored)
-	c.Ignored = slices.DeleteFunc(c.leftOut, func(name string) bool {
-		_, kept := slices.BinarySearch(c.KeptThoughIgnored, name)
-		return kept
-	})
-	if slices.Sort(c.Ignored); len(c.Ignored) > maxListed {
-		kinds := c.snapshot.Extensions()
-		slices.SortStableFunc(c.Ignored, func(a, b string) int { return kinds[path.Ext(b)] - kinds[path.Ext(a)] })
-		c.Ignored = c.Ignored[:maxListed]
-	}
-	c.KeptThoughIgnored = c.KeptThoughIgnored[:min(len(c.KeptThoughIgnored), maxListed)]
 }
 
 func (c *comparison) compare(ctx context.Context, root string) error {

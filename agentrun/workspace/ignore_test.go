@@ -84,7 +84,7 @@ func TestAnIgnoredFileThatTheChangeNeedsIsKept(t *testing.T) {
 		for name := range tree(t, r.agent) {
 			_, judged := tree(t, r.evaluator)[name]
 			recorded := slices.ContainsFunc(r.Ignored, func(root string) bool { return strings.HasPrefix(name+"/", "/"+root+"/") })
-			require.True(t, judged || (recorded && !slices.Contains(c.kept, name[1:])), "%s: %s", c.name, name)
+			require.NotEqual(t, judged, recorded, "%s: %s is either in the patch or on record", c.name, name)
 		}
 	}
 }

@@ -102,6 +102,40 @@ func (c *comparison) keepNeeded(ctx context.Context, deleted []string) error {
 	return ctx.Err()
 }
 
+// recordIgnored lists what stays out. Of too many, it takes those most like the repository's own files.
+func (c *comparison) recordIgnored() error {
+	kept := map[string]bool{}
+	for _, name := range c.KeptThoughIgnored {
+		for ; name != "."; name = path.Dir(name) {
+			kept[name] = true
+		}
+	}
+	// A folder of which a part was kept is listed by its other parts.
+	visit := func(name string, _ fs.FileInfo) (bool, error) {
+		if !kept[name] && !matchesAbove(c.ignore, name) {
+			c.Ignored = append(c.Ignored, name)
+		}
+		return kept[name], nil
+	}
+	slices.Sort(c.KeptThoughIgnored)
+	for _, root := range c.leftOut {
+		if _, isFile := slices.BinarySearch(c.KeptThoughIgnored, root); !kept[root] {
+			c.Ignored = append(c.Ignored, root)
+		} else if !isFile {
+			if err := c.walk(root, visit); err != nil {
+				return err
+			}
+		}
+	}
+	if slices.Sort(c.Ignored); len(c.Ignored) > maxListed {
+		kinds := c.snapshot.Extensions()
+		slices.SortStableFunc(c.Ignored, func(a, b string) int { return kinds[path.Ext(b)] - kinds[path.Ext(a)] })
+		c.Ignored = c.Ignored[:maxListed]
+	}
+	c.KeptThoughIgnored = c.KeptThoughIgnored[:min(len(c.KeptThoughIgnored), maxListed)]
+	return nil
+}
+
 // unit is the same for files that are kept together. A new folder is a package,
 // which needs its other files of that kind too, such as __init__.py.
 func (src source) unit() string {

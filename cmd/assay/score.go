@@ -82,7 +82,7 @@ func (c *cli) followModels(ctx context.Context, s server, ids []string) error {
 	return cmp.Or(c.print(map[string]any{"items": docs}, func(out *table) {
 		out.row("RUN", "STATUS", "MODEL", "VERIFIED")
 		for _, doc := range docs {
-			out.row(doc.ID, doc.Status, cmp.Or(result.OrZero(doc.Model), "-"), verifiedOf(doc.Counts))
+			out.row(doc.ID, doc.Status, cmp.Or(result.OrZero(doc.Model), "-"), verifiedOf(doc.Run))
 		}
 		out.line("\nEach model has a run of its own. For their statistics, run: assay compare %s", strings.Join(ids, " "))
 	}), lacking)

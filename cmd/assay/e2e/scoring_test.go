@@ -29,7 +29,7 @@ func TestScoreAndRescore(t *testing.T) {
 	var lines []string
 	for _, patch := range []any{
 		right, strings.TrimSpace(right), nil, strings.Replace(right, "_sum_of(prices) - discount", "_sum_of(prices)", 1),
-		strings.Replace(right, "total = 0", "stale", 1), "--- /dev/null\n+++ b/../escaped\n@@ -0,0 +1 @@\n+x\n",
+		strings.Replace(right, "-def _total", "-def stale", 1), "--- /dev/null\n+++ b/../escaped\n@@ -0,0 +1 @@\n+x\n",
 	} {
 		lines = append(lines, prediction("shop/rename", patch))
 	}
