@@ -110,7 +110,7 @@ type Judgement struct {
 	Message   string   `json:"message" doc:"The reason, as a sentence."`
 	Stages    []Stage  `json:"stages" nullable:"false"`
 
-	AlwaysOpen []string `json:"alwaysOpen,omitempty" nullable:"false" doc:"The verdicts that no patch can make true on this task, as when it has no test that passes. Rates leave the task out."`
+	AlwaysOpen []string `json:"alwaysOpen,omitzero" nullable:"false" doc:"The verdicts that no patch can make true on this task, as when it has no test that passes. Rates leave the task out."`
 }
 
 // Evidence says how far the check of behaviour went.
