@@ -132,6 +132,11 @@ func TestTestsThatInsistOnACopyFailTheBaseline(t *testing.T) {
 	expectBroken(t, run(t, req), "the tests import shop from /")
 }
 
+func TestAnObjectThatPosesAsAModuleIsLeftAlone(t *testing.T) {
+	conftest := "import sys\nclass Proxy:\n    __slots__ = ()\n    __class__ = type(sys)\nsys.modules['proxy'] = Proxy()\n"
+	expect(t, run(t, request(t, with(shop, files{"conftest.py": conftest}), nil, nil)), outcomes{testEmpty: sdk.TestPassed, testSum: sdk.TestPassed})
+}
+
 func TestTheBuildFilesSayWhereThePackagesAre(t *testing.T) {
 	for text, want := range map[string]string{
 		"package_dir={'': 'lib'}":                      "lib .",

@@ -6,6 +6,7 @@ import importlib.metadata
 import os
 import sys
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 
 from .editable import is_under
@@ -21,8 +22,9 @@ def strays(installed: dict[str, Any], tree: str, since: float) -> Iterator[str]:
         for file in dist.files or ()
     }
     for name, module in sorted(sys.modules.copy().items(), key=lambda item: str(item[0])):
-        # Not getattr, which a lazy module would answer by loading.
-        file = object.__getattribute__(module, "__dict__").get("__file__") if isinstance(module, type(sys)) else None
+        # Neither getattr nor isinstance, which a lazy module or a proxy would answer in its own way.
+        is_module = issubclass(type(module), ModuleType)
+        file = vars(ModuleType)["__dict__"].__get__(module).get("__file__") if is_module else None
         if not isinstance(file, str) or not file.endswith(".py") or not (name in owned or file in shipped):
             continue
         # A project may put another's module under one of its own names.

@@ -14,7 +14,8 @@ import (
 func (p *Project) Reaching(unrun, ran []string) []string {
 	var units []*file
 	for _, name := range slices.Concat(unrun, ran) {
-		if f := p.byPath[name]; f != nil {
+		// The walk ends at a unit, so it must not take source with a doctest for one.
+		if f := p.byPath[name]; f != nil && (p.IsTest(name) || slices.Contains(unrun, name)) {
 			units = append(units, f)
 		}
 	}
