@@ -89,6 +89,10 @@ func (r *runner) invoke(n *syntax.Node) *term {
 	receiver := r.evalIf(object)
 	args := append([]*term{}, r.evalAll(parts(n.Child("arguments")))...)
 	if receiver != nil && receiver.closure != nil && text != "andThen" && text != "compose" && text != "negate" {
+		// A default method of the project's interface is code under test, whatever the lambda does.
+		if m := r.pick(receiver.class.overloads(text), args); m != nil && !m.class.file.testSide && m.node.Child("body") != nil {
+			r.note(n, newTerm(kindCall, text, append([]*term{receiver}, args...)...))
+		}
 		return r.apply(receiver.closure, args)
 	}
 	if object != nil && object.Kind == "super" {
@@ -171,7 +175,8 @@ func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, a
 	}
 	value := r.opaque(receiver, text, args)
 	if text != "getClass" {
-		r.note(at, value).library = m == nil
+		s := r.note(at, value)
+		s.library, s.global = m == nil, receiver.is(none) && (setter.MatchString(text) || (source && m.isChanged() && objects(value) == nil))
 	}
 	if m != nil {
 		return m.returns(value)

@@ -181,7 +181,7 @@ func (r *runner) assign(target *syntax.Node, value *term) *term {
 		value = r.release(value)
 	}
 	if p.variable == nil || p.foreign || (p.variable.watched && r.deferred == 0) {
-		r.noteEffect(target, "=", p.otherwise, value)
+		r.noteEffect(target, "=", p.otherwise, value).global = p.foreign && p.otherwise.kind == kindName
 	}
 	if p.variable == nil {
 		return value

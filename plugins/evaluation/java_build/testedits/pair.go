@@ -82,6 +82,7 @@ func pair(project *project, before, after []*test) Report {
 			}
 		}
 	}
+	p.doubtAdded()
 	return p.Report
 }
 

@@ -96,7 +96,7 @@ func stem(file string) string { return strings.TrimSuffix(path.Base(file), ".jav
 var (
 	// Linters and parsers keep Java samples there, which no build compiles.
 	resourceFolder = regexp.MustCompile(`(^|/)src/[^/]+/resources[^/]*/`)
-	testFolder     = regexp.MustCompile(`(^|[-_./])(tests?|testing|testlib|testFixtures|tck|integrationtest)[-_./]|[a-z]Tests?/|(^|/)src/it/`)
+	testFolder     = regexp.MustCompile(`(^|[-_./])(tests?|testing|testlib|testFixtures|tck|integrationtest)[-_./]|[a-z]Tests?/|(^|/)src/(it|\w*tests?)/`)
 	testName       = regexp.MustCompile(`(Tests?|TestCase|IT)\.java$`)
 )
 

@@ -30,6 +30,15 @@ func (p *pairing) doubt(old *test, heirs []*test) (first *Finding) {
 	return first
 }
 
+// doubtAdded finds the new tests that change what the old ones run on.
+func (p *pairing) doubtAdded() {
+	for _, t := range p.fresh {
+		if i := slices.IndexFunc(t.read(plain).steps, func(s *step) bool { return s.lingers() && !p.wasDone(s) }); i >= 0 {
+			p.Unproven = append(p.Unproven, *t.read(plain).steps[i].finding(t.Test, "is new, and can change how other tests end"))
+		}
+	}
+}
+
 func (c *check) finding(t Test, what string) *Finding {
 	return &Finding{t, c.file.path, c.at.StartLine, fmt.Sprintf("In %s, %s %s.", t, c.excerpt(), what)}
 }
@@ -80,7 +89,7 @@ func (p *pairing) differs(old *test, heirs []*test, v view) (*check, string) {
 	}
 	for i, s := range has {
 		// What comes after all that the test did can hide nothing, unless it is a fixture's.
-		if !wasSet[is[i]] && (i < last || s.inFixture || s.once || (s.effect && len(spare) == 0)) && (!rearranged || !p.wasDone(s)) {
+		if !wasSet[is[i]] && (i < last || s.lingers() || s.inFixture || s.once || (s.effect && len(spare) == 0)) && (!rearranged || !p.wasDone(s)) {
 			return &s.check, isNew
 		}
 	}

@@ -45,6 +45,7 @@ func TestEditsThatAreNotShownToFollow(t *testing.T) {
 		"a failure is swallowed":    {"cart.pay();", "cart.pay();", "try { cart.pay(); } catch (Exception e) {}"},
 		"a fixture":                 {total + "| @BeforeEach void fill() { cart.add(3); }", "add(3)", "add(4)"},
 		"a field of the source":     {"Cart.rate = 1;" + total, "= 1", "= 2"},
+		"a new test that repairs":   {total + "| int n;", "int n;", "@Test void first() { Cart.setRate(1); }"},
 		"a stub":                    {"when(bank.rate()).thenReturn(1);" + total, "(1)", "(2)"},
 		"a fake":                    {"cart.use(new Bank() { public int rate() { return 1; } });" + total, "return 1", "return 2"},
 		"a fake's field": {

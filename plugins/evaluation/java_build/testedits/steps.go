@@ -2,6 +2,7 @@ package testedits
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,15 @@ type step struct {
 	once bool
 	// library is true for a call of a method that the project does not declare.
 	library bool
+	// global is true if, as an effect, it may leave something behind for later tests.
+	global bool
+}
+
+var setter = regexp.MustCompile(`^(set|reset|clear|register|init|configure|install|enable|disable)`)
+
+// lingers reports whether the step can make another test pass. One that is expected to throw does not.
+func (s *step) lingers() bool {
+	return s.effect && s.global && !slices.ContainsFunc(s.guards, func(guard *term) bool { return guard.isOperator("catch") })
 }
 
 func (s *step) term() *term { return s.operands[0] }
@@ -30,8 +40,10 @@ func (r *runner) note(at *syntax.Node, t *term) *step {
 	return s
 }
 
-func (r *runner) noteEffect(at *syntax.Node, what string, values ...*term) {
-	r.note(at, operator(what, values...)).effect = true
+func (r *runner) noteEffect(at *syntax.Node, what string, values ...*term) *step {
+	s := r.note(at, operator(what, values...))
+	s.effect = true
+	return s
 }
 
 // discard marks the latest call as an effect, if the value that nothing uses is its own.
