@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/agentrun/sandbox"
-	"assay/api"
 	"assay/artifacts"
 	"assay/cmd/assay/config"
 	"assay/cmd/assay/telemetry"
@@ -211,32 +208,6 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 	go func() { done <- s.runs.Run(working) }()
 	s.onClose(func() error { stop(); return <-done })
 	return nil
-}
-
-func (s *stack) serveAPI(listener net.Listener, token string) {
-	// Ending this context ends the event streams, which Shutdown would wait for.
-	streams, endStreams := context.WithCancel(context.Background())
-	server := &http.Server{
-		Handler: api.New(api.Options{
-			Library: s.library, Providers: s.config.ResolveProviders(), Runs: s.runs, Token: token, Log: s.log, Progress: s.progress,
-		}),
-		ReadHeaderTimeout: 30 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		BaseContext:       func(net.Listener) context.Context { return streams },
-		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
-	}
-	go func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			s.failed <- err
-		}
-	}()
-	s.onClose(func() error {
-		endStreams()
-		if within(2*time.Second, server.Shutdown) != nil {
-			return server.Close()
-		}
-		return nil
-	})
 }
 
 func within(limit time.Duration, f func(context.Context) error) error {

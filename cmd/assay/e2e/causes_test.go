@@ -82,7 +82,7 @@ func TestTestsThatFailOnAFullDiskGiveNoVerdict(t *testing.T) {
 	c := newCluster(t)
 	h := c.host("")
 	// Like a test runner, it goes on with other tests, and clears up after itself.
-	h.fragileStage(`{ head -c 100000000 /dev/zero > /tmp/dump; sleep 20; rm /tmp/dump; echo '{"protocol": 1, "verdict": {"passed": false}}'; exit; }`)
+	h.fragileStage(`{ head -c 100000000 /dev/zero > /tmp/dump 2>/dev/null; sleep 20; rm /tmp/dump; echo '{"protocol": 1, "verdict": {"passed": false}}'; exit; }`)
 	h.ok("provision", "toy")
 	h.wrapper = []string{
 		tooltest.Get(t, toolchain.Bubblewrap).Bin("bwrap"), "--dev-bind", "/", "/", "--die-with-parent", "--size", "64000000", "--tmpfs", filepath.Join(h.dir, "work"),
