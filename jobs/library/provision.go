@@ -13,7 +13,7 @@ import (
 
 // ProvisionRequest says what to provision.
 type ProvisionRequest struct {
-	Tasks   []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task, or none if the benchmark is provisioned on demand."`
+	Tasks   []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task, or none if the benchmark is provisioned on demand."`
 	From    string   `json:"from,omitempty" doc:"An absolute path on the server to read instead of downloading: a clone, a folder, an archive or a data file."`
 	Refresh bool     `json:"refresh,omitempty" doc:"Download again, in place of what was provisioned."`
 }

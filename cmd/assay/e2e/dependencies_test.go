@@ -47,7 +47,9 @@ func TestASetupCommandAloneHasTheNetwork(t *testing.T) {
 	setup(`test -f shop.py; touch left-in-the-tree; cd "$ASSAY_DEPENDENCIES"; mkdir -p bin home; echo try >> tries
 		` + fetch + ` 2>/dev/null || exit 75; chmod +x bin/dep; ln -s ../tries home/tries; echo "assay: a note"`)
 
-	require.Equal(t, "error null null null null provision_failed", verdicts(parse[document](t, h.assay(toy("--agent", "noop")...).stdout).Trials[0]))
+	first := parse[document](t, h.assay(toy("--agent", "noop")...).stdout).Trials[0]
+	require.Equal(t, noChange, verdicts(first))
+	require.Contains(t, marshal(first.EarlierTries), "provision_failed")
 	s := h.serve()
 	for range 2 {
 		trial := s.shell(`dep; cat ~/tries; echo "$SHOP $SHOP_TOKEN."; ls; rm "$ASSAY_DEPENDENCIES/tries" 2>/dev/null || echo sealed

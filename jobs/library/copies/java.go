@@ -266,7 +266,7 @@ func (a *archives) usersOf(ctx context.Context, r relocation) []reference {
 						add(r.usesOf(c))
 					}
 				}
-			} else if strings.HasPrefix(f.Name, "META-INF/") && ext != ".class" && path.Base(f.Name) != "pom.xml" {
+			} else if strings.HasPrefix(f.Name, "META-INF/") && !slices.Contains([]string{".class", ".pro", ".md", ".txt"}, ext) && path.Base(f.Name) != "pom.xml" {
 				add(r.namedIn(string(content(f)))) // services, components and main classes
 			}
 		}

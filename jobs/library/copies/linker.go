@@ -134,7 +134,9 @@ func (l *linker) link(users []reference) {
 		chosen := l.all()
 		for _, name := range slices.Sorted(maps.Keys(chosen)) {
 			c := chosen[name]
-			if uses[c] == nil {
+			if c != l.pick(name) {
+				continue // kept in this very round
+			} else if uses[c] == nil {
 				uses[c] = l.usesOf(c)
 			}
 			for _, ref := range uses[c] {
