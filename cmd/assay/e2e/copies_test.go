@@ -35,8 +35,8 @@ benchmark:
 
 func TestAnInstalledProjectIsJudgedByTheWorkspacesCode(t *testing.T) {
 	for _, c := range []struct{ suite, options, sandbox string }{
-		{"test_command", `{command: "python -m pytest --junitxml=$ASSAY_REPORT"}`, "bubblewrap"},
-		{"test_command", `{command: "python -m pytest --junitxml=$ASSAY_REPORT"}`, "none"},
+		{"test_command", `{command: 'python -m pytest --junitxml="$ASSAY_REPORT"'}`, "bubblewrap"},
+		{"test_command", `{command: 'python -m pytest --junitxml="$ASSAY_REPORT"'}`, "none"},
 		{"pytest_suite", "{}", "bubblewrap"},
 	} {
 		t.Run(c.suite+" "+c.sandbox, func(t *testing.T) {
