@@ -85,6 +85,7 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 	config.Transformers = []huma.Transformer{explain}
 	config.OnAddOperation = append(config.OnAddOperation, noteBodySchema)
 	s := &server{Options: opts, api: humago.New(mux, config)}
+	s.api.UseMiddleware(s.refuseEmptyLists)
 
 	s.addHealth()
 	s.addSession()

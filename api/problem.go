@@ -28,6 +28,9 @@ func (s *server) problem(ctx context.Context, err error) error {
 		}
 		return huma.Error422UnprocessableEntity(err.Error(), &huma.ErrorDetail{Location: where + refusal.Field, Message: err.Error()})
 	}
+	if conflict, ok := errors.AsType[*jobs.Conflict](err); ok {
+		return huma.Error409Conflict(err.Error(), &huma.ErrorDetail{Location: "body." + conflict.Field, Message: err.Error()})
+	}
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return huma.Error404NotFound(err.Error())
@@ -55,6 +58,9 @@ func explain(ctx huma.Context, _ string, v any) (any, error) {
 			if fields := bodyFields(ctx); len(fields) > 0 && strings.Count(e.Location, ".") == 1 {
 				e.Message += "; valid: " + strings.Join(fields, ", ")
 			}
+		}
+		if e.Message == "expected array length >= 1" {
+			e.Message = emptyList
 		}
 		causes = append(causes, fmt.Sprintf("%.100s: %s", strings.TrimPrefix(e.Location, "body."), e.Message))
 	}

@@ -33,7 +33,7 @@ type RetrievalModelsRequest struct {
 // AblationRequest says which repositories to chunk.
 type AblationRequest struct {
 	Benchmark string   `json:"benchmark" maxLength:"200"`
-	Tasks     []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+	Tasks     []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
 }
 
 // SearchRequest is a query of one index.

@@ -40,7 +40,9 @@ func (s *server) addRuns() {
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Get(ctx, in.ID) })
 	route(s, operation("stopRun", http.MethodPost, "/api/runs/{id}/stop", "Stop a run, keeping its results and evidence"),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Stop(ctx, in.ID) })
-	route(s, operation("skipCurrentTrial", http.MethodPost, "/api/runs/{id}/skip", "Skip the trial that is under way, or else the next"),
+	route(s, operation("getCurrentTrial", http.MethodGet, "/api/runs/{id}/current", "Get the trial that is under way, or else the next"),
+		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Current(ctx, in.ID) })
+	route(s, operation("skipCurrentTrial", http.MethodPost, "/api/runs/{id}/skip", "Skip whichever trial is under way at this moment, or else the next"),
 		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.SkipCurrent(ctx, in.ID) })
 	route(s, operation("resumeRun", http.MethodPost, "/api/runs/{id}/resume", "Go on with a run, redoing only its stopped trials and those in error"),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Resume(ctx, in.ID) })

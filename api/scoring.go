@@ -10,12 +10,12 @@ import (
 
 // RescoreRequest says how to judge a run again.
 type RescoreRequest struct {
-	Stages []string `json:"stages,omitempty" maxItems:"100" doc:"The default is the old run's. The one name all stands for every stage."`
+	Stages []string `json:"stages,omitempty" minItems:"1" maxItems:"100" doc:"The default is the old run's. The one name all stands for every stage."`
 }
 
 // AuditRequest says what to audit.
 type AuditRequest struct {
-	Tasks []string `json:"tasks,omitempty" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+	Tasks []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
 }
 
 // RunList is the runs that a request started.

@@ -26,6 +26,10 @@ func (s *server) addSettings() {
 		func(ctx context.Context, in *struct{ Body jobs.PreferencesRequest }) (jobs.PreferenceLayers, error) {
 			return s.Runs.SetPreferences(ctx, in.Body)
 		})
+	route(s, operation("checkSettings", http.MethodPost, "/api/settings/check", "Say what evidence these overrides would delete, and store nothing"),
+		func(ctx context.Context, in *struct{ Body jobs.PreferencesRequest }) (jobs.EvidenceLoss, error) {
+			return s.Runs.CheckPreferences(ctx, in.Body)
+		})
 
 	const path = "/api/benchmarks/{id}/settings"
 	route(s, operation("getBenchmarkSettings", http.MethodGet, path, "Get a benchmark's prompt, stages and expressions, and their overrides"),

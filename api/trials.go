@@ -27,4 +27,6 @@ func (s *server) addTrials() {
 		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Trial(ctx, in.ID) })
 	route(s, operation("skipTrial", http.MethodPost, "/api/trials/{id}/skip", "End a trial without a verdict"),
 		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Skip(ctx, in.ID) })
+	route(s, operation("unskipTrial", http.MethodPost, "/api/trials/{id}/unskip", "Bring a skipped trial back"),
+		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Unskip(ctx, in.ID) })
 }

@@ -23,6 +23,14 @@ type conflict string
 func (c conflict) Error() string        { return string(c) }
 func (c conflict) Is(target error) bool { return target == ErrConflict }
 
+// Conflict is an [ErrConflict] that one field of the request can settle.
+type Conflict struct{ Field, Message string }
+
+func (c *Conflict) Error() string { return c.Message }
+
+// Is makes it an [ErrConflict].
+func (c *Conflict) Is(target error) bool { return target == ErrConflict }
+
 // An archive's request may hold a command, which nobody here chose to run.
 const errImported conflict = "an imported run cannot be resumed or restarted; rescore it, or submit its request anew"
 
@@ -48,14 +56,8 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 	var resumed *store.Run
 	err := s.Store.Update(ctx, id, func(tx *store.Tx) error {
 		run := tx.Run
-		if run.Imported {
-			return errImported
-		}
-		if run.PrunedAt != nil {
-			return conflict("the run's evidence was pruned; restart it instead")
-		}
-		if run.StopRequested && !run.Status.Final() {
-			return conflict("the run is stopping; try again when it has")
+		if err := resumable(run); err != nil {
+			return err
 		}
 		// Work that was paid for is still judged.
 		allowances, err := tx.Allowances(ctx)
@@ -78,10 +80,8 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 		if open, err := tx.FirstOpen(ctx); err != nil || open == nil {
 			return cmp.Or[error](err, nothingLeft)
 		}
-		run.Queue, run.StopRequested, run.Message, run.FinishedAt, resumed = s.queue, false, "", nil, run
-		if run.Status != store.RunRunning {
-			tx.SetStatus(store.RunQueued)
-		}
+		resumed = run
+		s.reopen(tx)
 		return nil
 	})
 	if err != nil {
@@ -90,45 +90,26 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 	return s.counted(ctx, resumed)
 }
 
-// SkipCurrent skips the trial that is under way, or else the next one.
-func (s *Service) SkipCurrent(ctx context.Context, runID string) (result.Trial, error) {
-	return s.skip(ctx, runID, func(tx *store.Tx) (*store.Trial, error) {
-		t, err := tx.FirstOpen(ctx)
-		if err == nil && t == nil {
-			err = conflict(fmt.Sprintf("the run is %s, and has no trial left to skip", tx.Run.Status))
-		}
-		return t, err
-	})
+// resumable says why a run cannot take up a trial again, if it cannot.
+func resumable(run *store.Run) error {
+	switch {
+	case run.Imported:
+		return errImported
+	case run.PrunedAt != nil:
+		return conflict("the run's evidence was pruned; restart it instead")
+	case run.StopRequested && !run.Status.Final():
+		return conflict("the run is stopping; try again when it has")
+	}
+	return nil
 }
 
-// Skip ends one trial without a verdict. Its run goes on.
-func (s *Service) Skip(ctx context.Context, trialID string) (result.Trial, error) {
-	t, err := s.Store.Trial(ctx, trialID)
-	if err != nil {
-		return result.Trial{}, err
+// reopen has this server go on with a run.
+func (s *Service) reopen(tx *store.Tx) {
+	run := tx.Run
+	run.Queue, run.StopRequested, run.Message, run.FinishedAt = s.queue, false, "", nil
+	if run.Status != store.RunRunning {
+		tx.SetStatus(store.RunQueued)
 	}
-	return s.skip(ctx, t.RunID, func(tx *store.Tx) (*store.Trial, error) { return tx.Trial(ctx, trialID) })
-}
-
-func (s *Service) skip(ctx context.Context, runID string, choose func(*store.Tx) (*store.Trial, error)) (result.Trial, error) {
-	var id string
-	err := s.Store.Update(ctx, runID, func(tx *store.Tx) error {
-		t, err := choose(tx)
-		if err != nil {
-			return err
-		}
-		if id = t.ID; t.Record.Status.Final() {
-			return conflict(fmt.Sprintf("the trial is already %s", t.Record.Status))
-		}
-		return cancelTrial(ctx, tx, t, result.Skipped)
-	})
-	if err != nil {
-		return result.Trial{}, err
-	}
-	return await(ctx, s, func() (result.Trial, bool, error) {
-		t, err := s.Trial(ctx, id)
-		return t, t.Status.Final(), err
-	})
 }
 
 // await reads until done, or settleLimit has passed, and returns the last value.

@@ -18,7 +18,6 @@ import (
 	"assay/artifacts/result"
 	"assay/jobs/library"
 	"assay/jobs/store"
-	"assay/plugins"
 	"assay/plugins/sdk"
 )
 
@@ -81,7 +80,7 @@ func (p *plan) repeated(run *store.Run) ([]*store.Trial, error) {
 
 func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, error) {
 	req := p.settings.Request
-	prompt, err := plugins.Prompt(p.benchmark.Benchmark, task)
+	prompt, err := promptOf(p.benchmark.Benchmark, task)
 	if err != nil {
 		return nil, &Refusal{"tasks", err}
 	}

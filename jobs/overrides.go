@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,9 +18,10 @@ import (
 
 // OverrideRequest changes a benchmark for the runs that are submitted from then on.
 type OverrideRequest struct {
-	Prompt  *string                `json:"prompt,omitempty" maxLength:"100000" doc:"A Go template over a task, such as {{.Instruction}}."`
-	Passed  *string                `json:"passed,omitempty" maxLength:"2000" doc:"The expression for passed."`
-	Options map[string]sdk.Options `json:"options,omitempty" doc:"By metric. They outrank a repository's and a task's own."`
+	Prompt   *string                `json:"prompt,omitempty" maxLength:"100000" doc:"A Go template over a task, such as {{.Instruction}}."`
+	Passed   *string                `json:"passed,omitempty" maxLength:"2000" doc:"The expression for passed."`
+	Options  map[string]sdk.Options `json:"options,omitempty" doc:"By metric. They outrank a repository's and a task's own."`
+	Revision *string                `json:"revision,omitempty" pattern:"^[0-9a-z]{1,64}$" doc:"The revision that was read. If given, the request is refused once the settings have another."`
 }
 
 // BenchmarkSettings are a benchmark's manifest, as far as it can be overridden, and the overrides.
@@ -30,6 +32,7 @@ type BenchmarkSettings struct {
 	Preserved string          `json:"preserved"`
 	Stages    []StageSettings `json:"stages" nullable:"false"`
 	Overrides OverrideRequest `json:"overrides"`
+	Revision  string          `json:"revision" doc:"Changes with the overrides."`
 }
 
 // StageSettings are one stage as the manifest has it.
@@ -59,7 +62,8 @@ func (s *Service) BenchmarkSettings(ctx context.Context, id string) (BenchmarkSe
 		maps.Copy(shown.Known, metric.Metric.Options)
 		settings.Stages = append(settings.Stages, shown)
 	}
-	return settings, s.Store.Override(ctx, p.Name(), &settings.Overrides)
+	settings.Revision, err = s.Store.RevisedOverride(ctx, p.Name(), &settings.Overrides)
+	return settings, err
 }
 
 // OverrideBenchmark replaces a benchmark's overrides, or returns a [Refusal]. An empty request resets them.
@@ -69,24 +73,42 @@ func (s *Service) OverrideBenchmark(ctx context.Context, id string, o OverrideRe
 		return BenchmarkSettings{}, fmt.Errorf("%w: %w", store.ErrNotFound, err)
 	}
 	maps.DeleteFunc(o.Options, func(_ string, options sdk.Options) bool { return len(options) == 0 })
+	if o.Prompt != nil {
+		*o.Prompt = strings.ReplaceAll(*o.Prompt, "\r\n", "\n")
+	}
 	changed, err := s.overridden(p, o)
 	if err != nil {
 		return BenchmarkSettings{}, err
 	}
-	if o.Prompt != nil {
-		*o.Prompt = strings.ReplaceAll(*o.Prompt, "\r\n", "\n")
+	if o.Prompt != nil || len(o.Options) > 0 {
 		set, err := s.Library.Tasks(ctx, p, s.Progress)
-		for i := 0; i < len(set.Tasks) && err == nil; i++ {
-			_, err = plugins.Prompt(changed.Benchmark, set.Tasks[i])
-		}
 		if err != nil {
-			return BenchmarkSettings{}, &Refusal{"prompt", err}
+			field := "options"
+			if o.Prompt != nil {
+				field = "prompt"
+			}
+			return BenchmarkSettings{}, refusef(field, "it cannot be checked without the benchmark's tasks: %w", err)
+		}
+		if err := s.checkOnTasks(p.Benchmark, changed.Benchmark, set, o); err != nil {
+			return BenchmarkSettings{}, err
 		}
 	}
-	if err := s.Store.SetOverride(ctx, p.Name(), o); err != nil {
+	revision := o.Revision
+	o.Revision = nil
+	if err := s.setOverride(ctx, p.Name(), o, revision); err != nil {
 		return BenchmarkSettings{}, err
 	}
 	return s.BenchmarkSettings(ctx, id)
+}
+
+var errStale = &Conflict{"revision", store.ErrStale.Error()}
+
+func (s *Service) setOverride(ctx context.Context, key string, value any, revision *string) error {
+	err := s.Store.SetOverride(ctx, key, value, revision)
+	if errors.Is(err, store.ErrStale) {
+		return errStale
+	}
+	return err
 }
 
 // overridden returns a changed copy of a benchmark.
@@ -97,19 +119,17 @@ func (s *Service) overridden(p *plugins.Plugin, o OverrideRequest) (*plugins.Plu
 	changed, b := *p, *p.Benchmark
 	changed.Benchmark, b.Stages = &b, slices.Clone(b.Stages)
 	if o.Prompt != nil {
-		b.Prompt = *o.Prompt
+		if b.Prompt = *o.Prompt; blank(b.Prompt) {
+			return nil, &Refusal{"prompt", errBlankPrompt}
+		}
 	}
 	if o.Passed != nil {
 		b.Passed = strings.TrimSpace(*o.Passed)
 	}
-	var gates []string
 	for i, stage := range b.Stages {
 		b.Stages[i].Options = sdk.Options{}
 		maps.Copy(b.Stages[i].Options, stage.Options)
 		maps.Copy(b.Stages[i].Options, o.Options[stage.Metric])
-		if !stage.Capture {
-			gates = append(gates, stage.Metric)
-		}
 	}
 	if _, err := chooseStages(b.Stages, slices.Sorted(maps.Keys(o.Options))); err != nil {
 		return nil, &Refusal{"options", err}
@@ -117,7 +137,10 @@ func (s *Service) overridden(p *plugins.Plugin, o OverrideRequest) (*plugins.Plu
 	if err := s.Library.Catalog.CheckTasks(&changed, sdk.TaskSet{}); err != nil {
 		return nil, &Refusal{"options", err}
 	}
-	if err := library.Rules(&b).Check(gates); err != nil {
+	if err := s.checkOptionTypes(p.Benchmark, p.Benchmark.TaskSet, o); err != nil {
+		return nil, err
+	}
+	if err := library.CheckRules(s.Library.Catalog, &b); err != nil {
 		return nil, &Refusal{"passed", err}
 	}
 	return &changed, nil

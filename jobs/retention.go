@@ -2,7 +2,8 @@ package jobs
 
 import (
 	"context"
-	"slices"
+	"fmt"
+	"strings"
 	"time"
 
 	"assay/artifacts"
@@ -42,20 +43,82 @@ func (s *Service) prune(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	runs = slices.DeleteFunc(runs, func(r *store.EvidenceSize) bool { return !r.Ended || r.Pruned || *r.Bytes == 0 })
-	for i := 0; i < len(runs)-1 && runBytes > preferences.RetentionBytes; i++ {
+	over, last := overCap(runs, runBytes, preferences.RetentionBytes)
+	for _, r := range over {
+		if r == last {
+			break
+		}
 		// The mark first: a run with half its evidence must not be resumed or exported as whole.
-		if marked, err := s.Store.MarkPruned(ctx, runs[i].RunID, archiveGrace); err != nil {
+		// One that cannot be marked yet goes later, and no newer one goes in its place.
+		if marked, err := s.Store.MarkPruned(ctx, r.RunID, archiveGrace); err != nil {
 			return err
 		} else if marked {
-			s.Log.WarnContext(ctx, "pruning a run's evidence, since the store is over its cap", "run", runs[i].RunID, "bytes", *runs[i].Bytes)
-			runBytes -= *runs[i].Bytes
-			if err := s.dropEvidence(ctx, runs[i]); err != nil {
+			s.Log.WarnContext(ctx, "pruning a run's evidence, since the store is over its cap", "run", r.RunID, "bytes", *r.Bytes)
+			if err := s.dropEvidence(ctx, r); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// overCap returns the oldest ended runs, without which total is within limit, and the run that ended last.
+func overCap(runs []*store.EvidenceSize, total, limit int64) (over []*store.EvidenceSize, last *store.EvidenceSize) {
+	for _, r := range runs {
+		if !r.Ended || r.Pruned || *r.Bytes == 0 {
+			continue
+		}
+		if last = r; total > limit {
+			over, total = append(over, r), total-*r.Bytes
+		}
+	}
+	return over, last
+}
+
+// EvidenceLoss is what a cap would delete of the runs that have ended.
+type EvidenceLoss struct {
+	Bytes int64     `json:"bytes"`
+	Runs  []LostRun `json:"runs" nullable:"false" doc:"Oldest first."`
+}
+
+// LostRun is a run that would lose its evidence.
+type LostRun struct {
+	ID         string    `json:"id"`
+	Benchmark  string    `json:"benchmark"`
+	Agent      string    `json:"agent"`
+	FinishedAt time.Time `json:"finishedAt"`
+	Bytes      int64     `json:"bytes"`
+	Later      bool      `json:"later" doc:"It ended last, so it is spared until another has."`
+}
+
+func (l EvidenceLoss) String() string {
+	const most = 10
+	var ids []string
+	for _, r := range l.Runs[:min(most, len(l.Runs))] {
+		ids = append(ids, r.ID)
+	}
+	if more := len(l.Runs) - most; more > 0 {
+		ids = append(ids, fmt.Sprintf("and %d more", more))
+	}
+	return fmt.Sprintf("%d bytes of evidence for good, of these runs: %s", l.Bytes, strings.Join(ids, ", "))
+}
+
+func (s *Service) lossUnder(ctx context.Context, limit int64) (EvidenceLoss, error) {
+	loss := EvidenceLoss{Runs: []LostRun{}}
+	runs, err := s.Store.EvidenceSizes(ctx)
+	if err != nil {
+		return loss, err
+	}
+	total, err := s.measureEvidence(ctx, runs)
+	if err != nil {
+		return loss, err
+	}
+	over, last := overCap(runs, total, limit)
+	for _, r := range over {
+		loss.Bytes += *r.Bytes
+		loss.Runs = append(loss.Runs, LostRun{r.RunID, r.Benchmark, r.Agent, result.OrZero(r.FinishedAt), *r.Bytes, r == last})
+	}
+	return loss, nil
 }
 
 // measureEvidence lists only the runs that have changed, and finishes a pruning that was cut short.

@@ -53,6 +53,19 @@ var modules = map[string]sdk.Module{
 	"evaluation/workspace_changed": workspacechanged.Run,
 }
 
+// optionChecks has every shipped metric that takes options.
+var optionChecks = map[string]func(sdk.Options) error{
+	"evaluation/check_command":     checkcommand.CheckOptions,
+	"evaluation/codebleu":          codebleu.CheckOptions,
+	"evaluation/file_artifact":     fileartifact.CheckOptions,
+	"evaluation/java_build":        javabuild.CheckOptions,
+	"evaluation/pyrefactor":        pyrefactor.CheckOptions,
+	"evaluation/pytest_suite":      pytestsuite.CheckOptions,
+	"evaluation/python_tests":      pythontests.CheckOptions,
+	"evaluation/refactoring_miner": refactoringminer.CheckOptions,
+	"evaluation/test_command":      testcommand.CheckOptions,
+}
+
 // Module returns a shipped plugin's module by the plugin's [Plugin.Name].
 func Module(name string) (sdk.Module, bool) {
 	m, ok := modules[name]

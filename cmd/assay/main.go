@@ -69,7 +69,10 @@ func newRoot() *cobra.Command {
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := refuseEmptyLists(cmd); err != nil {
+				return err
+			}
 			c.config, err = config.Load(c.configFile)
 			return err
 		},

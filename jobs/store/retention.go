@@ -12,6 +12,9 @@ type EvidenceSize struct {
 	// Bytes is nil if it was not measured since the run's last event.
 	Bytes         *int64
 	Ended, Pruned bool
+
+	Benchmark, Agent string
+	FinishedAt       *time.Time
 }
 
 // isRejudging is true of a run r that judges an archive's patches again, and is deleted soon.
@@ -20,7 +23,8 @@ const isRejudging = `(r.settings ->> 'origin' = 'rescore' AND r.settings #>> '{r
 // EvidenceSizes lists the runs that were made here and may have evidence, in the order in which they ended.
 func (s *Store) EvidenceSizes(ctx context.Context) ([]*EvidenceSize, error) {
 	return all[EvidenceSize](ctx, s.Pool, `
-		SELECT r.id AS run_id, r.last_event, e.bytes, r.status IN ('completed', 'stopped') AS ended, r.pruned_at IS NOT NULL AS pruned
+		SELECT r.id AS run_id, r.last_event, e.bytes, r.status IN ('completed', 'stopped') AS ended, r.pruned_at IS NOT NULL AS pruned,
+			coalesce(r.settings #>> '{request,benchmark}', '') AS benchmark, coalesce(r.settings #>> '{request,agent}', '') AS agent, r.finished_at
 		FROM runs r LEFT JOIN evidence_sizes e ON e.run_id = r.id AND e.last_event = r.last_event
 		WHERE NOT r.imported AND NOT `+isRejudging+`
 			AND (r.pruned_at IS NULL OR e.bytes IS DISTINCT FROM 0) ORDER BY r.finished_at, r.seq`)

@@ -301,7 +301,10 @@ type BenchmarkSettings struct {
 	Performed string          `json:"performed"`
 	Preserved string          `json:"preserved"`
 	Prompt    string          `json:"prompt"`
-	Stages    []StageSettings `json:"stages"`
+
+	// Revision Changes with the overrides.
+	Revision string          `json:"revision"`
+	Stages   []StageSettings `json:"stages"`
 }
 
 // Budget defines model for Budget.
@@ -638,6 +641,14 @@ type Event struct {
 	Type string `json:"type"`
 }
 
+// EvidenceLoss defines model for EvidenceLoss.
+type EvidenceLoss struct {
+	Bytes int64 `json:"bytes"`
+
+	// Runs Oldest first.
+	Runs []LostRun `json:"runs"`
+}
+
 // FacetRate defines model for FacetRate.
 type FacetRate struct {
 	Facet   string `json:"facet"`
@@ -801,6 +812,18 @@ type IndexStats struct {
 	Unparsed int64 `json:"unparsed"`
 }
 
+// LostRun defines model for LostRun.
+type LostRun struct {
+	Agent      string    `json:"agent"`
+	Benchmark  string    `json:"benchmark"`
+	Bytes      int64     `json:"bytes"`
+	FinishedAt time.Time `json:"finishedAt"`
+	ID         string    `json:"id"`
+
+	// Later It ended last, so it is spared until another has.
+	Later bool `json:"later"`
+}
+
 // Model defines model for Model.
 type Model struct {
 	ID string `json:"id"`
@@ -839,6 +862,9 @@ type OverrideRequest struct {
 
 	// Prompt A Go template over a task, such as {{.Instruction}}.
 	Prompt *string `json:"prompt,omitempty"`
+
+	// Revision The revision that was read. If given, the request is refused once the settings have another.
+	Revision *string `json:"revision,omitempty"`
 }
 
 // PairedDifference defines model for PairedDifference.
@@ -942,6 +968,9 @@ type PreferenceLayers struct {
 	Defaults  Preferences        `json:"defaults"`
 	Effective Preferences        `json:"effective"`
 	Overrides PreferencesRequest `json:"overrides"`
+
+	// Revision Changes with the overrides.
+	Revision string `json:"revision"`
 }
 
 // Preferences defines model for Preferences.
@@ -958,9 +987,14 @@ type Preferences struct {
 
 // PreferencesRequest defines model for PreferencesRequest.
 type PreferencesRequest struct {
-	Repeats        *int64 `json:"repeats,omitempty"`
-	RetentionBytes *int64 `json:"retentionBytes,omitempty"`
-	TimeoutSeconds *int64 `json:"timeoutSeconds,omitempty"`
+	// Discard The ids of the runs whose evidence a lower cap may delete. It is refused if it would delete any other's.
+	Discard        *[]string `json:"discard"`
+	Repeats        *int64    `json:"repeats,omitempty"`
+	RetentionBytes *int64    `json:"retentionBytes,omitempty"`
+
+	// Revision The revision that was read. If given, the request is refused once the settings have another.
+	Revision       *string `json:"revision,omitempty"`
+	TimeoutSeconds *int64  `json:"timeoutSeconds,omitempty"`
 }
 
 // Profile defines model for Profile.
@@ -1944,6 +1978,9 @@ type SignInJSONRequestBody = SessionRequest
 // PutSettingsJSONRequestBody defines body for PutSettings for application/json ContentType.
 type PutSettingsJSONRequestBody = PreferencesRequest
 
+// CheckSettingsJSONRequestBody defines body for CheckSettings for application/json ContentType.
+type CheckSettingsJSONRequestBody = PreferencesRequest
+
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
 
@@ -2350,6 +2387,11 @@ type ClientInterface interface {
 	// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
 	RequestArchive(ctx context.Context, id string, body RequestArchiveJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetCurrentTrial Get the trial that is under way, or else the next
+	//
+	// Corresponds with GET /api/runs/{id}/current (the `GetCurrentTrial` operationId).
+	GetCurrentTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// FollowRun Follow a run's events, from its first until it has ended
 	//
 	// Corresponds with GET /api/runs/{id}/events (the `FollowRun` operationId).
@@ -2379,7 +2421,7 @@ type ClientInterface interface {
 	// Corresponds with POST /api/runs/{id}/resume (the `ResumeRun` operationId).
 	ResumeRun(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// SkipCurrentTrial Skip the trial that is under way, or else the next
+	// SkipCurrentTrial Skip whichever trial is under way at this moment, or else the next
 	//
 	// Corresponds with POST /api/runs/{id}/skip (the `SkipCurrentTrial` operationId).
 	SkipCurrentTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -2447,6 +2489,20 @@ type ClientInterface interface {
 	// Corresponds with PUT /api/settings (the `PutSettings` operationId).
 	PutSettings(ctx context.Context, body PutSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CheckSettingsWithBody Say what evidence these overrides would delete, and store nothing
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/settings/check (the `CheckSettings` operationId).
+	CheckSettingsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CheckSettings Say what evidence these overrides would delete, and store nothing
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/settings/check (the `CheckSettings` operationId).
+	CheckSettings(ctx context.Context, body CheckSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListSetups List the setups
 	//
 	// Corresponds with GET /api/setups (the `ListSetups` operationId).
@@ -2486,6 +2542,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /api/trials/{id}/tries/{try}/artifacts/{name} (the `GetEarlierArtifact` operationId).
 	GetEarlierArtifact(ctx context.Context, id string, try int64, name string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// UnskipTrial Bring a skipped trial back
+	//
+	// Corresponds with POST /api/trials/{id}/unskip (the `UnskipTrial` operationId).
+	UnskipTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetHealth Say that the process is alive
 	//
@@ -3370,6 +3431,21 @@ func (c *Client) RequestArchive(ctx context.Context, id string, body RequestArch
 	return c.Client.Do(req)
 }
 
+// GetCurrentTrial Get the trial that is under way, or else the next
+//
+// Corresponds with GET /api/runs/{id}/current (the `GetCurrentTrial` operationId).
+func (c *Client) GetCurrentTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetCurrentTrialRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // FollowRun Follow a run's events, from its first until it has ended
 //
 // Corresponds with GET /api/runs/{id}/events (the `FollowRun` operationId).
@@ -3449,7 +3525,7 @@ func (c *Client) ResumeRun(ctx context.Context, id string, reqEditors ...Request
 	return c.Client.Do(req)
 }
 
-// SkipCurrentTrial Skip the trial that is under way, or else the next
+// SkipCurrentTrial Skip whichever trial is under way at this moment, or else the next
 //
 // Corresponds with POST /api/runs/{id}/skip (the `SkipCurrentTrial` operationId).
 func (c *Client) SkipCurrentTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -3637,6 +3713,40 @@ func (c *Client) PutSettings(ctx context.Context, body PutSettingsJSONRequestBod
 	return c.Client.Do(req)
 }
 
+// CheckSettingsWithBody Say what evidence these overrides would delete, and store nothing
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/settings/check (the `CheckSettings` operationId).
+func (c *Client) CheckSettingsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCheckSettingsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CheckSettings Say what evidence these overrides would delete, and store nothing
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/settings/check (the `CheckSettings` operationId).
+func (c *Client) CheckSettings(ctx context.Context, body CheckSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCheckSettingsRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListSetups List the setups
 //
 // Corresponds with GET /api/setups (the `ListSetups` operationId).
@@ -3747,6 +3857,21 @@ func (c *Client) FollowTerminal(ctx context.Context, id string, params *FollowTe
 // Corresponds with GET /api/trials/{id}/tries/{try}/artifacts/{name} (the `GetEarlierArtifact` operationId).
 func (c *Client) GetEarlierArtifact(ctx context.Context, id string, try int64, name string, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetEarlierArtifactRequest(c.Server, id, try, name)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// UnskipTrial Bring a skipped trial back
+//
+// Corresponds with POST /api/trials/{id}/unskip (the `UnskipTrial` operationId).
+func (c *Client) UnskipTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewUnskipTrialRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -5598,6 +5723,40 @@ func NewRequestArchiveRequestWithBody(server string, id string, contentType stri
 	return req, nil
 }
 
+// NewGetCurrentTrialRequest constructs an http.Request for the GetCurrentTrial method
+func NewGetCurrentTrialRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/runs/" + pathParam0 + "/current"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewFollowRunRequest constructs an http.Request for the FollowRun method
 func NewFollowRunRequest(server string, id string, params *FollowRunParams) (*http.Request, error) {
 	var err error
@@ -6125,6 +6284,46 @@ func NewPutSettingsRequestWithBody(server string, contentType string, body io.Re
 	return req, nil
 }
 
+// NewCheckSettingsRequest calls the generic CheckSettings builder with application/json body
+func NewCheckSettingsRequest(server string, body CheckSettingsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCheckSettingsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewCheckSettingsRequestWithBody constructs an http.Request for the CheckSettings method, with any body, and a specified content type
+func NewCheckSettingsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/settings/check"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewListSetupsRequest constructs an http.Request for the ListSetups method
 func NewListSetupsRequest(server string) (*http.Request, error) {
 	var err error
@@ -6485,6 +6684,40 @@ func NewGetEarlierArtifactRequest(server string, id string, try int64, name stri
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewUnskipTrialRequest constructs an http.Request for the UnskipTrial method
+func NewUnskipTrialRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/trials/" + pathParam0 + "/unskip"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -6968,6 +7201,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /api/runs/{id}/archive (the `RequestArchive` operationId).
 	RequestArchiveWithResponse(ctx context.Context, id string, body RequestArchiveJSONRequestBody, reqEditors ...RequestEditorFn) (*RequestArchiveResponse, error)
 
+	// GetCurrentTrialWithResponse Get the trial that is under way, or else the next
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/runs/{id}/current (the `GetCurrentTrial` operationId).
+	GetCurrentTrialWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetCurrentTrialResponse, error)
+
 	// FollowRunWithResponse Follow a run's events, from its first until it has ended
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -7003,7 +7243,7 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /api/runs/{id}/resume (the `ResumeRun` operationId).
 	ResumeRunWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*ResumeRunResponse, error)
 
-	// SkipCurrentTrialWithResponse Skip the trial that is under way, or else the next
+	// SkipCurrentTrialWithResponse Skip whichever trial is under way at this moment, or else the next
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -7087,6 +7327,20 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PUT /api/settings (the `PutSettings` operationId).
 	PutSettingsWithResponse(ctx context.Context, body PutSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*PutSettingsResponse, error)
 
+	// CheckSettingsWithBodyWithResponse Say what evidence these overrides would delete, and store nothing
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/settings/check (the `CheckSettings` operationId).
+	CheckSettingsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CheckSettingsResponse, error)
+
+	// CheckSettingsWithResponse Say what evidence these overrides would delete, and store nothing
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/settings/check (the `CheckSettings` operationId).
+	CheckSettingsWithResponse(ctx context.Context, body CheckSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*CheckSettingsResponse, error)
+
 	// ListSetupsWithResponse List the setups
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -7142,6 +7396,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /api/trials/{id}/tries/{try}/artifacts/{name} (the `GetEarlierArtifact` operationId).
 	GetEarlierArtifactWithResponse(ctx context.Context, id string, try int64, name string, reqEditors ...RequestEditorFn) (*GetEarlierArtifactResponse, error)
+
+	// UnskipTrialWithResponse Bring a skipped trial back
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/trials/{id}/unskip (the `UnskipTrial` operationId).
+	UnskipTrialWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*UnskipTrialResponse, error)
 
 	// GetHealthWithResponse Say that the process is alive
 	//
@@ -9008,6 +9269,54 @@ func (r RequestArchiveResponse) ContentType() string {
 	return ""
 }
 
+type GetCurrentTrialResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Trial
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetCurrentTrialResponse) GetJSON200() *Trial {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetCurrentTrialResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetCurrentTrialResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetCurrentTrialResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetCurrentTrialResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetCurrentTrialResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type FollowRunResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -9680,6 +9989,54 @@ func (r PutSettingsResponse) ContentType() string {
 	return ""
 }
 
+type CheckSettingsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *EvidenceLoss
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CheckSettingsResponse) GetJSON200() *EvidenceLoss {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CheckSettingsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CheckSettingsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CheckSettingsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CheckSettingsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CheckSettingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListSetupsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -10037,6 +10394,54 @@ func (r GetEarlierArtifactResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetEarlierArtifactResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type UnskipTrialResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Trial
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r UnskipTrialResponse) GetJSON200() *Trial {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r UnskipTrialResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r UnskipTrialResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r UnskipTrialResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r UnskipTrialResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r UnskipTrialResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -10841,6 +11246,19 @@ func (c *ClientWithResponses) RequestArchiveWithResponse(ctx context.Context, id
 	return ParseRequestArchiveResponse(rsp)
 }
 
+// GetCurrentTrialWithResponse Get the trial that is under way, or else the next
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/runs/{id}/current (the `GetCurrentTrial` operationId).
+func (c *ClientWithResponses) GetCurrentTrialWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetCurrentTrialResponse, error) {
+	rsp, err := c.GetCurrentTrial(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetCurrentTrialResponse(rsp)
+}
+
 // FollowRunWithResponse Follow a run's events, from its first until it has ended
 //
 // Returns a wrapper object for the known response body format(s).
@@ -10906,7 +11324,7 @@ func (c *ClientWithResponses) ResumeRunWithResponse(ctx context.Context, id stri
 	return ParseResumeRunResponse(rsp)
 }
 
-// SkipCurrentTrialWithResponse Skip the trial that is under way, or else the next
+// SkipCurrentTrialWithResponse Skip whichever trial is under way at this moment, or else the next
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -11062,6 +11480,32 @@ func (c *ClientWithResponses) PutSettingsWithResponse(ctx context.Context, body 
 	return ParsePutSettingsResponse(rsp)
 }
 
+// CheckSettingsWithBodyWithResponse Say what evidence these overrides would delete, and store nothing
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/settings/check (the `CheckSettings` operationId).
+func (c *ClientWithResponses) CheckSettingsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CheckSettingsResponse, error) {
+	rsp, err := c.CheckSettingsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCheckSettingsResponse(rsp)
+}
+
+// CheckSettingsWithResponse Say what evidence these overrides would delete, and store nothing
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/settings/check (the `CheckSettings` operationId).
+func (c *ClientWithResponses) CheckSettingsWithResponse(ctx context.Context, body CheckSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*CheckSettingsResponse, error) {
+	rsp, err := c.CheckSettings(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCheckSettingsResponse(rsp)
+}
+
 // ListSetupsWithResponse List the setups
 //
 // Returns a wrapper object for the known response body format(s).
@@ -11164,6 +11608,19 @@ func (c *ClientWithResponses) GetEarlierArtifactWithResponse(ctx context.Context
 		return nil, err
 	}
 	return ParseGetEarlierArtifactResponse(rsp)
+}
+
+// UnskipTrialWithResponse Bring a skipped trial back
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/trials/{id}/unskip (the `UnskipTrial` operationId).
+func (c *ClientWithResponses) UnskipTrialWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*UnskipTrialResponse, error) {
+	rsp, err := c.UnskipTrial(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseUnskipTrialResponse(rsp)
 }
 
 // GetHealthWithResponse Say that the process is alive
@@ -12451,6 +12908,39 @@ func ParseRequestArchiveResponse(rsp *http.Response) (*RequestArchiveResponse, e
 	return response, nil
 }
 
+// ParseGetCurrentTrialResponse parses an HTTP response from a GetCurrentTrialWithResponse call
+func ParseGetCurrentTrialResponse(rsp *http.Response) (*GetCurrentTrialResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetCurrentTrialResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Trial
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseFollowRunResponse parses an HTTP response from a FollowRunWithResponse call
 func ParseFollowRunResponse(rsp *http.Response) (*FollowRunResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -12925,6 +13415,39 @@ func ParsePutSettingsResponse(rsp *http.Response) (*PutSettingsResponse, error) 
 	return response, nil
 }
 
+// ParseCheckSettingsResponse parses an HTTP response from a CheckSettingsWithResponse call
+func ParseCheckSettingsResponse(rsp *http.Response) (*CheckSettingsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CheckSettingsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest EvidenceLoss
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListSetupsResponse parses an HTTP response from a ListSetupsWithResponse call
 func ParseListSetupsResponse(rsp *http.Response) (*ListSetupsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -13156,6 +13679,39 @@ func ParseGetEarlierArtifactResponse(rsp *http.Response) (*GetEarlierArtifactRes
 	}
 
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseUnskipTrialResponse parses an HTTP response from a UnskipTrialWithResponse call
+func ParseUnskipTrialResponse(rsp *http.Response) (*UnskipTrialResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &UnskipTrialResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Trial
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {

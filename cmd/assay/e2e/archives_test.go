@@ -207,7 +207,7 @@ func TestRetentionPrunesOldEvidenceOnly(t *testing.T) {
 
 	// Each run has about 1.5 MB. A scheduler prunes when it starts.
 	prunedUnder := func(limit string, trial client.Trial) {
-		s.expect(http.StatusOK, "PUT", "/api/settings", `{"retentionBytes": `+limit+`}`)
+		s.expect(http.StatusOK, "PUT", "/api/settings", `{"retentionBytes": `+limit+`, "discard": `+marshal([]string{old.RunID, recent.RunID, last.RunID})+`}`)
 		h.serve("--role", "scheduler")
 		require.Eventually(t, func() bool { return s.assay("artifact", trial.ID, "terminal.log").code == 1 }, patience, 100*time.Millisecond)
 		require.NotNil(t, parse[client.Run](t, s.get("/api/runs/"+trial.RunID)).PrunedAt)

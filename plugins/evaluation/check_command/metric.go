@@ -15,18 +15,38 @@ import (
 	"assay/plugins/sdk"
 )
 
+type options struct {
+	Command string            `json:"command"`
+	Files   map[string]string `json:"files"`
+}
+
+func readOptions(raw sdk.Options) (opts options, err error) {
+	if err := raw.Decode(&opts); err != nil {
+		return opts, err
+	} else if strings.TrimSpace(opts.Command) == "" {
+		return opts, errors.New("the option command is needed")
+	}
+	for name := range opts.Files {
+		if !fs.ValidPath(name) || name == "." {
+			return opts, fmt.Errorf("option files: %q is not a path inside the repository", name)
+		}
+	}
+	return opts, nil
+}
+
+// CheckOptions refuses options with which [Run] cannot work on any tree.
+func CheckOptions(raw sdk.Options) error {
+	_, err := readOptions(raw)
+	return err
+}
+
 // Run is the metric's module.
 func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
 	shell := process.NewShell(req)
 	shell.Env = []string{"ASSAY_BASELINE=" + req.Baseline}
-	var opts struct {
-		Command string            `json:"command"`
-		Files   map[string]string `json:"files"`
-	}
-	if err := req.Options.Decode(&opts); err != nil {
+	opts, err := readOptions(req.Options)
+	if err != nil {
 		return sdk.Response{}, err
-	} else if strings.TrimSpace(opts.Command) == "" {
-		return sdk.Response{}, errors.New("the option command is needed")
 	}
 	root, err := os.OpenRoot(req.Workspace)
 	if err != nil {
@@ -34,9 +54,6 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	}
 	defer root.Close()
 	for name, text := range opts.Files {
-		if !fs.ValidPath(name) || name == "." {
-			return sdk.Response{}, fmt.Errorf("option files: %q is not a path inside the repository", name)
-		}
 		if err := process.Place(root, name, []byte(text), 0o755); err != nil {
 			return sdk.Response{}, err
 		}

@@ -23,14 +23,24 @@ type options struct {
 	File      string `json:"file"`
 }
 
+func readOptions(raw sdk.Options) (opts options, err error) {
+	if err = raw.Decode(&opts); err == nil && opts.File != "" && !filepath.IsLocal(opts.File) {
+		err = fmt.Errorf("option file: %q is outside the repository", opts.File)
+	}
+	return opts, err
+}
+
+// CheckOptions refuses options with which [Run] cannot work on any tree.
+func CheckOptions(raw sdk.Options) error {
+	_, err := readOptions(raw)
+	return err
+}
+
 // Run answers [sdk.OpEvaluate]. It is an [sdk.Module].
 func Run(ctx context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) {
-	var opts options
-	if err := req.Options.Decode(&opts); err != nil {
+	opts, err := readOptions(req.Options)
+	if err != nil {
 		return sdk.Response{}, err
-	}
-	if opts.File != "" && !filepath.IsLocal(opts.File) {
-		return sdk.Response{}, fmt.Errorf("option file: %q is outside the repository", opts.File)
 	}
 	reference := string(syntax.DecodeJava([]byte(opts.Reference)))
 	if strings.TrimSpace(reference) == "" {

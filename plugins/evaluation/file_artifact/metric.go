@@ -20,20 +20,33 @@ const maxFileBytes = 16 << 20
 type options struct {
 	Paths   []string `json:"paths"`
 	Matches string   `json:"matches"`
+	pattern *regexp.Regexp
+}
+
+func readOptions(raw sdk.Options) (opts options, err error) {
+	if err := raw.Decode(&opts); err != nil {
+		return opts, err
+	}
+	if opts.pattern, err = regexp.Compile(opts.Matches); err != nil {
+		return opts, fmt.Errorf("option matches: %w", err)
+	}
+	if len(opts.Paths) == 0 {
+		return opts, errors.New("option paths is empty")
+	}
+	return opts, nil
+}
+
+// CheckOptions refuses options with which [Run] cannot work on any tree.
+func CheckOptions(raw sdk.Options) error {
+	_, err := readOptions(raw)
+	return err
 }
 
 // Run is the metric's module.
 func Run(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) {
-	var opts options
-	if err := req.Options.Decode(&opts); err != nil {
-		return sdk.Response{}, err
-	}
-	pattern, err := regexp.Compile(opts.Matches)
+	opts, err := readOptions(req.Options)
 	if err != nil {
-		return sdk.Response{}, fmt.Errorf("option matches: %w", err)
-	}
-	if len(opts.Paths) == 0 {
-		return sdk.Response{}, errors.New("option paths is empty")
+		return sdk.Response{}, err
 	}
 	// A link that the agent left must not lead out of the tree.
 	root, err := os.OpenRoot(req.Workspace)
@@ -66,8 +79,8 @@ func Run(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) 
 		if err != nil {
 			return sdk.Response{}, err
 		}
-		if !pattern.Match(data) {
-			fail("content_mismatch", "%s does not match %s.", name, pattern)
+		if !opts.pattern.Match(data) {
+			fail("content_mismatch", "%s does not match %s.", name, opts.pattern)
 		}
 		hashes[name] = fmt.Sprintf("%x", sha256.Sum256(data))
 		kept := filepath.Join(req.OutputDir, name)

@@ -4,15 +4,15 @@ import { api, body, byId, type Run } from "../api/client";
 import { useAction } from "../api/queries";
 import { plural } from "../lib/format";
 import { Confirm } from "../ui/Confirm";
-import { ended, live } from "../ui/Status";
+import { ended } from "../ui/Status";
 import { Actions } from "./Actions";
+import { SkipCurrent } from "./Skip";
 
 const open = (run: Run) => navigate(`/runs/${run.id}`);
 
 export function RunActions({ run }: { run: Run }) {
   const { id, counts } = run;
   const [allStages, setAllStages] = useState(false);
-  const skip = useAction(() => api.POST("/api/runs/{id}/skip", byId(id)));
   const restart = useAction(() => body(api.POST("/api/runs/{id}/restart", byId(id))), open);
   const rescore = useAction(
     () => body(api.POST("/api/runs/{id}/rescore", { ...byId(id), body: allStages ? { stages: ["all"] } : {} })),
@@ -20,11 +20,7 @@ export function RunActions({ run }: { run: Run }) {
   );
   return (
     <>
-      {live(run) && (
-        <Confirm label="Skip" title="Skip the trial under way?" action={skip}>
-          <p>It ends without a verdict, and the run goes on. If none is under way, the next is skipped.</p>
-        </Confirm>
-      )}
+      <SkipCurrent run={run} />
       <Actions kind="run" of={run} counts={counts} resume={() => api.POST("/api/runs/{id}/resume", byId(id))}>
         {ended(run) && (
           <>

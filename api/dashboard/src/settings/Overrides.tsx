@@ -5,6 +5,7 @@ import { cache, useAction } from "../api/queries";
 import { isRecord } from "../lib/format";
 import { Field } from "../ui/Form";
 import { Card, Facts, Loaded } from "../ui/Page";
+import { useEdits } from "./edits";
 import { Save } from "./Save";
 
 type Settings = Schemas["BenchmarkSettings"];
@@ -23,22 +24,23 @@ export function Overrides({ id }: { id: string }) {
   const queryKey = ["benchmark settings", id];
   const settings = useQuery({ queryKey, queryFn: () => body(api.GET("/api/benchmarks/{id}/settings", byId(id))) });
   /** By "prompt", "passed", or "options." and a metric. */
-  const [edits, setEdits] = useState<Record<string, string | undefined>>({});
+  const edits = useEdits(settings.data?.revision);
   const [malformed, setMalformed] = useState<Record<string, string>>({});
   const save = useAction(
-    (overrides: Request) => body(api.PUT("/api/benchmarks/{id}/settings", { ...byId(id), body: overrides })),
+    (overrides: Request) =>
+      body(api.PUT("/api/benchmarks/{id}/settings", { ...byId(id), body: { ...overrides, revision: edits.revision } })),
     (saved) => {
       cache.setQueryData(queryKey, saved);
-      setEdits({});
+      edits.clear();
     },
   );
   const errors = { ...refusedFields(save.error), ...malformed };
 
   const form = (s: Settings) => {
     const shipped = { prompt: s.prompt || DEFAULT_PROMPT, passed: s.passed };
-    const text = (name: "prompt" | "passed") => edits[name] ?? s.overrides[name] ?? shipped[name];
+    const text = (name: "prompt" | "passed") => edits.texts[name] ?? s.overrides[name] ?? shipped[name];
     const options = (metric: string) =>
-      edits[`options.${metric}`] ?? (s.overrides.options?.[metric] ? JSON.stringify(s.overrides.options[metric], null, 2) : "");
+      edits.texts[`options.${metric}`] ?? (s.overrides.options?.[metric] ? JSON.stringify(s.overrides.options[metric], null, 2) : "");
     const area = (name: string, label: string, value: string, rows: number, more: { hint?: string; placeholder?: string }) => (
       <Field label={label} hint={more.hint} error={errors[name]}>
         {(control) => (
@@ -48,7 +50,7 @@ export function Overrides({ id }: { id: string }) {
             spellCheck={false}
             placeholder={more.placeholder}
             value={value}
-            onChange={(e) => setEdits({ ...edits, [name]: e.target.value })}
+            onChange={(e) => edits.set(name, e.target.value)}
           />
         )}
       </Field>
@@ -140,8 +142,9 @@ export function Overrides({ id }: { id: string }) {
         </Card>
         <Save
           save={save}
-          fields={["prompt", "passed", "options"]}
-          changed={Object.keys(edits).length > 0}
+          fields={["prompt", "passed", "options", ...s.stages.map((stage) => `options.${stage.metric}`)]}
+          edits={edits}
+          saved="Saved. It holds for runs from now on."
           onReset={
             Object.keys(s.overrides).length > 0
               ? () => {

@@ -1,13 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { api, byId, type Run, type Trial } from "../api/client";
-import { cache, runQuery, trialQuery, useAction } from "../api/queries";
+import type { Run, Trial } from "../api/client";
+import { cache, runQuery, trialQuery } from "../api/queries";
 import { retrieves } from "../lib/format";
 import { runTitle } from "../runs/describe";
 import { trialsQuery, useRunEvents } from "../runs/live";
-import { Confirm } from "../ui/Confirm";
+import { SkipTrial } from "../runs/Skip";
 import { Empty, Heading, Loaded, Tabs } from "../ui/Page";
-import { ended } from "../ui/Status";
 import { Changes } from "./Changes";
 import { Checks } from "./Checks";
 import { Details } from "./Details";
@@ -51,7 +50,6 @@ export function TrialPage({ id, tab }: { id: string; tab?: string }) {
   const query = useQuery(trialQuery(id));
   const run = useQuery(runQuery(query.data?.runId)).data;
   const progress = useRunEvents(run, async (ids) => ids.includes(id) && cache.invalidateQueries({ queryKey: ["trial", id] }));
-  const skip = useAction(() => api.POST("/api/trials/{id}/skip", byId(id)));
   const current = tab ?? (run?.origin === "score" ? "diff" : "terminal");
   useTerminalCode(current === "terminal");
   const View = VIEWS.find((view) => view.id === current)?.View;
@@ -66,11 +64,7 @@ export function TrialPage({ id, tab }: { id: string; tab?: string }) {
               [`${runTitle(trial)} on ${trial.benchmark}, ${trial.setup}`, `/runs/${trial.runId}`],
             ]}
           >
-            {!ended(trial) && (
-              <Confirm label="Skip" title="Skip this trial?" action={skip}>
-                <p>It ends without a verdict, and the run goes on.</p>
-              </Confirm>
-            )}
+            <SkipTrial trial={trial} run={run} />
             {run && run.counts.planned > 1 && <Neighbours run={run} id={id} tab={tab} />}
           </Heading>
           <Verdict trial={trial} progress={progress?.trialId === id ? progress.message : undefined} />

@@ -1,0 +1,114 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"assay/artifacts/result"
+	"assay/jobs/store"
+)
+
+// Current returns a run's first trial that is under way, or else its next one.
+func (s *Service) Current(ctx context.Context, runID string) (result.Trial, error) {
+	var id string
+	err := s.Store.Update(ctx, runID, func(tx *store.Tx) error {
+		t, err := current(ctx, tx)
+		if err == nil {
+			id = t.ID
+		}
+		return err
+	})
+	if err != nil {
+		return result.Trial{}, err
+	}
+	return s.Trial(ctx, id)
+}
+
+func current(ctx context.Context, tx *store.Tx) (*store.Trial, error) {
+	// A trial that waits for another try may be ahead of the one under way.
+	if leased, err := tx.Leased(ctx); err != nil {
+		return nil, err
+	} else if len(leased) > 0 {
+		return leased[0], nil
+	}
+	t, err := tx.FirstOpen(ctx)
+	if err == nil && t == nil {
+		err = conflict(fmt.Sprintf("the run is %s, and has no trial left to skip", tx.Run.Status))
+	}
+	return t, err
+}
+
+// SkipCurrent skips the trial that is [Service.Current] at this moment.
+func (s *Service) SkipCurrent(ctx context.Context, runID string) (result.Trial, error) {
+	return s.skip(ctx, runID, func(tx *store.Tx) (*store.Trial, error) { return current(ctx, tx) })
+}
+
+// Skip ends one trial without a verdict. Its run goes on. [Service.Unskip] undoes it.
+func (s *Service) Skip(ctx context.Context, trialID string) (result.Trial, error) {
+	t, err := s.Store.Trial(ctx, trialID)
+	if err != nil {
+		return result.Trial{}, err
+	}
+	return s.skip(ctx, t.RunID, func(tx *store.Tx) (*store.Trial, error) { return tx.Trial(ctx, trialID) })
+}
+
+func (s *Service) skip(ctx context.Context, runID string, choose func(*store.Tx) (*store.Trial, error)) (result.Trial, error) {
+	var id string
+	err := s.Store.Update(ctx, runID, func(tx *store.Tx) error {
+		t, err := choose(tx)
+		if err != nil {
+			return err
+		}
+		if id = t.ID; t.Record.Status.Final() {
+			return conflict(fmt.Sprintf("the trial is already %s, and stays so", t.Record.Status))
+		}
+		return cancelTrial(ctx, tx, t, result.Skipped)
+	})
+	if err != nil {
+		return result.Trial{}, err
+	}
+	return await(ctx, s, func() (result.Trial, bool, error) {
+		t, err := s.Trial(ctx, id)
+		return t, t.Status.Final(), err
+	})
+}
+
+// Unskip brings a skipped trial back. It waits for a slot again, and a completed run
+// goes on for it. In a stopped run it is stopped like the others, until that is resumed.
+// An agent that had finished is not run again.
+func (s *Service) Unskip(ctx context.Context, trialID string) (result.Trial, error) {
+	t, err := s.Store.Trial(ctx, trialID)
+	if err != nil {
+		return result.Trial{}, err
+	}
+	err = s.Store.Update(ctx, t.RunID, func(tx *store.Tx) error {
+		run := tx.Run
+		t, err := tx.Trial(ctx, trialID)
+		if err := cmp.Or(err, resumable(run)); err != nil {
+			return err
+		}
+		switch {
+		case t.Record.Status != result.Skipped:
+			return conflict(fmt.Sprintf("the trial is %s, not skipped", t.Record.Status))
+		case run.Settings.Origin.Given() && t.Phase != store.PhaseEvaluate:
+			return conflict("the trial has no patch to judge; bring it back in the run that it came from")
+		case run.Status == store.RunStopped:
+			markCancelled(&t.Record, result.Stopped)
+			return save(ctx, tx, t)
+		}
+		t.Faults = 0
+		keepTry(&t.Record, string(result.Skipped), t.Record.Message)
+		if err := requeue(ctx, tx, t); err != nil {
+			return err
+		}
+		if run.Status == store.RunCompleted {
+			s.reopen(tx)
+		}
+		return nil
+	})
+	if err != nil {
+		return result.Trial{}, err
+	}
+	return s.Trial(ctx, trialID)
+}

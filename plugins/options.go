@@ -1,0 +1,76 @@
+package plugins
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"assay/plugins/sdk"
+)
+
+// CheckOptionTypes refuses options that a metric cannot read. A shipped metric
+// knows its types. A drop-in's are taken from examples: options that are known to be right.
+func (p *Plugin) CheckOptionTypes(options sdk.Options, examples []sdk.Options) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](p.CheckOptions(options)); ok {
+		return fmt.Errorf("option %s has a JSON %s where it needs %s", wrong.Field, wrong.Value, typeName(wrong.Type))
+	} else if p.optionCheck() != nil {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		var known []string
+		for _, example := range examples {
+			if kind := valueKind(example[name]); kind != "" && !slices.Contains(known, kind) {
+				known = append(known, kind)
+			}
+		}
+		if kind := valueKind(options[name]); kind != "" && known != nil && !slices.Contains(known, kind) {
+			return fmt.Errorf("option %s is %s where the benchmark has %s", name, kind, known[0])
+		}
+	}
+	return nil
+}
+
+// CheckOptions refuses all the options of a stage, merged, if a shipped metric would on any tree.
+func (p *Plugin) CheckOptions(options sdk.Options) error {
+	if check := p.optionCheck(); check != nil {
+		return check(options)
+	}
+	return nil
+}
+
+func (p *Plugin) optionCheck() func(sdk.Options) error {
+	if !p.Builtin {
+		return nil
+	}
+	return optionChecks[p.Name()]
+}
+
+// valueKind names a value's type in JSON, and is "" for null, which unsets an option.
+func valueKind(value any) string {
+	var plain any
+	if data, err := json.Marshal(value); err != nil || json.Unmarshal(data, &plain) != nil || plain == nil {
+		return ""
+	}
+	return typeName(reflect.TypeOf(plain))
+}
+
+func typeName(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Float32, reflect.Float64:
+		return "a number"
+	case reflect.Slice, reflect.Array:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "an object"
+	case reflect.Pointer:
+		return typeName(t.Elem())
+	}
+	return "a whole number"
+}
