@@ -63,6 +63,11 @@ func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error
 	if err := closeHome(c.config.Home); err != nil {
 		return err
 	}
+	for _, file := range c.config.Files {
+		if info, err := os.Stat(file); err == nil && info.Name() == ".env" && info.Mode()&0o004 != 0 {
+			log.Warn("other users may read the keys in this file; chmod 600 closes it", "file", file)
+		}
+	}
 	if err := s.openLibrary(); err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ test("Skip ends the trial that it named or none, and that trial can be brought b
   await confirm(page, "Skip");
   await server.wait(run);
   await page.goto(`/trials/${(await server.trials(run))[1]?.id ?? ""}`);
-  await expect(region(page, "Verdict")).toContainText("It was skipped");
+  await expect(region(page, "Verdict")).toContainText("was skipped");
   await inspect(page, "trial-skipped");
   await confirm(page, "Bring back");
   await release("go");

@@ -24,7 +24,9 @@ func TestAHomeIsClosedToThoseWithoutItsToken(t *testing.T) {
 	for _, name := range []string{"services/x", "data/x", "work/x", ".env"} {
 		h.write(name, "")
 	}
+	h.write("../.env", "")
 	s := h.serve()
+	require.Equal(t, 1, strings.Count(s.logs(), "other users may read the keys"), "the working directory's is not Assay's to change")
 	trial := s.shell("echo evidence", "--stages", quick)
 	stranger := s.stranger()
 	stranger.expect(http.StatusUnauthorized, "POST", "/api/runs", `{"benchmark": "toy", "agent": "command", "command": "true"}`)

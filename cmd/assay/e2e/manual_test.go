@@ -24,7 +24,7 @@ var (
 	// Of these only the flags are checked: they need public addresses, or never end.
 	flagsOnly = regexp.MustCompile(`refactorbench|swe-refactor|assay serve`)
 	// These are other programs, or have tests of their own.
-	elsewhere = regexp.MustCompile(`^(make|go|docker|aws|pip|npm|cd|cp|tar|mkdir|pg_\w+) |backup/|^[A-Z_]+=`)
+	elsewhere = regexp.MustCompile(`^(make|go|docker|aws|pip|npm|cd|cp|tar|mkdir|pg_\w+) |backup/|assay-home\.tar|^[A-Z_]+=`)
 	link      = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 )
 
