@@ -12,7 +12,8 @@ import (
 )
 
 // CheckOptionTypes refuses options that a metric cannot read. A shipped metric
-// knows its types. A drop-in's are taken from examples: options that are known to be right.
+// knows its types. A drop-in's are in its manifest, or else are those of examples:
+// options that are known to be right.
 func (p *Plugin) CheckOptionTypes(options sdk.Options, examples []sdk.Options) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](p.CheckOptions(options)); ok {
 		return fmt.Errorf("option %s has a JSON %s where it needs %s", wrong.Field, wrong.Value, typeName(wrong.Type))
@@ -20,6 +21,12 @@ func (p *Plugin) CheckOptionTypes(options sdk.Options, examples []sdk.Options) e
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(options)) {
+		if declared, ok := p.Metric.OptionTypes[name]; ok {
+			if err := checkDeclaredType(options[name], declared); err != nil {
+				return fmt.Errorf("option %s %w", name, err)
+			}
+			continue
+		}
 		var known []string
 		for _, example := range examples {
 			if kind := valueKind(example[name]); kind != "" && !slices.Contains(known, kind) {
@@ -29,6 +36,20 @@ func (p *Plugin) CheckOptionTypes(options sdk.Options, examples []sdk.Options) e
 		if kind := valueKind(options[name]); kind != "" && known != nil && !slices.Contains(known, kind) {
 			return fmt.Errorf("option %s is %s where the benchmark has %s", name, kind, known[0])
 		}
+	}
+	return nil
+}
+
+var declaredTypes = map[string]any{"string": "", "integer": 0, "number": 0.0, "boolean": false, "array": []any{}, "object": map[string]any{}}
+
+func checkDeclaredType(value any, declared string) error {
+	zero, ok := declaredTypes[declared]
+	if !ok {
+		return fmt.Errorf("has the type %q in its metric's optionTypes; valid: %s", declared, keys(declaredTypes))
+	}
+	data, err := json.Marshal(value)
+	if want := reflect.TypeOf(zero); err != nil || json.Unmarshal(data, reflect.New(want).Interface()) != nil {
+		return fmt.Errorf("is %s where it needs %s", valueKind(value), typeName(want))
 	}
 	return nil
 }

@@ -96,6 +96,7 @@ func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error
 			return fmt.Errorf("%w; choose another address with --listen", err)
 		}
 		defer listener.Close()
+		s.port = listener
 		withdraw, err := s.announce(urlOf(listener))
 		if err != nil {
 			return err

@@ -69,7 +69,7 @@ func TestABrowserTradesTheTokenForACookie(t *testing.T) {
 
 func TestOverridesThatWouldSpoilARunAreRefused(t *testing.T) {
 	h := newHome(t)
-	h.write("plugins/evaluation/own/plugin.yaml", "{apiVersion: 1, version: '1', module: run.sh, metric: {options: {most: A limit., other: Anything.}}}")
+	h.write("plugins/evaluation/own/plugin.yaml", "{apiVersion: 1, version: '1', module: run.sh, metric: {options: {most: A limit., other: Anything., depth: A count.}, optionTypes: {depth: integer}}}")
 	h.write("plugins/evaluation/own/run.sh", "#!/bin/sh\n")
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
 	h.write(manifest, strings.Replace(h.read(manifest), "  performed:", "    - {metric: own, options: {most: 3}}\n  performed:", 1))
@@ -87,6 +87,7 @@ func TestOverridesThatWouldSpoilARunAreRefused(t *testing.T) {
 		`{"options": {"pyrefactor": {"type": "Rename"}}}`:         "for the task shop/rename: option type",
 		`{"options": {"pyrefactor": {"newName": null}}}`:          "newName",
 		`{"options": {"own": {"most": "3"}}}`:                     "own: option most is a string where the benchmark has a number",
+		`{"options": {"own": {"depth": 1.5}}}`:                    "own: option depth is a number where it needs a whole number",
 		`{"passed": "pyrefactor.detectons == 1"}`:                 "detectons",
 	} {
 		status, text := s.request("PUT", path, body)
@@ -95,7 +96,7 @@ func TestOverridesThatWouldSpoilARunAreRefused(t *testing.T) {
 		}
 	}
 	require.Contains(t, s.get(path), `"overrides":{}`)
-	s.expect(http.StatusOK, "PUT", path, `{"options": {"own": {"most": 4.5, "other": []}, "pytest_suite": {"args": ["-x"], "timeoutSeconds": null}}}`)
+	s.expect(http.StatusOK, "PUT", path, `{"options": {"own": {"most": 4.5, "other": [], "depth": 2}, "pytest_suite": {"args": ["-x"], "timeoutSeconds": null}}}`)
 
 	// An earlier release stored these.
 	c := &cluster{home: h}

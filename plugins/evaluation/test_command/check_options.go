@@ -4,5 +4,6 @@ import "assay/plugins/sdk"
 
 // CheckOptions refuses options with which [Run] cannot work on any tree.
 func CheckOptions(raw sdk.Options) error {
-	return raw.Decode(&options{})
+	_, err := readOptions(raw)
+	return err
 }

@@ -15,7 +15,8 @@ function takeCode() {
 async function readSession() {
   const code = takeCode();
   const session = await body(api.GET("/api/session"));
-  if (!code || session.authenticated) return { ...session, linkRefused: false };
+  if (!code) return { ...session, linkRefused: false };
+  // Also if signed in already, so that the code is spent.
   return body(api.POST("/api/session", { body: { token: code } })).then(
     (signedIn) => ({ ...signedIn, linkRefused: false }),
     () => ({ ...session, linkRefused: true }),
