@@ -30,6 +30,8 @@ var (
 	word = regexp.MustCompile(`[\pL\pN_]+`)
 	// An import statement, or a line of Go's import block.
 	importLine = regexp.MustCompile(`^(import|from|export .*from|use|mod|#include)\b|\brequire\b|^([\w.]+ )?"[^" ]+"$`)
+	// The name that a line defines, in most languages. In Go a receiver may come before it.
+	definition = regexp.MustCompile(`^(?:\w+ )*?(?:func|def|fn|function|class|type|interface|enum|struct|record|const|var) (?:\([^)]*\) )?([\pL\pN_]+)`)
 	// toolMarks are names by which a folder says that a tool wrote it.
 	toolMarks = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "site-packages", "node_modules"}
 
@@ -43,8 +45,10 @@ type lines map[string]bool
 type source struct {
 	file
 	lines lines
-	// folders are the words in those of its folders' names that are new.
+	// folders are the words in those of its folders' names that are new and ignored.
 	folders []string
+	// defines has the names that it defines, if it has no such folder.
+	defines []string
 	// moved is true if it holds what left a tracked file.
 	moved bool
 }
@@ -62,6 +66,8 @@ type search struct {
 	namesakes map[string][]string
 	// lost has, by extension, the lines that are now in no file of the patch, and the file that each left.
 	lost map[string]map[string]string
+	// defined has the names that the patch's files define.
+	defined map[string]bool
 	// added has the new lines by each of their words.
 	added map[string][]*addedLine
 }
@@ -87,7 +93,7 @@ func (c *comparison) keepNeeded(ctx context.Context, deleted []string) error {
 		kept = len(c.KeptThoughIgnored)
 		needed := map[string]bool{}
 		for _, src := range waiting {
-			if src.moved || s.referredTo(src) {
+			if src.moved || s.referredTo(src) || s.used(src) {
 				needed[src.unit()] = true
 			}
 		}
@@ -172,11 +178,16 @@ func (s *search) sources(root string, maxEntries int) (found []source) {
 		return f.size > 0 && s.copyOf(f, func(name string) bool { return !s.touched[name] })
 	})
 	for _, f := range files {
-		src := source{file: f, folders: s.newFolders(f.path)}
+		src := source{file: f, folders: ignoredFolders(f.path, root)}
 		ext := path.Ext(f.path)
 		known := ext != "" && s.kinds[ext] > 0
 		if known {
 			src.lines = s.read(f)
+		}
+		for line := range src.lines {
+			if m := definition.FindStringSubmatch(line); m != nil && len(src.folders) == 0 {
+				src.defines = append(src.defines, m[1])
+			}
 		}
 		if len(src.lines) > 0 {
 			src.moved = !built && s.holdsLostCode(src)
@@ -201,8 +212,8 @@ func (s *search) copyOf(f file, among func(name string) bool) bool {
 	})
 }
 
-func (s *search) newFolders(name string) (words []string) {
-	for dir := path.Dir(name); dir != "." && !s.snapshot.dirs[dir]; dir = path.Dir(dir) {
+func ignoredFolders(name, root string) (words []string) {
+	for dir := path.Dir(name); within(dir, root); dir = path.Dir(dir) {
 		words = append(words, word.FindAllString(path.Base(dir), -1)...)
 	}
 	return words
@@ -246,7 +257,7 @@ func (s *search) readLines(size int64, write func(io.Writer) error) lines {
 func newSearch(c *comparison, deleted []string) *search {
 	s := &search{
 		comparison: c, budget: maxSearchedBytes, kinds: c.snapshot.Extensions(), touched: map[string]bool{},
-		namesakes: map[string][]string{}, lost: map[string]map[string]string{}, added: map[string][]*addedLine{},
+		namesakes: map[string][]string{}, lost: map[string]map[string]string{}, added: map[string][]*addedLine{}, defined: map[string]bool{},
 	}
 	for _, name := range c.snapshot.names {
 		s.namesakes[path.Base(name)] = append(s.namesakes[path.Base(name)], name)
@@ -283,6 +294,9 @@ func newSearch(c *comparison, deleted []string) *search {
 func (s *search) add(name string, now, old lines) {
 	ext := path.Ext(name)
 	for line := range now {
+		if m := definition.FindStringSubmatch(line); m != nil {
+			s.defined[m[1]] = true
+		}
 		if delete(s.lost[ext], line); !old[line] {
 			added := &addedLine{line, ext, slices.Compact(slices.Sorted(slices.Values(word.FindAllString(line, -1))))}
 			for _, w := range added.words {
@@ -320,6 +334,14 @@ func (s *search) referredTo(src source) bool {
 			return true
 		}
 		return len(src.folders) > 0 && line.has(src.folders) && line.ext == ext && importLine.MatchString(line.text)
+	})
+}
+
+// used reports whether a new line has a name that src defines and the patch does
+// not. The files of a Go package need one another without naming one another.
+func (s *search) used(src source) bool {
+	return slices.ContainsFunc(src.defines, func(name string) bool {
+		return !s.defined[name] && slices.ContainsFunc(s.added[name], func(line *addedLine) bool { return line.ext == path.Ext(src.path) })
 	})
 }
 
