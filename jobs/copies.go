@@ -39,7 +39,7 @@ func (j *job) hideReleases(ctx context.Context, spec *agentrun.Spec) ([]sandbox.
 		programs.Own = slices.Concat(programs.Own, spec.LanguageServer.Plugin.Tools)
 	}
 	hiding, err := j.Library.Hide(ctx, repo, snapshot, programs, j.progress(ctx))
-	if len(hiding.Readable) > 0 {
+	if spec.Environment = hiding.Environment; len(hiding.Readable) > 0 {
 		j.record.Provenance.Toolchain["readableReleases"] = strings.Join(hiding.Readable, "; ")
 	}
 	return hiding.Covers, err

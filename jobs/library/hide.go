@@ -26,6 +26,8 @@ type Programs struct {
 // Hiding keeps an agent from reading a release of the project.
 type Hiding struct {
 	Covers []sandbox.Cover
+	// Environment is the agent's, with the settings that the covers need.
+	Environment []toolchain.Tool
 	// Readable names what had to stay, because one of the programs needs it.
 	Readable []string
 }
@@ -43,7 +45,7 @@ type hider struct {
 // It searches each once for a repository's state, and keeps what it finds.
 func (l *Library) Hide(ctx context.Context, r Repository, snapshot *workspace.Snapshot, programs Programs, progress Progress) (Hiding, error) {
 	if l.Runtime.Isolation() == sandbox.None {
-		return Hiding{}, nil
+		return Hiding{Environment: programs.Environment}, nil
 	}
 	h := &hider{
 		javac: &javac{Library: l, snapshot: snapshot, tools: programs.Environment, progress: progress, compiled: map[string][][]byte{}},
@@ -53,6 +55,9 @@ func (l *Library) Hide(ctx context.Context, r Repository, snapshot *workspace.Sn
 		if err := h.hide(ctx, t, copies.Folder{Dir: t.Dir, Caches: t.Target == sandbox.DependenciesTarget}); err != nil {
 			return Hiding{}, err
 		}
+	}
+	if h.Environment = programs.Environment; len(h.Covers) > 0 && exists(filepath.Join(snapshot.Files(), "gradle/verification-metadata.xml")) {
+		h.Environment = withoutChecksums(h.Environment)
 	}
 	// A benchmark that names no tool builds with the system's programs.
 	unused := programs.NoEnvironment || slices.ContainsFunc(programs.Environment, func(t toolchain.Tool) bool { return t.Target != sandbox.DependenciesTarget })
@@ -102,6 +107,20 @@ func (h *hider) hide(ctx context.Context, t toolchain.Tool, folder copies.Folder
 		h.Readable = append(h.Readable, t.Name+"/"+path)
 	}
 	return nil
+}
+
+// withoutChecksums has Gradle accept a stand-in, whose checksum is not the release's.
+func withoutChecksums(tools []toolchain.Tool) []toolchain.Tool {
+	const name = "GRADLE_OPTS"
+	tools = slices.Clone(tools)
+	// Of several tools that set a variable, the first wins.
+	if i := max(0, slices.IndexFunc(tools, func(t toolchain.Tool) bool { return t.Env[name] != "" })); i < len(tools) {
+		env := map[string]string{}
+		maps.Copy(env, tools[i].Env)
+		env[name] += " -Dorg.gradle.dependency.verification=off"
+		tools[i].Env = env
+	}
+	return tools
 }
 
 var withoutCode = []string{"/usr/share/man", "/usr/share/icons", "/usr/share/locale", "/usr/share/fonts", "/usr/share/zoneinfo"}

@@ -80,7 +80,7 @@ func (r *rig) hide(own ...toolchain.Tool) (readable []string) {
 	r.t.Helper()
 	hiding, err := r.Hide(r.t.Context(), r.repo, r.snapshot, Programs{Environment: r.tools, Own: own}, func(string) {})
 	require.NoError(r.t, err)
-	r.covers = hiding.Covers
+	r.covers, r.tools = hiding.Covers, hiding.Environment
 	return hiding.Readable
 }
 
