@@ -46,13 +46,7 @@ func (c *cli) runsCommand() *cobra.Command {
 		}
 		return c.print(run, func(out *table) { out.line("run %s is %s", run.ID, run.Status) })
 	})
-	add("skip", "Skip the trial that is under way, or else the next", func(ctx context.Context, s server, id string) error {
-		trial, err := decode[client.Trial](s.SkipCurrentTrial(ctx, id))
-		if err != nil {
-			return err
-		}
-		return c.print(trial, func(out *table) { out.line("%s is %s", trial.TaskKey, trial.Status) })
-	})
+	cmd.AddCommand(c.skipCommand(), c.unskipCommand())
 	add("delete", "Delete an ended run and its evidence", func(ctx context.Context, s server, id string) error {
 		empty, err := body(s.DeleteRun(ctx, id))
 		if err != nil {
