@@ -162,7 +162,7 @@ func inherit(t, source *store.Trial) {
 	r.Provenance.AssayVersion = fresh.Provenance.AssayVersion
 	// The prompt is the one that the agent got, and all else is today's.
 	prompts := slices.DeleteFunc(slices.Clone(r.Provenance.Overrides), func(name string) bool { return !result.IsPromptOverride(name) })
-	r.Provenance.Overrides = append(prompts, slices.DeleteFunc(slices.Clone(fresh.Provenance.Overrides), result.IsPromptOverride)...)
+	r.Provenance.Overrides = slices.Concat(prompts, slices.DeleteFunc(slices.Clone(fresh.Provenance.Overrides), result.IsPromptOverride))
 	for name := range r.Provenance.Plugins {
 		if strings.HasPrefix(name, string(sdk.KindMetric)+"/") {
 			delete(r.Provenance.Plugins, name)

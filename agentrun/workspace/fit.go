@@ -26,11 +26,12 @@ import (
 func (s *Snapshot) Fit(ctx context.Context, submitted []byte, scratch string, maxBytes int64) ([]byte, result.Applied, error) {
 	f := &fitter{snapshot: s, left: maxBytes, edited: map[string][]string{}, Applied: result.Applied{How: result.AppliedExact, Notes: []string{}}}
 	patch := Repair(submitted)
-	if len(patch) == 0 {
+	switch {
+	case len(patch) == 0:
 		return nil, f.Applied, nil
-	} else if int64(len(patch)) > maxBytes {
+	case int64(len(patch)) > maxBytes:
 		return nil, f.Applied, tooLarge(maxBytes)
-	} else if !bytes.Equal(patch, submitted) {
+	case !bytes.Equal(patch, submitted):
 		f.note(result.AppliedRepaired, "The patch's byte order mark, line ends or last lines were repaired.")
 	}
 	sections, err := parsePatch(string(patch))

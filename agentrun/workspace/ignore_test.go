@@ -77,6 +77,7 @@ func TestAnIgnoredFileThatTheChangeNeedsIsKept(t *testing.T) {
 			"a new file of a Go package", `echo 'func greet() {}' > cmd/core_a.go; echo 'func unused() {}' > cmd/core_b.go; sed -i 's/^}/\tgreet()\n}/' cmd/main.go`,
 			[]string{"cmd/core_a.go"},
 		},
+		{"a new language", `echo 'import "./core"' > app.ts; echo 'let x' > core.ts`, []string{"core.ts"}},
 		{"new data", `echo '{}' | tee rates.json total.json; echo 'total = load("rates.json")' >> shop.py`, []string{"rates.json"}},
 		{"copies from before the edit", `mkdir -p build/lib; cp *.py build/lib; cp shop.py shop.py.orig; sed -i 's/sum(prices)/math.fsum(prices)/; s/total/_total/' *.py`, nil},
 		{"copies from before a move", `mkdir -p build/lib; cp *.py build/lib; mv shop.py store.py; sed -i s/shop/store/ main.py`, nil},

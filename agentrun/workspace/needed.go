@@ -60,7 +60,7 @@ type search struct {
 	budget int64
 	// touched has the tracked files that were changed or deleted.
 	touched map[string]bool
-	// kinds counts the tracked files by extension.
+	// kinds counts the files of the repository and of the patch by extension.
 	kinds map[string]int
 	// namesakes has the tracked files by their last name.
 	namesakes map[string][]string
@@ -267,6 +267,7 @@ func newSearch(c *comparison, deleted []string) *search {
 		before[name] = s.readOld(name)
 	}
 	for _, f := range s.changed {
+		s.kinds[path.Ext(f.path)]++
 		// The agent's own ignore rules have no say.
 		if before[f.path] = s.readOld(f.path); path.Base(f.path) != ignoreFile {
 			after[f.path] = s.read(f)
