@@ -42,6 +42,8 @@ type Task struct {
 	Environment []toolchain.Tool
 	Stages      []Stage
 	Rules       Rules
+	// Covers hide the project's releases from a patch whose logs an agent will read.
+	Covers []sandbox.Cover
 }
 
 // Evaluator runs stages. It is safe for concurrent use.

@@ -123,6 +123,9 @@ func (s *session) call(ctx context.Context, stage Stage, req sdk.Request, keepDi
 	if NeedsEnvironment(stage.Metric) {
 		box.UseTools(s.task.Environment)
 	}
+	if len(s.patched.Changes) > 0 {
+		box.Cover(s.task.Covers)
+	}
 	writable := NeedsEnvironment(stage.Metric) && req.Op != sdk.OpPlan
 	var release func()
 	if req.Workspace, release, err = s.mountTree(ctx, box, writable); err != nil {
