@@ -45,7 +45,7 @@ type walker struct {
 	byDir  map[string][]*file
 	// namesakes counts the source files of each stem.
 	namesakes map[string]int
-	// byNameOnly leaves out the guesses from a definition's module, and follows uses to their end.
+	// byNameOnly leaves out the guesses from a definition's module, and follows uses as far as the nearest tests.
 	byNameOnly bool
 }
 
@@ -84,8 +84,8 @@ func (w *walker) reach(start symbol) map[*file]float64 {
 		scores[start.file] = 1
 		return scores
 	}
-	queue, done := []link{{start, 1}}, map[symbol]bool{}
-	for len(queue) > 0 && (len(done) < maxSymbols || w.byNameOnly) {
+	queue, done, best := []link{{start, 1}}, map[symbol]bool{}, 0.0
+	for len(queue) > 0 && w.goesOn(len(done), queue[0].weight, best) {
 		at := queue[0]
 		if queue = queue[1:]; done[at.to] {
 			continue
@@ -94,6 +94,7 @@ func (w *walker) reach(start symbol) map[*file]float64 {
 		for _, next := range w.users(at.to) {
 			if next.weight *= at.weight; w.units[next.to.file] {
 				scores[next.to.file] = max(scores[next.to.file], next.weight)
+				best = max(best, next.weight)
 			} else if (next.weight >= minWeight || w.byNameOnly) && !done[next.to] {
 				queue = append(queue, next)
 			}
@@ -111,6 +112,14 @@ func (w *walker) reach(start symbol) map[*file]float64 {
 		}
 	}
 	return scores
+}
+
+// goesOn reports whether a walk should take a step of some weight, given the best score so far.
+func (w *walker) goesOn(steps int, weight, best float64) bool {
+	if w.byNameOnly {
+		return steps < 10*maxSymbols && weight >= min(near, best)
+	}
+	return steps < maxSymbols
 }
 
 // users lists the definitions and test files that use a symbol, in a fixed order.
@@ -132,6 +141,9 @@ func (w *walker) users(s symbol) []link {
 		if strings.HasPrefix(s.name, "__") {
 			weight = 2 * viaClass
 		}
+		if w.byNameOnly && s.name != "__init__" && s.name != "__new__" {
+			weight = guess
+		}
 		links = append(links, link{symbol{s.file, defKey{name: s.class}}, weight})
 	}
 	slices.SortFunc(links, func(a, b link) int {
@@ -150,17 +162,25 @@ func (w *walker) nameUsers(s symbol) []link {
 	mentions := w.byWord[word]
 	origin := s.file.defs()[s.defKey]
 	byChance := min(0.8, 2/math.Sqrt(float64(len(mentions))))
-	// Only a method can be used with no sign of its module.
-	if len(mentions) > commonName || (w.byNameOnly && s.class == "" && !glob.MatchFile(w.Loaders, s.file.path)) || (origin != nil && origin.isImport) {
+	if len(mentions) > commonName || (origin != nil && origin.isImport) {
 		byChance = 0
+	}
+	if w.byNameOnly {
+		// Only a method, or what a loader offers, can be used with no sign of its module.
+		if byChance = min(byChance, guess); s.class == "" && !glob.MatchFile(w.Loaders, s.file.path) {
+			byChance = 0
+		}
 	}
 	var links []link
 	for _, f := range mentions {
 		weight := byChance
-		if f == s.file || f.refs[s.file.module] || (s.class != "" && f.words[s.class]) || (w.byNameOnly && w.sees(f, s.file)) {
+		if f == s.file || f.refs[s.file.module] || (s.class != "" && f.words[s.class]) || (w.byNameOnly && s.class == "" && w.sees(f, s.file)) {
 			if weight = 1; s.class != "" && len(mentions) > commonName {
 				weight = viaCaller
 			}
+		}
+		if w.byNameOnly && f != s.file {
+			weight = min(weight, w.sureness(f, s))
 		}
 		switch {
 		case weight == 0:

@@ -6,11 +6,18 @@ import (
 	"strings"
 )
 
+const (
+	// near is the score of two callers in a row.
+	near = viaCaller * viaCaller
+	// guess bounds a link that may be a coincidence.
+	guess = 0.2
+)
+
 // Reaching returns those of some test files, which cannot run, that reach the change.
 //
-// A file reaches a changed definition if it names that, or a caller of it. Further
-// off, nearly every test of a large project reaches everything, so a longer chain of
-// callers counts only where none of the files that ran is nearer.
+// A file reaches a changed definition if it names that, or a caller up to two steps
+// away. Further off, nearly every test of a large project reaches everything, so a longer
+// chain, or a method's name alone, counts only where no file that ran is as near.
 func (p *Project) Reaching(unrun, ran []string) []string {
 	var units []*file
 	for _, name := range slices.Concat(unrun, ran) {
@@ -29,7 +36,7 @@ func (p *Project) Reaching(unrun, ran []string) []string {
 			nearest = max(nearest, scores[p.byPath[name]])
 		}
 		for _, name := range unrun {
-			if score := scores[p.byPath[name]]; score >= viaCaller || (score > 0 && score >= nearest) {
+			if score := scores[p.byPath[name]]; score >= near || score > nearest {
 				reaching[name] = true
 			}
 		}
@@ -63,6 +70,17 @@ func (p *Project) changedSymbols() []symbol {
 func (p *Project) sees(f, module *file) bool {
 	dir, name := path.Split(module.path)
 	return p.nearby(f, module) || (name == "conftest.py" && strings.HasPrefix(f.path, dir))
+}
+
+// sureness is below 1 where another file may well mean something else by a symbol's name.
+func (p *Project) sureness(f *file, s symbol) float64 {
+	switch {
+	case p.byModule[s.name] != nil && !f.imported[s.file.module+"."+s.name] && !f.dotted[s.file.module+"."+s.name]:
+		return guess
+	case s.class != "" && !f.refs[s.file.module]:
+		return viaCaller
+	}
+	return 1
 }
 
 // TestsUnder lists the files with tests in a folder.
