@@ -130,7 +130,13 @@ def main(job: Job) -> None:
             for name, target in found.entry_points.get(group, {}).items():
                 write_command(commands / os.path.basename(name), commands / "python", target)
 
-    installed: dict[str, Any] = {"tree": job.fields["tree"], "roots": roots, "owned": owned, "sites": sites, "names": names}
+    installed: dict[str, Any] = {
+        "tree": job.fields["tree"],
+        "roots": roots,
+        "owned": owned,
+        "sites": sites,
+        "names": names,
+    }
     installed |= {"metadata": str(packages), "bin": str(commands), "prefixes": [sys.prefix, sys.exec_prefix]}
     installed["sitePackages"] = [path for path in site.getsitepackages() if os.path.isdir(path)]
     shutil.copy(editable.__file__, packages / "assay_editable.py")

@@ -79,8 +79,25 @@ func (p *Project) sureness(f *file, s symbol) float64 {
 		return guess
 	case s.class != "" && !f.refs[s.file.module]:
 		return viaCaller
+	case s.class == "" && path.Base(s.file.path) != "conftest.py" && !f.takes(s.name):
+		return guess
 	}
 	return 1
+}
+
+// takes reports whether a file may get a name from another module: by an import, or as an attribute.
+func (f *file) takes(name string) bool {
+	for imported := range f.imported {
+		if strings.HasSuffix(imported, "."+name) || strings.HasSuffix(imported, ".*") {
+			return true
+		}
+	}
+	for dotted := range f.dotted {
+		if top(dotted) != "self" && strings.Contains(dotted+".", "."+name+".") {
+			return true
+		}
+	}
+	return strings.Contains(f.source, `"`+name+`"`) || strings.Contains(f.source, "'"+name+"'")
 }
 
 // TestsUnder lists the files with tests in a folder.

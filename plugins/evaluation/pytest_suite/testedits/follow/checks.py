@@ -6,6 +6,7 @@ This never makes a patch preserved. It decides only between a failure and an ope
 from __future__ import annotations
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -21,6 +22,7 @@ from .units import TestFile, Unit
 OPERATORS = (ast.cmpop, ast.boolop, ast.unaryop, ast.operator)
 # What can get round an assertion.
 ESCAPES = (ast.Return, ast.ExceptHandler, ast.If, ast.IfExp, ast.Or, ast.Break, ast.Continue)
+CHECKS = re.compile(r"_*(assert|check|verify|expect|pytest_)")
 
 
 def is_assertion(node: ast.AST) -> bool:
@@ -89,7 +91,7 @@ def uses(file: TestFile, changed: set[str]) -> bool:
     return any(name.rpartition(".")[2] in changed for name in mentions(ast.walk(file.parsed.tree)))
 
 
-def is_helper_weakened(old: Def, new: list[Def]) -> bool:
+def is_helper_weakened(source: Refactoring, old: Def, new: list[Def]) -> bool:
     """Whether a plugin, a base class or other source that serves tests may check less than it did."""
 
     def parts(modules: list[Def]) -> Counter[object]:
@@ -99,4 +101,15 @@ def is_helper_weakened(old: Def, new: list[Def]) -> bool:
             found.update(assertions(module.node))
         return found + values(m.node for m in modules)
 
-    return bool(parts([old]) - parts(new)) or escapes(m.node for m in new[:1]) > escapes([old.node])
+    def is_renamed(part: object) -> bool:
+        name = str(part[1]).rpartition(".")[2] if isinstance(part, tuple) else ""
+        return any(d not in source.after for d in source.named.get(name, ()))
+
+    def checking(modules: list[Def]) -> list[ast.AST]:
+        functions = (n for n in walk(m.node for m in modules) if isinstance(n, FUNCTIONS))
+        return [
+            f for f in functions if assertions(f) or CHECKS.match(f.name) or "AssertionError" in mentions(walk([f]))
+        ]
+
+    lost = parts([old]) - parts(new)
+    return not all(map(is_renamed, lost)) or escapes(checking(new[:1])) > escapes(checking([old]))

@@ -46,7 +46,7 @@ class Product:
             old, new = self.source.old.module(path), self.source.new.module(path)
             homes = {heir.file for _, heir in self.source.moved(path)}
             modules = [m for m in (new, *map(self.source.new.module, sorted(homes))) if m]
-            if not old or is_helper_weakened(old, modules):
+            if not old or is_helper_weakened(self.source, old, modules):
                 self.found.lists["distrusted"].append(path)
 
     def draft(self, path: str) -> tuple[Parsed, Text]:
