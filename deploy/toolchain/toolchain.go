@@ -79,7 +79,7 @@ type Tool struct {
 	Redirect
 }
 
-// BuiltFolder, in a tool, holds the files of [Redirect.Built].
+// BuiltFolder is the folder in a tool that holds the files of [Redirect.Built].
 const BuiltFolder = ".assay-built"
 
 // Redirect is what a tool needs of a sandbox after its copy of the project was
