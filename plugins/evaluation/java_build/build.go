@@ -100,7 +100,7 @@ func (b *builder) once(ctx context.Context, c Command, only []string, p planted)
 		worsen(all, cases)
 	}
 	r.tests = junitxml.ByID(all, func(t test) (string, sdk.Outcome) { return t.id(), t.Outcome })
-	r.classes, r.classPaths, r.damaged, r.gap = found.classes, append(classPaths, gradleClassPaths(scratch)...), damaged, gap
+	r.classes, r.classPaths, r.damaged, r.gap = found.classes, slices.Concat(classPaths, gradleClassPaths(scratch)), damaged, gap
 	return r, nil
 }
 

@@ -225,3 +225,9 @@ func TestTheBaselinesBuildShowsWhatAForgedOneHid(t *testing.T) {
 	require.Equal(t, sdk.TestPassed, forged.Tests["a.BTest::one"])
 	require.Equal(t, sdk.TestFailed, run(forged.Distrusted).Tests["a.BTest::one"])
 }
+
+func TestABadCommandIsRefusedWithoutATree(t *testing.T) {
+	require.ErrorContains(t, CheckOptions(sdk.Options{"command": "make test"}), "valid: mvn")
+	require.NoError(t, CheckOptions(sdk.Options{"command": "mvn test"}))
+	require.ErrorContains(t, CheckOptions(sdk.Options{"file": "A.java"}), "is empty")
+}
