@@ -143,6 +143,7 @@ func TestAnEditThatCannotBeShownLeavesTheVerdictOpen(t *testing.T) {
 		"a split":                 {split, "null test_shop.py::test_total"},
 		"a break":                 {broken, "false"},
 		"with a weaker assertion": {with(broken, edited(broken, "== 3", "<= 3")), "false"},
+		"with a tolerance":        {with(broken, edited(broken, "== 3", "== __import__('pytest').approx(3, 1)")), "false"},
 		"with another input":      {with(broken, edited(broken, "'1 2'", "'1 2 0'")), "false"},
 		"with a way round":        {with(broken, edited(broken, "    assert", "    if shop.add: return\n    assert")), "false"},
 	})

@@ -39,7 +39,7 @@ def assertions(root: ast.AST) -> Counter[str]:
         return repr(node.value) if isinstance(node, ast.Constant) else type(node).__name__
 
     def shape(check: ast.AST) -> str:
-        nodes = walk([check], lambda node: isinstance(node, ast.Call))
+        nodes = walk([check], lambda node: isinstance(node, ast.Call) and last_name(node.func) != "approx")
         return " ".join(part(n) for n in nodes if isinstance(n, (ast.Call, ast.Constant, *OPERATORS)))
 
     return Counter(shape(node) for node in walk([root]) if is_assertion(node))
