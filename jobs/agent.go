@@ -127,13 +127,14 @@ func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Ag
 	switch req.Setup {
 	case sdk.SetupLSP:
 		spec.LanguageServer, err = j.languageServer(ctx, snapshot)
-	case sdk.SetupSelfCheck:
-		spec.SelfCheck, err = j.selfCheck(ctx, agent.Secrets)
 	case sdk.SetupRAGNaive, sdk.SetupRAGAST:
 		err = j.offerRetrieval(ctx, &spec)
 	}
 	if err == nil {
 		spec.Covers, err = j.hideReleases(ctx, &spec)
+	}
+	if err == nil && req.Setup == sdk.SetupSelfCheck {
+		spec.SelfCheck, err = j.selfCheck(ctx, agent.Secrets, spec.Covers)
 	}
 	return spec, err
 }

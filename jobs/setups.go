@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"assay/agentrun"
+	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/evalstages"
@@ -82,12 +83,14 @@ func selfCheckStages(b *sdk.Benchmark, opts store.SelfCheck) ([]sdk.Stage, error
 	return stages, nil
 }
 
-func (j *job) selfCheck(ctx context.Context, secrets []string) (*agentrun.SelfCheck, error) {
+func (j *job) selfCheck(ctx context.Context, secrets []string, covers []sandbox.Cover) (*agentrun.SelfCheck, error) {
 	settings := j.run.Settings
 	task, err := j.task(ctx, settings.SelfCheckStages)
 	if err != nil {
 		return nil, err
 	}
+	// The agent reads the log of its own code, which could print a release of the project.
+	task.Covers = covers
 	opts := *settings.Request.SelfCheck
 	return &agentrun.SelfCheck{Attempts: *opts.Attempts, Judge: func(ctx context.Context, patch, dir string) (string, bool, error) {
 		evaluator := j.discreetEvaluator(ctx, secrets)

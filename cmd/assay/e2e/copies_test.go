@@ -88,3 +88,16 @@ func TestAnAgentCannotReadAReleaseOfTheProject(t *testing.T) {
 	trial := parse[document](t, h.ok("run", "--json", "--benchmark", "toy", "--agent", "reader", "--stages", quick)).Trials[0]
 	require.Equal(t, strings.Repeat("def _total(prices):\r\n", 3), h.artifact(trial, "terminal.log"))
 }
+
+func TestASelfCheckShowsNoReleaseOfTheProject(t *testing.T) {
+	h := newHome(t)
+	const manifest = "plugins/benchmarks/toy/plugin.yaml"
+	h.write(manifest, strings.Replace(h.read(manifest), "source: {path: repo}", "source: {path: repo}\n      setup: "+marshal(map[string]any{
+		"command": `mkdir "$ASSAY_DEPENDENCIES/_vendor"; sed s/_total/_the_answer/ shop.py > "$ASSAY_DEPENDENCIES/_vendor/shop.py"`,
+	}), 1))
+	trial := h.shell(`echo 'def checkout(prices, discount): raise ValueError("it has " + open("/opt/assay/dependencies/_vendor/shop.py").readline())' >> shop.py
+		./eval.sh`, "--setup", "s1_eval", "--stages", quick)
+	terminal := h.artifact(trial, "terminal.log")
+	require.Contains(t, terminal, "it has def _total(prices)")
+	require.NotContains(t, terminal, "_the_answer")
+}
