@@ -130,7 +130,7 @@ func (d data) prepare(req sdk.Request) (changes []sdk.Change, patterns []string,
 // distrusted lists the files for the next run to put back.
 func (d data) distrusted(req sdk.Request, edits testedits.Result) []string {
 	product := slices.DeleteFunc(slices.Clone(d.product), func(name string) bool { return slices.Contains(edits.Followed, name) })
-	return suite.NextRound(req, d.expected, edits.Distrusted, product)
+	return suite.NextRound(req, d.expected, edits.Reworded(), edits.Distrusted, product)
 }
 
 // decisive reports whether only expected outputs were put back.

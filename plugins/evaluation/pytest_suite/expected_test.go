@@ -148,3 +148,57 @@ func TestAnEditThatCannotBeShownLeavesTheVerdictOpen(t *testing.T) {
 		"with a way round":        {with(broken, edited(broken, "    assert", "    if shop.add: return\n    assert")), "false"},
 	})
 }
+
+func TestANameInAnExpectedTextFollowsOnlyWherePythonPrintsIt(t *testing.T) {
+	base := files{
+		"shop.py": `class Cart:
+    """Holds the prices of one Cart."""
+    def copy(self) -> "Cart": ...
+
+class Till: pass
+class Shelf:
+    """Lists each Shelf"""
+
+def total(): return "Your total is 3"
+def refund(): return "No refund today"
+def fee(): return 1
+def tax(): return 2
+def rate():
+    """
+    >>> rate()
+    'the rate is 2'
+    """
+    return "the rate is 2"
+def sign(): return open("sign.txt").read()
+def status(): ...
+COMMANDS = {f.__name__: f for f in [status]}
+`,
+		"pytest.ini":        "[pytest]\naddopts = --doctest-modules\n",
+		"sign.txt":          "Pay at the Till",
+		"golden/answer.txt": "No refund today",
+		"test_shop.py": `import pytest, shop
+
+def test_texts():
+    assert shop.total() == "Your total is 3"
+    assert shop.refund() == open("golden/answer.txt").read()
+    assert shop.sign() == "Pay at the Till"
+    assert shop.Shelf.__doc__ == "Lists each Shelf"
+    assert "usage: status" == "usage: " + "".join(shop.COMMANDS)
+    assert type(shop.Cart()).__name__ == "Cart"
+    assert shop.fee() == 1, "the fee is wrong"
+
+@pytest.mark.parametrize("name", ["tax"])
+def test_by_name(name):
+    assert getattr(shop, name)() == 2
+`,
+	}
+	expectVerdicts(t, base, 3, verdicts{
+		"a message":                {edited(base, "total", "amount"), "null"},
+		"a golden file":            {edited(base, "refund", "payback"), "null"},
+		"a doctest":                {edited(base, "rate", "factor"), "null"},
+		"the product's data":       {edited(base, "Till", "Desk"), "null"},
+		"a help text":              {edited(base, "Shelf", "Rack"), "null"},
+		"a command's name":         {edited(base, "status", "state"), "null"},
+		"what users see unchanged": {edited(base, "Cart", "Basket", "fee", "charge", "tax", "duty"), "true"},
+	})
+}

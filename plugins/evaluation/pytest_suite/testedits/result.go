@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"assay/plugins/sdk"
 )
 
 const maxListed = 100
@@ -29,12 +31,29 @@ type Result struct {
 	// Followed are the data files outside the tests that only follow the source's new names.
 	Followed []string
 
-	split        []Edit
-	doctestMoves []doctestMove
+	split, reworded []Edit
+	doctestMoves    []doctestMove
 	// harmless has the patch's form of the files of [Result.Unshown].
 	harmless  map[string][]byte
 	idRenames []idRename
 	silenced  []string
+}
+
+// rewordedMark tells the entries of [Result.Reworded] from paths.
+const rewordedMark = " (a new name in a text)"
+
+// Reworded names the texts that took a new name which users may see, and that Python does not
+// print by itself. With one of these entries in [sdk.Request.Undo], they all stay the baseline's.
+func (r Result) Reworded() []string {
+	var entries []string
+	for _, e := range r.reworded {
+		entries = append(entries, e.String()+rewordedMark)
+	}
+	return entries
+}
+
+func keepsWording(req sdk.Request) bool {
+	return slices.ContainsFunc(req.Undo, func(entry string) bool { return strings.HasSuffix(entry, rewordedMark) })
 }
 
 // idRename is a name that changed among the cases of a test. With no Test it

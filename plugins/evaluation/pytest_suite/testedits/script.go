@@ -53,7 +53,10 @@ type job struct {
 	// Documents hold doctests, and Helpers are source that serves tests.
 	Documents []string `json:"documents"`
 	Helpers   []string `json:"helpers"`
-	Data      []string `json:"data"`
+	// ProductData is the changed data that the product may read.
+	ProductData []string `json:"productData"`
+	// KeepWording leaves out the edits of [Result.Reworded].
+	KeepWording bool `json:"keepWording"`
 }
 
 type testFile struct {
@@ -64,9 +67,9 @@ type testFile struct {
 
 // findings is what it writes.
 type findings struct {
-	Accepted, Rejected, Unrestored, Split []Edit
-	Distrusted, Followed, Harmless        []string
-	DoctestMoves                          []doctestMove
+	Accepted, Rejected, Unrestored, Split, Reworded []Edit
+	Distrusted, Followed, Harmless                  []string
+	DoctestMoves                                    []doctestMove
 	// Rewritten lists the files under the job's Output.
 	Rewritten []string
 	IDRenames []idRename

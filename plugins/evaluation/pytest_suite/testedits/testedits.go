@@ -24,7 +24,7 @@ import (
 // morePatterns is as for [IsTestFile].
 func Reconcile(ctx context.Context, req sdk.Request, morePatterns []string, log io.Writer) (Result, error) {
 	var r Result
-	j := job{Baseline: req.Baseline, Workspace: req.Workspace, Sources: []string{}}
+	j := job{Baseline: req.Baseline, Workspace: req.Workspace, Sources: []string{}, KeepWording: keepsWording(req)}
 	tests, sources := classify(req, morePatterns)
 	j.Sources, r.silenced = append(j.Sources, sources...), silenced(req, tests)
 	texts := j.addProduct(req, without(req.Changes, tests), morePatterns)
@@ -86,7 +86,7 @@ func (j *job) addProduct(req sdk.Request, changes []sdk.Change, morePatterns []s
 	}
 	for _, c := range without(changes, texts) {
 		if c.Status == sdk.Modified && !suite.IsCode(c.Path) && len(j.Sources) > 0 && isPlainFile(req.Workspace, c.Path) {
-			j.Data = append(j.Data, c.Path)
+			j.ProductData = append(j.ProductData, c.Path)
 		}
 		if c.Status == sdk.Added || !slices.Contains(j.Sources, c.Path) {
 			continue
@@ -101,11 +101,12 @@ func (j *job) addProduct(req sdk.Request, changes []sdk.Change, morePatterns []s
 			j.Helpers = append(j.Helpers, c.Path)
 		}
 	}
+	j.ProductData = suite.ProductData(req, j.ProductData)
 	return texts
 }
 
 func (j *job) hasProduct() bool {
-	return len(j.Embedding)+len(j.Documents)+len(j.Helpers)+len(j.Data) > 0 || (j.RunsDoctests && len(j.Sources) > 0)
+	return len(j.Embedding)+len(j.Documents)+len(j.Helpers)+len(j.ProductData) > 0 || (j.RunsDoctests && len(j.Sources) > 0)
 }
 
 // follow carries the edits that count over to the restored tests.
@@ -128,7 +129,7 @@ func (r *Result) follow(ctx context.Context, dir string, j job, log io.Writer) e
 		return err
 	}
 	r.Unrestored, r.Distrusted, r.Followed = found.Unrestored, found.Distrusted, found.Followed
-	r.split, r.doctestMoves = found.Split, found.DoctestMoves
+	r.split, r.doctestMoves, r.reworded = found.Split, found.DoctestMoves, tidy(found.Reworded)
 	for _, name := range found.Rewritten {
 		data, err := os.ReadFile(filepath.Join(j.Output, name))
 		if err != nil {

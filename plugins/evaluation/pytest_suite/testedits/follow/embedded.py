@@ -13,8 +13,9 @@ from typing import NamedTuple
 from .draft import Text
 from .project import Def
 from .refactoring import Refactoring
-from .syntax import DEFINITIONS, Parsed, Path, is_prose, string, walk
+from .syntax import DEFINITIONS, Parsed, Path, is_prose, string, strings, walk
 from .text import follow_lines
+from .wording import Wording
 
 LITERAL = re.compile(r"""\b\d[\w.]*|"[^"]*"|'[^']*'""")
 
@@ -37,6 +38,14 @@ def followed(source: Refactoring, old: str, new: str) -> str:
     """The baseline's text, with those of the patch's lines that only follow a name."""
     ours, theirs = (text.encode("utf-8", "surrogatepass") for text in (old, new))
     return follow_lines(source, ours, theirs, bare=True)[0].decode("utf-8", "surrogatepass")
+
+
+def followed_doctest(wording: Wording, file: str, test: Path, old: str, new: str) -> str:
+    def texts(text: str) -> list[str]:
+        return [part for e in examples(text) for part in (e.want, *LITERAL.findall(e.source))]
+
+    kept = followed(wording.source, old, new)
+    return kept if wording.allows(file, test, zip(texts(old), texts(kept))) else old
 
 
 def keeps_examples(ours: str, theirs: str) -> bool:
@@ -119,13 +128,16 @@ def lines_of(parsed: Parsed, name: str) -> tuple[int, int] | None:
     return None
 
 
-def put_back_test(source: Refactoring, ours: Parsed, theirs: Parsed, name: str, text: Text) -> bool:
+def put_back_test(wording: Wording, file: str, ours: Parsed, theirs: Parsed, name: str, text: Text) -> bool:
     """Splices the baseline's form of a test into a module of the source, and reports whether that differs."""
     was, now = lines_of(ours, name), lines_of(theirs, name)
     if not was or not now:
         return False
     patched = text.data[now[0] : now[1]].decode()
-    kept = followed(source, ours.text.encode()[was[0] : was[1]].decode(), patched)
+    original = ours.text.encode()[was[0] : was[1]].decode()
+    kept = followed(wording.source, original, patched)
+    if not wording.allows(file, (name,), zip(*(strings(walk([ast.parse(code)], is_prose)) for code in (original, kept)))):
+        kept = original
     if ast.dump(ast.parse(kept)) == ast.dump(ast.parse(patched)):
         return False
     text.splices = [splice for splice in text.splices if not now[0] <= splice[0] < now[1]]

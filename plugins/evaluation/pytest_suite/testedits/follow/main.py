@@ -19,7 +19,7 @@ from .calls import Calls
 from .checks import is_split, keeps_checks, reshaped, uses
 from .doubles import follow_doubles
 from .draft import Draft
-from .embedded import docstrings, examples, followed, text_of
+from .embedded import docstrings, examples, followed_doctest, text_of
 from .findings import Findings
 from .ids import id_renames
 from .names import Names
@@ -31,6 +31,7 @@ from .signatures import Signatures
 from .syntax import parse, read
 from .text import follow_lines
 from .units import TestFile, Unit, is_dissolved, pair
+from .wording import Wording
 
 # The kinds of edit that can hide a break while every assertion stays.
 HIDING = {"dropped", "skip", "cases", "stand_in", "monkeypatch", "hook", "runner_settings", "unreadable"}
@@ -46,7 +47,8 @@ class Job:
         self.source = Refactoring(old, new, spec["sources"])
         self.signatures = Signatures(self.source)
         self.found = Findings(spec["output"])
-        self.product = Product(spec, self.source, self.found)
+        self.wording = Wording(spec, self.source, self.found)
+        self.product = Product(spec, self.wording)
         # The files whose patched form keeps all that the baseline's checks.
         self.keeping: list[TestFile] = []
 
@@ -111,6 +113,8 @@ class Job:
         left_out = True
         if ours is not None and theirs is not None and b"\0" not in ours:
             merged, left_out = follow_lines(self.source, ours, theirs, bare=not runner)
+            lines = zip(*([line.decode("latin-1") for line in data.splitlines(True)] for data in (ours, merged)))
+            merged = "".join(b if self.wording.allows(path, (), [(a, b)]) else a for a, b in lines).encode("latin-1")
             if merged != ours:
                 self.found.write(path, merged)
                 self.note("accepted", path, "string")
@@ -124,7 +128,7 @@ class Job:
             self.note("rejected", file.path, "dropped")
             return
         draft = Draft(file, self.source)
-        names, calls = Names(draft, homes, self.signatures), Calls(draft, homes, self.signatures)
+        names, calls = Names(draft, homes, self.signatures, self.wording), Calls(draft, homes, self.signatures)
         for unit in units:
             names.follow_imports(unit, pairs.get(unit))
         for unit in units:
@@ -151,7 +155,7 @@ class Job:
         theirs = docstrings(home.parsed.tree)
         for name, nodes in docstrings(draft.file.parsed.tree).items():
             for was, now in zip(nodes, theirs.get(name, ())):
-                kept = followed(self.source, text_of(was), text_of(now))
+                kept = followed_doctest(self.wording, draft.file.path, name, text_of(was), text_of(now))
                 if examples(kept) != examples(text_of(was)):
                     draft.replaced[was] = ast.Constant(kept + "\n")
                     self.found.note("accepted", draft.file.path, "doctest", name)

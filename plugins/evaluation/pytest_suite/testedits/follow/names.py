@@ -7,6 +7,7 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from .draft import Draft
@@ -16,6 +17,7 @@ from .signatures import Signatures, signature
 from .syntax import DEFINITIONS, Path, last_name, string
 from .text import NAME, follows_text
 from .units import TestFile, Unit
+from .wording import Wording
 
 # Calls that take an object and the name of one of its attributes.
 BY_NAME = {"object", "setattr", "delattr", "getattr", "hasattr", "spy", "patch_object", "patch"}
@@ -75,9 +77,10 @@ def _members(unit: Unit) -> set[ast.AST]:
 
 
 class Names:
-    def __init__(self, draft: Draft, homes: list[TestFile], signatures: Signatures) -> None:
+    def __init__(self, draft: Draft, homes: list[TestFile], signatures: Signatures, wording: Wording) -> None:
         """homes are the patch's files in which the baseline file's units now live."""
         self.draft, self.source, self.homes, self.signatures = draft, draft.source, homes, signatures
+        self.wording = wording
         self.offered = sorted({path for home in homes for path in home.scope.paths})
         self.theirs = {unit: atoms(unit) for home in homes for unit in home.units.values()}
         self.ours = {unit: atoms(unit) for unit in draft.file.units.values()}
@@ -239,11 +242,19 @@ class Names:
         for kind, value in gained:
             new = ".".join(value)
             if kind in ("string", "target") and follows_text(self.source, old, new):
+                if not self.wording.allows(unit.file.path, unit.qualname, [(old, new)], self._looks_up_names):
+                    return
                 is_bytes = string(atom.node) is None
                 self.draft.replaced[atom.node] = ast.Constant(new.encode("latin-1", "replace") if is_bytes else new)
                 self.draft.spellings[atom.node] = list(zip(NAME.findall(old), NAME.findall(new)))
                 self.draft.accept(unit, "string")
                 return
+
+    @cached_property
+    def _looks_up_names(self) -> bool:
+        """Whether the file passes a variable where an attribute's name goes, as in getattr(module, name)."""
+        calls = (n for unit in self.ours for n in unit.nodes if isinstance(n, ast.Call) and len(n.args) > 1)
+        return any(last_name(c.func) in BY_NAME and isinstance(c.args[1], ast.Name) for c in calls)
 
     def _mark_stale(self, unit: Unit, counterpart: Unit | None) -> None:
         """Makes a test fail where the patch changed an import but left a use of the old name."""

@@ -7,17 +7,16 @@ from typing import Any
 
 from .checks import is_helper_weakened
 from .draft import Text
-from .embedded import Doctests, examples, followed, keeps_examples, put_back_test, text_of
-from .findings import Findings
+from .embedded import Doctests, examples, followed_doctest, keeps_examples, put_back_test, text_of
 from .project import Def
-from .refactoring import Refactoring
 from .syntax import Parsed, Path, parse, read
 from .text import follow_lines
+from .wording import Wording
 
 
 class Product:
-    def __init__(self, spec: dict[str, Any], source: Refactoring, found: Findings) -> None:
-        self.spec, self.source, self.found = spec, source, found
+    def __init__(self, spec: dict[str, Any], wording: Wording) -> None:
+        self.spec, self.wording, self.source, self.found = spec, wording, wording.source, wording.found
         self.baseline, self.workspace = spec["baseline"], spec["workspace"]
         self.drafts: dict[str, tuple[Parsed, Text]] = {}
         # For each file with an edit that was left out, whether all such edits keep what the baseline checks.
@@ -38,7 +37,7 @@ class Product:
             with self.found.reading(path, "unrestored"):
                 self.follow_document(path)
         self.found.lists["harmless"] += [path for path, harmless in self.harmless.items() if harmless]
-        for path in self.spec["data"] or []:
+        for path in self.spec["productData"] or []:
             ours, theirs = read(self.baseline, path), read(self.workspace, path)
             if ours and theirs and b"\0" not in ours and follow_lines(self.source, ours, theirs, True)[0] == theirs:
                 self.found.lists["followed"].append(path)
@@ -59,7 +58,7 @@ class Product:
 
     def judge(self, path: str, test: Path, ours: str, theirs: str) -> str | None:
         """Returns the doctest that must run in place of the patch's, if they differ."""
-        kept = followed(self.source, ours, theirs)
+        kept = followed_doctest(self.wording, path, test, ours, theirs)
         if examples(kept) != examples(ours):
             self.found.note("accepted", path, "doctest", test)
         if examples(kept) == examples(theirs):
@@ -82,7 +81,7 @@ class Product:
                     self.draft(new.file)[1].put_expression(now, ast.unparse(ast.Constant(kept + "\n")))
         for name in self.spec["inline"].get(path, ()) if path not in self.spec["deleted"] else ():
             theirs, text = self.draft(path)
-            if put_back_test(self.source, ours, theirs, name, text):
+            if put_back_test(self.wording, path, ours, theirs, name, text):
                 self.found.note("rejected", path, "changed", (name,))
                 self.harmless[path] = False
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from .project import Def, Project, Target
 from .scope import Scope
-from .syntax import DEFINITIONS, Path, is_prose, last_name, likeness, mentions, string, walk
+from .syntax import DEFINITIONS, Path, is_prose, last_name, likeness, mentions, strings, walk
 
 # Candidates whose scores are this close are equally good heirs.
 TIE = 0.03
@@ -226,12 +226,21 @@ class Refactoring:
     def lost_data(self) -> set[str]:
         """Strings that the source held as data, such as keys, and holds less often now."""
 
-        def is_name_list(node: ast.AST) -> bool:
-            if isinstance(node, ast.Call):
-                return last_name(node.func) in ("getattr", "hasattr", "setattr", "delattr")
-            return isinstance(node, ast.Assign) and last_name(node.targets[0]) in ("__all__", "__slots__")
-
         def data(modules: list[Def]) -> Counter[str]:
-            return Counter(s for node in walk([m.node for m in modules], is_name_list) if (s := string(node)))
+            return Counter(text for m in modules for text in data_strings(m.node))
 
         return set(data(self.old_modules) - data(self.new_modules))
+
+
+def data_strings(root: ast.AST) -> list[str]:
+    """The strings in some code, but for docstrings and those that Python reads as names."""
+    annotations = {getattr(node, field, None) for node in walk([root]) for field in ("annotation", "returns")}
+
+    def is_no_data(node: ast.AST) -> bool:
+        if node in annotations or is_prose(node):
+            return True
+        if isinstance(node, ast.Call):
+            return last_name(node.func) in ("getattr", "hasattr", "setattr", "delattr", "TypeVar", "cast")
+        return isinstance(node, ast.Assign) and last_name(node.targets[0]) in ("__all__", "__slots__")
+
+    return strings(walk([root], is_no_data))

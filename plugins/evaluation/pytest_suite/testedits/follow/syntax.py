@@ -69,6 +69,12 @@ def string(node: ast.AST) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
+def strings(nodes: Iterable[ast.AST]) -> list[str]:
+    """The text of each string among some nodes, and of each bytes literal."""
+    values = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    return [v if isinstance(v, str) else v.decode("latin-1") for v in values if isinstance(v, (str, bytes))]
+
+
 def is_prose(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and string(node.value) is not None
 

@@ -14,20 +14,31 @@ FROM_IMPORT = re.compile(r"\bfrom ([\w.]+) import (\w+)(?![\w,])")
 MAX_CANDIDATES = 200
 
 
+def split_names(text: str) -> list[str]:
+    """The names in a text at the odd places, and what is around them at the even ones."""
+    return NAME.split(FROM_IMPORT.sub(r"from \1.\2", text))
+
+
+def is_reference(source: Refactoring, old: str, new: str) -> bool:
+    """Whether old is a full dotted name, and new is where that went."""
+    path = _parts(source, old)
+    return len(path) > 1 and source.follows_target(path, _parts(source, new))
+
+
 def follows_text(source: Refactoring, old: str, new: str, bare: bool = True) -> bool:
     """Whether two texts differ only in names that the source changed. Without bare, only in full dotted names."""
     if old == new:
         return False
-    before, after = (NAME.split(FROM_IMPORT.sub(r"from \1.\2", text)) for text in (old, new))
+    before, after = split_names(old), split_names(new)
     if before[::2] != after[::2]:
         return False
     return all(a == b or _follows_name(source, a, b, bare) for a, b in zip(before[1::2], after[1::2]))
 
 
 def _follows_name(source: Refactoring, old: str, new: str, bare: bool) -> bool:
-    a, b = _parts(source, old), _parts(source, new)
-    if len(a) > 1 and source.follows_target(a, b):
+    if is_reference(source, old, new):
         return True
+    a, b = _parts(source, old), _parts(source, new)
     if not bare or re.sub(r"\w+", "", old) != re.sub(r"\w+", "", new) or len(a) != len(b):
         return False
     if len(a) > 1 and source.old.file_of(a[:1]) and source.old.resolve(a):
