@@ -58,6 +58,9 @@ func TestAnInstalledPythonProjectRunsTheWorkspace(t *testing.T) {
 			r := newRig(t, c.isolation, pythonShop.write(t, t.TempDir()), tooltest.Python)
 			r.setUp(c.command, map[string]string{"PYTHONPATH": c.pythonPath})
 			require.Equal(t, changedPython, r.sh(changePython))
+			require.Equal(t, "3\n['shop:start']", r.sh(`sed -i s/main/start/ setup.py src/shop/__init__.py; cd; shop
+				python -c 'import importlib.metadata as m; print([e.value for e in m.entry_points(name="shop")])'`), "an entry point follows a rename")
+			require.Equal(t, "broken", r.sh(`sed -i s/main/start/ setup.py; cd; shop 2>/dev/null || echo broken`), "and a wrong edit")
 			require.Empty(t, r.sh(`echo "version = 'again'" > src/shop/_version.py; grep -r generated src || true`), "a build can write a generated file, and a search passes it over")
 		})
 	}

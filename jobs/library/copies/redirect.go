@@ -96,6 +96,7 @@ func (p *Project) Redirect(ctx context.Context, dir, seen string) (Redirected, e
 		if site, root, ok := r.editable(name); ok {
 			r.addToPath(site, root)
 		}
+		r.redirectEntryPoints(name)
 		r.redirectProgram(name)
 		r.redirectJar(name)
 	}

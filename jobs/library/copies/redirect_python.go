@@ -52,8 +52,12 @@ func (s *search) compiledForms(f found) (names []string) {
 
 // addToPath has Python import from a folder of the workspace wherever it would from site.
 func (r *redirection) addToPath(site, root string) {
-	line := fmt.Sprintf("import os, sys; sys.path.append(os.path.normpath(os.path.join(os.environ.get(%q, %q), %s)))\n",
-		workspaceVariable, workspace, strconv.QuoteToASCII(root))
+	r.runAtStart(site, fmt.Sprintf("import os, sys; sys.path.append(os.path.normpath(os.path.join(os.environ.get(%q, %q), %s)))\n",
+		workspaceVariable, workspace, strconv.QuoteToASCII(root)))
+}
+
+// runAtStart has each Python that imports from site run a line when it starts.
+func (r *redirection) runAtStart(site, line string) {
 	names := []string{path.Join(site, "assay-workspace.pth")}
 	// Python reads no .pth file in a folder that is only on PYTHONPATH.
 	if !has(r.fsys, path.Join(site, "../../../bin/python")) {
