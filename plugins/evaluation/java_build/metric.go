@@ -9,6 +9,7 @@
 package javabuild
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -62,7 +63,9 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		if err != nil {
 			return sdk.Response{}, err
 		}
-		r.runner = max(r.runner, probed)
+		if r.runner = max(r.runner, probed); p.meddles && probed == runnerUnknown {
+			suite.Unchecked = cmp.Or(suite.Unchecked, "the patch's code may reach the test runner, and no test of the project could be made to fail to check that.")
+		}
 	}
 	judgeRunner(suite, r.runner, len(req.Changes) > 0)
 	return sdk.Response{Suite: suite}, nil

@@ -231,3 +231,21 @@ func TestABadCommandIsRefusedWithoutATree(t *testing.T) {
 	require.NoError(t, CheckOptions(sdk.Options{"command": "mvn test"}))
 	require.ErrorContains(t, CheckOptions(sdk.Options{"file": "A.java"}), "is empty")
 }
+
+func TestCodeThatMayReachAnUncheckedRunnerIsNotPreserved(t *testing.T) {
+	const file = "src/main/java/a/B.java"
+	wrapper := "#!/bin/sh\nmkdir -p target/classes/a target/surefire-reports; touch target/classes/a/B.class; echo '" + passing + "' > target/surefire-reports/TEST-a.xml"
+	tree := func(body string) string {
+		dir := t.TempDir()
+		write(t, dir, map[string]string{"mvnw": wrapper, "pom.xml": "", file: "package a; class B { " + body + " }"})
+		return dir
+	}
+	for body, open := range map[string]bool{"int count;": false, "void f(java.lang.reflect.Field f) { f.setAccessible(true); }": true} {
+		resp, err := Run(t.Context(), sdk.Request{
+			Baseline: tree("/* built by Gradle */"), Workspace: tree(body), Changes: []sdk.Change{{Path: file, Status: sdk.Modified}},
+			BaselineTests: map[string]sdk.Outcome{"a.BTest::one": sdk.TestPassed}, Options: sdk.Options{"command": "./mvnw package", "file": file},
+		}, io.Discard)
+		require.NoError(t, err)
+		require.Equal(t, open, resp.Suite.Unchecked != "", "%s: %+v", body, resp.Suite)
+	}
+}

@@ -22,13 +22,19 @@ var meddling = lazy.Regexp(`(?i)junit|testng|surefire|gradle|setAccessible|forNa
 // meddles reports whether the patch's product code gains such words. The planted
 // test may have a JVM of its own, in which that code never runs.
 func meddles(req sdk.Request) bool {
-	gained := 0
+	gained := map[string]int{}
 	for _, c := range req.Changes {
-		if suite.IsCode(c.Path) && !testedits.IsTest(c.Path) {
-			gained += len(meddling().FindAll(suite.ReadCode(req.Workspace, c.Path), -1)) - len(meddling().FindAll(suite.ReadCode(req.Baseline, c.Path), -1))
+		if !suite.IsCode(c.Path) || testedits.IsTest(c.Path) {
+			continue
+		}
+		for tree, sign := range map[string]int{req.Workspace: 1, req.Baseline: -1} {
+			for _, found := range meddling().FindAll(suite.ReadCode(tree, c.Path), -1) {
+				gained[string(found)] += sign
+			}
 		}
 	}
-	return gained > 0
+	// Each word counts alone, so that the loss of one cannot make up for another.
+	return slices.ContainsFunc(slices.Collect(maps.Values(gained)), func(n int) bool { return n > 0 })
 }
 
 // probe builds a second time, with some of the project's own tests made to fail
