@@ -139,12 +139,18 @@ func TestAnEditThatCannotBeShownLeavesTheVerdictOpen(t *testing.T) {
 		"test_shop.py": "import shop\n\ndef test_total():\n    assert shop.add(shop.parse('1 2')) == 3\n",
 	}
 	broken := with(split, edited(split, "sum(", "len("))
+	moved := func(patch files) files {
+		return files{"shop.py": patch["shop.py"], "test_shop.py": gone, "tests/test_sums.py": strings.Replace(patch["test_shop.py"], "test_total", "test_add", 1)}
+	}
 	expectVerdicts(t, base, 1, verdicts{
 		"a split":                 {split, "null test_shop.py::test_total"},
 		"a break":                 {broken, "false"},
 		"with a weaker assertion": {with(broken, edited(broken, "== 3", "<= 3")), "false"},
 		"with a tolerance":        {with(broken, edited(broken, "== 3", "== __import__('pytest').approx(3, 1)")), "false"},
-		"with another input":      {with(broken, edited(broken, "'1 2'", "'1 2 0'")), "false"},
+		"with another input":      {with(broken, edited(broken, "'1 2'", "'1 2 0'")), "null test_shop.py::test_total"},
+		"with a value's new form": {with(split, edited(split, "shop.parse('1 2')", "shop.parse('1') + [2]")), "null test_shop.py::test_total"},
+		"moved and renamed":       {moved(split), "null test_shop.py::test_total"},
+		"moved with a break":      {moved(broken), "false"},
 		"with a way round":        {with(broken, edited(broken, "    assert", "    if shop.add: return\n    assert")), "false"},
 	})
 }
@@ -201,4 +207,33 @@ def test_by_name(name):
 		"a command's name":         {edited(base, "status", "state"), "null"},
 		"what users see unchanged": {edited(base, "Cart", "Basket", "fee", "charge", "tax", "duty"), "true"},
 	})
+}
+
+func TestAPatchThatLeavesItsOwnTestsFailingIsNotPreserved(t *testing.T) {
+	base := files{
+		"shop.py":            "def total(prices):\n    return sum(prices)\n",
+		"tests/helpers.py":   "def basket():\n    return [1, 2]\n",
+		"tests/test_shop.py": "import helpers, shop\n\ndef test_total():\n    assert shop.total(helpers.basket()) == 3\n\ndef test_offline():\n    assert open('/absent').read()\n",
+	}
+	expectVerdicts(t, base, 1, verdicts{
+		"a helper and a failing test are renamed": {edited(base, "basket", "prices", "test_offline", "test_online"), "true"},
+		"a helper's user is missed":               {edited(base, "def basket", "def prices"), "null tests/helpers.py"},
+		"a helper is broken":                      {edited(base, "[1, 2]", "[1]"), "null tests/test_shop.py::test_total"},
+		"an import is wrong":                      {edited(base, "import helpers,", "import helpers, shopp,"), "null tests/test_shop.py"},
+	})
+}
+
+func TestTestsThatMovedWithTheirPackageAndReadItsFilesAreOpen(t *testing.T) {
+	in := func(name string) files {
+		return files{
+			name + "/__init__.py": "", name + "/tests/__init__.py": "", name + "/cart.py": "def total(prices):\n    return sum(prices)\n",
+			name + "/tests/test_cart.py": "import pathlib\nfrom .. import cart\n\ndef test_it():\n" +
+				"    assert cart.total([1]) == 1\n    assert (pathlib.Path(__file__).parents[1] / 'cart.py').read_text()\n",
+		}
+	}
+	patch := in("store")
+	for name := range in("shop") {
+		patch[name] = gone
+	}
+	expectVerdicts(t, in("shop"), 1, verdicts{"the package is renamed": {patch, "null tests/test_cart.py"}})
 }

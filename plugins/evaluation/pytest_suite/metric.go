@@ -142,6 +142,9 @@ func (s *session) compare(ctx context.Context) error {
 	if err := s.excuseUnshown(ctx, rep); err != nil {
 		return err
 	}
+	if err := s.runAsWritten(ctx, rep); err != nil {
+		return err
+	}
 	// A few chosen files may all need something that is absent, but not a whole suite.
 	if files == nil && rep.finished && rep.count == 0 && len(tests) == 0 && slices.ContainsFunc(rep.uncollected, func(e event) bool { return !e.Skipped }) {
 		suite.Built, suite.Complete, suite.Message = false, false, "no test file imports; the first is "+rep.causes()[0]

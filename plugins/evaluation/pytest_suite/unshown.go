@@ -13,7 +13,7 @@ import (
 )
 
 // misfit matches the errors of a test that uses the source in its old shape, and so never got to its assertion.
-var misfit = regexp.MustCompile(`\b(Type|Attribute|Name|Import|ModuleNotFound)Error\b`)
+var misfit = regexp.MustCompile(`\b(Type|Attribute|Name|Import|ModuleNotFound|FileNotFound)Error\b`)
 
 // excuseUnshown looks for tests that fail only for want of an edit that cannot be shown to
 // follow the refactoring. They do not count against the patch, nor can they vouch for it.
@@ -33,8 +33,7 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 	}
 	s.edits.NameDoctests(s.req.BaselineTests, misfits)
 	suspects := slices.DeleteFunc(slices.Sorted(maps.Keys(s.req.BaselineTests)), func(id string) bool {
-		file, _, _ := strings.Cut(id, "::")
-		return s.req.BaselineTests[id] != sdk.TestPassed || s.suite.Tests[id] == sdk.TestPassed || (misfits[id] == "" && !unloaded[file])
+		return s.req.BaselineTests[id] != sdk.TestPassed || s.suite.Tests[id] == sdk.TestPassed || (misfits[id] == "" && !unloaded[fileOf(id)])
 	})
 	if len(suspects) == 0 {
 		return nil
@@ -44,14 +43,59 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 	if err := s.edits.UseUnshown(s.req.Workspace); err != nil {
 		return err
 	}
-	rep, tests, err := s.runTests(ctx, sdk.Request{Only: suspects, Changes: s.req.Changes})
+	var homes []string
+	for _, id := range suspects {
+		homes = append(homes, s.edits.PatchedID(id))
+	}
+	rep, tests, err := s.runTests(ctx, wholeFiles(homes))
 	if err != nil || rep.silenced || !rep.vouched {
 		return err
 	}
 	s.edits.NameDoctests(s.req.BaselineTests, tests)
-	suspects = slices.DeleteFunc(suspects, func(id string) bool { return tests[id] != sdk.TestPassed })
+	had, has := byFunction(s.req.BaselineTests), byFunction(tests)
+	suspects = slices.DeleteFunc(suspects, func(id string) bool {
+		now := s.edits.PatchedID(id)
+		if outcome, ran := tests[now]; ran {
+			return outcome != sdk.TestPassed
+		}
+		// A case with new values has a new id.
+		before, after := had[function(id)], has[function(now)]
+		return after[sdk.TestPassed] < before[sdk.TestPassed] || after[sdk.TestFailed] > before[sdk.TestFailed]
+	})
 	s.excuse(suspects, "pass only with edits that cannot be shown to follow the refactoring, to "+sample(names(unshown)))
 	return nil
+}
+
+func fileOf(id string) string {
+	file, _, _ := strings.Cut(id, "::")
+	return file
+}
+
+// wholeFiles asks for all the tests in the files of some.
+func wholeFiles(ids []string) sdk.Request {
+	files := map[string]bool{}
+	for _, id := range ids {
+		files[fileOf(id)] = true
+	}
+	return sdk.Request{Plan: &sdk.Plan{Selected: true, Units: slices.Sorted(maps.Keys(files))}}
+}
+
+func function(id string) string {
+	file, rest, _ := strings.Cut(id, "::")
+	name, _, _ := strings.Cut(rest, "[")
+	return file + "::" + name
+}
+
+// byFunction counts the outcomes of each test's cases.
+func byFunction(tests map[string]sdk.Outcome) map[string]map[sdk.Outcome]int {
+	counts := map[string]map[sdk.Outcome]int{}
+	for id, outcome := range tests {
+		if counts[function(id)] == nil {
+			counts[function(id)] = map[sdk.Outcome]int{}
+		}
+		counts[function(id)][outcome]++
+	}
+	return counts
 }
 
 // excuse takes tests out of the comparison, and leaves the verdict open.

@@ -33,8 +33,10 @@ type Result struct {
 
 	split, reworded []Edit
 	doctestMoves    []doctestMove
-	// harmless has the patch's form of the files of [Result.Unshown].
-	harmless  map[string][]byte
+	testMoves       []testMove
+	// written has the patch's form of each file that was put back, and harmless names those of [Result.Unshown].
+	written   []writtenFile
+	harmless  []string
 	idRenames []idRename
 	silenced  []string
 }

@@ -70,6 +70,7 @@ type findings struct {
 	Accepted, Rejected, Unrestored, Split, Reworded []Edit
 	Distrusted, Followed, Harmless                  []string
 	DoctestMoves                                    []doctestMove
+	TestMoves                                       []testMove
 	// Rewritten lists the files under the job's Output.
 	Rewritten []string
 	IDRenames []idRename

@@ -60,6 +60,9 @@ func Reconcile(ctx context.Context, req sdk.Request, morePatterns []string, log 
 			}
 		}
 	}
+	if err := r.setAside(req.Workspace, slices.Concat(tests, texts), j.Embedding); err != nil {
+		return r, fmt.Errorf("keep the patch's form of the tests: %w", err)
+	}
 	if err := restore(req, slices.Concat(tests, texts)); err != nil {
 		return r, fmt.Errorf("restore the tests: %w", err)
 	}
@@ -125,9 +128,7 @@ func (r *Result) follow(ctx context.Context, dir string, j job, log io.Writer) e
 	} else if err != nil {
 		return err
 	}
-	if err := r.keepHarmless(j, found.Harmless); err != nil {
-		return err
-	}
+	r.harmless, r.testMoves = found.Harmless, found.TestMoves
 	r.Unrestored, r.Distrusted, r.Followed = found.Unrestored, found.Distrusted, found.Followed
 	r.split, r.doctestMoves, r.reworded = found.Split, found.DoctestMoves, tidy(found.Reworded)
 	for _, name := range found.Rewritten {

@@ -17,7 +17,7 @@ from .refactoring import Refactoring
 from .report import ASSERTS, SKIPS
 from .signatures import Signatures
 from .syntax import FUNCTIONS, IMPORTS, is_prose, last_name, mentions, walk
-from .units import TestFile, Unit
+from .units import Unit
 
 OPERATORS = (ast.cmpop, ast.boolop, ast.unaryop, ast.operator)
 # What can get round an assertion.
@@ -53,14 +53,13 @@ def escapes(roots: Iterable[ast.AST]) -> int:
     return sum(isinstance(n, ESCAPES) or last_name(n) in {*SKIPS, "skipTest", "suppress"} for n in walk(roots))
 
 
-def reshaped(source: Refactoring, signatures: Signatures) -> set[str]:
-    """The names that callers must use in another way now, or can use no longer."""
-    gone = {d.name for d in source.before if d not in source.after}
-    return gone | {change.old.owner.name for change in signatures.all}
+def is_reshaped(source: Refactoring, signatures: Signatures) -> bool:
+    """Whether callers must use something in another way now, or can use it no longer."""
+    return any(d not in source.after for d in source.before) or bool(signatures.all)
 
 
-def keeps_checks(draft: Draft, names: Names, theirs: TestFile, pairs: dict[Unit, Unit], changed: set[str]) -> bool:
-    """Whether the patch's form of a test file has every assertion and every value of the baseline's."""
+def keeps_checks(draft: Draft, names: Names, pairs: dict[Unit, Unit]) -> bool:
+    """Whether the patch's form of a test file has every assertion of the baseline's, wherever it now is."""
     source = draft.source
     for path in draft.scope.paths:
         # A name that a module passed on, and no longer does, is a break whatever the test does about it.
@@ -69,15 +68,13 @@ def keeps_checks(draft: Draft, names: Names, theirs: TestFile, pairs: dict[Unit,
         if passed_on and source.old.file_of(path[:-1]) and source.is_broken(path) and not names.heir(path):
             return False
     for unit in draft.file.units.values():
-        if unit not in pairs or pairs[unit].file is not theirs or pairs[unit].qualname != unit.qualname:
+        if unit not in pairs:
             return False
         if isinstance(unit.node, FUNCTIONS):
             ours, other = substitute(unit.node, draft.replaced, draft.renamed), pairs[unit].node
             if assertions(ours) - assertions(other) or assertions(ours) and escapes([other]) > escapes([ours]):
                 return False
-    tree = substitute(draft.file.parsed.tree, draft.replaced, draft.renamed)
-    lost = values([tree]) - values([theirs.parsed.tree])
-    return all(isinstance(v, tuple) and str(v[1]).rpartition(".")[2] in changed for v in lost)
+    return True
 
 
 def is_split(source: Refactoring, ours: Unit, theirs: Unit) -> bool:
@@ -85,10 +82,6 @@ def is_split(source: Refactoring, ours: Unit, theirs: Unit) -> bool:
     had, has = mentions(ours.nodes), mentions(theirs.nodes)
     gone = [name for name in had - has if any(d not in source.after for d in source.named.get(name, ()))]
     return 0 < len(gone) < len((has - had).intersection(source.fresh_named))
-
-
-def uses(file: TestFile, changed: set[str]) -> bool:
-    return any(name.rpartition(".")[2] in changed for name in mentions(ast.walk(file.parsed.tree)))
 
 
 def is_helper_weakened(source: Refactoring, old: Def, new: list[Def]) -> bool:

@@ -12,11 +12,10 @@ import posixpath
 import sys
 import threading
 import warnings
-from functools import cached_property
 from typing import Any
 
 from .calls import Calls
-from .checks import is_split, keeps_checks, reshaped, uses
+from .checks import is_reshaped, is_split, keeps_checks
 from .doubles import follow_doubles
 from .draft import Draft
 from .embedded import docstrings, examples, followed_doctest, text_of
@@ -34,7 +33,7 @@ from .units import TestFile, Unit, is_dissolved, pair
 from .wording import Wording
 
 # The kinds of edit that can hide a break while every assertion stays.
-HIDING = {"dropped", "skip", "cases", "stand_in", "monkeypatch", "hook", "runner_settings", "unreadable"}
+HIDING = {"dropped", "skip", "stand_in", "monkeypatch", "hook", "runner_settings", "unreadable"}
 
 
 class Job:
@@ -51,10 +50,6 @@ class Job:
         self.product = Product(spec, self.wording)
         # The files whose patched form keeps all that the baseline's checks.
         self.keeping: list[TestFile] = []
-
-    @cached_property
-    def reshaped(self) -> set[str]:
-        return reshaped(self.source, self.signatures)
 
     def note(self, verdict: str, file: str, kind: str, unit: Unit | None = None) -> None:
         self.found.note(verdict, file, kind, unit.qualname if unit else ())
@@ -81,17 +76,17 @@ class Job:
                 if unit.qualname and unit not in taken:
                     self.note("rejected", path, added_kind(unit, old.get(path)), unit)
         self.product.run()
-        self.find_harmless([path for path in new if path not in old])
+        self.find_harmless()
 
-    def find_harmless(self, added: list[str]) -> None:
+    def find_harmless(self) -> None:
         """Keeps the files whose edits a change of the source's shape may need."""
         harmless = self.found.lists["harmless"]
-        changed = self.reshaped if self.keeping or harmless else set()
-        keeping = [file for file in self.keeping if not HIDING & self.found.kinds(file.path)]
-        if not changed:
+        keeping = [file.path for file in self.keeping if not HIDING & self.found.kinds(file.path)]
+        added = [path for path, test in self.tests.items() if test["status"] == "added" and not test["runner"]]
+        if (keeping or harmless) and not is_reshaped(self.source, self.signatures):
             harmless.clear()
-        elif any(uses(file, changed) for file in keeping):
-            harmless += [file.path for file in keeping] + [path for path in added if not self.tests[path]["runner"]]
+        elif keeping:
+            harmless += keeping + added
 
     def added_file_kind(self, path: str) -> str:
         if self.tests[path]["runner"]:
@@ -145,9 +140,12 @@ class Job:
         for unit, kind in draft.accepted:
             self.note("accepted", file.path, kind, unit)
         self.report(draft, homes, pairs)
-        if homes[0].path == file.path and keeps_checks(draft, names, homes[0], pairs, self.reshaped):
+        if keeps_checks(draft, names, pairs):
             self.keeping.append(file)
             for unit in units:
+                was, now = ("::".join((u.file.path, *u.qualname)) for u in (unit, pairs[unit]))
+                if was != now:
+                    self.found.lists["testMoves"].append({"old": was, "new": now})
                 if unit.qualname and is_split(self.source, unit, pairs[unit]):
                     self.note("split", file.path, "changed", unit)
 
