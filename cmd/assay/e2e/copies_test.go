@@ -48,10 +48,15 @@ func TestAnInstalledProjectIsJudgedByTheWorkspacesCode(t *testing.T) {
 			h.sh("rm " + toy + "repo/shop.py")
 			h.write(toy+"repo/setup.py", `from setuptools import setup
 open("src/shop/_version.py", "w").write("version = '1.0'")
-setup(name="shop", version="1.0")
+setup(name="shop", version="1.0", entry_points={"console_scripts": ["till = shop.cli:greet"]})
 `)
+			h.write(toy+"repo/src/shop/cli.py", "def greet():\n    print('hello')\n")
 			h.write(toy+"repo/tests/test_installed.py", `import importlib.metadata
+import subprocess
 import shop
+
+def test_command():
+    assert subprocess.check_output(["till"]) == b"hello\n"
 
 def test_version():
     assert importlib.metadata.version("shop") == shop.version
@@ -65,6 +70,13 @@ def test_version():
 			right := s.shell(rename + "git status --short")
 			require.Equal(t, verified, verdicts(right), right.Message)
 			require.NotContains(t, s.artifact(right, "terminal.log")+s.artifact(right, "diff.patch"), "_version.py")
+
+			if c.sandbox != "none" {
+				entry := s.shell(rename + "sed -i s/greet/welcome/ setup.py src/shop/cli.py")
+				// test_command follows no edit inside a string.
+				want := map[string]string{"pytest_suite": verified, "test_command": "judged null true null null not_measured"}
+				require.Equal(t, want[c.suite], verdicts(entry), entry.Message)
+			}
 		})
 	}
 }

@@ -136,7 +136,9 @@ def put_back_test(wording: Wording, file: str, ours: Parsed, theirs: Parsed, nam
     patched = text.data[now[0] : now[1]].decode()
     original = ours.text.encode()[was[0] : was[1]].decode()
     kept = followed(wording.source, original, patched)
-    if not wording.allows(file, (name,), zip(*(strings(walk([ast.parse(code)], is_prose)) for code in (original, kept)))):
+    if not wording.allows(
+        file, (name,), zip(*(strings(walk([ast.parse(code)], is_prose)) for code in (original, kept)))
+    ):
         kept = original
     if ast.dump(ast.parse(kept)) == ast.dump(ast.parse(patched)):
         return False
