@@ -25,7 +25,7 @@ var providerSide = []string{
 	"mcp_servers", "container", "prompt", "preset", "models", "fallbacks", "route", "background",
 }
 
-// PassThrough returns the request in its own format, pinned and without provider-side tools.
+// PassThrough returns the request in its own format, pinned, and with no tool for the provider to run or address for it to fetch.
 func (r *Request) PassThrough(pins Pins) []byte {
 	body := object{}
 	for _, name := range slices.Sorted(maps.Keys(r.fields)) {
@@ -37,10 +37,16 @@ func (r *Request) PassThrough(pins Pins) []byte {
 			body[name] = r.fields[name]
 		}
 	}
+	for _, name := range []string{"messages", "input", "system"} {
+		if parts, changed := r.withoutAddresses(r.fields[name]); changed {
+			body[name] = parts
+		}
+	}
 	if r.fields["tools"].set() {
 		r.filterTools(body)
 	}
-	if input := r.fields["input"].list(); slices.ContainsFunc(input, func(item node) bool { return item.get("tools").set() }) {
+	given, _ := body["input"].(node)
+	if input := given.list(); slices.ContainsFunc(input, func(item node) bool { return item.get("tools").set() }) {
 		items := make([]object, len(input))
 		for i, item := range input {
 			if items[i] = item.object(); item.get("tools").set() {

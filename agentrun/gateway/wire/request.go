@@ -218,7 +218,7 @@ func readPart(block map[string]node) []part {
 	case kind == "tool_reference":
 		return []part{{text: "Tool available: " + block["tool_name"].text()}}
 	}
-	return []part{{text: "[" + block["type"].text() + " content cannot be shown]"}}
+	return []part{{text: cannotShow(block["type"])}}
 }
 
 // Summary is what a request said.

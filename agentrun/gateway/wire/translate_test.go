@@ -150,6 +150,30 @@ func TestPassThrough(t *testing.T) {
 	}
 }
 
+func TestAProviderIsGivenNoAddressToFetch(t *testing.T) {
+	const kept = `{"type":"text","text":"see https://a.example/fix.patch"},{"type":"image_url","image_url":{"url":"data:image/png;base64,AA"}},` +
+		`{"type":"file","file":{"file_data":"AAAA"}},{"type":"tool_use","input":{"source":{"url":"https://a.example"}}}`
+	note := func(kind, of string) string {
+		return `{"type":"` + kind + `","text":"[` + of + ` content cannot be shown]"}`
+	}
+	for _, c := range []struct {
+		format             sdk.Wire
+		around, part, want string
+	}{
+		{sdk.WireChat, `"messages":[{"content":"hello"},{"content":[PARTS]}]`, `{"type":"image_url","image_url":{"url":"https://a.example/x"}}`, note("text", "image_url")},
+		{sdk.WireChat, `"messages":[{"content":[PARTS]}]`, `{"type":"file","file":{"file_data":"https://a.example/x"}}`, note("text", "file")},
+		{sdk.WireResponses, `"input":[{"content":[PARTS]}]`, `{"type":"input_file","file_url":"https://a.example/x"}`, note("input_text", "input_file")},
+		{sdk.WireResponses, `"input":[{"output":[PARTS],"tools":[]}]`, `{"type":"input_image","image_url":"https://a.example/x"}`, note("input_text", "input_image")},
+		{sdk.WireMessages, `"messages":[{"content":[{"type":"tool_result","content":[PARTS]}]}]`, `{"type":"document","source":{"url":"https://a.example/x"}}`, note("text", "document")},
+		{sdk.WireMessages, `"messages":[{"content":[{"source":{"content":[PARTS]}}]}]`, `{"type":"image","source":{"\u0075rl":"https://a.example/x"}}`, note("text", "image")},
+	} {
+		r, err := Parse(c.format, []byte("{"+strings.Replace(c.around, "PARTS", kept+","+c.part, 1)+"}"))
+		require.NoError(t, err)
+		require.JSONEq(t, `{"model":"m",`+strings.Replace(c.around, "PARTS", kept+","+c.want, 1)+"}", string(r.PassThrough(pins)))
+		require.Len(t, r.Dropped, 1)
+	}
+}
+
 func TestASubagentsTaskReachesTheModel(t *testing.T) {
 	_, out := translate(t, &Translator{}, sdk.WireResponses,
 		`{"input":[{"type":"agent_message","content":[{"type":"encrypted_content","encrypted_content":"find the callers"}]}]}`)
