@@ -66,6 +66,8 @@ func TestABrokenPluginIsListedAndStopsNothing(t *testing.T) {
 		{"agents/x", head + "tools: [{name: t, npm: [a@1]}]\nagent: {command: [sh]}", "needs nodejs"},
 		{"evaluation/x", head + "module: ../../escape\nmetric: {}", "not a file in the plugin's folder"},
 		{"evaluation/x", head + "metric: {}", "needs a module"},
+		{"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {options: {most: A limit.}, optionTypes: {most: int}}", `most has the type "int"; valid: array, boolean`},
+		{"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {options: {most: A limit.}, optionTypes: {mots: integer}}", `no option "mots"; valid: most`},
 		{"benchmarks/x", benchmark("[{metric: nope}]", task), `unknown metric "nope"; valid: check_command, codebleu`},
 		{"benchmarks/x", benchmark("[{metric: file_artifact, options: {pth: x}}]", task), `no option "pth"; valid: matches, paths`},
 		{"benchmarks/x", benchmark(stages, task+","+task), "given twice"},

@@ -68,6 +68,7 @@ func (p *Plugin) check() error {
 				return fmt.Errorf("metric.probes has %q; valid, with metric.suite: %s, %s", probe, sdk.ProbeSource, sdk.ProbeRunner)
 			}
 		}
+		return checkDeclarations(p.Metric)
 	case sdk.KindLSP:
 		if len(p.LSP.Command) == 0 || len(p.LSP.Languages) == 0 {
 			return errors.New("lsp.command and lsp.languages are needed")

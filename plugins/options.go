@@ -42,13 +42,21 @@ func (p *Plugin) CheckOptionTypes(options sdk.Options, examples []sdk.Options) e
 
 var declaredTypes = map[string]any{"string": "", "integer": 0, "number": 0.0, "boolean": false, "array": []any{}, "object": map[string]any{}}
 
-func checkDeclaredType(value any, declared string) error {
-	zero, ok := declaredTypes[declared]
-	if !ok {
-		return fmt.Errorf("has the type %q in its metric's optionTypes; valid: %s", declared, keys(declaredTypes))
+// checkDeclarations finds a misspelt option or type in a metric's optionTypes.
+func checkDeclarations(m *sdk.Metric) error {
+	for _, name := range slices.Sorted(maps.Keys(m.OptionTypes)) {
+		if _, ok := m.Options[name]; !ok {
+			return fmt.Errorf("metric.optionTypes: there is no option %q; valid: %s", name, keys(m.Options))
+		} else if _, ok := declaredTypes[m.OptionTypes[name]]; !ok {
+			return fmt.Errorf("metric.optionTypes: %s has the type %q; valid: %s", name, m.OptionTypes[name], keys(declaredTypes))
+		}
 	}
+	return nil
+}
+
+func checkDeclaredType(value any, declared string) error {
 	data, err := json.Marshal(value)
-	if want := reflect.TypeOf(zero); err != nil || json.Unmarshal(data, reflect.New(want).Interface()) != nil {
+	if want := reflect.TypeOf(declaredTypes[declared]); err != nil || json.Unmarshal(data, reflect.New(want).Interface()) != nil {
 		return fmt.Errorf("is %s where it needs %s", valueKind(value), typeName(want))
 	}
 	return nil
