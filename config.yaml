@@ -35,7 +35,8 @@ limits:
   disk: 20GiB
 
 retention:
-  # Past this size the oldest runs lose their evidence, never their results.
+  # Past this size the oldest runs lose their evidence, never their results. That
+  # holds for the runs that are there already, from the next start and unasked.
   evidence: none
 
 log:

@@ -324,7 +324,8 @@ func (c *cells) trial() (*result.Trial, result.RunFacts) {
 		ID: c.text("id"), RunID: c.text("runid"), TaskKey: c.text("taskkey"), PairKey: c.text("pairkey"), ClusterKey: c.text("clusterkey"),
 		Benchmark: c.text("benchmark"), Agent: c.text("agent"), Provider: c.optional("provider"), Model: c.optional("model"), SetupID: c.text("setup"), Facets: map[string]string{},
 		Status: result.Status(c.text("status")), TimedOut: result.OrZero(c.flag("timedout")), OverBudget: result.OrZero(c.flag("overbudget")),
-		Try:   result.OrZero(whole[int](c.number("try"))),
+		Try:          result.OrZero(whole[int](c.number("try"))),
+		AgentSeconds: c.number("agentseconds"), EvaluateSeconds: c.number("evaluateseconds"),
 		Setup: result.Setup{SetupCompliance: c.optional("setupcompliance")},
 		Judgement: result.Judgement{
 			Passed: c.flag(Passed), Performed: c.flag(Performed), Preserved: c.flag(Preserved), Verified: c.flag(Verified), Reason: c.optional("reason"),

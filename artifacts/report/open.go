@@ -10,7 +10,7 @@ import (
 // Share is the counts behind a verdict's rate, which is Yes over Of.
 type Share struct {
 	Yes          int `json:"yes"`
-	Of           int `json:"of" doc:"The judged trials and those with a stage_error, less those that are left out."`
+	Of           int `json:"of" doc:"The judged trials and those in an error that their work may have caused, less those that are left out."`
 	Open         int `json:"open" doc:"Those of them for which it is null. They count against the rate."`
 	LeftOut      int `json:"leftOut" doc:"The trials of the tasks on which no patch can make it true."`
 	TasksLeftOut int `json:"tasksLeftOut" doc:"How many tasks those are."`

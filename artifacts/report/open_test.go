@@ -62,6 +62,21 @@ func TestAPatchsOwnNullDoesNotRaiseTheRate(t *testing.T) {
 	require.Equal(t, []string{"1/3", "1/3"}, append(fractions(foreign, Passed), fractions(foreign, Verified)...))
 }
 
+func TestAnErrorThatTheWorkMayHaveCausedIsOpen(t *testing.T) {
+	trials := trialsOf("a", "v e e e e", func(task int, t *result.Trial) {
+		t.Reason = new([]string{result.ReasonVerified, result.ReasonDiskFull, result.ReasonPlatformError, result.ReasonDiskFull, result.ReasonProviderFailed}[task])
+		switch task {
+		case 1, 4:
+			t.AgentSeconds = new(0.0)
+		case 2:
+			t.EvaluateSeconds = new(1.0)
+		}
+	})
+	c := compared(t, Options{}, trials)
+	require.Equal(t, Share{Yes: 1, Of: 3, Open: 2}, c.Runs[0].Reported.Verified.Share)
+	require.Equal(t, c, fromText(t, csvOf(t, trials)))
+}
+
 func TestATaskThatIsOpenForEveryPatchLeavesAllRuns(t *testing.T) {
 	// In b the task's patch was rejected before any stage ran, so its trial cannot tell.
 	a, b := trialsOf("a", "v w ?b", judgedBy("one two", 2)), trialsOf("b", "v v w", judgedBy("one two"))

@@ -74,6 +74,9 @@ type Row struct {
 	Uncounted       bool
 	Tokens, CostUSD *float64
 
+	// Worked is true if the agent was started, or the stages were given its patch.
+	Worked bool
+
 	// These three are as in [result.Judgement]. The last two matter only if the first is nil.
 	AlwaysOpen             []string
 	GatesAnswered, NoTests bool
@@ -104,10 +107,11 @@ func (r *Row) verdict(name string) *bool {
 	return r.Verified
 }
 
-// evaluated reports whether the gates had the trial's patch. One that breaks on a patch
-// has worked on the untouched tree, so that trial is open until a resume judges it.
+// evaluated reports whether the trial was judged, or ended in an error that the
+// agent or its patch may have caused. That one is open until a resume judges it.
 func (r *Row) evaluated() bool {
-	return r.Status == result.Judged || (r.Status == result.Error && r.Reason == result.ReasonStageError)
+	machine := r.Reason == result.ReasonDiskFull || r.Reason == result.ReasonPlatformError
+	return r.Status == result.Judged || (r.Status == result.Error && (r.Reason == result.ReasonStageError || (machine && r.Worked)))
 }
 
 // counts reports whether the trial is in the verdict's rates.
@@ -146,6 +150,7 @@ func rowOf(t *result.Trial, facts result.RunFacts) Row {
 		TimedOut: t.TimedOut, OverBudget: t.OverBudget, Retried: t.Try > 1, Uncounted: result.OrZero(t.UncountedCalls) > 0, CostUSD: t.CostUSD,
 		NonConformant: t.SetupCompliance != nil && *t.SetupCompliance != result.Conformant,
 		AlwaysOpen:    t.AlwaysOpen, GatesAnswered: t.GatesAnswered(), NoTests: t.NoTests(),
+		Worked: t.AgentSeconds != nil || t.EvaluateSeconds != nil,
 	}
 	if t.TokensInput != nil && t.TokensOutput != nil {
 		row.Tokens = new(float64(*t.TokensInput + *t.TokensOutput))

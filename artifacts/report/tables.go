@@ -109,7 +109,7 @@ func (c *Comparison) Tables() []*Table {
 func (c *Comparison) trialsTable() *Table {
 	t := &Table{
 		Name: "trials", Title: "Runs and their trials", Labels: 2,
-		Note:   "Errors have no verdict. The rates leave them out, unless a stage broke on the patch. Timed-out and non-conformant trials are judged like the others.",
+		Note:   "Errors have no verdict. The rates leave them out, unless the agent or its patch may have caused them. Timed-out and non-conformant trials are judged like the others.",
 		Header: []string{"Run", "Benchmark", "Tasks", "Planned", "Judged", "Error", "Skipped", "Stopped", "Unfinished", "Timed out", "Over budget", "Retried", "Non-conformant"},
 	}
 	for _, r := range c.Runs {

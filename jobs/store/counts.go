@@ -17,7 +17,7 @@ type Totals struct {
 	Unknown UnknownUsage  `json:"unknownUsage"`
 }
 
-// UnknownUsage counts the evaluated trials that called a model, and that a run's sums lack.
+// UnknownUsage counts the trials, judged or in error, that called a model, and that a run's sums lack.
 type UnknownUsage struct {
 	Tokens int `json:"tokens" doc:"Those that spentTokens lacks."`
 	Cost   int `json:"cost" doc:"Those that spentUsd lacks."`
@@ -60,11 +60,11 @@ func (s *Store) Totals(ctx context.Context, runs ...*Run) ([]Totals, error) {
 
 // alike is trials that a rate cannot tell apart.
 type alike struct {
-	RunID, PairKey                         string
+	RunID, PairKey, Reason                 string
 	Status                                 result.Status
 	Passed, Performed, Preserved, Verified *bool
 	AlwaysOpen                             []string
-	GatesAnswered, NoTests                 bool
+	GatesAnswered, NoTests, Worked         bool
 	Trials, LackTokens, LackCost           int
 }
 
@@ -76,9 +76,11 @@ func (s *Store) addUp(ctx context.Context, runIDs []string) ([]Totals, error) {
 	}
 	groups, err := all[alike](ctx, s.Pool, `
 		SELECT run_id, coalesce(pair_key, '') AS pair_key, status, passed, performed, preserved, verified, always_open, gates_answered, no_tests,
+			CASE WHEN status = 'error' THEN coalesce(record ->> 'reason', '') ELSE '' END AS reason,
+			CASE WHEN status = 'error' THEN coalesce(record ->> 'agentSeconds', record ->> 'evaluateSeconds') IS NOT NULL ELSE true END AS worked,
 			count(*) AS trials, count(*) FILTER (WHERE lacks_tokens) AS lack_tokens, count(*) FILTER (WHERE lacks_cost) AS lack_cost
-		FROM trials WHERE run_id = ANY($1) AND (status = 'judged' OR (status = 'error' AND record ->> 'reason' = $2))
-		GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10`, runIDs, result.ReasonStageError)
+		FROM trials WHERE run_id = ANY($1) AND status IN ('judged', 'error')
+		GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12`, runIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -90,14 +92,11 @@ func (s *Store) addUp(ctx context.Context, runIDs []string) ([]Totals, error) {
 		i := slices.Index(runIDs, g.RunID)
 		totals[i].Unknown.Tokens += g.LackTokens
 		totals[i].Unknown.Cost += g.LackCost
-		row := report.Row{
-			PairKey: g.PairKey, Status: g.Status, Passed: g.Passed, Performed: g.Performed, Preserved: g.Preserved, Verified: g.Verified,
+		runs[i].Rows = append(runs[i].Rows, report.Row{
+			PairKey: g.PairKey, Status: g.Status, Reason: g.Reason, Worked: g.Worked,
+			Passed: g.Passed, Performed: g.Performed, Preserved: g.Preserved, Verified: g.Verified,
 			AlwaysOpen: g.AlwaysOpen, GatesAnswered: g.GatesAnswered, NoTests: g.NoTests, More: g.Trials - 1,
-		}
-		if g.Status == result.Error {
-			row.Reason = result.ReasonStageError
-		}
-		runs[i].Rows = append(runs[i].Rows, row)
+		})
 	}
 	for i, rates := range report.SharesOf(runs) {
 		totals[i].Rates = rates

@@ -1112,7 +1112,7 @@ type Rate struct {
 	// Null The judged trials for which it is null, whether they count or are left out.
 	Null int64 `json:"null"`
 
-	// Of The judged trials and those with a stage_error, less those that are left out.
+	// Of The judged trials and those in an error that their work may have caused, less those that are left out.
 	Of int64 `json:"of"`
 
 	// OfPlanned Yes over all planned trials.
@@ -1442,7 +1442,7 @@ type Share struct {
 	// LeftOut The trials of the tasks on which no patch can make it true.
 	LeftOut int64 `json:"leftOut"`
 
-	// Of The judged trials and those with a stage_error, less those that are left out.
+	// Of The judged trials and those in an error that their work may have caused, less those that are left out.
 	Of int64 `json:"of"`
 
 	// Open Those of them for which it is null. They count against the rate.

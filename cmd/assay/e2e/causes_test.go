@@ -78,7 +78,7 @@ func TestADownloadThatFailsIsTriedAgainWhateverItsWords(t *testing.T) {
 	require.Equal(t, "judged", statuses(s.finish(run)))
 }
 
-func TestTestsThatFailOnAFullDiskGiveNoVerdict(t *testing.T) {
+func TestAFullDiskGivesNoVerdictAndRaisesNoRate(t *testing.T) {
 	c := newCluster(t)
 	h := c.host("")
 	// Like a test runner, it goes on with other tests, and clears up after itself.
@@ -88,9 +88,16 @@ func TestTestsThatFailOnAFullDiskGiveNoVerdict(t *testing.T) {
 		tooltest.Get(t, toolchain.Bubblewrap).Bin("bwrap"), "--dev-bind", "/", "/", "--die-with-parent", "--size", "64000000", "--tmpfs", filepath.Join(h.dir, "work"),
 	}
 	s := h.serve()
-	trials := s.finish(s.submit(rename, 2, "fragile"))
-	require.Equal(t, "error queued", statuses(trials), trials[0].Message)
-	require.Equal(t, "disk_full", *trials[0].Reason)
+	// First the patch's tests fill it, and then the agent does.
+	for _, agent := range []string{rename, rename + "; head -c 100000000 /dev/zero > /tmp/dump"} {
+		run := s.submit(agent, 2, "fragile")
+		trials := s.finish(run)
+		require.Equal(t, "error queued", statuses(trials), trials[0].Message)
+		require.Equal(t, "disk_full", *trials[0].Reason)
+		rates := parse[client.Run](t, s.get("/api/runs/"+run)).Rates
+		require.Equal(t, client.Share{Of: 1, Open: 1}, rates.Verified)
+		require.Equal(t, rates, sharesOf(parse[client.Comparison](t, s.get("/api/compare?runs="+run)).Runs[0].Reported))
+	}
 }
 
 func TestARetryOutwaitsAnObjectStoreThatAnswersButIsFull(t *testing.T) {

@@ -44,7 +44,7 @@ function rowsOf(compared: Compared[], trials: (run: string) => TrialRow[]) {
 }
 
 function tally(trials: TrialRow[], verdict: Verdict) {
-  const rated = trials.filter((t) => t.status === "judged" || t.reason === "stage_error");
+  const rated = trials.filter((t) => t.rated);
   return { yes: rated.filter((t) => t[verdict]).length, of: rated.length, open: rated.filter((t) => t[verdict] === null).length };
 }
 

@@ -43,7 +43,10 @@ function rowOf(t: Trial) {
   const { id, taskKey, pairKey, repeat, facets, status, performed, preserved, verified, passed, reason, message, timedOut, overBudget } = t;
   const tokens = t.tokensInput === null && t.tokensOutput === null ? null : (t.tokensInput ?? 0) + (t.tokensOutput ?? 0);
   const stage = t.stages.find((s) => s.status === "running")?.id;
-  const rest = { tokens, stage, costUsd: t.costUsd, agentSeconds: t.agentSeconds, setupCompliance: t.setupCompliance };
+  // An error that the agent or its patch may have caused is in the rates, as open.
+  const worked = t.agentSeconds !== null || t.evaluateSeconds !== null;
+  const rated = status === "judged" || reason === "stage_error" || (worked && (reason === "disk_full" || reason === "platform_error"));
+  const rest = { tokens, stage, rated, costUsd: t.costUsd, agentSeconds: t.agentSeconds, setupCompliance: t.setupCompliance };
   return {
     id,
     taskKey,
