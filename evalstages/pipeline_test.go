@@ -24,11 +24,15 @@ import (
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/evalstages"
+	testcommand "assay/plugins/evaluation/test_command"
 	"assay/plugins/sdk"
 )
 
 func TestMain(m *testing.M) {
-	sandbox.MaybeInit(func(name string) (sdk.Module, bool) { return scriptedSuite, name == "suite" })
+	sandbox.MaybeInit(func(name string) (sdk.Module, bool) {
+		module, found := map[string]sdk.Module{"suite": scriptedSuite, "test_command": testcommand.Run}[name]
+		return module, found
+	})
 	syscall.Umask(0o022)
 	os.Exit(m.Run())
 }

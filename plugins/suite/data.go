@@ -21,6 +21,9 @@ var (
 	resource = lazy.Regexp(`(^|/)(src/main|templates|static|locales?|migrations)/`)
 )
 
+// IsDocument reports whether a file is written for people.
+func IsDocument(name string) bool { return document().MatchString(name) }
+
 // ProductData returns those of some changed files that the product may read. A
 // refactoring can need a change to one of them. The others are documents, or only
 // tests read them, so their form at baseline decides.
@@ -56,7 +59,7 @@ func ProductData(req sdk.Request, paths []string) []string {
 		}
 	}
 	return slices.DeleteFunc(candidates, func(name string) bool {
-		return !byProduct[name] && !resource().MatchString(name) && (byTests[name] || document().MatchString(name))
+		return !byProduct[name] && !resource().MatchString(name) && (byTests[name] || IsDocument(name))
 	})
 }
 

@@ -12,10 +12,10 @@ import (
 
 func TestRoles(t *testing.T) {
 	for want, names := range map[Role][]string{
-		Source: {"shop.py", "src/main/java/shop/Contest.java", "lib/latest.js", "src/click/testing.py", "src/attest/a.rs"},
+		Source: {"shop.py", "src/main/java/shop/Contest.java", "lib/latest.js", "src/click/testing.py", "src/attest/a.rs", "src/testimonials/a.js"},
 		Test: {
 			"shop_test.go", "test_shop.py", "a/conftest.py", "src/shop.spec.tsx", "__tests__/a.js", "tests/helpers.rs", "spec/shop_spec.rb",
-			"src/test/java/shop/Util.java", "Shop.Tests/A.cs", "CartTest.php", "t/basic.t", "app/tests.py",
+			"src/test/java/shop/Util.java", "Shop.Tests/A.cs", "CartTest.php", "t/basic.t", "app/tests.py", "src/testUtils.ts", "shop.fixtures.js",
 		},
 		Expected: {"golden/label.txt", "golden/out.py", "testdata/a.go", "src/__snapshots__/a.js.snap", "tests/data.json", "a.approved.txt"},
 		Runner:   {"Makefile", "GNUmakefile", "web/package.json", "jest.config.js", "run_tests.sh", "build.rs", "__pycache__/a.pyc", "pytest.ini"},

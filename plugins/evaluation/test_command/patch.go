@@ -22,7 +22,8 @@ type patch struct {
 	source      []testedits.File
 	// Each of these groups is put back for a further run. Were they all put back at
 	// once, a break in one and an edit that hides it in another would cancel out.
-	tests, runner, data []string
+	// Those in shared may be the product's code, so a refactoring may need any edit to them.
+	tests, runner, shared, data []string
 	// kept are files of the option restore that the patch deleted.
 	kept []string
 	// gone are the files of tests that the patch moved. They run in their old place.
@@ -33,8 +34,8 @@ type patch struct {
 	doubts map[string]string
 	// followed are the test files in which an edit follows the refactoring.
 	followed []string
-	// lost are the files of the source that lost a test.
-	lost []string
+	// unchecked says why the tests inside the source cannot vouch for the patch.
+	unchecked string
 }
 
 func (p *project) sortPatch() *patch {
@@ -45,14 +46,21 @@ func (p *project) sortPatch() *patch {
 		file := testedits.File{Path: c.Path, Old: p.read(c.Path), New: string(suite.ReadCode(p.req.Workspace, c.Path))}
 		files[c.Path] = file
 		role := p.role(c.Path)
-		ambiguous := (role == suite.Source || role == suite.Test) && p.ambiguous(c.Path)
+		ambiguous := p.ambiguous(c)
 		if role == suite.Source || ambiguous {
 			x.source = append(x.source, file)
 		}
 		switch {
 		case role != suite.Source && c.Status == sdk.Deleted && glob.MatchFile(p.opts.Restore, c.Path):
 			x.kept = append(x.kept, c.Path)
-		case role == suite.Runner || ambiguous:
+		case ambiguous && role != suite.Source && c.Status == sdk.Added:
+			// The patched source needs it.
+		case role == suite.Runner || ambiguous && (isShell(c.Path) || p.usesFramework(c.Path)):
+			x.runner = append(x.runner, c.Path)
+		case ambiguous:
+			x.shared = append(x.shared, c.Path)
+		case role == suite.Expected && c.Status == sdk.Modified && p.sourceReads(c.Path):
+			// With the tests, a break in it would be undone along with the edit that hides it.
 			x.runner = append(x.runner, c.Path)
 		case role == suite.Other:
 			others = append(others, c.Path)
@@ -68,6 +76,7 @@ func (p *project) sortPatch() *patch {
 	// A file whose every edit follows needs no second run.
 	settled := func(name string) bool { return x.follow(files[name]) && !x.gone[name] }
 	x.tests, x.runner = slices.DeleteFunc(x.tests, settled), slices.DeleteFunc(x.runner, settled)
+	x.shared = slices.DeleteFunc(slices.Clone(x.shared), settled)
 	for _, name := range x.kept {
 		x.follow(files[name])
 	}
@@ -78,25 +87,30 @@ func (p *project) sortPatch() *patch {
 		}
 	}
 	x.kept = slices.DeleteFunc(x.kept, func(name string) bool { return x.gone[name] })
-	for _, name := range x.data {
-		x.doubts[name] = name
+	for _, name := range slices.Concat(x.shared, x.data) {
+		x.doubts[name] = cmp.Or(x.doubts[name], name)
 	}
 	x.followInline()
 	return x
 }
 
-// pairMoved takes for the new text of each deleted file of tests that of the added one most like it.
+// pairMoved takes for the new text of each deleted file of tests that of the one that gained lines most like it.
 func (x *patch) pairMoved(files map[string]testedits.File) {
-	var added []string
+	var gained, texts []string
 	for _, c := range x.req.Changes {
-		if c.Status == sdk.Added && x.role(c.Path) == suite.Test {
-			added = append(added, files[c.Path].New)
+		if file := files[c.Path]; c.Status != sdk.Deleted && x.role(c.Path) == suite.Test {
+			old := slices.Sorted(strings.Lines(file.Old))
+			lines := slices.DeleteFunc(slices.Collect(strings.Lines(file.New)), func(line string) bool {
+				_, found := slices.BinarySearch(old, line)
+				return found
+			})
+			gained, texts = append(gained, strings.Join(lines, "")), append(texts, file.New)
 		}
 	}
 	for _, c := range x.req.Changes {
 		if file := files[c.Path]; c.Status == sdk.Deleted && x.role(c.Path) == suite.Test {
-			if i := x.refactoring.Likest(file.Old, added); i >= 0 {
-				file.New = added[i]
+			if i := x.refactoring.Likest(file.Old, gained); i >= 0 {
+				file.New = texts[i]
 				files[c.Path], x.gone[c.Path] = file, true
 			}
 		}
@@ -105,8 +119,8 @@ func (x *patch) pairMoved(files map[string]testedits.File) {
 
 // follow works out a file's form at baseline, and reports whether that is the patch's too.
 func (x *patch) follow(file testedits.File) bool {
-	if role := x.role(file.Path); file.Old == "" || !suite.IsCode(file.Path) || role == suite.Expected {
-		if role != suite.Test && x.refactoring.Names(file) {
+	if role := x.role(file.Path); file.Old == "" || !suite.IsCode(file.Path) || role == suite.Expected && !slices.Contains(x.shared, file.Path) {
+		if role != suite.Test && x.refactoring.Names(file) && !x.isProse(file) {
 			x.doubts[file.Path] = file.Path
 		}
 		return false
@@ -119,15 +133,22 @@ func (x *patch) follow(file testedits.File) bool {
 }
 
 func (x *patch) followInline() {
-	source := slices.DeleteFunc(slices.Clone(x.source), func(f testedits.File) bool { return slices.Contains(x.runner, f.Path) })
-	inline := x.refactoring.FollowInline(source)
+	inline := x.refactoring.FollowInline(x.source)
 	for _, name := range slices.Sorted(maps.Keys(inline.Texts)) {
+		if slices.Contains(x.runner, name) || slices.Contains(x.shared, name) {
+			if !x.runsDoctests(name) {
+				continue
+			}
+			// To put it back whole would undo a break along with the test that hides it.
+			same := func(other string) bool { return other == name }
+			x.runner, x.shared = slices.DeleteFunc(x.runner, same), slices.DeleteFunc(x.shared, same)
+			x.unchecked = fmt.Sprintf("the patch edits a test inside %s, which may itself decide the tests' results.", name)
+		}
 		x.tests, x.texts[name], x.doubts[name] = append(x.tests, name), inline.Texts[name], inline.Doubt
 	}
-	// Most Python projects do not run their docstrings.
-	x.lost = slices.DeleteFunc(inline.Lost, func(name string) bool {
-		return strings.HasSuffix(name, ".py") && !strings.Contains(x.commands(), "doctest")
-	})
+	if i := slices.IndexFunc(inline.Lost, x.runsDoctests); i >= 0 {
+		x.unchecked = fmt.Sprintf("the patch removes a test inside %s.", inline.Lost[i])
+	}
 }
 
 // putBack gives the files that the request undoes their form at baseline.
@@ -153,12 +174,10 @@ func (x *patch) putBack(root *os.Root) error {
 // judge adds to a run's results what they can and cannot show of the patch.
 func (x *patch) judge(s *sdk.Suite) {
 	x.underBaselineIDs(s.Tests)
-	s.Distrusted = suite.NextRound(x.req, x.tests, x.runner, x.data)
-	s.Outputs["restored"] = head(slices.Sorted(slices.Values(slices.Concat(x.kept, x.tests, x.runner))))
+	s.Distrusted = suite.NextRound(x.req, x.tests, x.runner, x.shared, x.data)
+	s.Outputs["restored"] = head(slices.Sorted(slices.Values(slices.Concat(x.kept, x.tests, x.runner, x.shared))))
 	s.Outputs["followed"] = head(x.followed)
-	if len(x.lost) > 0 {
-		s.Unchecked = fmt.Sprintf("the patch removes a test inside %s.", x.lost[0])
-	}
+	s.Unchecked = cmp.Or(x.unchecked, s.Unchecked)
 	var doubt string
 	for _, name := range x.req.Undo {
 		doubt = cmp.Or(doubt, x.doubts[name])

@@ -19,7 +19,7 @@ import (
 // Shell scripts do not count: they may be all that is known of a project in another language.
 func (p *project) breakSource(root *os.Root) (broken bool, err error) {
 	for _, name := range p.files() {
-		if p.role(name) != suite.Source || p.scripts()[name] {
+		if p.role(name) != suite.Source || p.scripts()[name] && !p.testsImport(name) {
 			continue
 		}
 		// Valid Python, so that a compiling step lets the tests start.
@@ -27,7 +27,7 @@ func (p *project) breakSource(root *os.Root) (broken bool, err error) {
 		if err := process.Place(root, name, []byte(text), 0o755); err != nil {
 			return false, err
 		}
-		broken = broken || !slices.Contains([]string{".sh", ".bash"}, path.Ext(name))
+		broken = broken || !isShell(name)
 	}
 	return broken, nil
 }

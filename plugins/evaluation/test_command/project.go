@@ -1,6 +1,7 @@
 package testcommand
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -21,7 +22,9 @@ type project struct {
 	files func() []string
 	// commands is the text of the options and of the runner's files.
 	commands func() string
-	// scripts are the files that those run.
+	// testCode is the text of the tests.
+	testCode func() string
+	// scripts are the files that the commands run.
 	scripts func() map[string]bool
 }
 
@@ -34,6 +37,15 @@ func newProject(req sdk.Request, opts options) *project {
 		texts := []string{opts.Build, opts.Command}
 		for _, name := range p.files() {
 			if suite.RoleOf(name) == suite.Runner && !strings.Contains(name, "node_modules/") || path.Base(name) == "conftest.py" {
+				texts = append(texts, p.read(name))
+			}
+		}
+		return strings.Join(texts, "\n")
+	})
+	p.testCode = sync.OnceValue(func() string {
+		var texts []string
+		for _, name := range p.files() {
+			if p.role(name) == suite.Test {
 				texts = append(texts, p.read(name))
 			}
 		}
@@ -65,21 +77,15 @@ func (p *project) role(name string) suite.Role {
 	return role
 }
 
-var frameworks = []string{"testing", "testify", "pytest", "unittest", "junit", "jest", "vitest", "mocha", "chai", "rspec", "minitest", "gtest"}
+// runsDoctests is false for most Python projects.
+func (p *project) runsDoctests(name string) bool {
+	return !strings.HasSuffix(name, ".py") || strings.Contains(p.commands(), "doctest") || strings.Contains(p.testCode(), "doctest")
+}
 
-// ambiguous reports whether a file may be the product's as well as the tests': source
-// that the command runs or that uses a test framework, or a test's that the source imports.
-func (p *project) ambiguous(name string) bool {
-	if p.role(name) == suite.Source {
-		return p.scripts()[name] || slices.ContainsFunc(testedits.Imported(name, p.read(name)), func(w string) bool { return slices.Contains(frameworks, w) })
-	}
-	return !strings.HasSuffix(name, "_test.go") && slices.ContainsFunc(p.files(), func(other string) bool {
-		if p.role(other) != suite.Source {
-			return false
-		}
-		text := p.read(other)
-		return strings.Contains(text, moduleName(name)) && slices.Contains(testedits.Imported(other, text), moduleName(name))
-	})
+// isProse reports whether a file is a document that no test seems to read.
+func (p *project) isProse(file testedits.File) bool {
+	return p.role(file.Path) == suite.Other && suite.IsDocument(file.Path) && !strings.Contains(file.Old, ">>>") &&
+		!strings.Contains(p.testCode(), cmp.Or(path.Ext(file.Path), path.Base(file.Path)))
 }
 
 // moduleName is the word by which other files import one.

@@ -2,6 +2,7 @@ package testedits
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -10,6 +11,8 @@ type declaration struct {
 	name, file string
 	// shape is what a caller must know besides the name, such as the parameters.
 	shape string
+	// class is the one that has a method, and manner what else decides how it is called.
+	class, manner string
 	// parameter is true for a name that callers write only as a keyword.
 	parameter bool
 }
@@ -18,6 +21,7 @@ var (
 	defining  = strings.Fields("def defp func function fn fun sub class type struct enum interface trait record module object")
 	binding   = strings.Fields("const let var val static")
 	modifiers = strings.Fields("public private protected internal readonly pub export")
+	manners   = strings.Fields("property cached_property staticmethod classmethod static async get set")
 	control   = strings.Fields("if else for while switch catch return new match select go defer await throw case when with try func function")
 )
 
@@ -57,12 +61,78 @@ func declarations(file, text string) (found []declaration) {
 			for end+1 < len(tokens) && !startsLine(tokens, end+1) && !among(at(tokens, end+1), "{", ":", "=>", "=") {
 				end++
 			}
-			found = append(found, declaration{name: t.text, file: file, shape: spell(tokens[i+1 : end+1])})
+			d := declaration{name: t.text, file: file, shape: spell(tokens[i+1 : end+1]), class: classOf(text, tokens, first), manner: mannerOf(tokens, first, i)}
+			if found = append(found, d); among(d.name, "__init__", "__new__", "constructor", "initialize") {
+				constructs(found, d.class, d.shape)
+			}
 		case among(at(tokens, i-1), defining...) && at(tokens, i-2) != ".", isField(file, tokens, i, first, open, len(functions) > 0):
-			found = append(found, declaration{name: t.text, file: file})
+			// A dataclass takes its fields as parameters.
+			if hashComments(file) && i == first && at(tokens, i+1) == ":" {
+				constructs(found, classOf(text, tokens, first), t.text)
+			}
+			found = append(found, declaration{name: t.text, file: file, manner: assignedParameters(tokens, i)})
 		}
 	}
 	return found
+}
+
+// constructs adds to how a class is called.
+func constructs(found []declaration, class, parameters string) {
+	for i, d := range slices.Backward(found) {
+		if d.name == class && !d.parameter {
+			found[i].manner += parameters + " "
+			return
+		}
+	}
+}
+
+// assignedParameters spells those of a function that is assigned to the name at i, as JavaScript has it.
+func assignedParameters(tokens []token, i int) string {
+	start := i + 2
+	for among(at(tokens, start), "async", "function") {
+		start++
+	}
+	end := closing(tokens, start)
+	if at(tokens, i+1) == "=" && start <= end && (at(tokens, start-1) == "function" || among(at(tokens, end+1), "=>", ":")) {
+		return spell(tokens[i+2 : end+1])
+	}
+	return ""
+}
+
+// classOf names the class under which the line of the token at first is indented, if any.
+func classOf(text string, tokens []token, first int) string {
+	indent := func(i int) int { return tokens[i].start - strings.LastIndexByte(text[:tokens[i].start], '\n') }
+	for i := first - 1; i >= 0 && indent(first) > 1; i-- {
+		if !startsLine(tokens, i) || tokens[i].kind != name || indent(i) >= indent(first) {
+			continue
+		}
+		for j := i; j < first && tokens[j].line == tokens[i].line; j++ {
+			if tokens[j].text == "class" {
+				return at(tokens, j+1)
+			}
+		}
+		break
+	}
+	return ""
+}
+
+// mannerOf reads the words before a function's name, and the decorators above them.
+func mannerOf(tokens []token, first, i int) (manner string) {
+	for above := first - 1; above >= 0; above-- {
+		if startsLine(tokens, above) {
+			if tokens[above].text != "@" {
+				break
+			}
+			first = above
+		}
+	}
+	// Minified code is all on one line.
+	for _, t := range tokens[max(first, i-50):i] {
+		if among(t.text, manners...) {
+			manner += t.text + " "
+		}
+	}
+	return manner
 }
 
 // isFunction takes the positions of a name, and of the first token of its line.
@@ -88,7 +158,7 @@ func isField(file string, tokens []token, i, first int, open []int, inFunction b
 		opener = at(tokens, open[len(open)-1]-1)
 	}
 	switch {
-	case before == "." && among(at(tokens, i-2), "self", "this"):
+	case before == "." && among(at(tokens, i-2), "self", "this", "exports", "prototype"):
 		return after == "=" || (after == ":" && i-2 == first)
 	case hashComments(file):
 		return i == first && len(open) == 0 && !inFunction && among(after, "=", ":") && !among(tokens[i].text, "finally", "except")

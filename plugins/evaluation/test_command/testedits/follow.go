@@ -40,7 +40,11 @@ func (r *Refactoring) Follow(file File) Followed {
 	hunks := f.splitImports(align(f.old, f.now, f.key))
 	var result Followed
 	for _, h := range hunks {
-		if !h.same && !f.followImports(h) && result.Doubt == "" && f.mayBeNeeded(h) {
+		if h.same {
+			continue
+		}
+		kept := f.keepImports(h)
+		if (kept || !f.followImports(h)) && result.Doubt == "" && f.mayBeNeeded(h, kept) {
 			result.Doubt = fmt.Sprintf("%s:%d", file.Path, f.lineOf(h))
 		}
 	}
@@ -134,14 +138,24 @@ func isKey(tokens []token, i int) bool {
 
 // mayBeNeeded reports whether an edit is near something whose use the source has changed.
 // Any other, such as a new expected value, cannot be part of a refactoring.
-func (f *follower) mayBeNeeded(h hunk) bool {
+func (f *follower) mayBeNeeded(h hunk, importsKept bool) bool {
+	for _, t := range f.old[h.from:h.to] {
+		// The baseline's form still has the old name, or the qualifier of the old place.
+		if t.kind == name && (f.replaced[t.text] || t.end-t.start != len(t.text)) {
+			return true
+		}
+	}
 	for _, side := range []struct {
 		tokens   []token
 		from, to int
 	}{{f.old, h.from, h.to}, {f.now, h.newFrom, h.newTo}} {
 		for _, t := range side.tokens[side.from:side.to] {
+			needs := func(w string) bool {
+				followed := importsKept && t.kind == imports && f.heirInImport(w) != w
+				return f.changed(w) && !followed || f.Moved(w)
+			}
 			// A mock names its target in a string.
-			if t.kind != name && slices.ContainsFunc(word().FindAllString(t.text, -1), func(w string) bool { return f.changed(w) || f.Moved(w) }) {
+			if t.kind != name && slices.ContainsFunc(word().FindAllString(t.text, -1), needs) {
 				return true
 			}
 		}

@@ -39,6 +39,31 @@ func (f *follower) splitImports(hunks []hunk) (split []hunk) {
 	return split
 }
 
+// keepImports keeps the baseline's imports, under the new names, where the patch drops one along
+// with the code that used it. That code is about to run again.
+func (f *follower) keepImports(h hunk) bool {
+	old := slices.DeleteFunc(slices.Clone(f.old[h.from:h.to]), func(t token) bool { return t.kind != imports })
+	dropped := func(w string) bool {
+		return slices.ContainsFunc(f.old, func(t token) bool { return t.kind == name && t.text == w }) && !slices.ContainsFunc(f.now, func(t token) bool {
+			return t.text == f.today(w) || t.kind == imports && slices.Contains(word().FindAllString(t.text, -1), f.today(w))
+		})
+	}
+	if !slices.ContainsFunc(old, func(t token) bool { return slices.ContainsFunc(word().FindAllString(t.text, -1), dropped) }) {
+		return false
+	}
+	for _, t := range old {
+		f.edits = append(f.edits, edit{t.start, t.end, word().ReplaceAllStringFunc(t.text, f.heirInImport)})
+	}
+	return true
+}
+
+func (f *follower) heirInImport(name string) string {
+	if f.gone[name] && !f.keyword[name] {
+		return f.today(name)
+	}
+	return name
+}
+
 // followImports carries over an edit to imports alone, if it leads to the new names and places.
 func (f *follower) followImports(h hunk) bool {
 	old, now := f.old[h.from:h.to], f.now[h.newFrom:h.newTo]

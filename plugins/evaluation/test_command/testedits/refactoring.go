@@ -26,6 +26,8 @@ type Refactoring struct {
 	doubled map[string]bool
 	// reshaped are the names and files whose change can call for an edit that is not followed.
 	reshaped map[string]bool
+	// replaced are names that may have been renamed, where a file defined them in a form that is not known.
+	replaced map[string]bool
 }
 
 // assertion matches what test frameworks call their checks. A source that renames
@@ -36,7 +38,7 @@ var assertion = lazy.Regexp(`^(assert\w*|expect|require|Assert\w*|Expect|Fatalf?
 func Read(source []File) *Refactoring {
 	r := &Refactoring{
 		renamed: map[string]string{}, keyword: map[string]bool{}, gone: map[string]bool{},
-		moved: map[string]map[string]bool{}, doubled: map[string]bool{}, reshaped: map[string]bool{},
+		moved: map[string]map[string]bool{}, doubled: map[string]bool{}, reshaped: map[string]bool{}, replaced: map[string]bool{},
 	}
 	before, after := map[string][]declaration{}, map[string][]declaration{}
 	exchanged := map[string]map[string]bool{}
@@ -47,7 +49,7 @@ func Read(source []File) *Refactoring {
 		for _, d := range declarations(f.Path, f.New) {
 			after[d.name] = append(after[d.name], d)
 		}
-		noteExchanges(f, exchanged)
+		r.noteExchanges(f, exchanged)
 		if f.Old == "" || f.New == "" {
 			r.reshaped[stemOf(f.Path)] = true
 		}
@@ -57,6 +59,7 @@ func Read(source []File) *Refactoring {
 			r.renamed[old] = heir
 			r.keyword[old] = !slices.ContainsFunc(before[old], func(d declaration) bool { return !d.parameter })
 		}
+		delete(r.replaced, old)
 		r.gone[old] = len(after[old]) == 0
 	}
 	r.compare(before, after)
@@ -64,7 +67,7 @@ func Read(source []File) *Refactoring {
 }
 
 // noteExchanges records each name that has taken another's place in the text.
-func noteExchanges(f File, exchanged map[string]map[string]bool) {
+func (r *Refactoring) noteExchanges(f File, exchanged map[string]map[string]bool) {
 	old, now := lex(f.Path, f.Old), lex(f.Path, f.New)
 	for _, h := range align(old, now, squeezed) {
 		if h.same || h.to-h.from != h.newTo-h.newFrom {
@@ -76,6 +79,9 @@ func noteExchanges(f File, exchanged map[string]map[string]bool) {
 					exchanged[t.text] = map[string]bool{}
 				}
 				exchanged[t.text][other.text] = true
+				if n := h.from + i; among(at(old, n+1), "=", ":") && (startsLine(old, n) || among(at(old, n-1), ".", "{", ",")) {
+					r.replaced[t.text] = r.replaced[t.text] || !slices.ContainsFunc(now, func(u token) bool { return u.text == t.text })
+				}
 			}
 		}
 	}
@@ -117,7 +123,7 @@ func (r *Refactoring) compare(before, after map[string][]declaration) {
 		for _, definitions := range byName {
 			for _, d := range definitions {
 				if !d.parameter {
-					d.shape = word().ReplaceAllStringFunc(d.shape, r.today)
+					d.shape, d.class = r.Today(d.manner+d.shape), r.today(d.class)
 					sides[side][r.today(d.name)] = append(sides[side][r.today(d.name)], d)
 				}
 			}
@@ -128,6 +134,11 @@ func (r *Refactoring) compare(before, after map[string][]declaration) {
 			old, now := sides[0][name], sides[1][name]
 			shapes, files := func(d declaration) string { return d.shape }, func(d declaration) string { return d.file }
 			r.reshaped[name] = r.reshaped[name] || !slices.Equal(sorted(old, shapes), sorted(now, shapes))
+			if classes := func(d declaration) string { return d.class }; len(old) == len(now) && !slices.Equal(sorted(old, classes), sorted(now, classes)) {
+				for _, d := range slices.Concat(old, now) {
+					r.reshaped[name], r.reshaped[d.class] = true, true
+				}
+			}
 			r.doubled[name] = len(now) > len(old)
 			if len(old) == len(now) && !slices.Equal(sorted(old, files), sorted(now, files)) {
 				r.moved[name] = map[string]bool{}
