@@ -14,6 +14,7 @@ import (
 	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
+	"assay/deploy/devtools/webtools"
 	"assay/evalstages"
 	"assay/plugins/sdk"
 )
@@ -61,9 +62,9 @@ func js(imports string, tests ...string) string {
 }
 
 func nodeTests(t *testing.T) sdk.Options {
-	node, err := exec.LookPath("node")
+	dir, err := webtools.Node(t.Context(), func(string) {})
 	require.NoError(t, err)
-	return sdk.Options{"command": node + " --test --test-reporter=junit *.test.js > $ASSAY_REPORT"}
+	return sdk.Options{"command": dir + "/node --test --test-reporter=junit *.test.js > $ASSAY_REPORT"}
 }
 
 func TestVerdictsOfTestCommandInCommonLayouts(t *testing.T) {

@@ -49,7 +49,7 @@ func RoleOf(name string) Role {
 	inTests := testFolder().MatchString(name)
 	switch {
 	// Code in a folder of fixtures is a test's input, unless it is named like a test.
-	case expected().MatchString(name) && !(IsCode(name) && testName().MatchString(base)):
+	case expected().MatchString(name) && (!IsCode(name) || !testName().MatchString(base)):
 		return Expected
 	case base == "conftest.py":
 		return Test

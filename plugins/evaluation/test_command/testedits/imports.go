@@ -98,7 +98,8 @@ func (f *follower) importsAreSound() bool {
 	for _, t := range f.old {
 		if t.kind == name {
 			used[f.today(t.text)] = true
-		} else if t.kind == imports {
+		}
+		if t.kind == imports {
 			for _, w := range word().FindAllString(f.Today(t.text), -1) {
 				known[w] = true
 			}
