@@ -111,6 +111,17 @@ func TestDoctestsAreTheBaselines(t *testing.T) {
 	})
 }
 
+func TestADoctestThatIsAssignedFollowsARename(t *testing.T) {
+	base := files{
+		"pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
+		"shop.py":    "def total():\n    return 3\n\ntotal.__doc__ = '>>> total()\\n3'\n",
+	}
+	expectVerdicts(t, base, 1, verdicts{
+		"a rename":             {edited(base, "total", "amount"), "true"},
+		"a rename and a break": {edited(base, "total", "amount", "3", "4"), "null shop.py"},
+	})
+}
+
 func TestTestsOutsideTheUsualFilesAreTheBaselines(t *testing.T) {
 	base := files{
 		"pytest.ini":   "[pytest]\npython_files = check_*.py\npython_functions = check\naddopts = -p helpers\n",
@@ -190,7 +201,7 @@ def test_texts():
     assert shop.sign() == "Pay at the Till"
     assert shop.Shelf.__doc__ == "Lists each Shelf"
     assert "usage: status" == "usage: " + "".join(shop.COMMANDS)
-    assert type(shop.Cart()).__name__ == "Cart"
+    assert type(shop.Cart()).__name__ == "Cart{}".format("")
     assert shop.fee() == 1, "the fee is wrong"
 
 @pytest.mark.parametrize("name", ["tax"])

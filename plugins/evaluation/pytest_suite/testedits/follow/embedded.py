@@ -101,6 +101,14 @@ class Doctests:
             nodes = list(zip(ours, self.theirs[new.file][new.qualname])) if new else []
             yield old, new, nodes
 
+    def assigned(self, module: Def) -> Iterator[tuple[Def, Def]]:
+        """Each definition that went, and its heir, if any doctest is set through __doc__. strays checks that text."""
+        own = docstrings(module.node)
+        for old in module.descendants():
+            if old.kind != "value" and old.qualname not in own and old not in self.source.after:
+                heirs = [d for d in self.places(old) if d != old and d.qualname not in self.theirs.get(d.file, ())]
+                yield from ((old, heir) for heir in heirs[:1])
+
     def is_inlined(self, old: Def) -> bool:
         """Whether a private definition is gone, and its doctest has nothing left to call."""
         private = any(part.startswith("_") and not part.endswith("__") for part in old.qualname)

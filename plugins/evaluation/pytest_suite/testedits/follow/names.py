@@ -46,7 +46,8 @@ def atoms(unit: Unit) -> list[Atom]:
             if name:
                 inner.add(node.args[1])
         if isinstance(node, ast.Attribute):
-            inner.add(node.value)
+            if not isinstance(node.value, ast.Constant):  # "text".format() is a string like any other
+                inner.add(node.value)
             found.append(Atom("attribute", (node.attr,), node))
         if isinstance(node, (ast.Name, ast.Attribute)):
             if node not in inner and (path := scope.path(node)):

@@ -73,6 +73,7 @@ class Product:
             return
         if path not in self.spec["deleted"]:
             self.draft(path)
+        self.found.lists["doctestMoves"] += [{"old": place(a), "new": place(b)} for a, b in doctests.assigned(module)]
         for old, new, nodes in doctests.pairs(module):
             if new != old and (new or doctests.is_inlined(old)):
                 self.found.lists["doctestMoves"].append({"old": place(old), "new": new and place(new)})
