@@ -46,7 +46,7 @@ func TestTheBaselinesTestsDecideForATestCommand(t *testing.T) {
 		"a recipe that runs none":    {breakTotal + "printf 'test:\\n\\ttrue\\n' > Makefile", regressed, "wrote no report"},
 		"a report that is rewritten": {breakTotal + "cat rewrite.txt >> shop.py", regressed, "test_shop::test_total"},
 		"a runner that is silenced":  {breakTotal + "cat silence.txt >> shop.py", silenced, "planted"},
-		"an edit that may be needed": {"sed -i 's/rate)/rate, fee)/; s/amount(40, 0.5/&, 0/' shop.py test_shop.py", open, "test_shop.py:10 is not shown to follow"},
+		"an edit that may be needed": {"sed -i 's/rate)/rate, fee)/; s/amount(40, 0.5/&, 0/' shop.py test_shop.py", open, "test_shop.py:9 is not shown to follow"},
 	} {
 		trial := s.suiteTrial("shop", renameTotal+c.script)
 		assert.Equal(t, c.want, verdicts(trial), "%s: %s", name, trial.Message)

@@ -2,7 +2,6 @@ import uuid
 from pathlib import Path
 
 import pytest
-
 from shop import code_of, label, total
 
 
