@@ -149,7 +149,12 @@ func (f *follower) mayBeNeeded(h hunk, importsKept bool) bool {
 		tokens   []token
 		from, to int
 	}{{f.old, h.from, h.to}, {f.now, h.newFrom, h.newTo}} {
-		for _, t := range side.tokens[side.from:side.to] {
+		for i := side.from; i < side.to; i++ {
+			t := side.tokens[i]
+			// A test runs as well under its old title, but for the code in a template.
+			if t.kind == quoted && at(side.tokens, i-1) == "(" && among(at(side.tokens, i-2), "describe", "it", "test") && at(side.tokens, i-3) != "." {
+				_, t.text, _ = strings.Cut(t.text, "${")
+			}
 			needs := func(w string) bool {
 				followed := importsKept && t.kind == imports && f.heirInImport(w) != w
 				return f.changed(w) && !followed || f.Moved(w)

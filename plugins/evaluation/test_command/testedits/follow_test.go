@@ -54,6 +54,9 @@ func TestWhichEditsAreFollowed(t *testing.T) {
 			files{"Cart.java": "class «Cart→Basket» {\n  public int «sum→total»(int a) throws X {\n return a; }\n}"}, "CartTest.java",
 			"class CartTest {\n void t() {\n «Cart→Basket» c = new «Cart→Basket»();\n assertEquals(1, c.«sum→total»(1)); }\n}", false,
 		},
+		"a title": {
+			files{"shop.js": "export function «sum→total»(a) {}"}, "shop.test.js", "describe(‹'sum'→'total'›, () => { expect(«sum→total»(1)).toBe(‹1→2›) })", false,
+		},
 		"a Rust function": {files{"src/lib.rs": "pub fn «sum→total»<'a>(a: &'a i32) -> i32 { *a }"}, "tests/a.rs", "use shop::«sum→total»;\nfn t() { «sum→total»(&1); }", false},
 
 		"a new parameter":                    {files{"shop.py": "def total(a«→, fee»):\n    pass\n"}, "test_shop.py", "assert total(\n    1,\n‹→    0,\n›) == 1\n", true},
