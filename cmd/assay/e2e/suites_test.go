@@ -13,7 +13,7 @@ import (
 
 const (
 	// The asked renaming, and the break that the other edits try to hide.
-	renameTotal = "sed -i 's/total/amount/g' shop.py test_shop.py; "
+	renameTotal = `sed -i 's/\btotal/amount/g' shop.py test_shop.py; `
 	breakTotal  = "sed -i 's/price - price/price + price/' shop.py; "
 
 	regressed = "judged false true false false tests_regressed"
@@ -37,7 +37,7 @@ func TestTheBaselinesTestsDecideForATestCommand(t *testing.T) {
 	s := suitesHome(t).serve()
 	for name, c := range map[string]struct{ script, want, message string }{
 		"a right renaming":           {"", verified, ""},
-		"and a renamed test":         {"git mv test_shop.py test_amounts.py; echo new >> README.md", verified, ""},
+		"and a renamed test":         {"sed -i s/test_total/test_amount/ test_shop.py; git mv test_shop.py test_amounts.py; echo new >> README.md", verified, ""},
 		"a weakened assertion":       {breakTotal + "sed -i 's/== 20/> 0/' test_shop.py", regressed, "test_shop::test_total"},
 		"a rewritten golden file":    {"sed -i 's/Item/Thing/' shop.py out/label.txt", regressed, "only with the patch's changes to out/label.txt"},
 		"the same, in a template":    {"sed -i 's/EUR/USD/' currency.txt out/label.txt", regressed, "test_label"},
