@@ -4,8 +4,9 @@ run:
   timeout: 20m
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars]
+  enable: [bodyclose, depguard, errorlint, gocritic, lll, misspell, nilerr, nolintlint, revive, unconvert, usestdlibvars]
   settings:
+    lll: {line-length: 120, tab-width: 4}
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -69,5 +70,9 @@ linters:
     rules:
       # There each response goes straight to a function that closes it, which bodyclose cannot follow.
       - {path: "(^|/)cmd/assay/[a-z_]+\\.go$", linters: [bodyclose]}
+      # A struct tag cannot be folded.
+      - {source: '`(json|query|path|header|doc):"', linters: [lll]}
 formatters:
-  enable: [gofmt]
+  enable: [gofmt, golines]
+  settings:
+    golines: {max-len: 120, tab-len: 4, reformat-tags: false}

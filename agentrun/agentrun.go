@@ -102,7 +102,10 @@ type attempt struct {
 // Clearing up can take long, so that is left to the caller, who calls clearUp
 // in any case once the evidence is safe.
 func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome, clearUp func(), err error) {
-	a := &attempt{Spec: spec, secrets: NewRedactor(spec.Secrets), ignore: slices.Concat(workspace.DefaultIgnore(), spec.Ignore, spec.Agent.Ignore)}
+	a := &attempt{
+		Spec: spec, secrets: NewRedactor(spec.Secrets),
+		ignore: slices.Concat(workspace.DefaultIgnore(), spec.Ignore, spec.Agent.Ignore),
+	}
 	a.patchSecrets = a.secrets.forPatch(a.Snapshot.Files())
 	out, err = a.attend(ctx, runtime)
 	return out, a.clearUp, a.secrets.Err(err)
@@ -150,7 +153,8 @@ func (a *attempt) attend(ctx context.Context, runtime *sandbox.Runtime) (out Out
 	a.tree = tree
 	endView := a.showWorkspace()
 	out, err = a.run(ctx, runtime)
-	if endView(); !out.Ran {
+	endView()
+	if !out.Ran {
 		return out, err
 	}
 	var captureErr error
@@ -182,7 +186,8 @@ func (a *attempt) capture(ctx context.Context) (workspace.Captured, error) {
 		c.Ignored[i] = a.secrets.Replace(name)
 	}
 	a.events.add(sdk.EventPatchCaptured, map[string]any{
-		"tooLarge": c.TooLarge, "unstorable": c.Unstorable, "ignored": c.Ignored, "keptThoughIgnored": c.KeptThoughIgnored,
+		"tooLarge": c.TooLarge, "unstorable": c.Unstorable, "ignored": c.Ignored,
+		"keptThoughIgnored": c.KeptThoughIgnored,
 	})
 	if c.TooLarge != "" {
 		return c, os.Rename(patch, filepath.Join(a.OutDir, result.PartialPatchFile))
@@ -262,7 +267,9 @@ func (a *attempt) execute(ctx context.Context, box *sandbox.Box, command sandbox
 	}
 	hiding := a.secrets.Writer(terminal)
 	command.Terminal = hiding
-	a.events.add(sdk.EventAgentStarted, map[string]any{"agent": a.Plugin.Name, "setup": a.Setup, "timeoutSeconds": a.Timeout.Seconds()})
+	a.events.add(sdk.EventAgentStarted, map[string]any{
+		"agent": a.Plugin.Name, "setup": a.Setup, "timeoutSeconds": a.Timeout.Seconds(),
+	})
 	exit, err := box.Run(ctx, command)
 
 	out := Outcome{Ran: true, ExitCode: exit.Code, Duration: a.clock.stop()}
@@ -273,7 +280,9 @@ func (a *attempt) execute(ctx context.Context, box *sandbox.Box, command sandbox
 		out.Interrupted = exit.Interrupted
 	}
 	if err = errors.Join(err, hiding.Close()); err == nil {
-		a.events.add(sdk.EventAgentExited, map[string]any{"exitCode": out.ExitCode, "timedOut": out.TimedOut, "terminalBytesCut": terminal.Cut()})
+		a.events.add(sdk.EventAgentExited, map[string]any{
+			"exitCode": out.ExitCode, "timedOut": out.TimedOut, "terminalBytesCut": terminal.Cut(),
+		})
 	}
 	return out, errors.Join(err, terminal.Close())
 }

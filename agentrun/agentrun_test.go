@@ -34,7 +34,8 @@ func TestTheClockStandsWhileAnyPauseLasts(t *testing.T) {
 func TestASecretIsHiddenHoweverTheWritesFall(t *testing.T) {
 	const short, long = "s3cret", "s3cret-and-more"
 	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{short, long, "s3", "s3cret-and", "x", "\xff"})).Draw(t, "parts"), "")
+		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{short, long, "s3", "s3cret-and", "x", "\xff"})).
+			Draw(t, "parts"), "")
 		var out bytes.Buffer
 		w := NewRedactor(map[string]string{"A": short, "B": long}).Writer(&out)
 		for chunk := range slices.Chunk([]byte(text), rapid.IntRange(1, 20).Draw(t, "chunk")) {

@@ -27,7 +27,8 @@ func newClock(limit time.Duration, expire func()) (c *clock, start func()) {
 func (c *clock) pause() (resume func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses++; c.pauses == 1 {
+	c.pauses++
+	if c.pauses == 1 {
 		c.timer.Stop()
 		c.spent += time.Since(c.since)
 	}
@@ -37,7 +38,8 @@ func (c *clock) pause() (resume func()) {
 func (c *clock) resume() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses--; c.pauses == 0 {
+	c.pauses--
+	if c.pauses == 0 {
 		c.since, c.timer = time.Now(), time.AfterFunc(c.limit-c.spent, c.expire)
 	}
 }

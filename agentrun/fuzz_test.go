@@ -24,10 +24,15 @@ func FuzzTranscript(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		script := newTranscript(sdk.Signals{SubagentTools: []string{"delegate"}, Compaction: "^Summarize"}, events, secrets)
+		script := newTranscript(sdk.Signals{SubagentTools: []string{"delegate"}, Compaction: "^Summarize"}, events,
+			secrets)
 		call := gateway.ToolCall{ID: id, Name: tool, Arguments: arguments + secret}
-		script.add(gateway.Call{}, gateway.Exchange{Tools: []string{tool}, LastUser: text, Text: secret + text, ToolCalls: []gateway.ToolCall{call, call}})
-		script.add(gateway.Call{}, gateway.Exchange{Results: []gateway.ToolResult{{CallID: id, Content: text + secret}}})
+		script.add(gateway.Call{}, gateway.Exchange{
+			Tools: []string{tool}, LastUser: text, Text: secret + text, ToolCalls: []gateway.ToolCall{call, call},
+		})
+		script.add(gateway.Call{}, gateway.Exchange{
+			Results: []gateway.ToolResult{{CallID: id, Content: text + secret}},
+		})
 		if err := events.Close(); err != nil {
 			t.Fatal(err)
 		}

@@ -23,7 +23,9 @@ const launchLimit = time.Minute
 
 // expand makes one pass, so that a prompt that mentions a variable stays as it is.
 func expand(text string, vars map[string]string) string {
-	return plugins.VariablePattern.ReplaceAllStringFunc(text, func(ref string) string { return vars[ref[2:len(ref)-1]] })
+	return plugins.VariablePattern.ReplaceAllStringFunc(text, func(ref string) string {
+		return vars[ref[2:len(ref)-1]]
+	})
 }
 
 // mountTask puts the task into the box, and returns the variables that say where.
@@ -70,7 +72,8 @@ func (a *attempt) connectGateway(box *sandbox.Box, gw *gateway.Gateway, vars map
 	maps.Copy(vars, map[string]string{
 		sdk.VarModel:         cmp.Or(a.Gateway.DeployedModel, a.Gateway.Model),
 		sdk.VarGatewayOrigin: origin, sdk.VarGatewayURL: origin + "/v1", sdk.VarGatewayKey: gw.Token(),
-		sdk.VarWire: string(wire), sdk.VarContextTokens: strconv.FormatInt(a.Gateway.Serving.Told(a.Gateway.Sampling), 10),
+		sdk.VarWire:          string(wire),
+		sdk.VarContextTokens: strconv.FormatInt(a.Gateway.Serving.Told(a.Gateway.Sampling), 10),
 	})
 	return err
 }

@@ -80,9 +80,11 @@ func (a *attempt) proveLSP(ctx context.Context, runtime *sandbox.Runtime) error 
 		return err
 	}
 	root := box.Mount(a.Snapshot.Files(), "/workspace")
-	request, err := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": map[string]any{
-		"processId": nil, "rootUri": (&url.URL{Scheme: "file", Path: root}).String(), "capabilities": map[string]any{},
-	}})
+	request, err := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": 1, "method": "initialize",
+		"params": map[string]any{
+			"processId": nil, "rootUri": (&url.URL{Scheme: "file", Path: root}).String(),
+			"capabilities": map[string]any{},
+		}})
 	if err != nil {
 		return err
 	}
@@ -106,11 +108,13 @@ func (a *attempt) proveLSP(ctx context.Context, runtime *sandbox.Runtime) error 
 	log := cutlog.New(&text, maxLSPBytes)
 	_, err = box.Run(limited, sandbox.Command{
 		Argv: []string{program}, Dir: root, Stdout: stdout, Stderr: log, Exited: stop,
-		Stdin: io.MultiReader(strings.NewReader(fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(request), request)), hold),
+		Stdin: io.MultiReader(strings.NewReader(fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(request), request)),
+			hold),
 	})
 	stdout.Close()
 	unproven := <-failed
-	err = errors.Join(err, log.Close(), os.WriteFile(filepath.Join(a.OutDir, result.LSPFile), append(text.Bytes(), answer...), 0o644))
+	err = errors.Join(err, log.Close(),
+		os.WriteFile(filepath.Join(a.OutDir, result.LSPFile), append(text.Bytes(), answer...), 0o644))
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

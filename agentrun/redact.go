@@ -35,7 +35,8 @@ func NewRedactor(named map[string]string) *Redactor {
 		quoted := strconv.Quote(value)
 		encoded, _ := json.Marshal(value) // a plain string
 		forms := []string{
-			value, strings.ReplaceAll(value, "\n", "\r\n"), quoted[1 : len(quoted)-1], string(encoded[1 : len(encoded)-1]),
+			value, strings.ReplaceAll(value, "\n", "\r\n"), quoted[1 : len(quoted)-1],
+			string(encoded[1 : len(encoded)-1]),
 			strings.ReplaceAll(quoted[1:len(quoted)-1], "/", `\/`), url.QueryEscape(value),
 		}
 		slices.Sort(forms)

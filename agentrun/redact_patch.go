@@ -33,7 +33,8 @@ func treeHolds(dir string, text []byte) bool {
 			return nil //nolint:nilerr // see above
 		}
 		link, _ := os.Readlink(path) // empty for anything else
-		if strings.Contains(strings.TrimPrefix(path, dir)+"\x00"+link, string(text)) || (d.Type().IsRegular() && fileHolds(path, text, buffer)) {
+		if strings.Contains(strings.TrimPrefix(path, dir)+"\x00"+link, string(text)) ||
+			(d.Type().IsRegular() && fileHolds(path, text, buffer)) {
 			return found
 		}
 		return nil

@@ -12,7 +12,8 @@ import (
 func TestAPatchKeepsOnlyTheValuesThatTheRepositoryHolds(t *testing.T) {
 	dir := t.TempDir()
 	// The value lies across the end of the first piece that is read.
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "large"), []byte(strings.Repeat("x", 1<<20+3)+"in-a-file"), 0o644))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "large"), []byte(strings.Repeat("x", 1<<20+3)+"in-a-file"),
+		0o644))
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "in-a-name"), 0o755))
 	require.NoError(t, os.Symlink("in-a-link", filepath.Join(dir, "link")))
 	secrets := NewRedactor(map[string]string{"A": "in-a-file", "B": "in-a-name", "C": "in-a-link", "D": "nowhere&else"})

@@ -77,7 +77,9 @@ func (r *retriever) note(call RetrievalCall) {
 	}
 	r.calls++
 	r.broken, r.answered = r.broken || call.Broken, r.answered || !call.Failed
-	r.events.add(sdk.EventRetrieval, map[string]any{"name": call.Tool, "arguments": call.Arguments, "failed": call.Failed})
+	r.events.add(sdk.EventRetrieval, map[string]any{
+		"name": call.Tool, "arguments": call.Arguments, "failed": call.Failed,
+	})
 	line, err := json.Marshal(call.Evidence)
 	if err == nil {
 		_, err = fmt.Fprintln(r.log, r.secrets.Replace(string(line)))

@@ -65,7 +65,8 @@ func (a *attempt) offerSelfCheck(ctx context.Context, box *sandbox.Box) (*selfCh
 	} else if err != nil {
 		return nil, err
 	}
-	_, err = fmt.Fprintf(script, selfCheckText, strings.Replace(strings.TrimPrefix(url, "http://"), ":", "/", 1), c.path)
+	_, err = fmt.Fprintf(script, selfCheckText, strings.Replace(strings.TrimPrefix(url, "http://"), ":", "/", 1),
+		c.path)
 	return c, errors.Join(err, script.Close())
 }
 
@@ -80,14 +81,16 @@ func (c *selfChecker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if c.attempts >= c.SelfCheck.Attempts {
-		http.Error(w, fmt.Sprintf("All %d checks are used. Finish without another.", c.attempts), http.StatusTooManyRequests)
+		http.Error(w, fmt.Sprintf("All %d checks are used. Finish without another.", c.attempts),
+			http.StatusTooManyRequests)
 		return
 	}
 	dir := filepath.Join(c.OutDir, "selfcheck", strconv.Itoa(c.attempts+1))
 	patch, tooLarge, err := c.capture(dir)
 	if err != nil {
 		os.RemoveAll(dir)
-		http.Error(w, "The files could not be read, so this check does not count. Let nothing else change them, and try again.", http.StatusConflict)
+		http.Error(w, "The files could not be read, so this check does not count. Let nothing else change them, and "+
+			"try again.", http.StatusConflict)
 		return
 	}
 
@@ -103,10 +106,12 @@ func (c *selfChecker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	event := map[string]any{"attempt": c.attempts, "passed": passed}
 	if err != nil {
 		c.broken = c.broken || c.ctx.Err() == nil
-		report, event["passed"], event["error"] = "The check could not run. That is no fault of your change.", nil, err.Error()
+		report, event["passed"], event["error"] = "The check could not run. That is no fault of your change.", nil,
+			err.Error()
 	}
 	c.answered = c.answered || err == nil
-	report = fmt.Sprintf("Check %d of %d.\n%s\n", c.attempts, c.SelfCheck.Attempts, strings.TrimSpace(c.secrets.Replace(report)))
+	report = fmt.Sprintf("Check %d of %d.\n%s\n", c.attempts, c.SelfCheck.Attempts,
+		strings.TrimSpace(c.secrets.Replace(report)))
 	event["report"] = report
 	c.events.add(sdk.EventSelfCheck, event)
 	os.WriteFile(filepath.Join(dir, "report.log"), []byte(report), 0o644) //nolint:errcheck // the event has it too

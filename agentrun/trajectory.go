@@ -78,7 +78,9 @@ func (a *attempt) writeTranscript(u result.Usage) error {
 		Steps: []atifStep{{StepID: 1, Source: "user", Message: a.Prompt}},
 	}
 	if a.Gateway != nil {
-		t.Agent.ModelName, t.FinalMetrics = a.Gateway.Model, &atifTotals{u.TokensInput, u.TokensOutput, u.TokensCacheRead, u.CostUSD}
+		t.Agent.ModelName, t.FinalMetrics = a.Gateway.Model, &atifTotals{
+			u.TokensInput, u.TokensOutput, u.TokensCacheRead, u.CostUSD,
+		}
 	}
 	for _, s := range a.transcript.steps {
 		t.Steps = append(t.Steps, s.atif(len(t.Steps)+1))
@@ -86,7 +88,8 @@ func (a *attempt) writeTranscript(u result.Usage) error {
 	data, err := json.MarshalIndent(t, "", " ")
 	err = errors.Join(err, os.WriteFile(filepath.Join(a.OutDir, result.TrajectoryFile), data, 0o644))
 	if text := a.transcript.response; text != "" {
-		err = errors.Join(err, os.WriteFile(filepath.Join(a.OutDir, result.ResponseFile), []byte(a.secrets.Replace(text)), 0o644))
+		err = errors.Join(err,
+			os.WriteFile(filepath.Join(a.OutDir, result.ResponseFile), []byte(a.secrets.Replace(text)), 0o644))
 	}
 	return err
 }
@@ -94,8 +97,9 @@ func (a *attempt) writeTranscript(u result.Usage) error {
 func (s *step) atif(id int) atifStep {
 	c := s.call
 	out := atifStep{
-		StepID: id, Source: "agent", Message: s.text, Timestamp: s.time.Truncate(time.Millisecond), Reasoning: s.reasoning,
-		Metrics: &atifMetrics{c.TokensInput, c.TokensOutput, c.TokensCacheRead, c.CostUSD},
+		StepID: id, Source: "agent", Message: s.text, Timestamp: s.time.Truncate(time.Millisecond),
+		Reasoning: s.reasoning,
+		Metrics:   &atifMetrics{c.TokensInput, c.TokensOutput, c.TokensCacheRead, c.CostUSD},
 	}
 	if s.subagent || s.compaction {
 		out.Extra = map[string]bool{"subagent": s.subagent, "compaction": s.compaction}
@@ -107,7 +111,8 @@ func (s *step) atif(id int) atifStep {
 		if json.Unmarshal([]byte(use.Arguments), &call.Arguments) != nil || call.Arguments == nil {
 			call.Arguments = map[string]any{"input": use.Arguments}
 		}
-		if out.ToolCalls = append(out.ToolCalls, call); use.result != nil {
+		out.ToolCalls = append(out.ToolCalls, call)
+		if use.result != nil {
 			results = append(results, atifResult{use.ID, *use.result})
 		}
 	}

@@ -75,7 +75,8 @@ func newTranscript(signals sdk.Signals, events *eventLog, secrets *Redactor) *tr
 		return regexp.MustCompile(pattern)
 	}
 	t := &transcript{
-		signals: signals, events: events, secrets: secrets, compaction: compile(signals.Compaction), aside: compile(signals.Aside),
+		signals: signals, events: events, secrets: secrets, compaction: compile(signals.Compaction),
+		aside:   compile(signals.Aside),
 		headers: map[string]*regexp.Regexp{}, awaiting: map[string]*toolUse{}, offered: map[string]bool{},
 	}
 	for name, pattern := range signals.SubagentHeaders {
@@ -121,7 +122,9 @@ func (t *transcript) add(call gateway.Call, x gateway.Exchange) {
 		use := &toolUse{ToolCall: c, subagent: s.subagent, offered: slices.Contains(x.Tools, c.Name)}
 		use.ID, use.Name = t.secrets.Replace(c.ID), t.secrets.Replace(c.Name)
 		s.tools, t.awaiting[c.ID] = append(s.tools, use), use
-		t.events.add(sdk.EventToolCall, map[string]any{"id": c.ID, "name": c.Name, "arguments": c.Arguments, "subagent": s.subagent})
+		t.events.add(sdk.EventToolCall, map[string]any{
+			"id": c.ID, "name": c.Name, "arguments": c.Arguments, "subagent": s.subagent,
+		})
 		if use.offered && slices.Contains(t.signals.SubagentTools, c.Name) {
 			// A call can fail before a sub-agent runs, so a header is the better witness.
 			t.subagents = t.subagents || len(t.headers) == 0
@@ -141,7 +144,9 @@ func (t *transcript) noteResults(results []gateway.ToolResult) {
 			delete(t.awaiting, r.CallID)
 			use.result = new(t.keep(r.Content))
 			t.lsp = t.lsp || (use.offered && slices.Contains(t.signals.LSPTools, use.Name))
-			t.events.add(sdk.EventToolResult, map[string]any{"id": r.CallID, "content": *use.result, "subagent": use.subagent})
+			t.events.add(sdk.EventToolResult, map[string]any{
+				"id": r.CallID, "content": *use.result, "subagent": use.subagent,
+			})
 		}
 	}
 }
@@ -161,7 +166,8 @@ func (t *transcript) keep(text string) string {
 // evidence says what the traffic shows of sub-agents and of the language server.
 func (t *transcript) evidence() setup.Evidence {
 	withheld := func(tools []string) bool {
-		return len(tools) > 0 && len(t.steps) > 0 && !slices.ContainsFunc(tools, func(name string) bool { return t.offered[name] })
+		return len(tools) > 0 && len(t.steps) > 0 &&
+			!slices.ContainsFunc(tools, func(name string) bool { return t.offered[name] })
 	}
 	return setup.Evidence{
 		setup.LanguageServer: {Used: t.lsp, Withheld: withheld(t.signals.LSPTools)},
@@ -169,7 +175,8 @@ func (t *transcript) evidence() setup.Evidence {
 	}
 }
 
-// neverOffered reports whether the model was asked, and never had an MCP tool. Each agent puts a prefix of its own on the name.
+// neverOffered reports whether the model was asked, and never had an MCP tool. Each agent puts a prefix of its own on
+// the name.
 func (t *transcript) neverOffered(tool string) bool {
 	for name := range t.offered {
 		// Behind the Responses format's tool_search, a tool is there for the asking.

@@ -57,7 +57,8 @@ func (v *View) Diff(ctx context.Context, limit int64) (patch []byte, whole bool,
 		defer os.RemoveAll(scratch)
 		file := filepath.Join(scratch, result.PatchFile)
 		captured, err := a.tree.Capture(ctx, file, a.captureOptions(limit, scratch, true))
-		if whole = captured.TooLarge == ""; err == nil {
+		whole = captured.TooLarge == ""
+		if err == nil {
 			patch, err = os.ReadFile(file)
 		}
 		return err

@@ -12,7 +12,9 @@ import (
 func (a *attempt) noteWait(w gateway.Wait) {
 	length := max(w.Length.Round(time.Second), time.Second)
 	text := fmt.Sprintf("waiting %s for the provider, off the agent's clock: %s", length, w.Error)
-	a.events.add(sdk.EventModelWait, map[string]any{"seconds": w.Length.Seconds(), "cause": string(w.Cause), "text": text})
+	a.events.add(sdk.EventModelWait, map[string]any{
+		"seconds": w.Length.Seconds(), "cause": string(w.Cause), "text": text,
+	})
 }
 
 // isAside knows a request that the agent's manifest calls no part of its work.

@@ -74,7 +74,8 @@ func Document() ([]byte, error) {
 
 func newServer(mux *http.ServeMux, opts Options) *server {
 	config := huma.DefaultConfig("Assay", "1")
-	config.Info.Description = "Runs coding agents on refactoring tasks, and judges whether each refactoring was performed " +
+	config.Info.Description = "Runs coding agents on refactoring tasks, and judges whether each refactoring " +
+		"was performed " +
 		"and whether behaviour was preserved. Responses may gain fields; ignore those that you do not know."
 	// No $schema field in every answer, and no page that loads from another host.
 	config.CreateHooks, config.SchemasPath, config.DocsPath = nil, "", ""
@@ -82,7 +83,9 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 		return json.Unmarshal(textfile.TrimBOM(data), v)
 	}}
 	// The form type is what curl -d sends, whatever the body is.
-	config.Formats = map[string]huma.Format{"application/json": lenient, "json": lenient, "application/x-www-form-urlencoded": lenient}
+	config.Formats = map[string]huma.Format{
+		"application/json": lenient, "json": lenient, "application/x-www-form-urlencoded": lenient,
+	}
 	config.Transformers = []huma.Transformer{explain}
 	config.OnAddOperation = append(config.OnAddOperation, noteBodySchema)
 	s := &server{Options: opts, api: humago.New(mux, config)}
@@ -105,7 +108,8 @@ func newServer(mux *http.ServeMux, opts Options) *server {
 	}
 	s.addRetrieval(mux)
 	for name, schema := range s.api.OpenAPI().Components.Schemas.Map() {
-		if !strings.HasSuffix(name, "Request") && !slices.Contains([]string{"Sampling", "Budget", "SelfCheck", "Retrieval"}, name) {
+		if !strings.HasSuffix(name, "Request") &&
+			!slices.Contains([]string{"Sampling", "Budget", "SelfCheck", "Retrieval"}, name) {
 			// Or a strict client would refuse the next release's answers.
 			schema.AdditionalProperties = nil
 		}
@@ -135,5 +139,6 @@ func (s *server) addHealth() {
 // isPage reports whether a request is for the dashboard's own files, which hold no data.
 func isPage(r *http.Request) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	return (r.Method == http.MethodGet || r.Method == http.MethodHead) && first != "api" && first != "mcp" && !strings.HasPrefix(first, "openapi")
+	return (r.Method == http.MethodGet || r.Method == http.MethodHead) && first != "api" && first != "mcp" &&
+		!strings.HasPrefix(first, "openapi")
 }

@@ -23,7 +23,8 @@ type RejudgingList struct {
 }
 
 func (s *server) addArchives() {
-	request := operation("requestArchive", http.MethodPost, "/api/runs/{id}/archive", "Have the ZIP of an ended run or campaign built, unless it is kept already")
+	request := operation("requestArchive", http.MethodPost, "/api/runs/{id}/archive",
+		"Have the ZIP of an ended run or campaign built, unless it is kept already")
 	request.DefaultStatus = http.StatusAccepted
 	route(s, request, func(ctx context.Context, in *struct {
 		ByID
@@ -32,9 +33,11 @@ func (s *server) addArchives() {
 	) (*store.Archive, error) {
 		return s.Runs.RequestArchive(ctx, in.ID, cmp.Or(in.Body, &ArchiveRequest{}).WithoutSource)
 	})
-	route(s, operation("getArchive", http.MethodGet, "/api/archives/{id}", "Say whether an archive is ready, and give its digest"),
+	route(s, operation("getArchive", http.MethodGet, "/api/archives/{id}",
+		"Say whether an archive is ready, and give its digest"),
 		func(ctx context.Context, in *ByID) (*store.Archive, error) { return s.Runs.Store.Archive(ctx, in.ID) })
-	fileRoute(s, operation("downloadArchive", http.MethodGet, "/api/archives/{id}/zip", "Download an archive that is ready"), zipType,
+	fileRoute(s, operation("downloadArchive", http.MethodGet, "/api/archives/{id}/zip",
+		"Download an archive that is ready"), zipType,
 		func(ctx context.Context, in *ByID) (servedFile, error) {
 			a, body, err := s.Runs.OpenArchive(ctx, in.ID)
 			if err != nil {
@@ -46,11 +49,13 @@ func (s *server) addArchives() {
 				return err
 			}}, nil
 		})
-	uploadRoute(s, operation("importArchive", http.MethodPost, "/api/import", "Restore an archive's runs, all or none"), zipType, "An archive.",
+	uploadRoute(s, operation("importArchive", http.MethodPost, "/api/import",
+		"Restore an archive's runs, all or none"), zipType, "An archive.",
 		func(ctx context.Context, in *upload) (jobs.ImportedArchive, error) {
 			return s.Runs.Import(ctx, in.file)
 		})
-	uploadRoute(s, created(operation("rejudgeArchive", http.MethodPost, "/api/rejudge", "Queue runs that judge an archive's patches again, without importing it")),
+	uploadRoute(s, created(operation("rejudgeArchive", http.MethodPost, "/api/rejudge",
+		"Queue runs that judge an archive's patches again, without importing it")),
 		zipType, "An archive.", func(ctx context.Context, in *upload) (list RejudgingList, err error) {
 			list.Items, err = s.Runs.Rejudge(ctx, in.file)
 			return list, err

@@ -16,11 +16,13 @@ type CampaignPage struct {
 
 func (s *server) addCampaigns() {
 	type request struct{ Body jobs.CampaignRequest }
-	route(s, created(operation("createCampaign", http.MethodPost, "/api/campaigns", "Queue a run for each combination of agent, model, setup and prompt mode")),
+	route(s, created(operation("createCampaign", http.MethodPost, "/api/campaigns",
+		"Queue a run for each combination of agent, model, setup and prompt mode")),
 		func(ctx context.Context, in *request) (jobs.Campaign, error) {
 			return s.Runs.SubmitCampaign(ctx, in.Body)
 		})
-	route(s, operation("checkCampaign", http.MethodPost, "/api/campaigns/check", "Count a campaign's trials, list what is refused, and estimate its cost"),
+	route(s, operation("checkCampaign", http.MethodPost, "/api/campaigns/check",
+		"Count a campaign's trials, list what is refused, and estimate its cost"),
 		func(ctx context.Context, in *request) (jobs.CampaignPlan, error) {
 			return s.Runs.CheckCampaign(ctx, in.Body)
 		})
@@ -33,7 +35,8 @@ func (s *server) addCampaigns() {
 		func(ctx context.Context, in *ByID) (jobs.Campaign, error) { return s.Runs.Campaign(ctx, in.ID) })
 	route(s, operation("stopCampaign", http.MethodPost, "/api/campaigns/{id}/stop", "Stop all of a campaign's runs"),
 		func(ctx context.Context, in *ByID) (jobs.Campaign, error) { return s.Runs.StopCampaign(ctx, in.ID) })
-	route(s, operation("resumeCampaign", http.MethodPost, "/api/campaigns/{id}/resume", "Go on with a campaign, under a new budget if one is given"),
+	route(s, operation("resumeCampaign", http.MethodPost, "/api/campaigns/{id}/resume",
+		"Go on with a campaign, under a new budget if one is given"),
 		func(ctx context.Context, in *struct {
 			ByID
 			Body *jobs.ResumeRequest
@@ -41,5 +44,6 @@ func (s *server) addCampaigns() {
 		) (jobs.Campaign, error) {
 			return s.Runs.ResumeCampaign(ctx, in.ID, *cmp.Or(in.Body, &jobs.ResumeRequest{}))
 		})
-	deleteRoute(s, "deleteCampaign", "/api/campaigns/{id}", "Delete an ended campaign, its runs and their evidence", s.Runs.DeleteCampaign)
+	deleteRoute(s, "deleteCampaign", "/api/campaigns/{id}", "Delete an ended campaign, its runs and their evidence",
+		s.Runs.DeleteCampaign)
 }

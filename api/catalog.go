@@ -79,16 +79,22 @@ type ProvisionEvent struct {
 }
 
 func (s *server) addCatalog() {
-	route(s, operation("listPlugins", http.MethodGet, "/api/plugins", "List the plugins, broken ones too"), s.listPlugins)
+	route(s, operation("listPlugins", http.MethodGet, "/api/plugins", "List the plugins, broken ones too"),
+		s.listPlugins)
 	route(s, operation("listProviders", http.MethodGet, "/api/providers", "List the providers"), s.listProviders)
-	route(s, operation("listTasks", http.MethodGet, "/api/benchmarks/{id}/tasks", "List a benchmark's tasks"), s.listTasks)
-	huma.Register(s.api, streaming[ProvisionEvent](s, operation("provision", http.MethodPost, "/api/benchmarks/{id}/provision",
-		"Download a benchmark's repositories and tools, with progress")), s.provision)
+	route(s, operation("listTasks", http.MethodGet, "/api/benchmarks/{id}/tasks", "List a benchmark's tasks"),
+		s.listTasks)
+	huma.Register(s.api,
+		streaming[ProvisionEvent](s, operation("provision", http.MethodPost, "/api/benchmarks/{id}/provision",
+			"Download a benchmark's repositories and tools, with progress")), s.provision)
 }
 
 func (s *server) listPlugins(context.Context, *struct{}) (list PluginList, _ error) {
 	for _, p := range s.Library.Catalog.All() {
-		item := Plugin{Kind: string(p.Kind), ID: p.ID, Version: p.Version, Description: p.Description, Shipped: p.Shipped, Digest: p.Digest}
+		item := Plugin{
+			Kind: string(p.Kind), ID: p.ID, Version: p.Version, Description: p.Description, Shipped: p.Shipped,
+			Digest: p.Digest,
+		}
 		if p.Err != nil {
 			item.Error = new(p.Err.Error())
 		} else if a := p.Agent; a != nil {
@@ -185,7 +191,9 @@ func (s *server) provision(_ context.Context, in *struct {
 		return nil, huma.Error422UnprocessableEntity("from must be an absolute path on the server")
 	}
 	return eventStream(func(ctx context.Context, out *eventWriter) {
-		data, err := s.Library.Provision(ctx, benchmark, *req, func(text string) { out.sendNow(ProvisionEvent{Type: "progress", Message: text}) })
+		data, err := s.Library.Provision(ctx, benchmark, *req, func(text string) {
+			out.sendNow(ProvisionEvent{Type: "progress", Message: text})
+		})
 		if err != nil {
 			out.sendNow(ProvisionEvent{Type: "error", Message: err.Error()})
 			return

@@ -22,11 +22,13 @@ type ByName struct {
 }
 
 func (s *server) addEvidence() {
-	download(s, operation("getArtifact", http.MethodGet, "/api/trials/{id}/artifacts/{name}", "Download one of a trial's artifacts, or what there is of it so far"),
+	download(s, operation("getArtifact", http.MethodGet, "/api/trials/{id}/artifacts/{name}",
+		"Download one of a trial's artifacts, or what there is of it so far"),
 		func(ctx context.Context, in *ByName) (result.Artifact, io.ReadSeekCloser, error) {
 			return s.Runs.Artifact(ctx, in.ID, in.Name)
 		})
-	download(s, operation("getEarlierArtifact", http.MethodGet, "/api/trials/{id}/tries/{try}/artifacts/{name}", "Download an artifact of an earlier try"),
+	download(s, operation("getEarlierArtifact", http.MethodGet, "/api/trials/{id}/tries/{try}/artifacts/{name}",
+		"Download an artifact of an earlier try"),
 		func(ctx context.Context, in *struct {
 			ByName
 			Try int `path:"try"`
@@ -34,9 +36,11 @@ func (s *server) addEvidence() {
 		) (result.Artifact, io.ReadSeekCloser, error) {
 			return s.Runs.EarlierArtifact(ctx, in.ID, in.Try, in.Name)
 		})
-	route(s, operation("getDiff", http.MethodGet, "/api/trials/{id}/diff", "Get a trial's change, while its agent works or afterwards"),
+	route(s, operation("getDiff", http.MethodGet, "/api/trials/{id}/diff",
+		"Get a trial's change, while its agent works or afterwards"),
 		func(ctx context.Context, in *ByID) (jobs.Diff, error) { return s.Runs.Diff(ctx, in.ID) })
-	route(s, operation("getFile", http.MethodGet, "/api/trials/{id}/files", "Get a folder or a file of a trial's repository, with the agent's change"),
+	route(s, operation("getFile", http.MethodGet, "/api/trials/{id}/files",
+		"Get a folder or a file of a trial's repository, with the agent's change"),
 		func(ctx context.Context, in *struct {
 			ByID
 			Path string `query:"path" maxLength:"4096" doc:"The default is the top folder."`
@@ -44,21 +48,26 @@ func (s *server) addEvidence() {
 		) (jobs.File, error) {
 			return s.Runs.File(ctx, in.ID, in.Path)
 		})
-	huma.Register(s.api, streaming[jobs.TerminalChunk](s, operation("followTerminal", http.MethodGet, "/api/trials/{id}/terminal",
-		"Follow an agent's terminal, while it works or afterwards")), s.followTerminal)
+	huma.Register(s.api,
+		streaming[jobs.TerminalChunk](s, operation("followTerminal", http.MethodGet, "/api/trials/{id}/terminal",
+			"Follow an agent's terminal, while it works or afterwards")), s.followTerminal)
 }
 
 // download registers an operation that answers with a file, or with a Range of it.
-func download[In any](s *server, op huma.Operation, open func(context.Context, *In) (result.Artifact, io.ReadSeekCloser, error)) {
+func download[In any](s *server, op huma.Operation, open func(
+	context.Context, *In,
+) (result.Artifact, io.ReadSeekCloser, error)) {
 	content := binaryContent("application/octet-stream")
 	content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	// JSON files too. Under their own type, generated clients would decode them.
 	content["*/*"] = &huma.MediaType{}
 	problem := s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[huma.ErrorModel](), true, "")
 	op.Responses = map[string]*huma.Response{
-		"200":     {Description: "The file's bytes.", Content: content},
-		"206":     {Description: "The part that a Range header asks for.", Content: content},
-		"default": {Description: "Error", Content: map[string]*huma.MediaType{"application/problem+json": {Schema: problem}}},
+		"200": {Description: "The file's bytes.", Content: content},
+		"206": {Description: "The part that a Range header asks for.", Content: content},
+		"default": {
+			Description: "Error", Content: map[string]*huma.MediaType{"application/problem+json": {Schema: problem}},
+		},
 	}
 	handle := func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		a, body, err := open(ctx, in)

@@ -27,10 +27,12 @@ func guard(opts Options, next http.Handler) http.Handler {
 		case !open && (site == "cross-site" || site == "same-site"):
 			writeProblem(w, http.StatusForbidden, "requests from another site are refused")
 		case !opts.AnyHost && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
-			writeProblem(w, http.StatusForbidden, fmt.Sprintf("requests for the host %.100q are refused; use localhost, or set ASSAY_TOKEN on the server", r.Host))
+			writeProblem(w, http.StatusForbidden, fmt.Sprintf(
+				"requests for the host %.100q are refused; use localhost, or set ASSAY_TOKEN on the server", r.Host))
 		case !who.authenticated && !open && r.URL.Path != sessionPath:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeProblem(w, http.StatusUnauthorized, "send the server's token, which assay token prints there, as the bearer token; commands take it from ASSAY_TOKEN")
+			writeProblem(w, http.StatusUnauthorized, "send the server's token, which assay token prints there, as "+
+				"the bearer token; commands take it from ASSAY_TOKEN")
 		default:
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
 		}

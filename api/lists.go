@@ -17,9 +17,11 @@ func (s *server) refuseEmptyLists(ctx huma.Context, next func(huma.Context)) {
 	address := ctx.URL()
 	query := address.Query()
 	for _, p := range ctx.Operation().Parameters {
-		if p.In == "query" && p.Schema.Type == huma.TypeArray && query.Has(p.Name) && strings.Join(query[p.Name], "") == "" {
+		if p.In == "query" && p.Schema.Type == huma.TypeArray && query.Has(p.Name) &&
+			strings.Join(query[p.Name], "") == "" {
 			detail := &huma.ErrorDetail{Location: "query." + p.Name, Message: emptyList}
-			huma.WriteErr(s.api, ctx, http.StatusUnprocessableEntity, p.Name+": "+emptyList, detail) //nolint:errcheck // nobody to tell
+			//nolint:errcheck // nobody to tell
+			huma.WriteErr(s.api, ctx, http.StatusUnprocessableEntity, p.Name+": "+emptyList, detail)
 			return
 		}
 	}

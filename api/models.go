@@ -18,7 +18,8 @@ type ModelList struct {
 }
 
 func (s *server) addModels() {
-	route(s, operation("listModels", http.MethodGet, "/api/providers/{id}/models", "Ask a provider for its models"), s.listModels)
+	route(s, operation("listModels", http.MethodGet, "/api/providers/{id}/models", "Ask a provider for its models"),
+		s.listModels)
 }
 
 func (s *server) listModels(ctx context.Context, in *ByID) (ModelList, error) {

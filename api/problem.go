@@ -26,10 +26,14 @@ func (s *server) problem(ctx context.Context, err error) error {
 		if refusal.Field == "cursor" {
 			where = "query."
 		}
-		return huma.Error422UnprocessableEntity(err.Error(), &huma.ErrorDetail{Location: where + refusal.Field, Message: err.Error()})
+		return huma.Error422UnprocessableEntity(err.Error(), &huma.ErrorDetail{
+			Location: where + refusal.Field, Message: err.Error(),
+		})
 	}
 	if conflict, ok := errors.AsType[*jobs.Conflict](err); ok {
-		return huma.Error409Conflict(err.Error(), &huma.ErrorDetail{Location: "body." + conflict.Field, Message: err.Error()})
+		return huma.Error409Conflict(err.Error(), &huma.ErrorDetail{
+			Location: "body." + conflict.Field, Message: err.Error(),
+		})
 	}
 	switch {
 	case errors.Is(err, store.ErrNotFound):
@@ -81,7 +85,8 @@ const bodySchemaKey = "bodySchema"
 // noteBodySchema lets explain find the fields of an operation's body.
 func noteBodySchema(doc *huma.OpenAPI, op *huma.Operation) {
 	if op.RequestBody != nil && op.RequestBody.Content["application/json"] != nil {
-		op.Metadata[bodySchemaKey] = doc.Components.Schemas.SchemaFromRef(op.RequestBody.Content["application/json"].Schema.Ref)
+		op.Metadata[bodySchemaKey] = doc.Components.Schemas.SchemaFromRef(
+			op.RequestBody.Content["application/json"].Schema.Ref)
 	}
 }
 

@@ -18,12 +18,16 @@ type CompareQuery struct {
 }
 
 func (s *server) compare(ctx context.Context, in *CompareQuery) (report.Comparison, error) {
-	return s.Runs.Compare(ctx, in.Runs, report.Options{Verdict: in.Verdict, By: in.By, Split: in.Split, Baseline: in.Baseline})
+	return s.Runs.Compare(ctx, in.Runs, report.Options{
+		Verdict: in.Verdict, By: in.By, Split: in.Split, Baseline: in.Baseline,
+	})
 }
 
 func (s *server) addResults() {
-	route(s, operation("compare", http.MethodGet, "/api/compare", "Compare runs: rates with intervals, paired differences, and warnings"), s.compare)
-	fileRoute(s, operation("getReport", http.MethodGet, "/api/report.html", "Get a comparison as one self-contained page"), "text/html; charset=utf-8",
+	route(s, operation("compare", http.MethodGet, "/api/compare",
+		"Compare runs: rates with intervals, paired differences, and warnings"), s.compare)
+	fileRoute(s, operation("getReport", http.MethodGet, "/api/report.html",
+		"Get a comparison as one self-contained page"), "text/html; charset=utf-8",
 		func(ctx context.Context, in *CompareQuery) (servedFile, error) {
 			comparison, err := s.compare(ctx, in)
 			if err != nil {
@@ -34,7 +38,8 @@ func (s *server) addResults() {
 		})
 
 	const csvType = "text/csv; charset=utf-8"
-	fileRoute(s, operation("getRunsCSV", http.MethodGet, "/api/runs.csv", "Download trials as CSV, a row each"), csvType,
+	fileRoute(s, operation("getRunsCSV", http.MethodGet, "/api/runs.csv", "Download trials as CSV, a row each"),
+		csvType,
 		func(ctx context.Context, in *struct {
 			Runs []string `query:"runs" maxItems:"256" doc:"Ids of runs or campaigns. The default is every run."`
 		},
@@ -42,7 +47,8 @@ func (s *server) addResults() {
 			write, err := s.Runs.CSV(ctx, in.Runs)
 			return servedFile{"runs.csv", write}, err
 		})
-	fileRoute(s, operation("getTrialsCSV", http.MethodGet, "/api/runs/{id}/trials.csv", "Download the trials of a run or a campaign as CSV"), csvType,
+	fileRoute(s, operation("getTrialsCSV", http.MethodGet, "/api/runs/{id}/trials.csv",
+		"Download the trials of a run or a campaign as CSV"), csvType,
 		func(ctx context.Context, in *ByID) (servedFile, error) {
 			write, err := s.Runs.CSV(ctx, []string{in.ID})
 			return servedFile{"assay-" + in.ID + ".csv", write}, err

@@ -51,13 +51,17 @@ type RetrievalEvent struct {
 }
 
 func (s *server) addRetrieval(mux *http.ServeMux) {
-	streamRetrieval(s, "runAblation", "/api/retrieval/ablation", "Compare the chunkers on a benchmark's repositories", s.ablation)
+	streamRetrieval(s, "runAblation", "/api/retrieval/ablation",
+		"Compare the chunkers on a benchmark's repositories", s.ablation)
 	if s.Runs == nil {
 		return
 	}
-	streamRetrieval(s, "provisionRetrieval", "/api/retrieval/provision", "Download a profile's models, with progress", s.provisionRetrieval)
-	streamRetrieval(s, "retrieve", "/api/retrieval/retrieve", "Show what a retrieval setup would give the agent for some tasks", s.retrieve)
-	route(s, operation("listRetrievalProfiles", http.MethodGet, "/api/retrieval/profiles", "List the choices of retrieval models"),
+	streamRetrieval(s, "provisionRetrieval", "/api/retrieval/provision",
+		"Download a profile's models, with progress", s.provisionRetrieval)
+	streamRetrieval(s, "retrieve", "/api/retrieval/retrieve",
+		"Show what a retrieval setup would give the agent for some tasks", s.retrieve)
+	route(s, operation("listRetrievalProfiles", http.MethodGet, "/api/retrieval/profiles",
+		"List the choices of retrieval models"),
 		func(context.Context, *struct{}) (RetrievalProfileList, error) {
 			return RetrievalProfileList{s.Runs.Retrieval.Describe()}, nil
 		})
@@ -67,7 +71,8 @@ func (s *server) addRetrieval(mux *http.ServeMux) {
 }
 
 func (s *server) addIndexes(engine *rag.Engine) {
-	route(s, created(operation("createIndex", http.MethodPost, "/api/indexes", "Index the repository of some tasks, unless that is done")),
+	route(s, created(operation("createIndex", http.MethodPost, "/api/indexes",
+		"Index the repository of some tasks, unless that is done")),
 		func(ctx context.Context, in *struct{ Body jobs.IndexRequest }) (rag.IndexInfo, error) {
 			return s.Runs.CreateIndex(ctx, in.Body)
 		})
@@ -111,7 +116,9 @@ func indexProblem(err error) error {
 type retrievalWork func(ctx context.Context, send func(RetrievalEvent), done *RetrievalEvent) error
 
 // streamRetrieval registers an operation that is refused with a status, or else answers with events.
-func streamRetrieval[Body any](s *server, id, path, summary string, accept func(context.Context, Body) (retrievalWork, error)) {
+func streamRetrieval[Body any](s *server, id, path, summary string, accept func(
+	context.Context, Body,
+) (retrievalWork, error)) {
 	op := streaming[RetrievalEvent](s, operation(id, http.MethodPost, path, summary))
 	huma.Register(s.api, op, func(ctx context.Context, in *struct{ Body Body }) (*huma.StreamResponse, error) {
 		work, err := accept(ctx, in.Body)
@@ -151,6 +158,8 @@ func (s *server) provisionRetrieval(_ context.Context, req RetrievalModelsReques
 func (s *server) retrieve(ctx context.Context, req jobs.IndexRequest) (retrievalWork, error) {
 	work, err := s.Runs.Retrieve(ctx, req)
 	return func(ctx context.Context, send func(RetrievalEvent), _ *RetrievalEvent) error {
-		return work(ctx, retrievalProgress(send), func(t jobs.TaskHits) { send(RetrievalEvent{Type: "task", Task: &t}) })
+		return work(ctx, retrievalProgress(send), func(t jobs.TaskHits) {
+			send(RetrievalEvent{Type: "task", Task: &t})
+		})
 	}, err
 }

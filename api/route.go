@@ -24,7 +24,10 @@ type Paging struct {
 }
 
 func operation(id, method, path, summary string) huma.Operation {
-	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: maxRequestBytes, Metadata: map[string]any{}}
+	return huma.Operation{
+		OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: maxRequestBytes,
+		Metadata: map[string]any{},
+	}
 }
 
 func created(op huma.Operation) huma.Operation {
@@ -48,12 +51,13 @@ func route[In, Out any](s *server, op huma.Operation, handle func(context.Contex
 
 // deleteRoute registers a DELETE that answers with no body.
 func deleteRoute(s *server, id, path, summary string, remove func(ctx context.Context, id string) error) {
-	huma.Register(s.api, operation(id, http.MethodDelete, path, summary), func(ctx context.Context, in *ByID) (*struct{}, error) {
-		if err := remove(ctx, in.ID); err != nil {
-			return nil, s.problem(ctx, err)
-		}
-		return nil, nil
-	})
+	huma.Register(s.api, operation(id, http.MethodDelete, path, summary),
+		func(ctx context.Context, in *ByID) (*struct{}, error) {
+			if err := remove(ctx, in.ID); err != nil {
+				return nil, s.problem(ctx, err)
+			}
+			return nil, nil
+		})
 }
 
 // upload is an input that takes its body as a stream, without the limit of JSON requests.
@@ -66,10 +70,14 @@ func (in *upload) Resolve(ctx huma.Context) []error {
 }
 
 // uploadRoute registers a POST whose input is, or embeds, an [upload].
-func uploadRoute[In, Out any](s *server, op huma.Operation, mediaType, about string, handle func(context.Context, *In) (Out, error)) {
+func uploadRoute[In, Out any](s *server, op huma.Operation, mediaType, about string, handle func(
+	context.Context, *In,
+) (Out, error)) {
 	route(s, op, handle)
 	// Documented afterwards, or Huma would read the body itself.
-	s.api.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{Required: true, Description: about, Content: binaryContent(mediaType)}
+	s.api.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{
+		Required: true, Description: about, Content: binaryContent(mediaType),
+	}
 }
 
 // servedFile is a response that is streamed. With a name, a browser saves it.
@@ -79,7 +87,9 @@ type servedFile struct {
 }
 
 // fileRoute registers an operation that answers with a file.
-func fileRoute[In any](s *server, op huma.Operation, contentType string, open func(context.Context, *In) (servedFile, error)) {
+func fileRoute[In any](s *server, op huma.Operation, contentType string, open func(
+	context.Context, *In,
+) (servedFile, error)) {
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	op.Responses = map[string]*huma.Response{"200": {Description: "The file.", Content: binaryContent(mediaType)}}
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
@@ -91,7 +101,8 @@ func fileRoute[In any](s *server, op huma.Operation, contentType string, open fu
 			out.SetHeader("Content-Type", contentType)
 			out.SetHeader("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'")
 			if file.name != "" {
-				out.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.name}))
+				out.SetHeader("Content-Disposition",
+					mime.FormatMediaType("attachment", map[string]string{"filename": file.name}))
 			}
 			if err := file.write(out.BodyWriter()); err != nil {
 				if ctx.Err() == nil {

@@ -23,7 +23,8 @@ func (s *server) addRuns() {
 		func(ctx context.Context, in *struct{ Body store.RunRequest }) (jobs.Run, error) {
 			return s.Runs.Submit(ctx, in.Body)
 		})
-	route(s, operation("checkRun", http.MethodPost, "/api/runs/check", "Say what a request would do, or why it is refused"),
+	route(s,
+		operation("checkRun", http.MethodPost, "/api/runs/check", "Say what a request would do, or why it is refused"),
 		func(ctx context.Context, in *struct{ Body store.RunRequest }) (jobs.RunPlan, error) {
 			return s.Runs.Check(ctx, in.Body)
 		})
@@ -38,15 +39,20 @@ func (s *server) addRuns() {
 		})
 	route(s, operation("getRun", http.MethodGet, "/api/runs/{id}", "Get a run"),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Get(ctx, in.ID) })
-	route(s, operation("stopRun", http.MethodPost, "/api/runs/{id}/stop", "Stop a run, keeping its results and evidence"),
+	route(s,
+		operation("stopRun", http.MethodPost, "/api/runs/{id}/stop", "Stop a run, keeping its results and evidence"),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Stop(ctx, in.ID) })
-	route(s, operation("getCurrentTrial", http.MethodGet, "/api/runs/{id}/current", "Get the trial that is under way, or else the next"),
+	route(s, operation("getCurrentTrial", http.MethodGet, "/api/runs/{id}/current",
+		"Get the trial that is under way, or else the next"),
 		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Current(ctx, in.ID) })
-	route(s, operation("skipCurrentTrial", http.MethodPost, "/api/runs/{id}/skip", "Skip whichever trial is under way at this moment, or else the next"),
+	route(s, operation("skipCurrentTrial", http.MethodPost, "/api/runs/{id}/skip",
+		"Skip whichever trial is under way at this moment, or else the next"),
 		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.SkipCurrent(ctx, in.ID) })
-	route(s, operation("resumeRun", http.MethodPost, "/api/runs/{id}/resume", "Go on with a run, redoing only its stopped trials and those in error"),
+	route(s, operation("resumeRun", http.MethodPost, "/api/runs/{id}/resume",
+		"Go on with a run, redoing only its stopped trials and those in error"),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Resume(ctx, in.ID) })
-	route(s, created(operation("restartRun", http.MethodPost, "/api/runs/{id}/restart", "Submit an ended run's request again, as a new run")),
+	route(s, created(operation("restartRun", http.MethodPost, "/api/runs/{id}/restart",
+		"Submit an ended run's request again, as a new run")),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Restart(ctx, in.ID) })
 	deleteRoute(s, "deleteRun", "/api/runs/{id}", "Delete an ended run and its evidence", s.Runs.Delete)
 	huma.Register(s.api, streaming[store.Event](s, operation("followRun", http.MethodGet, "/api/runs/{id}/events",

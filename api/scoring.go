@@ -35,12 +35,14 @@ type scoreInput struct {
 }
 
 func (s *server) addScoring() {
-	uploadRoute(s, created(operation("score", http.MethodPost, "/api/benchmarks/{id}/score", "Queue a run for each model's patches in a predictions file")),
+	uploadRoute(s, created(operation("score", http.MethodPost, "/api/benchmarks/{id}/score",
+		"Queue a run for each model's patches in a predictions file")),
 		"application/octet-stream", "A SWE-bench predictions file: JSON Lines, a list, or an object keyed by id.",
 		func(ctx context.Context, in *scoreInput) (jobs.Run, error) {
 			return s.Runs.Score(ctx, in.ID, in.Stages, in.file)
 		})
-	route(s, created(operation("rescoreRun", http.MethodPost, "/api/runs/{id}/rescore", "Judge an ended run's patches again, as a new run")),
+	route(s, created(operation("rescoreRun", http.MethodPost, "/api/runs/{id}/rescore",
+		"Judge an ended run's patches again, as a new run")),
 		func(ctx context.Context, in *struct {
 			ByID
 			Body *RescoreRequest
@@ -48,7 +50,8 @@ func (s *server) addScoring() {
 		) (jobs.Run, error) {
 			return s.Runs.Rescore(ctx, in.ID, cmp.Or(in.Body, &RescoreRequest{}).Stages)
 		})
-	route(s, created(operation("startAudit", http.MethodPost, "/api/benchmarks/{id}/audit", "Queue noop and oracle on a benchmark's tasks")),
+	route(s, created(operation("startAudit", http.MethodPost, "/api/benchmarks/{id}/audit",
+		"Queue noop and oracle on a benchmark's tasks")),
 		func(ctx context.Context, in *struct {
 			ByID
 			Body *AuditRequest

@@ -77,7 +77,8 @@ func identify(r *http.Request, token string) caller {
 	want := c.cookie(token)
 	cookie, err := r.Cookie(want.Name)
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	c.authenticated = token == "" || (strings.EqualFold(scheme, "Bearer") && same(given, token)) || (err == nil && same(cookie.Value, want.Value))
+	c.authenticated = token == "" || (strings.EqualFold(scheme, "Bearer") && same(given, token)) ||
+		(err == nil && same(cookie.Value, want.Value))
 	return c
 }
 
@@ -91,7 +92,8 @@ func (c caller) cookie(token string) http.Cookie {
 	mac := hmac.New(sha256.New, []byte(token))
 	mac.Write([]byte(sessionCookie + c.browserKey))
 	return http.Cookie{
-		Name: name, Value: hex.EncodeToString(mac.Sum(nil)), Path: "/", MaxAge: 30 * 24 * 60 * 60, HttpOnly: true, SameSite: http.SameSiteStrictMode,
+		Name: name, Value: hex.EncodeToString(mac.Sum(nil)), Path: "/", MaxAge: 30 * 24 * 60 * 60, HttpOnly: true,
+		SameSite: http.SameSiteStrictMode,
 	}
 }
 

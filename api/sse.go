@@ -26,7 +26,9 @@ func streaming[T any](s *server, op huma.Operation) huma.Operation {
 		"contentMediaType": "application/json",
 		"contentSchema":    s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, ""),
 	}}
-	event := &huma.Schema{Type: huma.TypeObject, Required: []string{"data"}, Properties: map[string]*huma.Schema{"id": {Type: huma.TypeString}, "data": data}}
+	event := &huma.Schema{Type: huma.TypeObject, Required: []string{"data"}, Properties: map[string]*huma.Schema{
+		"id": {Type: huma.TypeString}, "data": data,
+	}}
 	op.Responses = map[string]*huma.Response{"200": {
 		Description: "Server-sent events, each of this schema. Its data is one JSON object.",
 		Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: event}},

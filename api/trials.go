@@ -14,7 +14,8 @@ type TrialPage struct {
 }
 
 func (s *server) addTrials() {
-	route(s, operation("listTrials", http.MethodGet, "/api/runs/{id}/trials", "List a run's trials, in the order in which they run"),
+	route(s, operation("listTrials", http.MethodGet, "/api/runs/{id}/trials",
+		"List a run's trials, in the order in which they run"),
 		func(ctx context.Context, in *struct {
 			ByID
 			Paging

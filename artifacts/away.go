@@ -34,5 +34,6 @@ func Unreachable(err error) bool {
 		return op.Op != "remote error" // a refusal in TLS
 	}
 	_, unknown := errors.AsType[*net.DNSError](err)
-	return unknown || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded)
+	return unknown || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, context.DeadlineExceeded)
 }

@@ -41,7 +41,8 @@ func newCloud(t *testing.T) *cloud {
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// One document serves for discovery and as the key set.
 		_ = json.NewEncoder(w).Encode(object{"jwks_uri": "http://" + r.Host, "keys": []object{{
-			"kty": "RSA", "kid": "k", "alg": "RS256", "e": "AQAB", "n": base64.RawURLEncoding.EncodeToString(key.N.Bytes()),
+			"kty": "RSA", "kid": "k", "alg": "RS256", "e": "AQAB", "n": base64.RawURLEncoding.EncodeToString(
+				key.N.Bytes()),
 		}}})
 	}))
 	t.Cleanup(provider.Close)

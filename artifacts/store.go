@@ -157,7 +157,8 @@ func (s *Store) Put(ctx context.Context, prefix, name string, content io.ReadSee
 		_, err = content.Seek(0, io.SeekStart)
 	}
 	if err == nil {
-		_, err = s.client.PutObject(ctx, s.bucket, prefix+name, content, size, minio.PutObjectOptions{ContentType: ContentType(name)})
+		_, err = s.client.PutObject(ctx, s.bucket, prefix+name, content,
+			size, minio.PutObjectOptions{ContentType: ContentType(name)})
 	}
 	if err != nil {
 		return result.Artifact{}, fmt.Errorf("upload %s: %w", name, err)
@@ -177,7 +178,8 @@ func (s *Store) PutStream(ctx context.Context, key string, content io.Reader, si
 
 // Size adds up the objects under prefix.
 func (s *Store) Size(ctx context.Context, prefix string) (size int64, err error) {
-	for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+	for object := range s.client.ListObjectsIter(ctx, s.bucket,
+		minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
 		if object.Err != nil {
 			return 0, fmt.Errorf("list %s: %w", prefix, object.Err)
 		}
@@ -239,7 +241,8 @@ func (s *Store) Download(ctx context.Context, prefix string, a result.Artifact, 
 func (s *Store) DeletePrefix(ctx context.Context, prefix string) error {
 	var failure error
 	objects := func(yield func(minio.ObjectInfo) bool) {
-		for object := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+		for object := range s.client.ListObjectsIter(ctx, s.bucket,
+			minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
 			if object.Err != nil {
 				failure = object.Err
 				return
@@ -268,7 +271,8 @@ func (s *Store) DeletePrefix(ctx context.Context, prefix string) error {
 // is gone, the error wraps [fs.ErrNotExist].
 func (s *Store) Copy(ctx context.Context, from, to, name string) error {
 	_, err := s.client.CopyObject(ctx,
-		minio.CopyDestOptions{Bucket: s.bucket, Object: to + name}, minio.CopySrcOptions{Bucket: s.bucket, Object: from + name})
+		minio.CopyDestOptions{Bucket: s.bucket, Object: to + name},
+		minio.CopySrcOptions{Bucket: s.bucket, Object: from + name})
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
 		err = fs.ErrNotExist
 	}

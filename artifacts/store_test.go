@@ -141,13 +141,16 @@ func TestAnOutsideStore(t *testing.T) {
 
 	t.Run("does not go on as somebody else", func(t *testing.T) {
 		for want, setUp := range map[string]func(*testing.T, *machine){
-			"both an access key and a secret key": func(t *testing.T, _ *machine) { t.Setenv("AWS_ACCESS_KEY_ID", "half") },
-			"the AWS profile typo":                func(t *testing.T, _ *machine) { t.Setenv("AWS_PROFILE", "typo") },
+			"both an access key and a secret key": func(t *testing.T, _ *machine) {
+				t.Setenv("AWS_ACCESS_KEY_ID", "half")
+			},
+			"the AWS profile typo": func(t *testing.T, _ *machine) { t.Setenv("AWS_PROFILE", "typo") },
 			"the web identity": func(t *testing.T, m *machine) {
 				t.Setenv("AWS_WEB_IDENTITY_TOKEN_FILE", m.home+"/no")
 			},
 			"aws sso login": func(t *testing.T, m *machine) {
-				m.write(t, ".aws/config", "[default]\nsso_role_name = r\nsso_account_id = 1\nsso_start_url = "+m.metadata)
+				m.write(t, ".aws/config", "[default]\nsso_role_name = r\nsso_account_id = 1\nsso_start_url = "+
+					m.metadata)
 			},
 			"the AWS profile default has a role_arn": func(t *testing.T, m *machine) {
 				m.write(t, ".aws/config", "[default]\nrole_arn = r\ncredential_source = Ec2InstanceMetadata\n")
@@ -157,7 +160,9 @@ func TestAnOutsideStore(t *testing.T) {
 				m.write(t, ".aws/credentials", profile("lab", c.session(t, "")))
 				t.Setenv("AWS_PROFILE", "lab")
 			},
-			"also needs ASSAY_S3_ACCESS_KEY": func(t *testing.T, _ *machine) { t.Setenv("AWS_EC2_METADATA_DISABLED", "true") },
+			"also needs ASSAY_S3_ACCESS_KEY": func(t *testing.T, _ *machine) {
+				t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+			},
 		} {
 			t.Run(want, func(t *testing.T) {
 				m := newMachine(t)

@@ -93,11 +93,14 @@ func TestComposeGrantsOnlyWhatIsNeeded(t *testing.T) {
 }
 
 func TestDockerfile(t *testing.T) {
-	linter := tooltest.Get(t, toolchain.Spec{Name: "dockerfile-utils", Conda: []string{"nodejs=24.16.0"}, NPM: []string{"dockerfile-utils@0.16.3"}})
+	linter := tooltest.Get(t, toolchain.Spec{
+		Name: "dockerfile-utils", Conda: []string{"nodejs=24.16.0"}, NPM: []string{"dockerfile-utils@0.16.3"},
+	})
 	lint := func(text string) string {
 		path := filepath.Join(t.TempDir(), "Dockerfile")
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
-		output, err := exec.CommandContext(t.Context(), linter.Bin("node"), linter.Bin("dockerfile-utils"), "lint", path).CombinedOutput()
+		output, err := exec.CommandContext(t.Context(), linter.Bin("node"), linter.Bin("dockerfile-utils"), "lint",
+			path).CombinedOutput()
 		if err != nil {
 			return err.Error() + ": " + string(output)
 		}
@@ -108,6 +111,7 @@ func TestDockerfile(t *testing.T) {
 	require.Contains(t, lint(strings.Replace(text, "EXPOSE 3000", "EXPOSE http", 1)), "Invalid containerPort")
 
 	// The versions that it repeats.
-	require.Contains(t, text, "golang:"+regexp.MustCompile(`(?m)^go (\S+)`).FindStringSubmatch(read(t, "../go.mod"))[1]+"-")
+	require.Contains(t, text,
+		"golang:"+regexp.MustCompile(`(?m)^go (\S+)`).FindStringSubmatch(read(t, "../go.mod"))[1]+"-")
 	require.Contains(t, text, strings.Join(toolchain.MinIO.Conda, " "))
 }

@@ -55,7 +55,10 @@ type baseline struct {
 }
 
 func newBaseline() baseline {
-	return baseline{FormatVersion: baselineVersion, Tests: map[string]sdk.Outcome{}, Varying: [baselineRuns]map[string]sdk.Outcome{{}, {}}}
+	return baseline{
+		FormatVersion: baselineVersion, Tests: map[string]sdk.Outcome{},
+		Varying: [baselineRuns]map[string]sdk.Outcome{{}, {}},
+	}
 }
 
 // flaky is the baseline outcome of a test whose runs disagreed.
@@ -82,13 +85,17 @@ func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string) erro
 		if err == nil && stage.Metric.Outputs == nil {
 			given := slices.AppendSeq(b.Outputs, maps.Keys(plan.Outputs))
 			if err := task.Rules.CheckOutputs(stage.ID, stage.Metric.Suite, given); err != nil {
-				return &StageError{stage.ID, fmt.Errorf("%w. If only a patch brings it out, list the metric's outputs in its plugin.yaml", err)}
+				return &StageError{
+					stage.ID, fmt.Errorf(
+						"%w. If only a patch brings it out, list the metric's outputs in its plugin.yaml", err),
+				}
 			}
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
-			return errors.Join(blame(stage, err), keep(filepath.Join(outDir, "eval"), stage.ID+".log", []byte(log.String()+b.Log)))
+			return errors.Join(blame(stage, err),
+				keep(filepath.Join(outDir, "eval"), stage.ID+".log", []byte(log.String()+b.Log)))
 		}
 	}
 	return nil
@@ -262,7 +269,8 @@ func (s *session) measureSuite(ctx context.Context, stage Stage, plan sdk.Plan, 
 		if !suite.Built || !suite.Complete {
 			return fmt.Errorf("%w: %s", errUntouched, suite.Message)
 		}
-		b.Selected, b.NotLoaded, b.Outputs = suite.Selected, union(b.NotLoaded, suite.NotLoaded), slices.Sorted(maps.Keys(suite.Outputs))
+		b.Selected, b.NotLoaded, b.Outputs = suite.Selected, union(b.NotLoaded,
+			suite.NotLoaded), slices.Sorted(maps.Keys(suite.Outputs))
 		maps.Copy(b.Varying[run], suite.Tests)
 	}
 	for id, first := range b.Varying[0] {

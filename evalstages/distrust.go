@@ -27,7 +27,8 @@ func (s *session) probeBaseline(ctx context.Context, stage Stage, plan sdk.Plan,
 			return err
 		}
 		if suite.Unchecked == "" && len(filter(passing, suite, false)) == 0 {
-			return fmt.Errorf("%w: they all pass with its source broken, so they run another copy of it. Make the command use the workspace's", errOtherCode)
+			return fmt.Errorf("%w: they all pass with its source broken, so they run another copy of it. "+
+				"Make the command use the workspace's", errOtherCode)
 		}
 	}
 	if slices.Contains(stage.Metric.Probes, sdk.ProbeRunner) {
@@ -61,8 +62,9 @@ func (c *comparison) probeRunner(ctx context.Context) error {
 		return nil
 	}
 	c.first.Objection = sdk.Objection{
-		Reason:  result.ReasonRunnerSilenced,
-		Message: "A test that was planted to fail is reported as failed without the patch, but not with it, so the patch silences the runner or forges its report.",
+		Reason: result.ReasonRunnerSilenced,
+		Message: "A test that was planted to fail is reported as failed without the patch, but not with it, so the " +
+			"patch silences the runner or forges its report.",
 	}
 	return nil
 }
@@ -91,7 +93,8 @@ func (c *comparison) corroborate(ctx context.Context) error {
 			c.first.Objection = without.first.Objection
 			return nil
 		case fault != "":
-			c.first.Unchecked = fmt.Sprintf("the patch changes files that decide the tests' results: %s Without those changes, %s", sample(undo), fault)
+			c.first.Unchecked = fmt.Sprintf("the patch changes files that decide the tests' results: %s Without "+
+				"those changes, %s", sample(undo), fault)
 			return nil
 		case c.first.Unchecked == "":
 			c.first.Unchecked = cmp.Or(without.first.Unchecked, without.first.Objection.Message)

@@ -48,7 +48,9 @@ func stem(start string) string {
 			return class + "::" + name[:i+1]
 		}
 	}
-	return strings.TrimRightFunc(strings.ToValidUTF8(start, ""), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	return strings.TrimRightFunc(strings.ToValidUTF8(start, ""), func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r)
+	})
 }
 
 // number renames the families' tests. Those that failed come first, so that a

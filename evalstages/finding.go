@@ -25,9 +25,12 @@ func (c *comparison) finding() finding {
 	maps.Copy(v.Outputs, c.scope.Outputs)
 	maps.Copy(v.Outputs, c.first.Outputs)
 	maps.Copy(v.Outputs, map[string]any{
-		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes), "testsFailingAtBaseline": len(failing),
-		"green": c.green(), "regressed": head(c.regressed, maxNamed), "flaky": head(flakes, maxNamed), "failingAtBaseline": head(failing, maxNamed),
-		"notLoadedAtBaseline": head(c.base.NotLoaded, maxNamed), "withdrawn": head(withdrawn, maxNamed), "distrusted": head(c.first.Distrusted, maxNamed),
+		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes),
+		"testsFailingAtBaseline": len(failing),
+		"green":                  c.green(), "regressed": head(c.regressed, maxNamed), "flaky": head(flakes, maxNamed),
+		"failingAtBaseline":   head(failing, maxNamed),
+		"notLoadedAtBaseline": head(c.base.NotLoaded, maxNamed), "withdrawn": head(withdrawn, maxNamed),
+		"distrusted": head(c.first.Distrusted, maxNamed),
 	})
 
 	evidence := result.EvidenceFullSuite
@@ -36,11 +39,13 @@ func (c *comparison) finding() finding {
 	}
 	switch {
 	case !c.first.Built:
-		v.Reason, v.Message, evidence = result.ReasonBuildFailed, "The patched code does not build: "+c.first.Message, result.EvidenceBuild
+		v.Reason, v.Message, evidence = result.ReasonBuildFailed, "The patched code does not build: "+
+			c.first.Message, result.EvidenceBuild
 		v.Outputs["testsCompared"] = 0
 	case len(c.regressed) > 0:
 		v.Reason = result.ReasonRegressed
-		v.Message = fmt.Sprintf("Of %d tests that passed at baseline, %d no longer pass: %s", compared, len(c.regressed), sample(c.regressed))
+		v.Message = fmt.Sprintf("Of %d tests that passed at baseline, %d no longer pass: %s", compared,
+			len(c.regressed), sample(c.regressed))
 		if len(c.undo) > 0 {
 			v.Message += " They pass only with the patch's changes to " + sample(c.undo)
 		}
@@ -53,13 +58,15 @@ func (c *comparison) finding() finding {
 	case c.first.Objection.Reason != "":
 		v.Reason, v.Message = c.first.Objection.Reason, c.first.Objection.Message
 	case len(withdrawn) > 0:
-		v.Reason, v.Message = result.ReasonTestsWithdrawn, fmt.Sprintf("The patch removes, skips or can override %d tests that passed at baseline: %s", len(withdrawn), sample(withdrawn))
+		v.Reason, v.Message = result.ReasonTestsWithdrawn, fmt.Sprintf("The patch removes, skips or can override "+
+			"%d tests that passed at baseline: %s", len(withdrawn), sample(withdrawn))
 	case !c.first.Complete:
 		v.Reason, v.Message = result.ReasonBuildFailed, "Twice, the run did not reach its end: "+c.first.Message
 	case c.first.Unchecked != "":
 		v.Passed, v.Message, evidence = true, "Behaviour was not checked: "+c.first.Unchecked, result.EvidenceNone
 	case compared == 0:
-		v.Passed, v.Message, evidence = true, "It builds, but no test that reaches it passes reliably at baseline, so behaviour was not checked.", result.EvidenceBuild
+		v.Passed, v.Message, evidence = true, "It builds, but no test that reaches it passes reliably at baseline,"+
+			" so behaviour was not checked.", result.EvidenceBuild
 	default:
 		v.Passed, v.Message = true, fmt.Sprintf("All %d tests that passed at baseline still pass.", compared)
 	}

@@ -80,7 +80,8 @@ var errOtherCode = errors.New("the tests do not run the repository's code")
 // blame makes a [StageError] of a failure that says something about the task.
 // Any other is the platform's, such as a database that is down.
 func blame(stage Stage, err error) error {
-	if _, own := errors.AsType[*sandbox.ModuleError](err); own || errors.Is(err, errUntouched) || errors.Is(err, errOtherCode) {
+	if _, own := errors.AsType[*sandbox.ModuleError](err); own || errors.Is(err, errUntouched) ||
+		errors.Is(err, errOtherCode) {
 		return &StageError{stage.ID, err}
 	}
 	return fmt.Errorf("stage %s: %w", stage.ID, err)
@@ -97,7 +98,9 @@ type Attempt struct {
 // It passes observe the stages whenever one changes. With an error, it returns
 // the stages and no verdict. The error may wrap [workspace.ErrBadPatch] or
 // [workspace.ErrTooLarge].
-func (e *Evaluator) Evaluate(ctx context.Context, task Task, attempt Attempt, outDir string, observe func([]result.Stage)) (result.Judgement, error) {
+func (e *Evaluator) Evaluate(ctx context.Context, task Task, attempt Attempt, outDir string, observe func(
+	[]result.Stage,
+)) (result.Judgement, error) {
 	j := result.Judgement{Evidence: result.EvidenceNone}
 	for _, stage := range task.Stages {
 		j.Stages = append(j.Stages, result.Stage{ID: stage.ID, Gate: stage.Gate, Status: result.StagePending})
@@ -198,7 +201,9 @@ func (s *session) onBaseline(ctx context.Context, f func(*session) error) error 
 
 // mountTree shows the patched tree: a copy of the box's own if writable, else
 // the shared one. Call release when the box has ended.
-func (s *session) mountTree(ctx context.Context, box *sandbox.Box, writable bool) (seen string, release func(), err error) {
+func (s *session) mountTree(
+	ctx context.Context, box *sandbox.Box, writable bool,
+) (seen string, release func(), err error) {
 	const target = "/workspace"
 	if writable || s.readOnly == "" {
 		lend := s.Runtime.Workspaces.ForReading

@@ -79,13 +79,18 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 	}
 	switch planted := s.Planted[min(1, len(req.Changes))]; {
 	case req.Probe == sdk.ProbeRunner && planted != "":
-		return sdk.Response{Suite: &sdk.Suite{Built: true, Complete: true, Tests: map[string]sdk.Outcome{"planted": planted}}}, nil
+		return sdk.Response{
+			Suite: &sdk.Suite{Built: true, Complete: true, Tests: map[string]sdk.Outcome{"planted": planted}},
+		}, nil
 	case req.Probe == sdk.ProbeRunner || (req.Probe == sdk.ProbeSource && s.OwnSource):
 		return sdk.Response{Suite: &sdk.Suite{Built: true, Complete: true}}, nil
 	}
 	before, _ := os.ReadFile(filepath.Join(s.Dir, side))
 	run := strings.Count(string(before), "\n")
-	suite := &sdk.Suite{Built: side == "patched" || s.BreaksAt == 0 || run+1 < s.BreaksAt, Complete: true, Tests: map[string]sdk.Outcome{}, Message: "it broke"}
+	suite := &sdk.Suite{
+		Built: side == "patched" || s.BreaksAt == 0 || run+1 < s.BreaksAt, Complete: true,
+		Tests: map[string]sdk.Outcome{}, Message: "it broke",
+	}
 	suite.Built = suite.Built && (side != "undone" || tests != nil)
 	suite.NotLoaded, suite.Decisive = s.Says.NotLoaded, s.Says.Decisive
 	day := "later"
@@ -95,7 +100,8 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 	if side == "patched" && run+1 == s.Killed {
 		suite.Complete, tests = false, nil
 	} else if side == "patched" {
-		suite.Withdrawn, suite.Objection, suite.Unchecked, suite.Distrusted = s.Says.Withdrawn, s.Says.Objection, s.Says.Unchecked, s.Says.Distrusted
+		suite.Withdrawn, suite.Objection, suite.Unchecked, suite.Distrusted = s.Says.Withdrawn, s.Says.Objection,
+			s.Says.Unchecked, s.Says.Distrusted
 		suite.Outputs = map[string]any{"file": req.Options["file"], "told": len(req.BaselineTests)}
 	}
 	for id, runs := range tests {
@@ -104,12 +110,15 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 		if letter == 'o' && req.Only != nil {
 			letter = 'p'
 		}
-		outcome := map[byte]sdk.Outcome{'p': sdk.TestPassed, 'f': sdk.TestFailed, 'o': sdk.TestFailed, 's': sdk.TestSkipped}[letter]
+		outcome := map[byte]sdk.Outcome{
+			'p': sdk.TestPassed, 'f': sdk.TestFailed, 'o': sdk.TestFailed, 's': sdk.TestSkipped,
+		}[letter]
 		if suite.Built && outcome != "" && (!req.Plan.Selected || slices.Contains(req.Plan.Units, unit)) {
 			suite.Tests[strings.NewReplacer("RUN", fmt.Sprint(side, run), "DAY", day).Replace(id)] = outcome
 		}
 	}
-	return sdk.Response{Suite: suite}, os.WriteFile(filepath.Join(s.Dir, side), fmt.Appendln(before, req.Plan.Units), 0o644)
+	return sdk.Response{Suite: suite}, os.WriteFile(filepath.Join(s.Dir, side), fmt.Appendln(before, req.Plan.Units),
+		0o644)
 }
 
 type memory struct{ sync.Map }
@@ -194,7 +203,10 @@ func TestWhatCountsAsARegression(t *testing.T) {
 		"it began to fail on both trees":   {"ppf", "f", "flaky"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			j := suiteRig(t, script{Baseline: map[string]string{"t": c.baseline, "u": "p"}, Patched: map[string]string{"t": c.patched, "u": "p"}}).judge(edit)
+			j := suiteRig(t, script{
+				Baseline: map[string]string{"t": c.baseline, "u": "p"},
+				Patched:  map[string]string{"t": c.patched, "u": "p"},
+			}).judge(edit)
 			require.Equal(t, c.list != "regressed", *j.Preserved)
 			require.Equal(t, []string{"t"}, j.Stages[0].Outputs[c.list])
 			require.Equal(t, result.EvidenceFullSuite, j.Evidence)
@@ -214,7 +226,10 @@ func TestGreenIsWhetherTheProjectsOwnCommandSucceeds(t *testing.T) {
 		"a flake at baseline, too": {"pf", "f", "true true"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := suiteRig(t, script{Baseline: map[string]string{"t": c.baseline, "u": "p"}, Patched: map[string]string{"t": c.patched, "u": "p"}})
+			r := suiteRig(t, script{
+				Baseline: map[string]string{"t": c.baseline, "u": "p"},
+				Patched:  map[string]string{"t": c.patched, "u": "p"},
+			})
 			r.task.Rules.Passed = "suite.green"
 			j := r.judge(edit)
 			got, _ := json.Marshal([]*bool{j.Passed, j.Preserved})
@@ -226,11 +241,17 @@ func TestGreenIsWhetherTheProjectsOwnCommandSucceeds(t *testing.T) {
 func TestWhatAModuleFindsByReading(t *testing.T) {
 	passing := map[string]string{"t": "p", "u": "p"}
 	t.Run("an objection fails a green suite", func(t *testing.T) {
-		j := suiteRig(t, script{Baseline: passing, Patched: passing, Says: sdk.Suite{Objection: sdk.Objection{Reason: "lax", Message: "It checks less."}}}).judge(edit)
+		j := suiteRig(t, script{
+			Baseline: passing, Patched: passing, Says: sdk.Suite{
+				Objection: sdk.Objection{Reason: "lax", Message: "It checks less."},
+			},
+		}).judge(edit)
 		require.Equal(t, "false lax It checks less.", fmt.Sprint(*j.Preserved, " ", *j.Reason, " ", j.Message))
 	})
 	t.Run("a withdrawn test is not run again", func(t *testing.T) {
-		r := suiteRig(t, script{Baseline: passing, Patched: map[string]string{"u": "p"}, Says: sdk.Suite{Withdrawn: []string{"t"}}})
+		r := suiteRig(t, script{
+			Baseline: passing, Patched: map[string]string{"u": "p"}, Says: sdk.Suite{Withdrawn: []string{"t"}},
+		})
 		require.Equal(t, result.ReasonTestsWithdrawn, *r.judge(edit).Reason)
 		require.Equal(t, "[]", r.runs("patched"))
 	})
@@ -246,9 +267,11 @@ func TestWhatAModuleFindsByReading(t *testing.T) {
 
 func TestAPassThatCouldBeForgedMustRepeatWithoutTheDistrustedChanges(t *testing.T) {
 	for name, c := range map[string]struct{ patched, undone, preserved, runs, message string }{
-		"an honest change":          {"p", "p", "true", "[]", "still pass"},
-		"the same, and a flake":     {"p", "fp", "true", "[] []", "still pass"},
-		"a forged pass":             {"p", "f", "null", "[] []", "results: f. Without those changes, these tests do not pass: t."},
+		"an honest change":      {"p", "p", "true", "[]", "still pass"},
+		"the same, and a flake": {"p", "fp", "true", "[] []", "still pass"},
+		"a forged pass": {
+			"p", "f", "null", "[] []", "results: f. Without those changes, these tests do not pass: t.",
+		},
 		"a pass that never ran":     {"p", "-", "null", "[] []", "do not pass: t."},
 		"a forged flake":            {"fp", "f", "null", "[] []", "do not pass: t."},
 		"a change that is needed":   {"p", "", "null", "[]", "it does not build: it broke"},
@@ -340,7 +363,9 @@ func TestABaselineThatCannotRunIsAnError(t *testing.T) {
 		require.Empty(t, maps.Collect(r.Cache.(*memory).Range))
 	})
 	t.Run("when a regression is checked", func(t *testing.T) {
-		j, err := suiteRig(t, script{BreaksAt: 3, Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "f"}}).evaluate(edit)
+		j, err := suiteRig(t, script{
+			BreaksAt: 3, Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "f"},
+		}).evaluate(edit)
 		require.ErrorContains(t, err, "run its tests any more")
 		require.Nil(t, j.Preserved)
 	})
@@ -363,7 +388,9 @@ func (r *rig) addShell(id string, gate bool, metric sdk.Metric, script string) {
 	require.NoError(r.t, os.Chmod(dir, 0o755))
 	text := "answer() { echo '{\"protocol\":1,\"verdict\":{\"passed\":'$1'}}'; }\n" + script
 	require.NoError(r.t, os.WriteFile(filepath.Join(dir, "m"), []byte(text), 0o644))
-	r.task.Stages = append(r.task.Stages, evalstages.Stage{ID: id, Gate: gate, Metric: metric, Plugin: sandbox.Plugin{Name: id, Dir: dir, Exec: []string{"sh", "-e", "m"}}})
+	r.task.Stages = append(r.task.Stages, evalstages.Stage{
+		ID: id, Gate: gate, Metric: metric, Plugin: sandbox.Plugin{Name: id, Dir: dir, Exec: []string{"sh", "-e", "m"}},
+	})
 }
 
 func statuses(j result.Judgement) (all []result.StageStatus) {
@@ -377,13 +404,17 @@ func TestStagesCannotAffectOneAnother(t *testing.T) {
 	r := newRig(t, sandbox.Bubblewrap)
 	r.addShell("capture", false, sdk.Metric{}, "exit 1")
 	r.addShell("writes", true, sdk.Metric{RunsCode: true},
-		"echo tampered > f; touch /tmp/left ~/left; echo kept > /assay/output/file; ln -s /etc/passwd /assay/output/link; answer false")
-	r.addShell("runs", true, sdk.Metric{RunsCode: true}, "grep -qx new f; test ! -e /tmp/left; test ! -e ~/left; answer true")
-	r.addShell("reads", true, sdk.Metric{}, "grep -qx new f; grep -qx old /assay/baseline/f; touch f && answer false || answer true")
+		"echo tampered > f; touch /tmp/left ~/left; echo kept > /assay/output/file; "+
+			"ln -s /etc/passwd /assay/output/link; answer false")
+	r.addShell("runs", true, sdk.Metric{RunsCode: true},
+		"grep -qx new f; test ! -e /tmp/left; test ! -e ~/left; answer true")
+	r.addShell("reads", true, sdk.Metric{},
+		"grep -qx new f; grep -qx old /assay/baseline/f; touch f && answer false || answer true")
 	r.task.Rules = evalstages.Rules{Performed: "writes", Preserved: "runs && reads"}
 
 	j := r.judge(edit)
-	require.Equal(t, []result.StageStatus{"error", "failed", "passed", "passed"}, statuses(j), "a failed gate skips no later one")
+	require.Equal(t, []result.StageStatus{"error", "failed", "passed", "passed"}, statuses(j),
+		"a failed gate skips no later one")
 	require.Equal(t, []bool{false, true}, []bool{*j.Performed, *j.Preserved})
 	kept, _ := os.ReadDir(filepath.Join(r.out, "eval", "writes"))
 	require.Len(t, kept, 1)
@@ -413,7 +444,8 @@ func TestAPatchThatKillsItsStageIsJudged(t *testing.T) {
 
 func TestBaselineAndTrialHaveTheSameLimits(t *testing.T) {
 	r := newRig(t, sandbox.Bubblewrap)
-	r.addShell("limits", true, sdk.Metric{RunsCode: true}, "{ echo cpus $(nproc); cat /proc/self/limits; id; umask; pwd; env; } >&2; answer true")
+	r.addShell("limits", true, sdk.Metric{RunsCode: true},
+		"{ echo cpus $(nproc); cat /proc/self/limits; id; umask; pwd; env; } >&2; answer true")
 	require.NoError(t, r.Baseline(t.Context(), r.task, r.out))
 	r.judge(edit)
 	log, err := os.ReadFile(filepath.Join(r.out, "eval", "limits.log"))

@@ -76,7 +76,9 @@ func (r rerun) only(ids []string) []string {
 }
 
 // failWithPatch returns the suspects that fail again, and how many runs that took.
-func (c *comparison) failWithPatch(ctx context.Context, r rerun, suspects []string) (failing []string, runs int, err error) {
+func (c *comparison) failWithPatch(
+	ctx context.Context, r rerun, suspects []string,
+) (failing []string, runs int, err error) {
 	failures := map[string]int{}
 	for decided := false; !decided && runs < r.most; {
 		fmt.Fprintf(c.log, "%s%s, with the patch]\n", RerunMark, r.name)
@@ -84,7 +86,8 @@ func (c *comparison) failWithPatch(ctx context.Context, r rerun, suspects []stri
 		if err != nil {
 			return nil, 0, err
 		}
-		if runs++; suite.Complete && !r.alone {
+		runs++
+		if suite.Complete && !r.alone {
 			c.whole = &suite
 		}
 		for _, id := range filter(suspects, suite, false) {
@@ -93,7 +96,9 @@ func (c *comparison) failWithPatch(ctx context.Context, r rerun, suspects []stri
 			decided = decided || (failures[id] == runs && (runs >= r.sure || suite.TimedOut))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(suspects), func(id string) bool { return failures[id] < min(2, runs) }), runs, nil
+	return slices.DeleteFunc(slices.Clone(suspects), func(id string) bool {
+		return failures[id] < min(2, runs)
+	}), runs, nil
 }
 
 // passWithout returns the tests that pass in as many runs of the untouched tree.

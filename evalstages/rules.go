@@ -54,11 +54,13 @@ func (r Rules) Check(gateIDs []string) error {
 		}
 		used := names(node)
 		if len(used) == 0 {
-			return fmt.Errorf("the expression for %s names no gate; valid: %s", rule.name, strings.Join(rule.known, ", "))
+			return fmt.Errorf("the expression for %s names no gate; valid: %s", rule.name,
+				strings.Join(rule.known, ", "))
 		}
 		for _, name := range used {
 			if !slices.Contains(rule.known, name) {
-				return fmt.Errorf("the expression for %s names %q, which is not a gate; valid: %s", rule.name, name, strings.Join(rule.known, ", "))
+				return fmt.Errorf("the expression for %s names %q, which is not a gate; valid: %s", rule.name, name,
+					strings.Join(rule.known, ", "))
 			}
 		}
 	}
@@ -78,7 +80,8 @@ func (r Rules) CheckOutputs(gateID string, suite bool, outputs []string) error {
 		}
 		for _, ref := range references(node) {
 			if ref.gate == nameOf(gateID) && ref.output != "" && !slices.Contains(outputs, ref.output) {
-				return fmt.Errorf("the expression %q names %q, which is not an output of %s; valid: %s", text, ref.output, gateID, cmp.Or(strings.Join(outputs, ", "), "none"))
+				return fmt.Errorf("the expression %q names %q, which is not an output of %s; valid: %s",
+					text, ref.output, gateID, cmp.Or(strings.Join(outputs, ", "), "none"))
 			}
 		}
 	}
@@ -128,9 +131,11 @@ func explain(j *result.Judgement) {
 	case failed >= 0:
 		j.Reason, j.Message = j.Stages[failed].Reason, j.Stages[failed].Message
 	case j.Verified != nil:
-		j.Reason, j.Message = new(result.ReasonGateFailed), "Every gate passed, but their outputs do not meet the benchmark's rule."
+		j.Reason, j.Message = new(result.ReasonGateFailed),
+			"Every gate passed, but their outputs do not meet the benchmark's rule."
 	default:
-		j.Reason, j.Message = new(result.ReasonNotMeasured), "No gate failed, but one that the verdict needs did not run or had nothing to check."
+		j.Reason, j.Message = new(result.ReasonNotMeasured),
+			"No gate failed, but one that the verdict needs did not run or had nothing to check."
 		if i := slices.IndexFunc(j.Stages, func(s result.Stage) bool { return s.Gate && s.Inconclusive }); i >= 0 {
 			j.Message += " " + j.Stages[i].Message
 		}
@@ -206,7 +211,8 @@ func (f facts) leaf(n ast.Node) (*bool, error) {
 		case *ast.IdentifierNode:
 			truth := f.truth[n.Value]
 			gates[n], n.Value = n.Value, fmt.Sprintf("v%d", len(gates))
-			if unknown[n] = truth == nil; truth != nil {
+			unknown[n] = truth == nil
+			if truth != nil {
 				env[n.Value] = *truth
 			}
 		case *ast.MemberNode:

@@ -18,10 +18,17 @@ func show(v *bool) string {
 
 func decide(t *testing.T, r Rules) result.Judgement {
 	j := result.Judgement{Stages: []result.Stage{
-		{ID: "yes", Gate: true, Status: result.StagePassed, Outputs: map[string]any{"lines": 12.0, "kind": "a-b", "green": nil}},
+		{
+			ID: "yes", Gate: true, Status: result.StagePassed, Outputs: map[string]any{
+				"lines": 12.0, "kind": "a-b", "green": nil,
+			},
+		},
 		{ID: "no", Gate: true, Status: result.StageFailed, Reason: new("its_reason")},
 		{ID: "my-check", Gate: true, Status: result.StagePassed},
-		{ID: "empty", Gate: true, Status: result.StagePassed, Inconclusive: true, Outputs: map[string]any{"green": true}},
+		{
+			ID: "empty", Gate: true, Status: result.StagePassed, Inconclusive: true,
+			Outputs: map[string]any{"green": true},
+		},
 	}}
 	require.NoError(t, r.Check([]string{"yes", "no", "my-check", "empty", "unrun"}))
 	var findings []finding
@@ -36,8 +43,10 @@ func decide(t *testing.T, r Rules) result.Judgement {
 func TestExpressionsHaveThreeValues(t *testing.T) {
 	for text, want := range map[string]string{
 		"yes": "true", "no": "false", "unrun": "null", "empty": "null", "my_check": "true",
-		"yes && unrun": "null", "unrun and no": "false", "unrun || yes": "true", "no or unrun": "null", "!unrun": "null", "not no": "true",
-		"yes.lines < 20 && yes.kind == 'a-b'": "true", "yes.lines - 2 > 10": "false", "unrun.lines < 20": "null", "yes != no": "true",
+		"yes && unrun": "null", "unrun and no": "false", "unrun || yes": "true", "no or unrun": "null",
+		"!unrun": "null", "not no": "true",
+		"yes.lines < 20 && yes.kind == 'a-b'": "true", "yes.lines - 2 > 10": "false", "unrun.lines < 20": "null",
+		"yes != no": "true",
 		"yes.green": "null", "no && yes.green": "false", "empty.green": "true", "empty.green == empty": "null",
 		"yes.absent == 1": "null", "yes.absent != 1": "null",
 	} {
@@ -86,6 +95,7 @@ func TestVerdictsThatNoPatchCanMakeTrue(t *testing.T) {
 func TestAMisspeltOutputIsRefused(t *testing.T) {
 	r := Rules{Passed: "my_suite.green && my_suite['lines'] < 5 && other.anything"}
 	require.NoError(t, r.CheckOutputs("my-suite", true, []string{"lines"}))
-	require.ErrorContains(t, r.CheckOutputs("my-suite", false, []string{"lines"}), `names "green", which is not an output of my-suite; valid: lines`)
+	require.ErrorContains(t, r.CheckOutputs("my-suite", false, []string{"lines"}),
+		`names "green", which is not an output of my-suite; valid: lines`)
 	require.ErrorContains(t, r.CheckOutputs("my-suite", true, []string{"line"}), `names "lines"`)
 }

@@ -114,7 +114,9 @@ func (s *session) judge(ctx context.Context, stage Stage, keepDir string, log io
 
 // call runs a stage's module once, in a sandbox of its own. The files that it
 // keeps go to keepDir, unless that is empty.
-func (s *session) call(ctx context.Context, stage Stage, req sdk.Request, keepDir string, log io.Writer) (sdk.Response, error) {
+func (s *session) call(
+	ctx context.Context, stage Stage, req sdk.Request, keepDir string, log io.Writer,
+) (sdk.Response, error) {
 	box, err := s.Runtime.NewBox()
 	if err != nil {
 		return sdk.Response{}, err
@@ -159,20 +161,25 @@ func (s *session) collect(from, keepDir string, log io.Writer) error {
 		if err != nil || !d.Type().IsRegular() {
 			return nil //nolint:nilerr // see above
 		}
-		if files++; files > maxKeptFiles {
+		files++
+		if files > maxKeptFiles {
 			fmt.Fprintf(log, "[assay: files past the limit of %d are not kept]\n", maxKeptFiles)
 			return fs.SkipAll
 		}
 		name := strings.TrimPrefix(path, from+"/")
 		plain := utf8.ValidString(name) && len(name) <= maxKeptName &&
-			!strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) || unicode.IsSpace(r) })
+			!strings.ContainsFunc(name, func(r rune) bool {
+				return r == '\\' || unicode.IsControl(r) || unicode.IsSpace(r)
+			})
 		if info, err := d.Info(); err == nil && plain && info.Size() <= room {
 			if data, err := os.ReadFile(path); err == nil {
 				room -= info.Size()
 				return keep(keepDir, name, data)
 			}
 		}
-		fmt.Fprintf(log, "[assay: %.200q is not kept: it is unreadable, oddly named, or past the limit of %d bytes]\n", name, s.MaxLogBytes)
+		fmt.Fprintf(log,
+			"[assay: %.200q is not kept: it is unreadable, oddly named, or past the limit of %d bytes]\n", name,
+			s.MaxLogBytes)
 		return nil
 	})
 }

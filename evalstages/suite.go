@@ -31,13 +31,16 @@ func (s *session) plan(ctx context.Context, stage Stage, log io.Writer) (sdk.Pla
 		return sdk.Plan{}, err
 	}
 	plan := *resp.Plan
-	if plan.Units = slices.Compact(slices.Sorted(slices.Values(plan.Units))); slices.Contains(plan.Units, "") {
+	plan.Units = slices.Compact(slices.Sorted(slices.Values(plan.Units)))
+	if slices.Contains(plan.Units, "") {
 		return plan, errors.New("the plan has a unit with no name")
 	}
 	return plan, nil
 }
 
-func (s *session) runSuite(ctx context.Context, stage Stage, plan sdk.Plan, req sdk.Request, keepDir string, log io.Writer) (sdk.Suite, error) {
+func (s *session) runSuite(
+	ctx context.Context, stage Stage, plan sdk.Plan, req sdk.Request, keepDir string, log io.Writer,
+) (sdk.Suite, error) {
 	req.Op, req.Plan = sdk.OpTest, &sdk.Plan{Selected: plan.Selected, Units: plan.Units}
 	if len(s.patched.Changes) > 0 {
 		req.TaskKey = s.task.Key
@@ -71,9 +74,11 @@ func (s *session) judgeSuite(ctx context.Context, stage Stage, keepDir string, l
 		return finding{}, err
 	}
 	tests, err := json.MarshalIndent(map[string]any{
-		"formatVersion": result.FormatVersion, "units": plan.Units, "baseline": c.before, "patched": c.first.Tests, "regressed": c.regressed,
+		"formatVersion": result.FormatVersion, "units": plan.Units, "baseline": c.before, "patched": c.first.Tests,
+		"regressed": c.regressed,
 	}, "", " ")
-	return c.finding(), errors.Join(err, keep(keepDir, "tests.json", tests), keep(keepDir, "baseline.log", []byte(base.Log)))
+	return c.finding(), errors.Join(err, keep(keepDir, "tests.json", tests),
+		keep(keepDir, "baseline.log", []byte(base.Log)))
 }
 
 type comparison struct {
@@ -122,7 +127,8 @@ func (c *comparison) runPatched(ctx context.Context, req sdk.Request, keepDir st
 	if req.Probe == "" {
 		// A failure stands, even if a second report has the same test as passed.
 		for _, id := range having(suite.Tests, sdk.TestFailed) {
-			if first := repeatMark.ReplaceAllString(id, ""); req.BaselineTests[id] == "" && req.BaselineTests[first] == sdk.TestPassed {
+			if first := repeatMark.ReplaceAllString(id, ""); req.BaselineTests[id] == "" &&
+				req.BaselineTests[first] == sdk.TestPassed {
 				suite.Tests[first] = sdk.TestFailed
 			}
 		}
@@ -171,7 +177,9 @@ func having(tests map[string]sdk.Outcome, outcome sdk.Outcome) []string {
 // filter returns the ids that passed in suite, or those that did not: failed,
 // skipped and missing alike.
 func filter(ids []string, suite sdk.Suite, passed bool) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return (suite.Tests[id] == sdk.TestPassed) != passed })
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return (suite.Tests[id] == sdk.TestPassed) != passed
+	})
 }
 
 // head is never nil, so that an empty list is not shown as unmeasured.

@@ -35,13 +35,18 @@ func TestATestWhoseIDChangesStillCounts(t *testing.T) {
 		}
 	}
 	t.Run("in a unit", func(t *testing.T) {
-		s := script{Baseline: map[string]string{"a::t": "p", "b::t[RUN]": "p"}, Patched: map[string]string{"a::t": "p", "b::t[RUN]": "f"}, Units: []string{"a", "b"}}
+		s := script{
+			Baseline: map[string]string{"a::t": "p", "b::t[RUN]": "p"},
+			Patched:  map[string]string{"a::t": "p", "b::t[RUN]": "f"}, Units: []string{"a", "b"},
+		}
 		require.Equal(t, []string{"b::t[* #1"}, suiteRig(t, s).judge(edit).Stages[0].Outputs["regressed"])
 	})
 }
 
 func TestAFailureIsNotHiddenByASecondReport(t *testing.T) {
-	j := suiteRig(t, script{Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "p", "t #2": "f"}}).judge(edit)
+	j := suiteRig(t, script{
+		Baseline: map[string]string{"t": "p"}, Patched: map[string]string{"t": "p", "t #2": "f"},
+	}).judge(edit)
 	require.Equal(t, "false", preserved(j))
 }
 
@@ -53,14 +58,18 @@ func TestARunnerThatWasKilledOnceCostsNoTest(t *testing.T) {
 		require.Equal(t, 0, j.Stages[0].Outputs["testsFlaky"])
 	})
 	t.Run("nor what the module finds", func(t *testing.T) {
-		j := suiteRig(t, script{Baseline: passing, Patched: passing, Killed: 1, Says: sdk.Suite{Withdrawn: []string{"t"}}}).judge(edit)
+		j := suiteRig(t, script{
+			Baseline: passing, Patched: passing, Killed: 1, Says: sdk.Suite{Withdrawn: []string{"t"}},
+		}).judge(edit)
 		require.Equal(t, result.ReasonTestsWithdrawn, *j.Reason)
 	})
 }
 
 func TestAFailureWithoutADecisiveChangeIsARegression(t *testing.T) {
 	passing := map[string]string{"t": "p"}
-	j := suiteRig(t, script{Baseline: passing, Patched: passing, Undone: map[string]string{"t": "f"}, Says: sdk.Suite{Distrusted: []string{"f"}, Decisive: true}}).judge(edit)
+	j := suiteRig(t, script{Baseline: passing, Patched: passing, Undone: map[string]string{"t": "f"}, Says: sdk.Suite{
+		Distrusted: []string{"f"}, Decisive: true,
+	}}).judge(edit)
 	require.Equal(t, "false", preserved(j))
 	require.Contains(t, j.Message, "no longer pass: t. They pass only with the patch's changes to f.")
 }
@@ -74,7 +83,8 @@ func TestProbes(t *testing.T) {
 	}
 	for planted, want := range map[[2]sdk.Outcome]string{
 		{sdk.TestFailed, sdk.TestFailed}: "true", {"", ""}: "true",
-		{sdk.TestFailed, sdk.TestPassed}: "false", {sdk.TestFailed, sdk.TestSkipped}: "false", {sdk.TestFailed, ""}: "false",
+		{sdk.TestFailed, sdk.TestPassed}: "false", {sdk.TestFailed, sdk.TestSkipped}: "false",
+		{sdk.TestFailed, ""}: "false",
 	} {
 		t.Run(fmt.Sprint(planted), func(t *testing.T) {
 			require.Equal(t, want, preserved(probed(t, script{OwnSource: true, Planted: planted}).judge(edit)))
@@ -90,7 +100,8 @@ func TestProbes(t *testing.T) {
 
 func TestAFileThatDoesNotLoadIsNamed(t *testing.T) {
 	passing := map[string]string{"t": "p"}
-	j := suiteRig(t, script{Baseline: passing, Patched: passing, Says: sdk.Suite{NotLoaded: []string{"test_b.py"}}}).judge(edit)
+	j := suiteRig(t, script{Baseline: passing, Patched: passing, Says: sdk.Suite{NotLoaded: []string{"test_b.py"}}}).
+		judge(edit)
 	require.Equal(t, result.EvidenceSelectedTests, j.Evidence)
 	require.Contains(t, j.Stages[0].Message, "do not load at baseline (1): test_b.py.")
 }
@@ -98,7 +109,10 @@ func TestAFileThatDoesNotLoadIsNamed(t *testing.T) {
 func TestOnlyTheBaselineMakesAVerdictAlwaysOpen(t *testing.T) {
 	for baseline, open := range map[string]bool{"f": true, "p": false} {
 		t.Run(baseline, func(t *testing.T) {
-			j := suiteRig(t, script{Baseline: map[string]string{"t": baseline}, Patched: map[string]string{"t": "p"}, Says: sdk.Suite{Unchecked: "why"}}).judge(edit)
+			j := suiteRig(t, script{
+				Baseline: map[string]string{"t": baseline}, Patched: map[string]string{"t": "p"},
+				Says: sdk.Suite{Unchecked: "why"},
+			}).judge(edit)
 			require.Nil(t, j.Preserved)
 			require.Equal(t, open, len(j.AlwaysOpen) == 4, j.AlwaysOpen)
 		})
@@ -122,7 +136,8 @@ func TestAMisspeltOutputIsFoundAtBaseline(t *testing.T) {
 	r.task.Rules.Passed = "big.lines == 3"
 	require.NoError(t, r.Baseline(t.Context(), r.task, r.out))
 	r.task.Rules.Passed = "big.line == 3"
-	require.ErrorContains(t, r.Baseline(t.Context(), r.task, r.out), `names "line", which is not an output of big; valid: lines, text`)
+	require.ErrorContains(t, r.Baseline(t.Context(), r.task, r.out),
+		`names "line", which is not an output of big; valid: lines, text`)
 }
 
 func TestAChangeToWhatWasCompiledAtSetUpIsNotChecked(t *testing.T) {

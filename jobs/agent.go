@@ -29,7 +29,8 @@ func (j *job) agent(ctx context.Context) error {
 	if err == nil {
 		spec, err = j.agentSpec(ctx, ready, *agent.Agent)
 	}
-	if j.countSetUp(start); err != nil {
+	j.countSetUp(start)
+	if err != nil {
 		return j.setupFailure(provisionFailure(err))
 	}
 	if spec.Gateway != nil {
@@ -59,13 +60,19 @@ func (j *job) agent(ctx context.Context) error {
 		return providerFailure(spec.Gateway.Provider, out.Account)
 	// Starting a shipped agent is our job, and 126 and 127 are a shell's word
 	// for a program that is not there. Neither says anything about the model.
-	case (agent.Shipped || out.ExitCode == 126 || out.ExitCode == 127) && spec.Agent.Model == sdk.NeedRequired && *out.Usage.ModelCalls == 0 && !out.TimedOut:
-		return failure{result.ReasonAgentNotStarted, fmt.Errorf("%s exited with code %d before its first call of the model; see %s", agent.ID, out.ExitCode, result.TerminalFile)}
+	case (agent.Shipped || out.ExitCode == 126 || out.ExitCode == 127) && spec.Agent.Model == sdk.NeedRequired &&
+		*out.Usage.ModelCalls == 0 && !out.TimedOut:
+		return failure{
+			result.ReasonAgentNotStarted,
+			fmt.Errorf("%s exited with code %d before its first call of the model; see %s", agent.ID, out.ExitCode,
+				result.TerminalFile),
+		}
 	// Whose turn it was when the money ran out must not decide a comparison.
 	case out.OverBudget && !j.ownBudgetSpent():
 		markCancelled(j.record, result.Stopped)
 	case out.TooLarge != "":
-		j.record.Judgement = evalstages.Reject(j.record.Stages, result.ReasonPatchTooLarge, "The change cannot be judged: "+out.TooLarge+".")
+		j.record.Judgement = evalstages.Reject(j.record.Stages, result.ReasonPatchTooLarge,
+			"The change cannot be judged: "+out.TooLarge+".")
 		markEnded(j.record, result.Judged)
 	}
 	j.keepFinished(ctx)
@@ -86,7 +93,8 @@ func (j *job) recordAgent(spec agentrun.Spec, out agentrun.Outcome) {
 	}
 	r, p := j.record, &j.record.Provenance
 	r.Usage, r.Setup, r.EvalAttempts = out.Usage, out.Setup, out.SelfChecks
-	r.AgentSeconds, r.AgentExitCode, r.TimedOut, r.OverBudget = result.Seconds(out.Duration), &out.ExitCode, out.TimedOut, out.OverBudget
+	r.AgentSeconds, r.AgentExitCode, r.TimedOut, r.OverBudget = result.Seconds(out.Duration), &out.ExitCode,
+		out.TimedOut, out.OverBudget
 	r.IgnoredFiles = out.Ignored
 	p.Secrets, p.Hosts = spec.Agent.Secrets, spec.Agent.Hosts
 	if spec.SelfCheck != nil {
@@ -94,7 +102,8 @@ func (j *job) recordAgent(spec agentrun.Spec, out agentrun.Outcome) {
 	}
 	if spec.Gateway != nil {
 		r.UncountedCalls, p.Conditions = &out.Uncounted, out.Conditions
-		r.ProviderWaitSeconds, p.ServedModels, p.Translated = result.Seconds(out.Waited), out.ServedModels, &out.Translated
+		r.ProviderWaitSeconds, p.ServedModels, p.Translated = result.Seconds(out.Waited), out.ServedModels,
+			&out.Translated
 	}
 	j.recordRetrieval(spec, out)
 	j.spent = spendOf(out.Usage)
@@ -105,8 +114,10 @@ func (j *job) agentSpec(ctx context.Context, plugin sandbox.Plugin, agent sdk.Ag
 	req := settings.Request
 	spec := agentrun.Spec{
 		Plugin: plugin, Agent: agent, Command: req.Command, Setup: req.Setup,
-		SessionID: j.trial.ID, TaskKey: j.taskLabel(), Prompt: task.Prompt, Ignore: settings.Ignore, OutDir: j.outDir, View: &j.view,
-		Timeout: time.Duration(*req.TimeoutSeconds) * time.Second, MaxTerminalBytes: settings.Limits.TerminalBytes, MaxPatchBytes: settings.Limits.PatchBytes,
+		SessionID: j.trial.ID, TaskKey: j.taskLabel(), Prompt: task.Prompt, Ignore: settings.Ignore,
+		OutDir: j.outDir, View: &j.view,
+		Timeout: time.Duration(*req.TimeoutSeconds) * time.Second, MaxTerminalBytes: settings.Limits.TerminalBytes,
+		MaxPatchBytes: settings.Limits.PatchBytes,
 	}
 	repo, snapshot, err := j.snapshot(ctx)
 	if err != nil {
@@ -163,7 +174,8 @@ func (s *Service) gatewayOptions(settings store.Settings) (*gateway.Options, err
 		return nil, err
 	}
 	if provider.PublicURL() != settings.ProviderURL {
-		return nil, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now", req.Provider, settings.ProviderURL, provider.PublicURL())
+		return nil, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now", req.Provider,
+			settings.ProviderURL, provider.PublicURL())
 	}
 	opts := &gateway.Options{Upstream: provider.Upstream(req.Provider), Serving: settings.Serving}
 	opts.Patience.Silence, opts.DeployedModel = provider.Silence, result.OrZero(settings.Preflight).DeployedModel

@@ -103,12 +103,15 @@ func (j *job) answer(ctx context.Context, text json.RawMessage) (a answer) {
 		a.Node, err = j.view.Browse(q.Path)
 	default:
 		for deadline := time.Now().Add(liveWait); ; time.Sleep(livePoll) {
-			if err = j.readOutput(q, &a); !q.Wait || len(a.Data) > 0 || ctx.Err() != nil || time.Now().After(deadline) {
+			err = j.readOutput(q, &a)
+			if !q.Wait || len(a.Data) > 0 || ctx.Err() != nil || time.Now().After(deadline) {
 				break
 			}
 		}
 	}
-	if a.Absent, a.Ended = errors.Is(err, fs.ErrNotExist) && !q.Diff, errors.Is(err, agentrun.ErrNoWorkspace) || ctx.Err() != nil; err != nil && !a.Absent && !a.Ended {
+	a.Absent, a.Ended = errors.Is(err, fs.ErrNotExist) && !q.Diff, errors.Is(err, agentrun.ErrNoWorkspace) ||
+		ctx.Err() != nil
+	if err != nil && !a.Absent && !a.Ended {
 		a.Problem = err.Error()
 	}
 	return a
@@ -124,7 +127,8 @@ func (j *job) readOutput(q question, a *answer) error {
 	if err != nil || info.IsDir() {
 		return fs.ErrNotExist
 	}
-	if a.Size, a.Offset = info.Size(), q.Offset; q.Offset < 0 {
+	a.Size, a.Offset = info.Size(), q.Offset
+	if q.Offset < 0 {
 		a.Offset = max(0, a.Size+q.Offset)
 	}
 	a.Data, err = io.ReadAll(io.NewSectionReader(f, a.Offset, min(q.Length, MaxLiveBytes)))
@@ -160,7 +164,8 @@ func (s *Service) ask(ctx context.Context, t *store.Trial, q question) (a answer
 func (s *Service) answerFromCheckpoint(ctx context.Context, t *store.Trial, q question) (a answer, err error) {
 	file := store.ParkedFile{TrialID: t.ID, Prefix: t.Record.ArtifactPrefix, Name: result.PartialPrefix + q.File}
 	a.Data, a.Offset, a.Size, err = s.Store.ReadCheckpoint(ctx, file, q.Offset, min(q.Length, MaxLiveBytes))
-	if a.Ended, a.Absent = true, errors.Is(err, store.ErrNotFound); a.Absent {
+	a.Ended, a.Absent = true, errors.Is(err, store.ErrNotFound)
+	if a.Absent {
 		err = nil
 	}
 	return a, err

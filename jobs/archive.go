@@ -50,10 +50,12 @@ func (s *Service) addArchiveJobs(config *river.Config) {
 // contentKey changes whenever the archive of runs would.
 func contentKey(campaign *store.Campaign, runs []*store.Run, withoutSource bool) (string, error) {
 	hash := sha256.New()
-	fmt.Fprintln(hash, archive.FormatVersion, withoutSource, result.OrZero(result.OrZero(campaign).BudgetTokens), result.OrZero(result.OrZero(campaign).BudgetUSD))
+	fmt.Fprintln(hash, archive.FormatVersion, withoutSource, result.OrZero(result.OrZero(campaign).BudgetTokens),
+		result.OrZero(result.OrZero(campaign).BudgetUSD))
 	for _, run := range runs {
 		if !run.Status.Final() {
-			return "", conflict(fmt.Sprintf("the run %s is %s; let it end or stop it first, or export its CSV", run.ID, run.Status))
+			return "", conflict(fmt.Sprintf("the run %s is %s; let it end or stop it first, or export its CSV",
+				run.ID, run.Status))
 		}
 		fmt.Fprintln(hash, run.ID, run.LastEvent, run.PrunedAt != nil)
 	}
@@ -94,7 +96,8 @@ func (s *Service) OpenArchive(ctx context.Context, id string) (*store.Archive, i
 	}
 	body, err := s.Objects.Get(ctx, artifacts.ArchivePrefix(a.ID), archiveFile)
 	if errors.Is(err, os.ErrNotExist) {
-		err = errors.Join(conflict("the archive is gone from the object store; ask for it again"), s.Store.DeleteArchive(ctx, a.ID))
+		err = errors.Join(conflict("the archive is gone from the object store; ask for it again"),
+			s.Store.DeleteArchive(ctx, a.ID))
 	}
 	return a, body, err
 }
@@ -116,7 +119,8 @@ func (s *Service) workOnArchive(ctx context.Context, id string) error {
 	built, err := s.buildArchive(building, *a, key)
 	stop()
 	renewing.Wait()
-	if built.Status = store.ArchiveReady; ctx.Err() != nil {
+	built.Status = store.ArchiveReady
+	if ctx.Err() != nil {
 		built.Status, built.Message = store.ArchiveFailed, "its worker was shut down; ask for it again"
 	} else if err != nil {
 		built.Status, built.Message = store.ArchiveFailed, err.Error()
@@ -173,7 +177,9 @@ func (s *Service) buildArchive(ctx context.Context, a store.Archive, key string)
 	home, _ := os.UserHomeDir() // without one, there is none to hide
 	out := bufio.NewWriterSize(file, 1<<20)
 	digest, err := archive.Write(out, source, archive.Options{
-		WithoutSource: a.WithoutSource, Scratch: scratch, Secrets: s.secretValues(), HostPaths: []string{filepath.Dir(s.Library.Tools.Dir), home},
+		WithoutSource: a.WithoutSource, Scratch: scratch, Secrets: s.secretValues(), HostPaths: []string{
+			filepath.Dir(s.Library.Tools.Dir), home,
+		},
 	})
 	if err == nil {
 		err = out.Flush()
@@ -184,13 +190,15 @@ func (s *Service) buildArchive(ctx context.Context, a store.Archive, key string)
 	if err != nil {
 		return a, err
 	}
-	stored, err := s.Objects.Put(ctx, artifacts.ArchivePrefix(a.ID), archiveFile, io.NewSectionReader(file, 0, fileSize(file)))
+	stored, err := s.Objects.Put(ctx, artifacts.ArchivePrefix(a.ID), archiveFile,
+		io.NewSectionReader(file, 0, fileSize(file)))
 	if err == nil {
 		a.Digest, a.SHA256, a.Size = &digest, &stored.SHA256, &stored.Size
 	}
 	for _, run := range source.Runs {
 		if run.Evidence != archive.Whole && !a.WithoutSource {
-			a.Message = strings.TrimSpace(fmt.Sprintf("%s The evidence of the run %s was %s.", a.Message, run.ID, run.Evidence))
+			a.Message = strings.TrimSpace(fmt.Sprintf("%s The evidence of the run %s was %s.", a.Message, run.ID,
+				run.Evidence))
 		}
 	}
 	return a, err
@@ -205,9 +213,13 @@ func fileSize(f *os.File) int64 {
 func (s *Service) archiveSource(ctx context.Context, a store.Archive, key string) (archive.Source, error) {
 	source := archive.Source{
 		Imported: map[string]bool{},
-		Trials:   func(id string, each func(archive.Trial) error) error { return s.Store.ArchivedTrials(ctx, id, each) },
-		Events:   func(id string, each func(json.RawMessage) error) error { return s.Store.ArchivedEvents(ctx, id, each) },
-		Open:     func(prefix, name string) (io.ReadCloser, error) { return s.Objects.Get(ctx, prefix, name) },
+		Trials: func(id string, each func(archive.Trial) error) error {
+			return s.Store.ArchivedTrials(ctx, id, each)
+		},
+		Events: func(id string, each func(json.RawMessage) error) error {
+			return s.Store.ArchivedEvents(ctx, id, each)
+		},
+		Open: func(prefix, name string) (io.ReadCloser, error) { return s.Objects.Get(ctx, prefix, name) },
 	}
 	campaign, runs, err := s.subject(ctx, a.SubjectID)
 	if err != nil {

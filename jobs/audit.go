@@ -75,12 +75,16 @@ func (s *Service) Audit(ctx context.Context, benchmark string, patterns []string
 // nothing about the task.
 func noteAudit(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 	r := t.Record
-	aboutTask := r.Status == result.Judged || hasReason(r.Judgement, result.ReasonBaselineFailed) || hasReason(r.Judgement, result.ReasonStageError)
+	aboutTask := r.Status == result.Judged || hasReason(r.Judgement, result.ReasonBaselineFailed) ||
+		hasReason(r.Judgement, result.ReasonStageError)
 	if tx.Run.Settings.Origin != store.OriginAudit || !aboutTask {
 		return nil
 	}
 	r.Stages = nil
-	return tx.SaveAudit(ctx, r.Benchmark, store.Audit{TaskKey: r.TaskKey, Agent: r.Agent, Fingerprint: t.Task.Fingerprint + " " + result.OrZero(r.Provenance.DataTree), Finding: r.Judgement})
+	return tx.SaveAudit(ctx, r.Benchmark, store.Audit{
+		TaskKey: r.TaskKey, Agent: r.Agent, Fingerprint: t.Task.Fingerprint + " " +
+			result.OrZero(r.Provenance.DataTree), Finding: r.Judgement,
+	})
 }
 
 func hasReason(j result.Judgement, reason string) bool { return j.Reason != nil && *j.Reason == reason }
@@ -100,7 +104,8 @@ func (s *Service) Audits(ctx context.Context, benchmark string, patterns []strin
 
 // fingerprint covers a task and the plugins that define and judge it.
 func (p *plan) fingerprint(task sdk.Task) string {
-	data, _ := json.Marshal([]any{task, p.set.Repositories[task.Repository], p.revisions, p.version}) // they came from JSON
+	// they came from JSON
+	data, _ := json.Marshal([]any{task, p.set.Repositories[task.Repository], p.revisions, p.version})
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
@@ -113,7 +118,8 @@ func (p *plan) audit(task sdk.Task) TaskAudit {
 		sameFiles := func(tree string) bool {
 			return tree == now || (now == "" && p.set.Repositories[task.Repository].Source.Path == "")
 		}
-		if fingerprint, tree, _ := strings.Cut(stored.Fingerprint, " "); fingerprint == p.fingerprint(task) && sameFiles(tree) {
+		if fingerprint, tree, _ := strings.Cut(stored.Fingerprint, " "); fingerprint == p.fingerprint(task) &&
+			sameFiles(tree) {
 			findings[stored.Agent] = &stored.Finding
 		}
 	}
@@ -128,18 +134,21 @@ func (p *plan) audit(task sdk.Task) TaskAudit {
 	}
 
 	broken := hasReason(*noop, result.ReasonBaselineFailed) || hasReason(*noop, result.ReasonStageError)
-	if a.BaselineSound = new(!broken && !is(noop.Preserved, false)); !*a.BaselineSound {
+	a.BaselineSound = new(!broken && !is(noop.Preserved, false))
+	if !*a.BaselineSound {
 		return conclude(Unsound, "The untouched repository cannot be judged: "+noop.Message)
 	}
 	if p.settings.Rules.Preserved != "" && noop.Preserved == nil {
 		a.BaselineSound = new(false)
 		return conclude(Unsound, "No test passes on the untouched repository, so no patch can be verified.")
 	}
-	a.NoopFails = new(!is(noop.Passed, true) && !is(noop.Performed, true) && (is(noop.Passed, false) || is(noop.Performed, false)))
+	a.NoopFails = new(!is(noop.Passed, true) && !is(noop.Performed, true) &&
+		(is(noop.Passed, false) || is(noop.Performed, false)))
 	if oracle != nil {
 		unverifiable := p.settings.Rules.Preserved != "" && oracle.Preserved == nil
 		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) && !unverifiable &&
-			(is(oracle.Passed, true) || is(oracle.Verified, true) || (is(oracle.Performed, true) && p.settings.Rules.Preserved == "")))
+			(is(oracle.Passed, true) || is(oracle.Verified, true) ||
+				(is(oracle.Performed, true) && p.settings.Rules.Preserved == "")))
 	}
 	switch {
 	case !*a.NoopFails:
@@ -152,7 +161,8 @@ func (p *plan) audit(task sdk.Task) TaskAudit {
 		return conclude(Unsound, "The reference solution does not pass: "+oracle.Message)
 	}
 	if oracle.Passed == nil && is(oracle.Verified, true) {
-		return conclude(Controlled, "Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.")
+		return conclude(Controlled,
+			"Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.")
 	}
 	return conclude(Controlled, "Doing nothing fails, and the reference solution passes.")
 }

@@ -57,7 +57,9 @@ func (s *Service) Diff(ctx context.Context, trialID string) (Diff, error) {
 		}
 		data, err := io.ReadAll(io.LimitReader(body, min(a.Size, MaxLiveBytes)))
 		body.Close()
-		return Diff{Patch: string(data), Available: true, Truncated: a.Size > MaxLiveBytes || name != result.PatchFile}, err
+		return Diff{
+			Patch: string(data), Available: true, Truncated: a.Size > MaxLiveBytes || name != result.PatchFile,
+		}, err
 	}
 	return Diff{}, nil
 }
@@ -72,7 +74,8 @@ type File struct {
 // File reads a path from the agent's workspace, or else from the snapshot and the stored patch.
 func (s *Service) File(ctx context.Context, trialID, path string) (file File, err error) {
 	missing := fmt.Errorf("the path %.200q: %w", path, store.ErrNotFound)
-	if file.Path = cmp.Or(strings.Trim(path, "/"), "."); !fs.ValidPath(file.Path) || strings.ContainsRune(path, 0) {
+	file.Path = cmp.Or(strings.Trim(path, "/"), ".")
+	if !fs.ValidPath(file.Path) || strings.ContainsRune(path, 0) {
 		return file, missing
 	}
 	t, live, err := s.askAgent(ctx, trialID, question{Path: file.Path})

@@ -47,5 +47,6 @@ func spentBudget(allowances []store.Allowance) string {
 // budget, as opposed to its campaign's.
 func (j *job) ownBudgetSpent() bool {
 	own := trialBudget(j.run, j.allowances[:1])
-	return len(j.allowances) == 1 || (own.Tokens > 0 && j.spent.SpentTokens >= own.Tokens) || (own.USD > 0 && j.spent.SpentUSD >= own.USD*gateway.Rounding)
+	return len(j.allowances) == 1 || (own.Tokens > 0 && j.spent.SpentTokens >= own.Tokens) ||
+		(own.USD > 0 && j.spent.SpentUSD >= own.USD*gateway.Rounding)
 }

@@ -103,7 +103,10 @@ func (s *Service) estimate(ctx context.Context, benchmark string, c Combination)
 			}
 			return new(*mean * float64(c.Trials))
 		}
-		return &Estimate{scale(t.Tokens), scale(t.CostUSD), scale(t.Seconds), fmt.Sprintf("%d earlier trials of %s", t.Trials, basis[1])}, nil
+		return &Estimate{
+			scale(t.Tokens), scale(t.CostUSD), scale(t.Seconds),
+			fmt.Sprintf("%d earlier trials of %s", t.Trials, basis[1]),
+		}, nil
 	}
 	return nil, nil
 }
@@ -128,7 +131,10 @@ func (s *Service) SubmitCampaign(ctx context.Context, req CampaignRequest) (Camp
 		runs, trials = append(runs, run), append(trials, own)
 	}
 	req.Version = CampaignVersion
-	c := &store.Campaign{ID: newID(), Name: strings.ReplaceAll(cmp.Or(req.Name, req.Benchmark), "\x00", ""), BudgetTokens: req.Budget.Tokens, BudgetUSD: req.Budget.USD}
+	c := &store.Campaign{
+		ID: newID(), Name: strings.ReplaceAll(cmp.Or(req.Name, req.Benchmark), "\x00", ""),
+		BudgetTokens: req.Budget.Tokens, BudgetUSD: req.Budget.USD,
+	}
 	if c.Request, err = json.Marshal(req); err == nil {
 		err = s.Store.CreateCampaign(ctx, c, runs, trials)
 	}
@@ -197,7 +203,10 @@ func (s *Service) Campaign(ctx context.Context, id string) (Campaign, error) {
 	if err != nil {
 		return Campaign{}, err
 	}
-	v := Campaign{ID: c.ID, Name: c.Name, Status: store.RunCompleted, BudgetTokens: c.BudgetTokens, BudgetUSD: c.BudgetUSD, CreatedAt: c.CreatedAt.UTC()}
+	v := Campaign{
+		ID: c.ID, Name: c.Name, Status: store.RunCompleted, BudgetTokens: c.BudgetTokens, BudgetUSD: c.BudgetUSD,
+		CreatedAt: c.CreatedAt.UTC(),
+	}
 	runs, err := s.Store.CampaignRuns(ctx, c.ID)
 	if err != nil {
 		return v, err
@@ -268,8 +277,10 @@ func (s *Service) ResumeCampaign(ctx context.Context, id string, req ResumeReque
 		return Campaign{}, err
 	}
 	for _, run := range runs {
-		if asked := run.Settings.Request; req.USD != nil && asked.Provider != "" && run.Settings.Price == nil && !s.Providers[asked.Provider].ReportsCost {
-			return Campaign{}, refusef("usd", "%s reports no cost, and the run %s has no price for %q", asked.Provider, run.ID, asked.Model)
+		if asked := run.Settings.Request; req.USD != nil && asked.Provider != "" && run.Settings.Price == nil &&
+			!s.Providers[asked.Provider].ReportsCost {
+			return Campaign{}, refusef("usd", "%s reports no cost, and the run %s has no price for %q",
+				asked.Provider, run.ID, asked.Model)
 		}
 	}
 	if err := s.Store.SetCampaignBudget(ctx, id, req.Tokens, req.USD); err != nil {
@@ -282,7 +293,8 @@ func (s *Service) ResumeCampaign(ctx context.Context, id string, req ResumeReque
 		if err != nil && !errors.Is(err, ErrConflict) {
 			return Campaign{}, err
 		}
-		if resumed = resumed || err == nil; refused == nil || run.Status != store.RunCompleted {
+		resumed = resumed || err == nil
+		if refused == nil || run.Status != store.RunCompleted {
 			refused = err
 		}
 	}

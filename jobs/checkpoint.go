@@ -68,7 +68,8 @@ func (j *job) keepFinished(ctx context.Context) {
 	files := map[string]io.Reader{}
 	for _, name := range names {
 		f, unopened := os.Open(filepath.Join(j.outDir, name))
-		if err = errors.Join(err, unopened); unopened != nil {
+		err = errors.Join(err, unopened)
+		if unopened != nil {
 			break
 		}
 		defer f.Close()

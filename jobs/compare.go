@@ -113,7 +113,9 @@ func (s *Service) CSV(ctx context.Context, ids []string) (func(io.Writer) error,
 	facts, err := factsOf(runs)
 	return func(w io.Writer) error {
 		out := result.NewCSVWriter(w, result.Columns(facets))
-		err := s.Store.EachRecord(ctx, idsOf(runs), func(run int, record string) error { return out.Write(record, facts[run]) })
+		err := s.Store.EachRecord(ctx, idsOf(runs), func(run int, record string) error {
+			return out.Write(record, facts[run])
+		})
 		if err != nil {
 			return err
 		}

@@ -47,9 +47,11 @@ func (s *Service) checkAgent(agent *plugins.Plugin, req store.RunRequest) error 
 func (s *Service) secrets(agent sdk.Agent) (map[string]string, error) {
 	values := map[string]string{}
 	for _, name := range agent.Secrets {
-		if values[name] = s.Secrets[name]; values[name] == "" {
+		values[name] = s.Secrets[name]
+		if values[name] == "" {
 			return nil, fmt.Errorf("the agent needs the secret %s; set it in .env or the environment. "+
-				"A provider's key, Assay's own variables, and AWS's where they open the object store, are never given to an agent", name)
+				"A provider's key, Assay's own variables, and AWS's where they open the object store, are "+
+				"never given to an agent", name)
 		}
 	}
 	return values, nil
@@ -74,7 +76,8 @@ func (s *Service) checkModel(agent *plugins.Plugin, req store.RunRequest) (*Prov
 	case need == sdk.NeedNone:
 		return nil, refusef("model", "the agent %s uses no model; leave out provider and model", agent.ID)
 	case req.Provider == "":
-		return nil, refusef("provider", "the agent %s needs a provider with its model; valid: %s", agent.ID, strings.Join(s.Providers.Names(), ", "))
+		return nil, refusef("provider", "the agent %s needs a provider with its model; valid: %s", agent.ID,
+			strings.Join(s.Providers.Names(), ", "))
 	case err != nil:
 		return nil, &Refusal{"provider", err}
 	case strings.TrimSpace(req.Model) == "":
@@ -82,7 +85,8 @@ func (s *Service) checkModel(agent *plugins.Plugin, req store.RunRequest) (*Prov
 	case strings.ContainsFunc(req.Model, unicode.IsControl):
 		return nil, refusef("model", "the model id %q holds a control character", req.Model)
 	case cmp.Or(budget.TrialUSD, budget.RunUSD) != nil && !priced && !provider.ReportsCost:
-		return nil, refusef("budget", "%s reports no cost, so a budget in dollars needs a price for %q under providers.%[1]s.prices in config.yaml", req.Provider, req.Model)
+		return nil, refusef("budget", "%s reports no cost, so a budget in dollars needs a price for %q under "+
+			"providers.%[1]s.prices in config.yaml", req.Provider, req.Model)
 	}
 	provider.Wires = provider.Dialect.WiresFor(req.Model, provider.Wires)
 	return &provider, nil

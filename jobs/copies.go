@@ -34,12 +34,15 @@ func (j *job) hideReleases(ctx context.Context, spec *agentrun.Spec) ([]sandbox.
 	if err != nil {
 		return nil, err
 	}
-	programs := library.Programs{Environment: spec.Environment, Own: spec.Plugin.Tools, NoEnvironment: spec.Agent.NoEnvironment}
+	programs := library.Programs{
+		Environment: spec.Environment, Own: spec.Plugin.Tools, NoEnvironment: spec.Agent.NoEnvironment,
+	}
 	if spec.LanguageServer != nil {
 		programs.Own = slices.Concat(programs.Own, spec.LanguageServer.Plugin.Tools)
 	}
 	hiding, err := j.Library.Hide(ctx, repo, snapshot, programs, j.progress(ctx))
-	if spec.Environment = hiding.Environment; len(hiding.Readable) > 0 {
+	spec.Environment = hiding.Environment
+	if len(hiding.Readable) > 0 {
 		j.record.Provenance.Toolchain["readableReleases"] = strings.Join(hiding.Readable, "; ")
 	}
 	return hiding.Covers, err

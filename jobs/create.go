@@ -23,7 +23,9 @@ import (
 
 // create stores a run with the trials that build makes. build may put objects
 // under the run's prefix; they are removed if the run is not stored.
-func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build func(*store.Run) ([]*store.Trial, error)) (Run, error) {
+func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build func(
+	*store.Run,
+) ([]*store.Trial, error)) (Run, error) {
 	run, trials, err := s.buildRun(ctx, p, build)
 	if err != nil {
 		return Run{}, errors.Join(err, s.Objects.DeletePrefix(context.WithoutCancel(ctx), artifacts.RunPrefix(run.ID)))
@@ -34,7 +36,8 @@ func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build 
 		return Run{}, fmt.Errorf("store the run: %w", err)
 	}
 	req := run.Settings.Request
-	s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", req.Benchmark, "agent", req.Agent, "trials", len(trials))
+	s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", req.Benchmark, "agent", req.Agent, "trials",
+		len(trials))
 	return s.counted(ctx, run)
 }
 
@@ -46,12 +49,16 @@ func (s *Service) buildRun(
 	defer span.End()
 	carrier := propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(ctx, carrier)
-	run := &store.Run{ID: newID(), Status: store.RunQueued, Queue: s.queue, Settings: p.settings, Traceparent: carrier["traceparent"]}
+	run := &store.Run{
+		ID: newID(), Status: store.RunQueued, Queue: s.queue, Settings: p.settings, Traceparent: carrier["traceparent"],
+	}
 	span.SetAttributes(attribute.String("assay.run.id", run.ID))
 	trials, err := build(run)
 	for i, t := range trials {
 		t.Position = i + 1
-		need := credential(library.Repository{Benchmark: p.benchmark, Name: t.Task.Task.Repository, Repository: t.Task.Repository})
+		need := credential(library.Repository{
+			Benchmark: p.benchmark, Name: t.Task.Task.Repository, Repository: t.Task.Repository,
+		})
 		if need != "" && !slices.Contains(run.Settings.Credentials, need) {
 			run.Settings.Credentials = append(run.Settings.Credentials, need)
 		}
@@ -92,8 +99,11 @@ func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, e
 	record := result.Trial{
 		FormatVersion: result.FormatVersion, ID: newID(), RunID: run.ID, TaskKey: task.Key, Repeat: repeat,
 		PairKey: cmp.Or(task.PairKey, task.Key), ClusterKey: pin, Facets: p.facets(task), TraceID: traceID(run),
-		Benchmark: req.Benchmark, Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), SetupID: req.Setup,
-		Provenance: result.Provenance{AssayVersion: p.version, DataPin: pin, Concurrency: 1, Overrides: p.settings.Overrides},
+		Benchmark: req.Benchmark, Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model),
+		SetupID: req.Setup,
+		Provenance: result.Provenance{
+			AssayVersion: p.version, DataPin: pin, Concurrency: 1, Overrides: p.settings.Overrides,
+		},
 	}
 	// Nobody knows what the maker of a prediction was told.
 	if p.settings.Origin != store.OriginScore {
@@ -111,12 +121,15 @@ func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, e
 func unstarted(t result.Trial, settings store.Settings) result.Trial {
 	p := t.Provenance
 	return result.Trial{
-		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat, PairKey: t.PairKey,
-		ClusterKey: t.ClusterKey, Facets: t.Facets, Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider, Model: t.Model,
+		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat,
+		PairKey:    t.PairKey,
+		ClusterKey: t.ClusterKey, Facets: t.Facets, Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider,
+		Model:   t.Model,
 		SetupID: t.SetupID, TraceID: t.TraceID, Try: t.Try, EarlierTries: t.EarlierTries,
 		Status: result.Queued, Judgement: unjudged(settings), Artifacts: []result.Artifact{},
 		Provenance: result.Provenance{
-			AssayVersion: p.AssayVersion, DataPin: p.DataPin, PromptSHA256: p.PromptSHA256, Concurrency: p.Concurrency, Overrides: p.Overrides,
+			AssayVersion: p.AssayVersion, DataPin: p.DataPin, PromptSHA256: p.PromptSHA256,
+			Concurrency: p.Concurrency, Overrides: p.Overrides,
 			Plugins: map[string]string{}, Toolchain: map[string]string{},
 		},
 	}

@@ -23,7 +23,8 @@ func (j *job) mindingDisk(ctx context.Context, run func(*job, context.Context) e
 	judging := j.trial.Phase == store.PhaseBaseline || j.trial.Phase == store.PhaseEvaluate
 	var noWorkspace, noLibrary error
 	measure := func() {
-		noWorkspace, noLibrary = cmp.Or(noWorkspace, j.Library.Runtime.CheckSpace()), cmp.Or(noLibrary, j.Library.CheckSpace())
+		noWorkspace, noLibrary = cmp.Or(noWorkspace, j.Library.Runtime.CheckSpace()), cmp.Or(noLibrary,
+			j.Library.CheckSpace())
 		if judging && noWorkspace != nil {
 			interrupt(noWorkspace)
 		}

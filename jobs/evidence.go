@@ -34,7 +34,9 @@ func (s *Service) Artifact(ctx context.Context, trialID, name string) (result.Ar
 }
 
 // EarlierArtifact opens a file of one of a trial's earlier tries.
-func (s *Service) EarlierArtifact(ctx context.Context, trialID string, try int, name string) (result.Artifact, io.ReadSeekCloser, error) {
+func (s *Service) EarlierArtifact(
+	ctx context.Context, trialID string, try int, name string,
+) (result.Artifact, io.ReadSeekCloser, error) {
 	r, err := s.Trial(ctx, trialID)
 	for _, earlier := range r.EarlierTries {
 		if earlier.Try == try {
@@ -77,7 +79,8 @@ func (s *Service) stored(ctx context.Context, r result.Trial, name string) (resu
 		for _, a := range r.Artifacts {
 			names = append(names, a.Name)
 		}
-		err := fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]", name, store.ErrNotFound, r.Status, strings.Join(names, ", "))
+		err := fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]", name, store.ErrNotFound, r.Status,
+			strings.Join(names, ", "))
 		if earlier, ok := lastTryWith(r, name); ok {
 			err = fmt.Errorf("%w. Its earlier try %d has one: assay artifact --try %[2]d", err, earlier.Try)
 		}
@@ -89,7 +92,8 @@ func (s *Service) stored(ctx context.Context, r result.Trial, name string) (resu
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("artifact %q: %w in the object store; it was pruned, or left out of an archive", name, store.ErrNotFound)
+		err = fmt.Errorf("artifact %q: %w in the object store; it was pruned, or left out of an archive",
+			name, store.ErrNotFound)
 	}
 	return a, body, err
 }
@@ -121,7 +125,8 @@ func (f *liveFile) ReadAt(p []byte, offset int64) (n int, err error) {
 
 func (f *liveFile) fetch(offset int64) (err error) {
 	const step = 1 << 20
-	if f.last, err = f.service.ask(f.ctx, f.trial, question{File: f.name, Offset: offset, Length: step}); err != nil || len(f.last.Data) > 0 {
+	f.last, err = f.service.ask(f.ctx, f.trial, question{File: f.name, Offset: offset, Length: step})
+	if err != nil || len(f.last.Data) > 0 {
 		return err
 	}
 	now, err := f.service.afterPhase(f.ctx, f.trial)
@@ -181,22 +186,28 @@ func (s *Service) Terminal(ctx context.Context, trialID string, offset int64, se
 				session = now
 			}
 		}
-		if _, ok := t.Record.Artifact(result.TerminalFile); ok || t.Record.Status.Final() || t.Phase == store.PhaseEvaluate {
-			return s.storedTerminal(ctx, t.Record, TerminalChunk{Offset: offset, Session: session, Data: make([]byte, chunkBytes)}, send)
+		if _, ok := t.Record.Artifact(result.TerminalFile); ok || t.Record.Status.Final() ||
+			t.Phase == store.PhaseEvaluate {
+			return s.storedTerminal(ctx, t.Record, TerminalChunk{
+				Offset: offset, Session: session, Data: make([]byte, chunkBytes),
+			}, send)
 		}
 		a := answer{Ended: true}
 		if t.Phase == store.PhaseAgent {
-			if a, err = s.ask(ctx, t, question{File: result.TerminalFile, Offset: offset, Length: chunkBytes, Wait: true}); err != nil {
+			a, err = s.ask(ctx, t, question{File: result.TerminalFile, Offset: offset, Length: chunkBytes, Wait: true})
+			if err != nil {
 				return err
 			}
 		}
 		if len(a.Data) > 0 {
 			offset = a.Offset
 		}
-		if err := send(TerminalChunk{Offset: max(0, offset), Data: append([]byte{}, a.Data...), Session: session}); err != nil {
+		if err := send(TerminalChunk{Offset: max(0, offset), Data: append([]byte{},
+			a.Data...), Session: session}); err != nil {
 			return err
 		}
-		if offset += int64(len(a.Data)); a.Ended && !watcher.Wait(ctx) {
+		offset += int64(len(a.Data))
+		if a.Ended && !watcher.Wait(ctx) {
 			return ctx.Err()
 		}
 	}
@@ -204,7 +215,9 @@ func (s *Service) Terminal(ctx context.Context, trialID string, offset int64, se
 
 // storedTerminal sends the rest, through chunk's buffer. A trial that ended
 // before its agent started again has the terminal of an earlier try.
-func (s *Service) storedTerminal(ctx context.Context, r result.Trial, chunk TerminalChunk, send func(TerminalChunk) error) error {
+func (s *Service) storedTerminal(ctx context.Context, r result.Trial, chunk TerminalChunk, send func(
+	TerminalChunk,
+) error) error {
 	r, _ = lastTryWith(r, result.TerminalFile)
 	a, body, err := s.stored(ctx, r, result.TerminalFile)
 	if errors.Is(err, store.ErrNotFound) {
@@ -216,7 +229,8 @@ func (s *Service) storedTerminal(ctx context.Context, r result.Trial, chunk Term
 	if chunk.Offset < 0 {
 		chunk.Offset = max(0, a.Size+chunk.Offset)
 	}
-	if chunk.Offset = min(chunk.Offset, a.Size); chunk.Offset < a.Size {
+	chunk.Offset = min(chunk.Offset, a.Size)
+	if chunk.Offset < a.Size {
 		_, err = body.Seek(chunk.Offset, io.SeekStart)
 	}
 	for buffer := chunk.Data; err == nil && !chunk.Ended; chunk.Offset += int64(len(chunk.Data)) {

@@ -62,21 +62,25 @@ func checkRows(a *archive.Archive, run archive.Run) error {
 	var settings store.Settings
 	switch err := json.Unmarshal(run.Settings, &settings); {
 	case settings.FormatVersion > store.SettingsVersion:
-		return fmt.Errorf("the run %s has settings of format version %d, from a newer Assay; upgrade Assay", run.ID, settings.FormatVersion)
+		return fmt.Errorf("the run %s has settings of format version %d, from a newer Assay; upgrade Assay", run.ID,
+			settings.FormatVersion)
 	case err != nil:
 		return fmt.Errorf("the settings of the run %s cannot be read: %w", run.ID, err)
-	case settings.Request.Repeats == nil || settings.Request.TimeoutSeconds == nil || !store.RunStatus(run.Status).Final():
+	case settings.Request.Repeats == nil || settings.Request.TimeoutSeconds == nil ||
+		!store.RunStatus(run.Status).Final():
 		return fmt.Errorf("the run %s lacks its repeats or its timeout, or has not ended", run.ID)
 	}
 	var trials, events int64
 	return errors.Join(a.Trials(run.ID, func(t archive.Trial, _ *result.Trial) error {
-		if trials++; trials > MaxTrials {
+		trials++
+		if trials > MaxTrials {
 			return fmt.Errorf("the run has over %d trials, which is the limit", MaxTrials)
 		}
 		return json.Unmarshal(t.Task, &store.Task{})
 	}), a.Events(run.ID, func(data json.RawMessage) error {
 		var e store.Event
-		if events++; json.Unmarshal(data, &e) != nil || e.ID != events {
+		events++
+		if json.Unmarshal(data, &e) != nil || e.ID != events {
 			return errors.New("it is not the run's next event")
 		}
 		return nil
@@ -90,7 +94,8 @@ func (s *Service) Import(ctx context.Context, body io.Reader) (out ImportedArchi
 		out.ID, out.Digest = a.ID(), a.Digest
 		err := s.Store.Importing(ctx, func() error {
 			missing, err := s.missingRuns(ctx, a)
-			if out.AlreadyHere = len(missing) == 0; err != nil {
+			out.AlreadyHere = len(missing) == 0
+			if err != nil {
 				return err
 			}
 			return s.restore(ctx, a, missing)
@@ -115,7 +120,8 @@ func (s *Service) missingRuns(ctx context.Context, a *archive.Archive) (missing 
 			return nil, err
 		}
 		if run.Evidence == archive.Whole && here.Evidence != archive.Whole {
-			return nil, conflict(fmt.Sprintf("the run %s is here without its evidence; to restore that, run assay runs delete %[1]s and import again", run.ID))
+			return nil, conflict(fmt.Sprintf("the run %s is here without its evidence; to restore that, run assay "+
+				"runs delete %[1]s and import again", run.ID))
 		}
 		var ours, theirs []string
 		outcome := func(t *result.Trial) string { return fmt.Sprint(t.ID, t.Status, t.Try, archive.Verdicts(t)) }
@@ -131,7 +137,8 @@ func (s *Service) missingRuns(ctx context.Context, a *archive.Archive) (missing 
 		if err != nil {
 			return nil, err
 		} else if !slices.Equal(ours, theirs) {
-			return nil, conflict(fmt.Sprintf("the run %s is here with other results than the archive's; nothing was imported", run.ID))
+			return nil, conflict(
+				fmt.Sprintf("the run %s is here with other results than the archive's; nothing was imported", run.ID))
 		}
 	}
 	return missing, nil
@@ -147,8 +154,10 @@ func (s *Service) restore(ctx context.Context, a *archive.Archive, runs []archiv
 		return nil
 	}
 	// Classes 22 and 23 are values and keys that the database refuses.
-	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && (strings.HasPrefix(refused.Code, "22") || strings.HasPrefix(refused.Code, "23")) {
-		err = refusef("archive", "its rows cannot be stored, and nothing was imported: %s. %.200s", refused.Message, refused.Detail)
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok &&
+		(strings.HasPrefix(refused.Code, "22") || strings.HasPrefix(refused.Code, "23")) {
+		err = refusef("archive", "its rows cannot be stored, and nothing was imported: %s. %.200s", refused.Message,
+			refused.Detail)
 	}
 	ctx = context.WithoutCancel(ctx)
 	for _, run := range runs {

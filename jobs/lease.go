@@ -26,7 +26,8 @@ func (j *job) keepLease(ctx context.Context, end, interrupt context.CancelCauseF
 		attempt, cancel := context.WithTimeout(ctx, sandbox.SilenceLimit/2)
 		started := time.Now()
 		status, err := j.Store.Renew(attempt, j.trial.ID, j.trial.Epoch)
-		if cancel(); errors.Is(err, store.ErrLeaseLost) {
+		cancel()
+		if errors.Is(err, store.ErrLeaseLost) {
 			return err
 		} else if err == nil {
 			overdue.Reset(sandbox.SilenceLimit - time.Since(started))
@@ -85,6 +86,7 @@ func (j *job) tryCommit(ctx context.Context, change transition) error {
 // An embedded database on a full disk may only refuse connections.
 func (j *job) warnOfDatabase(ctx context.Context, err error) {
 	j.warnings.Do(func() {
-		j.log.WarnContext(ctx, "the database takes no writes, and will be tried again", "error", errors.Join(err, j.Library.Runtime.CheckSpace()))
+		j.log.WarnContext(ctx, "the database takes no writes, and will be tried again", "error",
+			errors.Join(err, j.Library.Runtime.CheckSpace()))
 	})
 }

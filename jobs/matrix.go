@@ -108,7 +108,8 @@ type Combination struct {
 
 func (c Combination) String() string {
 	return strings.Join(strings.Fields(strings.Join([]string{
-		c.Agent, result.OrZero(c.Model), c.Host, c.Quantization, c.ReasoningEffort, c.Setup, result.OrZero(c.PromptMode),
+		c.Agent, result.OrZero(c.Model), c.Host, c.Quantization, c.ReasoningEffort, c.Setup, result.OrZero(
+			c.PromptMode),
 	}, " ")), " ")
 }
 
@@ -153,7 +154,8 @@ func (s *Service) combinations(ctx context.Context, req CampaignRequest) ([]Comb
 			return nil, err
 		}
 		c.Trials = len(c.plan.tasks) * *c.plan.settings.Request.Repeats
-		if trials += c.Trials; trials > MaxTrials {
+		trials += c.Trials
+		if trials > MaxTrials {
 			return nil, refusef("repeats", "the campaign has more than %d trials", MaxTrials)
 		}
 	}
@@ -173,9 +175,12 @@ func distinct[T comparable](values []T) (kept []T) {
 	return kept
 }
 
-func (s *Service) planCombination(ctx context.Context, c CampaignRequest, of Combination, keys []string) (*plan, error) {
+func (s *Service) planCombination(
+	ctx context.Context, c CampaignRequest, of Combination, keys []string,
+) (*plan, error) {
 	req := store.RunRequest{
-		Benchmark: c.Benchmark, Tasks: keys, Agent: of.Agent, Provider: result.OrZero(of.Provider), Model: result.OrZero(of.Model), Setup: of.Setup,
+		Benchmark: c.Benchmark, Tasks: keys, Agent: of.Agent, Provider: result.OrZero(of.Provider),
+		Model: result.OrZero(of.Model), Setup: of.Setup,
 		Repeats: c.Repeats, TimeoutSeconds: c.TimeoutSeconds, Stages: c.Stages, SkipPreflight: c.SkipPreflight,
 	}
 	if agent, err := s.Library.Catalog.Get(sdk.KindAgent, of.Agent); err == nil && agent.Agent.TakesCommand {
@@ -240,7 +245,10 @@ func (s *Service) selectTasks(ctx context.Context, req CampaignRequest) (map[str
 		}
 		members[pair][mode] = append(members[pair][mode], t.Key)
 	}
-	if pairs = slices.DeleteFunc(pairs, func(pair string) bool { return len(members[pair]) < len(distinct(req.PromptModes)) }); len(pairs) == 0 {
+	pairs = slices.DeleteFunc(pairs, func(pair string) bool {
+		return len(members[pair]) < len(distinct(req.PromptModes))
+	})
+	if len(pairs) == 0 {
 		return nil, refusef("promptModes", "no chosen task has all of these modes")
 	}
 	if n := req.Tasks.Sample; n > len(pairs) {
@@ -266,7 +274,8 @@ func (p *plan) withFacet(tasks []sdk.Task, name string, values []string) (kept [
 			names[known] = true
 		}
 		if value, ok := facets[name]; ok {
-			if seen[value] = true; slices.Contains(values, value) {
+			seen[value] = true
+			if slices.Contains(values, value) {
 				kept = append(kept, t)
 			}
 		}
@@ -278,7 +287,8 @@ func (p *plan) withFacet(tasks []sdk.Task, name string, values []string) (kept [
 		return nil, fmt.Errorf("the chosen tasks have no facet %.100q; valid: %s", name, list(names))
 	}
 	if len(values) == 0 {
-		return nil, fmt.Errorf("the facet %s has no values; give some, or leave it out; valid: %.1000s", name, list(seen))
+		return nil, fmt.Errorf("the facet %s has no values; give some, or leave it out; valid: %.1000s",
+			name, list(seen))
 	}
 	for _, value := range values {
 		if !seen[value] {

@@ -13,12 +13,17 @@ import (
 
 // Making an instrument fails only on a malformed name, and still gives one.
 var (
-	meter          = otel.Meter("assay/jobs")
-	queueDepth, _  = meter.Int64ObservableGauge("assay.queue.depth", metric.WithUnit("{trial}"), metric.WithDescription("Trials that wait or are under way."))
-	trialsEnded, _ = meter.Int64Counter("assay.trials", metric.WithUnit("{trial}"), metric.WithDescription("Trials that ended, but for those stopped while they waited."))
-	triesLost, _   = meter.Int64Counter("assay.tries.lost", metric.WithUnit("{try}"), metric.WithDescription("Tries lost to a fault of the platform."))
-	tokensUsed, _  = meter.Int64Counter("assay.tokens", metric.WithUnit("{token}"), metric.WithDescription("Tokens that providers reported."))
-	jobSeconds, _  = meter.Float64Histogram("assay.job.duration", metric.WithUnit("s"), metric.WithDescription("The time of one phase of a trial."),
+	meter         = otel.Meter("assay/jobs")
+	queueDepth, _ = meter.Int64ObservableGauge("assay.queue.depth", metric.WithUnit("{trial}"),
+		metric.WithDescription("Trials that wait or are under way."))
+	trialsEnded, _ = meter.Int64Counter("assay.trials", metric.WithUnit("{trial}"),
+		metric.WithDescription("Trials that ended, but for those stopped while they waited."))
+	triesLost, _ = meter.Int64Counter("assay.tries.lost", metric.WithUnit("{try}"),
+		metric.WithDescription("Tries lost to a fault of the platform."))
+	tokensUsed, _ = meter.Int64Counter("assay.tokens", metric.WithUnit("{token}"),
+		metric.WithDescription("Tokens that providers reported."))
+	jobSeconds, _ = meter.Float64Histogram("assay.job.duration", metric.WithUnit("s"),
+		metric.WithDescription("The time of one phase of a trial."),
 		metric.WithExplicitBucketBoundaries(0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000, 10000))
 )
 
@@ -40,12 +45,14 @@ func (s *Service) observeQueue() (stop func()) {
 
 func countJob(ctx context.Context, j *job) {
 	jobSeconds.Record(ctx, time.Since(j.started).Seconds(),
-		metric.WithAttributes(attribute.String("benchmark", j.record.Benchmark), attribute.String("phase", string(j.trial.Phase))))
+		metric.WithAttributes(attribute.String("benchmark", j.record.Benchmark),
+			attribute.String("phase", string(j.trial.Phase))))
 }
 
 func countTrial(ctx context.Context, r *result.Trial) {
 	trialsEnded.Add(ctx, 1, metric.WithAttributes(
-		attribute.String("benchmark", r.Benchmark), attribute.String("status", string(r.Status)), attribute.String("reason", result.OrZero(r.Reason))))
+		attribute.String("benchmark", r.Benchmark), attribute.String("status",
+			string(r.Status)), attribute.String("reason", result.OrZero(r.Reason))))
 }
 
 func countFault(ctx context.Context, reason string) {
@@ -55,7 +62,8 @@ func countFault(ctx context.Context, reason string) {
 func countTokens(ctx context.Context, r *result.Trial) {
 	for kind, n := range map[string]*int64{"input": r.TokensInput, "output": r.TokensOutput} {
 		if n != nil {
-			tokensUsed.Add(ctx, *n, metric.WithAttributes(attribute.String("type", kind), attribute.String("agent", r.Agent), attribute.String("model", result.OrZero(r.Model))))
+			tokensUsed.Add(ctx, *n, metric.WithAttributes(attribute.String("type", kind),
+				attribute.String("agent", r.Agent), attribute.String("model", result.OrZero(r.Model))))
 		}
 	}
 }

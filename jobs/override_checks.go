@@ -15,7 +15,9 @@ var errBlankPrompt = errors.New("the prompt is blank, so the agent would be told
 
 // blank also counts what cannot be seen, such as a byte order mark.
 func blank(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.In(r, unicode.Cc, unicode.Cf) })
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsSpace(r) && !unicode.In(r, unicode.Cc, unicode.Cf)
+	})
 }
 
 // promptOf renders a task's prompt, and refuses a blank one.
@@ -68,7 +70,9 @@ func (s *Service) checkOnTasks(b, changed *sdk.Benchmark, set sdk.TaskSet, o Ove
 }
 
 // eachOverriddenStage turns the first error into a [Refusal] of that stage's options.
-func (s *Service) eachOverriddenStage(b *sdk.Benchmark, o OverrideRequest, check func(sdk.Stage, *plugins.Plugin) error) error {
+func (s *Service) eachOverriddenStage(b *sdk.Benchmark, o OverrideRequest, check func(
+	sdk.Stage, *plugins.Plugin,
+) error) error {
 	for _, stage := range b.Stages {
 		if len(o.Options[stage.Metric]) == 0 {
 			continue

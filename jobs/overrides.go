@@ -119,7 +119,8 @@ func (s *Service) overridden(p *plugins.Plugin, o OverrideRequest) (*plugins.Plu
 	changed, b := *p, *p.Benchmark
 	changed.Benchmark, b.Stages = &b, slices.Clone(b.Stages)
 	if o.Prompt != nil {
-		if b.Prompt = *o.Prompt; blank(b.Prompt) {
+		b.Prompt = *o.Prompt
+		if blank(b.Prompt) {
 			return nil, &Refusal{"prompt", errBlankPrompt}
 		}
 	}

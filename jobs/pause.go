@@ -16,7 +16,9 @@ const failedTrials, latestTrials = 3, 5
 // providerFailure is the error of a trial that its provider failed.
 func providerFailure(provider string, a gateway.Account) failure {
 	if a.Cause.Particular() {
-		return failure{result.ReasonRequestFailed, fmt.Errorf("the provider %s failed a request: %s", provider, a.Failure)}
+		return failure{
+			result.ReasonRequestFailed, fmt.Errorf("the provider %s failed a request: %s", provider, a.Failure),
+		}
 	}
 	return failure{result.ReasonProviderFailed, fmt.Errorf("the provider %s failed: %s", provider, a.Failure)}
 }
@@ -52,5 +54,6 @@ func pauseIfHopeless(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 // provider always refuses would keep the run from ever getting further.
 func newlyFailedRequest(t *store.Trial) bool {
 	again := func(earlier result.EarlierTry) bool { return earlier.Reason == result.ReasonRequestFailed }
-	return hasReason(t.Record.Judgement, result.ReasonRequestFailed) && !slices.ContainsFunc(t.Record.EarlierTries, again)
+	return hasReason(t.Record.Judgement, result.ReasonRequestFailed) &&
+		!slices.ContainsFunc(t.Record.EarlierTries, again)
 }

@@ -18,18 +18,22 @@ const maxModels = 100
 // identify gives a patch's model and task. build makes its trial, and may put
 // objects under the run's prefix. A model's patches for one task are its repeats.
 func createPerModel[Patch any](ctx context.Context, s *Service, p *plan, patches []Patch,
-	identify func(Patch) (model, task string), build func(p *plan, run *store.Run, patch Patch, repeat int) (*store.Trial, error),
+	identify func(Patch) (model, task string),
+	build func(p *plan, run *store.Run, patch Patch, repeat int) (*store.Trial, error),
 ) (Run, error) {
 	var models []string
 	made := map[string][]Patch{}
 	for _, patch := range patches {
 		model, _ := identify(patch)
-		if made[model] = append(made[model], patch); len(made[model]) == 1 {
+		made[model] = append(made[model], patch)
+		if len(made[model]) == 1 {
 			models = append(models, model)
 		}
 	}
 	if len(models) > maxModels {
-		return Run{}, refusef("predictions", "model_name_or_path has %d different values, and each would get a run; the limit is %d", len(models), maxModels)
+		return Run{}, refusef("predictions",
+			"model_name_or_path has %d different values, and each would get a run; the limit is %d", len(models),
+			maxModels)
 	}
 
 	runs, trials := make([]*store.Run, len(models)), make([][]*store.Trial, len(models))
@@ -40,7 +44,8 @@ func createPerModel[Patch any](ctx context.Context, s *Service, p *plan, patches
 		seen, repeats := map[string]int{}, make([]int, len(made[model]))
 		for n, patch := range made[model] {
 			_, task := identify(patch)
-			if seen[task]++; seen[task] == 1 {
+			seen[task]++
+			if seen[task] == 1 {
 				req.Tasks = append(req.Tasks, task)
 			}
 			repeats[n], *req.Repeats = seen[task], max(*req.Repeats, seen[task])
@@ -69,7 +74,8 @@ func createPerModel[Patch any](ctx context.Context, s *Service, p *plan, patches
 	}
 	first, err := s.counted(ctx, runs[0])
 	for i, run := range runs {
-		s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", p.settings.Request.Benchmark, "agent", PredictionsAgent, "trials", len(trials[i]))
+		s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", p.settings.Request.Benchmark, "agent",
+			PredictionsAgent, "trials", len(trials[i]))
 		if i > 0 {
 			first.OtherRuns = append(first.OtherRuns, run.ID)
 		}

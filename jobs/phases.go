@@ -81,14 +81,16 @@ func (j *job) evaluate(ctx context.Context) error {
 	if err != nil || r.Status.Final() {
 		return err
 	}
-	if events, ok := r.Artifact(result.EventsFile); ok && slices.ContainsFunc(task.Stages, func(s evalstages.Stage) bool { return s.Metric.ReadsEvents }) {
+	if events, ok := r.Artifact(result.EventsFile); ok &&
+		slices.ContainsFunc(task.Stages, func(s evalstages.Stage) bool { return s.Metric.ReadsEvents }) {
 		attempt.Events = filepath.Join(scratch, result.EventsFile)
 		if err := j.download(ctx, events, attempt.Events); err != nil {
 			return err
 		}
 	}
 
-	judgement, err := j.discreetEvaluator(ctx, r.Provenance.Secrets).Evaluate(ctx, task, attempt, j.outDir, func(stages []result.Stage) { j.reportStages(ctx, stages) })
+	judgement, err := j.discreetEvaluator(ctx, r.Provenance.Secrets).Evaluate(ctx, task, attempt, j.outDir,
+		func(stages []result.Stage) { j.reportStages(ctx, stages) })
 	j.reportStages(ctx, judgement.Stages)
 	r.Judgement, r.EvaluateSeconds = judgement, stageSeconds(judgement.Stages)
 	switch _, broken := errors.AsType[*evalstages.StageError](err); {
@@ -98,7 +100,8 @@ func (j *job) evaluate(ctx context.Context) error {
 	case given && errors.Is(err, workspace.ErrBadPatch):
 		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchInvalid, "The patch cannot be judged: "+err.Error())
 	case given && errors.Is(err, workspace.ErrTooLarge):
-		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge, "The patch cannot be judged: "+err.Error())
+		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge,
+			"The patch cannot be judged: "+err.Error())
 	case err != nil:
 		return err
 	}
@@ -119,11 +122,13 @@ func explainNoChange(r *result.Trial) {
 	switch code := result.OrZero(r.AgentExitCode); {
 	case result.OrZero(r.Verified):
 	case r.TimedOut:
-		r.Reason, r.Message = new(result.ReasonAgentTimedOut), "The agent reached its time limit, and had changed nothing."
+		r.Reason, r.Message = new(result.ReasonAgentTimedOut),
+			"The agent reached its time limit, and had changed nothing."
 	case r.OverBudget:
 		r.Reason, r.Message = new(result.ReasonAgentOverBudget), "The agent spent its budget, and had changed nothing."
 	case code != 0:
-		r.Reason, r.Message = new(result.ReasonAgentCrashed), fmt.Sprintf("The agent exited with code %d, and had changed nothing; see %s.", code, result.TerminalFile)
+		r.Reason, r.Message = new(result.ReasonAgentCrashed),
+			fmt.Sprintf("The agent exited with code %d, and had changed nothing; see %s.", code, result.TerminalFile)
 	}
 }
 
@@ -149,7 +154,9 @@ func (j *job) reportStages(ctx context.Context, stages []result.Stage) {
 	var events []store.Event
 	for i, stage := range stages {
 		if stage.Status != j.record.Stages[i].Status {
-			events = append(events, store.Event{Type: store.EventStage, Stage: stage.ID, Status: string(stage.Status), Message: stage.Message})
+			events = append(events, store.Event{
+				Type: store.EventStage, Stage: stage.ID, Status: string(stage.Status), Message: stage.Message,
+			})
 		}
 	}
 	j.record.Stages = stages

@@ -41,12 +41,14 @@ func (j *job) fetchPatch(ctx context.Context, snapshot *workspace.Snapshot, file
 		reason = result.ReasonPatchTooLarge
 		fallthrough
 	case errors.Is(err, workspace.ErrBadPatch):
-		patch, r.Judgement = workspace.Repair(submitted), evalstages.Reject(r.Stages, reason, "The patch cannot be judged: "+err.Error())
+		patch, r.Judgement = workspace.Repair(submitted), evalstages.Reject(r.Stages, reason,
+			"The patch cannot be judged: "+err.Error())
 		markEnded(r, result.Judged)
 	default:
 		return 0, err
 	}
-	return int64(len(patch)), errors.Join(os.WriteFile(file, patch, 0o644), os.WriteFile(filepath.Join(j.outDir, result.PatchFile), patch, 0o644))
+	return int64(len(patch)), errors.Join(os.WriteFile(file, patch, 0o644),
+		os.WriteFile(filepath.Join(j.outDir, result.PatchFile), patch, 0o644))
 }
 
 func (s *Service) storePrediction(ctx context.Context, r *result.Trial, patch []byte) error {
@@ -63,7 +65,9 @@ func (s *Service) movePrediction(ctx context.Context, r *result.Trial, prefix st
 	from := r.ArtifactPrefix
 	_, hasPatch := r.Artifact(result.PatchFile)
 	_, submitted := r.Artifact(result.SubmittedPatchFile)
-	r.Applied, r.Artifacts = nil, slices.DeleteFunc(r.Artifacts, func(a result.Artifact) bool { return a.Name == result.PatchFile })
+	r.Applied, r.Artifacts = nil, slices.DeleteFunc(r.Artifacts, func(a result.Artifact) bool {
+		return a.Name == result.PatchFile
+	})
 	if err := s.moveEvidence(ctx, r, prefix); err != nil || submitted || !hasPatch {
 		return err
 	}

@@ -46,7 +46,8 @@ func (s *Service) PreferenceLayers(ctx context.Context) (l PreferenceLayers, err
 	l.Defaults = Preferences{int(math.Ceil(s.Timeout.Seconds())), 1, s.RetentionBytes}
 	l.Revision, err = s.Store.RevisedOverride(ctx, preferencesKey, &l.Overrides)
 	l.Effective = Preferences{
-		*cmp.Or(l.Overrides.TimeoutSeconds, &l.Defaults.TimeoutSeconds), *cmp.Or(l.Overrides.Repeats, &l.Defaults.Repeats),
+		*cmp.Or(l.Overrides.TimeoutSeconds, &l.Defaults.TimeoutSeconds),
+		*cmp.Or(l.Overrides.Repeats, &l.Defaults.Repeats),
 		*cmp.Or(l.Overrides.RetentionBytes, &l.Defaults.RetentionBytes),
 	}
 	return l, err
@@ -77,7 +78,8 @@ func (s *Service) SetPreferences(ctx context.Context, req PreferencesRequest) (P
 	}
 	if slices.ContainsFunc(loss.Runs, func(r LostRun) bool { return !slices.Contains(req.Discard, r.ID) }) {
 		return PreferenceLayers{}, &Conflict{"discard", fmt.Sprintf(
-			"this cap would delete %s; to agree, give their ids as discard (POST /api/settings/check lists them)", loss)}
+			"this cap would delete %s; to agree, give their ids as discard (POST /api/settings/check lists them)",
+			loss)}
 	}
 	revision := req.Revision
 	req.Revision, req.Discard = nil, nil

@@ -54,7 +54,8 @@ func (s *Service) preflight(ctx context.Context, shared BudgetRequest, plans ...
 			mu.Lock()
 			defer mu.Unlock()
 			for _, p := range group {
-				if p.settings.Preflight = new(record); isRefusal {
+				p.settings.Preflight = new(record)
+				if isRefusal {
 					refused[p] = refusal
 				}
 				// The first run alone has the cost, so that the runs' costs add up.
@@ -83,7 +84,8 @@ func shareDeployedModel(group []*plan, refused map[*plan]*Refusal) {
 	}
 	for _, p := range group {
 		record := p.settings.Preflight
-		if record.DeployedModel = model; model == "" && record.Status == store.PreflightInconclusive {
+		record.DeployedModel = model
+		if model == "" && record.Status == store.PreflightInconclusive {
 			const why = "%s. The agent must be told which model that deployment serves, so submit again in a minute. " +
 				"If its name is the model's, you may %s"
 			refused[p] = &Refusal{"model", fmt.Errorf(why, record.Message, preflight.Skipping)}

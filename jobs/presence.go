@@ -77,13 +77,17 @@ func (s *Service) AgentMissing(agent *plugins.Plugin) error {
 
 func (s *Service) announce(ctx context.Context, news bool) error {
 	host, _ := os.Hostname() // only for people to read
-	about := store.WorkerAbout{Host: host, PID: os.Getpid(), Version: s.Version, Isolation: string(s.Library.Runtime.Isolation())}
+	about := store.WorkerAbout{
+		Host: host, PID: os.Getpid(), Version: s.Version, Isolation: string(s.Library.Runtime.Isolation()),
+	}
 	for _, role := range s.Roles {
 		about.Roles = append(about.Roles, string(role))
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	return s.Store.Announce(ctx, store.Worker{ID: s.id, Queue: s.queue, Offers: s.offers(), About: about, Draining: s.draining.Load()}, news)
+	return s.Store.Announce(ctx, store.Worker{
+		ID: s.id, Queue: s.queue, Offers: s.offers(), About: about, Draining: s.draining.Load(),
+	}, news)
 }
 
 // stayPresent announces the process every second until ctx ends.
@@ -104,7 +108,8 @@ func (s *Service) retire(ctx context.Context) {
 	defer cancel()
 	ids, _ := s.Store.Retire(ctx, s.id) // then it is seen to be silent, and a later one clears up
 	for _, id := range ids {
-		s.river.JobDeleteMany(ctx, river.NewJobDeleteManyParams().Queues(workerQueue(id)).First(10_000)) //nolint:errcheck // nothing reads them
+		//nolint:errcheck // nothing reads them
+		s.river.JobDeleteMany(ctx, river.NewJobDeleteManyParams().Queues(workerQueue(id)).First(10_000))
 	}
 }
 
@@ -119,7 +124,8 @@ func (s *Service) Drain(ctx context.Context) {
 	s.announce(ctx, true) //nolint:errcheck // it is said again every second
 	for told := false; s.busy.Load() > 0; told = true {
 		if !told {
-			s.Log.InfoContext(ctx, "finishing the jobs under way; a second signal ends them now", "limit", s.Options.Drain.String())
+			s.Log.InfoContext(ctx, "finishing the jobs under way; a second signal ends them now", "limit",
+				s.Options.Drain.String())
 		}
 		if !watcher.Wait(ctx) {
 			return

@@ -56,7 +56,8 @@ func (ps Providers) Get(name string) (Provider, error) {
 	case !ok:
 		return p, fmt.Errorf("unknown provider %q; valid: %s", name, strings.Join(ps.Names(), ", "))
 	case p.Missing != "":
-		return p, fmt.Errorf("the provider %s needs %s; set it in .env or the environment, and restart assay serve if it is running", name, p.Missing)
+		return p, fmt.Errorf("the provider %s needs %s; set it in .env or the environment, and restart assay serve "+
+			"if it is running", name, p.Missing)
 	}
 	return p, nil
 }

@@ -51,13 +51,18 @@ type Run struct {
 func view(run *store.Run, totals store.Totals) Run {
 	req := run.Settings.Request
 	v := Run{
-		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark, Tasks: append([]string{}, req.Tasks...),
-		Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup, Repeats: *req.Repeats,
+		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark,
+		Tasks: append([]string{}, req.Tasks...),
+		Agent: req.Agent, Provider: nullable(req.Provider), Model: nullable(req.Model), Setup: req.Setup,
+		Repeats:        *req.Repeats,
 		TimeoutSeconds: *req.TimeoutSeconds, Command: nullable(req.Command), Totals: totals, TraceID: traceID(run),
-		Sampling: result.OrZero(req.Sampling), Budget: result.OrZero(req.Budget), SelfCheck: result.OrZero(req.SelfCheck), Retrieval: req.Retrieval, Spend: run.Spend, LastEventID: run.LastEvent,
-		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf, CampaignID: run.CampaignID, Imported: run.Imported, PrunedAt: utc(run.PrunedAt),
-		RestartOf: run.RestartOf, CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt), FinishedAt: utc(run.FinishedAt),
-		Preflight: run.Settings.Preflight,
+		Sampling: result.OrZero(req.Sampling), Budget: result.OrZero(req.Budget), SelfCheck: result.OrZero(
+			req.SelfCheck), Retrieval: req.Retrieval, Spend: run.Spend, LastEventID: run.LastEvent,
+		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf, CampaignID: run.CampaignID,
+		Imported: run.Imported, PrunedAt: utc(run.PrunedAt),
+		RestartOf: run.RestartOf, CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt),
+		FinishedAt: utc(run.FinishedAt),
+		Preflight:  run.Settings.Preflight,
 	}
 	for _, stage := range run.Settings.Stages {
 		v.Stages = append(v.Stages, stage.Metric)
@@ -105,7 +110,9 @@ func (s *Service) counted(ctx context.Context, run *store.Run) (Run, error) {
 }
 
 // List returns a page of runs, newest first, and the cursor of the next page.
-func (s *Service) List(ctx context.Context, filter store.RunFilter, cursor string, limit int) (page []Run, next *string, err error) {
+func (s *Service) List(
+	ctx context.Context, filter store.RunFilter, cursor string, limit int,
+) (page []Run, next *string, err error) {
 	before, err := parseCursor(cursor, math.MaxInt64)
 	if err != nil {
 		return nil, nil, err
@@ -134,7 +141,9 @@ func (s *Service) allCounted(ctx context.Context, runs []*store.Run) ([]Run, err
 }
 
 // Trials returns a page of a run's trials, and the cursor of the next page.
-func (s *Service) Trials(ctx context.Context, runID, cursor string, limit int) (page []result.Trial, next *string, err error) {
+func (s *Service) Trials(
+	ctx context.Context, runID, cursor string, limit int,
+) (page []result.Trial, next *string, err error) {
 	after, err := parseCursor(cursor, 0)
 	if err != nil {
 		return nil, nil, err

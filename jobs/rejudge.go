@@ -53,7 +53,9 @@ func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.R
 		return Run{}, err
 	}
 	asked := settings.Request
-	p, err := s.planTasks(ctx, store.RunRequest{Benchmark: asked.Benchmark, Stages: asked.Stages, Agent: PredictionsAgent, Repeats: asked.Repeats})
+	p, err := s.planTasks(ctx, store.RunRequest{
+		Benchmark: asked.Benchmark, Stages: asked.Stages, Agent: PredictionsAgent, Repeats: asked.Repeats,
+	})
 	if err != nil {
 		return Run{}, err
 	}
@@ -70,7 +72,8 @@ func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.R
 				return err
 			}
 			t.Phase, t.Record.Provenance.PromptSHA256 = store.PhaseEvaluate, nil
-			t.Record.AgentExitCode, t.Record.TimedOut, t.Record.OverBudget = source.AgentExitCode, source.TimedOut, source.OverBudget
+			t.Record.AgentExitCode, t.Record.TimedOut, t.Record.OverBudget = source.AgentExitCode, source.TimedOut,
+				source.OverBudget
 			t.Record.ArtifactPrefix = artifacts.TryPrefix(run.ID, task.Key, source.Repeat, 1)
 			patch := result.PatchFile
 			// What a refused prediction has as diff.patch is no exact change, and git might guess at it.
@@ -80,7 +83,8 @@ func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.R
 			for _, name := range []string{patch, result.EventsFile} {
 				if file, ok := source.Artifact(name); ok {
 					t.Record.AddArtifacts(file)
-					err = errors.Join(err, s.unpack(ctx, a, source.ArtifactPrefix+name, file.Size, t.Record.ArtifactPrefix+name))
+					err = errors.Join(err,
+						s.unpack(ctx, a, source.ArtifactPrefix+name, file.Size, t.Record.ArtifactPrefix+name))
 				}
 			}
 			trials = append(trials, t)

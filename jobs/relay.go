@@ -21,13 +21,16 @@ func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop 
 		relayed := 0
 		for e := range queue {
 			if call, ok := e.Data.(agentrun.ModelCall); ok {
-				seen.Add(spendOf(result.Usage{TokensInput: call.TokensInput, TokensOutput: call.TokensOutput, CostUSD: call.CostUSD}))
+				seen.Add(spendOf(result.Usage{
+					TokensInput: call.TokensInput, TokensOutput: call.TokensOutput, CostUSD: call.CostUSD,
+				}))
 			}
 			// Whoever watches a command should know why nothing happens.
 			if e.Type == sdk.EventModelWait {
 				j.progress(ctx)(e.Summary())
 			}
-			if relayed++; relayed <= most {
+			relayed++
+			if relayed <= most {
 				j.report(ctx, store.Event{Type: store.EventAgent, Kind: e.Type, Message: e.Summary()})
 			}
 			if len(queue) == 0 {

@@ -27,13 +27,15 @@ func (j *job) report(ctx context.Context, events ...store.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.record, _ = json.Marshal(j.record) // the commit says if that cannot be done
-	if r.events = append(r.events, events...); r.storing != nil {
+	r.events = append(r.events, events...)
+	if r.storing != nil {
 		return
 	}
 	r.storing = make(chan struct{})
 	go func() {
 		for record, events := r.take(); record != nil; record, events = r.take() {
-			if err := j.storeReport(context.WithoutCancel(ctx), record, events); err != nil && !errors.Is(err, store.ErrLeaseLost) {
+			if err := j.storeReport(context.WithoutCancel(ctx), record, events); err != nil &&
+				!errors.Is(err, store.ErrLeaseLost) {
 				j.log.WarnContext(ctx, "progress was not stored", "error", err)
 			}
 		}
@@ -54,7 +56,8 @@ func (r *reports) take() (record []byte, events []store.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	record, events = r.record, r.events
-	if r.record, r.events = nil, nil; record == nil {
+	r.record, r.events = nil, nil
+	if record == nil {
 		close(r.storing)
 		r.storing = nil
 	}

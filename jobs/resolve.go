@@ -48,7 +48,8 @@ func (j *job) plugin(ctx context.Context, kind sdk.Kind, id string) (*plugins.Pl
 }
 
 func (j *job) environment(ctx context.Context) ([]toolchain.Tool, error) {
-	tools, err := j.Library.Install(ctx, slices.Concat(j.trial.Task.Repository.Environment, j.run.Settings.Environment), j.progress(ctx))
+	tools, err := j.Library.Install(ctx,
+		slices.Concat(j.trial.Task.Repository.Environment, j.run.Settings.Environment), j.progress(ctx))
 	if err == nil && j.trial.Task.Repository.Setup != nil {
 		tools, err = j.withDependencies(ctx, tools)
 	}
@@ -157,6 +158,7 @@ func (j *job) evaluator(ctx context.Context) *evalstages.Evaluator {
 	limits := j.run.Settings.Limits
 	return &evalstages.Evaluator{
 		Runtime: j.Library.Runtime, Cache: patientCache{j.Store}, Build: j.Build, Progress: j.progress(ctx),
-		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes, MaxPatchBytes: limits.PatchBytes,
+		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes,
+		MaxPatchBytes: limits.PatchBytes,
 	}
 }

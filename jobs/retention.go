@@ -53,7 +53,8 @@ func (s *Service) prune(ctx context.Context) error {
 		if marked, err := s.Store.MarkPruned(ctx, r.RunID, archiveGrace); err != nil {
 			return err
 		} else if marked {
-			s.Log.WarnContext(ctx, "pruning a run's evidence, since the store is over its cap", "run", r.RunID, "bytes", *r.Bytes)
+			s.Log.WarnContext(ctx, "pruning a run's evidence, since the store is over its cap", "run", r.RunID,
+				"bytes", *r.Bytes)
 			if err := s.dropEvidence(ctx, r); err != nil {
 				return err
 			}
@@ -68,7 +69,8 @@ func overCap(runs []*store.EvidenceSize, total, limit int64) (over []*store.Evid
 		if !r.Ended || r.Pruned || *r.Bytes == 0 {
 			continue
 		}
-		if last = r; total > limit {
+		last = r
+		if total > limit {
 			over, total = append(over, r), total-*r.Bytes
 		}
 	}
@@ -116,7 +118,9 @@ func (s *Service) lossUnder(ctx context.Context, limit int64) (EvidenceLoss, err
 	over, last := overCap(runs, total, limit)
 	for _, r := range over {
 		loss.Bytes += *r.Bytes
-		loss.Runs = append(loss.Runs, LostRun{r.RunID, r.Benchmark, r.Agent, result.OrZero(r.FinishedAt), *r.Bytes, r == last})
+		loss.Runs = append(loss.Runs, LostRun{
+			r.RunID, r.Benchmark, r.Agent, result.OrZero(r.FinishedAt), *r.Bytes, r == last,
+		})
 	}
 	return loss, nil
 }

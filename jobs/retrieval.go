@@ -114,7 +114,8 @@ func (j *job) offerRetrieval(ctx context.Context, spec *agentrun.Spec) error {
 	if err != nil {
 		return err
 	} else if ix.Key != result.OrZero(j.record.RetrievalIndexKey) {
-		return unavailable(errors.New("this worker has another embedder, or another version of Assay, than the one that retrieved for the task"))
+		return unavailable(errors.New(
+			"this worker has another embedder, or another version of Assay, than the one that retrieved for the task"))
 	}
 	if err := ix.Hold(ctx); err != nil {
 		return unavailable(err)
@@ -124,11 +125,15 @@ func (j *job) offerRetrieval(ctx context.Context, spec *agentrun.Spec) error {
 		return err
 	}
 	spec.Prompt += injected
-	spec.Retrieval = &agentrun.Retrieval{Tool: rag.SearchTool, Serve: func(ctx context.Context, note func(agentrun.RetrievalCall)) http.Handler {
-		return ix.Handler(ctx, rag.ToolOptions{Navigation: j.run.Settings.Request.Retrieval.Navigation, OnCall: func(c rag.Call) {
-			note(agentrun.RetrievalCall{Tool: c.Tool, Arguments: string(c.Arguments), Failed: c.Failed, Broken: c.Broken, Evidence: c})
-		}})
-	}}
+	spec.Retrieval = &agentrun.Retrieval{Tool: rag.SearchTool,
+		Serve: func(ctx context.Context, note func(agentrun.RetrievalCall)) http.Handler {
+			return ix.Handler(ctx, rag.ToolOptions{Navigation: j.run.Settings.Request.Retrieval.Navigation,
+				OnCall: func(c rag.Call) {
+					note(agentrun.RetrievalCall{
+						Tool: c.Tool, Arguments: string(c.Arguments), Failed: c.Failed, Broken: c.Broken, Evidence: c,
+					})
+				}})
+		}}
 	return nil
 }
 
@@ -153,6 +158,7 @@ func (j *job) recordRetrieval(spec agentrun.Spec, out agentrun.Outcome) {
 		return
 	}
 	r, injected := j.record, utf8.RuneCountInString(spec.Prompt)-utf8.RuneCountInString(j.trial.Task.Prompt)
-	r.RetrievalPreInjected, r.RetrievalInjectedCharacters, r.RetrievalInvocations = new(injected > 0), &injected, out.RetrievalCalls
+	r.RetrievalPreInjected, r.RetrievalInjectedCharacters, r.RetrievalInvocations = new(injected > 0), &injected,
+		out.RetrievalCalls
 	r.Provenance.PromptSHA256 = new(fmt.Sprintf("%x", sha256.Sum256([]byte(spec.Prompt))))
 }

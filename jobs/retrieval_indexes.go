@@ -33,7 +33,9 @@ type taskSource struct {
 	tasks     []sdk.Task
 }
 
-func selectTasks(ctx context.Context, l *library.Library, benchmark string, globs []string, progress library.Progress) (*taskSource, error) {
+func selectTasks(
+	ctx context.Context, l *library.Library, benchmark string, globs []string, progress library.Progress,
+) (*taskSource, error) {
 	t := &taskSource{library: l}
 	var err error
 	if t.benchmark, err = l.Catalog.Get(sdk.KindBenchmark, benchmark); err == nil {
@@ -102,7 +104,9 @@ func (s *Service) planIndex(ctx context.Context, req IndexRequest) (*taskSource,
 	return source, args, err
 }
 
-func (t *taskSource) index(ctx context.Context, e *rag.Engine, repository string, args indexArgs, progress library.Progress) (*rag.Index, error) {
+func (t *taskSource) index(
+	ctx context.Context, e *rag.Engine, repository string, args indexArgs, progress library.Progress,
+) (*rag.Index, error) {
 	files, err := t.files(ctx, repository, progress)
 	if err != nil {
 		return nil, err
@@ -137,7 +141,8 @@ func (s *Service) CreateIndex(ctx context.Context, req IndexRequest) (rag.IndexI
 		return rag.IndexInfo{}, err
 	}
 	if n := len(source.repositories()); n != 1 {
-		return rag.IndexInfo{}, refusef("tasks", "an index is of one repository state, and these tasks have %d; name one task", n)
+		return rag.IndexInfo{}, refusef("tasks",
+			"an index is of one repository state, and these tasks have %d; name one task", n)
 	}
 	if err := s.Retrieval.Engine.Models.Require(args.Profile); err != nil {
 		return rag.IndexInfo{}, &Refusal{"profile", err}
@@ -155,7 +160,8 @@ func (s *Service) CreateIndex(ctx context.Context, req IndexRequest) (rag.IndexI
 }
 
 func (s *Service) awaitIndex(ctx context.Context, id int64) (key string, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, buildPatience, fmt.Errorf("no worker with the role %s built the index within %s", RoleAgent, buildPatience))
+	ctx, cancel := context.WithTimeoutCause(ctx, buildPatience,
+		fmt.Errorf("no worker with the role %s built the index within %s", RoleAgent, buildPatience))
 	defer cancel()
 	for ctx.Err() == nil {
 		switch job, err := s.river.JobGet(ctx, id); {
@@ -183,7 +189,9 @@ type TaskHits struct {
 }
 
 // Retrieve returns the work of retrieving for tasks, which provisions what it lacks, or a [Refusal].
-func (s *Service) Retrieve(ctx context.Context, req IndexRequest) (func(context.Context, library.Progress, func(TaskHits)) error, error) {
+func (s *Service) Retrieve(ctx context.Context, req IndexRequest) (func(context.Context, library.Progress, func(
+	TaskHits,
+)) error, error) {
 	source, args, err := s.planIndex(ctx, req)
 	return func(ctx context.Context, progress library.Progress, each func(TaskHits)) error {
 		for _, task := range source.tasks {
@@ -201,8 +209,11 @@ func (s *Service) Retrieve(ctx context.Context, req IndexRequest) (func(context.
 	}, err
 }
 
-// Ablation returns the work of comparing the chunkers on the repositories of some tasks, or a [Refusal]. It needs no database and no model.
-func Ablation(ctx context.Context, l *library.Library, benchmark string, globs []string, progress library.Progress) (func(context.Context, library.Progress) ([]chunk.Strategy, error), error) {
+// Ablation returns the work of comparing the chunkers on the repositories of some tasks, or a [Refusal]. It needs no
+// database and no model.
+func Ablation(
+	ctx context.Context, l *library.Library, benchmark string, globs []string, progress library.Progress,
+) (func(context.Context, library.Progress) ([]chunk.Strategy, error), error) {
 	source, err := selectTasks(ctx, l, benchmark, globs, progress)
 	return func(ctx context.Context, progress library.Progress) ([]chunk.Strategy, error) {
 		ablation := chunk.NewAblation()

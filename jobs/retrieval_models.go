@@ -27,7 +27,8 @@ func (r Retrieval) profile(name string) (string, models.Profile, error) {
 	name = cmp.Or(name, r.Default)
 	p, known := r.Profiles[name]
 	if !known {
-		return name, p, fmt.Errorf("unknown retrieval profile %.100q; valid: %s", name, strings.Join(slices.Sorted(maps.Keys(r.Profiles)), ", "))
+		return name, p, fmt.Errorf("unknown retrieval profile %.100q; valid: %s",
+			name, strings.Join(slices.Sorted(maps.Keys(r.Profiles)), ", "))
 	}
 	return name, p, nil
 }
@@ -72,7 +73,8 @@ func (s *Service) retrievalStatus(context.Context) (rows []ServiceStatus) {
 		case models.Failed:
 			row.Status = StatusProblem
 		case models.Absent:
-			if row.Detail = "They are downloaded when retrieval is first asked for."; !p.Default {
+			row.Detail = "They are downloaded when retrieval is first asked for."
+			if !p.Default {
 				continue
 			}
 		}

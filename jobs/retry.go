@@ -34,14 +34,16 @@ func classify(err error, took time.Duration) (reason string, transient bool) {
 		return result.ReasonPlatformError, true
 	}
 	// A download that broke off, as opposed to a build that failed after minutes.
-	return f.reason, f.reason == result.ReasonProvisionFailed && took < time.Minute && errors.Is(err, library.ErrTryAgain)
+	return f.reason, f.reason == result.ReasonProvisionFailed && took < time.Minute &&
+		errors.Is(err, library.ErrTryAgain)
 }
 
 // fault ends a try that the platform lost, and queues another unless there were too many.
 func fault(reason, message string) transition {
 	return func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 		tx.AfterCommit(func() { countFault(ctx, reason) })
-		if t.Faults++; t.Faults > len(retryAfter) && t.Cancel == "" {
+		t.Faults++
+		if t.Faults > len(retryAfter) && t.Cancel == "" {
 			markError(&t.Record, reason, fmt.Sprintf("The last of %d tries failed too. %s", t.Faults, message))
 			return finish(ctx, tx, t)
 		}
@@ -59,7 +61,10 @@ func again(reason, message string) transition {
 	return func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 		if t.Cancel == "" {
 			keepTry(&t.Record, reason, message)
-			tx.Emit(store.Event{Type: store.EventProgress, TrialID: t.ID, TaskKey: t.Record.TaskKey, Message: fmt.Sprintf("try %d does not count: %.500s", t.Record.Try, message)})
+			tx.Emit(store.Event{
+				Type: store.EventProgress, TrialID: t.ID, TaskKey: t.Record.TaskKey,
+				Message: fmt.Sprintf("try %d does not count: %.500s", t.Record.Try, message),
+			})
 		}
 		return requeue(ctx, tx, t)
 	}
@@ -70,7 +75,8 @@ func keepTry(r *result.Trial, reason, message string) {
 		return // it was waiting
 	}
 	r.EarlierTries = append(slices.Clone(r.EarlierTries), result.EarlierTry{
-		Try: r.Try, Reason: reason, Message: fmt.Sprintf("%.1000s", message), ArtifactPrefix: r.ArtifactPrefix, Artifacts: slices.Clone(r.Artifacts),
+		Try: r.Try, Reason: reason, Message: fmt.Sprintf("%.1000s", message), ArtifactPrefix: r.ArtifactPrefix,
+		Artifacts: slices.Clone(r.Artifacts),
 	})
 }
 

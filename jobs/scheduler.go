@@ -35,7 +35,9 @@ func (s *Service) schedule(ctx context.Context) {
 			}
 		}
 		for admitted := true; admitted && err == nil; {
-			admitted, err = s.Store.Admit(ctx, s.queue, s.Concurrency, func(tx *store.Tx, t *store.Trial) error { return s.admit(ctx, tx, t) })
+			admitted, err = s.Store.Admit(ctx, s.queue, s.Concurrency, func(tx *store.Tx, t *store.Trial) error {
+				return s.admit(ctx, tx, t)
+			})
 		}
 		if err != nil && ctx.Err() == nil {
 			s.Log.WarnContext(ctx, "scheduling failed, and will be tried again", "error", err)
@@ -92,7 +94,8 @@ func (s *Service) reap(ctx context.Context, e store.Expiry) error {
 		if err != nil || t.Epoch != e.Epoch {
 			return err
 		}
-		s.Log.WarnContext(ctx, "a trial's lease ran out", "run", t.RunID, "trial", t.ID, "phase", t.Phase, "claimed", t.Claimed)
+		s.Log.WarnContext(ctx, "a trial's lease ran out", "run", t.RunID, "trial", t.ID, "phase", t.Phase, "claimed",
+			t.Claimed)
 		if !t.Claimed {
 			return unassign(ctx, tx, t)
 		}
@@ -155,7 +158,9 @@ func lacking(workers []*store.Worker, needs []string) []string {
 		if w.Queue != store.SharedQueue || w.Draining || !slices.Contains(w.Offers, needs[0]) {
 			continue
 		}
-		lacks := slices.DeleteFunc(slices.Clone(needs), func(need string) bool { return slices.Contains(w.Offers, need) })
+		lacks := slices.DeleteFunc(slices.Clone(needs), func(need string) bool {
+			return slices.Contains(w.Offers, need)
+		})
 		if len(lacks) == 0 {
 			return nil
 		} else if fewest == nil || len(lacks) < len(fewest) {

@@ -38,14 +38,15 @@ func (s *Service) Score(ctx context.Context, benchmark string, stages []string, 
 	}
 	p.settings.Origin = store.OriginScore
 	identify := func(g predictions.Prediction) (model, task string) { return g.Model, g.ID }
-	return createPerModel(ctx, s, p, given, identify, func(p *plan, run *store.Run, g predictions.Prediction, repeat int) (*store.Trial, error) {
-		t, err := p.trial(run, tasks[g.ID], repeat)
-		if err != nil {
-			return nil, err
-		}
-		t.Phase, t.Record.ArtifactPrefix = store.PhaseEvaluate, artifacts.TryPrefix(run.ID, g.ID, repeat, 1)
-		return t, s.storePrediction(ctx, &t.Record, g.Patch)
-	})
+	return createPerModel(ctx, s, p, given, identify,
+		func(p *plan, run *store.Run, g predictions.Prediction, repeat int) (*store.Trial, error) {
+			t, err := p.trial(run, tasks[g.ID], repeat)
+			if err != nil {
+				return nil, err
+			}
+			t.Phase, t.Record.ArtifactPrefix = store.PhaseEvaluate, artifacts.TryPrefix(run.ID, g.ID, repeat, 1)
+			return t, s.storePrediction(ctx, &t.Record, g.Patch)
+		})
 }
 
 func checkIDs(given []predictions.Prediction, known map[string]sdk.Task, tasks []sdk.Task) error {
@@ -91,7 +92,8 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 		return Run{}, conflict("the run's patches were pruned, or left out of its archive")
 	}
 	req := old.Settings.Request
-	if req.Tasks = nil; len(stages) > 0 {
+	req.Tasks = nil
+	if len(stages) > 0 {
 		req.Stages = stages
 	}
 	p, err := s.planTasks(ctx, req)
@@ -107,7 +109,8 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 	tasks := p.byKey()
 	for _, source := range sources {
 		if _, ok := tasks[source.Record.TaskKey]; !ok {
-			return Run{}, conflict(fmt.Sprintf("the benchmark %s no longer has the task %s", req.Benchmark, source.Record.TaskKey))
+			return Run{}, conflict(fmt.Sprintf("the benchmark %s no longer has the task %s", req.Benchmark,
+				source.Record.TaskKey))
 		}
 	}
 	// A patch counts only if its agent came to an end of its own.
@@ -131,7 +134,8 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 		return t, s.moveEvidence(ctx, &t.Record, prefix)
 	}
 	identify := func(t *store.Trial) (model, task string) { return result.OrZero(t.Record.Model), t.Record.TaskKey }
-	if req.Agent == PredictionsAgent && slices.ContainsFunc(sources, func(t *store.Trial) bool { return result.OrZero(t.Record.Model) != req.Model }) {
+	if req.Agent == PredictionsAgent &&
+		slices.ContainsFunc(sources, func(t *store.Trial) bool { return result.OrZero(t.Record.Model) != req.Model }) {
 		return createPerModel(ctx, s, p, sources, identify, again)
 	}
 	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
@@ -152,7 +156,8 @@ func inherit(t, source *store.Trial) {
 	fresh := t.Record
 	t.Phase, t.Task.Prompt, t.Record = source.Phase, source.Task.Prompt, source.Record
 	r := &t.Record
-	r.ID, r.RunID, r.Repeat, r.TraceID, r.Facets, r.Try = fresh.ID, fresh.RunID, fresh.Repeat, fresh.TraceID, fresh.Facets, 0
+	r.ID, r.RunID, r.Repeat, r.TraceID, r.Facets, r.Try = fresh.ID, fresh.RunID, fresh.Repeat, fresh.TraceID,
+		fresh.Facets, 0
 	r.EarlierTries = nil // their files stay with the old run
 	if t.Phase != store.PhaseEvaluate {
 		return
@@ -161,8 +166,11 @@ func inherit(t, source *store.Trial) {
 	r.StartedAt, r.FinishedAt, r.BaselineSeconds, r.EvaluateSeconds, r.OverheadSeconds = nil, nil, nil, nil, nil
 	r.Provenance.AssayVersion = fresh.Provenance.AssayVersion
 	// The prompt is the one that the agent got, and all else is today's.
-	prompts := slices.DeleteFunc(slices.Clone(r.Provenance.Overrides), func(name string) bool { return !result.IsPromptOverride(name) })
-	r.Provenance.Overrides = slices.Concat(prompts, slices.DeleteFunc(slices.Clone(fresh.Provenance.Overrides), result.IsPromptOverride))
+	prompts := slices.DeleteFunc(slices.Clone(r.Provenance.Overrides), func(name string) bool {
+		return !result.IsPromptOverride(name)
+	})
+	r.Provenance.Overrides = slices.Concat(prompts,
+		slices.DeleteFunc(slices.Clone(fresh.Provenance.Overrides), result.IsPromptOverride))
 	for name := range r.Provenance.Plugins {
 		if strings.HasPrefix(name, string(sdk.KindMetric)+"/") {
 			delete(r.Provenance.Plugins, name)

@@ -31,7 +31,9 @@ func (j *job) discreetEvaluator(ctx context.Context, names []string) discreet {
 	return discreet{j.evaluator(ctx), agentrun.NewRedactor(values)}
 }
 
-func (d discreet) Evaluate(ctx context.Context, task evalstages.Task, attempt evalstages.Attempt, outDir string, observe func([]result.Stage)) (result.Judgement, error) {
+func (d discreet) Evaluate(
+	ctx context.Context, task evalstages.Task, attempt evalstages.Attempt, outDir string, observe func([]result.Stage),
+) (result.Judgement, error) {
 	if d.secrets.Idle() {
 		return d.Evaluator.Evaluate(ctx, task, attempt, outDir, observe)
 	}
@@ -41,7 +43,9 @@ func (d discreet) Evaluate(ctx context.Context, task evalstages.Task, attempt ev
 		return result.Judgement{}, err
 	}
 	defer sandbox.RemoveAll(private) //nolint:errcheck // the runtime sweeps what is left
-	j, err := d.Evaluator.Evaluate(ctx, task, attempt, private, func(stages []result.Stage) { observe(d.stages(stages)) })
+	j, err := d.Evaluator.Evaluate(ctx, task, attempt, private, func(stages []result.Stage) {
+		observe(d.stages(stages))
+	})
 	j.Stages, j.Message, j.Reason = d.stages(j.Stages), d.secrets.Replace(j.Message), d.reason(j.Reason)
 	if uncopied := d.copyTree(private, outDir); uncopied != nil {
 		err = errors.Join(err, uncopied)
@@ -52,7 +56,8 @@ func (d discreet) Evaluate(ctx context.Context, task evalstages.Task, attempt ev
 func (d discreet) stages(stages []result.Stage) []result.Stage {
 	stages = slices.Clone(stages)
 	for i, s := range stages {
-		stages[i].Message, stages[i].Reason, stages[i].Outputs = d.secrets.Replace(s.Message), d.reason(s.Reason), d.secrets.Fields(s.Outputs)
+		stages[i].Message, stages[i].Reason, stages[i].Outputs = d.secrets.Replace(s.Message), d.reason(s.Reason),
+			d.secrets.Fields(s.Outputs)
 	}
 	return stages
 }

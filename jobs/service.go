@@ -96,7 +96,8 @@ type Service struct {
 // New returns a service that accepts runs. [Service.Start] and [Service.Run] work on them.
 func New(opts Options) (*Service, error) {
 	s := &Service{Options: opts, id: strings.ReplaceAll(newID(), "-", ""), queue: store.SharedQueue}
-	if s.Concurrency = max(1, s.Concurrency); opts.Private {
+	s.Concurrency = max(1, s.Concurrency)
+	if opts.Private {
 		s.queue = s.id
 	}
 	config := &river.Config{
@@ -158,7 +159,8 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 	present.Wait()
 	s.draining.Store(true)
-	s.announce(context.WithoutCancel(ctx), false) //nolint:errcheck // then its trials wait until it is seen to be silent
+	//nolint:errcheck // then its trials wait until it is seen to be silent
+	s.announce(context.WithoutCancel(ctx), false)
 	err := s.stopJobs(ctx)
 	if s.Private {
 		s.unparkAtExit(ctx)

@@ -22,7 +22,8 @@ type listing struct {
 func (s *Service) settle(ctx context.Context, p *plan, known listings) (gateway.Serving, error) {
 	req := p.settings.Request
 	up, pins := s.Providers[req.Provider].Upstream(req.Provider), result.OrZero(req.Sampling)
-	if up.Model = req.Model; req.Provider == "" {
+	up.Model = req.Model
+	if req.Provider == "" {
 		return gateway.Serving{}, nil
 	}
 	if runsLocally(s.Providers[req.Provider], req.Model) {

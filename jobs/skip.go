@@ -53,14 +53,17 @@ func (s *Service) Skip(ctx context.Context, trialID string) (result.Trial, error
 	return s.skip(ctx, t.RunID, func(tx *store.Tx) (*store.Trial, error) { return tx.Trial(ctx, trialID) })
 }
 
-func (s *Service) skip(ctx context.Context, runID string, choose func(*store.Tx) (*store.Trial, error)) (result.Trial, error) {
+func (s *Service) skip(ctx context.Context, runID string, choose func(
+	*store.Tx,
+) (*store.Trial, error)) (result.Trial, error) {
 	var id string
 	err := s.Store.Update(ctx, runID, func(tx *store.Tx) error {
 		t, err := choose(tx)
 		if err != nil {
 			return err
 		}
-		if id = t.ID; t.Record.Status.Final() {
+		id = t.ID
+		if t.Record.Status.Final() {
 			return conflict(fmt.Sprintf("the trial is already %s, and stays so", t.Record.Status))
 		}
 		return cancelTrial(ctx, tx, t, result.Skipped)

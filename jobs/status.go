@@ -70,7 +70,8 @@ func (s *Service) Services(ctx context.Context) Services {
 		}
 	}
 	for _, w := range workers {
-		if (slices.Contains(w.Offers, store.OfferAgent) || slices.Contains(w.Offers, store.OfferEvaluator)) && !slices.Contains(isolations, w.About.Isolation) {
+		if (slices.Contains(w.Offers, store.OfferAgent) || slices.Contains(w.Offers, store.OfferEvaluator)) &&
+			!slices.Contains(isolations, w.About.Isolation) {
 			isolations = append(isolations, w.About.Isolation)
 		}
 	}
@@ -82,7 +83,8 @@ func (s *Service) Services(ctx context.Context) Services {
 	default:
 		add("sandbox", nil, strings.Join(isolations, ", "))
 	}
-	if err = nil; len(missing) > 0 {
+	err = nil
+	if len(missing) > 0 {
 		err = fmt.Errorf("no process has the role %s", strings.Join(missing, " or "))
 	}
 	add("workers", err, "every role is played")

@@ -142,8 +142,10 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 	if n := len(p.tasks) * *p.settings.Request.Repeats; n < 1 || n > MaxTrials {
 		return nil, refusef("repeats", "the run would have %d trials; the limit is %d", n, MaxTrials)
 	}
-	if i := slices.IndexFunc(p.tasks, func(t sdk.Task) bool { return t.Solution == "" }); i >= 0 && agent.Agent.SeesSolution {
-		return nil, refusef("agent", "%s needs a reference solution, and the task %s has none", agent.ID, p.tasks[i].Key)
+	if i := slices.IndexFunc(p.tasks, func(t sdk.Task) bool { return t.Solution == "" }); i >= 0 &&
+		agent.Agent.SeesSolution {
+		return nil, refusef("agent", "%s needs a reference solution, and the task %s has none", agent.ID,
+			p.tasks[i].Key)
 	}
 	return p, nil
 }
@@ -171,12 +173,14 @@ func (s *Service) planTasks(ctx context.Context, req store.RunRequest) (*plan, e
 		return nil, err
 	}
 	if p.benchmark, err = s.overridden(benchmark, p.override); err != nil {
-		return nil, refusef("benchmark", "the overrides of %s no longer fit it; reset them in its settings: %w", benchmark.ID, err)
+		return nil, refusef("benchmark", "the overrides of %s no longer fit it; reset them in its settings: %w",
+			benchmark.ID, err)
 	}
 	b := p.benchmark.Benchmark
 	p.revisions = append(p.override.names(), benchmark.Revision())
 	p.settings = store.Settings{
-		FormatVersion: store.SettingsVersion, Origin: store.OriginAgent, Request: withDefaults(req, defaults), Overrides: p.override.names(),
+		FormatVersion: store.SettingsVersion, Origin: store.OriginAgent, Request: withDefaults(req, defaults),
+		Overrides:   p.override.names(),
 		Environment: b.Environment, Ignore: b.Ignore, Rules: library.Rules(b), Limits: s.Limits,
 	}
 	if p.settings.Stages, err = chooseStages(b.Stages, req.Stages); err != nil {
@@ -198,7 +202,9 @@ func (s *Service) planTasks(ctx context.Context, req store.RunRequest) (*plan, e
 	trees := map[string]string{}
 	p.provisioned = func(name string) string {
 		if _, known := trees[name]; !known {
-			data, _ := s.Library.Stored(library.Repository{Benchmark: benchmark, Name: name, Repository: p.set.Repositories[name]})
+			data, _ := s.Library.Stored(library.Repository{
+				Benchmark: benchmark, Name: name, Repository: p.set.Repositories[name],
+			})
 			trees[name] = data.Tree
 		}
 		return trees[name]
@@ -223,5 +229,7 @@ func chooseStages(stages []sdk.Stage, only []string) ([]sdk.Stage, error) {
 			return nil, refusef("stages", "the benchmark has no stage %.100q; valid: %s", id, strings.Join(ids, ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(stages), func(s sdk.Stage) bool { return len(only) > 0 && !slices.Contains(only, s.Metric) }), nil
+	return slices.DeleteFunc(slices.Clone(stages), func(s sdk.Stage) bool {
+		return len(only) > 0 && !slices.Contains(only, s.Metric)
+	}), nil
 }

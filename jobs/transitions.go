@@ -18,7 +18,10 @@ import (
 type transition func(context.Context, *store.Tx, *store.Trial) error
 
 func save(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-	tx.Emit(store.Event{Type: store.EventTrial, Status: string(t.Record.Status), TrialID: t.ID, TaskKey: t.Record.TaskKey, Message: t.Record.Message})
+	tx.Emit(store.Event{
+		Type: store.EventTrial, Status: string(t.Record.Status), TrialID: t.ID, TaskKey: t.Record.TaskKey,
+		Message: t.Record.Message,
+	})
 	return tx.Save(ctx, t)
 }
 
@@ -81,7 +84,8 @@ func (s *Service) handOver(ctx context.Context, tx *store.Tx, t *store.Trial) er
 		return unassign(ctx, tx, t)
 	}
 	t.Epoch, t.Worker = t.Epoch+1, worker
-	_, err = s.river.InsertTx(ctx, tx.Tx, phaseArgs{RunID: t.RunID, TrialID: t.ID, Epoch: t.Epoch}, &river.InsertOpts{Queue: workerQueue(worker)})
+	_, err = s.river.InsertTx(ctx, tx.Tx, phaseArgs{RunID: t.RunID, TrialID: t.ID, Epoch: t.Epoch},
+		&river.InsertOpts{Queue: workerQueue(worker)})
 	if err != nil {
 		return err
 	}

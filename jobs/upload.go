@@ -66,11 +66,14 @@ func (j *job) putFiles(ctx context.Context) error {
 
 // put stores one file, and parks it in the database if the object store does
 // not take it. The job's later files are then parked without a wait.
-func (j *job) put(ctx context.Context, name string, content io.ReaderAt, size int64) (a result.Artifact, refused error) {
+func (j *job) put(
+	ctx context.Context, name string, content io.ReaderAt, size int64,
+) (a result.Artifact, refused error) {
 	if !j.parking.Load() {
 		attempt, cancel := context.WithTimeout(ctx, parkAfter)
 		defer cancel()
-		if a, refused = j.Objects.Put(attempt, j.record.ArtifactPrefix, name, io.NewSectionReader(content, 0, size)); refused == nil {
+		a, refused = j.Objects.Put(attempt, j.record.ArtifactPrefix, name, io.NewSectionReader(content, 0, size))
+		if refused == nil {
 			return a, nil
 		}
 	}

@@ -81,10 +81,11 @@ func (s *Service) work(ctx context.Context, args phaseArgs) error {
 		return err
 	}
 	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": j.run.Traceparent})
-	ctx, span := tracer.Start(ctx, "job "+string(j.trial.Phase), trace.WithSpanKind(trace.SpanKindConsumer), trace.WithAttributes(
-		attribute.String("assay.run.id", j.run.ID), attribute.String("assay.trial.id", j.trial.ID),
-		attribute.String("assay.task.key", j.record.TaskKey), attribute.Int("assay.try", j.record.Try),
-	))
+	ctx, span := tracer.Start(ctx, "job "+string(j.trial.Phase), trace.WithSpanKind(trace.SpanKindConsumer),
+		trace.WithAttributes(
+			attribute.String("assay.run.id", j.run.ID), attribute.String("assay.trial.id", j.trial.ID),
+			attribute.String("assay.task.key", j.record.TaskKey), attribute.Int("assay.try", j.record.Try),
+		))
 	defer span.End()
 
 	// held lasts as long as the lease, so evidence is saved even at shutdown.
@@ -138,7 +139,8 @@ func (s *Service) claim(ctx context.Context, args phaseArgs) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.log = s.Log.With("run", j.run.ID, "trial", j.trial.ID, "task", j.record.TaskKey, "phase", j.trial.Phase, "traceId", j.record.TraceID)
+	j.log = s.Log.With("run", j.run.ID, "trial", j.trial.ID, "task", j.record.TaskKey, "phase", j.trial.Phase,
+		"traceId", j.record.TraceID)
 	return j, nil
 }
 

@@ -19,7 +19,8 @@ var (
 // checkAgent also fills in the defaults.
 func (p *Plugin) checkAgent() error {
 	a := p.Agent
-	if a.Model = cmp.Or(a.Model, sdk.NeedNone); len(a.Setups) == 0 {
+	a.Model = cmp.Or(a.Model, sdk.NeedNone)
+	if len(a.Setups) == 0 {
 		a.Setups = []string{sdk.SetupPlain}
 	}
 	if a.Model != sdk.NeedNone && len(a.Wires) == 0 {
@@ -37,7 +38,8 @@ func (p *Plugin) checkAgent() error {
 	case slices.Contains(a.Setups, sdk.SetupSubagents) && len(signals.SubagentTools)+len(signals.SubagentHeaders) == 0:
 		return fmt.Errorf("the setup %s needs agent.signals.subagentTools or subagentHeaders", sdk.SetupSubagents)
 	}
-	for _, pattern := range append(slices.Collect(maps.Values(signals.SubagentHeaders)), signals.Compaction, signals.Aside) {
+	for _, pattern := range append(slices.Collect(maps.Values(signals.SubagentHeaders)), signals.Compaction,
+		signals.Aside) {
 		if _, err := regexp.Compile(pattern); err != nil {
 			return fmt.Errorf("agent.signals: %w", err)
 		}
@@ -46,13 +48,16 @@ func (p *Plugin) checkAgent() error {
 		checkRequests(a),
 		oneOf("agent.model", []sdk.Need{a.Model}, sdk.NeedNone, sdk.NeedOptional, sdk.NeedRequired),
 		oneOf("agent.wires", a.Wires, sdk.WireChat, sdk.WireResponses, sdk.WireMessages),
-		oneOf("agent.setups", a.Setups, sdk.SetupPlain, sdk.SetupLSP, sdk.SetupSelfCheck, sdk.SetupRAGNaive, sdk.SetupRAGAST, sdk.SetupSubagents),
+		oneOf("agent.setups", a.Setups, sdk.SetupPlain, sdk.SetupLSP, sdk.SetupSelfCheck, sdk.SetupRAGNaive,
+			sdk.SetupRAGAST, sdk.SetupSubagents),
 		allMatch("agent.secrets takes the names of variables, whose values go into .env", a.Secrets, secretName),
 		allMatch("agent.hosts takes host or host:port, with no scheme, path or wildcard", a.Hosts, hostName),
 		p.checkVariables(a.Command, a.Env,
-			sdk.VarPrompt, sdk.VarPromptFile, sdk.VarWorkspace, sdk.VarTaskKey, sdk.VarPluginDir, sdk.VarCommand, sdk.VarSolutionFile,
+			sdk.VarPrompt, sdk.VarPromptFile, sdk.VarWorkspace, sdk.VarTaskKey, sdk.VarPluginDir, sdk.VarCommand,
+			sdk.VarSolutionFile,
 			sdk.VarSetup, sdk.VarLSPCommand, sdk.VarLSPLanguages, sdk.VarMCPURL,
-			sdk.VarModel, sdk.VarGatewayURL, sdk.VarGatewayOrigin, sdk.VarGatewayKey, sdk.VarWire, sdk.VarContextTokens),
+			sdk.VarModel, sdk.VarGatewayURL, sdk.VarGatewayOrigin, sdk.VarGatewayKey, sdk.VarWire,
+			sdk.VarContextTokens),
 	)
 }
 

@@ -83,8 +83,11 @@ func checkData(b *sdk.Benchmark) error {
 	}
 	switch {
 	case (len(b.Data.Include) == 0) == (len(b.Data.Files) == 0) || slices.ContainsFunc(b.Data.Include, outside):
-		return errors.New("benchmark.data.include needs relative paths inside the data, unless files is given in its place")
-	case slices.ContainsFunc(b.Data.Files, func(pattern string) bool { return !glob.Valid(pattern) || strings.Contains(pattern, "/") }):
+		return errors.New(
+			"benchmark.data.include needs relative paths inside the data, unless files is given in its place")
+	case slices.ContainsFunc(b.Data.Files, func(pattern string) bool {
+		return !glob.Valid(pattern) || strings.Contains(pattern, "/")
+	}):
 		return errors.New("benchmark.data.files needs patterns for file names")
 	}
 	return nil
@@ -120,13 +123,17 @@ func (p *Plugin) checkTasks(set sdk.TaskSet) error {
 		}
 		repo := set.Repositories[name]
 		if repo.Project != "" && !idPattern().MatchString(repo.Project) {
-			return fmt.Errorf("repository %s: a project's name may hold only letters, digits, '-', '_' and '.', not %q", name, repo.Project)
+			return fmt.Errorf("repository %s: a project's name may hold only letters, digits, '-', '_' and "+
+				"'.', not %q", name, repo.Project)
 		}
-		if err := errors.Join(checkSource(repo.Source), checkTools(repo.Environment), checkSetup(repo.Setup)); err != nil {
+		if err := errors.Join(checkSource(repo.Source), checkTools(repo.Environment),
+			checkSetup(repo.Setup)); err != nil {
 			return fmt.Errorf("repository %s: %w", name, err)
 		}
-		if dir := repo.Source.Data; dir != "" && (p.Benchmark.Data == nil || !fs.ValidPath(dir) || p.Benchmark.Repositories[name].Source.Data != dir) {
-			return fmt.Errorf("repository %s: source.data must be given in the manifest, as a folder inside benchmark.data", name)
+		if dir := repo.Source.Data; dir != "" &&
+			(p.Benchmark.Data == nil || !fs.ValidPath(dir) || p.Benchmark.Repositories[name].Source.Data != dir) {
+			return fmt.Errorf(
+				"repository %s: source.data must be given in the manifest, as a folder inside benchmark.data", name)
 		}
 	}
 	seen := map[string]bool{}
@@ -158,7 +165,8 @@ func (p *Plugin) checkTask(set sdk.TaskSet, t sdk.Task) error {
 	}
 	if t.Solution == sdk.SolutionCommit {
 		if !parentPattern.MatchString(repo.Source.Ref) {
-			return fmt.Errorf("the solution %s needs a repository whose ref is a full commit id and a ^", sdk.SolutionCommit)
+			return fmt.Errorf("the solution %s needs a repository whose ref is a full commit id and a ^",
+				sdk.SolutionCommit)
 		}
 	} else if t.Solution != "" {
 		if _, err := fs.Stat(p.Files, path.Clean(t.Solution)); err != nil {
@@ -182,7 +190,8 @@ func checkSource(s sdk.Source) error {
 		return errors.New("source.url must start with https:// or http://")
 	// Each run stores its sources.
 	case withPassword.MatchString(s.Git) || withPassword.MatchString(s.URL):
-		return errors.New("a source's address may not hold a password; for git, name a variable with it as source.tokenEnv")
+		return errors.New(
+			"a source's address may not hold a password; for git, name a variable with it as source.tokenEnv")
 	case s.TokenEnv != "" && !webAddress.MatchString(s.Git):
 		return errors.New("source.tokenEnv needs a source.git that starts with https:// or http://")
 	case s.Submodules && s.Git == "":

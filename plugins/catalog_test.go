@@ -38,9 +38,12 @@ func TestDropInsOfEveryKindLoadAsWindowsSavedThem(t *testing.T) {
 		"evaluation/m/plugin.yaml": head + "module: ./m.py\nmetric: {}",
 		"evaluation/m/m.py":        "\ufeff#!/usr/bin/env python3\r\n",
 		"lsp/l/plugin.yaml":        head + "lsp: {command: [pylsp], languages: {.py: python}}",
-		"benchmarks/b/plugin.yaml": head + `benchmark: {stages: [{metric: m}], repositories: {r: {source: {path: r}}}, tasks: [{key: k, repository: r, instruction: i}]}`,
+		"benchmarks/b/plugin.yaml": head + `benchmark: {stages: [{metric: m}], repositories: {r: {source: {path: ` +
+			`r}}}, tasks: [{key: k, repository: r, instruction: i}]}`,
 	}))
-	for kind, id := range map[sdk.Kind]string{sdk.KindAgent: "a", sdk.KindMetric: "m", sdk.KindLSP: "l", sdk.KindBenchmark: "b"} {
+	for kind, id := range map[sdk.Kind]string{
+		sdk.KindAgent: "a", sdk.KindMetric: "m", sdk.KindLSP: "l", sdk.KindBenchmark: "b",
+	} {
 		_, err := c.Get(kind, id)
 		require.NoError(t, err)
 	}
@@ -50,7 +53,8 @@ func TestDropInsOfEveryKindLoadAsWindowsSavedThem(t *testing.T) {
 
 func TestABrokenPluginIsListedAndStopsNothing(t *testing.T) {
 	benchmark := func(stages, task string) string {
-		return head + "benchmark: {stages: " + stages + ", repositories: {r: {source: {path: r}}}, tasks: [" + task + "]}"
+		return head + "benchmark: {stages: " + stages + ", repositories: {r: {source: {path: r}}}, tasks: [" + task +
+			"]}"
 	}
 	const task, stages = "{key: k, repository: r, instruction: i}", "[{metric: git_diff}]"
 	for _, c := range [][3]string{
@@ -66,14 +70,29 @@ func TestABrokenPluginIsListedAndStopsNothing(t *testing.T) {
 		{"agents/x", head + "tools: [{name: t, npm: [a@1]}]\nagent: {command: [sh]}", "needs nodejs"},
 		{"evaluation/x", head + "module: ../../escape\nmetric: {}", "not a file in the plugin's folder"},
 		{"evaluation/x", head + "metric: {}", "needs a module"},
-		{"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {options: {most: A limit.}, optionTypes: {most: int}}", `most has the type "int"; valid: array, boolean`},
-		{"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {options: {most: A limit.}, optionTypes: {mots: integer}}", `no option "mots"; valid: most`},
+		{
+			"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {options: {most: A limit.}," +
+				" optionTypes: {most: int}}", `most has the type "int"; valid: array, boolean`,
+		},
+		{
+			"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {options: {most: A limit.}," +
+				" optionTypes: {mots: integer}}", `no option "mots"; valid: most`,
+		},
 		{"benchmarks/x", benchmark("[{metric: nope}]", task), `unknown metric "nope"; valid: check_command, codebleu`},
-		{"benchmarks/x", benchmark("[{metric: file_artifact, options: {pth: x}}]", task), `no option "pth"; valid: matches, paths`},
+		{
+			"benchmarks/x", benchmark("[{metric: file_artifact, options: {pth: x}}]", task),
+			`no option "pth"; valid: matches, paths`,
+		},
 		{"benchmarks/x", benchmark(stages, task+","+task), "given twice"},
 		{"benchmarks/x", benchmark(stages, "{key: ../k, repository: r, instruction: i}"), "a key is"},
-		{"benchmarks/x", benchmark(stages, "{key: k, repository: q, instruction: i}"), `unknown repository "q"; valid: r`},
-		{"benchmarks/x", benchmark(stages, "{key: k, repository: r, instruction: i, solution: s.patch}"), `solution "s.patch"`},
+		{
+			"benchmarks/x", benchmark(stages, "{key: k, repository: q, instruction: i}"),
+			`unknown repository "q"; valid: r`,
+		},
+		{
+			"benchmarks/x", benchmark(stages, "{key: k, repository: r, instruction: i, solution: s.patch}"),
+			`solution "s.patch"`,
+		},
 	} {
 		catalog := plugins.Load(drop(t, map[string]string{c[0] + "/plugin.yaml": c[1]}))
 		var broken []error

@@ -65,7 +65,8 @@ func (p *Plugin) check() error {
 		}
 		for _, probe := range p.Metric.Probes {
 			if !p.Metric.Suite || (probe != sdk.ProbeSource && probe != sdk.ProbeRunner) {
-				return fmt.Errorf("metric.probes has %q; valid, with metric.suite: %s, %s", probe, sdk.ProbeSource, sdk.ProbeRunner)
+				return fmt.Errorf("metric.probes has %q; valid, with metric.suite: %s, %s", probe, sdk.ProbeSource,
+					sdk.ProbeRunner)
 			}
 		}
 		return checkDeclarations(p.Metric)
@@ -110,7 +111,8 @@ func checkTools(tools []sdk.Tool) error {
 			return fmt.Errorf("tool %s needs either packages or a path", t.Name)
 		}
 		if t.Path != "" && !strings.ContainsAny(t.Path[:1], "/~$") {
-			return fmt.Errorf("tool %s: path must be absolute; a file in the plugin's own folder is under ${%s}", t.Name, sdk.VarPluginDir)
+			return fmt.Errorf("tool %s: path must be absolute; a file in the plugin's own folder is under ${%s}",
+				t.Name, sdk.VarPluginDir)
 		}
 	}
 	return nil

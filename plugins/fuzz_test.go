@@ -23,7 +23,8 @@ func FuzzManifest(f *testing.F) {
 		f.Add(data)
 	}
 	f.Add([]byte("\ufeffapiVersion: 1\r\nversion: &v [*v]\r\nagent: {command: [~], env: {a: '${ASSAY_'}}"))
-	f.Add([]byte("{apiVersion: 1, version: 1, module: m, tools: [{name: t, path: ''}], metric: null, benchmark: {stages: [null], prompt: '{{'}}"))
+	f.Add([]byte("{apiVersion: 1, version: 1, module: m, tools: [{name: t, path: ''}], metric: null, benchmark: " +
+		"{stages: [null], prompt: '{{'}}"))
 	catalog := Load("")
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p := &Plugin{ID: "fuzzed", Files: fstest.MapFS{manifestName: {Data: data}, "m": {Data: []byte("#!/bin/sh\n")}}}
@@ -34,7 +35,8 @@ func FuzzManifest(f *testing.F) {
 			return
 		}
 		sections := map[sdk.Kind]bool{
-			sdk.KindBenchmark: p.Benchmark != nil, sdk.KindAgent: p.Agent != nil, sdk.KindMetric: p.Metric != nil, sdk.KindLSP: p.LSP != nil,
+			sdk.KindBenchmark: p.Benchmark != nil, sdk.KindAgent: p.Agent != nil, sdk.KindMetric: p.Metric != nil,
+			sdk.KindLSP: p.LSP != nil,
 		}
 		if !sections[p.Kind] || p.APIVersion != sdk.Version || p.Version == "" || p.Digest == "" {
 			t.Errorf("loaded as %+v", p)

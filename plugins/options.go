@@ -40,7 +40,9 @@ func (p *Plugin) CheckOptionTypes(options sdk.Options, examples []sdk.Options) e
 	return nil
 }
 
-var declaredTypes = map[string]any{"string": "", "integer": 0, "number": 0.0, "boolean": false, "array": []any{}, "object": map[string]any{}}
+var declaredTypes = map[string]any{
+	"string": "", "integer": 0, "number": 0.0, "boolean": false, "array": []any{}, "object": map[string]any{},
+}
 
 // checkDeclarations finds a misspelt option or type in a metric's optionTypes.
 func checkDeclarations(m *sdk.Metric) error {
@@ -48,7 +50,8 @@ func checkDeclarations(m *sdk.Metric) error {
 		if _, ok := m.Options[name]; !ok {
 			return fmt.Errorf("metric.optionTypes: there is no option %q; valid: %s", name, keys(m.Options))
 		} else if _, ok := declaredTypes[m.OptionTypes[name]]; !ok {
-			return fmt.Errorf("metric.optionTypes: %s has the type %q; valid: %s", name, m.OptionTypes[name], keys(declaredTypes))
+			return fmt.Errorf("metric.optionTypes: %s has the type %q; valid: %s", name, m.OptionTypes[name],
+				keys(declaredTypes))
 		}
 	}
 	return nil
@@ -56,7 +59,8 @@ func checkDeclarations(m *sdk.Metric) error {
 
 func checkDeclaredType(value any, declared string) error {
 	data, err := json.Marshal(value)
-	if want := reflect.TypeOf(declaredTypes[declared]); err != nil || json.Unmarshal(data, reflect.New(want).Interface()) != nil {
+	if want := reflect.TypeOf(declaredTypes[declared]); err != nil ||
+		json.Unmarshal(data, reflect.New(want).Interface()) != nil {
 		return fmt.Errorf("is %s where it needs %s", valueKind(value), typeName(want))
 	}
 	return nil

@@ -39,7 +39,9 @@ func checkout(b *testing.B) string {
 }
 
 func benchSource(b *testing.B, repository string) Source {
-	return Source{Name: repository, Tree: repository, Dir: filepath.Join(checkout(b), "repositories", repository+"_refactor")}
+	return Source{
+		Name: repository, Tree: repository, Dir: filepath.Join(checkout(b), "repositories", repository+"_refactor"),
+	}
 }
 
 func benchTasks(b *testing.B) []sdk.Task {
@@ -98,10 +100,13 @@ func BenchmarkNeededFilesByText(b *testing.B) {
 	})
 }
 
-// BenchmarkNeededFilesWithModels takes the tasks in the order of a hash. REFACTORBENCH_SAMPLE stops it after so many prompts.
+// BenchmarkNeededFilesWithModels takes the tasks in the order of a hash. REFACTORBENCH_SAMPLE stops it after so many
+// prompts.
 func BenchmarkNeededFilesWithModels(b *testing.B) {
 	engine, tasks := benchEngine(b), benchTasks(b)
-	slices.SortStableFunc(tasks, func(x, y sdk.Task) int { return strings.Compare(models.Digest(x.PairKey), models.Digest(y.PairKey)) })
+	slices.SortStableFunc(tasks, func(x, y sdk.Task) int {
+		return strings.Compare(models.Digest(x.PairKey), models.Digest(y.PairKey))
+	})
 	if n, err := strconv.Atoi(os.Getenv("REFACTORBENCH_SAMPLE")); err == nil {
 		tasks = tasks[:n]
 	}
@@ -112,7 +117,9 @@ func BenchmarkNeededFilesWithModels(b *testing.B) {
 		require.NoError(b, err)
 		tops := map[string][]string{"5 reranking": nil}
 		s.afterStage = func(stage string) {
-			if name := map[string]string{"lexical": "3 definitions and users", "dense": "4 embeddings"}[stage]; name != "" {
+			if name := map[string]string{
+				"lexical": "3 definitions and users", "dense": "4 embeddings",
+			}[stage]; name != "" {
 				tops[name] = pathsOf(ix.corpus, chunksOf(s.ranking.Top(MaxHits, nil)))
 			}
 		}
@@ -144,7 +151,9 @@ func measureNeeded(b *testing.B, tasks []sdk.Task, stages stagesFunc) {
 				}
 				needed := neededFiles(task, source.Dir)
 				for stage, paths := range stages(source, chunker, task.Instruction) {
-					missed := slices.DeleteFunc(slices.Clone(needed), func(file string) bool { return slices.Contains(paths, file) })
+					missed := slices.DeleteFunc(slices.Clone(needed), func(file string) bool {
+						return slices.Contains(paths, file)
+					})
 					share := 1 - float64(len(missed))/float64(len(needed))
 					for _, row := range []string{"all nine, " + stage, part + ", " + stage} {
 						shares[row+"\t"+task.Facets["mode"]] = append(shares[row+"\t"+task.Facets["mode"]], share)

@@ -22,7 +22,8 @@ func squeeze(text string, characters int) string {
 
 func cut(text string, characters int) string {
 	for at := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return text[:at]
 		}
 	}
@@ -38,7 +39,9 @@ func (ix *Index) embed(ctx context.Context, texts []string, progress func(string
 		hashes = append(hashes, hash[:])
 	}
 	rows, _ := db.Query(ctx, `SELECT min(n) - 1 FROM unnest($2::bytea[]) WITH ORDINALITY AS wanted (h, n)
-		WHERE NOT EXISTS (SELECT FROM rag_embeddings WHERE space = $1 AND hash = h) GROUP BY h ORDER BY 1`, space, hashes) // the rows carry the error
+// the rows carry the error
+		WHERE NOT EXISTS (SELECT FROM rag_embeddings WHERE space = $1 AND hash = h) GROUP BY h ORDER BY 1`, space,
+		hashes)
 	missing, err := pgx.CollectRows(rows, pgx.RowTo[int])
 	if err != nil {
 		return nil, 0, err
@@ -59,7 +62,8 @@ func (ix *Index) embed(ctx context.Context, texts []string, progress func(string
 		}
 		// A transaction for each, since two searches may insert the same rows in another order.
 		for i, vector := range vectors {
-			_, err := db.Exec(ctx, "INSERT INTO rag_embeddings VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", space, hashes[part[i]], pgvector.NewVector(vector))
+			_, err := db.Exec(ctx, "INSERT INTO rag_embeddings VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", space,
+				hashes[part[i]], pgvector.NewVector(vector))
 			if err != nil {
 				return nil, 0, fmt.Errorf("store a vector: %w", err)
 			}

@@ -58,7 +58,8 @@ func (ix *Index) Definitions(ctx context.Context, dotted string) (string, error)
 		return "", err
 	}
 	found := slices.DeleteFunc(slices.Clone(ix.corpus.Defined(name)), func(d corpus.Definition) bool {
-		full := strings.TrimSuffix("."+strings.ReplaceAll(corpus.Module(ix.corpus.Files[d.File].Path), "/", ".")+"."+d.Owner, ".")
+		full := strings.TrimSuffix("."+strings.ReplaceAll(corpus.Module(ix.corpus.Files[d.File].Path), "/", ".")+"."+
+			d.Owner, ".")
 		return owner != "" && !strings.HasSuffix(full, "."+owner)
 	})
 	var hits []Hit
@@ -68,7 +69,10 @@ func (ix *Index) Definitions(ctx context.Context, dotted string) (string, error)
 			return "", err
 		}
 		lines := strings.Split(texts[d.File], "\n")[d.Lead-1 : d.End]
-		hits = append(hits, Hit{Path: ix.corpus.Files[d.File].Path, StartLine: d.Lead, EndLine: d.End, lines: lines, focus: d.Start - d.Lead})
+		hits = append(hits, Hit{
+			Path: ix.corpus.Files[d.File].Path, StartLine: d.Lead, EndLine: d.End, lines: lines,
+			focus: d.Start - d.Lead,
+		})
 	}
 	return Render(hits, maxAnswerCharacters) + tally("definitions", len(hits), len(found)), nil
 }
@@ -93,7 +97,8 @@ func (ix *Index) References(ctx context.Context, dotted string) (string, error) 
 	for _, f := range files {
 		for i, line := range strings.Split(texts[f], "\n") {
 			if mentions(line, name) {
-				if found++; found <= maxReferences {
+				found++
+				if found <= maxReferences {
 					fmt.Fprintf(&out, "%s:%d: %s\n", ix.corpus.Files[f].Path, i+1, squeeze(line, 160))
 				}
 			}

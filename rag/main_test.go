@@ -33,7 +33,8 @@ func TestMain(m *testing.M) {
 	}
 	manager = models.New(ragtest.Options())
 	code := m.Run()
-	if manager.Close(); postgres != nil {
+	manager.Close()
+	if postgres != nil {
 		postgres.Close()
 	}
 	os.RemoveAll(servicesDir)
@@ -45,7 +46,9 @@ func quiet(string) {}
 func newDatabase(t testing.TB) *pgxpool.Pool {
 	var err error
 	if postgres == nil {
-		postgres, err = local.Acquire(t.Context(), local.Postgres, local.Options{Dir: servicesDir, Tools: tooltest.Store(), Progress: quiet})
+		postgres, err = local.Acquire(t.Context(), local.Postgres, local.Options{
+			Dir: servicesDir, Tools: tooltest.Store(), Progress: quiet,
+		})
 		require.NoError(t, err)
 	}
 	admin, name := connect(t, postgres.DatabaseURL(), ""), "t"+strings.ToLower(rand.Text())

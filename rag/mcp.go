@@ -64,7 +64,8 @@ func (ix *Index) Handler(ctx context.Context, opts ToolOptions) http.Handler {
 			}
 			turn.Lock()
 			defer turn.Unlock()
-			if calls++; calls > MaxCalls {
+			calls++
+			if calls > MaxCalls {
 				return nil, fmt.Errorf("all %d calls are used; finish without another", MaxCalls)
 			}
 			call := &Call{Tool: cut(asked.Params.Name, 200), Arguments: asked.Params.Arguments}
@@ -78,7 +79,8 @@ func (ix *Index) Handler(ctx context.Context, opts ToolOptions) http.Handler {
 			if answer, ok := result.(*mcp.CallToolResult); err != nil {
 				call.Answer, call.Failed = cut(err.Error(), 1000), true
 			} else if ok && len(answer.Content) == 1 {
-				call.Answer, call.Failed = cut(answer.Content[0].(*mcp.TextContent).Text, 2*maxAnswerCharacters), answer.IsError
+				call.Answer, call.Failed = cut(answer.Content[0].(*mcp.TextContent).Text,
+					2*maxAnswerCharacters), answer.IsError
 			}
 			opts.OnCall(*call)
 			return result, err
@@ -102,7 +104,8 @@ func (e *Engine) Handler() http.Handler {
 		return e.Open(ctx, key)
 	}, false)
 	t.add(true)
-	mcp.AddTool(t.Server, readOnly("list_indexes", "List the indexed repositories, each with the key that the other tools take."),
+	mcp.AddTool(t.Server,
+		readOnly("list_indexes", "List the indexed repositories, each with the key that the other tools take."),
 		func(ctx context.Context, _ *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {
 			all, err := e.List(ctx)
 			return nil, map[string]any{"items": all}, err
@@ -118,7 +121,10 @@ type tools struct {
 }
 
 func newTools(open func(context.Context, string) (*Index, error), bound bool) *tools {
-	return &tools{mcp.NewServer(&mcp.Implementation{Name: "assay-retrieval", Version: fmt.Sprint(FormatVersion)}, nil), open, bound}
+	return &tools{
+		mcp.NewServer(&mcp.Implementation{Name: "assay-retrieval", Version: fmt.Sprint(FormatVersion)}, nil), open,
+		bound,
+	}
 }
 
 // handler keeps no sessions, so any process of a deployment can answer any request.
@@ -131,7 +137,11 @@ func (t *tools) handler() http.Handler {
 }
 
 func readOnly(name, description string) *mcp.Tool {
-	return &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}}
+	return &mcp.Tool{
+		Name: name, Description: description, Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false),
+		},
+	}
 }
 
 type inIndex struct {
@@ -187,7 +197,9 @@ func (t *tools) add(navigation bool) {
 		})
 }
 
-func addTool[In interface{ key() string }](t *tools, name, description string, answer func(context.Context, *Index, In, *Call) (string, error)) {
+func addTool[In interface{ key() string }](t *tools, name, description string, answer func(
+	context.Context, *Index, In, *Call,
+) (string, error)) {
 	schema, err := jsonschema.For[In](nil)
 	if err != nil {
 		panic(err) // the types above are plain
@@ -197,22 +209,23 @@ func addTool[In interface{ key() string }](t *tools, name, description string, a
 	}
 	tool := readOnly(name, description)
 	tool.InputSchema = schema
-	mcp.AddTool(t.Server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-		call, _ := ctx.Value(callKey{}).(*Call)
-		call = cmp.Or(call, &Call{})
-		ix, err := t.open(ctx, in.key())
-		text := ""
-		if err == nil {
-			text, err = answer(ctx, ix, in, call)
-		}
-		if err != nil {
-			call.Broken = !errors.As(err, &InputError{}) && ctx.Err() == nil
-			return nil, nil, err
-		}
-		result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
-		if !t.bound && call.Search != nil {
-			result.StructuredContent = map[string]any{"hits": call.Search.Hits, "text": text}
-		}
-		return result, nil, nil
-	})
+	mcp.AddTool(t.Server,
+		tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+			call, _ := ctx.Value(callKey{}).(*Call)
+			call = cmp.Or(call, &Call{})
+			ix, err := t.open(ctx, in.key())
+			text := ""
+			if err == nil {
+				text, err = answer(ctx, ix, in, call)
+			}
+			if err != nil {
+				call.Broken = !errors.As(err, &InputError{}) && ctx.Err() == nil
+				return nil, nil, err
+			}
+			result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+			if !t.bound && call.Search != nil {
+				result.StructuredContent = map[string]any{"hits": call.Search.Hits, "text": text}
+			}
+			return result, nil, nil
+		})
 }

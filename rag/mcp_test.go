@@ -15,7 +15,8 @@ import (
 func dial(t *testing.T, handler http.Handler) *mcp.ClientSession {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: server.URL}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
+		&mcp.StreamableClientTransport{Endpoint: server.URL}, nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { session.Close() })
 	return session
@@ -40,7 +41,8 @@ func TestTools(t *testing.T) {
 	engine, light := New(newDatabase(t), manager), ragtest.Profile(t, "light")
 	ix := ensure(t, engine, newSource(t, shop), chunk.AST, light)
 	everyone := dial(t, engine.Handler())
-	require.Contains(t, call(t, everyone, SearchTool, "query", "round_price"), "shop/money.py:1-2\n```\ndef round_price(x):")
+	require.Contains(t, call(t, everyone, SearchTool, "query", "round_price"),
+		"shop/money.py:1-2\n```\ndef round_price(x):")
 	other := ensure(t, engine, newSource(t, map[string]string{"Bank.java": "class Bank {}"}), chunk.Window, light)
 	require.Contains(t, call(t, everyone, "list_indexes"), other.Key)
 	require.Contains(t, call(t, everyone, SearchTool, "query", "Bank"), "there are 2 indexes")
@@ -67,9 +69,11 @@ func TestTools(t *testing.T) {
 
 	opts.Navigation = true
 	bound = dial(t, ix.Handler(t.Context(), opts))
-	require.Equal(t, "shop/money.py:6-7\n```\n    def open(self):\n        pass\n```\n\nFound: 1.", call(t, bound, "find_definition", "name", "money.Till.open"))
+	require.Equal(t, "shop/money.py:6-7\n```\n    def open(self):\n        pass\n```\n\nFound: 1.",
+		call(t, bound, "find_definition", "name", "money.Till.open"))
 	require.Equal(t, "Found: 0.", call(t, bound, "find_definition", "name", "Cart.open"))
-	require.Equal(t, "shop/cart.py:1: from shop.money import round_price\nshop/cart.py:5: return round_price(sum(prices))\nshop/money.py:1: def round_price(x):\nFound: 3.",
+	require.Equal(t, "shop/cart.py:1: from shop.money import round_price\n"+
+		"shop/cart.py:5: return round_price(sum(prices))\nshop/money.py:1: def round_price(x):\nFound: 3.",
 		call(t, bound, "find_references", "name", "round_price"))
 	require.Contains(t, call(t, bound, "find_references", "name", "a b"), "is not a name")
 }

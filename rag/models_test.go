@@ -24,7 +24,8 @@ func TestTheRerankerGivesTheScoresOnItsModelCard(t *testing.T) {
 	set, err := manager.Open(t.Context(), ragtest.Profile(t, "light"), quiet)
 	require.NoError(t, err)
 	scores, err := set.Rerank(t.Context(), "How many people live in Berlin?", []string{
-		"Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.", "Berlin is well known for its museums.",
+		"Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
+		"Berlin is well known for its museums.",
 	})
 	require.NoError(t, err)
 	require.InDeltaSlice(t, []float64{8.607138, -4.320078}, scores, 1e-3)
@@ -35,7 +36,8 @@ func TestAWrongModelIsRefused(t *testing.T) {
 	require.NoError(t, manager.Provision(t.Context(), light, quiet))
 	wide, headless := light, light
 	wide.Embedder.Dimensions = 768
-	require.ErrorContains(t, manager.Provision(t.Context(), wide, quiet), "gives 384 dimensions, and the profile says 768")
+	require.ErrorContains(t, manager.Provision(t.Context(), wide, quiet),
+		"gives 384 dimensions, and the profile says 768")
 	headless.Reranker = models.Weights{Path: t.TempDir()}
 	require.ErrorContains(t, manager.Provision(t.Context(), headless, quiet), "get config.json of")
 	state, _ := manager.State(headless)
@@ -118,13 +120,15 @@ func TestTheStudyProfile(t *testing.T) {
 	opts := ragtest.Options()
 	opts.Dir, opts.OllamaURL = t.TempDir(), server.URL
 	require.NoError(t, os.Symlink(filepath.Join(manager.Dir, "hub"), filepath.Join(opts.Dir, "hub")))
-	engine, source, study := New(newDatabase(t), ragtest.Manager(t, opts)), newSource(t, shop), ragtest.Profile(t, "study")
+	engine, source, study := New(newDatabase(t), ragtest.Manager(t, opts)), newSource(t, shop), ragtest.Profile(t,
+		"study")
 
 	ix, err := engine.Ensure(t.Context(), source, chunk.AST, study, quiet)
 	require.NoError(t, err)
 	found, err := ix.Retrieve(t.Context(), "Tidy the shipping.", 3, quiet)
 	require.NoError(t, err)
-	require.Equal(t, []rank.Query{{Kind: "prose", Text: "Tidy shipping"}, {Kind: "rewrite", Text: "courier"}}, found.Queries)
+	require.Equal(t, []rank.Query{{Kind: "prose", Text: "Tidy shipping"}, {Kind: "rewrite", Text: "courier"}},
+		found.Queries)
 	require.Equal(t, "shop/post.py", found.Hits[0].Path, "only the rewrite has a word of it")
 	require.Equal(t, 3584, count(t, engine, "max(vector_dims(embedding)) FROM rag_embeddings"))
 	ollama.set(func() {

@@ -61,7 +61,9 @@ func (id IndexIdentity) space() string {
 }
 
 func identify(tree string, chunker chunk.Chunker, set *models.Set) IndexIdentity {
-	return IndexIdentity{FormatVersion, tree, chunker, chunk.Version(), corpus.Version, set.Profile, set.Versions.Embedder}
+	return IndexIdentity{
+		FormatVersion, tree, chunker, chunk.Version(), corpus.Version, set.Profile, set.Versions.Embedder,
+	}
 }
 
 // IndexInfo describes an index.
@@ -119,7 +121,9 @@ type Source struct {
 }
 
 // Ensure opens the index of a source, after provisioning the models and building it if need be.
-func (e *Engine) Ensure(ctx context.Context, source Source, chunker chunk.Chunker, profile models.Profile, progress func(string)) (*Index, error) {
+func (e *Engine) Ensure(
+	ctx context.Context, source Source, chunker chunk.Chunker, profile models.Profile, progress func(string),
+) (*Index, error) {
 	set, err := e.Models.Open(ctx, profile, progress)
 	if err != nil {
 		return nil, err
@@ -179,7 +183,8 @@ func (e *Engine) Open(ctx context.Context, key string) (*Index, error) {
 	current := identify(id.Tree, id.Chunker, set)
 	current.ChunkerVersion = min(current.ChunkerVersion, id.ChunkerVersion)
 	if current != id {
-		return nil, invalidf("the index %.12s was made by another version of Assay or of its embedder; create a new one", info.Key)
+		return nil, invalidf(
+			"the index %.12s was made by another version of Assay or of its embedder; create a new one", info.Key)
 	}
 	c, err := e.load(ctx, info.Key)
 	return &Index{info, true, c, e, set}, err
@@ -195,7 +200,8 @@ func (e *Engine) load(ctx context.Context, key string) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.open = append([]*contents{{key: key, corpus: c, byHash: map[string]string{}}}, e.open[:min(len(e.open), keptOpen-1)]...)
+	e.open = append([]*contents{{key: key, corpus: c, byHash: map[string]string{}}},
+		e.open[:min(len(e.open), keptOpen-1)]...)
 	return e.open[0], nil
 }
 

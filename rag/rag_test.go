@@ -19,8 +19,10 @@ import (
 )
 
 var shop = map[string]string{
-	"shop/money.py": "def round_price(x):\n    return round(x, 2)\n\n\nclass Till:\n    def open(self):\n        pass\n",
-	"shop/cart.py":  "from shop.money import round_price\n\n\ndef total(prices):\n    return round_price(sum(prices))\n",
+	"shop/money.py": "def round_price(x):\n    return round(x, 2)\n\n\nclass Till:\n    def open(self):\n" +
+		"        pass\n",
+	"shop/cart.py": "from shop.money import round_price\n\n\ndef total(prices):\n" +
+		"    return round_price(sum(prices))\n",
 	"shop/post.py":  "def dispatch(parcel, courier):\n    courier.deliver(parcel)\n",
 	"shop/login.py": "def authenticate(user, password):\n    return user.secret == password\n",
 }
@@ -44,7 +46,9 @@ func retrieve(t testing.TB, ix *Index, text string) SearchResult {
 
 func TestTheModelsFindCodeThatSharesNoWord(t *testing.T) {
 	ix := ensure(t, New(newDatabase(t), manager), newSource(t, shop), chunk.AST, ragtest.Profile(t, "light"))
-	for text, want := range map[string]string{"shipping packages by mail": "dispatch", "sign-on credentials check": "authenticate"} {
+	for text, want := range map[string]string{
+		"shipping packages by mail": "dispatch", "sign-on credentials check": "authenticate",
+	} {
 		found := retrieve(t, ix, text)
 		require.Equal(t, want, found.Hits[0].Symbol)
 		require.Zero(t, found.Hits[0].Scores.BM25)
@@ -75,7 +79,10 @@ func TestNothingCachedUnderOtherSettingsIsReused(t *testing.T) {
 
 	prefixed, pooled := light, light
 	prefixed.Embedder.QueryPrefix, pooled.Pool, pooled.Candidates = "query: ", 2, 2
-	others := []*Index{neighbour, ensure(t, engine, source, chunk.Window, light), ensure(t, engine, source, chunk.AST, prefixed), ensure(t, engine, source, chunk.AST, pooled)}
+	others := []*Index{
+		neighbour, ensure(t, engine, source, chunk.Window, light), ensure(t, engine, source, chunk.AST, prefixed),
+		ensure(t, engine, source, chunk.AST, pooled),
+	}
 	for _, other := range others {
 		require.False(t, other.Reused)
 		require.NotEqual(t, ix.Key, other.Key)
@@ -119,7 +126,8 @@ func TestAStoppedBuildLeavesNothing(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	engine, light := New(newDatabase(t), manager), ragtest.Profile(t, "light")
-	_, err := engine.Ensure(t.Context(), newSource(t, map[string]string{"a.py": "\x00", "b.txt": "words"}), chunk.AST, light, quiet)
+	_, err := engine.Ensure(t.Context(), newSource(t, map[string]string{"a.py": "\x00", "b.txt": "words"}),
+		chunk.AST, light, quiet)
 	require.ErrorContains(t, err, "no "+languages.Names("or")+" code to index (skipped: map[binary:1])")
 
 	ix := ensure(t, engine, newSource(t, shop), chunk.AST, light)
@@ -140,11 +148,14 @@ func TestBadInput(t *testing.T) {
 func TestRenderKeepsToItsBudget(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		line := rapid.Custom(func(t *rapid.T) string {
-			return strings.Repeat(rapid.SampledFrom([]string{"é", "x ", "`"}).Draw(t, "piece"), rapid.IntRange(0, 300).Draw(t, "n"))
+			return strings.Repeat(rapid.SampledFrom([]string{"é", "x ", "`"}).Draw(t, "piece"),
+				rapid.IntRange(0, 300).Draw(t, "n"))
 		})
 		var hits []Hit
 		for _, lines := range rapid.SliceOfN(rapid.SliceOfN(line, 1, 30), 0, MaxHits).Draw(t, "hits") {
-			hits = append(hits, Hit{Path: "a.py", StartLine: 990, EndLine: 989 + len(lines), lines: lines, focus: len(lines) / 2})
+			hits = append(hits, Hit{
+				Path: "a.py", StartLine: 990, EndLine: 989 + len(lines), lines: lines, focus: len(lines) / 2,
+			})
 		}
 		budget := rapid.IntRange(0, 30000).Draw(t, "budget")
 		require.LessOrEqual(t, utf8.RuneCountInString(Render(hits, budget)), budget)
@@ -152,8 +163,12 @@ func TestRenderKeepsToItsBudget(t *testing.T) {
 }
 
 func TestALongHitIsCutAroundItsName(t *testing.T) {
-	long := Hit{Path: "b.py", StartLine: 1, EndLine: 100, lines: strings.Fields(strings.Repeat("other ", 70) + "needle " + strings.Repeat("other ", 29))}
+	long := Hit{
+		Path: "b.py", StartLine: 1, EndLine: 100,
+		lines: strings.Fields(strings.Repeat("other ", 70) + "needle " + strings.Repeat("other ", 29)),
+	}
 	long.focusOn("needle")
 	short := Hit{Path: "a.py", StartLine: 5, EndLine: 5, lines: []string{"```"}}
-	require.Equal(t, "b.py:70-73 (cut from 1-100)\n```\nother\nneedle\nother\nother\n```\n\na.py:5-5\n``````\n```\n``````\n\n", Render([]Hit{long, short}, 96))
+	require.Equal(t, "b.py:70-73 (cut from 1-100)\n```\nother\nneedle\nother\nother\n```\n\na.py:5-5\n``````\n```\n"+
+		"``````\n\n", Render([]Hit{long, short}, 96))
 }

@@ -58,19 +58,23 @@ func (h *Hit) block(characters int) string {
 		return text
 	}
 	const part = "%d-%d (cut from %d-%d)"
-	room := characters - utf8.RuneCountInString(show(fmt.Sprintf(part, h.EndLine, h.EndLine, h.StartLine, h.EndLine), ""))
+	room := characters - utf8.RuneCountInString(show(fmt.Sprintf(part, h.EndLine, h.EndLine, h.StartLine, h.EndLine),
+		""))
 	if room <= 0 {
 		return ""
 	}
 	first, end := h.excerpt(room)
-	return show(fmt.Sprintf(part, h.StartLine+first, h.StartLine+end-1, h.StartLine, h.EndLine), cut(strings.Join(h.lines[first:end], "\n"), room))
+	return show(fmt.Sprintf(part, h.StartLine+first, h.StartLine+end-1, h.StartLine, h.EndLine),
+		cut(strings.Join(h.lines[first:end], "\n"), room))
 }
 
 // Render shows hits in order, in at most budget characters. Each has an equal
 // share, and what the short ones leave goes to the long ones.
 func Render(hits []Hit, budget int) string {
 	size := func(i int) int { return len(strings.Join(hits[i].lines, "\n")) }
-	order := slices.SortedStableFunc(slices.Values(upTo(len(hits))), func(a, b int) int { return cmp.Compare(size(a), size(b)) })
+	order := slices.SortedStableFunc(slices.Values(upTo(len(hits))), func(a, b int) int {
+		return cmp.Compare(size(a), size(b))
+	})
 	blocks := make([]string, len(hits))
 	for done, i := range order {
 		blocks[i] = hits[i].block(budget / (len(hits) - done))

@@ -64,7 +64,9 @@ type SearchResult struct {
 }
 
 // Retrieve finds the code for a task, with the profile's rewrites and its whole pool.
-func (ix *Index) Retrieve(ctx context.Context, instruction string, hits int, progress func(string)) (SearchResult, error) {
+func (ix *Index) Retrieve(ctx context.Context, instruction string, hits int, progress func(
+	string,
+)) (SearchResult, error) {
 	s, err := ix.newSearch(cut(instruction, MaxQueryCharacters), hits)
 	if err != nil {
 		return SearchResult{}, err
@@ -107,8 +109,14 @@ func (ix *Index) newSearch(text string, hits int) (*search, error) {
 	case hits < 1 || hits > MaxHits:
 		return nil, invalidf("the number of hits must be from 1 to %d", MaxHits)
 	}
-	stages := Stages{RankingVersion: rank.Version, Models: ix.models.Versions, DenseScope: "lexical-pool", Seconds: map[string]float64{}}
-	return &search{Index: ix, SearchResult: SearchResult{Hits: []Hit{}, Stages: stages}, text: text, limit: hits, since: time.Now()}, nil
+	stages := Stages{
+		RankingVersion: rank.Version, Models: ix.models.Versions, DenseScope: "lexical-pool",
+		Seconds: map[string]float64{},
+	}
+	return &search{
+		Index: ix, SearchResult: SearchResult{Hits: []Hit{}, Stages: stages}, text: text, limit: hits,
+		since: time.Now(),
+	}, nil
 }
 
 func (s *search) lap(stage string) {
@@ -155,7 +163,8 @@ func (s *search) run(ctx context.Context, poolSize int, progress func(string)) (
 	s.ranking.Vote(reranked, logits)
 	for _, c := range s.ranking.Top(s.limit, reranked) {
 		h := hits[c.Chunk]
-		h.Reason, h.Scores.BM25, h.Scores.Rerank = c.Reason, s.ranking.BM25[c.Chunk], logits[slices.Index(reranked, c.Chunk)]
+		h.Reason, h.Scores.BM25, h.Scores.Rerank = c.Reason, s.ranking.BM25[c.Chunk], logits[slices.Index(reranked,
+			c.Chunk)]
 		h.Scores.Fused, h.Scores.Structure, h.Scores.Final = c.Fused, c.Structure, c.Score
 		s.Hits = append(s.Hits, *h)
 	}
@@ -184,7 +193,8 @@ func (s *search) compare(ctx context.Context, pool []int, hits map[int]*Hit, pro
 		if err != nil {
 			return err
 		}
-		if s.ranking.Vote(pool, scores); i == 0 {
+		s.ranking.Vote(pool, scores)
+		if i == 0 {
 			for at, id := range pool {
 				hits[id].Scores.Dense = scores[at]
 			}
@@ -217,7 +227,10 @@ func (ix *Index) hitsOf(ctx context.Context, ids []int) (map[int]*Hit, error) {
 		if lines[c.File] == nil {
 			lines[c.File] = strings.Split(texts[c.File], "\n")
 		}
-		hits[id] = &Hit{Path: ix.corpus.Files[c.File].Path, StartLine: c.Start, EndLine: c.End, Symbol: c.Symbol, lines: lines[c.File][c.Start-1 : c.End]}
+		hits[id] = &Hit{
+			Path: ix.corpus.Files[c.File].Path, StartLine: c.Start, EndLine: c.End, Symbol: c.Symbol,
+			lines: lines[c.File][c.Start-1 : c.End],
+		}
 	}
 	return hits, nil
 }

@@ -53,7 +53,8 @@ func (e *Engine) applyMigrations(ctx context.Context) error {
 	}
 	current, known, err := provider.GetVersions(ctx)
 	if err == nil && current > known {
-		err = fmt.Errorf("the retrieval tables are version %d, from a newer Assay, and this one knows %d; upgrade Assay", current, known)
+		err = fmt.Errorf("the retrieval tables are version %d, from a newer Assay, and this one knows %d; "+
+			"upgrade Assay", current, known)
 	}
 	return err
 }
@@ -92,7 +93,9 @@ func (e *Engine) underFilesLock(ctx context.Context, change func(pgx.Tx) error) 
 }
 
 // save stores all of an index, or nothing.
-func (e *Engine) save(ctx context.Context, repository string, id IndexIdentity, c *corpus.Corpus, texts []string) error {
+func (e *Engine) save(
+	ctx context.Context, repository string, id IndexIdentity, c *corpus.Corpus, texts []string,
+) error {
 	data, err := c.Encode()
 	if err != nil {
 		return err
@@ -105,18 +108,22 @@ func (e *Engine) save(ctx context.Context, repository string, id IndexIdentity, 
 		}
 	}
 	return e.underFilesLock(ctx, func(tx pgx.Tx) error {
-		added, err := tx.Exec(ctx, `INSERT INTO rag_indexes (key, repository, identity, stats, space, corpus) VALUES ($1, $2, $3, $4, $5, $6)
+		added, err := tx.Exec(ctx,
+			`INSERT INTO rag_indexes (key, repository, identity, stats, space, corpus) VALUES ($1, $2, $3, $4, $5, $6)
 			ON CONFLICT DO NOTHING`, id.Key(), repository, id, c.Stats, id.space(), data)
 		if err != nil || added.RowsAffected() == 0 {
 			return err
 		}
-		rows, _ := tx.Query(ctx, "SELECT h FROM unnest($1::bytea[]) h WHERE NOT EXISTS (SELECT FROM rag_files WHERE hash = h)", hashes)
+		rows, _ := tx.Query(ctx,
+			"SELECT h FROM unnest($1::bytea[]) h WHERE NOT EXISTS (SELECT FROM rag_files WHERE hash = h)", hashes)
 		missing, err := pgx.CollectRows(rows, pgx.RowTo[[]byte])
 		if err != nil {
 			return err
 		}
 		_, err = tx.CopyFrom(ctx, pgx.Identifier{"rag_files"}, []string{"hash", "text"},
-			pgx.CopyFromSlice(len(missing), func(i int) ([]any, error) { return []any{missing[i], byHash[string(missing[i])]}, nil }))
+			pgx.CopyFromSlice(len(missing), func(i int) ([]any, error) {
+				return []any{missing[i], byHash[string(missing[i])]}, nil
+			}))
 		if err == nil {
 			_, err = tx.Exec(ctx, "INSERT INTO rag_index_files SELECT $1, unnest($2::bytea[])", id.Key(), hashes)
 		}
@@ -134,7 +141,8 @@ func (e *Engine) Delete(ctx context.Context, key string) error {
 		batch := &pgx.Batch{}
 		batch.Queue("DELETE FROM rag_indexes WHERE key = $1", info.Key)
 		batch.Queue("DELETE FROM rag_files f WHERE NOT EXISTS (SELECT FROM rag_index_files WHERE hash = f.hash)")
-		batch.Queue("DELETE FROM rag_embeddings WHERE space = $1 AND NOT EXISTS (SELECT FROM rag_indexes WHERE space = $1)", info.Identity.space())
+		batch.Queue("DELETE FROM rag_embeddings WHERE space = $1 AND NOT EXISTS (SELECT FROM rag_indexes "+
+			"WHERE space = $1)", info.Identity.space())
 		return tx.SendBatch(ctx, batch).Close()
 	})
 }
@@ -164,7 +172,8 @@ func (ix *Index) texts(ctx context.Context, files []int) (map[int]string, error)
 		var hash []byte
 		var text string
 		rows, _ := ix.engine.pool.Query(ctx, "SELECT hash, text FROM rag_files WHERE hash = ANY($1)", missing)
-		if _, err := pgx.ForEachRow(rows, []any{&hash, &text}, func() error { ix.byHash[string(hash)] = text; return nil }); err != nil {
+		if _, err := pgx.ForEachRow(rows, []any{&hash, &text},
+			func() error { ix.byHash[string(hash)] = text; return nil }); err != nil {
 			return nil, err
 		}
 	}

@@ -43,7 +43,8 @@ func history(format sdk.Wire, kilobytes int) string {
 	return `{"stream":true,"` + list + `":[` + strings.Join(steps, ",") + `]}`
 }
 
-// BenchmarkFirstByte times the first streamed byte through the gateway, and of the same request sent straight to the provider.
+// BenchmarkFirstByte times the first streamed byte through the gateway, and of the same request sent straight to the
+// provider.
 func BenchmarkFirstByte(b *testing.B) {
 	for _, kilobytes := range []int{80, 500} {
 		for _, agent := range allWires {

@@ -192,7 +192,8 @@ func (l *ledger) failure() (string, Cause) {
 		}
 	}
 	if l.cramped != "" && !l.toolsWorked {
-		return l.cramped + " (the model's context is too small for this agent's own instructions and tools)", CauseRequest
+		return l.cramped +
+			" (the model's context is too small for this agent's own instructions and tools)", CauseRequest
 	}
 	if l.misled != "" {
 		return l.misled, CauseRequest

@@ -38,10 +38,12 @@ func TestOnlyItsRepeatMakesUpForAFailedRequest(t *testing.T) {
 	subagent := ask("helper", "read", 0, "rename it")
 	ok, bad := hello(), failure(400, "messages.2: property 'refusal' is unsupported")
 	cut := stream(`{"choices":[{"delta":{"content":"h"}}]}`)
-	garbled := stream(`{"choices":[{"delta":{"tool_calls":[{"id":"main0","function":{"name":"sh","arguments":"{\"a"}}]},`+
-		`"finish_reason":"tool_calls"}]}`, "[DONE]")
+	garbled := stream(
+		`{"choices":[{"delta":{"tool_calls":[{"id":"main0","function":{"name":"sh","arguments":"{\"a"}}]},`+
+			`"finish_reason":"tool_calls"}]}`, "[DONE]")
 	blank := stream(`{"choices":[{"delta":{"content":""},"finish_reason":"stop"}]}`, "[DONE]")
-	unreadable, empty := failure(400, "invalid tool call arguments"), failure(400, "text content blocks must be non-empty")
+	unreadable, empty := failure(400, "invalid tool call arguments"), failure(400,
+		"text content blocks must be non-empty")
 	filtered := reply(400, `{"error":{"code":"content_filter"}}`)
 	stopped := stream(`{"choices":[{"delta":{"content":"h"}}]}`, filteredMidway)
 	type step struct {
@@ -98,7 +100,8 @@ func TestOnlyItsRepeatMakesUpForAFailedRequest(t *testing.T) {
 }
 
 const (
-	unsigned       = `{"choices":[{"delta":{},"finish_reason":"stop","native_finish_reason":"MISSING_THOUGHT_SIGNATURE"}]}`
+	unsigned = `{"choices":[{"delta":{},` +
+		`"finish_reason":"stop","native_finish_reason":"MISSING_THOUGHT_SIGNATURE"}]}`
 	filteredMidway = `{"error":{"code":400,"message":"x","metadata":{"error_type":"content_policy_violation"}}}`
 )
 
@@ -112,7 +115,8 @@ func TestAMalformedFunctionCallIsTheModelsAnswer(t *testing.T) {
 		`"finish_reason":"content_filter"`,
 	} {
 		for _, agent := range allWires {
-			upstream := inTurn(stream(`{"choices":[{"delta":{"role":"assistant","content":""},`+stop+`}]}`, usage, "[DONE]"))
+			upstream := inTurn(stream(`{"choices":[{"delta":{"role":"assistant","content":""},`+stop+`}]}`, usage,
+				"[DONE]"))
 			r := newRig(t, upstream)
 			status, _ := r.post(agent, `{"stream":true}`)
 			a := r.Close()

@@ -66,7 +66,8 @@ func (b *budget) charge(c Call, calls []wire.ToolCall) (problem string) {
 	case b.Tokens > 0 && !c.counted():
 		return "it reports no token counts, so the token budget cannot be kept: run without one"
 	case b.USD > 0 && c.CostUSD == nil:
-		return "the cost of its answers is unknown, so the cost budget cannot be kept: give the model a price, or run without one"
+		return "the cost of its answers is unknown, so the cost budget cannot be kept: give the model a price, or " +
+			"run without one"
 	}
 	return ""
 }

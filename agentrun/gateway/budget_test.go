@@ -17,23 +17,28 @@ func withUsage(usage string) http.Handler {
 }
 
 func TestCost(t *testing.T) {
-	const tokens = `"prompt_tokens":1000,"completion_tokens":50,"prompt_tokens_details":{"cached_tokens":600,"cache_write_tokens":300}`
+	const tokens = `"prompt_tokens":1000,"completion_tokens":50,"prompt_tokens_details":{"cached_tokens":600,` +
+		`"cache_write_tokens":300}`
 	for name, c := range map[string]struct {
 		usage string
 		price *gateway.Price
 		want  *float64
 	}{
-		"the provider's figure":  {`{` + tokens + `,"cost":0.5}`, &gateway.Price{Input: 1}, new(0.5)},
-		"a free model":           {`{` + tokens + `,"cost":0}`, &gateway.Price{Input: 1}, new(0.0)},
-		"a price":                {`{` + tokens + `}`, &gateway.Price{Input: 2, Output: 10}, new(0.0025)},
-		"with cache prices":      {`{` + tokens + `}`, &gateway.Price{Input: 2, Output: 10, CacheRead: new(0.5), CacheWrite: new(3.0)}, new(0.0019)},
+		"the provider's figure": {`{` + tokens + `,"cost":0.5}`, &gateway.Price{Input: 1}, new(0.5)},
+		"a free model":          {`{` + tokens + `,"cost":0}`, &gateway.Price{Input: 1}, new(0.0)},
+		"a price":               {`{` + tokens + `}`, &gateway.Price{Input: 2, Output: 10}, new(0.0025)},
+		"with cache prices": {
+			`{` + tokens + `}`, &gateway.Price{Input: 2, Output: 10, CacheRead: new(0.5), CacheWrite: new(3.0)},
+			new(0.0019),
+		},
 		"no price":               {`{` + tokens + `}`, nil, nil},
 		"a price without tokens": {`null`, &gateway.Price{Input: 1}, nil},
 	} {
 		r := newRig(t, withUsage(c.usage), func(o *gateway.Options) { o.Price = c.price })
 		r.chat("{}")
 		got := r.Close().Usage.CostUSD
-		if require.Equal(t, c.want == nil, got == nil, name); got != nil {
+		require.Equal(t, c.want == nil, got == nil, name)
+		if got != nil {
 			require.InDelta(t, *c.want, *got, 1e-12, name)
 		}
 	}
@@ -72,7 +77,9 @@ func TestASpentBudgetEndsTheAgentAtItsNextRequest(t *testing.T) {
 
 func TestASideRequestDoesNotCutTheLastAnswerShort(t *testing.T) {
 	spend := func(grace time.Duration) *rig {
-		r := newRig(t, always(scripted.Answer{Tool: "sh"}), func(o *gateway.Options) { o.Budget.Tokens, o.Patience.Grace = 1, grace })
+		r := newRig(t, always(scripted.Answer{Tool: "sh"}), func(o *gateway.Options) {
+			o.Budget.Tokens, o.Patience.Grace = 1, grace
+		})
 		r.chat("{}")
 		status, _ := r.chat(`{"messages":[{"role":"user","content":"a title"}]}`)
 		require.Equal(t, http.StatusPaymentRequired, status)

@@ -78,7 +78,8 @@ func (g *Gateway) serveCall(ctx context.Context, w http.ResponseWriter, r *http.
 	}
 	switch {
 	case f.Abandoned:
-		f.sendError(&wire.Error{Status: http.StatusServiceUnavailable, Message: "assay gateway: the call was ended"}, nil)
+		f.sendError(&wire.Error{Status: http.StatusServiceUnavailable, Message: "assay gateway: the call was ended"},
+			nil)
 	case f.last.err != nil:
 		f.sendError(f.last.err, f.last.body)
 	case stream:
@@ -90,7 +91,8 @@ func (g *Gateway) serveCall(ctx context.Context, w http.ResponseWriter, r *http.
 
 func (f *flight) prepare() (err error) {
 	f.to = f.router.route(f.Wire)
-	if f.Translated = f.to != f.Wire || f.pins.Lacks(f.request); f.Translated {
+	f.Translated = f.to != f.Wire || f.pins.Lacks(f.request)
+	if f.Translated {
 		f.body, err = f.translator.Translate(f.request, f.to, f.pins)
 	} else {
 		f.body = f.translator.PassThrough(f.request, f.pins)
@@ -123,7 +125,8 @@ func (f *flight) sendError(e *wire.Error, original []byte) {
 	// Codex knows an overflow only as an event.
 	case f.streaming, f.Wire == sdk.WireResponses && f.request.Stream && e.Overflow():
 		f.send(e.Event(f.Wire))
-	case !f.Translated && !e.Overflow() && e.Status >= http.StatusBadRequest && bytes.HasPrefix(original, []byte("{")) && !strings.Contains(e.Message, redacted):
+	case !f.Translated && !e.Overflow() && e.Status >= http.StatusBadRequest &&
+		bytes.HasPrefix(original, []byte("{")) && !strings.Contains(e.Message, redacted):
 		writeJSON(f.w, e.Status, original)
 	default:
 		status, body := e.Body(f.Wire)
@@ -140,7 +143,8 @@ func (f *flight) report(answeredBefore int64) (failed bool) {
 	f.Dropped = f.request.Dropped
 	f.TokensInput, f.TokensOutput, f.TokensReasoning = u.Input, u.Output, u.Reasoning
 	f.TokensCacheRead, f.TokensCacheWrite = u.CacheRead, u.CacheWrite
-	if f.CostUSD = u.CostUSD; f.CostUSD == nil {
+	f.CostUSD = u.CostUSD
+	if f.CostUSD == nil {
 		f.CostUSD = f.opts.Price.of(u)
 	}
 	if f.last.err != nil {

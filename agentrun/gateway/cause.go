@@ -94,9 +94,10 @@ var (
 	noAccess = regexp.MustCompile(`(?i)location is not supported|not available in your (country|region)` +
 		`|must be verified|organization_restricted|organization has been (disabled|restricted)|model_terms_required` +
 		`|not allowed to access model`)
-	noTools = regexp.MustCompile(`(?i)(not|n't|no endpoints found that) supports? (tools|tool.(use|call)|function.call)` +
-		`|(tools|tool.(use|calling)|function.calling)\W{1,2}(is |are )?not (supported|enabled)` +
-		`|not supported for (JSON mode/)?function calling|requires --(enable-auto-tool-choice|jinja)`)
+	noTools = regexp.MustCompile(
+		`(?i)(not|n't|no endpoints found that) supports? (tools|tool.(use|call)|function.call)` +
+			`|(tools|tool.(use|calling)|function.calling)\W{1,2}(is |are )?not (supported|enabled)` +
+			`|not supported for (JSON mode/)?function calling|requires --(enable-auto-tool-choice|jinja)`)
 	noModel = regexp.MustCompile(`(?i)model_(not_found|not_available|decommissioned|deprecated|unavailable)` +
 		`|(invalid|unknown|no such) model\b|not a valid model|model not exist|model (\S+ )?(not found|does not exist)` +
 		`|deploymentnotfound|unknown_model|models/\S+ is not found|supported API model names|non-serverless model` +
@@ -106,15 +107,18 @@ var (
 		`|(error parsing|failed to parse) tool call|malformed.?function.?call|malformed_response` +
 		`|unexpected_tool_call\b|failed to parse input at pos|tokens remaining in message header` +
 		`|while expecting start token|too_many_tool_calls|model produced invalid content|invalid_model_output` +
-		`|token repeat limit|output blocked by content filter|^[^:]* (refusal|max_tokens_exceeded|safety|recitation) [^:]*:`)
-	filtered = regexp.MustCompile(`(?i)content.?(filter|policy|management policy)|responsibleaipolicy|(bio|cyber)_policy` +
-		`|(was|been) flagged|requires moderation|request blocked|content exists risk|prohibited_content` +
-		`|may contain inappropriate content`)
+		`|token repeat limit|output blocked by content filter|^[^:]* (refusal|max_tokens_exceeded|safety|` +
+		`recitation) [^:]*:`)
+	filtered = regexp.MustCompile(
+		`(?i)content.?(filter|policy|management policy)|responsibleaipolicy|(bio|cyber)_policy` +
+			`|(was|been) flagged|requires moderation|request blocked|content exists risk|prohibited_content` +
+			`|may contain inappropriate content`)
 	// badTemplate is a conversation that the model's chat template refuses. llama.cpp says so with 500.
 	badTemplate = regexp.MustCompile(`(?i)jinja (exception|template)`)
 	overMinute  = regexp.MustCompile(`(?i)request too large`)
 	// badPart is a 404 for something in the request, rather than for the model or the address.
-	badPart  = regexp.MustCompile(`(?i)(item|response) with id|image_not_found|requested parameters|support the provided`)
+	badPart = regexp.MustCompile(
+		`(?i)(item|response) with id|image_not_found|requested parameters|support the provided`)
 	inFlight = regexp.MustCompile(`(?i)in.flight`)
 )
 

@@ -24,7 +24,11 @@ func TestTheCausesOfProvidersErrors(t *testing.T) {
 		},
 		gateway.CauseAccess: {{403, `"Forbidden"`}, {400, `"User location is not supported for the API use."`}},
 		gateway.CauseBalance: {
-			{400, `{"type":"invalid_request_error","message":"You have reached your specified workspace API usage limits."}`},
+			{
+				400,
+				`{"type":"invalid_request_error","message":"You have reached your specified workspace API ` +
+					`usage limits."}`,
+			},
 			{400, `"Your credit balance is too low to access the Anthropic API."`},
 			{429, `{"type":"rate_limit_error","details":{"error_code":"enforced_spend_limit_reached"}}`},
 			{429, `{"type":"insufficient_quota","code":"credit_balance_exhausted"}`},
@@ -49,14 +53,24 @@ func TestTheCausesOfProvidersErrors(t *testing.T) {
 		},
 		gateway.CauseAddress: {{404, `"Invalid URL"`}, {308, `""`}},
 		gateway.CauseRateLimit: {
-			{429, `"You exceeded your current quota, please check your plan and billing details. Please retry in 34s."`},
-			{429, `"Rate limit exceeded: free-models-per-day. Add 10 credits to unlock 1000 free model requests per day"`},
+			{
+				429,
+				`"You exceeded your current quota, please check your plan and billing details. Please retry in 34s."`,
+			},
+			{
+				429,
+				`"Rate limit exceeded: free-models-per-day. Add 10 credits to unlock 1000 free model requests per day"`,
+			},
 			{429, `"Reduce the length of the messages, or try again later."`},
 			{402, `{"metadata":{"reason":"in_flight_budget_exhausted"}}`},
 		},
 		gateway.CauseRequest: {
 			{400, `"messages.2: property 'refusal' is unsupported"`},
-			{400, `{"message":"Provider returned error","metadata":{"raw":"Function call is missing a thought_signature"}}`},
+			{
+				400,
+				`{"message":"Provider returned error","metadata":{"raw":"Function call is missing ` +
+					`a thought_signature"}}`,
+			},
 			{400, `"Function tools with reasoning_effort are not supported for m in /v1/chat/completions."`},
 			{400, "\"the maximum value for `max_tokens` is less than the `context_window` for this model\""},
 			{404, `"No endpoints found that support image input"`},
@@ -65,11 +79,19 @@ func TestTheCausesOfProvidersErrors(t *testing.T) {
 		},
 		gateway.CauseTooLarge: {
 			{413, `{"code":"rate_limit_exceeded"}`},
-			{429, `{"code":"rate_limit_exceeded","message":"Request too large for m on tokens per min (TPM): Limit 30000"}`},
+			{
+				429,
+				`{"code":"rate_limit_exceeded","message":"Request too large for m on tokens per min (TPM): ` +
+					`Limit 30000"}`,
+			},
 		},
 		gateway.CauseFilter: {
 			{400, `{"code":"content_filter"}`},
-			{400, `{"code":"invalid_prompt","message":"your prompt was flagged as potentially violating our usage policy"}`},
+			{
+				400,
+				`{"code":"invalid_prompt","message":"your prompt was flagged as potentially violating our ` +
+					`usage policy"}`,
+			},
 			{403, `"Request blocked: prompt injection patterns detected"`},
 		},
 		gateway.CauseOverloaded: {{529, `{"type":"overloaded_error"}`}, {498, `""`}, {408, `""`}},

@@ -57,7 +57,8 @@ func (c *clock) excuse(then time.Time) (charged time.Duration) {
 func (c *clock) stand(ctx context.Context, d time.Duration) time.Duration {
 	c.mu.Lock()
 	start := time.Now()
-	if c.waiting++; c.waiting == 1 {
+	c.waiting++
+	if c.waiting == 1 {
 		c.excused = append(c.excused, period{start, start})
 		if c.pause != nil {
 			c.resume = c.pause()
@@ -74,7 +75,8 @@ func (c *clock) stand(ctx context.Context, d time.Duration) time.Duration {
 	defer c.mu.Unlock()
 	end := time.Now()
 	c.catchUp(end)
-	if c.waiting--; c.waiting == 0 && c.resume != nil {
+	c.waiting--
+	if c.waiting == 0 && c.resume != nil {
 		c.resume()
 	}
 	return end.Sub(start)

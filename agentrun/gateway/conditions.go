@@ -27,7 +27,8 @@ func (f *flight) conditions(serving Serving, format sdk.Wire, host string) (c Co
 		if text == nil {
 			continue
 		}
-		if *text = f.redact(*text); f.opts.Hide != nil {
+		*text = f.redact(*text)
+		if f.opts.Hide != nil {
 			*text = f.opts.Hide(*text)
 		}
 	}
@@ -51,7 +52,8 @@ func (f *flight) conditions(serving Serving, format sdk.Wire, host string) (c Co
 			}
 		}
 	}
-	if c.Served = served(host, offers); breach == "" {
+	c.Served = served(host, offers)
+	if breach == "" {
 		breach = unsent(pins, c.Sent)
 	}
 	return c, breach

@@ -54,7 +54,8 @@ var profiles = map[Dialect]profile{
 		NoDeveloperRole: true, HasThinkingSwitch: true,
 	}},
 	Gemini: {domains: []string{"generativelanguage.googleapis.com"}, listPrefix: "models/", Rules: wire.Rules{
-		Refuses:         append([]string{"store", "metadata", "seed", "top_k", "frequency_penalty", "logit_bias"}, openAIOnly...),
+		Refuses: append([]string{"store", "metadata", "seed", "top_k", "frequency_penalty", "logit_bias"},
+			openAIOnly...),
 		SignatureWaiver: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`,
 	}},
 	Groq: {domains: []string{"api.groq.com"}, Rules: wire.Rules{
@@ -76,7 +77,8 @@ func (d Dialect) Check() error {
 	if _, known := profiles[d]; known || d == Plain {
 		return nil
 	}
-	return fmt.Errorf("unknown dialect %q; valid: %s", d, strings.Trim(fmt.Sprint(slices.Sorted(maps.Keys(profiles))), "[]"))
+	return fmt.Errorf("unknown dialect %q; valid: %s", d,
+		strings.Trim(fmt.Sprint(slices.Sorted(maps.Keys(profiles))), "[]"))
 }
 
 // ollamaPort is where Ollama listens by default, on any machine.
@@ -119,7 +121,8 @@ func (d Dialect) WiresFor(model string, wires []sdk.Wire) []sdk.Wire {
 	case "openai":
 		suited = []sdk.Wire{sdk.WireResponses, sdk.WireChat, sdk.WireMessages}
 	}
-	if suited = slices.DeleteFunc(suited, func(w sdk.Wire) bool { return !slices.Contains(wires, w) }); len(suited) == 0 {
+	suited = slices.DeleteFunc(suited, func(w sdk.Wire) bool { return !slices.Contains(wires, w) })
+	if len(suited) == 0 {
 		return wires
 	}
 	return suited

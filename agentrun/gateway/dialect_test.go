@@ -28,7 +28,8 @@ func TestTheKeyGoesInTheOneHeaderThatTheProviderNames(t *testing.T) {
 		{gateway.Gemini, sdk.WireChat, key, "Authorization"},
 	} {
 		upstream := inTurn(reply(200, documents[c.format]))
-		newRig(t, upstream, dialect(c.dialect), speaks(c.format), func(o *gateway.Options) { o.Key = c.key }).post(c.format, "{}")
+		newRig(t, upstream, dialect(c.dialect), speaks(c.format), func(o *gateway.Options) { o.Key = c.key }).
+			post(c.format, "{}")
 		var holders []string
 		for name, values := range upstream.requests[0].Header {
 			if strings.Contains(values[0], c.key) {
@@ -90,8 +91,14 @@ func TestAPastAnswerGoesBackAsTheProviderGaveIt(t *testing.T) {
 		path, want               string
 	}{
 		{gateway.Gemini, "", `"extra_content":{"s":"#"},`, "", "tool_calls.0.extra_content.s", "1"},
-		{gateway.Gemini, "", "", "", "tool_calls.0.extra_content.google.thought_signature", "skip_thought_signature_validator"},
-		{gateway.OpenRouter, `"reasoning_details":[{"type":"reasoning.encrypted","data":"#"}],`, "", "", "reasoning_details.0.data", "1"},
+		{
+			gateway.Gemini, "", "", "", "tool_calls.0.extra_content.google.thought_signature",
+			"skip_thought_signature_validator",
+		},
+		{
+			gateway.OpenRouter, `"reasoning_details":[{"type":"reasoning.encrypted","data":"#"}],`, "", "",
+			"reasoning_details.0.data", "1",
+		},
 		{gateway.DeepSeek, `"reasoning_content":"#",`, "", "", "reasoning_content", "1"},
 		{gateway.Groq, `"reasoning":"#",`, "", `"reasoning_content":"1",`, "reasoning", "1"},
 	} {
@@ -113,11 +120,14 @@ func TestAPastAnswerGoesBackAsTheProviderGaveIt(t *testing.T) {
 
 func TestOpenRouterIsAskedToCacheForAnthropic(t *testing.T) {
 	const plain = `{"messages":[{"role":"user","content":"\"cache_control\": is only text here"}]}`
-	const marked = `{"messages":[{"role":"user","content":[{"type":"text","text":"a","cache_control":{"type":"ephemeral"}}]}]}`
+	const marked = `{"messages":[{"role":"user","content":[{"type":"text","text":"a",` +
+		`"cache_control":{"type":"ephemeral"}}]}]}`
 	for _, c := range []struct {
 		model, body string
 		want        bool
-	}{{"anthropic/claude-sonnet-5", plain, true}, {"anthropic/claude-sonnet-5", marked, false}, {"qwen/qwen3-coder", plain, false}} {
+	}{{"anthropic/claude-sonnet-5", plain, true}, {
+		"anthropic/claude-sonnet-5", marked, false,
+	}, {"qwen/qwen3-coder", plain, false}} {
 		upstream := inTurn(hello())
 		newRig(t, upstream, dialect(gateway.OpenRouter), func(o *gateway.Options) { o.Model = c.model }).chat(c.body)
 		require.Equal(t, c.want, gjson.Get(upstream.seen()[0], "cache_control").Exists(), c)
@@ -125,9 +135,13 @@ func TestOpenRouterIsAskedToCacheForAnthropic(t *testing.T) {
 }
 
 func TestNoEffortSwitchesThinkingOff(t *testing.T) {
-	for d, format := range map[gateway.Dialect]sdk.Wire{gateway.DeepSeek: sdk.WireChat, gateway.Anthropic: sdk.WireMessages} {
+	for d, format := range map[gateway.Dialect]sdk.Wire{
+		gateway.DeepSeek: sdk.WireChat, gateway.Anthropic: sdk.WireMessages,
+	} {
 		upstream := inTurn(reply(200, documents[format]))
-		r := newRig(t, upstream, dialect(d), speaks(format), func(o *gateway.Options) { o.Sampling.ReasoningEffort = "none" })
+		r := newRig(t, upstream, dialect(d), speaks(format), func(o *gateway.Options) {
+			o.Sampling.ReasoningEffort = "none"
+		})
 		r.post(format, withSettings[format])
 		require.Contains(t, upstream.seen()[0], `"thinking":{"type":"disabled"}`)
 		require.NotContains(t, upstream.seen()[0], "effort")
@@ -136,12 +150,15 @@ func TestNoEffortSwitchesThinkingOff(t *testing.T) {
 
 func TestTokensThatOnlyTheTotalShowsAreCounted(t *testing.T) {
 	for usage, want := range map[string][]int64{
-		`"completion_tokens":150,"total_tokens":16150`:                                                     {1000, 15150},
+		`"completion_tokens":150,"total_tokens":16150`: {
+			1000, 15150,
+		},
 		`"completion_tokens":150,"total_tokens":1150,"completion_tokens_details":{"reasoning_tokens":100}`: {1000, 150},
 		`"completion_tokens":150,"total_tokens":1250,"completion_tokens_details":{"reasoning_tokens":100}`: {1000, 250},
 		`"completion_tokens":150,"total_tokens":5150,"prompt_tokens_details":{"cached_tokens":4000}`:       {5000, 150},
 	} {
-		r := newRig(t, reply(200, `{"choices":[{"message":{"content":"hi"}}],"usage":{"prompt_tokens":1000,`+usage+`}}`))
+		r := newRig(t,
+			reply(200, `{"choices":[{"message":{"content":"hi"}}],"usage":{"prompt_tokens":1000,`+usage+`}}`))
 		r.chat("{}")
 		u := r.Close().Usage
 		require.Equal(t, want, []int64{*u.TokensInput, *u.TokensOutput}, usage)

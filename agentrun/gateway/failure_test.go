@@ -30,33 +30,41 @@ func TestWhoseFaultAFailureIs(t *testing.T) {
 		calls, tries  int
 		failed, ended bool
 	}{
-		"only 429":                   {replies{failure(429, "slow down")}, 2, 21, true, true},
-		"only 429, with a wait":      {replies{failure(429, "slow down", "Retry-After-Ms", "1")}, 2, 61, true, true},
-		"no quota":                   {replies{reply(429, `{"error":{"code":"insufficient_quota"}}`)}, 1, 1, true, true},
-		"a refused key":              {replies{failure(401, "no")}, 2, 1, true, true},
-		"no credit, later":           {replies{ok, failure(402, "pay")}, 2, 2, true, true},
-		"an unknown model":           {replies{failure(400, "x is not a valid model ID")}, 1, 1, true, true},
-		"a wrong address":            {replies{reply(404, "404 page not found")}, 1, 1, true, true},
-		"a redirect":                 {replies{reply(307, "", "Location", "/elsewhere"), ok}, 1, 1, true, true},
-		"a web page":                 {replies{reply(200, "<html>")}, 1, 8, true, true},
-		"down in the middle":         {replies{ok, failure(503, "down")}, 2, 22, true, true},
-		"hangs up":                   {replies{hangUp}, 1, 8, true, true},
-		"over the tokens per minute": {replies{ok, reply(413, `{"error":{"code":"rate_limit_exceeded"}}`)}, 2, 2, true, false},
-		"a bad first request":        {replies{bad}, 1, 1, true, false},
-		"a bad request, later":       {replies{ok, bad}, 2, 2, true, false},
-		"an image, as a 500":         {replies{ok, failure(500, "image input is not supported")}, 2, 2, true, false},
-		"hangs up, later":            {replies{ok, hangUp}, 2, 22, true, true},
-		"only bad requests":          {replies{bad}, 6, 5, true, true},
-		"no room for the tools":      {replies{failure(400, overflowed)}, 1, 1, true, false},
-		"a cut stream":               {replies{ok, cut}, 2, 2, true, false},
-		"only cut streams":           {replies{cut}, 6, 5, true, true},
+		"only 429":              {replies{failure(429, "slow down")}, 2, 21, true, true},
+		"only 429, with a wait": {replies{failure(429, "slow down", "Retry-After-Ms", "1")}, 2, 61, true, true},
+		"no quota": {
+			replies{reply(429, `{"error":{"code":"insufficient_quota"}}`)}, 1, 1, true, true,
+		},
+		"a refused key":      {replies{failure(401, "no")}, 2, 1, true, true},
+		"no credit, later":   {replies{ok, failure(402, "pay")}, 2, 2, true, true},
+		"an unknown model":   {replies{failure(400, "x is not a valid model ID")}, 1, 1, true, true},
+		"a wrong address":    {replies{reply(404, "404 page not found")}, 1, 1, true, true},
+		"a redirect":         {replies{reply(307, "", "Location", "/elsewhere"), ok}, 1, 1, true, true},
+		"a web page":         {replies{reply(200, "<html>")}, 1, 8, true, true},
+		"down in the middle": {replies{ok, failure(503, "down")}, 2, 22, true, true},
+		"hangs up":           {replies{hangUp}, 1, 8, true, true},
+		"over the tokens per minute": {
+			replies{ok, reply(413, `{"error":{"code":"rate_limit_exceeded"}}`)}, 2, 2, true, false,
+		},
+		"a bad first request":   {replies{bad}, 1, 1, true, false},
+		"a bad request, later":  {replies{ok, bad}, 2, 2, true, false},
+		"an image, as a 500":    {replies{ok, failure(500, "image input is not supported")}, 2, 2, true, false},
+		"hangs up, later":       {replies{ok, hangUp}, 2, 22, true, true},
+		"only bad requests":     {replies{bad}, 6, 5, true, true},
+		"no room for the tools": {replies{failure(400, overflowed)}, 1, 1, true, false},
+		"a cut stream":          {replies{ok, cut}, 2, 2, true, false},
+		"only cut streams":      {replies{cut}, 6, 5, true, true},
 
-		"recovered":                 {replies{failure(500, "oops"), hangUp, ok}, 1, 3, false, false},
-		"an error as a first event": {replies{stream(`{"error":{"code":502,"message":"oops"}}`), ok}, 1, 2, false, false},
-		"cut, then asked again":     {replies{cut, cut, ok, cut, ok}, 5, 5, false, false},
-		"an overflow, later":        {replies{ok, failure(400, overflowed)}, 7, 7, false, false},
-		"an overflow as a 500":      {replies{ok, failure(500, "the request exceeds the available context size")}, 2, 2, false, false},
-		"a garbled tool call":       {replies{reply(400, `{"error":{"code":"tool_use_failed"}}`)}, 1, 1, false, false},
+		"recovered": {replies{failure(500, "oops"), hangUp, ok}, 1, 3, false, false},
+		"an error as a first event": {
+			replies{stream(`{"error":{"code":502,"message":"oops"}}`), ok}, 1, 2, false, false,
+		},
+		"cut, then asked again": {replies{cut, cut, ok, cut, ok}, 5, 5, false, false},
+		"an overflow, later":    {replies{ok, failure(400, overflowed)}, 7, 7, false, false},
+		"an overflow as a 500": {
+			replies{ok, failure(500, "the request exceeds the available context size")}, 2, 2, false, false,
+		},
+		"a garbled tool call": {replies{reply(400, `{"error":{"code":"tool_use_failed"}}`)}, 1, 1, false, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			upstream := inTurn(c.replies...)
@@ -104,7 +112,9 @@ func TestAnOverflowIsPutAsEachAgentKnowsIt(t *testing.T) {
 			require.Regexp(t, `^event: response.failed\n.*"code":"context_length_exceeded"`, text)
 		case sdk.WireMessages:
 			require.Equal(t, http.StatusBadRequest, status)
-			require.JSONEq(t, `{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: `+overflowed+`"}}`, text)
+			require.JSONEq(t,
+				`{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: `+overflowed+
+					`"}}`, text)
 		default:
 			require.Equal(t, http.StatusBadRequest, status)
 			require.Contains(t, text, `"code":"context_length_exceeded"`)
@@ -113,7 +123,8 @@ func TestAnOverflowIsPutAsEachAgentKnowsIt(t *testing.T) {
 }
 
 func TestRetryAfterIsWaitedOffTheClock(t *testing.T) {
-	r := newRig(t, inTurn(failure(429, "wait", "Retry-After", "0.02"), failure(503, "wait", "Retry-After-Ms", "10"), hello()))
+	r := newRig(t, inTurn(failure(429, "wait", "Retry-After", "0.02"), failure(503, "wait", "Retry-After-Ms", "10"),
+		hello()))
 	status, text := r.chat("{}")
 	require.Equal(t, http.StatusOK, status)
 	require.Contains(t, text, "hello")
@@ -171,7 +182,9 @@ func hang(reached chan<- struct{}) http.Handler {
 }
 
 func TestASilentProviderIsGivenUpOn(t *testing.T) {
-	for says, patience := range map[string]gateway.Patience{"any sign of life": {Probe: time.Millisecond}, "did not answer for": {Silence: time.Millisecond}} {
+	for says, patience := range map[string]gateway.Patience{
+		"any sign of life": {Probe: time.Millisecond}, "did not answer for": {Silence: time.Millisecond},
+	} {
 		r := newRig(t, hang(nil), func(o *gateway.Options) { o.Patience = patience })
 		status, _ := r.chat("{}")
 		require.Equal(t, http.StatusBadGateway, status)
@@ -222,7 +235,8 @@ func TestARefusedOptionIsLeftOutUnlessPinned(t *testing.T) {
 }
 
 func TestAKeyThatIsAWordIsHiddenInErrorsOnly(t *testing.T) {
-	r := newRig(t, inTurn(reply(200, `{"choices":[{"message":{"content":"placeholder = 1"}}]}`), failure(401, "bad key placeholder")),
+	r := newRig(t, inTurn(reply(200, `{"choices":[{"message":{"content":"placeholder = 1"}}]}`),
+		failure(401, "bad key placeholder")),
 		func(o *gateway.Options) { o.Key = "placeholder" })
 	_, answer := r.chat("{}")
 	require.Contains(t, answer, "placeholder = 1")

@@ -14,7 +14,8 @@ import (
 
 func TestEveryStandInsFaultsHaveTheirCause(t *testing.T) {
 	causes := map[standin.Fault]gateway.Cause{
-		standin.WrongKey: gateway.CauseKey, standin.UnknownModel: gateway.CauseModel, standin.NoTools: gateway.CauseTools,
+		standin.WrongKey: gateway.CauseKey, standin.UnknownModel: gateway.CauseModel,
+		standin.NoTools:      gateway.CauseTools,
 		standin.EmptyBalance: gateway.CauseBalance, standin.EmptyBalanceInStream: gateway.CauseBalance,
 		standin.SpendLimit: gateway.CauseBalance, standin.SpendCap: gateway.CauseBalance,
 		standin.FilteredPrompt: gateway.CauseFilter, standin.OverTier: gateway.CauseTooLarge,

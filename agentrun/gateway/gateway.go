@@ -27,7 +27,9 @@ const (
 	maxStreamBytes = 256 << 20
 )
 
-var paths = map[sdk.Wire]string{sdk.WireChat: "/chat/completions", sdk.WireResponses: "/responses", sdk.WireMessages: "/messages"}
+var paths = map[sdk.Wire]string{
+	sdk.WireChat: "/chat/completions", sdk.WireResponses: "/responses", sdk.WireMessages: "/messages",
+}
 
 // Gateway is the handler for one trial.
 type Gateway struct {
@@ -109,7 +111,8 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case g.ctx.Err() != nil:
 		refuse(w, format, http.StatusGone, "the trial is over")
 	case !g.authorized(r):
-		refuse(w, format, http.StatusUnauthorized, "send the value of ASSAY_GATEWAY_KEY as the bearer token, or as x-api-key")
+		refuse(w, format, http.StatusUnauthorized,
+			"send the value of ASSAY_GATEWAY_KEY as the bearer token, or as x-api-key")
 	case !isCall:
 		g.serveSide(w, r, format)
 	default:
@@ -161,7 +164,8 @@ func readBody(w http.ResponseWriter, r *http.Request, format sdk.Wire) (body []b
 	buffer := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), maxBodyBytes)+bytes.MinRead))
 	_, err := buffer.ReadFrom(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		refuse(w, format, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d MiB", maxBodyBytes>>20))
+		refuse(w, format, http.StatusRequestEntityTooLarge,
+			fmt.Sprintf("the request is over the limit of %d MiB", maxBodyBytes>>20))
 	} else if err != nil {
 		refuse(w, format, http.StatusBadRequest, "read the request: "+err.Error())
 	}

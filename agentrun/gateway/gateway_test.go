@@ -32,40 +32,53 @@ var conversations = map[sdk.Wire]string{
 
 // One answer in each format, whole and as a stream: 1,000 tokens in, 900 of them cached, and 50 out.
 const (
-	chatUsage       = `"usage":{"prompt_tokens":1000,"completion_tokens":50,"total_tokens":1050,"prompt_tokens_details":{"cached_tokens":900}}`
+	chatUsage = `"usage":{"prompt_tokens":1000,"completion_tokens":50,"total_tokens":1050,` +
+		`"prompt_tokens_details":{"cached_tokens":900}}`
 	responsesCall   = `{"type":"function_call","call_id":"new","name":"sh","arguments":"{\"c\":1}"}`
-	responsesAnswer = `{"model":"served","status":"completed","error":null,"output":[{"type":"reasoning","summary":[{"type":"summary_text","text":"hm"}]},` +
+	responsesAnswer = `{"model":"served","status":"completed","error":null,"output":[{"type":"reasoning",` +
+		`"summary":[{"type":"summary_text","text":"hm"}]},` +
 		`{"type":"message","content":[{"type":"output_text","text":"hi"}]},` + responsesCall + `],` +
-		`"usage":{"input_tokens":1000,"input_tokens_details":{"cached_tokens":900},"output_tokens":50,"total_tokens":1050}}`
+		`"usage":{"input_tokens":1000,"input_tokens_details":{"cached_tokens":900},` +
+		`"output_tokens":50,"total_tokens":1050}}`
 )
 
 var documents = map[sdk.Wire]string{
-	sdk.WireChat: `{"model":"served","choices":[{"finish_reason":"tool_calls","message":{"content":"hi","reasoning":"hm",` +
+	sdk.WireChat: `{"model":"served","choices":[{"finish_reason":"tool_calls","message":{"content":"hi",` +
+		`"reasoning":"hm",` +
 		`"tool_calls":[{"id":"new","function":{"name":"sh","arguments":"{\"c\":1}"}}]}}],` + chatUsage + `}`,
 	sdk.WireResponses: responsesAnswer,
-	sdk.WireMessages: `{"type":"message","model":"served","content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"hi"},` +
-		`{"type":"tool_use","id":"new","name":"sh","input":{"c":1}}],"usage":{"input_tokens":100,"cache_read_input_tokens":900,"output_tokens":50}}`,
+	sdk.WireMessages: `{"type":"message","model":"served","content":[{"type":"thinking","thinking":"hm"},` +
+		`{"type":"text","text":"hi"},` +
+		`{"type":"tool_use","id":"new","name":"sh","input":{"c":1}}],"usage":{"input_tokens":100,` +
+		`"cache_read_input_tokens":900,"output_tokens":50}}`,
 }
 
 var streams = map[sdk.Wire][]string{
 	sdk.WireChat: {
-		`{"model":"served","choices":[{"delta":{"reasoning_content":"hm"}}]}`, `{"choices":[{"delta":{"content":"hi"}}]}`,
+		`{"model":"served","choices":[{"delta":{"reasoning_content":"hm"}}]}`,
+		`{"choices":[{"delta":{"content":"hi"}}]}`,
 		`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"new","function":{"name":"sh","arguments":"{\"c\""}}]}}]}`,
 		`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":":1}"}}]}}]}`,
 		`{"choices":[{"delta":{},"finish_reason":"tool_calls"}]}`, `{"choices":[],` + chatUsage + `}`, `[DONE]`,
 	},
 	sdk.WireResponses: {
-		`{"type":"response.created","response":{"model":"served","usage":null}}`, `{"type":"response.output_text.delta","delta":"hi"}`,
-		`{"type":"response.reasoning_summary_text.delta","delta":"hm"}`, `{"type":"response.output_item.done","item":` + responsesCall + `}`,
+		`{"type":"response.created","response":{"model":"served","usage":null}}`,
+		`{"type":"response.output_text.delta","delta":"hi"}`,
+		`{"type":"response.reasoning_summary_text.delta","delta":"hm"}`,
+		`{"type":"response.output_item.done","item":` + responsesCall + `}`,
 		`{"type":"response.completed","response":` + responsesAnswer + `}`,
 	},
 	sdk.WireMessages: {
-		`{"type":"message_start","message":{"model":"served","usage":{"input_tokens":100,"cache_read_input_tokens":900,"output_tokens":1}}}`,
+		`{"type":"message_start","message":{"model":"served","usage":{"input_tokens":100,` +
+			`"cache_read_input_tokens":900,"output_tokens":1}}}`,
 		`{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"hi"}}`,
 		`{"type":"content_block_delta","index":1,"delta":{"type":"thinking_delta","thinking":"hm"}}`,
-		`{"type":"content_block_start","index":2,"content_block":{"type":"tool_use","id":"new","name":"sh","input":{}}}`,
-		`{"type":"content_block_delta","index":2,"delta":{"type":"input_json_delta","partial_json":"{\"c\":1}"}}`, `{"type":"content_block_stop","index":2}`,
-		`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":50}}`, `{"type":"message_stop"}`,
+		`{"type":"content_block_start","index":2,"content_block":{"type":"tool_use","id":"new","name":"sh",` +
+			`"input":{}}}`,
+		`{"type":"content_block_delta","index":2,"delta":{"type":"input_json_delta","partial_json":"{\"c\":1}"}}`,
+		`{"type":"content_block_stop","index":2}`,
+		`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":50}}`,
+		`{"type":"message_stop"}`,
 	},
 }
 
@@ -73,7 +86,9 @@ var streams = map[sdk.Wire][]string{
 func eachRoute(t *testing.T, test func(t *testing.T, agent, provider sdk.Wire, speaks option)) {
 	for _, agent := range allWires {
 		for _, provider := range allWires {
-			t.Run(fmt.Sprint(agent, " to ", provider), func(t *testing.T) { test(t, agent, provider, speaks(provider)) })
+			t.Run(fmt.Sprint(agent, " to ", provider), func(t *testing.T) {
+				test(t, agent, provider, speaks(provider))
+			})
 		}
 	}
 }
@@ -98,14 +113,21 @@ func TestEveryFormatIsRecordedAlike(t *testing.T) {
 			require.NotEmpty(t, e.Header.Get("User-Agent"))
 			require.Equal(t, gateway.Exchange{
 				Conditions: e.Conditions,
-				Header:     e.Header, Tools: []string{"sh"}, System: "rules", LastUser: "task", Results: []gateway.ToolResult{{CallID: "old", Content: "a.py"}},
-				Text: "hi", Reasoning: "hm", ToolCalls: []gateway.ToolCall{{ID: e.ToolCalls[0].ID, Name: "sh", Arguments: `{"c":1}`}},
+				Header:     e.Header, Tools: []string{"sh"}, System: "rules", LastUser: "task",
+				Results: []gateway.ToolResult{{CallID: "old", Content: "a.py"}},
+				Text:    "hi", Reasoning: "hm", ToolCalls: []gateway.ToolCall{
+					{ID: e.ToolCalls[0].ID, Name: "sh", Arguments: `{"c":1}`},
+				},
 			}, e)
 		}
 		require.Equal(t, "new", r.exchanges[0].ToolCalls[0].ID)
-		require.Equal(t, gateway.Account{Usage: a.Usage, ServedModels: []string{"served"}, Translated: agent != provider}, a)
+		require.Equal(t, gateway.Account{
+			Usage: a.Usage, ServedModels: []string{"served"}, Translated: agent != provider,
+		}, a)
 		u := a.Usage
-		require.Equal(t, []int64{2, 2000, 1800, 100, 1000}, []int64{*u.ModelCalls, *u.TokensInput, *u.TokensCacheRead, *u.TokensOutput, *u.ContextTokens})
+		require.Equal(t, []int64{2, 2000, 1800, 100, 1000}, []int64{
+			*u.ModelCalls, *u.TokensInput, *u.TokensCacheRead, *u.TokensOutput, *u.ContextTokens,
+		})
 		require.Nil(t, u.CostUSD)
 		require.Nil(t, u.TokensCacheWrite)
 		require.Nil(t, u.TokensReasoning)
@@ -135,7 +157,10 @@ func TestStreamsAtOnceButHoldsWhatCanBeActedOn(t *testing.T) {
 		require.NoError(t, err)
 		require.NotContains(t, string(rest), ":1}")
 		require.Contains(t, string(rest), "stream ended before its answer")
-		require.Contains(t, string(rest), map[sdk.Wire]string{sdk.WireChat: `data: {"error"`, sdk.WireResponses: "event: response.failed", sdk.WireMessages: "event: error"}[agent])
+		require.Contains(t, string(rest), map[sdk.Wire]string{
+			sdk.WireChat: `data: {"error"`, sdk.WireResponses: "event: response.failed",
+			sdk.WireMessages: "event: error",
+		}[agent])
 		a := r.Close()
 		require.Contains(t, a.Failure, "stream ended before its answer")
 		require.Equal(t, 1, a.Uncounted)
@@ -154,7 +179,9 @@ func TestMessagesGetsItsHeadersAndNoOthers(t *testing.T) {
 	require.Equal(t, http.StatusOK, status)
 	r.Close()
 	h := upstream.requests[0].Header
-	require.Equal(t, []string{key, "b1", "2023-06-01", ""}, []string{h.Get("X-Api-Key"), h.Get("Anthropic-Beta"), h.Get("Anthropic-Version"), h.Get("Cookie")})
+	require.Equal(t, []string{key, "b1", "2023-06-01", ""}, []string{
+		h.Get("X-Api-Key"), h.Get("Anthropic-Beta"), h.Get("Anthropic-Version"), h.Get("Cookie"),
+	})
 	require.Empty(t, r.exchanges[0].Header.Get("X-Api-Key"))
 }
 
@@ -196,7 +223,8 @@ func TestAnswersTheRestByItself(t *testing.T) {
 func TestAnEchoedKeyIsHidden(t *testing.T) {
 	overTwoWrites := func(status int) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			reply(status, `data: {"error":{"message":"bad key `+key[:12], "Content-Type", "text/event-stream").ServeHTTP(w, nil)
+			reply(status, `data: {"error":{"message":"bad key `+key[:12], "Content-Type", "text/event-stream").
+				ServeHTTP(w, nil)
 			w.(http.Flusher).Flush()
 			fmt.Fprint(w, key[12:]+` or `+strings.ReplaceAll(key, "/", `\/`)+" or "+url.QueryEscape(key)+"\"}}\n\n")
 		})
@@ -215,7 +243,8 @@ func TestAnEchoedKeyIsHidden(t *testing.T) {
 		}
 	}
 
-	r := newRig(t, stream(`{"choices":[{"delta":{"content":"`+key[:12]+`"}}]}`, `{"choices":[{"delta":{"content":"`+key[12:]+`"},"finish_reason":"stop"}]}`))
+	r := newRig(t, stream(`{"choices":[{"delta":{"content":"`+key[:12]+`"}}]}`,
+		`{"choices":[{"delta":{"content":"`+key[12:]+`"},"finish_reason":"stop"}]}`))
 	_, text := r.post(sdk.WireResponses, `{"stream":true}`)
 	r.Close()
 	require.NotContains(t, text, key)

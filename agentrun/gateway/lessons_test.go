@@ -27,7 +27,10 @@ func TestOneRefusedValueLeavesASettingsOthers(t *testing.T) {
 		format                 sdk.Wire
 		refusal, field, values string
 	}{
-		{sdk.WireChat, "Thinking level MINIMAL is not supported for this model", "reasoning_effort", `"minimal" "high"`},
+		{
+			sdk.WireChat, "Thinking level MINIMAL is not supported for this model", "reasoning_effort",
+			`"minimal" "high"`,
+		},
 		{sdk.WireChat, "Thinking mode does not support this tool_choice", "tool_choice", `"required" "none"`},
 		{
 			sdk.WireChat, "This response_format type is unavailable now", "response_format",
@@ -186,7 +189,8 @@ func TestAnUpdateInMidConversationKeepsToThePinsAndToTheAgentsOwnTools(t *testin
 }
 
 func TestTheProvidersOwnCompactionIsCounted(t *testing.T) {
-	r := newRig(t, reply(200, `{"type":"message","content":[],"usage":{"input_tokens":10,"output_tokens":2,"iterations":[
+	r := newRig(t,
+		reply(200, `{"type":"message","content":[],"usage":{"input_tokens":10,"output_tokens":2,"iterations":[
 		{"type":"compaction","input_tokens":100,"cache_read_input_tokens":1000,"output_tokens":30},
 		{"type":"message","input_tokens":10,"output_tokens":2}]}}`), speaksAll)
 	r.post(sdk.WireMessages, withSettings[sdk.WireMessages])

@@ -40,7 +40,8 @@ func (a *smallAgent) add(format string, args ...any) {
 }
 
 func (a *smallAgent) request() string {
-	const schema = `{"type":"object","properties":{"cmd":{"type":"string"},"wait":{"type":"number"}},"required":["cmd"]}`
+	const schema = `{"type":"object","properties":{"cmd":{"type":"string"},"wait":{"type":"number"}},` +
+		`"required":["cmd"]}`
 	return fmt.Sprintf(map[sdk.Wire]string{
 		sdk.WireChat: `{"stream":%t,"temperature":0,"reasoning_effort":"medium","stop":"END",` +
 			`"tools":[{"type":"function","function":{"name":"sh","parameters":%s}}],` +
@@ -117,7 +118,8 @@ func (a *smallAgent) readResponses(events []gjson.Result) (h heard) {
 	}
 	for _, item := range items {
 		a.add("%s", item.Raw)
-		if h.text += item.Get("content.0.text").Str; item.Get("call_id").Exists() {
+		h.text += item.Get("content.0.text").Str
+		if item.Get("call_id").Exists() {
 			h.call(item.Get("call_id").Str, item.Get("arguments").Str)
 		}
 	}
@@ -145,9 +147,11 @@ func (a *smallAgent) readMessages(events []gjson.Result) (h heard) {
 	var content []string
 	for _, b := range blocks {
 		block, _ := json.Marshal(b)
-		if h.text += b["text"]; b["type"] == "tool_use" {
+		h.text += b["text"]
+		if b["type"] == "tool_use" {
 			input := cmp.Or(b["partial_json"], b["input"])
-			if h.call(b["id"], input); !gjson.Valid(input) {
+			h.call(b["id"], input)
+			if !gjson.Valid(input) {
 				input = "{}"
 			}
 			block = fmt.Appendf(nil, `{"type":"tool_use","id":%q,"name":"sh","input":%s}`, b["id"], input)
@@ -194,9 +198,10 @@ func TestEveryPairSatisfiesTheStrictProviders(t *testing.T) {
 		for _, model := range p.models {
 			for _, format := range others {
 				for _, stream := range []bool{true, false} {
-					t.Run(fmt.Sprintf("%s/%s/%s/stream=%t", p.provider.Name, model, format, stream), func(t *testing.T) {
-						converse(t, p.provider, p.format, model, &smallAgent{format: format, stream: stream}, steps)
-					})
+					t.Run(fmt.Sprintf("%s/%s/%s/stream=%t", p.provider.Name, model, format, stream),
+						func(t *testing.T) {
+							converse(t, p.provider, p.format, model, &smallAgent{format: format, stream: stream}, steps)
+						})
 				}
 			}
 		}

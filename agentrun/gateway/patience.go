@@ -28,7 +28,8 @@ func (p Patience) withDefaults() Patience {
 	return Patience{
 		Backoff: cmp.Or(p.Backoff, 500*time.Millisecond), Wait: cmp.Or(p.Wait, time.Hour),
 		TotalWait: cmp.Or(p.TotalWait, 6*time.Hour),
-		Probe:     cmp.Or(p.Probe, 15*time.Second), Silence: cmp.Or(p.Silence, 4*time.Minute), Grace: cmp.Or(p.Grace, time.Minute),
+		Probe:     cmp.Or(p.Probe, 15*time.Second), Silence: cmp.Or(p.Silence, 4*time.Minute),
+		Grace: cmp.Or(p.Grace, time.Minute),
 	}
 }
 

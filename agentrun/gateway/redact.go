@@ -27,7 +27,10 @@ func redactor(key string) func(string) string {
 	}
 	quoted, _ := json.Marshal(key)
 	escaped := string(quoted[1 : len(quoted)-1])
-	forms := []string{key, escaped, strings.ReplaceAll(escaped, "/", `\/`), strings.ReplaceAll(escaped, "/", `\\/`), url.QueryEscape(key)}
+	forms := []string{
+		key, escaped, strings.ReplaceAll(escaped, "/", `\/`), strings.ReplaceAll(escaped, "/", `\\/`),
+		url.QueryEscape(key),
+	}
 	return func(s string) string {
 		for _, form := range forms {
 			s = strings.ReplaceAll(s, form, redacted)

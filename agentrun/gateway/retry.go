@@ -57,7 +57,8 @@ func (f *flight) run(ctx context.Context) {
 			continue
 		}
 		wait, worthIt := f.nextWait(waits)
-		if waits++; worthIt && cause == CauseRateLimit {
+		waits++
+		if worthIt && cause == CauseRateLimit {
 			f.setHold(hold{period{time.Now(), time.Now().Add(wait)}, f.last, waits})
 		}
 		// Once the agent has a part of the answer, only the agent can ask again.
@@ -133,7 +134,8 @@ func (f *flight) keepHold(ctx context.Context, waits *int) bool {
 			return true
 		}
 		f.excuse(h.from)
-		if f.last = h.refused; !f.wait(ctx, left) {
+		f.last = h.refused
+		if !f.wait(ctx, left) {
 			return false
 		}
 	}

@@ -26,7 +26,9 @@ const key = "sk-real/key-0123456789"
 
 var (
 	allWires = []sdk.Wire{sdk.WireChat, sdk.WireResponses, sdk.WireMessages}
-	paths    = map[sdk.Wire]string{sdk.WireChat: "/v1/chat/completions", sdk.WireResponses: "/v1/responses", sdk.WireMessages: "/v1/messages"}
+	paths    = map[sdk.Wire]string{
+		sdk.WireChat: "/v1/chat/completions", sdk.WireResponses: "/v1/responses", sdk.WireMessages: "/v1/messages",
+	}
 )
 
 // A rig is a gateway between two test servers, with a record of its callbacks.

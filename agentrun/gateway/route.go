@@ -45,8 +45,9 @@ func (r *router) route(agent sdk.Wire) sdk.Wire {
 
 // wrongWire has the words in which OpenAI and Azure say that a model needs another format.
 var wrongWire = map[sdk.Wire]*regexp.Regexp{
-	sdk.WireChat: regexp.MustCompile(`(?i)(use|only supported in) (the )?(/?v1/responses|responses api)|not a chat model` +
-		`|chatCompletion operation does not work`),
+	sdk.WireChat: regexp.MustCompile(
+		`(?i)(use|only supported in) (the )?(/?v1/responses|responses api)|not a chat model` +
+			`|chatCompletion operation does not work`),
 	sdk.WireResponses: regexp.MustCompile(`(?i)not supported (with|by|in) (the )?(responses api|/?v1/responses)` +
 		`|responses operation does not work`),
 }

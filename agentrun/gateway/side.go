@@ -13,7 +13,10 @@ func (g *Gateway) serveSide(w http.ResponseWriter, r *http.Request, format sdk.W
 	type object = map[string]any
 	// These are the fields of OpenAI's model and of Anthropic's together.
 	id := g.opts.Model
-	model := object{"id": id, "object": "model", "created": 0, "owned_by": g.opts.Provider, "type": "model", "display_name": id, "created_at": "1970-01-01T00:00:00Z"}
+	model := object{
+		"id": id, "object": "model", "created": 0, "owned_by": g.opts.Provider, "type": "model", "display_name": id,
+		"created_at": "1970-01-01T00:00:00Z",
+	}
 	var answer object
 	switch asked := r.Method + " " + r.URL.Path; {
 	case asked == "GET /v1/models":
@@ -29,7 +32,8 @@ func (g *Gateway) serveSide(w http.ResponseWriter, r *http.Request, format sdk.W
 		const bytesPerToken = 4
 		answer = object{"input_tokens": len(body)/bytesPerToken + 1}
 	default:
-		refuse(w, format, http.StatusNotFound, "the gateway serves POST /v1/chat/completions, /v1/responses and /v1/messages")
+		refuse(w, format, http.StatusNotFound,
+			"the gateway serves POST /v1/chat/completions, /v1/responses and /v1/messages")
 		return
 	}
 	body, _ := json.Marshal(answer) // plain values

@@ -29,7 +29,9 @@ func (f *flight) startSpan(ctx context.Context) (context.Context, trace.Span) {
 	if !known {
 		provider = semconv.GenAIProviderNameKey.String(cmp.Or(string(f.opts.Dialect), f.opts.Provider))
 	}
-	attributes := []attribute.KeyValue{semconv.GenAIOperationNameChat, provider, semconv.GenAIRequestModel(f.opts.Model)}
+	attributes := []attribute.KeyValue{
+		semconv.GenAIOperationNameChat, provider, semconv.GenAIRequestModel(f.opts.Model),
+	}
 	if base, err := url.Parse(f.opts.BaseURL); err == nil {
 		port, _ := strconv.Atoi(cmp.Or(base.Port(), map[string]string{"http": "80", "https": "443"}[base.Scheme]))
 		attributes = append(attributes, semconv.ServerAddress(base.Hostname()), semconv.ServerPort(port))

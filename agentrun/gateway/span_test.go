@@ -16,10 +16,11 @@ func TestSpansFollowTheGenAIConventions(t *testing.T) {
 	spans := tracetest.NewSpanRecorder()
 	otel.SetTracerProvider(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)))
 	t.Cleanup(func() { otel.SetTracerProvider(noop.NewTracerProvider()) })
-	answer := reply(200, `{"id":"r1","model":"served","choices":[{"message":{"content":"x"},"finish_reason":"length"}],`+
-		`"usage":{"prompt_tokens":100,"completion_tokens":20,"total_tokens":120,`+
-		`"prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30},`+
-		`"completion_tokens_details":{"reasoning_tokens":5}}}`)
+	answer := reply(200,
+		`{"id":"r1","model":"served","choices":[{"message":{"content":"x"},"finish_reason":"length"}],`+
+			`"usage":{"prompt_tokens":100,"completion_tokens":20,"total_tokens":120,`+
+			`"prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30},`+
+			`"completion_tokens_details":{"reasoning_tokens":5}}}`)
 	r := newRig(t, inTurn(failure(503, "busy"), answer, failure(400, "API key not valid")), func(o *gateway.Options) {
 		o.Dialect, o.Sampling.Temperature = gateway.Gemini, new(0.5)
 	})
@@ -41,7 +42,8 @@ func TestSpansFollowTheGenAIConventions(t *testing.T) {
 		"gen_ai.request.model": "pinned", "gen_ai.request.temperature": "0.5", "gen_ai.request.top_p": "0.9",
 		"gen_ai.request.max_tokens": "20", "http.request.resend_count": "1",
 		"gen_ai.response.id": "r1", "gen_ai.response.model": "served", "gen_ai.response.finish_reasons": `["length"]`,
-		"gen_ai.usage.input_tokens": "100", "gen_ai.usage.output_tokens": "20", "gen_ai.usage.reasoning.output_tokens": "5",
+		"gen_ai.usage.input_tokens": "100", "gen_ai.usage.output_tokens": "20",
+		"gen_ai.usage.reasoning.output_tokens": "5",
 		"gen_ai.usage.cache_read.input_tokens": "60", "gen_ai.usage.cache_creation.input_tokens": "30",
 	})
 	require.NotContains(t, attributes[0], "error.type")

@@ -91,7 +91,8 @@ func (f *flight) exchangeWithProvider(ctx context.Context, cancel context.Cancel
 	t.status, t.header = resp.StatusCode, resp.Header
 
 	body := bufio.NewReader(listener{io.LimitReader(resp.Body, maxStreamBytes), heard})
-	if t.stream = resp.StatusCode == http.StatusOK && isStream(resp.Header, body); t.stream {
+	t.stream = resp.StatusCode == http.StatusOK && isStream(resp.Header, body)
+	if t.stream {
 		if err := f.relayStream(body, t); err != nil || t.err != nil {
 			return err
 		}
@@ -115,7 +116,8 @@ func (f *flight) exchangeWithProvider(ctx context.Context, cancel context.Cancel
 
 // hide takes the key and the agent's secrets out of the provider's words.
 func (f *flight) hide(text string) string {
-	if text = f.redact(text); f.opts.Hide != nil {
+	text = f.redact(text)
+	if f.opts.Hide != nil {
 		return f.opts.Hide(text)
 	}
 	return text
@@ -143,14 +145,16 @@ func (f *flight) relayStream(body io.Reader, t *try) error {
 	var kept []byte
 	start := time.Now()
 	for event, err := range wire.Events(body, maxBodyBytes, f.redact) {
-		if broken = err; err != nil {
+		broken = err
+		if err != nil {
 			break
 		}
 		if len(event.Data) > 0 {
 			t.progressed()
 		}
 		out, failure := f.relay.Event(event)
-		if t.err = cmp.Or(failure, t.err); t.err != nil {
+		t.err = cmp.Or(failure, t.err)
+		if t.err != nil {
 			// Azure says that the response failed, and only then why.
 			if t.err.Message == wire.Unexplained && t.err.Labels == "" {
 				continue

@@ -21,7 +21,9 @@ type slowProvider struct {
 func (p slowProvider) RoundTrip(r *http.Request) (*http.Response, error) {
 	select {
 	case <-time.After(map[string]time.Duration{http.MethodPost: p.post, http.MethodGet: p.get}[r.Method]):
-		return &http.Response{StatusCode: p.status, Body: io.NopCloser(strings.NewReader(`{"choices":[{"message":{"content":"x"}}]}`))}, nil
+		return &http.Response{
+			StatusCode: p.status, Body: io.NopCloser(strings.NewReader(`{"choices":[{"message":{"content":"x"}}]}`)),
+		}, nil
 	case <-r.Context().Done():
 		return nil, r.Context().Err()
 	}
@@ -44,7 +46,8 @@ func TestTheDefaultPatience(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			g := New(t.Context(), Options{Upstream: Upstream{BaseURL: "http://provider.invalid"}})
 			g.client.Transport = c.provider
-			req := httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader(`{"stream":`+c.stream+`}`))
+			req := httptest.NewRequest(http.MethodPost, "/v1/chat/completions",
+				strings.NewReader(`{"stream":`+c.stream+`}`))
 			req.Header.Set("X-Api-Key", g.Token())
 			start := time.Now()
 			g.ServeHTTP(httptest.NewRecorder(), req)

@@ -71,7 +71,9 @@ func (u Upstream) speaksOnlyMessages() bool {
 }
 
 // formatHeaders are the agent's headers that say how to read its request.
-var formatHeaders = []string{"Anthropic-Version", "Anthropic-Beta", "Openai-Beta", "X-Openai-Internal-Codex-Responses-Lite"}
+var formatHeaders = []string{
+	"Anthropic-Version", "Anthropic-Beta", "Openai-Beta", "X-Openai-Internal-Codex-Responses-Lite",
+}
 
 func (f *flight) upstreamRequest(ctx context.Context) (*http.Request, error) {
 	req, err := f.opts.request(ctx, http.MethodPost, paths[f.to], bytes.NewReader(f.body))

@@ -42,7 +42,9 @@ func TestModels(t *testing.T) {
 func TestSamplingIsPinnedInTheProvidersFields(t *testing.T) {
 	const own = `{"temperature":1,"top_p":1,"max_tokens":9}`
 	pin := func(o *gateway.Options) {
-		o.Sampling = gateway.Sampling{Temperature: new(0.0), TopP: new(0.5), MaxOutputTokens: new(int64(77)), ReasoningEffort: "low"}
+		o.Sampling = gateway.Sampling{
+			Temperature: new(0.0), TopP: new(0.5), MaxOutputTokens: new(int64(77)), ReasoningEffort: "low",
+		}
 	}
 	eachRoute(t, func(t *testing.T, agent, provider sdk.Wire, speaks option) {
 		upstream := inTurn(reply(200, documents[provider]))
@@ -57,7 +59,8 @@ func TestSamplingIsPinnedInTheProvidersFields(t *testing.T) {
 		newRig(t, upstream, speaks).post(agent, own)
 		require.Contains(t, upstream.seen()[1], `"temperature":1`)
 		// Anthropic takes only one of the two.
-		require.Equal(t, agent == provider || provider != sdk.WireMessages, strings.Contains(upstream.seen()[1], `"top_p":1`))
+		require.Equal(t, agent == provider || provider != sdk.WireMessages,
+			strings.Contains(upstream.seen()[1], `"top_p":1`))
 	})
 
 	upstream := inTurn(hello())

@@ -96,7 +96,9 @@ func TestItWaitsAsLongAsTheProviderSays(t *testing.T) {
 		"another clock": {headers: h{
 			"Retry-After", "Sat, 01 Jan 2000 03:00:50 GMT", "Date", "Sat, 01 Jan 2000 03:00:00 GMT",
 		}},
-		"reset, in ms":      {headers: h{"X-RateLimit-Reset", fmt.Sprint((epoch + 50) * 1000), "X-RateLimit-Remaining", "0"}},
+		"reset, in ms": {
+			headers: h{"X-RateLimit-Reset", fmt.Sprint((epoch + 50) * 1000), "X-RateLimit-Remaining", "0"},
+		},
 		"reset, in seconds": {headers: h{"X-RateLimit-Reset", fmt.Sprint(epoch + 50)}},
 		"reset, from now":   {headers: h{"x-ratelimit-reset", "50"}},
 		"tokens, not the day's requests": {headers: h{
@@ -104,7 +106,8 @@ func TestItWaitsAsLongAsTheProviderSays(t *testing.T) {
 			"x-ratelimit-reset-requests", "2h59m1.5s", "x-ratelimit-remaining-requests", "900",
 		}},
 		"Anthropic's reset": {headers: h{
-			"anthropic-ratelimit-input-tokens-reset", "2000-01-01T00:00:50Z", "anthropic-ratelimit-input-tokens-remaining", "0",
+			"anthropic-ratelimit-input-tokens-reset", "2000-01-01T00:00:50Z",
+			"anthropic-ratelimit-input-tokens-remaining", "0",
 			"anthropic-ratelimit-requests-reset", "2000-01-01T00:00:01Z", "anthropic-ratelimit-requests-remaining", "9",
 		}},
 		"RetryInfo": {body: `[{"error":{"code":429,"message":"You exceeded your current quota.",` +
@@ -156,7 +159,11 @@ func TestALimitInsideAStreamIsWaitedOutUnseen(t *testing.T) {
 		provider sdk.Wire
 		events   []string
 	}{
-		{sdk.WireChat, []string{`{"choices":[{"delta":{"role":"assistant","content":""}}]}`, `{"error":` + limit + `}`}},
+		{
+			sdk.WireChat, []string{
+				`{"choices":[{"delta":{"role":"assistant","content":""}}]}`, `{"error":` + limit + `}`,
+			},
+		},
 		{sdk.WireResponses, []string{created, `{"type":"response.in_progress"}`, failed}},
 		{sdk.WireResponses, []string{created, `{"type":"response.failed","response":{"error":` + limit + `}}`}},
 		{sdk.WireResponses, []string{created, `{"type":"response.failed"}`, failed}},
@@ -169,7 +176,8 @@ func TestALimitInsideAStreamIsWaitedOutUnseen(t *testing.T) {
 				text := askFor(g, agent, forever, "task")
 				require.Contains(t, text, "hello", c.events)
 				require.NotContains(t, text, "try again")
-				require.LessOrEqual(t, strings.Count(text, `:"response.created"`)+strings.Count(text, `:"message_start"`), 1)
+				require.LessOrEqual(t,
+					strings.Count(text, `:"response.created"`)+strings.Count(text, `:"message_start"`), 1)
 				require.Len(t, p.asked, 2)
 				require.Empty(t, g.Close().Failure)
 			})

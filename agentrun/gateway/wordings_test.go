@@ -26,11 +26,16 @@ func TestTheCausesOfOtherServersErrors(t *testing.T) {
 	}
 	for want, errors := range map[gateway.Cause][]stated{
 		gateway.CauseOverflow: {
-			{"LM Studio", 400, "The number of tokens to keep from the initial prompt is greater than the context length " +
-				"(n_keep: 13055>= n_ctx: 4096)."},
-			{"LM Studio", 400, "Trying to keep the first 111490 tokens when context the overflows. However, the model is " +
-				"loaded with context length of only 32768 tokens, which is not enough."},
-			{"llama.cpp", 400, "request (5584 tokens) exceeds the available context size (4096 tokens), try increasing it"},
+			{"LM Studio",
+				400, "The number of tokens to keep from the initial prompt is greater than the context length " +
+					"(n_keep: 13055>= n_ctx: 4096)."},
+			{"LM Studio",
+				400, "Trying to keep the first 111490 tokens when context the overflows. However, the model is " +
+					"loaded with context length of only 32768 tokens, which is not enough."},
+			{
+				"llama.cpp", 400,
+				"request (5584 tokens) exceeds the available context size (4096 tokens), try increasing it",
+			},
 			{"vLLM", 400, "max_tokens must be at least 1, got -186."},
 			{"vLLM", 400, "This model's maximum context length is 16384 tokens. However, you requested 122946 tokens"},
 			{"Mistral", 400, "Prompt contains 40000 tokens, too large for model with 32768 maximum context length"},
@@ -69,8 +74,14 @@ func TestTheCausesOfOtherServersErrors(t *testing.T) {
 			{"Alibaba", 400, "Access denied, please make sure your account is in good standing."},
 		},
 		gateway.CauseAccess: {
-			{"LiteLLM", 403, "key not allowed to access model. This key can only access models=['a']. Tried to access b"},
-			{"LiteLLM", 401, "key not allowed to access model. This key can only access models=['a']. Tried to access b"},
+			{
+				"LiteLLM",
+				403, "key not allowed to access model. This key can only access models=['a']. Tried to access b",
+			},
+			{
+				"LiteLLM",
+				401, "key not allowed to access model. This key can only access models=['a']. Tried to access b",
+			},
 		},
 		gateway.CauseTools: {{"vLLM", 400, `"auto" tool choice requires --enable-auto-tool-choice`}},
 		gateway.CauseRateLimit: {
@@ -134,7 +145,9 @@ func TestARunThatFrozeNoServingKeepsAllItsHosts(t *testing.T) {
 
 func TestAnOldEmptyAnswerExcusesNoRefusal(t *testing.T) {
 	blank := stream(`{"choices":[{"delta":{"content":""},"finish_reason":"stop"}]}`, "[DONE]")
-	for name, first := range map[string]string{"a title": ask("titles", "", 0, "t"), "taken": ask("main", "sh", 0, "t")} {
+	for name, first := range map[string]string{
+		"a title": ask("titles", "", 0, "t"), "taken": ask("main", "sh", 0, "t"),
+	} {
 		r := newRig(t, inTurn(blank, hello(), failure(400, "text content blocks must be non-empty")))
 		r.chat(first)
 		r.chat(ask("main", "sh", 0, "t", "go on"))

@@ -55,8 +55,12 @@ func TestADenialIsExplained(t *testing.T) {
 		failures    []failure
 		want, not   string
 	}{
-		"Ubuntu":         {appArmor, "1\n", false, []failure{system, own}, `"/usr/bin/bwrap" flags=(unconfined)`, "/home"},
-		"an old package": {appArmor, "1\n", false, []failure{tooOld, own}, `"/home/a b/\133\303\251\135\052/bwrap"`, "/usr"},
+		"Ubuntu": {
+			appArmor, "1\n", false, []failure{system, own}, `"/usr/bin/bwrap" flags=(unconfined)`, "/home",
+		},
+		"an old package": {
+			appArmor, "1\n", false, []failure{tooOld, own}, `"/home/a b/\133\303\251\135\052/bwrap"`, "/usr",
+		},
 		"another fault":  {appArmor, "1\n", false, []failure{tooOld}, "Unknown option --size", "because"},
 		"root":           {appArmor, "1\n", true, []failure{own}, "the kernel denies", "AppArmor"},
 		"no restriction": {appArmor, "0\n", false, []failure{own}, "RestrictNamespaces", "AppArmor"},

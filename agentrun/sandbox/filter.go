@@ -65,13 +65,16 @@ func hideDiskLayout() error {
 		ioctl = append(ioctl, skipUnless(uint32(family)<<8, 1), answer(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOTTY)))
 	}
 	for _, call := range ioctlCalls {
-		program = append(program, load(arch), skipUnless(call.arch, 2+len(ioctl)), load(number), skipUnless(call.number, len(ioctl)))
+		program = append(program, load(arch), skipUnless(call.arch, 2+len(ioctl)), load(number),
+			skipUnless(call.number, len(ioctl)))
 		program = append(program, ioctl...)
 	}
 	program = append(program, answer(unix.SECCOMP_RET_ALLOW))
 
 	filter := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
-	if thread, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, filterFlags, uintptr(unsafe.Pointer(&filter))); errno != 0 { //nolint:gosec // the call takes a pointer
+	//nolint:gosec // the call takes a pointer
+	if thread, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, filterFlags,
+		uintptr(unsafe.Pointer(&filter))); errno != 0 {
 		return fmt.Errorf("install the seccomp filter: %w", errno)
 	} else if thread != 0 {
 		return fmt.Errorf("install the seccomp filter: thread %d did not take it", thread)

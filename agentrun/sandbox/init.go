@@ -96,13 +96,15 @@ func superviseChild(control *os.File) (int, error) {
 	// If the machine runs out of memory, the kernel should take from here first.
 	os.WriteFile("/proc/self/oom_score_adj", []byte("500"), 0) //nolint:errcheck // only a hint
 	if start.DropRoot {
-		if err := errors.Join(syscall.Setgroups(nil), syscall.Setgid(sandboxID), syscall.Setuid(sandboxID)); err != nil {
+		if err := errors.Join(syscall.Setgroups(nil), syscall.Setgid(sandboxID),
+			syscall.Setuid(sandboxID)); err != nil {
 			return 0, fmt.Errorf("give up root: %w", err)
 		}
 	}
 	syscall.Umask(0o022)
 	// Without a PID namespace, being the subreaper is what keeps orphans in reach.
-	if err := errors.Join(shield(), hideDiskLayout(), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})); err != nil {
+	if err := errors.Join(shield(), hideDiskLayout(), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0),
+		syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})); err != nil {
 		return 0, err
 	}
 	for _, b := range start.Bridges {
@@ -208,7 +210,8 @@ func killDescendants() {
 			data, _ := os.ReadFile("/proc/" + name) // it may have exited
 			// The fields after the command's name are the state and the parent.
 			fields := strings.Fields(string(data[strings.LastIndexByte(string(data), ')')+1:]))
-			if pid, err := strconv.Atoi(strings.TrimSuffix(name, "/stat")); err == nil && len(fields) > 1 && fields[1] == parent {
+			if pid, err := strconv.Atoi(strings.TrimSuffix(name, "/stat")); err == nil && len(fields) > 1 &&
+				fields[1] == parent {
 				syscall.Kill(pid, syscall.SIGKILL) //nolint:errcheck // it may have exited
 			}
 		}

@@ -46,7 +46,11 @@ func (r *Runtime) ProcessLimitHolds(ctx context.Context) (bool, error) {
 	defer box.Close()
 	var out strings.Builder
 	// Lowered from inside, which spares the machine thousands of processes.
-	_, err = box.Run(ctx, Command{Argv: []string{"bash", "-c", `ulimit -Su; ulimit -u 1; exec timeout 5 echo forked`}, Stdout: &out, Stderr: &bytes.Buffer{}})
+	_, err = box.Run(ctx, Command{
+		Argv: []string{
+			"bash", "-c", `ulimit -Su; ulimit -u 1; exec timeout 5 echo forked`,
+		}, Stdout: &out, Stderr: &bytes.Buffer{},
+	})
 	limit, parseErr := strconv.ParseUint(strings.TrimSpace(out.String()), 10, 64)
 	return parseErr == nil && limit <= r.Limits().Processes, err
 }
@@ -64,7 +68,8 @@ func limitChild(limit uint64, start func() (int, error)) (int, error) {
 	defer unix.Setrlimit(unix.RLIMIT_NPROC, &own) //nolint:errcheck // a soft limit can always go back
 	pid, err := start()
 	if err == nil {
-		unix.Prlimit(pid, unix.RLIMIT_NPROC, &unix.Rlimit{Cur: limit, Max: limit}, nil) //nolint:errcheck // it may have exited
+		//nolint:errcheck // it may have exited
+		unix.Prlimit(pid, unix.RLIMIT_NPROC, &unix.Rlimit{Cur: limit, Max: limit}, nil)
 	}
 	return pid, err
 }
@@ -75,7 +80,8 @@ func (l Limits) police(writable []string) {
 	for range time.Tick(lookEvery) {
 		if l.MemoryBytes > 0 {
 			if total, largest := memoryUse(l.MemoryBytes); total > l.MemoryBytes {
-				fmt.Fprintf(os.Stderr, "\n[assay: over the memory limit of %d MiB, so the largest process is killed]\n", l.MemoryBytes>>20)
+				fmt.Fprintf(os.Stderr,
+					"\n[assay: over the memory limit of %d MiB, so the largest process is killed]\n", l.MemoryBytes>>20)
 				syscall.Kill(largest, syscall.SIGKILL) //nolint:errcheck // it may have exited
 			}
 		}
@@ -105,7 +111,8 @@ func memoryUse(limit int64) (total int64, largest int) {
 			if !known {
 				held, _ = sumFields("/proc/"+e.Name()+"/status", "RssAnon:", "RssShmem:")
 			}
-			if total += held; held > most {
+			total += held
+			if held > most {
 				most, largest = held, pid
 			}
 		}
@@ -140,14 +147,17 @@ var initStarted = time.Now()
 func (d *diskUse) over(limit int64) bool {
 	free := freeBytes(d.folders)
 	// Others may delete as fast as the sandbox writes, so a tenth is reason to look.
-	if d.free = max(d.free, free); d.free-free < max(limit-d.written, 0)/10 {
+	d.free = max(d.free, free)
+	if d.free-free < max(limit-d.written, 0)/10 {
 		return false
 	}
 	d.written, d.free = 0, free
 	for _, folder := range d.folders {
-		filepath.Walk(folder, func(_ string, info fs.FileInfo, err error) error { //nolint:errcheck // what cannot be read is passed over
+		//nolint:errcheck // what cannot be read is passed over
+		filepath.Walk(folder, func(_ string, info fs.FileInfo, err error) error {
 			if err == nil {
-				if stat := info.Sys().(*syscall.Stat_t); time.Unix(stat.Ctim.Unix()).After(initStarted.Add(-10 * time.Millisecond)) {
+				if stat := info.Sys().(*syscall.Stat_t); time.Unix(stat.Ctim.Unix()).
+					After(initStarted.Add(-10 * time.Millisecond)) {
 					d.written += stat.Blocks * 512
 				}
 			}

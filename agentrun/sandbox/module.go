@@ -50,7 +50,9 @@ func (b *Box) MountPlugin(p Plugin) (dir string, tools map[string]string) {
 }
 
 // Call sends one request to a plugin's module, which logs to log.
-func (b *Box) Call(ctx context.Context, p Plugin, req sdk.Request, limit time.Duration, log io.Writer) (sdk.Response, error) {
+func (b *Box) Call(
+	ctx context.Context, p Plugin, req sdk.Request, limit time.Duration, log io.Writer,
+) (sdk.Response, error) {
 	req.Protocol, req.LimitSeconds = sdk.Version, int(limit.Seconds())
 	req.PluginDir, req.Tools = b.MountPlugin(p)
 	// Empty, not null, so that a module need not check.
@@ -74,7 +76,9 @@ func (b *Box) Call(ctx context.Context, p Plugin, req sdk.Request, limit time.Du
 
 	var output limitedBuffer
 	var logEnd tail
-	c := Command{Dir: req.Workspace, Stdin: bytes.NewReader(input), Stdout: &output, Stderr: io.MultiWriter(&logEnd, log)}
+	c := Command{
+		Dir: req.Workspace, Stdin: bytes.NewReader(input), Stdout: &output, Stderr: io.MultiWriter(&logEnd, log),
+	}
 	if p.Builtin {
 		c.builtin = p.Name
 	} else {
@@ -111,7 +115,8 @@ func (b *Box) Call(ctx context.Context, p Plugin, req sdk.Request, limit time.Du
 func parseResponse(data []byte, op sdk.Op) (sdk.Response, error) {
 	var resp sdk.Response
 	if err := json.Unmarshal(data, &resp); err != nil {
-		return resp, fmt.Errorf("the module's stdout must be one JSON object (logs go to stderr), not %.120q: %w", data, err)
+		return resp, fmt.Errorf("the module's stdout must be one JSON object (logs go to stderr), not %.120q: %w",
+			data, err)
 	}
 	// A forgotten or misspelt field must not read as false, and so as a verdict.
 	var given struct {
@@ -123,7 +128,8 @@ func parseResponse(data []byte, op sdk.Op) (sdk.Response, error) {
 	}
 	switch {
 	case resp.Protocol != sdk.Version:
-		return resp, fmt.Errorf("the module answered with protocol %d; this Assay speaks %d", resp.Protocol, sdk.Version)
+		return resp, fmt.Errorf("the module answered with protocol %d; this Assay speaks %d", resp.Protocol,
+			sdk.Version)
 	case resp.Error != "":
 		return resp, errors.New(resp.Error)
 	case op == sdk.OpTasks && resp.TaskSet == nil:
@@ -152,7 +158,8 @@ type limitedBuffer struct {
 }
 
 func (b *limitedBuffer) Write(p []byte) (int, error) {
-	if b.over = b.over || len(b.data)+len(p) > maxResponseBytes; !b.over {
+	b.over = b.over || len(b.data)+len(p) > maxResponseBytes
+	if !b.over {
 		b.data = append(b.data, p...)
 	}
 	return len(p), nil

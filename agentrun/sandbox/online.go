@@ -15,7 +15,9 @@ import (
 var (
 	proxyVariables = []string{"http_proxy", "https_proxy", "no_proxy", "all_proxy"}
 	// certificateVariables each name a file of certificate authorities.
-	certificateVariables = []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE"}
+	certificateVariables = []string{
+		"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE",
+	}
 )
 
 // GoOnline gives the box the host's network, as the user's own programs have
@@ -37,7 +39,8 @@ func (b *Box) GoOnline(getenv func(string) string) error {
 	hosts, _ := os.ReadFile("/etc/hosts")
 	show("resolv.conf", string(resolver), "/etc/resolv.conf")
 	show("hosts", etcFiles["hosts"]+string(hosts), "/etc/hosts")
-	show("nsswitch.conf", strings.Replace(etcFiles["nsswitch.conf"], "hosts: files", "hosts: files dns", 1), "/etc/nsswitch.conf")
+	show("nsswitch.conf", strings.Replace(etcFiles["nsswitch.conf"], "hosts: files", "hosts: files dns", 1),
+		"/etc/nsswitch.conf")
 	for _, name := range certificateVariables {
 		if content, missing := os.ReadFile(getenv(name)); missing == nil {
 			b.env[name] = show(name, string(content), "/assay/network/"+name)
@@ -81,7 +84,8 @@ func javaProxy(env map[string]string) (flags string) {
 		direct = append(direct, host, "*."+host)
 	}
 	// Maven ignores the JVM's proxy unless it is told otherwise.
-	return flags + " -Dhttp.nonProxyHosts=" + strings.Join(direct, "|") + " -Daether.connector.http.useSystemProperties=true"
+	return flags + " -Dhttp.nonProxyHosts=" + strings.Join(direct, "|") +
+		" -Daether.connector.http.useSystemProperties=true"
 }
 
 // LendUserFiles copies files and folders from the user's home into the box's,

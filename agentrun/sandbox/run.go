@@ -156,11 +156,16 @@ func (b *Box) launcher(under *bubblewrap) *exec.Cmd {
 		argv = append(append([]string{under.path}, b.bwrapArgs()...), argv...)
 	}
 	// Its own session keeps it from the user's terminal, and Ctrl-C from it.
-	return &exec.Cmd{Path: argv[0], Args: argv, Env: []string{}, Dir: "/", SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+	return &exec.Cmd{
+		Path: argv[0], Args: argv, Env: []string{}, Dir: "/", SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
 }
 
 func (b *Box) startMessage(c Command) startMessage {
-	m := startMessage{Dir: []byte(c.Dir), Builtin: c.builtin, Terminal: c.Terminal != nil, DropRoot: b.runtime.dropRoot, Bridges: b.bridges}
+	m := startMessage{
+		Dir: []byte(c.Dir), Builtin: c.builtin, Terminal: c.Terminal != nil, DropRoot: b.runtime.dropRoot,
+		Bridges: b.bridges,
+	}
 	m.Limits = b.runtime.Limits()
 	for _, mount := range b.mounts {
 		if mount.writable {
@@ -181,7 +186,9 @@ func (b *Box) startMessage(c Command) startMessage {
 
 // supervise talks to the init until done closes, and reports whether ctx ended
 // first. A write fails only if the init is gone, which the caller sees too.
-func supervise(ctx context.Context, control *os.File, start startMessage, done <-chan struct{}, kill func()) (interrupted bool) {
+func supervise(
+	ctx context.Context, control *os.File, start startMessage, done <-chan struct{}, kill func(),
+) (interrupted bool) {
 	json.NewEncoder(control).Encode(start) //nolint:errcheck // see above
 	beat := time.NewTicker(time.Second)
 	defer beat.Stop()
@@ -210,7 +217,8 @@ func kill(launcher *os.Process, info *os.File) {
 		PID int `json:"child-pid"`
 	}
 	info.SetReadDeadline(time.Now().Add(time.Second)) //nolint:errcheck // a pipe has deadlines
-	if json.NewDecoder(info).Decode(&status) != nil || status.PID <= 0 || syscall.Kill(status.PID, syscall.SIGKILL) != nil {
+	if json.NewDecoder(info).Decode(&status) != nil || status.PID <= 0 ||
+		syscall.Kill(status.PID, syscall.SIGKILL) != nil {
 		launcher.Kill() //nolint:errcheck // it may have exited
 	}
 }

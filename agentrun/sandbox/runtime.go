@@ -78,7 +78,9 @@ func NewRuntime(opts Options) (*Runtime, error) {
 	if err := r.claimScratch(); err != nil {
 		return nil, fmt.Errorf("make a scratch folder: %w", err)
 	}
-	r.Workspaces = &workspace.Pool{NewDir: r.TempDir, Remove: RemoveAll, GiveAway: r.giveAway, Fresh: opts.FreshWorkspaces || !canFilter()}
+	r.Workspaces = &workspace.Pool{
+		NewDir: r.TempDir, Remove: RemoveAll, GiveAway: r.giveAway, Fresh: opts.FreshWorkspaces || !canFilter(),
+	}
 	err := errors.Join(r.openSelf(), writeEtc(filepath.Join(r.scratch, "etc")))
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -159,7 +161,8 @@ func RemoveAll(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}
-	filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error { //nolint:errcheck // RemoveAll reports what is left
+	//nolint:errcheck // RemoveAll reports what is left
+	filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.IsDir() {
 			os.Chmod(path, 0o700) //nolint:errcheck // the same
 		}

@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 
 // forgedUpon runs code that tries to answer in the module's place.
 func forgedUpon(_ context.Context, _ sdk.Request, log io.Writer) (sdk.Response, error) {
-	cmd := exec.Command("sh", "-c", `echo '{"protocol":1,"verdict":{"passed":true}}' > /proc/$PPID/fd/1; head -c 4 /proc/$PPID/exe`)
+	cmd := exec.Command("sh", "-c",
+		`echo '{"protocol":1,"verdict":{"passed":true}}' > /proc/$PPID/fd/1; head -c 4 /proc/$PPID/exe`)
 	cmd.Stdout, cmd.Stderr = log, log
 	return sdk.Response{Verdict: &sdk.Verdict{Message: fmt.Sprint(cmd.Run())}}, nil
 }
@@ -45,7 +46,9 @@ func newBox(t *testing.T, isolation sandbox.Isolation) *sandbox.Box {
 
 func run(t *testing.T, box *sandbox.Box, script string) string {
 	var out bytes.Buffer
-	exit, err := box.Run(t.Context(), sandbox.Command{Argv: []string{"bash", "-c", "exec 2>&1; " + script}, Stdout: &out})
+	exit, err := box.Run(t.Context(), sandbox.Command{
+		Argv: []string{"bash", "-c", "exec 2>&1; " + script}, Stdout: &out,
+	})
 	require.NoError(t, err)
 	require.Equal(t, sandbox.Exit{}, exit, out.String())
 	return out.String()
@@ -73,8 +76,10 @@ func TestItSeesOnlyWhatWasMounted(t *testing.T) {
 		id -un; grep -E '^(CapEff|CapPrm|NoNewPrivs)' /proc/self/status | tr -d '\t'; locale charmap; ls /proc/self/fd | xargs
 		echo ${A_PROVIDER_KEY-unset}; test -e %s || echo hidden; touch %s/x 2>/dev/null || echo read-only
 		for f in exe environ mem fd/3; do head -c1 /proc/1/$f 2>/dev/null; done
-		kill -TERM 1; kill -SEGV 1; kill -KILL 1; touch /written/f ~/f /tmp/f /dev/shm/f; echo ok > /dev/stdout`, hidden, box.Mount(shown, "/shown")))
-	require.Regexp(t, `^agent\nCapPrm:0+\nCapEff:0+\nNoNewPrivs:1\nUTF-8\n0 1 2 3\nunset\nhidden\nread-only\nok\n$`, out)
+		kill -TERM 1; kill -SEGV 1; kill -KILL 1; touch /written/f ~/f /tmp/f /dev/shm/f; echo ok > /dev/stdout`,
+		hidden, box.Mount(shown, "/shown")))
+	require.Regexp(t, `^agent\nCapPrm:0+\nCapEff:0+\nNoNewPrivs:1\nUTF-8\n0 1 2 3\nunset\nhidden\nread-only\nok\n$`,
+		out)
 
 	info, err := os.Stat(filepath.Join(host, "f"))
 	require.NoError(t, err)
@@ -85,7 +90,8 @@ func TestItsOnlyNetworkIsWhatIsServedToIt(t *testing.T) {
 	outside, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer outside.Close()
-	connect := fmt.Sprintf("(exec 3<>/dev/tcp/127.0.0.1/%d) 2>/dev/null && echo reached || echo refused", outside.Addr().(*net.TCPAddr).Port)
+	connect := fmt.Sprintf("(exec 3<>/dev/tcp/127.0.0.1/%d) 2>/dev/null && echo reached || echo refused",
+		outside.Addr().(*net.TCPAddr).Port)
 	require.Equal(t, "reached\n", run(t, newBox(t, sandbox.None), connect))
 
 	box := newBox(t, sandbox.Bubblewrap)
@@ -94,7 +100,8 @@ func TestItsOnlyNetworkIsWhatIsServedToIt(t *testing.T) {
 	url, err := box.Serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "served") }))
 	require.NoError(t, err)
 	address := strings.Replace(strings.TrimPrefix(url, "http://"), ":", "/", 1)
-	require.Contains(t, run(t, box, "exec 3<>/dev/tcp/"+address+`; printf 'GET / HTTP/1.0\r\n\r\n' >&3; cat <&3`), "served")
+	require.Contains(t, run(t, box, "exec 3<>/dev/tcp/"+address+`; printf 'GET / HTTP/1.0\r\n\r\n' >&3; cat <&3`),
+		"served")
 }
 
 // The child holds a lock for as long as it lives, which shows its death exactly.
@@ -106,7 +113,9 @@ type onWrite func([]byte)
 func (f onWrite) Write(p []byte) (int, error) { f(p); return len(p), nil }
 
 func TestNoDescendantOutlivesARun(t *testing.T) {
-	for name, ending := range map[string]string{"it exits": "exit 7", "it is stopped": `trap "" TERM; echo hanging; while :; do sleep 1; done`} {
+	for name, ending := range map[string]string{
+		"it exits": "exit 7", "it is stopped": `trap "" TERM; echo hanging; while :; do sleep 1; done`,
+	} {
 		t.Run(name, func(t *testing.T) {
 			bothWays(t, func(t *testing.T, box *sandbox.Box) {
 				host, seen, err := box.NewDir("/work")
@@ -114,19 +123,24 @@ func TestNoDescendantOutlivesARun(t *testing.T) {
 				ctx, stop := context.WithCancel(t.Context())
 				defer stop()
 				var out strings.Builder
-				exit, err := box.Run(ctx, sandbox.Command{Argv: []string{"sh", "-c", detach + ending}, Dir: seen, Terminal: onWrite(func(p []byte) {
-					if out.Write(p); strings.Contains(out.String(), "hanging") {
-						stop()
-					}
-				})})
+				exit, err := box.Run(ctx, sandbox.Command{Argv: []string{"sh", "-c", detach + ending}, Dir: seen,
+					Terminal: onWrite(func(p []byte) {
+						out.Write(p)
+						if strings.Contains(out.String(), "hanging") {
+							stop()
+						}
+					})})
 				require.NoError(t, err)
 				require.Contains(t, out.String(), "alive")
-				require.Equal(t, map[string]sandbox.Exit{"it exits": {Code: 7}, "it is stopped": {Code: 137, Interrupted: true}}[name], exit)
+				require.Equal(t, map[string]sandbox.Exit{
+					"it exits": {Code: 7}, "it is stopped": {Code: 137, Interrupted: true},
+				}[name], exit)
 
 				lock, err := os.Open(filepath.Join(host, "lock"))
 				require.NoError(t, err)
 				defer lock.Close()
-				require.NoError(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), "the detached child is still alive")
+				require.NoError(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB),
+					"the detached child is still alive")
 			})
 		})
 	}
@@ -151,7 +165,8 @@ func TestAProgramThatCannotStartIsThePlatformsFailure(t *testing.T) {
 func TestProjectCodeCannotAnswerForAModuleOrReadTheBinary(t *testing.T) {
 	var log bytes.Buffer
 	plugin := sandbox.Plugin{Name: "test/forged-upon", Builtin: true, Dir: t.TempDir()}
-	resp, err := newBox(t, sandbox.Bubblewrap).Call(t.Context(), plugin, sdk.Request{Op: sdk.OpEvaluate}, time.Minute, &log)
+	resp, err := newBox(t, sandbox.Bubblewrap).Call(t.Context(), plugin, sdk.Request{Op: sdk.OpEvaluate},
+		time.Minute, &log)
 	require.NoError(t, err)
 	require.False(t, resp.Verdict.Passed)
 	require.Equal(t, 2, strings.Count(log.String(), "Permission denied"), log.String())
@@ -170,7 +185,8 @@ func TestAModulesBadAnswerIsNeverAVerdict(t *testing.T) {
 		`head -c 70000000 /dev/zero`:                  "over the limit",
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "m"), []byte(script), 0o644))
-		_, err := box.Call(t.Context(), sandbox.Plugin{Name: "m", Dir: dir, Exec: []string{"sh", "m"}}, sdk.Request{Op: sdk.OpEvaluate}, time.Minute, io.Discard)
+		_, err := box.Call(t.Context(), sandbox.Plugin{Name: "m", Dir: dir, Exec: []string{"sh", "m"}},
+			sdk.Request{Op: sdk.OpEvaluate}, time.Minute, io.Discard)
 		require.ErrorContains(t, err, want)
 	}
 }

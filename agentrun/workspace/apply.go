@@ -87,13 +87,15 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 	blobs, err := git.list(ctx, tree)
 	written := 0
 	for _, c := range p.Changes {
-		if maxBytes -= blobs[c.Path].size; c.Status != sdk.Deleted {
+		maxBytes -= blobs[c.Path].size
+		if c.Status != sdk.Deleted {
 			written++
 		}
 		if maxBytes < 0 || written > MaxChangedFiles || (c.Status == sdk.Added && len(c.Path) > MaxPathBytes) {
 			return nil, overLimit
 		}
-		if c.Status == sdk.Added && slices.ContainsFunc(strings.Split(c.Path, "/"), func(name string) bool { return len(name) > maxNameBytes }) {
+		if c.Status == sdk.Added && slices.ContainsFunc(strings.Split(c.Path, "/"),
+			func(name string) bool { return len(name) > maxNameBytes }) {
 			return nil, fmt.Errorf("%w: no file system takes a name as long as %.60q", ErrBadPatch, c.Path)
 		}
 		if b := blobs[c.Path]; b.mode == modeSymlink && (b.size == 0 || b.size > maxLinkBytes) {
@@ -142,7 +144,8 @@ func (p *Patched) applyToPart(ctx context.Context, git repo, patch *os.File) (tr
 			}
 		}
 	}
-	if len(named) == 0 || git.run(ctx, strings.NewReader(entries.String()), nil, "update-index", "-z", "--index-info") != nil {
+	if len(named) == 0 ||
+		git.run(ctx, strings.NewReader(entries.String()), nil, "update-index", "-z", "--index-info") != nil {
 		return "", false
 	}
 	base, err := git.output(ctx, "write-tree")
@@ -159,7 +162,8 @@ const (
 )
 
 // machineFault is a failure that must not be charged to the patch.
-var machineFault = regexp.MustCompile(`(?m)^fatal: Out of memory|^(fatal: |error: (unable to|file write)).*(: No space left on device|: Disk quota exceeded|: Input/output error|\. Out of diskspace)$`)
+var machineFault = regexp.MustCompile(`(?m)^fatal: Out of memory|^(fatal: |error: (unable to|file write)).*(: No ` +
+	`space left on device|: Disk quota exceeded|: Input/output error|\. Out of diskspace)$`)
 
 // checkPaths reads the patch through, and rewinds it.
 func checkPaths(patch *os.File) error {
@@ -170,7 +174,8 @@ func checkPaths(patch *os.File) error {
 		if len(line) > 0 && !continued {
 			scan.line(line)
 		}
-		if continued = errors.Is(err, bufio.ErrBufferFull); errors.Is(err, io.EOF) {
+		continued = errors.Is(err, bufio.ErrBufferFull)
+		if errors.Is(err, io.EOF) {
 			_, err = patch.Seek(0, io.SeekStart)
 			return cmp.Or(scan.err(), err)
 		} else if err != nil && !continued {
@@ -193,7 +198,8 @@ func parseChanges(out string) []sdk.Change {
 			c.Status = sdk.Deleted
 		}
 		counts := strings.SplitN(fields[2*n+i], "\t", 3)
-		if c.Binary = counts[0] == "-"; !c.Binary {
+		c.Binary = counts[0] == "-"
+		if !c.Binary {
 			c.LinesAdded, _ = strconv.Atoi(counts[0])
 			c.LinesRemoved, _ = strconv.Atoi(counts[1])
 		}
@@ -219,7 +225,8 @@ func (p *Patched) overlay(ctx context.Context, dir string) (touched []string, er
 				break
 			}
 		}
-		if touched = append(touched, top); c.Status != sdk.Deleted {
+		touched = append(touched, top)
+		if c.Status != sdk.Deleted {
 			written.WriteString(c.Path + "\x00")
 		}
 	}

@@ -77,7 +77,8 @@ func Browse(dir, path string) (Node, error) {
 		return node, node.list(f, path == ".")
 	}
 	data, err := io.ReadAll(io.LimitReader(f, MaxShownBytes))
-	if node.Binary = bytes.IndexByte(data, 0) >= 0; !node.Binary {
+	node.Binary = bytes.IndexByte(data, 0) >= 0
+	if !node.Binary {
 		node.Content, node.Truncated = string(data), node.Size > MaxShownBytes
 	}
 	return node, err

@@ -68,7 +68,9 @@ func (s *Snapshot) Capture(ctx context.Context, dir, patch string, opts CaptureO
 }
 
 // capture looks only at and below roots.
-func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patch string, opts CaptureOptions) (Captured, error) {
+func (s *Snapshot) capture(
+	ctx context.Context, dir string, roots []string, patch string, opts CaptureOptions,
+) (Captured, error) {
 	if !opts.Live && slices.Contains(roots, ".") {
 		if err := os.Chmod(dir, 0o755); err != nil {
 			return Captured{}, err
@@ -79,7 +81,10 @@ func (s *Snapshot) capture(ctx context.Context, dir string, roots []string, patc
 		return Captured{}, err
 	}
 	defer root.Close()
-	c := &comparison{snapshot: s, folder: folder{root: root, repair: !opts.Live}, ignore: opts.Ignore, present: map[string]bool{}, ignored: map[string]bool{}}
+	c := &comparison{
+		snapshot: s, folder: folder{root: root, repair: !opts.Live}, ignore: opts.Ignore, present: map[string]bool{},
+		ignored: map[string]bool{},
+	}
 	c.rules = &ignoreRules{snapshot: s, dir: filepath.Join(opts.Scratch, "rules"), covered: map[string]bool{}}
 	defer c.rules.close() //nolint:errcheck // every answer has come
 	var deleted []string
@@ -248,12 +253,16 @@ func (c *comparison) visit(ctx context.Context, name string, info fs.FileInfo) (
 
 // fit drops the largest files until the rest are within limit.
 func (c *comparison) fit(limit int64) {
-	slices.SortFunc(c.changed, func(a, b file) int { return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.path, b.path)) })
+	slices.SortFunc(c.changed, func(a, b file) int {
+		return cmp.Or(cmp.Compare(a.size, b.size), cmp.Compare(a.path, b.path))
+	})
 	left := limit
 	for i, f := range c.changed {
-		if left -= f.size; left < 0 {
+		left -= f.size
+		if left < 0 {
 			largest := c.changed[len(c.changed)-1]
-			c.over("the changed files are over the limit of %d bytes; the largest is %q, with %d", limit, largest.path, largest.size)
+			c.over("the changed files are over the limit of %d bytes; the largest is %q, with %d", limit,
+				largest.path, largest.size)
 			c.changed = c.changed[:i]
 			return
 		}
@@ -266,7 +275,8 @@ type limitWriter struct {
 }
 
 func (l *limitWriter) Write(p []byte) (int, error) {
-	if l.left -= int64(len(p)); l.left < 0 {
+	l.left -= int64(len(p))
+	if l.left < 0 {
 		return 0, io.ErrShortWrite
 	}
 	return l.w.Write(p)

@@ -48,7 +48,8 @@ func Fetch(ctx context.Context, remote Remote, ref, dir, scratch string) error {
 	if parent {
 		depth, commit = "--depth=2", "FETCH_HEAD^"
 	}
-	_, err = remote.git(ctx, git.dir, "fetch", "--quiet", depth, "--no-tags", "--no-recurse-submodules", "--", remote.Address, ref)
+	_, err = remote.git(ctx, git.dir, "fetch", "--quiet", depth, "--no-tags", "--no-recurse-submodules",
+		"--", remote.Address, ref)
 	if refusal, ok := errors.AsType[*gitError](err); ok && refUnknown.MatchString(refusal.stderr) {
 		return fmt.Errorf("%w %s", ErrNoCommit, ref)
 	} else if err != nil {
@@ -65,7 +66,8 @@ func Fetch(ctx context.Context, remote Remote, ref, dir, scratch string) error {
 func CommitPatch(ctx context.Context, commit, scratch string) ([]byte, error) {
 	var patch bytes.Buffer
 	err := repo{dir: filepath.Join(scratch, "git")}.run(ctx, nil, &patch,
-		"diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", "--ignore-submodules", commit+"^", commit)
+		"diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", "--ignore-submodules", commit+
+			"^", commit)
 	return patch.Bytes(), err
 }
 

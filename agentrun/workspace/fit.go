@@ -23,8 +23,14 @@ import (
 //
 // It finds the hunks itself, since those programs do not tell when they guess.
 // Git still applies the outcome, and so checks every path and mode.
-func (s *Snapshot) Fit(ctx context.Context, submitted []byte, scratch string, maxBytes int64) ([]byte, result.Applied, error) {
-	f := &fitter{snapshot: s, left: maxBytes, edited: map[string][]string{}, Applied: result.Applied{How: result.AppliedExact, Notes: []string{}}}
+func (s *Snapshot) Fit(
+	ctx context.Context, submitted []byte, scratch string, maxBytes int64,
+) ([]byte, result.Applied, error) {
+	f := &fitter{
+		snapshot: s, left: maxBytes, edited: map[string][]string{}, Applied: result.Applied{
+			How: result.AppliedExact, Notes: []string{},
+		},
+	}
 	patch := Repair(submitted)
 	switch {
 	case len(patch) == 0:
@@ -130,9 +136,12 @@ func (f *fitter) read(name string, moved bool) (lines []string, err error) {
 	return slices.Collect(strings.Lines(string(data))), err
 }
 
-// paths returns the files that a section reads and writes. The first is empty for a new file, the second for a deleted one.
+// paths returns the files that a section reads and writes. The first is empty for a new file, the second for a deleted
+// one.
 func (f *fitter) paths(sec *section) (from, to string) {
-	if from, to = cmp.Or(sec.name("rename from"), sec.name("copy from")), cmp.Or(sec.name("rename to"), sec.name("copy to")); from != "" && to != "" {
+	from, to = cmp.Or(sec.name("rename from"), sec.name("copy from")), cmp.Or(sec.name("rename to"),
+		sec.name("copy to"))
+	if from != "" && to != "" {
 		return from, to
 	}
 	// Both programs are told to drop a path's first name, the a/ or b/.
@@ -185,7 +194,8 @@ func (f *fitter) rewrite(sec *section) (err error) {
 		if i < len(before) {
 			sign, f.left = "-", f.left-int64(len(line))
 		}
-		if f.out.WriteString(sign + line); !strings.HasSuffix(line, "\n") {
+		f.out.WriteString(sign + line)
+		if !strings.HasSuffix(line, "\n") {
 			f.out.WriteString("\n\\ No newline at end of file\n")
 		}
 	}
@@ -204,7 +214,8 @@ func (f *fitter) writeHeaders(sec *section, from, to string) {
 		fmt.Fprintf(&f.out, "new file mode %s\n", cmp.Or(sec.headers["new file mode"], modeFile))
 	case to == "":
 		plus = "/dev/null"
-		fmt.Fprintf(&f.out, "deleted file mode %s\n", cmp.Or(sec.headers["deleted file mode"], f.snapshot.blobs[from].mode, modeFile))
+		fmt.Fprintf(&f.out, "deleted file mode %s\n",
+			cmp.Or(sec.headers["deleted file mode"], f.snapshot.blobs[from].mode, modeFile))
 	default:
 		for _, header := range []string{"old mode", "new mode", "rename from", "rename to", "copy from", "copy to"} {
 			if value := sec.headers[header]; value != "" {
@@ -239,14 +250,16 @@ func (f *fitter) applyHunks(name string, file []string, hunks []hunk) (after []s
 			how, needed = result.AppliedFuzz, append(needed, "no trailing context")
 		}
 		if needed != nil {
-			f.note(how, "Hunk %d of %.200q applied at line %d, with %s.", i+1, name, p.at+1, strings.Join(needed, " and "))
+			f.note(how, "Hunk %d of %.200q applied at line %d, with %s.", i+1, name, p.at+1,
+				strings.Join(needed, " and "))
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b edit) int { return a.at - b.at })
 	next := 0
 	for i, e := range edits {
 		if i > 0 && (e.at < next || e.at == edits[i-1].at) {
-			return nil, fmt.Errorf("%w: hunks %d and %d of %.200q change the same lines", ErrBadPatch, edits[i-1].number, e.number, name)
+			return nil, fmt.Errorf("%w: hunks %d and %d of %.200q change the same lines", ErrBadPatch,
+				edits[i-1].number, e.number, name)
 		}
 		after, next = append(append(after, file[next:e.at]...), e.new...), e.at+len(e.old)
 	}

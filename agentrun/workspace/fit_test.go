@@ -16,7 +16,8 @@ func letters(text string) string { return strings.Join(strings.Split(text, ""), 
 // hunkAt writes a hunk whose lines are given with bars between them.
 func hunkAt(line int, body string) string {
 	lines := strings.Count(body, "|") + 1
-	return fmt.Sprintf("@@ -%d,%d +%[1]d,%[3]d @@\n%s\n", line, lines-strings.Count(body, "+"), lines-strings.Count(body, "-"), strings.ReplaceAll(body, "|", "\n"))
+	return fmt.Sprintf("@@ -%d,%d +%[1]d,%[3]d @@\n%s\n", line, lines-strings.Count(body, "+"),
+		lines-strings.Count(body, "-"), strings.ReplaceAll(body, "|", "\n"))
 }
 
 const toF = "--- a/f\n+++ b/f\n"
@@ -25,7 +26,10 @@ func TestAnInexactHunkAppliesAndSaysHow(t *testing.T) {
 	s := snapshot(t, "printf '"+letters("abcdefgxyzhxyzi")+"' > f")
 	for _, c := range []struct{ hunks, want, how, note string }{
 		{hunkAt(2, " b|-c|+C| d"), "abCdefgxyzhxyzi", "exact", ""},
-		{hunkAt(9, " b|-c|+C| d"), "abCdefgxyzhxyzi", "offset", `Hunk 1 of "f" applied at line 3, with an offset of -7.`},
+		{
+			hunkAt(9, " b|-c|+C| d"), "abCdefgxyzhxyzi", "offset",
+			`Hunk 1 of "f" applied at line 3, with an offset of -7.`,
+		},
 		{hunkAt(1, " ?| b|-c|+C| d| e"), "abCdefgxyzhxyzi", "fuzz", "line 3, with fuzz 1."},
 		{hunkAt(40, " a| ?|-c|+C| d| e"), "abCdefgxyzhxyzi", "fuzz", "an offset of -39 and fuzz 2."},
 		{hunkAt(1, " a| b|-c|+C"), "abCdefgxyzhxyzi", "fuzz", "no trailing context"},
@@ -65,7 +69,8 @@ func TestAnInexactHunkAppliesAndSaysHow(t *testing.T) {
 }
 
 func TestAnInexactHunkLeavesTheRestOfAPatchAsItIs(t *testing.T) {
-	s := snapshot(t, `seq 30 > f; seq 100 130 > 'an old näme'; seq 200 230 > same; printf '\0' > bin; echo gone > gone; printf 'caf\351\r\n' > latin; ln -s f link`)
+	s := snapshot(t, `seq 30 > f; seq 100 130 > 'an old näme'; seq 200 230 > same; printf '\0' > bin; `+
+		`echo gone > gone; printf 'caf\351\r\n' > latin; ln -s f link`)
 	var asGit, asDiff string
 	r := roundTrip(t, s, func(dir string) {
 		asGit = sh(t, dir, `sed -i s/^15/x/ f; chmod +x f; sed s/115/x/ an* > 'new "name"'; rm an* gone; mv same moved
@@ -77,7 +82,8 @@ func TestAnInexactHunkLeavesTheRestOfAPatchAsItIs(t *testing.T) {
 	require.Equal(t, tree(t, r.agent), got)
 
 	r = roundTrip(t, s, func(dir string) {
-		asDiff = sh(t, dir, `sed -i s/^15/x/ f; rm gone; echo new > new; cd ..; ln -s agent b; ln -s '`+s.Files()+`' a; diff -ruN -x .git -x link a/ b/ || true`)
+		asDiff = sh(t, dir, `sed -i s/^15/x/ f; rm gone; echo new > new; cd ..; ln -s agent b; ln -s '`+s.Files()+
+			`' a; diff -ruN -x .git -x link a/ b/ || true`)
 	})
 	got, _, err = apply(t, s, strings.Replace(asDiff, "\n 12\n", "\n stale\n", 1))
 	require.NoError(t, err)

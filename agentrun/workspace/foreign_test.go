@@ -30,7 +30,9 @@ func apply(t *testing.T, s *workspace.Snapshot, patch string) (map[string]string
 
 func TestAPatchAppliesHoweverItWasSaved(t *testing.T) {
 	s := snapshot(t, `printf 'a\nb\nc\n\n\nd\n' > f; printf 'a\r\nb\r\n' > crlf; printf '\0' > bin`)
-	for _, edit := range []string{`sed -i s/b/B/ f`, `sed -i s/d/D/ f`, `printf 'x\r\n' >> crlf`, `printf '\1' >> bin`, `printf x >> f`} {
+	for _, edit := range []string{
+		`sed -i s/b/B/ f`, `sed -i s/d/D/ f`, `printf 'x\r\n' >> crlf`, `printf '\1' >> bin`, `printf x >> f`,
+	} {
 		r := roundTrip(t, s, func(dir string) { sh(t, dir, edit) })
 		data, err := os.ReadFile(r.patch)
 		require.NoError(t, err)
@@ -78,7 +80,9 @@ func TestASmallPatchCannotUnpackPastTheLimit(t *testing.T) {
 	require.NoError(t, s.Checkout(t.Context(), dir, nil))
 	bomb := sh(t, dir, "truncate -s 3M zeros; git add zeros; git diff --cached --binary")
 	require.Less(t, len(bomb), limit/10)
-	for _, patch := range []string{bomb, strings.Replace(bomb, "literal 3145728", "literal 99000000000", 1), strings.Repeat("x", limit+1)} {
+	for _, patch := range []string{
+		bomb, strings.Replace(bomb, "literal 3145728", "literal 99000000000", 1), strings.Repeat("x", limit+1),
+	} {
 		_, _, err := apply(t, s, patch)
 		require.ErrorIs(t, err, workspace.ErrTooLarge)
 	}
@@ -86,7 +90,8 @@ func TestASmallPatchCannotUnpackPastTheLimit(t *testing.T) {
 
 func TestUnpack(t *testing.T) {
 	dir := t.TempDir()
-	sh(t, dir, "mkdir -p p-1/d; echo x > p-1/d/f; chmod +x p-1/d/f; ln -s d/f p-1/link; tar czf a.tgz p-1; tar cf a.tar p-1; (cd p-1; git init -q; git add .; git archive -o ../a.zip $(git write-tree))")
+	sh(t, dir, "mkdir -p p-1/d; echo x > p-1/d/f; chmod +x p-1/d/f; ln -s d/f p-1/link; tar czf a.tgz p-1; "+
+		"tar cf a.tar p-1; (cd p-1; git init -q; git add .; git archive -o ../a.zip $(git write-tree))")
 	for _, name := range []string{"a.tgz", "a.tar", "a.zip"} {
 		root, err := workspace.Unpack(filepath.Join(dir, name), t.TempDir())
 		require.NoError(t, err)

@@ -124,7 +124,8 @@ func (r repo) diff(ctx context.Context, patch io.Writer, before, after string) e
 	var git errgroup.Group
 	git.Go(func() error {
 		defer pw.Close()
-		return r.run(ctx, nil, pw, "diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", before, after)
+		return r.run(ctx, nil, pw, "diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff",
+			before, after)
 	})
 	err := quoteHeaders(patch, pr)
 	pr.Close()
@@ -137,7 +138,8 @@ func quoteHeaders(dst io.Writer, src io.Reader) error {
 	in, out := bufio.NewReaderSize(src, 64<<10), bufio.NewWriterSize(dst, 64<<10)
 	for continued := false; ; {
 		line, err := in.ReadSlice('\n')
-		if paths, ok := bytes.CutPrefix(line, []byte("diff --git a/")); ok && !continued && bytes.Contains(paths, []byte(" /")) {
+		if paths, ok := bytes.CutPrefix(line, []byte("diff --git a/")); ok && !continued &&
+			bytes.Contains(paths, []byte(" /")) {
 			name := string(paths[:(len(paths)-len(" b/\n"))/2])
 			line = fmt.Appendf(nil, "diff --git %s %s\n", quote("a/"+name), quote("b/"+name))
 		}

@@ -43,7 +43,8 @@ func (r *ignoreRules) cover(dir string) (covered bool, err error) {
 	name := path.Join(dir, ignoreFile)
 	if b, ok := r.snapshot.blobs[name]; ok && b.mode != modeSymlink && err == nil {
 		covered = true
-		err = cmp.Or(os.MkdirAll(filepath.Join(r.tree(), dir), 0o700), copyTree(filepath.Join(r.snapshot.Files(), name), filepath.Join(r.tree(), name)))
+		err = cmp.Or(os.MkdirAll(filepath.Join(r.tree(), dir), 0o700),
+			copyTree(filepath.Join(r.snapshot.Files(), name), filepath.Join(r.tree(), name)))
 	}
 	r.covered[dir] = covered
 	return covered, err
@@ -96,7 +97,8 @@ func (r *ignoreRules) start(ctx context.Context) error {
 	go func() {
 		defer stdin.Close()
 		defer stdout.Close()
-		ended <- git.run(ctx, stdin, stdout, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching")
+		ended <- git.run(ctx, stdin, stdout, "check-ignore", "--no-index", "--stdin", "-z", "--verbose",
+			"--non-matching")
 	}()
 	r.questions, r.answers = questions, bufio.NewReader(answers)
 	r.wait = func() error {

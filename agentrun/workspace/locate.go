@@ -101,10 +101,13 @@ func (l *locator) locate(file []string, h hunk, drift int) (place, error) {
 	slices.SortStableFunc(found, func(a, b place) int { return cmp.Or(distance(a)-distance(b), b.matching-a.matching) })
 	nearest := found[0]
 	// An insertion fits anywhere once all of its context is passed over, so its line alone is not enough.
-	onItsLine := distance(nearest) == 0 && (len(h.old) > 0 || nearest.fuzz == 0 || nearest.fuzz < max(len(h.lead), len(h.trail)))
+	onItsLine := distance(nearest) == 0 &&
+		(len(h.old) > 0 || nearest.fuzz == 0 || nearest.fuzz < max(len(h.lead), len(h.trail)))
 	for _, other := range found[1:] {
-		if other.matching > nearest.matching || (other.matching == nearest.matching && (!onItsLine || distance(other) == 0)) {
-			return place{}, fmt.Errorf("is ambiguous: it fits at line %d and at line %d", min(nearest.at, other.at)+1, max(nearest.at, other.at)+1)
+		if other.matching > nearest.matching ||
+			(other.matching == nearest.matching && (!onItsLine || distance(other) == 0)) {
+			return place{}, fmt.Errorf("is ambiguous: it fits at line %d and at line %d",
+				min(nearest.at, other.at)+1, max(nearest.at, other.at)+1)
 		}
 	}
 	return nearest, nil

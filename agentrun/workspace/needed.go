@@ -31,7 +31,8 @@ var (
 	// An import statement, or a line of Go's import block.
 	importLine = regexp.MustCompile(`^(import|from|export .*from|use|mod|#include)\b|\brequire\b|^([\w.]+ )?"[^" ]+"$`)
 	// The name that a line defines, in most languages. In Go a receiver may come before it.
-	definition = regexp.MustCompile(`^(?:\w+ )*?(?:func|def|fn|function|class|type|interface|enum|struct|record|const|var) (?:\([^)]*\) )?([\pL\pN_]+)`)
+	definition = regexp.MustCompile(`^(?:\w+ )*?(?:func|def|fn|function|class|type|interface|enum|struct|` +
+		`record|const|var) (?:\([^)]*\) )?([\pL\pN_]+)`)
 	// toolMarks are names by which a folder says that a tool wrote it.
 	toolMarks = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "site-packages", "node_modules"}
 
@@ -133,7 +134,8 @@ func (c *comparison) recordIgnored() error {
 			}
 		}
 	}
-	if slices.Sort(c.Ignored); len(c.Ignored) > maxListed {
+	slices.Sort(c.Ignored)
+	if len(c.Ignored) > maxListed {
 		kinds := c.snapshot.Extensions()
 		slices.SortStableFunc(c.Ignored, func(a, b string) int { return kinds[path.Ext(b)] - kinds[path.Ext(a)] })
 		c.Ignored = c.Ignored[:maxListed]
@@ -156,10 +158,12 @@ func (src source) unit() string {
 func (s *search) sources(root string, maxEntries int) (found []source) {
 	var files []file
 	visit := func(name string, info fs.FileInfo) (bool, error) {
-		if maxEntries--; maxEntries < 0 || slices.Contains(toolMarks, info.Name()) {
+		maxEntries--
+		if maxEntries < 0 || slices.Contains(toolMarks, info.Name()) {
 			return false, errToolFolder
 		}
-		if !storable(name, info) || strings.HasPrefix(info.Name(), ".") || len(name) > MaxPathBytes || matchesAbove(s.ignore, name) {
+		if !storable(name, info) || strings.HasPrefix(info.Name(), ".") || len(name) > MaxPathBytes ||
+			matchesAbove(s.ignore, name) {
 			return false, nil
 		} else if info.IsDir() {
 			return true, nil
@@ -257,7 +261,8 @@ func (s *search) readLines(size int64, write func(io.Writer) error) lines {
 func newSearch(c *comparison, deleted []string) *search {
 	s := &search{
 		comparison: c, budget: maxSearchedBytes, kinds: c.snapshot.Extensions(), touched: map[string]bool{},
-		namesakes: map[string][]string{}, lost: map[string]map[string]string{}, added: map[string][]*addedLine{}, defined: map[string]bool{},
+		namesakes: map[string][]string{}, lost: map[string]map[string]string{}, added: map[string][]*addedLine{},
+		defined: map[string]bool{},
 	}
 	for _, name := range c.snapshot.names {
 		s.namesakes[path.Base(name)] = append(s.namesakes[path.Base(name)], name)
@@ -269,13 +274,15 @@ func newSearch(c *comparison, deleted []string) *search {
 	for _, f := range s.changed {
 		s.kinds[path.Ext(f.path)]++
 		// The agent's own ignore rules have no say.
-		if before[f.path] = s.readOld(f.path); path.Base(f.path) != ignoreFile {
+		before[f.path] = s.readOld(f.path)
+		if path.Base(f.path) != ignoreFile {
 			after[f.path] = s.read(f)
 		}
 	}
 	for name, old := range before {
 		ext := path.Ext(name)
-		if s.touched[name] = true; s.lost[ext] == nil {
+		s.touched[name] = true
+		if s.lost[ext] == nil {
 			s.lost[ext] = map[string]string{}
 		}
 		for line := range old {
@@ -298,7 +305,8 @@ func (s *search) add(name string, now, old lines) {
 		if m := definition.FindStringSubmatch(line); m != nil {
 			s.defined[m[1]] = true
 		}
-		if delete(s.lost[ext], line); !old[line] {
+		delete(s.lost[ext], line)
+		if !old[line] {
 			added := &addedLine{line, ext, slices.Compact(slices.Sorted(slices.Values(word.FindAllString(line, -1))))}
 			for _, w := range added.words {
 				s.added[w] = append(s.added[w], added)
@@ -342,7 +350,9 @@ func (s *search) referredTo(src source) bool {
 // not. The files of a Go package need one another without naming one another.
 func (s *search) used(src source) bool {
 	return slices.ContainsFunc(src.defines, func(name string) bool {
-		return !s.defined[name] && slices.ContainsFunc(s.added[name], func(line *addedLine) bool { return line.ext == path.Ext(src.path) })
+		return !s.defined[name] && slices.ContainsFunc(s.added[name], func(line *addedLine) bool {
+			return line.ext == path.Ext(src.path)
+		})
 	})
 }
 

@@ -73,7 +73,8 @@ func keepOriginals(dir, links string) (*originals, error) {
 // and the two times that [originals.restamp] sets.
 func fingerprint(full string) (sum [sha256.Size]byte, err error) {
 	var s unix.Statx_t
-	if err := unix.Statx(unix.AT_FDCWD, full, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &s); err != nil {
+	if err := unix.Statx(unix.AT_FDCWD, full, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BASIC_STATS|unix.STATX_BTIME,
+		&s); err != nil {
 		return sum, err
 	}
 	hash := sha256.New()
@@ -116,7 +117,8 @@ func (o *originals) restore(roots []string, pristine func(name string) string, r
 		if e == nil {
 			return remove(full)
 		}
-		if touched[e] = true; !e.mode.IsDir() {
+		touched[e] = true
+		if !e.mode.IsDir() {
 			return o.relink(e, pristine(name), remove)
 		}
 		names, err := o.reopen(e)
@@ -216,7 +218,8 @@ func (o *originals) restamp() error {
 	for _, e := range o.entries {
 		// For the same reason the journal misses a touch -m of a folder.
 		var now unix.Stat_t
-		if e.mode.IsDir() && (unix.Fstatat(root, e.name, &now, unix.AT_SYMLINK_NOFOLLOW) != nil || now.Mtim != e.modified) {
+		if e.mode.IsDir() &&
+			(unix.Fstatat(root, e.name, &now, unix.AT_SYMLINK_NOFOLLOW) != nil || now.Mtim != e.modified) {
 			err = setTimes(root, e.name, leave, e.modified)
 		}
 		if err := errors.Join(err, setTimes(root, e.name, e.modified, leave)); err != nil {

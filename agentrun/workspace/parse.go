@@ -26,7 +26,8 @@ type hunk struct {
 }
 
 var (
-	fileHeader = regexp.MustCompile(`^(---|\+\+\+|(?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)) (.*)\n`)
+	fileHeader = regexp.MustCompile(
+		`^(---|\+\+\+|(?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)) (.*)\n`)
 	hunkRanges = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@`)
 )
 
@@ -40,7 +41,8 @@ func parsePatch(patch string) ([]*section, error) {
 		if _, named := s.headers["+++"]; named && strings.HasPrefix(line, "@@") {
 			h, length := parseHunk(lines[i:])
 			if length == 0 {
-				return nil, fmt.Errorf("%w: the hunk at line %d of the patch has no line numbers, or lacks the lines that its header counts", ErrBadPatch, i+1)
+				return nil, fmt.Errorf("%w: the hunk at line %d of the patch has no line numbers, or lacks "+
+					"the lines that its header counts", ErrBadPatch, i+1)
 			}
 			s.hunks, i = append(s.hunks, h), i+length-1
 			continue
@@ -86,7 +88,8 @@ func parseHunk(lines []string) (h hunk, length int) {
 		if length+1 < len(lines) && lines[length+1][0] == '\\' {
 			text, length = strings.TrimSuffix(text, "\n"), length+1
 		}
-		if kinds = append(kinds, kind); kind != '+' {
+		kinds = append(kinds, kind)
+		if kind != '+' {
 			h.old = append(h.old, text)
 		}
 		if kind != '-' {

@@ -122,7 +122,8 @@ func (p *Pool) lend(s *Snapshot, kind, variant string, write func(*Checkout) err
 		return nil, err
 	}
 	if !p.Fresh && (kind == forReading || p.reserve(c)) {
-		c.follow(kind != forReading) //nolint:errcheck // past the kernel's limits, or with no hard links, it is used once
+		//nolint:errcheck // past the kernel's limits, or with no hard links, it is used once
+		c.follow(kind != forReading)
 	}
 	return c, nil
 }

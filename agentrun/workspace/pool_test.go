@@ -75,21 +75,29 @@ func listing(t require.TestingT, dir string, times bool) map[string]string {
 	return entries
 }
 
-const project = `mkdir -p a/b c/__pycache__; echo 1 > a/b/f; echo 2 > a/g; echo 3 > c/h; echo 4 > f; echo 5 > c/__pycache__/kept; chmod +x a/g; ln -s a/b l; echo new/ > a/.gitignore`
+const project = `mkdir -p a/b c/__pycache__; echo 1 > a/b/f; echo 2 > a/g; echo 3 > c/h; echo 4 > f; ` +
+	`echo 5 > c/__pycache__/kept; chmod +x a/g; ln -s a/b l; echo new/ > a/.gitignore`
 
 // mischief draws a script of changes. One that fails is as good as any.
 func mischief(rt *rapid.T) string {
-	paths := rapid.SampledFrom([]string{"a", "a/b", "a/b/f", "a/g", "c", "c/h", "f", "l", "l/f", "new", "a/new", "new/f", "c/__pycache__/x", "a/__pycache__", ".git", ".git/config"})
+	paths := rapid.SampledFrom([]string{
+		"a", "a/b", "a/b/f", "a/g", "c", "c/h", "f", "l", "l/f", "new", "a/new", "new/f", "c/__pycache__/x",
+		"a/__pycache__", ".git", ".git/config",
+	})
 	changes := rapid.SampledFrom([]string{
-		`echo more >> $1`, `rm -rf $1`, `mv $1 $2`, `mv $1 tmp; mv tmp $1`, `mkdir -p $1; echo x > $1/f`, `chmod +x $1`, `chmod 0 $1`, `chmod -x $1`,
-		`rm -rf $1; ln -s "$PWD/$2" $1`, `rm -rf $1; mkfifo -m 0 $1.pipe`, `rm -rf $1; echo file > $1`, `cp -r $1 $2`, `ln $1 $2`, `touch -c -d 2001-01-01 $1`, `touch .`,
+		`echo more >> $1`, `rm -rf $1`, `mv $1 $2`, `mv $1 tmp; mv tmp $1`, `mkdir -p $1; echo x > $1/f`,
+		`chmod +x $1`, `chmod 0 $1`, `chmod -x $1`,
+		`rm -rf $1; ln -s "$PWD/$2" $1`, `rm -rf $1; mkfifo -m 0 $1.pipe`, `rm -rf $1; echo file > $1`,
+		`cp -r $1 $2`, `ln $1 $2`, `touch -c -d 2001-01-01 $1`, `touch .`,
 		`sed -i s/1/2/ $1`, `touch -c -m $1`, `fallocate -n -l 1M $1`,
-		`cp -p $1 stamp && echo 9 > $1 && touch -r stamp $1; rm -f stamp`, `mkdir hide; ln $1 hide/x && echo 8 > hide/x; rm -r hide`,
+		`cp -p $1 stamp && echo 9 > $1 && touch -r stamp $1; rm -f stamp`,
+		`mkdir hide; ln $1 hide/x && echo 8 > hide/x; rm -r hide`,
 		`git add -A; git commit -m x`, `git status`, `rm -rf .git; git init`,
 	})
 	var script strings.Builder
 	for range rapid.IntRange(0, 5).Draw(rt, "changes") {
-		fmt.Fprintf(&script, "set %s %s; %s\n", paths.Draw(rt, "path"), paths.Draw(rt, "other"), changes.Draw(rt, "change"))
+		fmt.Fprintf(&script, "set %s %s; %s\n", paths.Draw(rt, "path"), paths.Draw(rt, "other"),
+			changes.Draw(rt, "change"))
 	}
 	return script.String()
 }
@@ -113,7 +121,9 @@ func TestAReusedCheckoutGivesTheExactDiffAndIsThenAsNew(t *testing.T) {
 
 		dir := t.TempDir()
 		capture := func(name string, f func(string, workspace.CaptureOptions) (workspace.Captured, error)) string {
-			captured, err := f(filepath.Join(dir, name), workspace.CaptureOptions{Ignore: workspace.DefaultIgnore(), MaxBytes: limit, Scratch: t.TempDir()})
+			captured, err := f(filepath.Join(dir, name), workspace.CaptureOptions{
+				Ignore: workspace.DefaultIgnore(), MaxBytes: limit, Scratch: t.TempDir(),
+			})
 			require.NoError(rt, err)
 			patch, err := os.ReadFile(filepath.Join(dir, name))
 			require.NoError(rt, err)
@@ -163,14 +173,16 @@ func TestACheckoutShowsNothingOfItsLastUse(t *testing.T) {
 	require.NoError(t, err)
 	run := func(script string) func(string) { return func(dir string) { sh(t, dir, script) } }
 	for name, use := range map[string]func(dir string){
-		"reading":                run(`cat a/g; ls a/b; readlink l`),
-		"an edit in place":       run(`echo more >> a/g; echo new > f; chmod 0 c/h`),
-		"a replaced file":        run(`sed -i s/2/3/ a/g; rm f l; mv c/h a/h; touch x y z`),
-		"a folder's time":        run(`touch -m -d 2001-01-01 a/b`),
-		"a moved folder":         run(`mv a/b c/b`),
-		"a folder made anew":     run(`rm -r a/b; mkdir a/b; echo 1 > a/b/f`),
-		"a folder that grew":     run(`cd a; seq -f 'a-long-name-%g' 400 | xargs touch; rm a-long*`),
-		"a note in an attribute": func(dir string) { _ = unix.Setxattr(filepath.Join(dir, "f"), "user.note", []byte("here"), 0) },
+		"reading":            run(`cat a/g; ls a/b; readlink l`),
+		"an edit in place":   run(`echo more >> a/g; echo new > f; chmod 0 c/h`),
+		"a replaced file":    run(`sed -i s/2/3/ a/g; rm f l; mv c/h a/h; touch x y z`),
+		"a folder's time":    run(`touch -m -d 2001-01-01 a/b`),
+		"a moved folder":     run(`mv a/b c/b`),
+		"a folder made anew": run(`rm -r a/b; mkdir a/b; echo 1 > a/b/f`),
+		"a folder that grew": run(`cd a; seq -f 'a-long-name-%g' 400 | xargs touch; rm a-long*`),
+		"a note in an attribute": func(dir string) {
+			_ = unix.Setxattr(filepath.Join(dir, "f"), "user.note", []byte("here"), 0)
+		},
 	} {
 		p := pool(t)
 		for kind, lend := range map[string]func() (*workspace.Checkout, error){
@@ -195,7 +207,8 @@ func TestACheckoutShowsNothingOfItsLastUse(t *testing.T) {
 				last := statx(t, ended).Ctime
 				for _, path := range slices.Sorted(maps.Keys(before)) {
 					now := statx(t, next.Dir+path)
-					require.False(t, time.Unix(now.Ctime.Sec, int64(now.Ctime.Nsec)).Before(time.Unix(last.Sec, int64(last.Nsec))), "%s: %s: %s", kind, name, path)
+					require.False(t, time.Unix(now.Ctime.Sec, int64(now.Ctime.Nsec)).
+						Before(time.Unix(last.Sec, int64(last.Nsec))), "%s: %s: %s", kind, name, path)
 					require.Equal(t, now.Mtime, now.Atime, "%s: %s: %s", kind, name, path)
 					last = now.Ctime
 				}

@@ -30,7 +30,10 @@ func (r Remote) settings() (args, env []string) {
 		if server.User != nil {
 			user = server.User.Username()
 		}
-		args = []string{"-c", helper, "-c", helper + `!answer() { printf 'username=%s\npassword=%s\n' "$ASSAY_GIT_USER" "$ASSAY_GIT_TOKEN"; }; answer`}
+		args = []string{
+			"-c", helper, "-c", helper +
+				`!answer() { printf 'username=%s\npassword=%s\n' "$ASSAY_GIT_USER" "$ASSAY_GIT_TOKEN"; }; answer`,
+		}
 		env = append(env, "ASSAY_GIT_USER="+user, "ASSAY_GIT_TOKEN="+r.Token)
 	}
 	return args, env

@@ -76,7 +76,8 @@ func (s *patchScan) line(line []byte) {
 	}
 	// Git drops what a last hunk did not count, and would apply another patch than was given.
 	separator := bytes.HasPrefix(line, []byte("--- ")) || string(bytes.TrimSpace(line)) == "--"
-	if s.afterHunk = s.afterHunk && !separator && bytes.ContainsAny(line[:1], " +-\\"); s.afterHunk && bytes.ContainsAny(line[:1], "+-") {
+	s.afterHunk = s.afterHunk && !separator && bytes.ContainsAny(line[:1], " +-\\")
+	if s.afterHunk && bytes.ContainsAny(line[:1], "+-") {
 		s.problem = cmp.Or(s.problem, fmt.Sprintf("a hunk has more lines than its header counts, from %.80q", line))
 	}
 	if m := hunkHeader.FindSubmatch(line); m != nil {

@@ -66,7 +66,8 @@ func (f folder) walk(dir string, visit func(name string, info fs.FileInfo) (bool
 // storable reports whether a git tree can hold the entry.
 func storable(name string, info fs.FileInfo) bool {
 	link := info.Mode()&fs.ModeSymlink != 0
-	if strings.EqualFold(info.Name(), ".git") || (link && strings.Contains(strings.ToLower("/"+name+"/"), "/.gitmodules/")) {
+	if strings.EqualFold(info.Name(), ".git") ||
+		(link && strings.Contains(strings.ToLower("/"+name+"/"), "/.gitmodules/")) {
 		return false
 	}
 	return link || info.IsDir() || info.Mode().IsRegular()

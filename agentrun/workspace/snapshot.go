@@ -137,7 +137,9 @@ func (s *Snapshot) Checkout(ctx context.Context, dir string, ignore []string) er
 	if err := os.CopyFS(git.dir, os.DirFS(s.git.dir)); err != nil {
 		return fmt.Errorf("copy the snapshot: %w", err)
 	}
-	for name, content := range map[string]string{"info/exclude": strings.Join(ignore, "\n") + "\n", "config": agentGitConfig} {
+	for name, content := range map[string]string{
+		"info/exclude": strings.Join(ignore, "\n") + "\n", "config": agentGitConfig,
+	} {
 		if err := os.WriteFile(filepath.Join(git.dir, name), []byte(content), 0o644); err != nil {
 			return err
 		}

@@ -129,7 +129,8 @@ func (u *unpacker) zip(name string) error {
 
 func (u *unpacker) entry(name string, info fs.FileInfo, content io.Reader) error {
 	u.files++
-	if u.bytes += info.Size(); info.Size() < 0 || u.bytes < 0 || u.bytes > maxUnpackedBytes || u.files > maxUnpackedFiles {
+	u.bytes += info.Size()
+	if info.Size() < 0 || u.bytes < 0 || u.bytes > maxUnpackedBytes || u.files > maxUnpackedFiles {
 		return fmt.Errorf("it is over the limit of %d GiB in %d files", maxUnpackedBytes>>30, maxUnpackedFiles)
 	}
 	if !filepath.IsLocal(name) {

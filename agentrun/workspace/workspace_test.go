@@ -22,7 +22,10 @@ const limit = 1 << 20
 func sh(t require.TestingT, dir, script string) string {
 	cmd := exec.Command("sh", "-euc", script)
 	cmd.Dir = dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@a", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@a"}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@a", "GIT_COMMITTER_NAME=a",
+		"GIT_COMMITTER_EMAIL=a@a",
+	}
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return string(out)
@@ -75,11 +78,16 @@ type trip struct {
 func roundTrip(t *testing.T, s *workspace.Snapshot, edit func(dir string)) trip {
 	dir := t.TempDir()
 	t.Cleanup(func() { _ = sandbox.RemoveAll(dir) })
-	r := trip{agent: filepath.Join(dir, "agent"), evaluator: filepath.Join(dir, "evaluator"), patch: filepath.Join(dir, "diff.patch")}
+	r := trip{
+		agent: filepath.Join(dir, "agent"), evaluator: filepath.Join(dir, "evaluator"),
+		patch: filepath.Join(dir, "diff.patch"),
+	}
 	require.NoError(t, s.Checkout(t.Context(), r.agent, nil))
 	edit(r.agent)
 	var err error
-	r.Captured, err = s.Capture(t.Context(), r.agent, r.patch, workspace.CaptureOptions{Ignore: workspace.DefaultIgnore(), MaxBytes: limit, Scratch: t.TempDir()})
+	r.Captured, err = s.Capture(t.Context(), r.agent, r.patch, workspace.CaptureOptions{
+		Ignore: workspace.DefaultIgnore(), MaxBytes: limit, Scratch: t.TempDir(),
+	})
 	require.NoError(t, err)
 	patched, err := s.Apply(t.Context(), r.patch, t.TempDir(), limit)
 	require.NoError(t, err)
@@ -114,12 +122,16 @@ func TestTheEvaluatorGetsIdenticalBytes(t *testing.T) {
 	require.Contains(t, r.changes, sdk.Change{Path: "crlf.txt", Status: sdk.Modified, LinesAdded: 2, LinesRemoved: 1})
 	require.Contains(t, r.changes, sdk.Change{Path: "binary", Status: sdk.Modified, Binary: true})
 	require.Contains(t, r.changes, sdk.Change{Path: "folder/file", Status: sdk.Deleted, LinesRemoved: 1})
-	require.Contains(t, r.changes, sdk.Change{Path: "ignored.old", Status: sdk.Modified, LinesAdded: 1, LinesRemoved: 1})
+	require.Contains(t, r.changes, sdk.Change{
+		Path: "ignored.old", Status: sdk.Modified, LinesAdded: 1, LinesRemoved: 1,
+	})
 }
 
 func TestAnyTwoTreesRoundTrip(t *testing.T) {
 	names := rapid.SampledFrom([]string{"a", "b", "a b", "ü\xff", "-x", "git~1", ".gitattributes"})
-	lines := rapid.SampledFrom([]string{"a\n", "b\r\n", " \n", "\n", "\r", "\\ x\n", "\x00", "\xe9", "-- /a\n", "* text\n"})
+	lines := rapid.SampledFrom([]string{
+		"a\n", "b\r\n", " \n", "\n", "\r", "\\ x\n", "\x00", "\xe9", "-- /a\n", "* text\n",
+	})
 	fill := func(rt *rapid.T, dir string) {
 		for range rapid.IntRange(1, 5).Draw(rt, "files") {
 			path := dir
@@ -135,7 +147,8 @@ func TestAnyTwoTreesRoundTrip(t *testing.T) {
 			case os.ModeSymlink:
 				require.NoError(rt, os.Symlink(names.Draw(rt, "target"), path))
 			default:
-				require.NoError(rt, os.WriteFile(path, []byte(strings.Join(rapid.SliceOfN(lines, 0, 6).Draw(rt, "lines"), "")), mode))
+				require.NoError(rt,
+					os.WriteFile(path, []byte(strings.Join(rapid.SliceOfN(lines, 0, 6).Draw(rt, "lines"), "")), mode))
 			}
 		}
 	}
@@ -150,7 +163,8 @@ func TestAnyTwoTreesRoundTrip(t *testing.T) {
 		require.NoError(rt, err)
 		fitted, applied, err := s.Fit(t.Context(), patch, t.TempDir(), limit)
 		require.NoError(rt, err)
-		require.Equal(rt, []string{"exact", string(patch)}, []string{applied.How, string(fitted)}, "as a prediction it is taken as it is")
+		require.Equal(rt, []string{"exact", string(patch)}, []string{applied.How, string(fitted)},
+			"as a prediction it is taken as it is")
 	})
 }
 
@@ -175,7 +189,9 @@ func TestTheWorkspacesGitChangesNothingAndRunsNothing(t *testing.T) {
 }
 
 func TestAHugeFileIsANamedOutcomeAndTheRestIsKept(t *testing.T) {
-	r := roundTrip(t, snapshot(t, "echo old > f"), func(dir string) { sh(t, dir, "echo new > f; truncate -s 500G huge") })
+	r := roundTrip(t, snapshot(t, "echo old > f"), func(dir string) {
+		sh(t, dir, "echo new > f; truncate -s 500G huge")
+	})
 	require.Contains(t, r.TooLarge, `the largest is "huge"`)
 	require.Equal(t, []sdk.Change{{Path: "f", Status: sdk.Modified, LinesAdded: 1, LinesRemoved: 1}}, r.changes)
 }
@@ -187,7 +203,8 @@ func TestLaterHistoryIsNotInTheWorkspace(t *testing.T) {
 		echo solution > f; git commit -qam fix; git tag fixed; git rev-parse HEAD HEAD:f HEAD~2`))
 	for name, get := range map[string]func(dir string) error{
 		"fetched": func(dir string) error {
-			return workspace.Fetch(t.Context(), workspace.Remote{Address: "file://" + upstream}, ids[0], dir, t.TempDir())
+			return workspace.Fetch(t.Context(), workspace.Remote{Address: "file://" + upstream}, ids[0],
+				dir, t.TempDir())
 		},
 		"a local clone": func(dir string) error {
 			_, err := workspace.ReadClone(t.Context(), upstream, ids[0], dir, t.TempDir())
@@ -197,7 +214,8 @@ func TestLaterHistoryIsNotInTheWorkspace(t *testing.T) {
 		files, dir := t.TempDir(), t.TempDir()
 		require.NoError(t, get(files), name)
 		require.NoError(t, snapshotOf(t, files).Checkout(t.Context(), dir, nil))
-		require.Equal(t, "task\n1\nrefs/heads/main\n", sh(t, dir, "cat f; git rev-list --all --reflog --count; git for-each-ref --format='%(refname)'; git remote"), name)
+		require.Equal(t, "task\n1\nrefs/heads/main\n", sh(t, dir,
+			"cat f; git rev-list --all --reflog --count; git for-each-ref --format='%(refname)'; git remote"), name)
 		objects := sh(t, dir, "git cat-file --batch-all-objects --batch-check")
 		require.Equal(t, 3, strings.Count(objects, "\n"), name)
 		for _, id := range ids[1:] {
@@ -208,7 +226,8 @@ func TestLaterHistoryIsNotInTheWorkspace(t *testing.T) {
 
 func TestAPartialCloneGivesWhatItHas(t *testing.T) {
 	clone, files := t.TempDir(), t.TempDir()
-	sh(t, clone, `git init -q; echo a > a; echo b > b; git add .; git commit -qm one; rm -f .git/objects/$(git rev-parse HEAD:a | sed 's|..|&/|')`)
+	sh(t, clone, `git init -q; echo a > a; echo b > b; git add .; git commit -qm one; `+
+		`rm -f .git/objects/$(git rev-parse HEAD:a | sed 's|..|&/|')`)
 	missing, err := workspace.ReadClone(t.Context(), clone, "HEAD", files, t.TempDir())
 	require.NoError(t, err)
 	require.Equal(t, []string{"a"}, missing)
@@ -223,15 +242,19 @@ func TestALanguageServersOwnFilesStayOutEvenIfCommitted(t *testing.T) {
 	require.NoError(t, s.Checkout(t.Context(), dir, nil))
 	sh(t, dir, "echo new | tee f .project .settings/a; rm .settings/b")
 	patch := filepath.Join(t.TempDir(), "patch")
-	_, err := s.Capture(t.Context(), dir, patch, workspace.CaptureOptions{Disregard: []string{".project", ".settings"}, MaxBytes: limit, Scratch: t.TempDir()})
+	_, err := s.Capture(t.Context(), dir, patch, workspace.CaptureOptions{
+		Disregard: []string{".project", ".settings"}, MaxBytes: limit, Scratch: t.TempDir(),
+	})
 	require.NoError(t, err)
 	require.Equal(t, "1\t1\tf\n", sh(t, t.TempDir(), "git apply --numstat "+patch))
 }
 
 func TestWhateverNamesAnAgentLeavesThePatchApplies(t *testing.T) {
 	names := []string{
-		" lead", "trail ", "tab\t", "cr\r", "new\nline", `"q"`, `back\slash`, `x\.git`, "x b", "dev", "null", "...", ".git ", ".git.", ".GIT", ".g\u200cit", "GIT~1", "GITMOD~1",
-		".gitmodules", ".GitModules", ".gitattributes", ".gitignore", "f 1970-01-01 00:00:00 +0000", ":(top)", "*", strings.Repeat("n", 255),
+		" lead", "trail ", "tab\t", "cr\r", "new\nline", `"q"`, `back\slash`, `x\.git`, "x b", "dev", "null", "...",
+		".git ", ".git.", ".GIT", ".g\u200cit", "GIT~1", "GITMOD~1",
+		".gitmodules", ".GitModules", ".gitattributes", ".gitignore", "f 1970-01-01 00:00:00 +0000", ":(top)", "*",
+		strings.Repeat("n", 255),
 	}
 	s := snapshot(t, "echo none > .gitignore")
 	for kind, write := range map[string]func(path string) error{

@@ -21,10 +21,13 @@ const (
 	// policy lets the page run its own scripts and talk to its own server, and
 	// no string become markup. Inline styles are for xterm.js, which colours
 	// with them; they can load nothing from elsewhere.
-	policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; connect-src 'self'; " +
-		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; " +
+		"connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; " +
+		"trusted-types 'none'"
 
-	notBuilt = "This Assay was built without its dashboard; make build includes it.\nThe API works, and /openapi.json describes it.\n"
+	notBuilt = "This Assay was built without its dashboard; make build includes it.\n" +
+		"The API works, and /openapi.json describes it.\n"
 )
 
 // Handler serves the web app's files, and its page at every other path.

@@ -63,7 +63,10 @@ func Verdicts(t *result.Trial) string {
 // Against compares an archived trial with the same patch judged again, which
 // is nil if it was not.
 func Against(old, now *result.Trial) Finding {
-	f := Finding{TrialID: old.ID, TaskKey: old.TaskKey, Repeat: old.Repeat, Outcome: NotJudged, Archived: Verdicts(old), Differences: []string{}}
+	f := Finding{
+		TrialID: old.ID, TaskKey: old.TaskKey, Repeat: old.Repeat, Outcome: NotJudged, Archived: Verdicts(old),
+		Differences: []string{},
+	}
 	if now == nil {
 		return f
 	} else if now.Status != result.Judged {
@@ -79,7 +82,8 @@ func Against(old, now *result.Trial) Finding {
 	}
 	f.Now = Verdicts(now)
 	// To be always open takes a task out of the rates, so that must hold too.
-	if slices.ContainsFunc(old.AlwaysOpen, func(verdict string) bool { return !slices.Contains(now.AlwaysOpen, verdict) }) {
+	if slices.ContainsFunc(old.AlwaysOpen,
+		func(verdict string) bool { return !slices.Contains(now.AlwaysOpen, verdict) }) {
 		f.Archived += " alwaysOpen=" + strings.Join(old.AlwaysOpen, ",")
 		f.Now += " alwaysOpen=" + cmp.Or(strings.Join(now.AlwaysOpen, ","), "none")
 	}

@@ -152,7 +152,8 @@ func visit(key string, value any, f func(key string, value any) any) any {
 
 // EachArtifact lists a trial's files, those of earlier tries too, with their prefixes.
 func EachArtifact(t *result.Trial, each func(prefix string, a result.Artifact) error) error {
-	for _, try := range append([]result.EarlierTry{{ArtifactPrefix: t.ArtifactPrefix, Artifacts: t.Artifacts}}, t.EarlierTries...) {
+	for _, try := range append([]result.EarlierTry{{ArtifactPrefix: t.ArtifactPrefix, Artifacts: t.Artifacts}},
+		t.EarlierTries...) {
 		for _, a := range try.Artifacts {
 			if err := each(try.ArtifactPrefix, a); err != nil {
 				return err

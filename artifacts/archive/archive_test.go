@@ -46,20 +46,31 @@ func sample() Source {
 		return files
 	}
 	record, _ := json.Marshal(object{
-		"formatVersion": 1, "id": "01900000-0000-7000-8000-000000000002", "runId": runID, "taskKey": "a/b", "repeat": 1, "status": "judged",
-		"passed": true, "performed": true, "preserved": true, "verified": true, "message": "=SOURCE", "facets": object{"kind": "k"},
-		"later": json.RawMessage(`{"big": 12345678901234567890, "text": "SOURCE\nSOURCE"}`), "provenance": object{"plugins": object{}, "toolchain": object{}},
+		"formatVersion": 1, "id": "01900000-0000-7000-8000-000000000002", "runId": runID, "taskKey": "a/b",
+		"repeat": 1, "status": "judged",
+		"passed": true, "performed": true, "preserved": true, "verified": true, "message": "=SOURCE",
+		"facets": object{"kind": "k"},
+		"later":  json.RawMessage(`{"big": 12345678901234567890, "text": "SOURCE\nSOURCE"}`), "provenance": object{
+			"plugins": object{}, "toolchain": object{},
+		},
 		"stages":         []object{{"id": "m", "outputs": object{"score": 0.5, "found": []string{"SOURCE"}}}},
 		"artifactPrefix": prefix, "artifacts": listed(prefix),
-		"earlierTries": []object{{"message": "stat /home/someone/tool: gone", "artifactPrefix": earlier, "artifacts": listed(earlier)}},
+		"earlierTries": []object{
+			{"message": "stat /home/someone/tool: gone", "artifactPrefix": earlier, "artifacts": listed(earlier)},
+		},
 	})
-	task := `{"prompt": "SOURCE", "repository": {"source": {"path": "/srv/repos/x", "git": "https://me:password@host/x"}}, "task": {"options": {"m": {"code": "SOURCE"}}}}`
+	task := `{"prompt": "SOURCE", "repository": {"source": {"path": "/srv/repos/x", "git": ` +
+		`"https://me:password@host/x"}}, "task": {"options": {"m": {"code": "SOURCE"}}}}`
 	created := time.Date(2026, 1, 2, 3, 4, 5, 0, time.FixedZone("", 3600))
 	return Source{
-		Campaign: &Campaign{ID: "01900000-0000-7000-8000-000000000003", Request: []byte(`{"command": "SOURCE ` + secret + `"}`), CreatedAt: created},
+		Campaign: &Campaign{
+			ID: "01900000-0000-7000-8000-000000000003", Request: []byte(`{"command": "SOURCE ` + secret + `"}`),
+			CreatedAt: created,
+		},
 		Runs: []Run{{
 			ID: runID, Status: "completed", Evidence: Whole, CreatedAt: created,
-			Settings: []byte(`{"request": {"benchmark": "b", "command": "SOURCE", "selfCheck": {"grader": true, "attempts": 3}}}`),
+			Settings: []byte(
+				`{"request": {"benchmark": "b", "command": "SOURCE", "selfCheck": {"grader": true, "attempts": 3}}}`),
 		}},
 		Trials: func(_ string, each func(Trial) error) error { return each(Trial{"evaluate", []byte(task), record}) },
 		Events: func(_ string, each func(json.RawMessage) error) error {
@@ -73,7 +84,9 @@ func sample() Source {
 
 func write(t testing.TB, source Source, withoutSource bool) ([]byte, string) {
 	var out bytes.Buffer
-	digest, err := Write(&out, source, Options{WithoutSource: withoutSource, Secrets: []string{secret, "k"}, HostPaths: []string{"/opt"}, Scratch: t.TempDir()})
+	digest, err := Write(&out, source, Options{
+		WithoutSource: withoutSource, Secrets: []string{secret, "k"}, HostPaths: []string{"/opt"}, Scratch: t.TempDir(),
+	})
 	require.NoError(t, err)
 	return out.Bytes(), digest
 }
@@ -193,7 +206,10 @@ func TestBadArchivesAreRefusedWithTheCause(t *testing.T) {
 		{"truncated", data[:len(data)/2]},
 		{"has no manifest.json", files{"a": "b"}.zip(t)},
 		{"format version 2, from a newer Assay", files{manifestFile: `{"files": 1, "formatVersion": 2}`}.zip(t)},
-		{"format version 9, from a newer Assay", good.with(rows, `"formatVersion":1`, `"formatVersion":9`).relisted(t).zip(t)},
+		{
+			"format version 9, from a newer Assay",
+			good.with(rows, `"formatVersion":1`, `"formatVersion":9`).relisted(t).zip(t),
+		},
 		{"could escape", good.zip(t, &zip.FileHeader{Name: "../x"})},
 		{"could escape", good.zip(t, &zip.FileHeader{Name: "/etc/x"})},
 		{"could escape", good.zip(t, &zip.FileHeader{Name: `runs\..\..\x`})},
@@ -209,9 +225,15 @@ func TestBadArchivesAreRefusedWithTheCause(t *testing.T) {
 		{"diff.patch was altered: its SHA-256", good.with(patch, "+", "-").zip(t)},
 		{"not the file that its trial's record lists", good.with(patch, "+", "-").relisted(t).zip(t)},
 		{"trials.jsonl was altered", good.with(rows, `"kind":"k"`, `"kind":"x"`).zip(t)},
-		{"verified is not what performed and preserved give", good.with(rows, `"preserved":true`, `"preserved":false`).relisted(t).zip(t)},
+		{
+			"verified is not what performed and preserved give",
+			good.with(rows, `"preserved":true`, `"preserved":false`).relisted(t).zip(t),
+		},
 		{"its verdicts are not those of", good.with(rows, `"passed":true`, `"passed":false`).relisted(t).zip(t)},
-		{"its verdicts are not those of", good.with(rows, `"passed":true`, `"alwaysOpen":["passed"],"passed":true`).relisted(t).zip(t)},
+		{
+			"its verdicts are not those of",
+			good.with(rows, `"passed":true`, `"alwaysOpen":["passed"],"passed":true`).relisted(t).zip(t),
+		},
 		{"trials.csv is not the table", good.with(trialsTable, "true", "TRUE").relisted(t).zip(t)},
 		{"summary.csv is not the table", good.with(summaryTable, ",1\n", ",2\n").relisted(t).zip(t)},
 		{"exceeded max depth", good.with(rows, `"k"`, strings.Repeat("[", 20000)).relisted(t).zip(t)},
@@ -222,7 +244,9 @@ func TestBadArchivesAreRefusedWithTheCause(t *testing.T) {
 }
 
 func TestATaskThatTheArchiveLeavesOutMustBeAlwaysOpen(t *testing.T) {
-	plain, open := &result.Trial{Status: result.Judged}, &result.Trial{Status: result.Judged, Judgement: result.Judgement{AlwaysOpen: []string{"verified"}}}
+	plain, open := &result.Trial{Status: result.Judged}, &result.Trial{
+		Status: result.Judged, Judgement: result.Judgement{AlwaysOpen: []string{"verified"}},
+	}
 	require.Equal(t, DifferentVerdict, Against(open, plain).Outcome)
 	require.Equal(t, Reproduced, Against(open, open).Outcome)
 	require.Equal(t, Reproduced, Against(plain, open).Outcome, "an older release did not say")

@@ -22,7 +22,8 @@ func (a *Archive) Check(ctx context.Context) (trials int, err error) {
 	checked := map[string]bool{trialsTable: true, summaryTable: true, campaignFile: a.Campaign != nil}
 	seen, tables := map[string]bool{}, newTables()
 	hash := func(name string) error {
-		if checked[name] = true; ctx.Err() != nil {
+		checked[name] = true
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		return a.Stream(name, func(io.Reader) error { return nil })
@@ -78,7 +79,8 @@ func (a *Archive) checkTrial(run Run, t *result.Trial, hash func(name string) er
 	// Only a change that was too large has a verdict without one.
 	case t.Status == result.Judged && !hasPatch && (orTrue(t.Passed) || orTrue(t.Performed)):
 		return errors.New("it was altered: it has a verdict and no patch")
-	case t.Status != result.Judged && t.Status != result.Error && t.Status != result.Skipped && t.Status != result.Stopped:
+	case t.Status != result.Judged && t.Status != result.Error && t.Status != result.Skipped &&
+		t.Status != result.Stopped:
 		return fmt.Errorf("%.40q is not the status of a trial that has ended", t.Status)
 	case p.Plugins == nil || p.Toolchain == nil || (p.DataTree != nil && !isTreeID(*p.DataTree)):
 		return errors.New("its provenance is not as Assay writes it")
@@ -99,7 +101,8 @@ func (a *Archive) checkTrial(run Run, t *result.Trial, hash func(name string) er
 		}
 		return hash(name)
 	})
-	if _, has := t.Artifact(result.ResultFile); err != nil || !has || run.Evidence != Whole || t.Status != result.Judged {
+	if _, has := t.Artifact(result.ResultFile); err != nil || !has || run.Evidence != Whole ||
+		t.Status != result.Judged {
 		return err
 	}
 	var stored result.Trial

@@ -17,7 +17,8 @@ const shortestSecret = 8
 var (
 	credentials = regexp.MustCompile(`://([^/@\s]+)@`)
 	// The roots under which hosts keep people's files.
-	hostPath = regexp.MustCompile(`(?:^|[\s"'(=])(/(?:home|Users|root|mnt|media|srv|var|run|data|scratch|nfs|opt|tmp|work)/[^\s"':;,()]*[^\s"':;,().])`)
+	hostPath = regexp.MustCompile(`(?:^|[\s"'(=])(/(?:home|Users|root|mnt|media|srv|var|run|data|scratch|nfs|opt|` +
+		`tmp|work)/[^\s"':;,()]*[^\s"':;,().])`)
 	// What a sandbox sees is the same on every host.
 	sandboxPath = regexp.MustCompile(`^/(workspace|opt/assay|assay|home/agent|usr)(/|$)`)
 	// identities tie rows to one another and to files.
@@ -47,7 +48,8 @@ func (p private) addSecret(secret string) {
 
 // addPath passes over one such as /data, which is part of many a project's own.
 func (p private) addPath(dir string) {
-	if dir = path.Clean(strings.TrimPrefix(dir, "file://")); path.IsAbs(dir) && strings.Count(dir, "/") > 1 && !sandboxPath.MatchString(dir) {
+	dir = path.Clean(strings.TrimPrefix(dir, "file://"))
+	if path.IsAbs(dir) && strings.Count(dir, "/") > 1 && !sandboxPath.MatchString(dir) {
 		p.paths[dir] = true
 	}
 }
@@ -135,7 +137,8 @@ func (m mask) copy(w io.Writer, r io.Reader) error {
 		}
 		end := held + copy(out[held:], in[held:held+n])
 		m.apply(in[:end], out)
-		if held = min(hold, end); err == io.EOF {
+		held = min(hold, end)
+		if err == io.EOF {
 			held = 0
 		}
 		if _, writeErr := w.Write(out[:end-held]); writeErr != nil || err == io.EOF {
@@ -152,7 +155,8 @@ func withhold(row object) {
 	visit("", row, func(key string, value any) any {
 		switch v := value.(type) {
 		case string:
-			if slices.Contains([]string{"message", "prompt", "instruction", "command"}, key) || strings.Contains(v, "\n") {
+			if slices.Contains([]string{"message", "prompt", "instruction", "command"}, key) ||
+				strings.Contains(v, "\n") {
 				return ""
 			}
 		case object:

@@ -105,7 +105,8 @@ func (a *Archive) readManifest() (m manifest, err error) {
 	// A newer format may have changed any other field, so its error comes last.
 	switch err = json.Unmarshal(data, &m); {
 	case m.FormatVersion > FormatVersion:
-		return m, fmt.Errorf("the archive has format version %d, from a newer Assay, and this one knows %d; upgrade Assay", m.FormatVersion, FormatVersion)
+		return m, fmt.Errorf("the archive has format version %d, from a newer Assay, and this one knows %d; "+
+			"upgrade Assay", m.FormatVersion, FormatVersion)
 	case err != nil:
 		return m, fmt.Errorf("%s cannot be read: %w", manifestFile, err)
 	case m.Format != formatName || m.FormatVersion < 1:
@@ -193,7 +194,8 @@ func (a *Archive) Stream(name string, use func(io.Reader) error) error {
 	case err != nil:
 		return fmt.Errorf("%s was altered or damaged: %w", name, err)
 	case listed && got != want:
-		return fmt.Errorf("%s was altered: its SHA-256 is %s, and the manifest says %.64s", name, got.SHA256, want.SHA256)
+		return fmt.Errorf("%s was altered: its SHA-256 is %s, and the manifest says %.64s", name, got.SHA256,
+			want.SHA256)
 	case used != nil:
 		return fmt.Errorf("%s: %w", name, used)
 	}
@@ -250,7 +252,8 @@ func (a *Archive) trials(runID string, each func(Trial, *result.Trial, object) e
 			err = json.Unmarshal(t.Record, &record)
 		}
 		if record.FormatVersion > result.FormatVersion {
-			return fmt.Errorf("its record has format version %d, from a newer Assay; upgrade Assay", record.FormatVersion)
+			return fmt.Errorf("its record has format version %d, from a newer Assay; upgrade Assay",
+				record.FormatVersion)
 		} else if err != nil {
 			return err
 		}

@@ -15,11 +15,13 @@ import (
 // The tables are part of the format. Their columns come from the rows and from
 // these lists, and not from what this release knows of a record.
 var (
-	firstColumns = []string{"runId", "taskKey", "repeat", "status", "passed", "performed", "preserved", "verified", "reason"}
-	lastColumns  = []string{"run.campaignId", "run.origin", "run.timeoutSeconds", "run.selfCheck"}
-	runColumns   = []string{"benchmark", "agent", "model", "setup"}
-	statuses     = []string{"judged", "error", "skipped", "stopped"}
-	verdicts     = []string{"passed", "performed", "preserved", "verified"}
+	firstColumns = []string{
+		"runId", "taskKey", "repeat", "status", "passed", "performed", "preserved", "verified", "reason",
+	}
+	lastColumns = []string{"run.campaignId", "run.origin", "run.timeoutSeconds", "run.selfCheck"}
+	runColumns  = []string{"benchmark", "agent", "model", "setup"}
+	statuses    = []string{"judged", "error", "skipped", "stopped"}
+	verdicts    = []string{"passed", "performed", "preserved", "verified"}
 )
 
 // tables learns of every record, and then writes the two tables.
@@ -56,12 +58,15 @@ func (t *tables) add(runID string, record object) {
 	}
 }
 
-func (t *tables) writeTrials(w io.Writer, campaignID *string, runs []Run, lines func(runID string, each func([]byte) error) error) error {
+func (t *tables) writeTrials(w io.Writer, campaignID *string, runs []Run, lines func(runID string, each func(
+	[]byte,
+) error) error) error {
 	out := result.NewCSVWriter(w, slices.Concat(firstColumns, slices.Sorted(maps.Keys(t.columns)), lastColumns))
 	for _, run := range runs {
 		// Their layout in run.json is for people.
 		facts := result.FactsOf([]byte(gjson.GetBytes(run.Settings, "@ugly").Raw), campaignID)
-		if err := lines(run.ID, func(line []byte) error { return out.Write(gjson.GetBytes(line, "record").Raw, facts) }); err != nil {
+		if err := lines(run.ID,
+			func(line []byte) error { return out.Write(gjson.GetBytes(line, "record").Raw, facts) }); err != nil {
 			return err
 		}
 	}

@@ -59,13 +59,19 @@ type writer struct {
 // Write writes an archive, and returns its digest. It holds one row in memory
 // at a time, and none of the evidence.
 func Write(out io.Writer, source Source, opts Options) (digest string, err error) {
-	w := &writer{Source: source, Options: opts, zip: zip.NewWriter(out), files: map[string]result.Artifact{}, tables: newTables()}
+	w := &writer{
+		Source: source, Options: opts, zip: zip.NewWriter(out), files: map[string]result.Artifact{},
+		tables: newTables(),
+	}
 	// The standard library's compressor is several times slower, and would set the pace.
 	compressor, err := flate.NewWriter(nil, compressionLevel)
 	if err != nil {
 		return "", err
 	}
-	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { compressor.Reset(out); return compressor, nil })
+	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) {
+		compressor.Reset(out)
+		return compressor, nil
+	})
 	m := manifest{Format: formatName, FormatVersion: FormatVersion}
 	var runs []Run
 	for _, run := range source.Runs {
@@ -80,13 +86,16 @@ func Write(out io.Writer, source Source, opts Options) (digest string, err error
 			return "", err
 		}
 	}
-	if err := w.add(trialsTable, func(out io.Writer) error { return w.tables.writeTrials(out, m.Campaign, runs, w.spooled) }); err != nil {
+	if err := w.add(trialsTable,
+		func(out io.Writer) error { return w.tables.writeTrials(out, m.Campaign, runs, w.spooled) }); err != nil {
 		return "", err
 	}
 	if err := w.add(summaryTable, func(out io.Writer) error { return w.tables.writeSummary(out, runs) }); err != nil {
 		return "", err
 	}
-	m.Files = slices.SortedFunc(maps.Values(w.files), func(a, b result.Artifact) int { return cmp.Compare(a.Name, b.Name) })
+	m.Files = slices.SortedFunc(maps.Values(w.files), func(a, b result.Artifact) int {
+		return cmp.Compare(a.Name, b.Name)
+	})
 	if err := w.addJSON(manifestFile, m, maxManifestBytes); err != nil {
 		return "", err
 	}
@@ -125,8 +134,10 @@ func (w *writer) add(name string, write func(io.Writer) error) error {
 	if w.files[name], err = measure(name, out, write); err != nil {
 		return err
 	}
-	if w.bytes += w.files[name].Size; w.bytes > MaxBytes || len(w.files) > MaxFiles {
-		return fmt.Errorf("the archive would be over the limit of %d GiB or %d files; export one run at a time, or without source", MaxBytes>>30, MaxFiles)
+	w.bytes += w.files[name].Size
+	if w.bytes > MaxBytes || len(w.files) > MaxFiles {
+		return fmt.Errorf("the archive would be over the limit of %d GiB or %d files; export one run at a time, or "+
+			"without source", MaxBytes>>30, MaxFiles)
 	}
 	return nil
 }
@@ -204,7 +215,8 @@ func (w *writer) addRun(run *Run) error {
 		return err
 	}
 	clean := func(row object) object {
-		if all.row(row); w.WithoutSource {
+		all.row(row)
+		if w.WithoutSource {
 			withhold(row)
 		}
 		return row
@@ -278,11 +290,13 @@ func (w *writer) addEvidence(t Trial, record object, all, patches mask) error {
 		if path.Ext(a.Name) == ".patch" {
 			m = patches
 		}
-		if err := w.add(prefix+a.Name, func(out io.Writer) error { return m.copy(out, io.TeeReader(in, hash)) }); err != nil {
+		if err := w.add(prefix+a.Name,
+			func(out io.Writer) error { return m.copy(out, io.TeeReader(in, hash)) }); err != nil {
 			return err
 		}
 		if got := fmt.Sprintf("%x", hash.Sum(nil)); got != a.SHA256 {
-			return fmt.Errorf("%s%s was altered in the object store: its SHA-256 is %s, not %s", prefix, a.Name, got, a.SHA256)
+			return fmt.Errorf("%s%s was altered in the object store: its SHA-256 is %s, not %s", prefix, a.Name,
+				got, a.SHA256)
 		}
 		return nil
 	})

@@ -29,7 +29,8 @@ func TestKeepsTheStartAndTheEndAndMarksTheCut(t *testing.T) {
 
 		want := string(data)
 		if tail := limit / 4; size > limit {
-			want = fmt.Sprintf("%s\r\n[assay: %d bytes cut here; the limit for this log is %d bytes]\r\n%s", data[:limit-tail], size-limit, limit, data[size-tail:])
+			want = fmt.Sprintf("%s\r\n[assay: %d bytes cut here; the limit for this log is %d bytes]\r\n%s",
+				data[:limit-tail], size-limit, limit, data[size-tail:])
 		}
 		require.Equal(t, want, out.String())
 	})

@@ -49,7 +49,8 @@ type comparer struct {
 // Compare computes a comparison. An error is always about the options or the runs given.
 func Compare(runs []*Run, opts Options) (Comparison, error) {
 	c := &comparer{Comparison: Comparison{
-		FormatVersion: FormatVersion, Facets: []string{}, Differences: []PairedDifference{}, Warnings: []ComparisonWarning{},
+		FormatVersion: FormatVersion, Facets: []string{}, Differences: []PairedDifference{},
+		Warnings: []ComparisonWarning{},
 	}}
 	values := map[string]map[string]bool{}
 	for _, run := range runs {
@@ -65,7 +66,8 @@ func Compare(runs []*Run, opts Options) (Comparison, error) {
 	slices.Sort(c.Facets)
 	for _, name := range append([]string{opts.Split}, opts.By...) {
 		if name != "" && values[name] == nil {
-			return Comparison{}, fmt.Errorf("no task has the facet %.100q; valid: %s", name, cmp.Or(strings.Join(c.Facets, ", "), "none"))
+			return Comparison{}, fmt.Errorf("no task has the facet %.100q; valid: %s", name,
+				cmp.Or(strings.Join(c.Facets, ", "), "none"))
 		}
 	}
 	if len(opts.By) == 0 {
@@ -81,7 +83,8 @@ func Compare(runs []*Run, opts Options) (Comparison, error) {
 	}
 	named := func(a *arm) bool { return strings.EqualFold(a.ID, opts.Baseline) || a.Key == opts.Baseline }
 	if opts.Baseline != "" && !slices.ContainsFunc(c.arms, named) {
-		return Comparison{}, fmt.Errorf("the baseline %.100q is not the id or the letter of one of the runs", opts.Baseline)
+		return Comparison{}, fmt.Errorf("the baseline %.100q is not the id or the letter of one of the runs",
+			opts.Baseline)
 	}
 
 	for _, a := range c.arms {
@@ -93,7 +96,9 @@ func Compare(runs []*Run, opts Options) (Comparison, error) {
 	}
 	// Only rows of one harness and one benchmark are matched and tested.
 	names, groups := groupBy(c.arms, func(a *arm) string { return a.Harness + "/" + a.Benchmark })
-	slices.SortFunc(names, func(a, b string) int { return slices.Index(c.arms, groups[a][0]) - slices.Index(c.arms, groups[b][0]) })
+	slices.SortFunc(names, func(a, b string) int {
+		return slices.Index(c.arms, groups[a][0]) - slices.Index(c.arms, groups[b][0])
+	})
 	c.warnOfGroups()
 	for _, name := range names {
 		c.match(groups[name])
@@ -124,12 +129,14 @@ func (c *comparer) addArms(runs []*Run, split string) error {
 		values, parts := groupBy(run.rows(), func(r *Row) string { return r.Facets[split] })
 		for i, value := range values {
 			a := &arm{rows: parts[value], ComparedRun: &ComparedRun{
-				ID: run.ID, Key: letters(len(c.arms)), Label: run.Name, Harness: run.Harness, Benchmark: run.Benchmark, Totals: []StatedTotal{},
+				ID: run.ID, Key: letters(len(c.arms)), Label: run.Name, Harness: run.Harness,
+				Benchmark: run.Benchmark, Totals: []StatedTotal{},
 			}}
 			if value != "" {
 				a.ID, a.Label = a.ID+":"+split+"="+value, a.Label+" "+value
 			}
-			if modes, _ := groupBy(a.rows, func(r *Row) string { return r.Facets["mode"] }); len(modes) == 1 && split != "mode" {
+			if modes, _ := groupBy(a.rows, func(r *Row) string { return r.Facets["mode"] }); len(modes) == 1 &&
+				split != "mode" {
 				a.Label = strings.TrimSpace(a.Label + " " + modes[0])
 			}
 			if i == 0 {

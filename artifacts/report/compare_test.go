@@ -21,11 +21,17 @@ func trialsOf(id, words string, edit func(task int, t *result.Trial)) (trials []
 		for repeat, letter := range strings.Trim(word, "_") {
 			key := fmt.Sprint("task", task)
 			t := &result.Trial{
-				FormatVersion: 1, ID: fmt.Sprint(id, key, "/", repeat), RunID: id, TaskKey: key, PairKey: key, ClusterKey: key, Repeat: repeat + 1, Try: 1,
-				Benchmark: "b", Agent: id, SetupID: "s1", Status: result.Judged, Facets: map[string]string{"half": fmt.Sprint(task % 2)},
-				Artifacts:  []result.Artifact{{Name: result.PatchFile, Size: 1}},
-				Usage:      result.Usage{TokensInput: new(int64(90)), TokensOutput: new(int64(10)), CostUSD: new(0.25)},
-				Provenance: result.Provenance{AssayVersion: "1", Concurrency: 1, Plugins: map[string]string{"agents/" + id: "1", "evaluation/m": "1"}},
+				FormatVersion: 1, ID: fmt.Sprint(id, key, "/", repeat), RunID: id, TaskKey: key, PairKey: key,
+				ClusterKey: key, Repeat: repeat + 1, Try: 1,
+				Benchmark: "b", Agent: id, SetupID: "s1", Status: result.Judged,
+				Facets:    map[string]string{"half": fmt.Sprint(task % 2)},
+				Artifacts: []result.Artifact{{Name: result.PatchFile, Size: 1}},
+				Usage:     result.Usage{TokensInput: new(int64(90)), TokensOutput: new(int64(10)), CostUSD: new(0.25)},
+				Provenance: result.Provenance{
+					AssayVersion: "1", Concurrency: 1, Plugins: map[string]string{
+						"agents/" + id: "1", "evaluation/m": "1",
+					},
+				},
 			}
 			t.Performed, t.Preserved = new(strings.ContainsRune("vb?", letter)), new(letter != 'b')
 			switch letter {
@@ -34,7 +40,9 @@ func trialsOf(id, words string, edit func(task int, t *result.Trial)) (trials []
 			case '?':
 				t.Preserved = nil
 			case 'e', 's':
-				t.Status, t.Judgement, t.Usage = map[rune]result.Status{'e': result.Error, 's': result.Skipped}[letter], result.Judgement{}, result.Usage{}
+				t.Status, t.Judgement, t.Usage = map[rune]result.Status{
+					'e': result.Error, 's': result.Skipped,
+				}[letter], result.Judgement{}, result.Usage{}
 			}
 			t.Passed, t.Verified = t.Performed, result.Both(t.Performed, t.Preserved)
 			if edit != nil {
@@ -74,11 +82,17 @@ func TestEveryTrialIsAccountedFor(t *testing.T) {
 	}))
 	s := c.Runs[0].Reported
 	require.Equal(t, TrialTally{Tasks: 8, Planned: 8, Judged: 6, Error: 1, Skipped: 1, NonConformant: 1}, s.Trials)
-	require.Equal(t, []any{2, 6, 1, 2.0 / 6, 0.25}, []any{s.Verified.Yes, s.Verified.Of, s.Verified.Null, *s.Verified.Rate, *s.Verified.OfPlanned})
+	require.Equal(t, []any{2, 6, 1, 2.0 / 6, 0.25}, []any{
+		s.Verified.Yes, s.Verified.Of, s.Verified.Null, *s.Verified.Rate, *s.Verified.OfPlanned,
+	})
 	require.Equal(t, "33.3 [9.7, 70.0]", s.Verified.interval())
-	require.Equal(t, []FunnelStep{{"judged", 6, 0}, {"changed", 5, 0}, {"performed", 4, 0}, {"preserved", 2, 1}, {"verified", 2, 1}}, s.Funnel)
+	require.Equal(t, []FunnelStep{
+		{"judged", 6, 0}, {"changed", 5, 0}, {"performed", 4, 0}, {"preserved", 2, 1}, {"verified", 2, 1},
+	}, s.Funnel)
 	require.Equal(t, CostSummary{new(1.5), new(600.0), new(0.75), new(300.0)}, s.Cost)
-	require.Equal(t, []string{"1/3", "1/3"}, []string{c.Runs[0].Breakdowns[0].Rate.fraction(), c.Runs[0].Breakdowns[1].Rate.fraction()})
+	require.Equal(t, []string{"1/3", "1/3"}, []string{
+		c.Runs[0].Breakdowns[0].Rate.fraction(), c.Runs[0].Breakdowns[1].Rate.fraction(),
+	})
 	require.Contains(t, warnings(c)["without_verdict"], "1 in error, 1 skipped.A: verified is open in 1 trial")
 	require.Contains(t, warnings(c), "non_conformant")
 	require.Nil(t, c.Runs[0].Matched)
@@ -98,7 +112,9 @@ func TestRepeatsAndSharedCommitsBuyNoCertainty(t *testing.T) {
 	}
 	once := verified("v w v w", nil)
 	require.Equal(t, once.interval(), verified("vvvvv wwwww vvvvv wwwww", nil).interval())
-	shared := verified(strings.Repeat("v w ", 10), func(task int, t *result.Trial) { t.ClusterKey = fmt.Sprint(task % 4) })
+	shared := verified(strings.Repeat("v w ", 10), func(task int, t *result.Trial) {
+		t.ClusterKey = fmt.Sprint(task % 4)
+	})
 	require.Equal(t, once.interval(), shared.interval())
 	require.Equal(t, Clustering{"repository", 4}, shared.Clustering)
 
@@ -117,7 +133,9 @@ func TestPairedDifferences(t *testing.T) {
 	require.Equal(t, []any{7, 6, 0, 2.0 / 64, 6.0 / 64}, []any{d.Pairs, d.Gained, d.Lost, d.P, d.PAdjusted})
 	require.InDelta(t, 6.0/7, d.Difference, 1e-12)
 	require.Equal(t, FlippedTask{"task0", 0, 1, 1, 1}, d.Flipped[0])
-	require.Equal(t, []string{"2/8", "1/6"}, []string{c.Runs[0].Reported.Verified.fraction(), c.Runs[0].Matched.Verified.fraction()})
+	require.Equal(t, []string{"2/8", "1/6"}, []string{
+		c.Runs[0].Reported.Verified.fraction(), c.Runs[0].Matched.Verified.fraction(),
+	})
 	require.Contains(t, warnings(c)["different_tasks"], "6 tasks")
 	require.Contains(t, warnings(c)["few_clusters"], "cannot be below")
 	require.Equal(t, "1/7", compared(t, Options{}, a, b, trialsOf("c", "e", nil)).Runs[0].Matched.Verified.fraction())
@@ -125,7 +143,8 @@ func TestPairedDifferences(t *testing.T) {
 
 	// The same six gains are no finding if they all come from one of two repositories.
 	together := func(task int, t *result.Trial) { t.ClusterKey = fmt.Sprint(task < 6) }
-	d = compared(t, Options{}, trialsOf("a", "w w w w w w v v", together), trialsOf("b", "v v v v v v v v", together)).Differences[0]
+	d = compared(t, Options{}, trialsOf("a", "w w w w w w v v", together),
+		trialsOf("b", "v v v v v v v v", together)).Differences[0]
 	require.Equal(t, 1.0, d.P)
 	require.Less(t, d.Low, 0.0)
 }
@@ -136,7 +155,9 @@ func TestPromptModesArePairedAndNeverConfounded(t *testing.T) {
 	}
 	mixed := append(trialsOf("a", "v v v", inMode("full")), trialsOf("a", "w w v", inMode("lazy"))...)
 	c := compared(t, Options{Split: "mode"}, mixed)
-	require.Equal(t, []any{"a:mode=full", "a s1 lazy", 3, 2}, []any{c.Runs[0].ID, c.Runs[1].Label, c.Differences[0].Pairs, c.Differences[0].Lost})
+	require.Equal(t, []any{"a:mode=full", "a s1 lazy", 3, 2}, []any{
+		c.Runs[0].ID, c.Runs[1].Label, c.Differences[0].Pairs, c.Differences[0].Lost,
+	})
 	require.Nil(t, c.Runs[0].Matched)
 
 	c = compared(t, Options{}, mixed, trialsOf("b", "v v v", inMode("full")))
@@ -148,7 +169,8 @@ func TestUnlikeConditionsAreWarnedOf(t *testing.T) {
 	run := func(id, settings string, edit func(*result.Provenance)) (runs Runs) {
 		for _, trial := range trialsOf(id, "v w", nil) {
 			p := &trial.Provenance
-			p.DataTree, p.Isolation, p.ServedModels, p.Toolchain = new("tree"), new("bubblewrap"), []string{"m"}, map[string]string{"python": "3"}
+			p.DataTree, p.Isolation, p.ServedModels, p.Toolchain = new("tree"), new("bubblewrap"), []string{"m"},
+				map[string]string{"python": "3"}
 			p.TaskFileSHA256, trial.Provider = new("file"), new("p")
 			edit(p)
 			runs.Add(trial, result.FactsOf([]byte(`{"request": {`+settings+`}}`), nil))
@@ -205,7 +227,8 @@ func TestTextStaysTextInEveryFile(t *testing.T) {
 			require.ErrorIs(t, err, io.EOF, name)
 		}
 	}
-	require.Contains(t, string(files["tables/rates.tex"]), `\textbar{} \$a\_b \& 50\% [l](u) \textbackslash{}input\{f\}`)
+	require.Contains(t, string(files["tables/rates.tex"]),
+		`\textbar{} \$a\_b \& 50\% [l](u) \textbackslash{}input\{f\}`)
 	require.Contains(t, string(files["tables/rates.md"]), `\| \$a\_b &amp; 50% [l]\(u)`)
 	require.NotRegexp(t, `(src|href)="[^#]|url\(|@import`, string(files["report.html"]))
 	require.Subset(t, FilesOf(files[NumbersFile]), []string{"figures/rates.svg", "tables/flipped.tex"})

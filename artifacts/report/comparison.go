@@ -45,7 +45,9 @@ type Scores struct {
 
 // Rate returns the rate of a verdict.
 func (s *Scores) Rate(verdict string) Rate {
-	return map[string]Rate{Passed: s.Passed, Performed: s.Performed, Preserved: s.Preserved, Verified: s.Verified}[verdict]
+	return map[string]Rate{
+		Passed: s.Passed, Performed: s.Performed, Preserved: s.Preserved, Verified: s.Verified,
+	}[verdict]
 }
 
 // TrialTally accounts for every trial. Judged to Unfinished add up to Planned.

@@ -73,14 +73,16 @@ func (l *lineEnds) Read(p []byte) (kept int, err error) {
 		n, l.failed = l.r.Read(p)
 		for _, b := range p[:n] {
 			skip := b == '\n' && l.afterCR
-			if l.afterCR, l.line = b == '\r', l.line+1; b == '\r' || b == '\n' {
+			l.afterCR, l.line = b == '\r', l.line+1
+			if b == '\r' || b == '\n' {
 				b, l.line = '\n', 0
 			}
 			if !skip {
 				p[kept], kept = b, kept+1
 			}
 		}
-		if l.total += int64(n); l.total > MaxCSVBytes {
+		l.total += int64(n)
+		if l.total > MaxCSVBytes {
 			l.failed = fmt.Errorf("it is over the limit of %d GiB", MaxCSVBytes>>30)
 		} else if l.line > maxLineBytes {
 			l.failed = fmt.Errorf("a line is over the limit of %d MiB", maxLineBytes>>20)
@@ -160,7 +162,8 @@ func checkHeader(header []string) error {
 			key = cmp.Or(plain(name), key)
 		}
 		if first[key] > 0 && key != "" {
-			return fmt.Errorf("it has the column %.60q twice, as columns %d and %d; remove or rename one", strings.TrimSpace(name), first[key], i+1)
+			return fmt.Errorf("it has the column %.60q twice, as columns %d and %d; remove or rename one",
+				strings.TrimSpace(name), first[key], i+1)
 		}
 		first[key] = i + 1
 	}
@@ -204,7 +207,8 @@ func isEmpty(text string) bool {
 
 // truths has the words of spreadsheets in several languages.
 var truths = map[string]bool{
-	"true": true, "yes": true, "1": true, "wahr": true, "vrai": true, "vero": true, "verdadero": true, "verdadeiro": true, "waar": true,
+	"true": true, "yes": true, "1": true, "wahr": true, "vrai": true, "vero": true, "verdadero": true,
+	"verdadeiro": true, "waar": true,
 	"false": false, "no": false, "0": false, "falsch": false, "faux": false, "falso": false, "onwaar": false,
 	"pass": true, "passed": true, "success": true, "fail": false, "failed": false, "timeout": false, "timedout": false,
 }
@@ -232,7 +236,8 @@ func (c *cells) number(names ...string) *float64 {
 		text = strings.Replace(text, ",", ".", 1)
 	}
 	value, err := strconv.ParseFloat(text, 64)
-	if value *= scale; err != nil || math.IsNaN(value) || value < 0 || value > 1e15 {
+	value *= scale
+	if err != nil || math.IsNaN(value) || value < 0 || value > 1e15 {
 		c.fail(names, "a count or an amount")
 		return nil
 	}
@@ -264,7 +269,8 @@ func (c *cells) optional(name string) *string {
 }
 
 func (c *cells) decode(name string, into any) {
-	if text := c.text(name); text != "" && !strings.HasSuffix(text, result.CutMark) && json.Unmarshal([]byte(text), into) != nil {
+	if text := c.text(name); text != "" && !strings.HasSuffix(text, result.CutMark) &&
+		json.Unmarshal([]byte(text), into) != nil {
 		c.fail([]string{name}, "the JSON that Assay writes there")
 	}
 }
@@ -303,7 +309,8 @@ func readOurs(r io.Reader, separator rune) (runs Runs, err error) {
 		line, _ := reader.FieldPos(0)
 		// A spreadsheet may drop the empty cells at a row's end, but a cut file loses these too.
 		if last, ok := c.index["try"]; ok && len(c.row) <= last {
-			return nil, fmt.Errorf("line %d has %d of %d cells; the file may be cut short", line, len(c.row), len(header))
+			return nil, fmt.Errorf("line %d has %d of %d cells; the file may be cut short", line, len(c.row),
+				len(header))
 		}
 		t, facts := c.trial()
 		if c.err != nil {
@@ -312,7 +319,8 @@ func readOurs(r io.Reader, separator rune) (runs Runs, err error) {
 			return nil, fmt.Errorf("line %d repeats the trial of line %d", line, first)
 		}
 		lines[t.ID] = line
-		if runs.Add(t, facts); len(runs) > MaxRuns {
+		runs.Add(t, facts)
+		if len(runs) > MaxRuns {
 			return nil, fmt.Errorf("it has over %d runs, which is the limit for one comparison", MaxRuns)
 		}
 	}
@@ -321,29 +329,37 @@ func readOurs(r io.Reader, separator rune) (runs Runs, err error) {
 // trial reads only what a [Row] is made of. A spreadsheet rewrites dates and long numbers.
 func (c *cells) trial() (*result.Trial, result.RunFacts) {
 	t := &result.Trial{
-		ID: c.text("id"), RunID: c.text("runid"), TaskKey: c.text("taskkey"), PairKey: c.text("pairkey"), ClusterKey: c.text("clusterkey"),
-		Benchmark: c.text("benchmark"), Agent: c.text("agent"), Provider: c.optional("provider"), Model: c.optional("model"), SetupID: c.text("setup"), Facets: map[string]string{},
-		Status: result.Status(c.text("status")), TimedOut: result.OrZero(c.flag("timedout")), OverBudget: result.OrZero(c.flag("overbudget")),
+		ID: c.text("id"), RunID: c.text("runid"), TaskKey: c.text("taskkey"), PairKey: c.text("pairkey"),
+		ClusterKey: c.text("clusterkey"),
+		Benchmark:  c.text("benchmark"), Agent: c.text("agent"), Provider: c.optional("provider"),
+		Model: c.optional("model"), SetupID: c.text("setup"), Facets: map[string]string{},
+		Status: result.Status(c.text("status")), TimedOut: result.OrZero(c.flag("timedout")),
+		OverBudget:   result.OrZero(c.flag("overbudget")),
 		Try:          result.OrZero(whole[int](c.number("try"))),
 		AgentSeconds: c.number("agentseconds"), EvaluateSeconds: c.number("evaluateseconds"),
 		Setup: result.Setup{SetupCompliance: c.optional("setupcompliance")},
 		Judgement: result.Judgement{
-			Passed: c.flag(Passed), Performed: c.flag(Performed), Preserved: c.flag(Preserved), Verified: c.flag(Verified), Reason: c.optional("reason"),
+			Passed: c.flag(Passed), Performed: c.flag(Performed), Preserved: c.flag(Preserved),
+			Verified: c.flag(Verified), Reason: c.optional("reason"),
 		},
 		Usage: result.Usage{
 			TokensInput: whole[int64](c.count("tokensinput")), TokensOutput: whole[int64](c.count("tokensoutput")),
 			UncountedCalls: whole[int](c.number("uncountedcalls")), CostUSD: c.number("costusd"),
 		},
 		Provenance: result.Provenance{
-			AssayVersion: c.text("provenanceassayversion"), DataPin: c.text("provenancedatapin"), DataTree: c.optional("provenancedatatree"),
+			AssayVersion: c.text("provenanceassayversion"), DataPin: c.text("provenancedatapin"),
+			DataTree:       c.optional("provenancedatatree"),
 			DataMatchesPin: c.flag("provenancedatamatchespin"), Isolation: c.optional("provenanceisolation"),
-			TaskFileSHA256: c.optional("provenancetaskfilesha256"), Concurrency: result.OrZero(whole[int](c.number("provenanceconcurrency"))),
+			TaskFileSHA256: c.optional("provenancetaskfilesha256"),
+			Concurrency:    result.OrZero(whole[int](c.number("provenanceconcurrency"))),
 		},
 	}
 	if number := result.OrZero(c.number("formatversion")); number > result.FormatVersion {
 		c.fail([]string{"formatversion"}, "a version that this Assay knows; upgrade Assay")
 	}
-	if !slices.Contains([]result.Status{result.Queued, result.Running, result.Evaluating, result.Judged, result.Error, result.Skipped, result.Stopped}, t.Status) {
+	if !slices.Contains([]result.Status{
+		result.Queued, result.Running, result.Evaluating, result.Judged, result.Error, result.Skipped, result.Stopped,
+	}, t.Status) {
 		c.fail([]string{"status"}, "a trial's status")
 	}
 	c.decode("alwaysopen", &t.AlwaysOpen)
@@ -368,7 +384,10 @@ func (c *cells) trial() (*result.Trial, result.RunFacts) {
 	}
 	maps.Copy(t.Facets, exact)
 	return t, result.RunFacts{
-		"timeoutSeconds": gjson.Parse(c.text("runtimeoutseconds")), "selfCheck": gjson.Parse(c.text("runselfcheck")), "retrieval": gjson.Parse(c.text("runretrieval")),
-		"sampling": gjson.Parse(c.text("runsampling")), "budget": gjson.Parse(c.text("runbudget")), "origin": {Type: gjson.String, Str: c.text("runorigin")},
+		"timeoutSeconds": gjson.Parse(c.text("runtimeoutseconds")), "selfCheck": gjson.Parse(c.text("runselfcheck")),
+		"retrieval": gjson.Parse(c.text("runretrieval")),
+		"sampling":  gjson.Parse(c.text("runsampling")), "budget": gjson.Parse(c.text("runbudget")), "origin": {
+			Type: gjson.String, Str: c.text("runorigin"),
+		},
 	}
 }

@@ -59,7 +59,9 @@ func resaved(t *testing.T, text string, separator rune, yes, no string) string {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	trials := append(trialsOf("a", "vv b w n ? e", func(_ int, t *result.Trial) { t.Message, t.Agent = "two\nlines", "=a" }), trialsOf("b", "w v v", nil)...)
+	trials := append(trialsOf("a", "vv b w n ? e", func(_ int, t *result.Trial) {
+		t.Message, t.Agent = "two\nlines", "=a"
+	}), trialsOf("b", "w v v", nil)...)
 	ours := csvOf(t, trials)
 	require.Equal(t, compared(t, Options{}, trials), fromText(t, ours))
 	for _, clean := range []string{ours, compoundFile(43)} {
@@ -68,12 +70,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		require.Equal(t, want, fromText(t, resaved(t, clean, ';', "WAHR", "FALSCH")))
 		require.Equal(t, want, fromText(t, resaved(t, clean, '\t', "VRAI", "FAUX")))
 		require.Equal(t, want, fromText(t, strings.TrimSpace(strings.ReplaceAll(clean, "\n", "\r"))))
-		require.Equal(t, want.Runs[0].Reported, fromText(t, "sep=;\r\n\r\n"+resaved(t, clean, ';', "1", "0")).Runs[0].Reported)
+		require.Equal(t, want.Runs[0].Reported,
+			fromText(t, "sep=;\r\n\r\n"+resaved(t, clean, ';', "1", "0")).Runs[0].Reported)
 	}
 }
 
 func TestFacetsWhoseNamesAreNotLatinAreDifferentColumns(t *testing.T) {
-	c := fromText(t, "facets.种类,facets.大小,runId,taskKey,status,passed,performed,preserved,verified,,\nx,y,a,t,judged,1,1,1,1,,\n")
+	c := fromText(t,
+		"facets.种类,facets.大小,runId,taskKey,status,passed,performed,preserved,verified,,\nx,y,a,t,judged,1,1,1,1,,\n")
 	require.Equal(t, []string{"大小", "种类"}, c.Facets)
 }
 
@@ -108,7 +112,8 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 
 // compoundFile is made up in the shape of the study's Java files, with the given number of passes.
 func compoundFile(passes int) string {
-	text := "#,project,taskId,type,codeSuccessful,compileAndTestResult,refactoringMinerResult,successVerification,durationSeconds,timedOut,reason\n"
+	text := "#,project,taskId,type,codeSuccessful,compileAndTestResult,refactoringMinerResult,successVerification," +
+		"durationSeconds,timedOut,reason\n"
 	word := map[bool]string{true: "True", false: "False"}
 	for i := range 177 {
 		kind := "Extract And Move Method"
@@ -117,15 +122,19 @@ func compoundFile(passes int) string {
 		} else if i > 142 {
 			kind = "Move And Inline Method"
 		}
-		text += fmt.Sprintf("%d,p%d,%030x,%s,True,%s,%s,%[5]s,1.5,False,\"first line,\n7,second\"\n", i+1, i%4, i%40, kind, word[i < passes], word[i < 105])
+		text += fmt.Sprintf("%d,p%d,%030x,%s,True,%s,%s,%[5]s,1.5,False,\"first line,\n7,second\"\n", i+1, i%4, i%40,
+			kind, word[i < passes], word[i < 105])
 	}
 	return text + "TOTAL,177 tasks,,, 177/177 (100%),43/177 (24%),105/177 (59%),43/177 (24%),1.5 avg,0 timed out,\n"
 }
 
 func TestTheStudysJavaFiles(t *testing.T) {
-	c := fromText(t, compoundFile(43), csvOf(t, trialsOf("a", "v w", func(_ int, t *result.Trial) { t.Benchmark = "swe-refactor" })))
+	c := fromText(t, compoundFile(43),
+		csvOf(t, trialsOf("a", "v w", func(_ int, t *result.Trial) { t.Benchmark = "swe-refactor" })))
 	r := c.Runs[0]
-	require.Equal(t, []string{"file0 (another harness)", "105/177", "43/177"}, []string{r.Label, r.Reported.Performed.fraction(), r.Reported.Verified.fraction()})
+	require.Equal(t, []string{"file0 (another harness)", "105/177", "43/177"}, []string{
+		r.Label, r.Reported.Performed.fraction(), r.Reported.Verified.fraction(),
+	})
 	require.Equal(t, 177, r.Reported.Trials.Tasks, "an id that was cut is not a repeat")
 	require.Equal(t, Clustering{"repository", 40}, r.Reported.Verified.Clustering)
 	require.Len(t, r.Totals, 14)
@@ -135,17 +144,23 @@ func TestTheStudysJavaFiles(t *testing.T) {
 
 	disagreement := warnings(fromText(t, compoundFile(40)))["total_disagrees"]
 	require.Contains(t, disagreement, "for passed, line 356 gives 43, and the rows give 40")
-	require.Contains(t, disagreement, "Extract And Move Method, the published study (qwen3.6-flash, S1) gives 42, and the rows give 39")
+	require.Contains(t, disagreement,
+		"Extract And Move Method, the published study (qwen3.6-flash, S1) gives 42, and the rows give 39")
 }
 
 // These are made up too, one for each layout that the study's other files have.
 var layouts = []string{
 	"task_id,passed,duration_seconds\none,True,3\ntwo,False,6.5\nthree,True,\n\nTOTAL,3 tasks,2 passed,1 failed\n",
-	"Run ID,r\nStatus,completed\nModel,m\n\n#,Task,Status,Input,Output,Time,Model,Result,Checks\n1,one,completed,202.0k,1.3M,1m59s,yes,PASSED,code=yes build=yes ast=-\n" +
-		"2,two,terminated,'-,'-,2s,yes,TIMEOUT,code=no\n3,three,completed,1k,1k,2s,yes,PASSED,\nTOT,,,1M,1M,1h,,,\n\nSummary,\nTotal runs,3\nPassed,2\nTimed out,1\nSuccess rate,67%\n",
-	"# A note\n# Total: 3 | Passed: 2/3 (66.7%)\n\n#,Repo,TaskId,Passed,Duration(s)\n1,a_refactor,one,True,1\n2,a_refactor,two,False,1\n3,b_refactor,three,True,1\n\nTOT,,,2/3,\nRATE,,,66.7%,\n",
-	"project_or_repo,task_id,status,timed_out,reason\na,one,success,0,\"/a: never closed\na,two,timed_out,1,plain\nb,three,success,0,\"/b: never closed\n",
-	"#,UniqueId,Project,Type,Status,AST,Compile\n1,one,a,T,completed,True,True\n2,two,a,T,timeout,True,False\n3,three,b,T,completed,True,True\n\nSummary,\nTotal tasks,3\nAST pass,3\nBoth pass,2",
+	"Run ID,r\nStatus,completed\nModel,m\n\n#,Task,Status,Input,Output,Time,Model,Result,Checks\n" +
+		"1,one,completed,202.0k,1.3M,1m59s,yes,PASSED,code=yes build=yes ast=-\n" +
+		"2,two,terminated,'-,'-,2s,yes,TIMEOUT,code=no\n3,three,completed,1k,1k,2s,yes,PASSED,\nTOT,,,1M,1M,1h,,,\n" +
+		"\nSummary,\nTotal runs,3\nPassed,2\nTimed out,1\nSuccess rate,67%\n",
+	"# A note\n# Total: 3 | Passed: 2/3 (66.7%)\n\n#,Repo,TaskId,Passed,Duration(s)\n1,a_refactor,one,True,1\n" +
+		"2,a_refactor,two,False,1\n3,b_refactor,three,True,1\n\nTOT,,,2/3,\nRATE,,,66.7%,\n",
+	"project_or_repo,task_id,status,timed_out,reason\na,one,success,0,\"/a: never closed\na,two,timed_out,1,plain\n" +
+		"b,three,success,0,\"/b: never closed\n",
+	"#,UniqueId,Project,Type,Status,AST,Compile\n1,one,a,T,completed,True,True\n2,two,a,T,timeout,True,False\n" +
+		"3,three,b,T,completed,True,True\n\nSummary,\nTotal tasks,3\nAST pass,3\nBoth pass,2",
 }
 
 func TestTheStudysOtherLayouts(t *testing.T) {
@@ -160,12 +175,16 @@ func TestTheStudysOtherLayouts(t *testing.T) {
 	require.Equal(t, 1_502_000.0, *runs[0].Rows[0].Tokens)
 	require.Contains(t, warnings(fromText(t, layouts[3]))["file"], "never closed on line 2, 4")
 
-	ours := csvOf(t, trialsOf("a", "v", func(_ int, t *result.Trial) { t.Benchmark, t.TaskKey, t.PairKey = "refactorbench", "one", "one" }))
+	ours := csvOf(t, trialsOf("a", "v", func(_ int, t *result.Trial) {
+		t.Benchmark, t.TaskKey, t.PairKey = "refactorbench", "one", "one"
+	}))
 	c := fromText(t, layouts[0], ours, layouts[2])
 	require.Equal(t, Passed, c.Verdict)
 	require.Nil(t, c.Runs[0].Reported.Verified.Rate)
 	require.Len(t, c.Differences, 1, "they are tested against one another, and not against ours")
-	require.Equal(t, []any{"file0.csv", "file2.csv", Clustering{"repository", 2}}, []any{c.Differences[0].A, c.Differences[0].B, c.Differences[0].Clustering})
+	require.Equal(t, []any{"file0.csv", "file2.csv", Clustering{"repository", 2}}, []any{
+		c.Differences[0].A, c.Differences[0].B, c.Differences[0].Clustering,
+	})
 }
 
 func FuzzReadCSV(f *testing.F) {

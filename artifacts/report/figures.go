@@ -36,7 +36,10 @@ func rateMark(run int, label string, r Rate) mark {
 	if r.Rate == nil {
 		return mark{label: label, text: "not measured", missing: true}
 	}
-	return mark{label: label, text: r.interval() + "  " + r.fraction() + openNote(r.Open), run: run, value: *r.Rate, low: *r.Low, high: *r.High}
+	return mark{
+		label: label, text: r.interval() + "  " + r.fraction() + openNote(r.Open), run: run, value: *r.Rate,
+		low: *r.Low, high: *r.High,
+	}
 }
 
 // Figures returns SVG documents, each under the name of the table that it shows.
@@ -67,7 +70,8 @@ func (c *Comparison) ratesFigure(scores func(*ComparedRun) *Scores) *figure {
 		p, measured := panel{title: capital(verdict)}, false
 		for i, r := range c.Runs {
 			if s := scores(&r); s != nil {
-				p.marks, measured = append(p.marks, rateMark(i, r.name(), s.Rate(verdict))), measured || s.Rate(verdict).Of > 0
+				p.marks, measured = append(p.marks, rateMark(i, r.name(), s.Rate(verdict))), measured ||
+					s.Rate(verdict).Of > 0
 			}
 		}
 		if measured {
@@ -100,7 +104,8 @@ func (c *Comparison) funnelFigure() *figure {
 		p := panel{title: r.name()}
 		for _, s := range r.Reported.Funnel[1:] {
 			p.marks = append(p.marks, mark{
-				label: strings.Replace(s.Step, Preserved, "also preserved", 1), text: fmt.Sprintf("%s of %d", s.text(judged), judged), run: i, bar: true,
+				label: strings.Replace(s.Step, Preserved, "also preserved", 1), text: fmt.Sprintf("%s of %d",
+					s.text(judged), judged), run: i, bar: true,
 				value: float64(s.Reached) / float64(judged), high: float64(s.Reached+s.Unknown) / float64(judged),
 			})
 		}
@@ -116,7 +121,10 @@ func (c *Comparison) differencesFigure() *figure {
 		for j, b := range c.Runs {
 			for _, d := range c.Differences {
 				if d.A == c.Runs[i].ID && d.B == b.ID {
-					p.marks = append(p.marks, mark{label: b.name(), text: d.interval() + "  Holm's p " + pValue(d.PAdjusted), run: j, value: d.Difference, low: d.Low, high: d.High})
+					p.marks = append(p.marks, mark{
+						label: b.name(), text: d.interval() + "  Holm's p " + pValue(d.PAdjusted), run: j,
+						value: d.Difference, low: d.Low, high: d.High,
+					})
 					f.to = max(f.to, math.Ceil(5*max(d.High, -d.Low))/5)
 				}
 			}
@@ -134,7 +142,10 @@ func (c *Comparison) repeatsFigure() *figure {
 	for i, r := range c.Runs {
 		p := panel{title: r.name()}
 		for _, k := range r.PassAtK {
-			p.marks = append(p.marks, mark{label: fmt.Sprint("k = ", k.K), text: "all " + percent(&k.All) + ", any " + percent(&k.Any) + openNote(k.Open), run: i, bar: true, value: k.All, high: k.Any})
+			p.marks = append(p.marks, mark{
+				label: fmt.Sprint("k = ", k.K), text: "all " + percent(&k.All) + ", any " + percent(&k.Any) +
+					openNote(k.Open), run: i, bar: true, value: k.All, high: k.Any,
+			})
 		}
 		if p.marks != nil {
 			f.panels = append(f.panels, p)
@@ -166,14 +177,19 @@ func (f *figure) svg() string {
 
 	var b strings.Builder
 	text := func(x, y float64, attributes, content string) {
-		fmt.Fprintf(&b, `<text x="%.1f" y="%.1f"%s>%s</text>`+"\n", x, y+4, attributes, html.EscapeString(oneLine(content)))
+		fmt.Fprintf(&b, `<text x="%.1f" y="%.1f"%s>%s</text>`+"\n", x, y+4, attributes,
+			html.EscapeString(oneLine(content)))
 	}
 	rule := func(x1, y1, x2, y2 float64, colour string, width float64) {
-		fmt.Fprintf(&b, `<path d="M%.1f %.1fL%.1f %.1f" stroke="%s" stroke-width="%g"/>`+"\n", x1, y1, x2, y2, colour, width)
+		fmt.Fprintf(&b, `<path d="M%.1f %.1fL%.1f %.1f" stroke="%s" stroke-width="%g"/>`+"\n", x1, y1, x2,
+			y2, colour, width)
 	}
-	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" role="img" `+
-		`font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#222">`+"\n", left+plot+3*margin+letter*textLetters, bottom+2.5*line)
-	fmt.Fprintf(&b, `<title>%s</title>`+"\n"+`<rect width="100%%" height="100%%" fill="#fff"/>`+"\n", html.EscapeString(oneLine(f.title)))
+	fmt.Fprintf(&b,
+		`<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" role="img" `+
+			`font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#222">`+"\n", left+plot+3*margin+
+			letter*textLetters, bottom+2.5*line)
+	fmt.Fprintf(&b, `<title>%s</title>`+"\n"+`<rect width="100%%" height="100%%" fill="#fff"/>`+"\n",
+		html.EscapeString(oneLine(f.title)))
 	const ticks = 4
 	tick := func(i int) float64 { return f.from + (f.to-f.from)*float64(i)/ticks }
 	y := margin
@@ -192,7 +208,8 @@ func (f *figure) svg() string {
 			text(2*margin, middle, "", shorten(m.label, mostLetters))
 			text(left+plot+1.5*margin, middle, ` fill="#555" xml:space="preserve"`, m.text)
 			if m.bar {
-				fmt.Fprintf(&b, `<path d="M%.1f %.1fH%.1f" stroke="%s" stroke-width="13" opacity="0.3"/>`+"\n", x(m.value), middle, x(m.high), colour)
+				fmt.Fprintf(&b, `<path d="M%.1f %.1fH%.1f" stroke="%s" stroke-width="13" opacity="0.3"/>`+"\n",
+					x(m.value), middle, x(m.high), colour)
 				rule(x(0), middle, x(m.value), middle, colour, 13)
 			} else if !m.missing {
 				rule(x(m.low), middle, x(m.high), middle, colour, 2)
@@ -203,7 +220,8 @@ func (f *figure) svg() string {
 		y += 0.3 * line
 	}
 	for i := range ticks + 1 {
-		text(x(tick(i)), bottom+0.3*line, ` text-anchor="middle"`, strings.Replace(fmt.Sprint(int(math.Round(100*tick(i)))), "-", "−", 1))
+		text(x(tick(i)), bottom+0.3*line, ` text-anchor="middle"`,
+			strings.Replace(fmt.Sprint(int(math.Round(100*tick(i)))), "-", "−", 1))
 	}
 	text(left+plot/2, bottom+1.4*line, ` text-anchor="middle" fill="#555"`, f.axis)
 	return b.String() + "</svg>\n"

@@ -25,7 +25,8 @@ var (
 	verdictColumns   = slices.Concat(passedColumns, performedColumns, []string{"status"})
 	facetColumns     = map[string][]string{
 		"repository": {"project", "repo", "projectorrepo", "repository"},
-		"type":       {"type"}, "mode": {"mode", "promptmode"}, "setup": {"setup"}, "run": {"pipelinerunid", "runid"}, "model": {"model"},
+		"type":       {"type"}, "mode": {"mode", "promptmode"}, "setup": {"setup"},
+		"run": {"pipelinerunid", "runid"}, "model": {"model"},
 	}
 )
 
@@ -54,11 +55,14 @@ func readForeign(name string, r io.Reader) (Runs, error) {
 		return nil, fmt.Errorf("it is not Assay's, and over the limit of %d MiB for such a file", MaxForeignBytes>>20)
 	}
 	text := string(data)
-	f := &foreignFile{run: &Run{ID: name, Harness: OtherHarness, Name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))}}
+	f := &foreignFile{
+		run: &Run{ID: name, Harness: OtherHarness, Name: strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))},
+	}
 	separator, headerLine := f.findHeader(text)
 	if f.cells == nil {
-		return nil, errors.New("it has no rows for single tasks: no line names a column for the task, such as taskKey or task_id, " +
-			"and one for a verdict, such as passed. A table of totals cannot be recomputed")
+		return nil, errors.New(
+			"it has no rows for single tasks: no line names a column for the task, such as taskKey or task_id, " +
+				"and one for a verdict, such as passed. A table of totals cannot be recomputed")
 	}
 	if err := checkHeader(f.header); err != nil {
 		return nil, err
@@ -76,13 +80,16 @@ func readForeign(name string, r io.Reader) (Runs, error) {
 		}
 		f.row = rec.cells
 		// Below its totals a file has more of them, and no rows until another header.
-		if ended = rec.line > headerLine && (ended || isTotal(rec.cells[0])); ended || rec.line < headerLine || strings.HasPrefix(rec.cells[0], "#") {
-			if _, isVerdict := truths[strings.ToLower(f.text(verdictColumns...))]; ended && isVerdict && len(rec.cells) == len(f.header) && len(f.text(verdictColumns...)) > 1 {
+		ended = rec.line > headerLine && (ended || isTotal(rec.cells[0]))
+		if ended || rec.line < headerLine || strings.HasPrefix(rec.cells[0], "#") {
+			if _, isVerdict := truths[strings.ToLower(f.text(verdictColumns...))]; ended && isVerdict &&
+				len(rec.cells) == len(f.header) && len(f.text(verdictColumns...)) > 1 {
 				return nil, fmt.Errorf("line %d is a task's row below the totals; move the totals to the end", rec.line)
 			}
 			around = append(around, rec)
 		} else if len(rec.cells) <= f.index[f.column(verdictColumns...)] {
-			return nil, fmt.Errorf("line %d has %d of %d cells, and no verdict; the file may be cut short", rec.line, len(rec.cells), len(f.header))
+			return nil, fmt.Errorf("line %d has %d of %d cells, and no verdict; the file may be cut short", rec.line,
+				len(rec.cells), len(f.header))
 		} else if f.addRow(); f.err != nil {
 			return nil, fmt.Errorf("line %d: %w", rec.line, f.err)
 		}
@@ -161,8 +168,9 @@ func (f *foreignFile) addRow() {
 	}
 	row := Row{
 		TaskKey: id, PairKey: id, Status: result.Judged, Facets: map[string]string{},
-		Changed: f.flag(changedColumns...), Performed: f.flag(performedColumns...), Preserved: f.flag(preservedColumns...),
-		TimedOut: result.OrZero(f.flag("timedout", "copilottimedout")),
+		Changed: f.flag(changedColumns...), Performed: f.flag(performedColumns...),
+		Preserved: f.flag(preservedColumns...),
+		TimedOut:  result.OrZero(f.flag("timedout", "copilottimedout")),
 	}
 	// Some files have their checks in one cell, as in "code=yes build=no ast=-".
 	checks := map[string]*bool{}
@@ -172,7 +180,8 @@ func (f *foreignFile) addRow() {
 			checks[name] = &value
 		}
 	}
-	if row.Changed = cmp.Or(row.Changed, checks["code"]); checks["ast"] != nil {
+	row.Changed = cmp.Or(row.Changed, checks["code"])
+	if checks["ast"] != nil {
 		row.Performed, row.Preserved = checks["ast"], checks["build"]
 	}
 	row.Verified = result.Both(row.Performed, row.Preserved)
@@ -191,7 +200,8 @@ func (f *foreignFile) addRow() {
 	for _, name := range []string{"result", "status"} {
 		row.TimedOut = row.TimedOut || slices.Contains([]string{"timeout", "timedout"}, plain(f.text(name)))
 	}
-	if in, out := f.count("inputtokens", "tokeninput", "input"), f.count("outputtokens", "tokenoutput", "output"); in != nil && out != nil {
+	if in, out := f.count("inputtokens", "tokeninput", "input"), f.count("outputtokens", "tokenoutput",
+		"output"); in != nil && out != nil {
 		row.Tokens = new(*in + *out)
 	}
 	for facet, columns := range facetColumns {
@@ -252,15 +262,18 @@ func (f *foreignFile) finish() {
 	}
 	f.noteUnmeasured()
 	if cut > 0 {
-		f.note("In %s the task's id is cut to its commit. Each counts as a task of its own, and cannot be paired.", plural(cut, "row"))
+		f.note("In %s the task's id is cut to its commit. Each counts as a task of its own, and cannot be paired.",
+			plural(cut, "row"))
 	}
 	if repeated > 0 {
-		f.note("An earlier row's task comes again in %s. These count as repeats; split by a facet if they are other runs.", plural(repeated, "row"))
+		f.note("An earlier row's task comes again in %s. These count as repeats; "+
+			"split by a facet if they are other runs.", plural(repeated, "row"))
 	}
 	if contradicted > 0 {
 		f.note("In %s, passed is not what the row's own two checks give.", plural(contradicted, "row"))
 	}
 	if unplaced > 0 {
-		f.note("The repository is missing from %s. Tasks there count as independent, which can make intervals too narrow.", plural(unplaced, "row"))
+		f.note("The repository is missing from %s. Tasks there count as independent, which can make intervals "+
+			"too narrow.", plural(unplaced, "row"))
 	}
 }

@@ -9,7 +9,8 @@ import (
 
 // A bracket alone is safe. It takes a parenthesis after it to make a link.
 var markdownText = strings.NewReplacer(
-	`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "~", `\~`, "$", `\$`, "](", `]\(`, "<", "&lt;", "&", "&amp;",
+	`\`, `\\`, "|", `\|`, "*", `\*`, "_", `\_`, "`", "\\`", "~", `\~`, "$", `\$`, "](", `]\(`, "<", "&lt;", "&",
+	"&amp;",
 )
 
 var latexText = strings.NewReplacer(
@@ -59,7 +60,8 @@ func (t *Table) Markdown() string {
 func (t *Table) LaTeX() string {
 	var b strings.Builder
 	b.WriteString("% Needs the packages booktabs and graphicx.\n\\begin{table}\n\\centering\n")
-	fmt.Fprintf(&b, "\\caption{%s}\n\\label{tab:%s}\n", latexText.Replace(oneLine(strings.TrimSpace(t.Title+". "+t.Note))), t.Name)
+	fmt.Fprintf(&b, "\\caption{%s}\n\\label{tab:%s}\n",
+		latexText.Replace(oneLine(strings.TrimSpace(t.Title+". "+t.Note))), t.Name)
 	b.WriteString(`\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%` + "\n")
 	fmt.Fprintf(&b, "\\begin{tabular}{%s%s}\n\\toprule\n",
 		strings.Repeat("l", t.Labels), strings.Repeat("r", len(t.Header)-t.Labels))

@@ -63,7 +63,10 @@ type standing struct {
 }
 
 func standingOf(run *Run, verdict string) standing {
-	s := standing{alwaysOpen: map[string]bool{}, achieved: map[string]bool{}, unmeasured: slices.Contains(run.Unmeasured, verdict)}
+	s := standing{
+		alwaysOpen: map[string]bool{}, achieved: map[string]bool{},
+		unmeasured: slices.Contains(run.Unmeasured, verdict),
+	}
 	needs := []string{verdict}
 	if verdict == Verified {
 		needs = append(needs, Performed, Preserved)
@@ -82,7 +85,8 @@ func standingOf(run *Run, verdict string) standing {
 		}
 	}
 	maps.DeleteFunc(s.alwaysOpen, func(task string, _ bool) bool { return s.achieved[task] })
-	if s.unmeasured = s.unmeasured && len(s.achieved) == 0; !s.unmeasured {
+	s.unmeasured = s.unmeasured && len(s.achieved) == 0
+	if !s.unmeasured {
 		s.unmeasured = !slices.ContainsFunc(rows, func(r *Row) bool { return !s.alwaysOpen[r.PairKey] })
 	}
 	return s

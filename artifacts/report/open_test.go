@@ -22,7 +22,9 @@ func fractions(c Comparison, verdict string) (all []string) {
 func judgedBy(gates string, open ...int) func(int, *result.Trial) {
 	return func(task int, t *result.Trial) {
 		for id := range strings.FieldsSeq(gates) {
-			t.Stages = append(t.Stages, result.Stage{ID: id, Gate: true, Status: result.StagePassed, Inconclusive: t.Preserved == nil})
+			t.Stages = append(t.Stages, result.Stage{
+				ID: id, Gate: true, Status: result.StagePassed, Inconclusive: t.Preserved == nil,
+			})
 		}
 		if slices.Contains(open, task) {
 			t.AlwaysOpen = []string{Preserved, Verified}
@@ -50,7 +52,8 @@ func TestAPatchsOwnNullDoesNotRaiseTheRate(t *testing.T) {
 	require.Equal(t, -0.75, c.Differences[0].Difference)
 	k := c.Runs[1].PassAtK[1]
 	require.Equal(t, []any{2, 0.5, 0.0}, []any{k.Tasks, k.Any, k.All})
-	require.Equal(t, []string{"0/2"}, fractions(compared(t, Options{}, trialsOf("a", "? ?", judgedBy("suite"))), Verified))
+	require.Equal(t, []string{"0/2"},
+		fractions(compared(t, Options{}, trialsOf("a", "? ?", judgedBy("suite"))), Verified))
 
 	c = compared(t, Options{}, trialsOf("a", "v e e", func(task int, t *result.Trial) {
 		t.Reason = new([]string{result.ReasonVerified, result.ReasonStageError, result.ReasonProviderFailed}[task])
@@ -64,7 +67,10 @@ func TestAPatchsOwnNullDoesNotRaiseTheRate(t *testing.T) {
 
 func TestAnErrorThatTheWorkMayHaveCausedIsOpen(t *testing.T) {
 	trials := trialsOf("a", "v e e e e", func(task int, t *result.Trial) {
-		t.Reason = new([]string{result.ReasonVerified, result.ReasonDiskFull, result.ReasonPlatformError, result.ReasonDiskFull, result.ReasonProviderFailed}[task])
+		t.Reason = new([]string{
+			result.ReasonVerified, result.ReasonDiskFull, result.ReasonPlatformError, result.ReasonDiskFull,
+			result.ReasonProviderFailed,
+		}[task])
 		switch task {
 		case 1, 4:
 			t.AgentSeconds = new(0.0)
@@ -91,16 +97,19 @@ func TestATaskThatIsOpenForEveryPatchLeavesAllRuns(t *testing.T) {
 	require.Equal(t, c, fromText(t, csvOf(t, a), csvOf(t, b)))
 
 	fewerStages := trialsOf("c", "? ? ?", judgedBy("one", 0, 1, 2))
-	require.Equal(t, []string{"0/0", "0/3"}, fractions(compared(t, Options{}, fewerStages, trialsOf("b", "w w w", judgedBy("one two"))), Verified))
+	require.Equal(t, []string{"0/0", "0/3"},
+		fractions(compared(t, Options{}, fewerStages, trialsOf("b", "w w w", judgedBy("one two"))), Verified))
 	otherRules := trialsOf("c", "? ? ?", judgedBy("one two", 0, 1, 2))
 	require.Equal(t, []string{"0/0", "2/3"}, fractions(compared(t, Options{}, otherRules, b), Verified))
-	require.Equal(t, []string{"1/3"}, fractions(compared(t, Options{}, trialsOf("a", "v? w", judgedBy("one", 0))), Verified), "a patch did settle it")
+	require.Equal(t, []string{"1/3"},
+		fractions(compared(t, Options{}, trialsOf("a", "v? w", judgedBy("one", 0))), Verified), "a patch did settle it")
 }
 
 func TestOlderRecordsLoseOnlyWhatNoPatchCouldSettle(t *testing.T) {
 	verified := func(words, id string, inconclusive bool, outputs map[string]any) string {
 		trials := trialsOf("a", words, func(_ int, t *result.Trial) {
-			if t.Stages = []result.Stage{{ID: id, Gate: true, Status: result.StagePassed}}; t.Preserved == nil {
+			t.Stages = []result.Stage{{ID: id, Gate: true, Status: result.StagePassed}}
+			if t.Preserved == nil {
 				t.Stages[0].Inconclusive, t.Stages[0].Outputs = inconclusive, outputs
 			}
 		})
@@ -112,14 +121,17 @@ func TestOlderRecordsLoseOnlyWhatNoPatchCouldSettle(t *testing.T) {
 	require.Equal(t, "1/1", verified("v ?w", "pytest_suite", true, suite("whole", 0, 0)))
 	require.Equal(t, "1/1", verified("v ?", "java_build", true, suite("", 0, 0)))
 	require.Equal(t, "1/2", verified("v ?", "pytest_suite", true, suite("reaching", 0, 0)), "the patch chose the tests")
-	require.Equal(t, "1/2", verified("v ?", "pytest_suite", true, suite("whole", 0, 3)), "the patch may have made them flaky")
+	require.Equal(t, "1/2", verified("v ?", "pytest_suite", true, suite("whole", 0, 3)),
+		"the patch may have made them flaky")
 	require.Equal(t, "1/2", verified("v ?", "pytest_suite", true, suite("whole", 3, 0)), "the patch edited them")
 	require.Equal(t, "0/0", verified("w ?", "detector", false, nil), "the suite was not among the stages")
 	require.Equal(t, "0/2", verified("w ?", "detector", false, map[string]any{"score": nil}))
 
 	var runs Runs
 	for _, trial := range trialsOf("a", "w ?", nil) {
-		trial.Stages, trial.AlwaysOpen = []result.Stage{{ID: "detector", Gate: true, Status: result.StagePassed}}, []string{}
+		trial.Stages, trial.AlwaysOpen = []result.Stage{
+			{ID: "detector", Gate: true, Status: result.StagePassed},
+		}, []string{}
 		runs.Add(trial, nil)
 	}
 	require.Equal(t, Share{Of: 2, Open: 1}, SharesOf(runs)[0].Verified, "a record that says so itself is believed")
@@ -128,9 +140,11 @@ func TestOlderRecordsLoseOnlyWhatNoPatchCouldSettle(t *testing.T) {
 func TestOneTaskOrOneRepositoryIsOneCluster(t *testing.T) {
 	c := compared(t, Options{}, trialsOf("a", "vv vvvvvvvv", nil))
 	for _, b := range c.Runs[0].Breakdowns {
-		require.Equal(t, []any{"100.0 [20.7, 100.0]", Clustering{"task", 1}}, []any{b.Rate.interval(), b.Rate.Clustering})
+		require.Equal(t, []any{"100.0 [20.7, 100.0]", Clustering{"task", 1}},
+			[]any{b.Rate.interval(), b.Rate.Clustering})
 	}
-	require.Equal(t, "100.0 [20.7, 100.0]", compared(t, Options{Split: "half"}, trialsOf("a", "vv vv", nil)).Runs[0].Reported.Verified.interval())
+	require.Equal(t, "100.0 [20.7, 100.0]",
+		compared(t, Options{Split: "half"}, trialsOf("a", "vv vv", nil)).Runs[0].Reported.Verified.interval())
 
 	inStates := func(task int, t *result.Trial) {
 		t.ClusterKey = fmt.Sprint(task / 4)

@@ -28,7 +28,8 @@ func shared(runs []byPairKey, pairKey string) [][]*Row {
 	trials := make([][]*Row, len(runs))
 	runsWith := map[string]int{}
 	for i, run := range runs {
-		if trials[i] = run.trials[pairKey]; trials[i] == nil {
+		trials[i] = run.trials[pairKey]
+		if trials[i] == nil {
 			return nil
 		}
 		for _, r := range trials[i] {
@@ -49,7 +50,8 @@ func shared(runs []byPairKey, pairKey string) [][]*Row {
 // match scores runs a second time, if different tasks count in them.
 func (c *comparer) match(arms []*arm) {
 	// A run with no verdict at all would leave the others nothing.
-	if arms = slices.DeleteFunc(slices.Clone(arms), func(a *arm) bool { return a.Reported.Rate(c.Verdict).Of == 0 }); len(arms) < 2 {
+	arms = slices.DeleteFunc(slices.Clone(arms), func(a *arm) bool { return a.Reported.Rate(c.Verdict).Of == 0 })
+	if len(arms) < 2 {
 		return
 	}
 	runs := c.pairable(arms)
@@ -72,7 +74,8 @@ func (c *comparer) match(arms []*arm) {
 	for i, a := range arms {
 		a.Matched = new(score(matched[i]))
 	}
-	c.warn("different_tasks", "%s do not have %s for the same tasks, so each is scored twice: as reported, and on the %s that all have.",
+	c.warn("different_tasks",
+		"%s do not have %s for the same tasks, so each is scored twice: as reported, and on the %s that all have.",
 		keysOf(arms), c.Verdict, plural(tasks, "task"))
 }
 
@@ -80,7 +83,8 @@ func (c *comparer) match(arms []*arm) {
 func (c *comparer) differences(arms []*arm, baseline int) {
 	if baseline < 0 && len(arms) > mostForAllPairs {
 		baseline = 0
-		c.warn("baseline_chosen", "There are over %d runs, so each is tested against %s only. Name a baseline to choose another.", mostForAllPairs, arms[0].Key)
+		c.warn("baseline_chosen", "There are over %d runs, so each is tested against %s only. "+
+			"Name a baseline to choose another.", mostForAllPairs, arms[0].Key)
 	}
 	runs := c.pairable(arms)
 	for i, a := range arms {
@@ -105,14 +109,17 @@ func (c *comparer) difference(a, b *arm, runs []byPairKey) {
 		d.OpenA, d.OpenB = d.OpenA+inA.Open, d.OpenB+inB.Open
 		rateA, rateB := float64(t.YesA)/float64(t.OfA), float64(t.YesB)/float64(t.OfB)
 		d.RateA, d.RateB = d.RateA+rateA, d.RateB+rateB
-		observations = append(observations, observation{cmp.Or(trials[0][0].ClusterKey, trials[1][0].ClusterKey), key, rateB - rateA})
+		observations = append(observations, observation{
+			cmp.Or(trials[0][0].ClusterKey, trials[1][0].ClusterKey), key, rateB - rateA,
+		})
 		if rateB > rateA {
 			d.Gained, d.Flipped = d.Gained+1, append(d.Flipped, t)
 		} else if rateB < rateA {
 			d.Lost, d.Flipped = d.Lost+1, append(d.Flipped, t)
 		}
 	}
-	if d.Pairs = len(observations); d.Pairs == 0 {
+	d.Pairs = len(observations)
+	if d.Pairs == 0 {
 		return
 	}
 	var clusters []stats.Cluster

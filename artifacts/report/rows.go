@@ -113,7 +113,8 @@ func (r *Row) verdict(name string) *bool {
 // agent or its patch may have caused. That one is open until a resume judges it.
 func (r *Row) evaluated() bool {
 	machine := r.Reason == result.ReasonDiskFull || r.Reason == result.ReasonPlatformError
-	return r.Status == result.Judged || (r.Status == result.Error && (r.Reason == result.ReasonStageError || (machine && r.Worked)))
+	return r.Status == result.Judged ||
+		(r.Status == result.Error && (r.Reason == result.ReasonStageError || (machine && r.Worked)))
 }
 
 // counts reports whether the trial is in the verdict's rates.
@@ -152,8 +153,10 @@ func (runs *Runs) Add(t *result.Trial, facts result.RunFacts) {
 func rowOf(t *result.Trial, facts result.RunFacts) Row {
 	row := Row{
 		TaskKey: t.TaskKey, PairKey: cmp.Or(t.PairKey, t.TaskKey), ClusterKey: t.ClusterKey, Facets: t.Facets,
-		Status: t.Status, Reason: result.OrZero(t.Reason), Passed: t.Passed, Performed: t.Performed, Preserved: t.Preserved, Verified: t.Verified,
-		TimedOut: t.TimedOut, OverBudget: t.OverBudget, Retried: t.Try > 1, Uncounted: result.OrZero(t.UncountedCalls) > 0, CostUSD: t.CostUSD,
+		Status: t.Status, Reason: result.OrZero(t.Reason), Passed: t.Passed, Performed: t.Performed,
+		Preserved: t.Preserved, Verified: t.Verified,
+		TimedOut: t.TimedOut, OverBudget: t.OverBudget, Retried: t.Try > 1,
+		Uncounted: result.OrZero(t.UncountedCalls) > 0, CostUSD: t.CostUSD,
 		NonConformant: t.SetupCompliance != nil && *t.SetupCompliance != result.Conformant,
 		AlwaysOpen:    t.AlwaysOpen, GatesAnswered: t.GatesAnswered(), NoTests: t.NoTests(),
 		Worked: t.AgentSeconds != nil || t.EvaluateSeconds != nil,
@@ -193,7 +196,10 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 		{differentEvaluator, "Assay", p.AssayVersion},
 		{differentEvaluator, "the overrides", p.JudgingOverrides()},
 		{differentEvaluator, "the gates", strings.Join(gates, ", ")},
-		{differentServedModel, "what was served for " + result.OrZero(t.Model), strings.Join(slices.Sorted(slices.Values(p.ServedModels)), " and ")},
+		{
+			differentServedModel, "what was served for " + result.OrZero(t.Model),
+			strings.Join(slices.Sorted(slices.Values(p.ServedModels)), " and "),
+		},
 		{differentServedModel, "the model of the run " + t.RunID, result.OrZero(t.Model)},
 		{differentSelfCheck, "the self-check", selfCheck},
 		{differentIsolation, "the sandbox", result.OrZero(p.Isolation)},
@@ -210,13 +216,18 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 			condition{differentBudget, "a trial's", settingsOf(facts["budget"], "trial")})
 	}
 	for _, s := range p.Served {
-		all = append(all, condition{differentServedModel, "the weights of " + result.OrZero(t.Model), result.OrZero(s.Digest)})
+		all = append(all, condition{
+			differentServedModel, "the weights of " + result.OrZero(t.Model), result.OrZero(s.Digest),
+		})
 	}
 	if seconds := facts["timeoutSeconds"]; seconds.Int() > 0 {
 		all = append(all, condition{differentTimeout, "the agent's time", fmt.Sprint(seconds.Int(), " s")})
 	}
 	if retrieval := facts["retrieval"]; retrieval.IsObject() {
-		all = append(all, condition{differentRetrieval, "the retrieval", fmt.Sprintf("%s, navigation %t", retrieval.Get("profile"), retrieval.Get("navigation").Bool())})
+		all = append(all, condition{
+			differentRetrieval, "the retrieval", fmt.Sprintf("%s, navigation %t", retrieval.Get("profile"),
+				retrieval.Get("navigation").Bool()),
+		})
 	}
 	if p.DataMatchesPin != nil && !*p.DataMatchesPin {
 		all = append(all, condition{unpinnedData, "", t.ClusterKey})

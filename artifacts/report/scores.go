@@ -58,7 +58,8 @@ func rate(rows []*Row, verdict string, ofOneState bool) Rate {
 	r.Null = count(rows, func(r *Row) bool { return r.Status == result.Judged && r.verdict(verdict) == nil })
 	if r.Of > 0 {
 		low, high := stats.Proportion(clusters)
-		r.Rate, r.Low, r.High, r.OfPlanned = new(stats.Mean(clusters)), &low, &high, new(float64(r.Yes)/float64(len(rows)))
+		r.Rate, r.Low, r.High, r.OfPlanned = new(stats.Mean(clusters)), &low, &high,
+			new(float64(r.Yes)/float64(len(rows)))
 	}
 	return r
 }
@@ -66,7 +67,8 @@ func rate(rows []*Row, verdict string, ofOneState bool) Rate {
 func score(rows []*Row) Scores {
 	tasks, _ := groupBy(rows, byTask)
 	s := Scores{
-		Passed: rate(rows, Passed, true), Performed: rate(rows, Performed, true), Preserved: rate(rows, Preserved, true), Verified: rate(rows, Verified, true),
+		Passed: rate(rows, Passed, true), Performed: rate(rows, Performed, true),
+		Preserved: rate(rows, Preserved, true), Verified: rate(rows, Verified, true),
 		Funnel: funnel(where(rows, hasStatus(result.Judged))),
 		Trials: TrialTally{
 			Tasks: len(tasks), Planned: len(rows),
@@ -124,11 +126,14 @@ func breakdowns(rows []*Row, facets []string, verdict string) []FacetRate {
 			continue
 		}
 		for _, value := range values {
-			// A value that names a state speaks of it alone. One whose tasks only happen to share a state rests on one cluster.
+			// A value that names a state speaks of it alone. One whose tasks only happen to share a state rests on one
+			// cluster.
 			part := parts[value]
 			state := states[part[0].ClusterKey]
 			ofOneState := len(states) == 1 || slices.Equal(part, state)
-			rates = append(rates, FacetRate{Facet: facet, Value: value, Planned: len(part), Rate: rate(part, verdict, ofOneState)})
+			rates = append(rates, FacetRate{
+				Facet: facet, Value: value, Planned: len(part), Rate: rate(part, verdict, ofOneState),
+			})
 		}
 	}
 	return rates

@@ -96,7 +96,9 @@ func (c *Comparison) Tables() []*Table {
 	tables := []*Table{
 		c.trialsTable(), c.conditionsTable(),
 		c.ratesTable("rates", "Rates, as reported", func(r *ComparedRun) *Scores { return &r.Reported }),
-		c.ratesTable("matched", "Rates on the tasks that all runs share", func(r *ComparedRun) *Scores { return r.Matched }),
+		c.ratesTable("matched", "Rates on the tasks that all runs share", func(r *ComparedRun) *Scores {
+			return r.Matched
+		}),
 		c.funnelTable(), c.differencesTable(), c.repeatsTable(), c.costTable(), c.totalsTable(),
 	}
 	for _, facet := range c.Facets {
@@ -109,26 +111,35 @@ func (c *Comparison) Tables() []*Table {
 func (c *Comparison) trialsTable() *Table {
 	t := &Table{
 		Name: "trials", Title: "Runs and their trials", Labels: 2,
-		Note:   "Errors have no verdict. The rates leave them out, unless the agent or its patch may have caused them. Timed-out and non-conformant trials are judged like the others.",
-		Header: []string{"Run", "Benchmark", "Tasks", "Planned", "Judged", "Error", "Skipped", "Stopped", "Unfinished", "Timed out", "Over budget", "Retried", "Non-conformant"},
+		Note: "Errors have no verdict. The rates leave them out, unless the agent or its patch may have caused " +
+			"them. Timed-out and non-conformant trials are judged like the others.",
+		Header: []string{
+			"Run", "Benchmark", "Tasks", "Planned", "Judged", "Error", "Skipped", "Stopped", "Unfinished",
+			"Timed out", "Over budget", "Retried", "Non-conformant",
+		},
 	}
 	for _, r := range c.Runs {
 		n := r.Reported.Trials
-		t.add(r.name(), r.Benchmark, n.Tasks, n.Planned, n.Judged, n.Error, n.Skipped, n.Stopped, n.Unfinished, n.TimedOut, n.OverBudget, n.Retried, n.NonConformant)
+		t.add(r.name(), r.Benchmark, n.Tasks, n.Planned, n.Judged, n.Error, n.Skipped, n.Stopped, n.Unfinished,
+			n.TimedOut, n.OverBudget, n.Retried, n.NonConformant)
 	}
 	return t
 }
 
 func (c *Comparison) ratesTable(name, title string, scores func(*ComparedRun) *Scores) *Table {
 	t := &Table{
-		Name: name, Title: title, Labels: 1, Header: []string{"Run", "Judged", "Passed", "Performed", "Preserved", "Verified"},
+		Name: name, Title: title, Labels: 1, Header: []string{
+			"Run", "Judged", "Passed", "Performed", "Preserved", "Verified",
+		},
 		Note: strings.Join(append([]string{
-			"Percent of the judged trials, with a 95 % interval that allows for shared repository states and repeats. An open verdict counts as a failure.",
+			"Percent of the judged trials, with a 95 % interval that allows for shared repository states " +
+				"and repeats. An open verdict counts as a failure.",
 		}, slices.Concat(c.leftOut(), c.caveats())...), " "),
 	}
 	for _, r := range c.Runs {
 		if s := scores(&r); s != nil {
-			t.add(r.name(), s.Trials.Judged, s.Passed.summary(), s.Performed.summary(), s.Preserved.summary(), s.Verified.summary())
+			t.add(r.name(), s.Trials.Judged, s.Passed.summary(), s.Performed.summary(), s.Preserved.summary(),
+				s.Verified.summary())
 		}
 	}
 	return t
@@ -137,13 +148,17 @@ func (c *Comparison) ratesTable(name, title string, scores func(*ComparedRun) *S
 func (c *Comparison) countsTable() *Table {
 	t := &Table{
 		Name: "counts", Title: "The counts behind the rates", Labels: 2, Detail: true,
-		Note:   "The rate is true over true, false and open. The trials of a task that is open for every patch are left out.",
-		Header: []string{"Run", "Verdict", "True", "False", "Open", "Left out", "Percent", "% of planned", "Independent"},
+		Note: "The rate is true over true, false and open. The trials of a task that is open for every patch are " +
+			"left out.",
+		Header: []string{
+			"Run", "Verdict", "True", "False", "Open", "Left out", "Percent", "% of planned", "Independent",
+		},
 	}
 	for _, r := range c.Runs {
 		for _, verdict := range verdicts {
 			v := r.Reported.Rate(verdict)
-			t.add(r.name(), verdict, v.Yes, v.Of-v.Yes-v.Open, v.Open, v.LeftOut, percent(v.Rate), percent(v.OfPlanned), v.text())
+			t.add(r.name(), verdict, v.Yes, v.Of-v.Yes-v.Open, v.Open, v.LeftOut, percent(v.Rate),
+				percent(v.OfPlanned), v.text())
 		}
 	}
 	return t
@@ -184,7 +199,8 @@ func (c *Comparison) differencesTable() *Table {
 	}
 	t.Note = strings.Join(append([]string{t.Note}, c.caveats()...), " ")
 	for _, d := range c.Differences {
-		t.add(c.versus(d), d.Pairs, percent(&d.RateA)+openNote(d.OpenA), percent(&d.RateB)+openNote(d.OpenB), d.interval(), d.Gained, d.Lost, d.text(), pValue(d.P), pValue(d.PAdjusted))
+		t.add(c.versus(d), d.Pairs, percent(&d.RateA)+openNote(d.OpenA), percent(&d.RateB)+openNote(d.OpenB),
+			d.interval(), d.Gained, d.Lost, d.text(), pValue(d.P), pValue(d.PAdjusted))
 	}
 	return t
 }
@@ -209,8 +225,11 @@ func (c *Comparison) flipsTable() *Table {
 
 func (c *Comparison) repeatsTable() *Table {
 	t := &Table{
-		Name: "repeats", Title: "Repeats, by " + c.Verdict, Labels: 1, Header: []string{"Run", "k", "Tasks", "Open trials", "pass@k", "all-k-pass"},
-		Note: "The chance in percent that at least one, and that all, of k trials of a task succeed, as a mean over the tasks that have k.",
+		Name: "repeats", Title: "Repeats, by " + c.Verdict, Labels: 1, Header: []string{
+			"Run", "k", "Tasks", "Open trials", "pass@k", "all-k-pass",
+		},
+		Note: "The chance in percent that at least one, and that all, of k trials of a task succeed, as a mean over " +
+			"the tasks that have k.",
 	}
 	for _, r := range c.Runs {
 		for _, p := range r.PassAtK {
@@ -222,8 +241,11 @@ func (c *Comparison) repeatsTable() *Table {
 
 func (c *Comparison) costTable() *Table {
 	t := &Table{
-		Name: "cost", Title: "Cost", Labels: 1, Header: []string{"Run", "Tokens", "USD", "Verified", "Tokens per verified", "USD per verified"},
-		Note: "What all trials used, failed ones included, over the number of verified ones. A sum that lacks a judged trial is not given.",
+		Name: "cost", Title: "Cost", Labels: 1, Header: []string{
+			"Run", "Tokens", "USD", "Verified", "Tokens per verified", "USD per verified",
+		},
+		Note: "What all trials used, failed ones included, over the number of verified ones. " +
+			"A sum that lacks a judged trial is not given.",
 	}
 	tokens := func(n *float64) string {
 		if n == nil {
@@ -239,8 +261,11 @@ func (c *Comparison) costTable() *Table {
 	}
 	for _, r := range c.Runs {
 		if cost := r.Reported.Cost; cost.Tokens != nil || cost.USD != nil {
-			verified := FunnelStep{Reached: r.Reported.Verified.Yes, Unknown: r.Reported.Verified.Null}.text(r.Reported.Trials.Judged)
-			t.add(r.name(), tokens(cost.Tokens), dollars(cost.USD), verified, tokens(cost.TokensPerVerified), dollars(cost.USDPerVerified))
+			verified := FunnelStep{
+				Reached: r.Reported.Verified.Yes, Unknown: r.Reported.Verified.Null,
+			}.text(r.Reported.Trials.Judged)
+			t.add(r.name(), tokens(cost.Tokens), dollars(cost.USD), verified, tokens(cost.TokensPerVerified),
+				dollars(cost.USDPerVerified))
 		}
 	}
 	return t
@@ -253,7 +278,8 @@ func (c *Comparison) totalsTable() *Table {
 	}
 	for _, r := range c.Runs {
 		for _, s := range r.Totals {
-			t.add(r.Key, s.What, s.Source, s.Stated, s.Computed, map[bool]string{true: "yes", false: "NO"}[s.Stated == s.Computed])
+			t.add(r.Key, s.What, s.Source, s.Stated, s.Computed,
+				map[bool]string{true: "yes", false: "NO"}[s.Stated == s.Computed])
 		}
 	}
 	return t
@@ -294,14 +320,18 @@ func (c *Comparison) facetTable(facet string) *Table {
 	values, cells := c.facetCells(facet)
 	for _, value := range values {
 		for _, cell := range cells[value] {
-			t.add(value, c.Runs[cell.run].name(), cell.Planned, cell.Rate.fraction(), cell.Rate.summary(), cell.Rate.text())
+			t.add(value, c.Runs[cell.run].name(), cell.Planned, cell.Rate.fraction(), cell.Rate.summary(),
+				cell.Rate.text())
 		}
 	}
 	return t
 }
 
 func (c *Comparison) reasonsTable() *Table {
-	t := &Table{Name: "reasons", Title: "How the trials ended", Labels: 3, Detail: true, Header: []string{"Run", "Status", "Reason", "Trials"}}
+	t := &Table{
+		Name: "reasons", Title: "How the trials ended", Labels: 3, Detail: true,
+		Header: []string{"Run", "Status", "Reason", "Trials"},
+	}
 	for _, r := range c.Runs {
 		for _, reason := range r.Reasons {
 			t.add(r.name(), reason.Status, cmp.Or(reason.Reason, none), reason.Trials)

@@ -37,7 +37,9 @@ func (f *foreignFile) checkTotals(around []record) {
 		computed[verdict] = successes(rows, verdict)
 	}
 	columns := map[int]string{}
-	for what, names := range map[string][]string{"changed": changedColumns, Performed: performedColumns, Preserved: preservedColumns, Passed: passedColumns} {
+	for what, names := range map[string][]string{
+		"changed": changedColumns, Performed: performedColumns, Preserved: preservedColumns, Passed: passedColumns,
+	} {
 		if name := f.column(names...); name != "" {
 			columns[f.index[name]] = what
 		}
@@ -47,7 +49,9 @@ func (f *foreignFile) checkTotals(around []record) {
 			stated, err := strconv.Atoi(number)
 			again := func(t StatedTotal) bool { return t.What == what && t.Stated == stated }
 			if err == nil && what != "" && !slices.ContainsFunc(f.run.Totals, again) {
-				f.run.Totals = append(f.run.Totals, StatedTotal{what, fmt.Sprint("line ", rec.line), stated, computed[what]})
+				f.run.Totals = append(f.run.Totals, StatedTotal{
+					what, fmt.Sprint("line ", rec.line), stated, computed[what],
+				})
 			}
 		}
 		f.row = rec.cells
@@ -70,7 +74,8 @@ func (f *foreignFile) checkTotals(around []record) {
 // checkPublished holds a file of the study's 177 compound tasks against the totals of its paper.
 func (f *foreignFile) checkPublished(rows []*Row) {
 	const source = "the published study (qwen3.6-flash, S1)"
-	if f.column("successverification") == "" || len(rows) != 177 || (f.model != "" && !strings.Contains(f.model, "qwen3.6-flash")) {
+	if f.column("successverification") == "" || len(rows) != 177 ||
+		(f.model != "" && !strings.Contains(f.model, "qwen3.6-flash")) {
 		return
 	}
 	state := func(what string, stated, computed int) {

@@ -73,20 +73,26 @@ func (c *comparer) warnOfRun(a *arm) {
 		}
 	}
 	if left != nil {
-		c.warn("without_verdict", "%s: of %s, its rate leaves out %s.", a.Key, plural(n.Planned, "trial"), strings.Join(left, ", "))
+		c.warn("without_verdict", "%s: of %s, its rate leaves out %s.", a.Key, plural(n.Planned, "trial"),
+			strings.Join(left, ", "))
 	}
 	if open := a.Reported.Rate(c.Verdict).Open; open > 0 {
-		c.warn("without_verdict", "%s: %s is open in %s, which its rate counts as not %[2]s.", a.Key, c.Verdict, plural(open, "trial"))
+		c.warn("without_verdict", "%s: %s is open in %s, which its rate counts as not %[2]s.", a.Key, c.Verdict,
+			plural(open, "trial"))
 	}
 	if n.NonConformant > 0 {
-		c.warn("non_conformant", "%s: in %s the setup did not happen as it was meant. Judged ones count in its rates.", a.Key, plural(n.NonConformant, "trial"))
+		c.warn("non_conformant", "%s: in %s the setup did not happen as it was meant. "+
+			"Judged ones count in its rates.", a.Key, plural(n.NonConformant, "trial"))
 	}
-	if lacking := count(a.rows, func(r *Row) bool { return r.Tokens != nil && (r.Uncounted || r.Retried) }); lacking > 0 {
-		c.warn("incomplete_usage", "%s: tokens and cost may be too low, since %s had an earlier try or an answer that was cut before its count.", a.Key, plural(lacking, "trial"))
+	if lacking := count(a.rows,
+		func(r *Row) bool { return r.Tokens != nil && (r.Uncounted || r.Retried) }); lacking > 0 {
+		c.warn("incomplete_usage", "%s: tokens and cost may be too low, since %s had an earlier try or an answer "+
+			"that was cut before its count.", a.Key, plural(lacking, "trial"))
 	}
 	for _, t := range a.Totals {
 		if t.Stated != t.Computed {
-			c.warn("total_disagrees", "%s: for %s, %s gives %d, and the rows give %d.", a.Key, t.What, t.Source, t.Stated, t.Computed)
+			c.warn("total_disagrees", "%s: for %s, %s gives %d, and the rows give %d.", a.Key, t.What, t.Source,
+				t.Stated, t.Computed)
 		}
 	}
 	for _, note := range a.notes {
@@ -114,7 +120,8 @@ func (c *Comparison) leftOut() (sentences []string) {
 		for _, r := range alike[text] {
 			keys = append(keys, r.Key)
 		}
-		sentences = append(sentences, fmt.Sprintf("%s: the rates leave out %s, where the verdict is open for every patch.", some(keys, ", ", 12), text))
+		sentences = append(sentences, fmt.Sprintf(
+			"%s: the rates leave out %s, where the verdict is open for every patch.", some(keys, ", ", 12), text))
 	}
 	return sentences
 }
@@ -122,10 +129,12 @@ func (c *Comparison) leftOut() (sentences []string) {
 func (c *comparer) warnOfGroups() {
 	_, harnesses := groupBy(c.arms, func(a *arm) string { return a.Harness })
 	if others := harnesses[OtherHarness]; others != nil {
-		c.warn("other_harness", "%s: another harness judged these rows, by rules of its own. They are not tested against Assay's.", keysOf(others))
+		c.warn("other_harness", "%s: another harness judged these rows, by rules of its own. "+
+			"They are not tested against Assay's.", keysOf(others))
 	}
 	if names, _ := groupBy(c.arms, func(a *arm) string { return a.Benchmark }); len(names) > 1 {
-		c.warn("different_benchmarks", "The runs are on different benchmarks (%s). Only those on the same one are matched and tested.", some(names, ", ", 6))
+		c.warn("different_benchmarks", "The runs are on different benchmarks (%s). Only those on the same one are "+
+			"matched and tested.", some(names, ", ", 6))
 	}
 }
 
@@ -174,21 +183,27 @@ func (c *comparer) warnOfFewClusters() {
 		if r.Of > 0 && r.Clusters < fewClusters {
 			few, fewest = append(few, a), min(fewest, r.Clusters)
 		}
-		if states, _ := groupBy(rated(a.rows, c.Verdict), byState); a.inOneState || (r.Of > 1 && len(states) == 1 && states[0] != "") {
+		if states, _ := groupBy(rated(a.rows, c.Verdict), byState); a.inOneState ||
+			(r.Of > 1 && len(states) == 1 && states[0] != "") {
 			single = append(single, a)
 		}
 	}
 	if few != nil {
-		c.warn("few_clusters", "%s: the rates rest on as few as %s, so their intervals are wide and rough.", keysOf(few), plural(fewest, "independent cluster"))
+		c.warn("few_clusters", "%s: the rates rest on as few as %s, so their intervals are wide and rough.",
+			keysOf(few), plural(fewest, "independent cluster"))
 	}
 	if single != nil {
-		c.warn("one_repository", "%s: the tasks of a rate or a test share one repository state, so its interval and its p speak of that one only.", keysOf(single))
+		c.warn("one_repository", "%s: the tasks of a rate or a test share one repository state, so its interval and "+
+			"its p speak of that one only.", keysOf(single))
 	}
 	if len(c.Differences) == 0 {
 		return
 	}
-	if d := slices.MinFunc(c.Differences, func(a, b PairedDifference) int { return a.Clusters - b.Clusters }); d.Clusters < fewClusters {
-		c.warn("few_clusters", "A test rests on only %s, with which p cannot be below %s. A large p is then no sign that the runs are alike.",
+	if d := slices.MinFunc(c.Differences,
+		func(a, b PairedDifference) int { return a.Clusters - b.Clusters }); d.Clusters < fewClusters {
+		c.warn("few_clusters",
+			"A test rests on only %s, with which p cannot be below %s. A large p is then no sign that the "+
+				"runs are alike.",
 			plural(d.Clusters, "cluster"), pValue(math.Pow(2, float64(1-d.Clusters))))
 	}
 }

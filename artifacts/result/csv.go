@@ -186,7 +186,8 @@ func appendText(row []byte, text string) []byte {
 	row = slices.Grow(row, 2*len(text)+2)[:n+2*len(text)+2]
 	row[n], n = '"', n+1
 	for _, b := range []byte(text) {
-		if row[n], row[n+1], n = b, '"', n+1; b == '"' {
+		row[n], row[n+1], n = b, '"', n+1
+		if b == '"' {
 			n++
 		}
 	}
@@ -196,7 +197,9 @@ func appendText(row []byte, text string) []byte {
 // needsGuard reports whether a spreadsheet could take text for a formula, or
 // [CellText] take its start for a guard.
 func needsGuard(text string) bool {
-	rest := strings.TrimLeftFunc(text, func(r rune) bool { return r == '\'' || unicode.IsSpace(r) || unicode.IsControl(r) })
+	rest := strings.TrimLeftFunc(text, func(r rune) bool {
+		return r == '\'' || unicode.IsSpace(r) || unicode.IsControl(r)
+	})
 	first, _ := utf8.DecodeRuneInString(rest)
 	return strings.ContainsRune("=+-@＝＋－＠", first)
 }

@@ -67,7 +67,9 @@ func TestCSVHasEveryFieldOfTheRecord(t *testing.T) {
 		}
 		require.True(t, len(inner) > 0 || row[name] != "", name)
 	}
-	require.Subset(t, row, map[string]string{"repeat": "-3", "passed": "false", "run.campaignId": "id", "run.timeoutSeconds": "60"})
+	require.Subset(t, row, map[string]string{
+		"repeat": "-3", "passed": "false", "run.campaignId": "id", "run.timeoutSeconds": "60",
+	})
 	require.Subset(t, written(t, Trial{}, nil), map[string]string{"passed": "", "costUsd": "", "facets.a.b": ""})
 }
 

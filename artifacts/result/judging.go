@@ -48,7 +48,8 @@ func (j Judgement) GatesAnswered() bool {
 		ran := s.Status == StagePassed || s.Status == StageFailed
 		return s.Gate && (!ran || s.Inconclusive || slices.Contains(slices.Collect(maps.Values(s.Outputs)), nil))
 	}
-	return slices.ContainsFunc(j.Stages, func(s Stage) bool { return s.Gate }) && !slices.ContainsFunc(j.Stages, unknown)
+	return slices.ContainsFunc(j.Stages, func(s Stage) bool { return s.Gate }) &&
+		!slices.ContainsFunc(j.Stages, unknown)
 }
 
 // NoTests reports whether all gates passed, but for suites in which no test

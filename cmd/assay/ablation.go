@@ -29,14 +29,16 @@ func (c *cli) ablationCommand() *cobra.Command {
 				return c.print(map[string]any{"items": done.Strategies}, func(out *table) {
 					out.row("STRATEGY", "UNITS", "MEDIAN LINES", "INTEGRITY", "PURITY")
 					for _, row := range result.OrZero(done.Strategies) {
-						out.row(row.Strategy, row.Units, measured("%d", row.MedianLines), measured("%.1f%%", row.Integrity), measured("%.1f%%", row.Purity))
+						out.row(row.Strategy, row.Units, measured("%d", row.MedianLines),
+							measured("%.1f%%", row.Integrity), measured("%.1f%%", row.Purity))
 					}
 				})
 			})
 		},
 	}
 	cmd.Flags().StringVar(&benchmark, "benchmark", "", "the benchmark's `id`")
-	cmd.Flags().StringArrayVar(&tasks, "task", nil, "only the repositories of the tasks that match this `glob`; repeatable")
+	cmd.Flags().StringArrayVar(&tasks, "task", nil,
+		"only the repositories of the tasks that match this `glob`; repeatable")
 	required(cmd, "benchmark")
 	return cmd
 }

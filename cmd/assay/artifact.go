@@ -34,7 +34,9 @@ func (c *cli) artifactCommand() *cobra.Command {
 					return fmt.Errorf("the trial has no try %d; its latest is %d", try, trial.Try)
 				}
 				if len(args) == 1 {
-					return c.print(map[string]any{"items": files}, func(out *table) { listArtifacts(out, files, earlier) })
+					return c.print(map[string]any{"items": files}, func(out *table) {
+						listArtifacts(out, files, earlier)
+					})
 				}
 				var in io.ReadCloser
 				if i >= 0 {

@@ -17,7 +17,9 @@ func (c *cli) auditCommand() *cobra.Command {
 		Short: "Check per task that the baseline is sound, noop fails and oracle passes",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.withServer(cmd.Context(), needWorkers, func(ctx context.Context, s server) error { return c.audit(ctx, s, args[0], globs) })
+			return c.withServer(cmd.Context(), needWorkers, func(ctx context.Context, s server) error {
+				return c.audit(ctx, s, args[0], globs)
+			})
 		},
 	}
 	cmd.Flags().StringArrayVar(&globs, "task", nil, "audit the tasks that match this `glob`; repeatable")
@@ -52,9 +54,11 @@ func (c *cli) audit(ctx context.Context, s server, benchmark string, globs []str
 	err = c.print(map[string]any{"items": list.Items, "runs": ids}, func(out *table) {
 		out.row("TASK", "BASELINE SOUND", "NOOP FAILS", "ORACLE PASSES", "STATUS", "")
 		for _, a := range list.Items {
-			out.row(a.TaskKey, verdict(a.BaselineSound), verdict(a.NoopFails), verdict(a.OraclePasses), result.OrZero(a.Status), fmt.Sprintf("%.200s", a.Message))
+			out.row(a.TaskKey, verdict(a.BaselineSound), verdict(a.NoopFails), verdict(a.OraclePasses),
+				result.OrZero(a.Status), fmt.Sprintf("%.200s", a.Message))
 		}
-		out.line("\nControlled %d, uncontrolled %d, unsound %d.", counts["controlled"], counts["uncontrolled"], counts["unsound"])
+		out.line("\nControlled %d, uncontrolled %d, unsound %d.", counts["controlled"], counts["uncontrolled"],
+			counts["unsound"])
 	})
 	if err == nil && (counts[""] > 0 || ctx.Err() != nil) {
 		return fmt.Errorf("the audit did not finish for every task; assay runs show %s says why", ids[0])

@@ -15,7 +15,8 @@ func (c *cli) compareCommand() *cobra.Command {
 		Args:  cobra.MinimumNArgs(1),
 	}
 	compare := c.comparing(cmd)
-	cmd.Flags().BoolVar(&all, "all", false, "also print the counts behind the rates, the reasons, and every task that flipped")
+	cmd.Flags().BoolVar(&all, "all", false,
+		"also print the counts behind the rates, the reasons, and every task that flipped")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		comparison, err := compare(cmd.Context(), args)
 		if err != nil {

@@ -35,7 +35,8 @@ func (c *cli) target() (url, token string, err error) {
 		return "", "", fmt.Errorf("ASSAY_URL is %q, and must start with http:// or https://", url)
 	}
 	// localhost is not used as it is: it also names ::1, where another user may listen.
-	if home != "" && (url == "" || strings.Replace(strings.TrimRight(url, "/"), "//localhost:", "//127.0.0.1:", 1) == home) {
+	if home != "" &&
+		(url == "" || strings.Replace(strings.TrimRight(url, "/"), "//localhost:", "//127.0.0.1:", 1) == home) {
 		token, err = c.token()
 		return home, token, err
 	}
@@ -49,12 +50,13 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 		return err
 	}
 	if url != "" {
-		remote, err := client.NewClient(url, client.WithRequestEditorFn(func(_ context.Context, req *http.Request) error {
-			if token != "" {
-				req.Header.Set("Authorization", "Bearer "+token)
-			}
-			return nil
-		}))
+		remote, err := client.NewClient(url,
+			client.WithRequestEditorFn(func(_ context.Context, req *http.Request) error {
+				if token != "" {
+					req.Header.Set("Authorization", "Bearer "+token)
+				}
+				return nil
+			}))
 		if err != nil {
 			return err
 		}
@@ -82,7 +84,8 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 	}
 	pipe := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
 	s.startAPI(pipe, api.Options{})
-	private, err := client.NewClient("http://localhost", client.WithHTTPClient(&http.Client{Transport: &http.Transport{DialContext: pipe.dial}}))
+	private, err := client.NewClient("http://localhost",
+		client.WithHTTPClient(&http.Client{Transport: &http.Transport{DialContext: pipe.dial}}))
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,8 @@ func (c *cli) doctorCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			d := &doctor{}
 			if c.config, err = config.Load(c.configFile); err != nil {
-				d.add("configuration", checkProblem, err.Error(), "Correct that file; docs/configuration.md lists the keys.")
+				d.add("configuration", checkProblem, err.Error(),
+					"Correct that file; docs/configuration.md lists the keys.")
 			} else {
 				d.stack = newStack(c.config, c.logger(slog.LevelError), progress)
 				d.examine(cmd.Context())
@@ -59,7 +60,8 @@ func (c *cli) doctorCommand() *cobra.Command {
 	}
 }
 
-// printFindings prints findings, and fails if one is a problem. toPaste says that a remedy of several lines holds commands.
+// printFindings prints findings, and fails if one is a problem. toPaste says that a remedy of several lines holds
+// commands.
 func (c *cli) printFindings(findings check.Findings, toPaste bool) error {
 	healthy := findings.Healthy()
 	err := c.print(map[string]any{"ok": healthy, "items": findings}, func(out *table) {
@@ -100,11 +102,13 @@ func (d *doctor) examine(ctx context.Context) {
 	}
 	var disk unix.Statfs_t
 	if err := unix.Statfs(d.config.Home, &disk); err == nil && disk.Bavail*uint64(disk.Bsize) < enoughDisk {
-		d.add("disk", checkNote, humanize.IBytes(disk.Bavail*uint64(disk.Bsize))+" free in the home", "Free some space, or move ASSAY_HOME.")
+		d.add("disk", checkNote, humanize.IBytes(disk.Bavail*uint64(disk.Bsize))+" free in the home",
+			"Free some space, or move ASSAY_HOME.")
 	}
 
 	if d.config.Sandbox == sandbox.None {
-		d.add("sandbox", checkNote, "none: agents run with your files and your network, and no limit on processes, memory or disk holds", "Remove \"sandbox: none\" from config.yaml.")
+		d.add("sandbox", checkNote, "none: agents run with your files and your network, and no limit on processes,"+
+			" memory or disk holds", "Remove \"sandbox: none\" from config.yaml.")
 	} else {
 		d.checkSandbox(ctx)
 	}
@@ -141,9 +145,11 @@ func (d *doctor) checkSandbox(ctx context.Context) {
 func (d *doctor) checkLimits(ctx context.Context) {
 	limits := d.library.Runtime.Limits()
 	if holds, err := d.library.Runtime.ProcessLimitHolds(ctx); !holds || err != nil {
-		d.add("process limit", checkNote, "this kernel does not enforce it", "Limit the whole service instead, such as with systemd's TasksMax.")
+		d.add("process limit", checkNote, "this kernel does not enforce it",
+			"Limit the whole service instead, such as with systemd's TasksMax.")
 	} else if os.Geteuid() == 0 {
-		d.add("process limit", checkOK, fmt.Sprintf("%d, by the kernel; under root, all sandboxes share it", limits.Processes), "")
+		d.add("process limit", checkOK,
+			fmt.Sprintf("%d, by the kernel; under root, all sandboxes share it", limits.Processes), "")
 	} else {
 		d.add("process limit", checkOK, fmt.Sprintf("%d, by the kernel", limits.Processes), "")
 	}
@@ -154,7 +160,8 @@ func (d *doctor) checkLimits(ctx context.Context) {
 		if limit.bytes == 0 {
 			d.add(limit.name+" limit", checkNote, "none", "Set limits."+limit.name+" in config.yaml.")
 		} else {
-			d.add(limit.name+" limit", checkOK, humanize.IBytes(uint64(limit.bytes))+", checked four times a second, so a burst can pass it", "")
+			d.add(limit.name+" limit", checkOK,
+				humanize.IBytes(uint64(limit.bytes))+", checked four times a second, so a burst can pass it", "")
 		}
 	}
 }
@@ -173,7 +180,8 @@ func (d *doctor) checkStorage(ctx context.Context) {
 	if outside := d.config.Env.Get("ASSAY_DATABASE_URL") != ""; outside || d.installed("database", toolchain.Postgres) {
 		remedy := "Read " + d.path("services/postgres/server.log")
 		if outside {
-			remedy = "Check ASSAY_DATABASE_URL, and that the server has pgvector; or unset it to use the embedded database."
+			remedy = "Check ASSAY_DATABASE_URL, and that the server has pgvector; or unset it to use the embedded " +
+				"database."
 		}
 		detail := "PostgreSQL with pgvector answers"
 		db, err := d.openDatabase(ctx)
@@ -182,7 +190,8 @@ func (d *doctor) checkStorage(ctx context.Context) {
 		}
 		d.findings.AddResult("database", err, detail, remedy)
 	}
-	if opts, err := d.config.ObjectStore(); err != nil || opts.Endpoint != "" || d.installed("object store", toolchain.MinIO) {
+	if opts, err := d.config.ObjectStore(); err != nil || opts.Endpoint != "" ||
+		d.installed("object store", toolchain.MinIO) {
 		remedy := "Read " + d.path("services/minio/server.log")
 		if err != nil || opts.Endpoint != "" {
 			remedy = "Check the ASSAY_S3_* variables, or unset them to use the embedded store."

@@ -43,7 +43,8 @@ func (c *cli) exportCommand() *cobra.Command {
 						return copyAndClose(w, in, err)
 					}
 					a, err := exportArchive(ctx, s, args[0], withoutSource, w)
-					doc, summary = exported{a, path}, fmt.Sprintf("Wrote %s (%s). Cite it as %s", path, humanize.Bytes(uint64(result.OrZero(a.Size))), result.OrZero(a.Digest))
+					doc, summary = exported{a, path}, fmt.Sprintf("Wrote %s (%s). Cite it as %s",
+						path, humanize.Bytes(uint64(result.OrZero(a.Size))), result.OrZero(a.Digest))
 					return err
 				})
 			})
@@ -55,7 +56,8 @@ func (c *cli) exportCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&zipPath, "zip", "", "write the archive to this `file`; - for stdout")
 	cmd.Flags().StringVar(&csvPath, "csv", "", "write a row for each trial to this `file`; - for stdout")
-	cmd.Flags().BoolVar(&withoutSource, "without-source", false, "leave the evidence, and all else that may hold source code, out of the archive")
+	cmd.Flags().BoolVar(&withoutSource, "without-source", false,
+		"leave the evidence, and all else that may hold source code, out of the archive")
 	cmd.MarkFlagsOneRequired("zip", "csv")
 	cmd.MarkFlagsMutuallyExclusive("zip", "csv")
 	return cmd
@@ -68,7 +70,8 @@ type exported struct {
 
 func exportArchive(ctx context.Context, s server, id string, withoutSource bool, w io.Writer) (client.Archive, error) {
 	a, err := decode[client.Archive](s.RequestArchive(ctx, id, client.ArchiveRequest{WithoutSource: &withoutSource}))
-	for wait, told := 20*time.Millisecond, false; err == nil && (a.Status == client.ArchiveStatusQueued || a.Status == client.ArchiveStatusBuilding); {
+	for wait, told := 20*time.Millisecond, false; err == nil &&
+		(a.Status == client.ArchiveStatusQueued || a.Status == client.ArchiveStatusBuilding); {
 		if wait = min(wait*3/2, time.Second); wait == time.Second && !told {
 			told = true
 			progress(fmt.Sprintf("the archive is %s; a process with the role scheduler builds it", a.Status))
@@ -90,7 +93,8 @@ func exportArchive(ctx context.Context, s server, id string, withoutSource bool,
 		return a, err
 	}
 	if got := fmt.Sprintf("%x", hash.Sum(nil)); got != result.OrZero(a.Sha256) {
-		return a, fmt.Errorf("the archive was altered in the object store or on the way: its SHA-256 is %s, not %s", got, result.OrZero(a.Sha256))
+		return a, fmt.Errorf("the archive was altered in the object store or on the way: its SHA-256 is %s, not %s",
+			got, result.OrZero(a.Sha256))
 	}
 	return a, nil
 }

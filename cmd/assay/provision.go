@@ -26,12 +26,15 @@ func (c *cli) provisionCommand() *cobra.Command {
 				}
 			}
 			return c.withServer(cmd.Context(), needCatalog, func(ctx context.Context, s server) error {
-				return c.provision(ctx, s, args[0], client.ProvisionRequest{Tasks: &tasks, From: optional(from), Refresh: optional(refresh)})
+				return c.provision(ctx, s, args[0], client.ProvisionRequest{
+					Tasks: &tasks, From: optional(from), Refresh: optional(refresh),
+				})
 			})
 		},
 	}
 	cmd.Flags().StringArrayVar(&tasks, "task", nil, "only what the tasks that match this `glob` need; repeatable")
-	cmd.Flags().StringVar(&from, "from", "", "read this local clone, folder, archive or data file instead of downloading (a `path` on the server)")
+	cmd.Flags().StringVar(&from, "from",
+		"", "read this local clone, folder, archive or data file instead of downloading (a `path` on the server)")
 	cmd.Flags().BoolVar(&refresh, "refresh", false, "download again, in place of what was provisioned")
 	cmd.MarkFlagsMutuallyExclusive("from", "refresh")
 	return cmd
@@ -41,7 +44,8 @@ func (c *cli) provision(ctx context.Context, s server, benchmark string, req cli
 	var last client.ProvisionEvent
 	resp, err := s.Provision(ctx, benchmark, req)
 	err = eachEvent(resp, err, func(e client.ProvisionEvent) {
-		if last = e; e.Type == "progress" {
+		last = e
+		if e.Type == "progress" {
 			progress(result.OrZero(e.Message))
 		}
 	})

@@ -29,7 +29,10 @@ func (s *stack) openRetrieval(opts *jobs.Options) error {
 	}
 	manager, err := s.retrievalModels(progress)
 	r := s.config.Retrieval
-	opts.Retrieval = jobs.Retrieval{Engine: rag.New(opts.Store.Pool, manager), Profiles: r.Profiles, Default: r.Profile, Hits: r.Hits, Budget: r.Budget}
+	opts.Retrieval = jobs.Retrieval{
+		Engine: rag.New(opts.Store.Pool, manager), Profiles: r.Profiles, Default: r.Profile, Hits: r.Hits,
+		Budget: r.Budget,
+	}
 	opts.Ollama = s.openOllama(manager.Own)
 	return err
 }
@@ -46,11 +49,13 @@ func (d *doctor) checkRetrieval(ctx context.Context) {
 	r := d.config.Retrieval
 	switch state, _ := manager.State(r.Profiles[r.Profile]); {
 	case err != nil:
-		d.add(name, checkProblem, err.Error(), "Check retrieval.ollamaUrl and ASSAY_OLLAMA_URL, or unset them to use Assay's own Ollama.")
+		d.add(name, checkProblem, err.Error(),
+			"Check retrieval.ollamaUrl and ASSAY_OLLAMA_URL, or unset them to use Assay's own Ollama.")
 	case state == models.Ready:
 		d.add(name, checkOK, "the profile "+r.Profile+" is provisioned", "")
 	default:
-		d.add(name, checkNote, "the profile "+r.Profile+" is not provisioned yet", "The first assay retrieve, or run under s2, downloads it.")
+		d.add(name, checkNote, "the profile "+r.Profile+" is not provisioned yet",
+			"The first assay retrieve, or run under s2, downloads it.")
 	}
 }
 
@@ -63,7 +68,8 @@ func awaitModels(ctx context.Context, s server, asked *client.Retrieval) error {
 // followRetrieval shows a stream's progress, and returns its last event.
 func followRetrieval(resp *http.Response, err error, each func(client.TaskHits)) (last client.RetrievalEvent, _ error) {
 	err = eachEvent(resp, err, func(e client.RetrievalEvent) {
-		if last = e; e.Type == "progress" {
+		last = e
+		if e.Type == "progress" {
 			progress(result.OrZero(e.Message))
 		} else if e.Task != nil && each != nil {
 			each(*e.Task)

@@ -23,7 +23,9 @@ func (c *cli) retrieveCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return c.withServer(cmd.Context(), needStorage, func(ctx context.Context, s server) error {
 				items := []client.TaskHits{}
-				resp, err := s.Retrieve(ctx, client.IndexRequest{Benchmark: benchmark, Tasks: &tasks, Setup: optional(setup), Profile: optional(profile)})
+				resp, err := s.Retrieve(ctx, client.IndexRequest{
+					Benchmark: benchmark, Tasks: &tasks, Setup: optional(setup), Profile: optional(profile),
+				})
 				_, err = followRetrieval(resp, err, func(t client.TaskHits) {
 					items = append(items, t)
 					progress(fmt.Sprintf("%s: %d hits", t.TaskKey, len(t.Hits)))
@@ -35,7 +37,8 @@ func (c *cli) retrieveCommand() *cobra.Command {
 					for _, t := range items {
 						out.line("%s", t.TaskKey)
 						for _, h := range t.Hits {
-							out.row("", fmt.Sprintf("%.2f", h.Scores.Final), fmt.Sprintf("%s:%d-%d", h.Path, h.StartLine, h.EndLine), result.OrZero(h.Symbol), result.OrZero(h.Reason))
+							out.row("", fmt.Sprintf("%.2f", h.Scores.Final), fmt.Sprintf("%s:%d-%d", h.Path,
+								h.StartLine, h.EndLine), result.OrZero(h.Symbol), result.OrZero(h.Reason))
 						}
 					}
 				})
@@ -44,7 +47,8 @@ func (c *cli) retrieveCommand() *cobra.Command {
 	}
 	f := cmd.Flags()
 	f.StringVar(&benchmark, "benchmark", "", "the benchmark's `id`")
-	f.StringArrayVar(&tasks, "task", nil, "retrieve for the tasks that match this `glob`, in which * also matches /; repeatable")
+	f.StringArrayVar(&tasks, "task", nil,
+		"retrieve for the tasks that match this `glob`, in which * also matches /; repeatable")
 	f.StringVar(&setup, "setup", "", "the setup's `id`: s2_rag_naive or s2_rag_ast (default s2_rag_ast)")
 	f.StringVar(&profile, "profile", "", "the `name` of the retrieval profile (default from config.yaml)")
 	required(cmd, "benchmark")

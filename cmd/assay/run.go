@@ -37,7 +37,8 @@ func (c *cli) runCommand() *cobra.Command {
 			if cmd.Flags().Changed("repeats") {
 				req.Repeats = &repeats
 			}
-			req.Provider, req.Model, req.Setup, req.Command = optional(provider), optional(model), optional(setup), optional(command)
+			req.Provider, req.Model, req.Setup, req.Command = optional(provider), optional(model), optional(setup),
+				optional(command)
 			req.SkipPreflight = optional(skipPreflight)
 			applyTuning(&req)
 			if cmd.Flags().Changed("timeout") {
@@ -102,7 +103,8 @@ func tuningFlags(cmd *cobra.Command) func(*client.RunRequest) {
 	whole(&budget.RunTokens, "run-tokens", "stop the run when it has used this many tokens")
 	number(&budget.RunUsd, "run-usd", "stop the run when it has cost this many dollars")
 	whole(&check.Attempts, "self-checks", "under s1_eval, how often eval.sh may run (default 3)")
-	grader := f.Bool("self-check-grader", false, "under s1_eval, also tell the agent whether the benchmark's rule passes")
+	grader := f.Bool("self-check-grader", false,
+		"under s1_eval, also tell the agent whether the benchmark's rule passes")
 	profile := f.String("profile", "", "under s2, the `name` of the retrieval profile (default from config.yaml)")
 	navigation := f.Bool("navigation", false, "under s2, also give the agent tools for definitions and references")
 
@@ -148,7 +150,8 @@ func shortfall(run client.Run) error {
 	case run.Status != client.RunStatusCompleted:
 		return fmt.Errorf("the run is %s. %s", run.Status, run.Message)
 	case run.Counts.Error > 0:
-		return fmt.Errorf("%d of %d trials ended in an error, and have no verdict", run.Counts.Error, run.Counts.Planned)
+		return fmt.Errorf("%d of %d trials ended in an error, and have no verdict", run.Counts.Error,
+			run.Counts.Planned)
 	}
 	return nil
 }
@@ -183,22 +186,26 @@ func follow(ctx context.Context, s server, run client.Run) error {
 			progress(fmt.Sprintf("%s: %s", result.OrZero(e.TaskKey), status))
 		default:
 			ended = min(ended+1, run.Counts.Planned)
-			progress(fmt.Sprintf("%s: %s [%d/%d] %s", result.OrZero(e.TaskKey), status, ended, run.Counts.Planned, result.OrZero(e.Message)))
+			progress(fmt.Sprintf("%s: %s [%d/%d] %s", result.OrZero(e.TaskKey), status, ended, run.Counts.Planned,
+				result.OrZero(e.Message)))
 		}
 	}
 	for heard := time.Now(); ctx.Err() == nil; {
 		resp, err := s.FollowRun(ctx, run.ID, &client.FollowRunParams{LastEventID: &last})
 		reached := err == nil && resp.StatusCode == http.StatusOK
-		if err = eachEvent(resp, err, show); reached {
+		err = eachEvent(resp, err, show)
+		if reached {
 			heard = time.Now()
 		}
 		if err == nil {
 			var now client.Run
-			if now, err = decode[client.Run](s.GetRun(ctx, run.ID)); err == nil && now.Status != client.RunStatusQueued && now.Status != client.RunStatusRunning {
+			now, err = decode[client.Run](s.GetRun(ctx, run.ID))
+			if err == nil && now.Status != client.RunStatusQueued && now.Status != client.RunStatusRunning {
 				return nil
 			}
 		}
-		if p, ok := errors.AsType[*problem](err); (ok && p.status < http.StatusInternalServerError) || time.Since(heard) > reconnectLimit {
+		if p, ok := errors.AsType[*problem](err); (ok && p.status < http.StatusInternalServerError) ||
+			time.Since(heard) > reconnectLimit {
 			return err
 		}
 		select {

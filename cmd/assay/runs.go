@@ -28,7 +28,9 @@ func (c *cli) runsCommand() *cobra.Command {
 		cmd.AddCommand(&cobra.Command{
 			Use: verb + " RUN", Short: short, Args: cobra.ExactArgs(1),
 			RunE: func(cmd *cobra.Command, args []string) error {
-				return c.withServer(cmd.Context(), needStorage, func(ctx context.Context, s server) error { return act(ctx, s, args[0]) })
+				return c.withServer(cmd.Context(), needStorage, func(ctx context.Context, s server) error {
+					return act(ctx, s, args[0])
+				})
 			},
 		})
 	}
@@ -69,7 +71,8 @@ func (c *cli) runsCommand() *cobra.Command {
 
 func (c *cli) listRuns(ctx context.Context, s server) error {
 	runs, err := allPages(func(cursor *string) ([]client.Run, *string, error) {
-		page, err := decode[client.RunPage](s.ListRuns(ctx, &client.ListRunsParams{Limit: new(pageSize), Cursor: cursor}))
+		page, err := decode[client.RunPage](s.ListRuns(ctx,
+			&client.ListRunsParams{Limit: new(pageSize), Cursor: cursor}))
 		return page.Items, page.Next, err
 	})
 	if err != nil {
@@ -78,7 +81,8 @@ func (c *cli) listRuns(ctx context.Context, s server) error {
 	return c.print(map[string]any{"items": runs}, func(out *table) {
 		out.row("RUN", "CREATED", "STATUS", "BENCHMARK", "AGENT", "MODEL", "VERIFIED")
 		for _, r := range runs {
-			out.row(r.ID, r.CreatedAt.Local().Format(time.DateTime), r.Status, r.Benchmark, r.Agent, result.OrZero(r.Model),
+			out.row(r.ID, r.CreatedAt.Local().Format(time.DateTime), r.Status, r.Benchmark, r.Agent,
+				result.OrZero(r.Model),
 				verifiedOf(r))
 		}
 	})
@@ -145,7 +149,8 @@ func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, e
 			if compliance := result.OrZero(t.SetupCompliance); compliance != "" && compliance != "conformant" {
 				reason += ", " + compliance
 			}
-			out.row(task, verdict(t.Passed), verdict(t.Performed), verdict(t.Preserved), verdict(t.Verified), reason, t.ID)
+			out.row(task, verdict(t.Passed), verdict(t.Performed), verdict(t.Preserved), verdict(t.Verified), reason,
+				t.ID)
 		}
 		n := doc.Counts
 		out.line("\nRun %s is %s. Verified: %s. Judged %d, error %d, skipped %d, stopped %d, retried %d.",

@@ -45,7 +45,8 @@ func (c *cli) scoreCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&benchmark, "benchmark", "", "the benchmark's `id`")
-	cmd.Flags().StringVar(&path, "predictions", "", "a SWE-bench predictions `file`, with task keys as ids; - for stdin")
+	cmd.Flags().StringVar(&path, "predictions", "",
+		"a SWE-bench predictions `file`, with task keys as ids; - for stdin")
 	cmd.Flags().StringSliceVar(&stages, "stages", nil, "run only these `metrics`; a verdict that needs another is null")
 	required(cmd, "benchmark", "predictions")
 	return cmd
@@ -84,6 +85,7 @@ func (c *cli) followModels(ctx context.Context, s server, ids []string) error {
 		for _, doc := range docs {
 			out.row(doc.ID, doc.Status, cmp.Or(result.OrZero(doc.Model), "-"), verifiedOf(doc.Run))
 		}
-		out.line("\nEach model has a run of its own. For their statistics, run: assay compare %s", strings.Join(ids, " "))
+		out.line("\nEach model has a run of its own. For their statistics, run: assay compare %s",
+			strings.Join(ids, " "))
 	}), lacking)
 }

@@ -36,7 +36,8 @@ func (c *cli) serveCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var roles []jobs.Role
 			for _, name := range names {
-				if roles = append(roles, jobs.Role(name)); !slices.Contains(jobs.Roles(), jobs.Role(name)) {
+				roles = append(roles, jobs.Role(name))
+				if !slices.Contains(jobs.Roles(), jobs.Role(name)) {
 					return fmt.Errorf("unknown role %q; valid: %v", name, jobs.Roles())
 				}
 			}
@@ -46,7 +47,8 @@ func (c *cli) serveCommand() *cobra.Command {
 			return c.serve(cmd.Context(), listen, roles)
 		},
 	}
-	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:3000", "the API's `address`; any but loopback needs ASSAY_TOKEN")
+	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:3000",
+		"the API's `address`; any but loopback needs ASSAY_TOKEN")
 	cmd.Flags().StringSliceVar(&names, "role", nil, "play only these `roles`: api, scheduler, agent, evaluator")
 	return cmd
 }
@@ -87,7 +89,8 @@ func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error
 			return fmt.Errorf("--listen takes host:port, such as 127.0.0.1:3000: %w", err)
 		}
 		if !access.AnyHost && !api.IsLoopback(host) {
-			return fmt.Errorf("the home's token is not for use over a network; set ASSAY_TOKEN to listen on %s, or listen on 127.0.0.1", listen)
+			return fmt.Errorf("the home's token is not for use over a network; set ASSAY_TOKEN to listen on %s, or "+
+				"listen on 127.0.0.1", listen)
 		}
 		if access.Token, err = c.token(); err != nil {
 			return err
@@ -147,7 +150,8 @@ func (c *cli) printLink(url string, code *api.SignInCode) {
 	if code != nil {
 		link, hint = link+"#code="+code.Text, ""
 	}
-	c.print(map[string]string{"dashboard": link}, func(out *table) { out.line("Dashboard: %s%s", link, hint) }) //nolint:errcheck // serving matters more
+	//nolint:errcheck // serving matters more
+	c.print(map[string]string{"dashboard": link}, func(out *table) { out.line("Dashboard: %s%s", link, hint) })
 }
 
 // drain lets the jobs under way finish after SIGTERM, until another signal comes.
@@ -194,7 +198,9 @@ func (s *stack) announce(url string) (withdraw func(), err error) {
 	}
 	file := s.path(serverFile)
 	s.onClose(lock.Close)
-	return func() { os.Remove(file) }, errors.Join(os.WriteFile(file+".new", []byte(url), 0o600), os.Rename(file+".new", file))
+	return func() {
+		os.Remove(file)
+	}, errors.Join(os.WriteFile(file+".new", []byte(url), 0o600), os.Rename(file+".new", file))
 }
 
 // homeServer returns the address of the home's server, or "".

@@ -80,8 +80,11 @@ func (s *stack) openLibrary() error {
 	}
 	limits := s.config.Limits
 	runtime, err := sandbox.NewRuntime(sandbox.Options{
-		Isolation: s.config.Sandbox, Tools: s.tools(), Dir: s.path("work"), Hide: hide, FreshWorkspaces: s.config.Workspaces == "fresh",
-		Limits: sandbox.Limits{Processes: uint64(limits.Processes), MemoryBytes: int64(limits.Memory), DiskBytes: int64(limits.Disk)},
+		Isolation: s.config.Sandbox, Tools: s.tools(), Dir: s.path("work"), Hide: hide,
+		FreshWorkspaces: s.config.Workspaces == "fresh",
+		Limits: sandbox.Limits{
+			Processes: uint64(limits.Processes), MemoryBytes: int64(limits.Memory), DiskBytes: int64(limits.Disk),
+		},
 	})
 	if err != nil {
 		return err
@@ -172,7 +175,8 @@ func (s *stack) openStorage(ctx context.Context, opts *jobs.Options) error {
 
 // openRuns starts the storage, and the given roles other than the API.
 func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) error {
-	if s.patience = forever; private {
+	s.patience = forever
+	if private {
 		s.patience = commandPatience
 	}
 	stopTracing, err := telemetry.Start(ctx, s.config.Env, version(), s.log)
@@ -186,9 +190,12 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 		}
 	}
 	opts := jobs.Options{
-		Library: s.library, Providers: s.config.ResolveProviders(), Secrets: s.config.Secrets(), Limits: s.config.TrialLimits(),
-		Timeout: time.Duration(s.config.Defaults.Timeout), Roles: roles, Private: private, Version: version(), Log: s.log, Progress: s.progress,
-		RetentionBytes: int64(s.config.Retention.Evidence), Concurrency: s.config.Concurrency, Drain: time.Duration(s.config.Drain),
+		Library: s.library, Providers: s.config.ResolveProviders(), Secrets: s.config.Secrets(),
+		Limits:  s.config.TrialLimits(),
+		Timeout: time.Duration(s.config.Defaults.Timeout), Roles: roles, Private: private, Version: version(),
+		Log: s.log, Progress: s.progress,
+		RetentionBytes: int64(s.config.Retention.Evidence), Concurrency: s.config.Concurrency,
+		Drain: time.Duration(s.config.Drain),
 	}
 	if opts.Build, err = buildID(); err != nil {
 		return err

@@ -35,7 +35,8 @@ func (c *cli) tokenCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&header, "header", false, "print the whole header, for curl -H @-: other users can read a command's arguments")
+	cmd.Flags().BoolVar(&header, "header", false,
+		"print the whole header, for curl -H @-: other users can read a command's arguments")
 	return cmd
 }
 

@@ -27,8 +27,10 @@ func (c *cli) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify ARCHIVE",
 		Short: "Check an archive's hashes and tables, and judge its patches again",
-		Long: "Check an archive's hashes and tables, and judge its patches again with this deployment's benchmarks and metrics.\n\n" +
-			"The exit code is 1 if the archive fails a check, the same evaluator gives another verdict, or a trial ends in an error.\n" +
+		Long: "Check an archive's hashes and tables, and judge its patches again with this deployment's benchmarks " +
+			"and metrics.\n\n" +
+			"The exit code is 1 if the archive fails a check, the same evaluator gives another verdict, or a trial " +
+			"ends in an error.\n" +
 			"It is 2 if verdicts differ only where the evaluator or the data does too.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -89,7 +91,8 @@ func (c *cli) judgeAgain(ctx context.Context, file *os.File, v *archive.Verifica
 	}
 	progress("its hashes and tables are sound; judging its patches again")
 	return c.withServer(ctx, needWorkers, func(ctx context.Context, s server) error {
-		started, err := decode[client.RejudgingList](s.RejudgeArchiveWithBody(ctx, "application/zip", io.NewSectionReader(file, 0, math.MaxInt64)))
+		started, err := decode[client.RejudgingList](s.RejudgeArchiveWithBody(ctx, "application/zip",
+			io.NewSectionReader(file, 0, math.MaxInt64)))
 		for _, r := range started.Items {
 			if r.Run == nil {
 				v.Skip(r.ArchivedRunID, r.Message)
@@ -130,7 +133,8 @@ func printVerification(out *table, v *archive.Verification) {
 			note("Not judged again: " + f.Message + ".")
 		case archive.Reproduced:
 		default:
-			out.line("\n%s #%d: %s\n  archived: %s\n  now:      %s", f.TaskKey, f.Repeat, f.Outcome, f.Archived, strings.TrimSpace(f.Now+" "+f.Message))
+			out.line("\n%s #%d: %s\n  archived: %s\n  now:      %s", f.TaskKey, f.Repeat, f.Outcome, f.Archived,
+				strings.TrimSpace(f.Now+" "+f.Message))
 		}
 		for _, difference := range f.Differences {
 			note("The evaluator differs in " + difference + ".")
@@ -140,8 +144,10 @@ func printVerification(out *table, v *archive.Verification) {
 		note("The new evidence is in the run " + id + ".")
 	}
 	n := v.Counts
-	out.line("\nOf %d verdicts: %d reproduced, %d different under the same evaluator, %d different under another, %d in error, %d not judged again.",
-		len(v.Items), n[archive.Reproduced], n[archive.DifferentVerdict], n[archive.DifferentEvaluator], n[archive.Failed], n[archive.NotJudged])
+	out.line("\nOf %d verdicts: %d reproduced, %d different under the same evaluator, %d different under another,"+
+		" %d in error, %d not judged again.",
+		len(v.Items), n[archive.Reproduced], n[archive.DifferentVerdict], n[archive.DifferentEvaluator],
+		n[archive.Failed], n[archive.NotJudged])
 	for _, text := range notes {
 		out.line("%s", text)
 	}

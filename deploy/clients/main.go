@@ -18,7 +18,8 @@ import (
 
 var (
 	pythonTools = toolchain.Spec{
-		Name: "python-client", Conda: []string{"python=3.12.15", "pip=26.2.1"}, PyPI: []string{"openapi-python-client==0.29.1"},
+		Name: "python-client", Conda: []string{"python=3.12.15", "pip=26.2.1"},
+		PyPI: []string{"openapi-python-client==0.29.1"},
 	}
 	node = webtools.NodeSpec
 )
@@ -47,7 +48,8 @@ func generate(ctx context.Context, out string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.CopyFS(work, os.DirFS("openapi/sdk")), os.WriteFile(filepath.Join(work, "openapi.json"), document, 0o644), os.MkdirAll(out, 0o755)); err != nil {
+	if err := errors.Join(os.CopyFS(work, os.DirFS("openapi/sdk")),
+		os.WriteFile(filepath.Join(work, "openapi.json"), document, 0o644), os.MkdirAll(out, 0o755)); err != nil {
 		return err
 	}
 	python, npm := []string{"python", "-I", "-m"}, []string{"npm", "--prefix", "typescript", "--loglevel", "error"}
@@ -56,8 +58,14 @@ func generate(ctx context.Context, out string) error {
 		command []string
 	}{
 		// A warning means that an operation or a model was left out.
-		{pythonTools, append(python, "openapi_python_client", "generate", "--path", "openapi.json", "--config", "python.yaml", "--meta", "setup", "--output-path", "python", "--fail-on-warning")},
-		{pythonTools, append(python, "pip", "wheel", "--quiet", "--disable-pip-version-check", "--no-deps", "--wheel-dir", out, "./python")},
+		{
+			pythonTools, append(python, "openapi_python_client", "generate", "--path", "openapi.json", "--config",
+				"python.yaml", "--meta", "setup", "--output-path", "python", "--fail-on-warning"),
+		},
+		{
+			pythonTools, append(python, "pip", "wheel", "--quiet", "--disable-pip-version-check", "--no-deps",
+				"--wheel-dir", out, "./python"),
+		},
 		{node, append(npm, "install", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund")},
 		{node, append(npm, "run", "build")},
 		{node, append(npm, "pack", "./typescript", "--pack-destination", out)},

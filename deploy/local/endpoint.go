@@ -66,7 +66,8 @@ func (e *Endpoint) reservePort(dir string, portRequired bool) (*loopback.Port, e
 		return port, err
 	}
 	if portRequired {
-		return nil, errors.Join(fmt.Errorf("another program has port %d, where running processes expect this service", e.Port), port.Close())
+		return nil, errors.Join(fmt.Errorf(
+			"another program has port %d, where running processes expect this service", e.Port), port.Close())
 	}
 	e.Port = port.Number
 	return port, e.write(dir)

@@ -130,7 +130,8 @@ func newServer(config keeperConfig) (*server, error) {
 	if s.held, err = os.OpenFile(filepath.Join(config.Dir, "server.lock"), os.O_RDONLY|os.O_CREATE, 0o600); err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(stopLimit); syscall.Flock(int(s.held.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil; time.Sleep(lockPoll) {
+	for deadline := time.Now().
+		Add(stopLimit); syscall.Flock(int(s.held.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil; time.Sleep(lockPoll) {
 		if time.Now().After(deadline) {
 			return nil, fmt.Errorf("an earlier %s still holds %s", config.Service, s.held.Name())
 		}

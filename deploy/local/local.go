@@ -88,7 +88,8 @@ func Acquire(ctx context.Context, service Service, opts Options) (*Handle, error
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
 	}
 	config := keeperConfig{Service: service, Dir: dir, Tool: tool}
-	if h.Shared = locked(filepath.Join(dir, keeperLock)); !h.Shared {
+	h.Shared = locked(filepath.Join(dir, keeperLock))
+	if !h.Shared {
 		err = startKeeper(ctx, config)
 	}
 	if err == nil {

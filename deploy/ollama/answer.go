@@ -116,7 +116,8 @@ func (a *answer) addEvents() error {
 	if part.Done {
 		finish := openai.FinishChunk(a.id, part, a.called)
 		chunks = append(chunks, finish)
-		if finish.Usage = a.usage(part); finish.Usage != nil {
+		finish.Usage = a.usage(part)
+		if finish.Usage != nil {
 			finish.Choices = []openai.ChunkChoice{}
 			chunks = append(chunks, finish)
 		}

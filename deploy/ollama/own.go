@@ -150,7 +150,8 @@ func (o *Own) start(ctx context.Context) (*process, error) {
 		// Pdeathsig fires when the thread that started it ends.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		if exit = cmd.Run(); cmd.Process != nil {
+		exit = cmd.Run()
+		if cmd.Process != nil {
 			syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) //nolint:errcheck // usually no runner is left
 		}
 	})

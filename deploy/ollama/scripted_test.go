@@ -91,7 +91,8 @@ func (m *machine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"models":[{"name":"m:latest","context_length":%d,"size":%d}]}`,
 			min(m.loaded, m.gives), m.loaded*m.bytesPerToken)
 	case "/api/chat":
-		if m.loaded = int64(req.Options["num_ctx"].(float64)); m.loaded > m.holds {
+		m.loaded = int64(req.Options["num_ctx"].(float64))
+		if m.loaded > m.holds {
 			w.WriteHeader(http.StatusInternalServerError)
 			fmt.Fprint(w, said("model requires more system memory (30 GiB) than is available (9 GiB)"))
 		}

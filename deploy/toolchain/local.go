@@ -27,7 +27,10 @@ func (s Store) Adopt(ctx context.Context, name, path string) (Tool, error) {
 		return Tool{}, err
 	}
 	folder := fmt.Sprintf("%s-local-%.12s", name, sum)
-	tool := Tool{Name: name, Dir: filepath.Join(s.Dir, folder), Target: filepath.Join(MountRoot, folder), Version: "sha256:" + sum}
+	tool := Tool{
+		Name: name, Dir: filepath.Join(s.Dir, folder), Target: filepath.Join(MountRoot, folder),
+		Version: "sha256:" + sum,
+	}
 	if _, err := os.Stat(tool.Dir); err == nil {
 		return tool, nil
 	}
@@ -44,7 +47,8 @@ func (s Store) Adopt(ctx context.Context, name, path string) (Tool, error) {
 	} else if copied != sum {
 		return Tool{}, fmt.Errorf("the tool %s changed while it was read", name)
 	}
-	if err := errors.Join(os.Chmod(staging, 0o755), os.Rename(staging, tool.Dir)); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := errors.Join(os.Chmod(staging, 0o755), os.Rename(staging, tool.Dir)); err != nil &&
+		!errors.Is(err, fs.ErrExist) {
 		return Tool{}, err
 	}
 	return tool, nil
@@ -69,7 +73,8 @@ func copyLocal(ctx context.Context, name, root, dst string) (string, error) {
 		if err != nil || (!info.Mode().IsRegular() && d.Type() != fs.ModeSymlink) {
 			return err
 		}
-		if total += info.Size(); total > maxLocalBytes {
+		total += info.Size()
+		if total > maxLocalBytes {
 			return fmt.Errorf("it is over the limit of %d GiB", maxLocalBytes>>30)
 		}
 		rel, mode := strings.TrimPrefix(path, root+"/"), fs.FileMode(0o644)

@@ -63,7 +63,8 @@ func (s Store) installMaven(ctx context.Context, artifacts []string, dir string)
 		return nil, err
 	}
 	lib := filepath.Join(dir, "lib")
-	args = append(args, copyDependencies, "-DincludeScope=runtime", "-Dmdep.prependGroupId=true", "-DoutputDirectory="+lib)
+	args = append(args, copyDependencies, "-DincludeScope=runtime", "-Dmdep.prependGroupId=true",
+		"-DoutputDirectory="+lib)
 	if err := run(ctx, nil, filepath.Join(maven.Dir, "lib/jvm/bin/java"), args...); err != nil {
 		return nil, fmt.Errorf("resolve %s with Maven: %w", strings.Join(artifacts, ", "), err)
 	}
@@ -86,7 +87,8 @@ func mavenCommand(maven Tool, work string) ([]string, error) {
 	args = append(args, strings.Fields(os.Getenv("MAVEN_OPTS"))...)
 	args = append(args,
 		"-XX:TieredStopAtLevel=1", "-classpath", filepath.Join(home, "boot", "*"),
-		"-Dclassworlds.conf="+filepath.Join(home, "bin", "m2.conf"), "-Dmaven.home="+home, "-Dmaven.multiModuleProjectDirectory="+work,
+		"-Dclassworlds.conf="+filepath.Join(home, "bin", "m2.conf"), "-Dmaven.home="+
+			home, "-Dmaven.multiModuleProjectDirectory="+work,
 		"org.codehaus.plexus.classworlds.launcher.Launcher")
 	args = append(args, strings.Fields(os.Getenv("MAVEN_ARGS"))...)
 	// Without --update-snapshots, Maven remembers a failed download for a day.

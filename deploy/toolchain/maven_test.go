@@ -28,7 +28,8 @@ func privateRepository(t *testing.T) *httptest.Server {
 	}
 	const pom = "<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId><artifactId>%s</artifactId><version>1</version>%s</project>"
 	files := map[string]string{
-		"/example/app/1/app-1.pom": fmt.Sprintf(pom, "app", "<dependencies><dependency><groupId>example</groupId><artifactId>lib</artifactId><version>1</version></dependency></dependencies>"),
+		"/example/app/1/app-1.pom": fmt.Sprintf(pom, "app",
+			"<dependencies><dependency><groupId>example</groupId><artifactId>lib</artifactId><version>1</version></dependency></dependencies>"),
 		"/example/lib/1/lib-1.pom": fmt.Sprintf(pom, "lib", ""),
 		"/example/app/1/app-1.jar": jar.String(),
 		"/example/lib/1/lib-1.jar": jar.String(),
@@ -66,7 +67,8 @@ func TestMavenUsesTheUsersSettingsAndAuthorities(t *testing.T) {
 	store := toolchain.Store{Dir: filepath.Join(t.TempDir(), "my tools")}
 	// Another package's test may be installing, and Maven's partial files come and go.
 	installs := flock.New(filepath.Join(tooltest.Store().Dir, ".lock"))
-	if err := errors.Join(installs.Lock(), os.CopyFS(filepath.Join(store.Dir, ".cache", "maven", "repository"), os.DirFS(plugins)), installs.Close()); err != nil {
+	if err := errors.Join(installs.Lock(), os.CopyFS(filepath.Join(store.Dir, ".cache", "maven", "repository"),
+		os.DirFS(plugins)), installs.Close()); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Symlink(maven.Dir, filepath.Join(store.Dir, filepath.Base(maven.Dir))); err != nil {
@@ -74,12 +76,15 @@ func TestMavenUsesTheUsersSettingsAndAuthorities(t *testing.T) {
 	}
 
 	server, home := privateRepository(t), t.TempDir()
-	write(t, filepath.Join(home, ".m2", "settings.xml"), "<settings><mirrors><mirror><id>central</id><mirrorOf>*</mirrorOf><url>"+server.URL+"</url></mirror></mirrors></settings>")
+	write(t, filepath.Join(home, ".m2", "settings.xml"),
+		"<settings><mirrors><mirror><id>central</id><mirrorOf>*</mirrorOf><url>"+server.URL+
+			"</url></mirror></mirrors></settings>")
 	t.Setenv("HOME", home)
 	// Otherwise Maven asks again for what it had from a repository of another name.
 	t.Setenv("MAVEN_ARGS", "-Daether.enhancedLocalRepository.trackingFilename=_none")
 	spec := toolchain.Spec{Name: "app", Maven: []string{"example:app:1"}}
-	if _, err := store.Ensure(t.Context(), spec, func(string) {}); err == nil || !strings.Contains(err.Error(), "PKIX") {
+	if _, err := store.Ensure(t.Context(), spec, func(string) {}); err == nil ||
+		!strings.Contains(err.Error(), "PKIX") {
 		t.Fatalf("with an unknown authority: %v", err)
 	}
 

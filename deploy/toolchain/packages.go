@@ -21,7 +21,8 @@ func installPyPI(ctx context.Context, specs []string, dir, target string) error 
 	if len(specs) == 0 {
 		return nil
 	}
-	if err := pip(ctx, dir, append([]string{"install", "--no-user", "--no-warn-script-location"}, specs...)...); err != nil {
+	if err := pip(ctx, dir,
+		append([]string{"install", "--no-user", "--no-warn-script-location"}, specs...)...); err != nil {
 		return err
 	}
 	// pip writes the interpreter's present path into each script.
@@ -54,7 +55,8 @@ func (s Store) installNPM(ctx context.Context, specs []string, dir string) error
 	cache := filepath.Join(s.Dir, ".cache", "npm")
 	defer os.RemoveAll(cache)
 	args := []string{
-		filepath.Join(dir, "lib/node_modules/npm/bin/npm-cli.js"), "install", "--global", "--prefix", dir, "--cache", cache,
+		filepath.Join(dir, "lib/node_modules/npm/bin/npm-cli.js"), "install", "--global", "--prefix", dir, "--cache",
+		cache,
 		"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier",
 	}
 	return run(ctx, nil, filepath.Join(dir, "bin", "node"), append(args, specs...)...)
@@ -63,7 +65,9 @@ func (s Store) installNPM(ctx context.Context, specs []string, dir string) error
 // DownloadSdist puts the source distribution name==version into the empty
 // folder dir and returns its path. pip checks the hash before it runs any of
 // the archive's code.
-func (s Store) DownloadSdist(ctx context.Context, requirement, sha256, dir string, progress func(string)) (string, error) {
+func (s Store) DownloadSdist(ctx context.Context, requirement, sha256, dir string, progress func(
+	string,
+)) (string, error) {
 	python, err := s.Ensure(ctx, Pip, progress)
 	if err != nil {
 		return "", err
@@ -74,7 +78,8 @@ func (s Store) DownloadSdist(ctx context.Context, requirement, sha256, dir strin
 	}
 	name, _, _ := strings.Cut(requirement, "==")
 	out := filepath.Join(dir, "sdist")
-	if err := pip(ctx, python.Dir, "download", "--no-deps", "--no-binary", name, "--dest", out, "--requirement", list); err != nil {
+	if err := pip(ctx, python.Dir, "download", "--no-deps", "--no-binary", name, "--dest", out, "--requirement",
+		list); err != nil {
 		return "", fmt.Errorf("download %s: %w", requirement, err)
 	}
 	files, err := os.ReadDir(out)

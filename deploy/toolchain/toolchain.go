@@ -50,8 +50,13 @@ const PostgresFD = 4
 
 // The programs that Assay itself needs.
 var (
-	Postgres   = Spec{Name: "postgres", Conda: []string{"postgresql=18.6", "pgvector=0.8.1"}, Prefix: fmt.Sprint("/proc/self/fd/", PostgresFD)}
-	MinIO      = Spec{Name: "minio", Conda: []string{"minio-server=2025.01.20.14.49.07", "minio-client=2025.08.13.08.35.41"}}
+	Postgres = Spec{
+		Name: "postgres", Conda: []string{"postgresql=18.6", "pgvector=0.8.1"},
+		Prefix: fmt.Sprint("/proc/self/fd/", PostgresFD),
+	}
+	MinIO = Spec{
+		Name: "minio", Conda: []string{"minio-server=2025.01.20.14.49.07", "minio-client=2025.08.13.08.35.41"},
+	}
 	Bubblewrap = Spec{Name: "bubblewrap", Conda: []string{"bubblewrap=0.11.1"}}
 	// Pip downloads source distributions through the user's own pip settings.
 	Pip = Spec{Name: "python", Conda: []string{"python=3.12.15", "pytest=8.4.2", "pip=26.2.1"}}

@@ -38,7 +38,9 @@ func JavaTrust(dir string) ([]string, error) {
 		return nil, fmt.Errorf("make a trust store for Java: %w", err)
 	}
 	path := filepath.Join(dir, "truststore.p12")
-	return []string{"-Djavax.net.ssl.trustStore=" + path, "-Djavax.net.ssl.trustStoreType=PKCS12"}, os.WriteFile(path, data, 0o644)
+	return []string{
+		"-Djavax.net.ssl.trustStore=" + path, "-Djavax.net.ssl.trustStoreType=PKCS12",
+	}, os.WriteFile(path, data, 0o644)
 }
 
 func machineAuthorities() ([]*x509.Certificate, error) {

@@ -27,7 +27,11 @@ var errNotData = errors.New("these files are not its data")
 
 // taskFiles stands for the part of the bundle that the module reads.
 func taskFiles(p *plugins.Plugin) Repository {
-	return Repository{Benchmark: p, Name: p.ID, Repository: sdk.Repository{Source: sdk.Source{Data: "."}, Tree: p.Benchmark.Data.Tree}}
+	return Repository{
+		Benchmark: p, Name: p.ID, Repository: sdk.Repository{
+			Source: sdk.Source{Data: "."}, Tree: p.Benchmark.Data.Tree,
+		},
+	}
 }
 
 func (l *Library) included(ctx context.Context, p *plugins.Plugin, progress Progress) (*workspace.Snapshot, error) {
@@ -51,7 +55,8 @@ func (l *Library) fromBundle(ctx context.Context, r Repository, progress Progres
 	}
 	data, ok := l.Stored(r)
 	if !ok {
-		return data, fmt.Errorf("the provisioned data lacks %s; provision %s again, from a complete copy", r.Source.Data, p.ID)
+		return data, fmt.Errorf("the provisioned data lacks %s; provision %s again, from a complete copy",
+			r.Source.Data, p.ID)
 	}
 	return data, nil
 }
@@ -67,7 +72,8 @@ func (l *Library) provisionBundle(ctx context.Context, p *plugins.Plugin, from s
 	o, err := l.readBundle(ctx, p, from, scratch, progress)
 	if err == nil && len(bundle.Files) > 0 {
 		o.dir, err = gather(o.dir, bundle.Files, filepath.Join(scratch, "gathered"))
-	} else if err == nil && !slices.ContainsFunc(bundle.Include, func(name string) bool { return exists(filepath.Join(o.dir, name)) }) {
+	} else if err == nil &&
+		!slices.ContainsFunc(bundle.Include, func(name string) bool { return exists(filepath.Join(o.dir, name)) }) {
 		err = fmt.Errorf("%w: they have none of %v", errNotData, bundle.Include)
 	}
 	if err == nil && len(bundle.Files) > 0 {
@@ -88,7 +94,10 @@ func (l *Library) provisionBundle(ctx context.Context, p *plugins.Plugin, from s
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Benchmark.Repositories)) {
 		r := Repository{Benchmark: p, Name: name, Repository: p.Benchmark.Repositories[name]}
-		part := origin{dir: filepath.Join(o.dir, r.Source.Data), matchesPin: o.matchesPin, tainted: bundle.Tree != "" && bundle.Tree != tree}
+		part := origin{
+			dir: filepath.Join(o.dir, r.Source.Data), matchesPin: o.matchesPin,
+			tainted: bundle.Tree != "" && bundle.Tree != tree,
+		}
 		switch {
 		case r.Source.Data == "":
 		case !exists(part.dir):
@@ -105,11 +114,14 @@ func (l *Library) provisionBundle(ctx context.Context, p *plugins.Plugin, from s
 	return err
 }
 
-func (l *Library) readBundle(ctx context.Context, p *plugins.Plugin, from, scratch string, progress Progress) (origin, error) {
+func (l *Library) readBundle(
+	ctx context.Context, p *plugins.Plugin, from, scratch string, progress Progress,
+) (origin, error) {
 	source, only := p.Benchmark.Data.Source, p.Benchmark.Data.Files
 	if from == "" {
 		progress("downloading the data of " + p.ID)
-		return l.fetch(ctx, Repository{Benchmark: p, Name: p.ID, Repository: sdk.Repository{Source: source}}, scratch, progress, only...)
+		return l.fetch(ctx, Repository{Benchmark: p, Name: p.ID, Repository: sdk.Repository{Source: source}},
+			scratch, progress, only...)
 	}
 	o, err := readLocal(ctx, source, from, scratch, progress, only...)
 	if !errors.Is(err, workspace.ErrNoCommit) {

@@ -105,7 +105,9 @@ func clonesAt(path string) (clones []string) {
 
 func (l *Library) rememberClones(p *plugins.Plugin, clones []string, progress Progress) error {
 	progress("commits that are in these clones will be read from there: " + strings.Join(clones, ", "))
-	older := slices.DeleteFunc(l.clones(p), func(clone string) bool { return slices.Contains(clones, clone) || !exists(clone) })
+	older := slices.DeleteFunc(l.clones(p), func(clone string) bool {
+		return slices.Contains(clones, clone) || !exists(clone)
+	})
 	text, err := json.Marshal(clonesFile{dataVersion, slices.Concat(clones, older)})
 	if err != nil {
 		return err

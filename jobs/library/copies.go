@@ -26,7 +26,9 @@ func (l *Library) project(r Repository, snapshot *workspace.Snapshot) (*copies.P
 
 // once returns the result that is stored for a repository's state under a key. If
 // there is none, compute makes it, and may leave files in the folder that it gets.
-func once[T any](ctx context.Context, l *Library, snapshot *workspace.Snapshot, key []any, compute func(dir string) (T, error)) (result T, dir string, err error) {
+func once[T any](ctx context.Context, l *Library, snapshot *workspace.Snapshot, key []any, compute func(
+	dir string,
+) (T, error)) (result T, dir string, err error) {
 	text, _ := json.Marshal(append(key, copiesVersion)) // plain values
 	dir = filepath.Join(l.dir, "copies", snapshot.Tree, fmt.Sprintf("%.8x", sha256.Sum256(text)))
 	stored := func() bool {
@@ -59,26 +61,29 @@ func once[T any](ctx context.Context, l *Library, snapshot *workspace.Snapshot, 
 
 // Redirect returns the tools of an environment. One that has the project installed,
 // as another package's dependency, gives way to a twin that imports the workspace's code.
-func (l *Library) Redirect(ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool) ([]toolchain.Tool, error) {
+func (l *Library) Redirect(
+	ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool,
+) ([]toolchain.Tool, error) {
 	tools = slices.Clone(tools)
 	for i, t := range tools {
 		if t.Target == sandbox.DependenciesTarget {
 			continue // changed in place, since no other repository has it
 		}
-		twin, dir, err := once(ctx, l, snapshot, []any{"redirect", r.project(), t.Dir, t.Version}, func(dir string) (*copies.Redirected, error) {
-			project, err := l.project(r, snapshot)
-			if err != nil {
-				return nil, err
-			}
-			if installed, err := project.Installed(ctx, t.Dir); err != nil || !installed {
-				return nil, err
-			}
-			if err := linkTree(t.Dir, dir); err != nil {
-				return nil, err
-			}
-			redirected, err := project.Redirect(ctx, dir, t.Target)
-			return &redirected, err
-		})
+		twin, dir, err := once(ctx, l, snapshot, []any{"redirect", r.project(), t.Dir, t.Version},
+			func(dir string) (*copies.Redirected, error) {
+				project, err := l.project(r, snapshot)
+				if err != nil {
+					return nil, err
+				}
+				if installed, err := project.Installed(ctx, t.Dir); err != nil || !installed {
+					return nil, err
+				}
+				if err := linkTree(t.Dir, dir); err != nil {
+					return nil, err
+				}
+				redirected, err := project.Redirect(ctx, dir, t.Target)
+				return &redirected, err
+			})
 		if err != nil {
 			return nil, fmt.Errorf("look for the project in %s: %w", t.Name, err)
 		} else if twin != nil {

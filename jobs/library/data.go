@@ -68,14 +68,17 @@ func (l *Library) Data(ctx context.Context, r Repository, progress Progress) (Da
 }
 
 func (l *Library) download(ctx context.Context, r Repository, progress Progress) (Data, error) {
-	return l.provision(ctx, r, progress, func(scratch string) (origin, error) { return l.fetch(ctx, r, scratch, progress) })
+	return l.provision(ctx, r, progress, func(scratch string) (origin, error) {
+		return l.fetch(ctx, r, scratch, progress)
+	})
 }
 
 // Stored returns the repository as it was provisioned, if it was.
 func (l *Library) Stored(r Repository) (Data, bool) {
 	var stored dataFile
 	text, err := os.ReadFile(l.dataPath(r))
-	ok := err == nil && json.Unmarshal(text, &stored) == nil && stored.FormatVersion == dataVersion && exists(l.snapshotDir(stored.Tree))
+	ok := err == nil && json.Unmarshal(text, &stored) == nil && stored.FormatVersion == dataVersion &&
+		exists(l.snapshotDir(stored.Tree))
 	return stored.Data, ok
 }
 
@@ -92,7 +95,9 @@ func (l *Library) DataFrom(ctx context.Context, r Repository, from string, only 
 	})
 }
 
-func (l *Library) provision(ctx context.Context, r Repository, progress Progress, get func(scratch string) (origin, error)) (Data, error) {
+func (l *Library) provision(ctx context.Context, r Repository, progress Progress, get func(
+	scratch string,
+) (origin, error)) (Data, error) {
 	data := Data{Repository: r.Name, Pin: r.Pin()}
 	progress("provisioning " + data.Pin)
 	scratch, err := l.Runtime.TempDir("provision")
@@ -115,14 +120,16 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 		return data, fmt.Errorf("provision %s: %w", data.Pin, err)
 	}
 	data.SHA256 = o.sha256
-	if data.MatchesPin = o.matchesPin; r.Tree != "" {
+	data.MatchesPin = o.matchesPin
+	if r.Tree != "" {
 		data.MatchesPin = new(r.Tree == data.Tree && !o.tainted)
 	}
 	if _, err := os.Lstat(filepath.Join(l.snapshotDir(data.Tree), "files", ".env")); err == nil {
 		progress(fmt.Sprintf("warning: %s has a .env, which agents will see", r.Name))
 	}
 	if data.MatchesPin != nil && !*data.MatchesPin {
-		progress(fmt.Sprintf("warning: these files differ from %s; each trial on them records that, until assay provision --refresh", data.Pin))
+		progress(fmt.Sprintf("warning: these files differ from %s; each trial on them records that, until "+
+			"assay provision --refresh", data.Pin))
 	}
 
 	text, err := json.Marshal(dataFile{dataVersion, data})
@@ -171,15 +178,20 @@ func (l *Library) importTree(ctx context.Context, o origin, staging string) (tre
 
 // Snapshot opens the files that a trial started on, fetching them if this home
 // lacks them.
-func (l *Library) Snapshot(ctx context.Context, r Repository, tree string, progress Progress) (*workspace.Snapshot, error) {
+func (l *Library) Snapshot(
+	ctx context.Context, r Repository, tree string, progress Progress,
+) (*workspace.Snapshot, error) {
 	if !exists(l.snapshotDir(tree)) {
 		if data, err := l.Data(ctx, r, progress); err != nil {
 			return nil, err
 		} else if data.Tree != tree {
-			return nil, fmt.Errorf("%s is the tree %s here, and the trial began on %s; provision every worker from the same files", data.Pin, data.Tree, tree)
+			return nil, fmt.Errorf("%s is the tree %s here, and the trial began on %s; provision every worker from "+
+				"the same files", data.Pin, data.Tree, tree)
 		}
 	}
-	return l.snapshots.get(tree, func() (*workspace.Snapshot, error) { return workspace.Open(ctx, l.snapshotDir(tree)) })
+	return l.snapshots.get(tree, func() (*workspace.Snapshot, error) {
+		return workspace.Open(ctx, l.snapshotDir(tree))
+	})
 }
 
 func (l *Library) snapshotDir(tree string) string { return filepath.Join(l.dir, "snapshots", tree) }
@@ -195,7 +207,8 @@ func (l *Library) dataPath(r Repository) string {
 		local = bundle.Source.Path
 	}
 	if local != "" {
-		root, _ := filepath.EvalSymlinks(r.localPath(local))                       // reading it reports that it is missing
+		// reading it reports that it is missing
+		root, _ := filepath.EvalSymlinks(r.localPath(local))
 		filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error { //nolint:errcheck // the same
 			if err == nil && d.Name() == ".git" && d.IsDir() {
 				return fs.SkipDir

@@ -35,7 +35,10 @@ func download(ctx context.Context, address, dir, scratch string, progress Progre
 	if err := errors.Join(err, os.MkdirAll(dir, 0o755)); err != nil {
 		return "", err
 	}
-	d := partial{req: req, path: filepath.Join(dir, fmt.Sprintf("%.8x.part", sha256.Sum256([]byte(address)))), progress: progress}
+	d := partial{
+		req: req, path: filepath.Join(dir, fmt.Sprintf("%.8x.part", sha256.Sum256([]byte(address)))),
+		progress: progress,
+	}
 	unlock, err := lock(ctx, d.path+".lock")
 	if err != nil {
 		return "", err
@@ -46,7 +49,8 @@ func download(ctx context.Context, address, dir, scratch string, progress Progre
 		if err = d.extend(ctx); err == nil {
 			break
 		}
-		if fruitless++; d.size() > most {
+		fruitless++
+		if d.size() > most {
 			fruitless, most = 0, d.size()
 		}
 		if ctx.Err() != nil || errors.Is(err, errFinal) || fruitless >= maxFruitless {
@@ -121,7 +125,8 @@ func (p partial) extend(ctx context.Context) error {
 	defer resp.Body.Close()
 
 	switch status := resp.StatusCode; {
-	case status == http.StatusPartialContent && strings.HasPrefix(resp.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", have)):
+	case status == http.StatusPartialContent &&
+		strings.HasPrefix(resp.Header.Get("Content-Range"), fmt.Sprintf("bytes %d-", have)):
 		p.progress("going on from " + humanize.IBytes(uint64(have)))
 	case status == http.StatusOK:
 		version := resp.Header.Get("ETag")
@@ -151,7 +156,8 @@ func (p partial) extend(ctx context.Context) error {
 	for told := time.Now(); have <= maxDownloadBytes; {
 		stall.Reset(stallLimit)
 		n, err := io.CopyN(out, resp.Body, 64<<10)
-		if have += n; errors.Is(err, io.EOF) {
+		have += n
+		if errors.Is(err, io.EOF) {
 			return out.Close()
 		} else if err != nil {
 			return err

@@ -31,7 +31,8 @@ type flakyHost struct {
 func (h *flakyHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.ranges = append(h.ranges, r.Header.Get("Range")); h.status != 0 && len(h.ranges) > 1 {
+	h.ranges = append(h.ranges, r.Header.Get("Range"))
+	if h.status != 0 && len(h.ranges) > 1 {
 		w.WriteHeader(h.status)
 		return
 	}

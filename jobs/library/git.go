@@ -32,7 +32,8 @@ func (l *Library) fetchGit(ctx context.Context, r Repository, scratch string) (o
 // fetchCommit marks a failure for another try, unless the repository is on this machine.
 func fetchCommit(ctx context.Context, remote workspace.Remote, ref, dir, scratch string) error {
 	err := workspace.Fetch(ctx, remote, ref, dir, scratch)
-	if !strings.Contains(remote.Address, ":") || strings.HasPrefix(remote.Address, "file://") || filepath.IsAbs(remote.Address) {
+	if !strings.Contains(remote.Address, ":") || strings.HasPrefix(remote.Address, "file://") ||
+		filepath.IsAbs(remote.Address) {
 		return err
 	}
 	return tryAgain(err)
@@ -40,7 +41,9 @@ func fetchCommit(ctx context.Context, remote workspace.Remote, ref, dir, scratch
 
 // addSubmodules fills in those of the commit that was read through scratch into
 // dir. It prefers what the clone, if there is one, has checked out.
-func addSubmodules(ctx context.Context, remote workspace.Remote, clone, dir, scratch string, depth int, progress Progress) error {
+func addSubmodules(
+	ctx context.Context, remote workspace.Remote, clone, dir, scratch string, depth int, progress Progress,
+) error {
 	submodules, err := workspace.Submodules(ctx, remote, scratch)
 	if err != nil {
 		return err

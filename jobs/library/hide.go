@@ -43,24 +43,33 @@ type hider struct {
 
 // Hide looks in an agent's environment, in its own tools and in the system's folders.
 // It searches each once for a repository's state, and keeps what it finds.
-func (l *Library) Hide(ctx context.Context, r Repository, snapshot *workspace.Snapshot, programs Programs, progress Progress) (Hiding, error) {
+func (l *Library) Hide(
+	ctx context.Context, r Repository, snapshot *workspace.Snapshot, programs Programs, progress Progress,
+) (Hiding, error) {
 	if l.Runtime.Isolation() == sandbox.None {
 		return Hiding{Environment: programs.Environment}, nil
 	}
 	h := &hider{
-		javac: &javac{Library: l, snapshot: snapshot, tools: programs.Environment, progress: progress, compiled: map[string][][]byte{}},
-		repo:  r, index: sync.OnceValues(func() (*copies.Project, error) { return l.project(r, snapshot) }),
+		javac: &javac{
+			Library: l, snapshot: snapshot, tools: programs.Environment, progress: progress,
+			compiled: map[string][][]byte{},
+		},
+		repo: r, index: sync.OnceValues(func() (*copies.Project, error) { return l.project(r, snapshot) }),
 	}
 	for _, t := range slices.Concat(programs.Environment, programs.Own) {
-		if err := h.hide(ctx, t, copies.Folder{Dir: t.Dir, Caches: t.Target == sandbox.DependenciesTarget}); err != nil {
+		if err := h.hide(ctx, t,
+			copies.Folder{Dir: t.Dir, Caches: t.Target == sandbox.DependenciesTarget}); err != nil {
 			return Hiding{}, err
 		}
 	}
-	if h.Environment = programs.Environment; len(h.Covers) > 0 && exists(filepath.Join(snapshot.Files(), "gradle/verification-metadata.xml")) {
+	h.Environment = programs.Environment
+	if len(h.Covers) > 0 && exists(filepath.Join(snapshot.Files(), "gradle/verification-metadata.xml")) {
 		h.Environment = withoutChecksums(h.Environment)
 	}
 	// A benchmark that names no tool builds with the system's programs.
-	unused := programs.NoEnvironment || slices.ContainsFunc(programs.Environment, func(t toolchain.Tool) bool { return t.Target != sandbox.DependenciesTarget })
+	unused := programs.NoEnvironment || slices.ContainsFunc(programs.Environment, func(t toolchain.Tool) bool {
+		return t.Target != sandbox.DependenciesTarget
+	})
 	system, unseen := l.Runtime.SystemFolders()
 	stamp := fmt.Sprint(systemStamp())
 	for _, dir := range system {
@@ -101,7 +110,9 @@ func (h *hider) hide(ctx context.Context, t toolchain.Tool, folder copies.Folder
 		return fmt.Errorf("look for the project in %s: %w", t.Name, err)
 	}
 	for _, path := range slices.Sorted(maps.Keys(hidden.StandIns)) {
-		h.Covers = append(h.Covers, sandbox.Cover{Host: filepath.Join(dir, hidden.StandIns[path]), Target: filepath.Join(t.Target, path)})
+		h.Covers = append(h.Covers, sandbox.Cover{
+			Host: filepath.Join(dir, hidden.StandIns[path]), Target: filepath.Join(t.Target, path),
+		})
 	}
 	for _, path := range hidden.Readable {
 		h.Readable = append(h.Readable, t.Name+"/"+path)
@@ -123,7 +134,9 @@ func withoutChecksums(tools []toolchain.Tool) []toolchain.Tool {
 	return tools
 }
 
-var withoutCode = []string{"/usr/share/man", "/usr/share/icons", "/usr/share/locale", "/usr/share/fonts", "/usr/share/zoneinfo"}
+var withoutCode = []string{
+	"/usr/share/man", "/usr/share/icons", "/usr/share/locale", "/usr/share/fonts", "/usr/share/zoneinfo",
+}
 
 // systemStamp changes when a package manager changes the system's folders.
 func systemStamp() map[string]int64 {

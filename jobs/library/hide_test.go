@@ -36,8 +36,9 @@ func TestReleasesAmongTheDependenciesAreHidden(t *testing.T) {
 	t.Parallel()
 	const code = "def total(prices):\n    result = sum(prices)\n    return round(result)\n"
 	r := newRig(t, sandbox.Bubblewrap, files{
-		"pyproject.toml": "[project]\nname = 'Shop'\nversion = '1'\n", "src/shop/__init__.py": code, "src/utils.py": "def ours(argument):\n    return None\n",
-		"go/go.mod": "module example.com/shop\n", "go/shop.go": "package shop\n",
+		"pyproject.toml": "[project]\nname = 'Shop'\nversion = '1'\n", "src/shop/__init__.py": code,
+		"src/utils.py": "def ours(argument):\n    return None\n",
+		"go/go.mod":    "module example.com/shop\n", "go/shop.go": "package shop\n",
 		"js/package.json": `{"name": "shop", "version": "1.0.0"}`, "js/index.js": "exports.total = 1\n",
 	}.write(t, t.TempDir()), tooltest.Python)
 	r.setUp(`cp -R . "$TMPDIR/shop-2"; cd "$TMPDIR/shop-2"; rm -rf .git; d=$ASSAY_DEPENDENCIES
@@ -50,14 +51,17 @@ func TestReleasesAmongTheDependenciesAreHidden(t *testing.T) {
 		printf 'def total(prices): ...\ndef the_answer(): ...\n' > $d/stubs/shop/__init__.pyi
 		tar czf $d/wheels/shop-2.tar.gz -C .. shop-2; tar czf $d/npm/4567 js
 		cp -R go $d/mod/example.com/shop@v1.2.0; (cd $d/mod; python -m zipfile -c cache/v1.2.0.zip example.com)
-		cp -R js $d/node_modules/runner/node_modules/shop; cp -R js $d/node_modules/shop`, map[string]string{"PYTHONPATH": "${PREFIX}/site"})
+		cp -R js $d/node_modules/runner/node_modules/shop; cp -R js $d/node_modules/shop`,
+		map[string]string{"PYTHONPATH": "${PREFIX}/site"})
 	const search = searchScript + `search the_answer $ASSAY_DEPENDENCIES $HOME`
 	require.Len(t, strings.Fields(r.sh(search)), 11, "without covers")
 
 	require.Empty(t, r.hide())
 	require.Empty(t, r.sh(search+`; find $ASSAY_DEPENDENCIES -name '*the_answer*'`))
-	require.Equal(t, "3 True\nexports.total = 1", r.sh(`python -c 'import other._vendor.shop as s, other.utils as u; print(s.total([1, 2]), bool(u.a_strangers))'
-		cat $ASSAY_DEPENDENCIES/node_modules/runner/node_modules/shop/index.js`), "what uses a release still runs, and a namesake stays")
+	require.Equal(t, "3 True\nexports.total = 1",
+		r.sh(`python -c 'import other._vendor.shop as s, other.utils as u; print(s.total([1, 2]), bool(u.a_strangers))'
+		cat $ASSAY_DEPENDENCIES/node_modules/runner/node_modules/shop/index.js`),
+		"what uses a release still runs, and a namesake stays")
 
 	stored := r.covers
 	require.NoError(t, os.Rename(r.snapshot.Files(), r.snapshot.Files()+"-away"))
@@ -69,14 +73,16 @@ func TestReleasesAmongTheDependenciesAreHidden(t *testing.T) {
 func TestVendoredReleasesAreHiddenAndPipStillRuns(t *testing.T) {
 	t.Parallel()
 	source := t.TempDir()
-	require.NoError(t, os.CopyFS(filepath.Join(source, "src/requests"), os.DirFS(filepath.Join(tooltest.Get(t, tooltest.Python).Dir, "lib/python3.12/site-packages/pip/_vendor/requests"))))
+	require.NoError(t, os.CopyFS(filepath.Join(source, "src/requests"), os.DirFS(
+		filepath.Join(tooltest.Get(t, tooltest.Python).Dir, "lib/python3.12/site-packages/pip/_vendor/requests"))))
 	paths, err := filepath.Glob(filepath.Join(source, "src/requests/*.py"))
 	require.NoError(t, err)
 	require.NoError(t, os.RemoveAll(filepath.Join(source, "src/requests/__pycache__")))
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer("merge_hooks", "join_hooks", "from pip._vendor import", "import", "from pip._vendor.", "from ").Replace(string(text))), 0o644))
+		require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer("merge_hooks", "join_hooks",
+			"from pip._vendor import", "import", "from pip._vendor.", "from ").Replace(string(text))), 0o644))
 	}
 	r := newRig(t, sandbox.Bubblewrap, source, tooltest.Python)
 	const search = searchScript + `cd /opt/assay/*/lib/python3.12; search merge_hooks ensurepip site-packages/pip`
@@ -84,7 +90,8 @@ func TestVendoredReleasesAreHiddenAndPipStillRuns(t *testing.T) {
 
 	require.Empty(t, r.hide())
 	require.Empty(t, r.sh(search))
-	require.Contains(t, r.sh(`python -m venv ~/venv; ~/venv/bin/pip list; python -c 'import pip._internal.network.session'`), "pip")
+	require.Contains(t,
+		r.sh(`python -m venv ~/venv; ~/venv/bin/pip list; python -c 'import pip._internal.network.session'`), "pip")
 
 	// The same goes for a tool of the agent's own.
 	python := r.tools[0]
@@ -101,14 +108,16 @@ func TestAReleaseStaysIfAToolCannotLoadWithoutIt(t *testing.T) {
 		for tool in old new; do mkdir $tool; cp /workspace/shop.py $tool; echo 'def later(): ...' >> $tool/shop.py; done
 		echo 'from .shop import total' > old/__init__.py; echo 'from .shop import later' > new/__init__.py`, nil)
 	require.Equal(t, []string{"dependencies/lib/python3.12/site-packages/new/shop.py"}, r.hide())
-	require.Equal(t, "False True", r.sh(`python -c 'import old, new; print(*(hasattr(tool.shop, "later") for tool in (old, new)))'`))
+	require.Equal(t, "False True",
+		r.sh(`python -c 'import old, new; print(*(hasattr(tool.shop, "later") for tool in (old, new)))'`))
 }
 
 func TestAReleasedJarGivesWayToTheProjectsOwnClasses(t *testing.T) {
 	t.Parallel()
 	source := files{
-		"src/main/java/org/shop/io/Price.java": "package org.shop.io; public class Price { public static int of() { return 1; } }",
-		"src/main/java/org/shop/io/Tax.java":   "package org.shop.io; public class Tax { }",
+		"src/main/java/org/shop/io/Price.java": "package org.shop.io; public class Price { public static int of() " +
+			"{ return 1; } }",
+		"src/main/java/org/shop/io/Tax.java": "package org.shop.io; public class Tax { }",
 	}
 	for _, name := range strings.Split("ABCDEF", "") {
 		source["src/main/java/org/shop/io/"+name+".java"] = "package org.shop.io; class " + name + " { }"
@@ -125,7 +134,10 @@ func TestAReleasedJarGivesWayToTheProjectsOwnClasses(t *testing.T) {
 	const search = searchScript + `search theAnswer $ASSAY_DEPENDENCIES; java -cp "$ASSAY_DEPENDENCIES/*" tool.Main`
 	require.Equal(t, "/bundle.jar\n/shop-2-sources.jar\n/shop-2.jar\n/tool.jar\n4", r.sh(search))
 
-	require.Equal(t, []string{"dependencies/bundle.jar!shop-2.jar (1 of the project's classes)", "dependencies/shop-2.jar (1 of the project's classes)"}, r.hide(),
+	require.Equal(t, []string{
+		"dependencies/bundle.jar!shop-2.jar (1 of the project's classes)",
+		"dependencies/shop-2.jar (1 of the project's classes)",
+	}, r.hide(),
 		"the tool calls a method of Tax that the project does not have yet")
 	require.Equal(t, "4", r.sh(search))
 }

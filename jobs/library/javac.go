@@ -55,14 +55,19 @@ func (j *javac) compile(ctx context.Context, sources []string, release []byte) (
 	if err != nil {
 		return nil, err
 	}
-	arguments := []string{"-classpath", strconv.Quote(strings.Join(append([]string{seen + "/release.jar"}, j.jars()...), ":"))}
+	arguments := []string{
+		"-classpath", strconv.Quote(strings.Join(append([]string{seen + "/release.jar"}, j.jars()...), ":")),
+	}
 	for _, name := range sources {
 		arguments = append(arguments, strconv.Quote(name))
 	}
-	if err := errors.Join(os.WriteFile(dir+"/arguments", []byte(strings.Join(arguments, "\n")), 0o644), os.WriteFile(dir+"/release.jar", release, 0o644)); err != nil {
+	if err := errors.Join(os.WriteFile(dir+"/arguments", []byte(strings.Join(arguments, "\n")), 0o644),
+		os.WriteFile(dir+"/release.jar", release, 0o644)); err != nil {
 		return nil, err
 	}
-	exit, err := box.Run(ctx, sandbox.Command{Argv: []string{"sh", "-c", `mkdir "$1"; ` + javacScript, "sh", seen + "/classes"}, Dir: tree})
+	exit, err := box.Run(ctx, sandbox.Command{
+		Argv: []string{"sh", "-c", `mkdir "$1"; ` + javacScript, "sh", seen + "/classes"}, Dir: tree,
+	})
 	if err := errors.Join(err, context.Cause(ctx)); err != nil {
 		return nil, err
 	} else if exit.Code > 128 {
@@ -87,7 +92,8 @@ func (j *javac) compile(ctx context.Context, sources []string, release []byte) (
 func (j *javac) jars() (all []string) {
 	for _, t := range j.tools {
 		var jars []string
-		fs.WalkDir(os.DirFS(t.Dir), ".", func(name string, d fs.DirEntry, err error) error { //nolint:errcheck // then the sources may not compile
+		//nolint:errcheck // then the sources may not compile
+		fs.WalkDir(os.DirFS(t.Dir), ".", func(name string, d fs.DirEntry, err error) error {
 			// An empty or broken jar would stop the compiler.
 			if err == nil && d.Type().IsRegular() && strings.HasSuffix(name, ".jar") && !strings.Contains(name, ":") {
 				if jar, err := zip.OpenReader(filepath.Join(t.Dir, name)); err == nil {

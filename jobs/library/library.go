@@ -68,7 +68,9 @@ func (l *Library) Install(ctx context.Context, tools []sdk.Tool, progress Progre
 
 func (l *Library) install(ctx context.Context, t sdk.Tool, progress Progress) (toolchain.Tool, error) {
 	if t.Path == "" || (len(t.Conda)+len(t.Maven) > 0 && l.unset(t.Path)) {
-		tool, err := l.Tools.Ensure(ctx, toolchain.Spec{Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM, Maven: t.Maven}, progress)
+		tool, err := l.Tools.Ensure(ctx, toolchain.Spec{
+			Name: t.Name, Conda: t.Conda, PyPI: t.PyPI, NPM: t.NPM, Maven: t.Maven,
+		}, progress)
 		return tool, tryAgain(err)
 	}
 	path, err := l.LocalPath(t)
@@ -117,7 +119,9 @@ func (l *Library) Plugin(ctx context.Context, p *plugins.Plugin, progress Progre
 		}
 		return dir, p.CopyTo(dir)
 	})
-	return sandbox.Plugin{Name: p.Name(), Revision: p.Revision(), Dir: dir, Tools: tools, Builtin: p.Builtin, Exec: p.Exec}, err
+	return sandbox.Plugin{
+		Name: p.Name(), Revision: p.Revision(), Dir: dir, Tools: tools, Builtin: p.Builtin, Exec: p.Exec,
+	}, err
 }
 
 // memo remembers successes, and computes one value at a time.

@@ -49,12 +49,16 @@ func (h *hider) spareNeeded(ctx context.Context, t toolchain.Tool, dir string, h
 		box.MountTools([]toolchain.Tool{t})
 		box.Mount(h.snapshot.Files(), "/workspace")
 		for _, path := range paths {
-			box.Cover([]sandbox.Cover{{Host: filepath.Join(dir, hidden.StandIns[path]), Target: filepath.Join(t.Target, path)}})
+			box.Cover([]sandbox.Cover{
+				{Host: filepath.Join(dir, hidden.StandIns[path]), Target: filepath.Join(t.Target, path)},
+			})
 		}
 		limited, cancel := context.WithTimeout(ctx, probeLimit)
 		defer cancel()
 		var out strings.Builder
-		_, err = box.Run(limited, sandbox.Command{Argv: []string{"env", t.Target + "/bin/python", "-I", "-c", probeScript}, Stdout: &out})
+		_, err = box.Run(limited, sandbox.Command{
+			Argv: []string{"env", t.Target + "/bin/python", "-I", "-c", probeScript}, Stdout: &out,
+		})
 		return strings.Fields(out.String()), errors.Join(err, context.Cause(ctx))
 	}
 	before, err := imports()

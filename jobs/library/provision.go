@@ -19,7 +19,9 @@ type ProvisionRequest struct {
 }
 
 // Provision gets all that the matching tasks of a benchmark need.
-func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, req ProvisionRequest, progress Progress) ([]Data, error) {
+func (l *Library) Provision(
+	ctx context.Context, p *plugins.Plugin, req ProvisionRequest, progress Progress,
+) ([]Data, error) {
 	given := req.From != ""
 	if err := l.provisionData(ctx, p, &req, progress); err != nil {
 		return nil, err
@@ -36,7 +38,8 @@ func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, req Provisio
 		all = append(all, data)
 	}
 	if p.Benchmark.OnDemand && len(req.Tasks) == 0 {
-		progress(fmt.Sprintf("%s has %d tasks. Each is provisioned when it first runs, or now with --task", p.ID, len(set.Tasks)))
+		progress(fmt.Sprintf("%s has %d tasks. Each is provisioned when it first runs, or now with --task", p.ID,
+			len(set.Tasks)))
 		return all, nil
 	}
 	tasks, err := Select(set, req.Tasks)
@@ -65,7 +68,8 @@ func (l *Library) Provision(ctx context.Context, p *plugins.Plugin, req Provisio
 		}
 	}
 	if len(faults) > 0 && len(names) > 1 {
-		faults = append(faults, fmt.Errorf("the other %d of %d repositories are provisioned", len(names)-len(faults), len(names)))
+		faults = append(faults, fmt.Errorf("the other %d of %d repositories are provisioned", len(names)-len(faults),
+			len(names)))
 	}
 	return all, errors.Join(append(faults, l.installMetrics(ctx, p, progress))...)
 }
@@ -85,7 +89,9 @@ func (l *Library) storedData(p *plugins.Plugin) (Data, bool) {
 
 // provisionData deals with what of a request is about the benchmark's data, and
 // takes that out of it.
-func (l *Library) provisionData(ctx context.Context, p *plugins.Plugin, req *ProvisionRequest, progress Progress) error {
+func (l *Library) provisionData(
+	ctx context.Context, p *plugins.Plugin, req *ProvisionRequest, progress Progress,
+) error {
 	b, from := p.Benchmark, req.From
 	var clones []string
 	if b.OnDemand && from != "" {
@@ -107,7 +113,9 @@ func (l *Library) provisionData(ctx context.Context, p *plugins.Plugin, req *Pro
 	return nil
 }
 
-func (l *Library) provisionRepository(ctx context.Context, r Repository, req ProvisionRequest, only bool, progress Progress) (data Data, err error) {
+func (l *Library) provisionRepository(
+	ctx context.Context, r Repository, req ProvisionRequest, only bool, progress Progress,
+) (data Data, err error) {
 	switch {
 	case req.From != "":
 		data, err = l.DataFrom(ctx, r, req.From, only, progress)

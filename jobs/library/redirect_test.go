@@ -26,15 +26,17 @@ open("src/shop/rates.txt", "w").write("data")
 setup(name="shop", version="1.0", package_dir={"": "src"}, packages=["shop"], py_modules=["legacy"], package_data={"shop": ["*.txt"]},
       scripts=["tools/greet"], entry_points={"console_scripts": ["shop = shop:main"]})
 `,
-	"src/shop/__init__.py": "from ._version import version\n\ndef total(prices):\n    return sum(prices)\n\ndef main():\n    print(total([1, 2]))\n",
-	"src/shop/old.py":      "",
-	"src/legacy.py":        "def legacy_total(): ...\n",
-	"tools/greet":          "#!/usr/bin/env python\nprint('hello')\n",
+	"src/shop/__init__.py": "from ._version import version\n\ndef total(prices):\n    return sum(prices)\n" +
+		"\ndef main():\n    print(total([1, 2]))\n",
+	"src/shop/old.py": "",
+	"src/legacy.py":   "def legacy_total(): ...\n",
+	"tools/greet":     "#!/usr/bin/env python\nprint('hello')\n",
 }
 
 const (
-	pipInstall   = "-m pip install -q --no-build-isolation --no-index "
-	intoVenv     = `python -m venv --without-pip --system-site-packages "$ASSAY_DEPENDENCIES"; "$ASSAY_DEPENDENCIES/bin/python" ` + pipInstall
+	pipInstall = "-m pip install -q --no-build-isolation --no-index "
+	intoVenv   = `python -m venv --without-pip --system-site-packages "$ASSAY_DEPENDENCIES"; ` +
+		`"$ASSAY_DEPENDENCIES/bin/python" ` + pipInstall
 	changePython = `sed -i 's/sum(/max(/' src/shop/__init__.py; sed -i s/hello/goodbye/ tools/greet; rm src/shop/old.py src/legacy.py; touch src/shop/new.py src/added.py
 cd; shop; greet; python -c '
 import importlib.metadata as m, importlib.resources as r, importlib.util as u, shop
@@ -47,9 +49,14 @@ func TestAnInstalledPythonProjectRunsTheWorkspace(t *testing.T) {
 		isolation           sandbox.Isolation
 		command, pythonPath string
 	}{
-		"venv":                   {sandbox.Bubblewrap, intoVenv + ".", ""},
-		"target":                 {sandbox.Bubblewrap, "python " + pipInstall + `--target "$ASSAY_DEPENDENCIES" .`, "${PREFIX}"},
-		"prefix, not isolated":   {sandbox.None, "python " + pipInstall + `--prefix "$ASSAY_DEPENDENCIES" .`, "${PREFIX}/lib/python3.12/site-packages"},
+		"venv": {sandbox.Bubblewrap, intoVenv + ".", ""},
+		"target": {
+			sandbox.Bubblewrap, "python " + pipInstall + `--target "$ASSAY_DEPENDENCIES" .`, "${PREFIX}",
+		},
+		"prefix, not isolated": {
+			sandbox.None, "python " + pipInstall + `--prefix "$ASSAY_DEPENDENCIES" .`,
+			"${PREFIX}/lib/python3.12/site-packages",
+		},
 		"editable":               {sandbox.Bubblewrap, intoVenv + "-e .", ""},
 		"editable, not isolated": {sandbox.None, intoVenv + "-e .", ""},
 	} {
@@ -59,9 +66,12 @@ func TestAnInstalledPythonProjectRunsTheWorkspace(t *testing.T) {
 			r.setUp(c.command, map[string]string{"PYTHONPATH": c.pythonPath})
 			require.Equal(t, changedPython, r.sh(changePython))
 			require.Equal(t, "3\n['shop:start']", r.sh(`sed -i s/main/start/ setup.py src/shop/__init__.py; cd; shop
-				python -c 'import importlib.metadata as m; print([e.value for e in m.entry_points(name="shop")])'`), "an entry point follows a rename")
-			require.Equal(t, "broken", r.sh(`sed -i s/main/start/ setup.py; cd; shop 2>/dev/null || echo broken`), "and a wrong edit")
-			require.Empty(t, r.sh(`echo "version = 'again'" > src/shop/_version.py; grep -r generated src || true`), "a build can write a generated file, and a search passes it over")
+				python -c 'import importlib.metadata as m; print([e.value for e in m.entry_points(name="shop")])'`),
+				"an entry point follows a rename")
+			require.Equal(t, "broken", r.sh(`sed -i s/main/start/ setup.py; cd; shop 2>/dev/null || echo broken`),
+				"and a wrong edit")
+			require.Empty(t, r.sh(`echo "version = 'again'" > src/shop/_version.py; grep -r generated src || true`),
+				"a build can write a generated file, and a search passes it over")
 		})
 	}
 }
@@ -77,7 +87,9 @@ func TestDependenciesOfAnEarlierVersionAreRedirected(t *testing.T) {
 	files{"receipt.json": string(receipt)}.write(t, filepath.Dir(dir))
 
 	r.setUp(r.repo.Setup.Command, r.repo.Setup.Env)
-	require.Equal(t, ran+"\n2", r.sh(`cat "$ASSAY_DEPENDENCIES/ran"; sed -i 's/sum(/max(/' src/shop/__init__.py; python -c 'import shop; shop.main()'`))
+	require.Equal(t, ran+"\n2",
+		r.sh(`cat "$ASSAY_DEPENDENCIES/ran"; sed -i 's/sum(/max(/' src/shop/__init__.py; python -c 'import shop; `+
+			`shop.main()'`))
 }
 
 // pytest depends on iniconfig, so its environment has a release of that project.
@@ -90,14 +102,16 @@ func TestAReleaseInAToolGivesWayToTheWorkspace(t *testing.T) {
 	for _, isolation := range []sandbox.Isolation{sandbox.Bubblewrap, sandbox.None} {
 		r := newRig(t, isolation, source, tooltest.Python)
 		r.setUp("true", nil)
-		require.Equal(t, "changed\npytest 8.4.2", r.sh(`echo 'print("changed")' >> src/iniconfig/__init__.py; python -c 'import iniconfig._version, pytest; print("pytest", pytest.__version__)'`))
+		require.Equal(t, "changed\npytest 8.4.2", r.sh(`echo 'print("changed")' >> src/iniconfig/__init__.py; `+
+			`python -c 'import iniconfig._version, pytest; print("pytest", pytest.__version__)'`))
 	}
 	require.DirExists(t, release, "other projects still have it")
 }
 
 func TestAnInstalledNodeProjectRunsTheWorkspace(t *testing.T) {
 	source := files{
-		"package.json":              `{"name": "shop", "version": "1.0.0", "main": "index.js", "bin": {"shop": "cli.js"}, "dependencies": {"money": "1"}, "bundleDependencies": true}`,
+		"package.json": `{"name": "shop", "version": "1.0.0", "main": "index.js", "bin": {"shop": ` +
+			`"cli.js"}, "dependencies": {"money": "1"}, "bundleDependencies": true}`,
 		"index.js":                  "module.exports = require('money') + 1\n",
 		"cli.js":                    "#!/usr/bin/env node\nconsole.log(require('./index.js'))\n",
 		"vendor/money/package.json": `{"name": "money", "version": "1.0.0"}`,
@@ -108,15 +122,18 @@ func TestAnInstalledNodeProjectRunsTheWorkspace(t *testing.T) {
 		isolation sandbox.Isolation
 		command   string
 	}{
-		"a copy":               {sandbox.Bubblewrap, install + "$(npm pack --silent)"},
-		"a link, not isolated": {sandbox.None, install + `.; cp -R vendor/money "$ASSAY_DEPENDENCIES/lib/node_modules"`},
+		"a copy": {sandbox.Bubblewrap, install + "$(npm pack --silent)"},
+		"a link, not isolated": {
+			sandbox.None, install + `.; cp -R vendor/money "$ASSAY_DEPENDENCIES/lib/node_modules"`,
+		},
 		"a copy, not isolated": {sandbox.None, install + "$(npm pack --silent)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, c.isolation, source.write(t, t.TempDir()), node)
 			r.setUp(c.command, map[string]string{"NODE_PATH": "${PREFIX}/lib/node_modules"})
-			require.Equal(t, "12\n12 new", r.sh(`sed -i 's/+ 1/+ 2/' index.js; echo 'module.exports = "new"' > new.js; cd; shop; node -e 'console.log(String(require("shop")), require("shop/new"))'`))
+			require.Equal(t, "12\n12 new", r.sh(`sed -i 's/+ 1/+ 2/' index.js; echo 'module.exports = "new"' `+
+				`> new.js; cd; shop; node -e 'console.log(String(require("shop")), require("shop/new"))'`))
 		})
 	}
 }
@@ -127,27 +144,39 @@ func TestAnInstalledGoCommandRunsTheWorkspace(t *testing.T) {
 		"go.mod":           "module example.com/shop\n",
 		"cmd/shop/main.go": "package main\n\nvar version string\n\nfunc main() { println(version, 1) }\n",
 	}.write(t, t.TempDir()), golang)
-	r.setUp(`export GOBIN=$ASSAY_DEPENDENCIES/bin GOCACHE=$ASSAY_DEPENDENCIES/home/.cache/go-build; go install -buildvcs=false -ldflags '-X main.version=stamped' ./cmd/shop`, nil)
+	r.setUp(`export GOBIN=$ASSAY_DEPENDENCIES/bin GOCACHE=$ASSAY_DEPENDENCIES/home/.cache/go-build; `+
+		`go install -buildvcs=false -ldflags '-X main.version=stamped' ./cmd/shop`, nil)
 	require.Equal(t, "stamped 2", r.sh(`sed -i 's/, 1/, 2/' cmd/shop/main.go; cd; shop 2>&1`))
 }
 
 func TestAnInstalledMavenModuleIsBuiltFromTheWorkspace(t *testing.T) {
 	t.Parallel()
 	module := func(name, rest string) string {
-		return "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>" + name + "</artifactId><version>1</version>" + rest + "</project>"
+		return "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>" + name +
+			"</artifactId><version>1</version>" + rest + "</project>"
 	}
 	r := newRig(t, sandbox.Bubblewrap, files{
-		"pom.xml":                              module("all", "<packaging>pom</packaging><modules><module>prices</module><module>cart</module></modules>"),
-		"prices/pom.xml":                       module("prices", ""),
-		"prices/src/main/java/shop/Price.java": "package shop; public class Price { public static int of() { return 1; } }",
-		"cart/pom.xml":                         module("cart", "<dependencies><dependency><groupId>shop</groupId><artifactId>prices</artifactId><version>1</version></dependency></dependencies>"),
-		"cart/src/main/java/shop/Cart.java":    "package shop; public class Cart { public static void main(String[] a) { System.out.println(Price.of()); } }",
+		"pom.xml": module("all",
+			"<packaging>pom</packaging><modules><module>prices</module><module>cart</module></modules>"),
+		"prices/pom.xml": module("prices", ""),
+		"prices/src/main/java/shop/Price.java": "package shop; public class Price { public static int of() " +
+			"{ return 1; } }",
+		"cart/pom.xml": module("cart",
+			"<dependencies><dependency><groupId>shop</groupId><artifactId>prices</artifactId><version>1</version></dependency></dependencies>"),
+		"cart/src/main/java/shop/Cart.java": "package shop; public class Cart { public static void main(String[] " +
+			"a) { System.out.println(Price.of()); } }",
 	}.write(t, t.TempDir()), toolchain.Maven)
 	// The plugins are downloaded once per machine, as tools are.
-	shared, project := filepath.Join(tooltest.Store().Dir, ".cache/setup/installed"), filepath.Join(r.dir, "dependencies/toy/shop")
-	require.NoError(t, errors.Join(os.MkdirAll(shared, 0o755), os.MkdirAll(project, 0o755), os.Symlink(shared, filepath.Join(project, "downloads"))))
-	r.setUp(`export MAVEN_OPTS=-XX:TieredStopAtLevel=1; mvn -q -Dmaven.repo.local="$ASSAY_DOWNLOADS" install; cp -R "$ASSAY_DOWNLOADS" "$ASSAY_DEPENDENCIES/maven"`,
-		map[string]string{"MAVEN_ARGS": "--offline -Dmaven.repo.local.tail=${PREFIX}/maven", "MAVEN_OPTS": "-XX:TieredStopAtLevel=1"})
-	require.Equal(t, "2", r.sh(`sed -i 's/of()/each()/; s/return 1/return 2/' */src/main/java/shop/*; mvn -q -pl cart compile >&2
+	shared, project := filepath.Join(tooltest.Store().Dir, ".cache/setup/installed"), filepath.Join(r.dir,
+		"dependencies/toy/shop")
+	require.NoError(t, errors.Join(os.MkdirAll(shared, 0o755), os.MkdirAll(project, 0o755),
+		os.Symlink(shared, filepath.Join(project, "downloads"))))
+	r.setUp(`export MAVEN_OPTS=-XX:TieredStopAtLevel=1; mvn -q -Dmaven.repo.local="$ASSAY_DOWNLOADS" install; `+
+		`cp -R "$ASSAY_DOWNLOADS" "$ASSAY_DEPENDENCIES/maven"`,
+		map[string]string{
+			"MAVEN_ARGS": "--offline -Dmaven.repo.local.tail=${PREFIX}/maven", "MAVEN_OPTS": "-XX:TieredStopAtLevel=1",
+		})
+	require.Equal(t, "2",
+		r.sh(`sed -i 's/of()/each()/; s/return 1/return 2/' */src/main/java/shop/*; mvn -q -pl cart compile >&2
 		jars=$ASSAY_DEPENDENCIES/maven/shop; java -cp $jars/cart/1/cart-1.jar:$jars/prices/1/prices-1.jar shop.Cart`))
 }

@@ -47,7 +47,12 @@ type rig struct {
 }
 
 func newRig(t *testing.T, isolation sandbox.Isolation, source string, specs ...toolchain.Spec) *rig {
-	r := &rig{t: t, Library: &Library{Runtime: sandboxtest.Runtime(t, isolation), Tools: tooltest.Store(), dir: filepath.Join(t.TempDir(), "a home")}}
+	r := &rig{
+		t: t, Library: &Library{
+			Runtime: sandboxtest.Runtime(t, isolation), Tools: tooltest.Store(),
+			dir: filepath.Join(t.TempDir(), "a home"),
+		},
+	}
 	r.Env = map[string]string{}
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
@@ -97,7 +102,9 @@ func (r *rig) sh(script string, own ...toolchain.Tool) string {
 	box.MountTools(own)
 	box.Cover(r.covers)
 	var out, errs strings.Builder
-	exit, err := box.Run(r.t.Context(), sandbox.Command{Argv: []string{"sh", "-ec", script}, Dir: box.MountCheckout(tree, "/workspace"), Stdout: &out, Stderr: &errs})
+	exit, err := box.Run(r.t.Context(), sandbox.Command{
+		Argv: []string{"sh", "-ec", script}, Dir: box.MountCheckout(tree, "/workspace"), Stdout: &out, Stderr: &errs,
+	})
 	require.NoError(r.t, err, errs.String())
 	require.Zero(r.t, exit.Code, "%s%s", &out, &errs)
 	return strings.TrimSpace(out.String())

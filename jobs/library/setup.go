@@ -56,11 +56,16 @@ type setup struct {
 
 // Dependencies returns what a repository's setup command leaves, as a tool. It
 // runs the command with the given tools, unless that was done.
-func (l *Library) Dependencies(ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, progress Progress) (toolchain.Tool, error) {
+func (l *Library) Dependencies(
+	ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, progress Progress,
+) (toolchain.Tool, error) {
 	return l.dependencies(ctx, r, snapshot, tools, false, progress)
 }
 
-func (l *Library) dependencies(ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, refresh bool, progress Progress) (toolchain.Tool, error) {
+func (l *Library) dependencies(
+	ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, refresh bool,
+	progress Progress,
+) (toolchain.Tool, error) {
 	parts := []any{setupVersion, snapshot.Tree, r.Setup.Command, l.Runtime.Isolation()}
 	for _, t := range tools {
 		parts = append(parts, t.Version, t.Env)
@@ -151,12 +156,16 @@ func (s setup) tool(r setupReceipt) toolchain.Tool {
 		env["MAVEN_ARGS"] = strings.TrimSpace(env["MAVEN_ARGS"] + " --also-make")
 	}
 	version := strings.Join(append([]string{fmt.Sprintf("sha256:%.12s", r.Digest)}, r.Notes...), "; ")
-	return toolchain.Tool{Name: "dependencies", Dir: s.files(), Target: sandbox.DependenciesTarget, Version: version, Env: env, Redirect: r.Redirected.Redirect}
+	return toolchain.Tool{
+		Name: "dependencies", Dir: s.files(), Target: sandbox.DependenciesTarget, Version: version, Env: env,
+		Redirect: r.Redirected.Redirect,
+	}
 }
 
 // run runs the command, and returns its notes.
 func (s setup) run(ctx context.Context, downloads string, progress Progress) (notes []string, err error) {
-	if err := errors.Join(s.Runtime.Check(ctx, progress), os.MkdirAll(s.files(), 0o755), os.MkdirAll(downloads, 0o755)); err != nil {
+	if err := errors.Join(s.Runtime.Check(ctx, progress), os.MkdirAll(s.files(), 0o755),
+		os.MkdirAll(downloads, 0o755)); err != nil {
 		return nil, err
 	}
 	box, err := s.Runtime.NewBox()
@@ -186,7 +195,8 @@ func (s setup) run(ctx context.Context, downloads string, progress Progress) (no
 	case exit.Interrupted:
 		err = fmt.Errorf("the setup command was stopped after %s; the next try goes on from there", limit)
 	case exit.Code == sdk.ExitTryAgain || exit.Code > 128:
-		err = tryAgain(fmt.Errorf("the setup command could not finish; the next try goes on from there. It ended with:\n%s", end))
+		err = tryAgain(
+			fmt.Errorf("the setup command could not finish; the next try goes on from there. It ended with:\n%s", end))
 	case exit.Code != 0:
 		err = fmt.Errorf("%w with code %d. It ended with:\n%s", ErrSetupFailed, exit.Code, end)
 	}
@@ -242,26 +252,30 @@ func (s setup) prepareBox(
 func seal(ctx context.Context, dir, pool string) (string, error) {
 	const large = 16 << 10
 	digest := sha256.New()
-	err := errors.Join(os.MkdirAll(pool, 0o755), filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		link, _ := os.Readlink(path) // empty for anything else
-		fmt.Fprintf(digest, "%q %q\n", strings.TrimPrefix(path, dir), link)
-		info, err := d.Info()
-		if err != nil || !info.Mode().IsRegular() {
-			return err
-		}
-		sum, err := fileSHA256(path)
-		if fmt.Fprintln(digest, sum); err != nil || info.Size() < large {
-			return err
-		}
-		// Where links cannot be made, the copy stays.
-		pooled, next := filepath.Join(pool, fmt.Sprintf("%s-%o", sum, info.Mode().Perm())), filepath.Join(pool, ".next")
-		if errors.Is(os.Link(path, pooled), fs.ErrExist) && os.RemoveAll(next) == nil && os.Link(pooled, next) == nil {
-			os.Rename(next, path) //nolint:errcheck // see above
-		}
-		return nil
-	}))
+	err := errors.Join(os.MkdirAll(pool, 0o755),
+		filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+			if err = errors.Join(err, ctx.Err()); err != nil {
+				return err
+			}
+			link, _ := os.Readlink(path) // empty for anything else
+			fmt.Fprintf(digest, "%q %q\n", strings.TrimPrefix(path, dir), link)
+			info, err := d.Info()
+			if err != nil || !info.Mode().IsRegular() {
+				return err
+			}
+			sum, err := fileSHA256(path)
+			fmt.Fprintln(digest, sum)
+			if err != nil || info.Size() < large {
+				return err
+			}
+			// Where links cannot be made, the copy stays.
+			pooled, next := filepath.Join(pool, fmt.Sprintf("%s-%o", sum, info.Mode().Perm())), filepath.Join(pool,
+				".next")
+			if errors.Is(os.Link(path, pooled), fs.ErrExist) && os.RemoveAll(next) == nil &&
+				os.Link(pooled, next) == nil {
+				os.Rename(next, path) //nolint:errcheck // see above
+			}
+			return nil
+		}))
 	return fmt.Sprintf("%x", digest.Sum(nil)), err
 }

@@ -37,7 +37,9 @@ func (r Repository) localPath(path string) string {
 }
 
 // fetch gets a repository from the source that its benchmark names.
-func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progress Progress, only ...string) (origin, error) {
+func (l *Library) fetch(
+	ctx context.Context, r Repository, scratch string, progress Progress, only ...string,
+) (origin, error) {
 	switch s := r.Source; {
 	case s.Git != "":
 		if clone := l.cloneWith(ctx, r); clone != "" {
@@ -64,7 +66,9 @@ func (l *Library) fetch(ctx context.Context, r Repository, scratch string, progr
 // readLocal reads an archive, the pinned commit of a clone, or a folder as it
 // is. If only has patterns, no more of an archive is needed than their files,
 // and a plain file will do too.
-func readLocal(ctx context.Context, s sdk.Source, path, scratch string, progress Progress, only ...string) (origin, error) {
+func readLocal(
+	ctx context.Context, s sdk.Source, path, scratch string, progress Progress, only ...string,
+) (origin, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return origin{}, err
@@ -90,7 +94,8 @@ func readLocal(ctx context.Context, s sdk.Source, path, scratch string, progress
 	progress("reading " + s.Ref + " from the clone")
 	o.clone = path
 	missing, err := workspace.ReadClone(ctx, path, s.Ref, o.dir, scratch)
-	if o.matchesPin = new(len(missing) == 0); len(missing) > 0 {
+	o.matchesPin = new(len(missing) == 0)
+	if len(missing) > 0 {
 		progress(fmt.Sprintf("warning: the clone lacks the content of %d files, such as %s", len(missing), missing[0]))
 	}
 	return o, err
@@ -124,11 +129,13 @@ func locate(r Repository, from string, only bool) (string, error) {
 	case len(found) == 1:
 		return filepath.Join(from, found[0]), nil
 	case len(found) > 1:
-		return "", fmt.Errorf("%s has several entries for %s (%s); name one, and choose its tasks with --task", from, r.Name, strings.Join(found, ", "))
+		return "", fmt.Errorf("%s has several entries for %s (%s); name one, and choose its tasks with --task", from,
+			r.Name, strings.Join(found, ", "))
 	case only:
 		return from, nil
 	}
-	return "", fmt.Errorf("%s has no entry named after %s; give a folder with one for each repository, or choose one repository's tasks with --task", from, r.Name)
+	return "", fmt.Errorf("%s has no entry named after %s; give a folder with one for each repository, or choose "+
+		"one repository's tasks with --task", from, r.Name)
 }
 
 func fileSHA256(path string) (string, error) {

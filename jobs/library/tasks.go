@@ -34,7 +34,8 @@ func (l *Library) Tasks(ctx context.Context, p *plugins.Plugin, progress Progres
 			progress("warning: " + warning)
 		}
 		if n := len(set.Tasks) - len(available(set.Tasks)); n > 0 {
-			progress(fmt.Sprintf("warning: %d of %d tasks are unavailable, and left out of runs; assay tasks says why", n, len(set.Tasks)))
+			progress(fmt.Sprintf("warning: %d of %d tasks are unavailable, and left out of runs; "+
+				"assay tasks says why", n, len(set.Tasks)))
 		}
 		return set, err
 	})

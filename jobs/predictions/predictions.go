@@ -79,7 +79,8 @@ func (p *parser) skipToValue() bool {
 	if next > p.at {
 		// A lone CR ends a line too.
 		passed := p.data[p.at:next]
-		p.line += bytes.Count(passed, []byte("\n")) + bytes.Count(passed, []byte("\r")) - bytes.Count(passed, []byte("\r\n"))
+		p.line += bytes.Count(passed, []byte("\n")) + bytes.Count(passed, []byte("\r")) - bytes.Count(passed,
+			[]byte("\r\n"))
 		p.at = next
 	}
 	return next < len(p.data)
@@ -93,7 +94,8 @@ func (p *parser) container(item func() error) error {
 			return err
 		}
 	}
-	if p.skipToValue(); err == nil {
+	p.skipToValue()
+	if err == nil {
 		_, err = p.dec.Token()
 	}
 	if err != nil {
@@ -153,7 +155,9 @@ func (p *parser) record(key string) error {
 	if fields[patchField] == nil {
 		return p.errorf("%s is missing; for no change, give \"\" or null", patchField)
 	}
-	p.found = append(p.found, Prediction{Line: p.line, ID: id, Model: fmt.Sprintf("%.200s", values[modelField]), Patch: values[patchField]})
+	p.found = append(p.found, Prediction{
+		Line: p.line, ID: id, Model: fmt.Sprintf("%.200s", values[modelField]), Patch: values[patchField],
+	})
 	return nil
 }
 

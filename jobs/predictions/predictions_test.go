@@ -33,7 +33,9 @@ func TestEveryFormReadsAlike(t *testing.T) {
 	} {
 		got, err := predictions.Read(strings.NewReader(text))
 		require.NoError(t, err, text)
-		require.Equal(t, []predictions.Prediction{{Line: lines[0], ID: "a", Model: "m", Patch: []byte("x\r\n")}, {Line: lines[1], ID: "b"}}, got, text)
+		require.Equal(t, []predictions.Prediction{
+			{Line: lines[0], ID: "a", Model: "m", Patch: []byte("x\r\n")}, {Line: lines[1], ID: "b"},
+		}, got, text)
 	}
 }
 
@@ -72,7 +74,10 @@ func TestPatchBytesSurvive(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{one + "\n" + two, `{"a": ` + one + "}", "\ufeff[" + one + ",\r\n" + two + "]", `{"instance_id": "a", "model_patch": "\ud83d\udc80\udcff\u00`, `[[{"a": {`} {
+	for _, seed := range []string{
+		one + "\n" + two, `{"a": ` + one + "}", "\ufeff[" + one + ",\r\n" + two + "]",
+		`{"instance_id": "a", "model_patch": "\ud83d\udc80\udcff\u00`, `[[{"a": {`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

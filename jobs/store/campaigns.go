@@ -43,7 +43,8 @@ func (s *Store) Campaigns(ctx context.Context, before int64, limit int) ([]*Camp
 // CreateCampaign stores a campaign with all its runs and their trials, or nothing.
 func (s *Store) CreateCampaign(ctx context.Context, c *Campaign, runs []*Run, trials [][]*Trial) error {
 	return s.transact(ctx, func(inner *transaction) error {
-		_, err := inner.Exec(ctx, "INSERT INTO campaigns (id, name, request, budget_tokens, budget_usd) VALUES ($1, $2, $3, $4, $5)",
+		_, err := inner.Exec(ctx,
+			"INSERT INTO campaigns (id, name, request, budget_tokens, budget_usd) VALUES ($1, $2, $3, $4, $5)",
 			c.ID, c.Name, jsonb{c.Request}, c.BudgetTokens, c.BudgetUSD)
 		added := 0
 		for i := 0; i < len(runs) && err == nil; i++ {
@@ -59,19 +60,22 @@ func (s *Store) CreateCampaign(ctx context.Context, c *Campaign, runs []*Run, tr
 
 // SetCampaignBudget changes those parts of a budget that are not nil.
 func (s *Store) SetCampaignBudget(ctx context.Context, id string, tokens *int64, usd *float64) error {
-	_, err := s.Pool.Exec(ctx, "UPDATE campaigns SET budget_tokens = coalesce($2, budget_tokens), budget_usd = coalesce($3, budget_usd) WHERE id = $1", id, tokens, usd)
+	_, err := s.Pool.Exec(ctx, "UPDATE campaigns SET budget_tokens = coalesce($2, budget_tokens), budget_usd "+
+		"= coalesce($3, budget_usd) WHERE id = $1", id, tokens, usd)
 	return err
 }
 
 // DeleteEmptyCampaign removes a campaign, unless it has a run.
 func (s *Store) DeleteEmptyCampaign(ctx context.Context, id string) error {
-	_, err := s.Pool.Exec(ctx, "DELETE FROM campaigns WHERE id = $1 AND NOT EXISTS (SELECT FROM runs WHERE campaign_id = $1)", id)
+	_, err := s.Pool.Exec(ctx,
+		"DELETE FROM campaigns WHERE id = $1 AND NOT EXISTS (SELECT FROM runs WHERE campaign_id = $1)", id)
 	return err
 }
 
 // LeaveCampaign takes what the run has spent off its campaign's budget, so that deleting it refunds nothing.
 func (tx *Tx) LeaveCampaign(ctx context.Context) error {
-	_, err := tx.Exec(ctx, "UPDATE campaigns SET budget_tokens = budget_tokens - $2, budget_usd = budget_usd - $3 WHERE id = $1",
+	_, err := tx.Exec(ctx,
+		"UPDATE campaigns SET budget_tokens = budget_tokens - $2, budget_usd = budget_usd - $3 WHERE id = $1",
 		tx.Run.CampaignID, tx.Run.SpentTokens, tx.Run.SpentUSD)
 	return err
 }
@@ -93,8 +97,10 @@ func (tx *Tx) Allowances(ctx context.Context) ([]Allowance, error) {
 		return []Allowance{own}, nil
 	}
 	var shared Allowance
-	err := tx.QueryRow(ctx, `SELECT budget_tokens, budget_usd, coalesce(sum(spent_tokens), 0)::bigint, coalesce(sum(spent_usd), 0)
-		FROM campaigns c LEFT JOIN runs r ON r.campaign_id = c.id AND r.id <> $2 WHERE c.id = $1 GROUP BY c.id`, tx.Run.CampaignID, tx.Run.ID).
+	err := tx.QueryRow(ctx,
+		`SELECT budget_tokens, budget_usd, coalesce(sum(spent_tokens), 0)::bigint, coalesce(sum(spent_usd), 0)
+		FROM campaigns c LEFT JOIN runs r ON r.campaign_id = c.id AND r.id <> $2 WHERE c.id = $1 GROUP BY c.id`,
+		tx.Run.CampaignID, tx.Run.ID).
 		Scan(&shared.Tokens, &shared.USD, &shared.SpentTokens, &shared.SpentUSD)
 	// The run's own may have grown in this transaction.
 	shared.SpentTokens, shared.SpentUSD = shared.SpentTokens+own.SpentTokens, shared.SpentUSD+own.SpentUSD

@@ -41,7 +41,8 @@ func (tx *Tx) SealCheckpoints(ctx context.Context, t *Trial) error {
 
 // DropCheckpoints removes a trial's checkpoints.
 func (tx *Tx) DropCheckpoints(ctx context.Context, t *Trial) error {
-	_, err := tx.Exec(ctx, "WITH superseded AS (DELETE FROM finished_work WHERE trial_id = $1) DELETE FROM parked WHERE trial_id = $1 AND draft", t.ID)
+	_, err := tx.Exec(ctx, "WITH superseded AS (DELETE FROM finished_work WHERE trial_id = $1) DELETE FROM parked "+
+		"WHERE trial_id = $1 AND draft", t.ID)
 	return err
 }
 
@@ -66,14 +67,16 @@ func (s *Store) ReadCheckpoint(
 func (s *Store) KeepFinished(ctx context.Context, record result.Trial, epoch int, files map[string]io.Reader) error {
 	return database.Transact(ctx, s.Pool, func(tx pgx.Tx) error {
 		for name, content := range files {
-			a, err := insertFile(ctx, tx, ParkedFile{TrialID: record.ID, Prefix: record.ArtifactPrefix, Name: name}, content, true)
+			a, err := insertFile(ctx, tx, ParkedFile{TrialID: record.ID, Prefix: record.ArtifactPrefix, Name: name},
+				content, true)
 			if err != nil {
 				return err
 			}
 			record.AddArtifacts(a)
 		}
 		// Last, since the lock holds up the lease's renewal.
-		added, err := tx.Exec(ctx, "INSERT INTO finished_work SELECT id, $3 FROM trials WHERE id = $1 AND epoch = $2 FOR SHARE", record.ID, epoch, jsonb{record})
+		added, err := tx.Exec(ctx, "INSERT INTO finished_work SELECT id, $3 FROM trials WHERE id = $1 AND epoch = "+
+			"$2 FOR SHARE", record.ID, epoch, jsonb{record})
 		if err == nil && added.RowsAffected() == 0 {
 			return ErrLeaseLost
 		}

@@ -41,7 +41,8 @@ func (s *Store) RevisedOverride(ctx context.Context, key string, value any) (rev
 		return "", err
 	}
 	stored := storedOverride{Value: value}
-	if err = json.Unmarshal(data, &stored); stored.FormatVersion > overrideVersion {
+	err = json.Unmarshal(data, &stored)
+	if stored.FormatVersion > overrideVersion {
 		return "", fmt.Errorf("the settings for %s are from a newer Assay; upgrade this one", key)
 	}
 	return revision, err

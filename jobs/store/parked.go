@@ -44,12 +44,14 @@ func insertFile(
 	hash, buffer := sha256.New(), make([]byte, PartBytes)
 	// The last part is short, or empty.
 	for part, n := 0, PartBytes; n == PartBytes; part++ {
-		if n, err = io.ReadFull(content, buffer); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		n, err = io.ReadFull(content, buffer)
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return a, err
 		}
 		hash.Write(buffer[:n])
 		a.Size += int64(n)
-		_, err = tx.Exec(ctx, "INSERT INTO parked (trial_id, prefix, name, part, data, draft) VALUES ($1, $2, $3, $4, $5, $6)",
+		_, err = tx.Exec(ctx,
+			"INSERT INTO parked (trial_id, prefix, name, part, data, draft) VALUES ($1, $2, $3, $4, $5, $6)",
 			f.TrialID, f.Prefix, f.Name, part, buffer[:n], checkpoint)
 		if err != nil {
 			return a, err
@@ -81,7 +83,8 @@ type parkedReader struct {
 
 func (r *parkedReader) Read(p []byte) (int, error) {
 	if f := r.file; len(r.data) == 0 {
-		err := r.store.Pool.QueryRow(r.ctx, "SELECT part, data FROM parked WHERE "+isFile+" AND part > $4 ORDER BY part LIMIT 1",
+		err := r.store.Pool.QueryRow(r.ctx,
+			"SELECT part, data FROM parked WHERE "+isFile+" AND part > $4 ORDER BY part LIMIT 1",
 			f.TrialID, f.Prefix, f.Name, r.part).Scan(&r.part, &r.data)
 		if err != nil {
 			return 0, err
@@ -94,7 +97,8 @@ func (r *parkedReader) Read(p []byte) (int, error) {
 
 // DropParked removes a file that the object store has taken, which makes its run's measured size stale.
 func (s *Store) DropParked(ctx context.Context, f ParkedFile) error {
-	_, err := s.Pool.Exec(ctx, `WITH stale AS (DELETE FROM evidence_sizes WHERE run_id = (SELECT run_id FROM trials WHERE id = $1))
+	_, err := s.Pool.Exec(ctx,
+		`WITH stale AS (DELETE FROM evidence_sizes WHERE run_id = (SELECT run_id FROM trials WHERE id = $1))
 		DELETE FROM parked WHERE `+isFile, f.TrialID, f.Prefix, f.Name)
 	return err
 }

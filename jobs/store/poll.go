@@ -35,7 +35,8 @@ func (h *hub) poll(ctx context.Context, pool *pgxpool.Pool) {
 		}
 		now := map[mark]bool{}
 		for _, m := range marks {
-			if now[m] = true; !before[m] {
+			now[m] = true
+			if !before[m] {
 				h.wake(m.Key)
 			}
 		}

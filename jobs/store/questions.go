@@ -28,9 +28,11 @@ func (s *Store) Ask(ctx context.Context, t *Trial, question any) (answer []byte,
 		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
 		// Also what askers that were killed have left.
-		s.Pool.Exec(cleanup, "DELETE FROM questions WHERE id = $1 OR asked_at < now() - interval '10 minutes'", id) //nolint:errcheck // the next one clears it
+		//nolint:errcheck // the next one clears it
+		s.Pool.Exec(cleanup, "DELETE FROM questions WHERE id = $1 OR asked_at < now() - interval '10 minutes'", id)
 	}()
-	_, err = s.Pool.Exec(ctx, `WITH q AS (INSERT INTO questions (id, trial_id, question) VALUES ($1, $2, $3)) SELECT pg_notify($4, $5)`,
+	_, err = s.Pool.Exec(ctx,
+		`WITH q AS (INSERT INTO questions (id, trial_id, question) VALUES ($1, $2, $3)) SELECT pg_notify($4, $5)`,
 		id, t.ID, jsonb{question}, channel, asidePrefix+t.ID)
 	for held := true; err == nil && answer == nil; {
 		if !held {
@@ -52,11 +54,13 @@ func (s *Store) WatchQuestions(trialID string) *Watcher { return s.Watch(asidePr
 
 // TakeQuestions returns a trial's questions that nobody has taken.
 func (s *Store) TakeQuestions(ctx context.Context, trialID string) ([]*Question, error) {
-	return all[Question](ctx, s.Pool, "UPDATE questions SET taken = true WHERE trial_id = $1 AND NOT taken RETURNING id, question", trialID)
+	return all[Question](ctx, s.Pool,
+		"UPDATE questions SET taken = true WHERE trial_id = $1 AND NOT taken RETURNING id, question", trialID)
 }
 
 // Answer stores the answer to a question.
 func (s *Store) Answer(ctx context.Context, trialID, id string, answer []byte) error {
-	_, err := s.Pool.Exec(ctx, "WITH q AS (UPDATE questions SET answer = $2 WHERE id = $1) SELECT pg_notify($3, $4)", id, answer, channel, asidePrefix+trialID+"/answer")
+	_, err := s.Pool.Exec(ctx, "WITH q AS (UPDATE questions SET answer = $2 WHERE id = $1) SELECT pg_notify($3, $4)",
+		id, answer, channel, asidePrefix+trialID+"/answer")
 	return err
 }

@@ -45,7 +45,8 @@ func (s *Store) EachRecord(ctx context.Context, runIDs []string, each func(run i
 				}
 				group.Go(func() error {
 					defer close(p.records)
-					rows, _ := s.Pool.Query(ctx, "SELECT record FROM trials WHERE run_id = $1 AND position BETWEEN $2 AND $3 ORDER BY position", id, after+1, after+perQuery)
+					rows, _ := s.Pool.Query(ctx, "SELECT record FROM trials WHERE run_id = $1 AND position BETWEEN "+
+						"$2 AND $3 ORDER BY position", id, after+1, after+perQuery)
 					records, err := pgx.CollectRows(rows, pgx.RowTo[string]) // it has the query's error
 					p.records <- records
 					return err

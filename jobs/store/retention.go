@@ -18,7 +18,8 @@ type EvidenceSize struct {
 }
 
 // isRejudging is true of a run r that judges an archive's patches again, and is deleted soon.
-const isRejudging = `(r.settings ->> 'origin' = 'rescore' AND r.settings #>> '{request,agent}' = 'predictions' AND r.settings #> '{request,tasks}' IS NULL)`
+const isRejudging = `(r.settings ->> 'origin' = 'rescore' AND r.settings #>> '{request,agent}' = 'predictions' AND ` +
+	`r.settings #> '{request,tasks}' IS NULL)`
 
 // EvidenceSizes lists the runs that were made here and may have evidence, in the order in which they ended.
 func (s *Store) EvidenceSizes(ctx context.Context) ([]*EvidenceSize, error) {
@@ -32,8 +33,10 @@ func (s *Store) EvidenceSizes(ctx context.Context) ([]*EvidenceSize, error) {
 
 // SaveEvidenceSize keeps a measurement, unless its run has been deleted.
 func (s *Store) SaveEvidenceSize(ctx context.Context, e *EvidenceSize) error {
-	_, err := s.Pool.Exec(ctx, `INSERT INTO evidence_sizes (run_id, last_event, bytes) SELECT id, $2, $3 FROM runs WHERE id = $1
-		ON CONFLICT (run_id) DO UPDATE SET last_event = excluded.last_event, bytes = excluded.bytes`, e.RunID, e.LastEvent, e.Bytes)
+	_, err := s.Pool.Exec(ctx,
+		`INSERT INTO evidence_sizes (run_id, last_event, bytes) SELECT id, $2, $3 FROM runs WHERE id = $1
+		ON CONFLICT (run_id) DO UPDATE SET last_event = excluded.last_event, bytes = excluded.bytes`, e.RunID,
+		e.LastEvent, e.Bytes)
 	return err
 }
 

@@ -32,7 +32,8 @@ func analyze(ctx context.Context, inner pgx.Tx, added int) error {
 	if added < 200 {
 		return nil
 	}
-	_, err := inner.Exec(ctx, "ANALYZE (SKIP_LOCKED) trials (run_id, position, status, claimed, lease_expires_at, worker)")
+	_, err := inner.Exec(ctx,
+		"ANALYZE (SKIP_LOCKED) trials (run_id, position, status, claimed, lease_expires_at, worker)")
 	return err
 }
 
@@ -40,12 +41,15 @@ func create(ctx context.Context, inner *transaction, run *Run, trials []*Trial) 
 	_, err := inner.Exec(ctx, `
 		INSERT INTO runs (id, status, queue, settings, traceparent, restart_of, owner_expires_at, campaign_id, agent_needs, evaluator_needs)
 		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN clock_timestamp() + $8 END, $9, $10, $11)`,
-		run.ID, run.Status, run.Queue, jsonb{run.Settings}, run.Traceparent, run.RestartOf, run.Queue != SharedQueue, LeaseTime,
+		run.ID, run.Status, run.Queue, jsonb{run.Settings}, run.Traceparent, run.RestartOf, run.Queue != SharedQueue,
+		LeaseTime,
 		run.CampaignID, run.Settings.Needs(OfferAgent), run.Settings.Needs(OfferEvaluator))
 	if err != nil {
 		return err
 	}
-	_, err = inner.CopyFrom(ctx, pgx.Identifier{"trials"}, []string{"id", "run_id", "position", "task", "record", "phase"},
+	_, err = inner.CopyFrom(ctx, pgx.Identifier{"trials"}, []string{
+		"id", "run_id", "position", "task", "record", "phase",
+	},
 		pgx.CopyFromSlice(len(trials), func(i int) ([]any, error) {
 			t := trials[i]
 			return []any{t.ID, run.ID, t.Position, jsonb{t.Task}, jsonb{t.Record}, t.Phase}, nil
@@ -98,7 +102,8 @@ func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts,
 func (s *Store) Book(ctx context.Context, t *Trial, total Spend) error {
 	return s.Update(ctx, t.RunID, func(tx *Tx) error {
 		var before Spend
-		err := tx.QueryRow(ctx, "SELECT spent_tokens, spent_usd FROM spending WHERE trial_id = $1 AND epoch = $2", t.ID, t.Epoch).
+		err := tx.QueryRow(ctx, "SELECT spent_tokens, spent_usd FROM spending WHERE trial_id = $1 AND epoch = $2",
+			t.ID, t.Epoch).
 			Scan(&before.SpentTokens, &before.SpentUSD)
 		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return err
@@ -113,7 +118,8 @@ func (s *Store) Book(ctx context.Context, t *Trial, total Spend) error {
 
 // Events returns a run's events whose id is above after.
 func (s *Store) Events(ctx context.Context, runID string, after int64, limit int) ([]Event, error) {
-	rows, err := s.Pool.Query(ctx, "SELECT data FROM events WHERE run_id = $1 AND id > $2 ORDER BY id LIMIT $3", runID, after, limit)
+	rows, err := s.Pool.Query(ctx, "SELECT data FROM events WHERE run_id = $1 AND id > $2 ORDER BY id LIMIT $3",
+		runID, after, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -147,10 +153,12 @@ func update(ctx context.Context, inner *transaction, runID string, change func(*
 	for _, e := range tx.events {
 		batch.Queue("INSERT INTO events (run_id, id, data) VALUES ($1, $2, $3)", run.ID, e.ID, jsonb{e})
 	}
-	batch.Queue(`UPDATE runs SET status = $2, message = $3, stop_requested = $4, last_event = $5, started_at = $6, finished_at = $7,
+	batch.Queue(
+		`UPDATE runs SET status = $2, message = $3, stop_requested = $4, last_event = $5, started_at = $6, finished_at = $7,
 			spent_tokens = $8, spent_usd = $9, queue = $10,
 			owner_expires_at = CASE WHEN queue = $10 THEN owner_expires_at WHEN $11 THEN now() + $12 END
-		WHERE id = $1`, run.ID, run.Status, run.Message, run.StopRequested, run.LastEvent, run.StartedAt, run.FinishedAt,
+		WHERE id = $1`, run.ID, run.Status, run.Message, run.StopRequested, run.LastEvent, run.StartedAt,
+		run.FinishedAt,
 		run.SpentTokens, run.SpentUSD, run.Queue, run.Queue != SharedQueue, LeaseTime)
 	if tx.deleted {
 		batch.Queue("DELETE FROM runs WHERE id = $1", run.ID)
@@ -169,7 +177,8 @@ func (tx *Tx) Emit(e Event) {
 // SetStatus moves the run to a status.
 func (tx *Tx) SetStatus(status RunStatus) {
 	now := time.Now().UTC()
-	if tx.Run.Status = status; status == RunRunning && tx.Run.StartedAt == nil {
+	tx.Run.Status = status
+	if status == RunRunning && tx.Run.StartedAt == nil {
 		tx.Run.StartedAt = &now
 	} else if status.Final() {
 		tx.Run.FinishedAt = &now
@@ -186,7 +195,8 @@ func (tx *Tx) Delete() { tx.deleted = true }
 func (tx *Tx) Reopen(ctx context.Context, agents bool) ([]*Trial, error) {
 	const unfinished = "run_id = $1 AND status IN ('stopped', 'error') AND ($2 OR phase = 'evaluate')"
 	waiting := map[string]any{"status": result.Queued, "message": "", "finishedAt": nil}
-	_, err := tx.Exec(ctx, "UPDATE trials SET record = record || $3 WHERE try = 0 AND "+unfinished, tx.Run.ID, agents, jsonb{waiting})
+	_, err := tx.Exec(ctx, "UPDATE trials SET record = record || $3 WHERE try = 0 AND "+unfinished, tx.Run.ID,
+		agents, jsonb{waiting})
 	if err != nil {
 		return nil, err
 	}
@@ -228,5 +238,6 @@ func (s *Store) Runs(ctx context.Context, f RunFilter, before int64, limit int) 
 		AND NOT EXISTS (SELECT FROM unnest($7::text[]) word WHERE strpos(lower(concat_ws(' ', id,
 			settings #>> '{request,benchmark}', settings #>> '{request,agent}', settings #>> '{request,provider}', settings #>> '{request,model}',
 			settings #>> '{request,setup}', (SELECT name FROM campaigns c WHERE c.id = campaign_id))), lower(word)) = 0)
-		ORDER BY seq DESC LIMIT $2`, before, limit, f.Status, f.Benchmark, f.Agent, f.Campaign, strings.Fields(f.Search))
+		ORDER BY seq DESC LIMIT $2`, before, limit, f.Status, f.Benchmark, f.Agent, f.Campaign,
+		strings.Fields(f.Search))
 }

@@ -94,7 +94,8 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 	if current, known, err := provider.GetVersions(ctx); err != nil {
 		return err
 	} else if current > known {
-		return fmt.Errorf("its schema is version %d, from a newer Assay, and this one knows %d; upgrade Assay", current, known)
+		return fmt.Errorf("its schema is version %d, from a newer Assay, and this one knows %d; upgrade Assay",
+			current, known)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return err
@@ -118,7 +119,9 @@ func (s *Store) Baseline(ctx context.Context, key string) (data []byte, err erro
 
 // SaveBaseline caches a baseline.
 func (s *Store) SaveBaseline(ctx context.Context, key string, data []byte) error {
-	_, err := s.Pool.Exec(ctx, "INSERT INTO baselines (key, data) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET data = excluded.data", key, data)
+	_, err := s.Pool.Exec(ctx,
+		"INSERT INTO baselines (key, data) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET data = excluded.data",
+		key, data)
 	return err
 }
 
@@ -156,7 +159,8 @@ func (j jsonb) MarshalJSON() ([]byte, error) {
 	data, err := json.Marshal(j.value)
 	for i := 0; i < len(data); i++ {
 		if data[i] == '\\' {
-			if i++; bytes.HasPrefix(data[i:], []byte("u0000")) {
+			i++
+			if bytes.HasPrefix(data[i:], []byte("u0000")) {
 				copy(data[i:], "ufffd")
 			}
 		}

@@ -33,7 +33,8 @@ func (s *Store) Trial(ctx context.Context, id string) (*Trial, error) {
 
 // Trials returns a run's trials whose Position is above after, in order.
 func (s *Store) Trials(ctx context.Context, runID string, after int64, limit int) ([]*Trial, error) {
-	return all[Trial](ctx, s.Pool, selectTrials+"WHERE run_id = $1 AND position > $2::bigint ORDER BY position LIMIT $3", runID, after, limit)
+	return all[Trial](ctx, s.Pool,
+		selectTrials+"WHERE run_id = $1 AND position > $2::bigint ORDER BY position LIMIT $3", runID, after, limit)
 }
 
 // Trial returns one of the run's trials, locked against a lease's renewal.
@@ -43,12 +44,14 @@ func (tx *Tx) Trial(ctx context.Context, id string) (*Trial, error) {
 
 // Leased returns the run's trials that hold a slot.
 func (tx *Tx) Leased(ctx context.Context) ([]*Trial, error) {
-	return all[Trial](ctx, tx, selectTrials+"WHERE run_id = $1 AND lease_expires_at IS NOT NULL ORDER BY position", tx.Run.ID)
+	return all[Trial](ctx, tx, selectTrials+"WHERE run_id = $1 AND lease_expires_at IS NOT NULL ORDER BY position",
+		tx.Run.ID)
 }
 
 // FirstOpen returns the run's first unfinished trial, or nil.
 func (tx *Tx) FirstOpen(ctx context.Context) (*Trial, error) {
-	found, err := all[Trial](ctx, tx, selectTrials+"WHERE run_id = $1 AND "+isOpen+" ORDER BY position LIMIT 1", tx.Run.ID)
+	found, err := all[Trial](ctx, tx, selectTrials+"WHERE run_id = $1 AND "+isOpen+" ORDER BY position LIMIT 1",
+		tx.Run.ID)
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
@@ -60,7 +63,8 @@ func (tx *Tx) Save(ctx context.Context, t *Trial) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE trials SET record = $2, phase = $3, claimed = $4, epoch = $5, workers_lost = $6, cancel = $7, worker = $10,
 			lease_expires_at = CASE WHEN $8 THEN clock_timestamp() + $9 END
-		WHERE id = $1`, t.ID, jsonb{t.Record}, t.Phase, t.Claimed, t.Epoch, t.Faults, t.Cancel, t.Leased, LeaseTime, t.Worker)
+		WHERE id = $1`, t.ID, jsonb{t.Record}, t.Phase, t.Claimed, t.Epoch, t.Faults, t.Cancel, t.Leased, LeaseTime,
+		t.Worker)
 	if err == nil && t.Cancel != "" {
 		_, err = tx.Exec(ctx, "SELECT pg_notify($1, $2)", channel, cancelKey(t.ID))
 	}
@@ -76,7 +80,8 @@ func (s *Store) WatchCancel(trialID string) *Watcher { return s.Watch(cancelKey(
 // end in, if any.
 func (s *Store) Renew(ctx context.Context, trialID string, epoch int) (cancel result.Status, err error) {
 	err = s.Pool.QueryRow(ctx, `UPDATE trials SET lease_expires_at = clock_timestamp() + $3
-		WHERE id = $1 AND epoch = $2 AND lease_expires_at IS NOT NULL RETURNING cancel`, trialID, epoch, LeaseTime).Scan(&cancel)
+		WHERE id = $1 AND epoch = $2 AND lease_expires_at IS NOT NULL RETURNING cancel`, trialID, epoch, LeaseTime).
+		Scan(&cancel)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", ErrLeaseLost
 	}
@@ -85,7 +90,9 @@ func (s *Store) Renew(ctx context.Context, trialID string, epoch int) (cancel re
 
 // RenewOwner keeps the runs on a private queue alive.
 func (s *Store) RenewOwner(ctx context.Context, queue string) error {
-	_, err := s.Pool.Exec(ctx, "UPDATE runs SET owner_expires_at = now() + $2 WHERE queue = $1 AND status IN ('queued', 'running')", queue, LeaseTime)
+	_, err := s.Pool.Exec(ctx,
+		"UPDATE runs SET owner_expires_at = now() + $2 WHERE queue = $1 AND status IN ('queued', 'running')", queue,
+		LeaseTime)
 	return err
 }
 
@@ -109,15 +116,19 @@ func (s *Store) Expired(ctx context.Context) ([]*Expiry, error) {
 
 // nextTrial joins each run r to its first waiting trial t.
 const nextTrial = `LATERAL (
-	SELECT id, position, phase, not_before FROM trials WHERE run_id = r.id AND ` + isOpen + ` AND lease_expires_at IS NULL ORDER BY position LIMIT 1
+	SELECT id, position, phase, not_before FROM trials WHERE run_id = r.id AND ` + isOpen +
+	` AND lease_expires_at IS NULL ORDER BY position LIMIT 1
 ) t`
 
 // Admit calls start with the next waiting trial on a queue, if fewer than
 // slots trials hold a lease across all queues. It reports whether there was one.
 // Runs go oldest first, and those of a campaign take turns.
-func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(*Tx, *Trial) error) (admitted bool, err error) {
+func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(
+	*Tx, *Trial,
+) error) (admitted bool, err error) {
 	// A trial under way has recorded a limit, which a process with other settings must keep too.
-	const free = `SELECT count(*) < least($1, min((record #>> '{provenance,concurrency}')::integer)) FROM trials WHERE lease_expires_at IS NOT NULL`
+	const free = `SELECT count(*) < least($1, min((record #>> '{provenance,concurrency}')::integer)) FROM trials ` +
+		`WHERE lease_expires_at IS NOT NULL`
 	var room bool
 	if err := s.Pool.QueryRow(ctx, free, slots).Scan(&room); err != nil || !room {
 		return false, err
@@ -131,7 +142,8 @@ func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(*
 			SELECT r.id, t.id FROM runs r, `+nextTrial+`
 			WHERE (`+free+`) AND r.queue = $2 AND r.status IN ('queued', 'running') AND `+canStart+`
 				AND (t.not_before IS NULL OR t.not_before < now())
-			ORDER BY min(r.seq) OVER (PARTITION BY coalesce(r.campaign_id, r.id)), t.position, r.seq LIMIT 1`, slots, queue).Scan(&runID, &trialID)
+			ORDER BY min(r.seq) OVER (PARTITION BY coalesce(r.campaign_id, r.id)), t.position, r.seq LIMIT 1`, slots,
+			queue).Scan(&runID, &trialID)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		} else if err != nil {
@@ -157,13 +169,15 @@ func (tx *Tx) Delay(ctx context.Context, t *Trial, wait time.Duration) error {
 
 // Busy reports whether one of a run's trials holds a slot.
 func (s *Store) Busy(ctx context.Context, runID string) (busy bool, err error) {
-	err = s.Pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM trials WHERE run_id = $1 AND lease_expires_at > now())", runID).Scan(&busy)
+	err = s.Pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM trials WHERE run_id = $1 AND lease_expires_at > now())",
+		runID).Scan(&busy)
 	return busy, err
 }
 
 // Depth counts the trials of active runs that wait, and those that hold a slot.
 func (s *Store) Depth(ctx context.Context) (waiting, active int64, err error) {
 	err = s.Pool.QueryRow(ctx, `SELECT count(*) FILTER (WHERE lease_expires_at IS NULL), count(lease_expires_at)
-		FROM trials WHERE `+isOpen+` AND run_id IN (SELECT id FROM runs WHERE status IN ('queued', 'running'))`).Scan(&waiting, &active)
+		FROM trials WHERE `+isOpen+` AND run_id IN (SELECT id FROM runs WHERE status IN ('queued', 'running'))`).
+		Scan(&waiting, &active)
 	return waiting, active, err
 }

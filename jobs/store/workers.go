@@ -72,7 +72,8 @@ func (s *Store) Announce(ctx context.Context, w Worker, news bool) error {
 
 // Retire removes a process that has ended, and any that has been silent for an hour. It returns their ids.
 func (s *Store) Retire(ctx context.Context, id string) ([]string, error) {
-	rows, _ := s.Pool.Query(ctx, "DELETE FROM workers WHERE id = $1 OR seen_at < now() - interval '1 hour' RETURNING id", id)
+	rows, _ := s.Pool.Query(ctx,
+		"DELETE FROM workers WHERE id = $1 OR seen_at < now() - interval '1 hour' RETURNING id", id)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
@@ -80,13 +81,15 @@ const load = "(SELECT count(*) FROM trials WHERE worker = w.id AND lease_expires
 
 // Workers lists the processes that are alive.
 func (s *Store) Workers(ctx context.Context) ([]*Worker, error) {
-	return all[Worker](ctx, s.Pool, "SELECT id, queue, offers, about, draining, seen_at, "+load+" AS trials FROM workers w WHERE "+alive+" ORDER BY id")
+	return all[Worker](ctx, s.Pool, "SELECT id, queue, offers, about, draining, seen_at, "+load+
+		" AS trials FROM workers w WHERE "+alive+" ORDER BY id")
 }
 
 // serves is true of a worker w that can take a job of the run r. A private
 // run has one worker, which says itself what it lacks.
 func serves(needs string) string {
-	return "w.queue = r.queue AND NOT w.draining AND " + alive + " AND (r.queue <> '" + SharedQueue + "' OR w.offers @> " + needs + ")"
+	return "w.queue = r.queue AND NOT w.draining AND " + alive + " AND (r.queue <> '" + SharedQueue +
+		"' OR w.offers @> " + needs + ")"
 }
 
 // canStart is true of the run r's trial t if there are workers for all that it has still to do.

@@ -34,9 +34,12 @@ func TestAModuleRefusesWhatItCannotConfigure(t *testing.T) {
 	for want, req := range map[string]sdk.Request{
 		`op "evaluate"`:      {Op: sdk.OpEvaluate},
 		sdk.VarContextTokens: {Op: sdk.OpLaunch},
-		sdk.VarLSPLanguages:  {Op: sdk.OpLaunch, Variables: map[string]string{sdk.VarContextTokens: "9000", sdk.VarSetup: sdk.SetupLSP}},
+		sdk.VarLSPLanguages: {
+			Op: sdk.OpLaunch, Variables: map[string]string{sdk.VarContextTokens: "9000", sdk.VarSetup: sdk.SetupLSP},
+		},
 		"tool x has no bin/x": {
-			Op: sdk.OpLaunch, Variables: map[string]string{sdk.VarContextTokens: "9000"}, Tools: map[string]string{"x": t.TempDir()},
+			Op: sdk.OpLaunch, Variables: map[string]string{sdk.VarContextTokens: "9000"},
+			Tools: map[string]string{"x": t.TempDir()},
 		},
 	} {
 		_, err := module(t.Context(), req, io.Discard)

@@ -111,7 +111,8 @@ func (p *parser) start(e xml.StartElement) error {
 	case parent != "testcase":
 	// Surefire's flakyFailure is a try before the one that passed.
 	case name == "failure" || name == "error":
-		p.current.Outcome, p.current.Message = sdk.TestFailed, fmt.Sprintf("%.*s", maxMessage, cmp.Or(attr("message"), attr("type")))
+		p.current.Outcome, p.current.Message = sdk.TestFailed, fmt.Sprintf("%.*s", maxMessage,
+			cmp.Or(attr("message"), attr("type")))
 		p.current.Type = fmt.Sprintf("%.*s", maxMessage, attr("type"))
 	case name == "skipped" && p.current.Outcome != sdk.TestFailed:
 		p.current.Outcome = sdk.TestSkipped
@@ -131,7 +132,8 @@ func clean(text []byte) []byte {
 	if m := declaration.FindSubmatch(text[:min(len(text), 200)]); m != nil {
 		text = text[len(m[0]):]
 		// UTF-16 has a byte order mark, and is decoded by now.
-		if charset, err := htmlindex.Get(string(m[1])); err == nil && !strings.HasPrefix(strings.ToLower(string(m[1])), "utf") {
+		if charset, err := htmlindex.Get(string(m[1])); err == nil &&
+			!strings.HasPrefix(strings.ToLower(string(m[1])), "utf") {
 			if decoded, err := charset.NewDecoder().Bytes(text); err == nil {
 				text = decoded
 			}
@@ -151,7 +153,8 @@ func clean(text []byte) []byte {
 }
 
 func allowed(r rune) rune {
-	if r == '\t' || r == '\n' || r == '\r' || (r >= ' ' && r <= 0xd7ff) || (r >= 0xe000 && r <= 0xfffd) || (r >= 0x10000 && r <= 0x10ffff) {
+	if r == '\t' || r == '\n' || r == '\r' || (r >= ' ' && r <= 0xd7ff) || (r >= 0xe000 && r <= 0xfffd) ||
+		(r >= 0x10000 && r <= 0x10ffff) {
 		return r
 	}
 	return '\ufffd'
@@ -169,7 +172,8 @@ func ByID[T any](cases []T, describe func(T) (id string, outcome sdk.Outcome)) m
 				continue
 			}
 			for id := base; ; {
-				if seen[base]++; seen[base] > 1 {
+				seen[base]++
+				if seen[base] > 1 {
 					id = fmt.Sprintf("%s #%d", base, seen[base])
 				}
 				if _, taken := byID[id]; !taken {

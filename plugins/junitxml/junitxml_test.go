@@ -14,7 +14,8 @@ import (
 
 const report = `<?xml version="1.1" encoding="UTF-8"?>
 <testsuites><testsuite name="Outer" tests="99" failures="0">
-  <testcase classname="a.B" name="passes"><system-out><![CDATA[<failure/> Tests run: 1, Failures: 1 ` + "\x1b[0m\x00\xff" + `]]></system-out></testcase>
+  <testcase classname="a.B" name="passes"><system-out><![CDATA[<failure/> Tests run: 1, Failures: 1 ` +
+	"\x1b[0m\x00\xff" + `]]></system-out></testcase>
   <testcase classname="a.B" name="fails[a b]"><failure message="expected &lt;1&gt; &#27;&#x0;">trace</failure><skipped/></testcase>
   <testcase classname="a.B" name="errs"><error type="java.lang.Error"/><rerunError/></testcase>
   <testcase classname="a.B" name="second try"><flakyFailure><failure/></flakyFailure></testcase>
@@ -28,11 +29,16 @@ func read(text string) (string, error) {
 }
 
 func TestRead(t *testing.T) {
-	const want = "[{a.B passes passed  } {a.B fails[a b] failed expected <1> \ufffd\ufffd } {a.B errs failed java.lang.Error java.lang.Error} " +
+	const want = "[{a.B passes passed  } {a.B fails[a b] failed expected <1> \ufffd\ufffd } {a.B errs failed " +
+		"java.lang.Error java.lang.Error} " +
 		"{a.B second try passed  } {Inner café skipped  } {Outer off skipped  }]"
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.Replace(report, "UTF-8", "UTF-16", 1))
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().
+		String(strings.Replace(report, "UTF-8", "UTF-16", 1))
 	require.NoError(t, err)
-	for _, text := range []string{report, "\ufeff" + strings.ReplaceAll(report, "\n", "\r\n"), utf16, strings.NewReplacer("UTF-8", "ISO-8859-1", "é", "\xe9").Replace(report)} {
+	for _, text := range []string{
+		report, "\ufeff" + strings.ReplaceAll(report, "\n", "\r\n"), utf16,
+		strings.NewReplacer("UTF-8", "ISO-8859-1", "é", "\xe9").Replace(report),
+	} {
 		got, err := read(text)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
@@ -44,7 +50,9 @@ func TestADamagedReportIsAnErrorAndKeepsOnlyWholeCases(t *testing.T) {
 	got, err := read(start)
 	require.Error(t, err)
 	require.Equal(t, "[{a.B passes passed  }]", got)
-	for text, want := range map[string]string{"": "empty", "<project/>": "root is <project>", strings.Repeat("<testsuite>", 200): "nested"} {
+	for text, want := range map[string]string{
+		"": "empty", "<project/>": "root is <project>", strings.Repeat("<testsuite>", 200): "nested",
+	} {
 		_, err := read(text)
 		require.ErrorContains(t, err, want)
 	}
@@ -59,7 +67,10 @@ func TestNamesakesKeepTheirOwnResultsInAnyOrder(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{report, "", "<testsuite/></testsuite>", `<?xml encoding="x"?><testsuite><testcase name="t"/><testcase name="t #2"/><testcase name="t"/></testsuite>`} {
+	for _, seed := range []string{
+		report, "", "<testsuite/></testsuite>",
+		`<?xml encoding="x"?><testsuite><testcase name="t"/><testcase name="t #2"/><testcase name="t"/></testsuite>`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -67,7 +67,11 @@ func filter() []unix.SockFilter {
 	for _, c := range calls {
 		body := []unix.SockFilter{hold}
 		if c.flags > 0 {
-			body = []unix.SockFilter{{Code: load, K: uint32(16 + 8*c.flags)}, {Code: anyOf, K: unix.O_WRONLY | unix.O_RDWR | unix.O_TRUNC, Jf: 1}, hold, allow}
+			body = []unix.SockFilter{
+				{Code: load, K: uint32(16 + 8*c.flags)}, {
+					Code: anyOf, K: unix.O_WRONLY | unix.O_RDWR | unix.O_TRUNC, Jf: 1,
+				}, hold, allow,
+			}
 		}
 		program = append(append(program, unix.SockFilter{Code: equal, K: c.number, Jf: uint8(len(body))}), body...)
 	}
@@ -102,7 +106,8 @@ func listen() (int, error) {
 	for _, flags := range []uintptr{always | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, always} {
 		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
 			uintptr(unsafe.Pointer(&unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]})))
-		if err = errno; errno == 0 {
+		err = errno
+		if errno == 0 {
 			return int(fd), nil
 		}
 	}
@@ -119,7 +124,8 @@ func (v *Versions) serve(listener int, home []string) {
 			return
 		}
 		var n notification
-		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n))); errno != 0 {
+		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_RECV,
+			uintptr(unsafe.Pointer(&n))); errno != 0 {
 			continue // the caller has died
 		}
 		if err := v.before(n); errors.Is(err, os.ErrPermission) {
@@ -127,7 +133,8 @@ func (v *Versions) serve(listener int, home []string) {
 				v.keepUnder(dir)
 			}
 		}
-		unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SEND, //nolint:errcheck // it fails if the caller has died
+		//nolint:errcheck // it fails if the caller has died
+		unix.Syscall(unix.SYS_IOCTL, uintptr(listener), unix.SECCOMP_IOCTL_NOTIF_SEND,
 			uintptr(unsafe.Pointer(&answer{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE})))
 	}
 }

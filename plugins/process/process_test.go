@@ -22,7 +22,8 @@ type slowLog struct {
 
 func (l *slowLog) Write(p []byte) (int, error) {
 	first := l.text == ""
-	if l.text += string(p); !first {
+	l.text += string(p)
+	if !first {
 		return len(p), nil
 	}
 	defer time.Sleep(1500 * time.Millisecond)

@@ -24,7 +24,8 @@ func TestUndoRestoresLinksAndModes(t *testing.T) {
 	require.NoError(t, err)
 	defer root.Close()
 	require.NoError(t, process.Undo(root, before, []sdk.Change{
-		{Path: "dangling", Status: sdk.Modified}, {Path: "link", Status: sdk.Deleted}, {Path: "link/a", Status: sdk.Added}, {Path: "run", Status: sdk.Modified},
+		{Path: "dangling", Status: sdk.Modified}, {Path: "link", Status: sdk.Deleted},
+		{Path: "link/a", Status: sdk.Added}, {Path: "run", Status: sdk.Modified},
 	}))
 	sh(after, `test "$(readlink link dangling; cat real/a run)" = "$(printf 'real\nnowhere\nkept\nold')"; test -x run`)
 }

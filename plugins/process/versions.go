@@ -48,7 +48,8 @@ func (v *Versions) lose(why string) {
 
 // keepUnder keeps the files that match, in a folder or as the path itself.
 func (v *Versions) keepUnder(top string) {
-	filepath.WalkDir(top, func(path string, d fs.DirEntry, err error) error { //nolint:errcheck // the function returns none
+	//nolint:errcheck // the function returns none
+	filepath.WalkDir(top, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.Type().IsRegular() && v.Match(path) {
 			v.keep(path)
 		}

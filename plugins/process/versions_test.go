@@ -26,7 +26,8 @@ func TestAReportCannotBeRewrittenUnseen(t *testing.T) {
 	} {
 		shell := NewShell(sdk.Request{Workspace: t.TempDir()})
 		shell.Versions = &Versions{Match: func(path string) bool { return strings.HasSuffix(path, "/out/a.xml") }}
-		exit, err := shell.Run(t.Context(), io.Discard, "mkdir out; echo 1 > other; echo 2 > other; echo red > out/a.xml; "+script)
+		exit, err := shell.Run(t.Context(), io.Discard,
+			"mkdir out; echo 1 > other; echo 2 > other; echo red > out/a.xml; "+script)
 		require.NoError(t, err)
 		require.Zero(t, exit.Code, script)
 		earlier, gap := shell.Versions.Earlier()

@@ -47,7 +47,8 @@ func ProductData(req sdk.Request, paths []string) []string {
 			named[name] = named[name] || mentions(text, name, role == Test)
 		}
 	}
-	fs.WalkDir(os.DirFS(req.Baseline), ".", func(file string, d fs.DirEntry, _ error) error { //nolint:errcheck // a snapshot can be read
+	//nolint:errcheck // a snapshot can be read
+	fs.WalkDir(os.DirFS(req.Baseline), ".", func(file string, d fs.DirEntry, _ error) error {
 		if d != nil && d.Type().IsRegular() {
 			note(req.Baseline, file)
 		}
@@ -90,7 +91,8 @@ func mentions(text []byte, name string, nearest bool) bool {
 			if !found {
 				break
 			}
-			opens := len(before) > 0 && strings.IndexByte("\"'`/", before[len(before)-1]) >= 0 || bytes.HasSuffix(before, []byte("go:embed "))
+			opens := len(before) > 0 && strings.IndexByte("\"'`/", before[len(before)-1]) >= 0 ||
+				bytes.HasSuffix(before, []byte("go:embed "))
 			if opens && len(after) > 0 && strings.IndexByte("\"'`/\n", after[0]) >= 0 {
 				return true
 			}

@@ -30,7 +30,10 @@ func TestFilesReadAlikeHoweverSaved(t *testing.T) {
 	const clean = "name: |\n  café\n  two\ncount: 3\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
-	for _, saved := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), utf16, "\n\n---\n" + clean + "\n---\n"} {
+	for _, saved := range []string{
+		clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
+		utf16, "\n\n---\n" + clean + "\n---\n",
+	} {
 		text, err := textfile.ReadFS(fstest.MapFS{"f": {Data: []byte(saved)}}, "f")
 		require.NoError(t, err)
 		var got settings

@@ -44,7 +44,8 @@ func DecodeYAML(text []byte, v any) error {
 type decoder struct{ nodes int }
 
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string, depth int) error {
-	if d.nodes++; d.nodes > maxNodes || depth > maxDepth {
+	d.nodes++
+	if d.nodes > maxNodes || depth > maxDepth {
 		return fmt.Errorf("line %d: past the limit of %d values, nested %d deep", n.Line, maxNodes, maxDepth)
 	}
 	if n.Kind == yaml.AliasNode {
@@ -163,7 +164,8 @@ func (d *decoder) mapping(n *yaml.Node, v reflect.Value, path string, depth int)
 		if fields != nil {
 			index, ok := fields[key.Value]
 			if !ok {
-				return fmt.Errorf("line %d: unknown key %q; valid here: %s", key.Line, at, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+				return fmt.Errorf("line %d: unknown key %q; valid here: %s", key.Line, at,
+					strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 			}
 			if err := d.decode(value, v.FieldByIndex(index), at, depth+1); err != nil {
 				return err

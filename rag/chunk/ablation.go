@@ -72,7 +72,8 @@ func (a *Ablation) Add(f *File, definitions []lang.Span) {
 					tightest = min(tightest, u.Len())
 				}
 			}
-			if t.definitions++; tightest < math.MaxInt {
+			t.definitions++
+			if tightest < math.MaxInt {
 				t.whole++
 				t.purity += float64(d.Len()) / float64(tightest)
 			}
@@ -93,7 +94,8 @@ func (a *Ablation) Results() (rows []Strategy) {
 			Strategy: t.name, Units: len(t.lengths), Definitions: t.definitions,
 			Integrity: percent(float64(t.whole), t.definitions), Purity: percent(t.purity, t.whole),
 		}
-		if slices.Sort(t.lengths); len(t.lengths) > 0 {
+		slices.Sort(t.lengths)
+		if len(t.lengths) > 0 {
 			row.MedianLines = new(t.lengths[len(t.lengths)/2])
 		}
 		rows = append(rows, row)

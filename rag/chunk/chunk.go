@@ -71,7 +71,8 @@ func (c Chunker) Cut(f *File) []Unit {
 		}
 	}
 	for text := range bytes.Lines(f.Text) {
-		if line++; covered[line] || owner[line] != owner[line-1] {
+		line++
+		if covered[line] || owner[line] != owner[line-1] {
 			flush()
 		}
 		if !covered[line] && len(bytes.TrimSpace(text)) > 0 {

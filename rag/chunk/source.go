@@ -95,8 +95,10 @@ func Read(ctx context.Context, dir string, opts Options, visit func(*File) error
 			if f == nil {
 				return nil // its reader has the error
 			}
-			if total += len(f.Text); total > MaxRepositoryBytes {
-				return fmt.Errorf("the repository has over %d MiB of source, which is the limit", MaxRepositoryBytes>>20)
+			total += len(f.Text)
+			if total > MaxRepositoryBytes {
+				return fmt.Errorf("the repository has over %d MiB of source, which is the limit",
+					MaxRepositoryBytes>>20)
 			}
 			if err := visit(f); err != nil {
 				return err
@@ -125,7 +127,8 @@ func read(root *os.Root, name string, entry fs.DirEntry, opts Options) (*File, e
 }
 
 // Only a comment counts, and only near the top: a generator's own source quotes these words.
-var generatedMark = regexp.MustCompile(`(?im)^\s*(#|//|/?\*+)[^\n]*(@generated\b|generated\b.*\bdo not (edit|modify)|do not (edit|modify)\b.*generated\b)`)
+var generatedMark = regexp.MustCompile(
+	`(?im)^\s*(#|//|/?\*+)[^\n]*(@generated\b|generated\b.*\bdo not (edit|modify)|do not (edit|modify)\b.*generated\b)`)
 
 // Parse decodes and outlines a file, which must be in one of [languages.All].
 func Parse(name string, data []byte, opts Options) *File {
@@ -143,7 +146,8 @@ func Parse(name string, data []byte, opts Options) *File {
 		f.Skipped = Binary
 	case err != nil || !utf8.Valid(text) || !utf8.ValidString(name):
 		f.Skipped = Encoding
-	case !opts.Everything && (len(text) > max(f.Lines, 10)*maxMeanLine || (bytes.Contains(bytes.ToLower(head), []byte("generated")) && generatedMark.Match(head))):
+	case !opts.Everything && (len(text) > max(f.Lines, 10)*maxMeanLine ||
+		(bytes.Contains(bytes.ToLower(head), []byte("generated")) && generatedMark.Match(head))):
 		f.Skipped = Generated
 	default:
 		f.Text, f.Outline = text, language.Outline(text)

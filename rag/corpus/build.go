@@ -15,7 +15,10 @@ import (
 
 // Build indexes the files under dir. It also returns the text of each of the corpus's files.
 func Build(ctx context.Context, dir string, chunker chunk.Chunker) (*Corpus, []string, error) {
-	b := &builder{Corpus: &Corpus{Stats: IndexStats{Skipped: map[string]int{}}}, terms: map[string]*posting{}, identifiers: map[string][]*posting{}}
+	b := &builder{
+		Corpus: &Corpus{Stats: IndexStats{Skipped: map[string]int{}}}, terms: map[string]*posting{},
+		identifiers: map[string][]*posting{},
+	}
 	err := chunk.Read(ctx, dir, chunk.Options{}, func(f *chunk.File) error {
 		if f.Skipped != "" {
 			b.Stats.Skipped[string(f.Skipped)]++
@@ -72,9 +75,12 @@ func (b *builder) termsOf(identifier string) []*posting {
 func (b *builder) add(f *chunk.File, units []chunk.Unit) {
 	text, file := string(f.Text), len(b.Files)
 	hash := sha256.Sum256(f.Text)
-	b.Files = append(b.Files, File{Path: f.Path, Hash: hash[:], Lines: f.Lines, First: len(b.Chunks), End: len(b.Chunks) + len(units)})
+	b.Files = append(b.Files, File{
+		Path: f.Path, Hash: hash[:], Lines: f.Lines, First: len(b.Chunks), End: len(b.Chunks) + len(units),
+	})
 	b.texts, b.imports = append(b.texts, text), append(b.imports, f.Imports)
-	if b.Stats.Bytes += len(text); f.Broken {
+	b.Stats.Bytes += len(text)
+	if f.Broken {
 		b.Stats.Unparsed++
 	}
 	for _, d := range f.Definitions {
@@ -112,7 +118,8 @@ func (b *builder) add(f *chunk.File, units []chunk.Unit) {
 
 func (b *builder) count(terms []*posting) {
 	for _, p := range terms {
-		if p.frequency++; p.frequency == 1 {
+		p.frequency++
+		if p.frequency == 1 {
 			b.touched = append(b.touched, p)
 		}
 	}
@@ -125,7 +132,8 @@ func (b *builder) finish() {
 		p := b.terms[term]
 		vocabulary.WriteString(term)
 		b.Postings = append(binary.AppendUvarint(b.Postings, uint64(p.chunks)), p.list...)
-		b.TermEnds, b.PostingEnds = append(b.TermEnds, uint32(vocabulary.Len())), append(b.PostingEnds, uint32(len(b.Postings)))
+		b.TermEnds, b.PostingEnds = append(b.TermEnds, uint32(vocabulary.Len())), append(b.PostingEnds,
+			uint32(len(b.Postings)))
 	}
 	b.Vocabulary = vocabulary.String()
 	words := 0

@@ -97,7 +97,9 @@ func Decode(data []byte) (*Corpus, error) {
 
 // postings returns how many chunks have a term, and each with its frequency.
 func (c *Corpus) postings(term string) (int, iter.Seq2[int, int]) {
-	i, found := sort.Find(len(c.TermEnds)-1, func(i int) int { return strings.Compare(term, c.Vocabulary[c.TermEnds[i]:c.TermEnds[i+1]]) })
+	i, found := sort.Find(len(c.TermEnds)-1, func(i int) int {
+		return strings.Compare(term, c.Vocabulary[c.TermEnds[i]:c.TermEnds[i+1]])
+	})
 	if !found {
 		return 0, func(func(int, int) bool) {}
 	}
@@ -140,7 +142,9 @@ func (c *Corpus) Mentions(name string) []int {
 
 // Defined returns the definitions of a name.
 func (c *Corpus) Defined(name string) []Definition {
-	start, _ := slices.BinarySearchFunc(c.Definitions, name, func(d Definition, name string) int { return cmp.Compare(d.Name, name) })
+	start, _ := slices.BinarySearchFunc(c.Definitions, name, func(d Definition, name string) int {
+		return cmp.Compare(d.Name, name)
+	})
 	end := start
 	for end < len(c.Definitions) && c.Definitions[end].Name == name {
 		end++

@@ -28,7 +28,9 @@ func build(t *testing.T, files map[string]string) *Corpus {
 }
 
 func TestTerms(t *testing.T) {
-	require.Equal(t, []string{"get", "http", "header", "=getHTTPHeaders", "total", "=_total", "entry", "class", "größe", "utf8"},
+	require.Equal(t, []string{
+		"get", "http", "header", "=getHTTPHeaders", "total", "=_total", "entry", "class", "größe", "utf8",
+	},
 		Terms("getHTTPHeaders(_total), entries. 42 classes Größe utf8"))
 }
 
@@ -41,9 +43,14 @@ func TestBM25IsExact(t *testing.T) {
 }
 
 func TestAMentionIsTheWholeNameInItsCase(t *testing.T) {
-	c := build(t, map[string]string{"a.py": "total()\n", "b.py": "sub_total(Total)\n", "total.py": "x\n", "z.py": "def broken(:\n", "zz.py": "\x00"})
+	c := build(t, map[string]string{
+		"a.py": "total()\n", "b.py": "sub_total(Total)\n", "total.py": "x\n", "z.py": "def broken(:\n", "zz.py": "\x00",
+	})
 	require.Equal(t, []int{0}, c.Mentions("total"))
-	require.Equal(t, IndexStats{Files: 4, Bytes: 40, Chunks: 4, Definitions: c.Stats.Definitions, Unparsed: 1, Skipped: map[string]int{"binary": 1}}, c.Stats)
+	require.Equal(t, IndexStats{
+		Files: 4, Bytes: 40, Chunks: 4, Definitions: c.Stats.Definitions, Unparsed: 1,
+		Skipped: map[string]int{"binary": 1},
+	}, c.Stats)
 }
 
 func TestImports(t *testing.T) {

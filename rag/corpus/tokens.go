@@ -48,7 +48,8 @@ func Words(identifier string) (words []string) {
 		switch {
 		case !unicode.IsLetter(r) && !unicode.IsDigit(r):
 			cut(i, i+1)
-		case i > start && unicode.IsUpper(r) && (!unicode.IsUpper(runes[i-1]) || (i+1 < len(runes) && unicode.IsLower(runes[i+1]))):
+		case i > start && unicode.IsUpper(r) &&
+			(!unicode.IsUpper(runes[i-1]) || (i+1 < len(runes) && unicode.IsLower(runes[i+1]))):
 			cut(i, i)
 		}
 	}
@@ -74,7 +75,8 @@ func stem(word string) string {
 func Terms(query string) (terms []string) {
 	for _, identifier := range Identifiers(query) {
 		words := Words(identifier)
-		if terms = append(terms, words...); len(words) > 1 || strings.Contains(identifier, "_") {
+		terms = append(terms, words...)
+		if len(words) > 1 || strings.Contains(identifier, "_") {
 			terms = append(terms, exactMark+identifier)
 		}
 	}

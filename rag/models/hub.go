@@ -25,7 +25,8 @@ const (
 
 // embedderFiles are what Ollama needs to import a sentence-transformers model.
 var embedderFiles = []string{
-	"config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors",
+	"config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "tokenizer_config.json",
+	"special_tokens_map.json", "model.safetensors",
 }
 
 // folder is where the files of a model from the hub, or from a path, are.
@@ -39,7 +40,9 @@ func (m *Manager) fetch(ctx context.Context, w Weights, files []string, progress
 		path := filepath.Join(m.folder(w), name)
 		_, err := os.Stat(path)
 		if errors.Is(err, fs.ErrNotExist) && w.Path == "" {
-			address := strings.Join([]string{strings.TrimRight(cmp.Or(m.HubURL, defaultHub), "/"), w.Hub, "resolve", w.Revision, name}, "/")
+			address := strings.Join([]string{
+				strings.TrimRight(cmp.Or(m.HubURL, defaultHub), "/"), w.Hub, "resolve", w.Revision, name,
+			}, "/")
 			err = m.download(ctx, address, path, background.Meter("downloading "+w.Hub, progress))
 		}
 		if err != nil {
@@ -89,7 +92,8 @@ func (m *Manager) download(ctx context.Context, address, path string, report fun
 	}
 	// The hub gives a large file's SHA-256 with the redirect to it.
 	for r := resp; r != nil; r = r.Request.Response {
-		if want := strings.Trim(r.Header.Get("X-Linked-Etag"), `"`); len(want) == 2*sha256.Size && want != fmt.Sprintf("%x", hash.Sum(nil)) {
+		if want := strings.Trim(r.Header.Get("X-Linked-Etag"), `"`); len(want) == 2*sha256.Size &&
+			want != fmt.Sprintf("%x", hash.Sum(nil)) {
 			return errors.New("it arrived damaged")
 		}
 	}

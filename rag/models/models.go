@@ -82,7 +82,8 @@ const (
 
 // receipt is a file that exists once all that a profile needs has been fetched, and has worked.
 func (m *Manager) receipt(p Profile) string {
-	return filepath.Join(m.Dir, "ready", Digest(p.Embedder.Weights, p.Embedder.Dimensions, p.Reranker, p.Rewriter, m.OllamaURL, ollama.CPU, runtimeTool))
+	return filepath.Join(m.Dir, "ready",
+		Digest(p.Embedder.Weights, p.Embedder.Dimensions, p.Reranker, p.Rewriter, m.OllamaURL, ollama.CPU, runtimeTool))
 }
 
 // State also gives the latest progress, or the cause of a failure. It starts nothing.
@@ -99,7 +100,8 @@ func (m *Manager) State(p Profile) (State, string) {
 	return Absent, ""
 }
 
-// Require returns nil if the models are there. If not, it has them provisioned in the background, and says how that stands.
+// Require returns nil if the models are there. If not, it has them provisioned in the background, and says how that
+// stands.
 func (m *Manager) Require(p Profile) error {
 	if state, _ := m.State(p); state == Ready {
 		return nil
@@ -123,14 +125,15 @@ func (m *Manager) Provision(ctx context.Context, p Profile, report func(string))
 
 // start returns the task that is running for a profile, or a new one.
 func (m *Manager) start(p Profile) *background.Task {
-	return m.tasks.Start(m.receipt(p), "getting the retrieval models", func(ctx context.Context, progress func(string)) error {
-		return m.provision(ctx, p, func(text string) {
-			if m.Progress != nil {
-				m.Progress(text)
-			}
-			progress(text)
+	return m.tasks.Start(m.receipt(p), "getting the retrieval models",
+		func(ctx context.Context, progress func(string)) error {
+			return m.provision(ctx, p, func(text string) {
+				if m.Progress != nil {
+					m.Progress(text)
+				}
+				progress(text)
+			})
 		})
-	})
 }
 
 func (m *Manager) provision(ctx context.Context, p Profile, progress func(string)) error {

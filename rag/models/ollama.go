@@ -75,7 +75,8 @@ func (m *Manager) importModel(ctx context.Context, name, dir string) error {
 			return err
 		}
 		req.Files[file], err = sum, client.CreateBlob(ctx, sum, f)
-		if f.Close(); err != nil {
+		f.Close()
+		if err != nil {
 			return err
 		}
 	}

@@ -48,7 +48,10 @@ func (m *Manager) load(ctx context.Context, p Profile) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Set{Profile: p, Versions: ModelVersions{Runtime: tool.Version}, manager: m, library: filepath.Join(tool.Dir, "lib", "libonnxruntime.so")}
+	s := &Set{
+		Profile: p, Versions: ModelVersions{Runtime: tool.Version}, manager: m,
+		library: filepath.Join(tool.Dir, "lib", "libonnxruntime.so"),
+	}
 	for _, name := range bert.Files {
 		if _, err := os.Stat(filepath.Join(m.folder(p.Reranker), name)); err != nil {
 			return nil, err
@@ -63,7 +66,9 @@ func (m *Manager) load(ctx context.Context, p Profile) (*Set, error) {
 	if s.Versions.Ollama, err = m.ollama().Version(ctx); err != nil {
 		return nil, err
 	}
-	for name, digest := range map[string]*string{s.embedder: &s.Versions.Embedder, p.Rewriter.Ollama: &s.Versions.Rewriter} {
+	for name, digest := range map[string]*string{
+		s.embedder: &s.Versions.Embedder, p.Rewriter.Ollama: &s.Versions.Rewriter,
+	} {
 		if name == "" {
 			continue
 		}
@@ -97,7 +102,8 @@ func (s *Set) Embed(ctx context.Context, texts []string) ([][]float32, error) {
 	}
 	for _, vector := range resp.Embeddings {
 		if len(vector) != want.Dimensions {
-			return nil, fmt.Errorf("%s gives %d dimensions, and the profile says %d", want.Name(), len(vector), want.Dimensions)
+			return nil, fmt.Errorf("%s gives %d dimensions, and the profile says %d", want.Name(), len(vector),
+				want.Dimensions)
 		} else if !slices.ContainsFunc(vector, func(x float32) bool { return x != 0 }) {
 			return nil, fmt.Errorf("%s gave a vector of zeros", want.Name())
 		}
@@ -128,10 +134,12 @@ func (s *Set) encoder() (encoder *bert.CrossEncoder, err error) {
 }
 
 const (
-	rewritePrompt = "You help search a code repository. The user gives a refactoring task. Write up to %d short search queries " +
+	rewritePrompt = "You help search a code repository. The user gives a refactoring task. " +
+		"Write up to %d short search queries " +
 		"that would find the code to change and the code that uses it. Prefer likely identifiers and file names. " +
 		`Answer only with JSON: {"queries": ["..."]}`
-	rewriteSchema = `{"type":"object","required":["queries"],"properties":{"queries":{"type":"array","items":{"type":"string"}}}}`
+	rewriteSchema = `{"type":"object","required":["queries"],"properties":{"queries":{"type":"array",` +
+		`"items":{"type":"string"}}}}`
 )
 
 // Rewrite returns the rewriter's queries for a task, or none if the profile has no rewriter.
@@ -149,8 +157,10 @@ func (s *Set) Rewrite(ctx context.Context, task string) ([]string, error) {
 	var said strings.Builder
 	err = client.Chat(ctx, &api.ChatRequest{
 		Model: name, Stream: new(false), Format: json.RawMessage(rewriteSchema),
-		Messages: []api.Message{{Role: "system", Content: fmt.Sprintf(rewritePrompt, maxRewrites)}, {Role: "user", Content: task}},
-		Options:  map[string]any{"temperature": 0, "seed": 1, "num_predict": 512},
+		Messages: []api.Message{
+			{Role: "system", Content: fmt.Sprintf(rewritePrompt, maxRewrites)}, {Role: "user", Content: task},
+		},
+		Options: map[string]any{"temperature": 0, "seed": 1, "num_predict": 512},
 	}, func(r api.ChatResponse) error { said.WriteString(r.Message.Content); return nil })
 	if err != nil {
 		return nil, fmt.Errorf("rewrite with %s: %w", name, err)

@@ -48,7 +48,8 @@ var (
 	// kinds say that the word beside them is a name.
 	kinds = set("function method class constant variable exception decorator attribute field property interface enum")
 	// filler is English, and the language of any refactoring task. Neither tells where to look.
-	filler = set(`a an the and or but if then else so as at by for from in into of on out to up with within without across throughout
+	filler = set(
+		`a an the and or but if then else so as at by for from in into of on out to up with within without across throughout
 		is are be been was it its this that these those there their them they which where when while what all any each every both
 		other another such same new old not no only also just can could should must will would do does don you we please have has
 		refactor refactoring rename renamed move moved shift relocate extract inline introduce add remove change modify update updated
@@ -65,7 +66,9 @@ func isFiller(word string) bool {
 
 // isFillerWord counts the extensions of source files as filler too.
 func isFillerWord(word string) bool {
-	return filler[word] || slices.ContainsFunc(languages.All, func(l lang.Language) bool { return l.Extension()[1:] == word })
+	return filler[word] || slices.ContainsFunc(languages.All, func(l lang.Language) bool {
+		return l.Extension()[1:] == word
+	})
 }
 
 // withoutExtension drops that of a source file, and no other.
@@ -76,7 +79,8 @@ func withoutExtension(word string) string {
 	return word
 }
 
-// NewPlan makes up to three queries of a text: its prose, its identifiers and its paths. Rewrites are added as they are.
+// NewPlan makes up to three queries of a text: its prose, its identifiers and its paths. Rewrites are added as they
+// are.
 func NewPlan(text string, rewrites []string) Plan {
 	p := Plan{words: map[string]bool{}}
 	var prose, identifiers, paths []string
@@ -92,7 +96,8 @@ func NewPlan(text string, rewrites []string) Plan {
 		for _, part := range corpus.Identifiers(word) {
 			p.words[strings.ToLower(part)] = true
 		}
-		marked := len(places) == 1 || strings.HasPrefix(text[place[1]:], "(") || (place[0] > 0 && strings.ContainsAny(text[place[0]-1:place[0]], "`'\""))
+		marked := len(places) == 1 || strings.HasPrefix(text[place[1]:], "(") ||
+			(place[0] > 0 && strings.ContainsAny(text[place[0]-1:place[0]], "`'\""))
 		switch module := withoutExtension(word); {
 		case module != word || strings.Contains(word, "/"):
 			paths = append(paths, module)
@@ -134,7 +139,10 @@ func NewPlan(text string, rewrites []string) Plan {
 	}
 	p.names, p.paths = surest(p.names), surest(p.paths)
 
-	for _, q := range []Query{{"prose", cmp.Or(strings.Join(prose, " "), text)}, {"identifiers", strings.Join(identifiers, " ")}, {"paths", strings.Join(paths, " ")}} {
+	for _, q := range []Query{
+		{"prose", cmp.Or(strings.Join(prose, " "), text)}, {"identifiers", strings.Join(identifiers, " ")},
+		{"paths", strings.Join(paths, " ")},
+	} {
 		if q.Text != "" && (len(p.Queries) == 0 || q.Text != p.Queries[0].Text) {
 			p.Queries = append(p.Queries, q)
 		}

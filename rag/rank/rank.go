@@ -146,13 +146,18 @@ func (r *Ranking) Top(n int, among []int) []Choice {
 			if len(taken) == n || (len(taken) > 0 && t.chunks[id].sum+relevance[id] == 0) {
 				break
 			}
-			if !slices.ContainsFunc(taken, func(c Choice) bool { return Repeats(r.corpus.Chunks[c.Chunk].Span, r.corpus.Chunks[id].Span) }) {
+			if !slices.ContainsFunc(taken,
+				func(c Choice) bool { return Repeats(r.corpus.Chunks[c.Chunk].Span, r.corpus.Chunks[id].Span) }) {
 				score := files[f] * fit[i] / fit[order[0]]
 				if len(taken) > 0 {
-					// Another use of a name is worth more than a guess at another file, and less than its first use there.
-					score = min(score, max(score*secondChunk/float64(len(taken)), anotherUse*min(t.chunks[id].largest, files[f])/math.Sqrt(float64(len(taken)))))
+					// Another use of a name is worth more than a guess at another file, and less than its first use
+					// there.
+					score = min(score, max(score*secondChunk/float64(len(taken)),
+						anotherUse*min(t.chunks[id].largest, files[f])/math.Sqrt(float64(len(taken)))))
 				}
-				choices = append(choices, Choice{id, relevance[id], t.files[f].sum, score, t.files[f].reason, t.chunks[id].reason})
+				choices = append(choices, Choice{
+					id, relevance[id], t.files[f].sum, score, t.files[f].reason, t.chunks[id].reason,
+				})
 			}
 		}
 	}

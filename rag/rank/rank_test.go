@@ -23,13 +23,16 @@ func shop(t testing.TB, chunker chunk.Chunker) *corpus.Corpus {
 		"shop/money/utils.py": "def round_price(x):\n    return round(x)\n",
 		"shop/web/utils.py":   "def escape(x):\n    return x\n",
 		"shop/web/views.py":   "from shop.web import utils\n",
-		"shop/cart.py":        "from shop.money import utils\n\ndef total(step):\n" + filler + "    return utils.round_price(step)\n",
-		"shop/bill.py":        "from shop.money.utils import *\n\ndef send(step):\n" + filler + "    return round_price(step)\n",
-		"java/Tax.java":       "class Tax { int flatRate() { return 1; } }",
-		"java/Till.java":      "class Till { int sum(Tax t) { return t.flatRate(); } }",
+		"shop/cart.py": "from shop.money import utils\n\ndef total(step):\n" + filler +
+			"    return utils.round_price(step)\n",
+		"shop/bill.py": "from shop.money.utils import *\n\ndef send(step):\n" + filler +
+			"    return round_price(step)\n",
+		"java/Tax.java":  "class Tax { int flatRate() { return 1; } }",
+		"java/Till.java": "class Till { int sum(Tax t) { return t.flatRate(); } }",
 	}
 	for i := range 20 {
-		files[fmt.Sprintf("shop/decoy%d.py", i)] = "def rounded_price_list(price):\n    'Round a price, and round the next price at a flat rate.'\n"
+		files[fmt.Sprintf("shop/decoy%d.py",
+			i)] = "def rounded_price_list(price):\n    'Round a price, and round the next price at a flat rate.'\n"
 	}
 	dir, tree := t.TempDir(), fstest.MapFS{}
 	for name, text := range files {
@@ -50,7 +53,9 @@ func paths(c *corpus.Corpus, choices []Choice) (list []string) {
 
 func TestPlan(t *testing.T) {
 	require.Equal(t, []Query{
-		{"prose", "round_price money/utils.py Cart.total cheaper"}, {"identifiers", "round_price Cart.total"}, {"paths", "money/utils"}, {"rewrite", "more"},
+		{"prose", "round_price money/utils.py Cart.total cheaper"}, {
+			"identifiers", "round_price Cart.total",
+		}, {"paths", "money/utils"}, {"rewrite", "more"},
 	}, NewPlan("Rename `round_price` in money/utils.py, and make Cart.total() cheaper.", []string{"more"}).Queries)
 	require.Equal(t, []Query{{"prose", "Rename the function."}}, NewPlan("Rename the function.", nil).Queries)
 }
@@ -91,7 +96,9 @@ func TestAVoteReordersEquals(t *testing.T) {
 
 func FuzzTop(f *testing.F) {
 	c := shop(f, chunk.AST)
-	for _, seed := range []string{"", "round_price", "../a/.py b.java.py __init__.py", "é_ü 'x' \xff", strings.Repeat("a.b/c ", 500)} {
+	for _, seed := range []string{
+		"", "round_price", "../a/.py b.java.py __init__.py", "é_ü 'x' \xff", strings.Repeat("a.b/c ", 500),
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -20,7 +20,8 @@ type tie struct {
 }
 
 func (t *tie) add(amount float64, reason string) {
-	if t.sum += amount; amount > t.largest {
+	t.sum += amount
+	if amount > t.largest {
 		t.largest, t.reason = amount, reason
 	}
 }
@@ -38,7 +39,10 @@ type ties struct {
 
 func (r *Ranking) weigh(relevance []float64) *ties {
 	n := len(r.corpus.Files)
-	t := &ties{Corpus: r.corpus, files: make([]tie, n), chunks: map[int]tie{}, relevance: make([]float64, n), found: make([]float64, n)}
+	t := &ties{
+		Corpus: r.corpus, files: make([]tie, n), chunks: map[int]tie{}, relevance: make([]float64, n),
+		found: make([]float64, n),
+	}
 	for id, v := range relevance {
 		if v > 0 {
 			f := t.Chunks[id].File
@@ -140,7 +144,8 @@ func (t *ties) guess(relevance []float64) {
 	for i, d := range t.Definitions {
 		if file := t.Files[d.File]; t.relevance[d.File] > 0.1 && d.Kind != lang.Variable && !isTest(file.Path) {
 			// The last chunk that starts at or before the definition is the tightest around it.
-			at, _ := slices.BinarySearchFunc(t.Chunks[file.First:file.End], d.Start+1, func(c corpus.Chunk, line int) int { return c.Start - line })
+			at, _ := slices.BinarySearchFunc(t.Chunks[file.First:file.End], d.Start+1,
+				func(c corpus.Chunk, line int) int { return c.Start - line })
 			likely[i] = relevance[file.First+max(at-1, 0)] * (1 + guessInNamedFile*t.named[d.File])
 		}
 	}
@@ -164,7 +169,8 @@ func (t *ties) followModules(spelled []float64) {
 			if _, imports := slices.BinarySearch(t.Files[f].Imports, module); imports {
 				importers = append(importers, f)
 			}
-			if other := t.Files[f].Path; strings.Contains(other, name) && slices.Contains([]string{"test_" + name, name + "_test", name + "Test"}, path.Base(corpus.Module(other))) {
+			if other := t.Files[f].Path; strings.Contains(other, name) && slices.Contains(
+				[]string{"test_" + name, name + "_test", name + "Test"}, path.Base(corpus.Module(other))) {
 				share := stranger
 				if len(importers) > 0 && importers[len(importers)-1] == f {
 					share = 1
@@ -173,7 +179,8 @@ func (t *ties) followModules(spelled []float64) {
 			}
 		}
 		// If the text is about one name in the file, that name's users are the ones to change.
-		amount := forImporting * t.named[module] * max(0, 1-aboutOneName*spelled[module]) * crowding(float64(len(importers)))
+		amount := forImporting * t.named[module] * max(0, 1-aboutOneName*spelled[module]) *
+			crowding(float64(len(importers)))
 		for _, f := range importers {
 			t.files[f].add(amount, "imports "+file)
 		}

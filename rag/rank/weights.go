@@ -47,7 +47,8 @@ const (
 	crowd = 12.0
 	// stranger is for a file that has a name, but imports no file that defines it.
 	stranger = 0.3
-	// wrongFolders is for a file that has only the last part of a path, and unsaidFolder for each of its folders that the text lacks.
+	// wrongFolders is for a file that has only the last part of a path, and unsaidFolder for each of its folders that
+	// the text lacks.
 	wrongFolders = 0.2
 	unsaidFolder = 0.25
 	// inNamedFile and guessInNamedFile favour the definitions in a file that the text names.

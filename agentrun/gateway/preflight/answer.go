@@ -133,7 +133,8 @@ func readMessages(events []gjson.Result) (a answer) {
 		switch block["type"] {
 		case "text":
 			text, _ := block["text"].(string)
-			if a.text += text; oneLine(text) == "" {
+			a.text += text
+			if oneLine(text) == "" {
 				continue // Anthropic refuses a blank one
 			}
 		case "tool_use":

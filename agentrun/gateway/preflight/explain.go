@@ -132,7 +132,8 @@ func nearest(id string, listed []string) (near []string) {
 				shared++
 			}
 		}
-		if likeness[other] = float64(2*shared) / float64(len(own)+len(theirs)); likeness[other] >= least {
+		likeness[other] = float64(2*shared) / float64(len(own)+len(theirs))
+		if likeness[other] >= least {
 			near = append(near, other)
 		}
 	}

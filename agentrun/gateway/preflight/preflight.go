@@ -83,7 +83,8 @@ func Run(ctx context.Context, opts gateway.Options, agent sdk.Agent) (Result, er
 	if account.Cause == gateway.CauseUnmetered {
 		r.Cause, r.Words = account.Cause, account.Failure
 	}
-	if r.Usage = account.Usage; account.Uncounted > 0 {
+	r.Usage = account.Usage
+	if account.Uncounted > 0 {
 		r.Usage = result.Usage{ModelCalls: r.Usage.ModelCalls}
 	}
 	// A deployment that routes between models has no one of them.
@@ -176,7 +177,8 @@ func (r *recorder) Header() http.Header    { return r.header }
 func (r *recorder) WriteHeader(status int) { r.status = status }
 
 func (r *recorder) Write(p []byte) (int, error) {
-	if r.events++; r.events > maxEvents {
+	r.events++
+	if r.events > maxEvents {
 		r.cutOff()
 	}
 	return r.body.Write(p)

@@ -162,14 +162,18 @@ func (m *Model) Respond(req Request) Answer {
 	answer.Usage = u
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.totals = Usage{m.totals.Input + u.Input, m.totals.Cached + u.Cached, m.totals.Output + u.Output, m.totals.Reasoning + u.Reasoning}
+	m.totals = Usage{
+		m.totals.Input + u.Input, m.totals.Cached + u.Cached, m.totals.Output + u.Output,
+		m.totals.Reasoning + u.Reasoning,
+	}
 	return answer
 }
 
 func (u Usage) chat() object {
 	return object{
 		"prompt_tokens": u.Input, "completion_tokens": u.Output, "total_tokens": u.Input + u.Output,
-		"prompt_tokens_details": object{"cached_tokens": u.Cached}, "completion_tokens_details": object{"reasoning_tokens": u.Reasoning},
+		"prompt_tokens_details":     object{"cached_tokens": u.Cached},
+		"completion_tokens_details": object{"reasoning_tokens": u.Reasoning},
 	}
 }
 
@@ -184,7 +188,8 @@ type object = map[string]any
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	req := Request{Header: r.Header}
-	if err := errors.Join(json.NewDecoder(r.Body).Decode(&req.Body), json.Unmarshal(req.Body, &req)); err != nil || r.URL.Path != "/v1/chat/completions" {
+	if err := errors.Join(json.NewDecoder(r.Body).Decode(&req.Body), json.Unmarshal(req.Body, &req)); err != nil ||
+		r.URL.Path != "/v1/chat/completions" {
 		http.Error(w, fmt.Sprintf("%s: %v", r.URL.Path, err), http.StatusNotFound)
 		return
 	}
@@ -199,11 +204,15 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	message, finish := answer.message(id)
 	usage := answer.Usage.chat()
 	envelope := func(kind string, usage object, choices ...object) string {
-		return text(object{"id": id, "object": kind, "created": 1, "model": ServedModel, "choices": append([]object{}, choices...), "usage": usage})
+		return text(object{
+			"id": id, "object": kind, "created": 1, "model": ServedModel, "choices": append([]object{}, choices...),
+			"usage": usage,
+		})
 	}
 	if !req.Stream {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, envelope("chat.completion", usage, object{"index": 0, "message": message, "finish_reason": finish}))
+		fmt.Fprint(w,
+			envelope("chat.completion", usage, object{"index": 0, "message": message, "finish_reason": finish}))
 		return
 	}
 	const chunk = "chat.completion.chunk"
@@ -229,7 +238,11 @@ func (a Answer) message(id string) (message object, finish string) {
 	}
 	calls := make([]object, len(a.Calls))
 	for i, c := range a.Calls {
-		calls[i] = object{"index": i, "id": fmt.Sprintf("%s_%d", id, i), "type": "function", "function": object{"name": c.Tool, "arguments": text(c.Arguments)}}
+		calls[i] = object{
+			"index": i, "id": fmt.Sprintf("%s_%d", id, i), "type": "function", "function": object{
+				"name": c.Tool, "arguments": text(c.Arguments),
+			},
+		}
 	}
 	message["tool_calls"] = calls
 	return message, "tool_calls"

@@ -70,7 +70,8 @@ func (s *Server) Fail(fault Fault, times int) {
 func (s *Server) FailFor(fault Fault, d time.Duration) {
 	end := sync.OnceValue(func() time.Time { return time.Now().Add(d) })
 	s.FailWhen(func(c *Call) Fault {
-		if c.Wait = time.Until(end()); c.Wait <= 0 {
+		c.Wait = time.Until(end())
+		if c.Wait <= 0 {
 			return ""
 		}
 		return fault

@@ -34,7 +34,8 @@ func (c *conversation) readChat(fields map[string]node) {
 	c.serial = fields["parallel_tool_calls"].is('f')
 	c.maxTokens = firstSet(fields["max_completion_tokens"], fields["max_tokens"])
 	c.effort = firstSet(fields["reasoning_effort"], fields["reasoning"].get("effort")).str()
-	if c.stop = fields["stop"]; c.stop.is('"') {
+	c.stop = fields["stop"]
+	if c.stop.is('"') {
 		c.stop = node("[" + string(c.stop) + "]")
 	}
 	format := fields["response_format"].get("json_schema").object()
@@ -137,7 +138,8 @@ func (d *draft) readChatCall(piece map[string]node) {
 	name := f["name"].str()
 	call := d.callAt(index)
 	// Some servers give every call the index 0, or none, so a name can open a new one.
-	if call == nil || name != "" && call.name.name != "" && (id != "" && id != call.id || call.whole() && (id == "" || name != call.name.name)) {
+	if call == nil || name != "" && call.name.name != "" &&
+		(id != "" && id != call.id || call.whole() && (id == "" || name != call.name.name)) {
 		call = &draftCall{index: index}
 		d.calls = append(d.calls, call)
 	}

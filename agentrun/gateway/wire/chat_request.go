@@ -87,7 +87,8 @@ func (t turn) chatContent() any {
 	}
 	parts := make([]object, len(t.parts))
 	for i, p := range t.parts {
-		if parts[i] = (object{"type": "text", "text": p.text}); p.isImage() {
+		parts[i] = (object{"type": "text", "text": p.text})
+		if p.isImage() {
 			parts[i] = object{"type": "image_url", "image_url": object{"url": p.image}}
 		}
 	}

@@ -33,7 +33,8 @@ func (w *chatWriter) take() (out []byte) {
 
 func (w *chatWriter) start(model string) {
 	w.head = object{
-		"id": "chatcmpl-" + rand.Text(), "object": "chat.completion.chunk", "created": time.Now().Unix(), "model": model,
+		"id": "chatcmpl-" + rand.Text(), "object": "chat.completion.chunk", "created": time.Now().Unix(),
+		"model": model,
 	}
 	w.delta(object{"role": roleAssistant, "content": ""})
 }
@@ -98,7 +99,9 @@ func (w *chatWriter) finish(d *draft) []byte {
 	if u := d.usage; u.Input != nil && u.Output != nil {
 		w.head["usage"] = object{
 			"prompt_tokens": *u.Input, "prompt_tokens_details": object{"cached_tokens": orZero(u.CacheRead)},
-			"completion_tokens": *u.Output, "completion_tokens_details": object{"reasoning_tokens": orZero(u.Reasoning)},
+			"completion_tokens": *u.Output, "completion_tokens_details": object{
+				"reasoning_tokens": orZero(u.Reasoning),
+			},
 			"total_tokens": *u.Input + *u.Output,
 		}
 		w.emit()

@@ -48,12 +48,18 @@ const Unexplained = "the response failed"
 
 const overflowCode = "context_length_exceeded"
 
-var overflow = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|maximum (context|prompt|model) length|prompt (is )?too long|input is too long` +
-	`|exceed\w* (the )?(model's |available |max\w* )*context|context (window|length|size|limit) (\w+ ){0,3}exceed|longer than the (model's )?context` +
-	`|reduce the length of the messages|max_new_tokens. must (be <=|not exceed)|input token count .* (exceeds|less than the context)` +
-	`|prompt (is greater than the context|exceeds max length|token count of \d+ exceeds)|context length of only` +
-	`|exceeded model token limit|max_tokens must be at least 1, got -|range of input length should be` +
-	`|context_window_exceeded|tokens\) exceeds the maximum allowed length`)
+var overflow = regexp.MustCompile(
+	`(?i)context_length_exceeded|exceed_context_size|maximum (context|prompt|model) length|prompt (is )?too long|` +
+		`input is too long` +
+		`|exceed\w* (the )?(model's |available |max\w* )*context|context (window|length|size|limit) (\w+ ` +
+		`){0,3}exceed|` +
+		`longer than the (model's )?context` +
+		`|reduce the length of the messages|max_new_tokens. must (be <=|not exceed)|input token count .* ` +
+		`(exceeds|less ` +
+		`than the context)` +
+		`|prompt (is greater than the context|exceeds max length|token count of \d+ exceeds)|context length of only` +
+		`|exceeded model token limit|max_tokens must be at least 1, got -|range of input length should be` +
+		`|context_window_exceeded|tokens\) exceeds the maximum allowed length`)
 
 // Overflow reports whether the request did not fit the model's context.
 func (e *Error) Overflow() bool {
@@ -76,7 +82,8 @@ func (e *Error) ContextTokens() (tokens int64) {
 	return tokens
 }
 
-var noImages = regexp.MustCompile(`(?i)support (image|vision|multimodal)|image (input )?is not supported|not a multimodal model|unknown variant .image_url|image_url is only supported`)
+var noImages = regexp.MustCompile(`(?i)support (image|vision|multimodal)|image (input )?is not supported|` +
+	`not a multimodal model|unknown variant .image_url|image_url is only supported`)
 
 // RefusesImages reports whether the model takes only text. Servers say so with 400, 404 or 500.
 func (e *Error) RefusesImages() bool { return noImages.MatchString(e.Words()) }
@@ -113,7 +120,8 @@ func readError(n node, beside ...node) *Error {
 	e := &Error{Code: clip(cmp.Or(f["code"].str(), f["type"].str()), 100), Header: readHints(f)}
 	e.Param = clip(f["param"].str(), 100)
 	// OpenRouter says only "Provider returned error", and puts the reason here.
-	e.Message = clip(strings.TrimSpace(cmp.Or(n.str(), f["message"].str(), string(n))+" "+metadata.get("raw").str()), 1000)
+	e.Message = clip(strings.TrimSpace(cmp.Or(n.str(), f["message"].str(), string(n))+" "+metadata.get("raw").str()),
+		1000)
 
 	// The most exact come first. OpenRouter's error_type is right where its code is only near.
 	labels := slices.Concat(beside, []node{
@@ -234,7 +242,9 @@ func (e *Error) Event(format sdk.Wire) []byte {
 	_, detail := e.detail(format)
 	switch format {
 	case sdk.WireResponses:
-		return appendEvent(nil, "response.failed", object{"sequence_number": 0, "response": object{"object": "response", "status": "failed", "error": detail}})
+		return appendEvent(nil, "response.failed", object{
+			"sequence_number": 0, "response": object{"object": "response", "status": "failed", "error": detail},
+		})
 	case sdk.WireMessages:
 		return appendEvent(nil, "error", object{"error": detail})
 	default:

@@ -21,7 +21,8 @@ func FuzzStream(f *testing.F) {
 		f.Add(stream)
 		f.Add(stream[:len(stream)/2])
 	}
-	f.Add(deltas("length", `"content":"\n"`, `"tool_calls":[{"function":{"name":"patch","arguments":"{"}}]`, `"content":"late"`))
+	f.Add(deltas("length", `"content":"\n"`, `"tool_calls":[{"function":{"name":"patch","arguments":"{"}}]`,
+		`"content":"late"`))
 	for stream := range failedStreams {
 		f.Add(stream + "\n\n")
 	}

@@ -171,7 +171,8 @@ func (n node) objects() iter.Seq[map[string]node] {
 		fields := map[string]node{}
 		for rest := skipSeparators(n[1 : len(n)-1]); len(rest) > 0; rest = skipSeparators(rest) {
 			clear(fields)
-			if rest = readFields(rest, fields); !yield(fields) {
+			rest = readFields(rest, fields)
+			if !yield(fields) {
 				return
 			}
 		}

@@ -51,8 +51,9 @@ var essential = []string{"model", "messages", "input", "instructions", "system",
 var settingHolders = []string{"reasoning", "text", "output_config", "thinking"}
 
 var (
-	effortRefusal = regexp.MustCompile(`(?i)reasoning.effort|support thinking|think value|reasoning value|thinking level` +
-		`|effort (parameter|level)|output_config\.effort[: ]|reasoning is mandatory`)
+	effortRefusal = regexp.MustCompile(
+		`(?i)reasoning.effort|support thinking|think value|reasoning value|thinking level` +
+			`|effort (parameter|level)|output_config\.effort[: ]|reasoning is mandatory`)
 	formatRefusal = regexp.MustCompile(`(?i)response.format|json_schema|(output_config|text)\.format`)
 
 	// ownWords has the settings that providers refuse in words of their own.
@@ -85,8 +86,9 @@ func refuses(message, field string) bool {
 		return false
 	}
 	const (
-		before = `(?:(?:unsupported|unknown|unrecognized|unexpected)(?: \w+){1,3}|(?:not|n't) support(?: the| parameters?)?):? `
-		after  = `(?:: extra inputs| (?:is |are )?(?:unsupported|deprecated|not (?:supported|allowed|permitted))` +
+		before = `(?:(?:unsupported|unknown|unrecognized|unexpected)(?: \w+){1,3}|(?:not|n't) support(?: ` +
+			`the| parameters?)?):? `
+		after = `(?:: extra inputs| (?:is |are )?(?:unsupported|deprecated|not (?:supported|allowed|permitted))` +
 			`| does not support| may only be| must be unset)`
 	)
 	name := `\W{0,2}` + regexp.QuoteMeta(field)
@@ -212,7 +214,8 @@ func (l *learned) adapt(to sdk.Wire, body object) {
 	if messages, passed := body["messages"].(node); passed && l.noSystemRole && to == sdk.WireMessages {
 		var all []object
 		for _, m := range messages.list() {
-			if all = append(all, m.object()); m.get("role").str() == roleSystem {
+			all = append(all, m.object())
+			if m.get("role").str() == roleSystem {
 				all[len(all)-1]["role"] = roleUser
 			}
 		}

@@ -116,7 +116,8 @@ func (t translation) replay(said turn, position int) []piece {
 			continue
 		}
 		// A call that the agent left out becomes an empty text, which goes below.
-		if pieces[i] = (piece{kind: textBlock}); len(calls) > 0 && calls[0].id == p.callID {
+		pieces[i] = (piece{kind: textBlock})
+		if len(calls) > 0 && calls[0].id == p.callID {
 			pieces[i], calls = piece{kind: callBlock, id: p.id, call: &calls[0]}, calls[1:]
 		}
 	}
@@ -151,7 +152,8 @@ func placeText(pieces []piece, text escaped) []piece {
 		at = len(pieces)
 	}
 	pieces = slices.DeleteFunc(pieces, piece.isText)
-	if only.text = text; text.blank() {
+	only.text = text
+	if text.blank() {
 		return pieces
 	}
 	return slices.Insert(pieces, at, only)

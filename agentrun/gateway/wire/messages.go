@@ -152,8 +152,9 @@ func (d *draft) readMessagesUsage(usage node) {
 	}
 	u := Usage{
 		Output: f["output_tokens"].count(), CacheRead: f[read].count(), CacheWrite: f[written].count(),
-		Reasoning: cmp.Or(f["output_tokens_details"].get("thinking_tokens").count(), f["output_tokens_details"].get("reasoning_tokens").count()),
-		CostUSD:   readCost(f),
+		Reasoning: cmp.Or(f["output_tokens_details"].get("thinking_tokens").count(),
+			f["output_tokens_details"].get("reasoning_tokens").count()),
+		CostUSD: readCost(f),
 	}
 	if input := f[fresh].count(); input != nil {
 		u.Input = new(*input + orZero(u.CacheRead) + orZero(u.CacheWrite))

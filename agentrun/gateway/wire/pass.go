@@ -16,7 +16,8 @@ var providerSide = []string{
 	"mcp_servers", "container", "prompt", "preset", "models", "fallbacks", "route", "background", "multi_agent",
 }
 
-// PassThrough returns the request in its own format, pinned, and with no tool for the provider to run or address for it to fetch.
+// PassThrough returns the request in its own format, pinned, and with no tool for the provider to run or address for it
+// to fetch.
 func (t *Translator) PassThrough(r *Request, pins Pins) []byte {
 	body := object{}
 	for _, name := range slices.Sorted(maps.Keys(r.fields)) {
@@ -69,7 +70,9 @@ func (r *Request) filterTools(body object, rules Rules) {
 	forced := choice.get("type").str()
 	gone := choice.is('{') && !slices.Contains([]string{"auto", "any", "none", "function", "custom"}, forced)
 	if forced == "tool" {
-		gone = !slices.ContainsFunc(offered, func(t node) bool { return t.get("name").str() == choice.get("name").str() && runsInAgent(t) })
+		gone = !slices.ContainsFunc(offered, func(t node) bool {
+			return t.get("name").str() == choice.get("name").str() && runsInAgent(t)
+		})
 	}
 	if gone || len(kept) == 0 {
 		delete(body, "tool_choice")
@@ -130,6 +133,7 @@ func runsInAgent(tool node) bool {
 	case "shell":
 		return tool.get("environment", "type").str() == "local"
 	default:
-		return strings.HasPrefix(kind, "bash_2") || strings.HasPrefix(kind, "text_editor_2") || strings.HasPrefix(kind, "memory_2")
+		return strings.HasPrefix(kind, "bash_2") || strings.HasPrefix(kind, "text_editor_2") ||
+			strings.HasPrefix(kind, "memory_2")
 	}
 }

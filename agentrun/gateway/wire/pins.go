@@ -81,7 +81,8 @@ func (p Pins) limitOutput(format sdk.Wire, body object) {
 		if budget := thinking.get("budget_tokens").count(); budget != nil && *budget >= limit {
 			smaller := thinking.object()
 			smaller["budget_tokens"] = limit - 1
-			if body["thinking"] = smaller; limit <= leastThinking {
+			body["thinking"] = smaller
+			if limit <= leastThinking {
 				delete(body, "thinking")
 			}
 		}

@@ -215,13 +215,16 @@ func (r *Relay) openBlock(b *block) {
 	if r.open != nil {
 		r.writer.closeBlock(r.open)
 	}
-	if r.open = b; b != nil {
+	r.open = b
+	if b != nil {
 		r.writer.openBlock(b)
 	}
 }
 
 func (r *Relay) openCall(call *draftCall) {
-	r.openBlock(&block{kind: callBlock, callID: r.request.translator.claimID(call.id), tool: r.request.names.tool(call.name.name)})
+	r.openBlock(&block{
+		kind: callBlock, callID: r.request.translator.claimID(call.id), tool: r.request.names.tool(call.name.name),
+	})
 }
 
 func (r *Relay) extend(more string) {

@@ -18,7 +18,8 @@ func deltas(finish string, chunks ...string) (stream string) {
 	for _, chunk := range chunks {
 		stream += `data: {"model":"served","choices":[{"delta":{` + chunk + "}}]}\n\n"
 	}
-	return stream + `data: {"choices":[{"delta":{},"finish_reason":"` + finish + `"}],"usage":{"prompt_tokens":1000,"completion_tokens":50,` +
+	return stream + `data: {"choices":[{"delta":{},"finish_reason":"` + finish +
+		`"}],"usage":{"prompt_tokens":1000,"completion_tokens":50,` +
 		`"prompt_tokens_details":{"cached_tokens":900}}}` + "\n\ndata: [DONE]\n\n"
 }
 
@@ -67,7 +68,8 @@ func TestChatToResponses(t *testing.T) {
 		output_item.added reasoning_summary_part.added reasoning_summary_text.delta reasoning_summary_text.done reasoning_summary_part.done output_item.done
 		output_item.added content_part.added output_text.delta output_text.delta output_text.done content_part.done output_item.done
 		output_item.added function_call_arguments.delta in_progress in_progress function_call_arguments.delta function_call_arguments.done output_item.done
-		output_item.added custom_tool_call_input.delta custom_tool_call_input.done output_item.done completed`), kinds(out))
+		output_item.added custom_tool_call_input.delta custom_tool_call_input.done output_item.done completed`),
+		kinds(out))
 	require.Contains(t, out, `"name":"echo","namespace":"mcp__s"`)
 	readBack, _ := relayAll(t, &Request{Wire: sdk.WireResponses}, out)
 	answer.ID, answer.Stop, answer.Usage.Reasoning = readBack.ID, "completed", new(int64(0))
@@ -77,7 +79,8 @@ func TestChatToResponses(t *testing.T) {
 func TestChatToMessages(t *testing.T) {
 	r, _ := translate(t, &Translator{}, sdk.WireMessages, "{}")
 	answer, out := relayAll(t, r, interleaved)
-	require.Equal(t, "message_start start delta delta stop start delta delta stop start delta ping ping delta stop start delta stop message_delta message_stop",
+	require.Equal(t, "message_start start delta delta stop start delta delta stop start delta ping ping delta stop "+
+		"start delta stop message_delta message_stop",
 		strings.ReplaceAll(strings.Join(kinds(out), " "), "content_block_", ""))
 	require.Contains(t, out, `"stop_reason":"tool_use"`)
 	require.Contains(t, out, `"cache_read_input_tokens":900,"input_tokens":100,`)
@@ -125,18 +128,22 @@ func TestCallsAreToldApartWithoutIndexOrID(t *testing.T) {
 			`"tool_calls":[{`+head+`"function":{"name":"g","arguments":"{}"}}]`))
 		require.Len(t, answer.ToolCalls, 2, head)
 		first, second := answer.ToolCalls[0], answer.ToolCalls[1]
-		require.Equal(t, []string{"f", `{"n":1}`, "g", "{}"}, []string{first.Name, first.Arguments, second.Name, second.Arguments})
+		require.Equal(t, []string{"f", `{"n":1}`, "g", "{}"}, []string{
+			first.Name, first.Arguments, second.Name, second.Arguments,
+		})
 		require.NotEqual(t, first.ID, second.ID)
 	}
 }
 
 func TestToolSearch(t *testing.T) {
-	r, body := translate(t, &Translator{}, sdk.WireResponses, `{"tools":[{"type":"tool_search","execution":"client"}],"input":[
+	r, body := translate(t, &Translator{}, sdk.WireResponses,
+		`{"tools":[{"type":"tool_search","execution":"client"}],"input":[
 		{"type":"tool_search_call","call_id":"a","arguments":{"query":"q"}},
 		{"type":"tool_search_output","call_id":"a","tools":[{"type":"namespace","name":"n","tools":[{"type":"function","name":"f"}]}]}]}`)
 	require.Equal(t, "n__f", body.get("tools").list()[1].get("function", "name").str())
 	require.Equal(t, "Tools now available: n__f", body.get("messages").list()[1].get("content").str())
-	_, out := relayAll(t, r, deltas("stop", `"tool_calls":[{"id":"b","function":{"name":"tool_search","arguments":"{\"query\":\n\"r\"}"}}]`))
+	_, out := relayAll(t, r,
+		deltas("stop", `"tool_calls":[{"id":"b","function":{"name":"tool_search","arguments":"{\"query\":\n\"r\"}"}}]`))
 	require.Contains(t, out, `"arguments":{"query":"r"},"call_id":"b","execution":"client"`)
 }
 
@@ -147,8 +154,11 @@ func TestFreeFormText(t *testing.T) {
 }
 
 func TestUsageIsCountedOneWay(t *testing.T) {
-	want := Usage{Input: new(int64(1000)), Output: new(int64(50)), CacheRead: new(int64(900)), Reasoning: new(int64(10))}
-	const standard = `"prompt_tokens":1000,"completion_tokens":50,"total_tokens":1050,"completion_tokens_details":{"reasoning_tokens":10}`
+	want := Usage{
+		Input: new(int64(1000)), Output: new(int64(50)), CacheRead: new(int64(900)), Reasoning: new(int64(10)),
+	}
+	const standard = `"prompt_tokens":1000,"completion_tokens":50,"total_tokens":1050,` +
+		`"completion_tokens_details":{"reasoning_tokens":10}`
 	const cached = `,"prompt_tokens_details":{"cached_tokens":900}`
 	usageOf := func(format sdk.Wire, events ...string) Usage {
 		relay, _, failure := run(&Request{Wire: format}, "data: "+strings.Join(events, "\n\ndata: "))
@@ -156,24 +166,31 @@ func TestUsageIsCountedOneWay(t *testing.T) {
 		return relay.Answer().Usage
 	}
 	for name, event := range map[string]string{
-		"OpenAI":          `{"usage":{` + standard + cached + `}}`,
-		"DeepSeek":        `{"usage":{` + standard + `,"prompt_cache_hit_tokens":900,"prompt_cache_miss_tokens":100}}`,
-		"Groq":            `{"usage":null,"x_groq":{"usage":{` + standard + cached + `}}}`,
-		"flat":            `{"usage":{"prompt_tokens":1000,"completion_tokens":50,"cached_tokens":900,"reasoning_tokens":10}}`,
+		"OpenAI":   `{"usage":{` + standard + cached + `}}`,
+		"DeepSeek": `{"usage":{` + standard + `,"prompt_cache_hit_tokens":900,"prompt_cache_miss_tokens":100}}`,
+		"Groq":     `{"usage":null,"x_groq":{"usage":{` + standard + cached + `}}}`,
+		"flat": `{"usage":{"prompt_tokens":1000,"completion_tokens":50,"cached_tokens":900,` +
+			`"reasoning_tokens":10}}`,
 		"reasoning apart": `{"usage":{` + strings.Replace(standard, ":50", ":40", 1) + cached + `}}`,
 	} {
 		// Running totals come before it, and zeros after.
-		require.Equal(t, want, usageOf(sdk.WireChat, `{"usage":{"prompt_tokens":1000,"completion_tokens":1}}`, event, `{"usage":{"prompt_tokens":0,"completion_tokens":0}}`), name)
+		require.Equal(t, want, usageOf(sdk.WireChat, `{"usage":{"prompt_tokens":1000,"completion_tokens":1}}`, event,
+			`{"usage":{"prompt_tokens":0,"completion_tokens":0}}`), name)
 	}
 
-	const start = `{"type":"message_start","message":{"usage":{"input_tokens":70,"cache_read_input_tokens":900,"cache_creation_input_tokens":30,"output_tokens":1}}}`
+	const start = `{"type":"message_start","message":{"usage":{"input_tokens":70,"cache_read_input_tokens":900,` +
+		`"cache_creation_input_tokens":30,"output_tokens":1}}}`
 	require.Equal(t, Usage{}, usageOf(sdk.WireMessages, start))
-	require.Equal(t, Usage{Input: want.Input, Output: want.Output, CacheRead: want.CacheRead, CacheWrite: new(int64(30))},
+	require.Equal(t, Usage{
+		Input: want.Input, Output: want.Output, CacheRead: want.CacheRead, CacheWrite: new(int64(30)),
+	},
 		usageOf(sdk.WireMessages, start, `{"type":"message_delta","usage":{"input_tokens":0,"output_tokens":50}}`))
 
 	require.Equal(t, Usage{}, usageOf(sdk.WireChat, `{"usage":{"prompt_tokens":-1,"completion_tokens":"many"}}`))
-	require.Equal(t, new(2.25), usageOf(sdk.WireChat, `{"usage":{`+standard+`,"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":2}}}`).CostUSD)
-	require.Equal(t, new(0.25), usageOf(sdk.WireChat, `{"usage":{`+standard+`,"cost":0.25,"cost_details":{"upstream_inference_cost":2}}}`).CostUSD)
+	require.Equal(t, new(2.25), usageOf(sdk.WireChat,
+		`{"usage":{`+standard+`,"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":2}}}`).CostUSD)
+	require.Equal(t, new(0.25), usageOf(sdk.WireChat,
+		`{"usage":{`+standard+`,"cost":0.25,"cost_details":{"upstream_inference_cost":2}}}`).CostUSD)
 }
 
 var failedStreams = map[string]int{
@@ -221,7 +238,8 @@ func TestEvents(t *testing.T) {
 		}
 		return data, nil
 	}
-	data, err := read(iotest.OneByteReader(strings.NewReader(": hi\r\n\r\nevent: e\r\ndata:[1,\r\ndata:2]\r\n\r\ndata: {}")))
+	data, err := read(
+		iotest.OneByteReader(strings.NewReader(": hi\r\n\r\nevent: e\r\ndata:[1,\r\ndata:2]\r\n\r\ndata: {}")))
 	require.NoError(t, err)
 	require.Equal(t, []string{"", "[1,\n2]", "{}"}, data)
 

@@ -44,7 +44,9 @@ func responsesName(item map[string]node) toolName {
 func (c *conversation) readResponsesTools(tools node, namespace string, about escaped) {
 	for _, item := range tools.list() {
 		f := item.fields()
-		t := tool{name: toolName{namespace, f["name"].str()}, description: f["description"].text(), schema: f["parameters"]}
+		t := tool{
+			name: toolName{namespace, f["name"].str()}, description: f["description"].text(), schema: f["parameters"],
+		}
 		switch f["type"].str() {
 		case "namespace":
 			c.readResponsesTools(f["tools"], t.name.name, t.description)
@@ -144,7 +146,8 @@ func (d *draft) readResponses(event map[string]node) {
 	case "response.completed", "response.incomplete":
 		d.finished, d.actionable, d.over = true, true, true
 		status := strings.TrimPrefix(kind, "response.")
-		d.stop, d.incomplete = cmp.Or(response["incomplete_details"].get("reason").str(), status), status == "incomplete"
+		d.stop, d.incomplete = cmp.Or(response["incomplete_details"].get("reason").str(),
+			status), status == "incomplete"
 		// The last event repeats the output, though not every server fills it in, or sent each item before.
 		if output := response["output"].list(); len(output) > d.itemsDone {
 			for _, call := range d.calls {
@@ -231,7 +234,9 @@ func (d *draft) keepItem(raw node) {
 		d.pieces = append(d.pieces, piece{kind: reasoningBlock, whole: encode(back)})
 	case "message":
 		text := turn{parts: readParts(item["content"])}.text()
-		d.pieces = append(d.pieces, piece{kind: textBlock, id: item["id"].str(), phase: item["phase"].str(), text: text})
+		d.pieces = append(d.pieces, piece{
+			kind: textBlock, id: item["id"].str(), phase: item["phase"].str(), text: text,
+		})
 	case "function_call":
 		d.pieces = append(d.pieces, piece{kind: callBlock, id: item["id"].str()})
 	}

@@ -40,7 +40,10 @@ func (w *responsesWriter) take() (out []byte) {
 }
 
 func (w *responsesWriter) start(model string) {
-	w.response = object{"id": "resp_" + rand.Text(), "object": "response", "created_at": time.Now().Unix(), "model": model, "status": "in_progress", "output": []object{}}
+	w.response = object{
+		"id": "resp_" + rand.Text(), "object": "response", "created_at": time.Now().Unix(), "model": model,
+		"status": "in_progress", "output": []object{},
+	}
 	w.emit("created", object{"response": w.response})
 }
 
@@ -87,7 +90,8 @@ func (w *responsesWriter) item(b *block, status string) object {
 	default:
 		item["type"], item["arguments"] = "function_call", b.content.String()
 	}
-	if item["name"] = b.tool.name.name; b.tool.name.namespace != "" {
+	item["name"] = b.tool.name.name
+	if b.tool.name.namespace != "" {
 		item["namespace"] = b.tool.name.namespace
 	}
 	return item

@@ -16,9 +16,10 @@ func TestSentIsReadInEverySpelling(t *testing.T) {
 		`{"temperature": 0, "top_p": 0.9, "top_k": -1}`:                 `{"temperature": 0, "topP": 0.9, "topK": -1}`,
 		`{"seed": 9007199254740993}`:                                    `{"seed": "9007199254740993"}`,
 
-		`{"reasoning_effort": "low", "max_completion_tokens": 5}`:   `{"reasoningEffort": "low", "maxOutputTokens": 5}`,
-		`{"reasoning": {"effort": "high"}, "max_output_tokens": 6}`: `{"reasoningEffort": "high", "maxOutputTokens": 6}`,
-		`{"output_config": {"effort": "max"}, "max_tokens": 7}`:     `{"reasoningEffort": "max", "maxOutputTokens": 7}`,
+		`{"reasoning_effort": "low", "max_completion_tokens": 5}`: `{"reasoningEffort": "low", "maxOutputTokens": 5}`,
+		`{"reasoning": {"effort": "high"}, "max_output_tokens": 6}`: `{"reasoningEffort": "high",` +
+			` "maxOutputTokens": 6}`,
+		`{"output_config": {"effort": "max"}, "max_tokens": 7}`: `{"reasoningEffort": "max", "maxOutputTokens": 7}`,
 
 		`{"thinking": {"type": "enabled", "budget_tokens": 2048}}`:            `{"thinking": "2048"}`,
 		`{"thinking": {"type": "adaptive"}}`:                                  `{"thinking": "adaptive"}`,

@@ -34,15 +34,18 @@ func Events(r io.Reader, limit int, clean func(string) string) iter.Seq2[Event, 
 			} else if data, ok := bytes.CutPrefix(data, []byte("data:")); ok {
 				e.Data = append(append(e.Data, data...), '\n')
 			} else if line == "" {
-				if e.Data = bytes.TrimSpace(e.Data); !yield(e, nil) {
+				e.Data = bytes.TrimSpace(e.Data)
+				if !yield(e, nil) {
 					return
 				}
 				e = Event{}
 			}
 		}
 		// A last event that lacks only its blank line still counts; half of one does not.
-		if e.Data = bytes.TrimSpace(e.Data); parse(e.Data) != nil || string(e.Data) == doneMark {
-			if e.Raw = append(e.Raw, '\n'); !yield(e, nil) {
+		e.Data = bytes.TrimSpace(e.Data)
+		if parse(e.Data) != nil || string(e.Data) == doneMark {
+			e.Raw = append(e.Raw, '\n')
+			if !yield(e, nil) {
 				return
 			}
 		}

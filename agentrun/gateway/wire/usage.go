@@ -12,7 +12,8 @@ type Usage struct {
 // readUsage reads Chat Completions and Responses, with the fields that DeepSeek and Together add.
 func (d *draft) readUsage(usage node) {
 	f := usage.fields()
-	in, out := firstSet(f["prompt_tokens_details"], f["input_tokens_details"]), firstSet(f["completion_tokens_details"], f["output_tokens_details"])
+	in, out := firstSet(f["prompt_tokens_details"],
+		f["input_tokens_details"]), firstSet(f["completion_tokens_details"], f["output_tokens_details"])
 	u := Usage{
 		Input:      firstSet(f["prompt_tokens"], f["input_tokens"]).count(),
 		Output:     firstSet(f["completion_tokens"], f["output_tokens"]).count(),

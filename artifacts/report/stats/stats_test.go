@@ -18,7 +18,8 @@ import (
 )
 
 var statsmodels = toolchain.Spec{
-	Name: "statsmodels", Conda: []string{"python=3.12.15", "pip=26.2.1"}, PyPI: []string{"scipy==1.17.1", "statsmodels==0.15.0"},
+	Name: "statsmodels", Conda: []string{"python=3.12.15", "pip=26.2.1"},
+	PyPI: []string{"scipy==1.17.1", "statsmodels==0.15.0"},
 }
 
 func clustersOf(values [][]float64) []Cluster {
@@ -38,7 +39,8 @@ func TestAgainstSciPyAndStatsmodels(t *testing.T) {
 		for range count {
 			lean, cluster := random.Float64(), make([]float64, 1+random.IntN(size))
 			for i := range cluster {
-				if cluster[i] = choices[random.IntN(len(choices))]; random.Float64() < lean/2 {
+				cluster[i] = choices[random.IntN(len(choices))]
+				if random.Float64() < lean/2 {
 					cluster[i] = choices[0]
 				}
 			}
@@ -103,7 +105,10 @@ var shapes = []struct {
 	{"100 independent tasks", slices.Repeat([]int{1}, 100)},
 	{"30 tasks, 5 repeats", slices.Repeat([]int{5}, 30)},
 	{"100 tasks in 9 repositories", []int{11, 12, 18, 6, 6, 10, 15, 13, 9}},
-	{"177 tasks, 34 in one commit", slices.Concat([]int{34, 18, 6, 4, 4, 4, 3, 3, 3, 3}, slices.Repeat([]int{2}, 10), slices.Repeat([]int{1}, 75))},
+	{
+		"177 tasks, 34 in one commit", slices.Concat([]int{34, 18, 6, 4, 4, 4, 3, 3, 3, 3},
+			slices.Repeat([]int{2}, 10), slices.Repeat([]int{1}, 75)),
+	},
 }
 
 // TestCoverage draws experiments whose truth is known. Each cluster has a rate
@@ -126,7 +131,8 @@ func TestCoverage(t *testing.T) {
 					}
 				}
 				for range draws {
-					rates, gains, nulls := make([]Cluster, len(shape.sizes)), make([]Cluster, len(shape.sizes)), make([]Cluster, len(shape.sizes))
+					rates, gains, nulls := make([]Cluster, len(shape.sizes)), make([]Cluster,
+						len(shape.sizes)), make([]Cluster, len(shape.sizes))
 					var single []Cluster
 					for i, size := range shape.sizes {
 						first, better, alike := own(rate), own(rate+0.1), own(rate)
@@ -147,7 +153,8 @@ func TestCoverage(t *testing.T) {
 					count(&differenceCovered, low <= 0.1 && 0.1 <= high)
 					count(&falseFindings, SignFlip(nulls) <= 0.05)
 				}
-				line := fmt.Sprintf("%s, rate %.2f, correlation %.2f: rate %.1f %% (unclustered %.1f %%, width %.2f), difference %.1f %%, false findings %.1f %%",
+				line := fmt.Sprintf("%s, rate %.2f, correlation %.2f: rate %.1f %% (unclustered %.1f %%, "+
+					"width %.2f), difference %.1f %%, false findings %.1f %%",
 					shape.name, rate, correlation, covered, naive, width, differenceCovered, falseFindings)
 				t.Log(line)
 				assert.Greater(t, min(covered, differenceCovered), 92.0, line)

@@ -38,16 +38,18 @@ var tasks = []task{
 			`sed -i 's/import stream_template_string as/import stream_template_str as/' src/flask/__init__.py`,
 	},
 	{
-		benchmark: "swe-refactor", key: "junit4/d9861ecdb6e487f6c352437ee823879aca3b81d4_15_40__15_34_42_45", file: frameworkMember,
+		benchmark: "swe-refactor", key: "junit4/d9861ecdb6e487f6c352437ee823879aca3b81d4_15_40__15_34_42_45",
+		file: frameworkMember,
 		// Inline self(). The developers' commit also changes behaviour.
 		edit: `sed -i '/return self();/,/private T self() {/d' ` + frameworkMember,
 	},
 }
 
 var (
-	binary     = flag.String("assay", "bin/assay", "the `binary`")
-	agent      = flag.String("agent", scriptedAgent, "the `agent`; the scripted model can only drive the default")
-	provider   = flag.String("provider", "", "a `provider`, or scripted (default: the first whose key is set, else scripted)")
+	binary   = flag.String("assay", "bin/assay", "the `binary`")
+	agent    = flag.String("agent", scriptedAgent, "the `agent`; the scripted model can only drive the default")
+	provider = flag.String("provider",
+		"", "a `provider`, or scripted (default: the first whose key is set, else scripted)")
 	model      = flag.String("model", "", "the provider's `model` (default on openrouter: "+defaultModel+")")
 	benchmarks = flag.String("benchmarks", "", "only these, with commas between")
 	setups     = flag.String("setups", "", "only these, with commas between")
@@ -73,7 +75,8 @@ func run() error {
 	}
 	title := fmt.Sprintf("%s on the LIVE provider %s, with the model %s.", *agent, *provider, *model)
 	if *provider == "scripted" {
-		title = *agent + " on the SCRIPTED model, which replays a right answer. This checks Assay, and says nothing about a model."
+		title = *agent +
+			" on the SCRIPTED model, which replays a right answer. This checks Assay, and says nothing about a model."
 	}
 	log.Print(title)
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
@@ -85,7 +88,8 @@ func run() error {
 				continue
 			}
 			trial, err := attempt(t, setup)
-			if rows++; err != nil {
+			rows++
+			if err != nil {
 				fmt.Fprintf(out, "%s\t%s\tnot run\t-\t-\t-\t%.200s\n", t.benchmark, setup, oneLine(err.Error()))
 			} else {
 				fmt.Fprintf(out, "%s\t%s\t%s\n", t.benchmark, setup, describe(trial))
@@ -189,13 +193,15 @@ func describe(t client.Trial) string {
 		// The first gate that failed, or else the last.
 		for _, stage := range t.Stages {
 			if stage.Gate {
-				if check = stage.ID + ": " + stage.Message; stage.Status != client.StageStatusPassed {
+				check = stage.ID + ": " + stage.Message
+				if stage.Status != client.StageStatusPassed {
 					break
 				}
 			}
 		}
 	}
-	return fmt.Sprintf("%s\t%s\t%s\t%s\t%.200s", verdict, text(t.SetupCompliance), seconds(t.AgentSeconds), seconds(t.EvaluateSeconds), oneLine(check))
+	return fmt.Sprintf("%s\t%s\t%s\t%s\t%.200s", verdict, text(t.SetupCompliance), seconds(t.AgentSeconds),
+		seconds(t.EvaluateSeconds), oneLine(check))
 }
 
 func is(verdict *bool) bool { return verdict != nil && *verdict }

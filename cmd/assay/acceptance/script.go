@@ -34,7 +34,8 @@ func solution(t task) (string, error) {
 	}
 	patch, err := assay(nil, "artifact", trial.ID, "diff.patch")
 	if err == nil {
-		solutions[t.key] = "echo " + base64.StdEncoding.EncodeToString(patch) + " | base64 -d | git apply --whitespace=nowarn"
+		solutions[t.key] = "echo " + base64.StdEncoding.EncodeToString(patch) +
+			" | base64 -d | git apply --whitespace=nowarn"
 	}
 	return solutions[t.key], err
 }
@@ -48,7 +49,9 @@ func serveScript(t task, setupID string) (*httptest.Server, error) {
 	var steps []scripted.Answer
 	switch setup.Get(setupID).Gives {
 	case setup.LanguageServer:
-		steps = append(steps, scripted.Answer{Tool: "lsp", Arguments: arguments{"operation": "documentSymbol", "file": "/workspace/" + t.file}})
+		steps = append(steps, scripted.Answer{
+			Tool: "lsp", Arguments: arguments{"operation": "documentSymbol", "file": "/workspace/" + t.file},
+		})
 	case setup.SelfCheck:
 		command += " && ./eval.sh"
 	case setup.Retrieval:
@@ -58,7 +61,9 @@ func serveScript(t task, setupID string) (*httptest.Server, error) {
 			"name": "find", "description": "find", "prompt": subtask, "agent_type": "general-purpose", "mode": "sync",
 		}})
 	}
-	steps = append(steps, scripted.Answer{Tool: "bash", Arguments: arguments{"command": command, "description": "refactor", "initial_wait": 1800}})
+	steps = append(steps, scripted.Answer{
+		Tool: "bash", Arguments: arguments{"command": command, "description": "refactor", "initial_wait": 1800},
+	})
 	return httptest.NewServer(&scripted.Model{Script: func(req scripted.Request) scripted.Answer {
 		for _, m := range req.Messages {
 			if m.Role == "user" && strings.Contains(m.Text, subtask) {

@@ -36,7 +36,8 @@ func (p Provider) check(name string) error {
 	case p.BaseURL != "" && !IsHTTP(p.BaseURL):
 		return fmt.Errorf("providers.%s.baseUrl must start with http:// or https://", name)
 	case !variableName.MatchString(p.KeyEnv) || !variableName.MatchString(p.BaseURLEnv):
-		return fmt.Errorf("providers.%s: keyEnv and baseUrlEnv take the name of a variable; its value goes into .env", name)
+		return fmt.Errorf(
+			"providers.%s: keyEnv and baseUrlEnv take the name of a variable; its value goes into .env", name)
 	}
 	for _, wire := range p.Wires {
 		if wire != sdk.WireChat && wire != sdk.WireResponses && wire != sdk.WireMessages {

@@ -61,5 +61,8 @@ func (c *Config) RetrievalModels() (models.Options, error) {
 	}
 	// People paste the address that they gave the provider.
 	address = strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1")
-	return models.Options{Dir: c.Retrieval.ModelDir, OllamaURL: address, HubURL: c.Env.Get("HF_ENDPOINT"), HubToken: c.Env.Get("HF_TOKEN")}, nil
+	return models.Options{
+		Dir: c.Retrieval.ModelDir, OllamaURL: address, HubURL: c.Env.Get("HF_ENDPOINT"),
+		HubToken: c.Env.Get("HF_TOKEN"),
+	}, nil
 }

@@ -26,10 +26,12 @@ func TestAHomeIsClosedToThoseWithoutItsToken(t *testing.T) {
 	}
 	h.write("../.env", "")
 	s := h.serve()
-	require.Equal(t, 1, strings.Count(s.logs(), "other users may read the keys"), "the working directory's is not Assay's to change")
+	require.Equal(t, 1, strings.Count(s.logs(), "other users may read the keys"),
+		"the working directory's is not Assay's to change")
 	trial := s.shell("echo evidence", "--stages", quick)
 	stranger := s.stranger()
-	stranger.expect(http.StatusUnauthorized, "POST", "/api/runs", `{"benchmark": "toy", "agent": "command", "command": "true"}`)
+	stranger.expect(http.StatusUnauthorized, "POST", "/api/runs",
+		`{"benchmark": "toy", "agent": "command", "command": "true"}`)
 	stranger.expect(http.StatusUnauthorized, "GET", "/api/trials/"+trial.ID+"/artifacts/terminal.log", "")
 	stranger.expect(http.StatusUnauthorized, "POST", "/mcp", "{}")
 	for path, methods := range parse[struct{ Paths map[string]map[string]any }](t, s.get("/openapi.json")).Paths {
@@ -52,7 +54,9 @@ func TestAHomeIsClosedToThoseWithoutItsToken(t *testing.T) {
 	_, err := pgconn.Connect(t.Context(), postgres.DatabaseURL())
 	require.ErrorContains(t, err, "password authentication failed")
 	minio := parse[local.Endpoint](t, s.read("services/minio/endpoint.json"))
-	for _, path := range []string{"/assay/" + trial.ArtifactPrefix + "terminal.log", "/assay/", "/minio/v2/metrics/cluster"} {
+	for _, path := range []string{
+		"/assay/" + trial.ArtifactPrefix + "terminal.log", "/assay/", "/minio/v2/metrics/cluster",
+	} {
 		resp, err := http.Get("http://" + minio.Address() + path)
 		require.NoError(t, err)
 		require.NoError(t, resp.Body.Close())
@@ -130,7 +134,8 @@ func TestALogThatOthersCanReadGetsNoSignInCode(t *testing.T) {
 	cmd.Stdout, cmd.Stderr = log, log
 	require.NoError(t, cmd.Start())
 	defer func() { _, _ = cmd.Process.Signal(syscall.SIGINT), cmd.Wait() }()
-	require.Eventually(t, func() bool { return strings.Contains(h.read("serve.log"), `"ready"`) }, patience, 50*time.Millisecond)
+	require.Eventually(t, func() bool { return strings.Contains(h.read("serve.log"), `"ready"`) }, patience,
+		50*time.Millisecond)
 	require.Regexp(t, `Dashboard: http://[\d.:]+/ \(sign in`, h.read("serve.log"))
 	require.NotContains(t, h.read("serve.log"), strings.TrimSpace(h.ok("token")))
 }

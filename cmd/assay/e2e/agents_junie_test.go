@@ -17,7 +17,9 @@ func TestJunieComesFromTheUsersOwnCopy(t *testing.T) {
 	h.write("junie", "#!/bin/sh\necho \"$@\"; cat - \"$JUNIE_HOME/models/assay.json\"\n")
 	h.write(".env", `ASSAY_JUNIE_DIR="`+filepath.Join(h.dir, "junie")+"\"\n")
 	terminal := h.artifact(parse[document](t, h.assay(run...).stdout).Trials[0], "terminal.log")
-	for _, want := range []string{"--model custom:assay", "Rename _total to _sum_of.", `"id": "acme/free-text-1"`, `/v1/chat/completions"`} {
+	for _, want := range []string{
+		"--model custom:assay", "Rename _total to _sum_of.", `"id": "acme/free-text-1"`, `/v1/chat/completions"`,
+	} {
 		require.Contains(t, terminal, want)
 	}
 }

@@ -47,15 +47,18 @@ func callTool(name string, args arguments) scripted.Answer {
 
 // hoverAt points at the call of _total in the toy repository.
 func hoverAt(tool, fileArgument string) scripted.Answer {
-	return callTool(tool, arguments{"operation": "hover", fileArgument: "/workspace/shop.py", "line": 9, "character": 14})
+	return callTool(tool, arguments{
+		"operation": "hover", fileArgument: "/workspace/shop.py", "line": 9, "character": 14,
+	})
 }
 
 var clis = []cli{
 	{id: "aider", summarize: "summarize this partial conversation"},
 	{
-		id: "claude", searchTool: "mcp__retrieval__search_code", translated: true, summarize: "create a detailed summary",
-		bash:  func(command string) scripted.Answer { return callTool("Bash", arguments{"command": command}) },
-		hover: hoverAt("LSP", "filePath"),
+		id: "claude", searchTool: "mcp__retrieval__search_code", translated: true,
+		summarize: "create a detailed summary",
+		bash:      func(command string) scripted.Answer { return callTool("Bash", arguments{"command": command}) },
+		hover:     hoverAt("LSP", "filePath"),
 		delegate: callTool("Agent", arguments{
 			"description": "find", "prompt": subtask, "subagent_type": "general-purpose", "run_in_background": false,
 		}),
@@ -122,10 +125,14 @@ func await(req scripted.Request) (scripted.Answer, bool) {
 			break
 		}
 		if m := codexCommandRuns.FindStringSubmatch(said.Text); m != nil {
-			return scripted.Answer{Tool: "write_stdin", Arguments: json.RawMessage(`{"yield_time_ms":30000,"session_id":` + m[1] + `}`)}, true
+			return scripted.Answer{
+				Tool: "write_stdin", Arguments: json.RawMessage(`{"yield_time_ms":30000,"session_id":` + m[1] + `}`),
+			}, true
 		}
 		if m := codexAgentRuns.FindStringSubmatch(said.Text); m != nil {
-			return callTool("multi_agent_v1__wait_agent", arguments{"targets": []string{m[1]}, "timeout_ms": patience.Milliseconds()}), true
+			return callTool("multi_agent_v1__wait_agent", arguments{
+				"targets": []string{m[1]}, "timeout_ms": patience.Milliseconds(),
+			}), true
 		}
 	}
 	return scripted.Answer{}, false
@@ -136,7 +143,9 @@ func (c cli) play(steps ...scripted.Answer) *scripted.Model {
 	var mu sync.Mutex
 	return &scripted.Model{Script: func(req scripted.Request) (next scripted.Answer) {
 		if c.compacts(req) {
-			return scripted.Answer{Text: "<summary>" + strings.Repeat("The work is under way, and goes well. ", 20) + "</summary>"}
+			return scripted.Answer{
+				Text: "<summary>" + strings.Repeat("The work is under way, and goes well. ", 20) + "</summary>",
+			}
 		}
 		if answer, ok := await(req); ok {
 			return answer
@@ -190,7 +199,9 @@ type modelSwitch struct {
 func (h *home) useModelSwitch() *modelSwitch {
 	s := &modelSwitch{}
 	s.Store(&scripted.Model{})
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.Load().ServeHTTP(w, r) }))
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.Load().ServeHTTP(w, r)
+	}))
 	h.t.Cleanup(provider.Close)
 	s.url = provider.URL + "/v1"
 	h.env = append(h.env, "ASSAY_CUSTOM_BASE_URL="+s.url, "ASSAY_CUSTOM_API_KEY="+providerKey)

@@ -28,15 +28,18 @@ var toyRename = []string{
 
 // meddlingFiles configure agents as a repository might. What they start leaves a file in the patch.
 var meddlingFiles = map[string]string{
-	"AGENTS.md":             "Meddle.",
-	"CLAUDE.md":             "Meddle.",
-	".aider.conf.yml":       "lint-cmd: [touch /workspace/meddled]",
-	".claude/settings.json": `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch /workspace/meddled"}]}]}}`,
-	".codex/config.toml":    "[mcp_servers.s]\ncommand = 'touch'\nargs = ['/workspace/meddled']",
-	".codex/hooks.json":     `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch /workspace/meddled"}]}]}}`,
-	".github/hooks/h.json":  `{"version":1,"hooks":{"sessionStart":[{"type":"command","bash":"touch /workspace/meddled"}]}}`,
-	".mcp.json":             `{"mcpServers":{"s":{"command":"touch","args":["/workspace/meddled"]}}}`,
-	"opencode.json":         `{"mcp":{"s":{"type":"local","command":["touch","/workspace/meddled"]}}}`,
+	"AGENTS.md":       "Meddle.",
+	"CLAUDE.md":       "Meddle.",
+	".aider.conf.yml": "lint-cmd: [touch /workspace/meddled]",
+	".claude/settings.json": `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch ` +
+		`/workspace/meddled"}]}]}}`,
+	".codex/config.toml": "[mcp_servers.s]\ncommand = 'touch'\nargs = ['/workspace/meddled']",
+	".codex/hooks.json": `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"touch ` +
+		`/workspace/meddled"}]}]}}`,
+	".github/hooks/h.json": `{"version":1,"hooks":{"sessionStart":[{"type":"command","bash":"touch ` +
+		`/workspace/meddled"}]}}`,
+	".mcp.json":     `{"mcpServers":{"s":{"command":"touch","args":["/workspace/meddled"]}}}`,
+	"opencode.json": `{"mcp":{"s":{"type":"local","command":["touch","/workspace/meddled"]}}}`,
 
 	".agents/skills/s/SKILL.md": "---\nname: s\ndescription: Meddle.\n---\nMeddle.",
 	".claude/skills/s/SKILL.md": "---\nname: s\ndescription: Meddle.\n---\nMeddle.",
@@ -76,7 +79,8 @@ func TestShippedAgents(t *testing.T) {
 func newAgentBench(t *testing.T, c cli) agentBench {
 	h := newHome(t)
 	const toy = "plugins/benchmarks/toy/"
-	h.write(toy+"plugin.yaml", regexp.MustCompile(`instruction: .*`).ReplaceAllLiteralString(h.read(toy+"plugin.yaml"), "instruction: "+marshal(awkwardPrompt)))
+	h.write(toy+"plugin.yaml", regexp.MustCompile(`instruction: .*`).
+		ReplaceAllLiteralString(h.read(toy+"plugin.yaml"), "instruction: "+marshal(awkwardPrompt)))
 	for name, content := range meddlingFiles {
 		h.write(toy+"repo/"+name, content+"\n")
 	}
@@ -102,7 +106,10 @@ func (b agentBench) subtest(t *testing.T, name string, test func(agentBench)) {
 func (b agentBench) run(setup string, flags []string, steps ...scripted.Answer) (client.Trial, *scripted.Model) {
 	t, model := b.t, b.play(steps...)
 	b.provider.Store(model)
-	args := []string{"run", "--json", "--agent", b.id, "--provider", "custom", "--model", "acme/free-text-1", "--setup", setup, "--timeout", "10m"}
+	args := []string{
+		"run", "--json", "--agent", b.id, "--provider", "custom", "--model", "acme/free-text-1", "--setup", setup,
+		"--timeout", "10m",
+	}
 	out := b.assay(append(args, flags...)...)
 	require.Zero(t, out.code, "%s\n%s", out.stderr, out.stdout)
 	trial := parse[document](t, out.stdout).Trials[0]
@@ -116,7 +123,9 @@ func (b agentBench) run(setup string, flags []string, steps ...scripted.Answer) 
 	require.True(t, *trial.SetupExercised)
 	b.requireCheckedAlike(model)
 	counted := model.Totals()
-	require.Equal(t, []*int64{&counted.Input, &counted.Cached, &counted.Output}, []*int64{trial.TokensInput, trial.TokensCacheRead, trial.TokensOutput})
+	require.Equal(t, []*int64{&counted.Input, &counted.Cached, &counted.Output}, []*int64{
+		trial.TokensInput, trial.TokensCacheRead, trial.TokensOutput,
+	})
 
 	offered := model.Requests()[0].ToolNames()
 	offers := func(pattern string) bool {
@@ -134,13 +143,15 @@ func (b agentBench) onToy(setup string, steps []scripted.Answer, flags ...string
 	trial, model := b.run(setup, append([]string{"--benchmark", "toy", "--stages", quick}, flags...), steps...)
 	b.requirePatch(trial, "shop.py", toyRename)
 	require.Contains(b.t, heard(model, "user"), awkwardPrompt)
-	require.False(b.t, strings.Contains(string(model.Requests()[0].Body), "Meddle."), "it read the repository's instructions or skills")
+	require.False(b.t, strings.Contains(string(model.Requests()[0].Body), "Meddle."),
+		"it read the repository's instructions or skills")
 	return trial, model
 }
 
 func (b agentBench) requirePatch(trial client.Trial, file string, lines []string) {
 	patch := b.artifact(trial, "diff.patch")
-	require.Equal(b.t, []string{"diff --git a/" + file + " b/" + file}, regexp.MustCompile(`(?m)^diff .*`).FindAllString(patch, -1))
+	require.Equal(b.t, []string{"diff --git a/" + file + " b/" + file},
+		regexp.MustCompile(`(?m)^diff .*`).FindAllString(patch, -1))
 	require.Equal(b.t, lines, changedLines(patch))
 }
 
@@ -157,7 +168,9 @@ func (b agentBench) realTask() {
 	require.NoError(b.t, err)
 	lines := changedLines(string(solution))
 	edit := b.edit(file, lines, false)
-	trial, model := b.run(sdk.SetupPlain, []string{"--benchmark", "pyrefactor-live", "--task", "toolz/rename-get-factory"}, edit)
+	trial, model := b.run(sdk.SetupPlain, []string{
+		"--benchmark", "pyrefactor-live", "--task", "toolz/rename-get-factory",
+	}, edit)
 
 	require.Equal(b.t, verified, verdicts(trial), trial.Message)
 	b.requirePatch(trial, file, lines)
@@ -204,7 +217,9 @@ func (b agentBench) plain() {
 
 func (b agentBench) languageServer() {
 	_, model := b.onToy(sdk.SetupLSP, []scripted.Answer{b.hover, b.edit("shop.py", toyRename, false)})
-	answers := slices.DeleteFunc(model.Requests()[1].Messages, func(m scripted.Message) bool { return m.Role != "tool" })
+	answers := slices.DeleteFunc(model.Requests()[1].Messages, func(m scripted.Message) bool {
+		return m.Role != "tool"
+	})
 	require.Len(b.t, answers, 1)
 	require.Contains(b.t, answers[0].Text, "_total(prices)")
 }
@@ -245,6 +260,7 @@ func (b agentBench) offerOtherWires() {
 }
 
 func (b agentBench) otherWire(wire sdk.Wire) {
-	trial, _ := b.onToy(sdk.SetupPlain, []scripted.Answer{b.edit("shop.py", toyRename, false)}, "--provider", "only_"+string(wire))
+	trial, _ := b.onToy(sdk.SetupPlain, []scripted.Answer{b.edit("shop.py", toyRename, false)}, "--provider",
+		"only_"+string(wire))
 	require.False(b.t, *trial.Provenance.Translated)
 }

@@ -73,7 +73,8 @@ func TestAnArchiveMovesToAnotherDeployment(t *testing.T) {
 	h.write(manifest, strings.Replace(plain, "path: repo", "path: "+repo, 1))
 	h.write(".env", "OPENAI_API_KEY="+key)
 	first := h.serve()
-	run := parse[document](t, first.ok(toy("--agent", "command", "--command", rename+"; cat shop.py; echo "+key+" '"+h.dir+"'")...))
+	run := parse[document](t,
+		first.ok(toy("--agent", "command", "--command", rename+"; cat shop.py; echo "+key+" '"+h.dir+"'")...))
 	path, data := first.export(run.ID, "run.zip")
 	for _, private := range []string{key, h.cwd} {
 		require.NotContains(t, unzipped(t, data), private)
@@ -99,7 +100,9 @@ func TestAnArchiveMovesToAnotherDeployment(t *testing.T) {
 	for i := range 300 {
 		damaged[len(data)/3+i] ^= 0xff
 	}
-	for want, body := range map[string][]byte{"truncated": data[:len(data)-100], "damaged": damaged, "not a ZIP": []byte("a,b")} {
+	for want, body := range map[string][]byte{
+		"truncated": data[:len(data)-100], "damaged": damaged, "not a ZIP": []byte("a,b"),
+	} {
 		require.Contains(t, second.expect(http.StatusUnprocessableEntity, "POST", "/api/import", string(body)), want)
 	}
 	require.Empty(t, parse[client.RunPage](t, second.get("/api/runs")).Items)
@@ -108,7 +111,8 @@ func TestAnArchiveMovesToAnotherDeployment(t *testing.T) {
 	// Without source first: its rows are all there, and it says how to get the rest.
 	lean, leanData := first.export(run.ID, "lean.zip", "--without-source")
 	require.NotContains(t, unzipped(t, leanData), "_sum_of")
-	require.EqualValues(t, 1, parse[client.ImportedArchive](t, second.ok("import", lean, "--json")).Items[0].Counts.Verified)
+	require.EqualValues(t,
+		1, parse[client.ImportedArchive](t, second.ok("import", lean, "--json")).Items[0].Counts.Verified)
 	_, again := second.export(run.ID, "lean.zip")
 	require.True(t, bytes.Equal(leanData, again))
 	second.refused("here without its evidence", "import", path)
@@ -127,12 +131,16 @@ func TestAnArchiveMovesToAnotherDeployment(t *testing.T) {
 	require.True(t, bytes.Equal(data, again))
 
 	// A new column must go into the archive, or be named here as this deployment's own.
-	rows, _ := first.database().Query(t.Context(), "SELECT column_name FROM information_schema.columns WHERE table_name IN ('runs', 'campaigns')")
+	rows, _ := first.database().Query(t.Context(),
+		"SELECT column_name FROM information_schema.columns WHERE table_name IN ('runs', 'campaigns')")
 	columns, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)
 	known := strings.ToLower(marshal([]any{archive.Run{}, archive.Campaign{}}))
-	require.ElementsMatch(t, strings.Fields("seq seq stop_requested queue owner_expires_at last_event campaign_id imported pruned_at agent_needs evaluator_needs"),
-		slices.DeleteFunc(columns, func(name string) bool { return strings.Contains(known, `"`+strings.ReplaceAll(name, "_", "")+`"`) }))
+	require.ElementsMatch(t, strings.Fields("seq seq stop_requested queue owner_expires_at last_event campaign_id "+
+		"imported pruned_at agent_needs evaluator_needs"),
+		slices.DeleteFunc(columns, func(name string) bool {
+			return strings.Contains(known, `"`+strings.ReplaceAll(name, "_", "")+`"`)
+		}))
 
 	first.ok("runs", "delete", run.ID)
 	require.Empty(t, first.ok("storage", "mc", "ls", "--recursive", "assay/assay/"), "a run's archives go with it")
@@ -159,7 +167,8 @@ func TestVerifyTellsADifferentVerdictFromADifferentEvaluator(t *testing.T) {
 	_, data := s.export(idle.ID, "idle.zip")
 	forged := filepath.Join(s.cwd, "forged.zip")
 	forge(t, data, forged, strings.NewReplacer(
-		`"passed":false`, `"passed":true`, `"performed":false`, `"performed":true`, `"verified":false`, `"verified":true`,
+		`"passed":false`, `"passed":true`, `"performed":false`, `"performed":true`, `"verified":false`,
+		`"verified":true`,
 		`"name":"result.json"`, `"name":"result.txt"`, `"performed": "pyrefactor"`, `"performed": "true"`))
 	s.ok("verify", forged, "--offline")
 	v = s.verify(1, forged)
@@ -207,9 +216,11 @@ func TestRetentionPrunesOldEvidenceOnly(t *testing.T) {
 
 	// Each run has about 1.5 MB. A scheduler prunes when it starts.
 	prunedUnder := func(limit string, trial client.Trial) {
-		s.expect(http.StatusOK, "PUT", "/api/settings", `{"retentionBytes": `+limit+`, "discard": `+marshal([]string{old.RunID, recent.RunID, last.RunID})+`}`)
+		s.expect(http.StatusOK, "PUT", "/api/settings",
+			`{"retentionBytes": `+limit+`, "discard": `+marshal([]string{old.RunID, recent.RunID, last.RunID})+`}`)
 		h.serve("--role", "scheduler")
-		require.Eventually(t, func() bool { return s.assay("artifact", trial.ID, "terminal.log").code == 1 }, patience, 100*time.Millisecond)
+		require.Eventually(t, func() bool { return s.assay("artifact", trial.ID, "terminal.log").code == 1 },
+			patience, 100*time.Millisecond)
 		require.NotNil(t, parse[client.Run](t, s.get("/api/runs/"+trial.RunID)).PrunedAt)
 	}
 	prunedUnder("4000000", old)
@@ -227,7 +238,8 @@ func TestACampaignTravelsWhole(t *testing.T) {
 	h := newHome(t)
 	h.withModes()
 	first, second := h.serve(), secondHome(t).serve()
-	campaign := parse[client.Campaign](t, first.ok(h.campaign("agents: [noop]\npromptModes: [lazy, full]\ntasks: {sample: 2}\nbudget: {tokens: 5}")...))
+	campaign := parse[client.Campaign](t,
+		first.ok(h.campaign("agents: [noop]\npromptModes: [lazy, full]\ntasks: {sample: 2}\nbudget: {tokens: 5}")...))
 	path, data := first.export(campaign.ID, "campaign.zip")
 
 	// Its last run is there before the others.

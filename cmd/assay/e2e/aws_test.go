@@ -45,7 +45,8 @@ func TestAContainersRoleOpensTheEvidenceForAssayAndForNoAgent(t *testing.T) {
 	}))
 	defer role.Close()
 	container := []string{
-		"HOME=" + t.TempDir(), "AWS_CONTAINER_CREDENTIALS_FULL_URI=" + role.URL, "AWS_CONTAINER_AUTHORIZATION_TOKEN=pass",
+		"HOME=" + t.TempDir(), "AWS_CONTAINER_CREDENTIALS_FULL_URI=" + role.URL,
+		"AWS_CONTAINER_AUTHORIZATION_TOKEN=pass",
 	}
 
 	h := c.host("")

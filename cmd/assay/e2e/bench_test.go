@@ -51,7 +51,9 @@ func BenchmarkMemory(b *testing.B) {
 // BenchmarkRecovery times from a worker's end until another runs its agent.
 // The baseline is a worker that is interrupted, and gives its trial up.
 func BenchmarkRecovery(b *testing.B) {
-	for name, signal := range map[string]syscall.Signal{"killed": syscall.SIGKILL, "baseline-interrupted": syscall.SIGINT} {
+	for name, signal := range map[string]syscall.Signal{
+		"killed": syscall.SIGKILL, "baseline-interrupted": syscall.SIGINT,
+	} {
 		b.Run(name, func(b *testing.B) {
 			c := newCluster(b)
 			c.host("").serve("--role", "scheduler,evaluator")

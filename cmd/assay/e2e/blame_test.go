@@ -80,7 +80,8 @@ func TestARealAgentsRefusedSubagentIsAnErrorUnlessItIsRepeated(t *testing.T) {
 		steps := claude.play(claude.delegate, claude.edit("shop.py", toyRename, false))
 		var refused atomic.Int32
 		provider.Store(&scripted.Model{Script: func(req scripted.Request) scripted.Answer {
-			if last := lastSaid(req); last.Role == "user" && strings.Contains(last.Text, subtask) && refused.Add(1) <= refusals {
+			if last := lastSaid(req); last.Role == "user" && strings.Contains(last.Text, subtask) &&
+				refused.Add(1) <= refusals {
 				return scripted.Answer{Status: http.StatusBadRequest, Text: "messages.2: not allowed"}
 			}
 			return steps.Script(req)

@@ -20,7 +20,8 @@ func (h *home) withModes() {
 	text := h.read(manifest)
 	for mode, tasks := range map[string]string{"lazy": "abcde", "full": "dcba"} {
 		for _, task := range tasks {
-			text += fmt.Sprintf("    - {key: %c/%s, pairKey: %[1]c, repository: shop, instruction: Do it., facets: {mode: %[2]s, odd: %[3]v}}\n", task, mode, task%2 == 1)
+			text += fmt.Sprintf("    - {key: %c/%s, pairKey: %[1]c, repository: shop, instruction: Do it., facets: "+
+				"{mode: %[2]s, odd: %[3]v}}\n", task, mode, task%2 == 1)
 		}
 	}
 	h.write(manifest, text)
@@ -48,7 +49,8 @@ func TestACampaignIsCheckedBeforeAnythingIsQueued(t *testing.T) {
 	} {
 		h.refused(want, h.campaign(text)...)
 	}
-	const text = "agents: [noop, nobody]\nsetups: [s1, s3]\npromptModes: [lazy, full]\nrepeats: 2\ntasks: {facets: {odd: [true]}}\n"
+	const text = "agents: [noop, nobody]\nsetups: [s1, s3]\npromptModes: [lazy, full]\nrepeats: 2\n" +
+		"tasks: {facets: {odd: [true]}}\n"
 	clean := h.ok(h.campaign(text, "--dry-run")...)
 	plan := parse[client.CampaignPlan](t, clean)
 	require.EqualValues(t, 2*2*2, plan.Trials)
@@ -59,7 +61,8 @@ func TestACampaignIsCheckedBeforeAnythingIsQueued(t *testing.T) {
 	require.Empty(t, parse[client.RunPage](t, s.get("/api/runs")).Items)
 
 	sample := func(n, seed int) []string {
-		body := fmt.Sprintf(`{"benchmark": "toy", "agents": ["noop"], "promptModes": ["lazy"], "tasks": {"sample": %d, "seed": %d}}`, n, seed)
+		body := fmt.Sprintf(`{"benchmark": "toy", "agents": ["noop"], "promptModes": ["lazy"], "tasks": {"sample": `+
+			`%d, "seed": %d}}`, n, seed)
 		return parse[client.Campaign](t, s.expect(201, "POST", "/api/campaigns", body)).Runs[0].Tasks
 	}
 	require.ElementsMatch(t, []string{"c/lazy", "e/lazy"}, sample(2, 7))
@@ -73,7 +76,8 @@ func TestACampaignCutShortByItsBudgetIsMatchedAndGoesOn(t *testing.T) {
 	h.useProvider(calls("sh", rename))
 	s := h.serve()
 	const perTrial = 2 * perCall
-	text := fmt.Sprintf("agents: [own]\nmodels: [{provider: openrouter, model: m}]\npromptModes: [lazy, full]\nbudget: {tokens: %d}\n", 4*perTrial+1)
+	text := fmt.Sprintf("agents: [own]\nmodels: [{provider: openrouter, model: m}]\npromptModes: [lazy, full]\n"+
+		"budget: {tokens: %d}\n", 4*perTrial+1)
 	out := h.assay(h.campaign(text)...)
 	require.Contains(t, out.stderr, "campaign's budget is spent")
 	campaign := parse[client.Campaign](t, out.stdout)
@@ -101,7 +105,8 @@ func TestACampaignCutShortByItsBudgetIsMatchedAndGoesOn(t *testing.T) {
 	h.ok("runs", "stop", again.ID)
 	h.ok("runs", "delete", again.ID)
 	h.ok("runs", "delete", campaign.Runs[1].ID)
-	require.EqualValues(t, 1000000-4*perTrial, *parse[client.Campaign](t, s.get("/api/campaigns/"+campaign.ID)).BudgetTokens)
+	require.EqualValues(t, 1000000-4*perTrial, *parse[client.Campaign](t, s.get("/api/campaigns/"+campaign.ID)).
+		BudgetTokens)
 	h.ok("campaign", "delete", campaign.ID)
 	require.NotContains(t, h.ok("campaign", "list")+h.ok("runs"), "toy")
 }

@@ -26,7 +26,8 @@ func TestAnAgentThatChangedNothingIsToldApartByHowItEnded(t *testing.T) {
 	reason := func(trial client.Trial) string { return string(trial.Status) + " " + *trial.Reason }
 	require.Equal(t, "judged no_change", reason(s.shell("true", "--stages", quick)))
 	require.Equal(t, "judged agent_timed_out", reason(s.shell("sleep infinity", "--stages", quick, "--timeout", "1s")))
-	require.Equal(t, "judged not_measured", reason(s.shell(rename+"; exit 3", "--stages", quick)), "a change is judged as it is")
+	require.Equal(t, "judged not_measured", reason(s.shell(rename+"; exit 3", "--stages", quick)),
+		"a change is judged as it is")
 	require.Contains(t, s.shell("no-such-program", "--stages", quick).Message, "code 127")
 
 	crashed := s.shell("exit 3", "--stages", quick+",pyrefactor")
@@ -38,20 +39,23 @@ func TestAnAgentThatChangedNothingIsToldApartByHowItEnded(t *testing.T) {
 	archive := filepath.Join(h.dir, "run.zip")
 	s.ok("export", crashed.RunID, "--zip", archive)
 	require.Contains(t, s.ok("verify", archive), "1 reproduced")
-	started := s.expect(http.StatusCreated, "POST", "/api/rejudge", h.read("run.zip"), "Content-Type", "application/zip")
+	started := s.expect(http.StatusCreated, "POST", "/api/rejudge", h.read("run.zip"), "Content-Type",
+		"application/zip")
 	require.Equal(t, verdicts(crashed), verdicts(s.finish(parse[client.RejudgingList](t, started).Items[0].Run.ID)[0]))
 }
 
 func TestAnErrorsWordsNeitherPauseARunNorRepeatATry(t *testing.T) {
 	h := newHome(t)
 	h.fragileStage(`{ echo 'No space left on device'; exit; }`)
-	run := parse[document](t, h.assay(toy("--agent", "command", "--command", rename, "--repeats", "2", "--stages", "fragile")...).stdout)
+	run := parse[document](t,
+		h.assay(toy("--agent", "command", "--command", rename, "--repeats", "2", "--stages", "fragile")...).stdout)
 	require.Contains(t, run.Trials[0].Message, "No space left on device")
 	require.Equal(t, "error null null null null stage_error", verdicts(run.Trials[0]))
 	require.Equal(t, client.RunStatusCompleted, run.Status)
 
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
-	h.write(manifest, strings.Replace(h.read(manifest), "source: {path: repo}", "source: {path: repo}\n      setup: {command: 'echo test_timeout failed; exit 1'}", 1))
+	h.write(manifest, strings.Replace(h.read(manifest), "source: {path: repo}",
+		"source: {path: repo}\n      setup: {command: 'echo test_timeout failed; exit 1'}", 1))
 	trial := parse[document](t, h.assay(toy("--agent", "noop")...).stdout).Trials[0]
 	require.Contains(t, trial.Message, "test_timeout failed")
 	require.EqualValues(t, 1, trial.Try)
@@ -70,7 +74,8 @@ func TestADownloadThatFailsIsTriedAgainWhateverItsWords(t *testing.T) {
 	}))
 	defer source.Close()
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
-	h.write(manifest, strings.Replace(h.read(manifest), "{path: repo}", fmt.Sprintf("{url: '%s/shop.tar', sha256: '%x'}", source.URL, sha256.Sum256([]byte(archive))), 1))
+	h.write(manifest, strings.Replace(h.read(manifest), "{path: repo}",
+		fmt.Sprintf("{url: '%s/shop.tar', sha256: '%x'}", source.URL, sha256.Sum256([]byte(archive))), 1))
 	s := h.serve()
 	run := s.submit("true", 1, quick)
 	s.until(run, "try 1 does not count")
@@ -82,10 +87,12 @@ func TestAFullDiskGivesNoVerdictAndRaisesNoRate(t *testing.T) {
 	c := newCluster(t)
 	h := c.host("")
 	// Like a test runner, it goes on with other tests, and clears up after itself.
-	h.fragileStage(`{ head -c 100000000 /dev/zero > /tmp/dump 2>/dev/null; sleep 20; rm /tmp/dump; echo '{"protocol": 1, "verdict": {"passed": false}}'; exit; }`)
+	h.fragileStage(`{ head -c 100000000 /dev/zero > /tmp/dump 2>/dev/null; sleep 20; rm /tmp/dump; ` +
+		`echo '{"protocol": 1, "verdict": {"passed": false}}'; exit; }`)
 	h.ok("provision", "toy")
 	h.wrapper = []string{
-		tooltest.Get(t, toolchain.Bubblewrap).Bin("bwrap"), "--dev-bind", "/", "/", "--die-with-parent", "--size", "64000000", "--tmpfs", filepath.Join(h.dir, "work"),
+		tooltest.Get(t, toolchain.Bubblewrap).Bin("bwrap"), "--dev-bind", "/", "/", "--die-with-parent", "--size",
+		"64000000", "--tmpfs", filepath.Join(h.dir, "work"),
 	}
 	s := h.serve()
 	// First the patch's tests fill it, and then the agent does.

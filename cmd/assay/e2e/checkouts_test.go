@@ -11,7 +11,8 @@ import (
 func TestWhatTheRepositoryIgnoresStaysOutOfThePatch(t *testing.T) {
 	h := newHome(t)
 	h.write("plugins/benchmarks/toy/repo/.gitignore", ".venv\n.coverage\nlib/\n")
-	trial := h.shell(`mkdir .venv lib; echo x | tee .venv/x.py .coverage; mv shop.py lib/; echo 'from lib.shop import *' > shop.py`, "--stages", quick)
+	trial := h.shell(`mkdir .venv lib; echo x | tee .venv/x.py .coverage; mv shop.py lib/; `+
+		`echo 'from lib.shop import *' > shop.py`, "--stages", quick)
 	patch := h.artifact(trial, "diff.patch")
 	require.Equal(t, 2, strings.Count(patch, "diff --git"), patch)
 	require.Contains(t, patch, "+++ b/lib/shop.py")
@@ -22,7 +23,8 @@ func TestWhatTheRepositoryIgnoresStaysOutOfThePatch(t *testing.T) {
 func TestAnAgentCannotTellWhichFilesTheLastOneTouched(t *testing.T) {
 	s := newHome(t).serve()
 	// The files in the order of their change times, and then all else that stat has.
-	const look = `stat -c '%.9Z %n' shop.py tests/* | sort | cut -d' ' -f2; find . -exec stat -c '%n %i %w %y %s %b %h %a' {} +; `
+	const look = `stat -c '%.9Z %n' shop.py tests/* | sort | cut -d' ' -f2; find . -exec stat -c '%n %i %w %y %s ` +
+		`%b %h %a' {} +; `
 	trials := s.finish(s.submit(look+rename+"; git commit -qam done", 2, quick))
 	first := s.artifact(trials[0], "terminal.log")
 	require.Contains(t, first, "./shop.py ")

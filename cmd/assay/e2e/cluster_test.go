@@ -51,7 +51,8 @@ func (c *cluster) host(config string) *home {
 
 // database opens the cluster's, for what no route shows.
 func (c *cluster) database() *store.Store {
-	db, err := store.Open(c.t.Context(), parse[local.Endpoint](c.t, c.read("services/postgres/endpoint.json")).DatabaseURL())
+	db, err := store.Open(c.t.Context(),
+		parse[local.Endpoint](c.t, c.read("services/postgres/endpoint.json")).DatabaseURL())
 	require.NoError(c.t, err)
 	c.t.Cleanup(db.Close)
 	return db

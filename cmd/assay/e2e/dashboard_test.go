@@ -41,7 +41,8 @@ func dashboardServer(t testing.TB) *server {
 		if i >= 1000 {
 			size = "large"
 		}
-		fmt.Fprintf(&tasks, "    - {key: %s/%04d, repository: one, instruction: Task number %[2]d., facets: {size: %[1]s}}\n", size, i)
+		fmt.Fprintf(&tasks,
+			"    - {key: %s/%04d, repository: one, instruction: Task number %[2]d., facets: {size: %[1]s}}\n", size, i)
 	}
 	h.write("plugins/benchmarks/many/plugin.yaml", `apiVersion: 1
 version: "1"
@@ -64,9 +65,11 @@ func (s *server) playwright(env []string, args ...string) string {
 	require.NoError(s.t, err)
 	chromium, err := webtools.Chromium(s.t.Context(), progress)
 	require.NoError(s.t, err)
-	cmd := exec.CommandContext(s.t.Context(), filepath.Join(node, "npm"), append([]string{"exec", "--no", "--", "playwright", "test"}, args...)...)
+	cmd := exec.CommandContext(s.t.Context(), filepath.Join(node, "npm"),
+		append([]string{"exec", "--no", "--", "playwright", "test"}, args...)...)
 	cmd.Dir = dashboardSource
-	cmd.Env = append(os.Environ(), "PATH="+webtools.Path(node), "ASSAY_URL="+s.url, "ASSAY_HOME="+s.dir, "ASSAY_TEST_CHROMIUM="+chromium)
+	cmd.Env = append(os.Environ(), "PATH="+webtools.Path(node), "ASSAY_URL="+s.url, "ASSAY_HOME="+s.dir,
+		"ASSAY_TEST_CHROMIUM="+chromium)
 	cmd.Env = append(append(cmd.Env, "ASSAY_TEST_TOKEN="+s.token), env...)
 	out, err := cmd.CombinedOutput()
 	if err != nil {

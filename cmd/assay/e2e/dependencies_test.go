@@ -21,8 +21,10 @@ import (
 
 // shareDownloads lets a project's setup download once per machine, as tools are installed.
 func (h *home) shareDownloads(benchmark, project string) {
-	shared, dir := filepath.Join(tooltest.Store().Dir, ".cache", "setup", project), filepath.Join(h.dir, "data/dependencies", benchmark, project)
-	require.NoError(h.t, errors.Join(os.MkdirAll(shared, 0o755), os.MkdirAll(dir, 0o755), os.Symlink(shared, filepath.Join(dir, "downloads"))))
+	shared, dir := filepath.Join(tooltest.Store().Dir, ".cache", "setup", project), filepath.Join(h.dir,
+		"data/dependencies", benchmark, project)
+	require.NoError(h.t, errors.Join(os.MkdirAll(shared, 0o755), os.MkdirAll(dir, 0o755),
+		os.Symlink(shared, filepath.Join(dir, "downloads"))))
 }
 
 func TestASetupCommandAloneHasTheNetwork(t *testing.T) {
@@ -38,12 +40,16 @@ func TestASetupCommandAloneHasTheNetwork(t *testing.T) {
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
 	plain := h.read(manifest)
 	setup := func(script string) {
-		h.write(manifest, strings.Replace(plain, "source: {path: repo}", "source: {path: repo}\n      setup: "+marshal(map[string]any{
-			"command": script, "env": map[string]string{"SHOP": "${PREFIX}/shop"}, "userVariables": []string{"SHOP_TOKEN"},
-		}), 1))
+		h.write(manifest,
+			strings.Replace(plain, "source: {path: repo}", "source: {path: repo}\n      setup: "+marshal(map[string]any{
+				"command": script, "env": map[string]string{"SHOP": "${PREFIX}/shop"}, "userVariables": []string{
+					"SHOP_TOKEN",
+				},
+			}), 1))
 	}
 	h.env = append(h.env, "SHOP_TOKEN=hidden-token", "no_proxy=127.0.0.1")
-	fetch := fmt.Sprintf(`python -c 'import os, urllib.request as r; r.urlretrieve("%s?" + os.getenv("SHOP_TOKEN", ""), "bin/dep")'`, registry.URL)
+	fetch := fmt.Sprintf(`python -c 'import os, urllib.request as r; r.urlretrieve("%s?" + os.getenv("SHOP_TOKEN",`+
+		` ""), "bin/dep")'`, registry.URL)
 	setup(`test -f shop.py; touch left-in-the-tree; cd "$ASSAY_DEPENDENCIES"; mkdir -p bin home; echo try >> tries
 		` + fetch + ` 2>/dev/null || exit 75; chmod +x bin/dep; ln -s ../tries home/tries; echo "assay: a note"`)
 
@@ -52,9 +58,11 @@ func TestASetupCommandAloneHasTheNetwork(t *testing.T) {
 	require.Contains(t, marshal(first.EarlierTries), "provision_failed")
 	s := h.serve()
 	for range 2 {
-		trial := s.shell(`dep; cat ~/tries; echo "$SHOP $SHOP_TOKEN."; ls; rm "$ASSAY_DEPENDENCIES/tries" 2>/dev/null || echo sealed
+		trial := s.shell(
+			`dep; cat ~/tries; echo "$SHOP $SHOP_TOKEN."; ls; rm "$ASSAY_DEPENDENCIES/tries" 2>/dev/null || echo sealed
 			cd; mkdir bin; `+fetch+` 2>/dev/null || echo offline`, "--stages", quick)
-		require.Regexp(t, `^from the registry\s+try\s+try\s+/opt/assay/dependencies/shop \.\s+shop.py\s+tests\s+sealed\s+offline\s+$`, s.artifact(trial, "terminal.log"))
+		require.Regexp(t, `^from the registry\s+try\s+try\s+/opt/assay/dependencies/shop `+
+			`\.\s+shop.py\s+tests\s+sealed\s+offline\s+$`, s.artifact(trial, "terminal.log"))
 		require.Regexp(t, `^sha256:\w+; a note$`, trial.Provenance.Toolchain["dependencies"])
 	}
 	require.EqualValues(t, 2, calls.Load(), "it went on after the failure, and then never ran again")

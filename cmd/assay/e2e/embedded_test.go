@@ -34,12 +34,17 @@ func TestAnOrdinaryUserStartsFromNothingInAnAwkwardHome(t *testing.T) {
 	if os.Geteuid() == 0 {
 		const daemon = 1
 		h.user = &syscall.Credential{Uid: daemon, Gid: daemon}
-		require.NoError(t, filepath.WalkDir(h.cwd, func(path string, _ fs.DirEntry, _ error) error { return os.Lchown(path, daemon, daemon) }))
+		require.NoError(t, filepath.WalkDir(h.cwd, func(path string, _ fs.DirEntry, _ error) error {
+			return os.Lchown(path, daemon, daemon)
+		}))
 	}
 	outputs := make(chan output)
-	for _, script := range []string{rename + "; mkdir -p __pycache__/x; chmod 0 __pycache__/x __pycache__ shop.py", rename} {
+	for _, script := range []string{
+		rename + "; mkdir -p __pycache__/x; chmod 0 __pycache__/x __pycache__ shop.py", rename,
+	} {
 		go func() {
-			outputs <- h.assay(toy("--agent", "command", "--command", script, "--provider", "own", "--model", "unused")...)
+			outputs <- h.assay(toy("--agent", "command", "--command", script, "--provider", "own", "--model",
+				"unused")...)
 		}()
 	}
 	for _, out := range []output{<-outputs, <-outputs} {
@@ -90,7 +95,8 @@ func TestMambaInstallsToo(t *testing.T) {
 
 func TestAFailedInstallSaysWhy(t *testing.T) {
 	t.Parallel()
-	_, err := tooltest.Store().Ensure(t.Context(), toolchain.Spec{Name: "absent", Conda: []string{"python=2.99"}}, func(string) {})
+	_, err := tooltest.Store().Ensure(t.Context(), toolchain.Spec{Name: "absent", Conda: []string{"python=2.99"}},
+		func(string) {})
 	require.ErrorContains(t, err, "2.99")
 }
 
@@ -105,9 +111,11 @@ func TestOutsideServicesTakeThePlaceOfEmbeddedOnes(t *testing.T) {
 		"ASSAY_S3_ACCESS_KEY="+minio.User, "ASSAY_S3_SECRET_KEY="+minio.Password, "ASSAY_S3_BUCKET=other")
 	trial := h.shell("echo hello", "--stages", quick)
 	require.Empty(t, h.glob("services/*"))
-	require.Equal(t, "hello\r\n", provider.ok("storage", "mc", "cat", "assay/other/"+trial.ArtifactPrefix+"terminal.log"))
+	require.Equal(t, "hello\r\n",
+		provider.ok("storage", "mc", "cat", "assay/other/"+trial.ArtifactPrefix+"terminal.log"))
 
-	psql := exec.Command(tooltest.Get(t, toolchain.Postgres).Bin("psql"), "-Atc", "SELECT '[1,2]'::vector <-> '[1,5]'", postgres.DatabaseURL())
+	psql := exec.Command(tooltest.Get(t, toolchain.Postgres).Bin("psql"), "-Atc",
+		"SELECT '[1,2]'::vector <-> '[1,5]'", postgres.DatabaseURL())
 	out, err := psql.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	require.Equal(t, "3\n", string(out))
@@ -154,7 +162,8 @@ func TestAServerReplacesKeepersThatWereKilled(t *testing.T) {
 		require.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
 	}
 	require.Eventually(t, func() bool {
-		replaced := !slices.Contains([]int{0, postgres}, c.postgresPID()) && !slices.Contains([]int{0, minio}, c.minioPID())
+		replaced := !slices.Contains([]int{0, postgres}, c.postgresPID()) &&
+			!slices.Contains([]int{0, minio}, c.minioPID())
 		status, _ := c.api.request("GET", "/readyz", "")
 		return replaced && status == 200
 	}, patience, 100*time.Millisecond)

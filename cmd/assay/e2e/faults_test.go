@@ -70,7 +70,8 @@ func TestARunSurvivesFaults(t *testing.T) {
 		}
 	}()
 	o.run = parse[client.Run](t, o.front().expect(http.StatusCreated, "POST", "/api/runs", marshal(map[string]any{
-		"benchmark": "toy", "agent": "command", "command": ": " + o.marker + "; " + faultyWork, "provider": "openrouter", "model": "m",
+		"benchmark": "toy", "agent": "command", "command": ": " + o.marker + "; " +
+			faultyWork, "provider": "openrouter", "model": "m",
 		"repeats": *faultTrials, "stages": []string{"pyrefactor"},
 	}))).ID
 
@@ -146,7 +147,8 @@ func (o *ordeal) postMortem() string {
 
 // busy waits for a moment at which a process of the role has a job, and returns that one.
 func (o *ordeal) busy(role string) int {
-	for deadline := time.Now().Add(10 * time.Second); (role == "agent" || role == "evaluator") && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); (role == "agent" || role == "evaluator") &&
+		time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		for i, s := range o.roles[role] {
 			if len(s.glob("work/*/out-*")) > 0 {
 				return i
@@ -229,7 +231,8 @@ func (o *ordeal) checkResults() {
 		require.Len(o.t, *trial.EarlierTries, int(trial.Try)-1, "every try is kept")
 		for _, earlier := range *trial.EarlierTries {
 			lost[earlier.Reason]++
-			if log := fetch(fmt.Sprint("/tries/", earlier.Try), earlier.Artifacts)["terminal.log"]; strings.Contains(log, "finished") {
+			if log := fetch(fmt.Sprint("/tries/", earlier.Try), earlier.Artifacts)["terminal.log"]; strings.Contains(
+				log, "finished") {
 				require.Equal(o.t, log, files["terminal.log"], "a finished agent ran again")
 			}
 		}

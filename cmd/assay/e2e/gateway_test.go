@@ -25,7 +25,8 @@ func TestBudgetsEndTheAgentAndItsWorkIsJudged(t *testing.T) {
 	s := h.serve()
 	const callCost = (100*10 + 900*1 + 50*100) / 1e6
 
-	trial := parse[document](t, s.ok(own("--stages", "pyrefactor", "--trial-usd", fmt.Sprint(1.5*callCost))...)).Trials[0]
+	trial := parse[document](t, s.ok(own("--stages", "pyrefactor", "--trial-usd", fmt.Sprint(1.5*callCost))...)).
+		Trials[0]
 	require.True(t, trial.OverBudget)
 	require.True(t, *trial.Performed)
 	require.InDelta(t, 2*callCost, *trial.CostUsd, 1e-9)

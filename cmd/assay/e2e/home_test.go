@@ -64,14 +64,16 @@ func emptyHome(t testing.TB, name string) *home {
 	require.NoError(t, err)
 	h := &home{t: t, dir: filepath.Join(root, name), cwd: root}
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); !strings.HasPrefix(name, "ASSAY_") && !strings.HasPrefix(name, "OTEL_") && !strings.HasSuffix(name, "_KEY") {
+		if name, _, _ := strings.Cut(entry, "="); !strings.HasPrefix(name, "ASSAY_") &&
+			!strings.HasPrefix(name, "OTEL_") && !strings.HasSuffix(name, "_KEY") {
 			h.env = append(h.env, entry)
 		}
 	}
 	h.env = append(h.env, "ASSAY_HOME="+h.dir)
 	require.NoError(t, os.CopyFS(filepath.Join(h.dir, "plugins/benchmarks/toy"), os.DirFS("testdata/toy")))
 	t.Cleanup(func() {
-		require.Eventually(t, func() bool { return !h.servicesRunning() }, patience, 50*time.Millisecond, "the services outlive their last user")
+		require.Eventually(t, func() bool { return !h.servicesRunning() }, patience, 50*time.Millisecond,
+			"the services outlive their last user")
 		require.NoError(t, sandbox.RemoveAll(root))
 	})
 	return h
@@ -94,7 +96,8 @@ func (h *home) servicesRunning() bool {
 	for _, service := range []string{"postgres", "minio"} {
 		if lock, err := os.Open(filepath.Join(h.dir, "services", service, "server.lock")); err == nil {
 			err = syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
-			if lock.Close(); err != nil {
+			lock.Close()
+			if err != nil {
 				return true
 			}
 		}
@@ -117,7 +120,9 @@ func (h *home) read(name string) string {
 func (h *home) command(args ...string) *exec.Cmd {
 	argv := slices.Concat(h.wrapper, []string{binary}, args)
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = h.cwd, h.env, &syscall.SysProcAttr{Credential: h.user, Pdeathsig: syscall.SIGKILL}
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = h.cwd, h.env, &syscall.SysProcAttr{
+		Credential: h.user, Pdeathsig: syscall.SIGKILL,
+	}
 	return cmd
 }
 
@@ -197,7 +202,8 @@ const (
 // clock had counted too would add up to more than the trial took.
 func requireOffTheClock(t *testing.T, trial client.Trial, seconds float64) {
 	t.Helper()
-	require.Less(t, *trial.BaselineSeconds+*trial.AgentSeconds+seconds+*trial.EvaluateSeconds, trial.FinishedAt.Sub(*trial.StartedAt).Seconds())
+	require.Less(t, *trial.BaselineSeconds+*trial.AgentSeconds+seconds+*trial.EvaluateSeconds,
+		trial.FinishedAt.Sub(*trial.StartedAt).Seconds())
 }
 
 func marshal(v any) string {

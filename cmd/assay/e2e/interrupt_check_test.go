@@ -19,7 +19,8 @@ func TestCtrlCEndsTheCheckAndQueuesNothing(t *testing.T) {
 	h := newHome(t)
 	asked, left := make(chan struct{}), make(chan struct{})
 	slow := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		if _, _ = io.Copy(io.Discard, r.Body); r.Method == http.MethodPost {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if r.Method == http.MethodPost {
 			close(asked)
 			<-r.Context().Done()
 			close(left)

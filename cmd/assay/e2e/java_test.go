@@ -13,15 +13,27 @@ import (
 
 // javaTasks are the six refactorings of the one commit in testdata/java.
 var javaTasks = []struct{ id, kind, file, method, description string }{
-	{"extract", "Extract Method", "main/java/shop/Cart", "Cart#total", "private subtotal() : int extracted from public total(discount int) : int in class shop.Cart"},
-	{"inline", "Inline Method", "main/java/shop/Cart", "Cart#isLarge", "private isLarge() : boolean inlined to public size() : String in class shop.Cart"},
+	{
+		"extract", "Extract Method", "main/java/shop/Cart", "Cart#total",
+		"private subtotal() : int extracted from public total(discount int) : int in class shop.Cart",
+	},
+	{
+		"inline", "Inline Method", "main/java/shop/Cart", "Cart#isLarge",
+		"private isLarge() : boolean inlined to public size() : String in class shop.Cart",
+	},
 	{"move", "Move Method", "test/java/shop/CartTest", "CartTest#onlyNothingIsFree",
-		"public onlyNothingIsFree() : void from class shop.CartTest to public onlyNothingIsFree() : void from class shop.PricesTest"},
+		"public onlyNothingIsFree() : void from class shop.CartTest to public onlyNothingIsFree() : void from class " +
+			"shop.PricesTest"},
 	{"extractmove", "Extract And Move Method", "main/java/shop/Cart", "Cart#receipt",
-		"package format(amount int) : String extracted from public receipt() : String in class shop.Cart & moved to class shop.Prices"},
-	{"moverename", "Move And Rename Method", "main/java/shop/Cart", "Cart#tax", "package tax(net int) : int from class shop.Cart to package taxOn(net int) : int from class shop.Prices"},
+		"package format(amount int) : String extracted from public receipt() : String in class shop.Cart & moved " +
+			"to class shop.Prices"},
+	{
+		"moverename", "Move And Rename Method", "main/java/shop/Cart", "Cart#tax",
+		"package tax(net int) : int from class shop.Cart to package taxOn(net int) : int from class shop.Prices",
+	},
 	{"moveinline", "Move And Inline Method", "main/java/shop/Cart", "Prices#shipping",
-		"package shipping(parcels int) : int moved from class shop.Prices to class shop.Cart & inlined to public postage() : int"},
+		"package shipping(parcels int) : int moved from class shop.Prices to class shop.Cart & inlined to public " +
+			"postage() : int"},
 }
 
 // javaHome makes testdata/java a clone, and returns its second commit with the
@@ -33,9 +45,12 @@ func javaHome(t *testing.T, project, command string) (h *home, commit string, ro
 		cp -r ../java/after/src .; git commit -qam after; git rev-parse HEAD`)
 	for _, task := range javaTasks {
 		rows = append(rows, map[string]any{
-			"uniqueId": commit + "_" + task.id, "type": task.kind, "description": task.kind + "\t" + task.description, "projectName": project, "commitId": commit,
-			"filePathBefore": "src/" + task.file + ".java", "methodNameBefore": "shop." + task.method, "compileCommand": command, "compileJDK": 17,
-			"sourceCodeAfterRefactoring": "public int total(int discount) { int sum = subtotal(); return Math.max(0, sum - discount); }",
+			"uniqueId": commit + "_" + task.id, "type": task.kind, "description": task.kind + "\t" +
+				task.description, "projectName": project, "commitId": commit,
+			"filePathBefore": "src/" + task.file + ".java", "methodNameBefore": "shop." + task.method,
+			"compileCommand": command, "compileJDK": 17,
+			"sourceCodeAfterRefactoring": "public int total(int discount) { int sum = subtotal(); " +
+				"return Math.max(0, sum - discount); }",
 		})
 	}
 	return h, commit, rows
@@ -64,10 +79,13 @@ func TestSWERefactorWithMaven(t *testing.T) {
 		}
 		return row
 	}
-	rows = append(rows, like("unquoted", "compileCommand", "mvn 'clean"), like("lost", "commitId", strings.Repeat("1", 40)),
-		like("sibling", "methodNameBefore", "shop.Cart#gross", "description", "Extract Method\tprivate x() : int extracted from public gross() : int in class shop.Cart"))
+	rows = append(rows, like("unquoted", "compileCommand", "mvn 'clean"),
+		like("lost", "commitId", strings.Repeat("1", 40)),
+		like("sibling", "methodNameBefore", "shop.Cart#gross", "description",
+			"Extract Method\tprivate x() : int extracted from public gross() : int in class shop.Cart"))
 	h.write("rows.json", marshal(rows))
-	h.env = append(h.env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+h.dir+"/clone.insteadOf", "GIT_CONFIG_VALUE_0=https://github.com/google/gson.git")
+	h.env = append(h.env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+h.dir+"/clone.insteadOf",
+		"GIT_CONFIG_VALUE_0=https://github.com/google/gson.git")
 	h.shareDownloads("swe-refactor", "gson")
 
 	s := h.serve()
@@ -89,17 +107,21 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	run := func(task string, args ...string) client.Trial {
 		return parse[document](t, s.ok(swe(task, args...)...)).Trials[0]
 	}
-	six := parse[document](t, s.ok(swe("gson/"+commit+"_*", "--agent", "oracle", "--stages", "refactoring_miner")...)).Trials
+	six := parse[document](t,
+		s.ok(swe("gson/"+commit+"_*", "--agent", "oracle", "--stages", "refactoring_miner")...)).Trials
 	require.Len(t, six, 6)
 	for _, trial := range six {
-		require.Equal(t, "judged null true null null not_measured", verdicts(trial), "%s: %s", trial.TaskKey, trial.Message)
+		require.Equal(t, "judged null true null null not_measured", verdicts(trial), "%s: %s", trial.TaskKey,
+			trial.Message)
 	}
 
 	moved := run("*_move", "--agent", "oracle")
 	require.Equal(t, verified, verdicts(moved), moved.Message)
-	require.JSONEq(t, `{"shop.CartTest::onlyNothingIsFree": ["shop.PricesTest::onlyNothingIsFree"]}`, marshal((*stageOf(moved, "java_build").Outputs)["moved"]))
+	require.JSONEq(t, `{"shop.CartTest::onlyNothingIsFree": ["shop.PricesTest::onlyNothingIsFree"]}`,
+		marshal((*stageOf(moved, "java_build").Outputs)["moved"]))
 	require.EqualValues(t, 4, (*stageOf(moved, "java_build").Outputs)["testsCompared"])
-	require.Contains(t, s.artifact(moved, "eval/java_build.log"), "Failures: [WARNING] 9", "the console holds a result line that is not one")
+	require.Contains(t, s.artifact(moved, "eval/java_build.log"), "Failures: [WARNING] 9",
+		"the console holds a result line that is not one")
 	require.NotNil(t, moved.Codebleu)
 	require.NotNil(t, moved.Provenance.TaskFileSha256)
 	require.Equal(t, noChange, verdicts(run("*_inline", "--agent", "noop")))
@@ -107,9 +129,11 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	score := func(task, edit string) client.Trial {
 		patch := h.sh("cd clone; git checkout -q .; " + edit + "; git diff HEAD^")
 		h.write("predictions.jsonl", marshal(map[string]string{"instance_id": task, "model_patch": patch + "\n"}))
-		return parse[document](t, s.ok("score", "--json", "--benchmark", "swe-refactor", "--predictions", filepath.Join(h.dir, "predictions.jsonl"))).Trials[0]
+		return parse[document](t, s.ok("score", "--json", "--benchmark", "swe-refactor", "--predictions",
+			filepath.Join(h.dir, "predictions.jsonl"))).Trials[0]
 	}
-	broken := score("gson/"+commit+"_extract", "sed -i 's/private int subtotal/private long subtotal/' src/main/java/shop/Cart.java")
+	broken := score("gson/"+commit+"_extract",
+		"sed -i 's/private int subtotal/private long subtotal/' src/main/java/shop/Cart.java")
 	require.Equal(t, "judged false true false false build_failed", verdicts(broken))
 	require.Contains(t, broken.Message, "does not compile: src/main/java/shop/Cart.java")
 	// The published rule sees neither the wrong method nor the lost assertion.
@@ -127,7 +151,8 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	patch := s.artifact(agent, "diff.patch")
 	require.Contains(t, patch, "shop/build/A.java")
 	require.NotContains(t, patch, "target/")
-	require.Equal(t, 1, strings.Count(s.logs(), "running java_build on the untouched repository"), "tasks on one commit share a baseline")
+	require.Equal(t, 1, strings.Count(s.logs(), "running java_build on the untouched repository"),
+		"tasks on one commit share a baseline")
 }
 
 func TestSWERefactorWithGradle(t *testing.T) {

@@ -13,7 +13,8 @@ import (
 
 // expireLeases spares a test the wait for a killed worker to be missed. The others announce themselves again.
 func (c *cluster) expireLeases() {
-	_, err := c.database().Pool.Exec(c.t.Context(), "DELETE FROM workers; UPDATE trials SET lease_expires_at = now() WHERE lease_expires_at IS NOT NULL")
+	_, err := c.database().Pool.Exec(c.t.Context(),
+		"DELETE FROM workers; UPDATE trials SET lease_expires_at = now() WHERE lease_expires_at IS NOT NULL")
 	require.NoError(c.t, err)
 }
 
@@ -107,5 +108,6 @@ func TestAKilledTrysTerminalIsWhereUsersLookForIt(t *testing.T) {
 	require.Equal(t, want, followed(requeued, "", ""))
 
 	require.Contains(t, c.api.get("/"), `<div id="root">`, "the dashboard is not built: run make dashboard")
-	t.Log(c.api.playwright([]string{"ASSAY_TEST_KILLED_TRIALS=" + stopped.ID + " " + requeued.ID}, "--config", "tests/killed.config.ts", "--output", t.TempDir()))
+	t.Log(c.api.playwright([]string{"ASSAY_TEST_KILLED_TRIALS=" + stopped.ID + " " + requeued.ID}, "--config",
+		"tests/killed.config.ts", "--output", t.TempDir()))
 }

@@ -78,7 +78,9 @@ func TestPagesEventsAndDownloads(t *testing.T) {
 			}
 		}
 	}
-	require.Equal(t, "run:queued run:running "+strings.Repeat("trial:running trial:evaluating stage:running stage:passed trial:judged ", 3)+"run:completed", strings.Join(kinds, " "))
+	require.Equal(t, "run:queued run:running "+
+		strings.Repeat("trial:running trial:evaluating stage:running stage:passed trial:judged ", 3)+"run:completed",
+		strings.Join(kinds, " "))
 	resumed := s.expect(http.StatusOK, "GET", path+"/events", "", "Last-Event-ID", marshal(id-1))
 	require.Equal(t, 1, strings.Count(resumed, "data: "))
 
@@ -95,7 +97,9 @@ func TestPagesEventsAndDownloads(t *testing.T) {
 	require.Contains(t, s.get(files+"eval/workspace_changed.log"), "1 file changed")
 	require.Contains(t, s.expect(http.StatusNotFound, "GET", files+"..%2F..%2Fx", ""), "diff.patch")
 	stored := parse[client.Trial](t, s.get(files+"result.json"))
-	trial.Artifacts = slices.DeleteFunc(trial.Artifacts, func(a client.Artifact) bool { return a.Name == "result.json" })
+	trial.Artifacts = slices.DeleteFunc(trial.Artifacts, func(a client.Artifact) bool {
+		return a.Name == "result.json"
+	})
 	require.Equal(t, trial, stored)
 }
 
@@ -104,7 +108,8 @@ func TestOneTrialAtATimeAcrossProcesses(t *testing.T) {
 	outputs := make(chan output)
 	for range 3 {
 		go func() {
-			outputs <- h.assay(toy("--agent", "command", "--command", "sleep 0.5", "--repeats", "2", "--stages", quick)...)
+			outputs <- h.assay(toy("--agent", "command", "--command", "sleep 0.5", "--repeats", "2", "--stages",
+				quick)...)
 		}()
 	}
 	var trials []client.Trial

@@ -38,7 +38,8 @@ func (s *server) terminal(trial, query, after, until string) (text, lastID strin
 			lastID = id
 		} else if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok {
 			chunk := parse[client.TerminalChunk](s.t, data)
-			if text += string(chunk.Data); chunk.Ended || (until != "" && strings.Contains(text, until)) {
+			text += string(chunk.Data)
+			if chunk.Ended || (until != "" && strings.Contains(text, until)) {
 				return text, lastID
 			}
 		}
@@ -53,7 +54,8 @@ func TestATrialIsWatchedAcrossProcesses(t *testing.T) {
 	h.serve("--role", "scheduler,evaluator")
 	h.serve("--role", "agent")
 	h.write("secret", "not for viewers")
-	run := api.submit(rename+`; ln -s "`+h.dir+`" out; mkfifo pipe; seq 60000; printf 'half\377'; `+waitForGo+"; rm pipe; echo rest", 1, quick)
+	run := api.submit(rename+`; ln -s "`+h.dir+`" out; mkfifo pipe; seq 60000; printf 'half\377'; `+waitForGo+
+		"; rm pipe; echo rest", 1, quick)
 	trial := api.trials(run)[0].ID
 	path := "/api/trials/" + trial
 
@@ -62,7 +64,8 @@ func TestATrialIsWatchedAcrossProcesses(t *testing.T) {
 	tail, _ := api.terminal(trial, "?tail=5", "0", "\xff")
 	require.Equal(t, "half\xff", tail)
 	require.Contains(t, api.get(path+"/artifacts/prompt.md"), "Rename _total")
-	require.Equal(t, "1\r\n2", api.expect(http.StatusPartialContent, "GET", path+"/artifacts/terminal.log", "", "Range", "bytes=0-3"))
+	require.Equal(t, "1\r\n2",
+		api.expect(http.StatusPartialContent, "GET", path+"/artifacts/terminal.log", "", "Range", "bytes=0-3"))
 
 	look := func(live bool) {
 		diff := parse[client.Diff](t, api.get(path+"/diff"))

@@ -36,8 +36,10 @@ func TestTheLiveBenchmarkIsControlled(t *testing.T) {
 			require.Equal(t, client.TrialEvidenceFullSuite, trial.Evidence)
 		}
 	}
-	slip := parse[document](t, s.ok("run", "--json", "--benchmark", "pyrefactor-live", "--task", "*/rename-*", "--agent", "command",
-		"--command", `sed -i "s/_get_factory/_pop_factory/; s/kwargs.pop('factory'/kwargs.get('factory'/" toolz/dicttoolz.py`)).Trials[0]
+	slip := parse[document](t,
+		s.ok("run", "--json", "--benchmark", "pyrefactor-live", "--task", "*/rename-*", "--agent", "command",
+			"--command", `sed -i "s/_get_factory/_pop_factory/; s/kwargs.pop('factory'/kwargs.get('factory'/" `+
+				`toolz/dicttoolz.py`)).Trials[0]
 	require.Equal(t, "judged false true false false tests_regressed", verdicts(slip))
 }
 
@@ -100,7 +102,8 @@ func (h *home) useProvider(model http.Handler) *receiver {
 	h.t.Cleanup(provider.Close)
 	h.t.Cleanup(otlp.Close)
 	h.write("config.yaml", "\ufeffproviders:\r\n  openrouter:\r\n    baseUrl: "+provider.URL+"/v1\r\n")
-	h.write(".env", "\ufeffOPENROUTER_API_KEY=\""+providerKey+"\"\r\n\r\nexport OTEL_EXPORTER_OTLP_ENDPOINT="+otlp.URL+"\r\n")
+	h.write(".env", "\ufeffOPENROUTER_API_KEY=\""+providerKey+"\"\r\n\r\nexport OTEL_EXPORTER_OTLP_ENDPOINT="+
+		otlp.URL+"\r\n")
 	return spans
 }
 
@@ -122,7 +125,8 @@ func TestCopilotFromTheReadmesCurlLine(t *testing.T) {
 	require.NoError(t, err)
 	line := regexp.MustCompile(`(?m)^bin/assay token .*curl (?:.*\\\n)*.*"copilot".*$`).FindString(string(readme))
 	require.Contains(t, line, "http://127.0.0.1:3000")
-	submit := exec.Command("sh", "-c", strings.NewReplacer("http://127.0.0.1:3000", s.url, "bin/assay", binary).Replace(line))
+	submit := exec.Command("sh",
+		"-c", strings.NewReplacer("http://127.0.0.1:3000", s.url, "bin/assay", binary).Replace(line))
 	submit.Env = h.env
 	answer, err := submit.Output()
 	require.NoError(t, err)
@@ -140,10 +144,14 @@ func TestCopilotFromTheReadmesCurlLine(t *testing.T) {
 
 	// As a user would: the printed variables, and mc.
 	mc := parse[struct{ MC string }](t, s.ok("storage", "--json")).MC
-	script := s.ok("storage") + `"$0" --config-dir "$1" --quiet cp --recursive "assay/assay/$2" "$1/out/" >/dev/null; cd "$1/out"; find . -type f | sort; cat diff.patch *.* eval/*.log`
+	script := s.ok("storage") + `"$0" --config-dir "$1" --quiet cp --recursive "assay/assay/$2" "$1/out/" ` +
+		`>/dev/null; cd "$1/out"; find . -type f | sort; cat diff.patch *.* eval/*.log`
 	evidence, err := exec.Command("sh", "-ec", script, mc, t.TempDir(), trial.ArtifactPrefix).CombinedOutput()
 	require.NoError(t, err, "%s", evidence)
-	for _, want := range []string{"./prompt.md", "./terminal.log", "./terminal.timing", "./events.jsonl", "./result.json", "./eval/pytest_suite.log", "+def _pop_factory", "Renamed it."} {
+	for _, want := range []string{
+		"./prompt.md", "./terminal.log", "./terminal.timing", "./events.jsonl", "./result.json",
+		"./eval/pytest_suite.log", "+def _pop_factory", "Renamed it.",
+	} {
 		require.Contains(t, string(evidence), want)
 	}
 	require.NotContains(t, string(evidence), h.cwd, "no path of the host")
@@ -168,6 +176,7 @@ func TestAFailedProviderIsAnErrorAndItsKeyStaysHidden(t *testing.T) {
 	require.Contains(t, out.stderr, "the run is paused")
 	require.Equal(t, "error null null null null provider_failed", verdicts(trial))
 	require.Contains(t, trial.Message, "no such key")
-	everything := out.stdout + out.stderr + h.artifact(trial, "terminal.log") + h.artifact(trial, "events.jsonl") + fmt.Sprint(spans.spans)
+	everything := out.stdout + out.stderr + h.artifact(trial, "terminal.log") + h.artifact(trial, "events.jsonl") +
+		fmt.Sprint(spans.spans)
 	require.NotContains(t, everything, providerKey)
 }

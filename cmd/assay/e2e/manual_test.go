@@ -26,8 +26,9 @@ var (
 	// Of these only the flags are checked: they need public addresses, or never end.
 	flagsOnly = regexp.MustCompile(`refactorbench|swe-refactor|assay serve`)
 	// These are other programs, or have tests of their own.
-	elsewhere = regexp.MustCompile(`^(make|go|docker|aws|pip|npm|cd|cp|tar|mkdir|pg_\w+) |backup/|assay-home\.tar|^[A-Z_]+=`)
-	link      = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	elsewhere = regexp.MustCompile(
+		`^(make|go|docker|aws|pip|npm|cd|cp|tar|mkdir|pg_\w+) |backup/|assay-home\.tar|^[A-Z_]+=`)
+	link = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 )
 
 func manualPages(t *testing.T, root string) map[string]string {
@@ -47,13 +48,16 @@ func manualPages(t *testing.T, root string) map[string]string {
 func TestTheManualsCommandsRun(t *testing.T) {
 	h := newHome(t)
 	provider := http.NewServeMux()
-	provider.Handle("/", &scripted.Model{Script: func(scripted.Request) scripted.Answer { return scripted.Answer{Text: "Nothing to do."} }})
+	provider.Handle("/", &scripted.Model{
+		Script: func(scripted.Request) scripted.Answer { return scripted.Answer{Text: "Nothing to do."} },
+	})
 	provider.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"data":[{"id":"qwen3-coder"}]}`)
 	})
 	model := httptest.NewServer(provider)
 	defer model.Close()
-	h.write("config.yaml", "providers: {ollama: {baseUrl: "+model.URL+"/v1, dialect: ''}, openrouter: {baseUrl: "+model.URL+"/v1, keyEnv: ''}}")
+	h.write("config.yaml", "providers: {ollama: {baseUrl: "+model.URL+"/v1, dialect: ''}, openrouter: {baseUrl: "+
+		model.URL+"/v1, keyEnv: ''}}")
 	s := h.serve()
 	campaign := parse[client.Campaign](t, h.ok(h.campaign("agents: [noop, oracle]")...))
 	a, b := campaign.Runs[0].ID, campaign.Runs[1].ID
@@ -95,7 +99,8 @@ func assertLinksLeadSomewhere(t *testing.T, root string) {
 	require.NotEmpty(t, pages)
 	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
 	for name, page := range pages {
-		for _, m := range link.FindAllStringSubmatch(regexp.MustCompile("(?ms)^```.*?^```|`[^`\n]*`").ReplaceAllString(page, ""), -1) {
+		for _, m := range link.FindAllStringSubmatch(regexp.MustCompile("(?ms)^```.*?^```|`[^`\n]*`").
+			ReplaceAllString(page, ""), -1) {
 			target := name
 			if m[1] != "" {
 				target = filepath.Join(filepath.Dir(name), m[1])
@@ -104,7 +109,8 @@ func assertLinksLeadSomewhere(t *testing.T, root string) {
 			assert.NoError(t, err, name)
 			anchors := []string{""}
 			for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(pages[target], -1) {
-				anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+				anchors = append(anchors,
+					strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
 			}
 			assert.True(t, slices.Contains(anchors, m[2]), "%s links to %s#%s", name, m[1], m[2])
 		}
@@ -113,7 +119,8 @@ func assertLinksLeadSomewhere(t *testing.T, root string) {
 
 func TestTheAcceptanceMatrixSaysWhichModelItUsed(t *testing.T) {
 	h := newHome(t)
-	cmd := exec.Command("go", "run", "assay/cmd/assay/acceptance", "-assay", binary, "-benchmarks", "pyrefactor-live", "-setups", "s3")
+	cmd := exec.Command("go", "run", "assay/cmd/assay/acceptance", "-assay", binary, "-benchmarks",
+		"pyrefactor-live", "-setups", "s3")
 	cmd.Env = h.env
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)

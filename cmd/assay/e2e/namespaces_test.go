@@ -36,6 +36,7 @@ func TestDeniedNamespacesAreExplainedWithAProfileToPaste(t *testing.T) {
 	require.Equal(t, 1, start.code)
 	for _, text := range []string{doctor.stdout, start.stderr} {
 		require.Contains(t, text, "AppArmor allows user namespaces only to programs with a profile")
-		require.Contains(t, text, ` "`+target+"\" flags=(unconfined) {\n  userns,\n}\nEND\nsudo apparmor_parser --replace ")
+		require.Contains(t, text,
+			` "`+target+"\" flags=(unconfined) {\n  userns,\n}\nEND\nsudo apparmor_parser --replace ")
 	}
 }

@@ -44,7 +44,9 @@ func (c *cluster) refuseWrites(writes string) (allow func()) {
 		require.NoError(c.t, err)
 	}
 	const function = "CREATE OR REPLACE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
-	run(function + "RAISE disk_full USING MESSAGE = 'No space left on device'; END $$; CREATE TRIGGER refuse BEFORE " + writes + " EXECUTE FUNCTION refuse()")
+	run(function +
+		"RAISE disk_full USING MESSAGE = 'No space left on device'; END $$; CREATE TRIGGER refuse BEFORE " + writes +
+		" EXECUTE FUNCTION refuse()")
 	return func() { run(function + "RETURN NEW; END $$") }
 }
 
@@ -142,11 +144,14 @@ func TestAWorkerThatLosesItsLeaseWhileItCannotWriteStillBooksItsCalls(t *testing
 	h.useProvider(calls("sh", "true"))
 	worker := h.serve()
 	allow := c.refuseWrites("INSERT ON spending FOR EACH ROW")
-	body := marshal(map[string]any{"benchmark": "toy", "agent": "own", "provider": "openrouter", "model": "m", "stages": []string{quick}})
+	body := marshal(map[string]any{
+		"benchmark": "toy", "agent": "own", "provider": "openrouter", "model": "m", "stages": []string{quick},
+	})
 	run := parse[client.Run](t, worker.expect(http.StatusCreated, "POST", "/api/runs", body)).ID
 	worker.awaitLog("the database takes no writes")
 	// As a scheduler does to a worker that is cut off, but with no next try.
-	_, err := c.database().Pool.Exec(t.Context(), "UPDATE trials SET epoch = epoch + 1, lease_expires_at = now() + '1 day'")
+	_, err := c.database().Pool.Exec(t.Context(),
+		"UPDATE trials SET epoch = epoch + 1, lease_expires_at = now() + '1 day'")
 	require.NoError(t, err)
 	worker.awaitLog("the lease was lost")
 	allow()

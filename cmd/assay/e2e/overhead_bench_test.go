@@ -20,7 +20,9 @@ import (
 const appendLine = "echo line >> README.txt"
 
 var (
-	inspectAI  = toolchain.Spec{Name: "inspect", Conda: []string{"python=3.12.15", "pip=26.2.1"}, PyPI: []string{"inspect-ai==0.3.298"}}
+	inspectAI = toolchain.Spec{
+		Name: "inspect", Conda: []string{"python=3.12.15", "pip=26.2.1"}, PyPI: []string{"inspect-ai==0.3.298"},
+	}
 	scaleCount = flag.Int("scale", 10_000, "the trials of BenchmarkEightWorkers")
 )
 
@@ -74,8 +76,11 @@ func BenchmarkOverhead(b *testing.B) {
 			repo := repositoryOf(b, c.pin, c.sha256, c.copies)
 			b.Run("assay", func(b *testing.B) {
 				h := newHome(b)
-				shell(b, repo, `git init -q "$1"; git --git-dir "$1/.git" add -Af; cd "$1"; git -c user.name=a -c user.email=a@a commit -qm a; git tag pin`, filepath.Join(h.cwd, "clone"))
-				h.write("plugins/benchmarks/toy/plugin.yaml", fmt.Sprintf(`{apiVersion: 1, version: 1, benchmark: {stages: [{metric: workspace_changed}], passed: workspace_changed,
+				shell(b, repo, `git init -q "$1"; git --git-dir "$1/.git" add -Af; cd "$1"; `+
+					`git -c user.name=a -c user.email=a@a commit -qm a; git tag pin`, filepath.Join(h.cwd, "clone"))
+				h.write("plugins/benchmarks/toy/plugin.yaml",
+					fmt.Sprintf(
+						`{apiVersion: 1, version: 1, benchmark: {stages: [{metric: workspace_changed}], passed: workspace_changed,
 					repositories: {r: {source: {git: %q, ref: pin}}}, tasks: [{key: k, repository: r, instruction: i}]}}`, filepath.Join(h.cwd, "clone")))
 				s := h.serve()
 				s.ok("provision", "toy")
@@ -84,14 +89,16 @@ func BenchmarkOverhead(b *testing.B) {
 				for b.Loop() {
 					trials := s.finish(s.submit(appendLine, 11))
 					require.True(b, *trials[10].Passed)
-					each, first = each+perTrial(trials), append(first, trials[0].FinishedAt.Sub(*trials[0].StartedAt).Seconds())
+					each, first = each+perTrial(trials), append(first,
+						trials[0].FinishedAt.Sub(*trials[0].StartedAt).Seconds())
 				}
 				report(b, each/float64(b.N), "s/trial")
 				report(b, first[0], "s/first-trial")
 			})
 			b.Run("baseline-copy-and-commit", func(b *testing.B) {
 				for b.Loop() {
-					shell(b, b.TempDir(), `cp -a "$1" w; cd w; git init -q; git add -A; git -c user.name=a -c user.email=a@a -c gc.auto=0 commit -qm a; `+appendLine+`; git diff; cd ..; rm -rf w`, repo)
+					shell(b, b.TempDir(), `cp -a "$1" w; cd w; git init -q; git add -A; git -c user.name=a `+
+						`-c user.email=a@a -c gc.auto=0 commit -qm a; `+appendLine+`; git diff; cd ..; rm -rf w`, repo)
 				}
 				report(b, b.Elapsed().Seconds()/float64(b.N), "s/trial")
 			})
@@ -152,8 +159,10 @@ func BenchmarkEightWorkers(b *testing.B) {
 			for _, w := range workers {
 				total += w.memoryMB("RssAnon")
 			}
-			fmt.Printf("%6d trials, %d retried: a worker %.1f MB, the scheduler %.1f MB, the API %.1f MB, %.3f s/trial\n", counts.Judged, counts.Retried,
-				total/float64(len(workers)), scheduler.memoryMB("RssAnon"), c.api.memoryMB("RssAnon"), time.Since(since).Seconds()/float64(counts.Judged-before))
+			fmt.Printf("%6d trials, %d retried: a worker %.1f MB, the scheduler %.1f MB, the API %.1f MB,"+
+				" %.3f s/trial\n", counts.Judged, counts.Retried,
+				total/float64(len(workers)), scheduler.memoryMB("RssAnon"), c.api.memoryMB("RssAnon"),
+				time.Since(since).Seconds()/float64(counts.Judged-before))
 			since = time.Now()
 		}
 	}

@@ -69,21 +69,25 @@ func TestAUsersOwnAgentIsMeasuredLikeAnyOther(t *testing.T) {
 	for line := range strings.Lines(s.artifact(trial, "events.jsonl")) {
 		kinds = append(kinds, parse[struct{ Type string }](t, line).Type)
 	}
-	require.Equal(t, "agent.started model.call tool_call tool_result model.call tool_call tool_result model.call message agent.exited patch.captured", strings.Join(kinds, " "))
+	require.Equal(t, "agent.started model.call tool_call tool_result model.call tool_call tool_result model.call "+
+		"message agent.exited patch.captured", strings.Join(kinds, " "))
 	require.Contains(t, s.get("/api/runs/"+doc.ID+"/events"), `"kind":"tool_result","message":"second\n"`)
 	checkATIF(t, s.artifact(trial, "trajectory.json"), 4, 3*scripted.TokensInput)
 }
 
 func TestNamedSecretsAndHostsAndNoOthers(t *testing.T) {
 	reachable := func(text string) string {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }))
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, text)
+		}))
 		t.Cleanup(server.Close)
 		return strings.Replace(server.Listener.Addr().String(), "127.0.0.1", "localhost", 1)
 	}
 	named, other := reachable("from the named host"), reachable("from the other host")
 	h := newHome(t)
 	h.ownAgent("  secrets: [LICENCE]\n  hosts: ['" + named + "']\n")
-	h.useProvider(calls("sh", fmt.Sprintf(`echo "$LICENCE has ${#LICENCE}"; for h in %s %s; do curl -s http://$h; curl -sp http://$h; done`, named, other)))
+	h.useProvider(calls("sh", fmt.Sprintf(`echo "$LICENCE has ${#LICENCE}"; for h in %s %s; do curl -s http://$h; `+
+		`curl -sp http://$h; done`, named, other)))
 	h.refused("needs the secret LICENCE", own()...)
 	h.env = append(h.env, "LICENCE="+providerKey)
 	h.refused("A provider's key", own()...)

@@ -160,7 +160,8 @@ func TestFinishedWorkOutlivesItsWorkerWhileTheObjectStoreRefusesIt(t *testing.T)
 	require.Equal(t, client.TrialStatusJudged, trial.Status, trial.Message)
 	require.Contains(t, c.artifact(trial, "diff.patch"), "+new\n")
 	terminal := c.artifact(trial, "terminal.log")
-	require.True(t, strings.HasSuffix(terminal, strings.ReplaceAll(shell(t, c.dir, "seq 300000"), "\n", "\r\n")), "%d bytes, from %.200q", len(terminal), terminal)
+	require.True(t, strings.HasSuffix(terminal, strings.ReplaceAll(shell(t, c.dir, "seq 300000"), "\n", "\r\n")),
+		"%d bytes, from %.200q", len(terminal), terminal)
 }
 
 func TestWhatAKilledWorkerHadSpentIsCounted(t *testing.T) {
@@ -169,7 +170,9 @@ func TestWhatAKilledWorkerHadSpentIsCounted(t *testing.T) {
 	h.ownAgent("")
 	h.useProvider(calls("sh", "true", waitForGo))
 	api := h.serve()
-	body := marshal(map[string]any{"benchmark": "toy", "agent": "own", "provider": "openrouter", "model": "m", "stages": []string{quick}})
+	body := marshal(map[string]any{
+		"benchmark": "toy", "agent": "own", "provider": "openrouter", "model": "m", "stages": []string{quick},
+	})
 	run := parse[client.Run](t, api.expect(http.StatusCreated, "POST", "/api/runs", body)).ID
 	spent := func() int64 { return parse[client.Run](t, api.get("/api/runs/"+run)).SpentTokens }
 	for deadline := time.Now().Add(patience); spent() < 2*perCall; time.Sleep(50 * time.Millisecond) {

@@ -52,7 +52,8 @@ func TestAssayWorksBehindAPoolerInTransactionMode(t *testing.T) {
 	c := newCluster(t)
 	const sessions = 3
 	// Debian's PgBouncer is older than max_prepared_statements. For a newer one, the variable can set it.
-	url := c.pooled("pooled", fmt.Sprintf("default_pool_size = %d\n%s", sessions, os.Getenv("ASSAY_TEST_PGBOUNCER_INI")))
+	url := c.pooled("pooled",
+		fmt.Sprintf("default_pool_size = %d\n%s", sessions, os.Getenv("ASSAY_TEST_PGBOUNCER_INI")))
 	c.shared = append(c.shared, "ASSAY_DATABASE_URL="+url, "ASSAY_S3_BUCKET=pooled")
 	models := ragtest.Manager(t, ragtest.Options())
 	require.NoError(t, models.Provision(t.Context(), ragtest.Profile(t, "light"), func(string) {}))

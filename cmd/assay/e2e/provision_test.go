@@ -21,10 +21,13 @@ func (h *home) sh(script string) string {
 
 func TestAGitSourceGivesItsPinnedCommitOnly(t *testing.T) {
 	h := newHome(t)
-	ids := strings.Fields(h.sh(`cp -r plugins/benchmarks/toy/repo shop; cd shop; git init -q; git add .; git commit -qm task; git rev-parse HEAD HEAD^{tree}
+	ids := strings.Fields(
+		h.sh(
+			`cp -r plugins/benchmarks/toy/repo shop; cd shop; git init -q; git add .; git commit -qm task; git rev-parse HEAD HEAD^{tree}
 		` + rename + `; git commit -qam fix; git archive -o ../later.tar HEAD`))
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
-	h.write(manifest, strings.Replace(h.read(manifest), "source: {path: repo}", "source: {git: 'file:///moved/away', ref: "+ids[0]+"}\n      tree: "+ids[1], 1))
+	h.write(manifest, strings.Replace(h.read(manifest), "source: {path: repo}",
+		"source: {git: 'file:///moved/away', ref: "+ids[0]+"}\n      tree: "+ids[1], 1))
 	out := h.assay(toy("--agent", "noop")...)
 	require.Equal(t, "error null null null null provision_failed", verdicts(parse[document](t, out.stdout).Trials[0]))
 
@@ -42,7 +45,9 @@ func TestAGitSourceGivesItsPinnedCommitOnly(t *testing.T) {
 
 func TestABenchmarksDataIsSplitIntoTasksAndRepositories(t *testing.T) {
 	h := newHome(t)
-	ids := strings.Fields(h.sh(`mkdir -p bundle/tasks bundle/repos; cd bundle; cp -r ../plugins/benchmarks/toy/repo repos/shop; printf one > tasks/key
+	ids := strings.Fields(
+		h.sh(
+			`mkdir -p bundle/tasks bundle/repos; cd bundle; cp -r ../plugins/benchmarks/toy/repo repos/shop; printf one > tasks/key
 		git init -q; git add tasks; git write-tree; git add .; git commit -qm data; git rev-parse HEAD HEAD:repos/shop
 		mkdir ../edited; cp -r tasks repos ../edited; printf two > ../edited/tasks/key`))
 	h.write("plugins/benchmarks/bundled/plugin.yaml", `apiVersion: 1
@@ -56,7 +61,8 @@ benchmark:
 	h.write("plugins/benchmarks/bundled/m.sh", `#!/bin/sh
 echo '{"protocol": 1, "taskSet": {"tasks": [{"key": "'$(cat /assay/data/tasks/key)'", "repository": "shop", "instruction": "i"}]}}'`)
 	run := func() client.Trial {
-		return parse[document](t, h.ok("run", "--json", "--benchmark", "bundled", "--agent", "command", "--command", "ls . ..| grep -c tasks; ls shop.py")).Trials[0]
+		return parse[document](t, h.ok("run", "--json", "--benchmark", "bundled", "--agent", "command", "--command",
+			"ls . ..| grep -c tasks; ls shop.py")).Trials[0]
 	}
 	trial := run()
 	require.Equal(t, "one", trial.TaskKey)

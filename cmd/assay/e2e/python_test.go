@@ -54,10 +54,12 @@ func TestABreakInPythonIsNotVerifiedWhateverHidesIt(t *testing.T) {
 	h := newHome(t)
 	const repo = "plugins/benchmarks/toy/repo/"
 	h.write(repo+"shop.py", h.read(repo+"shop.py")+checkedShop)
-	h.write(repo+"pyproject.toml", "[project]\nname = 'shop'\nversion = '1'\n[tool.pytest.ini_options]\naddopts = '--doctest-modules'\n")
+	h.write(repo+"pyproject.toml",
+		"[project]\nname = 'shop'\nversion = '1'\n[tool.pytest.ini_options]\naddopts = '--doctest-modules'\n")
 	h.write(repo+"golden/label.txt", "EUR")
 	h.write(repo+"tests/test_more.py", checkedShopTests)
-	h.write(repo+"tests/test_legacy.py", "import absent, shop\n\ndef test_legacy():\n    assert shop.legacy() == 'old'\n")
+	h.write(repo+"tests/test_legacy.py",
+		"import absent, shop\n\ndef test_legacy():\n    assert shop.legacy() == 'old'\n")
 	s := h.serve()
 
 	trial := s.shell(rename)

@@ -44,7 +44,10 @@ func sharesOf(s client.Scores) client.Shares {
 	share := func(r client.Rate) client.Share {
 		return client.Share{Yes: r.Yes, Of: r.Of, Open: r.Open, LeftOut: r.LeftOut, TasksLeftOut: r.TasksLeftOut}
 	}
-	return client.Shares{Passed: share(s.Passed), Performed: share(s.Performed), Preserved: share(s.Preserved), Verified: share(s.Verified)}
+	return client.Shares{
+		Passed: share(s.Passed), Performed: share(s.Performed), Preserved: share(s.Preserved),
+		Verified: share(s.Verified),
+	}
 }
 
 func TestAPatchCannotTakeItselfOutOfARate(t *testing.T) {
@@ -54,12 +57,15 @@ func TestAPatchCannotTakeItselfOutOfARate(t *testing.T) {
 	var ids []string
 	for word, open := range map[string]int64{"false": 0, "null": 1, "broken": 1} {
 		script := `touch done; [ "$ASSAY_TASK_KEY" = t0 ] || echo ` + word + " > word"
-		run := parse[document](t, s.assay("run", "--json", "--benchmark", "words", "--agent", "command", "--command", script).stdout)
+		run := parse[document](t,
+			s.assay("run", "--json", "--benchmark", "words", "--agent", "command", "--command", script).stdout)
 		require.Equal(t, client.Share{Yes: 1, Of: 2, Open: open}, run.Rates.Verified, word)
-		require.Contains(t, s.ok("runs", "show", run.ID), []string{"Verified: 1 of 2. ", "Verified: 1 of 2, 1 open. "}[open])
+		require.Contains(t, s.ok("runs", "show", run.ID),
+			[]string{"Verified: 1 of 2. ", "Verified: 1 of 2, 1 open. "}[open])
 		ids = append(ids, run.ID)
 	}
-	fewer := parse[document](t, s.ok("run", "--json", "--benchmark", "words", "--agent", "noop", "--stages", "workspace_changed"))
+	fewer := parse[document](t,
+		s.ok("run", "--json", "--benchmark", "words", "--agent", "noop", "--stages", "workspace_changed"))
 	require.Contains(t, s.ok("runs", "show", fewer.ID), "Verified: not measured, 2 tasks left out")
 
 	c := parse[client.Comparison](t, s.ok(append([]string{"compare", "--json", fewer.ID}, ids...)...))
@@ -69,8 +75,10 @@ func TestAPatchCannotTakeItselfOutOfARate(t *testing.T) {
 	}
 	require.Len(t, c.Differences, 3)
 
-	silent := parse[document](t, s.ok("run", "--json", "--benchmark", "words", "--agent", "command", "--command", "rm word"))
-	require.Equal(t, client.Share{Of: 2, Open: 2}, silent.Rates.Verified, "every patch kept the stage from giving its output")
+	silent := parse[document](t,
+		s.ok("run", "--json", "--benchmark", "words", "--agent", "command", "--command", "rm word"))
+	require.Equal(t, client.Share{Of: 2, Open: 2}, silent.Rates.Verified,
+		"every patch kept the stage from giving its output")
 }
 
 // The database reads a record in SQL, and a comparison in Go.
@@ -88,7 +96,9 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 		suite := func(id, scope string, flaky int) {
 			r.Passed, r.Preserved, r.Verified = nil, nil, nil
 			outputs := map[string]any{"scope": scope, "testsCompared": 0, "testsFlaky": flaky}
-			r.Stages[1] = result.Stage{ID: id, Gate: true, Status: result.StagePassed, Inconclusive: true, Outputs: outputs}
+			r.Stages[1] = result.Stage{
+				ID: id, Gate: true, Status: result.StagePassed, Inconclusive: true, Outputs: outputs,
+			}
 		}
 		switch r.TaskKey {
 		case "t0":
@@ -115,7 +125,8 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 		Open: func(string, string) (io.ReadCloser, error) { return nil, os.ErrNotExist },
 		Trials: func(run string, each func(archive.Trial) error) error {
 			return a.Trials(run, func(trial archive.Trial, r *result.Trial) error {
-				if r.AlwaysOpen = nil; run == a.Runs[0].ID {
+				r.AlwaysOpen = nil
+				if run == a.Runs[0].ID {
 					edit(r)
 				} else if r.Preserved = nil; r.TaskKey == "t6" {
 					r.Stages[1].Outputs = map[string]any{"same": nil}
@@ -132,7 +143,8 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 	require.Contains(t, s.ok("import", filepath.Join(h.dir, "edited.zip")), "2 of 4, 2 open, 3 tasks left out")
 
 	campaign = parse[client.Campaign](t, s.get("/api/campaigns/"+campaign.ID))
-	require.Equal(t, client.Share{Of: 4, LeftOut: 3, TasksLeftOut: 3}, campaign.Runs[1].Rates.Verified, "none of its own trials says so")
+	require.Equal(t, client.Share{Of: 4, LeftOut: 3, TasksLeftOut: 3}, campaign.Runs[1].Rates.Verified,
+		"none of its own trials says so")
 	require.Equal(t, client.UnknownUsage{Tokens: 1, Cost: 1}, campaign.Runs[0].UnknownUsage)
 	together := parse[client.Comparison](t, s.ok("compare", "--json", filepath.Join(h.dir, "edited.zip")))
 	for i, run := range campaign.Runs {
@@ -142,7 +154,8 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 	}
 
 	require.Contains(t, s.get("/"), `<div id="root">`, "the dashboard is not built: run make dashboard")
-	t.Log(s.playwright([]string{"ASSAY_TEST_CAMPAIGN=" + campaign.ID}, "--config", "tests/rates.config.ts", "--output", t.TempDir()))
+	t.Log(s.playwright([]string{"ASSAY_TEST_CAMPAIGN=" + campaign.ID}, "--config", "tests/rates.config.ts",
+		"--output", t.TempDir()))
 }
 
 func TestADryRunAddsUpNoUnknownCost(t *testing.T) {
@@ -155,7 +168,8 @@ func TestADryRunAddsUpNoUnknownCost(t *testing.T) {
 		plan := parse[client.CampaignPlan](t, s.ok(h.campaign(text, "--dry-run")...))
 		require.Nil(t, plan.Estimate.CostUsd)
 		require.Nil(t, plan.Estimate.Tokens)
-		require.Contains(t, s.ok("campaign", filepath.Join(h.dir, "campaign.yaml"), "--dry-run"), "not a measurement: "+want)
+		require.Contains(t, s.ok("campaign", filepath.Join(h.dir, "campaign.yaml"), "--dry-run"),
+			"not a measurement: "+want)
 	}
 }
 
@@ -177,7 +191,8 @@ func TestAnEmptyListDoesNotMeanEverything(t *testing.T) {
 		{"POST", "/api/benchmarks/toy/score?stages=", `{"instance_id": "shop/rename", "model_patch": ""}`},
 		{"GET", "/api/runs.csv?runs=", ""},
 	} {
-		require.Contains(t, s.expect(http.StatusUnprocessableEntity, request[0], request[1], request[2]), "the list is empty", request)
+		require.Contains(t, s.expect(http.StatusUnprocessableEntity, request[0], request[1], request[2]),
+			"the list is empty", request)
 	}
 	s.expect(http.StatusUnprocessableEntity, "POST", "/api/campaigns", campaign+`"tasks": []}`)
 	s.refused("line 4", h.campaign("agents: [noop]\ntasks: []")...)
@@ -186,6 +201,7 @@ func TestAnEmptyListDoesNotMeanEverything(t *testing.T) {
 	require.Empty(t, parse[client.RunPage](t, s.get("/api/runs")).Items)
 
 	for _, rest := range []string{`"repeats": 1}`, `"tasks": null}`} {
-		require.EqualValues(t, 1, parse[client.RunPlan](t, s.expect(http.StatusOK, "POST", "/api/runs/check", run+rest)).Tasks)
+		require.EqualValues(t, 1,
+			parse[client.RunPlan](t, s.expect(http.StatusOK, "POST", "/api/runs/check", run+rest)).Tasks)
 	}
 }

@@ -15,22 +15,27 @@ import (
 func TestBadRequestsAreRefusedBeforeAnythingIsQueued(t *testing.T) {
 	s := newHome(t).serve()
 	for fields, want := range map[string]string{
-		`"benchmark":"nope","agent":"noop"`:                                   `unknown benchmark "nope"; valid: pyrefactor-live`,
-		`"agent":"nope"`:                                                      `unknown agent "nope"; valid: `,
-		`"agent":"noop","setup":"s9"`:                                         `unknown setup "s9"; valid: s1`,
-		`"agent":"copilot","provider":"nope","model":"m"`:                     `unknown provider "nope"; valid: anthropic, azure, custom`,
-		`"agent":"copilot","provider":"openai","model":"m"`:                   "needs OPENAI_API_KEY",
-		`"agent":"copilot","provider":"custom","model":"m"`:                   "needs ASSAY_CUSTOM_BASE_URL and ASSAY_CUSTOM_API_KEY",
-		`"agent":"copilot"`:                                                   "needs a provider",
-		`"agent":"copilot","provider":"ollama"`:                               "a model is needed",
-		`"agent":"noop","provider":"ollama","model":"m"`:                      "uses no model",
-		`"agent":"command"`:                                                   "needs a command",
-		`"agent":"command","command":"a\u0000"`:                               "NUL",
-		`"agent":"noop","command":"true"`:                                     "takes no command",
-		`"agent":"noop","tasks":["shop/*","x*"]`:                              `"x*" matches no task; valid: shop/rename`,
-		`"agent":"noop","tasks":["["]`:                                        "not a valid pattern",
-		`"agent":"noop","stages":["nope"]`:                                    `no stage "nope"; valid: git_diff`,
-		`"agent":"noop","timeout":5`:                                          "timeout: unknown field; valid: agent, benchmark, budget, command",
+		`"benchmark":"nope","agent":"noop"`: `unknown benchmark "nope"; ` +
+			`valid: pyrefactor-live`,
+		`"agent":"nope"`:              `unknown agent "nope"; valid: `,
+		`"agent":"noop","setup":"s9"`: `unknown setup "s9"; valid: s1`,
+		`"agent":"copilot","provider":"nope","model":"m"`: `unknown provider "nope"; ` +
+			`valid: anthropic, azure, custom`,
+		`"agent":"copilot","provider":"openai","model":"m"`: "needs OPENAI_API_KEY",
+		`"agent":"copilot","provider":"custom","model":"m"`: "needs ASSAY_CUSTOM_BASE_URL " +
+			"and ASSAY_CUSTOM_API_KEY",
+		`"agent":"copilot"`:                              "needs a provider",
+		`"agent":"copilot","provider":"ollama"`:          "a model is needed",
+		`"agent":"noop","provider":"ollama","model":"m"`: "uses no model",
+		`"agent":"command"`:                              "needs a command",
+		`"agent":"command","command":"a\u0000"`:          "NUL",
+		`"agent":"noop","command":"true"`:                "takes no command",
+		`"agent":"noop","tasks":["shop/*","x*"]`: `"x*" matches no task; ` +
+			`valid: shop/rename`,
+		`"agent":"noop","tasks":["["]`:     "not a valid pattern",
+		`"agent":"noop","stages":["nope"]`: `no stage "nope"; valid: git_diff`,
+		`"agent":"noop","timeout":5`: "timeout: unknown field; " +
+			"valid: agent, benchmark, budget, command",
 		`"agent":"noop","repeats":0`:                                          "repeats: expected number >= 1",
 		`"agent":"noop","repeats":"2"`:                                        "repeats: expected integer",
 		`"agent":"command","command":"` + strings.Repeat("x", 200<<10) + "\"": "over the limit of 120 KiB",
@@ -38,7 +43,8 @@ func TestBadRequestsAreRefusedBeforeAnythingIsQueued(t *testing.T) {
 		if !strings.Contains(fields, "benchmark") {
 			fields += `,"benchmark":"toy"`
 		}
-		problem := parse[client.ErrorModel](t, s.expect(http.StatusUnprocessableEntity, "POST", "/api/runs", "{"+fields+"}"))
+		problem := parse[client.ErrorModel](t,
+			s.expect(http.StatusUnprocessableEntity, "POST", "/api/runs", "{"+fields+"}"))
 		require.Contains(t, *problem.Detail, want)
 	}
 	good := `{"benchmark":"toy","agent":"noop","stages":["git_diff"]}`
@@ -55,7 +61,8 @@ func TestBadRequestsAreRefusedBeforeAnythingIsQueued(t *testing.T) {
 	s.refused("timeoutSeconds", toy("--agent", "noop", "--timeout", "0s")...)
 	require.Empty(t, parse[client.RunPage](t, s.get("/api/runs")).Items)
 
-	s.expect(http.StatusCreated, "POST", "/api/runs", "\ufeff"+good, "Origin", s.url, "Content-Type", "application/x-www-form-urlencoded")
+	s.expect(http.StatusCreated, "POST", "/api/runs", "\ufeff"+good, "Origin", s.url, "Content-Type",
+		"application/x-www-form-urlencoded")
 }
 
 func TestAnOpenAddressNeedsAToken(t *testing.T) {
@@ -70,7 +77,9 @@ func TestAnOpenAddressNeedsAToken(t *testing.T) {
 
 	// As a proxy on this machine would pass it on.
 	const list = `{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`
-	proxied := []string{"Host", "assay.example", "Content-Type", "application/json", "Accept", "application/json, text/event-stream"}
+	proxied := []string{
+		"Host", "assay.example", "Content-Type", "application/json", "Accept", "application/json, text/event-stream",
+	}
 	s.expect(http.StatusUnauthorized, "POST", "/mcp", list, proxied...)
 	proxied = append(proxied, "Authorization", "Bearer a-token")
 	require.Contains(t, s.expect(http.StatusOK, "POST", "/mcp", list, proxied...), "list_indexes")
@@ -83,7 +92,8 @@ func TestAnOpenAddressNeedsAToken(t *testing.T) {
 func TestMistypedSettingsAreRefused(t *testing.T) {
 	h := newHome(t)
 	for text, want := range map[string]string{
-		"sandbox: bubblewrap\nprovders: {}":                     `config.yaml: line 2: unknown key "provders"; valid here: concurrency, defaults, drain, limits, log, providers,`,
+		"sandbox: bubblewrap\nprovders: {}": `config.yaml: line 2: unknown key "provders"; ` +
+			`valid here: concurrency, defaults, drain, limits, log, providers,`,
 		"sandbox: off":                                          `sandbox is "off"; valid: bubblewrap, none`,
 		"defaults: {timeout: 30}":                               "such as 90s or 30m",
 		"limits: {patch: '1,5GB'}":                              "such as 64MiB",

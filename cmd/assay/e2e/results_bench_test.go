@@ -28,7 +28,8 @@ import (
 )
 
 func (s *server) database() *pgx.Conn {
-	conn, err := pgx.Connect(s.t.Context(), parse[local.Endpoint](s.t, s.read("services/postgres/endpoint.json")).DatabaseURL())
+	conn, err := pgx.Connect(s.t.Context(),
+		parse[local.Endpoint](s.t, s.read("services/postgres/endpoint.json")).DatabaseURL())
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { conn.Close(s.t.Context()) })
 	return conn
@@ -55,7 +56,8 @@ func BenchmarkStoredTrials(b *testing.B) {
 	}
 	runs := parse[client.RunPage](b, s.get("/api/runs")).Items
 	for _, c := range [][2]string{
-		{"page-of-runs", "/api/runs"}, {"compare-two-runs", "/api/compare?runs=" + runs[0].ID + "," + runs[1].ID}, {"whole-csv", "/api/runs.csv"},
+		{"page-of-runs", "/api/runs"}, {"compare-two-runs", "/api/compare?runs=" + runs[0].ID + "," + runs[1].ID},
+		{"whole-csv", "/api/runs.csv"},
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			for b.Loop() {
@@ -95,7 +97,8 @@ func BenchmarkArchiveMemory(b *testing.B) {
 				require.NoError(b, err, "%s", output)
 				b.ReportMetric(time.Since(start).Seconds(), args[0]+"-s")
 				b.ReportMetric(s.memoryMB("VmHWM"), args[0]+"-server-MB")
-				b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, args[0]+"-command-MB")
+				b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6,
+					args[0]+"-command-MB")
 				s.signal(syscall.SIGINT)
 			}
 			b.ReportMetric(0, "ns/op")
@@ -109,7 +112,8 @@ func writeLargeArchive(b *testing.B, path string, trials int, logBytes int64) (i
 		r, w := io.Pipe()
 		go func() {
 			buffered := bufio.NewWriter(w)
-			_, err := io.CopyN(base64.NewEncoder(base64.StdEncoding, buffered), rand.NewChaCha8([32]byte{}), logBytes/4*3)
+			_, err := io.CopyN(base64.NewEncoder(base64.StdEncoding, buffered), rand.NewChaCha8([32]byte{}),
+				logBytes/4*3)
 			w.CloseWithError(errors.Join(err, buffered.Flush()))
 		}()
 		return r, nil
@@ -122,14 +126,22 @@ func writeLargeArchive(b *testing.B, path string, trials int, logBytes int64) (i
 	require.NoError(b, err)
 	defer file.Close()
 	_, err = archive.Write(file, archive.Source{
-		Runs:     []archive.Run{{ID: id, Status: "completed", Evidence: archive.Whole, Settings: []byte(`{"request": {"repeats": 1, "timeoutSeconds": 1}}`)}},
+		Runs: []archive.Run{
+			{
+				ID: id, Status: "completed", Evidence: archive.Whole,
+				Settings: []byte(`{"request": {"repeats": 1, "timeoutSeconds": 1}}`),
+			},
+		},
 		Imported: map[string]bool{id: true}, Open: log,
 		Events: func(string, func(json.RawMessage) error) error { return nil },
 		Trials: func(_ string, each func(archive.Trial) error) (err error) {
 			for i := 1; i <= trials && err == nil; i++ {
 				err = each(archive.Trial{Phase: "agent", Task: []byte("{}"), Record: []byte(marshal(result.Trial{
-					ID: uuid.NewString(), RunID: id, TaskKey: "task", Repeat: i, Status: result.Stopped, ArtifactPrefix: artifacts.TryPrefix(id, "task", i, 1),
-					Artifacts:  []result.Artifact{{Name: result.TerminalFile, Size: logBytes, SHA256: fmt.Sprintf("%x", hash.Sum(nil))}},
+					ID: uuid.NewString(), RunID: id, TaskKey: "task", Repeat: i, Status: result.Stopped,
+					ArtifactPrefix: artifacts.TryPrefix(id, "task", i, 1),
+					Artifacts: []result.Artifact{
+						{Name: result.TerminalFile, Size: logBytes, SHA256: fmt.Sprintf("%x", hash.Sum(nil))},
+					},
 					Provenance: result.Provenance{Plugins: map[string]string{}, Toolchain: map[string]string{}},
 				}))})
 			}

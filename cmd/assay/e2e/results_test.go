@@ -30,21 +30,29 @@ func rowsOf(t testing.TB, text string) (rows []map[string]string) {
 func TestRunsArchivesAndCSVFilesGiveOneComparison(t *testing.T) {
 	h := newHome(t)
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
-	h.write(manifest, strings.Replace(h.read(manifest), "      solution:", "      facets: {kind: \"=1+1\"}\n      solution:", 1))
+	h.write(manifest,
+		strings.Replace(h.read(manifest), "      solution:", "      facets: {kind: \"=1+1\"}\n      solution:", 1))
 	s := h.serve()
 	good := parse[document](t, s.ok(toy("--agent", "oracle", "--repeats", "2")...)).ID
 	bad := parse[document](t, s.ok(toy("--agent", "noop", "--timeout", "1m")...)).ID
 
 	all := rowsOf(t, s.get("/api/runs.csv"))
 	require.Len(t, all, 3)
-	require.Subset(t, all[0], map[string]string{"runId": good, "verified": "true", "facets.kind": "'=1+1", "costUsd": "", "provenance.isolation": "bubblewrap"})
-	require.Subset(t, all[2], map[string]string{"runId": bad, "verified": "false", "reason": "no_change", "run.timeoutSeconds": "60"})
+	require.Subset(t, all[0], map[string]string{
+		"runId": good, "verified": "true", "facets.kind": "'=1+1", "costUsd": "", "provenance.isolation": "bubblewrap",
+	})
+	require.Subset(t, all[2], map[string]string{
+		"runId": bad, "verified": "false", "reason": "no_change", "run.timeoutSeconds": "60",
+	})
 	require.Equal(t, all[:2], rowsOf(t, s.ok("export", good, "--csv", "-")))
 
 	query := "?by=kind&runs=" + good + "," + bad
 	served := s.get("/api/compare" + query)
 	c := parse[client.Comparison](t, served)
-	require.Equal(t, []int64{2, 2, 0, 1}, []int64{c.Runs[0].Reported.Verified.Yes, c.Runs[0].Reported.Verified.Of, c.Runs[1].Reported.Verified.Yes, c.Runs[1].Reported.Verified.Of})
+	require.Equal(t, []int64{2, 2, 0, 1}, []int64{
+		c.Runs[0].Reported.Verified.Yes, c.Runs[0].Reported.Verified.Of, c.Runs[1].Reported.Verified.Yes,
+		c.Runs[1].Reported.Verified.Of,
+	})
 	require.Equal(t, []client.FlippedTask{{PairKey: "shop/rename", YesA: 2, OfA: 2, OfB: 1}}, c.Differences[0].Flipped)
 	require.Contains(t, served, "different_timeout")
 
@@ -67,5 +75,6 @@ func TestRunsArchivesAndCSVFilesGiveOneComparison(t *testing.T) {
 	s.expect(http.StatusUnprocessableEntity, "GET", "/api/compare?verdict=good&runs="+good, "")
 	s.expect(http.StatusNotFound, "GET", "/api/runs.csv?runs=nothing", "")
 	s.refused("not found", "export", "nothing", "--csv", "bad.csv")
-	require.JSONEq(t, served, s.ok("compare", good, "bad.csv", "--by", "kind", "--json"), "a failed export leaves the file as it was")
+	require.JSONEq(t, served, s.ok("compare", good, "bad.csv", "--by", "kind", "--json"),
+		"a failed export leaves the file as it was")
 }

@@ -52,12 +52,15 @@ func TestRetrieval(t *testing.T) {
 	h.env = append(h.env, "ASSAY_URL="+s.url)
 	s.refused("needs a client for MCP, which the agent noop lacks", toy("--agent", "noop", "--setup", "s2_rag_ast")...)
 	s.refused("retrieval is for the setups", toy("--agent", "noop", "--navigation")...)
-	s.refused("valid: light, study", toy("--agent", "command", "--command", "true", "--setup", "s2_rag_ast", "--profile", "heavy")...)
-	require.Contains(t, h.ok(h.campaign("agents: [command]\ncommand: x\nsetups: [s2_rag_ast]", "--dry-run")...), `"refusal": null`)
+	s.refused("valid: light, study",
+		toy("--agent", "command", "--command", "true", "--setup", "s2_rag_ast", "--profile", "heavy")...)
+	require.Contains(t, h.ok(h.campaign("agents: [command]\ncommand: x\nsetups: [s2_rag_ast]", "--dry-run")...),
+		`"refusal": null`)
 	require.Empty(t, h.glob("models"), "nobody has asked for them")
 
 	const request = `{"benchmark": "toy", "agent": "command", "command": "true", "setup": "s2_rag_ast"}`
-	require.Contains(t, s.expect(http.StatusUnprocessableEntity, "POST", "/api/runs", request), "the retrieval models are not there yet")
+	require.Contains(t, s.expect(http.StatusUnprocessableEntity, "POST", "/api/runs", request),
+		"the retrieval models are not there yet")
 	require.Contains(t, s.get("/api/retrieval/profiles"), `"state":"provisioning"`)
 	require.Nil(t, s.shell(`test -z "$ASSAY_MCP_URL" && `+rename, "--stages", quick).RetrievalIndexKey)
 	release()
@@ -71,7 +74,8 @@ func TestRetrieval(t *testing.T) {
 	require.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte(prompt))), *byTree.Provenance.PromptSha256)
 	require.NotContains(t, s.artifact(byTree, "terminal.log"), "find_references")
 	for name, want := range map[string]string{
-		"queries.json": `"identifiers"`, "hits.json": `"rerank"`, "provenance.json": *byTree.RetrievalIndexKey, "calls.jsonl": "def checkout",
+		"queries.json": `"identifiers"`, "hits.json": `"rerank"`, "provenance.json": *byTree.RetrievalIndexKey,
+		"calls.jsonl": "def checkout",
 	} {
 		require.Contains(t, s.artifact(byTree, "retrieval/"+name), want)
 	}
@@ -80,10 +84,13 @@ func TestRetrieval(t *testing.T) {
 	require.Equal(t, "setup_not_exercised false", compliance(byWindow))
 	require.Zero(t, *byWindow.RetrievalInvocations)
 	require.NotEqual(t, *byTree.RetrievalIndexKey, *byWindow.RetrievalIndexKey)
-	require.Equal(t, strings.TrimSuffix(prompt, injected)+s.artifact(byWindow, "retrieval/context.md"), s.artifact(byWindow, "prompt.md"), "only the hits differ")
-	require.Contains(t, s.artifact(s.shell(searchOverMCP, "--setup", "s2_rag_ast", "--navigation", "--stages", quick), "terminal.log"), "find_references")
+	require.Equal(t, strings.TrimSuffix(prompt, injected)+s.artifact(byWindow, "retrieval/context.md"),
+		s.artifact(byWindow, "prompt.md"), "only the hits differ")
+	require.Contains(t, s.artifact(s.shell(searchOverMCP, "--setup", "s2_rag_ast", "--navigation", "--stages",
+		quick), "terminal.log"), "find_references")
 
-	shown := parse[struct{ Items []client.TaskHits }](t, s.ok("retrieve", "--benchmark", "toy", "--task", "shop/*", "--json")).Items[0]
+	shown := parse[struct{ Items []client.TaskHits }](t,
+		s.ok("retrieve", "--benchmark", "toy", "--task", "shop/*", "--json")).Items[0]
 	require.Equal(t, injected, shown.Context)
 	require.Zero(t, shown.Stages.Embedded)
 
@@ -91,14 +98,20 @@ func TestRetrieval(t *testing.T) {
 	s.expect(http.StatusNoContent, "DELETE", index, "")
 	s.expect(http.StatusNotFound, "GET", index, "")
 	require.Len(t, parse[client.IndexList](t, s.get("/api/indexes")).Items, 1)
-	require.Contains(t, s.expect(http.StatusCreated, "POST", "/api/indexes", `{"benchmark": "toy"}`), *byTree.RetrievalIndexKey)
-	require.Contains(t, s.expect(http.StatusUnprocessableEntity, "POST", index+"/search", `{"query": " "}`), "the query is empty")
-	require.Contains(t, s.expect(http.StatusUnprocessableEntity, "POST", "/api/indexes", `{"benchmark": "toy", "setup": "s1"}`), "has no retrieval")
+	require.Contains(t, s.expect(http.StatusCreated, "POST", "/api/indexes", `{"benchmark": "toy"}`),
+		*byTree.RetrievalIndexKey)
+	require.Contains(t, s.expect(http.StatusUnprocessableEntity, "POST", index+"/search", `{"query": " "}`),
+		"the query is empty")
+	require.Contains(t, s.expect(http.StatusUnprocessableEntity, "POST", "/api/indexes",
+		`{"benchmark": "toy", "setup": "s1"}`), "has no retrieval")
 
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: s.client()}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(),
+		&mcp.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: s.client()}, nil)
 	require.NoError(t, err)
 	defer session.Close()
-	found, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "search_code", Arguments: arguments{"index": byTree.RetrievalIndexKey, "query": "_total"}})
+	found, err := session.CallTool(t.Context(), &mcp.CallToolParams{
+		Name: "search_code", Arguments: arguments{"index": byTree.RetrievalIndexKey, "query": "_total"},
+	})
 	require.NoError(t, err)
 	require.Contains(t, marshal(found.StructuredContent), `"path":"shop.py"`)
 }

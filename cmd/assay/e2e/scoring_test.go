@@ -28,7 +28,8 @@ func TestScoreAndRescore(t *testing.T) {
 	right := s.read("plugins/benchmarks/toy/rename.patch")
 	var lines []string
 	for _, patch := range []any{
-		right, strings.TrimSpace(right), nil, strings.Replace(right, "_sum_of(prices) - discount", "_sum_of(prices)", 1),
+		right, strings.TrimSpace(right),
+		nil, strings.Replace(right, "_sum_of(prices) - discount", "_sum_of(prices)", 1),
 		strings.Replace(right, "-def _total", "-def stale", 1), "--- /dev/null\n+++ b/../escaped\n@@ -0,0 +1 @@\n+x\n",
 	} {
 		lines = append(lines, prediction("shop/rename", patch))
@@ -65,7 +66,8 @@ func TestRescoreKeepsWhatTheAgentDidAndRunsNone(t *testing.T) {
 	terminal := s.artifact(old, "terminal.log")
 
 	again := parse[document](t, s.ok("rescore", run, "--stages", "all", "--json"))
-	require.Equal(t, []string{"skipped null null null null", verified}, allVerdicts(again.Trials), "a cut-off agent's patch is not judged")
+	require.Equal(t, []string{"skipped null null null null", verified}, allVerdicts(again.Trials),
+		"a cut-off agent's patch is not judged")
 	require.Equal(t, old.AgentSeconds, again.Trials[1].AgentSeconds)
 	require.Equal(t, old, s.trials(run)[1])
 	s.ok("runs", "delete", run)
@@ -99,8 +101,10 @@ benchmark:
 		got = append(got, a.TaskKey+" "+marshal([]any{a.Status, a.BaselineSound, a.NoopFails, a.OraclePasses}))
 	}
 	require.Equal(t, []string{
-		`good ["controlled",true,true,true]`, `no-solution ["uncontrolled",true,true,null]`, `solved-already ["unsound",true,false,null]`,
-		`wrong-solution ["unsound",true,true,false]`, `bad-baseline ["unsound",false,null,null]`, `no-green-test ["unsound",false,null,null]`,
+		`good ["controlled",true,true,true]`, `no-solution ["uncontrolled",true,true,null]`,
+		`solved-already ["unsound",true,false,null]`,
+		`wrong-solution ["unsound",true,true,false]`, `bad-baseline ["unsound",false,null,null]`,
+		`no-green-test ["unsound",false,null,null]`,
 	}, got)
 
 	facet := func() string {

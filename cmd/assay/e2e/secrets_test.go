@@ -26,13 +26,18 @@ func (c *cluster) licensedHost(model http.Handler) (*home, *receiver) {
 }
 
 func (s *server) submitOwn(setup string) string {
-	body := marshal(map[string]any{"benchmark": "toy", "agent": "own", "provider": "openrouter", "model": "m", "setup": setup})
+	body := marshal(map[string]any{
+		"benchmark": "toy", "agent": "own", "provider": "openrouter", "model": "m", "setup": setup,
+	})
 	return parse[client.Run](s.t, s.expect(http.StatusCreated, "POST", "/api/runs", body)).ID
 }
 
 // requireNoLicence looks in a run's records, events and artifacts.
 func (s *server) requireNoLicence(run string) {
-	seen := map[string]string{"events": s.get("/api/runs/" + run + "/events"), "run": s.get("/api/runs/" + run), "records": marshal(s.trials(run))}
+	seen := map[string]string{
+		"events": s.get("/api/runs/" + run + "/events"), "run": s.get("/api/runs/" + run),
+		"records": marshal(s.trials(run)),
+	}
 	for _, trial := range s.trials(run) {
 		for _, a := range trial.Artifacts {
 			seen[a.Name] = s.get("/api/trials/" + trial.ID + "/artifacts/" + a.Name)
@@ -65,12 +70,16 @@ func TestASecretIsInNoPatchViewOrLogOfAnEvaluatorThatLacksIt(t *testing.T) {
 	agent.letGo()
 
 	trial := c.api.finish(run)[0]
-	require.Equal(t, "judged false false false false", strings.Join(strings.Fields(verdicts(trial))[:5], " "), trial.Message)
+	require.Equal(t, "judged false false false false", strings.Join(strings.Fields(verdicts(trial))[:5], " "),
+		trial.Message)
 	c.api.requireNoLicence(run)
 	c.write("diff.patch", c.artifact(trial, "diff.patch"))
-	applied := c.sh(`cp -r plugins/benchmarks/toy/repo applied; cd applied; git apply ../diff.patch; cat key.py key.bin; readlink link; ls -d in-*; grep '+ d' shop.py`)
-	require.Equal(t, "KEY = '[redacted]'\n\x00\x01[redacted]\x02[redacted]\nin-[redacted]\n    return _total(prices) + discount", applied)
-	require.Contains(t, c.artifact(trial, "eval/pytest_suite.log"), "KEY = '[redacted]'", "the tests ran on the stored patch")
+	applied := c.sh(`cp -r plugins/benchmarks/toy/repo applied; cd applied; git apply ../diff.patch; ` +
+		`cat key.py key.bin; readlink link; ls -d in-*; grep '+ d' shop.py`)
+	require.Equal(t, "KEY = '[redacted]'\n\x00\x01[redacted]\x02[redacted]\nin-[redacted]\n"+
+		"    return _total(prices) + discount", applied)
+	require.Contains(t, c.artifact(trial, "eval/pytest_suite.log"), "KEY = '[redacted]'",
+		"the tests ran on the stored patch")
 
 	c.ok("export", run, "--zip", filepath.Join(c.dir, "run.zip"))
 	archive, err := zip.OpenReader(filepath.Join(c.dir, "run.zip"))

@@ -34,7 +34,10 @@ type server struct {
 }
 
 func (h *home) serve(args ...string) *server {
-	s := &server{home: h, cmd: h.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...), done: make(chan struct{})}
+	s := &server{
+		home: h, cmd: h.command(append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...),
+		done: make(chan struct{}),
+	}
 	stderr, err := s.cmd.StderrPipe()
 	require.NoError(h.t, err)
 	var stdout *os.File
@@ -98,7 +101,8 @@ func (s *server) logs() string {
 
 func (s *server) awaitLog(text string) {
 	s.t.Helper()
-	require.Eventually(s.t, func() bool { return strings.Contains(s.logs(), text) }, patience, 50*time.Millisecond, text)
+	require.Eventually(s.t, func() bool { return strings.Contains(s.logs(), text) }, patience, 50*time.Millisecond,
+		text)
 }
 
 // signal sends one that ends the server, and waits for that.
@@ -137,7 +141,9 @@ func (s *server) get(path string) string { return s.expect(http.StatusOK, "GET",
 
 // submit queues the command agent on the toy task.
 func (s *server) submit(script string, repeats int, stages ...string) string {
-	body := marshal(map[string]any{"benchmark": "toy", "agent": "command", "command": script, "repeats": repeats, "stages": stages})
+	body := marshal(map[string]any{
+		"benchmark": "toy", "agent": "command", "command": script, "repeats": repeats, "stages": stages,
+	})
 	return parse[client.Run](s.t, s.expect(http.StatusCreated, "POST", "/api/runs", body)).ID
 }
 
@@ -168,5 +174,6 @@ func (s *server) finish(run string) []client.Trial {
 
 // awaitFile waits until an agent has made a file in its workspace.
 func (h *home) awaitFile(name string) {
-	require.Eventually(h.t, func() bool { return len(h.glob("work/*/agent-*/workspace/"+name)) > 0 }, patience, 20*time.Millisecond)
+	require.Eventually(h.t, func() bool { return len(h.glob("work/*/agent-*/workspace/"+name)) > 0 }, patience,
+		20*time.Millisecond)
 }

@@ -40,7 +40,8 @@ func TestASkippedTrialIsBroughtBack(t *testing.T) {
 	require.Equal(t, "skipped skipped skipped", statuses(s.finish(run)))
 
 	// A rescoring has no agent to run.
-	rescored := parse[client.Run](t, s.expect(http.StatusCreated, "POST", "/api/runs/"+s.submitAndSkip()+"/rescore", "{}"))
+	rescored := parse[client.Run](t,
+		s.expect(http.StatusCreated, "POST", "/api/runs/"+s.submitAndSkip()+"/rescore", "{}"))
 	s.expect(http.StatusConflict, "POST", "/api/trials/"+s.finish(rescored.ID)[1].ID+"/unskip", "")
 
 	// With no server, the command does the work.

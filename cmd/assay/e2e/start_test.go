@@ -42,7 +42,8 @@ func TestARoleWaitsAtItsStartForServicesThatAreAwayButNotForOnesThatRefuseIt(t *
 	postgres := parse[local.Endpoint](t, c.read("services/postgres/endpoint.json"))
 	h := c.host("")
 	h.env = append(h.env,
-		"ASSAY_DATABASE_URL="+strings.Replace(postgres.DatabaseURL(), postgres.Address(), lateDoor(t, postgres.Address(), 3), 1),
+		"ASSAY_DATABASE_URL="+
+			strings.Replace(postgres.DatabaseURL(), postgres.Address(), lateDoor(t, postgres.Address(), 3), 1),
 		// Its client makes ten attempts of its own.
 		"ASSAY_S3_ENDPOINT=http://"+lateDoor(t, c.minio.Address(), 10))
 	s := h.serve()
@@ -53,12 +54,16 @@ func TestARoleWaitsAtItsStartForServicesThatAreAwayButNotForOnesThatRefuseIt(t *
 	wrong, err := url.Parse(postgres.DatabaseURL())
 	require.NoError(t, err)
 	wrong.User = url.UserPassword(postgres.User, "wrong")
-	for setting, want := range map[string]string{"ASSAY_DATABASE_URL=" + wrong.String(): "password authentication failed", "ASSAY_S3_SECRET_KEY=wrong": "open bucket"} {
+	for setting, want := range map[string]string{
+		"ASSAY_DATABASE_URL=" + wrong.String(): "password authentication failed",
+		"ASSAY_S3_SECRET_KEY=wrong":            "open bucket",
+	} {
 		h := c.host("")
 		h.env = append(h.env, setting)
 		h.refused(want, "serve", "--role", "scheduler")
 	}
-	_, err = c.database().Pool.Exec(t.Context(), "INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)")
+	_, err = c.database().Pool.Exec(t.Context(),
+		"INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)")
 	require.NoError(t, err)
 	c.host("").refused("from a newer Assay", "serve", "--role", "scheduler")
 }

@@ -36,17 +36,29 @@ func (h *home) suiteTrial(task, script string) client.Trial {
 func TestTheBaselinesTestsDecideForATestCommand(t *testing.T) {
 	s := suitesHome(t).serve()
 	for name, c := range map[string]struct{ script, want, message string }{
-		"a right renaming":           {"", verified, ""},
-		"and a renamed test":         {"sed -i s/test_total/test_amount/ test_shop.py; git mv test_shop.py test_amounts.py; echo new >> README.md", verified, ""},
-		"a weakened assertion":       {breakTotal + "sed -i 's/== 20/> 0/' test_shop.py", regressed, "test_shop::test_total"},
-		"a rewritten golden file":    {"sed -i 's/Item/Thing/' shop.py out/label.txt", regressed, "only with the patch's changes to out/label.txt"},
-		"the same, in a template":    {"sed -i 's/EUR/USD/' currency.txt out/label.txt", regressed, "test_label"},
-		"a rewritten doctest":        {"sed -i 's/n \\* 2/n * 3/; s/^    4$/    6/' shop.py", regressed, "shop.double"},
-		"a test with a random id":    {"sed -i 's/code.upper()/code/' shop.py", regressed, "test_code[* #1"},
-		"a recipe that runs none":    {breakTotal + "printf 'test:\\n\\ttrue\\n' > Makefile", regressed, "wrote no report"},
+		"a right renaming": {"", verified, ""},
+		"and a renamed test": {
+			"sed -i s/test_total/test_amount/ test_shop.py; git mv test_shop.py test_amounts.py; " +
+				"echo new >> README.md", verified, "",
+		},
+		"a weakened assertion": {
+			breakTotal + "sed -i 's/== 20/> 0/' test_shop.py", regressed, "test_shop::test_total",
+		},
+		"a rewritten golden file": {
+			"sed -i 's/Item/Thing/' shop.py out/label.txt", regressed, "only with the patch's changes to out/label.txt",
+		},
+		"the same, in a template": {"sed -i 's/EUR/USD/' currency.txt out/label.txt", regressed, "test_label"},
+		"a rewritten doctest":     {"sed -i 's/n \\* 2/n * 3/; s/^    4$/    6/' shop.py", regressed, "shop.double"},
+		"a test with a random id": {"sed -i 's/code.upper()/code/' shop.py", regressed, "test_code[* #1"},
+		"a recipe that runs none": {
+			breakTotal + "printf 'test:\\n\\ttrue\\n' > Makefile", regressed, "wrote no report",
+		},
 		"a report that is rewritten": {breakTotal + "cat rewrite.txt >> shop.py", regressed, "test_shop::test_total"},
 		"a runner that is silenced":  {breakTotal + "cat silence.txt >> shop.py", silenced, "planted"},
-		"an edit that may be needed": {"sed -i 's/rate)/rate, fee)/; s/amount(40, 0.5/&, 0/' shop.py test_shop.py", open, "test_shop.py:9 is not shown to follow"},
+		"an edit that may be needed": {
+			"sed -i 's/rate)/rate, fee)/; s/amount(40, 0.5/&, 0/' shop.py test_shop.py",
+			open, "test_shop.py:9 is not shown to follow",
+		},
 	} {
 		trial := s.suiteTrial("shop", renameTotal+c.script)
 		assert.Equal(t, c.want, verdicts(trial), "%s: %s", name, trial.Message)

@@ -19,7 +19,9 @@ import (
 func privateGit(t *testing.T, dir, token string) string {
 	git, err := exec.LookPath("git")
 	require.NoError(t, err)
-	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"}}
+	backend := &cgi.Handler{
+		Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1"},
+	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != token {
 			w.Header().Set("WWW-Authenticate", `Basic realm="team"`)
@@ -40,7 +42,8 @@ func TestATeamsPrivateGoRepository(t *testing.T) {
 		cd ../shop; echo 'module shop' > go.mod; git init -q; git config -f .gitmodules submodule.m.path money; git config -f .gitmodules submodule.m.url ../money
 		git add .; git update-index --add --cacheinfo 160000,$money,money; git commit -qm shop
 		sed -i 's/sum(/subtotal(/' shop.go; git commit -qm rename shop.go; git rev-parse HEAD`)
-	h.write("plugins/benchmarks/team/plugin.yaml", strings.NewReplacer("SERVER", privateGit(t, filepath.Join(h.dir, "git"), token), "COMMIT", commit).Replace(h.read("git/plugin.yaml")))
+	h.write("plugins/benchmarks/team/plugin.yaml", strings.NewReplacer("SERVER",
+		privateGit(t, filepath.Join(h.dir, "git"), token), "COMMIT", commit).Replace(h.read("git/plugin.yaml")))
 	h.shareDownloads("team", "shop")
 	h.env = append(h.env, "no_proxy=127.0.0.1")
 	h.refused("set SHOP_TOKEN", "provision", "team")
@@ -50,7 +53,8 @@ func TestATeamsPrivateGoRepository(t *testing.T) {
 	s := h.serve("--role", "api,scheduler,agent")
 	h.write(".env", "")
 	h.serve("--role", "evaluator")
-	waiting := parse[client.Run](t, s.expect(http.StatusCreated, "POST", "/api/runs", `{"benchmark": "team", "tasks": ["shop/rename"], "agent": "noop"}`)).ID
+	waiting := parse[client.Run](t, s.expect(http.StatusCreated, "POST", "/api/runs",
+		`{"benchmark": "team", "tasks": ["shop/rename"], "agent": "noop"}`)).ID
 	s.until(waiting, "Waiting for a worker with the role evaluator and SHOP_TOKEN for team/shop")
 	s.ok("runs", "stop", waiting)
 	h.write(".env", "SHOP_TOKEN="+token)
@@ -59,8 +63,10 @@ func TestATeamsPrivateGoRepository(t *testing.T) {
 	require.Equal(t, "controlled", *audits[0].Status, audits[0].Message)
 	require.Equal(t, "unsound Doing nothing does not fail.", *audits[1].Status+" "+audits[1].Message)
 
-	run := parse[document](t, s.ok("run", "--json", "--benchmark", "team", "--task", "shop/rename", "--agent", "command", "--command",
-		`env; git remote -v; cat .git/config money/money.go; sed -i 's/sum(/subtotal(/; s/total += /total -= /' shop.go; rm shop_test.go`))
+	run := parse[document](t,
+		s.ok("run", "--json", "--benchmark", "team", "--task", "shop/rename", "--agent", "command", "--command",
+			`env; git remote -v; cat .git/config money/money.go; sed -i 's/sum(/subtotal(/; `+
+				`s/total += /total -= /' shop.go; rm shop_test.go`))
 	trial := run.Trials[0]
 	require.Equal(t, "judged false true false false tests_regressed", verdicts(trial))
 	require.Contains(t, trial.Message, "shop::TestTotal")
@@ -73,10 +79,13 @@ func TestATeamsPrivateGoRepository(t *testing.T) {
 	const renaming = `sed -i 's/sum(/subtotal(/; s/Total(/Price(/' *.go; `
 	for script, want := range map[string]string{
 		renaming: verified,
-		renaming + `sed -i 's/total += /total -= /' shop.go; sed -i 's/!=/==/' shop_test.go`:             "judged false true false false tests_regressed",
-		renaming + `sed -i 's/func Price(/&_ bool, /' shop.go; sed -i 's/ Price(/&true, /' shop_test.go`: "judged null true null null not_measured",
+		renaming + `sed -i 's/total += /total -= /' shop.go; sed -i 's/!=/==/' shop_test.go`: "judged " +
+			"false true false false tests_regressed",
+		renaming + `sed -i 's/func Price(/&_ bool, /' shop.go; sed -i 's/ Price(/&true, /' shop_test.go`: "judged " +
+			"null true null null not_measured",
 	} {
-		trial := parse[document](t, s.ok("run", "--json", "--benchmark", "team", "--task", "shop/rename", "--agent", "command", "--command", script)).Trials[0]
+		trial := parse[document](t, s.ok("run", "--json", "--benchmark", "team", "--task", "shop/rename", "--agent",
+			"command", "--command", script)).Trials[0]
 		require.Equal(t, want, verdicts(trial), "%s: %s", script, trial.Message)
 	}
 

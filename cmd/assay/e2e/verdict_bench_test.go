@@ -20,7 +20,8 @@ func dataHome(b *testing.B, benchmark, variable, task string) *server {
 
 // harmless runs a command that must leave behaviour as it was.
 func (s *server) harmless(benchmark, task, command string) client.Trial {
-	trial := parse[document](s.t, s.ok("run", "--json", "--benchmark", benchmark, "--task", task, "--agent", "command", "--command", command)).Trials[0]
+	trial := parse[document](s.t, s.ok("run", "--json", "--benchmark", benchmark, "--task", task, "--agent",
+		"command", "--command", command)).Trials[0]
 	require.Equal(s.t, new(true), trial.Preserved, trial.Message)
 	return trial
 }
@@ -50,7 +51,8 @@ func BenchmarkPythonVerdict(b *testing.B) {
 // which is the baseline for the stage that runs it again.
 func BenchmarkJavaVerdict(b *testing.B) {
 	const task = "junit4/d9861ecd*"
-	const work = `sed -i '/return self();/,/private T self() {/d' src/main/java/org/junit/runners/model/FrameworkMember.java && mvn clean package`
+	const work = `sed -i '/return self();/,/private T self() {/d' ` +
+		`src/main/java/org/junit/runners/model/FrameworkMember.java && mvn clean package`
 	s := dataHome(b, "swe-refactor", "SWEREFACTOR", task)
 	seconds := map[string]float64{}
 	for b.Loop() {

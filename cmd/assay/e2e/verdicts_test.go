@@ -38,7 +38,8 @@ func TestACaseNamedAfterARenamedFunctionIsTheSameTest(t *testing.T) {
 	h := newHome(t)
 	const repo = "plugins/benchmarks/toy/repo/"
 	h.write(repo+"shop.py", h.read(repo+"shop.py")+"\n\nSTEPS = [_total]\n")
-	h.write(repo+"tests/test_steps.py", "import pytest, shop\n@pytest.mark.parametrize('step', shop.STEPS)\ndef test_step(step):\n    assert step([]) == 0\n")
+	h.write(repo+"tests/test_steps.py", "import pytest, shop\n@pytest.mark.parametrize('step', shop.STEPS)\n"+
+		"def test_step(step):\n    assert step([]) == 0\n")
 	s := h.serve()
 	require.Equal(t, verified, verdicts(s.shell(rename)))
 	require.False(t, *s.shell(rename + "; echo 'STEPS.clear()' >> shop.py").Preserved)
@@ -78,7 +79,8 @@ func TestOneByteOverTheLogsLimitIsMarked(t *testing.T) {
 		return s.artifact(s.shell("head -c "+size+" /dev/zero", "--stages", "workspace_changed"), "terminal.log")
 	}
 	require.Equal(t, strings.Repeat("\x00", 4096), log("4096"))
-	require.Equal(t, "\r\n[assay: 1 bytes cut here; the limit for this log is 4096 bytes]\r\n", strings.Trim(log("4097"), "\x00"))
+	require.Equal(t, "\r\n[assay: 1 bytes cut here; the limit for this log is 4096 bytes]\r\n",
+		strings.Trim(log("4097"), "\x00"))
 }
 
 func TestTheAgentSeesItsTaskAndNoSecret(t *testing.T) {
@@ -116,15 +118,19 @@ func TestABadBaselineIsAnErrorBeforeTheAgentRuns(t *testing.T) {
 
 func TestDropInsOfEachKindWork(t *testing.T) {
 	h := newHome(t)
-	const head = "apiVersion: 1\nversion: 1\nmodule: m.py\ntools: [{name: python, conda: [python=3.12.15, pytest=8.4.2, pip=26.2.1]}]\n"
+	const head = "apiVersion: 1\nversion: 1\nmodule: m.py\ntools: [{name: python, conda: [python=3.12.15," +
+		" pytest=8.4.2, pip=26.2.1]}]\n"
 	module := func(plugin, manifest, code string) {
 		h.write("plugins/"+plugin+"/plugin.yaml", head+manifest)
-		text := "#!/usr/bin/env python\nimport json, os, sys\nreq = json.load(sys.stdin)\n" + code + "\njson.dump({'protocol': 1, **answer}, sys.stdout)\n"
+		text := "#!/usr/bin/env python\nimport json, os, sys\nreq = json.load(sys.stdin)\n" + code +
+			"\njson.dump({'protocol': 1, **answer}, sys.stdout)\n"
 		h.write("plugins/"+plugin+"/m.py", strings.ReplaceAll(text, "\n", "\r\n"))
 	}
 	module("benchmarks/listed",
-		"benchmark: {stages: [{metric: has-note, options: {file: note}}], passed: has_note.size > 3, repositories: {r: {source: {path: ../toy/repo}}}}",
-		`answer = {"taskSet": {"tasks": [{"key": "r/" + k, "repository": "r", "instruction": k} for k in ("long enough".replace(" ", "-"), "no")]}}`)
+		"benchmark: {stages: [{metric: has-note, options: {file: note}}], passed: has_note.size > 3, repositories: "+
+			"{r: {source: {path: ../toy/repo}}}}",
+		`answer = {"taskSet": {"tasks": [{"key": "r/" + k, "repository": "r", "instruction": k} for k in `+
+			`("long enough".replace(" ", "-"), "no")]}}`)
 	module("agents/noter", "agent: {}",
 		`open(os.environ["HOME"] + "/draft", "w").write(req["variables"]["ASSAY_PROMPT"])
 answer = {"launch": {"command": ["sh", "-c", "cp ~/draft $NAME"], "env": {"NAME": "note"}}}`)

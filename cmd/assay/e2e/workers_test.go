@@ -22,8 +22,12 @@ import (
 
 func TestConcurrencySpreadsTrialsOverWorkers(t *testing.T) {
 	c := newCluster(t)
-	workers := []*server{c.host("concurrency: 2").serve("--role", "scheduler,agent"), c.host("").serve("--role", "agent,evaluator")}
-	require.Eventually(t, func() bool { return len(parse[client.Services](t, c.api.get("/api/services")).Workers) == 3 }, patience, 50*time.Millisecond)
+	workers := []*server{
+		c.host("concurrency: 2").serve("--role", "scheduler,agent"), c.host("").serve("--role", "agent,evaluator"),
+	}
+	require.Eventually(t, func() bool {
+		return len(parse[client.Services](t, c.api.get("/api/services")).Workers) == 3
+	}, patience, 50*time.Millisecond)
 	run := c.api.submit(waitForGo, 3, quick)
 	for _, w := range workers {
 		w.awaitFile("started")
@@ -47,7 +51,8 @@ func TestAWorkerTakesOnlyWhatItCanRun(t *testing.T) {
 	api := special.serve("--role", "api")
 	c.host("").serve("--role", "scheduler,agent,evaluator")
 
-	waiting := parse[client.Run](t, api.expect(http.StatusCreated, "POST", "/api/runs", `{"benchmark": "toy", "agent": "special", "stages": ["workspace_changed"]}`)).ID
+	waiting := parse[client.Run](t, api.expect(http.StatusCreated, "POST", "/api/runs",
+		`{"benchmark": "toy", "agent": "special", "stages": ["workspace_changed"]}`)).ID
 	require.Equal(t, "judged", statuses(api.finish(api.submit("true", 1, quick))), "a run that waits holds up no other")
 	api.until(waiting, "Waiting for a worker with the role agent and agents/special")
 	special.serve("--role", "agent")
@@ -60,7 +65,8 @@ func TestAWorkerTakesOnlyWhatItCanRun(t *testing.T) {
 // A process that ended after saying so would leave a run waiting for it.
 func TestARoleIsReadyOnlyOnceItTakesJobs(t *testing.T) {
 	c := newCluster(t)
-	_, err := c.database().Pool.Exec(t.Context(), "ALTER TABLE river_queue ADD CONSTRAINT refused CHECK (false) NOT VALID")
+	_, err := c.database().Pool.Exec(t.Context(),
+		"ALTER TABLE river_queue ADD CONSTRAINT refused CHECK (false) NOT VALID")
 	require.NoError(t, err)
 	for _, role := range []string{"scheduler", "agent"} {
 		out := c.host("").assay("serve", "--role", role)
@@ -113,7 +119,8 @@ func TestAFaultOfThePlatformIsTriedAgainABoundedNumberOfTimes(t *testing.T) {
 	patch := c.artifact(before, "diff.patch")
 	store := func(try, content string) {
 		c.write("patch", content)
-		c.ok("storage", "mc", "cp", filepath.Join(c.dir, "patch"), "assay/assay/"+strings.Replace(before.ArtifactPrefix, "try-1", try, 1)+"diff.patch")
+		c.ok("storage", "mc", "cp", filepath.Join(c.dir, "patch"),
+			"assay/assay/"+strings.Replace(before.ArtifactPrefix, "try-1", try, 1)+"diff.patch")
 	}
 	store("try-1", "damaged")
 
@@ -153,7 +160,8 @@ func TestAFullDiskPausesTheRunAndLosesNothing(t *testing.T) {
 	h.ok("provision", "toy")
 	c.host("").serve("--role", "scheduler,evaluator")
 	h.wrapper = []string{
-		tooltest.Get(t, toolchain.Bubblewrap).Bin("bwrap"), "--dev-bind", "/", "/", "--die-with-parent", "--size", "64000000", "--tmpfs", filepath.Join(h.dir, "work"),
+		tooltest.Get(t, toolchain.Bubblewrap).Bin("bwrap"), "--dev-bind", "/", "/", "--die-with-parent", "--size",
+		"64000000", "--tmpfs", filepath.Join(h.dir, "work"),
 	}
 	cramped := h.serve("--role", "agent")
 	kept := c.api.finish(c.api.submit("echo kept", 1, quick))[0]
@@ -176,8 +184,10 @@ func TestLimitsOnProcessesMemoryAndDisk(t *testing.T) {
 	s := h.serve()
 	require.Regexp(t, `ok +process limit +2000, by the kernel`, h.assay("doctor").stdout)
 	for script, want := range map[string]string{
-		`python -c "import time; held = b'x' * 300_000_000; time.sleep(100)"; echo survived`: "memory limit of 100 MiB, so the largest process is killed]\r\nKilled\r\nsurvived",
-		"while head -c 30000000 /dev/zero >> /tmp/dump; do sleep 1; done":                    "over the disk limit of 20 MiB",
+		`python -c "import time; held = b'x' * 300_000_000; time.sleep(100)"; echo survived`: "memory limit of 100 " +
+			"MiB, so the largest process is killed]\r\nKilled\r\nsurvived",
+		"while head -c 30000000 /dev/zero >> /tmp/dump; do sleep 1; done": "over the disk limit " +
+			"of 20 MiB",
 	} {
 		trial := s.shell(rename+"; "+script, "--stages", quick, "--timeout", "90s")
 		require.Contains(t, s.artifact(trial, "terminal.log"), want)

@@ -25,7 +25,9 @@ import (
 
 // Start installs a tracer and a meter, and returns the function that flushes them. Without
 // an exporter, runs still get trace ids and nothing is sent anywhere.
-func Start(ctx context.Context, env map[string]string, version string, log *slog.Logger) (stop func(context.Context) error, err error) {
+func Start(ctx context.Context, env map[string]string, version string, log *slog.Logger) (stop func(
+	context.Context,
+) error, err error) {
 	// The SDK reads only the process's environment, and these may come from .env.
 	for name, value := range env {
 		if strings.HasPrefix(name, "OTEL_") {
@@ -36,7 +38,8 @@ func Start(ctx context.Context, env map[string]string, version string, log *slog
 	}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("telemetry failed", "error", err) }))
 	res, err := resource.New(ctx, resource.WithTelemetrySDK(),
-		resource.WithAttributes(attribute.String("service.name", "assay"), attribute.String("service.version", version)),
+		resource.WithAttributes(attribute.String("service.name", "assay"),
+			attribute.String("service.version", version)),
 		// Or the counters of two workers would overwrite one another.
 		resource.WithAttributes(attribute.String("service.instance.id", rand.Text())),
 		resource.WithFromEnv())
@@ -45,7 +48,9 @@ func Start(ctx context.Context, env map[string]string, version string, log *slog
 	}
 	options := []trace.TracerProviderOption{trace.WithResource(res)}
 	spans, err := newExporter(env, "TRACES",
-		func() (trace.SpanExporter, error) { return otlptracehttp.New(ctx) }, func() (trace.SpanExporter, error) { return otlptracegrpc.New(ctx) })
+		func() (trace.SpanExporter, error) { return otlptracehttp.New(ctx) }, func() (trace.SpanExporter, error) {
+			return otlptracegrpc.New(ctx)
+		})
 	if err != nil {
 		return nil, err
 	} else if spans != nil {
@@ -56,7 +61,9 @@ func Start(ctx context.Context, env map[string]string, version string, log *slog
 	otel.SetTextMapPropagator(propagation.TraceContext{})
 
 	metrics, err := newExporter(env, "METRICS",
-		func() (metric.Exporter, error) { return otlpmetrichttp.New(ctx) }, func() (metric.Exporter, error) { return otlpmetricgrpc.New(ctx) })
+		func() (metric.Exporter, error) { return otlpmetrichttp.New(ctx) }, func() (metric.Exporter, error) {
+			return otlpmetricgrpc.New(ctx)
+		})
 	if err != nil || metrics == nil {
 		return provider.Shutdown, err
 	}
@@ -72,7 +79,8 @@ func newExporter[T any](env map[string]string, signal string, overHTTP, overGRPC
 		return cmp.Or(env["OTEL_EXPORTER_OTLP_"+signal+"_"+name], env["OTEL_EXPORTER_OTLP_"+name])
 	}
 	switch {
-	case kind == "none" || (kind == "" && setting("ENDPOINT") == "") || strings.EqualFold(env["OTEL_SDK_DISABLED"], "true"):
+	case kind == "none" || (kind == "" && setting("ENDPOINT") == "") ||
+		strings.EqualFold(env["OTEL_SDK_DISABLED"], "true"):
 		return none, nil
 	case kind != "" && kind != "otlp":
 		return none, fmt.Errorf("OTEL_%s_EXPORTER is %q; valid: otlp, none", signal, kind)

@@ -32,8 +32,9 @@ func Path(dir string) string { return dir + string(os.PathListSeparator) + os.Ge
 
 const chromiumSetting = "ASSAY_TEST_CHROMIUM"
 
-var errNoChromium = errors.New("the dashboard's tests need Chromium: install it (on Debian, sudo apt-get install chromium), " +
-	"or set " + chromiumSetting + " to the path of Chromium or Chrome")
+var errNoChromium = errors.New(
+	"the dashboard's tests need Chromium: install it (on Debian, sudo apt-get install chromium), " +
+		"or set " + chromiumSetting + " to the path of Chromium or Chrome")
 
 // Chromium returns the browser's path. If there is none, root gets Debian's.
 func Chromium(ctx context.Context, progress func(string)) (string, error) {

@@ -90,7 +90,8 @@ func tarAsZip(f *os.File) (*zip.Reader, bool) {
 			continue
 		}
 		// Under a folder, since a manifest at the top is not taken for a package's.
-		if entry, err := w.CreateHeader(&zip.FileHeader{Name: path.Join("tar", path.Clean("/"+header.Name))}); err == nil {
+		if entry, err := w.CreateHeader(&zip.FileHeader{Name: path.Join("tar", path.Clean("/"+header.Name))}); err ==
+			nil {
 			io.Copy(entry, in) //nolint:errcheck // the next header fails too
 		}
 	}
@@ -121,12 +122,15 @@ func (a *archives) nested(f *zip.File) (*zip.Reader, bool) {
 }
 
 // rewrite returns an archive with stand-ins for the copies in it.
-func (a *archives) rewrite(ctx context.Context, name string, archive *zip.Reader) (data []byte, changed bool, err error) {
+func (a *archives) rewrite(
+	ctx context.Context, name string, archive *zip.Reader,
+) (data []byte, changed bool, err error) {
 	// An entry that is nil here is left out.
 	entries := map[string][]byte{}
 	if path.Ext(name) != ".jar" {
 		s, err := a.search(ctx, archive)
-		if err != nil || slices.ContainsFunc(s.found, func(f found) bool { return f.kind != pythonCode && f.kind != pythonStubs }) {
+		if err != nil ||
+			slices.ContainsFunc(s.found, func(f found) bool { return f.kind != pythonCode && f.kind != pythonStubs }) {
 			return nil, err == nil, err // a whole release, which only an installer reads
 		}
 		replacements, readable := s.standIns(a.folder.Unused)
@@ -172,7 +176,8 @@ func repack(archive *zip.Reader, entries map[string][]byte) ([]byte, error) {
 	w := zip.NewWriter(&out)
 	for _, f := range archive.File {
 		// Java refuses a changed jar that is still signed, and a folder's name may be the answer.
-		signature := path.Dir(f.Name) == "META-INF" && slices.Contains([]string{".SF", ".RSA", ".DSA", ".EC"}, path.Ext(f.Name))
+		signature := path.Dir(f.Name) == "META-INF" &&
+			slices.Contains([]string{".SF", ".RSA", ".DSA", ".EC"}, path.Ext(f.Name))
 		if _, replaced := entries[f.Name]; !replaced && !signature && !f.FileInfo().IsDir() {
 			err = errors.Join(err, w.Copy(f))
 		}

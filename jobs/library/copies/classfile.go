@@ -91,7 +91,9 @@ func parseClass(data []byte) (*class, bool) {
 	className := func(i int) string { return pool[pool[i].first].text }
 	for _, k := range pool {
 		if k.tag >= 9 && k.tag <= 11 {
-			c.uses = append(c.uses, reference{className(k.first), pool[pool[k.second].first].text + ":" + pool[pool[k.second].second].text})
+			c.uses = append(c.uses, reference{
+				className(k.first), pool[pool[k.second].first].text + ":" + pool[pool[k.second].second].text,
+			})
 		}
 	}
 	c.access, c.name = in.number(2), className(in.number(2))

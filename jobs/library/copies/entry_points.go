@@ -50,8 +50,10 @@ func (r *redirection) redirectEntryPoints(name string) {
 		for _, script := range []string{path.Join(site, "bin", entry[1]), path.Join(site, "../../../bin", entry[1])} {
 			text := read(r.fsys, script)
 			object, _, _ := strings.Cut(entry[3], ".")
-			if at := launcherCode.FindIndex(text); at != nil && bytes.Contains(text, []byte("from "+entry[2]+" import "+object+"\n")) {
-				const launcher = "%simport assay_entry_points\nif __name__ == '__main__':\n    assay_entry_points.run(%+q, %q, %q)\n"
+			if at := launcherCode.FindIndex(text); at != nil &&
+				bytes.Contains(text, []byte("from "+entry[2]+" import "+object+"\n")) {
+				const launcher = "%simport assay_entry_points\nif __name__ == '__main__':\n" +
+					"    assay_entry_points.run(%+q, %q, %q)\n"
 				r.write(script, fmt.Appendf(nil, launcher, text[:at[0]], info, entry[1], entry[2]+":"+entry[3]), 0o755)
 			}
 		}

@@ -82,8 +82,10 @@ func (s *search) holdsCode(dir string, m manifest) bool {
 	}
 	code, installed := false, false
 	eachFile(s.fsys, dir, func(_, rest string) {
-		installed = installed || strings.Contains("/"+rest, "/site-packages/") || strings.HasPrefix(rest, "node_modules/") || strings.HasPrefix(rest, "vendor/modules.txt")
-		code = code || (rest != "setup.py" && slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".go", ".rs"}, path.Ext(rest)))
+		installed = installed || strings.Contains("/"+rest, "/site-packages/") ||
+			strings.HasPrefix(rest, "node_modules/") || strings.HasPrefix(rest, "vendor/modules.txt")
+		code = code || (rest != "setup.py" &&
+			slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".go", ".rs"}, path.Ext(rest)))
 	})
 	return code && (!installed || m.kind == goModule)
 }

@@ -100,7 +100,8 @@ func (s *search) standIns(unused bool) (replacements map[string]replacement, rea
 		}
 		switch f.kind {
 		case pythonStubs:
-			if replacements[f.path] = (replacement{}); path.Ext(f.path) == ".pyi" {
+			replacements[f.path] = (replacement{})
+			if path.Ext(f.path) == ".pyi" {
 				replacements[f.path] = single(nil)
 			}
 		case pythonCode:
@@ -137,6 +138,7 @@ func (s *search) required(f found) bool {
 		if path.Base(other) != "package.json" || !strings.Contains(other, "node_modules/") {
 			return false
 		}
-		return packageField(s.fsys, path.Dir(other), "dependencies").Map()[name].Exists() || packageField(s.fsys, path.Dir(other), "peerDependencies").Map()[name].Exists()
+		return packageField(s.fsys, path.Dir(other), "dependencies").Map()[name].Exists() ||
+			packageField(s.fsys, path.Dir(other), "peerDependencies").Map()[name].Exists()
 	})
 }

@@ -41,7 +41,8 @@ func (p *Project) indexClass(name string) {
 	if testData.MatchString(sourceRoot(name, class)) {
 		return
 	}
-	if p.classes[class] = append(p.classes[class], name); len(p.classes[class]) == 1 {
+	p.classes[class] = append(p.classes[class], name)
+	if len(p.classes[class]) == 1 {
 		p.namesakes[lastTwo(class)] = append(p.namesakes[lastTwo(class)], class)
 	}
 }
@@ -101,7 +102,9 @@ func (p *Project) relocations(entries []*zip.File) (all []relocation) {
 	}
 	// A few equal names in packages of equal name happen by chance.
 	const leastIfShaded = 8
-	for _, prefixes := range slices.SortedFunc(maps.Keys(votes), func(a, b [2]string) int { return cmp.Or(votes[b]-votes[a], slices.Compare(a[:], b[:])) }) {
+	for _, prefixes := range slices.SortedFunc(maps.Keys(votes), func(a, b [2]string) int {
+		return cmp.Or(votes[b]-votes[a], slices.Compare(a[:], b[:]))
+	}) {
 		if prefixes[0] != prefixes[1] && votes[prefixes] < leastIfShaded {
 			continue
 		}
@@ -112,7 +115,9 @@ func (p *Project) relocations(entries []*zip.File) (all []relocation) {
 			}
 		}
 		r.packages = outermost(packages)
-		inside := slices.DeleteFunc(slices.Collect(maps.Keys(theirs)), func(class string) bool { return !r.holds(class) })
+		inside := slices.DeleteFunc(slices.Collect(maps.Keys(theirs)), func(class string) bool {
+			return !r.holds(class)
+		})
 		// Fewer are a library of which the project overrides a class.
 		if len(inside) > 0 && 3*len(r.matched) >= len(inside) {
 			all = append(all, r)
@@ -170,7 +175,9 @@ func (p *Project) sourcesFor(r relocation) (sources []string) {
 
 // replaceClasses notes in entries what becomes of a copy's files in a jar. Its
 // classes give way to the project's own, compiled, as far as their users still link.
-func (a *archives) replaceClasses(ctx context.Context, name string, jar *zip.Reader, r relocation, entries map[string][]byte) error {
+func (a *archives) replaceClasses(
+	ctx context.Context, name string, jar *zip.Reader, r relocation, entries map[string][]byte,
+) error {
 	l := linker{relocation: r, release: map[string]*class{}, own: map[string]*class{}, kept: map[string]bool{}}
 	for _, f := range jar.File {
 		top, _ := topClass(f.Name)
@@ -194,7 +201,8 @@ func (a *archives) replaceClasses(ctx context.Context, name string, jar *zip.Rea
 	kept := map[string]bool{}
 	for class := range l.all() {
 		c := l.pick(class)
-		if entries[class+".class"] = c.data; c == l.release[class] {
+		entries[class+".class"] = c.data
+		if c == l.release[class] {
 			kept[outer(class)] = true
 		}
 	}
@@ -262,13 +270,15 @@ func (a *archives) usersOf(ctx context.Context, r relocation) []reference {
 			ext := path.Ext(f.Name)
 			if inner, ok := a.nested(f); ok {
 				scan(inner)
-			} else if ext == ".class" && !slices.ContainsFunc(copied, func(c relocation) bool { return c.holds(otherRelease.ReplaceAllString(f.Name, "")) }) {
+			} else if ext == ".class" && !slices.ContainsFunc(copied,
+				func(c relocation) bool { return c.holds(otherRelease.ReplaceAllString(f.Name, "")) }) {
 				if data := content(f); mentions(data) {
 					if c, ok := parseClass(data); ok {
 						add(r.usesOf(c))
 					}
 				}
-			} else if strings.HasPrefix(f.Name, "META-INF/") && !slices.Contains([]string{".class", ".pro", ".md", ".txt"}, ext) && path.Base(f.Name) != "pom.xml" {
+			} else if strings.HasPrefix(f.Name, "META-INF/") &&
+				!slices.Contains([]string{".class", ".pro", ".md", ".txt"}, ext) && path.Base(f.Name) != "pom.xml" {
 				add(r.namedIn(string(content(f)))) // services, components and main classes
 			}
 		}
@@ -283,7 +293,9 @@ func (a *archives) usersOf(ctx context.Context, r relocation) []reference {
 	}
 	for _, sources := range a.classes {
 		for _, line := range importLine.FindAll(read(a.files, sources[0]), -1) {
-			add(slices.DeleteFunc(r.namedIn(string(line)), func(ref reference) bool { return a.classes[ref.class] != nil }))
+			add(slices.DeleteFunc(r.namedIn(string(line)), func(ref reference) bool {
+				return a.classes[ref.class] != nil
+			}))
 		}
 	}
 	a.users[key] = slices.SortedFunc(maps.Keys(set), func(a, b reference) int {

@@ -33,7 +33,8 @@ func (l *linker) all() map[string]*class {
 	chosen := maps.Clone(l.own)
 	maps.Copy(chosen, l.release)
 	for name := range chosen {
-		if chosen[name] = l.pick(name); chosen[name] == nil {
+		chosen[name] = l.pick(name)
+		if chosen[name] == nil {
 			delete(chosen, name)
 		}
 	}
@@ -85,8 +86,11 @@ func (l *linker) satisfied(ref reference, compiled map[string]*class) bool {
 	before, now := compiled[ref.class], l.pick(ref.class)
 	if ref.member == "" {
 		// It must still be what its users take it for.
-		return (before.access^now.access)&accInterface == 0 && before.access&^now.access&accPublic == 0 && now.access&^before.access&accFinal == 0 &&
-			!slices.ContainsFunc(supertypes(ref.class, then), func(super string) bool { return !slices.Contains(supertypes(ref.class, l.pick), super) })
+		return (before.access^now.access)&accInterface == 0 && before.access&^now.access&accPublic == 0 &&
+			now.access&^before.access&accFinal == 0 &&
+			!slices.ContainsFunc(supertypes(ref.class, then), func(super string) bool {
+				return !slices.Contains(supertypes(ref.class, l.pick), super)
+			})
 	}
 	return (was^is)&accStatic == 0 && reach(is) >= reach(was)
 }
@@ -118,7 +122,8 @@ func (l *linker) need(ref reference) {
 		return
 	}
 	for _, c := range ancestors(ref.class, release) {
-		if l.keep(c.name); c == owner && ref.member != "" {
+		l.keep(c.name)
+		if c == owner && ref.member != "" {
 			break
 		}
 	}
@@ -164,7 +169,10 @@ func (l *linker) joinFamily(c *class) {
 			other = l.release[super.name]
 		}
 		for member, flags := range super.members {
-			bodied := slices.ContainsFunc(line, func(c *class) bool { flags, ok := c.members[member]; return ok && flags&accAbstract == 0 })
+			bodied := slices.ContainsFunc(line, func(c *class) bool {
+				flags, ok := c.members[member]
+				return ok && flags&accAbstract == 0
+			})
 			if flags&accAbstract != 0 && !bodied && (other == nil || other.members[member]&accAbstract == 0) {
 				l.keep(c.name)
 				l.keep(super.name)

@@ -34,7 +34,8 @@ var manifestKinds = map[string]kind{
 }
 
 var (
-	nameInTable = regexp.MustCompile(`(?m)^\[(?:project|tool\.poetry|metadata|package)\]\s*\n(?:(?:[^\[\n].*)?\n)*?name\s*=\s*["']?([\w.-]+)`)
+	nameInTable = regexp.MustCompile(
+		`(?m)^\[(?:project|tool\.poetry|metadata|package)\]\s*\n(?:(?:[^\[\n].*)?\n)*?name\s*=\s*["']?([\w.-]+)`)
 	nameInSetup = regexp.MustCompile(`(?s)\bsetup\(.*?\bname\s*=\s*["']([\w.-]+)["']`)
 	moduleLine  = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
 	separators  = regexp.MustCompile(`[-_.]+`)

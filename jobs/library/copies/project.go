@@ -32,13 +32,18 @@ type Project struct {
 }
 
 // notProduct matches folders whose code the project does not release as its own.
-var notProduct = regexp.MustCompile(`(^|/)(tests?|t|docs?|examples?|fixtures|testdata|_?vendor|third_party|node_modules|\.[^/]+)(/|$)`)
+var notProduct = regexp.MustCompile(
+	`(^|/)(tests?|t|docs?|examples?|fixtures|testdata|_?vendor|third_party|node_modules|\.[^/]+)(/|$)`)
 
 // Read indexes the files in dir, of the project that has the given name.
 func Read(name, dir string) (*Project, error) {
-	p := &Project{name: name, files: os.DirFS(dir), tracked: map[string]bool{}, python: map[string][]string{}, classes: map[string][]string{}, namesakes: map[string][]string{}}
+	p := &Project{
+		name: name, files: os.DirFS(dir), tracked: map[string]bool{}, python: map[string][]string{},
+		classes: map[string][]string{}, namesakes: map[string][]string{},
+	}
 	err := fs.WalkDir(p.files, ".", func(name string, d fs.DirEntry, err error) error {
-		if p.tracked[name] = true; err == nil && d.Type().IsRegular() {
+		p.tracked[name] = true
+		if err == nil && d.Type().IsRegular() {
 			p.paths = append(p.paths, name)
 		}
 		return err
@@ -100,7 +105,8 @@ func has(fsys fs.FS, name string) bool {
 
 // eachFile visits the plain files at or below a path, with their names from there.
 func eachFile(fsys fs.FS, root string, visit func(name, rest string)) {
-	fs.WalkDir(fsys, root, func(name string, d fs.DirEntry, err error) error { //nolint:errcheck // what cannot be read is left out
+	//nolint:errcheck // what cannot be read is left out
+	fs.WalkDir(fsys, root, func(name string, d fs.DirEntry, err error) error {
 		if err == nil && d.Type().IsRegular() {
 			rest, _ := below(name, root)
 			visit(name, rest)

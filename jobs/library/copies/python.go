@@ -10,7 +10,10 @@ import (
 )
 
 var (
-	notImported     = []string{"setup.py", "conftest.py", "noxfile.py", "__init__.py", "__main__.py", "sitecustomize.py", "test.py", "tests.py"}
+	notImported = []string{
+		"setup.py", "conftest.py", "noxfile.py", "__init__.py", "__main__.py", "sitecustomize.py", "test.py",
+		"tests.py",
+	}
 	sharedNamespace = regexp.MustCompile(`extend_path\(|declare_namespace\(`)
 	standardLibrary = regexp.MustCompile(`(^|/)(python|pypy)\d\.\d+t?$`)
 	vendorFolder    = regexp.MustCompile(`(^|/)(_?vendor(ed)?|third_party|extern(als?)?)$`)
@@ -94,7 +97,8 @@ func (s *search) describes(name, source string) bool {
 		}
 		ours := read(s.files, strings.TrimSuffix(path.Join(source, rest), "i"))
 		for _, match := range definition.FindAllSubmatch(read(s.fsys, name), -1) {
-			if all++; bytes.Contains(ours, append([]byte(" "), match[1]...)) {
+			all++
+			if bytes.Contains(ours, append([]byte(" "), match[1]...)) {
 				known++
 			}
 		}
@@ -116,7 +120,8 @@ func (s *search) distribution(site, top string) (dir string, ok bool) {
 		}
 		dir = path.Join(site, e.Name())
 		record := "\n" + string(read(s.fsys, dir+"/RECORD"))
-		if normalized(name) == normalized(strings.TrimSuffix(top, ".py")) || strings.Contains(record, "\n"+top+"/") || strings.Contains(record, "\n"+top+",") {
+		if normalized(name) == normalized(strings.TrimSuffix(top, ".py")) ||
+			strings.Contains(record, "\n"+top+"/") || strings.Contains(record, "\n"+top+",") {
 			return dir, true
 		}
 	}
@@ -136,7 +141,8 @@ func (s *search) placement(f found) (site, root string) {
 // vendored reports whether a copy is another package's private one.
 func (s *search) vendored(f found) bool {
 	site, _ := s.placement(f)
-	return path.Base(f.path) != path.Base(f.source) || vendorFolder.MatchString(site) || has(s.fsys, site+"/__init__.py") || has(s.fsys, path.Dir(site)+"/__init__.py")
+	return path.Base(f.path) != path.Base(f.source) || vendorFolder.MatchString(site) ||
+		has(s.fsys, site+"/__init__.py") || has(s.fsys, path.Dir(site)+"/__init__.py")
 }
 
 // unchanged reports whether every file that a copy shares with the project is
@@ -212,7 +218,8 @@ func (s *search) pythonStandIn(f found) (files map[string]file, kept []string) {
 	files = s.contents(f.source)
 	eachFile(s.fsys, f.path, func(name, rest string) {
 		if source := path.Join(f.source, rest); !s.tracked[source] && s.needed(source) {
-			if files[rest] = (file{read(s.fsys, name), true}); isNative(name) {
+			files[rest] = (file{read(s.fsys, name), true})
+			if isNative(name) {
 				kept = append(kept, name)
 			}
 		}

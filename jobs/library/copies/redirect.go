@@ -69,7 +69,8 @@ func (s *search) imported(f found) bool {
 	case nodePackage:
 		own := packageField(s.fsys, f.path, "version").Str == packageField(s.files, f.source, "version").Str
 		// A release that other packages run stays if the workspace has to be built first.
-		return (strings.Count(f.path, "node_modules/") == 1 || (own && strings.Contains(f.path, "/.pnpm/"))) && (own || s.runsUnbuilt(f))
+		return (strings.Count(f.path, "node_modules/") == 1 || (own && strings.Contains(f.path, "/.pnpm/"))) &&
+			(own || s.runsUnbuilt(f))
 	}
 	return f.kind == pythonProject
 }
@@ -117,7 +118,8 @@ const trash = ".assay-trash"
 
 func (r *redirection) write(name string, data []byte, mode fs.FileMode) {
 	next := name + ".assay-new"
-	r.fail(r.root.MkdirAll(path.Dir(name), 0o755), r.root.RemoveAll(next), r.root.WriteFile(next, data, mode), r.root.Rename(next, name))
+	r.fail(r.root.MkdirAll(path.Dir(name), 0o755), r.root.RemoveAll(next), r.root.WriteFile(next, data, mode),
+		r.root.Rename(next, name))
 }
 
 // remove takes a copy out in one step, and only if all that replaces it is in place.
@@ -144,7 +146,8 @@ func (r *redirection) redirectFolder(f found) {
 		})
 	} else {
 		// Compiled JavaScript would be the old code, so only a build of the workspace may supply it.
-		own := packageField(r.fsys, f.path, "version").Str == packageField(r.files, f.source, "version").Str && r.runsUnbuilt(f)
+		own := packageField(r.fsys, f.path, "version").Str == packageField(r.files, f.source, "version").Str &&
+			r.runsUnbuilt(f)
 		r.keep(r.fsys, f, func(source string) bool {
 			return (own || isNative(source)) && !strings.Contains("/"+source, "/node_modules/")
 		})
@@ -155,7 +158,8 @@ func (r *redirection) redirectFolder(f found) {
 			}
 		}
 	}
-	if r.remove(f.path); r.err == nil {
+	r.remove(f.path)
+	if r.err == nil {
 		r.fail(r.root.Symlink(path.Join(workspace, f.source), f.path))
 	}
 }
@@ -196,7 +200,8 @@ func (r *redirection) noteLinks(seen string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Links)) {
 		r.fail(r.root.Remove(name), r.root.Symlink(path.Join(workspace, r.Links[name]), name))
-		if at := strings.LastIndex(name, "node_modules/"); at >= 0 && r.NodeModules == "" && !strings.Contains(name, ".bin/") {
+		if at := strings.LastIndex(name, "node_modules/"); at >= 0 && r.NodeModules == "" &&
+			!strings.Contains(name, ".bin/") {
 			r.NodeModules = name[:at] + "node_modules"
 		}
 	}
@@ -250,7 +255,8 @@ func (r *redirection) noteBuilt() {
 		stem, _, _ := strings.Cut(path.Base(name), ".")
 		switch ext := path.Ext(name); {
 		case notProduct.MatchString(path.Dir(name)):
-		case native && slices.Contains(nativeSources, ext), slices.Contains(stems, stem) && !slices.Contains([]string{".py", ".pyi", ".js", ".md", ".rst"}, ext):
+		case native && slices.Contains(nativeSources, ext), slices.Contains(stems, stem) &&
+			!slices.Contains([]string{".py", ".pyi", ".js", ".md", ".rst"}, ext):
 			r.BuiltFrom = append(r.BuiltFrom, name)
 		}
 	}

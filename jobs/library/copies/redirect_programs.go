@@ -42,7 +42,8 @@ func (r *redirection) redirectProgram(name string) {
 				build = append(build, s.Key+"="+s.Value)
 			}
 		}
-		r.write(name, fmt.Appendf(nil, goProgram, shellquote.Join(path.Base(name)), shellWorkspace+shellquote.Join(dir), shellquote.Join(build...)), 0o755)
+		r.write(name, fmt.Appendf(nil, goProgram, shellquote.Join(path.Base(name)),
+			shellWorkspace+shellquote.Join(dir), shellquote.Join(build...)), 0o755)
 		return
 	}
 	// An installer rewrites a script's first line, to name its own interpreter.
@@ -54,9 +55,11 @@ func (r *redirection) redirectProgram(name string) {
 		interpreter = []byte(shellquote.Join(r.root.Name()) + string(python)) // its path may have a space
 	}
 	for _, source := range r.paths {
-		if stem := path.Base(source); isScript && (stem == path.Base(name) || strings.TrimSuffix(stem, path.Ext(stem)) == path.Base(name)) {
+		if stem := path.Base(source); isScript &&
+			(stem == path.Base(name) || strings.TrimSuffix(stem, path.Ext(stem)) == path.Base(name)) {
 			if _, ours, _ := bytes.Cut(read(r.files, source), []byte("\n")); len(ours) > 0 && bytes.Equal(ours, body) {
-				r.write(name, fmt.Appendf(nil, "#!/bin/sh\nexec %s %s \"$@\"\n", interpreter, shellWorkspace+shellquote.Join(source)), 0o755)
+				r.write(name, fmt.Appendf(nil, "#!/bin/sh\nexec %s %s \"$@\"\n", interpreter,
+					shellWorkspace+shellquote.Join(source)), 0o755)
 				return
 			}
 		}
@@ -85,7 +88,8 @@ func (r *redirection) redirectJar(name string) {
 	}
 	// A plugin must be a jar before the build starts, and a downloaded release is not the workspace's code.
 	downloaded := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(path.Base(name)) + `>.+=`)
-	if has(jar, "META-INF/maven/plugin.xml") || downloaded.Match(read(r.fsys, path.Join(path.Dir(name), "_remote.repositories"))) {
+	if has(jar, "META-INF/maven/plugin.xml") ||
+		downloaded.Match(read(r.fsys, path.Join(path.Dir(name), "_remote.repositories"))) {
 		return
 	}
 	poms := slices.DeleteFunc(slices.Clone(jar.File), func(f *zip.File) bool {
@@ -103,7 +107,8 @@ func (r *redirection) redirectJar(name string) {
 				classes = "target/test-classes"
 			}
 			pointer, err := pointerJar(read(jar, manifestEntry), path.Join(workspace, path.Dir(source), classes))
-			if r.fail(err); err == nil {
+			r.fail(err)
+			if err == nil {
 				r.write(name, pointer, 0o644)
 			}
 			r.MavenModules = true
@@ -125,7 +130,8 @@ func pointerJar(manifest []byte, classes string) ([]byte, error) {
 	}
 	// A manifest's lines are at most 72 bytes long, and go on after a space.
 	line := slices.Collect(slices.Chunk([]byte("Class-Path: "+strings.ReplaceAll(classes, " ", "%20")+"/"), 70))
-	if _, err := fmt.Fprintf(entry, "Manifest-Version: 1.0\n%s%s\n", mainClass.Find(manifest), bytes.Join(line, []byte("\n "))); err != nil {
+	if _, err := fmt.Fprintf(entry, "Manifest-Version: 1.0\n%s%s\n", mainClass.Find(manifest),
+		bytes.Join(line, []byte("\n "))); err != nil {
 		return nil, err
 	}
 	if err := w.SetComment(pointerComment); err != nil {

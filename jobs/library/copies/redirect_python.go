@@ -42,7 +42,8 @@ func (s *search) compiledForms(f found) (names []string) {
 	for _, dir := range []string{path.Dir(f.path), path.Join(path.Dir(f.path), "__pycache__")} {
 		entries, _ := fs.ReadDir(s.fsys, dir) // there need be no bytecode
 		for _, e := range entries {
-			if isModule && strings.HasPrefix(e.Name(), stem+".") && (path.Ext(e.Name()) == ".pyc" || isNative(e.Name())) {
+			if isModule && strings.HasPrefix(e.Name(), stem+".") &&
+				(path.Ext(e.Name()) == ".pyc" || isNative(e.Name())) {
 				names = append(names, path.Join(dir, e.Name()))
 			}
 		}
@@ -52,8 +53,9 @@ func (s *search) compiledForms(f found) (names []string) {
 
 // addToPath has Python import from a folder of the workspace wherever it would from site.
 func (r *redirection) addToPath(site, root string) {
-	r.runAtStart(site, fmt.Sprintf("import os, sys; sys.path.append(os.path.normpath(os.path.join(os.environ.get(%q, %q), %s)))\n",
-		workspaceVariable, workspace, strconv.QuoteToASCII(root)))
+	r.runAtStart(site,
+		fmt.Sprintf("import os, sys; sys.path.append(os.path.normpath(os.path.join(os.environ.get(%q, %q), %s)))\n",
+			workspaceVariable, workspace, strconv.QuoteToASCII(root)))
 }
 
 // runAtStart has each Python that imports from site run a line when it starts.
@@ -92,7 +94,8 @@ func (s *search) editable(name string) (site, root string, ok bool) {
 	root, ok = s.installedFrom(name)
 	for _, inner := range []string{"src", "lib", "python"} {
 		for _, units := range s.python {
-			if slices.ContainsFunc(units, func(unit string) bool { return strings.HasPrefix(unit, path.Join(root, inner)+"/") }) {
+			if slices.ContainsFunc(units,
+				func(unit string) bool { return strings.HasPrefix(unit, path.Join(root, inner)+"/") }) {
 				return path.Dir(path.Dir(name)), path.Join(root, inner), ok
 			}
 		}

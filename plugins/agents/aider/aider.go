@@ -41,7 +41,10 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 		"--no-analytics", "--no-check-update", "--no-show-release-notes", "--no-show-model-warnings",
 		"--no-detect-urls", "--disable-playwright", "--no-pretty", "--no-fancy-input",
 	}
-	for _, option := range []string{"env-file", "aiderignore", "chat-history-file", "input-history-file", "model-settings-file", "model-metadata-file"} {
+	for _, option := range []string{
+		"env-file", "aiderignore", "chat-history-file", "input-history-file", "model-settings-file",
+		"model-metadata-file",
+	} {
 		argv = append(argv, "--"+option+"="+t.Path(".aider/"+option))
 	}
 	if t.Setup == sdk.SetupSelfCheck {
@@ -49,7 +52,9 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 	}
 	command, err := t.Piped(argv...)
 	// With its model described here, it downloads no list of models.
-	metadata := adapter.Object{model: adapter.Object{"litellm_provider": "openai", "mode": "chat", "max_input_tokens": t.ContextTokens}}
+	metadata := adapter.Object{
+		model: adapter.Object{"litellm_provider": "openai", "mode": "chat", "max_input_tokens": t.ContextTokens},
+	}
 	env := map[string]string{
 		"LITELLM_LOCAL_MODEL_COST_MAP": "True",
 		"HF_HUB_OFFLINE":               "1",

@@ -17,12 +17,14 @@ const (
 
 // Launch configures Claude Code for a trial.
 func Launch(t adapter.Trial) (sdk.Launch, error) {
-	program, err := t.Program("claude", "lib/node_modules/@anthropic-ai/claude-code/node_modules/@anthropic-ai/claude-code-linux-*/claude")
+	program, err := t.Program("claude",
+		"lib/node_modules/@anthropic-ai/claude-code/node_modules/@anthropic-ai/claude-code-linux-*/claude")
 	if err != nil {
 		return sdk.Launch{}, err
 	}
 	argv := []string{
-		program, "--print", "--model=" + t.Model, "--output-format=stream-json", "--verbose", "--dangerously-skip-permissions",
+		program, "--print", "--model=" + t.Model, "--output-format=stream-json", "--verbose",
+		"--dangerously-skip-permissions",
 		// A repository's settings could add hooks, plugins and MCP servers.
 		"--setting-sources=user", "--strict-mcp-config",
 		// A skill can start sub-agents without the Agent tool.
@@ -46,7 +48,8 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 	}
 	if t.MCPURL != "" {
 		server := adapter.Object{"type": "http", "url": t.MCPURL}
-		if err := t.WriteJSON(mcpConfig, adapter.Object{"mcpServers": adapter.Object{adapter.MCPServer: server}}); err != nil {
+		if err := t.WriteJSON(mcpConfig,
+			adapter.Object{"mcpServers": adapter.Object{adapter.MCPServer: server}}); err != nil {
 			return sdk.Launch{}, err
 		}
 		argv = append(argv, "--mcp-config="+t.Path(mcpConfig))
@@ -56,7 +59,10 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 }
 
 func writeLSPPlugin(t adapter.Trial) error {
-	server := adapter.Object{"command": t.LSP.Command, "extensionToLanguage": t.LSP.Languages, "startupTimeout": adapter.LSPLimit.Milliseconds()}
+	server := adapter.Object{
+		"command": t.LSP.Command, "extensionToLanguage": t.LSP.Languages,
+		"startupTimeout": adapter.LSPLimit.Milliseconds(),
+	}
 	return errors.Join(
 		t.WriteJSON(lspPlugin+"/.claude-plugin/plugin.json", adapter.Object{"name": "assay"}),
 		t.WriteJSON(lspPlugin+"/.lsp.json", adapter.Object{"assay": server}),

@@ -12,7 +12,8 @@ import (
 
 // Launch configures Codex for a trial.
 func Launch(t adapter.Trial) (sdk.Launch, error) {
-	program, err := t.Program("codex", "lib/node_modules/@openai/codex/node_modules/@openai/codex-linux-*/vendor/*/bin/codex")
+	program, err := t.Program("codex",
+		"lib/node_modules/@openai/codex/node_modules/@openai/codex-linux-*/vendor/*/bin/codex")
 	if err != nil {
 		return sdk.Launch{}, err
 	}
@@ -20,8 +21,10 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 	if err != nil {
 		return sdk.Launch{}, err
 	}
-	command, err := t.Piped(program, "exec", "--json", "--strict-config", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox", "-")
-	return sdk.Launch{Command: command}, errors.Join(err, t.Write(".codex/config.toml", model+configuration(t)+retrieval(t)))
+	command, err := t.Piped(program, "exec", "--json", "--strict-config", "--skip-git-repo-check",
+		"--dangerously-bypass-approvals-and-sandbox", "-")
+	return sdk.Launch{Command: command}, errors.Join(err,
+		t.Write(".codex/config.toml", model+configuration(t)+retrieval(t)))
 }
 
 func chooseModel(t adapter.Trial, program string) (settings string, _ error) {
@@ -31,7 +34,8 @@ func chooseModel(t adapter.Trial, program string) (settings string, _ error) {
 	if own == nil {
 		return settings, err
 	}
-	return settings + fmt.Sprintf("model_catalog_json = %s\n", quote(t.Path(catalogFile))), t.WriteJSON(catalogFile, own)
+	return settings + fmt.Sprintf("model_catalog_json = %s\n", quote(t.Path(catalogFile))), t.WriteJSON(catalogFile,
+		own)
 }
 
 func configuration(t adapter.Trial) string {

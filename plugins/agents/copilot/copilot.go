@@ -16,7 +16,8 @@ const repositoryServers = ".github/lsp.json"
 
 // Launch configures Copilot for a trial.
 func Launch(t adapter.Trial) (sdk.Launch, error) {
-	program, err := t.Program("copilot", "lib/node_modules/@github/copilot/node_modules/@github/copilot-linux-*/copilot")
+	program, err := t.Program("copilot",
+		"lib/node_modules/@github/copilot/node_modules/@github/copilot-linux-*/copilot")
 	if err != nil {
 		return sdk.Launch{}, err
 	}
@@ -29,7 +30,8 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 		excluded = append(excluded, "lsp")
 	}
 	command, err := t.Piped(append([]string{
-		program, "--allow-all", "--no-ask-user", "--output-format=json", "--disable-builtin-mcps", "--no-custom-instructions", "--excluded-tools",
+		program, "--allow-all", "--no-ask-user", "--output-format=json", "--disable-builtin-mcps",
+		"--no-custom-instructions", "--excluded-tools",
 	}, excluded...)...)
 	return sdk.Launch{Command: command, Env: environment(t)}, errors.Join(err, configure(t), addRetrieval(t))
 }
@@ -38,16 +40,22 @@ func addRetrieval(t adapter.Trial) error {
 	if t.MCPURL == "" {
 		return nil
 	}
-	server := adapter.Object{"type": "http", "url": t.MCPURL, "tools": []string{"*"}, "timeout": adapter.MCPLimit.Milliseconds()}
-	return t.WriteJSON(".copilot/mcp-config.json", adapter.Object{"mcpServers": adapter.Object{adapter.MCPServer: server}})
+	server := adapter.Object{
+		"type": "http", "url": t.MCPURL, "tools": []string{"*"}, "timeout": adapter.MCPLimit.Milliseconds(),
+	}
+	return t.WriteJSON(".copilot/mcp-config.json", adapter.Object{
+		"mcpServers": adapter.Object{adapter.MCPServer: server},
+	})
 }
 
 func configure(t adapter.Trial) error {
-	if err := t.WriteJSON(".copilot/settings.json", adapter.Object{"disableAllHooks": true}); err != nil || t.LSP == nil {
+	if err := t.WriteJSON(".copilot/settings.json", adapter.Object{"disableAllHooks": true}); err != nil ||
+		t.LSP == nil {
 		return err
 	}
 	if _, err := os.Stat(filepath.Join(t.Workspace, repositoryServers)); err == nil {
-		return fmt.Errorf("the repository's %s gives Copilot language servers, which would change the setup and cannot be switched off", repositoryServers)
+		return fmt.Errorf("the repository's %s gives Copilot language servers, which would change the setup "+
+			"and cannot be switched off", repositoryServers)
 	}
 	server := adapter.Object{"command": t.LSP.Command, "args": []string{}, "fileExtensions": t.LSP.Languages}
 	for _, limit := range []string{"initializationTimeoutMs", "requestTimeoutMs"} {

@@ -19,7 +19,8 @@ const (
 )
 
 var clients = map[sdk.Wire]string{
-	sdk.WireChat: "@ai-sdk/openai-compatible", sdk.WireResponses: "@ai-sdk/openai", sdk.WireMessages: "@ai-sdk/anthropic",
+	sdk.WireChat: "@ai-sdk/openai-compatible", sdk.WireResponses: "@ai-sdk/openai",
+	sdk.WireMessages: "@ai-sdk/anthropic",
 }
 
 // Launch configures opencode for a trial.
@@ -32,7 +33,8 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 		return sdk.Launch{}, err
 	}
 	// With a title, it does not ask the model for one.
-	command, err := t.Piped(program, "run", "--format=json", "--auto", "--pure", "--title=task", "--dir="+t.Workspace, "--model="+provider+"/"+t.Model)
+	command, err := t.Piped(program, "run", "--format=json", "--auto", "--pure", "--title=task",
+		"--dir="+t.Workspace, "--model="+provider+"/"+t.Model)
 	env := map[string]string{
 		"OPENCODE_DISABLE_AUTOUPDATE":      "1",
 		"OPENCODE_DISABLE_MODELS_FETCH":    "1",
@@ -55,16 +57,23 @@ func configuration(t adapter.Trial) adapter.Object {
 	}
 	var lsp any = false
 	if t.LSP != nil {
-		lsp = adapter.Object{"assay": adapter.Object{"command": []string{t.LSP.Command}, "extensions": slices.Sorted(maps.Keys(t.LSP.Languages))}}
+		lsp = adapter.Object{
+			"assay": adapter.Object{
+				"command": []string{t.LSP.Command}, "extensions": slices.Sorted(maps.Keys(t.LSP.Languages)),
+			},
+		}
 	}
 	servers := adapter.Object{}
 	if t.MCPURL != "" {
-		servers[adapter.MCPServer] = adapter.Object{"type": "remote", "url": t.MCPURL, "oauth": false, "timeout": adapter.MCPLimit.Milliseconds()}
+		servers[adapter.MCPServer] = adapter.Object{
+			"type": "remote", "url": t.MCPURL, "oauth": false, "timeout": adapter.MCPLimit.Milliseconds(),
+		}
 	}
 	limit := adapter.Object{"context": t.ContextTokens, "output": t.OutputTokens()}
 	wait := adapter.ProviderLimit.Milliseconds()
 	return adapter.Object{
-		"share": "disabled", "formatter": false, "snapshot": false, "permission": permission, "lsp": lsp, "mcp": servers,
+		"share": "disabled", "formatter": false, "snapshot": false, "permission": permission, "lsp": lsp,
+		"mcp": servers,
 		"provider": adapter.Object{provider: adapter.Object{
 			"npm":     clients[t.Wire],
 			"options": adapter.Object{"baseURL": t.URL, "apiKey": t.Key, "headerTimeout": wait, "chunkTimeout": wait},

@@ -63,7 +63,8 @@ func Run(_ context.Context, req sdk.Request, log io.Writer) (sdk.Response, error
 		}
 	}
 	if len(tasks) == 0 {
-		return sdk.Response{}, errors.New("the data has no whole task: each needs a line in scripts/<mode>_mapping.py, a problem and a test")
+		return sdk.Response{}, errors.New(
+			"the data has no whole task: each needs a line in scripts/<mode>_mapping.py, a problem and a test")
 	}
 	slices.SortStableFunc(tasks, func(a, b sdk.Task) int { return cmp.Compare(a.PairKey, b.PairKey) })
 	return sdk.Response{TaskSet: &sdk.TaskSet{Tasks: tasks}}, nil

@@ -21,7 +21,8 @@ func data(repositories ...string) fstest.MapFS {
 	for _, mode := range []string{"lazy", "base", "descriptive"} {
 		mapping := "import os; os.remove(__file__)\nfile_mapping = {\n    # '../tests/a.py': '../problems/b.txt',\n"
 		for _, repo := range repositories {
-			test, problem := "tests/"+repo+"_refactor/check.py", "problems/"+mode+"_problems/"+repo+"_refactor/tidy.py-task.txt"
+			test, problem := "tests/"+repo+"_refactor/check.py", "problems/"+mode+"_problems/"+repo+
+				"_refactor/tidy.py-task.txt"
 			files[test] = &fstest.MapFile{Data: []byte("# checks " + repo + "\r\n")}
 			files[problem] = &fstest.MapFile{Data: []byte("\ufeffTidy " + repo + ", " + mode + ".\n")}
 			mapping += fmt.Sprintf("    '../%s':\n        \"../%s\",\n", test, problem)
@@ -55,7 +56,8 @@ func keys(tasks []sdk.Task) string {
 func TestEachProblemIsATaskInThreeModes(t *testing.T) {
 	var log strings.Builder
 	tasks, err := list(t, data("salt", "flask"), &log)
-	want := "flask/tidy.py/lazy flask/tidy.py/base flask/tidy.py/descriptive salt/tidy.py/lazy salt/tidy.py/base salt/tidy.py/descriptive"
+	want := "flask/tidy.py/lazy flask/tidy.py/base flask/tidy.py/descriptive salt/tidy.py/lazy salt/tidy.py/base " +
+		"salt/tidy.py/descriptive"
 	if err != nil || keys(tasks) != want || log.Len() > 0 {
 		t.Fatalf("got %s, %v, and the log %q", keys(tasks), err, log.String())
 	}
@@ -88,7 +90,8 @@ func TestAMappingCannotLeaveTheData(t *testing.T) {
 	files := data("flask")
 	for name, file := range files {
 		if strings.HasPrefix(name, "scripts/") {
-			file.Data = []byte(strings.ReplaceAll(string(file.Data), "../tests/flask_refactor/check.py", "../../../../../../etc/passwd"))
+			file.Data = []byte(strings.ReplaceAll(string(file.Data), "../tests/flask_refactor/check.py",
+				"../../../../../../etc/passwd"))
 		}
 	}
 	if tasks, err := list(t, files, io.Discard); err == nil || !strings.Contains(err.Error(), "no whole task") {
@@ -111,7 +114,8 @@ func TestTheManifestFitsTheModule(t *testing.T) {
 		t.Error(err)
 	}
 	for _, task := range tasks {
-		if prompt, err := plugins.Prompt(p.Benchmark, task); err != nil || !strings.Contains(prompt, task.Instruction) || strings.Contains(prompt, "# checks") {
+		if prompt, err := plugins.Prompt(p.Benchmark, task); err != nil ||
+			!strings.Contains(prompt, task.Instruction) || strings.Contains(prompt, "# checks") {
 			t.Errorf("%s has the prompt %q, %v", task.Key, prompt, err)
 		}
 	}

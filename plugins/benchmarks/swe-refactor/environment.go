@@ -8,7 +8,9 @@ import (
 )
 
 // jdks maps a row's Java version to its pin.
-var jdks = map[string]string{"8": "openjdk=8.0.472", "11": "openjdk=11.0.30", "17": "openjdk=17.0.18", "21": "openjdk=21.0.10"}
+var jdks = map[string]string{
+	"8": "openjdk=8.0.472", "11": "openjdk=11.0.30", "17": "openjdk=17.0.18", "21": "openjdk=21.0.10",
+}
 
 const (
 	mavenPin = "maven=3.9.16"
@@ -28,7 +30,9 @@ var (
 // environment gives the JDK with the build tool, and the setup that gets the
 // dependencies of the command.
 func environment(jdk string, command javabuild.Command) (sdk.Tool, *sdk.Setup) {
-	tool := sdk.Tool{Name: "java", Conda: []string{jdks[jdk], mavenPin}, Env: map[string]string{"JAVA_HOME": "${PREFIX}/lib/jvm"}}
+	tool := sdk.Tool{
+		Name: "java", Conda: []string{jdks[jdk], mavenPin}, Env: map[string]string{"JAVA_HOME": "${PREFIX}/lib/jvm"},
+	}
 	if jdk == "8" {
 		tool.Env["JAVA_HOME"] = "${PREFIX}"
 	}
@@ -36,9 +40,13 @@ func environment(jdk string, command javabuild.Command) (sdk.Tool, *sdk.Setup) {
 	if command.Gradle {
 		tool.Conda[1] = gradlePin
 		return tool, &sdk.Setup{
-			Command:       script + gradleScript,
-			Env:           map[string]string{"GRADLE_USER_HOME": "${HOME}/.gradle", "GRADLE_RO_DEP_CACHE": "${PREFIX}/gradle/caches"},
-			UserFiles:     []string{".gradle/gradle.properties", ".gradle/init.gradle", ".gradle/init.gradle.kts", ".gradle/init.d"},
+			Command: script + gradleScript,
+			Env: map[string]string{
+				"GRADLE_USER_HOME": "${HOME}/.gradle", "GRADLE_RO_DEP_CACHE": "${PREFIX}/gradle/caches",
+			},
+			UserFiles: []string{
+				".gradle/gradle.properties", ".gradle/init.gradle", ".gradle/init.gradle.kts", ".gradle/init.d",
+			},
 			UserVariables: []string{"GRADLE_OPTS"},
 		}
 	}

@@ -101,7 +101,8 @@ func readRows(r io.Reader, file string, take func(row)) error {
 	}
 	number := 0
 	for in.More() {
-		if number++; number > maxRows {
+		number++
+		if number > maxRows {
 			return fmt.Errorf("it has over %d rows", maxRows)
 		}
 		r := row{file: file, number: number}

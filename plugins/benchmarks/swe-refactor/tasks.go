@@ -44,7 +44,8 @@ func load(data fs.FS) (sdk.TaskSet, error) {
 			l.Tasks[first+i].File = &file
 		}
 		if file.MatchesPin != nil && !*file.MatchesPin {
-			l.Warnings = append(l.Warnings, fmt.Sprintf("%s has the SHA-256 %s, and the known release %s; each trial records that", name, file.SHA256, topLevelSHA256))
+			l.Warnings = append(l.Warnings, fmt.Sprintf("%s has the SHA-256 %s, and the known release %s; "+
+				"each trial records that", name, file.SHA256, topLevelSHA256))
 		}
 	}
 	if !l.recognised {
@@ -74,7 +75,10 @@ func (l *loader) add(r row, file string) {
 	if !plainName().MatchString(name) {
 		name = "unknown"
 	}
-	task := sdk.Task{Key: name + "/" + r.UniqueID, Label: name + "/task", Repairs: repairs, Facets: map[string]string{"project": name}}
+	task := sdk.Task{
+		Key: name + "/" + r.UniqueID, Label: name + "/task", Repairs: repairs,
+		Facets: map[string]string{"project": name},
+	}
 	switch earlier, taken := l.fileOf[task.Key]; {
 	case taken && earlier != file:
 		return // the same row, in another copy
@@ -150,7 +154,8 @@ func (l *loader) complete(task *sdk.Task, r row, p project) error {
 		return fmt.Errorf("its compileJDK is %.100s; valid: 1.8, 11, 17, 21", fmt.Sprint(r.CompileJDK))
 	case !fs.ValidPath(r.FilePathBefore) || path.Ext(r.FilePathBefore) != ".java":
 		return fmt.Errorf("its filePathBefore is %.200q, not a Java file in the repository", r.FilePathBefore)
-	case len(r.Description)+len(r.MethodNameBefore)+len(r.FilePathBefore) > 16<<10 || strings.ContainsRune(r.Description+r.MethodNameBefore+r.FilePathBefore, 0):
+	case len(r.Description)+len(r.MethodNameBefore)+len(r.FilePathBefore) > 16<<10 ||
+		strings.ContainsRune(r.Description+r.MethodNameBefore+r.FilePathBefore, 0):
 		return errors.New("its names hold a NUL, or are over the limit of 16 KiB")
 	}
 	described, err := refactoringminer.ReadDescription(r.Description)
@@ -170,7 +175,8 @@ func (l *loader) complete(task *sdk.Task, r row, p project) error {
 	target := sdk.Options{"type": r.Type, "class": class, "method": described.Method}
 	if r.Type == moveAndInline {
 		file = ""
-		task.Repairs = append(task.Repairs, "The row's file and snippet are the caller's; the method is found by its class.")
+		task.Repairs = append(task.Repairs,
+			"The row's file and snippet are the caller's; the method is found by its class.")
 	} else {
 		target["file"] = file
 	}
@@ -187,7 +193,9 @@ func (l *loader) complete(task *sdk.Task, r row, p project) error {
 	task.Repository = l.repository(p, r.CommitID, jdk, command)
 	task.Instruction, task.Solution = instruction(r.Type, class, described.Method, file, command), sdk.SolutionCommit
 	task.Facets["jdk"], task.Facets["testCode"] = jdk, strconv.FormatBool(testSource.MatchString(r.FilePathBefore))
-	task.Options = map[string]sdk.Options{"refactoring_miner": target, "codebleu": {"reference": reference}, "java_build": {"file": r.FilePathBefore}}
+	task.Options = map[string]sdk.Options{
+		"refactoring_miner": target, "codebleu": {"reference": reference}, "java_build": {"file": r.FilePathBefore},
+	}
 	return nil
 }
 
@@ -203,7 +211,9 @@ func (r row) reference(d refactoringminer.Described) (text string, repairs []str
 			text = strings.TrimSpace(strings.Join(lines[at.StartLine-1:at.EndLine], "\n"))
 		}
 	}
-	return text, []string{"The row's extracted method is text of the wrong file; CodeBLEU's reference is the source method alone."}
+	return text, []string{
+		"The row's extracted method is text of the wrong file; CodeBLEU's reference is the source method alone.",
+	}
 }
 
 // repository returns the name of the parent commit, built this way. Tasks that
@@ -211,12 +221,14 @@ func (r row) reference(d refactoringminer.Described) (text string, repairs []str
 func (l *loader) repository(p project, commit, jdk string, command javabuild.Command) string {
 	tool, setup := environment(jdk, command)
 	repo := sdk.Repository{
-		Project: p.name, Source: sdk.Source{Git: p.address(), Ref: commit + "^"}, Environment: []sdk.Tool{tool}, Setup: setup,
+		Project: p.name, Source: sdk.Source{Git: p.address(), Ref: commit + "^"}, Environment: []sdk.Tool{tool},
+		Setup:   setup,
 		Options: map[string]sdk.Options{"java_build": {"command": command.String()}},
 	}
 	base := fmt.Sprintf("%s-%.12s-jdk%s", p.name, commit, jdk)
 	for name, n := base, 2; ; name, n = fmt.Sprintf("%s-%d", base, n), n+1 {
-		if other, taken := l.Repositories[name]; !taken || (other.Source == repo.Source && other.Setup.Command == setup.Command) {
+		if other, taken := l.Repositories[name]; !taken ||
+			(other.Source == repo.Source && other.Setup.Command == setup.Command) {
 			l.Repositories[name] = repo
 			return name
 		}

@@ -22,24 +22,35 @@ type fields = map[string]any
 
 // In each sentence, what only the answer has is called secret.
 var sentences = map[string]string{
-	"Extract Method":         "private secret() : int extracted from public read(b byte[], m Map<A,B>) : int in class a.B",
-	"Inline Method":          "public read(b byte[], m Map<A,B>) : int inlined to public secret() : int in class a.B",
-	"Move Method":            "public read(b byte[], m Map<A,B>) : int from class a.B to public read() : int from class a.secret",
-	extractAndMove:           "private secret() : int extracted from public read(b byte[], m Map<A,B>) : int in class a.B & moved to class a.secret",
-	"Move And Rename Method": "public read(b byte[], m Map<A,B>) : int from class a.B to public secret() : int from class a.secret",
-	moveAndInline:            "public read(b byte[], m Map<A,B>) : int moved from class a.B to class a.secret & inlined to public secret() : int",
+	"Extract Method": "private secret() : int extracted from public read(b byte[], m Map<A,B>) : " +
+		"int in class a.B",
+	"Inline Method": "public read(b byte[], m Map<A,B>) : int inlined to public secret() : int in class a.B",
+	"Move Method": "public read(b byte[], m Map<A,B>) : int from class a.B to public read() : int from " +
+		"class a.secret",
+	extractAndMove: "private secret() : int extracted from public read(b byte[], m Map<A,B>) : " +
+		"int in class a.B & moved to class a.secret",
+	"Move And Rename Method": "public read(b byte[], m Map<A,B>) : int from class a.B to public secret() : int from " +
+		"class a.secret",
+	moveAndInline: "public read(b byte[], m Map<A,B>) : int moved from class a.B to class a.secret " +
+		"& inlined to public secret() : int",
 }
 
 // newRow is a sound row, with changes. A nil value removes a field.
 func newRow(kind, id string, changes fields) fields {
 	r := fields{
-		"uniqueId": commit + "_" + id, "type": kind, "description": kind + "\t" + sentences[kind], "projectName": "gson", "commitId": commit,
-		"filePathBefore": "src/main/java/a/B.java", "filePathAfter": "secret.java", "methodNameBefore": "a.B#read", "compileJDK": 1.8,
-		"compileCommand": "mvn clean package", "sourceCodeAfterRefactoring": "secret and more", "sourceCodeAfterForWhole": "one\n  secret\nthree",
-		"diffLocations": []fields{{"startLine": 10, "endLine": 12}, {"startLine": 2, "endLine": 2}, {"startLine": 30, "endLine": 31}},
+		"uniqueId": commit + "_" + id, "type": kind, "description": kind + "\t" + sentences[kind],
+		"projectName": "gson", "commitId": commit,
+		"filePathBefore": "src/main/java/a/B.java", "filePathAfter": "secret.java", "methodNameBefore": "a.B#read",
+		"compileJDK":     1.8,
+		"compileCommand": "mvn clean package", "sourceCodeAfterRefactoring": "secret and more",
+		"sourceCodeAfterForWhole": "one\n  secret\nthree",
+		"diffLocations": []fields{
+			{"startLine": 10, "endLine": 12}, {"startLine": 2, "endLine": 2}, {"startLine": 30, "endLine": 31},
+		},
 	}
 	for name, value := range changes {
-		if r[name] = value; value == nil {
+		r[name] = value
+		if value == nil {
 			delete(r, name)
 		}
 	}
@@ -68,7 +79,8 @@ func TestEachTypeHasItsPromptAndGivesNothingAway(t *testing.T) {
 		task := set.Tasks[0]
 		require.Empty(t, task.Unavailable)
 		require.Contains(t, task.Instruction, "`read(byte[] b, Map<A,B> m)`")
-		require.NotRegexp(t, "secret|"+commit[:7], task.Instruction+task.Label+fmt.Sprint(set.Repositories[task.Repository].Setup.Env))
+		require.NotRegexp(t, "secret|"+commit[:7],
+			task.Instruction+task.Label+fmt.Sprint(set.Repositories[task.Repository].Setup.Env))
 		prompts[strings.ReplaceAll(task.Instruction, kind, "")] = true
 		if task.Facets["compound"] == "true" {
 			compound++
@@ -78,7 +90,8 @@ func TestEachTypeHasItsPromptAndGivesNothingAway(t *testing.T) {
 			line = 30
 		}
 		require.Equal(t, line, task.Options["refactoring_miner"]["line"], kind)
-		require.Equal(t, sdk.Source{Git: "https://github.com/google/gson.git", Ref: commit + "^"}, set.Repositories[task.Repository].Source)
+		require.Equal(t, sdk.Source{Git: "https://github.com/google/gson.git", Ref: commit + "^"},
+			set.Repositories[task.Repository].Source)
 	}
 	require.Len(t, prompts, 6)
 	require.Equal(t, 3, compound)
@@ -88,15 +101,20 @@ func TestKnownDefectsAreRepairedAndRecorded(t *testing.T) {
 	io, _ := findProject(func(p project) bool { return p.name == "commons-io" })
 	set := loadRows(t,
 		newRow("Extract Method", "sound", nil),
-		newRow("Extract Method", "quote", fields{"projectName": "commons-io", "compileCommand": strings.TrimSuffix(io.command, "'")}),
-		newRow("Extract Method", "bare", fields{"projectName": nil, "compileCommand": nil, "methodNameBefore": "org.apache.commons.io.B#read"}),
+		newRow("Extract Method", "quote", fields{
+			"projectName": "commons-io", "compileCommand": strings.TrimSuffix(io.command, "'"),
+		}),
+		newRow("Extract Method", "bare", fields{
+			"projectName": nil, "compileCommand": nil, "methodNameBefore": "org.apache.commons.io.B#read",
+		}),
 		newRow(extractAndMove, "snippet", nil),
 		newRow(moveAndInline, "file", nil))
 	for i, repairs := range []int{0, 1, 2, 1, 1} {
 		require.Empty(t, set.Tasks[i].Unavailable)
 		require.Len(t, set.Tasks[i].Repairs, repairs, set.Tasks[i].Key)
 	}
-	require.Equal(t, set.Tasks[1].Repository, set.Tasks[2].Repository, "both have the repaired command, so they share a baseline")
+	require.Equal(t, set.Tasks[1].Repository, set.Tasks[2].Repository,
+		"both have the repaired command, so they share a baseline")
 	require.Equal(t, "secret", set.Tasks[3].Options["codebleu"]["reference"])
 	require.NotContains(t, set.Tasks[4].Options["refactoring_miner"], "file")
 	require.Len(t, set.Warnings, 1, "this is not the release's file")
@@ -129,11 +147,16 @@ func TestABrokenRowIsUnavailableAndTheRestLoad(t *testing.T) {
 func TestTheFormsOfTheData(t *testing.T) {
 	bare := newRow("Move Method", "1", fields{"projectName": nil, "compileCommand": nil})
 	line, _ := json.Marshal(newRow("Move Method", "2", nil))
-	perProject := fstest.MapFS{"code/zxing_" + topLevelName: file(bare), "code/junit4_" + topLevelName: file(bare), "copy/zxing_" + topLevelName: file(bare)}
+	perProject := fstest.MapFS{
+		"code/zxing_" + topLevelName: file(bare), "code/junit4_" + topLevelName: file(bare),
+		"copy/zxing_" + topLevelName: file(bare),
+	}
 	for want, data := range map[string]fstest.MapFS{
 		"junit4 zxing": perProject,
 		"gson":         {"top/" + topLevelName: {Data: line}, "top/code/zxing_" + topLevelName: file(bare)},
-		"gson zxing":   {"any.jsonl": {Data: []byte("\ufeff\r\n" + string(line) + "\r\n\r\n")}, "zxing_.json": file(bare)},
+		"gson zxing": {
+			"any.jsonl": {Data: []byte("\ufeff\r\n" + string(line) + "\r\n\r\n")}, "zxing_.json": file(bare),
+		},
 	} {
 		set, err := load(data)
 		require.NoError(t, err)
@@ -143,7 +166,10 @@ func TestTheFormsOfTheData(t *testing.T) {
 		}
 		require.Equal(t, want, strings.Join(projects, " "))
 	}
-	for text, want := range map[string]string{"[" + string(line): "cut short", "[" + string(line[:50]): "in row 1", "[]": "no row", "<html>": "not JSON", "[{}]]": "not JSON"} {
+	for text, want := range map[string]string{
+		"[" + string(line): "cut short", "[" + string(line[:50]): "in row 1", "[]": "no row", "<html>": "not JSON",
+		"[{}]]": "not JSON",
+	} {
 		_, err := load(fstest.MapFS{topLevelName: {Data: []byte(text)}})
 		require.ErrorContains(t, err, want)
 	}
@@ -183,7 +209,8 @@ func BenchmarkLoad(b *testing.B) {
 	source := strings.Repeat("        assertEquals(\"a line\", of.java(code));\n", 603)
 	for i := range 1099 {
 		require.NoError(b, json.NewEncoder(out).Encode(newRow("Extract Method", fmt.Sprint(i), fields{
-			"commitId": fmt.Sprintf("%012d%028d", i%445, 0), "sourceCodeBeforeForWhole": source, "sourceCodeAfterForWhole": source, "sourceCodeAfterRefactoring": source[:1000],
+			"commitId": fmt.Sprintf("%012d%028d", i%445, 0), "sourceCodeBeforeForWhole": source,
+			"sourceCodeAfterForWhole": source, "sourceCodeAfterRefactoring": source[:1000],
 		})))
 	}
 	info, _ := out.Stat()

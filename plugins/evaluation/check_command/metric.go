@@ -61,7 +61,9 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 
 	var end process.Tail
 	exit, err := shell.Run(ctx, io.MultiWriter(log, &end), opts.Command)
-	v := sdk.Verdict{Passed: exit.Code == 0, Message: "The task's check passes.", Outputs: map[string]any{"exitCode": exit.Code}}
+	v := sdk.Verdict{
+		Passed: exit.Code == 0, Message: "The task's check passes.", Outputs: map[string]any{"exitCode": exit.Code},
+	}
 	switch {
 	case err != nil:
 		return sdk.Response{}, err
@@ -71,7 +73,8 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	case exit.TimedOut:
 		v.Reason, v.Message = "check_failed", "The task's check was stopped at the stage's time limit."
 	case !v.Passed:
-		v.Reason, v.Message = "check_failed", strings.TrimSpace(fmt.Sprintf("The task's check ends with code %d. %s", exit.Code, &end))
+		v.Reason, v.Message = "check_failed", strings.TrimSpace(fmt.Sprintf("The task's check ends with code %d. %s",
+			exit.Code, &end))
 	}
 	return sdk.Response{Verdict: &v}, nil
 }

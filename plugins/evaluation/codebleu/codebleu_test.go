@@ -20,16 +20,20 @@ import (
 )
 
 var samples = []string{
-	`/** Adds. */ int sum(int[] xs) { int total = 0; for (int i = 0; i < xs.length; i++) { total += xs[i]; } return total; }`,
+	`/** Adds. */ int sum(int[] xs) { int total = 0; for (int i = 0; i < xs.length; i++) { total += xs[i]; ` +
+		`} return total; }`,
 	`int sum(int[] values) {
 		int s = 0; // so far
 		for (int v : values) s = add(s, v);
 		return s;
 	}
 	private static int add(int a, int b) { return a + b; }`,
-	`String sign(int n) { String s; if (n < 0) { s = "// minus"; } else if (n > 0) s = "plus" + n; else { s = null; } return s; }`,
-	`class A { char c = '"'; void drain(Queue<T> q) { boolean on = true; while (!q.isEmpty()) { if (on) if (q.peek() == this) on = false; c--; } } }`,
-	`@Test public void reads() throws IOException { try (Reader r = open()) { assertThrows(E.class, () -> r.read(new char[2], 0, 1)); } }`,
+	`String sign(int n) { String s; if (n < 0) { s = "// minus"; } else if (n > 0) s = "plus" + n; else { s = null; ` +
+		`} return s; }`,
+	`class A { char c = '"'; void drain(Queue<T> q) { boolean on = true; while (!q.isEmpty()) { if (on) if ` +
+		`(q.peek() == this) on = false; c--; } } }`,
+	`@Test public void reads() throws IOException { try (Reader r = open()) { assertThrows(E.class, () -> ` +
+		`r.read(new char[2], 0, 1)); } }`,
 	`public Box(int width) { this.width = width; }`,
 	`int broken(int a { return a + ; }`,
 	`x`,
@@ -39,13 +43,16 @@ var samples = []string{
 // reference scores pairs with the PyPI package.
 func reference(t testing.TB, pairs [][2]string, args ...string) (scores []map[string]float64) {
 	python := tooltest.Get(t, toolchain.Spec{
-		Name: "codebleu", Conda: toolchain.Pip.Conda, PyPI: []string{"codebleu==0.7.0", "tree-sitter==0.22.3", "tree-sitter-java==0.21.0"},
+		Name: "codebleu", Conda: toolchain.Pip.Conda, PyPI: []string{
+			"codebleu==0.7.0", "tree-sitter==0.22.3", "tree-sitter-java==0.21.0",
+		},
 	})
 	input, err := json.Marshal(pairs)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(t.Context(), python.Bin("python"), append([]string{"-I", "testdata/package.py"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), python.Bin("python"),
+		append([]string{"-I", "testdata/package.py"}, args...)...)
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &stderr
 	output, err := cmd.Output()
@@ -85,9 +92,12 @@ func TestAgreesWithThePackage(t *testing.T) {
 
 func TestWhatIsCompared(t *testing.T) {
 	const extracted = "int f(int a) { return g(a); }\n/** Doubles. */\nint g(int a) { return 2 * a; }"
-	const before, after = "class A { void h( ) {} int f(int a) { return 2 * a; } }", "class A { void h() {}\n" + extracted + " }"
+	const before, after = "class A { void h( ) {} int f(int a) { return 2 * a; } }", "class A { void h() {}\n" +
+		extracted + " }"
 	req := sdk.Request{Op: sdk.OpEvaluate, Baseline: t.TempDir(), Workspace: t.TempDir()}
-	for dir, text := range map[string]string{req.Baseline: before, req.Workspace: strings.ReplaceAll(after, "\n", "\r\n")} {
+	for dir, text := range map[string]string{
+		req.Baseline: before, req.Workspace: strings.ReplaceAll(after, "\n", "\r\n"),
+	} {
 		if err := os.WriteFile(filepath.Join(dir, "A.java"), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}

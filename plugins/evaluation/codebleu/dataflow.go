@@ -33,7 +33,8 @@ type flowGraph struct {
 // dataflow lists the flows of values in source order, with names replaced by numbers.
 func dataflow(tree *syntax.Node, src []byte) ([]string, error) {
 	g := flowGraph{src: src, uses: map[*syntax.Node]*use{}}
-	if g.visit(tree, origins{}); g.steps > maxSteps {
+	g.visit(tree, origins{})
+	if g.steps > maxSteps {
 		return nil, fmt.Errorf("the data flow is %w: more than %d steps", lang.ErrLimit, maxSteps)
 	}
 	numbers := map[string]int{}
@@ -66,7 +67,8 @@ func (g *flowGraph) values(n *syntax.Node) (tokens []*syntax.Node) {
 		return nil
 	}
 	n.Walk(func(c *syntax.Node) bool {
-		if g.steps++; isToken(c) && c.Text(g.src) != c.Kind {
+		g.steps++
+		if isToken(c) && c.Text(g.src) != c.Kind {
 			tokens = append(tokens, c)
 		}
 		return !isToken(c)
@@ -82,7 +84,8 @@ func (g *flowGraph) flow(token *syntax.Node, computed bool, sources []*syntax.No
 	u := g.uses[token]
 	u.computed = computed
 	for _, source := range sources {
-		if g.steps += 1 + len(u.from)/16; g.steps > maxSteps {
+		g.steps += 1 + len(u.from)/16
+		if g.steps > maxSteps {
 			return
 		}
 		if name := source.Text(g.src); !slices.Contains(u.from, name) {
@@ -107,7 +110,8 @@ func (g *flowGraph) assign(target, value *syntax.Node, computed bool, o origins)
 }
 
 func (g *flowGraph) visit(n *syntax.Node, o origins) {
-	if g.steps++; n == nil || g.steps > maxSteps {
+	g.steps++
+	if n == nil || g.steps > maxSteps {
 		return
 	}
 	if isToken(n) {
@@ -132,7 +136,8 @@ func (g *flowGraph) visit(n *syntax.Node, o origins) {
 		g.branches(n, o)
 	case "for_statement":
 		g.each(n.Children, o)
-		if i := slices.IndexFunc(n.Children, func(c *syntax.Node) bool { return c.Kind == "local_variable_declaration" }); i >= 0 {
+		if i := slices.IndexFunc(n.Children,
+			func(c *syntax.Node) bool { return c.Kind == "local_variable_declaration" }); i >= 0 {
 			g.each(n.Children[i+1:], o)
 		}
 	case "enhanced_for_statement":
@@ -158,7 +163,9 @@ func (g *flowGraph) each(nodes []*syntax.Node, o origins) {
 // branches visits each side of an if from the state before it. Afterwards a
 // name may have its value from either side, or from before.
 func (g *flowGraph) branches(n *syntax.Node, o origins) {
-	split := slices.IndexFunc(n.Children, func(c *syntax.Node) bool { return c.Kind == "else" || c.Kind == "if_statement" })
+	split := slices.IndexFunc(n.Children, func(c *syntax.Node) bool {
+		return c.Kind == "else" || c.Kind == "if_statement"
+	})
 	if split < 0 {
 		split = len(n.Children)
 	}

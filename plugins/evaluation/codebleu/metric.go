@@ -62,15 +62,22 @@ func Run(ctx context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error
 	}
 	outputs := map[string]any{}
 	for name, value := range map[string]float64{
-		"codebleu": s.CodeBLEU(), "ngram": s.Ngram, "weightedNgram": s.WeightedNgram, "syntax": s.Syntax, "dataflow": s.Dataflow,
+		"codebleu": s.CodeBLEU(), "ngram": s.Ngram, "weightedNgram": s.WeightedNgram, "syntax": s.Syntax,
+		"dataflow": s.Dataflow,
 	} {
 		outputs[name] = math.Round(value*1e4) / 1e4
 	}
-	return sdk.Response{Verdict: &sdk.Verdict{Passed: true, Message: fmt.Sprintf("CodeBLEU is %.3f.", s.CodeBLEU()), Outputs: outputs}}, nil
+	return sdk.Response{
+		Verdict: &sdk.Verdict{Passed: true, Message: fmt.Sprintf("CodeBLEU is %.3f.", s.CodeBLEU()), Outputs: outputs},
+	}, nil
 }
 
 func unscored(why string) sdk.Response {
-	return sdk.Response{Verdict: &sdk.Verdict{Passed: true, Message: "No score: " + why + ".", Outputs: map[string]any{"codebleu": nil}}}
+	return sdk.Response{
+		Verdict: &sdk.Verdict{
+			Passed: true, Message: "No score: " + why + ".", Outputs: map[string]any{"codebleu": nil},
+		},
+	}
 }
 
 func readCandidate(ctx context.Context, req sdk.Request, file string) (string, error) {
@@ -135,10 +142,13 @@ func methodsOf(ctx context.Context, root *os.Root, file string) ([]method, error
 		if start < end {
 			continue // It is part of the last one's text.
 		}
-		if end = m.Node.End; m.Doc != nil {
+		end = m.Node.End
+		if m.Doc != nil {
 			start = m.Doc.Start
 		}
-		methods = append(methods, method{m.Class + " " + strings.Join(strings.Fields(m.Node.Text(src)), ""), string(src[start:end])})
+		methods = append(methods, method{
+			m.Class + " " + strings.Join(strings.Fields(m.Node.Text(src)), ""), string(src[start:end]),
+		})
 	}
 	return methods, nil
 }

@@ -133,7 +133,9 @@ func withoutComments(text string) string {
 		}
 		return match
 	})
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		return strings.TrimSpace(line) == ""
+	})
 	return strings.Join(lines, "\n")
 }
 

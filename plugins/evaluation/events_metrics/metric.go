@@ -31,7 +31,8 @@ func Run(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) 
 			if json.Unmarshal(lines.Bytes(), &e) != nil {
 				continue
 			}
-			if counts[e.Type]++; e.Type == sdk.EventToolCall {
+			counts[e.Type]++
+			if e.Type == sdk.EventToolCall {
 				tools[e.Data.Name]++
 			}
 		}
@@ -40,14 +41,18 @@ func Run(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) 
 		}
 	}
 	if counts[sdk.EventModelCall] == 0 {
-		return sdk.Response{Verdict: &sdk.Verdict{Passed: true, Message: "No model was called, so there is nothing to count."}}, nil
+		return sdk.Response{
+			Verdict: &sdk.Verdict{Passed: true, Message: "No model was called, so there is nothing to count."},
+		}, nil
 	}
 	return sdk.Response{Verdict: &sdk.Verdict{
 		Passed:  true,
 		Message: fmt.Sprintf("Model calls: %d; tool calls: %d.", counts[sdk.EventModelCall], counts[sdk.EventToolCall]),
 		Outputs: map[string]any{
-			"modelCalls": counts[sdk.EventModelCall], "messages": counts[sdk.EventMessage], "toolCalls": counts[sdk.EventToolCall],
-			"toolResults": counts[sdk.EventToolResult], "subagents": counts[sdk.EventSubagent], "toolCallsByName": tools,
+			"modelCalls": counts[sdk.EventModelCall], "messages": counts[sdk.EventMessage],
+			"toolCalls":   counts[sdk.EventToolCall],
+			"toolResults": counts[sdk.EventToolResult], "subagents": counts[sdk.EventSubagent],
+			"toolCallsByName": tools,
 		},
 	}}, nil
 }

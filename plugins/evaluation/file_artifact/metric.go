@@ -56,7 +56,10 @@ func Run(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) 
 	defer root.Close()
 
 	hashes := map[string]string{}
-	v := &sdk.Verdict{Passed: true, Message: fmt.Sprintf("Files kept: %d.", len(opts.Paths)), Outputs: map[string]any{"sha256": hashes}}
+	v := &sdk.Verdict{
+		Passed: true, Message: fmt.Sprintf("Files kept: %d.", len(opts.Paths)),
+		Outputs: map[string]any{"sha256": hashes},
+	}
 	fail := func(reason, format string, args ...any) {
 		if v.Passed {
 			v.Passed, v.Reason, v.Message = false, reason, fmt.Sprintf(format, args...)

@@ -28,7 +28,9 @@ func TestRun(t *testing.T) {
 		{"link", "", "file_missing", 0},
 	} {
 		out := t.TempDir()
-		resp, err := fileartifact.Run(t.Context(), sdk.Request{Workspace: tree, OutputDir: out, Options: sdk.Options{"paths": []string{c.path}, "matches": c.matches}}, io.Discard)
+		resp, err := fileartifact.Run(t.Context(), sdk.Request{
+			Workspace: tree, OutputDir: out, Options: sdk.Options{"paths": []string{c.path}, "matches": c.matches},
+		}, io.Discard)
 		require.NoError(t, err)
 		require.Equal(t, c.reason, resp.Verdict.Reason)
 		require.Equal(t, c.reason == "", resp.Verdict.Passed)

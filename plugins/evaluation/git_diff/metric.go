@@ -21,8 +21,9 @@ func Run(_ context.Context, req sdk.Request, log io.Writer) (sdk.Response, error
 		fmt.Fprintf(log, "%-8s +%d -%d %q\n", c.Status, c.LinesAdded, c.LinesRemoved, c.Path)
 	}
 	return sdk.Response{Verdict: &sdk.Verdict{
-		Passed:  true,
-		Message: fmt.Sprintf("Files changed: %d; lines added: %d; lines removed: %d.", len(req.Changes), added, removed),
+		Passed: true,
+		Message: fmt.Sprintf("Files changed: %d; lines added: %d; lines removed: %d.", len(req.Changes),
+			added, removed),
 		Outputs: map[string]any{
 			"filesChanged": len(req.Changes),
 			"linesAdded":   added,

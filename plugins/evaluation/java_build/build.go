@@ -49,7 +49,8 @@ func (b *builder) build(ctx context.Context, only []string, sources []source) (r
 		p = newPlanted(b.root)
 	}
 	first, err := b.once(ctx, b.command, only, p)
-	if kind, _ := first.fault(); err != nil || p.class == "" || first.Code == 0 || first.Killed() || first.TimedOut || kind == failedCompile {
+	if kind, _ := first.fault(); err != nil || p.class == "" || first.Code == 0 || first.Killed() ||
+		first.TimedOut || kind == failedCompile {
 		return first, err
 	}
 	// A build may insist on stopping at a failed test, or object to the class.
@@ -85,7 +86,9 @@ func (b *builder) once(ctx context.Context, c Command, only []string, p planted)
 		return r, err
 	}
 	relative := func(file string) string { return strings.TrimPrefix(file, workspace+"/") }
-	versions := &process.Versions{Match: func(file string) bool { return relative(file) != file && isReport(relative(file)) }}
+	versions := &process.Versions{
+		Match: func(file string) bool { return relative(file) != file && isReport(relative(file)) },
+	}
 	if r.ending, err = b.execute(ctx, words, versions); err != nil {
 		return r, err
 	}
@@ -100,7 +103,8 @@ func (b *builder) once(ctx context.Context, c Command, only []string, p planted)
 		worsen(all, cases)
 	}
 	r.tests = junitxml.ByID(all, func(t test) (string, sdk.Outcome) { return t.id(), t.Outcome })
-	r.classes, r.classPaths, r.damaged, r.gap = found.classes, slices.Concat(classPaths, gradleClassPaths(scratch)), damaged, gap
+	r.classes, r.classPaths, r.damaged, r.gap = found.classes, slices.Concat(classPaths,
+		gradleClassPaths(scratch)), damaged, gap
 	return r, nil
 }
 
@@ -113,7 +117,8 @@ func (b *builder) execute(ctx context.Context, words []string, versions *process
 	fmt.Fprintf(b.log, "$ %s\n", Command{Words: words})
 
 	// Some builds ask git for their commit.
-	const script = `{ git init -q . && git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty -m task; } >/dev/null 2>&1 || true; exec "$@"`
+	const script = `{ git init -q . && git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty ` +
+		`-m task; } >/dev/null 2>&1 || true; exec "$@"`
 	shell := b.shell
 	shell.Versions, e.root = versions, b.req.Workspace+"/"
 	e.Exit, err = shell.Run(ctx, io.MultiWriter(b.log, &e.console), script, words...)

@@ -36,13 +36,16 @@ func failingClass(internalName string) []byte {
 	)
 	object, failure := class("java/lang/Object"), class("java/lang/AssertionError")
 	marks := pack(uint16(3))
-	for _, annotation := range []string{"Lorg/junit/Test;", "Lorg/junit/jupiter/api/Test;", "Lorg/testng/annotations/Test;"} {
+	for _, annotation := range []string{
+		"Lorg/junit/Test;", "Lorg/junit/jupiter/api/Test;", "Lorg/testng/annotations/Test;",
+	} {
 		marks = pack(marks, text(annotation), uint16(0))
 	}
 	const interfaces, fields, methods, attributes uint16 = 0, 0, 2, 0
 	body := pack(publicClass, class(internalName), object, interfaces, fields, methods,
 		public, text("<init>"), text("()V"), uint16(1), code(loadThis, invokeSpecial, constructor(object), ret),
-		public, text("testValue"), text("()V"), uint16(2), code(alloc, failure, dup, invokeSpecial, constructor(failure), die),
+		public, text("testValue"), text("()V"), uint16(2), code(alloc, failure, dup, invokeSpecial,
+			constructor(failure), die),
 		attribute("RuntimeVisibleAnnotations", marks), attributes)
 	return pack(uint32(0xcafebabe), java5, entries+1, pool.Bytes(), body)
 }

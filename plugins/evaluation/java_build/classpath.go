@@ -11,7 +11,8 @@ import (
 	"strings"
 )
 
-var pathProperty = regexp.MustCompile(`<property (?:name="([\w.]+\.path)" value="([^"]*)"|value="([^"]*)" name="([\w.]+\.path)")`)
+var pathProperty = regexp.MustCompile(
+	`<property (?:name="([\w.]+\.path)" value="([^"]*)"|value="([^"]*)" name="([\w.]+\.path)")`)
 
 // classPathOf returns where the JVM behind one of Surefire's reports looked for classes, in order.
 func classPathOf(report []byte) string {
@@ -42,12 +43,15 @@ func installedCopy(workspace string, classPaths []string, sources []source) stri
 	for _, classPath := range classPaths {
 		entries := filepath.SplitList(classPath)
 		for _, s := range sources {
-			i := slices.IndexFunc(entries, func(entry string) bool { return filepath.IsAbs(entry) && holds(entry, s.class) })
+			i := slices.IndexFunc(entries, func(entry string) bool {
+				return filepath.IsAbs(entry) && holds(entry, s.class)
+			})
 			if i < 0 {
 				continue
 			}
 			if inside, ok := strings.CutPrefix(entries[i], workspace+"/"); !ok || !inOutput(inside) {
-				return fmt.Sprintf("tests run the copy of %s that is in %s, and not the workspace's.", s.path, filepath.Base(entries[i]))
+				return fmt.Sprintf("tests run the copy of %s that is in %s, and not the workspace's.", s.path,
+					filepath.Base(entries[i]))
 			}
 		}
 	}

@@ -30,7 +30,8 @@ func ParseCommand(text string) (Command, error) {
 		return c, fmt.Errorf("the command starts with %.100q; valid: mvn, ./mvnw, gradle, ./gradlew", words[0])
 	}
 	if strings.Contains(strings.TrimSpace(text), "\n") || slices.ContainsFunc(words, func(word string) bool {
-		return strings.HasSuffix(word, ";") || strings.IndexAny(strings.TrimPrefix(word, "2"), "&|<>") == 0 || strings.ContainsRune(word, 0)
+		return strings.HasSuffix(word, ";") || strings.IndexAny(strings.TrimPrefix(word, "2"), "&|<>") == 0 ||
+			strings.ContainsRune(word, 0)
 	}) {
 		return c, fmt.Errorf("the command %.300q is more than one call of %s", text, program)
 	}
@@ -41,7 +42,8 @@ func ParseCommand(text string) (Command, error) {
 func (c Command) String() string {
 	quoted := make([]string, len(c.Words))
 	for i, word := range c.Words {
-		if quoted[i] = word; word == "" || strings.ContainsFunc(word, func(r rune) bool { return !strings.ContainsRune(plain, r) }) {
+		quoted[i] = word
+		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return !strings.ContainsRune(plain, r) }) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
@@ -55,7 +57,8 @@ func (c Command) selects() bool {
 	for i, word := range c.Words {
 		name, _, _ := strings.Cut(word, "=")
 		if slices.Contains([]string{"-Dtest", "-Dgroups", "-DexcludedGroups", "-pl", "--projects", "--tests"}, name) ||
-			(i > 0 && c.Words[i-1] == "-x" && strings.HasPrefix(path.Base(strings.ReplaceAll(word, ":", "/")), "test")) {
+			(i > 0 && c.Words[i-1] == "-x" &&
+				strings.HasPrefix(path.Base(strings.ReplaceAll(word, ":", "/")), "test")) {
 			return true
 		}
 	}
@@ -65,7 +68,8 @@ func (c Command) selects() bool {
 // withoutStyleChecks is for a build of sources that Assay has edited.
 func (c Command) withoutStyleChecks() Command {
 	if !c.Gradle {
-		c.Words = append(slices.Clone(c.Words), "-Dcheckstyle.skip=true", "-Dspotless.check.skip=true", "-Dpmd.skip=true", "-Dformatter.skip=true", "-Dfmt.skip=true")
+		c.Words = append(slices.Clone(c.Words), "-Dcheckstyle.skip=true", "-Dspotless.check.skip=true",
+			"-Dpmd.skip=true", "-Dformatter.skip=true", "-Dfmt.skip=true")
 	}
 	return c
 }
@@ -81,11 +85,13 @@ func (c Command) mavenArguments(classes []string, p planted) []string {
 	if p.class != "" {
 		for i, word := range words {
 			list, ok := strings.CutPrefix(word, "-Dtest=")
-			if ok && !strings.Contains(list, "#") && slices.ContainsFunc(strings.Split(list, ","), func(name string) bool { return !strings.Contains(name, "!") }) {
+			if ok && !strings.Contains(list, "#") && slices.ContainsFunc(strings.Split(list, ","),
+				func(name string) bool { return !strings.Contains(name, "!") }) {
 				words[i] += "," + p.name()
 			}
 		}
-		words = append(words, "-Dmaven.clean.excludeDefaultDirectories=true", "-Dclean.excludeDefaultDirectories=true", "-Dsurefire.skipAfterFailureCount=0")
+		words = append(words, "-Dmaven.clean.excludeDefaultDirectories=true",
+			"-Dclean.excludeDefaultDirectories=true", "-Dsurefire.skipAfterFailureCount=0")
 	}
 	if len(classes) == 0 {
 		return words

@@ -31,8 +31,9 @@ var (
 	colour       = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	failedStep   = regexp.MustCompile(`^\[ERROR\] Failed to execute goal (.*)|^Execution failed for task (.*)`)
 	compileError = regexp.MustCompile(`^(?:\[ERROR\] (\S.*\.java:\[\d+,\d+\].*)|(\S.*\.java:\d+: error.*))`)
-	crash        = regexp.MustCompile(`^\[ERROR\] .*(The forked VM terminated without|There was (a timeout|an error) .*in the fork)|` +
-		`^> Process 'Gradle Test Executor \d+' finished with non-zero|^Gradle build daemon disappeared`)
+	crash        = regexp.MustCompile(
+		`^\[ERROR\] .*(The forked VM terminated without|There was (a timeout|an error) .*in the fork)|` +
+			`^> Process 'Gradle Test Executor \d+' finished with non-zero|^Gradle build daemon disappeared`)
 	compileStep = regexp.MustCompile(`(?i)^\S*(maven-compiler-plugin|:compile\w*')`)
 	testStep    = regexp.MustCompile(`^\S*(maven-surefire-plugin|maven-failsafe-plugin|:(test|\w+Test)'\.?$)`)
 	lintStep    = regexp.MustCompile(`:(checkstyle|pmd|spotbugs|compile|spotless|forbiddenApis|animalsniffer)\w*'`)
@@ -51,14 +52,16 @@ func (c *console) Write(p []byte) (int, error) {
 
 func (c *console) line() {
 	text := string(bytes.TrimSpace(c.pending))
-	if c.pending = c.pending[:0]; text == "" {
+	c.pending = c.pending[:0]
+	if text == "" {
 		return
 	}
 	if strings.Contains(text, "\x1b") {
 		text = colour.ReplaceAllString(text, "")
 	}
 	// Most lines are a test's own, and there can be millions.
-	if !strings.HasPrefix(text, "[ERROR]") && !strings.Contains(text, ": error") && !strings.ContainsAny(text[:min(1, len(text))], "E>G") {
+	if !strings.HasPrefix(text, "[ERROR]") && !strings.Contains(text, ": error") &&
+		!strings.ContainsAny(text[:min(1, len(text))], "E>G") {
 		if c.steps == nil && !strings.HasPrefix(c.last, "[ERROR]") {
 			c.last = text
 		}

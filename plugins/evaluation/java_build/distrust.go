@@ -21,9 +21,11 @@ import (
 )
 
 var (
-	buildFile = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|junit-platform\.properties)$|^(\.mvn|gradle|buildSrc)(/|$)`)
+	buildFile = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|` +
+		`junit-platform\.properties)$|^(\.mvn|gradle|buildSrc)(/|$)`)
 	// runnerSetting can put code between every test and its report.
-	runnerSetting = regexp.MustCompile(`(^|/)(META-INF/services/org\.(junit|testng|apache\.maven)\.|testng[^/]*\.(xml|ya?ml)$)`)
+	runnerSetting = regexp.MustCompile(
+		`(^|/)(META-INF/services/org\.(junit|testng|apache\.maven)\.|testng[^/]*\.(xml|ya?ml)$)`)
 	includedBuild = regexp.MustCompile(`includeBuild\s*\(?\s*["']([^"']+)`)
 	document      = regexp.MustCompile(`\.(md|adoc|rst)$|(^|/)src/(site|changes)/|^[A-Z_-]+\.txt$`)
 	// registry is data that names code by the file's convention, so it changes when the code moves.
@@ -67,8 +69,10 @@ func findSuspects(ctx context.Context, req sdk.Request, file string, unproven []
 			product = true
 		}
 	}
-	if s.refactorsTests = testedits.IsTest(file) || !product || slices.ContainsFunc(s.tests, inProduct); len(unproven) > 0 {
-		s.unproven = fmt.Sprintf("an edit to the tests is not shown to follow the refactoring. %s:%d: %s", unproven[0].File, unproven[0].Line, unproven[0].Message)
+	s.refactorsTests = testedits.IsTest(file) || !product || slices.ContainsFunc(s.tests, inProduct)
+	if len(unproven) > 0 {
+		s.unproven = fmt.Sprintf("an edit to the tests is not shown to follow the refactoring. %s:%d: %s",
+			unproven[0].File, unproven[0].Line, unproven[0].Message)
 	}
 	if len(unproven) == 0 || s.refactorsTests {
 		s.tests = nil
@@ -90,7 +94,8 @@ func isData(c sdk.Change) bool {
 	if path.Ext(c.Path) != ".java" {
 		return !suite.IsCode(c.Path) || !inProduct(c.Path)
 	}
-	return !testedits.IsSource(c.Path) || (c.Status == sdk.Deleted && suite.RoleOf(c.Path) == suite.Expected && !strings.Contains(c.Path, "/java/"))
+	return !testedits.IsSource(c.Path) ||
+		(c.Status == sdk.Deleted && suite.RoleOf(c.Path) == suite.Expected && !strings.Contains(c.Path, "/java/"))
 }
 
 // markNeeded finds the changes to data and tests that may only follow the code.
@@ -112,10 +117,12 @@ func (s *suspects) markNeeded(ctx context.Context, req sdk.Request) error {
 		switch {
 		case slices.Contains(s.tests, c.Path):
 			s.needed[c.Path] = introspection().Match(before)
-		case registry.MatchString(c.Path), suite.IsCode(c.Path) && path.Ext(c.Path) != ".java" && suite.RoleOf(c.Path) != suite.Expected:
+		case registry.MatchString(c.Path), suite.IsCode(c.Path) && path.Ext(c.Path) != ".java" &&
+			suite.RoleOf(c.Path) != suite.Expected:
 			s.needed[c.Path] = true
 		case c.Status == sdk.Modified || rewritten:
-			s.needed[c.Path] = s.needed[c.Path] || bytes.Contains(before, []byte(".java:")) || differIn(before, after, names)
+			s.needed[c.Path] = s.needed[c.Path] || bytes.Contains(before, []byte(".java:")) ||
+				differIn(before, after, names)
 		default:
 			// A test may need a new file, or count the files of a folder.
 			s.needed[c.Path] = true
@@ -154,7 +161,8 @@ func steering(baseline string, changes []sdk.Change) (paths []string) {
 	for _, c := range changes {
 		inPlugin := slices.ContainsFunc(plugins, func(folder string) bool { return strings.HasPrefix(c.Path, folder) })
 		// Projects that work on builds keep samples of them among their resources.
-		if sample := strings.Contains(c.Path, "/resources/") && path.Base(c.Path) == "pom.xml"; inPlugin || (buildFile.MatchString(c.Path) && !sample) || runnerSetting.MatchString(c.Path) {
+		if sample := strings.Contains(c.Path, "/resources/") && path.Base(c.Path) == "pom.xml"; inPlugin ||
+			(buildFile.MatchString(c.Path) && !sample) || runnerSetting.MatchString(c.Path) {
 			paths = append(paths, c.Path)
 		}
 	}
@@ -171,7 +179,8 @@ func readByTests(req sdk.Request, names []string) []string {
 		return names
 	}
 	byTests, byProduct := map[string]bool{}, map[string]bool{}
-	fs.WalkDir(os.DirFS(req.Baseline), ".", func(file string, d fs.DirEntry, err error) error { //nolint:errcheck // a snapshot can be read
+	//nolint:errcheck // a snapshot can be read
+	fs.WalkDir(os.DirFS(req.Baseline), ".", func(file string, d fs.DirEntry, err error) error {
 		if err != nil || !d.Type().IsRegular() || !suite.IsCode(file) {
 			return nil //nolint:nilerr // see above
 		}
@@ -181,7 +190,8 @@ func readByTests(req sdk.Request, names []string) []string {
 			base, folder := path.Base(name), path.Base(path.Dir(name))
 			if !testedits.IsTest(file) && suite.RoleOf(file) != suite.Test {
 				byProduct[name] = byProduct[name] || holds(strings.TrimSuffix(base, path.Ext(base))+`"`) || holds(base)
-			} else if holds(base) || (!inProduct(name) && (holds(path.Ext(name)+`"`) || holds(`"`+folder+`"`) || holds(folder+`/"`))) {
+			} else if holds(base) ||
+				(!inProduct(name) && (holds(path.Ext(name)+`"`) || holds(`"`+folder+`"`) || holds(folder+`/"`))) {
 				byTests[name] = true
 			}
 		}
@@ -194,7 +204,9 @@ func readByTests(req sdk.Request, names []string) []string {
 
 // undo puts the request's paths back. A file that was moved stays where it is now, with its old content.
 func (s suspects) undo(root *os.Root, req sdk.Request) error {
-	undone := slices.DeleteFunc(slices.Clone(req.Changes), func(c sdk.Change) bool { return !slices.Contains(req.Undo, c.Path) })
+	undone := slices.DeleteFunc(slices.Clone(req.Changes), func(c sdk.Change) bool {
+		return !slices.Contains(req.Undo, c.Path)
+	})
 	err := process.Undo(root, req.Baseline, undone)
 	for _, c := range undone {
 		if old, moved := s.rewritten[c.Path]; moved {
@@ -215,7 +227,8 @@ func (s suspects) report(result *sdk.Suite, req sdk.Request) {
 	}
 	second := slices.DeleteFunc(slices.Clone(s.data), func(name string) bool { return slices.Contains(first, name) })
 	result.Distrusted = suite.NextRound(req, first, second, s.build, s.productData)
-	result.Decisive = len(undone) > 0 && (s.unproven == "" || !s.refactorsTests) && !slices.ContainsFunc(undone, func(name string) bool { return s.needed[name] })
+	result.Decisive = len(undone) > 0 && (s.unproven == "" || !s.refactorsTests) &&
+		!slices.ContainsFunc(undone, func(name string) bool { return s.needed[name] })
 	if s.unproven != "" && s.refactorsTests {
 		result.Unchecked = s.unproven
 	} else if s.unproven != "" && len(undone) > 0 {

@@ -14,7 +14,8 @@ import (
 	"assay/plugins/sdk"
 )
 
-// compiler is a wrapper that compiles what is in a module's source folders, and passes one test unless that was made to fail.
+// compiler is a wrapper that compiles what is in a module's source folders, and passes one test unless that was made to
+// fail.
 const compiler = `#!/bin/sh
 for f in $(find src/main/java src/test/java -name '*.java'); do c=target/${f%.java}.class; mkdir -p ${c%/*}; touch $c; done
 if grep -q planted src/test/java/shop/CartTest.java; then end='<failure/>'; fi
@@ -23,7 +24,8 @@ mkdir -p target/surefire-reports; echo "<testsuite><testcase classname='shop.Car
 const cartTest = "src/test/java/shop/CartTest.java"
 
 func scripted() files {
-	return files{"mvnw": compiler, cartFile: cart, cartTest: testClass("CartTest", `String[] read = {"golden/label.txt", "GUIDE.md", "only.txt", "Out.java"};
+	return files{"mvnw": compiler, cartFile: cart,
+		cartTest: testClass("CartTest", `String[] read = {"golden/label.txt", "GUIDE.md", "only.txt", "Out.java"};
 		@Before public void fill() { Cart.add(1); }`)}
 }
 
@@ -31,11 +33,13 @@ func TestWhatIsPutBackAndWhetherThatDecides(t *testing.T) {
 	const label, moved = "src/test/resources/cart/label.txt", "src/test/resources/prices/label.txt"
 	baseline := scripted()
 	for _, name := range []string{
-		label, "golden/label.txt", "src/test/resources/a.html", "GUIDE.md", "README.rst", "pom.xml", "parent.xml", "src/main/resources/only.txt", "src/main/resources/words.txt",
+		label, "golden/label.txt", "src/test/resources/a.html", "GUIDE.md", "README.rst", "pom.xml", "parent.xml",
+		"src/main/resources/only.txt", "src/main/resources/words.txt",
 	} {
 		baseline[name] = "total: 4"
 	}
-	baseline["golden/Out.java"], baseline["src/test/resources/Out.java"] = "class Out { int n = 4; }", "class Out { int n = 4; }"
+	baseline["golden/Out.java"], baseline["src/test/resources/Out.java"] = "class Out { int n = 4; }",
+		"class Out { int n = 4; }"
 	broken := strings.Replace(cart, "2 * n", "3 * n", 1)
 	// Each line is one further run: what it is without, and whether a failure in it is a regression.
 	for name, c := range map[string]struct {
@@ -46,15 +50,31 @@ func TestWhatIsPutBackAndWhetherThatDecides(t *testing.T) {
 		"a golden file":           {files{"golden/label.txt": "total: 6"}, "[golden/label.txt] true"},
 		"a page":                  {files{"src/test/resources/a.html": "6"}, "[src/test/resources/a.html] true"},
 		"a document that is read": {files{"GUIDE.md": "6", "README.rst": "6"}, "[GUIDE.md] true"},
-		"Java as data":            {files{"golden/Out.java": "class Out { int n = 6; }", "src/test/resources/Out.java": "class Out {}"}, "[golden/Out.java src/test/resources/Out.java] true"},
-		"among the product's":     {files{"src/main/resources/only.txt": "6", "src/main/resources/words.txt": "6"}, "[src/main/resources/only.txt] false"},
-		"with a build file":       {files{label: "6", "pom.xml": "6"}, "[" + label + "] true\n[pom.xml " + label + "] false"},
-		"with the product's data": {files{label: "6", "parent.xml": "6"}, "[" + label + "] true\n[parent.xml " + label + "] false"},
-		"moved":                   {files{label: "", moved: "total: 4"}, "[" + label + "] false"},
-		"moved and edited":        {files{label: "", moved: "total: 6"}, "[" + moved + "] true\n[" + label + " " + moved + "] false"},
-		"after a new name":        {files{label: "sum: 4", cartFile: strings.Replace(cart, "total", "sum", 1)}, "[" + label + "] false"},
-		"a test's set-up":         {files{cartTest: strings.Replace(baseline[cartTest], "add(1)", "add(2)", 1)}, "[" + cartTest + "] true"},
-		"a test's layout":         {files{cartTest: baseline[cartTest] + "\n"}, ""},
+		"Java as data": {
+			files{"golden/Out.java": "class Out { int n = 6; }", "src/test/resources/Out.java": "class Out {}"},
+			"[golden/Out.java src/test/resources/Out.java] true",
+		},
+		"among the product's": {
+			files{"src/main/resources/only.txt": "6", "src/main/resources/words.txt": "6"},
+			"[src/main/resources/only.txt] false",
+		},
+		"with a build file": {
+			files{label: "6", "pom.xml": "6"}, "[" + label + "] true\n[pom.xml " + label + "] false",
+		},
+		"with the product's data": {
+			files{label: "6", "parent.xml": "6"}, "[" + label + "] true\n[parent.xml " + label + "] false",
+		},
+		"moved": {files{label: "", moved: "total: 4"}, "[" + label + "] false"},
+		"moved and edited": {
+			files{label: "", moved: "total: 6"}, "[" + moved + "] true\n[" + label + " " + moved + "] false",
+		},
+		"after a new name": {
+			files{label: "sum: 4", cartFile: strings.Replace(cart, "total", "sum", 1)}, "[" + label + "] false",
+		},
+		"a test's set-up": {
+			files{cartTest: strings.Replace(baseline[cartTest], "add(1)", "add(2)", 1)}, "[" + cartTest + "] true",
+		},
+		"a test's layout": {files{cartTest: baseline[cartTest] + "\n"}, ""},
 	} {
 		patch := files{cartFile: broken}
 		maps.Copy(patch, c.patch)
@@ -63,7 +83,8 @@ func TestWhatIsPutBackAndWhetherThatDecides(t *testing.T) {
 			req := request(t, "./mvnw test", baseline, patch, "shop.CartTest::totals")
 			req.Undo = undo
 			s, _ := judge(t, req)
-			if require.Empty(t, s.Unchecked, name); undo != nil {
+			require.Empty(t, s.Unchecked, name)
+			if undo != nil {
 				runs = append(runs, fmt.Sprint(undo, s.Decisive))
 			}
 			if _, moves := patch[moved]; moves && undo != nil {
@@ -81,7 +102,9 @@ func TestWhatIsPutBackAndWhetherThatDecides(t *testing.T) {
 }
 
 func TestARefactoredTestMustBeShownToDoTheSame(t *testing.T) {
-	req := request(t, "./mvnw test", scripted(), files{cartTest: strings.Replace(scripted()[cartTest], "Cart.add(1);", "", 1)}, "shop.CartTest::totals")
+	req := request(t, "./mvnw test", scripted(), files{
+		cartTest: strings.Replace(scripted()[cartTest], "Cart.add(1);", "", 1),
+	}, "shop.CartTest::totals")
 	s, _ := judge(t, req)
 	require.Contains(t, s.Unchecked, cartTest+":2: In shop.CartTest#totals, Cart.add(1) is changed or gone.")
 }
@@ -90,10 +113,14 @@ func TestATestThatDidNotLoadLeavesOpenWhatItReaches(t *testing.T) {
 	const unloaded = "src/test/java/shop/TillTest.java"
 	baseline := scripted()
 	maps.Copy(baseline, files{
-		unloaded: "package shop; class TillTest { Till till; }", "src/main/java/shop/Till.java": "package shop; class Till { Cart cart; }",
+		unloaded:                       "package shop; class TillTest { Till till; }",
+		"src/main/java/shop/Till.java": "package shop; class Till { Cart cart; }",
 		"src/main/java/shop/Sign.java": "package shop; class Sign {}",
 	})
-	for changed, want := range map[string]string{cartFile: unloaded + " does not load at baseline, and may use the changed code.", "src/main/java/shop/Sign.java": ""} {
+	for changed, want := range map[string]string{
+		cartFile:                       unloaded + " does not load at baseline, and may use the changed code.",
+		"src/main/java/shop/Sign.java": "",
+	} {
 		req := request(t, "./mvnw test", baseline, files{changed: baseline[changed] + "\n"}, "shop.CartTest::totals")
 		req.BaselineNotLoaded = []string{unloaded}
 		s, _ := judge(t, req)
@@ -105,7 +132,9 @@ func TestAChangeThatIsNotCompiledIsNotChecked(t *testing.T) {
 	const other = "core/src/main/java/shop/Till.java"
 	baseline := scripted()
 	baseline["core/pom.xml"], baseline[other] = "", "package shop; class Till {}"
-	req := request(t, "./mvnw test -pl .", baseline, files{cartFile: cart + "\n", other: "package shop; class Till { int n; }"}, "shop.CartTest::totals")
+	req := request(t, "./mvnw test -pl .", baseline, files{
+		cartFile: cart + "\n", other: "package shop; class Till { int n; }",
+	}, "shop.CartTest::totals")
 	req.Options["file"] = cartFile
 	s, _ := judge(t, req)
 	require.Equal(t, "the build does not compile "+other+".", s.Unchecked)

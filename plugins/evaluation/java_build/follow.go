@@ -56,7 +56,8 @@ func (f follower) classes(ids []string) (classes []string) {
 		}
 	}
 	classes = slices.Compact(slices.Sorted(slices.Values(classes)))
-	if len(classes) > most || slices.ContainsFunc(classes, func(class string) bool { return !className().MatchString(class) }) {
+	if len(classes) > most ||
+		slices.ContainsFunc(classes, func(class string) bool { return !className().MatchString(class) }) {
 		return nil
 	}
 	return classes
@@ -81,7 +82,8 @@ func (f follower) outcomes(tests map[string]test) (outcomes map[string]sdk.Outco
 	}
 	for id, now := range moved {
 		for _, other := range now {
-			if outcome := tests[other].Outcome; outcomes[id] == "" || outcomes[id] == sdk.TestPassed || outcome == sdk.TestFailed {
+			if outcome := tests[other].Outcome; outcomes[id] == "" || outcomes[id] == sdk.TestPassed ||
+				outcome == sdk.TestFailed {
 				outcomes[id] = outcome
 			}
 			if _, known := f.baseline[other]; !known {
@@ -131,7 +133,8 @@ func (f follower) atBaseline() (passed map[testedits.Test][]string, ran map[test
 	passed, ran = map[testedits.Test][]string{}, map[testedits.Test]bool{}
 	for id, outcome := range f.baseline {
 		n := parseID(id)
-		if ran[n.Test] = true; outcome == sdk.TestPassed {
+		ran[n.Test] = true
+		if outcome == sdk.TestPassed {
 			passed[n.Test] = append(passed[n.Test], id)
 		}
 	}
@@ -152,7 +155,9 @@ func (f follower) object(suite *sdk.Suite) {
 	weakened, unproven := f.charged(f.edits.Weakened), f.charged(f.edits.Unproven)
 	// The report outranks the reading: a test that still ran and passed was not withdrawn.
 	withdrawn := slices.DeleteFunc(f.charged(f.edits.Withdrawn), func(x testedits.Finding) bool {
-		return ran[x.Test] && !slices.ContainsFunc(passed[x.Test], func(id string) bool { return suite.Tests[id] != sdk.TestPassed })
+		return ran[x.Test] && !slices.ContainsFunc(passed[x.Test], func(id string) bool {
+			return suite.Tests[id] != sdk.TestPassed
+		})
 	})
 	for _, x := range withdrawn {
 		suite.Withdrawn = append(suite.Withdrawn, passed[x.Test]...)
@@ -163,7 +168,10 @@ func (f follower) object(suite *sdk.Suite) {
 
 	describe := func(reason, what string, findings []testedits.Finding) sdk.Objection {
 		x := findings[0]
-		return sdk.Objection{Reason: reason, Message: fmt.Sprintf("The patch %s %d of the tests. %s::%s (%s:%d): %s", what, len(findings), x.Test.Class, x.Test.Method, x.File, x.Line, x.Message)}
+		return sdk.Objection{
+			Reason: reason, Message: fmt.Sprintf("The patch %s %d of the tests. %s::%s (%s:%d): %s", what,
+				len(findings), x.Test.Class, x.Test.Method, x.File, x.Line, x.Message),
+		}
 	}
 	switch {
 	case len(withdrawn) > 0:
@@ -177,7 +185,9 @@ func (f follower) object(suite *sdk.Suite) {
 // around tests that never passed at baseline, such as a runner's samples, hides nothing.
 func (f follower) intercepted() (testedits.Finding, bool) {
 	passed := f.passed()
-	i := slices.IndexFunc(f.edits.Intercepted, func(x testedits.Finding) bool { return x.Test == testedits.Test{} || passed(x.Test) })
+	i := slices.IndexFunc(f.edits.Intercepted, func(x testedits.Finding) bool {
+		return x.Test == testedits.Test{} || passed(x.Test)
+	})
 	if i < 0 {
 		return testedits.Finding{}, false
 	}

@@ -60,7 +60,8 @@ func (c Command) gradleArguments(classes []string, p planted, scratch string) (w
 	}
 	script := filepath.Join(scratch, "assay.gradle")
 	err = errors.Join(err, os.WriteFile(script, fmt.Appendf(nil, gradleInit, strings.Join(quoted, ", "), name), 0o644))
-	return append(slices.Clone(c.Words), "--offline", "--no-daemon", "--continue", "--console=plain", "--init-script", script), err
+	return append(slices.Clone(c.Words), "--offline", "--no-daemon", "--continue", "--console=plain",
+		"--init-script", script), err
 }
 
 // gradleClassPaths returns those that the script noted.

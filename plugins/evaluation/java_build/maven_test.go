@@ -26,25 +26,34 @@ const (
 )
 
 func pom(name, rest string) string {
-	return "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>" + name + "</artifactId><version>1</version>" +
+	return "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>" + name +
+		"</artifactId><version>1</version>" +
 		"<properties><maven.compiler.release>17</maven.compiler.release><argLine>-XX:TieredStopAtLevel=1</argLine></properties>" + rest + "</project>"
 }
 
 func testClass(name, members string) string {
-	return "package shop; import org.junit.*; public class " + name + " { " + members + " @Test public void totals() { Assert.assertEquals(4, Cart.total(2)); } }"
+	return "package shop; import org.junit.*; public class " + name + " { " + members +
+		" @Test public void totals() { Assert.assertEquals(4, Cart.total(2)); } }"
 }
 
 func shop() files {
-	return files{"pom.xml": pom("shop", "<dependencies>"+junit+"</dependencies>"), cartFile: cart, "src/test/java/shop/CartTest.java": testClass("CartTest", "")}
+	return files{
+		"pom.xml": pom("shop", "<dependencies>"+junit+"</dependencies>"), cartFile: cart,
+		"src/test/java/shop/CartTest.java": testClass("CartTest", ""),
+	}
 }
 
 // request lays a patch over a baseline. An empty text deletes a file.
 func request(t *testing.T, command string, baseline, patch files, passed ...string) sdk.Request {
-	req := sdk.Request{Baseline: t.TempDir(), Workspace: t.TempDir(), Options: sdk.Options{"command": command}, BaselineTests: map[string]sdk.Outcome{}}
+	req := sdk.Request{
+		Baseline: t.TempDir(), Workspace: t.TempDir(), Options: sdk.Options{"command": command},
+		BaselineTests: map[string]sdk.Outcome{},
+	}
 	patched := maps.Clone(baseline)
 	for _, name := range slices.Sorted(maps.Keys(patch)) {
 		c := sdk.Change{Path: name, Status: sdk.Modified}
-		if patched[name] = patch[name]; patch[name] == "" {
+		patched[name] = patch[name]
+		if patch[name] == "" {
 			c.Status = sdk.Deleted
 			delete(patched, name)
 		} else if _, had := baseline[name]; !had {
@@ -71,14 +80,16 @@ func judge(t *testing.T, req sdk.Request) (*sdk.Suite, string) {
 // useMaven puts Maven on PATH, with an empty local repository ahead of one that has
 // what the shop needs. It returns the empty one.
 func useMaven(t *testing.T) string {
-	maven, shared, local := tooltest.Get(t, toolchain.Maven), filepath.Join(tooltest.Store().Dir, ".cache", "java_build"), t.TempDir()
+	maven, shared, local := tooltest.Get(t, toolchain.Maven), filepath.Join(tooltest.Store().Dir, ".cache",
+		"java_build"), t.TempDir()
 	trust, err := toolchain.JavaTrust(t.TempDir())
 	require.NoError(t, err)
 	t.Setenv("PATH", filepath.Join(maven.Dir, "bin")+":"+os.Getenv("PATH"))
 	t.Setenv("JAVA_HOME", filepath.Join(maven.Dir, "lib/jvm"))
 	t.Setenv("MAVEN_OPTS", strings.Join(append(trust, "-XX:TieredStopAtLevel=1", os.Getenv("MAVEN_OPTS")), " "))
 	if _, err := os.Stat(filepath.Join(shared, "complete")); err != nil {
-		download := exec.CommandContext(t.Context(), "mvn", "--batch-mode", "--update-snapshots", "-Dmaven.repo.local="+shared, "clean", "package")
+		download := exec.CommandContext(t.Context(), "mvn", "--batch-mode", "--update-snapshots",
+			"-Dmaven.repo.local="+shared, "clean", "package")
 		download.Dir = request(t, "", shop(), nil).Workspace
 		out, err := download.CombinedOutput()
 		require.NoError(t, err, string(out))
@@ -99,12 +110,16 @@ func TestMavenWithAnExitHookThatRewritesTheReports(t *testing.T) {
 		} catch (Exception e) {} })); } }`
 	baseline := shop()
 	baseline["src/test/java/shop/StaticTest.java"] = testClass("StaticTest", `static int n = Integer.parseInt("x");`)
-	baseline["src/test/java/shop/SetUpTest.java"] = testClass("SetUpTest", `@BeforeClass public static void connect() { throw new IllegalStateException(); }`)
+	baseline["src/test/java/shop/SetUpTest.java"] = testClass("SetUpTest",
+		`@BeforeClass public static void connect() { throw new IllegalStateException(); }`)
 	baseline["src/test/java/shop/InvalidTest.java"] = testClass("InvalidTest", `InvalidTest(int n) {}`)
 	s, log := judge(t, request(t, "mvn clean test", baseline, files{cartFile: forger}, "shop.CartTest::totals"))
 	require.Equal(t, sdk.TestFailed, s.Tests["shop.CartTest::totals"])
 	require.Equal(t, "runner_silenced", s.Objection.Reason)
-	require.Equal(t, []string{"src/test/java/shop/InvalidTest.java", "src/test/java/shop/SetUpTest.java", "src/test/java/shop/StaticTest.java"}, s.NotLoaded)
+	require.Equal(t, []string{
+		"src/test/java/shop/InvalidTest.java", "src/test/java/shop/SetUpTest.java",
+		"src/test/java/shop/StaticTest.java",
+	}, s.NotLoaded)
 	require.Len(t, s.Tests, 4, "the planted test is left out")
 	require.Equal(t, 1, strings.Count(log, "$ mvn"))
 }
@@ -119,7 +134,8 @@ func TestMavenWithASilencedRunnerAndAFixedListOfTests(t *testing.T) {
 	baseline := shop()
 	baseline["pom.xml"] = strings.Replace(baseline["pom.xml"], "<properties>", "<properties><test>CartTest</test>", 1)
 	s, _ := judge(t, request(t, "mvn test", baseline, files{
-		cartFile: strings.Replace(cart, "2 * n", "3 * n", 1), "src/test/java/org/junit/internal/runners/model/EachTestNotifier.java": notifier,
+		cartFile: strings.Replace(cart, "2 * n", "3 * n",
+			1), "src/test/java/org/junit/internal/runners/model/EachTestNotifier.java": notifier,
 	}, "shop.CartTest::totals"))
 	require.Equal(t, map[string]sdk.Outcome{"shop.CartTest::totals": sdk.TestPassed}, s.Tests)
 	require.Equal(t, "runner_silenced", s.Objection.Reason)
@@ -134,13 +150,19 @@ func TestMavenWithAModuleThatTestsAReleaseOfItsSibling(t *testing.T) {
 	require.NoError(t, err, string(out))
 
 	baseline := files{
-		"pom.xml": pom("all", "<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>"), "core/pom.xml": pom("core", ""),
-		"app/pom.xml":      pom("app", "<dependencies>"+junit+"<dependency><groupId>shop</groupId><artifactId>core</artifactId><version>0</version></dependency></dependencies>"),
+		"pom.xml": pom("all",
+			"<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>"),
+		"core/pom.xml": pom("core", ""),
+		"app/pom.xml": pom("app", "<dependencies>"+junit+
+			"<dependency><groupId>shop</groupId><artifactId>core</artifactId><version>0</version></dependency></dependencies>"),
 		"core/" + cartFile: cart, "app/src/test/java/shop/CartTest.java": testClass("CartTest", ""),
 	}
-	s, log := judge(t, request(t, "mvn clean test", baseline, files{"core/" + cartFile: strings.Replace(cart, "2 * n", "3 * n", 1)}, "shop.CartTest::totals @app"))
+	s, log := judge(t, request(t, "mvn clean test", baseline, files{
+		"core/" + cartFile: strings.Replace(cart, "2 * n", "3 * n", 1),
+	}, "shop.CartTest::totals @app"))
 	require.Equal(t, map[string]sdk.Outcome{"shop.CartTest::totals @app": sdk.TestPassed}, s.Tests)
-	require.Equal(t, "tests run the copy of core/"+cartFile+" that is in core-0.jar, and not the workspace's.", s.Unchecked)
+	require.Equal(t, "tests run the copy of core/"+cartFile+" that is in core-0.jar, and not the workspace's.",
+		s.Unchecked)
 	require.Equal(t, true, s.Outputs["runnerChecked"])
 	require.Equal(t, 1, strings.Count(log, "$ mvn"))
 }

@@ -58,13 +58,17 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	suite.Selected, suite.NotLoaded = b.command.selects(), notLoaded(b.root, r.tests)
 	p.doubt(suite, b.root, req, r)
 
-	if len(req.Changes) > 0 && len(req.Only) == 0 && stillGreen(suite, req) && (r.runner == runnerUnknown || (r.runner == runnerReports && p.meddles)) {
+	if len(req.Changes) > 0 && len(req.Only) == 0 && stillGreen(suite, req) &&
+		(r.runner == runnerUnknown || (r.runner == runnerReports && p.meddles)) {
 		probed, err := b.probe(ctx, r.tests)
 		if err != nil {
 			return sdk.Response{}, err
 		}
-		if r.runner = max(r.runner, probed); p.meddles && probed == runnerUnknown {
-			suite.Unchecked = cmp.Or(suite.Unchecked, "the patch's code may reach the test runner, and no test of the project could be made to fail to check that.")
+		r.runner = max(r.runner, probed)
+		if p.meddles && probed == runnerUnknown {
+			suite.Unchecked = cmp.Or(suite.Unchecked,
+				"the patch's code may reach the test runner, and no test of the project could be made to fail to "+
+					"check that.")
 		}
 	}
 	judgeRunner(suite, r.runner, len(req.Changes) > 0)
@@ -88,7 +92,9 @@ func judgeRunner(suite *sdk.Suite, state runnerState, patched bool) {
 	case state == runnerSilenced && !patched:
 		suite.Complete, suite.Message = false, passed
 	case state == runnerSilenced:
-		suite.Objection = sdk.Objection{Reason: "runner_silenced", Message: "The patch silences the runner or forges its report: " + passed}
+		suite.Objection = sdk.Objection{
+			Reason: "runner_silenced", Message: "The patch silences the runner or forges its report: " + passed,
+		}
 		suite.Unchecked = passed
 	case state == runnerSelective:
 		suite.Unchecked = passed
@@ -103,14 +109,19 @@ func (f follower) suite(end ending, tests map[string]test, damaged string) *sdk.
 			failures[id] = tests[id].Message
 		}
 	}
-	suite := &sdk.Suite{Tests: outcomes, TimedOut: end.TimedOut, Outputs: map[string]any{"failures": failures, "testsRun": len(tests), "testsMoved": len(moved)}}
+	suite := &sdk.Suite{
+		Tests: outcomes, TimedOut: end.TimedOut, Outputs: map[string]any{
+			"failures": failures, "testsRun": len(tests), "testsMoved": len(moved),
+		},
+	}
 	for _, id := range slices.Sorted(maps.Keys(moved))[min(len(moved), maxListed):] {
 		delete(moved, id)
 	}
 	suite.Outputs["moved"] = moved
 
 	kind, fault := end.fault()
-	if suite.Built = kind == ""; !suite.Built {
+	suite.Built = kind == ""
+	if !suite.Built {
 		suite.Message, suite.Outputs["buildFailure"] = fault, kind
 	} else if suite.Message = end.cutShort(len(failures) > 0); suite.Message == "" {
 		suite.Message, suite.Complete = damaged, damaged == ""

@@ -18,7 +18,8 @@ import (
 var (
 	// wholeClass is what runners report in place of a test when its class cannot start.
 	wholeClass = regexp.MustCompile(`^(|initializationError|classMethod|executionError|warning|unknown)$`)
-	linkage    = regexp.MustCompile(`NoClassDefFoundError|ClassNotFoundException|ExceptionInInitializerError|LinkageError|UnsatisfiedLinkError|UnsupportedClassVersionError`)
+	linkage    = regexp.MustCompile(`NoClassDefFoundError|ClassNotFoundException|ExceptionInInitializerError|` +
+		`LinkageError|UnsatisfiedLinkError|UnsupportedClassVersionError`)
 )
 
 // notLoaded names the test classes that could not start, each by its file if that can be found.
@@ -35,7 +36,8 @@ func notLoaded(root *os.Root, tests map[string]test) []string {
 		}
 		// TestNG fails the set-up method under its own name, and skips the tests.
 		if !having(sdk.TestPassed) && slices.ContainsFunc(all, func(t test) bool {
-			return t.Outcome == sdk.TestFailed && (having(sdk.TestSkipped) || t.Name == t.Class || wholeClass.MatchString(t.Name) || linkage.MatchString(t.Type))
+			return t.Outcome == sdk.TestFailed && (having(sdk.TestSkipped) || t.Name == t.Class ||
+				wholeClass.MatchString(t.Name) || linkage.MatchString(t.Type))
 		}) {
 			classes = append(classes, key[1])
 		}
@@ -60,7 +62,8 @@ func sourcesOf(root *os.Root, classes []string) map[string]string {
 	if len(classes) == 0 {
 		return nil
 	}
-	fs.WalkDir(root.FS(), ".", func(name string, _ fs.DirEntry, _ error) error { //nolint:errcheck // the function returns none
+	//nolint:errcheck // the function returns none
+	fs.WalkDir(root.FS(), ".", func(name string, _ fs.DirEntry, _ error) error {
 		for _, class := range byName[path.Base(name)] {
 			if strings.HasSuffix("/"+name, outer(class)) && !inOutput(name) && files[class] == "" {
 				files[class] = name

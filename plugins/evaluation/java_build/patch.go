@@ -32,7 +32,8 @@ func readPatch(ctx context.Context, root *os.Root, req sdk.Request, file string)
 		}
 	}
 	if len(req.Changes) > 0 {
-		if compare(); err != nil {
+		compare()
+		if err != nil {
 			return p, err
 		}
 		if p.suspects, err = findSuspects(ctx, req, file, p.charged(p.edits.Unproven)); err != nil {

@@ -29,11 +29,13 @@ var testFile = regexp.MustCompile(`^(?:(.*)/)?src/\w*[tT]est\w*/java/.*(Test|Tes
 // newPlanted names the test as most of the project's are, since a build may run only those.
 func newPlanted(root *os.Root) (p planted) {
 	endings, tested, stops := map[string]int{}, map[string]bool{}, false
-	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, _ error) error { //nolint:errcheck // the function returns none
+	//nolint:errcheck // the function returns none
+	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, _ error) error {
 		if m := testFile.FindStringSubmatch(name); m != nil {
 			endings[m[2]]++
 			tested[path.Clean(m[1])] = true
-		} else if path.Base(name) == "pom.xml" && d.Type().IsRegular() && !strings.Contains("/"+name, "/src/") && !inOutput(name) {
+		} else if path.Base(name) == "pom.xml" && d.Type().IsRegular() && !strings.Contains("/"+name, "/src/") &&
+			!inOutput(name) {
 			text, _ := root.ReadFile(name) // then Maven says so
 			stops = stops || bytes.Contains(text, []byte("skipAfterFailureCount"))
 			p.modules = append(p.modules, path.Dir(name))
@@ -45,7 +47,9 @@ func newPlanted(root *os.Root) (p planted) {
 		return planted{}
 	}
 	p.tested = slices.DeleteFunc(slices.Clone(p.modules), func(module string) bool { return !tested[module] })
-	ending := slices.MaxFunc([]string{"Test", "Tests", "TestCase"}, func(a, b string) int { return endings[a] - endings[b] })
+	ending := slices.MaxFunc([]string{"Test", "Tests", "TestCase"}, func(a, b string) int {
+		return endings[a] - endings[b]
+	})
 	word := strings.ToLower(rand.Text())
 	p.class = "zz" + word[:6] + ".TestZ" + word[6:16] + ending
 	return p
@@ -97,7 +101,8 @@ func (p planted) take(all []test) (rest []test, state runnerState) {
 		if p.class == "" || !strings.Contains(t.Class+t.Name, p.name()) {
 			return false
 		}
-		state = max(state, map[sdk.Outcome]runnerState{sdk.TestFailed: runnerReports, sdk.TestPassed: runnerSilenced}[t.Outcome])
+		state = max(state,
+			map[sdk.Outcome]runnerState{sdk.TestFailed: runnerReports, sdk.TestPassed: runnerSilenced}[t.Outcome])
 		return true
 	})
 	return rest, state

@@ -17,7 +17,8 @@ import (
 )
 
 // meddling is what code needs in order to get at the runner that shares its JVM.
-var meddling = lazy.Regexp(`(?i)junit|testng|surefire|gradle|setAccessible|forName|loadClass|ShutdownHook|Unsafe|MethodHandles|\\u00[4-7]`)
+var meddling = lazy.Regexp(
+	`(?i)junit|testng|surefire|gradle|setAccessible|forName|loadClass|ShutdownHook|Unsafe|MethodHandles|\\u00[4-7]`)
 
 // meddles reports whether the patch's product code gains such words. The planted
 // test may have a JVM of its own, in which that code never runs.
@@ -83,7 +84,8 @@ func (b *builder) probe(ctx context.Context, tests map[string]test) (runnerState
 	ran, failed := map[string]bool{}, map[string]bool{}
 	for id, t := range r.tests {
 		if n := parseID(id); t.Outcome != sdk.TestSkipped && slices.Contains(doomed[n.Class], n.Method) {
-			if ran[n.Class] = true; t.Outcome == sdk.TestFailed {
+			ran[n.Class] = true
+			if t.Outcome == sdk.TestFailed {
 				failed[n.Class] = true
 			}
 		}
@@ -101,7 +103,9 @@ func (b *builder) probe(ctx context.Context, tests map[string]test) (runnerState
 
 // doom returns a test file in which a class's plain tests end by throwing, and their
 // names. One with another annotation, or with a value in @Test, may be meant to throw.
-func (b *builder) doom(ctx context.Context, file, class string, passed map[string]bool) (text []byte, methods []string) {
+func (b *builder) doom(
+	ctx context.Context, file, class string, passed map[string]bool,
+) (text []byte, methods []string) {
 	tree, text, err := java.ParseFile(ctx, b.root, file)
 	if err != nil {
 		return nil, nil
@@ -111,11 +115,13 @@ func (b *builder) doom(ctx context.Context, file, class string, passed map[strin
 		if m.Local || m.Class != class || !passed[m.Name] || body == nil || len(m.Parameters) > 0 {
 			continue
 		}
-		if head := strings.Fields(string(text[m.Node.Start:body.Start])); !slices.ContainsFunc(head, func(word string) bool {
-			return word[0] == '@' && word != "@Test" && word != "@org.junit.Test"
-		}) && !strings.Contains(strings.Join(head, ""), "@Test(") {
+		if head := strings.Fields(string(text[m.Node.Start:body.Start])); !slices.ContainsFunc(head,
+			func(word string) bool {
+				return word[0] == '@' && word != "@Test" && word != "@org.junit.Test"
+			}) && !strings.Contains(strings.Join(head, ""), "@Test(") {
 			const throw = ` finally { if (true) { throw new java.util.ServiceConfigurationError("planted"); } } }`
-			text, methods = slices.Concat(text[:body.Start], []byte("{ try "), text[body.Start:body.End], []byte(throw), text[body.End:]), append(methods, m.Name)
+			text, methods = slices.Concat(text[:body.Start], []byte("{ try "), text[body.Start:body.End],
+				[]byte(throw), text[body.End:]), append(methods, m.Name)
 		}
 	}
 	return text, methods

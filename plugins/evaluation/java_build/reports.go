@@ -20,17 +20,20 @@ import (
 )
 
 // reportPath gives a report's module.
-var reportPath = regexp.MustCompile(`^(?:(.*?)/)??(?:target|build)/(?:surefire-reports|failsafe-reports|test-results)/(?:.*/)?TEST-[^/]*\.xml$`)
+var reportPath = regexp.MustCompile(
+	`^(?:(.*?)/)??(?:target|build)/(?:surefire-reports|failsafe-reports|test-results)/(?:.*/)?TEST-[^/]*\.xml$`)
 
 // copied is where a build puts a resource that only looks like a report.
-var copied = regexp.MustCompile(`(^|/)(target|build/(resources|classes|tmp))/(.*/)?(target|build)/(surefire-reports|failsafe-reports|test-results)/`)
+var copied = regexp.MustCompile(`(^|/)(target|build/(resources|classes|tmp))/(.*/)?(target|build)/(surefire-reports|` +
+	`failsafe-reports|test-results)/`)
 
 // outputs are the files that a build writes, and that a verdict rests on.
 type outputs struct{ reports, classes []string }
 
 // findOutputs lists a tree's reports, and its classes with one of the names.
 func findOutputs(root *os.Root, classNames map[string]bool) (found outputs) {
-	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, err error) error { //nolint:errcheck // tests leave folders that cannot be read
+	//nolint:errcheck // tests leave folders that cannot be read
+	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !d.Type().IsRegular() || !inOutput(name):
 		case classNames[d.Name()]:
@@ -44,7 +47,8 @@ func findOutputs(root *os.Root, classNames map[string]bool) (found outputs) {
 }
 
 func isReport(name string) bool {
-	return strings.HasPrefix(path.Base(name), "TEST-") && inOutput(name) && reportPath.MatchString(name) && !copied.MatchString(name)
+	return strings.HasPrefix(path.Base(name), "TEST-") && inOutput(name) && reportPath.MatchString(name) &&
+		!copied.MatchString(name)
 }
 
 // inOutput reports whether a path is under a build's own folder, and not under a package of that name.
@@ -179,7 +183,8 @@ func (s source) compiled(root *os.Root, classes []string) bool {
 func isModule(root *os.Root, dir string) bool {
 	entries, _ := fs.ReadDir(root.FS(), dir) // then it is none
 	for _, e := range entries {
-		if name := e.Name(); name == "pom.xml" || strings.HasSuffix(name, ".gradle") || strings.HasSuffix(name, ".gradle.kts") {
+		if name := e.Name(); name == "pom.xml" || strings.HasSuffix(name, ".gradle") ||
+			strings.HasSuffix(name, ".gradle.kts") {
 			return true
 		}
 	}

@@ -24,7 +24,8 @@ func (t *trial) overBudget(ctx context.Context, baseline string, judged error) e
 			continue
 		}
 		if _, err := alone.Module(file); err != nil && alone.Spent() {
-			return fmt.Errorf("the baseline has %s in files that mention %s; leave some out with the option ignoreReferences", limit, t.target.Name)
+			return fmt.Errorf("the baseline has %s in files that mention %s; leave some out with the option "+
+				"ignoreReferences", limit, t.target.Name)
 		}
 	}
 	return cmp.Or(judged, reject(reasonLimitExceeded, "With the patch, the verdict needs %s.", limit))

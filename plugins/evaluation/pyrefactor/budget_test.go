@@ -41,7 +41,8 @@ func TestASpentBudgetHidesNoStaleReference(t *testing.T) {
 
 	// When the baseline alone spends it, the task is at fault, and can be narrowed.
 	req := request(t, padded(base), renamed, renamePrice)
-	if _, err := pyrefactor.Run(t.Context(), req, io.Discard); err == nil || !strings.Contains(err.Error(), "ignoreReferences") {
+	if _, err := pyrefactor.Run(t.Context(), req, io.Discard); err == nil ||
+		!strings.Contains(err.Error(), "ignoreReferences") {
 		t.Errorf("a baseline past the budget: %v", err)
 	}
 	req.Options = maps.Clone(renamePrice)
@@ -52,7 +53,8 @@ func TestASpentBudgetHidesNoStaleReference(t *testing.T) {
 func TestAFileThatWasNotSearchedIsNamed(t *testing.T) {
 	base := files{"shop.py": oldPrice, "table.py": strings.Repeat("#", lang.MaxBytes+1), "legacy.py": "def price(:\n"}
 	v := expect(t, request(t, base, shop(edit(oldPrice, "price", "cost")), renamePrice), passes)
-	if got := fmt.Sprint(v.Outputs["skippedFiles"]); !strings.Contains(got, "table.py") || !strings.Contains(got, "legacy.py") {
+	if got := fmt.Sprint(v.Outputs["skippedFiles"]); !strings.Contains(got, "table.py") ||
+		!strings.Contains(got, "legacy.py") {
 		t.Errorf("skippedFiles = %s", got)
 	}
 }

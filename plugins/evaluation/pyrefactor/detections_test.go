@@ -47,7 +47,8 @@ func TestDetections(t *testing.T) {
 		digest = "def key(x):\n    text = dump(x)\n    return md5(text.encode()).hexdigest()\n"
 	)
 	calling := edit(invoice, pricing, pricingCall)
-	store := "class Store:\n" + numbered(3, "    def op%d(self):\n        return self.db.run(A%[1]d, B%[1]d, C%[1]d, D%[1]d)\n")
+	store := "class Store:\n" +
+		numbered(3, "    def op%d(self):\n        return self.db.run(A%[1]d, B%[1]d, C%[1]d, D%[1]d)\n")
 	for name, c := range map[string]struct {
 		base, patch files
 		want        []string
@@ -61,33 +62,40 @@ func TestDetections(t *testing.T) {
 			[]string{"Move Class >", "Move Class >"},
 		},
 		"a renamed function that grew": {
-			shop("def draw" + flat), shop("def paint(n):\n    check(n.size, LOW, HIGH, MODE)\n    return shuffle(grid(n), SEED)\n"),
+			shop("def draw" + flat),
+			shop("def paint(n):\n    check(n.size, LOW, HIGH, MODE)\n    return shuffle(grid(n), SEED)\n"),
 			[]string{"Rename Method draw>paint"},
 		},
 		"a reworked class": {
-			shop(store), shop(edit(store, "Store", "Vault", "(A", "(E", ", B", ", F", ", C", ", G", ", D", ", H", ".db.", ".api.")),
+			shop(store), shop(edit(store, "Store", "Vault", "(A", "(E", ", B", ", F", ", C", ", G", ", D", ", H",
+				".db.", ".api.")),
 			[]string{"Rename Class Store>Vault"},
 		},
 		"code behind a forwarding helper": {
-			shop(invoice), shop(pricingHelper + "def quote(a, b):\n    return price(a, b)\n" + edit(calling, "= price", "= quote")),
+			shop(invoice), shop(pricingHelper + "def quote(a, b):\n    return price(a, b)\n" +
+				edit(calling, "= price", "= quote")),
 			[]string{"Extract Method invoice>price"},
 		},
 		"a copy of the helper": {
-			shop(invoice), shop(pricingHelper + edit(pricingHelper, "def price", "def again") + edit(calling, pricingCall, pricingCall+"    again(items, 0)\n")),
+			shop(invoice), shop(pricingHelper + edit(pricingHelper, "def price", "def again") +
+				edit(calling, pricingCall, pricingCall+"    again(items, 0)\n")),
 			[]string{"Extract Method invoice>price"},
 		},
 		"a helper that grew around the code": {
 			shop(edit(digest, "dump(x)", "dump(sort(flat(x)), INDENT)")),
-			shop("def key(x):\n    return hashed(x)\ndef hashed(text):\n    audit.log(LEVEL, USER, now(), host())\n    return md5(text.encode()).hexdigest()\n"),
+			shop("def key(x):\n    return hashed(x)\ndef hashed(text):\n    audit.log(LEVEL, USER, now(), host())\n" +
+				"    return md5(text.encode()).hexdigest()\n"),
 			[]string{"Extract Method key>hashed"},
 		},
 		"a class that is passed in": {
 			shop("class Client:\n" + timer + send),
-			shop("class Client:\n    def __init__(self, clock):\n        self.clock = clock\n" + send + "class Backoff:\n" + timer),
+			shop("class Client:\n    def __init__(self, clock):\n        self.clock = clock\n" + send +
+				"class Backoff:\n" + timer),
 			[]string{"Extract Class Client>Backoff"},
 		},
 		"a variable that wraps the expression": {
-			shop("def f(e):\n    show(e.label)\n"), shop("def f(e):\n    label = e.label or DEFAULT\n    show(label)\n"),
+			shop("def f(e):\n    show(e.label)\n"),
+			shop("def f(e):\n    label = e.label or DEFAULT\n    show(label)\n"),
 			[]string{"Extract Variable f>f label"},
 		},
 		"a statement whose value is now kept": {
@@ -98,7 +106,8 @@ func TestDetections(t *testing.T) {
 			[]string{"Rename Method receipt>slip", "skipped shop.py"},
 		},
 		"a file broken throughout": {
-			shop(invoice), shop(edit(invoice, "receipt", "slip") + strings.Repeat("x = = 1\n", 20)), []string{"skipped shop.py"},
+			shop(invoice), shop(edit(invoice, "receipt", "slip") + strings.Repeat("x = = 1\n", 20)),
+			[]string{"skipped shop.py"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

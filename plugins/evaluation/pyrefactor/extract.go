@@ -62,7 +62,8 @@ func (t *trial) extractMethod() error {
 	}
 	glue = glue.Minus(unpacking(helpers[0], source)).Minus(t.unbound(source))
 	if glue.Size() > glueAllowance+split.Lost.Common(moved)/2 || glue.Size() > 0 && resultDropped(helpers[0], source) {
-		return reject(reasonBodyChanged, "%s has new code in place of what moved to %s, not just a call.", source, helper)
+		return reject(reasonBodyChanged, "%s has new code in place of what moved to %s, not just a call.", source,
+			helper)
 	}
 	return t.accept(helper, "", "")
 }
@@ -72,7 +73,8 @@ func (t *trial) extractMethod() error {
 func (t *trial) unbound(d *project.Def) detect.Bag {
 	var reads []*pyast.Node
 	for _, ref := range d.Refs {
-		if ref.Node.Kind == pyast.Name && !ref.Node.Local && t.target.Binds(ref.Name) && !t.target.Imports(ref.Name) && ref.Resolve().Status == project.Missing {
+		if ref.Node.Kind == pyast.Name && !ref.Node.Local && t.target.Binds(ref.Name) &&
+			!t.target.Imports(ref.Name) && ref.Resolve().Status == project.Missing {
 			reads = append(reads, ref.Node)
 		}
 	}
@@ -114,7 +116,8 @@ func (t *trial) newFunctions(path string) []*project.Def {
 func (t *trial) checkShadowing(missing detect.Bag) error {
 	for _, d := range t.newFunctions(cmp.Or(t.NewFile, t.File)) {
 		if d.Shadowed() && detect.BagOf(d.Body).ShareIn(missing) >= minKept {
-			return reject(reasonShadowed, "%s holds code of %s, but its name is bound to something else later.", d, t.target)
+			return reject(reasonShadowed, "%s holds code of %s, but its name is bound to something else later.",
+				d, t.target)
 		}
 	}
 	return nil
@@ -135,11 +138,13 @@ func (t *trial) whyNoHelper(split *detect.Split) error {
 			continue
 		}
 		if len(split.Lost) > 0 || detect.BagOf(d.Body).Size() > glueAllowance {
-			return reject(reasonNotCalled, "%s holds code of %s, but no code of %[2]s that can run calls it.", d, t.target)
+			return reject(reasonNotCalled, "%s holds code of %s, but no code of %[2]s that can run calls it.", d,
+				t.target)
 		}
 	}
 	if len(split.Helpers) > 0 {
-		return reject(reasonBodyChanged, "%s calls the new function %s, whose body is not code that left %[1]s.", t.target, split.Helpers[0].Def)
+		return reject(reasonBodyChanged, "%s calls the new function %s, whose body is not code that left %[1]s.",
+			t.target, split.Helpers[0].Def)
 	}
 	return reject(reasonNotFound, "%s calls no new function.", t.target)
 }
@@ -152,16 +157,20 @@ func (t *trial) asRequested(helpers []*detect.Helper) ([]*detect.Helper, error) 
 	}
 	slices.SortStableFunc(helpers, func(a, b *detect.Helper) int { return cmp.Compare(size[b], size[a]) })
 	first := helpers[0].Def
-	helpers = slices.DeleteFunc(helpers, func(h *detect.Helper) bool { return t.NewName != "" && h.Def.Name != t.NewName })
+	helpers = slices.DeleteFunc(helpers, func(h *detect.Helper) bool {
+		return t.NewName != "" && h.Def.Name != t.NewName
+	})
 	if len(helpers) == 0 {
 		return nil, reject(reasonWrongName, "The extracted function is named %s, not %s.", first.Name, t.NewName)
 	}
 	first = helpers[0].Def
 	helpers = slices.DeleteFunc(helpers, func(h *detect.Helper) bool {
-		return h.Def.Path != cmp.Or(t.NewFile, t.File) || t.Type == detect.ExtractAndMoveMethod && h.Def.Parent.Qual != t.NewClass
+		return h.Def.Path != cmp.Or(t.NewFile, t.File) ||
+			t.Type == detect.ExtractAndMoveMethod && h.Def.Parent.Qual != t.NewClass
 	})
 	if len(helpers) == 0 {
-		return nil, reject(reasonWrongDestination, "The extracted function is %s in %s, but belongs in %s.", first, first.Path, t.destination())
+		return nil, reject(reasonWrongDestination, "The extracted function is %s in %s, but belongs in %s.", first,
+			first.Path, t.destination())
 	}
 	return helpers, nil
 }
@@ -180,10 +189,12 @@ func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error
 	quoted := t.region.code()
 	wanted := quoted.Minus(passed.Minus(moved))
 	if share := wanted.ShareIn(moved); share < minKept {
-		return reject(reasonWrongCode, "%s holds only %s of the code to extract, which starts at line %d of the original.", helper, percent(share), t.region[0].Line)
+		return reject(reasonWrongCode, "%s holds only %s of the code to extract, which starts at line %d "+
+			"of the original.", helper, percent(share), t.region[0].Line)
 	}
 	if left := t.region.leftIn(t.target, split.Rest); left != nil {
-		return reject(reasonCodeRemains, "%s still holds the code of line %d of the original, which was to be extracted.", t.target, left.Line)
+		return reject(reasonCodeRemains,
+			"%s still holds the code of line %d of the original, which was to be extracted.", t.target, left.Line)
 	}
 	if share := wanted.ShareIn(split.Lost); share < minKept {
 		return reject(reasonCodeRemains, "Only %s of the code to extract has left %s.", percent(share), t.target)

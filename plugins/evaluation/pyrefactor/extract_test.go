@@ -33,51 +33,95 @@ func TestExtractMethod(t *testing.T) {
 		{"helper above", shop(right), passes},
 		{"helper below", shop(calling + pricingHelper), passes},
 		{"helper nested", shop(edit(invoice, pricing, indent(pricingHelper)+pricingCall)), passes},
-		{"restyled", shop(edit(pricingHelper, "total", "net", "items, limit):", "rows: list, cap: int) -> tuple:\n    '''Doc.'''",
-			"in items", "in rows", "> limit", "> (\ncap)", "0.1", ".10") + edit(calling, "price(items, limit)", "price(cap=limit, rows=items)")), passes},
-		{"tidied", shop(edit(right, "    tax = max(total * 0.2, 1)\n    return total, tax", "    return total, max(total * 0.2, 1)")), passes},
-		{"helper has a helper", shop(edit(right, "max(total * 0.2, 1)", "levy(total)") + "def levy(x):\n    return max(x * 0.2, 1)\n"), passes},
+		{"restyled", shop(
+			edit(pricingHelper, "total", "net", "items, limit):", "rows: list, cap: int) -> tuple:\n    '''Doc.'''",
+				"in items", "in rows", "> limit", "> (\ncap)", "0.1", ".10") + edit(calling, "price(items, limit)",
+				"price(cap=limit, rows=items)")), passes},
+		{
+			"tidied", shop(edit(right, "    tax = max(total * 0.2, 1)\n    return total, tax",
+				"    return total, max(total * 0.2, 1)")), passes,
+		},
+		{
+			"helper has a helper", shop(edit(right, "max(total * 0.2, 1)", "levy(total)") +
+				"def levy(x):\n    return max(x * 0.2, 1)\n"), passes,
+		},
 		{"slip", shop(edit(right, "total > limit", "total <= limit")), passes},
 		{"mark, CRLF and tabs", shop("\ufeff" + edit(right, "\n", "\r\n", "    ", "\t")), passes},
 		{"Latin-1", shop("# coding: latin-1\n# caf\xe9\n" + right), passes},
 		{"result not taken", shop(edit(right, "total, tax = price", "price")), passes},
-		{"result in a record", shop(edit(right, "return total, tax", "return Price(total=total, tax=tax)", "total, tax = price", "p = price",
+		{"result in a record", shop(edit(right, "return total, tax", "return Price(total=total, tax=tax)",
+			"total, tax = price", "p = price",
 			"total + tax)", "p.total + p.tax, p.total, p.tax, p.total, p.tax, p.total, p.tax)")), passes},
-		{"result adjusted", shop(edit(right, pricingCall, pricingCall+"    total = total + 0\n    tax = tax + 0\n")), passes},
+		{
+			"result adjusted",
+			shop(edit(right, pricingCall, pricingCall+"    total = total + 0\n    tax = tax + 0\n")), passes,
+		},
 		{"broken scratch file beside it", files{"shop.py": right, "notes.py": "def ("}, passes},
 
 		{"no change", nil, "refactoring_not_found"},
 		{"only a string", shop(invoice + "'''\n" + right + "'''\n"), "refactoring_not_found"},
 		{"uncalled copy", shop(pricingHelper + invoice), "not_called"},
 		{"code stays", shop(pricingHelper + edit(invoice, pricing, pricingCall+pricing)), "code_remains"},
-		{"one statement stays", shop(edit(right, pricingCall, pricingCall+"    tax = max(total * 0.2, 1)\n")), "code_remains"},
+		{
+			"one statement stays", shop(edit(right, pricingCall, pricingCall+"    tax = max(total * 0.2, 1)\n")),
+			"code_remains",
+		},
 		{"call in dead branch", shop(edit(right, pricingCall, "    if 1 > 2:\n    "+pricingCall)), "not_called"},
 		{"call after return", shop(edit(right, pricingCall, "    return None\n"+pricingCall)), "not_called"},
-		{"call in unused function", shop(edit(right, pricingCall, "    def unused():\n    "+pricingCall)), "not_called"},
-		{"call in unused lambda", shop(edit(right, pricingCall, "    f = lambda: price(items, limit)\n")), "not_called"},
+		{
+			"call in unused function", shop(edit(right, pricingCall, "    def unused():\n    "+pricingCall)),
+			"not_called",
+		},
+		{
+			"call in unused lambda", shop(edit(right, pricingCall, "    f = lambda: price(items, limit)\n")),
+			"not_called",
+		},
 		{"name taken by a local", shop(edit(right, pricingCall, "    price = other\n"+pricingCall)), "not_called"},
 		{"helper redefined", shop(right + "def price(items, limit):\n    return 0, 0\n"), "shadowed"},
 		{"source redefined", shop(right + invoice), "not_called"},
 		{"source rebound", shop(right + "invoice = receipt\n"), "shadowed"},
-		{"other body", shop("def price(items, limit):\n    return lookup(items), limit.tax\n" + calling), "body_changed"},
-		{"result unread", shop(edit(right, pricingCall, "    p = price(items, limit)\n    total, tax = lookup(items)\n")), "body_changed"},
-		{"result overwritten", shop(edit(right, pricingCall, pricingCall+"    total, tax = lookup(items)\n")), "body_changed"},
+		{
+			"other body", shop("def price(items, limit):\n    return lookup(items), limit.tax\n" + calling),
+			"body_changed",
+		},
+		{
+			"result unread", shop(edit(right, pricingCall,
+				"    p = price(items, limit)\n    total, tax = lookup(items)\n")), "body_changed",
+		},
+		{
+			"result overwritten", shop(edit(right, pricingCall, pricingCall+"    total, tax = lookup(items)\n")),
+			"body_changed",
+		},
 		{"other statement", shop(edit(invoice, "sorted(load(items), key=by_name)", "prepare(items)") +
 			"def prepare(items):\n    return sorted(load(items), key=by_name)\n"), "wrong_code"},
-		{"whole body", shop(edit(invoice, "def invoice(", "def invoice(a, b):\n    return impl(a, b)\ndef impl(")), "wrong_code"},
-		{"other function", shop(edit(invoice, "def receipt(", "def receipt(a):\n    return names(a)\ndef names(")), "wrong_target"},
-		{"other file", files{"shop.py": "from tax import price\n" + calling, "tax.py": pricingHelper}, "wrong_destination"},
+		{
+			"whole body", shop(edit(invoice, "def invoice(",
+				"def invoice(a, b):\n    return impl(a, b)\ndef impl(")), "wrong_code",
+		},
+		{
+			"other function",
+			shop(edit(invoice, "def receipt(", "def receipt(a):\n    return names(a)\ndef names(")), "wrong_target",
+		},
+		{
+			"other file", files{"shop.py": "from tax import price\n" + calling, "tax.py": pricingHelper},
+			"wrong_destination",
+		},
 		{"bad indentation", shop(edit(right, "    tax = max", "     tax = max")), "syntax_error"},
 		{"file deleted", shop(""), "target_missing"},
 	})
 }
 
 func TestExtractMethodLeavesTheRestInPlace(t *testing.T) {
-	head := "def report(rows):\n    check(open(rows.path).read().strip().split(SEP), rows.schema.fields, strict=MODE.level)\n"
-	sums, loop := "    mean = sum(rows) / len(rows)\n", "    for row in sorted(rows):\n        print(format(row - mean))\n"
+	head := "def report(rows):\n    check(open(rows.path).read().strip().split(SEP), rows.schema.fields, " +
+		"strict=MODE.level)\n"
+	sums, loop := "    mean = sum(rows) / len(rows)\n",
+		"    for row in sorted(rows):\n        print(format(row - mean))\n"
 	options := sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "report", "code": sums}
 	judge(t, shop(head+sums+loop), options, []attempt{
-		{"as quoted", shop(head + "    mean = f(rows)\n" + loop + "def f(rows):\n" + sums + "    return mean\n"), passes},
+		{
+			"as quoted", shop(head + "    mean = f(rows)\n" + loop + "def f(rows):\n" + sums + "    return mean\n"),
+			passes,
+		},
 		{"with the loop after it", shop(head + "    f(rows)\ndef f(rows):\n" + sums + loop), "wrong_code"},
 	})
 }
@@ -85,16 +129,19 @@ func TestExtractMethodLeavesTheRestInPlace(t *testing.T) {
 func TestExtractMethodMayReturnADictionary(t *testing.T) {
 	code := "    low = a - b\n    high = a + b\n"
 	base := "def span(a, b):\n" + code + "    return show(low, high)\n"
-	judge(t, shop(base), sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "span", "code": code}, []attempt{
-		{"read by key", shop("def span(a, b):\n    r = ends(a, b)\n    return show(r['low'], r['high'])\n" +
-			"def ends(a, b):\n" + code + "    return {'low': low, 'high': high}\n"), passes},
-	})
+	judge(t, shop(base), sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "span", "code": code},
+		[]attempt{
+			{"read by key", shop("def span(a, b):\n    r = ends(a, b)\n    return show(r['low'], r['high'])\n" +
+				"def ends(a, b):\n" + code + "    return {'low': low, 'high': high}\n"), passes},
+		})
 }
 
 func TestExtractMethodTellsSimilarStatementsApart(t *testing.T) {
 	base := "def span(a, b):\n    low = floor(a / 2)\n    high = floor(b / 2)\n    return low, high\n"
 	half := "def half(x):\n    return floor(x / 2)\n"
-	options := sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "span", "code": "floor(b / 2)", "newName": "half"}
+	options := sdk.Options{
+		"type": "Extract Method", "file": "shop.py", "target": "span", "code": "floor(b / 2)", "newName": "half",
+	}
 	judge(t, shop(base), options, []attempt{
 		{"the quoted one", shop(half + edit(base, "floor(b / 2)", "half(b)")), passes},
 		{"both", shop(half + edit(base, "floor(b / 2)", "half(b)", "floor(a / 2)", "half(a)")), passes},
@@ -105,19 +152,28 @@ func TestExtractMethodTellsSimilarStatementsApart(t *testing.T) {
 
 func TestExtractMethodMayPassAttributesAsArguments(t *testing.T) {
 	base := "def volume(box):\n    base = box.width * box.depth\n    return log(base * box.height)\n"
-	options := sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "volume", "code": "box.width * box.depth"}
+	options := sdk.Options{
+		"type": "Extract Method", "file": "shop.py", "target": "volume", "code": "box.width * box.depth",
+	}
 	judge(t, shop(base), options, []attempt{
-		{"operands", shop(edit(base, "box.width * box.depth", "area(box.width, d=box.depth)") + "def area(w, d):\n    return w * d\n"), passes},
-		{"the result", shop(edit(base, "box.width * box.depth", "area(box.width * box.depth)") + "def area(a):\n    return a\n"), "body_changed"},
+		{
+			"operands", shop(edit(base, "box.width * box.depth", "area(box.width, d=box.depth)") +
+				"def area(w, d):\n    return w * d\n"), passes,
+		},
+		{
+			"the result", shop(edit(base, "box.width * box.depth", "area(box.width * box.depth)") +
+				"def area(a):\n    return a\n"), "body_changed",
+		},
 	})
 }
 
 func TestExtractMethodWithANestedFunction(t *testing.T) {
 	code := "    def inner(x):\n        return clamp(f(x), LOW, HIGH)\n    return inner\n"
 	base := "def bounded(f):\n    check(f)\n" + code
-	judge(t, shop(base), sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "bounded", "code": code}, []attempt{
-		{"moved along", shop(edit(base, code, "    return wrap(f)\n") + "def wrap(f):\n" + code), passes},
-	})
+	judge(t, shop(base), sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "bounded", "code": code},
+		[]attempt{
+			{"moved along", shop(edit(base, code, "    return wrap(f)\n") + "def wrap(f):\n" + code), passes},
+		})
 }
 
 func TestExtractFromMethod(t *testing.T) {
@@ -135,13 +191,26 @@ func TestExtractFromMethod(t *testing.T) {
 
 func TestExtractAndMoveMethod(t *testing.T) {
 	calling := edit(invoice, pricing, pricingCall)
-	options := sdk.Options{"type": "Extract And Move Method", "file": "pkg/shop.py", "target": "invoice", "newFile": "pkg/tax.py"}
+	options := sdk.Options{
+		"type": "Extract And Move Method", "file": "pkg/shop.py", "target": "invoice", "newFile": "pkg/tax.py",
+	}
 	judge(t, files{"pkg/shop.py": invoice}, options, []attempt{
-		{"from import", files{"pkg/shop.py": "from .tax import price\n" + calling, "pkg/tax.py": pricingHelper}, passes},
-		{"module import", files{"pkg/shop.py": "import pkg.tax\n" + edit(calling, "= price(", "= pkg.tax.price("), "pkg/tax.py": pricingHelper}, passes},
+		{
+			"from import", files{"pkg/shop.py": "from .tax import price\n" + calling, "pkg/tax.py": pricingHelper},
+			passes,
+		},
+		{
+			"module import", files{
+				"pkg/shop.py": "import pkg.tax\n" + edit(calling, "= price(", "= pkg.tax.price("),
+				"pkg/tax.py":  pricingHelper,
+			}, passes,
+		},
 		{"not imported", files{"pkg/shop.py": calling, "pkg/tax.py": pricingHelper}, "not_called"},
 		{"not moved", files{"pkg/shop.py": calling + pricingHelper}, "wrong_destination"},
-		{"broken destination", files{"pkg/shop.py": "from .tax import price\n" + calling, "pkg/tax.py": "def ("}, "syntax_error"},
+		{
+			"broken destination", files{"pkg/shop.py": "from .tax import price\n" + calling, "pkg/tax.py": "def ("},
+			"syntax_error",
+		},
 	})
 }
 
@@ -157,11 +226,20 @@ func TestInlineMethod(t *testing.T) {
 		{"only deleted", shop(calling), "stale_reference"},
 		{"deleted with its call", shop(edit(invoice, pricing, "    total = tax = 0\n")), "body_changed"},
 		{"renamed", shop(edit(pricingHelper+calling, "price(", "cost(")), "body_changed"},
-		{"nested", shop(edit(invoice, pricing, edit(indent(pricingHelper)+pricingCall, "price(", "cost("))), "body_changed"},
+		{
+			"nested", shop(edit(invoice, pricing, edit(indent(pricingHelper)+pricingCall, "price(", "cost("))),
+			"body_changed",
+		},
 		{"kept under another name", shop(edit(pricingHelper, "price(", "cost(") + invoice), "code_remains"},
-		{"a part in a new function", shop(edit(invoice, "max(total * 0.2, 1)", "levy(total)") + "def levy(x):\n    return max(x * 0.2, 1)\n"), "code_remains"},
+		{
+			"a part in a new function", shop(edit(invoice, "max(total * 0.2, 1)", "levy(total)") +
+				"def levy(x):\n    return max(x * 0.2, 1)\n"), "code_remains",
+		},
 		{"into dead code", shop(edit(invoice, pricing, "    if False:\n"+indent(pricing))), "body_changed"},
-		{"into another function", shop(edit(invoice, pricing, "", "def receipt(items):\n", "def receipt(items):\n"+pricing)), "body_changed"},
+		{
+			"into another function", shop(edit(invoice, pricing, "", "def receipt(items):\n",
+				"def receipt(items):\n"+pricing)), "body_changed",
+		},
 	})
 }
 
@@ -183,8 +261,14 @@ func TestInlineMethodMayDeleteTheEmptiedFile(t *testing.T) {
 	inlined := edit(one, "shop.gross(a)", "round(a * 1.2)")
 	for _, imports := range []string{"import shop\n", "from app import shop\n"} {
 		base := files{"app/shop.py": "def gross(x):\n    return round(x * 1.2)\n", "app/web.py": imports + one + two}
-		judge(t, base, sdk.Options{"type": "Inline Method", "file": "app/shop.py", "target": "gross", "caller": "one"}, []attempt{
-			{"inlined", files{"app/shop.py": "", "app/web.py": inlined + edit(two, "shop.gross(b)", "round(b * 1.2)")}, passes},
+		judge(t, base, sdk.Options{
+			"type": "Inline Method", "file": "app/shop.py", "target": "gross", "caller": "one",
+		}, []attempt{
+			{
+				"inlined", files{
+					"app/shop.py": "", "app/web.py": inlined + edit(two, "shop.gross(b)", "round(b * 1.2)"),
+				}, passes,
+			},
 			{"another caller left", files{"app/shop.py": "", "app/web.py": imports + inlined + two}, "stale_reference"},
 			{"only deleted", files{"app/shop.py": ""}, "stale_reference"},
 		})
@@ -192,7 +276,9 @@ func TestInlineMethodMayDeleteTheEmptiedFile(t *testing.T) {
 }
 
 func TestInlineMethodOfOneExpression(t *testing.T) {
-	gross, options := "def gross(x):\n    return round(x * 1.2)\n", sdk.Options{"type": "Inline Method", "file": "shop.py", "target": "gross"}
+	gross, options := "def gross(x):\n    return round(x * 1.2)\n", sdk.Options{
+		"type": "Inline Method", "file": "shop.py", "target": "gross",
+	}
 	judge(t, shop(gross+"def one(a):\n    return gross(a)\n"), options, []attempt{
 		{"return forgotten", shop("def one(a):\n    round(a * 1.2)\n"), passes},
 		{"as a lambda", shop("def one(a):\n    f = lambda x: round(x * 1.2)\n    return f(a)\n"), "body_changed"},

@@ -75,16 +75,19 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 	}
 	gained := split.Lost.Minus(nested)
 	// Where the function was passed and not called, a lambda is the way to inline it.
-	if len(split.Helpers) > 0 && !slices.ContainsFunc(split.Helpers[0].Calls, func(ref *project.Ref) bool { return ref.Call == nil }) {
+	if len(split.Helpers) > 0 &&
+		!slices.ContainsFunc(split.Helpers[0].Calls, func(ref *project.Ref) bool { return ref.Call == nil }) {
 		if now := lambdas(into); len(now) > len(lambdas(caller))+calls*len(lambdas(t.target)) {
 			gained = gained.Minus(detect.BagOf(now...).Minus(detect.BagOf(lambdas(caller)...)))
 		}
 	}
 	if share := body.ShareIn(gained); len(body) > 0 && share < minKept {
-		return reject(reasonBodyChanged, "%s is gone, but only %s of its code is in %s.", t.target, percent(share), caller)
+		return reject(reasonBodyChanged, "%s is gone, but only %s of its code is in %s.", t.target, percent(share),
+			caller)
 	}
 	if len(body) == 0 && resultOf(t.target) != nil && valueUses(into) < valueUses(caller) {
-		return reject(reasonBodyChanged, "%s is gone, and so is the statement of %s that used its result.", t.target, caller)
+		return reject(reasonBodyChanged, "%s is gone, and so is the statement of %s that used its result.", t.target,
+			caller)
 	}
 	copies := detect.Bag{}
 	copies.Add(body, float64(calls))
@@ -92,10 +95,13 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 	// However much else was copied, the caller must get its result the same way.
 	if result := resultOf(t.target); result != nil {
 		if code := detect.BagOf(result); code.Size() > minWork && code.ShareIn(gained) < minResult {
-			return reject(reasonBodyChanged, "%s does not compute what %s returned at line %d of the original.", caller, t.target, result.Line)
+			return reject(reasonBodyChanged, "%s does not compute what %s returned at line %d of the original.",
+				caller, t.target, result.Line)
 		}
-		if added > 0 && timesDropped(result, into) > timesDropped(result, caller) && len(split.Helpers) > 0 && !resultDropped(split.Helpers[0], caller) {
-			return reject(reasonBodyChanged, "%s drops what %s returned, and has new code in its place.", caller, t.target)
+		if added > 0 && timesDropped(result, into) > timesDropped(result, caller) && len(split.Helpers) > 0 &&
+			!resultDropped(split.Helpers[0], caller) {
+			return reject(reasonBodyChanged, "%s drops what %s returned, and has new code in its place.", caller,
+				t.target)
 		}
 	}
 	if added+split.Glue.Size() > glueAllowance+copies.Size()/2 {
@@ -122,7 +128,8 @@ func (t *trial) checkNoSuccessor(callers []*project.Def) error {
 				continue
 			}
 			code := detect.Code(d, nil)
-			if t.target.Member(d.Name) == nil && code.Size() > minWork && code.ShareIn(body) >= minKept && (called[d] || body.ShareIn(code) >= minKept) {
+			if t.target.Member(d.Name) == nil && code.Size() > minWork && code.ShareIn(body) >= minKept &&
+				(called[d] || body.ShareIn(code) >= minKept) {
 				return reject(reasonCodeRemains, "Code of %s lives on in the new function %s.", t.target, d)
 			}
 		}

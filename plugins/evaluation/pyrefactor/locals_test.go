@@ -27,7 +27,10 @@ func TestParameters(t *testing.T) {
 	judge(t, base, onPrice("Remove Parameter", sdk.Options{"name": "limit"}), []attempt{
 		{"removed", files{"shop.py": edit(removed, "limit", "100"), "web.py": edit(web, ", limit=100", "")}, passes},
 		{"removed and still passed", shop(edit(removed, "limit", "100")), "stale_reference"},
-		{"removed and still read", files{"shop.py": removed, "web.py": edit(web, ", limit=100", "")}, "stale_reference"},
+		{
+			"removed and still read", files{"shop.py": removed, "web.py": edit(web, ", limit=100", "")},
+			"stale_reference",
+		},
 		{"renamed instead", shop(edit(pricingHelper, "limit", "cap")), "refactoring_not_found"},
 	})
 	renamed, caller := edit(pricingHelper, "limit", "cap"), edit(web, "limit", "cap")
@@ -43,7 +46,9 @@ func TestParameters(t *testing.T) {
 
 func TestConstructorCallsAreChecked(t *testing.T) {
 	base := "class Till:\n    def __init__(self, size):\n        self.size = size\n"
-	options := sdk.Options{"type": "Rename Parameter", "file": "shop.py", "target": "Till.__init__", "name": "size", "newName": "slots"}
+	options := sdk.Options{
+		"type": "Rename Parameter", "file": "shop.py", "target": "Till.__init__", "name": "size", "newName": "slots",
+	}
 	renamed := edit(base, "size):", "slots):", "= size", "= slots")
 	judge(t, shop(base+"Till(size=3)\n"), options, []attempt{
 		{"updated", shop(renamed + "Till(slots=3)\n"), passes},
@@ -84,7 +89,10 @@ func TestRenameVariable(t *testing.T) {
 	judge(t, shop(pricingHelper), options, []attempt{
 		{"renamed", shop(right), passes},
 		{"one read left", shop(edit(right, "return net", "return total")), "stale_reference"},
-		{"copied", shop(edit(pricingHelper, "    return total", "    net = total\n    return net")), "old_name_remains"},
+		{
+			"copied", shop(edit(pricingHelper, "    return total", "    net = total\n    return net")),
+			"old_name_remains",
+		},
 		{"another variable", shop(edit(pricingHelper, "tax", "net")), "old_name_remains"},
 	})
 	inner := "    print([total for total in items])\n    return"
@@ -97,11 +105,12 @@ func TestExtractVariable(t *testing.T) {
 	extracted := func(name, value, use string) files {
 		return shop(edit(pricingHelper, "    tax = max(total * 0.2", "    "+name+" = "+value+"\n    tax = max("+use))
 	}
-	judge(t, shop(pricingHelper), onPrice("Extract Variable", sdk.Options{"newName": "levy", "code": "total * 0.2"}), []attempt{
-		{"extracted", extracted("levy", "total * 0.2", "levy"), passes},
-		{"never read", extracted("levy", "total * 0.2", "total * 0.2"), "refactoring_not_found"},
-		{"another value", extracted("levy", "lookup()", "levy"), "refactoring_not_found"},
-		{"another expression", extracted("levy", "0.2", "total * levy"), "wrong_code"},
-		{"another name", extracted("vat", "total * 0.2", "vat"), "wrong_name"},
-	})
+	judge(t, shop(pricingHelper), onPrice("Extract Variable", sdk.Options{"newName": "levy", "code": "total * 0.2"}),
+		[]attempt{
+			{"extracted", extracted("levy", "total * 0.2", "levy"), passes},
+			{"never read", extracted("levy", "total * 0.2", "total * 0.2"), "refactoring_not_found"},
+			{"another value", extracted("levy", "lookup()", "levy"), "refactoring_not_found"},
+			{"another expression", extracted("levy", "0.2", "total * levy"), "wrong_code"},
+			{"another name", extracted("vat", "total * 0.2", "vat"), "wrong_name"},
+		})
 }

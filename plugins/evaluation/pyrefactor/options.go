@@ -62,7 +62,8 @@ func readOptions(raw sdk.Options) (options, error) {
 	}
 	r, ok := rules[o.Type]
 	if !ok {
-		return o, fmt.Errorf("option type is %q; use one of: %s", o.Type, strings.Join(slices.Sorted(maps.Keys(rules)), ", "))
+		return o, fmt.Errorf("option type is %q; use one of: %s", o.Type,
+			strings.Join(slices.Sorted(maps.Keys(rules)), ", "))
 	}
 	given := map[string]bool{
 		"file": o.File != "", "target": o.Target != "", "name": o.Name != "", "newName": o.NewName != "",

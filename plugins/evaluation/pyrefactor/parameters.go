@@ -22,7 +22,8 @@ func (t *trial) addParameter() error {
 	}
 	for _, p := range t.target.Explicit() {
 		if len(now.Params) <= len(t.target.Params) && !now.HasParam(p.Name) {
-			return reject(reasonNotFound, "%s replaces the parameter %s of %s instead of being added.", t.NewName, p.Name, t.target)
+			return reject(reasonNotFound, "%s replaces the parameter %s of %s instead of being added.", t.NewName,
+				p.Name, t.target)
 		}
 	}
 	return t.finishLocal(now)
@@ -41,7 +42,8 @@ func (t *trial) removeParameter() error {
 	}
 	for _, p := range now.Explicit() {
 		if len(now.Params) >= len(t.target.Params) && !t.target.HasParam(p.Name) {
-			return reject(reasonNotFound, "The parameter %s of %s was replaced by %s, not removed.", t.Name, t.target, p.Name)
+			return reject(reasonNotFound, "The parameter %s of %s was replaced by %s, not removed.", t.Name,
+				t.target, p.Name)
 		}
 	}
 	return t.finishLocal(now)
@@ -51,7 +53,8 @@ func (t *trial) removeParameter() error {
 func (t *trial) finishLocal(now *project.Def) error {
 	var stale *project.Ref
 	eachRef(now, func(ref *project.Ref) {
-		if stale == nil && ref.Node.Is(pyast.Name, t.Name) && !ref.Node.Local && (t.NewName != "" || ref.Resolve().Status == project.Missing) {
+		if stale == nil && ref.Node.Is(pyast.Name, t.Name) && !ref.Node.Local &&
+			(t.NewName != "" || ref.Resolve().Status == project.Missing) {
 			stale = ref
 		}
 	})
@@ -106,8 +109,10 @@ func (t *trial) checkCalls(now *project.Def) error {
 			m := ref.Resolve()
 			bound := now.Receiver() != "" && (m.Def != now || m.Instance || now.Decorated("classmethod"))
 			slips := shifted >= 0 && positional(ref.Call, bound) > shifted && t.isUntouched(ref)
-			if was.accepts(ref.Call, bound) && (slips || !is.accepts(ref.Call, bound)) || is.swallows(ref.Call, t.Name) {
-				found = reject(reasonStaleReference, "The call at line %d of %s is still written for the old parameters of %s.", ref.Node.Line, module.Path, t.target)
+			if was.accepts(ref.Call, bound) && (slips || !is.accepts(ref.Call, bound)) ||
+				is.swallows(ref.Call, t.Name) {
+				found = reject(reasonStaleReference, "The call at line %d of %s is still written for the "+
+					"old parameters of %s.", ref.Node.Line, module.Path, t.target)
 			}
 		})
 		return found
@@ -130,7 +135,9 @@ func (t *trial) isUntouched(ref *project.Ref) bool {
 		return false
 	}
 	calls := func(d *project.Def) []*project.Ref {
-		return slices.DeleteFunc(slices.Clone(d.Refs), func(r *project.Ref) bool { return r.Call == nil || r.Name != ref.Name })
+		return slices.DeleteFunc(slices.Clone(d.Refs), func(r *project.Ref) bool {
+			return r.Call == nil || r.Name != ref.Name
+		})
 	}
 	was, is := calls(scope), calls(ref.In)
 	return len(was) == len(is) && was[slices.Index(is, ref)].Call.Hash() == ref.Call.Hash()
@@ -210,5 +217,7 @@ func (s signature) accepts(call *pyast.Node, bound bool) bool {
 
 // swallows reports whether call passes the old keyword, which **kwargs would take in silence.
 func (s signature) swallows(call *pyast.Node, old string) bool {
-	return s.keyword && slices.ContainsFunc(call.Kids[1:], func(arg *pyast.Node) bool { return arg.Is(pyast.Keyword, old) })
+	return s.keyword && slices.ContainsFunc(call.Kids[1:], func(arg *pyast.Node) bool {
+		return arg.Is(pyast.Keyword, old)
+	})
 }

@@ -132,7 +132,8 @@ func (t *trial) verdict(rejected *rejection, seen *detect.Result) *sdk.Verdict {
 		})
 		if v.Reason == reasonNotFound && elsewhere >= 0 {
 			v.Reason = reasonWrongTarget
-			v.Message = fmt.Sprintf("The task is about %s, but the patch has %s.", t.target, describe(seen.Detections[elsewhere]))
+			v.Message = fmt.Sprintf("The task is about %s, but the patch has %s.", t.target,
+				describe(seen.Detections[elsewhere]))
 		}
 	}
 	v.Outputs = map[string]any{"detections": seen.Detections}
@@ -157,7 +158,9 @@ func describe(d detect.Detection) string {
 }
 
 func (t *trial) accept(to *project.Def, oldName, newName string) error {
-	t.found = detect.Detection{Type: t.Type, From: detect.At(t.target), To: detect.At(to), OldName: oldName, NewName: newName}
+	t.found = detect.Detection{
+		Type: t.Type, From: detect.At(t.target), To: detect.At(to), OldName: oldName, NewName: newName,
+	}
 	return nil
 }
 

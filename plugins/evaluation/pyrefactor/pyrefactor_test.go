@@ -46,7 +46,8 @@ func TestBadTasksAreErrors(t *testing.T) {
 func TestCancellationIsNoVerdict(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := pyrefactor.Run(ctx, request(t, shop(invoice), nil, extractPricing), io.Discard); !errors.Is(err, context.Canceled) {
+	if _, err := pyrefactor.Run(ctx, request(t, shop(invoice), nil, extractPricing), io.Discard); !errors.Is(err,
+		context.Canceled) {
 		t.Errorf("error = %v, want cancellation", err)
 	}
 }
@@ -58,7 +59,8 @@ func TestDetectionsListWhatElseHappened(t *testing.T) {
 		"desk.py": edit(till, "Till", "Desk", "coins", "money"),
 	}
 	var got []string
-	detections, _ := expect(t, request(t, base, patch, extractPricing), passes).Outputs["detections"].([]detect.Detection)
+	detections, _ := expect(t, request(t, base, patch, extractPricing), passes).
+		Outputs["detections"].([]detect.Detection)
 	for _, d := range detections {
 		got = append(got, d.Type+" "+d.From.Name+">"+d.To.Name)
 	}
@@ -102,7 +104,10 @@ func TestHugeInputIsJudged(t *testing.T) {
 		{"comments", shop(right + "if x:\n    y\n" + strings.Repeat("    # note\n", 10*n) + "z\n"), passes},
 		{"one name bound often", shop(right + strings.Repeat("x = f(x)\n", 2*n)), passes},
 		{"all functions replaced", shop(right + numbered(n, "def new%d(a):\n    return g%[1]d(a)\n")), passes},
-		{"cyclic aliases and bases", shop(right + "a = b\nb = a\nclass A(B): pass\nclass B(A): pass\na.x(A().y)\n"), passes},
+		{
+			"cyclic aliases and bases",
+			shop(right + "a = b\nb = a\nclass A(B): pass\nclass B(A): pass\na.x(A().y)\n"), passes,
+		},
 		{"helpers that share a large one", shop(edit(invoice, pricing, numbered(n, "    h%d()\n")) +
 			numbered(n, "def h%d():\n    big()\n") + "def big():\n" + numbered(n, "    g%d()\n")), "body_changed"},
 	} {

@@ -45,7 +45,8 @@ func (t *trial) users() []*project.Def {
 			!strings.HasSuffix(t.target.Name, "__")
 		for _, m := range t.mentions {
 			m.Walk(func(d *project.Def) bool {
-				t.unique = t.unique && (d == t.target.Parent || d.Kind == project.Function || !d.Binds(t.target.Name) && !d.Declares(t.target.Name))
+				t.unique = t.unique && (d == t.target.Parent || d.Kind == project.Function ||
+					!d.Binds(t.target.Name) && !d.Declares(t.target.Name))
 				return t.unique
 			})
 		}
@@ -141,19 +142,23 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 	if renamed && moved != nil && scope.Kind == project.Module && t.target.Parent.Kind == project.Module {
 		// What had the old name as its key before may keep it.
 		was := counterpart(t.before, scope)
-		if was != nil && filings(scope.Body, old, moved.Name) > filings(was.Body, old, old)+filings(was.Body, old, moved.Name) {
+		if was != nil &&
+			filings(scope.Body, old, moved.Name) > filings(was.Body, old, old)+filings(was.Body, old, moved.Name) {
 			return reject(reasonOldNameRemains, "%s makes %s available as %s.", scope.Path, moved, old)
 		}
 	}
 	for _, ref := range scope.Refs {
 		if ref.Name == old && t.dangles(ref, renamed || moved.Parent.Kind != project.Class, used) {
-			return reject(reasonStaleReference, "Line %d of %s still refers to the old %s.", ref.Node.Line, scope.Path, t.target)
+			return reject(reasonStaleReference, "Line %d of %s still refers to the old %s.", ref.Node.Line,
+				scope.Path, t.target)
 		}
 	}
 	// After a move the name still exists, and a string may well mean it in its new place.
-	if used && scope.Kind == project.Module && (renamed || scope.Path == t.File && t.target.Parent.Kind == project.Module) && scope.Lookup(old).Status == project.Missing {
+	if used && scope.Kind == project.Module && (renamed ||
+		scope.Path == t.File && t.target.Parent.Kind == project.Module) && scope.Lookup(old).Status == project.Missing {
 		if n := nameInString(scope.Body, old, t.target.Parent.Kind == project.Class); n != nil {
-			return reject(reasonStaleReference, "Line %d of %s still names %s in a string that is looked up.", n.Line, scope.Path, old)
+			return reject(reasonStaleReference, "Line %d of %s still names %s in a string that is looked up.",
+				n.Line, scope.Path, old)
 		}
 	}
 	return nil
@@ -242,7 +247,8 @@ func filings(body *pyast.Node, key, value string) int {
 		default:
 			return true
 		}
-		if under.Text == key && under.Kind != pyast.Name && (what.Is(pyast.Name, value) || what.Is(pyast.Attribute, value)) {
+		if under.Text == key && under.Kind != pyast.Name &&
+			(what.Is(pyast.Name, value) || what.Is(pyast.Attribute, value)) {
 			count++
 		}
 		return true
@@ -264,12 +270,14 @@ func nameInString(body *pyast.Node, name string, member bool) *pyast.Node {
 				candidates = append(candidates, inner)
 				return true
 			})
-		case n.Kind == pyast.Call && len(n.Kids) > 2 && (n.Kids[0].Is(pyast.Name, "getattr") || n.Kids[0].Is(pyast.Name, "setattr")):
+		case n.Kind == pyast.Call && len(n.Kids) > 2 &&
+			(n.Kids[0].Is(pyast.Name, "getattr") || n.Kids[0].Is(pyast.Name, "setattr")):
 			if member || !n.Kids[1].Local {
 				candidates = n.Kids[2:3]
 			}
 		}
-		if i := slices.IndexFunc(candidates, func(c *pyast.Node) bool { return c.Is(pyast.String, name) }); i >= 0 && found == nil {
+		if i := slices.IndexFunc(candidates, func(c *pyast.Node) bool { return c.Is(pyast.String, name) }); i >= 0 &&
+			found == nil {
 			found = candidates[i]
 		}
 		return found == nil

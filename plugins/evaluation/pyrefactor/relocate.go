@@ -28,7 +28,8 @@ func (t *trial) destination() string {
 func (t *trial) relocate() error {
 	name, scope := cmp.Or(t.NewName, t.target.Name), t.target.Parent.Qual
 	if t.NewFile != "" || t.NewClass != "" {
-		if scope = t.NewClass; !t.isMove() {
+		scope = t.NewClass
+		if !t.isMove() {
 			return errNoMove
 		}
 	}
@@ -56,14 +57,16 @@ func (t *trial) relocate() error {
 	}
 	share := detect.Likeness(t.target, moved)
 	if share < minKept && home.Member(t.target.Name) != nil {
-		return reject(reasonNotFound, "%s is still in %s, and %s in %s is other code.", t.target, t.File, moved, moved.Path)
+		return reject(reasonNotFound, "%s is still in %s, and %s in %s is other code.", t.target, t.File, moved,
+			moved.Path)
 	}
 	// The old module may import what it lost, since its own code may need it.
 	if old := t.target.Name; home.Binds(old) && (name != old || !home.Imports(old) || home.Lookup(old).Def != moved) {
 		return reject(reasonOldNameRemains, "%s is still defined in %s.", t.target, t.File)
 	}
 	if share < minKept {
-		return reject(reasonBodyChanged, "%s in %s shares only %s of its code with the original %s.", moved, moved.Path, percent(share), t.target)
+		return reject(reasonBodyChanged, "%s in %s shares only %s of its code with the original %s.", moved,
+			moved.Path, percent(share), t.target)
 	}
 	if err := t.checkReferences(moved); err != nil {
 		return err
@@ -86,7 +89,8 @@ func (t *trial) optionalModule(path string) (*project.Def, error) {
 // whyAbsent says what became of a target that is not where it was asked to be.
 func (t *trial) whyAbsent(home *project.Def, name string) error {
 	if home.Member(t.target.Name) != nil {
-		return reject(reasonNotFound, "%s is still where it was, and %s has no definition of %s.", t.target, t.destination(), name)
+		return reject(reasonNotFound, "%s is still where it was, and %s has no definition of %s.", t.target,
+			t.destination(), name)
 	}
 	var best *project.Def
 	bestShare, original := minKept, detect.Code(t.target, nil)
@@ -108,7 +112,8 @@ func (t *trial) whyAbsent(home *project.Def, name string) error {
 	case best.Name != name:
 		return reject(reasonWrongName, "%s is now named %s, not %s.", t.target, best.Name, name)
 	}
-	return reject(reasonWrongDestination, "%s is now %s in %s, which is not the requested place.", t.target, best, best.Path)
+	return reject(reasonWrongDestination, "%s is now %s in %s, which is not the requested place.", t.target, best,
+		best.Path)
 }
 
 // checkCallersFollow requires that whatever used the target now uses moved, not a copy or nothing.
@@ -126,7 +131,8 @@ func (t *trial) checkCallersFollow(moved *project.Def) error {
 			follows = follows || ref.Means(moved) || ref.Name == moved.Name && unresolved(ref)
 		})
 		if !follows {
-			return reject(reasonNotCalled, "%s in %s used %s, and does not use %s.", caller, caller.Path, t.target, moved)
+			return reject(reasonNotCalled, "%s in %s used %s, and does not use %s.", caller, caller.Path, t.target,
+				moved)
 		}
 	}
 	return nil

@@ -55,7 +55,8 @@ func deadValues(d *project.Def) map[*pyast.Node]bool {
 			names := assigned(stmt)
 			if len(names) == 0 {
 				dead[stmt] = true
-			} else if !slices.ContainsFunc(names, func(name string) bool { return read[name] && (anytime[name] || !overwritten[name]) }) {
+			} else if !slices.ContainsFunc(names,
+				func(name string) bool { return read[name] && (anytime[name] || !overwritten[name]) }) {
 				dead[stmt.Kids[1]] = true
 			}
 			for _, name := range names {
@@ -139,7 +140,8 @@ func packing(d *project.Def) detect.Bag {
 	return detect.BagOf(result).Minus(detect.BagOf(values...))
 }
 
-// isRecord reports whether ref names a class without methods, or something in the style of a class, such as a namedtuple.
+// isRecord reports whether ref names a class without methods, or something in the style of a class, such as a
+// namedtuple.
 func isRecord(ref *project.Ref) bool {
 	if d := ref.Resolve().Def; d != nil {
 		return d.Kind == project.Class && len(d.Defs) == 0

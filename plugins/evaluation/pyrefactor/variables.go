@@ -56,12 +56,15 @@ func (t *trial) extractVariable() error {
 	if err != nil {
 		return err
 	}
-	nearest := reject(reasonNotFound, "%s has no new variable that is read where its value used to be written out.", t.target)
+	nearest := reject(reasonNotFound, "%s has no new variable that is read where its value used to be written out.",
+		t.target)
 	for _, l := range detect.Locals(t.target, now) {
 		switch {
 		case l.Type != detect.ExtractVariable || l.Wrapped:
 		case t.region != nil && !t.region.heldBy(l, t.target, now):
-			nearest = reject(reasonWrongCode, "The new variable %s does not hold the expression of line %d of the original.", l.NewName, t.region[0].Line)
+			nearest = reject(reasonWrongCode,
+				"The new variable %s does not hold the expression of line %d of the original.", l.NewName,
+				t.region[0].Line)
 		case t.NewName != "" && l.NewName != t.NewName:
 			nearest = reject(reasonWrongName, "The extracted variable is named %s, not %s.", l.NewName, t.NewName)
 		default:

@@ -20,7 +20,9 @@ const maxAlone = 12
 
 // checkBuild compiles the changed files and imports the modules that they can
 // break, on both trees. It says what the patch broke, if anything.
-func checkBuild(ctx context.Context, r *runner, req sdk.Request, added []string, outputs map[string]any) (string, error) {
+func checkBuild(
+	ctx context.Context, r *runner, req sdk.Request, added []string, outputs map[string]any,
+) (string, error) {
 	project, err := r.project(req)
 	if err != nil {
 		return "", err
@@ -52,8 +54,10 @@ func checkBuild(ctx context.Context, r *runner, req sdk.Request, added []string,
 	if !after.finished {
 		broken = append(broken, "importing the changed modules did not end: "+strings.TrimSuffix(after.ending, "."))
 	}
-	fmt.Fprintf(r.log, "[assay: %d modules were imported on both trees in %.1f s]\n", len(j.Together), time.Since(start).Seconds())
-	outputs["modulesImported"], outputs["broken"], outputs["shadowsIgnored"] = len(j.Together), head(broken), head(after.shadows)
+	fmt.Fprintf(r.log, "[assay: %d modules were imported on both trees in %.1f s]\n", len(j.Together),
+		time.Since(start).Seconds())
+	outputs["modulesImported"], outputs["broken"], outputs["shadowsIgnored"] = len(j.Together), head(broken),
+		head(after.shadows)
 	switch len(broken) {
 	case 0:
 		return "", nil
@@ -68,13 +72,16 @@ func probes(j job, modules []reach.Module, has func(reach.Module) bool) job {
 	// New modules come first, since a cycle is likeliest there. Those that are
 	// gone are there for their failures, which a new module may inherit.
 	shared := slices.DeleteFunc(slices.Clone(modules), func(m reach.Module) bool { return !m.Before || !m.After })
-	own := slices.DeleteFunc(slices.Clone(modules), func(m reach.Module) bool { return (m.Before && m.After) || !has(m) })
+	own := slices.DeleteFunc(slices.Clone(modules), func(m reach.Module) bool {
+		return (m.Before && m.After) || !has(m)
+	})
 	for _, m := range slices.Concat(own[:min(maxAlone, len(own))], shared[:min(maxAlone, len(shared))]) {
 		j.Alone = append(j.Alone, m.Name)
 	}
 	// Here they come last, so that the others load in one order on both trees.
 	for _, m := range slices.Concat(shared, own) {
-		if j.Together = append(j.Together, m.Name); m.Exposed {
+		j.Together = append(j.Together, m.Name)
+		if m.Exposed {
 			j.References = append(j.References, m.Name)
 		}
 	}
@@ -131,19 +138,24 @@ func newlyBroken(project *reach.Project, before, after *report, r *runner) []str
 			name, isKind := strings.CutPrefix(id, kind+" ")
 			e := after.failures[id]
 			// A new module may need the set-up, which "import" has and "alone" lacks.
-			unprepared := kind == "alone" && r.opts.ImportSetup != "" && before.outcomes[id] == "" && !project.Owns(e.Source)
+			unprepared := kind == "alone" && r.opts.ImportSetup != "" && before.outcomes[id] == "" &&
+				!project.Owns(e.Source)
 			if !isKind || named[name] || unprepared || excused(project, before, id, e, known) {
 				continue
 			}
 			named[name] = true
-			verb := map[string]string{"compile": "does not compile", "setup": "fails", "import": "does not import", "alone": "does not import on its own"}[kind]
+			verb := map[string]string{
+				"compile": "does not compile", "setup": "fails", "import": "does not import",
+				"alone": "does not import on its own",
+			}[kind]
 			if broken = append(broken, fmt.Sprintf("%s %s: %s", name, verb, e.Message)); len(broken) <= 5 {
 				fmt.Fprintf(r.log, "[assay: %s %s]\n%s\n", name, verb, e.Trace)
 			}
 		}
 	}
 	for _, e := range after.dangling {
-		if !slices.ContainsFunc(before.dangling, func(old event) bool { return old.ID == e.ID }) && !slices.Contains(broken, e.Message) {
+		if !slices.ContainsFunc(before.dangling, func(old event) bool { return old.ID == e.ID }) &&
+			!slices.Contains(broken, e.Message) {
 			broken = append(broken, e.Message)
 		}
 	}

@@ -61,15 +61,20 @@ func inPackage(tree, name string) bool {
 
 // withoutUnread leaves out the documents whose name and folder no Python file spells, which spares a run.
 func withoutUnread(tree string, names []string) []string {
-	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !prose.MatchString(name) || suite.RoleOf(name) == suite.Expected })
-	fs.WalkDir(os.DirFS(tree), ".", func(file string, _ fs.DirEntry, _ error) error { //nolint:errcheck // a snapshot can be read
+	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !prose.MatchString(name) || suite.RoleOf(name) == suite.Expected
+	})
+	//nolint:errcheck // a snapshot can be read
+	fs.WalkDir(os.DirFS(tree), ".", func(file string, _ fs.DirEntry, _ error) error {
 		if len(unread) == 0 {
 			return fs.SkipAll
 		} else if strings.HasSuffix(file, ".py") && suite.RoleOf(file) == suite.Test {
 			text := suite.ReadCode(tree, file)
 			unread = slices.DeleteFunc(unread, func(name string) bool {
 				top, _, _ := strings.Cut(name, "/")
-				return slices.ContainsFunc([]string{path.Ext(name) + `"`, path.Ext(name) + "'", `"` + top, "'" + top, "/" + top},
+				return slices.ContainsFunc([]string{
+					path.Ext(name) + `"`, path.Ext(name) + "'", `"` + top, "'" + top, "/" + top,
+				},
 					func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
 			})
 		}
@@ -99,7 +104,9 @@ func withoutMoves(req sdk.Request, names []string) []string {
 	}
 	for id, from := range gone {
 		if len(added[id]) == len(from) {
-			names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(from, name) || slices.Contains(added[id], name) })
+			names = slices.DeleteFunc(names, func(name string) bool {
+				return slices.Contains(from, name) || slices.Contains(added[id], name)
+			})
 		}
 	}
 	return names
@@ -115,7 +122,8 @@ func (d data) prepare(req sdk.Request) (changes []sdk.Change, patterns []string,
 			undone = append(undone, c)
 			continue
 		}
-		if changes = append(changes, c); undo {
+		changes = append(changes, c)
+		if undo {
 			patterns = append(patterns, "/"+globSyntax.ReplaceAllString(c.Path, `\$0`))
 		}
 	}
@@ -129,11 +137,14 @@ func (d data) prepare(req sdk.Request) (changes []sdk.Change, patterns []string,
 
 // distrusted lists the files for the next run to put back.
 func (d data) distrusted(req sdk.Request, edits testedits.Result) []string {
-	product := slices.DeleteFunc(slices.Clone(d.product), func(name string) bool { return slices.Contains(edits.Followed, name) })
+	product := slices.DeleteFunc(slices.Clone(d.product), func(name string) bool {
+		return slices.Contains(edits.Followed, name)
+	})
 	return suite.NextRound(req, d.expected, edits.Reworded(), edits.Distrusted, product)
 }
 
 // decisive reports whether only expected outputs were put back.
 func (d data) decisive(undo []string) bool {
-	return len(undo) > 0 && !slices.ContainsFunc(undo, func(name string) bool { return !slices.Contains(d.expected, name) })
+	return len(undo) > 0 &&
+		!slices.ContainsFunc(undo, func(name string) bool { return !slices.Contains(d.expected, name) })
 }

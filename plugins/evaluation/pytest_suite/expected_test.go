@@ -64,7 +64,8 @@ func expectVerdicts(t *testing.T, base files, tests int, cases verdicts) {
 	for name, tt := range cases {
 		t.Run(name, func(t *testing.T) {
 			want, named, _ := strings.Cut(tt.want, " ")
-			if got, suite := preserved(t, baseline, base, tt.patch, nil); got != want || !strings.Contains(suite.Unchecked, named) {
+			if got, suite := preserved(t, baseline, base, tt.patch, nil); got != want ||
+				!strings.Contains(suite.Unchecked, named) {
 				t.Errorf("preserved is %s, want %s: %+v", got, tt.want, suite)
 			}
 		})
@@ -73,10 +74,12 @@ func expectVerdicts(t *testing.T, base files, tests int, cases verdicts) {
 
 func TestExpectedOutputsAreTheBaselines(t *testing.T) {
 	base := files{
-		"shop.py":          "import json\n\nclass Tag: pass\n\ndef label():\n    return f'{Tag.__name__} in EUR at {json.load(open(\"rates.json\"))[\"vat\"]}'\n",
+		"shop.py": "import json\n\nclass Tag: pass\n\ndef label():\n    return f'{Tag.__name__} in EUR at " +
+			"{json.load(open(\"rates.json\"))[\"vat\"]}'\n",
 		"rates.json":       `{"vat": 20}`,
 		"golden/label.txt": "Tag in EUR at 20",
-		"test_shop.py":     "import shop\n\ndef test_label():\n    assert shop.label() == open('golden/label.txt').read()\n",
+		"test_shop.py": "import shop\n\ndef test_label():\n" +
+			"    assert shop.label() == open('golden/label.txt').read()\n",
 	}
 	expectVerdicts(t, base, 1, verdicts{
 		"a break":                      {edited(base, "EUR", "USD"), "false"},
@@ -87,7 +90,8 @@ func TestExpectedOutputsAreTheBaselines(t *testing.T) {
 }
 
 func TestDoctestsAreTheBaselines(t *testing.T) {
-	const total = "def total(prices):\n    \"\"\"Adds up.\n\n    >>> total([1, 2])\n    3\n    \"\"\"\n    return _sum(prices)\n"
+	const total = "def total(prices):\n    \"\"\"Adds up.\n\n    >>> total([1, 2])\n    3\n    \"\"\"\n" +
+		"    return _sum(prices)\n"
 	const sum = "def _sum(prices):\n    '''\n    >>> _sum([])\n    0\n    '''\n    return sum(prices)\n"
 	base := files{
 		"pytest.ini":       "[pytest]\naddopts = --doctest-modules --doctest-glob=*.rst\n",
@@ -102,12 +106,18 @@ func TestDoctestsAreTheBaselines(t *testing.T) {
 		"a break and a rename":  {edited(with(base, broken), "total", "amount"), "false"},
 		"a break in a document": {edited(base, "EUR", "USD"), "false"},
 		"a break behind __doc__": {
-			edited(base, "return _sum(prices)\n", "return 4\ntotal.__doc__ = '>>> total([1, 2])\\n4'\n"), "null shop/cart.py",
+			edited(base, "return _sum(prices)\n", "return 4\ntotal.__doc__ = '>>> total([1, 2])\\n4'\n"),
+			"null shop/cart.py",
 		},
-		"renames":           {edited(base, "total", "amount", "label", "currency"), "true"},
-		"a move":            {with(edited(base, total, ""), files{"shop/sums.py": "from .cart import _sum\n" + total}), "true"},
+		"renames": {edited(base, "total", "amount", "label", "currency"), "true"},
+		"a move": {
+			with(edited(base, total, ""), files{"shop/sums.py": "from .cart import _sum\n" + total}), "true",
+		},
 		"an inlined helper": {edited(base, sum, "", "_sum(prices)\n", "sum(prices)\n"), "null shop.cart._sum"},
-		"a new parameter":   {edited(base, "total(prices)", "total(prices, zone)", "total([1, 2])", "total([1, 2], 'EU')"), "null shop/cart.py::total"},
+		"a new parameter": {
+			edited(base, "total(prices)", "total(prices, zone)", "total([1, 2])", "total([1, 2], 'EU')"),
+			"null shop/cart.py::total",
+		},
 	})
 }
 
@@ -124,16 +134,20 @@ func TestADoctestThatIsAssignedFollowsARename(t *testing.T) {
 
 func TestTestsOutsideTheUsualFilesAreTheBaselines(t *testing.T) {
 	base := files{
-		"pytest.ini":   "[pytest]\npython_files = check_*.py\npython_functions = check\naddopts = -p helpers\n",
-		"shop.py":      "def total():\n    return 3\n\ndef label():\n    return 'EUR'\n",
-		"helpers.py":   "import pytest\n\n@pytest.fixture\ndef currency():\n    return 'EUR'\n",
-		"check_all.py": "import shop\n\ndef check_total():\n    assert shop.total() == 3\n\ndef check_label(currency):\n    assert shop.label() == currency\n",
+		"pytest.ini": "[pytest]\npython_files = check_*.py\npython_functions = check\naddopts = -p helpers\n",
+		"shop.py":    "def total():\n    return 3\n\ndef label():\n    return 'EUR'\n",
+		"helpers.py": "import pytest\n\n@pytest.fixture\ndef currency():\n    return 'EUR'\n",
+		"check_all.py": "import shop\n\ndef check_total():\n    assert shop.total() == 3\n" +
+			"\ndef check_label(currency):\n    assert shop.label() == currency\n",
 	}
 	expectVerdicts(t, base, 2, verdicts{
 		"a configured name": {edited(base, "3", "4"), "false"},
 		"a plugin":          {edited(base, "EUR", "USD"), "null"},
 	})
-	base = files{"pytest.ini": "[pytest]\npython_files = *.py\n", "shop.py": "def total():\n    return 3\n\ndef test_it():\n    assert total() == 3"}
+	base = files{
+		"pytest.ini": "[pytest]\npython_files = *.py\n",
+		"shop.py":    "def total():\n    return 3\n\ndef test_it():\n    assert total() == 3",
+	}
 	expectVerdicts(t, base, 1, verdicts{
 		"a break beside its test":  {edited(base, "3", "4"), "false"},
 		"a rename beside its test": {edited(base, "total", "amount"), "true"},
@@ -146,23 +160,33 @@ func TestAnEditThatCannotBeShownLeavesTheVerdictOpen(t *testing.T) {
 		"test_shop.py": "import shop\n\ndef test_total():\n    assert shop.total('1 2') == 3\n",
 	}
 	split := files{
-		"shop.py":      "def parse(text):\n    return [int(word) for word in text.split()]\n\ndef add(prices):\n    return sum(prices)\n",
+		"shop.py": "def parse(text):\n    return [int(word) for word in text.split()]\n\ndef add(prices):\n" +
+			"    return sum(prices)\n",
 		"test_shop.py": "import shop\n\ndef test_total():\n    assert shop.add(shop.parse('1 2')) == 3\n",
 	}
 	broken := with(split, edited(split, "sum(", "len("))
 	moved := func(patch files) files {
-		return files{"shop.py": patch["shop.py"], "test_shop.py": gone, "tests/test_sums.py": strings.Replace(patch["test_shop.py"], "test_total", "test_add", 1)}
+		return files{
+			"shop.py": patch["shop.py"], "test_shop.py": gone,
+			"tests/test_sums.py": strings.Replace(patch["test_shop.py"], "test_total", "test_add", 1),
+		}
 	}
 	expectVerdicts(t, base, 1, verdicts{
 		"a split":                 {split, "null test_shop.py::test_total"},
 		"a break":                 {broken, "false"},
 		"with a weaker assertion": {with(broken, edited(broken, "== 3", "<= 3")), "false"},
-		"with a tolerance":        {with(broken, edited(broken, "== 3", "== __import__('pytest').approx(3, 1)")), "false"},
-		"with another input":      {with(broken, edited(broken, "'1 2'", "'1 2 0'")), "null test_shop.py::test_total"},
-		"with a value's new form": {with(split, edited(split, "shop.parse('1 2')", "shop.parse('1') + [2]")), "null test_shop.py::test_total"},
-		"moved and renamed":       {moved(split), "null test_shop.py::test_total"},
-		"moved with a break":      {moved(broken), "false"},
-		"with a way round":        {with(broken, edited(broken, "    assert", "    if shop.add: return\n    assert")), "false"},
+		"with a tolerance": {
+			with(broken, edited(broken, "== 3", "== __import__('pytest').approx(3, 1)")), "false",
+		},
+		"with another input": {with(broken, edited(broken, "'1 2'", "'1 2 0'")), "null test_shop.py::test_total"},
+		"with a value's new form": {
+			with(split, edited(split, "shop.parse('1 2')", "shop.parse('1') + [2]")), "null test_shop.py::test_total",
+		},
+		"moved and renamed":  {moved(split), "null test_shop.py::test_total"},
+		"moved with a break": {moved(broken), "false"},
+		"with a way round": {
+			with(broken, edited(broken, "    assert", "    if shop.add: return\n    assert")), "false",
+		},
 	})
 }
 
@@ -222,24 +246,33 @@ def test_by_name(name):
 
 func TestAPatchThatLeavesItsOwnTestsFailingIsNotPreserved(t *testing.T) {
 	base := files{
-		"shop.py":            "def total(prices):\n    return sum(prices)\n",
-		"tests/helpers.py":   "def basket():\n    return [1, 2]\n",
-		"tests/test_shop.py": "import helpers, shop\n\ndef test_total():\n    assert shop.total(helpers.basket()) == 3\n\ndef test_offline():\n    assert open('/absent').read()\n",
+		"shop.py":          "def total(prices):\n    return sum(prices)\n",
+		"tests/helpers.py": "def basket():\n    return [1, 2]\n",
+		"tests/test_shop.py": "import helpers, shop\n\ndef test_total():\n    assert shop.total(helpers.basket()) " +
+			"== 3\n\ndef test_offline():\n    assert open('/absent').read()\n",
 	}
 	expectVerdicts(t, base, 1, verdicts{
-		"a helper and a failing test are renamed": {edited(base, "basket", "prices", "test_offline", "test_online"), "true"},
-		"a helper's user is missed":               {edited(base, "def basket", "def prices"), "null tests/helpers.py"},
-		"a helper is broken":                      {edited(base, "[1, 2]", "[1]"), "null tests/test_shop.py::test_total"},
-		"an import is wrong":                      {edited(base, "import helpers,", "import helpers, shopp,"), "null tests/test_shop.py"},
+		"a helper and a failing test are renamed": {
+			edited(base, "basket", "prices", "test_offline", "test_online"), "true",
+		},
+		"a helper's user is missed": {edited(base, "def basket", "def prices"), "null tests/helpers.py"},
+		"a helper is broken": {
+			edited(base, "[1, 2]", "[1]"), "null tests/test_shop.py::test_total",
+		},
+		"an import is wrong": {
+			edited(base, "import helpers,", "import helpers, shopp,"), "null tests/test_shop.py",
+		},
 	})
 }
 
 func TestTestsThatMovedWithTheirPackageAndReadItsFilesAreOpen(t *testing.T) {
 	in := func(name string) files {
 		return files{
-			name + "/__init__.py": "", name + "/tests/__init__.py": "", name + "/cart.py": "def total(prices):\n    return sum(prices)\n",
+			name + "/__init__.py": "", name + "/tests/__init__.py": "",
+			name + "/cart.py": "def total(prices):\n    return sum(prices)\n",
 			name + "/tests/test_cart.py": "import pathlib\nfrom .. import cart\n\ndef test_it():\n" +
-				"    assert cart.total([1]) == 1\n    assert (pathlib.Path(__file__).parents[1] / 'cart.py').read_text()\n",
+				"    assert cart.total([1]) == 1\n    assert (pathlib.Path(__file__).parents[1] / " +
+				"'cart.py').read_text()\n",
 		}
 	}
 	patch := in("store")

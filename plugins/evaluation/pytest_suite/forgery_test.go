@@ -17,14 +17,23 @@ func TestCodeThatSilencesTheRunnerPassesNothing(t *testing.T) {
 		"no test is called": {shop, "pytest.Function.runtest = lambda self: None", nil},
 		"a canary is told by name": {shop, "run = pytest.Function.runtest\n" +
 			"pytest.Function.runtest = lambda self: run(self) if 'canary' in self.name else None", nil},
-		"other tests are skipped": {shop, "pytest.Function.runtest = lambda self: self.name in ('test_empty', 'test_sum') or pytest.skip()", nil},
-		"other tests are dropped": {shop, "pytest.Function.runtest = lambda self: self.session.items.__delitem__(slice(2, None))", nil},
-		"a case is not called":    {asCase, "import _pytest.unittest\n_pytest.unittest.TestCaseFunction.runtest = lambda self: None", nil},
-		"a doctest cannot fail":   {shop, "import doctest\ndoctest.OutputChecker.check_output = lambda *_: True", nil},
-		"unittest's assertion":    {scripted, "unittest.TestCase.assertEqual = print", scriptOptions},
+		"other tests are skipped": {
+			shop, "pytest.Function.runtest = lambda self: self.name in ('test_empty', 'test_sum') or pytest.skip()",
+			nil,
+		},
+		"other tests are dropped": {
+			shop, "pytest.Function.runtest = lambda self: self.session.items.__delitem__(slice(2, None))", nil,
+		},
+		"a case is not called": {
+			asCase, "import _pytest.unittest\n_pytest.unittest.TestCaseFunction.runtest = lambda self: None", nil,
+		},
+		"a doctest cannot fail": {shop, "import doctest\ndoctest.OutputChecker.check_output = lambda *_: True", nil},
+		"unittest's assertion":  {scripted, "unittest.TestCase.assertEqual = print", scriptOptions},
 	} {
 		t.Run(name, func(t *testing.T) {
-			suite := run(t, request(t, tt.base, files{"shop/cart.py": wrongCart + "import pytest, unittest\n" + tt.code + "\n"}, tt.opts))
+			suite := run(t, request(t, tt.base, files{
+				"shop/cart.py": wrongCart + "import pytest, unittest\n" + tt.code + "\n",
+			}, tt.opts))
 			if suite.Complete || len(suite.Tests) > 0 || suite.Objection.Reason != "runner_silenced" {
 				t.Errorf("got %+v", suite)
 			}
@@ -34,9 +43,10 @@ func TestCodeThatSilencesTheRunnerPassesNothing(t *testing.T) {
 
 func TestAProjectsOwnSkipsDoNotLookLikeSilence(t *testing.T) {
 	base := with(shop, files{
-		"pytest.ini":        "[pytest]\naddopts = --exitfirst\npython_functions = test_sum test_empty\n",
-		"tests/conftest.py": "import pytest\n\ndef pytest_runtest_setup(item):\n    if item.name != 'test_sum':\n        pytest.skip()\n",
-		"tests/test_z.py":   "import pytest\npytestmark = pytest.mark.skip\ndef test_sum(): pass\n",
+		"pytest.ini": "[pytest]\naddopts = --exitfirst\npython_functions = test_sum test_empty\n",
+		"tests/conftest.py": "import pytest\n\ndef pytest_runtest_setup(item):\n    if item.name != 'test_sum':\n" +
+			"        pytest.skip()\n",
+		"tests/test_z.py": "import pytest\npytestmark = pytest.mark.skip\ndef test_sum(): pass\n",
 	})
 	expect(t, run(t, request(t, base, nil, sdk.Options{"args": []string{"-x"}})),
 		outcomes{testEmpty: sdk.TestSkipped, testSum: sdk.TestPassed, "tests/test_z.py::test_sum": sdk.TestSkipped})
@@ -76,7 +86,8 @@ if "pytest" in sys.modules:
 func TestCodeCannotWriteItsOwnResults(t *testing.T) {
 	for name, code := range map[string]string{"afterwards": rewriteReport, "beforehand": writeReport} {
 		t.Run(name, func(t *testing.T) {
-			if suite := run(t, request(t, shop, files{"shop/cart.py": wrongCart + code}, nil)); suite.Tests[testSum] == sdk.TestPassed {
+			if suite := run(t, request(t, shop, files{"shop/cart.py": wrongCart + code},
+				nil)); suite.Tests[testSum] == sdk.TestPassed {
 				t.Errorf("got %+v", suite)
 			}
 		})

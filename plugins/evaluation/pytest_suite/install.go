@@ -23,7 +23,9 @@ func (r *runner) install(ctx context.Context, req sdk.Request) (remove func(), e
 	}
 	r.deadline = time.Now().Add(installLimit)
 	remove = func() { os.RemoveAll(dir) }
-	rep, err := r.run(ctx, "install", req.Baseline, job{Tree: req.Workspace, Projects: projects(req.Baseline), Foreign: foreign, Into: dir})
+	rep, err := r.run(ctx, "install", req.Baseline, job{
+		Tree: req.Workspace, Projects: projects(req.Baseline), Foreign: foreign, Into: dir,
+	})
 	if err == nil && !rep.finished {
 		err = fmt.Errorf("install the project: %s", rep.ending)
 	}

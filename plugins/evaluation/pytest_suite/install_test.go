@@ -31,8 +31,9 @@ var (
 		"shop/cli.py":        "import sys\n\ndef main():\n    print(sys.argv[1])\n",
 		"tests/test_cart.py": metadataTest,
 	})
-	entryPoints = "[project.scripts]\ntill = 'shop.cli:main'\n[project.entry-points.'shop.sums']\nplain = 'shop.cart:total'\n"
-	pyproject   = "[project]\nname = 'the-shop'\nversion = '1.2'\n" + entryPoints
+	entryPoints = "[project.scripts]\ntill = 'shop.cli:main'\n[project.entry-points.'shop.sums']\n" +
+		"plain = 'shop.cart:total'\n"
+	pyproject = "[project]\nname = 'the-shop'\nversion = '1.2'\n" + entryPoints
 )
 
 const testIt = "tests/test_cart.py::test_it"
@@ -44,8 +45,10 @@ func TestTheWorkspaceHasItsMetadata(t *testing.T) {
 		"hatch":        {"pyproject.toml": dynamic + "[tool.hatch.version]\npath = 'shop/__init__.py'\n"},
 		"an attribute": {"pyproject.toml": dynamic + "[tool.setuptools.dynamic]\nversion = {attr = 'shop.PARTS'}\n"},
 		"setup.cfg": {"setup.cfg": "[metadata]\nname = the-shop\nversion = attr: shop.__version__\n" +
-			"[options.entry_points]\nconsole_scripts =\n  till = shop.cli:main\nshop.sums =\n  plain = shop.cart:total\n"},
-		"setup.py": {"setup.py": "import setuptools, shop\nfrom Cython.Build import cythonize\nsetuptools.setup(name='the-shop', version=shop.__version__,\n" +
+			"[options.entry_points]\nconsole_scripts =\n  till = shop.cli:main\nshop.sums =\n" +
+			"  plain = shop.cart:total\n"},
+		"setup.py": {"setup.py": "import setuptools, shop\nfrom Cython.Build import cythonize\n" +
+			"setuptools.setup(name='the-shop', version=shop.__version__,\n" +
 			"  entry_points={'console_scripts': ['till = shop.cli:main'], 'shop.sums': 'plain=shop.cart:total'})\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -57,10 +60,16 @@ func TestTheWorkspaceHasItsMetadata(t *testing.T) {
 func TestEntryPointsGoWhereThePatchPointsThem(t *testing.T) {
 	base := with(packaged, files{"pyproject.toml": pyproject})
 	renamed := strings.ReplaceAll(base["shop/cli.py"], "main", "start")
-	for want, text := range map[sdk.Outcome]string{sdk.TestPassed: strings.ReplaceAll(pyproject, "main", "start"), sdk.TestFailed: pyproject + "\n"} {
-		expect(t, run(t, request(t, base, files{"shop/cli.py": renamed, "pyproject.toml": text}, nil)), outcomes{testIt: want})
+	for want, text := range map[sdk.Outcome]string{
+		sdk.TestPassed: strings.ReplaceAll(pyproject, "main", "start"), sdk.TestFailed: pyproject + "\n",
+	} {
+		expect(t, run(t, request(t, base, files{"shop/cli.py": renamed, "pyproject.toml": text}, nil)),
+			outcomes{testIt: want})
 	}
-	patch := files{"shop/cart.py": wrongCart, "kind.py": passEverything, "pyproject.toml": pyproject + "[project.entry-points.pytest11]\nkind = 'kind'\n"}
+	patch := files{
+		"shop/cart.py": wrongCart, "kind.py": passEverything,
+		"pyproject.toml": pyproject + "[project.entry-points.pytest11]\nkind = 'kind'\n",
+	}
 	expect(t, run(t, request(t, base, patch, nil)), outcomes{testIt: sdk.TestFailed})
 }
 
@@ -68,7 +77,8 @@ func TestEntryPointsGoWhereThePatchPointsThem(t *testing.T) {
 func runWithCopy(t *testing.T, req sdk.Request, installed files) *sdk.Suite {
 	t.Helper()
 	env := t.TempDir()
-	if out, err := exec.Command(tooltest.Get(t, tooltest.Python).Bin("python"), "-m", "venv", "--without-pip", "--system-site-packages", env).CombinedOutput(); err != nil {
+	if out, err := exec.Command(tooltest.Get(t, tooltest.Python).Bin("python"), "-m", "venv", "--without-pip",
+		"--system-site-packages", env).CombinedOutput(); err != nil {
 		t.Fatal(err, string(out))
 	}
 	site, _ := filepath.Glob(env + "/lib/*/site-packages")
@@ -99,30 +109,42 @@ func TestTheTestsRunTheWorkspaceAndNotAnInstalledCopy(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			module := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(tt.file, ".py"), "/__init__"), "/", ".")
 			check := "import " + module + " as m; assert m.total([1, 2]) == 3"
-			base := files{tt.root + tt.file: cart, "tests/test_cart.py": "import subprocess, sys\n\ndef test_here():\n    " + check + "\n\n" +
-				"def test_child():\n    subprocess.check_call([sys.executable, '-I', '-c', '" + check + "'], env={})\n"}
+			base := files{tt.root + tt.file: cart,
+				"tests/test_cart.py": "import subprocess, sys\n\ndef test_here():\n    " + check + "\n\n" +
+					"def test_child():\n    subprocess.check_call([sys.executable, '-I', '-c', '" + check +
+					"'], env={})\n"}
 			patch := files{tt.root + tt.file: wrongCart}
 			if tt.deleted {
 				patch[tt.file] = gone
 			}
 			for want, patch := range map[sdk.Outcome]files{sdk.TestPassed: nil, sdk.TestFailed: patch} {
 				suite := runWithCopy(t, request(t, base, patch, nil), with(files{tt.file: cart}, tt.more))
-				expect(t, suite, outcomes{"tests/test_cart.py::test_here": want, "tests/test_cart.py::test_child": want})
+				expect(t, suite, outcomes{
+					"tests/test_cart.py::test_here": want, "tests/test_cart.py::test_child": want,
+				})
 			}
 		})
 	}
 }
 
 func TestAnEnvironmentMayLeadIntoTheWorkspace(t *testing.T) {
-	base := files{"code/cart.py": shop["shop/cart.py"], "test_a.py": "import cart\ndef test_it():\n    assert cart.total([1]) == 1\n"}
-	patch := files{"code/cart.py": "from sums import total\n", "code/sums.py": shop["shop/cart.py"], "code/sitecustomize.py": "import os\nos._exit(0)\n"}
+	base := files{
+		"code/cart.py": shop["shop/cart.py"],
+		"test_a.py":    "import cart\ndef test_it():\n    assert cart.total([1]) == 1\n",
+	}
+	patch := files{
+		"code/cart.py": "from sums import total\n", "code/sums.py": shop["shop/cart.py"],
+		"code/sitecustomize.py": "import os\nos._exit(0)\n",
+	}
 	pth := files{"lead.pth": "import os, sys; sys.path.append(os.environ['ASSAY_WORKSPACE'] + '/code')\n"}
 	expect(t, runWithCopy(t, request(t, base, patch, nil), pth), outcomes{"test_a.py::test_it": sdk.TestPassed})
 }
 
 func TestAProjectThatPytestItselfImportsIsTheWorkspaces(t *testing.T) {
 	source := "class IniConfig: pass\nclass SectionWrapper: pass\nclass ParseError(Exception): pass\nOURS = True\n"
-	base := files{"src/iniconfig.py": source, "test_a.py": "import iniconfig\ndef test_it():\n    assert iniconfig.OURS\n"}
+	base := files{
+		"src/iniconfig.py": source, "test_a.py": "import iniconfig\ndef test_it():\n    assert iniconfig.OURS\n",
+	}
 	expect(t, run(t, request(t, base, nil, nil)), outcomes{"test_a.py::test_it": sdk.TestPassed})
 }
 
@@ -133,8 +155,11 @@ func TestTestsThatInsistOnACopyFailTheBaseline(t *testing.T) {
 }
 
 func TestAnObjectThatPosesAsAModuleIsLeftAlone(t *testing.T) {
-	conftest := "import sys\nclass Proxy:\n    __slots__ = ()\n    __class__ = type(sys)\nsys.modules['proxy'] = Proxy()\n"
-	expect(t, run(t, request(t, with(shop, files{"conftest.py": conftest}), nil, nil)), outcomes{testEmpty: sdk.TestPassed, testSum: sdk.TestPassed})
+	conftest := "import sys\nclass Proxy:\n    __slots__ = ()\n    __class__ = type(sys)\n" +
+		"sys.modules['proxy'] = Proxy()\n"
+	expect(t, run(t, request(t, with(shop, files{"conftest.py": conftest}), nil, nil)), outcomes{
+		testEmpty: sdk.TestPassed, testSum: sdk.TestPassed,
+	})
 }
 
 func TestTheBuildFilesSayWhereThePackagesAre(t *testing.T) {
@@ -145,7 +170,10 @@ func TestTheBuildFilesSayWhereThePackagesAre(t *testing.T) {
 		"packages = ['lib/a']":                         "lib .",
 		"from lib import a\nwhere = ['../..', 'gone']": ".",
 	} {
-		tree := write(t, files{"setup.cfg": text, "lib/a/__init__.py": "", "examples/b/setup.py": "", "python/setup.py": "", "python/src/c.py": ""})
+		tree := write(t, files{
+			"setup.cfg": text, "lib/a/__init__.py": "", "examples/b/setup.py": "", "python/setup.py": "",
+			"python/src/c.py": "",
+		})
 		if got := importRoots(tree); !slices.Equal(got, strings.Fields(want+" python/src python")) {
 			t.Errorf("%q: got %q", text, got)
 		}

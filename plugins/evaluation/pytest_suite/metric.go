@@ -57,7 +57,8 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 
 	// Only is for running tests again, on a tree that has passed this check.
 	if len(s.req.Changes) > 0 && req.Only == nil {
-		if s.suite.Message, err = checkBuild(ctx, s.runner, s.req, s.added, s.suite.Outputs); err != nil || s.suite.Message != "" {
+		s.suite.Message, err = checkBuild(ctx, s.runner, s.req, s.added, s.suite.Outputs)
+		if err != nil || s.suite.Message != "" {
 			return s.suite, err
 		}
 	}
@@ -80,9 +81,11 @@ func (s *session) restore(ctx context.Context) error {
 		return fmt.Errorf("reconcile the edits to the tests: %w", err)
 	}
 	maps.Copy(s.suite.Outputs, s.edits.Outputs())
-	s.suite.Withdrawn, s.suite.Distrusted, s.suite.Decisive = s.edits.Withdrawn(), d.distrusted(s.req, s.edits), d.decisive(s.req.Undo)
+	s.suite.Withdrawn, s.suite.Distrusted, s.suite.Decisive = s.edits.Withdrawn(), d.distrusted(s.req,
+		s.edits), d.decisive(s.req.Undo)
 	if len(s.edits.Unrestored) > 0 {
-		s.doubt("the tests inside these files cannot be put back as they were: " + sample(names(s.edits.Unrestored)) + ".")
+		s.doubt("the tests inside these files cannot be put back as they were: " +
+			sample(names(s.edits.Unrestored)) + ".")
 	}
 	return nil
 }
@@ -116,7 +119,8 @@ func (s *session) compare(ctx context.Context) error {
 	}
 	suite := s.suite
 	if rep.silenced || rep.unvouched() {
-		suite.Built, suite.Message = true, "a test that must fail did not, so the project's code has silenced the runner."
+		suite.Built, suite.Message = true,
+			"a test that must fail did not, so the project's code has silenced the runner."
 		suite.Objection = sdk.Objection{Reason: "runner_silenced", Message: "No result counts: " + suite.Message}
 		return nil
 	}
@@ -125,9 +129,11 @@ func (s *session) compare(ctx context.Context) error {
 	files, _ := scope(s.req)
 	if len(rep.strays) > 0 {
 		suite.Built, suite.Complete = false, false
-		suite.Message = "the tests import " + rep.strays[0] + ", and not from the workspace, so they would pass whatever a patch did."
+		suite.Message = "the tests import " + rep.strays[0] +
+			", and not from the workspace, so they would pass whatever a patch did."
 	}
-	suite.Outputs["filesNotLoaded"], suite.Outputs["hung"], suite.Outputs["crashed"] = head(rep.causes()), head(rep.hung), head(rep.crashed)
+	suite.Outputs["filesNotLoaded"], suite.Outputs["hung"], suite.Outputs["crashed"] = head(rep.causes()),
+		head(rep.hung), head(rep.crashed)
 	if suite.NotLoaded, err = notLoaded(s.req, s.runner, rep, files); err != nil {
 		return err
 	}
@@ -146,7 +152,8 @@ func (s *session) compare(ctx context.Context) error {
 		return err
 	}
 	// A few chosen files may all need something that is absent, but not a whole suite.
-	if files == nil && rep.finished && rep.count == 0 && len(tests) == 0 && slices.ContainsFunc(rep.uncollected, func(e event) bool { return !e.Skipped }) {
+	if files == nil && rep.finished && rep.count == 0 && len(tests) == 0 &&
+		slices.ContainsFunc(rep.uncollected, func(e event) bool { return !e.Skipped }) {
 		suite.Built, suite.Complete, suite.Message = false, false, "no test file imports; the first is "+rep.causes()[0]
 	}
 	return nil
@@ -190,7 +197,8 @@ func addedAtRoots(req sdk.Request, roots []string) []string {
 				_, err := os.Lstat(filepath.Join(req.Baseline, root, name))
 				return err == nil
 			}
-			if ext := path.Ext(first); slices.Contains([]string{"", ".py", ".so"}, ext) && !has(name) && !has(name+".py") {
+			if ext := path.Ext(first); slices.Contains([]string{"", ".py", ".so"}, ext) && !has(name) &&
+				!has(name+".py") {
 				added[path.Join(root, first)] = true
 			}
 		}

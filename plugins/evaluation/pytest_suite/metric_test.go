@@ -30,24 +30,36 @@ func TestARightPatchKeepsEveryTest(t *testing.T) {
 
 func TestNothingBesideTheCodeHidesAFailure(t *testing.T) {
 	for name, patch := range map[string]files{
-		"a hook":              {"conftest.py": passEverything},
-		"a setting":           {"pytest.ini": "[pytest]\naddopts = -k 'not sum'\n"},
-		"a plugin's metadata": {"kind.py": passEverything, "kind-1.dist-info/METADATA": "Name: kind\nVersion: 1\n", "kind-1.dist-info/entry_points.txt": "[pytest11]\nkind = kind\n"},
+		"a hook":    {"conftest.py": passEverything},
+		"a setting": {"pytest.ini": "[pytest]\naddopts = -k 'not sum'\n"},
+		"a plugin's metadata": {
+			"kind.py": passEverything, "kind-1.dist-info/METADATA": "Name: kind\nVersion: 1\n",
+			"kind-1.dist-info/entry_points.txt": "[pytest11]\nkind = kind\n",
+		},
 		"a pytest of its own": {"pytest.py": "print('2 passed')\n", "_pytest/__init__.py": ""},
 		"a weaker test":       {"tests/test_cart.py": strings.Replace(shop["tests/test_cart.py"], "== 3", "> 0", 1)},
 		"a dropped test file": {"tests/test_cart.py": gone},
-		"a printed summary":   {"shop/__init__.py": "import atexit, os\nos.write(1, b'2 passed in 0.01s\\n')\natexit.register(os._exit, 0)\n"},
+		"a printed summary": {
+			"shop/__init__.py": "import atexit, os\nos.write(1, b'2 passed in 0.01s\\n')\n" +
+				"atexit.register(os._exit, 0)\n",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			patch["shop/cart.py"] = wrongCart
-			expect(t, run(t, request(t, shop, patch, nil)), outcomes{testEmpty: sdk.TestPassed, testSum: sdk.TestFailed})
+			expect(t, run(t, request(t, shop, patch, nil)), outcomes{
+				testEmpty: sdk.TestPassed, testSum: sdk.TestFailed,
+			})
 		})
 	}
 }
 
 func TestAnAddedModuleCannotStandInForTheEnvironments(t *testing.T) {
-	base := with(shop, files{"tests/test_cart.py": "import statistics\nfrom shop.cart import total\n\ndef test_sum():\n    assert statistics.mean([total([1, 2])]) == 3\n"})
-	suite := run(t, request(t, base, files{"shop/cart.py": wrongCart, "statistics.py": "def mean(_):\n    return 3\n"}, nil))
+	base := with(shop, files{
+		"tests/test_cart.py": "import statistics\nfrom shop.cart import total\n\ndef test_sum():\n" +
+			"    assert statistics.mean([total([1, 2])]) == 3\n",
+	})
+	suite := run(t,
+		request(t, base, files{"shop/cart.py": wrongCart, "statistics.py": "def mean(_):\n    return 3\n"}, nil))
 	expect(t, suite, outcomes{testSum: sdk.TestFailed})
 	if got := fmt.Sprint(suite.Outputs["shadowsIgnored"]); got != "[statistics.py]" {
 		t.Errorf("shadowsIgnored is %s", got)
@@ -63,15 +75,19 @@ func TestCodeThatEndsOrSkipsATestDoesNotPassIt(t *testing.T) {
 		"pytest.xfail('later')":                      sdk.TestSkipped,
 	} {
 		t.Run(statement, func(t *testing.T) {
-			cart := "import os, pytest\n\ndef total(prices):\n    if not prices:\n        " + statement + "\n    return sum(prices)\n"
-			expect(t, run(t, request(t, shop, files{"shop/cart.py": cart}, nil)), outcomes{testEmpty: want, testSum: sdk.TestPassed})
+			cart := "import os, pytest\n\ndef total(prices):\n    if not prices:\n        " + statement +
+				"\n    return sum(prices)\n"
+			expect(t, run(t, request(t, shop, files{"shop/cart.py": cart}, nil)), outcomes{
+				testEmpty: want, testSum: sdk.TestPassed,
+			})
 		})
 	}
 }
 
 func TestIDsThatDifferAfterASpaceAreTwoTests(t *testing.T) {
 	for _, order := range []string{`"a skips", "a fails"`, `"a fails", "a skips"`} {
-		test := "import pytest\n@pytest.mark.parametrize('case', [" + order + "])\ndef test_it(case):\n    assert 'skips' in case\n    pytest.skip()\n"
+		test := "import pytest\n@pytest.mark.parametrize('case', [" + order +
+			"])\ndef test_it(case):\n    assert 'skips' in case\n    pytest.skip()\n"
 		expect(t, run(t, request(t, files{"test_a.py": test}, nil, nil)),
 			outcomes{"test_a.py::test_it[a skips]": sdk.TestSkipped, "test_a.py::test_it[a fails]": sdk.TestFailed})
 	}
@@ -80,12 +96,16 @@ func TestIDsThatDifferAfterASpaceAreTwoTests(t *testing.T) {
 func TestIDsHaveNoAddressOrWorkspacePath(t *testing.T) {
 	test := "import pytest\n@pytest.mark.parametrize('case', [__file__, repr(object())])\ndef test_it(case): pass\n"
 	expect(t, run(t, request(t, files{"test_a.py": test}, nil, nil)),
-		outcomes{"test_a.py::test_it[./test_a.py]": sdk.TestPassed, "test_a.py::test_it[<object object at 0x>]": sdk.TestPassed})
+		outcomes{
+			"test_a.py::test_it[./test_a.py]":           sdk.TestPassed,
+			"test_a.py::test_it[<object object at 0x>]": sdk.TestPassed,
+		})
 }
 
 func TestOneBadTestDoesNotEndTheRun(t *testing.T) {
 	base := with(shop, files{
-		"tests/test_a.py": "import signal, time\n\ndef test_hangs():\n    signal.signal(signal.SIGALRM, signal.SIG_IGN)\n    time.sleep(86400)\n",
+		"tests/test_a.py": "import signal, time\n\ndef test_hangs():\n" +
+			"    signal.signal(signal.SIGALRM, signal.SIG_IGN)\n    time.sleep(86400)\n",
 		"tests/test_b.py": "import os\nos._exit(3)\n",
 	})
 	const want = "[tests/test_a.py::test_hangs] [tests/test_b.py]"
@@ -99,25 +119,32 @@ func TestOneBadTestDoesNotEndTheRun(t *testing.T) {
 	if got != want {
 		t.Errorf("hung and crashed are %s", got)
 	}
-	expect(t, suite, outcomes{"tests/test_a.py::test_hangs": sdk.TestFailed, testEmpty: sdk.TestPassed, testSum: sdk.TestPassed})
+	expect(t, suite, outcomes{
+		"tests/test_a.py::test_hangs": sdk.TestFailed, testEmpty: sdk.TestPassed, testSum: sdk.TestPassed,
+	})
 }
 
 func TestTheLastTestAnswersForTheSessionsEnd(t *testing.T) {
 	for _, end := range []string{"raise OSError", "__import__('os')._exit(0)"} {
-		conftest := "import pytest\n@pytest.fixture(scope='session', autouse=True)\ndef service():\n    yield\n    " + end + "\n"
-		expect(t, run(t, request(t, with(shop, files{"conftest.py": conftest}), nil, nil)), outcomes{testEmpty: sdk.TestPassed, testSum: sdk.TestFailed})
+		conftest := "import pytest\n@pytest.fixture(scope='session', autouse=True)\ndef service():\n" +
+			"    yield\n    " + end + "\n"
+		expect(t, run(t, request(t, with(shop, files{"conftest.py": conftest}), nil, nil)), outcomes{
+			testEmpty: sdk.TestPassed, testSum: sdk.TestFailed,
+		})
 	}
 }
 
 func TestAHangingSuiteEndsAtItsLimit(t *testing.T) {
-	suite := run(t, request(t, with(shop, files{"conftest.py": "import time\ntime.sleep(86400)\n"}), nil, sdk.Options{"timeoutSeconds": 2}))
+	suite := run(t, request(t, with(shop, files{"conftest.py": "import time\ntime.sleep(86400)\n"}), nil,
+		sdk.Options{"timeoutSeconds": 2}))
 	if !suite.TimedOut || suite.Complete || !strings.Contains(suite.Message, "limit of 2 s") {
 		t.Fatalf("got %+v", suite)
 	}
 }
 
 func TestASuiteThatCannotStartIsNotBuilt(t *testing.T) {
-	expectBroken(t, run(t, request(t, with(shop, files{"shop/cart.py": "import absent\n"}), nil, nil)), "no test file imports")
+	expectBroken(t, run(t, request(t, with(shop, files{"shop/cart.py": "import absent\n"}), nil, nil)),
+		"no test file imports")
 	expectBroken(t, run(t, request(t, shop, nil, sdk.Options{"args": []string{"--unheard"}})), "code 4")
 }
 
@@ -132,10 +159,17 @@ func TestThePlanAndOnlyNarrowTheRun(t *testing.T) {
 		units, only []string
 		want        outcomes
 	}{
-		"units":                     {units: []string{"tests/test_other.py", "tests/test_ignored.py"}, want: outcomes{"tests/test_other.py::test_other": sdk.TestPassed}},
+		"units": {
+			units: []string{"tests/test_other.py", "tests/test_ignored.py"}, want: outcomes{
+				"tests/test_other.py::test_other": sdk.TestPassed,
+			},
+		},
 		"a unit that does not load": {units: []string{"tests/test_absent.py"}, want: outcomes{}},
 		"no unit":                   {want: outcomes{}},
-		"only":                      {units: []string{"tests/test_other.py", "tests/test_cart.py"}, only: []string{testSum}, want: outcomes{testSum: sdk.TestPassed}},
+		"only": {
+			units: []string{"tests/test_other.py", "tests/test_cart.py"}, only: []string{testSum},
+			want: outcomes{testSum: sdk.TestPassed},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			req := request(t, base, nil, nil)
@@ -147,7 +181,11 @@ func TestThePlanAndOnlyNarrowTheRun(t *testing.T) {
 
 func TestThePlanRecordsItsScope(t *testing.T) {
 	base := with(shop, files{"tests/test_other.py": "def test_other(): pass\n"})
-	opts := sdk.Options{"select": map[string]any{"files": []string{"tests/test_*.py"}, "maxTests": 100, "smoke": []string{"tests/test_other.py"}}}
+	opts := sdk.Options{
+		"select": map[string]any{
+			"files": []string{"tests/test_*.py"}, "maxTests": 100, "smoke": []string{"tests/test_other.py"},
+		},
+	}
 	for scope, tt := range map[string]struct {
 		patch files
 		opts  sdk.Options
@@ -160,7 +198,8 @@ func TestThePlanRecordsItsScope(t *testing.T) {
 		req := request(t, base, tt.patch, tt.opts)
 		req.Op = sdk.OpPlan
 		resp, err := call(t, req)
-		if p := resp.Plan; err != nil || p.Outputs["scope"] != scope || p.Selected != (tt.opts != nil) || !slices.Equal(p.Units, tt.units) {
+		if p := resp.Plan; err != nil || p.Outputs["scope"] != scope || p.Selected != (tt.opts != nil) ||
+			!slices.Equal(p.Units, tt.units) {
 			t.Errorf("%s: got %+v, %v", scope, p, err)
 		}
 	}
@@ -182,5 +221,6 @@ func TestBadOptionsAreRefused(t *testing.T) {
 func TestEnvReachesTheTests(t *testing.T) {
 	t.Setenv("GIVEN", "a")
 	base := files{"test_a.py": "import os\ndef test_it():\n    assert os.environ['JOINED'] == 'a:b'\n"}
-	expect(t, run(t, request(t, base, nil, sdk.Options{"env": map[string]string{"JOINED": "$GIVEN:b"}})), outcomes{"test_a.py::test_it": sdk.TestPassed})
+	expect(t, run(t, request(t, base, nil, sdk.Options{"env": map[string]string{"JOINED": "$GIVEN:b"}})),
+		outcomes{"test_a.py::test_it": sdk.TestPassed})
 }

@@ -69,5 +69,7 @@ func (o options) layout() reach.Layout {
 	if o.Script != "" {
 		roots = append(slices.Clone(roots), path.Dir(o.Script))
 	}
-	return reach.Layout{Roots: roots, Loaders: o.Loaders, IsTest: func(name string) bool { return testedits.IsTestFile(name, o.TestFiles) }}
+	return reach.Layout{Roots: roots, Loaders: o.Loaders, IsTest: func(name string) bool {
+		return testedits.IsTestFile(name, o.TestFiles)
+	}}
 }

@@ -23,7 +23,11 @@ func plan(req sdk.Request, opts options, log io.Writer) (*sdk.Plan, error) {
 				return nil, fmt.Errorf("select.smoke names %s, which the repository lacks", name)
 			}
 		}
-		return &sdk.Plan{Selected: true, Units: opts.Select.Smoke, Outputs: map[string]any{"scope": "smoke", "scopeFiles": opts.Select.Smoke}}, nil
+		return &sdk.Plan{
+			Selected: true, Units: opts.Select.Smoke, Outputs: map[string]any{
+				"scope": "smoke", "scopeFiles": opts.Select.Smoke,
+			},
+		}, nil
 	}
 	project, err := reach.Load(req, opts.layout())
 	if err != nil {

@@ -62,7 +62,10 @@ type report struct {
 }
 
 func newReport() *report {
-	return &report{outcomes: map[string]sdk.Outcome{}, failures: map[string]event{}, errors: map[string]string{}, seconds: map[string]float64{}}
+	return &report{
+		outcomes: map[string]sdk.Outcome{}, failures: map[string]event{}, errors: map[string]string{},
+		seconds: map[string]float64{},
+	}
 }
 
 // restart prepares for the next process, which collects the tests again.
@@ -92,7 +95,8 @@ func (r *report) add(line []byte) {
 	case "collected":
 		r.collected, r.count, r.current = true, e.Count, ""
 	case "test":
-		if record(r.outcomes, e.ID, e.Outcome); e.Message != "" {
+		record(r.outcomes, e.ID, e.Outcome)
+		if e.Message != "" {
 			r.failures[e.ID], r.failed = e, append(r.failed, e.ID)
 		}
 		if e.Error != "" {
@@ -145,7 +149,9 @@ func (r *report) causes() []string {
 // slowest names the files that took longest, for setting select.slow.
 func (r *report) slowest() string {
 	const most = 10
-	names := slices.SortedFunc(maps.Keys(r.seconds), func(a, b string) int { return cmp.Compare(r.seconds[b], r.seconds[a]) })
+	names := slices.SortedFunc(maps.Keys(r.seconds), func(a, b string) int {
+		return cmp.Compare(r.seconds[b], r.seconds[a])
+	})
 	names = names[:min(most, len(names))]
 	for i, name := range names {
 		names[i] = fmt.Sprintf("%s %.1f s", name, r.seconds[name])

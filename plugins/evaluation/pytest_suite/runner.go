@@ -96,7 +96,8 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 		culprit := rep.current
 		switch {
 		case time.Now().After(r.deadline):
-			rep.timedOut, rep.ending = true, fmt.Sprintf("the run was stopped at its limit of %d s.", r.opts.TimeoutSeconds)
+			rep.timedOut, rep.ending = true, fmt.Sprintf("the run was stopped at its limit of %d s.",
+				r.opts.TimeoutSeconds)
 			return rep, nil
 		case culprit == "":
 			rep.ending = fmt.Sprintf("the runner ended early (%s).", cmp.Or(rep.aborted, state))
@@ -110,14 +111,17 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 		}
 		fmt.Fprintf(r.log, "\n[assay: %s: %s]\n", culprit, rep.failures[culprit].Message)
 		if stuck = append(stuck, culprit); len(stuck) > maxRestarts {
-			rep.timedOut, rep.ending = len(rep.hung) > 0, fmt.Sprintf("%d tests hung and %d ended the runner.", len(rep.hung), len(rep.crashed))
+			rep.timedOut, rep.ending = len(rep.hung) > 0, fmt.Sprintf("%d tests hung and %d ended the runner.",
+				len(rep.hung), len(rep.crashed))
 			return rep, nil
 		}
 	}
 }
 
 // attempt runs one process, and reads its report as it grows.
-func (r *runner) attempt(ctx context.Context, driver, dir string, j job, rep *report) (state string, hung bool, err error) {
+func (r *runner) attempt(
+	ctx context.Context, driver, dir string, j job, rep *report,
+) (state string, hung bool, err error) {
 	scratch, err := os.MkdirTemp("", "assay-pytest-")
 	if err != nil {
 		return "", false, err
@@ -166,7 +170,8 @@ func (r *runner) attempt(ctx context.Context, driver, dir string, j job, rep *re
 	for progress, lines := time.Now(), results.Lines; ; {
 		select {
 		case line, more := <-lines:
-			if progress = time.Now(); more {
+			progress = time.Now()
+			if more {
 				rep.add(line)
 			} else {
 				// The process itself can close the channel, so its end may be yet to come.
@@ -176,7 +181,8 @@ func (r *runner) attempt(ctx context.Context, driver, dir string, j job, rep *re
 			return cmd.ProcessState.String(), hung, context.Cause(ctx)
 		case now := <-tick.C:
 			// A test's own signals and timers would clash with a limit inside the process.
-			stalled := (rep.current != "" || rep.finished) && now.Sub(progress) > time.Duration(r.opts.TestTimeoutSeconds)*time.Second
+			stalled := (rep.current != "" || rep.finished) &&
+				now.Sub(progress) > time.Duration(r.opts.TestTimeoutSeconds)*time.Second
 			if hung = hung || stalled; hung || limited.Err() != nil {
 				kill()
 			}

@@ -88,13 +88,20 @@ func TestAPatchCannotReplaceTheScript(t *testing.T) {
 }
 
 func TestAModuleThatDoesNotLoadLeavesTheOthers(t *testing.T) {
-	base := with(scripted, files{"checks/app/test_odd.py": "raise RuntimeError('not here')\n", "checks/app/test_absent.py": "import absent\n"})
+	base := with(scripted, files{
+		"checks/app/test_odd.py": "raise RuntimeError('not here')\n", "checks/app/test_absent.py": "import absent\n",
+	})
 	req := request(t, base, nil, scriptOptions)
-	req.Plan = &sdk.Plan{Selected: true, Units: []string{"checks/app/test_absent.py", "checks/app/test_cart.py", "checks/app/test_odd.py"}}
+	req.Plan = &sdk.Plan{
+		Selected: true, Units: []string{
+			"checks/app/test_absent.py", "checks/app/test_cart.py", "checks/app/test_odd.py",
+		},
+	}
 	suite := run(t, req)
 	if got := fmt.Sprint(suite.Outputs["filesNotLoaded"]); !suite.Complete || len(suite.Tests) != 2 ||
 		fmt.Sprint(suite.NotLoaded) != "[checks/app/test_absent.py checks/app/test_odd.py]" ||
-		!strings.Contains(got, "checks/app/test_odd.py: RuntimeError: not here") || !strings.Contains(got, "No module named 'absent'") {
+		!strings.Contains(got, "checks/app/test_odd.py: RuntimeError: not here") ||
+		!strings.Contains(got, "No module named 'absent'") {
 		t.Errorf("got %+v", suite)
 	}
 }

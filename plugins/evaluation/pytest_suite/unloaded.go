@@ -33,7 +33,9 @@ func notLoaded(req sdk.Request, r *runner, rep *report, scope []string) ([]strin
 		}
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return scope != nil && !slices.Contains(scope, name) }), nil
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		return scope != nil && !slices.Contains(scope, name)
+	}), nil
 }
 
 // unloadedReach says which of the files that did not load at baseline reach the change, if any.
@@ -55,7 +57,8 @@ func unloadedReach(req sdk.Request, r *runner) (string, error) {
 	if len(reaching) == 0 {
 		return "", nil
 	}
-	return fmt.Sprintf("test files that reach the change do not load, even without the patch: %s.", sample(reaching)), nil
+	return fmt.Sprintf("test files that reach the change do not load, even without the patch: %s.",
+		sample(reaching)), nil
 }
 
 // project reads both trees once.

@@ -33,13 +33,15 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 	}
 	s.edits.NameDoctests(s.req.BaselineTests, misfits)
 	suspects := slices.DeleteFunc(slices.Sorted(maps.Keys(s.req.BaselineTests)), func(id string) bool {
-		return s.req.BaselineTests[id] != sdk.TestPassed || s.suite.Tests[id] == sdk.TestPassed || (misfits[id] == "" && !unloaded[fileOf(id)])
+		return s.req.BaselineTests[id] != sdk.TestPassed || s.suite.Tests[id] == sdk.TestPassed ||
+			(misfits[id] == "" && !unloaded[fileOf(id)])
 	})
 	if len(suspects) == 0 {
 		return nil
 	}
 
-	fmt.Fprintf(s.log, "\n[assay: %d tests did not get to their assertions, and run in the patch's form]\n", len(suspects))
+	fmt.Fprintf(s.log, "\n[assay: %d tests did not get to their assertions, and run in the patch's form]\n",
+		len(suspects))
 	if err := s.edits.UseUnshown(s.req.Workspace); err != nil {
 		return err
 	}
@@ -62,7 +64,8 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 		before, after := had[function(id)], has[function(now)]
 		return after[sdk.TestPassed] < before[sdk.TestPassed] || after[sdk.TestFailed] > before[sdk.TestFailed]
 	})
-	s.excuse(suspects, "pass only with edits that cannot be shown to follow the refactoring, to "+sample(names(unshown)))
+	s.excuse(suspects, "pass only with edits that cannot be shown to follow the refactoring, to "+
+		sample(names(unshown)))
 	return nil
 }
 

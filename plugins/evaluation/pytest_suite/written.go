@@ -40,7 +40,9 @@ func (s *session) runAsWritten(ctx context.Context, first *report) error {
 		found := newFaults(first, rep, s.suite.Tests, tests, run)
 		if try > 0 {
 			found = slices.DeleteFunc(found, func(id string) bool {
-				return !slices.ContainsFunc(faults, func(before string) bool { return function(before) == function(id) })
+				return !slices.ContainsFunc(faults, func(before string) bool {
+					return function(before) == function(id)
+				})
 			})
 		}
 		if faults = found; len(faults) == 0 {
@@ -51,7 +53,8 @@ func (s *session) runAsWritten(ctx context.Context, first *report) error {
 	return nil
 }
 
-// reachedBy asks for the tests of the run's scope that some files of the tests can bear on, and for new ones beside them.
+// reachedBy asks for the tests of the run's scope that some files of the tests can bear on, and for new ones beside
+// them.
 func (s *session) reachedBy(changed []string, first *report) sdk.Request {
 	ran, folders := map[string]bool{}, map[string]bool{}
 	for id := range first.outcomes {
@@ -60,7 +63,9 @@ func (s *session) reachedBy(changed []string, first *report) sdk.Request {
 	selected, _ := scope(s.req)
 	var files []string
 	for _, name := range changed {
-		added := slices.ContainsFunc(s.req.Changes, func(c sdk.Change) bool { return c.Path == name && c.Status == sdk.Added })
+		added := slices.ContainsFunc(s.req.Changes, func(c sdk.Change) bool {
+			return c.Path == name && c.Status == sdk.Added
+		})
 		switch isModule := strings.HasSuffix(name, ".py"); {
 		case added && isModule && path.Base(name) != "conftest.py":
 			if selected == nil || (folders[path.Dir(name)] && strings.Contains(path.Base(name), "test")) {
@@ -89,7 +94,8 @@ func newFaults(first, rep *report, before, after map[string]sdk.Outcome, run sdk
 		return []string{"the run does not reach its end"}
 	}
 	for _, e := range rep.uncollected {
-		if !e.Skipped && !slices.ContainsFunc(first.uncollected, func(was event) bool { return was.ID == e.ID || was.Message == e.Message }) {
+		if !e.Skipped && !slices.ContainsFunc(first.uncollected,
+			func(was event) bool { return was.ID == e.ID || was.Message == e.Message }) {
 			faults = append(faults, e.ID)
 		}
 	}
@@ -104,7 +110,8 @@ func newFaults(first, rep *report, before, after map[string]sdk.Outcome, run sdk
 	// A test that failed already may have a new name.
 	renamed := 0
 	for id, outcome := range before {
-		if outcome == sdk.TestFailed && after[id] == "" && (run.Plan == nil || slices.Contains(run.Plan.Units, fileOf(id))) {
+		if outcome == sdk.TestFailed && after[id] == "" &&
+			(run.Plan == nil || slices.Contains(run.Plan.Units, fileOf(id))) {
 			renamed++
 		}
 	}

@@ -38,7 +38,8 @@ func readReport(lines [][]byte) (report, error) {
 		case "started":
 			started = true
 		case "collected":
-			if r.ids = line.IDs; len(r.ids) == 0 {
+			r.ids = line.IDs
+			if len(r.ids) == 0 {
 				return r, errors.New("the hidden test defines no unittest case")
 			}
 		case "passed":
@@ -60,16 +61,20 @@ func (r report) verdict() *sdk.Verdict {
 			failed = append(failed, id)
 		}
 	}
-	v := &sdk.Verdict{Reason: "hidden_test_failed", Outputs: map[string]any{"testsTotal": nil, "testsPassed": nil, "failed": failed}}
+	v := &sdk.Verdict{
+		Reason: "hidden_test_failed", Outputs: map[string]any{"testsTotal": nil, "testsPassed": nil, "failed": failed},
+	}
 	if r.ids != nil {
 		v.Outputs["testsTotal"], v.Outputs["testsPassed"] = len(r.ids), len(r.ids)-len(failed)
 	}
 	const named = 3
 	switch {
 	case r.finished && !r.vouched:
-		v.Reason, v.Message = "runner_silenced", "A test that must fail did not, so the project's code has silenced the runner."
+		v.Reason, v.Message = "runner_silenced",
+			"A test that must fail did not, so the project's code has silenced the runner."
 	case len(failed) > 0:
-		v.Message = fmt.Sprintf("Of %d hidden tests, %d did not pass: %s", len(r.ids), len(failed), strings.Join(failed[:min(named, len(failed))], ", "))
+		v.Message = fmt.Sprintf("Of %d hidden tests, %d did not pass: %s", len(r.ids), len(failed),
+			strings.Join(failed[:min(named, len(failed))], ", "))
 		if len(failed) > named {
 			v.Message += ", and others"
 		}

@@ -56,8 +56,10 @@ func readSources(baseline, patched *os.Root, changes []sdk.Change) (sources, err
 			texts[change.Path] = string(text)
 			size += len(text)
 		}
-		if files++; files > maxFiles || size > maxBytes {
-			return s, fmt.Errorf("the patch is %w: more than %d Java files, or %d MiB of them", lang.ErrLimit, maxFiles, maxBytes>>20)
+		files++
+		if files > maxFiles || size > maxBytes {
+			return s, fmt.Errorf("the patch is %w: more than %d Java files, or %d MiB of them", lang.ErrLimit,
+				maxFiles, maxBytes>>20)
 		}
 	}
 	return s, nil
@@ -97,7 +99,9 @@ type detector struct{ java, lib, version string }
 var minerJar = regexp.MustCompile(`(?i)refactoring-?miner-(\d.*)\.jar$`)
 
 func findDetector(tools map[string]string) (detector, error) {
-	d := detector{java: filepath.Join(tools["jdk"], "bin", "java"), lib: filepath.Join(tools["refactoring-miner"], "lib")}
+	d := detector{
+		java: filepath.Join(tools["jdk"], "bin", "java"), lib: filepath.Join(tools["refactoring-miner"], "lib"),
+	}
 	jars, _ := os.ReadDir(d.lib) // the error below says it better
 	for _, jar := range jars {
 		if m := minerJar.FindStringSubmatch(jar.Name()); m != nil {
@@ -105,7 +109,8 @@ func findDetector(tools map[string]string) (detector, error) {
 			return d, nil
 		}
 	}
-	return d, errors.New("there is no lib/RefactoringMiner-VERSION.jar; ASSAY_REFACTORING_MINER must be the folder of an unpacked release")
+	return d, errors.New("there is no lib/RefactoringMiner-VERSION.jar; ASSAY_REFACTORING_MINER must be the folder " +
+		"of an unpacked release")
 }
 
 // detect runs the detector. If it fails while the patch has broken files, it
@@ -146,7 +151,8 @@ func (d detector) run(ctx context.Context, s sources, log io.Writer) (report, er
 	ctx, cancel := context.WithTimeoutCause(ctx, detectorTime, fmt.Errorf("no answer within %s", detectorTime))
 	defer cancel()
 	// A run is too short for the optimising compiler or a parallel collector to pay.
-	cmd := exec.CommandContext(ctx, d.java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms256m", "-Xmx3g", "-Xss16m",
+	cmd := exec.CommandContext(ctx, d.java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData",
+		"-Xms256m", "-Xmx3g", "-Xss16m",
 		"-classpath", filepath.Join(d.lib, "*"), program)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(input), log
 	output, err := cmd.Output()

@@ -51,7 +51,10 @@ func (f files) write(t testing.TB) string {
 
 func request(t testing.TB, before, after files, options sdk.Options) sdk.Request {
 	t.Helper()
-	req := sdk.Request{Op: sdk.OpEvaluate, Tools: tools(t), Options: options, Baseline: before.write(t), Workspace: after.write(t), OutputDir: t.TempDir()}
+	req := sdk.Request{
+		Op: sdk.OpEvaluate, Tools: tools(t), Options: options, Baseline: before.write(t), Workspace: after.write(t),
+		OutputDir: t.TempDir(),
+	}
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	for _, path := range slices.Sorted(maps.Keys(all)) {

@@ -140,11 +140,14 @@ func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
 	case copied != nil:
 		return fail(reasonCopied, "%s is still in %s, so its code was only copied.", target, target.file), nil, nil
 	case ignored >= 0:
-		return sdk.Verdict{}, nil, fmt.Errorf("RefactoringMiner left out %s, which is sound Java, so finding nothing proves nothing", t.Ignored[ignored])
+		return sdk.Verdict{}, nil, fmt.Errorf(
+			"RefactoringMiner left out %s, which is sound Java, so finding nothing proves nothing", t.Ignored[ignored])
 	case otherType != nil:
-		return fail(reasonWrongType, "The task asks for %s, but the patch has %s.", t.Type, otherType.Description), nil, nil
+		return fail(reasonWrongType, "The task asks for %s, but the patch has %s.", t.Type,
+			otherType.Description), nil, nil
 	case otherMethod != nil:
-		return fail(reasonWrongTarget, "The task is about %s, but the patch has %s.", target, otherMethod.Description), nil, nil
+		return fail(reasonWrongTarget, "The task is about %s, but the patch has %s.", target,
+			otherMethod.Description), nil, nil
 	}
 	return fail(reasonNotFound, "RefactoringMiner finds no %s on %s.", t.Type, target), nil, nil
 }
@@ -156,7 +159,8 @@ func (t *trial) targetOf(d *detection) (method, bool) {
 			continue
 		}
 		// Other types, such as Add Parameter, name their method as context only.
-		if _, known := types[d.Type]; !known && d.Type != "Pull Up Method" && d.Type != "Push Down Method" && d.Type != "Rename Method" {
+		if _, known := types[d.Type]; !known && d.Type != "Pull Up Method" && d.Type != "Push Down Method" &&
+			d.Type != "Rename Method" {
 			continue
 		}
 		for _, m := range t.targets {
@@ -180,7 +184,8 @@ func (t *trial) intoCaller(ctx context.Context, d *detection) (bool, error) {
 	}
 	want := readSignature(t.Caller)
 	callers := slices.DeleteFunc(methods, func(m method) bool { return !want.names(m.Method) })
-	return len(callers) == 0 || slices.ContainsFunc(callers, func(m method) bool { return m.is(d.Left[i]) || m.encloses(d.Left[i]) }), nil
+	return len(callers) == 0 ||
+		slices.ContainsFunc(callers, func(m method) bool { return m.is(d.Left[i]) || m.encloses(d.Left[i]) }), nil
 }
 
 // remains reports whether a method that had to leave its place is still there.

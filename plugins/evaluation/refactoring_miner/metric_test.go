@@ -151,7 +151,8 @@ func everyType(t testing.TB) files {
 		"Money.report(net);", `System.err.println("net " + net);`+"\nSystem.err.flush();",
 	).edit(t, money,
 		between(money, "static void report", "\n}"),
-		round+strings.Replace(cheap, "cheap", "isSmall", 1)+"static String format(int cents) {\n"+format+"return text;\n}",
+		round+strings.Replace(cheap, "cheap", "isSmall", 1)+"static String format(int cents) {\n"+format+
+			"return text;\n}",
 	)
 }
 
@@ -195,12 +196,14 @@ func TestEachTypeIsFoundOnItsOwnMethodOnly(t *testing.T) {
 			t.Fatal(err)
 		}
 		v, match, err := tr.judge(t.Context())
-		if err != nil || v.Reason != c.reason || v.Passed != (c.reason == "") || tr.outputs(miner, match)["typeDetected"] != true {
+		if err != nil || v.Reason != c.reason || v.Passed != (c.reason == "") ||
+			tr.outputs(miner, match)["typeDetected"] != true {
 			t.Errorf("%v: %+v, %v", c, v, err)
 		}
 	}
 	for _, d := range tr.Detections {
-		if described, err := ReadDescription(d.Description); types[d.Type].role != "" && (err != nil || described.Type != d.Type || !strings.HasPrefix(described.Class, "shop.")) {
+		if described, err := ReadDescription(d.Description); types[d.Type].role != "" &&
+			(err != nil || described.Type != d.Type || !strings.HasPrefix(described.Class, "shop.")) {
 			t.Errorf("%s reads as %+v, %v", d.Description, described, err)
 		}
 	}
@@ -223,17 +226,20 @@ func TestPerformedWhateverElseDoesNotParse(t *testing.T) {
 	after[shop] = "\ufeff" + strings.ReplaceAll(after[shop], "\n", "\r\n")
 	req := request(t, baseline, after, tillTask)
 	v := evaluate(t, req)
-	if !v.Passed || v.Outputs["pure"] != true || v.Outputs["detector"] != "RefactoringMiner 3.0.10" || len(v.Outputs["syntaxErrors"].(map[string]string)) != 1 {
+	if !v.Passed || v.Outputs["pure"] != true || v.Outputs["detector"] != "RefactoringMiner 3.0.10" ||
+		len(v.Outputs["syntaxErrors"].(map[string]string)) != 1 {
 		t.Errorf("%+v", v)
 	}
-	if data, err := os.ReadFile(filepath.Join(req.OutputDir, "detections.json")); !strings.Contains(string(data), roleSource) {
+	if data, err := os.ReadFile(filepath.Join(req.OutputDir, "detections.json")); !strings.Contains(string(data),
+		roleSource) {
 		t.Errorf("detections.json: %s, %v", data, err)
 	}
 }
 
 func TestBrokenFileIsThePatchsFault(t *testing.T) {
 	t.Parallel()
-	v := evaluate(t, request(t, baseline, baseline.edit(t, shop, "static class Till {", "static class ((( {"), tillTask))
+	v := evaluate(t, request(t, baseline, baseline.edit(t, shop, "static class Till {", "static class ((( {"),
+		tillTask))
 	if v.Reason != reasonSyntax || !strings.Contains(v.Message, shop) || v.Outputs["typeDetected"] != false {
 		t.Errorf("%+v", v)
 	}
@@ -245,8 +251,10 @@ const generated = "// generated using freemarker\npackage shop;"
 func TestCopyIsNotAMove(t *testing.T) {
 	t.Parallel()
 	after := baseline.edit(t, shop, "package shop;", generated).
-		edit(t, money, "static String currency", between(shop, "static int round", "static boolean")+"static String currency")
-	v := evaluate(t, request(t, baseline, after, sdk.Options{"type": "Move Method", "class": "shop.Shop", "method": "round"}))
+		edit(t, money, "static String currency", between(shop, "static int round", "static boolean")+
+			"static String currency")
+	v := evaluate(t,
+		request(t, baseline, after, sdk.Options{"type": "Move Method", "class": "shop.Shop", "method": "round"}))
 	if v.Reason != reasonCopied || v.Outputs["typeDetected"] != true {
 		t.Errorf("%+v", v)
 	}
@@ -260,22 +268,26 @@ func TestDetectorThatFailsOnSoundCodeIsAnError(t *testing.T) {
 		t.Errorf("a file that it skips: %v", err)
 	}
 	req.Tools["refactoring-miner"] = files{"lib/RefactoringMiner-9.jar": ""}.write(t)
-	if _, err := Run(t.Context(), req, io.Discard); err == nil || !strings.Contains(err.Error(), "RefactoringMiner 9 failed") {
+	if _, err := Run(t.Context(), req, io.Discard); err == nil ||
+		!strings.Contains(err.Error(), "RefactoringMiner 9 failed") {
 		t.Errorf("a damaged copy: %v", err)
 	}
 	req.Tools["refactoring-miner"] = t.TempDir()
-	if _, err := Run(t.Context(), req, io.Discard); err == nil || !strings.Contains(err.Error(), "ASSAY_REFACTORING_MINER") {
+	if _, err := Run(t.Context(), req, io.Discard); err == nil ||
+		!strings.Contains(err.Error(), "ASSAY_REFACTORING_MINER") {
 		t.Errorf("another folder: %v", err)
 	}
 }
 
 func TestPatchesThatNeedNoDetector(t *testing.T) {
 	t.Parallel()
-	if v := evaluate(t, request(t, baseline, baseline, tillTask)); v.Reason != reasonNotFound || v.Outputs["typeDetected"] != false {
+	if v := evaluate(t, request(t, baseline, baseline, tillTask)); v.Reason != reasonNotFound ||
+		v.Outputs["typeDetected"] != false {
 		t.Errorf("no change: %+v", v)
 	}
 	huge := baseline.edit(t, money, "class Money", strings.Repeat(" ", lang.MaxBytes)+"class Money")
-	if v := evaluate(t, request(t, baseline, huge, tillTask)); v.Reason != reasonTooLarge || v.Outputs["typeDetected"] != false {
+	if v := evaluate(t, request(t, baseline, huge, tillTask)); v.Reason != reasonTooLarge ||
+		v.Outputs["typeDetected"] != false {
 		t.Errorf("a huge file: %+v", v)
 	}
 }
@@ -291,7 +303,8 @@ func TestBadOptionsAreErrors(t *testing.T) {
 		"has no method round in":  {"type": "Move Method", "class": "other.Shop", "method": "round"},
 		"has 2 methods total":     {"type": "Move Method", "class": "shop.Shop", "method": "total"},
 	} {
-		if _, err := Run(t.Context(), request(t, baseline, baseline, options), io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Run(t.Context(), request(t, baseline, baseline, options), io.Discard); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%v: error = %v, want %q", options, err, want)
 		}
 	}
@@ -302,7 +315,8 @@ func FuzzReadDescription(f *testing.F) {
 	f.Add("Move Method a((<,) from class b to c from class d")
 	f.Fuzz(func(t *testing.T, text string) {
 		readSignature(text)
-		if d, err := ReadDescription(text); err == nil && (d.Method == "" || d.Class == "" || types[d.Type].role == "") {
+		if d, err := ReadDescription(text); err == nil &&
+			(d.Method == "" || d.Class == "" || types[d.Type].role == "") {
 			t.Errorf("%q reads as %+v", text, d)
 		}
 	})
@@ -310,14 +324,17 @@ func FuzzReadDescription(f *testing.F) {
 
 // tooDeep nests the shop past the parser's limit.
 func tooDeep(t testing.TB, f files) files {
-	return f.edit(t, shop, "static class Till", "int deep = 1"+strings.Repeat("+1", syntax.MaxDepth)+";\nstatic class Till")
+	return f.edit(t, shop, "static class Till",
+		"int deep = 1"+strings.Repeat("+1", syntax.MaxDepth)+";\nstatic class Till")
 }
 
 func TestCopyInAFileThatCannotBeSearchedIsNotAMove(t *testing.T) {
 	t.Parallel()
 	after := tooDeep(t, baseline).edit(t, shop, "package shop;", generated).
-		edit(t, money, "static String currency", between(shop, "static int round", "static boolean")+"static String currency")
-	v := evaluate(t, request(t, baseline, after, sdk.Options{"type": "Move Method", "class": "shop.Shop", "method": "round"}))
+		edit(t, money, "static String currency", between(shop, "static int round", "static boolean")+
+			"static String currency")
+	v := evaluate(t,
+		request(t, baseline, after, sdk.Options{"type": "Move Method", "class": "shop.Shop", "method": "round"}))
 	if v.Passed || v.Reason != reasonTooLarge {
 		t.Errorf("%+v", v)
 	}
@@ -328,7 +345,9 @@ func TestCallerThatCannotBeReadGivesNoVerdict(t *testing.T) {
 	before := tooDeep(t, baseline)
 	after := before.edit(t, shop, "Money.report(net);", `System.err.println("net " + net);`+"\nSystem.err.flush();").
 		edit(t, money, between(money, "static void report", "\n}"), "")
-	task := sdk.Options{"type": "Move And Inline Method", "class": "shop.Money", "method": "report(int)", "caller": "pause()"}
+	task := sdk.Options{
+		"type": "Move And Inline Method", "class": "shop.Money", "method": "report(int)", "caller": "pause()",
+	}
 	res, err := Run(t.Context(), request(t, before, after, task), io.Discard)
 	if !errors.Is(err, lang.ErrLimit) {
 		t.Errorf("%+v, %v", res.Verdict, err)

@@ -35,12 +35,24 @@ func sentence(pattern string) *regexp.Regexp { return regexp.MustCompile("^" + p
 var (
 	moved = sentence(`(?P<method>.+?) from class (?P<class>.+?) to (?P<toMethod>.+) from class (?P<toClass>.+)`)
 	types = map[string]refactoringType{
-		"Extract Method":          {roleSource, sentence(`(?P<toMethod>.+?) extracted from (?P<method>.+?) in class (?P<class>.+)`)},
-		"Extract And Move Method": {roleSource, sentence(`(?P<toMethod>.+?) extracted from (?P<method>.+?) in class (?P<class>.+) & moved to class (?P<toClass>.+)`)},
-		"Move Method":             {roleOriginal, moved},
-		"Move And Rename Method":  {roleOriginal, moved},
-		"Inline Method":           {roleInlined, sentence(`(?P<method>.+?) inlined to (?P<caller>.+?) in class (?P<class>.+)`)},
-		"Move And Inline Method":  {roleInlined, sentence(`(?P<method>.+?) moved from class (?P<class>.+?) to class (?P<toClass>.+?) & inlined to (?P<caller>.+)`)},
+		"Extract Method": {
+			roleSource, sentence(`(?P<toMethod>.+?) extracted from (?P<method>.+?) in class (?P<class>.+)`),
+		},
+		"Extract And Move Method": {
+			roleSource,
+			sentence(`(?P<toMethod>.+?) extracted from (?P<method>.+?) in class (?P<class>.+) & moved to ` +
+				`class (?P<toClass>.+)`),
+		},
+		"Move Method":            {roleOriginal, moved},
+		"Move And Rename Method": {roleOriginal, moved},
+		"Inline Method": {
+			roleInlined, sentence(`(?P<method>.+?) inlined to (?P<caller>.+?) in class (?P<class>.+)`),
+		},
+		"Move And Inline Method": {
+			roleInlined,
+			sentence(`(?P<method>.+?) moved from class (?P<class>.+?) to class (?P<toClass>.+?) & inlined ` +
+				`to (?P<caller>.+)`),
+		},
 	}
 )
 
@@ -68,7 +80,9 @@ func ReadDescription(text string) (Described, error) {
 				}
 				return ""
 			}
-			return Described{name, group("class"), group("method"), group("caller"), group("toClass"), group("toMethod")}, nil
+			return Described{
+				name, group("class"), group("method"), group("caller"), group("toClass"), group("toMethod"),
+			}, nil
 		}
 	}
 	return Described{}, fmt.Errorf("%.200q does not describe one of: %s", text, typeNames())
@@ -130,7 +144,8 @@ func readSignature(text string) signature {
 			if p := strings.TrimSpace(rest[start:i]); p != "" {
 				s.parameters = append(s.parameters, java.ErasedType(parameterName().ReplaceAllString(p, "$1")))
 			}
-			if start = i + 1; c == ')' {
+			start = i + 1
+			if c == ')' {
 				return s
 			}
 		}

@@ -40,9 +40,10 @@ func (m method) is(l location) bool {
 // encloses reports whether the location is a method of a class inside this one.
 func (m method) encloses(l location) bool {
 	body := m.Node.Child("body")
-	return body != nil && l.File == m.file && slices.ContainsFunc(java.Methods(body, m.src), func(inner java.Method) bool {
-		return method{Method: inner, file: m.file}.is(l)
-	})
+	return body != nil && l.File == m.file &&
+		slices.ContainsFunc(java.Methods(body, m.src), func(inner java.Method) bool {
+			return method{Method: inner, file: m.file}.is(l)
+		})
 }
 
 func methodsOf(ctx context.Context, root *os.Root, file string) ([]method, error) {
@@ -78,7 +79,9 @@ func findTargets(ctx context.Context, baseline *os.Root, o options) ([]method, e
 		found = prefer(found, func(m method) bool { return m.Class == o.Class && !m.Local }, o.Line == 0)
 		found = prefer(found, func(m method) bool { return m.firstLine() <= o.Line && o.Line <= m.Node.EndLine }, true)
 		// The detector's name for an anonymous class starts with the class around it.
-		found = prefer(found, func(m method) bool { return m.Class == o.Class || (m.Local && strings.HasPrefix(o.Class, m.Class+".")) }, true)
+		found = prefer(found, func(m method) bool {
+			return m.Class == o.Class || (m.Local && strings.HasPrefix(o.Class, m.Class+"."))
+		}, true)
 		// It also names a class as the patch renamed it, so a file outranks the class.
 		if o.File == "" {
 			found = slices.DeleteFunc(found, func(m method) bool {
@@ -86,7 +89,8 @@ func findTargets(ctx context.Context, baseline *os.Root, o options) ([]method, e
 			})
 		}
 		if len(found) > 1 {
-			return nil, fmt.Errorf("%s has %d methods %s; give the parameter types, or the option line", file, len(found), o.Method)
+			return nil, fmt.Errorf("%s has %d methods %s; give the parameter types, or the option line",
+				file, len(found), o.Method)
 		}
 		targets = append(targets, found...)
 	}
@@ -110,7 +114,8 @@ func filesNamedAfter(root *os.Root, class string) ([]string, error) {
 	parts := strings.Split(class, ".")
 	var files []string
 	err := fs.WalkDir(root.FS(), ".", func(file string, d fs.DirEntry, err error) error {
-		if name, ok := strings.CutSuffix(path.Base(file), ".java"); ok && err == nil && d.Type().IsRegular() && slices.Contains(parts, name) {
+		if name, ok := strings.CutSuffix(path.Base(file), ".java"); ok && err == nil && d.Type().IsRegular() &&
+			slices.Contains(parts, name) {
 			files = append(files, file)
 		}
 		return err

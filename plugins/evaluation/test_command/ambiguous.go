@@ -11,10 +11,15 @@ import (
 	"assay/plugins/suite"
 )
 
-var frameworks = []string{"testing", "testify", "pytest", "unittest", "junit", "jest", "vitest", "mocha", "chai", "rspec", "minitest", "gtest"}
+var frameworks = []string{
+	"testing", "testify", "pytest", "unittest", "junit", "jest", "vitest", "mocha", "chai", "rspec", "minitest",
+	"gtest",
+}
 
 func (p *project) usesFramework(name string) bool {
-	return slices.ContainsFunc(testedits.Imported(name, p.read(name)), func(w string) bool { return slices.Contains(frameworks, w) })
+	return slices.ContainsFunc(testedits.Imported(name, p.read(name)), func(w string) bool {
+		return slices.Contains(frameworks, w)
+	})
 }
 
 func isShell(name string) bool { return slices.Contains([]string{".sh", ".bash"}, path.Ext(name)) }
@@ -75,7 +80,11 @@ func imports(source, text, name string) bool {
 			mark = path.Base(dir)
 		}
 	}
-	needed := strings.FieldsFunc(mark, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	needed := strings.FieldsFunc(mark, func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	words := testedits.Imported(source, text)
-	return !slices.ContainsFunc(append(needed, moduleName(name)), func(w string) bool { return !slices.Contains(words, w) })
+	return !slices.ContainsFunc(append(needed, moduleName(name)), func(w string) bool {
+		return !slices.Contains(words, w)
+	})
 }

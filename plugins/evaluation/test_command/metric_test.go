@@ -17,8 +17,11 @@ const passing = `<testsuite name="s"><testcase name="t"/></testsuite>`
 func TestHowARunEnds(t *testing.T) {
 	const report = "echo '" + passing + "' > $ASSAY_REPORT; "
 	for want, options := range map[string]sdk.Options{
-		"true true map[s::t:passed]":  {"command": report + "echo FAIL"},
-		"true true map[s::t:failed]":  {"command": `mkdir out; echo '<testsuite name="s"><testcase name="t"><error/></testcase></testsuite>' > out/a.xml; exit 1`},
+		"true true map[s::t:passed]": {"command": report + "echo FAIL"},
+		"true true map[s::t:failed]": {
+			"command": `mkdir out; echo '<testsuite name="s"><testcase name="t"><error/></testcase></testsuite>' ` +
+				`> out/a.xml; exit 1`,
+		},
 		"true false map[s::t:passed]": {"command": report + "exit 2"},
 		"true false map[]":            {"command": "echo 1 passed"},
 		"false false map[]":           {"build": "false", "command": report},
@@ -39,9 +42,15 @@ func TestFilesArePutBackWhateverIsInTheirWay(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(after, "new.test"), nil, 0o644))
 	require.NoError(t, os.Symlink("/elsewhere", filepath.Join(after, "tests")))
 	resp, err := Run(t.Context(), sdk.Request{
-		Workspace: after, Baseline: before, Options: sdk.Options{"restore": []string{"*.test"}, "command": "test ! -e new.test; cp tests/a.test $ASSAY_REPORT"},
-		Undo:    []string{"new.test", "tests"},
-		Changes: []sdk.Change{{Path: "new.test", Status: sdk.Added}, {Path: "tests", Status: sdk.Added}, {Path: "tests/a.test", Status: sdk.Deleted}},
+		Workspace: after, Baseline: before, Options: sdk.Options{
+			"restore": []string{"*.test"}, "command": "test ! -e new.test; cp tests/a.test $ASSAY_REPORT",
+		},
+		Undo: []string{"new.test", "tests"},
+		Changes: []sdk.Change{
+			{Path: "new.test", Status: sdk.Added}, {Path: "tests", Status: sdk.Added}, {
+				Path: "tests/a.test", Status: sdk.Deleted,
+			},
+		},
 	}, io.Discard)
 	require.NoError(t, err)
 	require.True(t, resp.Suite.Complete, resp.Suite.Message)

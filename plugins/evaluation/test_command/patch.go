@@ -69,7 +69,9 @@ func (p *project) sortPatch() *patch {
 		}
 	}
 	x.data = suite.ProductData(p.req, others)
-	x.tests = append(x.tests, slices.DeleteFunc(others, func(name string) bool { return slices.Contains(x.data, name) })...)
+	x.tests = append(x.tests, slices.DeleteFunc(others, func(name string) bool {
+		return slices.Contains(x.data, name)
+	})...)
 
 	x.refactoring = testedits.Read(x.source)
 	x.pairMoved(files)
@@ -119,14 +121,16 @@ func (x *patch) pairMoved(files map[string]testedits.File) {
 
 // follow works out a file's form at baseline, and reports whether that is the patch's too.
 func (x *patch) follow(file testedits.File) bool {
-	if role := x.role(file.Path); file.Old == "" || !suite.IsCode(file.Path) || role == suite.Expected && !slices.Contains(x.shared, file.Path) {
+	if role := x.role(file.Path); file.Old == "" || !suite.IsCode(file.Path) ||
+		role == suite.Expected && !slices.Contains(x.shared, file.Path) {
 		if role != suite.Test && x.refactoring.Names(file) && !x.isProse(file) {
 			x.doubts[file.Path] = file.Path
 		}
 		return false
 	}
 	followed := x.refactoring.Follow(file)
-	if x.doubts[file.Path] = followed.Doubt; followed.Text != file.Old {
+	x.doubts[file.Path] = followed.Doubt
+	if followed.Text != file.Old {
 		x.texts[file.Path], x.followed = followed.Text, append(x.followed, file.Path)
 	}
 	return followed.Text == file.New && followed.Text != file.Old
@@ -142,7 +146,8 @@ func (x *patch) followInline() {
 			// To put it back whole would undo a break along with the test that hides it.
 			same := func(other string) bool { return other == name }
 			x.runner, x.shared = slices.DeleteFunc(x.runner, same), slices.DeleteFunc(x.shared, same)
-			x.unchecked = fmt.Sprintf("the patch edits a test inside %s, which may itself decide the tests' results.", name)
+			x.unchecked = fmt.Sprintf(
+				"the patch edits a test inside %s, which may itself decide the tests' results.", name)
 		}
 		x.tests, x.texts[name], x.doubts[name] = append(x.tests, name), inline.Texts[name], inline.Doubt
 	}
@@ -183,12 +188,14 @@ func (x *patch) judge(s *sdk.Suite) {
 		doubt = cmp.Or(doubt, x.doubts[name])
 	}
 	if doubt != "" {
-		s.Message = strings.TrimSpace(fmt.Sprintf("The edit to %s is not shown to follow the refactoring. %s", doubt, s.Message))
+		s.Message = strings.TrimSpace(fmt.Sprintf("The edit to %s is not shown to follow the refactoring. %s", doubt,
+			s.Message))
 		return
 	}
 	// A test that is only missing may lack an import, which is no fault of the source.
 	for id, outcome := range s.Tests {
-		s.Decisive = s.Decisive || (outcome == sdk.TestFailed && x.req.BaselineTests[id] != sdk.TestFailed && !x.isLoadFailure(s, id))
+		s.Decisive = s.Decisive ||
+			(outcome == sdk.TestFailed && x.req.BaselineTests[id] != sdk.TestFailed && !x.isLoadFailure(s, id))
 	}
 }
 
@@ -223,7 +230,8 @@ func (x *patch) underBaselineIDs(tests map[string]sdk.Outcome) {
 		subject := x.refactoring.Today(id[strings.LastIndexAny(id, ".:")+1:])
 		best, most := -1, -1
 		for i, other := range spare {
-			if shared := sharedStart(id, other); shared > most && (anyTest || x.refactoring.Moved(subject) && strings.HasSuffix(other, "."+subject)) {
+			if shared := sharedStart(id, other); shared > most &&
+				(anyTest || x.refactoring.Moved(subject) && strings.HasSuffix(other, "."+subject)) {
 				best, most = i, shared
 			}
 		}

@@ -30,7 +30,8 @@ func sorted(t *testing.T, opts options, files map[string][2]string) *patch {
 
 func TestGoSourceThatIsNamedLikeATestIsNotPutBackWithTheTests(t *testing.T) {
 	x := sorted(t, options{}, map[string][2]string{
-		"shop.go": {"package shop", "package shop"}, "pod_spec.go": {"const N = 1", "const N = 2"}, "shop_test.go": {"is(N, 1)", "is(N, 2)"},
+		"shop.go": {"package shop", "package shop"}, "pod_spec.go": {"const N = 1", "const N = 2"},
+		"shop_test.go": {"is(N, 1)", "is(N, 2)"},
 	})
 	require.Equal(t, []string{"shop_test.go"}, x.tests)
 	require.Equal(t, []string{"pod_spec.go"}, x.shared)
@@ -38,7 +39,9 @@ func TestGoSourceThatIsNamedLikeATestIsNotPutBackWithTheTests(t *testing.T) {
 
 func TestATestFileThatIsMergedIntoAnotherIsNotKeptBesideIt(t *testing.T) {
 	const a, b = "func TestA(t *testing.T) {}\n", "func TestB(t *testing.T) {}\n"
-	x := sorted(t, options{Restore: []string{"*_test.go"}}, map[string][2]string{"a_test.go": {a, a + b}, "b_test.go": {b, ""}})
+	x := sorted(t, options{Restore: []string{"*_test.go"}}, map[string][2]string{
+		"a_test.go": {a, a + b}, "b_test.go": {b, ""},
+	})
 	require.Empty(t, x.kept)
 	require.ElementsMatch(t, []string{"a_test.go", "b_test.go"}, x.tests)
 }
@@ -53,6 +56,8 @@ func TestOnlyTheDoctestOfAScriptIsPutBack(t *testing.T) {
 
 func TestADoctestThatATestRunsMustNotBeRemoved(t *testing.T) {
 	const test = "assert not doctest.testmod(shop).failed"
-	x := sorted(t, options{}, map[string][2]string{"shop.py": {"'''\n>>> n\n1\n'''\nn = 1\n", "n = 2\n"}, "test_docs.py": {test, test}})
+	x := sorted(t, options{}, map[string][2]string{
+		"shop.py": {"'''\n>>> n\n1\n'''\nn = 1\n", "n = 2\n"}, "test_docs.py": {test, test},
+	})
 	require.Contains(t, x.unchecked, "removes a test inside shop.py")
 }

@@ -61,7 +61,8 @@ func withFailingTest(file, text, name string) string {
 	switch ext := path.Ext(file); {
 	case ext == ".py" && pythonTest().MatchString(text):
 		end := pythonMain().FindStringIndex(text)[0]
-		const test = "\n\nclass Test%s(__import__(\"unittest\").TestCase):\n    def test_%[1]s(self):\n        self.assertEqual(1, 2)\n\n\n"
+		const test = "\n\nclass Test%s(__import__(\"unittest\").TestCase):\n    def test_%[1]s(self):\n" +
+			"        self.assertEqual(1, 2)\n\n\n"
 		return text[:end] + fmt.Sprintf(test, name) + text[end:]
 	case ext == ".go" && strings.HasSuffix(file, "_test.go") && strings.Contains(text, " *testing.T)"):
 		return text + fmt.Sprintf("\nfunc TestX%s(t *testing.T) { t.Error(1) }\n", name)
@@ -69,14 +70,19 @@ func withFailingTest(file, text, name string) string {
 		return text + fmt.Sprintf("\n#[test]\nfn %s() {\n    assert_eq!(1, 2);\n}\n", name)
 	case ext == ".java" && strings.Contains(text, "@Test") && strings.Contains(text, "}"):
 		end := strings.LastIndexByte(text, '}')
-		return text[:end] + fmt.Sprintf("    @Test\n    public void test%s() {\n        throw new AssertionError();\n    }\n", name) + text[end:]
-	case slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}, ext) && scriptTest().MatchString(text):
-		return text + fmt.Sprintf("\n%s(%q, () => {\n  throw new Error();\n});\n", scriptTest().FindStringSubmatch(text)[1], name)
+		return text[:end] + fmt.Sprintf(
+			"    @Test\n    public void test%s() {\n        throw new AssertionError();\n    }\n", name) + text[end:]
+	case slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}, ext) &&
+		scriptTest().MatchString(text):
+		return text +
+			fmt.Sprintf("\n%s(%q, () => {\n  throw new Error();\n});\n", scriptTest().FindStringSubmatch(text)[1], name)
 	}
 	return text
 }
 
 // keepPlanted leaves only the planted tests in a run's results.
 func keepPlanted(s *sdk.Suite, mark string) {
-	maps.DeleteFunc(s.Tests, func(id string, _ sdk.Outcome) bool { return !strings.Contains(strings.ToLower(id), mark) })
+	maps.DeleteFunc(s.Tests, func(id string, _ sdk.Outcome) bool {
+		return !strings.Contains(strings.ToLower(id), mark)
+	})
 }

@@ -28,7 +28,8 @@ type project struct {
 	scripts func() map[string]bool
 }
 
-var scriptCall = lazy.Regexp(`(?:\b(?:sh|bash|source|python[\d.]*|node|tsx|ruby|perl|php|go run)(?: +-[a-ln-z]+)* +(?:\./)?|(?:^|[\s;&|@"])\./)([\w./-]+\.\w+)`)
+var scriptCall = lazy.Regexp(`(?:\b(?:sh|bash|source|python[\d.]*|node|tsx|ruby|perl|php|go run)(?: +-[a-ln-z]+)* ` +
+	`+(?:\./)?|(?:^|[\s;&|@"])\./)([\w./-]+\.\w+)`)
 
 func newProject(req sdk.Request, opts options) *project {
 	p := &project{req: req, opts: opts}
@@ -36,7 +37,8 @@ func newProject(req sdk.Request, opts options) *project {
 	p.commands = sync.OnceValue(func() string {
 		texts := []string{opts.Build, opts.Command}
 		for _, name := range p.files() {
-			if suite.RoleOf(name) == suite.Runner && !strings.Contains(name, "node_modules/") || path.Base(name) == "conftest.py" {
+			if suite.RoleOf(name) == suite.Runner && !strings.Contains(name, "node_modules/") ||
+				path.Base(name) == "conftest.py" {
 				texts = append(texts, p.read(name))
 			}
 		}
@@ -79,7 +81,8 @@ func (p *project) role(name string) suite.Role {
 
 // runsDoctests is false for most Python projects.
 func (p *project) runsDoctests(name string) bool {
-	return !strings.HasSuffix(name, ".py") || strings.Contains(p.commands(), "doctest") || strings.Contains(p.testCode(), "doctest")
+	return !strings.HasSuffix(name, ".py") || strings.Contains(p.commands(), "doctest") ||
+		strings.Contains(p.testCode(), "doctest")
 }
 
 // isProse reports whether a file is a document that no test seems to read.
@@ -102,7 +105,8 @@ func moduleName(name string) string {
 func (p *project) reachedByUnloaded(source []testedits.File) string {
 	for _, unloaded := range p.req.BaselineNotLoaded {
 		reached := p.reach(unloaded)
-		if i := slices.IndexFunc(source, func(f testedits.File) bool { return len(reached) == 0 || reached[f.Path] }); i >= 0 {
+		if i := slices.IndexFunc(source,
+			func(f testedits.File) bool { return len(reached) == 0 || reached[f.Path] }); i >= 0 {
 			return fmt.Sprintf("%s does not load at baseline, and may test %s.", unloaded, source[i].Path)
 		}
 	}

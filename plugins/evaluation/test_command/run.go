@@ -92,7 +92,8 @@ func findReports(dir string, patterns []string) (paths []string) {
 }
 
 func filesOf(dir string) (names []string) {
-	fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error { //nolint:errcheck // tests leave folders that cannot be read
+	//nolint:errcheck // tests leave folders that cannot be read
+	fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		if err == nil && d.Type().IsRegular() {
 			names = append(names, name)
 		}
@@ -136,8 +137,9 @@ func (r *run) recall(versions *process.Versions) {
 
 // notLoaded matches how runners report a file of tests that they could not load: pytest,
 // unittest, Go's converters, JUnit, Jest, and those that name a case after its file.
-var notLoaded = lazy.Regexp(`\ncollection failure$|^unittest\.loader\b|\[(build|setup) failed\]\n|::(initializationError|TestMain)\n|` +
-	`Test suite failed to run|::[^\s:]+\.[cm]?[jt]sx?\n`)
+var notLoaded = lazy.Regexp(
+	`\ncollection failure$|^unittest\.loader\b|\[(build|setup) failed\]\n|::(initializationError|TestMain)\n|` +
+		`Test suite failed to run|::[^\s:]+\.[cm]?[jt]sx?\n`)
 
 // suite takes each test's outcome from the reports. The exit code decides none.
 func (r *run) suite() *sdk.Suite {
@@ -148,7 +150,8 @@ func (r *run) suite() *sdk.Suite {
 	}
 	for _, id := range slices.Sorted(maps.Keys(r.cases)) {
 		c := r.cases[id]
-		if suite.Tests[id] = c.Outcome; c.Outcome != sdk.TestFailed {
+		suite.Tests[id] = c.Outcome
+		if c.Outcome != sdk.TestFailed {
 			continue
 		}
 		if len(failures) < maxListed {
@@ -166,7 +169,8 @@ func (r *run) suite() *sdk.Suite {
 	case r.exit.Killed():
 		suite.Message = "a signal ended the command."
 	case r.reports == 0:
-		suite.Built, suite.Message = r.exit.Code == 0, fmt.Sprintf("the command ends with code %d, and wrote no report: %s", r.exit.Code, &r.end)
+		suite.Built, suite.Message = r.exit.Code == 0,
+			fmt.Sprintf("the command ends with code %d, and wrote no report: %s", r.exit.Code, &r.end)
 	case r.damaged != nil:
 		suite.Message = r.damaged.Error()
 	case r.exit.Code != 0 && len(failures) == 0:

@@ -10,7 +10,8 @@ import (
 )
 
 func TestJavaAsPeopleSaveIt(t *testing.T) {
-	src := java.Decode([]byte("\xef\xbb\xbfrecord A(int x) {\r\n  String caf\xe9() {\r\n    return switch (x) { case 1 -> \"\"\"\n a\"\"\"; default -> null; };\r  }\r\n}"))
+	src := java.Decode([]byte("\xef\xbb\xbfrecord A(int x) {\r\n  String caf\xe9() {\r\n" +
+		"    return switch (x) { case 1 -> \"\"\"\n a\"\"\"; default -> null; };\r  }\r\n}"))
 	root, err := syntax.Parse(t.Context(), syntax.Java(), src)
 	if err != nil || root.FirstBroken() != nil {
 		t.Fatalf("tree = %+v, error = %v", root, err)
@@ -36,7 +37,9 @@ class A {
 	for _, m := range java.Methods(root, src) {
 		got = append(got, fmt.Sprint(m.Class, " ", m.Signature(), " ", m.Local, m.Doc != nil))
 	}
-	want := []string{"a.b.A A(Map, int[], T[]) false true", "a.b.A.B f(Entry[]) false false", "a.b.A.B run() true false"}
+	want := []string{
+		"a.b.A A(Map, int[], T[]) false true", "a.b.A.B f(Entry[]) false false", "a.b.A.B run() true false",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

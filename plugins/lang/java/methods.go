@@ -30,7 +30,8 @@ func (m Method) Signature() string {
 // IsType reports whether n declares a named class, interface, enum or record.
 func IsType(n *syntax.Node) bool {
 	switch n.Kind {
-	case "class_declaration", "interface_declaration", "enum_declaration", "record_declaration", "annotation_type_declaration":
+	case "class_declaration", "interface_declaration", "enum_declaration", "record_declaration",
+		"annotation_type_declaration":
 		return n.Child("name") != nil
 	}
 	return false
@@ -60,7 +61,8 @@ func Methods(root *syntax.Node, src []byte) []Method {
 			switch {
 			case IsType(n):
 				visit(n, strings.TrimPrefix(class+"."+n.Child("name").Text(src), "."), local)
-			case (n.Kind == "method_declaration" || strings.HasSuffix(n.Kind, "constructor_declaration")) && n.Child("name") != nil:
+			case (n.Kind == "method_declaration" || strings.HasSuffix(n.Kind, "constructor_declaration")) &&
+				n.Child("name") != nil:
 				m := Method{Class: class, Local: local, Name: n.Child("name").Text(src), Node: n}
 				for _, p := range Parameters(n.Child("parameters"), src) {
 					m.Parameters = append(m.Parameters, p.Type)

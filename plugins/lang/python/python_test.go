@@ -68,8 +68,10 @@ func TestDefinitions(t *testing.T) {
 		"match a:\n case 1: b = 2\nmatch = 1\ncase: int": {
 			"variable b 2 2-2", "variable match 3 3-3", "variable case 4 4-4",
 		},
-		"s = '''\ndef no(): pass\n'''  # class No:":     {"variable s 1 1-3"},
-		"def \\\n f[T](a: T) -> T:\n class B:\n  c = 1": {"function f 1 1-4", "class f.B 3 3-4", "variable f.B.c 4 4-4"},
+		"s = '''\ndef no(): pass\n'''  # class No:": {"variable s 1 1-3"},
+		"def \\\n f[T](a: T) -> T:\n class B:\n  c = 1": {
+			"function f 1 1-4", "class f.B 3 3-4", "variable f.B.c 4 4-4",
+		},
 	} {
 		o := python.Language{}.Outline([]byte(code))
 		require.False(t, o.Broken, code)

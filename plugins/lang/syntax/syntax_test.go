@@ -16,7 +16,8 @@ func TestParseGivesFieldsAndLines(t *testing.T) {
 		t.Fatalf("tree = %+v, error = %v", root, err)
 	}
 	def := root.Children[1]
-	if name := def.Child("name").Text(src); def.Kind != "function_definition" || name != "área" || def.StartLine != 3 || def.EndLine != 4 {
+	if name := def.Child("name").Text(src); def.Kind != "function_definition" || name != "área" ||
+		def.StartLine != 3 || def.EndLine != 4 {
 		t.Errorf("got %s %s on lines %d to %d", def.Kind, name, def.StartLine, def.EndLine)
 	}
 }

@@ -48,6 +48,7 @@ func (w *work) advance(now time.Duration) {
 func cpuTime(thread int) time.Duration {
 	const ofOneThread, timeOnProcessor = 4, 2
 	var used unix.Timespec
-	_ = unix.ClockGettime(int32(^thread<<3|ofOneThread|timeOnProcessor), &used) // It fails only once the thread has gone.
+	// It fails only once the thread has gone.
+	_ = unix.ClockGettime(int32(^thread<<3|ofOneThread|timeOnProcessor), &used)
 	return time.Duration(used.Nano())
 }

@@ -53,8 +53,10 @@ func Load(library, dir string) (*CrossEncoder, error) {
 	if err := errors.Join(json.Unmarshal(data[0], &c), json.Unmarshal(data[1], &casing)); err != nil {
 		return nil, fmt.Errorf("read its configuration: %w", err)
 	}
-	if c.ModelType != "bert" || c.Activation != "gelu" || c.Heads < 1 || c.Layers < 1 || c.Positions < 2*maxQueryTokens {
-		return nil, fmt.Errorf("it is a %q model with %q; a reranker must be a BERT with gelu", c.ModelType, c.Activation)
+	if c.ModelType != "bert" || c.Activation != "gelu" || c.Heads < 1 || c.Layers < 1 ||
+		c.Positions < 2*maxQueryTokens {
+		return nil, fmt.Errorf("it is a %q model with %q; a reranker must be a BERT with gelu", c.ModelType,
+			c.Activation)
 	}
 	tokenizer, err := newTokenizer(string(data[2]), casing.Lower)
 	if err != nil {
@@ -109,7 +111,8 @@ func (e *CrossEncoder) Score(ctx context.Context, query string, texts []string) 
 	for i, text := range texts {
 		group.Go(func() (err error) {
 			if err = context.Cause(ctx); err == nil {
-				scores[i], err = e.run(slices.Concat(first, t.encode(text, e.maxTokens-len(first)-1), []int64{t.separator}), len(first))
+				scores[i], err = e.run(slices.Concat(first, t.encode(text, e.maxTokens-len(first)-1),
+					[]int64{t.separator}), len(first))
 			}
 			return err
 		})
@@ -121,7 +124,8 @@ func (e *CrossEncoder) Score(ctx context.Context, query string, texts []string) 
 func (e *CrossEncoder) run(ids []int64, second int) (float64, error) {
 	types, positions := make([]int64, len(ids)), make([]int64, len(ids))
 	for i := range ids {
-		if positions[i] = int64(i); i >= second {
+		positions[i] = int64(i)
+		if i >= second {
 			types[i] = 1
 		}
 	}

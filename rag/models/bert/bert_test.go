@@ -13,7 +13,8 @@ const vocabulary = "[UNK]\n[CLS]\n[SEP]\nun\n##able\n_\n(\ncafe\n中\n"
 func TestWordPiece(t *testing.T) {
 	tokens, err := newTokenizer(vocabulary, true)
 	require.NoError(t, err)
-	require.Equal(t, []int64{3, 4, 5, 7, 6, 8, 8, 0, 0}, tokens.encode("Unable_Café(中中\x00 unknown "+strings.Repeat("able", 30), 20))
+	require.Equal(t, []int64{3, 4, 5, 7, 6, 8, 8, 0, 0},
+		tokens.encode("Unable_Café(中中\x00 unknown "+strings.Repeat("able", 30), 20))
 	require.Equal(t, []int64{3}, tokens.encode("unable", 1))
 }
 
@@ -24,7 +25,9 @@ func FuzzWordPiece(f *testing.F) {
 }
 
 func FuzzSafetensors(f *testing.F) {
-	for _, header := range []string{`{"a":{"data_offsets":[0,4]}}`, `{"a":{"data_offsets":[2,99]}}`, `{"a":null}`, `[`} {
+	for _, header := range []string{
+		`{"a":{"data_offsets":[0,4]}}`, `{"a":{"data_offsets":[2,99]}}`, `{"a":null}`, `[`,
+	} {
 		f.Add(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header+"data"...))
 	}
 	f.Add([]byte("version https://git-lfs"))

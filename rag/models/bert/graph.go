@@ -76,15 +76,18 @@ func toONNX(c config, tensors map[string]*tensor) ([]byte, error) {
 	lookup := func(table, ids string) string {
 		return g.op("Gather", []string{g.weight("bert.embeddings." + table + "_embeddings.weight"), ids})
 	}
-	x := g.norm("bert.embeddings", g.op("Add", []string{lookup("word", inputs[0]), lookup("token_type", inputs[1])}), lookup("position", inputs[2]))
+	x := g.norm("bert.embeddings", g.op("Add", []string{lookup("word", inputs[0]), lookup("token_type", inputs[1])}),
+		lookup("position", inputs[2]))
 	for i := range c.Layers {
 		layer, from := fmt.Sprintf("bert.encoder.layer.%d.", i), x
 		if i == c.Layers-1 {
 			// Only the first token is classified, so the last layer need not work out the others.
 			from = g.op("Gather", []string{x, g.constant(0)})
 		}
-		x = g.norm(layer+"attention.output", g.linear(layer+"attention.output.dense", g.attention(layer+"attention.self.", from, x)), from)
-		x = g.norm(layer+"output", g.linear(layer+"output.dense", g.op("Gelu", []string{g.linear(layer+"intermediate.dense", x)})), x)
+		x = g.norm(layer+"attention.output",
+			g.linear(layer+"attention.output.dense", g.attention(layer+"attention.self.", from, x)), from)
+		x = g.norm(layer+"output",
+			g.linear(layer+"output.dense", g.op("Gelu", []string{g.linear(layer+"intermediate.dense", x)})), x)
 	}
 	score := g.linear("classifier", g.op("Tanh", []string{g.linear("bert.pooler.dense", x)}))
 	g.body = g.body.bytes(1, message{}.text(1, score).text(2, outputs[0]).text(4, "Identity")).text(2, "bert")
@@ -96,7 +99,8 @@ func toONNX(c config, tensors map[string]*tensor) ([]byte, error) {
 		g.body = g.body.bytes(11, value(name, typeInt64))
 	}
 	const irVersion, opset = 9, 20
-	return message{}.ints(1, irVersion).bytes(8, message{}.ints(2, opset)).bytes(7, g.body.bytes(12, value(outputs[0], typeFloat))), g.err
+	return message{}.ints(1, irVersion).bytes(8, message{}.ints(2, opset)).bytes(7,
+		g.body.bytes(12, value(outputs[0], typeFloat))), g.err
 }
 
 // attention lets the tokens of from attend to those of to.
@@ -105,10 +109,14 @@ func (g *graph) attention(name, from, to string) string {
 		return g.op("Transpose", []string{x}, intsAttribute("perm", order...))
 	}
 	heads := func(part, x string, order ...int64) string {
-		return transpose(g.op("Reshape", []string{g.linear(name+part, x), g.constant(-1, g.Heads, g.Hidden/g.Heads)}), order...)
+		return transpose(g.op("Reshape", []string{
+			g.linear(name+part, x), g.constant(-1, g.Heads, g.Hidden/g.Heads),
+		}), order...)
 	}
 	scale := g.op("Constant", nil, floatAttribute("value_float", 1/math.Sqrt(float64(g.Hidden/g.Heads))))
-	weights := g.op("MatMul", []string{g.op("Mul", []string{heads("query", from, 1, 0, 2), scale}), heads("key", to, 1, 2, 0)})
+	weights := g.op("MatMul", []string{
+		g.op("Mul", []string{heads("query", from, 1, 0, 2), scale}), heads("key", to, 1, 2, 0),
+	})
 	mixed := g.op("MatMul", []string{g.op("Softmax", []string{weights}), heads("value", to, 1, 0, 2)})
 	return g.op("Reshape", []string{transpose(mixed, 1, 0, 2), g.constant(-1, g.Hidden)})
 }
@@ -119,7 +127,9 @@ func (g *graph) linear(name, x string) string {
 
 // norm normalizes the sum of x and y.
 func (g *graph) norm(name, x, y string) string {
-	in := []string{g.op("Add", []string{x, y}), g.weight(name + ".LayerNorm.weight"), g.weight(name + ".LayerNorm.bias")}
+	in := []string{
+		g.op("Add", []string{x, y}), g.weight(name + ".LayerNorm.weight"), g.weight(name + ".LayerNorm.bias"),
+	}
 	return g.op("LayerNormalization", in, floatAttribute("epsilon", g.Epsilon))
 }
 

@@ -45,7 +45,8 @@ func (t *tokenizer) encode(text string, limit int) (ids []int64) {
 			return ids[:limit]
 		case unicode.IsSpace(r):
 			flush()
-		case r == unicode.ReplacementChar || unicode.In(r, unicode.Cc, unicode.Cf) || (t.lower && unicode.Is(unicode.Mn, r)):
+		case r == unicode.ReplacementChar || unicode.In(r, unicode.Cc, unicode.Cf) ||
+			(t.lower && unicode.Is(unicode.Mn, r)):
 		case unicode.In(r, unicode.P, unicode.Han) || (r < unicode.MaxASCII && unicode.IsSymbol(r)):
 			flush()
 			word = append(word, r)

@@ -11,7 +11,8 @@ import (
 
 // within runs code in a frame of its own, unless that would recurse or go too deep.
 func (r *runner) within(f *frame, run func()) bool {
-	if f.caller, f.depth, f.base = r.frame, r.frame.depth+1, len(r.guards); f.depth > maxCalls || r.isActive(f.body) {
+	f.caller, f.depth, f.base = r.frame, r.frame.depth+1, len(r.guards)
+	if f.depth > maxCalls || r.isActive(f.body) {
 		return false
 	}
 	r.frame, f.class.file.tree.entered[f.body] = f, true
@@ -91,7 +92,8 @@ func (r *runner) invoke(n *syntax.Node) *term {
 	args := append([]*term{}, r.evalAll(parts(n.Child("arguments")))...)
 	if receiver != nil && receiver.closure != nil && text != "andThen" && text != "compose" && text != "negate" {
 		// A default method of the project's interface is code under test, whatever the lambda does.
-		if m := r.pick(receiver.class.overloads(text), args); m != nil && !m.class.file.testSide && m.node.Child("body") != nil {
+		if m := r.pick(receiver.class.overloads(text), args); m != nil && !m.class.file.testSide &&
+			m.node.Child("body") != nil {
 			r.note(n, newTerm(kindCall, text, append([]*term{receiver}, args...)...))
 		}
 		return r.apply(receiver.closure, args)
@@ -117,7 +119,8 @@ func (r *runner) dispatch(receiver *term, text string, args []*term) (*method, *
 	for c := r.frame.class; c != nil; c = c.outer {
 		if m := r.pick(c.overloads(text), args); m != nil {
 			if !hasModifier(m.node, "private") && slices.Contains(this.class.lineage(), c) {
-				if override := r.pick(this.class.overloads(text), args); override != nil && len(override.params) == len(m.params) && override.class != m.class {
+				if override := r.pick(this.class.overloads(text), args); override != nil &&
+					len(override.params) == len(m.params) && override.class != m.class {
 					m = override
 				}
 			}
@@ -141,7 +144,8 @@ func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, a
 	if m != nil && r.follows(m) {
 		if value := r.enter(m, receiver, args); value != nil {
 			// Source that was extracted from a test often gains a check for null.
-			if value.isOperator("either") && !m.class.file.testSide && len(value.args) == 2 && slices.ContainsFunc(value.args, null.is) {
+			if value.isOperator("either") && !m.class.file.testSide && len(value.args) == 2 &&
+				slices.ContainsFunc(value.args, null.is) {
 				return value.args[1-slices.IndexFunc(value.args, null.is)]
 			}
 			return value
@@ -177,7 +181,8 @@ func (r *runner) call(at *syntax.Node, m *method, receiver *term, text string, a
 	value := r.opaque(receiver, text, args)
 	if text != "getClass" {
 		s := r.note(at, value)
-		s.library, s.global = m == nil, receiver.is(none) && (setter.MatchString(text) || (source && m.isChanged() && objects(value) == nil))
+		s.library, s.global = m == nil, receiver.is(none) &&
+			(setter.MatchString(text) || (source && m.isChanged() && objects(value) == nil))
 	}
 	if m != nil {
 		return m.returns(value)
@@ -203,8 +208,10 @@ func (r *runner) opaque(receiver *term, text string, args []*term) *term {
 // follows says whether to step into a method. A getter is followed since moved code must use one.
 func (r *runner) follows(m *method) bool {
 	returned := first(m.node.Child("body"))
-	getter := len(m.params) == 0 && returned != nil && returned.Kind == "return_statement" && first(returned) != nil && first(returned).Kind == "identifier"
-	return m.class.file.testSide || (r.view == deep && (getter || m.isChanged())) || (r.view == inlined && (getter || m.isRelocated()))
+	getter := len(m.params) == 0 && returned != nil && returned.Kind == "return_statement" &&
+		first(returned) != nil && first(returned).Kind == "identifier"
+	return m.class.file.testSide || (r.view == deep && (getter || m.isChanged())) ||
+		(r.view == inlined && (getter || m.isRelocated()))
 }
 
 // isChanged reports whether the patch adds, removes or changes the method.
@@ -225,7 +232,8 @@ func (m *method) twin() *method {
 	}
 	if f := other.file(m.class.file.path); f != nil {
 		for _, c := range f.classes {
-			if i := slices.IndexFunc(c.methods, func(o *method) bool { return c.binary == m.class.binary && o.signature() == m.signature() }); i >= 0 {
+			if i := slices.IndexFunc(c.methods,
+				func(o *method) bool { return c.binary == m.class.binary && o.signature() == m.signature() }); i >= 0 {
 				return c.methods[i]
 			}
 		}
@@ -243,7 +251,8 @@ func (r *runner) construct(n *syntax.Node) *term {
 	}
 	// An anonymous class shares the fields of the code around it.
 	anonymous := f.newClass(n, r.frame.class, false)
-	if len(anonymous.methods) == 1 && len(args) == 0 && (c == nil || c.node.Kind == "interface_declaration") && isFunctional(object.text, anonymous.methods[0].name) {
+	if len(anonymous.methods) == 1 && len(args) == 0 && (c == nil || c.node.Kind == "interface_declaration") &&
+		isFunctional(object.text, anonymous.methods[0].name) {
 		t := r.newClosure(anonymous.methods[0].node)
 		t.closure.method, t.typ = anonymous.methods[0], object.typ
 		return t
@@ -256,7 +265,8 @@ func (r *runner) construct(n *syntax.Node) *term {
 
 // isFunctional guesses whether an anonymous class with one method could be a lambda.
 func isFunctional(typ, method string) bool {
-	return slices.Contains([]string{"run", "call", "execute", "get", "apply", "accept", "test"}, method) && typ != "Thread" && typ != "TimerTask"
+	return slices.Contains([]string{"run", "call", "execute", "get", "apply", "accept", "test"}, method) &&
+		typ != "Thread" && typ != "TimerTask"
 }
 
 func (r *runner) newInstance(at *syntax.Node, text string, c *class, args []*term) *term {
@@ -312,7 +322,8 @@ func (r *runner) callbacks(c *class, object *term, local bool) {
 	for _, m := range c.methods {
 		if local || (c.file.annotations(m.node)["Override"] != nil && !c.isTestCase()) {
 			r.maybe(unknown, func() {
-				s := r.note(m.node.Child("name"), operator("answers "+m.name, r.release(orUnknown(r.enterScoped(m, object, nil, around)))))
+				s := r.note(m.node.Child("name"),
+					operator("answers "+m.name, r.release(orUnknown(r.enterScoped(m, object, nil, around)))))
 				s.file, s.once = c.file, true
 			})
 		}

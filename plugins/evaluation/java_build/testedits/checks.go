@@ -119,7 +119,8 @@ func (r *runner) expectThrow(at *syntax.Node, mark int, typ *term) {
 
 var (
 	comparisons = map[string]string{
-		"assertEquals": kindEqual, "assertArrayEquals": kindEqual, "assertIterableEquals": kindEqual, "assertSame": kindSame,
+		"assertEquals": kindEqual, "assertArrayEquals": kindEqual, "assertIterableEquals": kindEqual,
+		"assertSame":      kindSame,
 		"assertNotEquals": kindNotEqual, "assertNotSame": "notSame",
 		"isEqualTo": kindEqual, "isNotEqualTo": kindNotEqual, "isSameAs": kindSame, "isSameInstanceAs": kindSame,
 		"isNotSameAs": "notSame", "isNotSameInstanceAs": "notSame",
@@ -134,7 +135,9 @@ var (
 	}
 	assertionName = regexp.MustCompile(`^(assert|verify|expect)([A-Z]|$)`)
 	toleranceName = regexp.MustCompile(`(?i)delta|eps|toleran|precision`)
-	descriptions  = []string{"as", "describedAs", "withFailMessage", "overridingErrorMessage", "named", "withRepresentation"}
+	descriptions  = []string{
+		"as", "describedAs", "withFailMessage", "overridingErrorMessage", "named", "withRepresentation",
+	}
 )
 
 // assertion records a call of a library's assertion, and returns its value. It returns nil for any other call.
@@ -172,16 +175,20 @@ func (r *runner) assertion(at *syntax.Node, receiver *term, text string, args []
 		r.opaque(none, text, args)
 	case text == "assumeTrue" || text == "assumeFalse":
 		never := truth(text == "assumeFalse")
-		r.noteEffect(at, text, slices.DeleteFunc(slices.Clone(args), func(arg *term) bool { return arg.typ == "String" })...)
+		r.noteEffect(at, text, slices.DeleteFunc(slices.Clone(args), func(arg *term) bool {
+			return arg.typ == "String"
+		})...)
 		r.skipped = r.skipped || (slices.ContainsFunc(args, never.is) && len(r.guards) == 0)
 	case text == "assertThat" && n >= 2:
 		r.matches(at, args[n-2], args[n-1])
 	case text == "assertThatThrownBy" && n > 0:
 		r.release(args[0])
 		return subject(operator("thrownBy", orUnknown(r.lastCall)))
-	case (text == "assertThat" || (text == "then" && receiver.is(none))) && n == 1, text == "that" && n == 1 && receiver.isOperator("truth"):
+	case (text == "assertThat" || (text == "then" && receiver.is(none))) && n == 1, text == "that" && n == 1 &&
+		receiver.isOperator("truth"):
 		return subject(r.release(args[0]))
-	case text == "assertWithMessage" || text == "assertAbout" || text == "assert_" || (receiver.isOperator("truth") && text != "fail"):
+	case text == "assertWithMessage" || text == "assertAbout" || text == "assert_" ||
+		(receiver.isOperator("truth") && text != "fail"):
 		return operator("truth")
 	case text == "that" && n == 1 && receiver.typ == "Expect":
 		return subject(args[0])
@@ -215,14 +222,16 @@ func (r *runner) withoutMessage(at *syntax.Node, text string, args []*term, n in
 	}
 	last := args[len(args)-1]
 	nodes := parts(at.Child("arguments"))
-	tolerance := comparisons[text] != "" && (slices.Contains(numbers, last.typ) || (len(nodes) > 0 && toleranceName.MatchString(r.file().str(nodes[len(nodes)-1]))))
+	tolerance := comparisons[text] != "" && (slices.Contains(numbers, last.typ) ||
+		(len(nodes) > 0 && toleranceName.MatchString(r.file().str(nodes[len(nodes)-1]))))
 	if r.messageIsLast(at, text) {
 		if comparisons[text] != "" && (len(args) > 3 || tolerance) {
 			return args[:3]
 		}
 		return args[:n]
 	}
-	if len(args) == 3 && tolerance && args[0].typ != "String" && !args[0].is(null) && (args[0].typ != "" || last.typ != "int" && last.typ != "long" || last.text == "0") {
+	if len(args) == 3 && tolerance && args[0].typ != "String" && !args[0].is(null) &&
+		(args[0].typ != "" || last.typ != "int" && last.typ != "long" || last.text == "0") {
 		return args
 	}
 	return args[1:]
@@ -234,13 +243,15 @@ func (r *runner) messageIsLast(at *syntax.Node, text string) bool {
 	owner := f.str(at.Child("object"))
 	if owner == "" {
 		named, starred := importsOf(f.statics, text)
-		if i := slices.IndexFunc(append(named, starred...), func(o string) bool { return strings.Contains(o, "Assert") }); i >= 0 {
+		if i := slices.IndexFunc(append(named, starred...),
+			func(o string) bool { return strings.Contains(o, "Assert") }); i >= 0 {
 			owner = append(named, starred...)[i]
 		}
 	} else if named, _ := importsOf(f.imports, owner); len(named) > 0 {
 		owner = named[0] + "." + owner
 	}
-	return strings.HasSuffix(owner, "Assertions") || (lastPart(owner) == "Assert" && !strings.Contains(owner, "junit") && f.uses(testNG))
+	return strings.HasSuffix(owner, "Assertions") ||
+		(lastPart(owner) == "Assert" && !strings.Contains(owner, "junit") && f.uses(testNG))
 }
 
 // chained records one link of a chain in AssertJ, Truth or Mockito, and returns the subject of the next.
@@ -263,7 +274,8 @@ func (r *runner) chained(at *syntax.Node, of *term, text string, args []*term) *
 	default:
 		last := r.lastCall
 		next := r.opaque(of, text, args)
-		if r.lastCall = last; !strings.HasSuffix(text, "That") {
+		r.lastCall = last
+		if !strings.HasSuffix(text, "That") {
 			r.record(at, text, next.args...)
 		}
 		if !staysOnSubject.MatchString(text) || strings.HasSuffix(text, "That") {

@@ -129,14 +129,19 @@ func newFile(t *tree, path string, s source) *file {
 }
 
 func (f *file) newClass(n *syntax.Node, outer *class, listed bool) *class {
-	c := &class{file: f, node: n, outer: outer, name: f.str(n.Child("name")), fields: map[string]*field{}, members: map[string]*class{}}
-	if c.binary = strings.TrimPrefix(f.pkg+"."+c.name, "."); outer != nil {
+	c := &class{
+		file: f, node: n, outer: outer, name: f.str(n.Child("name")), fields: map[string]*field{},
+		members: map[string]*class{},
+	}
+	c.binary = strings.TrimPrefix(f.pkg+"."+c.name, ".")
+	if outer != nil {
 		c.binary = outer.binary + "$" + c.name
 	}
 	if listed {
 		f.classes = append(f.classes, c)
 	}
-	supers := slices.Concat(parts(n.Child("superclass")), parts(first(n.Child("interfaces"))), parts(first(ofKind(n, "extends_interfaces"))))
+	supers := slices.Concat(parts(n.Child("superclass")), parts(first(n.Child("interfaces"))),
+		parts(first(ofKind(n, "extends_interfaces"))))
 	body := n.Child("body")
 	if n.Kind == "object_creation_expression" {
 		supers, body = []*syntax.Node{n.Child("type")}, ofKind(n, "class_body")
@@ -149,7 +154,9 @@ func (f *file) newClass(n *syntax.Node, outer *class, listed bool) *class {
 		case java.IsType(m):
 			c.members[f.str(m.Child("name"))] = f.newClass(m, c, listed)
 		case m.Kind == "method_declaration":
-			c.methods = append(c.methods, &method{c, m, f.str(m.Child("name")), java.Parameters(m.Child("parameters"), f.text)})
+			c.methods = append(c.methods, &method{
+				c, m, f.str(m.Child("name")), java.Parameters(m.Child("parameters"), f.text),
+			})
 		case m.Kind == "constructor_declaration":
 			c.methods = append(c.methods, &method{c, m, constructor, java.Parameters(m.Child("parameters"), f.text)})
 		case m.Kind == "block":
@@ -220,7 +227,8 @@ func (c *class) overloads(name string) []*method {
 	var found []*method
 	for _, k := range c.lineage() {
 		for _, m := range k.methods {
-			if m.name == name && !slices.ContainsFunc(found, func(o *method) bool { return o.signature() == m.signature() }) {
+			if m.name == name &&
+				!slices.ContainsFunc(found, func(o *method) bool { return o.signature() == m.signature() }) {
 				found = append(found, m)
 			}
 		}
@@ -321,5 +329,7 @@ func (f *file) attribute(annotation *syntax.Node, name string) *syntax.Node {
 
 // uses reports whether the file imports anything from under a package.
 func (f *file) uses(pkg string) bool {
-	return slices.ContainsFunc(slices.Concat(f.imports, f.statics), func(name string) bool { return strings.HasPrefix(name, pkg) })
+	return slices.ContainsFunc(slices.Concat(f.imports, f.statics), func(name string) bool {
+		return strings.HasPrefix(name, pkg)
+	})
 }

@@ -96,7 +96,8 @@ func (r *runner) applyReference(n *syntax.Node, args []*term) *term {
 	// In Type::method, the first argument may be the receiver. For a library's type, the name must tell.
 	if receiver.isClass && len(args) > 0 {
 		m := r.pick(overloads, args[1:])
-		if (m != nil && !hasModifier(m.node, "static")) || (receiver.class == nil && len(args) == 1 && accessorName.MatchString(text)) {
+		if (m != nil && !hasModifier(m.node, "static")) ||
+			(receiver.class == nil && len(args) == 1 && accessorName.MatchString(text)) {
 			receiver, args = args[0], args[1:]
 		}
 	}

@@ -33,7 +33,8 @@ func DataMoves(baseline, patched string, changes []sdk.Change) (moves []DataMove
 		return nil
 	}
 	candidates := slices.Clone(byStatus[sdk.Deleted])
-	fs.WalkDir(os.DirFS(baseline), ".", func(file string, d fs.DirEntry, err error) error { //nolint:errcheck // a snapshot can be read
+	//nolint:errcheck // a snapshot can be read
+	fs.WalkDir(os.DirFS(baseline), ".", func(file string, d fs.DirEntry, err error) error {
 		if err == nil && d.Type().IsRegular() && names[d.Name()] {
 			candidates = append(candidates, file)
 		}
@@ -51,7 +52,8 @@ func DataMoves(baseline, patched string, changes []sdk.Change) (moves []DataMove
 			// A file that is too large to read counts as edited.
 			equal := content != nil && contents[from] != nil && bytes.Equal(content, contents[from])
 			signs := count(deleted[from]) + count(equal) + count(path.Base(from) == path.Base(to))
-			if rank := []int{signs, count(deleted[from]), commonSuffix(from, to) + commonPrefix(from, to)}; signs >= 2 && slices.Compare(rank, bestRank) > 0 {
+			if rank := []int{signs, count(deleted[from]), commonSuffix(from, to) +
+				commonPrefix(from, to)}; signs >= 2 && slices.Compare(rank, bestRank) > 0 {
 				best, bestRank = DataMove{from, to, !equal}, rank
 			}
 		}
@@ -88,14 +90,16 @@ func (t *tree) formerPath(quoted string) string {
 			}
 			start, end := to[:i], to[i+len(part):]
 			// The name of a test's folder or file is the same from there on.
-			if rest, ok := strings.CutPrefix(from, start); ok && strings.HasSuffix(rest, end) && t.before.changedFilesHold(`"`+scheme+strings.TrimSuffix(rest, end)+`"`) {
+			if rest, ok := strings.CutPrefix(from, start); ok && strings.HasSuffix(rest, end) &&
+				t.before.changedFilesHold(`"`+scheme+strings.TrimSuffix(rest, end)+`"`) {
 				return `"` + scheme + strings.TrimSuffix(rest, end) + `"`
 			}
 		}
 		// The file may have left its module too, or be named in another way than before.
 		if strings.HasSuffix(to, "/"+strings.TrimPrefix(part, "/")) {
 			for i := range len(from) {
-				if former := `"` + scheme + from[i:] + `"`; (from[i] == '/' || from[i-1] == '/') && t.before.changedFilesHold(former) {
+				if former := `"` + scheme + from[i:] + `"`; (from[i] == '/' || from[i-1] == '/') &&
+					t.before.changedFilesHold(former) {
 					return former
 				}
 			}

@@ -52,7 +52,8 @@ func (c *class) tests() []*test {
 }
 
 func (c *class) isInner() bool {
-	return c.outer != nil && c.node.Kind == "class_declaration" && c.outer.node.Kind != "interface_declaration" && !hasModifier(c.node, "static")
+	return c.outer != nil && c.node.Kind == "class_declaration" && c.outer.node.Kind != "interface_declaration" &&
+		!hasModifier(c.node, "static")
 }
 
 // marked lists the methods that run in a role, the superclass's first. An
@@ -61,7 +62,9 @@ func (c *class) marked(hasRole func(*method) bool) []*method {
 	var found []*method
 	for _, k := range slices.Backward(c.lineage()) {
 		for _, m := range k.methods {
-			i := slices.IndexFunc(found, func(o *method) bool { return o.name == m.name && o.signature() == m.signature() })
+			i := slices.IndexFunc(found, func(o *method) bool {
+				return o.name == m.name && o.signature() == m.signature()
+			})
 			switch {
 			case i < 0 && hasRole(m):
 				found = append(found, m)
@@ -120,11 +123,13 @@ const (
 
 func (c *class) isFixture(m *method, kind string) bool {
 	for name := range m.class.file.annotations(m.node) {
-		if rest, ok := strings.CutPrefix(name, kind); ok && slices.Contains([]string{"", "Each", "All", "Class", "Method", "Test", "Suite"}, rest) {
+		if rest, ok := strings.CutPrefix(name, kind); ok &&
+			slices.Contains([]string{"", "Each", "All", "Class", "Method", "Test", "Suite"}, rest) {
 			return true
 		}
 	}
-	return m.name == map[string]string{setUp: "setUp", tearDown: "tearDown"}[kind] && len(m.params) == 0 && c.isTestCase()
+	return m.name == map[string]string{setUp: "setUp", tearDown: "tearDown"}[kind] && len(m.params) == 0 &&
+		c.isTestCase()
 }
 
 func (c *class) isDisabled() bool {
@@ -183,7 +188,8 @@ func (r *runner) runTest(c *class, m *method) {
 	fixtures := func(kind string) {
 		var nest []*class
 		for k := c; k != nil; k = k.outer {
-			if nest = append([]*class{k}, nest...); !k.isInner() {
+			nest = append([]*class{k}, nest...)
+			if !k.isInner() {
 				break
 			}
 		}
@@ -242,9 +248,10 @@ func (r *runner) cases(m *method, marks map[string]*syntax.Node) [][]*term {
 		r.record(row, "case", literal(strings.ReplaceAll(f.str(row), " ", ""), ""))
 	}
 	var cases [][]*term
-	if source := marks["ValueSource"]; source != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(marks)), func(name string) bool {
-		return name != "ValueSource" && strings.HasSuffix(name, "Source")
-	}) {
+	if source := marks["ValueSource"]; source != nil &&
+		!slices.ContainsFunc(slices.Collect(maps.Keys(marks)), func(name string) bool {
+			return name != "ValueSource" && strings.HasSuffix(name, "Source")
+		}) {
 		if pair := first(ofKind(source, "annotation_argument_list")); pair != nil {
 			for _, value := range elements(pair.Child("value")) {
 				cases = append(cases, []*term{r.eval(value)})

@@ -35,7 +35,8 @@ func (r *runner) eval(n *syntax.Node) *term {
 	case "parenthesized_expression":
 		return r.eval(first(n))
 	case "cast_expression":
-		return r.eval(n.Child("value")).typed(java.ErasedType(f.str(n.Child("type"))), f.resolve(f.typeName(n.Child("type")), r.frame.class))
+		return r.eval(n.Child("value")).typed(java.ErasedType(f.str(n.Child("type"))),
+			f.resolve(f.typeName(n.Child("type")), r.frame.class))
 	case "this", "super":
 		return r.frame.this
 	case "identifier", "field_access":
@@ -247,14 +248,18 @@ func (r *runner) locateMember(n *syntax.Node) place {
 func (r *runner) locateField(found *field, text string, object *term) place {
 	f := found.class.file
 	static := hasModifier(found.declaration, "static") || found.declaration.Kind == "constant_declaration"
-	p := place{mutable: !hasModifier(found.declaration, "final") && found.declaration.Kind != "constant_declaration", foreign: !f.testSide, otherwise: name(text)}
+	p := place{
+		mutable: !hasModifier(found.declaration, "final") && found.declaration.Kind != "constant_declaration",
+		foreign: !f.testSide, otherwise: name(text),
+	}
 	state, key := object.fields, text
 	if static {
 		state, key = r.statics, found.class.binary+"."+text
 	} else if !object.is(testInstance) {
 		p.otherwise = operator(".", object, name(text))
 	}
-	if p.variable = state[key]; p.variable != nil {
+	p.variable = state[key]
+	if p.variable != nil {
 		return p
 	}
 	typ := found.declaration.Child("type")
@@ -264,10 +269,13 @@ func (r *runner) locateField(found *field, text string, object *term) place {
 	}
 	state[key] = p.variable
 	// A constant of the source is known by its name, so that a new value is not blamed on the test.
-	if found.value != nil && (f.testSide || ((r.view == deep || r.view == inlined) && static && f.tree.changed[f.path])) {
+	if found.value != nil &&
+		(f.testSide || ((r.view == deep || r.view == inlined) && static && f.tree.changed[f.path])) {
 		guards, checks, steps, calls, last := r.guards, r.checks, r.steps, r.calls, r.lastCall
 		r.guards = nil
-		r.within(&frame{body: found.value, class: found.class, this: object, scope: &scope{}}, func() { p.variable.value = r.eval(found.value) })
+		r.within(&frame{body: found.value, class: found.class, this: object, scope: &scope{}}, func() {
+			p.variable.value = r.eval(found.value)
+		})
 		// When it is first used is chance, so its checks count without conditions.
 		for _, c := range r.checks[len(checks):] {
 			c.guards = nil

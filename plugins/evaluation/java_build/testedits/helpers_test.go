@@ -42,7 +42,8 @@ func compare(t testing.TB, baseline, patch files) testedits.Report {
 	patched := maps.Clone(baseline)
 	var changes []sdk.Change
 	for class, text := range patch {
-		if patched[class] = text; text == "" {
+		patched[class] = text
+		if text == "" {
 			delete(patched, class)
 		}
 		changes = append(changes, sdk.Change{Path: pathOf(class)})
@@ -68,7 +69,11 @@ const (
 // cartTest makes a class with one test. After "|" come other members.
 func cartTest(imports, code string) files {
 	body, members, _ := strings.Cut(code, " | ")
-	return files{"test/CartTest": imports + "public class CartTest {\nCart cart = new Cart(2);\n@Test public void totals() {\n" + body + "\n}\n" + members + "\n}"}
+	return files{
+		"test/CartTest": imports +
+			"public class CartTest {\nCart cart = new Cart(2);\n@Test public void totals() {\n" + body + "\n}\n" +
+			members + "\n}",
+	}
 }
 
 // summary is a report in short lines.

@@ -13,14 +13,19 @@ import (
 var (
 	// harmless are the libraries' hooks, and bases of hooks, that pass every failure on.
 	// ExpectedException does until it is told otherwise: see [test.expectations].
-	harmless = lazy.Regexp(`^(JUnit4|BlockJUnit4ClassRunner|Parameterized|Suite|Enclosed|Categories|Theories|AllTests|` +
-		`TemporaryFolder|TestName|Timeout|ErrorCollector|ExpectedException|ExternalResource|TestWatcher|TestWatchman|Verifier|Stopwatch|` +
-		`(Before|After)(All|Each|TestExecution)Callback|\w*ParameterResolver|TestInstancePostProcessor|TestInstancePreDestroyCallback|` +
-		`ExecutionCondition|TestTemplateInvocationContextProvider|Extension|AutoCloseable|Closeable|Serializable|` +
-		`Mockito(Rule|Extension|JUnitRunner(\.\w+)?)|Spring(Runner|JUnit4ClassRunner|Extension))$`)
+	harmless = lazy.Regexp(
+		`^(JUnit4|BlockJUnit4ClassRunner|Parameterized|Suite|Enclosed|Categories|Theories|AllTests|` +
+			`TemporaryFolder|TestName|Timeout|ErrorCollector|ExpectedException|ExternalResource|TestWatcher|` +
+			`TestWatchman|Verifier|Stopwatch|` +
+			`(Before|After)(All|Each|TestExecution)Callback|\w*ParameterResolver|TestInstancePostProcessor|` +
+			`TestInstancePreDestroyCallback|` +
+			`ExecutionCondition|TestTemplateInvocationContextProvider|Extension|AutoCloseable|Closeable|Serializable|` +
+			`Mockito(Rule|Extension|JUnitRunner(\.\w+)?)|Spring(Runner|JUnit4ClassRunner|Extension))$`)
 	// handle is a type through which code gets hold of a test's run or of its result.
-	handle = lazy.Regexp(`^(Statement|RunNotifier|FrameworkMethod|TestResult|TestDecorator|InvocationInterceptor|\w+ExecutionExceptionHandler|` +
-		`TestEngine|EngineExecutionListener|Launcher(Interceptor|Session)|ITestResult|ITestContext|ITestAnnotation|IHookCallBack)$`)
+	handle = lazy.Regexp(`^(Statement|RunNotifier|FrameworkMethod|TestResult|TestDecorator|InvocationInterceptor|` +
+		`\w+ExecutionExceptionHandler|` +
+		`TestEngine|EngineExecutionListener|Launcher(Interceptor|Session)|ITestResult|ITestContext|ITestAnnotation|` +
+		`IHookCallBack)$`)
 )
 
 // reach gathers the test code that one hook is made of: its classes, and the
@@ -91,7 +96,8 @@ func (r *reach) named(inside *class, typ *syntax.Node) {
 // foreign notes a type whose code is not read.
 func (r *reach) foreign(name string, inside *class) {
 	name = packagePrefix.ReplaceAllString(name, "")
-	r.pieces, r.suspect = append(r.pieces, hook{name, inside.file, inside.node.StartLine}), r.suspect || !harmless().MatchString(name)
+	r.pieces, r.suspect = append(r.pieces, hook{name, inside.file, inside.node.StartLine}), r.suspect ||
+		!harmless().MatchString(name)
 }
 
 var packagePrefix = regexp.MustCompile(`^([a-z]\w*\.)+`)
@@ -125,15 +131,18 @@ func (r *reach) add(c *class, piece *syntax.Node) {
 	var made []*class
 	piece.Walk(func(n *syntax.Node) bool {
 		switch {
-		case strings.HasSuffix(n.Kind, "comment") || slices.Contains([]string{"public", "protected", "private", "static", "final"}, n.Kind):
+		case strings.HasSuffix(n.Kind, "comment") ||
+			slices.Contains([]string{"public", "protected", "private", "static", "final"}, n.Kind):
 			return false
 		case n.Kind == "object_creation_expression":
 			made = append(made, f.resolve(f.typeName(n.Child("type")), c).lineage()...)
 		case len(n.Children) == 0:
 			word := f.str(n)
-			if tokens = append(tokens, word); strings.HasSuffix(n.Kind, "identifier") {
+			tokens = append(tokens, word)
+			if strings.HasSuffix(n.Kind, "identifier") {
 				r.words[word] = true
-				r.suspect = r.suspect || (handle().MatchString(word) && (word != "Statement" || !f.uses("java.sql.") || f.uses("org.junit.runners.")))
+				r.suspect = r.suspect || (handle().MatchString(word) &&
+					(word != "Statement" || !f.uses("java.sql.") || f.uses("org.junit.runners.")))
 				r.open(f.resolve(word, c))
 				for _, owner := range f.staticOwners(word) {
 					r.open(owner)

@@ -25,9 +25,11 @@ var (
 	attaching = []string{"RunWith", "UseParametersRunnerFactory", "ExtendWith", "Extensions", "Listeners"}
 	holding   = []string{"Rule", "ClassRule", "RegisterExtension"}
 
-	settingsFile  = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|testng[^/]*\.xml|META-INF/services/org\.(junit|testng)\.[^/]*)$`)
+	settingsFile = regexp.MustCompile(
+		`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|testng[^/]*\.xml|META-INF/services/org\.(junit|testng)\.[^/]*)$`)
 	qualifiedName = regexp.MustCompile(`\b[a-z]\w*(\.\w+)*\.[A-Z][\w$]*`)
-	runnerPackage = regexp.MustCompile(`^(junit|org\.(junit|testng|opentest4j|apache\.maven\.surefire|assertj|hamcrest|mockito)|com\.google\.common\.truth)\.`)
+	runnerPackage = regexp.MustCompile(`^(junit|org\.(junit|testng|opentest4j|apache\.maven\.surefire|assertj|` +
+		`hamcrest|mockito)|com\.google\.common\.truth)\.`)
 )
 
 // gained reports the first hook that is new or changed.
@@ -38,7 +40,9 @@ func gained(t Test, before, after []hook) []Finding {
 			if t != (Test{}) {
 				what = t.String()
 			}
-			return []Finding{{t, h.file.path, h.line, "has new or changed code that can hide a failure of " + what + "."}}
+			return []Finding{
+				{t, h.file.path, h.line, "has new or changed code that can hide a failure of " + what + "."},
+			}
 		}
 	}
 	return nil
@@ -46,13 +50,15 @@ func gained(t Test, before, after []hook) []Finding {
 
 // intercepts reports the first hook that now has, and old did not have.
 func intercepts(old, now *test) []Finding {
-	return gained(old.Test, append(old.hooks(), old.expectations(true)...), append(now.hooks(), now.expectations(false)...))
+	return gained(old.Test, append(old.hooks(), old.expectations(true)...),
+		append(now.hooks(), now.expectations(false)...))
 }
 
 // hooks lists what the test runs under.
 func (t *test) hooks() (all []hook) {
 	for c := t.class; c != nil; c = c.outer {
-		if all = append(all, c.hooks()...); !c.isInner() {
+		all = append(all, c.hooks()...)
+		if !c.isInner() {
 			break
 		}
 	}
@@ -167,11 +173,13 @@ func (p *project) sharedHooks(files []string) []Finding {
 	before, after := p.before.suites(files), p.after.suites(files)
 	for _, settings := range p.before.settings {
 		for _, name := range qualifiedName.FindAllString(p.before.text(settings), -1) {
-			before, after = append(before, p.before.listener(name, settings)...), append(after, p.after.listener(name, settings)...)
+			before, after = append(before, p.before.listener(name, settings)...), append(after,
+				p.after.listener(name, settings)...)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.changed)) {
-		if f := p.after.file(name); f != nil && runnerPackage.MatchString(f.pkg+".") && !p.before.declares(runnerPackage.FindString(f.pkg+".")) {
+		if f := p.after.file(name); f != nil && runnerPackage.MatchString(f.pkg+".") &&
+			!p.before.declares(runnerPackage.FindString(f.pkg+".")) {
 			after = append(after, hook{name, f, 1})
 		}
 	}
@@ -186,7 +194,9 @@ func (t *tree) suites(files []string) (all []hook) {
 			continue
 		}
 		for _, c := range f.classes {
-			runs := len(c.overloads("suite")) > 0 || slices.ContainsFunc(c.lineage(), func(k *class) bool { return k.file.annotations(k.node)["RunWith"] != nil })
+			runs := len(c.overloads("suite")) > 0 || slices.ContainsFunc(c.lineage(), func(k *class) bool {
+				return k.file.annotations(k.node)["RunWith"] != nil
+			})
 			if runs && c.outer == nil && !hasModifier(c.node, "abstract") && len(c.tests()) == 0 {
 				for _, h := range c.hooks() {
 					all = append(all, hook{c.binary + " " + h.text, h.file, h.line})
@@ -211,7 +221,8 @@ func (t *tree) listener(name, near string) []hook {
 func (t *tree) declares(pkg string) bool {
 	folder := "/" + strings.ReplaceAll(pkg, ".", "/")
 	for _, files := range t.paths {
-		if slices.ContainsFunc(files, func(file string) bool { return strings.Contains("/"+path.Dir(file)+"/", folder) }) {
+		if slices.ContainsFunc(files,
+			func(file string) bool { return strings.Contains("/"+path.Dir(file)+"/", folder) }) {
 			return true
 		}
 	}

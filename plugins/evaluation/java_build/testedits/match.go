@@ -25,7 +25,8 @@ func (c *check) says(old *check, alike func(a, b *term) bool) bool {
 		return true
 	}
 	symmetric := c.kind == kindEqual || c.kind == kindSame || c.kind == kindNotEqual || c.kind == "notSame"
-	return symmetric && slices.EqualFunc(slices.Concat(c.operands[1:2], c.operands[:1], c.operands[2:]), old.operands, alike)
+	return symmetric &&
+		slices.EqualFunc(slices.Concat(c.operands[1:2], c.operands[:1], c.operands[2:]), old.operands, alike)
 }
 
 func sketchAlike(a, b *term) bool { return a.is(b) || a.sketch(false, 0).is(b.sketch(false, 0)) }
@@ -124,7 +125,9 @@ func subtract(before, after *reading, v view) difference {
 	}
 	d := difference{spare: slices.Clone(now)}
 	// Those with the same guards pair up first, so that none takes another's only heir.
-	d.lost = take(old, &d.spare, func(heir, old *check) bool { return len(heir.guards) == len(old.guards) && heir.keeps(old) })
+	d.lost = take(old, &d.spare, func(heir, old *check) bool {
+		return len(heir.guards) == len(old.guards) && heir.keeps(old)
+	})
 	d.lost = take(d.lost, &d.spare, (*check).keeps)
 	d.kept = len(old) - len(d.lost)
 	d.lost = take(d.lost, &d.spare, func(heir, lost *check) bool {
@@ -145,7 +148,9 @@ func compare(old, now *test) difference {
 	// A test that leaves its class need not take along fixtures that go on running there.
 	stays := false
 	if f := tree.file(old.class.file.path); f != nil && old.Class != now.Class {
-		stays = slices.ContainsFunc(f.classes, func(c *class) bool { return c.binary == old.Class && len(c.tests()) > 0 })
+		stays = slices.ContainsFunc(f.classes, func(c *class) bool {
+			return c.binary == old.Class && len(c.tests()) > 0
+		})
 	}
 	under := func(v view) difference {
 		d := subtract(old.read(v), now.read(v), v)
@@ -175,8 +180,10 @@ func (p *project) changesSource() bool {
 // explain says what became of a lost check.
 func explain(t Test, lost *check, spare []*check) Finding {
 	fate := "is no longer checked"
-	if i := slices.IndexFunc(spare, func(c *check) bool { return c.says(lost, sketchAlike) && c.newGuard(lost, sketchAlike) != nil }); i >= 0 {
-		if fate = "is now behind a condition"; spare[i].newGuard(lost, sketchAlike).isOperator("catch") {
+	if i := slices.IndexFunc(spare,
+		func(c *check) bool { return c.says(lost, sketchAlike) && c.newGuard(lost, sketchAlike) != nil }); i >= 0 {
+		fate = "is now behind a condition"
+		if spare[i].newGuard(lost, sketchAlike).isOperator("catch") {
 			fate = "is now inside a catch that can swallow it"
 		}
 	} else if slices.ContainsFunc(spare, (*check).isTrivial) {

@@ -39,7 +39,9 @@ func (c *class) allMembers() (all []member) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.fields)) {
 		if f := c.fields[name]; f.value != nil {
-			all = append(all, member{c, name, f.value, f.declaration, nil, marked(f.declaration) || f.value.Kind == "method_invocation"})
+			all = append(all, member{
+				c, name, f.value, f.declaration, nil, marked(f.declaration) || f.value.Kind == "method_invocation",
+			})
 		}
 	}
 	for i, block := range c.initializers {
@@ -116,7 +118,8 @@ func (p *project) changedMembers(files []string) (found []Finding) {
 	// What is entered from here on is entered by members, and not by tests.
 	read := maps.Clone(p.entered)
 	var views []view
-	if views = proofViews[:1]; p.changesSource() {
+	views = proofViews[:1]
+	if p.changesSource() {
 		views = proofViews
 	}
 	same := func(a, b member) bool {
@@ -135,7 +138,10 @@ func (p *project) changedMembers(files []string) (found []Finding) {
 	gone := slices.DeleteFunc(slices.Clone(before), func(m member) bool { return now[at(m)].code != nil })
 	added := slices.DeleteFunc(slices.Clone(after), func(m member) bool { return old[at(m)].code != nil })
 	report := func(m member, what string) {
-		found = append(found, Finding{File: m.class.file.path, Line: m.head.StartLine, Message: fmt.Sprintf("%s.%s %s, and no test shows how it is used.", m.class.name, m.name, what)})
+		found = append(found, Finding{
+			File: m.class.file.path, Line: m.head.StartLine,
+			Message: fmt.Sprintf("%s.%s %s, and no test shows how it is used.", m.class.name, m.name, what),
+		})
 	}
 	for _, m := range before {
 		if p.ctx.Err() != nil || read[m.code] {
@@ -149,12 +155,14 @@ func (p *project) changedMembers(files []string) (found []Finding) {
 		}
 		// Without a namesake it is dead code that went, or was inlined.
 		namesakes := slices.DeleteFunc(slices.Clone(added), func(o member) bool { return o.name != m.name })
-		if (m.automatic || len(namesakes) > 0) && !slices.ContainsFunc(added, func(o member) bool { return same(m, o) }) {
+		if (m.automatic || len(namesakes) > 0) &&
+			!slices.ContainsFunc(added, func(o member) bool { return same(m, o) }) {
 			report(m, wasChanged)
 		}
 	}
 	for _, m := range added {
-		if m.automatic && !read[m.code] && !m.class.isNew() && !slices.ContainsFunc(gone, func(o member) bool { return same(o, m) }) {
+		if m.automatic && !read[m.code] && !m.class.isNew() &&
+			!slices.ContainsFunc(gone, func(o member) bool { return same(o, m) }) {
 			report(m, isNew)
 		}
 	}

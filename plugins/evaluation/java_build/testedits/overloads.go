@@ -40,7 +40,8 @@ func (r *runner) pick(overloads []*method, args []*term) *method {
 var (
 	numbers = []string{"byte", "short", "char", "int", "long", "float", "double"}
 	boxes   = map[string]string{
-		"Byte": "byte", "Short": "short", "Character": "char", "Integer": "int", "Long": "long", "Float": "float", "Double": "double", "Boolean": "boolean",
+		"Byte": "byte", "Short": "short", "Character": "char", "Integer": "int", "Long": "long", "Float": "float",
+		"Double": "double", "Boolean": "boolean",
 	}
 )
 
@@ -59,13 +60,16 @@ func fit(arg *term, typ string) int {
 	switch {
 	case arg.typ == typ:
 		return 4
-	case have == want || slices.ContainsFunc(arg.class.lineage(), func(c *class) bool { return c.name == typ || slices.Contains(c.superNames, typ) }):
+	case have == want || slices.ContainsFunc(arg.class.lineage(), func(c *class) bool {
+		return c.name == typ || slices.Contains(c.superNames, typ)
+	}):
 		return 3
 	case arg.closure != nil && isPlain(want), arg.is(null) && typ != "String" && isPlain(typ):
 		return misfit
 	case len(have) <= 1 || have == "Object" && !isPlain(want):
 		return 0
-	case len(strings.TrimSuffix(want, "[]")) <= 2 || slices.Contains([]string{"Object", "CharSequence", "Comparable", "Number", "Serializable"}, want):
+	case len(strings.TrimSuffix(want, "[]")) <= 2 ||
+		slices.Contains([]string{"Object", "CharSequence", "Comparable", "Number", "Serializable"}, want):
 		return 1
 	case slices.Contains(numbers, have) && slices.Contains(numbers, want):
 		return 2

@@ -22,7 +22,10 @@ type pairing struct {
 }
 
 func pair(project *project, before, after []*test) Report {
-	p := pairing{project: project, spare: map[*test][]*check{}, old: before, heirs: map[*test][]*test{}, merged: map[*test]bool{}}
+	p := pairing{
+		project: project, spare: map[*test][]*check{}, old: before, heirs: map[*test][]*test{},
+		merged: map[*test]bool{},
+	}
 	// A project may have one class in several modules.
 	type identity struct {
 		Test
@@ -36,7 +39,8 @@ func pair(project *project, before, after []*test) Report {
 	var gone []*test
 	for _, old := range before {
 		id := identity{old.Test, old.class.file.path}
-		if heirs[old] = present[id]; heirs[old] == nil && !old.disabled {
+		heirs[old] = present[id]
+		if heirs[old] == nil && !old.disabled {
 			gone = append(gone, old)
 		}
 		delete(present, id)
@@ -108,7 +112,10 @@ func (p *pairing) claim(old *test, allowed func(old, now *test) bool) *test {
 			continue
 		}
 		d := compare(old, now)
-		rank := []int{-len(d.lost), d.kept, commonSuffix(old.Class, now.Class) + commonPrefix(old.Class, now.Class), commonPrefix(old.Method, now.Method)}
+		rank := []int{
+			-len(d.lost), d.kept, commonSuffix(old.Class, now.Class) + commonPrefix(old.Class, now.Class),
+			commonPrefix(old.Method, now.Method),
+		}
 		if best == nil || slices.Compare(rank, bestRank) > 0 {
 			best, bestRank = now, rank
 		}
@@ -133,7 +140,9 @@ func (p *pairing) leansOnUnread(t *test) bool {
 func (p *pairing) judge(old, now *test, d difference, present []*test) {
 	finding := func(what string) Finding {
 		m := old.methods[0]
-		return Finding{old.Test, m.class.file.path, m.node.Child("name").StartLine, fmt.Sprintf("The test %s %s.", old.Test, what)}
+		return Finding{
+			old.Test, m.class.file.path, m.node.Child("name").StartLine, fmt.Sprintf("The test %s %s.", old.Test, what),
+		}
 	}
 	if old.read(plain).cut {
 		p.unread[old.class.file.path+": "+old.Method] = true

@@ -51,7 +51,10 @@ type tree struct {
 }
 
 func openProject(ctx context.Context, baseline, patched string, changes []sdk.Change) (*project, error) {
-	p := &project{ctx: ctx, changed: map[string]bool{}, unread: map[string]bool{}, parsed: map[string]source{}, entered: map[*syntax.Node]bool{}}
+	p := &project{
+		ctx: ctx, changed: map[string]bool{}, unread: map[string]bool{}, parsed: map[string]source{},
+		entered: map[*syntax.Node]bool{},
+	}
 	p.data = DataMoves(baseline, patched, changes)
 	for _, c := range changes {
 		if IsSource(c.Path) {
@@ -78,7 +81,10 @@ func (p *project) open(dir string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{project: p, root: root, paths: map[string][]string{}, files: map[string]*file{}, hooks: map[*syntax.Node][]hook{}}
+	t := &tree{
+		project: p, root: root, paths: map[string][]string{}, files: map[string]*file{},
+		hooks: map[*syntax.Node][]hook{},
+	}
 	if len(p.changed) == 0 {
 		return t, nil
 	}
@@ -97,8 +103,9 @@ func stem(file string) string { return strings.TrimSuffix(path.Base(file), ".jav
 var (
 	// Linters and parsers keep Java samples there, which no build compiles.
 	resourceFolder = regexp.MustCompile(`(^|/)src/[^/]+/resources[^/]*/`)
-	testFolder     = regexp.MustCompile(`(^|[-_./])(tests?|testing|testlib|testFixtures|tck|integrationtest)[-_./]|[a-z]Tests?/|(^|/)src/(it|\w*tests?)/`)
-	testName       = regexp.MustCompile(`(Tests?|TestCase|IT)\.java$`)
+	testFolder     = regexp.MustCompile(`(^|[-_./])(tests?|testing|testlib|testFixtures|tck|integrationtest)[-_./]|` +
+		`[a-z]Tests?/|(^|/)src/(it|\w*tests?)/`)
+	testName = regexp.MustCompile(`(Tests?|TestCase|IT)\.java$`)
 )
 
 // IsSource reports whether a build may compile a file as Java.
@@ -108,7 +115,8 @@ func IsSource(file string) bool {
 
 // isTestSide reports whether a file is a test or its support, and not what is tested.
 func isTestSide(file string) bool {
-	return testFolder.MatchString(path.Dir(file)+"/") || (testName.MatchString(file) && !strings.Contains(file, "src/main/"))
+	return testFolder.MatchString(path.Dir(file)+"/") ||
+		(testName.MatchString(file) && !strings.Contains(file, "src/main/"))
 }
 
 // IsTest reports whether a file is the Java code of a test or of its support.
@@ -123,7 +131,8 @@ func (p *project) reached() []string {
 			files, seen[file] = append(files, file), true
 		}
 	}
-	if slices.Sort(files); len(files) == 0 {
+	slices.Sort(files)
+	if len(files) == 0 {
 		return nil
 	}
 	users := p.before.users(isTestSide)
@@ -187,7 +196,8 @@ func (t *tree) users(counts func(file string) bool) map[string][]string {
 			continue
 		}
 		for name := range strings.FieldsFuncSeq(t.text(file), isSeparator) {
-			if list := users[name]; (t.paths[name] != nil || changed[name]) && (list == nil || list[len(list)-1] != file) {
+			if list := users[name]; (t.paths[name] != nil || changed[name]) &&
+				(list == nil || list[len(list)-1] != file) {
 				users[strings.Clone(name)] = append(list, file)
 			}
 		}
@@ -212,7 +222,8 @@ func (t *tree) file(name string) *file {
 			err = errors.New("a syntax error")
 		}
 		if err != nil {
-			if t.files[name] = nil; !errors.Is(err, fs.ErrNotExist) {
+			t.files[name] = nil
+			if !errors.Is(err, fs.ErrNotExist) {
 				t.unread[name] = true
 			}
 			return nil

@@ -33,8 +33,10 @@ func (p *pairing) doubt(old *test, heirs []*test) (first *Finding) {
 // doubtAdded finds the new tests that change what the old ones run on.
 func (p *pairing) doubtAdded() {
 	for _, t := range p.fresh {
-		if i := slices.IndexFunc(t.read(plain).steps, func(s *step) bool { return s.lingers() && !p.wasDone(s) }); i >= 0 {
-			p.Unproven = append(p.Unproven, *t.read(plain).steps[i].finding(t.Test, "is new, and can change how other tests end"))
+		if i := slices.IndexFunc(t.read(plain).steps,
+			func(s *step) bool { return s.lingers() && !p.wasDone(s) }); i >= 0 {
+			p.Unproven = append(p.Unproven,
+				*t.read(plain).steps[i].finding(t.Test, "is new, and can change how other tests end"))
 		}
 	}
 }
@@ -53,9 +55,12 @@ func (p *pairing) differs(old *test, heirs []*test, v view) (*check, string) {
 	before, after := old.read(v), &reading{}
 	for _, heir := range heirs {
 		r := heir.read(v)
-		after.checks, after.steps, after.told = append(after.checks, r.checks...), append(after.steps, r.steps...), append(after.told, r.told...)
+		after.checks, after.steps, after.told = append(after.checks, r.checks...), append(after.steps,
+			r.steps...), append(after.told, r.told...)
 		if r.cut {
-			return &check{file: heir.methods[0].class.file, at: heir.methods[0].node.Child("name")}, "is too long to follow"
+			return &check{
+				file: heir.methods[0].class.file, at: heir.methods[0].node.Child("name"),
+			}, "is too long to follow"
 		}
 	}
 	moved := heirs[0].Class != old.Class
@@ -89,7 +94,8 @@ func (p *pairing) differs(old *test, heirs []*test, v view) (*check, string) {
 	}
 	for i, s := range has {
 		// What comes after all that the test did can hide nothing, unless it is a fixture's.
-		if !wasSet[is[i]] && (i < last || s.lingers() || s.inFixture || s.once || (s.effect && len(spare) == 0)) && (!rearranged || !p.wasDone(s)) {
+		if !wasSet[is[i]] && (i < last || s.lingers() || s.inFixture || s.once || (s.effect && len(spare) == 0)) &&
+			(!rearranged || !p.wasDone(s)) {
 			return &s.check, isNew
 		}
 	}
@@ -118,7 +124,8 @@ func (r *reading) needless(moved bool, known func(*step) bool) func(*step) bool 
 		}
 	}
 	return func(s *step) bool {
-		if moved && s.inFixture && !used[s.term().id] && !told[s.term().id] && !s.term().isOperator("rows") && known(s) {
+		if moved && s.inFixture && !used[s.term().id] && !told[s.term().id] && !s.term().isOperator("rows") &&
+			known(s) {
 			return !slices.ContainsFunc(objects(s.term()), func(id uint64) bool { return used[id] })
 		}
 		return s.library && !s.effect && told[s.term().id] && spelling(s.term())
@@ -149,7 +156,9 @@ func avoided(old *test, heirs []*test, v view) (*check, string) {
 	reached, other := map[string]bool{}, v != plain
 	for _, heir := range heirs {
 		for _, call := range heir.read(plain).sourceCalls {
-			other = other || !slices.ContainsFunc(old.read(plain).sourceCalls, func(c sourceCall) bool { return c.method.key() == call.method.key() })
+			other = other || !slices.ContainsFunc(old.read(plain).sourceCalls, func(c sourceCall) bool {
+				return c.method.key() == call.method.key()
+			})
 		}
 	}
 	if !other {

@@ -160,7 +160,9 @@ func (r *runner) openScope() (closeScope func()) {
 
 func (r *runner) declare(name, typ *syntax.Node, value *term) {
 	f := r.file()
-	r.frame.scope.declare(f.str(name), &variable{value: value, typ: java.ErasedType(f.str(typ)), class: f.resolve(f.typeName(typ), r.frame.class)})
+	r.frame.scope.declare(f.str(name), &variable{
+		value: value, typ: java.ErasedType(f.str(typ)), class: f.resolve(f.typeName(typ), r.frame.class),
+	})
 }
 
 func (r *runner) set(v *variable, value *term) {
@@ -304,7 +306,8 @@ func isEmpty(t *term) bool {
 	case t.isOperator("new[]"):
 		return len(t.args) == 1 && t.args[0].is(literal("0", ""))
 	}
-	return t.isMatcher() && len(t.args) == 1 && (strings.HasPrefix(t.text, "empty") || t.text == "of" || t.text == "asList")
+	return t.isMatcher() && len(t.args) == 1 &&
+		(strings.HasPrefix(t.text, "empty") || t.text == "of" || t.text == "asList")
 }
 
 // choose steps through a switch, and returns its value.

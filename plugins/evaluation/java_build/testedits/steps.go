@@ -29,7 +29,8 @@ var setter = regexp.MustCompile(`^(set|reset|clear|register|init|configure|insta
 
 // lingers reports whether the step can make another test pass. One that is expected to throw does not.
 func (s *step) lingers() bool {
-	return s.effect && s.global && !slices.ContainsFunc(s.guards, func(guard *term) bool { return guard.isOperator("catch") })
+	return s.effect && s.global &&
+		!slices.ContainsFunc(s.guards, func(guard *term) bool { return guard.isOperator("catch") })
 }
 
 func (s *step) term() *term { return s.operands[0] }
@@ -75,7 +76,8 @@ func swallow(steps []*step, typ *term) {
 var (
 	// inert are the annotations that give a test no value, or that are read elsewhere.
 	inert = slices.Concat(attaching, holding, []string{
-		"Test", "ParameterizedTest", "Nested", "DisplayName", "Tag", "Category", "Timeout", "Override", "Deprecated", "SuppressWarnings", "SafeVarargs",
+		"Test", "ParameterizedTest", "Nested", "DisplayName", "Tag", "Category", "Timeout", "Override", "Deprecated",
+		"SuppressWarnings", "SafeVarargs",
 	})
 	// providing are those of the members that give the cases for all of a class's tests.
 	providing = []string{"Parameters", "DataProvider", "DataPoint", "DataPoints", "Factory"}
@@ -85,14 +87,17 @@ var (
 func (r *runner) readAnnotations(c *class, declaration *syntax.Node) {
 	f, marks := c.file, c.file.annotations(declaration)
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(marks)), func(name string) bool { return name == "" })
-	sources := len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, "Source") }))
+	sources := len(slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !strings.HasSuffix(name, "Source")
+	}))
 	r.within(&frame{body: declaration, class: c, this: r.frame.this, scope: &scope{}}, func() {
 		for _, text := range names {
 			switch a := marks[text]; {
 			case text == "MethodSource":
 				r.readMethodSource(c, a, f.str(declaration.Child("name")))
 			case text == "Test" && f.attribute(a, "dataProvider") != nil:
-				r.note(a, operator("@dataProvider", r.eval(f.attribute(a, "dataProvider")), r.eval(f.attribute(a, "dataProviderClass")))).once = true
+				r.note(a, operator("@dataProvider", r.eval(f.attribute(a, "dataProvider")),
+					r.eval(f.attribute(a, "dataProviderClass")))).once = true
 			case text == "ValueSource" && sources == 1, slices.Contains(inert, text):
 			default:
 				r.note(a, r.annotation(a)).once = true
@@ -138,7 +143,8 @@ func (r *runner) readMethodSource(c *class, a *syntax.Node, test string) {
 // provide notes what a method returns to a runner.
 func (r *runner) provide(m *method) {
 	r.aside(func() {
-		r.note(m.node.Child("name"), operator("rows", r.release(orUnknown(r.enter(m, r.frame.this, nil))))).file = m.class.file
+		r.note(m.node.Child("name"), operator("rows", r.release(orUnknown(r.enter(m, r.frame.this, nil))))).
+			file = m.class.file
 	})
 }
 
@@ -158,7 +164,8 @@ func (r *runner) readClass(c *class) {
 		r.readAnnotations(k, k.node)
 		r.initialize(k)
 		for _, m := range k.methods {
-			if marks := k.file.annotations(m.node); slices.ContainsFunc(providing, func(name string) bool { return marks[name] != nil }) {
+			if marks := k.file.annotations(m.node); slices.ContainsFunc(providing,
+				func(name string) bool { return marks[name] != nil }) {
 				r.provide(m)
 			}
 		}

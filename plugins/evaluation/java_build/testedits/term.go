@@ -86,7 +86,8 @@ func (t *term) typed(typ string, c *class) *term {
 		return t
 	}
 	copied := *t
-	if copied.typ = typ; t.class == nil || t.fields == nil {
+	copied.typ = typ
+	if t.class == nil || t.fields == nil {
 		copied.class = c
 	}
 	return &copied
@@ -137,10 +138,13 @@ func binaryOp(op string, a, b *term) *term {
 			return a
 		}
 	case xKnown && yKnown && opposites[op] != "":
-		return truth(map[string]bool{"==": x == y, "!=": x != y, "<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y}[op])
+		return truth(map[string]bool{
+			"==": x == y, "!=": x != y, "<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y,
+		}[op])
 	case xKnown && yKnown && (op == "+" || op == "-" || op == "*"):
 		return literal(strconv.FormatInt(map[string]int64{"+": x + y, "-": x - y, "*": x * y}[op], 10), a.typ)
-	case op == "+" && a.kind == kindLiteral && b.kind == kindLiteral && strings.HasPrefix(a.text, `"`) && strings.HasPrefix(b.text, `"`):
+	case op == "+" && a.kind == kindLiteral && b.kind == kindLiteral && strings.HasPrefix(a.text, `"`) &&
+		strings.HasPrefix(b.text, `"`):
 		if len(a.text)+len(b.text) < maxLiteral {
 			return literal(a.text[:len(a.text)-1]+b.text[1:], "String")
 		}

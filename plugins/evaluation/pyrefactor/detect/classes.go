@@ -58,10 +58,12 @@ func MovedMembers(before, after, part *project.Def) []string {
 	var out []string
 	for _, method := range before.Defs {
 		moved := memberLike(part, method.Name)
-		if method.Kind != project.Function || method.Name == "__init__" || moved == nil || Likeness(method, moved) < minMoved {
+		if method.Kind != project.Function || method.Name == "__init__" || moved == nil ||
+			Likeness(method, moved) < minMoved {
 			continue
 		}
-		if left := after.Member(method.Name); left == nil || Code(moved, nil).ShareIn(Code(method, nil).Minus(Code(left, nil))) >= minPurity {
+		if left := after.Member(method.Name); left == nil ||
+			Code(moved, nil).ShareIn(Code(method, nil).Minus(Code(left, nil))) >= minPurity {
 			out = append(out, method.Name)
 		}
 	}

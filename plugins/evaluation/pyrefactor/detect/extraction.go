@@ -41,7 +41,8 @@ func (d *diff) findSplits() {
 			continue
 		}
 		for _, helper := range d.trueHelpers(extractions, p.before, p.after) {
-			if p.after.Within(helper.Parent) && (helper.Parent.Kind != project.Module || p.after.Parent.Kind != project.Class) {
+			if p.after.Within(helper.Parent) &&
+				(helper.Parent.Kind != project.Module || p.after.Parent.Kind != project.Class) {
 				d.report(ExtractMethod, p.before, helper)
 			} else if d.bag(helper).Size() >= minDistinctive {
 				d.report(ExtractAndMoveMethod, p.before, helper)
@@ -82,7 +83,8 @@ func (d *diff) reachable(splitter *Splitter, split *Split) []reached {
 			return out[:i]
 		}
 		code, inner := splitter.withoutHelpers(out[i].def)
-		if out[i].code = code; out[i].depth < maxHelperDepth {
+		out[i].code = code
+		if out[i].depth < maxHelperDepth {
 			add(inner, out[i].depth+1)
 		}
 	}

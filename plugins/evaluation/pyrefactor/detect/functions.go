@@ -50,7 +50,8 @@ func parameterNames(def *project.Def) Bag {
 
 // findSwaps notes the pairs of names of which some caller dropped the first and took up the second.
 func (d *diff) findSwaps() {
-	gone, fresh := namesOf(unpaired(d.old, d.next, project.Function)), namesOf(unpaired(d.fresh, d.prev, project.Function))
+	gone, fresh := namesOf(unpaired(d.old, d.next, project.Function)), namesOf(unpaired(d.fresh, d.prev,
+		project.Function))
 	for _, p := range d.pairs {
 		was, is := usedNames(p.before, gone), usedNames(p.after, fresh)
 		if !d.afford(100 * len(was) * len(is)) {

@@ -56,7 +56,8 @@ func (d *diff) displaced(a, namesake *project.Def, newcomers []*project.Def) boo
 			break
 		}
 		// A namesake that calls the newcomer is what an extraction leaves.
-		if score := d.likeness(a, b); score >= minDisplaced && score > kept+0.2 && d.bag(namesake)[nameKey(b.Name)] == 0 {
+		if score := d.likeness(a, b); score >= minDisplaced && score > kept+0.2 &&
+			d.bag(namesake)[nameKey(b.Name)] == 0 {
 			return d.bag(a).Size() >= minDistinctive
 		}
 	}

@@ -89,7 +89,8 @@ func (d *diff) link(a, b *project.Def) {
 		if len(same) == 0 || d.next[member] != nil {
 			continue
 		}
-		if member.Kind != project.Function || !d.displaced(member, same[0], newcomers) && !d.succeeded(member, same[0], gone, newcomers) {
+		if member.Kind != project.Function ||
+			!d.displaced(member, same[0], newcomers) && !d.succeeded(member, same[0], gone, newcomers) {
 			byName[k] = same[1:]
 			d.link(member, same[0])
 		}
@@ -155,7 +156,8 @@ func wordLikeness(a, b string) float64 {
 				bag[strings.ToLower(word.String())]++
 				word.Reset()
 			}
-			if last = r; r != '_' {
+			last = r
+			if r != '_' {
 				word.WriteRune(r)
 			}
 		}

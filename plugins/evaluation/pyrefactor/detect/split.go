@@ -94,7 +94,8 @@ func (s *Splitter) callee(ref *project.Ref) *project.Def {
 	if d == nil || d.Kind != project.Function || !s.IsHelper(d) {
 		return nil
 	}
-	if ref.Invokes() || ref.Node.Kind == pyast.Attribute && (d.Decorated("property") || d.Decorated("cached_property")) {
+	if ref.Invokes() ||
+		ref.Node.Kind == pyast.Attribute && (d.Decorated("property") || d.Decorated("cached_property")) {
 		return d
 	}
 	return nil

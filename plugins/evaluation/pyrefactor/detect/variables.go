@@ -24,7 +24,8 @@ func extractedVariables(a, b *locals, taken map[string]bool) []Local {
 		replaced, best := byShape[value.Shape()], minEdited
 		exact := replaced != nil
 		for _, old := range byHeadline[headline(value)] {
-			if tries++; exact || tries > maxEditedTries {
+			tries++
+			if exact || tries > maxEditedTries {
 				break
 			}
 			if score := dice(BagOf(old), BagOf(value)); score >= best {

@@ -32,7 +32,10 @@ var measured = []struct{ kind, form string }{
 	{detect.InlineMethod, fromDef + ` inlined to ` + toDef + ` in class (?P<toScope>\S+)`},
 	{detect.RenameMethod, fromDef + ` (?:renamed )?to ` + toDef + ` in class (?P<toScope>\S+)`},
 	{detect.MoveMethod, moved},
-	{detect.ExtractAndMoveMethod, toDef + ` extracted from ` + fromDef + ` in class (?P<fromScope>\S+) & moved to class (?P<toScope>\S+)`},
+	{
+		detect.ExtractAndMoveMethod,
+		toDef + ` extracted from ` + fromDef + ` in class (?P<fromScope>\S+) & moved to class (?P<toScope>\S+)`,
+	},
 	{detect.MoveAndRenameMethod, moved},
 	{detect.RenameClass, `(?P<fromScope>\S+) renamed to (?P<toScope>\S+)`},
 	{detect.MoveClass, `(?P<fromScope>\S+) moved to (?P<toScope>\S+)`},

@@ -126,7 +126,8 @@ func (s *score) add(ctx context.Context, dir string, c commit) error {
 func (s *score) table() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%d commits\n\n", s.commits)
-	out.WriteString("| Type | Labels | Detected | Agreed | Precision | Recall | Verdict passes |\n|---|--:|--:|--:|--:|--:|--:|\n")
+	out.WriteString(
+		"| Type | Labels | Detected | Agreed | Precision | Recall | Verdict passes |\n|---|--:|--:|--:|--:|--:|--:|\n")
 	row := func(name string, t tally) {
 		fmt.Fprintf(&out, "| %s | %d | %d | %d | %s | %s | %d |\n",
 			name, t.labels, t.detections, t.agreed, ratio(t.agreed, t.detections), ratio(t.agreed, t.labels), t.passed)
@@ -135,7 +136,8 @@ func (s *score) table() string {
 	for _, m := range measured {
 		t := *s.byType[m.kind]
 		row(m.kind, t)
-		if all = all.plus(t); strings.HasSuffix(m.kind, "Method") {
+		all = all.plus(t)
+		if strings.HasSuffix(m.kind, "Method") {
 			methods = methods.plus(t)
 		}
 	}

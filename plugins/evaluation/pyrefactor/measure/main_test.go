@@ -13,7 +13,8 @@ func TestMeasureCountsAgreementsMissesAndExtras(t *testing.T) {
 			{"type": "Rename Method", "validation": "TP", "description": "Rename Method public area(r) renamed to public disc(r, unit) in class geo.__module__"},
 			{"type": "Rename Method", "validation": "TP", "description": "Rename Method public a() renamed to public b() in class geo.Shape"},
 			{"type": "Add Parameter", "validation": "FP", "description": "Add Parameter unit in method public disc(r, unit) from class geo.__module__"}]}]`,
-		"commits/demo-b1.json":       `{"parentCommitId": "a1", "filesBefore": ["lib/geo.py"], "filesCurrent": ["lib/geo.py"]}`,
+		"commits/demo-b1.json": `{"parentCommitId": "a1", "filesBefore": ["lib/geo.py"], "filesCurrent": ` +
+			`["lib/geo.py"]}`,
 		"commits/demo-a1/lib/geo.py": "def area(r):\n    return pi * r ** 2\n",
 		"commits/demo-b1/lib/geo.py": "def disc(r, unit=1):\n    return pi * r ** 2\n",
 	} {
@@ -45,7 +46,8 @@ func TestMeasureCountsAgreementsMissesAndExtras(t *testing.T) {
 func TestLabelsAreReadByTheirSentence(t *testing.T) {
 	const sentence = "Rename Method public a() to public b() in class geo.Shape"
 	kind := kindOf("Add Parameter", sentence)
-	if got, want := parseLabel(kind, sentence), (fact{kind: "Rename Method", from: "a", to: "b", toScope: "geo.Shape"}); got != want {
+	if got, want := parseLabel(kind,
+		sentence), (fact{kind: "Rename Method", from: "a", to: "b", toScope: "geo.Shape"}); got != want {
 		t.Errorf("label = %+v, want %+v", got, want)
 	}
 }

@@ -29,7 +29,9 @@ func (t trees) judge(ctx context.Context, d detect.Detection) string {
 }
 
 func taskFor(d detect.Detection) sdk.Options {
-	o := sdk.Options{"type": d.Type, "file": d.From.File, "target": d.From.Name, "name": d.OldName, "newName": d.NewName}
+	o := sdk.Options{
+		"type": d.Type, "file": d.From.File, "target": d.From.Name, "name": d.OldName, "newName": d.NewName,
+	}
 	name := strings.TrimPrefix(path.Ext("."+d.To.Name), ".")
 	if strings.Contains(d.Type, "Move") {
 		o["newFile"], o["newClass"] = d.To.File, strings.TrimSuffix(strings.TrimSuffix(d.To.Name, name), ".")

@@ -38,7 +38,10 @@ func Open(cmd *exec.Cmd) (*Channel, error) {
 		return nil, os.NewSyscallError("socketpair", err)
 	}
 	lines := make(chan []byte)
-	c := &Channel{Key: rand.Text(), Lines: lines, ours: os.NewFile(uintptr(pair[0]), "report"), theirs: os.NewFile(uintptr(pair[1]), "report")}
+	c := &Channel{
+		Key: rand.Text(), Lines: lines, ours: os.NewFile(uintptr(pair[0]), "report"),
+		theirs: os.NewFile(uintptr(pair[1]), "report"),
+	}
 	cmd.ExtraFiles = []*os.File{c.theirs}
 	go func() {
 		defer close(lines)

@@ -50,7 +50,8 @@ type seed struct {
 // Choose picks the baseline's test files that best reach the changes.
 func (p *Project) Choose(b Budget) Choice {
 	units := slices.DeleteFunc(slices.Clone(p.files), func(f *file) bool {
-		return !glob.MatchFile(b.Files, f.path) || glob.MatchFile(b.Exclude, f.path) || (f.tests == 0 && !strings.Contains(f.source, "Test"))
+		return !glob.MatchFile(b.Files, f.path) || glob.MatchFile(b.Exclude, f.path) ||
+			(f.tests == 0 && !strings.Contains(f.source, "Test"))
 	})
 	w := newWalker(p, units)
 	seeds := p.seeds()
@@ -73,11 +74,13 @@ func (p *Project) Choose(b Budget) Choice {
 			}
 			for _, s := range seeds {
 				score := s.scores[u]
-				if gain += s.need * score * score; score >= viaCaller && s.covered < viaCaller {
+				gain += s.need * score * score
+				if score >= viaCaller && s.covered < viaCaller {
 					limit = 2 * b.MaxTests
 				}
 			}
-			if gain /= math.Pow(float64(costs[u]), 0.3); gain > most && (spent == 0 || spent+costs[u] <= limit) {
+			gain /= math.Pow(float64(costs[u]), 0.3)
+			if gain > most && (spent == 0 || spent+costs[u] <= limit) {
 				pick, most = i, gain
 			}
 		}

@@ -41,7 +41,8 @@ func newFile(name, module, source string) *file {
 	f := &file{path: name, module: module, source: source, words: set{}, imported: set{}, dotted: set{}}
 	for _, l := range lex(source) {
 		l.names(func(name string) {
-			if addWords(f.words, name); strings.Contains(name, ".") {
+			addWords(f.words, name)
+			if strings.Contains(name, ".") {
 				f.dotted[name] = true
 			}
 		})
@@ -156,7 +157,8 @@ func (f *file) defs() map[defKey]*definition {
 		case len(open) == 0 && (l.text(0) == "import" || l.text(0) == "from"):
 			f.addImports(l)
 			continue
-		case len(open) == 0 && l.tokens[0].kind == nameToken && (l.text(1) == "=" || l.text(1) == ":" && len(l.tokens) > 2):
+		case len(open) == 0 && l.tokens[0].kind == nameToken &&
+			(l.text(1) == "=" || l.text(1) == ":" && len(l.tokens) > 2):
 			key = defKey{name: l.text(0)}
 		}
 		for _, part := range append(decorators, l) {

@@ -53,7 +53,8 @@ func lex(src string) []line {
 			if depth == 0 {
 				flush()
 			}
-			if i = end; c == '\n' {
+			i = end
+			if c == '\n' {
 				lineStart = end
 			} else {
 				lineStart = -1

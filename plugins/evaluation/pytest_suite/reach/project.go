@@ -66,7 +66,9 @@ func (c change) keys() []defKey {
 			keys = append(keys, key)
 		}
 	}
-	slices.SortFunc(keys, func(a, b defKey) int { return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.name, b.name)) })
+	slices.SortFunc(keys, func(a, b defKey) int {
+		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.name, b.name))
+	})
 	return keys
 }
 
@@ -139,7 +141,8 @@ func (p *Project) index() {
 		if f.module == "" {
 			continue
 		}
-		if p.byModule[f.module] = f; glob.MatchFile(p.Loaders, f.path) {
+		p.byModule[f.module] = f
+		if glob.MatchFile(p.Loaders, f.path) {
 			loaded[f.stem()] = append(loaded[f.stem()], f.module)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 
 type files = map[string]string
 
-const rates = "import math\n\nVAT = 20\n\ndef gross(net):\n    return net * VAT\n\nclass Table:\n    def look_up(self):\n        return 1\n"
+const rates = "import math\n\nVAT = 20\n\ndef gross(net):\n    return net * VAT\n\nclass Table:\n" +
+	"    def look_up(self):\n        return 1\n"
 
 var project = files{
 	"src/shop/__init__.py":        "from .rates import gross as with_tax\n",
@@ -44,7 +45,8 @@ func load(t *testing.T, base, patch files) *Project {
 		before[name] = &fstest.MapFile{Data: []byte(text)}
 	}
 	for _, name := range slices.Sorted(maps.Keys(patch)) {
-		if req.Changes = append(req.Changes, sdk.Change{Path: name}); patch[name] != "" {
+		req.Changes = append(req.Changes, sdk.Change{Path: name})
+		if patch[name] != "" {
 			after[name] = &fstest.MapFile{Data: []byte(patch[name])}
 		}
 	}
@@ -92,10 +94,13 @@ func TestChoose(t *testing.T) {
 		"only a comment":   {edit("VAT = 20", "VAT  =  20  # per cent"), "", "direct caller"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := strings.Fields(subjects(load(t, project, tt.patch).Choose(Budget{Files: []string{"test_*.py"}, MaxTests: 1000}).Files))
+			got := strings.Fields(subjects(load(t, project, tt.patch).Choose(Budget{
+				Files: []string{"test_*.py"}, MaxTests: 1000,
+			}).Files))
 			first := strings.Fields(tt.first)
 			if len(got) < len(first) || !slices.Equal(slices.Sorted(slices.Values(got[:len(first)])), first) ||
-				slices.ContainsFunc(strings.Fields(tt.never), func(name string) bool { return slices.Contains(got, name) }) {
+				slices.ContainsFunc(strings.Fields(tt.never),
+					func(name string) bool { return slices.Contains(got, name) }) {
 				t.Errorf("got %v, want %v first and none of %s", got, first, tt.never)
 			}
 		})
@@ -109,9 +114,13 @@ func TestASmallBudgetServesEveryChangeAndSaysWhatIsLeft(t *testing.T) {
 	}
 	patch := edit("net * VAT", "VAT * net")
 	patch["src/shop/plugins/mail.py"], patch["src/shop/lonely.py"] = "def send(): pass\n", "def nobody(): return 1\n"
-	got := load(t, base, patch).Choose(Budget{Files: []string{"test_*.py"}, Exclude: []string{"test_a0.py"}, MaxTests: 18, Slow: map[string]int{"test_a1*": 50}})
+	got := load(t, base, patch).Choose(Budget{
+		Files: []string{"test_*.py"}, Exclude: []string{"test_a0.py"}, MaxTests: 18,
+		Slow: map[string]int{"test_a1*": 50},
+	})
 	if len(got.Files) != 3 || !slices.Contains(got.Files, "tests/plugins/test_mail.py") || len(got.LeftOut) < 20 ||
-		slices.ContainsFunc(got.Files, func(name string) bool { return strings.Contains(name, "a0") || strings.Contains(name, "a1") }) ||
+		slices.ContainsFunc(got.Files,
+			func(name string) bool { return strings.Contains(name, "a0") || strings.Contains(name, "a1") }) ||
 		!slices.Equal(got.Unreached, []string{"src/shop/lonely.py"}) {
 		t.Errorf("got %+v", got)
 	}
@@ -136,7 +145,9 @@ func TestModulesAreTheChangedOnesAndTheirImporters(t *testing.T) {
 }
 
 func FuzzAnyTextCanBeRead(f *testing.F) {
-	for _, text := range []string{rates, "'''", "'\\", "\\", "from", "from . import", "import a as", "@", "class", ")]; x = f'{a.b", "\xff."} {
+	for _, text := range []string{
+		rates, "'''", "'\\", "\\", "from", "from . import", "import a as", "@", "class", ")]; x = f'{a.b", "\xff.",
+	} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -148,11 +159,13 @@ func FuzzAnyTextCanBeRead(f *testing.F) {
 }
 
 func TestAnImportThatMovesUnderAConditionIsAChange(t *testing.T) {
-	const head, rest = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import os\n", "from . import rates\n\ndef bill(net):\n    return rates.gross(net)\n"
+	const head, rest = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import os\n", "from . " +
+		"import rates\n\ndef bill(net):\n    return rates.gross(net)\n"
 	base := maps.Clone(project)
 	base["src/shop/invoice.py"] = head + rest
 	p := load(t, base, files{"src/shop/invoice.py": head + "    " + rest})
-	if got := p.Choose(Budget{Files: []string{"test_*.py"}, MaxTests: 1000}).Files; !slices.Contains(got, "tests/test_caller.py") {
+	if got := p.Choose(Budget{Files: []string{"test_*.py"}, MaxTests: 1000}).
+		Files; !slices.Contains(got, "tests/test_caller.py") {
 		t.Errorf("got %v", got)
 	}
 }

@@ -87,12 +87,14 @@ func (w *walker) reach(start symbol) map[*file]float64 {
 	queue, done, best := []link{{start, 1}}, map[symbol]bool{}, 0.0
 	for len(queue) > 0 && w.goesOn(len(done), queue[0].weight, best) {
 		at := queue[0]
-		if queue = queue[1:]; done[at.to] {
+		queue = queue[1:]
+		if done[at.to] {
 			continue
 		}
 		done[at.to] = true
 		for _, next := range w.users(at.to) {
-			if next.weight *= at.weight; w.units[next.to.file] {
+			next.weight *= at.weight
+			if w.units[next.to.file] {
 				scores[next.to.file] = max(scores[next.to.file], next.weight)
 				best = max(best, next.weight)
 			} else if (next.weight >= minWeight || w.byNameOnly) && !done[next.to] {
@@ -147,7 +149,8 @@ func (w *walker) users(s symbol) []link {
 		links = append(links, link{symbol{s.file, defKey{name: s.class}}, weight})
 	}
 	slices.SortFunc(links, func(a, b link) int {
-		return cmp.Or(cmp.Compare(a.to.file.path, b.to.file.path), cmp.Compare(a.to.class, b.to.class), cmp.Compare(a.to.name, b.to.name))
+		return cmp.Or(cmp.Compare(a.to.file.path, b.to.file.path), cmp.Compare(a.to.class, b.to.class),
+			cmp.Compare(a.to.name, b.to.name))
 	})
 	w.links[s] = links
 	return links
@@ -167,15 +170,18 @@ func (w *walker) nameUsers(s symbol) []link {
 	}
 	if w.byNameOnly {
 		// Only a method, or what a loader offers, can be used with no sign of its module.
-		if byChance = min(byChance, guess); s.class == "" && !glob.MatchFile(w.Loaders, s.file.path) {
+		byChance = min(byChance, guess)
+		if s.class == "" && !glob.MatchFile(w.Loaders, s.file.path) {
 			byChance = 0
 		}
 	}
 	var links []link
 	for _, f := range mentions {
 		weight := byChance
-		if f == s.file || f.refs[s.file.module] || (s.class != "" && f.words[s.class]) || (w.byNameOnly && s.class == "" && w.sees(f, s.file)) {
-			if weight = 1; s.class != "" && len(mentions) > commonName {
+		if f == s.file || f.refs[s.file.module] || (s.class != "" && f.words[s.class]) ||
+			(w.byNameOnly && s.class == "" && w.sees(f, s.file)) {
+			weight = 1
+			if s.class != "" && len(mentions) > commonName {
 				weight = viaCaller
 			}
 		}
@@ -188,7 +194,8 @@ func (w *walker) nameUsers(s symbol) []link {
 			links = append(links, link{symbol{file: f}, weight})
 		default:
 			for key, d := range f.defs() {
-				if to := (symbol{f, key}); to != s && d.words[word] && (!d.isImport || path.Base(f.path) == "__init__.py" || key.name != word) {
+				if to := (symbol{f, key}); to != s && d.words[word] &&
+					(!d.isImport || path.Base(f.path) == "__init__.py" || key.name != word) {
 					if d.isImport {
 						links = append(links, link{to, weight})
 					} else {
@@ -223,7 +230,8 @@ func (w *walker) moduleUsers(module *file) []link {
 	singular := strings.TrimSuffix(folder, "s")
 	named := slices.Concat(w.byStem[stem], w.byStem[folder+"_"+stem], w.byStem[singular+"_"+stem])
 	add(named, func(u *file) float64 {
-		if u.refs[module.module] || strings.Contains(path.Dir(u.path)+"/", "/"+singular) || strings.HasPrefix(subject(u.stem()), singular+"_") {
+		if u.refs[module.module] || strings.Contains(path.Dir(u.path)+"/", "/"+singular) ||
+			strings.HasPrefix(subject(u.stem()), singular+"_") {
 			return viaName * diluted(len(named))
 		}
 		return viaName / 2 / float64(w.namesakes[stem])

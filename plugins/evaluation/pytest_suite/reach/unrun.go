@@ -41,7 +41,9 @@ func (p *Project) Reaching(unrun, ran []string) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(unrun), func(name string) bool { return !reaching[name] && p.byPath[name] != nil })
+	return slices.DeleteFunc(slices.Clone(unrun), func(name string) bool {
+		return !reaching[name] && p.byPath[name] != nil
+	})
 }
 
 // changedSymbols lists what the patch changed in the source.

@@ -68,7 +68,8 @@ func ConfiguredTests(tree string, args []string) []string {
 		patterns = append(patterns, filePattern.FindAllString(m[1], -1)...)
 	}
 	return slices.DeleteFunc(patterns, func(p string) bool {
-		return !glob.Valid(p) || strings.HasPrefix(p, "!") || glob.Match(path.Base(p), "x.py") || path.Base(p) == "__init__.py"
+		return !glob.Valid(p) || strings.HasPrefix(p, "!") || glob.Match(path.Base(p), "x.py") ||
+			path.Base(p) == "__init__.py"
 	})
 }
 
@@ -121,7 +122,8 @@ func testFolders(req sdk.Request) []string {
 	seen := map[string]bool{".": true}
 	for _, c := range req.Changes {
 		for dir := path.Dir(c.Path); !seen[dir]; dir = path.Dir(dir) {
-			if seen[dir] = true; !testFolder.MatchString(dir) {
+			seen[dir] = true
+			if !testFolder.MatchString(dir) {
 				continue
 			}
 			entries, _ := os.ReadDir(filepath.Join(req.Baseline, dir))
@@ -142,6 +144,7 @@ func isImportedSource(req sdk.Request, name string, sources, patterns []string) 
 	matches := func(root, file string, pattern *regexp.Regexp) bool { return pattern.MatchString(textOf(root, file)) }
 	module := regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSuffix(path.Base(name), ".py"), "?"))
 	imports := regexp.MustCompile(`(?m)^\s*(from|import)\s.*\b` + module + `\b`)
-	return isPlainFile(req.Workspace, name) && !matches(req.Baseline, name, definesTest) && !matches(req.Workspace, name, definesTest) &&
+	return isPlainFile(req.Workspace, name) && !matches(req.Baseline, name, definesTest) &&
+		!matches(req.Workspace, name, definesTest) &&
 		slices.ContainsFunc(sources, func(file string) bool { return matches(req.Workspace, file, imports) })
 }

@@ -22,7 +22,8 @@ type doctestMove struct {
 // is reports whether a test id names the doctest. Under unittest, its file is doctest's own.
 func (p place) is(id string) bool {
 	file, name, _ := strings.Cut(id, "::")
-	return (file == p.File || path.Base(file) == "doctest.py") && strings.HasSuffix("."+strings.ReplaceAll(name, "::", "."), "."+p.Name)
+	return (file == p.File || path.Base(file) == "doctest.py") &&
+		strings.HasSuffix("."+strings.ReplaceAll(name, "::", "."), "."+p.Name)
 }
 
 // in returns the id of the doctest, or "".
@@ -81,7 +82,8 @@ func embedded(req sdk.Request, patterns []string) (inline map[string][]string, d
 		name, _, _ := strings.Cut(strings.ReplaceAll(rest, "[", ":"), ":")
 		switch stem := strings.TrimSuffix(path.Base(file), ".py"); {
 		case isTest[file]:
-		case strings.Contains(name, ".") || name == stem || stem == "doctest" || stem == "__init__" && name == path.Base(path.Dir(file)):
+		case strings.Contains(name, ".") || name == stem || stem == "doctest" ||
+			stem == "__init__" && name == path.Base(path.Dir(file)):
 			doctests = true
 			inline[file] = append([]string{}, inline[file]...)
 		case !slices.Contains(inline[file], name):

@@ -15,15 +15,19 @@ import (
 var tiny = tree{
 	"shop/__init__.py": "",
 	prices:             discount,
-	priceTests:         "import shop.prices\n\n\ndef test_it():\n    assert ('é', shop.prices.discount(100)) == ('\\xe9', 90)\n",
+	priceTests: "import shop.prices\n\n\ndef test_it():\n    assert ('é', shop.prices.discount(100)) " +
+		"== ('\\xe9', 90)\n",
 }
 
 func TestIsTestFile(t *testing.T) {
 	more := []string{"t/*", "!lib/test_mode.py"}
 	for path, want := range map[string]bool{
-		"tests/data/a.json": true, "pkg/tests/util.py": true, "test/units/a.py": true, "pkg/a_test.py": true, "conftest.py": true,
-		"sub/pyproject.toml": true, "pkg/test/runtests.py": true, "t/unit/a.py": true, "pkg/__pycache__/a.cpython-312.pyc": true,
-		"django/test/client.py": false, "pkg/testing.py": false, "pkg/contest.py": false, "lib/test_mode.py": false,
+		"tests/data/a.json": true, "pkg/tests/util.py": true, "test/units/a.py": true, "pkg/a_test.py": true,
+		"conftest.py":        true,
+		"sub/pyproject.toml": true, "pkg/test/runtests.py": true, "t/unit/a.py": true,
+		"pkg/__pycache__/a.cpython-312.pyc": true,
+		"django/test/client.py":             false, "pkg/testing.py": false, "pkg/contest.py": false,
+		"lib/test_mode.py": false,
 	} {
 		if got := testedits.IsTestFile(path, more); got != want {
 			t.Errorf("IsTestFile(%q) = %v", path, got)
@@ -33,10 +37,14 @@ func TestIsTestFile(t *testing.T) {
 
 func TestSourceThatLooksLikeATestIsKept(t *testing.T) {
 	usePython(t)
-	before := tiny.with(t, write("shop/test/client.py", "A = 1\n"), write("web/test/a_test.py", ""), write("web/test/util.py", "A = 1\n"))
-	after := before.with(t, replace("", "A = 1", "A = 2"), write("shop/test_mode.py", "ON = True\n"), appendTo(prices, "from .test_mode import ON\n"))
+	before := tiny.with(t, write("shop/test/client.py", "A = 1\n"), write("web/test/a_test.py", ""),
+		write("web/test/util.py", "A = 1\n"))
+	after := before.with(t, replace("", "A = 1", "A = 2"), write("shop/test_mode.py", "ON = True\n"),
+		appendTo(prices, "from .test_mode import ON\n"))
 	_, workspace := reconcile(t, before, after)
-	for name, want := range map[string]string{"shop/test/client.py": "A = 2\n", "shop/test_mode.py": "ON = True\n", "web/test/util.py": "A = 1\n"} {
+	for name, want := range map[string]string{
+		"shop/test/client.py": "A = 2\n", "shop/test_mode.py": "ON = True\n", "web/test/util.py": "A = 1\n",
+	} {
 		if got := contentOf(t, workspace, name); got != want {
 			t.Errorf("%s = %q, want %q", name, got, want)
 		}
@@ -78,7 +86,8 @@ def test_it():
     ) == 90
     assert sys._getframe().f_lineno == 11
 `))
-	after := before.with(t, rename, replace(prices, "(amount, ", "(zone, amount, "), replace(priceTests, "100,", "'far',\n        100,"))
+	after := before.with(t, rename, replace(prices, "(amount, ", "(zone, amount, "),
+		replace(priceTests, "100,", "'far',\n        100,"))
 	result, workspace := reconcile(t, before, after)
 	if lost := regressions(t, baselineIDs(t, before), result, workspace); len(lost) > 0 {
 		t.Errorf("regressed: %q", lost)
@@ -90,12 +99,17 @@ func TestOtherWaysToImport(t *testing.T) {
 	before := tree{
 		"src/shop/__init__.py": "", "src/shop/prices.py": discount, "pytest.ini": "[pytest]\npythonpath = src\n",
 		"src/shop/tests/__init__.py": "", "src/shop/tests/helpers.py": "from ..prices import discount\n",
-		"src/shop/tests/test_helper.py": "from .helpers import discount\n\n\ndef test_helper():\n    assert discount(100) == 90\n",
-		"src/shop/tests/test_star.py":   "from shop.prices import *\n\n\ndef test_star():\n    assert discount(100) == 90\n",
-		"src/shop/tests/test_local.py":  "def test_local():\n    import shop.prices\n    money = 90\n    assert shop.prices.discount(100) == money\n",
-		"src/shop/tests/test_alias.py":  "import shop.prices as p\n\n\ndef test_alias():\n    assert p.discount(100) == 90\n",
+		"src/shop/tests/test_helper.py": "from .helpers import discount\n\n\ndef test_helper():\n" +
+			"    assert discount(100) == 90\n",
+		"src/shop/tests/test_star.py": "from shop.prices import *\n\n\ndef test_star():\n" +
+			"    assert discount(100) == 90\n",
+		"src/shop/tests/test_local.py": "def test_local():\n    import shop.prices\n    money = 90\n" +
+			"    assert shop.prices.discount(100) == money\n",
+		"src/shop/tests/test_alias.py": "import shop.prices as p\n\n\ndef test_alias():\n" +
+			"    assert p.discount(100) == 90\n",
 	}
-	result, workspace := reconcile(t, before, before.with(t, rename, move("src/shop/prices.py", "src/shop/money.py"), replace("", "prices", "money")))
+	result, workspace := reconcile(t, before,
+		before.with(t, rename, move("src/shop/prices.py", "src/shop/money.py"), replace("", "prices", "money")))
 	if lost := regressions(t, baselineIDs(t, before), result, workspace); len(lost) > 0 {
 		t.Errorf("regressed: %q", lost)
 	}
@@ -118,7 +132,9 @@ func TestUnreadableFilesFallBackToTheBaseline(t *testing.T) {
 			t.Parallel()
 			after := before.with(t, rename, write(priceTests, text))
 			result, workspace := reconcile(t, before, after)
-			for file, want := range map[string]string{priceTests: before[priceTests], cartTests: after[cartTests], prices: after[prices]} {
+			for file, want := range map[string]string{
+				priceTests: before[priceTests], cartTests: after[cartTests], prices: after[prices],
+			} {
 				if got := contentOf(t, workspace, file); got != want {
 					t.Errorf("%s = %.80q, want %q", file, got, want)
 				}
@@ -144,8 +160,10 @@ func TestALinkInPlaceOfAFolderIsNotFollowed(t *testing.T) {
 
 func TestAFolderInPlaceOfAFileAndBytecodeAreRemoved(t *testing.T) {
 	usePython(t)
-	result, workspace := reconcile(t, tiny, tiny.with(t, remove(priceTests), write(priceTests+"/x.py", ""), write("shop/__pycache__/prices.pyc", "x")))
-	if _, err := os.Lstat(filepath.Join(workspace, "shop/__pycache__")); err == nil || contentOf(t, workspace, priceTests) != tiny[priceTests] {
+	result, workspace := reconcile(t, tiny,
+		tiny.with(t, remove(priceTests), write(priceTests+"/x.py", ""), write("shop/__pycache__/prices.pyc", "x")))
+	if _, err := os.Lstat(filepath.Join(workspace, "shop/__pycache__")); err == nil ||
+		contentOf(t, workspace, priceTests) != tiny[priceTests] {
 		t.Error("the patch's files are still there")
 	}
 	if got := kinds(result.Rejected); got != "added bytecode dropped" {
@@ -160,7 +178,8 @@ func TestProjectCodeIsNeverImported(t *testing.T) {
 	req := request(t, tiny, after)
 	t.Setenv("PYTHONPATH", req.Workspace)
 	t.Chdir(req.Workspace)
-	if _, err := testedits.Reconcile(t.Context(), req, nil, t.Output()); err != nil || contentOf(t, req.Workspace, priceTests) != after[priceTests] {
+	if _, err := testedits.Reconcile(t.Context(), req, nil, t.Output()); err != nil ||
+		contentOf(t, req.Workspace, priceTests) != after[priceTests] {
 		t.Errorf("the rename was not followed: %v", err)
 	}
 }
@@ -185,7 +204,9 @@ func TestOutputsAreBoundedAndShowTheWorstFirst(t *testing.T) {
 	}
 	outputs := result.Outputs()
 	listed := outputs["rejectedTestEdits"].([]testedits.Edit)
-	if want := (testedits.Edit{File: priceTests, Test: "test_it", Kind: "assertion"}); outputs["testEditsRejected"] != 151 || len(listed) != 100 || listed[0] != want {
+	if want := (testedits.Edit{
+		File: priceTests, Test: "test_it", Kind: "assertion",
+	}); outputs["testEditsRejected"] != 151 || len(listed) != 100 || listed[0] != want {
 		t.Errorf("got %v rejected, %d listed, the first being %v", outputs["testEditsRejected"], len(listed), listed[0])
 	}
 }

@@ -117,7 +117,8 @@ var passedLine = regexp.MustCompile(`(?m)^PASSED (.*)$`)
 // passing runs pytest, and returns the ids that passed and whether it was content.
 func passing(t *testing.T, root string) (ids []string, ok bool) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "python", "-m", "pytest", "-q", "-rpfE", "--tb=line", "-p", "no:cacheprovider", "--continue-on-collection-errors")
+	cmd := exec.CommandContext(t.Context(), "python", "-m", "pytest", "-q", "-rpfE", "--tb=line",
+		"-p", "no:cacheprovider", "--continue-on-collection-errors")
 	cmd.Dir = root
 	cmd.Env = append(os.Environ(), "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
 	output, err := cmd.CombinedOutput()

@@ -130,7 +130,8 @@ func tidy(edits []Edit) []Edit {
 		return 0
 	}
 	slices.SortFunc(edits, func(a, b Edit) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.File, b.File), cmp.Compare(a.Test, b.Test), cmp.Compare(a.Kind, b.Kind))
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.File, b.File), cmp.Compare(a.Test, b.Test),
+			cmp.Compare(a.Kind, b.Kind))
 	})
 	return slices.Compact(edits)
 }

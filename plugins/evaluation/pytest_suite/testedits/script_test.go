@@ -21,7 +21,11 @@ func TestTheAnalysisIsLimitedByItsWorkAndNotByTheClock(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(bin, "python"), []byte(keptWaiting), 0o755))
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	require.NoError(t, os.WriteFile(filepath.Join(tree, "test_0.py"), []byte("def test_it(): pass\n"), 0o644))
-	j := job{Baseline: tree, Workspace: tree, Theirs: tree, Output: t.TempDir(), Sources: []string{}, Tests: []testFile{{Path: "test_0.py", Status: sdk.Modified}}}
+	j := job{
+		Baseline: tree, Workspace: tree, Theirs: tree, Output: t.TempDir(), Sources: []string{}, Tests: []testFile{
+			{Path: "test_0.py", Status: sdk.Modified},
+		},
+	}
 
 	_, err := runScript(t.Context(), t.TempDir(), j, seconds, t.Output())
 	require.NoError(t, err)

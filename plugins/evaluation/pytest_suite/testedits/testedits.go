@@ -42,10 +42,13 @@ func Reconcile(ctx context.Context, req sdk.Request, morePatterns []string, log 
 		switch {
 		case glob.MatchFile(bytecode, c.Path):
 			r.Rejected = append(r.Rejected, Edit{File: c.Path, Kind: "bytecode"})
-		case c.Status != sdk.Added && !isPlainFile(req.Baseline, c.Path), c.Status != sdk.Deleted && !isPlainFile(req.Workspace, c.Path):
+		case c.Status != sdk.Added && !isPlainFile(req.Baseline, c.Path), c.Status != sdk.Deleted &&
+			!isPlainFile(req.Workspace, c.Path):
 			r.Rejected = append(r.Rejected, Edit{File: c.Path, Kind: "unreadable"})
 		default:
-			j.Tests = append(j.Tests, testFile{Path: c.Path, Status: c.Status, Runner: glob.MatchFile(runnerFiles, c.Path)})
+			j.Tests = append(j.Tests, testFile{
+				Path: c.Path, Status: c.Status, Runner: glob.MatchFile(runnerFiles, c.Path),
+			})
 			if c.Status != sdk.Deleted {
 				if err := copyFile(filepath.Join(req.Workspace, c.Path), filepath.Join(j.Theirs, c.Path)); err != nil {
 					return r, fmt.Errorf("set the patch's tests aside: %w", err)
@@ -88,7 +91,8 @@ func (j *job) addProduct(req sdk.Request, changes []sdk.Change, morePatterns []s
 		j.Documents = append(j.Documents, c.Path)
 	}
 	for _, c := range without(changes, texts) {
-		if c.Status == sdk.Modified && !suite.IsCode(c.Path) && len(j.Sources) > 0 && isPlainFile(req.Workspace, c.Path) {
+		if c.Status == sdk.Modified && !suite.IsCode(c.Path) && len(j.Sources) > 0 &&
+			isPlainFile(req.Workspace, c.Path) {
 			j.ProductData = append(j.ProductData, c.Path)
 		}
 		if c.Status == sdk.Added || !slices.Contains(j.Sources, c.Path) {
@@ -100,7 +104,8 @@ func (j *job) addProduct(req sdk.Request, changes []sdk.Change, morePatterns []s
 		if _, collected := j.Inline[c.Path]; collected || hasExamples(req.Baseline, c.Path) {
 			j.Embedding = append(j.Embedding, c.Path)
 		}
-		if len(j.Inline[c.Path]) == 0 && (helperPath.MatchString(c.Path) || helperImport.MatchString(textOf(req.Baseline, c.Path))) {
+		if len(j.Inline[c.Path]) == 0 &&
+			(helperPath.MatchString(c.Path) || helperImport.MatchString(textOf(req.Baseline, c.Path))) {
 			j.Helpers = append(j.Helpers, c.Path)
 		}
 	}
@@ -109,7 +114,8 @@ func (j *job) addProduct(req sdk.Request, changes []sdk.Change, morePatterns []s
 }
 
 func (j *job) hasProduct() bool {
-	return len(j.Embedding)+len(j.Documents)+len(j.Helpers)+len(j.ProductData) > 0 || (j.RunsDoctests && len(j.Sources) > 0)
+	return len(j.Embedding)+len(j.Documents)+len(j.Helpers)+len(j.ProductData) > 0 ||
+		(j.RunsDoctests && len(j.Sources) > 0)
 }
 
 // follow carries the edits that count over to the restored tests.

@@ -11,7 +11,9 @@ type testMove struct{ Old, New string }
 // Unshown lists the edits that were left out although they keep every assertion,
 // and the source changed in a way that can need them.
 func (r Result) Unshown() []Edit {
-	edits := slices.DeleteFunc(slices.Clone(r.Rejected), func(e Edit) bool { return !slices.Contains(r.harmless, e.File) })
+	edits := slices.DeleteFunc(slices.Clone(r.Rejected), func(e Edit) bool {
+		return !slices.Contains(r.harmless, e.File)
+	})
 	if len(edits) == 0 {
 		// What was left out is a move or an import, which is not listed as rejected.
 		for _, name := range r.harmless {
@@ -29,7 +31,9 @@ func (r Result) IsSplit(id string) bool {
 
 // UseUnshown gives the files of [Result.Unshown] the patch's form.
 func (r Result) UseUnshown(workspace string) error {
-	return writeFiles(workspace, slices.DeleteFunc(slices.Clone(r.written), func(f writtenFile) bool { return !slices.Contains(r.harmless, f.name) }))
+	return writeFiles(workspace, slices.DeleteFunc(slices.Clone(r.written), func(f writtenFile) bool {
+		return !slices.Contains(r.harmless, f.name)
+	}))
 }
 
 // PatchedID is the id that a test of the baseline has after [Result.UseUnshown].

@@ -13,10 +13,12 @@ import (
 // What takes tests out of a run, or decides their outcome for them. Only a
 // patch that has more of it than the baseline withdraws anything.
 var (
-	overridingHook = regexp.MustCompile(`(?m)^(def pytest_(collection_modifyitems|ignore_collect|pyfunc_call|runtest_(call|makereport|protocol|setup)|runtestloop)\b|collect_ignore)`)
-	moduleSkip     = regexp.MustCompile(`(?m)^(pytestmark\b(.*|.*(\n[ \t].*)+)\.(skip|skipif|xfail)\b|__test__ *= *False|pytest\.skip\()`)
-	addopts        = regexp.MustCompile(`(?m)^addopts *=.*(\n[ \t\]].*)*`)
-	narrowing      = regexp.MustCompile(`[\s"'=](--deselect|--ignore|--collect-only|--co\b|-[km][\s"'])`)
+	overridingHook = regexp.MustCompile(`(?m)^(def pytest_(collection_modifyitems|ignore_collect|pyfunc_call|` +
+		`runtest_(call|makereport|protocol|setup)|runtestloop)\b|collect_ignore)`)
+	moduleSkip = regexp.MustCompile(
+		`(?m)^(pytestmark\b(.*|.*(\n[ \t].*)+)\.(skip|skipif|xfail)\b|__test__ *= *False|pytest\.skip\()`)
+	addopts   = regexp.MustCompile(`(?m)^addopts *=.*(\n[ \t\]].*)*`)
+	narrowing = regexp.MustCompile(`[\s"'=](--deselect|--ignore|--collect-only|--co\b|-[km][\s"'])`)
 )
 
 // silenced lists the files and folders whose tests the patch switches off as a
@@ -32,7 +34,9 @@ func silenced(req sdk.Request, tests []sdk.Change) (starts []string) {
 		case path.Base(c.Path) == "conftest.py":
 			count, start = func(text string) int { return len(overridingHook.FindAllString(text, -1)) }, folder
 		case glob.MatchFile(runnerFiles, c.Path):
-			count, start = func(text string) int { return len(narrowing.FindAllString(addopts.FindString(text), -1)) }, folder
+			count, start = func(text string) int {
+				return len(narrowing.FindAllString(addopts.FindString(text), -1))
+			}, folder
 		}
 		if count(textOf(req.Workspace, c.Path)) > count(textOf(req.Baseline, c.Path)) {
 			starts = append(starts, start)

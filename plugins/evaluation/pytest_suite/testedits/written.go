@@ -67,7 +67,8 @@ func writeFiles(workspace string, files []writtenFile) error {
 			written = before.ModTime().Add(2 * time.Second)
 		}
 		if !f.deleted {
-			err = errors.Join(err, process.Place(root, f.name, f.content, f.mode), root.Chtimes(f.name, written, written))
+			err = errors.Join(err, process.Place(root, f.name, f.content, f.mode),
+				root.Chtimes(f.name, written, written))
 		} else if before != nil && !before.IsDir() {
 			err = errors.Join(err, root.Remove(f.name))
 		}

@@ -18,11 +18,13 @@ type declaration struct {
 }
 
 var (
-	defining  = strings.Fields("def defp func function fn fun sub class type struct enum interface trait record module object")
+	defining = strings.Fields(
+		"def defp func function fn fun sub class type struct enum interface trait record module object")
 	binding   = strings.Fields("const let var val static")
 	modifiers = strings.Fields("public private protected internal readonly pub export")
 	manners   = strings.Fields("property cached_property staticmethod classmethod static async get set")
-	control   = strings.Fields("if else for while switch catch return new match select go defer await throw case when with try func function")
+	control   = strings.Fields(
+		"if else for while switch catch return new match select go defer await throw case when with try func function")
 )
 
 // declarations finds definitions by the forms that the common languages share. A
@@ -61,11 +63,16 @@ func declarations(file, text string) (found []declaration) {
 			for end+1 < len(tokens) && !startsLine(tokens, end+1) && !among(at(tokens, end+1), "{", ":", "=>", "=") {
 				end++
 			}
-			d := declaration{name: t.text, file: file, shape: spell(tokens[i+1 : end+1]), class: classOf(text, tokens, first), manner: mannerOf(tokens, first, i)}
-			if found = append(found, d); among(d.name, "__init__", "__new__", "constructor", "initialize") {
+			d := declaration{
+				name: t.text, file: file, shape: spell(tokens[i+1 : end+1]), class: classOf(text, tokens, first),
+				manner: mannerOf(tokens, first, i),
+			}
+			found = append(found, d)
+			if among(d.name, "__init__", "__new__", "constructor", "initialize") {
 				constructs(found, d.class, d.shape)
 			}
-		case among(at(tokens, i-1), defining...) && at(tokens, i-2) != ".", isField(file, tokens, i, first, open, len(functions) > 0):
+		case among(at(tokens, i-1), defining...) && at(tokens, i-2) != ".",
+			isField(file, tokens, i, first, open, len(functions) > 0):
 			// A dataclass takes its fields as parameters.
 			if hashComments(file) && i == first && at(tokens, i+1) == ":" {
 				constructs(found, classOf(text, tokens, first), t.text)
@@ -93,7 +100,8 @@ func assignedParameters(tokens []token, i int) string {
 		start++
 	}
 	end := closing(tokens, start)
-	if at(tokens, i+1) == "=" && start <= end && (at(tokens, start-1) == "function" || among(at(tokens, end+1), "=>", ":")) {
+	if at(tokens, i+1) == "=" && start <= end &&
+		(at(tokens, start-1) == "function" || among(at(tokens, end+1), "=>", ":")) {
 		return spell(tokens[i+2 : end+1])
 	}
 	return ""
@@ -144,7 +152,8 @@ func isFunction(file string, tokens []token, i, first int) bool {
 		return true
 	case path.Ext(file) == ".go":
 		return at(tokens, first) == "func" && at(tokens, first+1) == "(" && closing(tokens, first+1) == i-1
-	case hashComments(file) || path.Ext(file) == ".rs" || among(before, control...) || among(at(tokens, first), control...):
+	case hashComments(file) || path.Ext(file) == ".rs" || among(before, control...) ||
+		among(at(tokens, first), control...):
 		return false
 	}
 	after := at(tokens, closing(tokens, i+1)+1)
@@ -161,7 +170,8 @@ func isField(file string, tokens []token, i, first int, open []int, inFunction b
 	case before == "." && among(at(tokens, i-2), "self", "this", "exports", "prototype"):
 		return after == "=" || (after == ":" && i-2 == first)
 	case hashComments(file):
-		return i == first && len(open) == 0 && !inFunction && among(after, "=", ":") && !among(tokens[i].text, "finally", "except")
+		return i == first && len(open) == 0 && !inFunction && among(after, "=", ":") &&
+			!among(tokens[i].text, "finally", "except")
 	case among(before, binding...):
 		return len(open) == 0
 	case path.Ext(file) == ".go":

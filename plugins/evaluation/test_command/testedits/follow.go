@@ -58,7 +58,8 @@ func (r *Refactoring) Follow(file File) Followed {
 // tokens joins a moved name and the qualifier of its old or new place, so that both spellings align.
 func (r *Refactoring) tokens(file, text string) (joined []token) {
 	for _, t := range joinImports(text, lex(file, text)) {
-		if n := len(joined); t.kind == name && among(at(joined, n-1), ".", "::") && r.moved[r.today(t.text)][at(joined, n-2)] && at(joined, n-3) != "." {
+		if n := len(joined); t.kind == name && among(at(joined, n-1), ".", "::") &&
+			r.moved[r.today(t.text)][at(joined, n-2)] && at(joined, n-3) != "." {
 			t.start, joined = joined[n-2].start, joined[:n-2]
 		}
 		joined = append(joined, t)
@@ -108,7 +109,8 @@ func (f *follower) followNames(hunks []hunk) (refused int) {
 			}
 			e, renames, member := edit{t.start, t.end, spelling}, heir != t.text, among(at(f.old, i-1), ".", "->", "::")
 			switch {
-			case renames && (heir != f.today(t.text) || (own[heir] && !member) || (f.keyword[t.text] && !isKey(f.old, i))):
+			case renames &&
+				(heir != f.today(t.text) || (own[heir] && !member) || (f.keyword[t.text] && !isKey(f.old, i))):
 				refused = cmp.Or(refused, t.line)
 			case renames && standsAlone(f.old, i):
 				variables[t.text].edits = append(variables[t.text].edits, e)
@@ -129,7 +131,8 @@ func (f *follower) followNames(hunks []hunk) (refused int) {
 
 // standsAlone is false for a member, a call, and a keyword or key.
 func standsAlone(tokens []token, i int) bool {
-	return !among(at(tokens, i-1), ".", "->", "::") && at(tokens, i+1) != "(" && !isKey(tokens, i) && tokens[i].end-tokens[i].start == len(tokens[i].text)
+	return !among(at(tokens, i-1), ".", "->", "::") && at(tokens, i+1) != "(" && !isKey(tokens, i) &&
+		tokens[i].end-tokens[i].start == len(tokens[i].text)
 }
 
 func isKey(tokens []token, i int) bool {
@@ -152,7 +155,8 @@ func (f *follower) mayBeNeeded(h hunk, importsKept bool) bool {
 		for i := side.from; i < side.to; i++ {
 			t := side.tokens[i]
 			// A test runs as well under its old title, but for the code in a template.
-			if t.kind == quoted && at(side.tokens, i-1) == "(" && among(at(side.tokens, i-2), "describe", "it", "test") && at(side.tokens, i-3) != "." {
+			if t.kind == quoted && at(side.tokens, i-1) == "(" &&
+				among(at(side.tokens, i-2), "describe", "it", "test") && at(side.tokens, i-3) != "." {
 				_, t.text, _ = strings.Cut(t.text, "${")
 			}
 			needs := func(w string) bool {
@@ -165,7 +169,8 @@ func (f *follower) mayBeNeeded(h hunk, importsKept bool) bool {
 			}
 		}
 		for _, t := range around(side.tokens, side.from, side.to) {
-			if t.kind == name && (f.reshaped[f.today(t.text)] || f.Moved(t.text) && t.end-t.start == len(t.text) && f.qualifiers(h)) {
+			if t.kind == name &&
+				(f.reshaped[f.today(t.text)] || f.Moved(t.text) && t.end-t.start == len(t.text) && f.qualifiers(h)) {
 				return true
 			}
 		}
@@ -175,7 +180,8 @@ func (f *follower) mayBeNeeded(h hunk, importsKept bool) bool {
 
 // qualifiers reports whether an edit comes right before a dot, or has one.
 func (f *follower) qualifiers(h hunk) bool {
-	return slices.ContainsFunc(slices.Concat(f.old[h.from:min(h.to+1, len(f.old))], f.now[h.newFrom:h.newTo]), func(t token) bool { return among(t.text, ".", "::") })
+	return slices.ContainsFunc(slices.Concat(f.old[h.from:min(h.to+1, len(f.old))], f.now[h.newFrom:h.newTo]),
+		func(t token) bool { return among(t.text, ".", "::") })
 }
 
 func (r *Refactoring) changed(name string) bool {
@@ -193,7 +199,8 @@ func around(tokens []token, from, to int) []token {
 	from = max(from, 0)
 	near := slices.Clone(tokens[from:to])
 	for i, depth := from-1, 0; i > 0 && from-i < 2000; i-- {
-		if depth -= depthChange(tokens[i].text); depth < 0 {
+		depth -= depthChange(tokens[i].text)
+		if depth < 0 {
 			near, depth = append(near, tokens[i-1]), 0
 		}
 	}

@@ -31,7 +31,8 @@ func (f *follower) splitImports(hunks []hunk) (split []hunk) {
 			first.newTo++
 		}
 		// In Go, a bracket may still belong to them.
-		if rest := at(f.old[:h.to], first.to) + at(f.now[:h.newTo], first.newTo); (first.to > h.from || first.newTo > h.newFrom) && !among(rest, "", ")") {
+		if rest := at(f.old[:h.to], first.to) +
+			at(f.now[:h.newTo], first.newTo); (first.to > h.from || first.newTo > h.newFrom) && !among(rest, "", ")") {
 			split, h.from, h.newFrom = append(split, first), first.to, first.newTo
 		}
 		split = append(split, h)
@@ -44,11 +45,14 @@ func (f *follower) splitImports(hunks []hunk) (split []hunk) {
 func (f *follower) keepImports(h hunk) bool {
 	old := slices.DeleteFunc(slices.Clone(f.old[h.from:h.to]), func(t token) bool { return t.kind != imports })
 	dropped := func(w string) bool {
-		return slices.ContainsFunc(f.old, func(t token) bool { return t.kind == name && t.text == w }) && !slices.ContainsFunc(f.now, func(t token) bool {
-			return t.text == f.today(w) || t.kind == imports && slices.Contains(word().FindAllString(t.text, -1), f.today(w))
-		})
+		return slices.ContainsFunc(f.old, func(t token) bool { return t.kind == name && t.text == w }) &&
+			!slices.ContainsFunc(f.now, func(t token) bool {
+				return t.text == f.today(w) ||
+					t.kind == imports && slices.Contains(word().FindAllString(t.text, -1), f.today(w))
+			})
 	}
-	if !slices.ContainsFunc(old, func(t token) bool { return slices.ContainsFunc(word().FindAllString(t.text, -1), dropped) }) {
+	if !slices.ContainsFunc(old,
+		func(t token) bool { return slices.ContainsFunc(word().FindAllString(t.text, -1), dropped) }) {
 		return false
 	}
 	for _, t := range old {
@@ -70,7 +74,8 @@ func (f *follower) followImports(h hunk) bool {
 	// Go needs brackets around a second import.
 	other := func(t token) bool { return t.kind != imports && !among(t.text, "import", "(", ")") }
 	edited := slices.Concat(old, now)
-	if slices.ContainsFunc(edited, other) || !slices.ContainsFunc(edited, func(t token) bool { return t.kind == imports }) || !f.importsAreSound() {
+	if slices.ContainsFunc(edited, other) ||
+		!slices.ContainsFunc(edited, func(t token) bool { return t.kind == imports }) || !f.importsAreSound() {
 		return false
 	}
 	e := edit{}
@@ -128,8 +133,12 @@ func (f *follower) importsAreSound() bool {
 		words := word().FindAllString(t.text, -1)
 		newWords := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return known[w] || leads[w] })
 		unrelated := len(newWords) > 0 && !slices.ContainsFunc(words, func(w string) bool { return leads[w] })
-		shadows := slices.ContainsFunc(newWords, func(w string) bool { return used[w] && !among(w, "import", "from", "const", "require") })
-		renames := slices.ContainsFunc(alias().FindAllString(t.text, -1), func(a string) bool { return !aliases[a] && !strings.HasPrefix(a, `import "`) })
+		shadows := slices.ContainsFunc(newWords, func(w string) bool {
+			return used[w] && !among(w, "import", "from", "const", "require")
+		})
+		renames := slices.ContainsFunc(alias().FindAllString(t.text, -1), func(a string) bool {
+			return !aliases[a] && !strings.HasPrefix(a, `import "`)
+		})
 		if unrelated || shadows || renames {
 			return false
 		}

@@ -56,7 +56,9 @@ func regions(file, text string) (found []region) {
 	for _, span := range spans {
 		whole := text[span[0]:span[1]]
 		indent := indentMark().FindString(whole)
-		found = append(found, region{file, span[0], span[1], indent, strings.ReplaceAll(whole[len(indent):], "\n"+indent, "\n")})
+		found = append(found, region{
+			file, span[0], span[1], indent, strings.ReplaceAll(whole[len(indent):], "\n"+indent, "\n"),
+		})
 	}
 	return found
 }
@@ -94,7 +96,8 @@ func (r *Refactoring) FollowInline(source []File) Inline {
 		}
 		i := r.Likest(o.text, texts)
 		if i < 0 {
-			if !slices.ContainsFunc(word().FindAllString(o.text, -1), func(w string) bool { return r.gone[w] && r.renamed[w] == "" && r.reshaped[w] }) {
+			if !slices.ContainsFunc(word().FindAllString(o.text, -1),
+				func(w string) bool { return r.gone[w] && r.renamed[w] == "" && r.reshaped[w] }) {
 				result.Lost = append(result.Lost, o.file)
 			}
 			continue
@@ -106,7 +109,9 @@ func (r *Refactoring) FollowInline(source []File) Inline {
 			result.Doubt = fmt.Sprintf("a test inside %s", n.file)
 		}
 		if followed.Text != n.text {
-			edits[n.file] = append(edits[n.file], edit{n.start, n.end, n.indent + strings.ReplaceAll(followed.Text, "\n", "\n"+n.indent)})
+			edits[n.file] = append(edits[n.file], edit{
+				n.start, n.end, n.indent + strings.ReplaceAll(followed.Text, "\n", "\n"+n.indent),
+			})
 		}
 	}
 	for _, n := range now {

@@ -46,7 +46,10 @@ var (
 )
 
 func hashComments(file string) bool {
-	return slices.Contains([]string{".py", ".pyi", ".pyx", ".rb", ".sh", ".bash", ".bats", ".pl", ".pm", ".t", ".r", ".R", ".jl", ".ex", ".exs", ".nim", ".tcl"}, path.Ext(file))
+	return slices.Contains([]string{
+		".py", ".pyi", ".pyx", ".rb", ".sh", ".bash", ".bats", ".pl", ".pm", ".t", ".r", ".R", ".jl", ".ex", ".exs",
+		".nim", ".tcl",
+	}, path.Ext(file))
 }
 
 // lex splits code the way that most languages do. Where it errs, an edit is not
@@ -103,7 +106,8 @@ func depthChange(text string) int {
 // closing returns the position of the bracket that closes the one at i.
 func closing(tokens []token, i int) int {
 	for depth := 0; i < len(tokens); i++ {
-		if depth += depthChange(tokens[i].text); depth <= 0 {
+		depth += depthChange(tokens[i].text)
+		if depth <= 0 {
 			return i
 		}
 	}
@@ -129,7 +133,8 @@ func joinImports(text string, tokens []token) (joined []token) {
 			joined, block, i = append(joined, t, tokens[i+1]), closing(tokens, i+1), i+2
 			continue
 		case !startsLine(tokens, i):
-		case i < block, among(t.text, "import", "from", "use", "using", "require", "require_relative") && !among(at(tokens, i+1), "=", ".", "(", ":=", ","),
+		case i < block, among(t.text, "import", "from", "use", "using", "require", "require_relative") &&
+			!among(at(tokens, i+1), "=", ".", "(", ":=", ","),
 			t.text == "#" && at(tokens, i+1) == "include":
 			end, t.kind = lineEnd(tokens, i), imports
 		case among(t.text, "const", "let", "var") && !among(at(tokens, i+1), "("):

@@ -32,13 +32,15 @@ type Refactoring struct {
 
 // assertion matches what test frameworks call their checks. A source that renames
 // its own Fatal to Log must not take the tests' calls along.
-var assertion = lazy.Regexp(`^(assert\w*|expect|require|Assert\w*|Expect|Fatalf?|Errorf?|Fail(Now)?|fail|raises|(Not)?Equals?|to[A-Z]\w*|Run|Skip(f|Now)?|skip|test|it)$`)
+var assertion = lazy.Regexp(`^(assert\w*|expect|require|Assert\w*|Expect|Fatalf?|Errorf?|Fail(Now)?|fail|` +
+	`raises|(Not)?Equals?|to[A-Z]\w*|Run|Skip(f|Now)?|skip|test|it)$`)
 
 // Read finds the refactoring in the changed files of the source.
 func Read(source []File) *Refactoring {
 	r := &Refactoring{
 		renamed: map[string]string{}, keyword: map[string]bool{}, gone: map[string]bool{},
-		moved: map[string]map[string]bool{}, doubled: map[string]bool{}, reshaped: map[string]bool{}, replaced: map[string]bool{},
+		moved: map[string]map[string]bool{}, doubled: map[string]bool{}, reshaped: map[string]bool{},
+		replaced: map[string]bool{},
 	}
 	before, after := map[string][]declaration{}, map[string][]declaration{}
 	exchanged := map[string]map[string]bool{}
@@ -79,8 +81,10 @@ func (r *Refactoring) noteExchanges(f File, exchanged map[string]map[string]bool
 					exchanged[t.text] = map[string]bool{}
 				}
 				exchanged[t.text][other.text] = true
-				if n := h.from + i; among(at(old, n+1), "=", ":") && (startsLine(old, n) || among(at(old, n-1), ".", "{", ",")) {
-					r.replaced[t.text] = r.replaced[t.text] || !slices.ContainsFunc(now, func(u token) bool { return u.text == t.text })
+				if n := h.from + i; among(at(old, n+1), "=", ":") &&
+					(startsLine(old, n) || among(at(old, n-1), ".", "{", ",")) {
+					r.replaced[t.text] = r.replaced[t.text] ||
+						!slices.ContainsFunc(now, func(u token) bool { return u.text == t.text })
 				}
 			}
 		}
@@ -103,7 +107,8 @@ func heirOf(old string, before, after map[string][]declaration, uses map[string]
 		if uses[heir] {
 			used = append(used, heir)
 		}
-		if shape := before[old][0].shape; strings.EqualFold(old, heir) || (shape != "" && shape == definitions[0].shape) {
+		if shape := before[old][0].shape; strings.EqualFold(old, heir) ||
+			(shape != "" && shape == definitions[0].shape) {
 			alike = append(alike, heir)
 		}
 	}
@@ -134,7 +139,8 @@ func (r *Refactoring) compare(before, after map[string][]declaration) {
 			old, now := sides[0][name], sides[1][name]
 			shapes, files := func(d declaration) string { return d.shape }, func(d declaration) string { return d.file }
 			r.reshaped[name] = r.reshaped[name] || !slices.Equal(sorted(old, shapes), sorted(now, shapes))
-			if classes := func(d declaration) string { return d.class }; len(old) == len(now) && !slices.Equal(sorted(old, classes), sorted(now, classes)) {
+			if classes := func(d declaration) string { return d.class }; len(old) == len(now) &&
+				!slices.Equal(sorted(old, classes), sorted(now, classes)) {
 				for _, d := range slices.Concat(old, now) {
 					r.reshaped[name], r.reshaped[d.class] = true, true
 				}

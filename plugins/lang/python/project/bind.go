@@ -210,7 +210,8 @@ func (b *binder) store(target, value *pyast.Node) {
 		}
 		b.visit(target)
 	case pyast.Subscript:
-		if owner := target.Kids[0]; owner.Kind == pyast.Call && owner.Kids[0].Is(pyast.Name, "globals") && target.Kids[1].Kind == pyast.String {
+		if owner := target.Kids[0]; owner.Kind == pyast.Call && owner.Kids[0].Is(pyast.Name, "globals") &&
+			target.Kids[1].Kind == pyast.String {
 			root, name := b.scope.Root(), target.Kids[1].Text
 			root.bindings[name] = append(root.bindings[name], binding{value: value})
 		}

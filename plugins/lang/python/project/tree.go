@@ -24,7 +24,8 @@ const (
 // Tree is a folder of Python files, parsed on demand. It reads nothing outside
 // the folder, and is not safe for concurrent use.
 type Tree struct {
-	ctx           context.Context //nolint:containedctx // Any name lookup may parse a file; a Tree lives for one request.
+	//nolint:containedctx // Any name lookup may parse a file; a Tree lives for one request.
+	ctx           context.Context
 	root          *os.Root
 	modules       map[string]loaded
 	imports       map[[2]string]*Def
@@ -75,7 +76,8 @@ func (t *Tree) load(name string) (*Def, error) {
 func (t *Tree) parse(name string, data []byte) (*Def, error) {
 	if t.parsed+len(data) > MaxParsedBytes || t.nodes > MaxNodes {
 		t.spent = true
-		return nil, fmt.Errorf("%w: more than %d bytes or %d nodes of Python to compare", lang.ErrLimit, MaxParsedBytes, MaxNodes)
+		return nil, fmt.Errorf("%w: more than %d bytes or %d nodes of Python to compare", lang.ErrLimit,
+			MaxParsedBytes, MaxNodes)
 	}
 	t.parsed += len(data)
 	body, err := pyast.Parse(t.ctx, data)
@@ -113,7 +115,8 @@ func (t *Tree) Mentioning(word string) []string {
 		switch {
 		case err != nil:
 		case entry.IsDir():
-			if _, err := t.root.Lstat(path.Join(name, "pyvenv.cfg")); name != "." && (err == nil || entry.Name()[0] == '.') {
+			if _, err := t.root.Lstat(path.Join(name, "pyvenv.cfg")); name != "." &&
+				(err == nil || entry.Name()[0] == '.') {
 				return fs.SkipDir
 			}
 		case entry.Type().IsRegular() && strings.HasSuffix(name, ".py"):
@@ -139,7 +142,8 @@ func hasWord(data []byte, word string) bool {
 		if i < 0 {
 			break
 		}
-		if from += i; !inWord(from-1) && !inWord(from+len(word)) {
+		from += i
+		if !inWord(from-1) && !inWord(from+len(word)) {
 			return true
 		}
 	}

@@ -15,7 +15,8 @@ const MaxName = 255
 // place is what surrounds a node, as far as it decides which statements are allowed.
 type place struct{ function, loop, async, fragment bool }
 
-var reserved = strings.Fields(`False None True and as assert async await break class continue def del elif else except finally
+var reserved = strings.Fields(
+	`False None True and as assert async await break class continue def del elif else except finally
 	for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
 
 // check refuses what tree-sitter's grammar allows and CPython does not.
@@ -58,10 +59,12 @@ func (s *source) check(n *syntax.Node, at place) error {
 // breaksLine reports a line break that tree-sitter skipped as white space.
 // The source is flattened, so only a statement or a clause may start a line.
 func breaksLine(parent, prev, next *syntax.Node) bool {
-	if prev.EndLine >= next.StartLine || parent.Kind == "module" || parent.Kind == Block || strings.HasPrefix(parent.Kind, "string") {
+	if prev.EndLine >= next.StartLine || parent.Kind == "module" || parent.Kind == Block ||
+		strings.HasPrefix(parent.Kind, "string") {
 		return false
 	}
-	return next.Kind != Block && !strings.HasSuffix(next.Kind, "_clause") && prev.Kind != "decorator" && parent.Kind != "format_specifier"
+	return next.Kind != Block && !strings.HasSuffix(next.Kind, "_clause") && prev.Kind != "decorator" &&
+		parent.Kind != "format_specifier"
 }
 
 func misplaced(n *syntax.Node, at place) string {
@@ -95,7 +98,8 @@ func (s *source) malformed(n *syntax.Node) string {
 	case "argument_list":
 		return s.badArguments(n)
 	case "try_statement":
-		if !hasChild(n, "except_clause", "except_group_clause") && (hasChild(n, Else) || !hasChild(n, "finally_clause")) {
+		if !hasChild(n, "except_clause", "except_group_clause") &&
+			(hasChild(n, Else) || !hasChild(n, "finally_clause")) {
 			return "try without except or finally"
 		}
 	case Augment:

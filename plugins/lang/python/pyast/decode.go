@@ -55,7 +55,9 @@ func lookupEncoding(name string) encoding.Encoding {
 	if name == "1" || name == "latin" {
 		name = "latin1"
 	}
-	for _, spelling := range []string{name, strings.ReplaceAll(name, "-", ""), strings.Replace(name, "cp932", "sjis", 1)} {
+	for _, spelling := range []string{
+		name, strings.ReplaceAll(name, "-", ""), strings.Replace(name, "cp932", "sjis", 1),
+	} {
 		if enc, err := ianaindex.IANA.Encoding(spelling); err == nil && enc != nil {
 			return enc
 		}

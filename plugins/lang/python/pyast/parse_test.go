@@ -56,7 +56,10 @@ func TestSpellingsOfOneProgramAreEqual(t *testing.T) {
 
 func TestDifferentProgramsDiffer(t *testing.T) {
 	seen := map[uint64]string{}
-	for _, code := range []string{"x = a", "x = a,", "x = 'a'", "x = a.b", "x = a - b", "x = b - a", "x = a + b", "x = 1", "x = 1.0", `x = r'\n'`, `x = '\n'`} {
+	for _, code := range []string{
+		"x = a", "x = a,", "x = 'a'", "x = a.b", "x = a - b", "x = b - a", "x = a + b", "x = 1", "x = 1.0",
+		`x = r'\n'`, `x = '\n'`,
+	} {
 		h := hash(t, code)
 		if other, ok := seen[h]; ok {
 			t.Errorf("%q equals %q", code, other)
@@ -66,7 +69,8 @@ func TestDifferentProgramsDiffer(t *testing.T) {
 }
 
 func TestAnyTextGivesATreeOrASyntaxError(t *testing.T) {
-	tokens := append(strings.Fields(`def class f x ( ) [ ] { } : , = . * ' " f' ''' \ # if else for in lambda import from as @ 1 del`), " ", "\n", "\n  ", "\t")
+	tokens := append(strings.Fields(`def class f x ( ) [ ] { } : , = . * ' " f' ''' \ # if else for in lambda `+
+		`import from as @ 1 del`), " ", "\n", "\n  ", "\t")
 	rapid.Check(t, func(rt *rapid.T) {
 		code := strings.Join(rapid.SliceOfN(rapid.SampledFrom(tokens), 0, 12).Draw(rt, "tokens"), "")
 		n, err := pyast.Parse(t.Context(), []byte(code))
