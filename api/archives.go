@@ -7,7 +7,7 @@ import (
 	"net/http"
 
 	"assay/jobs"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 const zipType = "application/zip"
@@ -30,12 +30,12 @@ func (s *server) addArchives() {
 		ByID
 		Body *ArchiveRequest
 	},
-	) (*store.Archive, error) {
+	) (*domain.Archive, error) {
 		return s.Runs.RequestArchive(ctx, in.ID, cmp.Or(in.Body, &ArchiveRequest{}).WithoutSource)
 	})
 	route(s, operation("getArchive", http.MethodGet, "/api/archives/{id}",
 		"Say whether an archive is ready, and give its digest"),
-		func(ctx context.Context, in *ByID) (*store.Archive, error) { return s.Runs.Store.Archive(ctx, in.ID) })
+		func(ctx context.Context, in *ByID) (*domain.Archive, error) { return s.Runs.Store.Archive(ctx, in.ID) })
 	fileRoute(s, operation("downloadArchive", http.MethodGet, "/api/archives/{id}/zip",
 		"Download an archive that is ready"), zipType,
 		func(ctx context.Context, in *ByID) (servedFile, error) {

@@ -9,7 +9,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/jobs"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 // RunPage is a page of runs.
@@ -20,18 +20,18 @@ type RunPage struct {
 
 func (s *server) addRuns() {
 	route(s, created(operation("createRun", http.MethodPost, "/api/runs", "Queue a run")),
-		func(ctx context.Context, in *struct{ Body store.RunRequest }) (jobs.Run, error) {
+		func(ctx context.Context, in *struct{ Body domain.RunRequest }) (jobs.Run, error) {
 			return s.Runs.Submit(ctx, in.Body)
 		})
 	route(s,
 		operation("checkRun", http.MethodPost, "/api/runs/check", "Say what a request would do, or why it is refused"),
-		func(ctx context.Context, in *struct{ Body store.RunRequest }) (jobs.RunPlan, error) {
+		func(ctx context.Context, in *struct{ Body domain.RunRequest }) (jobs.RunPlan, error) {
 			return s.Runs.Check(ctx, in.Body)
 		})
 	route(s, operation("listRuns", http.MethodGet, "/api/runs", "List runs, newest first"),
 		func(ctx context.Context, in *struct {
 			Paging
-			store.RunFilter
+			domain.RunFilter
 		},
 		) (page RunPage, err error) {
 			page.Items, page.Next, err = s.Runs.List(ctx, in.RunFilter, in.Cursor, in.Limit)
@@ -55,7 +55,7 @@ func (s *server) addRuns() {
 		"Submit an ended run's request again, as a new run")),
 		func(ctx context.Context, in *ByID) (jobs.Run, error) { return s.Runs.Restart(ctx, in.ID) })
 	deleteRoute(s, "deleteRun", "/api/runs/{id}", "Delete an ended run and its evidence", s.Runs.Delete)
-	huma.Register(s.api, streaming[store.Event](s, operation("followRun", http.MethodGet, "/api/runs/{id}/events",
+	huma.Register(s.api, streaming[domain.Event](s, operation("followRun", http.MethodGet, "/api/runs/{id}/events",
 		"Follow a run's events, from its first until it has ended")), s.followRun)
 }
 
@@ -70,7 +70,7 @@ func (s *server) followRun(ctx context.Context, in *struct {
 	return eventStream(func(ctx context.Context, out *eventWriter) {
 		lastWrite := time.Now()
 		// After a failure the client reconnects, and resumes.
-		s.Runs.Follow(ctx, in.ID, in.After, func(events []store.Event) error { //nolint:errcheck // see above
+		s.Runs.Follow(ctx, in.ID, in.After, func(events []domain.Event) error { //nolint:errcheck // see above
 			for _, e := range events {
 				out.send(e.ID, e)
 			}

@@ -12,7 +12,7 @@ import (
 	"assay/agentrun/setup"
 	"assay/artifacts/result"
 	"assay/evalstages"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 	"assay/plugins/sdk"
 )
 
@@ -167,7 +167,7 @@ func (j *job) gateway() (*gateway.Options, error) {
 }
 
 // gatewayOptions are those of a run's trials, and of the check before it.
-func (s *Service) gatewayOptions(settings store.Settings) (*gateway.Options, error) {
+func (s *Service) gatewayOptions(settings domain.Settings) (*gateway.Options, error) {
 	req := settings.Request
 	provider, err := s.Providers.Get(req.Provider)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"assay/agentrun"
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -136,7 +137,7 @@ func (j *job) readOutput(q question, a *answer) error {
 }
 
 // ask puts a question to a trial's worker. If that has moved on, the answer says Ended.
-func (s *Service) ask(ctx context.Context, t *store.Trial, q question) (a answer, err error) {
+func (s *Service) ask(ctx context.Context, t *domain.Trial, q question) (a answer, err error) {
 	if !t.Claimed {
 		return answer{Absent: true, Ended: true}, nil
 	}
@@ -161,7 +162,7 @@ func (s *Service) ask(ctx context.Context, t *store.Trial, q question) (a answer
 
 // answerFromCheckpoint stands in for a worker that was lost. No scheduler may come
 // to seal its checkpoints, as after the kill of a command.
-func (s *Service) answerFromCheckpoint(ctx context.Context, t *store.Trial, q question) (a answer, err error) {
+func (s *Service) answerFromCheckpoint(ctx context.Context, t *domain.Trial, q question) (a answer, err error) {
 	file := store.ParkedFile{TrialID: t.ID, Prefix: t.Record.ArtifactPrefix, Name: result.PartialPrefix + q.File}
 	a.Data, a.Offset, a.Size, err = s.Store.ReadCheckpoint(ctx, file, q.Offset, min(q.Length, MaxLiveBytes))
 	a.Ended, a.Absent = true, errors.Is(err, store.ErrNotFound)

@@ -22,6 +22,7 @@ import (
 	"assay/artifacts"
 	"assay/artifacts/archive"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 	"assay/plugins/sdk"
 )
@@ -48,7 +49,7 @@ func (s *Service) addArchiveJobs(config *river.Config) {
 }
 
 // contentKey changes whenever the archive of runs would.
-func contentKey(campaign *store.Campaign, runs []*store.Run, withoutSource bool) (string, error) {
+func contentKey(campaign *domain.Campaign, runs []*domain.Run, withoutSource bool) (string, error) {
 	hash := sha256.New()
 	fmt.Fprintln(hash, archive.FormatVersion, withoutSource, result.OrZero(result.OrZero(campaign).BudgetTokens),
 		result.OrZero(result.OrZero(campaign).BudgetUSD))
@@ -67,7 +68,7 @@ func contentKey(campaign *store.Campaign, runs []*store.Run, withoutSource bool)
 
 // RequestArchive queues the building of a run's or a campaign's archive,
 // unless one with the same content is kept or under way.
-func (s *Service) RequestArchive(ctx context.Context, id string, withoutSource bool) (*store.Archive, error) {
+func (s *Service) RequestArchive(ctx context.Context, id string, withoutSource bool) (*domain.Archive, error) {
 	campaign, runs, err := s.subject(ctx, id)
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (s *Service) RequestArchive(ctx context.Context, id string, withoutSource b
 	if err != nil {
 		return nil, err
 	}
-	a := store.Archive{ID: newID(), SubjectID: runs[0].ID, WithoutSource: withoutSource, Status: store.ArchiveQueued}
+	a := domain.Archive{ID: newID(), SubjectID: runs[0].ID, WithoutSource: withoutSource, Status: domain.ArchiveQueued}
 	if campaign != nil {
 		a.SubjectID = campaign.ID
 	}
@@ -87,11 +88,11 @@ func (s *Service) RequestArchive(ctx context.Context, id string, withoutSource b
 }
 
 // OpenArchive opens an archive that is ready.
-func (s *Service) OpenArchive(ctx context.Context, id string) (*store.Archive, io.ReadCloser, error) {
+func (s *Service) OpenArchive(ctx context.Context, id string) (*domain.Archive, io.ReadCloser, error) {
 	a, err := s.Store.Archive(ctx, id)
 	if err != nil {
 		return nil, nil, err
-	} else if a.Status != store.ArchiveReady {
+	} else if a.Status != domain.ArchiveReady {
 		return nil, nil, conflict(fmt.Sprintf("the archive is %s, not ready. %s", a.Status, a.Message))
 	}
 	body, err := s.Objects.Get(ctx, artifacts.ArchivePrefix(a.ID), archiveFile)
@@ -119,18 +120,18 @@ func (s *Service) workOnArchive(ctx context.Context, id string) error {
 	built, err := s.buildArchive(building, *a, key)
 	stop()
 	renewing.Wait()
-	built.Status = store.ArchiveReady
+	built.Status = domain.ArchiveReady
 	if ctx.Err() != nil {
-		built.Status, built.Message = store.ArchiveFailed, "its worker was shut down; ask for it again"
+		built.Status, built.Message = domain.ArchiveFailed, "its worker was shut down; ask for it again"
 	} else if err != nil {
-		built.Status, built.Message = store.ArchiveFailed, err.Error()
+		built.Status, built.Message = domain.ArchiveFailed, err.Error()
 	}
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	if err := s.Store.SaveArchive(ctx, built); errors.Is(err, store.ErrNotFound) {
-		return s.deleteArchives(ctx, []*store.Archive{a})
-	} else if err != nil || built.Status != store.ArchiveReady {
+		return s.deleteArchives(ctx, []*domain.Archive{a})
+	} else if err != nil || built.Status != domain.ArchiveReady {
 		return err
 	}
 	old, err := s.Store.SupersededArchives(ctx, built, key)
@@ -138,7 +139,7 @@ func (s *Service) workOnArchive(ctx context.Context, id string) error {
 }
 
 // renewArchive shows that an archive is being built, and calls stop if it has been deleted.
-func (s *Service) renewArchive(ctx context.Context, a store.Archive, stop func()) {
+func (s *Service) renewArchive(ctx context.Context, a domain.Archive, stop func()) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -154,7 +155,7 @@ func (s *Service) renewArchive(ctx context.Context, a store.Archive, stop func()
 	}
 }
 
-func (s *Service) buildArchive(ctx context.Context, a store.Archive, key string) (store.Archive, error) {
+func (s *Service) buildArchive(ctx context.Context, a domain.Archive, key string) (domain.Archive, error) {
 	source, err := s.archiveSource(ctx, a, key)
 	if err != nil {
 		return a, err
@@ -210,7 +211,7 @@ func fileSize(f *os.File) int64 {
 }
 
 // archiveSource fails if the runs are no longer what they were at the request.
-func (s *Service) archiveSource(ctx context.Context, a store.Archive, key string) (archive.Source, error) {
+func (s *Service) archiveSource(ctx context.Context, a domain.Archive, key string) (archive.Source, error) {
 	source := archive.Source{
 		Imported: map[string]bool{},
 		Trials: func(id string, each func(archive.Trial) error) error {
@@ -266,12 +267,12 @@ func (s *Service) secretValues() (values []string) {
 }
 
 // forgetArchives removes every archive that holds a run.
-func (s *Service) forgetArchives(ctx context.Context, run *store.Run) error {
+func (s *Service) forgetArchives(ctx context.Context, run *domain.Run) error {
 	archives, err := s.Store.ArchivesOf(ctx, run.ID)
 	return errors.Join(err, s.deleteArchives(ctx, archives))
 }
 
-func (s *Service) deleteArchives(ctx context.Context, archives []*store.Archive) error {
+func (s *Service) deleteArchives(ctx context.Context, archives []*domain.Archive) error {
 	for _, a := range archives {
 		if err := s.Objects.DeletePrefix(ctx, artifacts.ArchivePrefix(a.ID)); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 	"assay/plugins/sdk"
 )
@@ -45,11 +46,11 @@ type TaskAudit struct {
 // Audit queues the control agents on a benchmark's tasks. Each trial stores its
 // finding as it ends.
 func (s *Service) Audit(ctx context.Context, benchmark string, patterns []string) ([]Run, error) {
-	p, err := s.plan(ctx, store.RunRequest{Benchmark: benchmark, Tasks: patterns, Agent: negativeControl})
+	p, err := s.plan(ctx, domain.RunRequest{Benchmark: benchmark, Tasks: patterns, Agent: negativeControl})
 	if err != nil {
 		return nil, err
 	}
-	p.settings.Origin = store.OriginAudit
+	p.settings.Origin = domain.OriginAudit
 	solved := *p
 	solved.settings.Request.Agent = positiveControl
 	solved.tasks = slices.DeleteFunc(slices.Clone(p.tasks), func(t sdk.Task) bool { return t.Solution == "" })
@@ -73,15 +74,15 @@ func (s *Service) Audit(ctx context.Context, benchmark string, patterns []string
 
 // noteAudit stores what an audit's trial showed. A fault of the platform shows
 // nothing about the task.
-func noteAudit(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+func noteAudit(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 	r := t.Record
 	aboutTask := r.Status == result.Judged || hasReason(r.Judgement, result.ReasonBaselineFailed) ||
 		hasReason(r.Judgement, result.ReasonStageError)
-	if tx.Run.Settings.Origin != store.OriginAudit || !aboutTask {
+	if tx.Run.Settings.Origin != domain.OriginAudit || !aboutTask {
 		return nil
 	}
 	r.Stages = nil
-	return tx.SaveAudit(ctx, r.Benchmark, store.Audit{
+	return tx.SaveAudit(ctx, r.Benchmark, domain.Audit{
 		TaskKey: r.TaskKey, Agent: r.Agent, Fingerprint: t.Task.Fingerprint + " " +
 			result.OrZero(r.Provenance.DataTree), Finding: r.Judgement,
 	})
@@ -91,7 +92,7 @@ func hasReason(j result.Judgement, reason string) bool { return j.Reason != nil 
 
 // Audits returns what is known about the matching tasks, in order.
 func (s *Service) Audits(ctx context.Context, benchmark string, patterns []string) ([]TaskAudit, error) {
-	p, err := s.planTasks(ctx, store.RunRequest{Benchmark: benchmark, Tasks: patterns})
+	p, err := s.planTasks(ctx, domain.RunRequest{Benchmark: benchmark, Tasks: patterns})
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/library"
 	"assay/jobs/store"
 	"assay/plugins/sdk"
@@ -28,9 +29,9 @@ type Diff struct {
 }
 
 // askAgent asks about the workspace while there is one. Otherwise it returns the trial as it is by then.
-func (s *Service) askAgent(ctx context.Context, trialID string, q question) (*store.Trial, *answer, error) {
+func (s *Service) askAgent(ctx context.Context, trialID string, q question) (*domain.Trial, *answer, error) {
 	t, err := s.Store.Trial(ctx, trialID)
-	if err != nil || t.Phase != store.PhaseAgent {
+	if err != nil || t.Phase != domain.PhaseAgent {
 		return t, nil, err
 	}
 	if a, err := s.ask(ctx, t, q); err != nil || !a.Ended {
@@ -96,7 +97,7 @@ func (s *Service) File(ctx context.Context, trialID, path string) (file File, er
 
 var treeID = regexp.MustCompile(`^[0-9a-f]{40}$`)
 
-func (s *Service) storedFile(ctx context.Context, t *store.Trial, path string) (node workspace.Node, _ error) {
+func (s *Service) storedFile(ctx context.Context, t *domain.Trial, path string) (node workspace.Node, _ error) {
 	snapshot, err := s.snapshotOf(ctx, t)
 	if err != nil {
 		return node, conflict("the trial's repository cannot be shown: " + err.Error())
@@ -127,7 +128,7 @@ func (s *Service) storedFile(ctx context.Context, t *store.Trial, path string) (
 	return workspace.Browse(tree.Dir, path)
 }
 
-func (s *Service) snapshotOf(ctx context.Context, t *store.Trial) (*workspace.Snapshot, error) {
+func (s *Service) snapshotOf(ctx context.Context, t *domain.Trial) (*workspace.Snapshot, error) {
 	tree := result.OrZero(t.Record.Provenance.DataTree)
 	if !treeID.MatchString(tree) {
 		return nil, errors.New("the trial has not begun")

@@ -3,10 +3,10 @@ package jobs
 import (
 	"assay/agentrun/gateway"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
-func spendOf(u result.Usage) (s store.Spend) {
+func spendOf(u result.Usage) (s domain.Spend) {
 	if u.TokensInput != nil && u.TokensOutput != nil {
 		s.SpentTokens = *u.TokensInput + *u.TokensOutput
 	}
@@ -17,7 +17,7 @@ func spendOf(u result.Usage) (s store.Spend) {
 }
 
 // trialBudget is the trial's own, or what is left of the run's or the campaign's if that is less.
-func trialBudget(run *store.Run, allowances []store.Allowance) gateway.Budget {
+func trialBudget(run *domain.Run, allowances []domain.Allowance) gateway.Budget {
 	own := result.OrZero(run.Settings.Request.Budget)
 	tokens, usd := own.TrialTokens, own.TrialUSD
 	for _, a := range allowances {
@@ -34,7 +34,7 @@ func tighter[T int64 | float64](limit, budget *T, spent T) *T {
 }
 
 // spentBudget names the budget that is used up, or gives "".
-func spentBudget(allowances []store.Allowance) string {
+func spentBudget(allowances []domain.Allowance) string {
 	for i, a := range allowances {
 		if (a.Tokens != nil && a.SpentTokens >= *a.Tokens) || (a.USD != nil && a.SpentUSD >= *a.USD*gateway.Rounding) {
 			return []string{"run's", "campaign's"}[i] + " budget is spent"

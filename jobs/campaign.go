@@ -15,17 +15,18 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
 // Campaign is runs over the same tasks, which take turns and share a budget.
 type Campaign struct {
-	ID           string          `json:"id"`
-	Name         string          `json:"name"`
-	Status       store.RunStatus `json:"status" enum:"queued,running,paused,completed,stopped"`
-	BudgetTokens *int64          `json:"budgetTokens"`
-	BudgetUSD    *float64        `json:"budgetUsd"`
-	store.Spend
+	ID           string           `json:"id"`
+	Name         string           `json:"name"`
+	Status       domain.RunStatus `json:"status" enum:"queued,running,paused,completed,stopped"`
+	BudgetTokens *int64           `json:"budgetTokens"`
+	BudgetUSD    *float64         `json:"budgetUsd"`
+	domain.Spend
 	Runs      []Run     `json:"runs" nullable:"false"`
 	CreatedAt time.Time `json:"createdAt"`
 	LeftOut   []string  `json:"leftOut,omitempty" nullable:"false" doc:"Only at creation: what skipRefused left out, and why."`
@@ -121,8 +122,8 @@ func (s *Service) SubmitCampaign(ctx context.Context, req CampaignRequest) (Camp
 	if err != nil {
 		return Campaign{}, err
 	}
-	var runs []*store.Run
-	var trials [][]*store.Trial
+	var runs []*domain.Run
+	var trials [][]*domain.Trial
 	for _, p := range plans {
 		run, own, err := s.buildRun(ctx, p, p.repeated, trace.WithNewRoot())
 		if err != nil {
@@ -131,7 +132,7 @@ func (s *Service) SubmitCampaign(ctx context.Context, req CampaignRequest) (Camp
 		runs, trials = append(runs, run), append(trials, own)
 	}
 	req.Version = CampaignVersion
-	c := &store.Campaign{
+	c := &domain.Campaign{
 		ID: newID(), Name: strings.ReplaceAll(cmp.Or(req.Name, req.Benchmark), "\x00", ""),
 		BudgetTokens: req.Budget.Tokens, BudgetUSD: req.Budget.USD,
 	}
@@ -204,7 +205,7 @@ func (s *Service) Campaign(ctx context.Context, id string) (Campaign, error) {
 		return Campaign{}, err
 	}
 	v := Campaign{
-		ID: c.ID, Name: c.Name, Status: store.RunCompleted, BudgetTokens: c.BudgetTokens, BudgetUSD: c.BudgetUSD,
+		ID: c.ID, Name: c.Name, Status: domain.RunCompleted, BudgetTokens: c.BudgetTokens, BudgetUSD: c.BudgetUSD,
 		CreatedAt: c.CreatedAt.UTC(),
 	}
 	runs, err := s.Store.CampaignRuns(ctx, c.ID)
@@ -212,7 +213,9 @@ func (s *Service) Campaign(ctx context.Context, id string) (Campaign, error) {
 		return v, err
 	}
 	// Its status is the first of these that a run has.
-	order := []store.RunStatus{store.RunRunning, store.RunQueued, store.RunPaused, store.RunStopped, store.RunCompleted}
+	order := []domain.RunStatus{
+		domain.RunRunning, domain.RunQueued, domain.RunPaused, domain.RunStopped, domain.RunCompleted,
+	}
 	for _, run := range runs {
 		v.SpentTokens, v.SpentUSD = v.SpentTokens+run.SpentTokens, v.SpentUSD+run.SpentUSD
 		v.Status = order[max(0, min(slices.Index(order, v.Status), slices.Index(order, run.Status)))]
@@ -294,7 +297,7 @@ func (s *Service) ResumeCampaign(ctx context.Context, id string, req ResumeReque
 			return Campaign{}, err
 		}
 		resumed = resumed || err == nil
-		if refused == nil || run.Status != store.RunCompleted {
+		if refused == nil || run.Status != domain.RunCompleted {
 			refused = err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -79,7 +80,7 @@ func (j *job) keepFinished(ctx context.Context) {
 		}
 	}
 	if err == nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), domain.LeaseTime)
 		defer cancel()
 		err = j.Store.KeepFinished(ctx, *j.record, j.trial.Epoch, files)
 	}
@@ -89,7 +90,7 @@ func (j *job) keepFinished(ctx context.Context) {
 }
 
 // settleCheckpoints keeps the checkpoints as the try's evidence only if it could store no other.
-func (j *job) settleCheckpoints(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+func (j *job) settleCheckpoints(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 	switch {
 	case !j.checkpointed:
 		return nil

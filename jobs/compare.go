@@ -11,14 +11,15 @@ import (
 
 	"assay/artifacts/report"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
 // subject finds a run, or a campaign and its runs.
-func (s *Service) subject(ctx context.Context, id string) (*store.Campaign, []*store.Run, error) {
+func (s *Service) subject(ctx context.Context, id string) (*domain.Campaign, []*domain.Run, error) {
 	run, err := s.Store.Run(ctx, id)
 	if !errors.Is(err, store.ErrNotFound) {
-		return nil, []*store.Run{run}, err
+		return nil, []*domain.Run{run}, err
 	}
 	campaign, err := s.Store.Campaign(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
@@ -31,7 +32,7 @@ func (s *Service) subject(ctx context.Context, id string) (*store.Campaign, []*s
 }
 
 // runsOf gives each of the runs that ids stand for once.
-func (s *Service) runsOf(ctx context.Context, ids []string) (all []*store.Run, err error) {
+func (s *Service) runsOf(ctx context.Context, ids []string) (all []*domain.Run, err error) {
 	for _, id := range ids {
 		_, runs, err := s.subject(ctx, id)
 		if err != nil {
@@ -46,7 +47,7 @@ func (s *Service) runsOf(ctx context.Context, ids []string) (all []*store.Run, e
 	return all, nil
 }
 
-func idsOf(runs []*store.Run) []string {
+func idsOf(runs []*domain.Run) []string {
 	ids := make([]string, len(runs))
 	for i, run := range runs {
 		ids[i] = run.ID
@@ -54,7 +55,7 @@ func idsOf(runs []*store.Run) []string {
 	return ids
 }
 
-func factsOf(runs []*store.Run) ([]result.RunFacts, error) {
+func factsOf(runs []*domain.Run) ([]result.RunFacts, error) {
 	facts := make([]result.RunFacts, len(runs))
 	for i, run := range runs {
 		settings, err := json.Marshal(run.Settings)
@@ -100,7 +101,7 @@ func (s *Service) Compare(ctx context.Context, ids []string, opts report.Options
 func (s *Service) CSV(ctx context.Context, ids []string) (func(io.Writer) error, error) {
 	runs, err := s.runsOf(ctx, ids)
 	if len(ids) == 0 {
-		runs, err = s.Store.Runs(ctx, store.RunFilter{}, math.MaxInt64, math.MaxInt32)
+		runs, err = s.Store.Runs(ctx, domain.RunFilter{}, math.MaxInt64, math.MaxInt32)
 		slices.Reverse(runs)
 	}
 	if err != nil {

@@ -10,13 +10,13 @@ import (
 	"assay/agentrun/gateway"
 	"assay/agentrun/setup"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 	"assay/plugins"
 	"assay/plugins/sdk"
 )
 
 // checkAgent refuses an agent that cannot do what the request asks.
-func (s *Service) checkAgent(agent *plugins.Plugin, req store.RunRequest) error {
+func (s *Service) checkAgent(agent *plugins.Plugin, req domain.RunRequest) error {
 	a, asked := agent.Agent, setup.Get(req.Setup)
 	switch {
 	case asked.ID == "":
@@ -24,9 +24,9 @@ func (s *Service) checkAgent(agent *plugins.Plugin, req store.RunRequest) error 
 	case !slices.Contains(a.Setups, req.Setup):
 		return refusef("setup", "the setup %s needs %s, which the agent %s lacks; valid for it: %s",
 			req.Setup, asked.Needs(), agent.ID, strings.Join(a.Setups, ", "))
-	case asked.Gives != setup.SelfCheck && result.OrZero(req.SelfCheck) != (store.SelfCheck{}):
+	case asked.Gives != setup.SelfCheck && result.OrZero(req.SelfCheck) != (domain.SelfCheck{}):
 		return refusef("selfCheck", "selfCheck is for the setup %s", strings.Join(setup.IDs(setup.SelfCheck), " and "))
-	case asked.Gives != setup.Retrieval && result.OrZero(req.Retrieval) != (store.Retrieval{}):
+	case asked.Gives != setup.Retrieval && result.OrZero(req.Retrieval) != (domain.Retrieval{}):
 		return refusef("retrieval", "retrieval is for the setups %s", strings.Join(setup.IDs(setup.Retrieval), " and "))
 	case a.TakesCommand && strings.TrimSpace(req.Command) == "":
 		return refusef("command", "the agent %s needs a command", agent.ID)
@@ -59,10 +59,10 @@ func (s *Service) secrets(agent sdk.Agent) (map[string]string, error) {
 
 // checkModel refuses a provider and a model that the agent cannot use, and
 // returns what the run freezes of them.
-func (s *Service) checkModel(agent *plugins.Plugin, req store.RunRequest) (*Provider, error) {
+func (s *Service) checkModel(agent *plugins.Plugin, req domain.RunRequest) (*Provider, error) {
 	need, budget := agent.Agent.Model, result.OrZero(req.Budget)
 	if req.Provider == "" && req.Model == "" && need != sdk.NeedRequired {
-		if budget != (store.Budget{}) || result.OrZero(req.Sampling) != (gateway.Sampling{}) {
+		if budget != (domain.Budget{}) || result.OrZero(req.Sampling) != (gateway.Sampling{}) {
 			return nil, refusef("model", "a budget and sampling settings need a provider and a model")
 		}
 		return nil, nil

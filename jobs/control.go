@@ -9,6 +9,7 @@ import (
 
 	"assay/artifacts"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -53,7 +54,7 @@ func (s *Service) requestStop(ctx context.Context, id, message string) error {
 // Resume goes on with a run in this server, and redoes only its trials that
 // were stopped or are in error. An agent that had finished is not run again.
 func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
-	var resumed *store.Run
+	var resumed *domain.Run
 	err := s.Store.Update(ctx, id, func(tx *store.Tx) error {
 		run := tx.Run
 		if err := resumable(run); err != nil {
@@ -91,7 +92,7 @@ func (s *Service) Resume(ctx context.Context, id string) (Run, error) {
 }
 
 // resumable says why a run cannot take up a trial again, if it cannot.
-func resumable(run *store.Run) error {
+func resumable(run *domain.Run) error {
 	switch {
 	case run.Imported:
 		return errImported
@@ -107,8 +108,8 @@ func resumable(run *store.Run) error {
 func (s *Service) reopen(tx *store.Tx) {
 	run := tx.Run
 	run.Queue, run.StopRequested, run.Message, run.FinishedAt = s.queue, false, "", nil
-	if run.Status != store.RunRunning {
-		tx.SetStatus(store.RunQueued)
+	if run.Status != domain.RunRunning {
+		tx.SetStatus(domain.RunQueued)
 	}
 }
 
@@ -183,7 +184,7 @@ func (s *Service) Delete(ctx context.Context, id string) error {
 	return s.Store.DeleteEmptyCampaign(ctx, *run.CampaignID)
 }
 
-func (s *Service) ended(ctx context.Context, id string) (*store.Run, error) {
+func (s *Service) ended(ctx context.Context, id string) (*domain.Run, error) {
 	run, err := s.Store.Run(ctx, id)
 	if err == nil && !run.Status.Final() {
 		err = conflict(fmt.Sprintf("the run is %s; stop it first", run.Status))

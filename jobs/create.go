@@ -16,16 +16,16 @@ import (
 	"assay/agentrun/setup"
 	"assay/artifacts"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/library"
-	"assay/jobs/store"
 	"assay/plugins/sdk"
 )
 
 // create stores a run with the trials that build makes. build may put objects
 // under the run's prefix; they are removed if the run is not stored.
 func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build func(
-	*store.Run,
-) ([]*store.Trial, error)) (Run, error) {
+	*domain.Run,
+) ([]*domain.Trial, error)) (Run, error) {
 	run, trials, err := s.buildRun(ctx, p, build)
 	if err != nil {
 		return Run{}, errors.Join(err, s.Objects.DeletePrefix(context.WithoutCancel(ctx), artifacts.RunPrefix(run.ID)))
@@ -43,14 +43,15 @@ func (s *Service) create(ctx context.Context, p *plan, restartOf *string, build 
 
 // buildRun makes a run and its trials, and stores neither.
 func (s *Service) buildRun(
-	ctx context.Context, p *plan, build func(*store.Run) ([]*store.Trial, error), opts ...trace.SpanStartOption,
-) (*store.Run, []*store.Trial, error) {
+	ctx context.Context, p *plan, build func(*domain.Run) ([]*domain.Trial, error), opts ...trace.SpanStartOption,
+) (*domain.Run, []*domain.Trial, error) {
 	ctx, span := tracer.Start(ctx, "submit run", opts...)
 	defer span.End()
 	carrier := propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(ctx, carrier)
-	run := &store.Run{
-		ID: newID(), Status: store.RunQueued, Queue: s.queue, Settings: p.settings, Traceparent: carrier["traceparent"],
+	run := &domain.Run{
+		ID: newID(), Status: domain.RunQueued, Queue: s.queue, Settings: p.settings,
+		Traceparent: carrier["traceparent"],
 	}
 	span.SetAttributes(attribute.String("assay.run.id", run.ID))
 	trials, err := build(run)
@@ -67,8 +68,8 @@ func (s *Service) buildRun(
 }
 
 // repeated lists every task once before any twice, so a run cut short is still even.
-func (p *plan) repeated(run *store.Run) ([]*store.Trial, error) {
-	var trials []*store.Trial
+func (p *plan) repeated(run *domain.Run) ([]*domain.Trial, error) {
+	var trials []*domain.Trial
 	for _, task := range p.tasks {
 		t, err := p.trial(run, task, 1)
 		if err != nil {
@@ -87,7 +88,7 @@ func (p *plan) repeated(run *store.Run) ([]*store.Trial, error) {
 	return trials, nil
 }
 
-func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, error) {
+func (p *plan) trial(run *domain.Run, task sdk.Task, repeat int) (*domain.Trial, error) {
 	req := p.settings.Request
 	prompt, err := promptOf(p.benchmark.Benchmark, task)
 	if err != nil {
@@ -106,19 +107,19 @@ func (p *plan) trial(run *store.Run, task sdk.Task, repeat int) (*store.Trial, e
 		},
 	}
 	// Nobody knows what the maker of a prediction was told.
-	if p.settings.Origin != store.OriginScore {
+	if p.settings.Origin != domain.OriginScore {
 		record.Provenance.PromptSHA256 = new(fmt.Sprintf("%x", sha256.Sum256([]byte(prompt))))
 	}
 	fingerprint := p.fingerprint(task)
 	task.Options, repo.Options = p.override.outrank(task.Options), p.override.outrank(repo.Options)
-	return &store.Trial{
-		ID: record.ID, Record: unstarted(record, p.settings), Phase: store.PhaseBaseline,
-		Task: store.Task{Task: task, Repository: repo, Prompt: prompt, Fingerprint: fingerprint},
+	return &domain.Trial{
+		ID: record.ID, Record: unstarted(record, p.settings), Phase: domain.PhaseBaseline,
+		Task: domain.Task{Task: task, Repository: repo, Prompt: prompt, Fingerprint: fingerprint},
 	}, nil
 }
 
 // unstarted keeps who a trial is, and drops all that a try has measured.
-func unstarted(t result.Trial, settings store.Settings) result.Trial {
+func unstarted(t result.Trial, settings domain.Settings) result.Trial {
 	p := t.Provenance
 	return result.Trial{
 		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat,
@@ -135,7 +136,7 @@ func unstarted(t result.Trial, settings store.Settings) result.Trial {
 	}
 }
 
-func unjudged(settings store.Settings) result.Judgement {
+func unjudged(settings domain.Settings) result.Judgement {
 	j := result.Judgement{Evidence: result.EvidenceNone}
 	for _, stage := range settings.Stages {
 		j.Stages = append(j.Stages, result.Stage{ID: stage.Metric, Gate: !stage.Capture, Status: result.StagePending})

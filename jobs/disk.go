@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 const diskPoll = 100 * time.Millisecond
@@ -20,7 +20,7 @@ const diskPoll = 100 * time.Millisecond
 func (j *job) mindingDisk(ctx context.Context, run func(*job, context.Context) error) error {
 	ctx, interrupt := context.WithCancelCause(ctx)
 	defer interrupt(nil)
-	judging := j.trial.Phase == store.PhaseBaseline || j.trial.Phase == store.PhaseEvaluate
+	judging := j.trial.Phase == domain.PhaseBaseline || j.trial.Phase == domain.PhaseEvaluate
 	var noWorkspace, noLibrary error
 	measure := func() {
 		noWorkspace, noLibrary = cmp.Or(noWorkspace, j.Library.Runtime.CheckSpace()), cmp.Or(noLibrary,

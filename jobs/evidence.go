@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -107,7 +108,7 @@ func (nopCloser) Close() error { return nil }
 type liveFile struct {
 	ctx     context.Context
 	service *Service
-	trial   *store.Trial
+	trial   *domain.Trial
 	name    string
 	last    answer
 }
@@ -149,8 +150,8 @@ func (f *liveFile) fetch(offset int64) (err error) {
 }
 
 // afterPhase returns a trial once its worker has stored what its phase left.
-func (s *Service) afterPhase(ctx context.Context, t *store.Trial) (*store.Trial, error) {
-	return await(ctx, s, func() (*store.Trial, bool, error) {
+func (s *Service) afterPhase(ctx context.Context, t *domain.Trial) (*domain.Trial, error) {
+	return await(ctx, s, func() (*domain.Trial, bool, error) {
 		now, err := s.Store.Trial(ctx, t.ID)
 		return now, err == nil && (now.Epoch != t.Epoch || !now.Claimed), err
 	})
@@ -187,13 +188,13 @@ func (s *Service) Terminal(ctx context.Context, trialID string, offset int64, se
 			}
 		}
 		if _, ok := t.Record.Artifact(result.TerminalFile); ok || t.Record.Status.Final() ||
-			t.Phase == store.PhaseEvaluate {
+			t.Phase == domain.PhaseEvaluate {
 			return s.storedTerminal(ctx, t.Record, TerminalChunk{
 				Offset: offset, Session: session, Data: make([]byte, chunkBytes),
 			}, send)
 		}
 		a := answer{Ended: true}
-		if t.Phase == store.PhaseAgent {
+		if t.Phase == domain.PhaseAgent {
 			a, err = s.ask(ctx, t, question{File: result.TerminalFile, Offset: offset, Length: chunkBytes, Wait: true})
 			if err != nil {
 				return err

@@ -17,6 +17,7 @@ import (
 	"assay/artifacts"
 	"assay/artifacts/archive"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -59,15 +60,15 @@ func (s *Service) withArchive(ctx context.Context, body io.Reader, use func(*arc
 
 // checkRows makes sure that this release can read whatever an import stores.
 func checkRows(a *archive.Archive, run archive.Run) error {
-	var settings store.Settings
+	var settings domain.Settings
 	switch err := json.Unmarshal(run.Settings, &settings); {
-	case settings.FormatVersion > store.SettingsVersion:
+	case settings.FormatVersion > domain.SettingsVersion:
 		return fmt.Errorf("the run %s has settings of format version %d, from a newer Assay; upgrade Assay", run.ID,
 			settings.FormatVersion)
 	case err != nil:
 		return fmt.Errorf("the settings of the run %s cannot be read: %w", run.ID, err)
 	case settings.Request.Repeats == nil || settings.Request.TimeoutSeconds == nil ||
-		!store.RunStatus(run.Status).Final():
+		!domain.RunStatus(run.Status).Final():
 		return fmt.Errorf("the run %s lacks its repeats or its timeout, or has not ended", run.ID)
 	}
 	var trials, events int64
@@ -76,9 +77,9 @@ func checkRows(a *archive.Archive, run archive.Run) error {
 		if trials > MaxTrials {
 			return fmt.Errorf("the run has over %d trials, which is the limit", MaxTrials)
 		}
-		return json.Unmarshal(t.Task, &store.Task{})
+		return json.Unmarshal(t.Task, &domain.Task{})
 	}), a.Events(run.ID, func(data json.RawMessage) error {
-		var e store.Event
+		var e domain.Event
 		events++
 		if json.Unmarshal(data, &e) != nil || e.ID != events {
 			return errors.New("it is not the run's next event")

@@ -7,6 +7,7 @@ import (
 
 	"assay/agentrun/sandbox"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -72,9 +73,9 @@ func (j *job) tryCommit(ctx context.Context, change transition) error {
 	if err := j.book(ctx, j.spent); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), domain.LeaseTime)
 	defer cancel()
-	return j.fenced(ctx, *j.record, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	return j.fenced(ctx, *j.record, func(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 		if err := j.settleCheckpoints(ctx, tx, t); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 	"assay/agentrun/gateway"
 	"assay/agentrun/setup"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 	"assay/plugins/sdk"
 )
 
@@ -43,8 +43,8 @@ type CampaignRequest struct {
 	Stages         []string          `json:"stages,omitempty" minItems:"1" maxItems:"100"`
 	Command        string            `json:"command,omitempty" doc:"For the agents that take one."`
 	Sampling       *gateway.Sampling `json:"sampling,omitempty"`
-	SelfCheck      *store.SelfCheck  `json:"selfCheck,omitempty" doc:"For the runs under s1_eval."`
-	Retrieval      *store.Retrieval  `json:"retrieval,omitempty" doc:"For the runs under a retrieval setup."`
+	SelfCheck      *domain.SelfCheck `json:"selfCheck,omitempty" doc:"For the runs under s1_eval."`
+	Retrieval      *domain.Retrieval `json:"retrieval,omitempty" doc:"For the runs under a retrieval setup."`
 	Budget         BudgetRequest     `json:"budget,omitzero"`
 	SkipRefused    bool              `json:"skipRefused,omitempty" doc:"Run the other combinations if some are refused."`
 	SkipPreflight  bool              `json:"skipPreflight,omitempty" doc:"Do not first try each agent's model."`
@@ -178,7 +178,7 @@ func distinct[T comparable](values []T) (kept []T) {
 func (s *Service) planCombination(
 	ctx context.Context, c CampaignRequest, of Combination, keys []string,
 ) (*plan, error) {
-	req := store.RunRequest{
+	req := domain.RunRequest{
 		Benchmark: c.Benchmark, Tasks: keys, Agent: of.Agent, Provider: result.OrZero(of.Provider),
 		Model: result.OrZero(of.Model), Setup: of.Setup,
 		Repeats: c.Repeats, TimeoutSeconds: c.TimeoutSeconds, Stages: c.Stages, SkipPreflight: c.SkipPreflight,
@@ -195,7 +195,7 @@ func (s *Service) planCombination(
 	if b := c.Budget; of.Model != nil {
 		// No run may spend more than all, and so each is checked for a price.
 		req.Sampling = of.over(c.Sampling)
-		req.Budget = &store.Budget{TrialTokens: b.TrialTokens, TrialUSD: b.TrialUSD, RunUSD: b.USD}
+		req.Budget = &domain.Budget{TrialTokens: b.TrialTokens, TrialUSD: b.TrialUSD, RunUSD: b.USD}
 	}
 	p, err := s.plan(ctx, req)
 	if err != nil {
@@ -217,7 +217,7 @@ func (s *Service) planCombination(
 // selectTasks gives the task keys for each prompt mode, or under "" if the
 // campaign names none. Every mode has the same tasks, in the same order.
 func (s *Service) selectTasks(ctx context.Context, req CampaignRequest) (map[string][]string, error) {
-	p, err := s.planTasks(ctx, store.RunRequest{Benchmark: req.Benchmark, Tasks: req.Tasks.Globs, Stages: req.Stages})
+	p, err := s.planTasks(ctx, domain.RunRequest{Benchmark: req.Benchmark, Tasks: req.Tasks.Globs, Stages: req.Stages})
 	if err != nil {
 		return nil, err
 	}

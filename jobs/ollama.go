@@ -14,8 +14,8 @@ import (
 	"assay/artifacts/result"
 	"assay/deploy/background"
 	"assay/deploy/ollama"
+	"assay/jobs/domain"
 	"assay/jobs/library"
-	"assay/jobs/store"
 	"assay/rag/models"
 )
 
@@ -151,7 +151,7 @@ func (s *Service) requirePulled(ctx context.Context, server ollama.Server, model
 	return fmt.Errorf("%w; submit again when it has come (%s)", ErrNotPulled, progress)
 }
 
-func (s *Service) ollamaModel(server ollama.Server, req store.RunRequest) ollama.Model {
+func (s *Service) ollamaModel(server ollama.Server, req domain.RunRequest) ollama.Model {
 	return ollama.Model{
 		Name: req.Model, ContextTokens: *cmp.Or(result.OrZero(req.Sampling).ContextTokens, new(gateway.DefaultContext)),
 		// The worker starts an Ollama of its own, which may need this memory.
@@ -162,7 +162,7 @@ func (s *Service) ollamaModel(server ollama.Server, req store.RunRequest) ollama
 // serveModel has an Ollama load a run's model just as it was frozen, and leads up to it.
 // A worker on another machine may have to pull it first.
 func (s *Service) serveModel(
-	ctx context.Context, settings store.Settings, up *gateway.Upstream, progress library.Progress,
+	ctx context.Context, settings domain.Settings, up *gateway.Upstream, progress library.Progress,
 ) (ollama.Served, error) {
 	req := settings.Request
 	provider := s.Providers[req.Provider]

@@ -7,6 +7,7 @@ import (
 
 	"assay/agentrun/gateway"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -24,7 +25,7 @@ func providerFailure(provider string, a gateway.Account) failure {
 }
 
 // pauseIfHopeless pauses a run whose next trials would likely end as this one did.
-func pauseIfHopeless(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+func pauseIfHopeless(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 	if tx.Run.Status.Final() || tx.Run.StopRequested {
 		return nil
 	}
@@ -37,7 +38,7 @@ func pauseIfHopeless(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 			return err
 		}
 		ended := len(latest)
-		failed := len(slices.DeleteFunc(latest, func(t *store.Trial) bool { return !newlyFailedRequest(t) }))
+		failed := len(slices.DeleteFunc(latest, func(t *domain.Trial) bool { return !newlyFailedRequest(t) }))
 		if failed < failedTrials {
 			return nil
 		}
@@ -46,13 +47,13 @@ func pauseIfHopeless(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 		return nil
 	}
 	tx.Run.Message = fmt.Sprintf("To go on, run assay resume %s. It paused because %s", tx.Run.ID, why)
-	tx.SetStatus(store.RunPaused)
+	tx.SetStatus(domain.RunPaused)
 	return nil
 }
 
 // newlyFailedRequest leaves out a trial that was resumed and failed again. Those go first, so a few tasks that the
 // provider always refuses would keep the run from ever getting further.
-func newlyFailedRequest(t *store.Trial) bool {
+func newlyFailedRequest(t *domain.Trial) bool {
 	again := func(earlier result.EarlierTry) bool { return earlier.Reason == result.ReasonRequestFailed }
 	return hasReason(t.Record.Judgement, result.ReasonRequestFailed) &&
 		!slices.ContainsFunc(t.Record.EarlierTries, again)

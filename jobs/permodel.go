@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"assay/artifacts"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 // maxModels catches a file that gives each prediction a name of its own.
@@ -19,7 +19,7 @@ const maxModels = 100
 // objects under the run's prefix. A model's patches for one task are its repeats.
 func createPerModel[Patch any](ctx context.Context, s *Service, p *plan, patches []Patch,
 	identify func(Patch) (model, task string),
-	build func(p *plan, run *store.Run, patch Patch, repeat int) (*store.Trial, error),
+	build func(p *plan, run *domain.Run, patch Patch, repeat int) (*domain.Trial, error),
 ) (Run, error) {
 	var models []string
 	made := map[string][]Patch{}
@@ -36,7 +36,7 @@ func createPerModel[Patch any](ctx context.Context, s *Service, p *plan, patches
 			maxModels)
 	}
 
-	runs, trials := make([]*store.Run, len(models)), make([][]*store.Trial, len(models))
+	runs, trials := make([]*domain.Run, len(models)), make([][]*domain.Trial, len(models))
 	for i, model := range models {
 		own := *p
 		req := &own.settings.Request
@@ -51,7 +51,7 @@ func createPerModel[Patch any](ctx context.Context, s *Service, p *plan, patches
 			repeats[n], *req.Repeats = seen[task], max(*req.Repeats, seen[task])
 		}
 		var err error
-		runs[i], trials[i], err = s.buildRun(ctx, &own, func(run *store.Run) (built []*store.Trial, _ error) {
+		runs[i], trials[i], err = s.buildRun(ctx, &own, func(run *domain.Run) (built []*domain.Trial, _ error) {
 			for n, patch := range made[model] {
 				t, err := build(&own, run, patch, repeats[n])
 				if err != nil {

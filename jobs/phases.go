@@ -13,22 +13,22 @@ import (
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/evalstages"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 type phase struct {
 	role Role
 	// run fills in the job's record, and ends the trial by giving it a final status.
 	run  func(*job, context.Context) error
-	next store.Phase
+	next domain.Phase
 }
 
 // The baseline runs where the evaluation will, so that both have the same limits.
-var phases = map[store.Phase]phase{
-	store.PhaseBaseline: {RoleEvaluator, (*job).baseline, store.PhaseIndex},
-	store.PhaseIndex:    {RoleAgent, (*job).index, store.PhaseAgent},
-	store.PhaseAgent:    {RoleAgent, (*job).agent, store.PhaseEvaluate},
-	store.PhaseEvaluate: {RoleEvaluator, (*job).evaluate, ""},
+var phases = map[domain.Phase]phase{
+	domain.PhaseBaseline: {RoleEvaluator, (*job).baseline, domain.PhaseIndex},
+	domain.PhaseIndex:    {RoleAgent, (*job).index, domain.PhaseAgent},
+	domain.PhaseAgent:    {RoleAgent, (*job).agent, domain.PhaseEvaluate},
+	domain.PhaseEvaluate: {RoleEvaluator, (*job).evaluate, ""},
 }
 
 // provisionFailure keeps a more exact reason, if err has one.
@@ -151,11 +151,11 @@ func (s *Service) moveEvidence(ctx context.Context, r *result.Trial, prefix stri
 }
 
 func (j *job) reportStages(ctx context.Context, stages []result.Stage) {
-	var events []store.Event
+	var events []domain.Event
 	for i, stage := range stages {
 		if stage.Status != j.record.Stages[i].Status {
-			events = append(events, store.Event{
-				Type: store.EventStage, Stage: stage.ID, Status: string(stage.Status), Message: stage.Message,
+			events = append(events, domain.Event{
+				Type: domain.EventStage, Stage: stage.ID, Status: string(stage.Status), Message: stage.Message,
 			})
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"assay/agentrun/gateway"
 	"assay/agentrun/gateway/preflight"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 	"assay/plugins/sdk"
 )
 
@@ -39,7 +39,7 @@ func (s *Service) preflight(ctx context.Context, shared BudgetRequest, plans ...
 	var mu, local sync.Mutex
 	checks, ctx := errgroup.WithContext(ctx)
 	checks.SetLimit(maxPreflights)
-	for _, group := range groupPlans(plans, func(r store.RunRequest) string { return modelKey(r) + r.Agent }) {
+	for _, group := range groupPlans(plans, func(r domain.RunRequest) string { return modelKey(r) + r.Agent }) {
 		checks.Go(func() error {
 			// Most machines hold one of an Ollama's models at a time.
 			if req := group[0].settings.Request; runsLocally(s.Providers[req.Provider], req.Model) {
@@ -85,7 +85,7 @@ func shareDeployedModel(group []*plan, refused map[*plan]*Refusal) {
 	for _, p := range group {
 		record := p.settings.Preflight
 		record.DeployedModel = model
-		if model == "" && record.Status == store.PreflightInconclusive {
+		if model == "" && record.Status == domain.PreflightInconclusive {
 			const why = "%s. The agent must be told which model that deployment serves, so submit again in a minute. " +
 				"If its name is the model's, you may %s"
 			refused[p] = &Refusal{"model", fmt.Errorf(why, record.Message, preflight.Skipping)}
@@ -112,7 +112,7 @@ func (s *Service) prepareModels(ctx context.Context, plans []*plan) (map[*plan]*
 	return refused, nil
 }
 
-func groupPlans(plans []*plan, keyOf func(store.RunRequest) string) (groups [][]*plan) {
+func groupPlans(plans []*plan, keyOf func(domain.RunRequest) string) (groups [][]*plan) {
 	index := map[string]int{}
 	for _, p := range plans {
 		key := keyOf(p.settings.Request)
@@ -125,7 +125,7 @@ func groupPlans(plans []*plan, keyOf func(store.RunRequest) string) (groups [][]
 }
 
 // modelKey is equal for requests that ask the same of a provider.
-func modelKey(req store.RunRequest) string {
+func modelKey(req domain.RunRequest) string {
 	key, _ := json.Marshal([]any{req.Provider, req.Model, result.OrZero(req.Sampling)}) // it came from JSON
 	return string(key)
 }
@@ -142,22 +142,22 @@ func (p *plan) checkPrompts() error {
 
 // tryModel returns a [Refusal] if the run's trials would fail at the provider.
 func (s *Service) tryModel(
-	ctx context.Context, settings store.Settings, shared BudgetRequest,
-) (store.Preflight, error) {
+	ctx context.Context, settings domain.Settings, shared BudgetRequest,
+) (domain.Preflight, error) {
 	req := settings.Request
 	if req.SkipPreflight {
-		return store.Preflight{Status: store.PreflightSkipped}, nil
+		return domain.Preflight{Status: domain.PreflightSkipped}, nil
 	}
 	agent, err := s.Library.Catalog.Get(sdk.KindAgent, req.Agent)
 	if err != nil {
-		return store.Preflight{}, err
+		return domain.Preflight{}, err
 	}
 	opts, err := s.gatewayOptions(settings)
 	if err != nil {
-		return store.Preflight{}, err
+		return domain.Preflight{}, err
 	}
 	if _, err := s.serveModel(ctx, settings, &opts.Upstream, func(string) {}); err != nil {
-		return store.Preflight{}, &Refusal{"model", err}
+		return domain.Preflight{}, &Refusal{"model", err}
 	}
 	own := result.OrZero(req.Budget)
 	opts.Budget = gateway.Budget{
@@ -166,20 +166,20 @@ func (s *Service) tryModel(
 	}
 	r, err := preflight.Run(ctx, *opts, *agent.Agent)
 	if err != nil {
-		return store.Preflight{}, err
+		return domain.Preflight{}, err
 	}
 	if r.Refused() {
 		why := r.Explain(ctx, preflight.Subject{
 			Options: *opts, Agent: req.Agent, KeyEnv: s.Providers[req.Provider].KeyEnv, URL: settings.ProviderURL,
 		})
-		return store.Preflight{}, &Refusal{why.Field, errors.New(why.Message)}
+		return domain.Preflight{}, &Refusal{why.Field, errors.New(why.Message)}
 	}
-	record := store.Preflight{
-		Status: store.PreflightPassed, DeployedModel: r.DeployedModel, ModelCalls: *r.Usage.ModelCalls,
+	record := domain.Preflight{
+		Status: domain.PreflightPassed, DeployedModel: r.DeployedModel, ModelCalls: *r.Usage.ModelCalls,
 		TokensInput: r.Usage.TokensInput, TokensOutput: r.Usage.TokensOutput, CostUSD: r.Usage.CostUSD,
 	}
 	if r.Cause != "" {
-		record.Status = store.PreflightInconclusive
+		record.Status = domain.PreflightInconclusive
 		record.Message = fmt.Sprintf("%q on %s could not be checked just now (%s)", req.Model, req.Provider, r.Words)
 	}
 	return record, nil

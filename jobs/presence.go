@@ -9,8 +9,8 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"assay/jobs/domain"
 	"assay/jobs/library"
-	"assay/jobs/store"
 	"assay/plugins"
 )
 
@@ -35,7 +35,7 @@ func (s *Service) offers() []string {
 	}
 	for _, name := range s.Providers.Names() {
 		if s.Providers[name].Missing == "" {
-			offers = append(offers, store.ProviderOffer(name))
+			offers = append(offers, domain.ProviderOffer(name))
 		}
 	}
 	return offers
@@ -77,7 +77,7 @@ func (s *Service) AgentMissing(agent *plugins.Plugin) error {
 
 func (s *Service) announce(ctx context.Context, news bool) error {
 	host, _ := os.Hostname() // only for people to read
-	about := store.WorkerAbout{
+	about := domain.WorkerAbout{
 		Host: host, PID: os.Getpid(), Version: s.Version, Isolation: string(s.Library.Runtime.Isolation()),
 	}
 	for _, role := range s.Roles {
@@ -85,7 +85,7 @@ func (s *Service) announce(ctx context.Context, news bool) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	return s.Store.Announce(ctx, store.Worker{
+	return s.Store.Announce(ctx, domain.Worker{
 		ID: s.id, Queue: s.queue, Offers: s.offers(), About: about, Draining: s.draining.Load(),
 	}, news)
 }

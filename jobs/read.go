@@ -9,46 +9,46 @@ import (
 
 	"assay/agentrun/gateway"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 // Run is one benchmark, agent, model and setup over chosen tasks.
 type Run struct {
-	ID             string           `json:"id"`
-	Status         store.RunStatus  `json:"status" enum:"queued,running,paused,completed,stopped"`
-	Message        string           `json:"message" doc:"Why it has this status, where that is not plain."`
-	Benchmark      string           `json:"benchmark"`
-	Tasks          []string         `json:"tasks" nullable:"false" doc:"The globs that were asked for."`
-	Agent          string           `json:"agent"`
-	Provider       *string          `json:"provider"`
-	Model          *string          `json:"model"`
-	Setup          string           `json:"setup"`
-	Repeats        int              `json:"repeats"`
-	TimeoutSeconds int              `json:"timeoutSeconds"`
-	Stages         []string         `json:"stages" nullable:"false"`
-	Command        *string          `json:"command"`
-	Sampling       gateway.Sampling `json:"sampling"`
-	Budget         store.Budget     `json:"budget"`
-	SelfCheck      store.SelfCheck  `json:"selfCheck" doc:"Empty unless the setup is s1_eval."`
-	Retrieval      *store.Retrieval `json:"retrieval,omitempty"`
-	Preflight      *store.Preflight `json:"preflight,omitempty" doc:"Its tokens and cost are in no total and no budget."`
-	store.Spend
+	ID             string            `json:"id"`
+	Status         domain.RunStatus  `json:"status" enum:"queued,running,paused,completed,stopped"`
+	Message        string            `json:"message" doc:"Why it has this status, where that is not plain."`
+	Benchmark      string            `json:"benchmark"`
+	Tasks          []string          `json:"tasks" nullable:"false" doc:"The globs that were asked for."`
+	Agent          string            `json:"agent"`
+	Provider       *string           `json:"provider"`
+	Model          *string           `json:"model"`
+	Setup          string            `json:"setup"`
+	Repeats        int               `json:"repeats"`
+	TimeoutSeconds int               `json:"timeoutSeconds"`
+	Stages         []string          `json:"stages" nullable:"false"`
+	Command        *string           `json:"command"`
+	Sampling       gateway.Sampling  `json:"sampling"`
+	Budget         domain.Budget     `json:"budget"`
+	SelfCheck      domain.SelfCheck  `json:"selfCheck" doc:"Empty unless the setup is s1_eval."`
+	Retrieval      *domain.Retrieval `json:"retrieval,omitempty"`
+	Preflight      *domain.Preflight `json:"preflight,omitempty" doc:"Its tokens and cost are in no total and no budget."`
+	domain.Spend
 	LastEventID int64 `json:"lastEventId"`
-	store.Totals
-	TraceID    string       `json:"traceId"`
-	Origin     store.Origin `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
-	RescoreOf  *string      `json:"rescoreOf"`
-	RestartOf  *string      `json:"restartOf"`
-	CampaignID *string      `json:"campaignId"`
-	OtherRuns  []string     `json:"otherRuns,omitempty" nullable:"false" doc:"Only in the answer to a score or rescore of several models' predictions: the runs of the other models."`
-	Imported   bool         `json:"imported" doc:"It came from an archive."`
-	PrunedAt   *time.Time   `json:"prunedAt" doc:"When retention removed its evidence."`
-	CreatedAt  time.Time    `json:"createdAt"`
-	StartedAt  *time.Time   `json:"startedAt"`
-	FinishedAt *time.Time   `json:"finishedAt"`
+	domain.Totals
+	TraceID    string        `json:"traceId"`
+	Origin     domain.Origin `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
+	RescoreOf  *string       `json:"rescoreOf"`
+	RestartOf  *string       `json:"restartOf"`
+	CampaignID *string       `json:"campaignId"`
+	OtherRuns  []string      `json:"otherRuns,omitempty" nullable:"false" doc:"Only in the answer to a score or rescore of several models' predictions: the runs of the other models."`
+	Imported   bool          `json:"imported" doc:"It came from an archive."`
+	PrunedAt   *time.Time    `json:"prunedAt" doc:"When retention removed its evidence."`
+	CreatedAt  time.Time     `json:"createdAt"`
+	StartedAt  *time.Time    `json:"startedAt"`
+	FinishedAt *time.Time    `json:"finishedAt"`
 }
 
-func view(run *store.Run, totals store.Totals) Run {
+func view(run *domain.Run, totals domain.Totals) Run {
 	req := run.Settings.Request
 	v := Run{
 		ID: run.ID, Status: run.Status, Message: run.Message, Benchmark: req.Benchmark,
@@ -85,7 +85,7 @@ func utc(t *time.Time) *time.Time {
 }
 
 // traceID is the second field of a W3C traceparent.
-func traceID(run *store.Run) string {
+func traceID(run *domain.Run) string {
 	if fields := strings.Split(run.Traceparent, "-"); len(fields) > 1 {
 		return fields[1]
 	}
@@ -101,7 +101,7 @@ func (s *Service) Get(ctx context.Context, id string) (Run, error) {
 	return s.counted(ctx, run)
 }
 
-func (s *Service) counted(ctx context.Context, run *store.Run) (Run, error) {
+func (s *Service) counted(ctx context.Context, run *domain.Run) (Run, error) {
 	totals, err := s.Store.Totals(ctx, run)
 	if err != nil {
 		return Run{}, err
@@ -111,7 +111,7 @@ func (s *Service) counted(ctx context.Context, run *store.Run) (Run, error) {
 
 // List returns a page of runs, newest first, and the cursor of the next page.
 func (s *Service) List(
-	ctx context.Context, filter store.RunFilter, cursor string, limit int,
+	ctx context.Context, filter domain.RunFilter, cursor string, limit int,
 ) (page []Run, next *string, err error) {
 	before, err := parseCursor(cursor, math.MaxInt64)
 	if err != nil {
@@ -128,7 +128,7 @@ func (s *Service) List(
 	return page, next, err
 }
 
-func (s *Service) allCounted(ctx context.Context, runs []*store.Run) ([]Run, error) {
+func (s *Service) allCounted(ctx context.Context, runs []*domain.Run) ([]Run, error) {
 	views := []Run{}
 	for _, run := range runs {
 		v, err := s.counted(ctx, run)
@@ -185,7 +185,7 @@ func (s *Service) Trial(ctx context.Context, id string) (result.Trial, error) {
 
 // Follow passes send a run's events whose id is above after, until the run has
 // ended. While it waits, it calls send with none about once a second.
-func (s *Service) Follow(ctx context.Context, runID string, after int64, send func([]store.Event) error) error {
+func (s *Service) Follow(ctx context.Context, runID string, after int64, send func([]domain.Event) error) error {
 	const batch = 500
 	run, err := s.Store.Run(ctx, runID)
 	if err != nil {
@@ -196,12 +196,12 @@ func (s *Service) Follow(ctx context.Context, runID string, after int64, send fu
 	for {
 		// Trials that are under way when a run pauses go on to their end.
 		busy := true
-		if run.Status == store.RunPaused {
+		if run.Status == domain.RunPaused {
 			if busy, err = s.Store.Busy(ctx, run.ID); err != nil {
 				return err
 			}
 		}
-		wasPaused := run.Status == store.RunPaused
+		wasPaused := run.Status == domain.RunPaused
 		// The run first: events that it does not count yet come in the next round.
 		if run, err = s.Store.Run(ctx, run.ID); err != nil {
 			return err
@@ -216,9 +216,9 @@ func (s *Service) Follow(ctx context.Context, runID string, after int64, send fu
 		after += int64(len(events))
 		switch {
 		case after < run.LastEvent && len(events) > 0:
-		case run.Status.Final() || (run.Status == store.RunPaused && !busy):
+		case run.Status.Final() || (run.Status == domain.RunPaused && !busy):
 			return nil
-		case run.Status == store.RunPaused && !wasPaused:
+		case run.Status == domain.RunPaused && !wasPaused:
 		case !watcher.Wait(ctx):
 			return ctx.Err()
 		}

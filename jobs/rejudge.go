@@ -10,7 +10,7 @@ import (
 	"assay/artifacts"
 	"assay/artifacts/archive"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 // Rejudging is the run that judges the patches of one of an archive's runs again.
@@ -48,20 +48,20 @@ func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.R
 	} else if s.Library.Runtime.Isolation() == sandbox.None {
 		return Run{}, errNoSandbox
 	}
-	var settings store.Settings
+	var settings domain.Settings
 	if err := json.Unmarshal(old.Settings, &settings); err != nil {
 		return Run{}, err
 	}
 	asked := settings.Request
-	p, err := s.planTasks(ctx, store.RunRequest{
+	p, err := s.planTasks(ctx, domain.RunRequest{
 		Benchmark: asked.Benchmark, Stages: asked.Stages, Agent: PredictionsAgent, Repeats: asked.Repeats,
 	})
 	if err != nil {
 		return Run{}, err
 	}
-	p.settings.Origin, p.settings.RescoreOf = store.OriginRescore, &old.ID
+	p.settings.Origin, p.settings.RescoreOf = domain.OriginRescore, &old.ID
 	tasks := p.byKey()
-	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
+	return s.create(ctx, p, nil, func(run *domain.Run) (trials []*domain.Trial, err error) {
 		err = a.Trials(old.ID, func(_ archive.Trial, source *result.Trial) error {
 			task, known := tasks[source.TaskKey]
 			if _, hasPatch := source.Artifact(result.PatchFile); !known || !hasPatch || source.Status != result.Judged {
@@ -71,7 +71,7 @@ func (s *Service) rejudge(ctx context.Context, a *archive.Archive, old archive.R
 			if err != nil {
 				return err
 			}
-			t.Phase, t.Record.Provenance.PromptSHA256 = store.PhaseEvaluate, nil
+			t.Phase, t.Record.Provenance.PromptSHA256 = domain.PhaseEvaluate, nil
 			t.Record.AgentExitCode, t.Record.TimedOut, t.Record.OverBudget = source.AgentExitCode, source.TimedOut,
 				source.OverBudget
 			t.Record.ArtifactPrefix = artifacts.TryPrefix(run.ID, task.Key, source.Repeat, 1)

@@ -5,7 +5,7 @@ import (
 
 	"assay/agentrun"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 	"assay/plugins/sdk"
 )
 
@@ -17,7 +17,7 @@ func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop 
 	queue, done := make(chan agentrun.Event, most), make(chan struct{})
 	go func() {
 		defer close(done)
-		var seen store.Spend
+		var seen domain.Spend
 		relayed := 0
 		for e := range queue {
 			if call, ok := e.Data.(agentrun.ModelCall); ok {
@@ -31,7 +31,7 @@ func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop 
 			}
 			relayed++
 			if relayed <= most {
-				j.report(ctx, store.Event{Type: store.EventAgent, Kind: e.Type, Message: e.Summary()})
+				j.report(ctx, domain.Event{Type: domain.EventAgent, Kind: e.Type, Message: e.Summary()})
 			}
 			if len(queue) == 0 {
 				j.book(ctx, seen) //nolint:errcheck // the next says it again
@@ -49,11 +49,11 @@ func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop 
 
 // book tells the run what the agent has spent so far, so that a budget counts
 // it even if this worker is killed.
-func (j *job) book(ctx context.Context, spent store.Spend) error {
-	if spent.Beyond(j.booked) == (store.Spend{}) {
+func (j *job) book(ctx context.Context, spent domain.Spend) error {
+	if spent.Beyond(j.booked) == (domain.Spend{}) {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.LeaseTime)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), domain.LeaseTime)
 	defer cancel()
 	err := j.Store.Book(ctx, j.trial, spent)
 	if err == nil {

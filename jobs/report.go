@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -17,12 +18,12 @@ type reports struct {
 	storing chan struct{}
 	// record is a copy, since the job goes on changing its own. It is nil if there is no news.
 	record []byte
-	events []store.Event
+	events []domain.Event
 }
 
 // report has the record so far stored, with events, in order and while the
 // work goes on. Losing a report loses nothing: the phase's commit holds the same.
-func (j *job) report(ctx context.Context, events ...store.Event) {
+func (j *job) report(ctx context.Context, events ...domain.Event) {
 	r := &j.reports
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -52,7 +53,7 @@ func (r *reports) wait() {
 	}
 }
 
-func (r *reports) take() (record []byte, events []store.Event) {
+func (r *reports) take() (record []byte, events []domain.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	record, events = r.record, r.events
@@ -64,14 +65,14 @@ func (r *reports) take() (record []byte, events []store.Event) {
 	return record, events
 }
 
-func (j *job) storeReport(ctx context.Context, data []byte, events []store.Event) error {
+func (j *job) storeReport(ctx context.Context, data []byte, events []domain.Event) error {
 	var record result.Trial
 	if err := json.Unmarshal(data, &record); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, store.LeaseTime)
+	ctx, cancel := context.WithTimeout(ctx, domain.LeaseTime)
 	defer cancel()
-	return j.fenced(ctx, record, func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	return j.fenced(ctx, record, func(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 		for _, e := range events {
 			e.TrialID, e.TaskKey = t.ID, record.TaskKey
 			tx.Emit(e)

@@ -14,6 +14,7 @@ import (
 	"assay/artifacts/result"
 	"assay/deploy/toolchain"
 	"assay/evalstages"
+	"assay/jobs/domain"
 	"assay/jobs/library"
 	"assay/jobs/store"
 	"assay/plugins"
@@ -26,7 +27,7 @@ import (
 func (j *job) progress(ctx context.Context) library.Progress {
 	return func(text string) {
 		j.log.InfoContext(ctx, text)
-		j.report(ctx, store.Event{Type: store.EventProgress, Message: text})
+		j.report(ctx, domain.Event{Type: domain.EventProgress, Message: text})
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 	"assay/agentrun/sandbox"
 	"assay/agentrun/setup"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 	"assay/rag"
 	"assay/rag/chunk"
 )
@@ -33,8 +33,8 @@ func (s *Service) planRetrieval(p *plan) error {
 	if err != nil {
 		return &Refusal{"retrieval.profile", err}
 	}
-	req.Retrieval = &store.Retrieval{Profile: name, Navigation: asked.Navigation}
-	p.settings.Retrieval = &store.FrozenRetrieval{Profile: profile, Hits: s.Retrieval.Hits, Budget: s.Retrieval.Budget}
+	req.Retrieval = &domain.Retrieval{Profile: name, Navigation: asked.Navigation}
+	p.settings.Retrieval = &domain.FrozenRetrieval{Profile: profile, Hits: s.Retrieval.Hits, Budget: s.Retrieval.Budget}
 	return nil
 }
 

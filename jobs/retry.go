@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/library"
 	"assay/jobs/store"
 )
@@ -40,7 +41,7 @@ func classify(err error, took time.Duration) (reason string, transient bool) {
 
 // fault ends a try that the platform lost, and queues another unless there were too many.
 func fault(reason, message string) transition {
-	return func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	return func(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 		tx.AfterCommit(func() { countFault(ctx, reason) })
 		t.Faults++
 		if t.Faults > len(retryAfter) && t.Cancel == "" {
@@ -58,11 +59,11 @@ func fault(reason, message string) transition {
 
 // again ends a try, keeps what it left, and queues another.
 func again(reason, message string) transition {
-	return func(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+	return func(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 		if t.Cancel == "" {
 			keepTry(&t.Record, reason, message)
-			tx.Emit(store.Event{
-				Type: store.EventProgress, TrialID: t.ID, TaskKey: t.Record.TaskKey,
+			tx.Emit(domain.Event{
+				Type: domain.EventProgress, TrialID: t.ID, TaskKey: t.Record.TaskKey,
 				Message: fmt.Sprintf("try %d does not count: %.500s", t.Record.Try, message),
 			})
 		}
@@ -82,8 +83,8 @@ func keepTry(r *result.Trial, reason, message string) {
 
 // unassign frees the slot of a trial whose job no worker has taken. That is no fault,
 // and the try's number is used again, unless a file would then be written twice.
-func unassign(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-	if t.Phase != store.PhaseEvaluate && len(t.Record.Artifacts) > 0 {
+func unassign(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
+	if t.Phase != domain.PhaseEvaluate && len(t.Record.Artifacts) > 0 {
 		return again(result.ReasonWorkerLost, "No worker took its next job.")(ctx, tx, t)
 	}
 	t.Record.Try--
@@ -92,16 +93,16 @@ func unassign(ctx context.Context, tx *store.Tx, t *store.Trial) error {
 
 // requeue frees a trial's slot, and lets it wait for another. An agent that has
 // finished is not run again: only its evaluation is.
-func requeue(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+func requeue(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 	r := &t.Record
 	switch {
 	case t.Cancel != "":
 		markCancelled(r, t.Cancel)
 		return finish(ctx, tx, t)
-	case t.Phase == store.PhaseEvaluate:
+	case t.Phase == domain.PhaseEvaluate:
 		r.Status, r.Judgement, r.FinishedAt, r.CodeBLEU = result.Evaluating, unjudged(tx.Run.Settings), nil, nil
 	default:
-		t.Phase, t.Record = store.PhaseBaseline, unstarted(t.Record, tx.Run.Settings)
+		t.Phase, t.Record = domain.PhaseBaseline, unstarted(t.Record, tx.Run.Settings)
 	}
 	release(t)
 	return save(ctx, tx, t)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -35,7 +36,7 @@ func (s *Service) schedule(ctx context.Context) {
 			}
 		}
 		for admitted := true; admitted && err == nil; {
-			admitted, err = s.Store.Admit(ctx, s.queue, s.Concurrency, func(tx *store.Tx, t *store.Trial) error {
+			admitted, err = s.Store.Admit(ctx, s.queue, s.Concurrency, func(tx *store.Tx, t *domain.Trial) error {
 				return s.admit(ctx, tx, t)
 			})
 		}
@@ -128,9 +129,9 @@ func (s *Service) explainWaits(ctx context.Context) error {
 		return err
 	}
 	for _, run := range runs {
-		lacks := lacking(workers, run.Settings.Needs(store.OfferEvaluator))
+		lacks := lacking(workers, run.Settings.Needs(domain.OfferEvaluator))
 		if lacks == nil {
-			lacks = lacking(workers, run.Settings.Needs(store.OfferAgent))
+			lacks = lacking(workers, run.Settings.Needs(domain.OfferAgent))
 		}
 		message := waitingFor + "the role " + strings.Join(lacks, " and ") + "."
 		if lacks == nil || message == run.Message || run.StopRequested {
@@ -139,7 +140,7 @@ func (s *Service) explainWaits(ctx context.Context) error {
 		err := s.Store.Update(ctx, run.ID, func(tx *store.Tx) error {
 			if tx.Run.LastEvent == run.LastEvent {
 				tx.Run.Message = message
-				tx.Emit(store.Event{Type: store.EventProgress, Message: message})
+				tx.Emit(domain.Event{Type: domain.EventProgress, Message: message})
 			}
 			return nil
 		})
@@ -152,10 +153,10 @@ func (s *Service) explainWaits(ctx context.Context) error {
 
 // lacking gives the role that needs start with, and what the closest worker
 // with that role lacks. It gives nil if one lacks nothing.
-func lacking(workers []*store.Worker, needs []string) []string {
+func lacking(workers []*domain.Worker, needs []string) []string {
 	var fewest []string
 	for _, w := range workers {
-		if w.Queue != store.SharedQueue || w.Draining || !slices.Contains(w.Offers, needs[0]) {
+		if w.Queue != domain.SharedQueue || w.Draining || !slices.Contains(w.Offers, needs[0]) {
 			continue
 		}
 		lacks := slices.DeleteFunc(slices.Clone(needs), func(need string) bool {

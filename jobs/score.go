@@ -11,8 +11,8 @@ import (
 	"assay/agentrun/sandbox"
 	"assay/artifacts"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/predictions"
-	"assay/jobs/store"
 	"assay/plugins/sdk"
 )
 
@@ -28,7 +28,7 @@ func (s *Service) Score(ctx context.Context, benchmark string, stages []string, 
 	} else if len(given) > MaxTrials {
 		return Run{}, refusef("predictions", "the file has %d predictions; the limit is %d", len(given), MaxTrials)
 	}
-	p, err := s.planTasks(ctx, store.RunRequest{Benchmark: benchmark, Agent: PredictionsAgent, Stages: stages})
+	p, err := s.planTasks(ctx, domain.RunRequest{Benchmark: benchmark, Agent: PredictionsAgent, Stages: stages})
 	if err != nil {
 		return Run{}, err
 	}
@@ -36,15 +36,15 @@ func (s *Service) Score(ctx context.Context, benchmark string, stages []string, 
 	if err := checkIDs(given, tasks, p.tasks); err != nil {
 		return Run{}, err
 	}
-	p.settings.Origin = store.OriginScore
+	p.settings.Origin = domain.OriginScore
 	identify := func(g predictions.Prediction) (model, task string) { return g.Model, g.ID }
 	return createPerModel(ctx, s, p, given, identify,
-		func(p *plan, run *store.Run, g predictions.Prediction, repeat int) (*store.Trial, error) {
+		func(p *plan, run *domain.Run, g predictions.Prediction, repeat int) (*domain.Trial, error) {
 			t, err := p.trial(run, tasks[g.ID], repeat)
 			if err != nil {
 				return nil, err
 			}
-			t.Phase, t.Record.ArtifactPrefix = store.PhaseEvaluate, artifacts.TryPrefix(run.ID, g.ID, repeat, 1)
+			t.Phase, t.Record.ArtifactPrefix = domain.PhaseEvaluate, artifacts.TryPrefix(run.ID, g.ID, repeat, 1)
 			return t, s.storePrediction(ctx, &t.Record, g.Patch)
 		})
 }
@@ -101,7 +101,7 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 		return Run{}, err
 	}
 	p.settings.Request.Tasks, p.settings.ProviderURL = old.Settings.Request.Tasks, old.Settings.ProviderURL
-	p.settings.Origin, p.settings.RescoreOf = store.OriginRescore, &old.ID
+	p.settings.Origin, p.settings.RescoreOf = domain.OriginRescore, &old.ID
 	sources, err := s.Store.Trials(ctx, old.ID, 0, math.MaxInt32)
 	if err != nil {
 		return Run{}, err
@@ -114,14 +114,14 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 		}
 	}
 	// A patch counts only if its agent came to an end of its own.
-	if !slices.ContainsFunc(sources, func(t *store.Trial) bool { return t.Phase == store.PhaseEvaluate }) {
+	if !slices.ContainsFunc(sources, func(t *domain.Trial) bool { return t.Phase == domain.PhaseEvaluate }) {
 		return Run{}, conflict("no trial of the run has a patch to judge")
 	}
 	if err := s.unpark(ctx, artifacts.RunPrefix(old.ID)); err != nil {
 		return Run{}, err
 	}
 
-	again := func(p *plan, run *store.Run, source *store.Trial, repeat int) (*store.Trial, error) {
+	again := func(p *plan, run *domain.Run, source *domain.Trial, repeat int) (*domain.Trial, error) {
 		t, err := p.trial(run, tasks[source.Record.TaskKey], repeat)
 		if err != nil {
 			return nil, err
@@ -133,12 +133,12 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 		}
 		return t, s.moveEvidence(ctx, &t.Record, prefix)
 	}
-	identify := func(t *store.Trial) (model, task string) { return result.OrZero(t.Record.Model), t.Record.TaskKey }
+	identify := func(t *domain.Trial) (model, task string) { return result.OrZero(t.Record.Model), t.Record.TaskKey }
 	if req.Agent == PredictionsAgent &&
-		slices.ContainsFunc(sources, func(t *store.Trial) bool { return result.OrZero(t.Record.Model) != req.Model }) {
+		slices.ContainsFunc(sources, func(t *domain.Trial) bool { return result.OrZero(t.Record.Model) != req.Model }) {
 		return createPerModel(ctx, s, p, sources, identify, again)
 	}
-	return s.create(ctx, p, nil, func(run *store.Run) (trials []*store.Trial, err error) {
+	return s.create(ctx, p, nil, func(run *domain.Run) (trials []*domain.Trial, err error) {
 		for _, source := range sources {
 			t, err := again(p, run, source, source.Record.Repeat)
 			if err != nil {
@@ -152,14 +152,14 @@ func (s *Service) Rescore(ctx context.Context, id string, stages []string) (Run,
 
 // inherit gives a new trial all that an old one's agent did. One without a
 // patch keeps its outcome too, so that the two runs have the same denominator.
-func inherit(t, source *store.Trial) {
+func inherit(t, source *domain.Trial) {
 	fresh := t.Record
 	t.Phase, t.Task.Prompt, t.Record = source.Phase, source.Task.Prompt, source.Record
 	r := &t.Record
 	r.ID, r.RunID, r.Repeat, r.TraceID, r.Facets, r.Try = fresh.ID, fresh.RunID, fresh.Repeat, fresh.TraceID,
 		fresh.Facets, 0
 	r.EarlierTries = nil // their files stay with the old run
-	if t.Phase != store.PhaseEvaluate {
+	if t.Phase != domain.PhaseEvaluate {
 		return
 	}
 	r.Status, r.Judgement, r.CodeBLEU = result.Queued, fresh.Judgement, nil

@@ -26,6 +26,7 @@ import (
 	"go.opentelemetry.io/otel"
 
 	"assay/artifacts"
+	"assay/jobs/domain"
 	"assay/jobs/library"
 	"assay/jobs/store"
 )
@@ -57,7 +58,7 @@ type Options struct {
 	Providers Providers
 	// Secrets are the variables that an agent may name.
 	Secrets map[string]string
-	Limits  store.Limits
+	Limits  domain.Limits
 	// Timeout is an agent's time, for a run that names none.
 	Timeout time.Duration
 	// RetentionBytes caps the stored evidence, unless it is 0.
@@ -95,7 +96,7 @@ type Service struct {
 
 // New returns a service that accepts runs. [Service.Start] and [Service.Run] work on them.
 func New(opts Options) (*Service, error) {
-	s := &Service{Options: opts, id: strings.ReplaceAll(newID(), "-", ""), queue: store.SharedQueue}
+	s := &Service{Options: opts, id: strings.ReplaceAll(newID(), "-", ""), queue: domain.SharedQueue}
 	s.Concurrency = max(1, s.Concurrency)
 	if opts.Private {
 		s.queue = s.id

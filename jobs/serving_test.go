@@ -11,7 +11,7 @@ import (
 
 	"assay/agentrun/gateway"
 	"assay/artifacts/result"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 func TestARunIsHeldOnlyToTheContextThatItWasPromised(t *testing.T) {
@@ -20,7 +20,7 @@ func TestARunIsHeldOnlyToTheContextThatItWasPromised(t *testing.T) {
 	}))
 	defer router.Close()
 	goOn := func(promised gateway.Serving) error {
-		j := &job{Service: &Service{}, run: &store.Run{}, record: &result.Trial{}, log: slog.Default()}
+		j := &job{Service: &Service{}, run: &domain.Run{}, record: &result.Trial{}, log: slog.Default()}
 		j.run.Settings.Serving = promised
 		up := gateway.Upstream{BaseURL: router.URL, Model: "a/m", Dialect: gateway.OpenRouter}
 		return j.serving(t.Context(), &gateway.Options{Upstream: up})

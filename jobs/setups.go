@@ -14,7 +14,7 @@ import (
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/evalstages"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 	"assay/plugins"
 	"assay/plugins/sdk"
 )
@@ -68,7 +68,7 @@ func (j *job) languageServer(ctx context.Context, snapshot *workspace.Snapshot) 
 }
 
 // selfCheckStages are the gates that eval.sh runs, whatever stages the run has.
-func selfCheckStages(b *sdk.Benchmark, req store.RunRequest) ([]sdk.Stage, error) {
+func selfCheckStages(b *sdk.Benchmark, req domain.RunRequest) ([]sdk.Stage, error) {
 	stages := slices.DeleteFunc(slices.Clone(b.Stages), func(s sdk.Stage) bool {
 		return s.Capture || (!req.SelfCheck.Grader && !evalstages.Uses(b.Preserved, s.Metric))
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -25,7 +26,7 @@ func (s *Service) Current(ctx context.Context, runID string) (result.Trial, erro
 	return s.Trial(ctx, id)
 }
 
-func current(ctx context.Context, tx *store.Tx) (*store.Trial, error) {
+func current(ctx context.Context, tx *store.Tx) (*domain.Trial, error) {
 	// A trial that waits for another try may be ahead of the one under way.
 	if leased, err := tx.Leased(ctx); err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func current(ctx context.Context, tx *store.Tx) (*store.Trial, error) {
 
 // SkipCurrent skips the trial that is [Service.Current] at this moment.
 func (s *Service) SkipCurrent(ctx context.Context, runID string) (result.Trial, error) {
-	return s.skip(ctx, runID, func(tx *store.Tx) (*store.Trial, error) { return current(ctx, tx) })
+	return s.skip(ctx, runID, func(tx *store.Tx) (*domain.Trial, error) { return current(ctx, tx) })
 }
 
 // Skip ends one trial without a verdict. Its run goes on. [Service.Unskip] undoes it.
@@ -50,12 +51,12 @@ func (s *Service) Skip(ctx context.Context, trialID string) (result.Trial, error
 	if err != nil {
 		return result.Trial{}, err
 	}
-	return s.skip(ctx, t.RunID, func(tx *store.Tx) (*store.Trial, error) { return tx.Trial(ctx, trialID) })
+	return s.skip(ctx, t.RunID, func(tx *store.Tx) (*domain.Trial, error) { return tx.Trial(ctx, trialID) })
 }
 
 func (s *Service) skip(ctx context.Context, runID string, choose func(
 	*store.Tx,
-) (*store.Trial, error)) (result.Trial, error) {
+) (*domain.Trial, error)) (result.Trial, error) {
 	var id string
 	err := s.Store.Update(ctx, runID, func(tx *store.Tx) error {
 		t, err := choose(tx)
@@ -94,9 +95,9 @@ func (s *Service) Unskip(ctx context.Context, trialID string) (result.Trial, err
 		switch {
 		case t.Record.Status != result.Skipped:
 			return conflict(fmt.Sprintf("the trial is %s, not skipped", t.Record.Status))
-		case run.Settings.Origin.Given() && t.Phase != store.PhaseEvaluate:
+		case run.Settings.Origin.Given() && t.Phase != domain.PhaseEvaluate:
 			return conflict("the trial has no patch to judge; bring it back in the run that it came from")
-		case run.Status == store.RunStopped:
+		case run.Status == domain.RunStopped:
 			markCancelled(&t.Record, result.Stopped)
 			return save(ctx, tx, t)
 		}
@@ -105,7 +106,7 @@ func (s *Service) Unskip(ctx context.Context, trialID string) (result.Trial, err
 		if err := requeue(ctx, tx, t); err != nil {
 			return err
 		}
-		if run.Status == store.RunCompleted {
+		if run.Status == domain.RunCompleted {
 			s.reopen(tx)
 		}
 		return nil

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"assay/agentrun/sandbox"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 )
 
 // The values of [ServiceStatus.Status].
@@ -40,17 +40,17 @@ func (s *Service) Ready(ctx context.Context) error {
 
 // Services is the state of the deployment.
 type Services struct {
-	Items       []ServiceStatus `json:"items" nullable:"false"`
-	Workers     []*store.Worker `json:"workers" nullable:"false"`
-	Concurrency int             `json:"concurrency"`
-	Version     string          `json:"version"`
+	Items       []ServiceStatus  `json:"items" nullable:"false"`
+	Workers     []*domain.Worker `json:"workers" nullable:"false"`
+	Concurrency int              `json:"concurrency"`
+	Version     string           `json:"version"`
 }
 
 // Services looks at each thing that runs depend on.
 func (s *Service) Services(ctx context.Context) Services {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	all := Services{Workers: []*store.Worker{}, Concurrency: s.Concurrency, Version: s.Version}
+	all := Services{Workers: []*domain.Worker{}, Concurrency: s.Concurrency, Version: s.Version}
 	add := func(name string, err error, detail string) {
 		if err != nil {
 			all.Items = append(all.Items, ServiceStatus{name, StatusProblem, err.Error()})
@@ -70,7 +70,7 @@ func (s *Service) Services(ctx context.Context) Services {
 		}
 	}
 	for _, w := range workers {
-		if (slices.Contains(w.Offers, store.OfferAgent) || slices.Contains(w.Offers, store.OfferEvaluator)) &&
+		if (slices.Contains(w.Offers, domain.OfferAgent) || slices.Contains(w.Offers, domain.OfferEvaluator)) &&
 			!slices.Contains(isolations, w.About.Isolation) {
 			isolations = append(isolations, w.About.Isolation)
 		}

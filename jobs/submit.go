@@ -10,8 +10,8 @@ import (
 
 	"assay/agentrun/setup"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/library"
-	"assay/jobs/store"
 	"assay/plugins"
 	"assay/plugins/sdk"
 )
@@ -36,12 +36,12 @@ func refusef(field, format string, args ...any) error {
 }
 
 // Submit queues a run, or returns a [Refusal].
-func (s *Service) Submit(ctx context.Context, req store.RunRequest) (Run, error) {
+func (s *Service) Submit(ctx context.Context, req domain.RunRequest) (Run, error) {
 	return s.submit(ctx, req, nil)
 }
 
 // review is all of a submission's checks that cost no money.
-func (s *Service) review(ctx context.Context, req store.RunRequest) (*plan, error) {
+func (s *Service) review(ctx context.Context, req domain.RunRequest) (*plan, error) {
 	p, err := s.plan(ctx, req)
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (s *Service) review(ctx context.Context, req store.RunRequest) (*plan, erro
 	return p, s.requireModels(ctx, p)
 }
 
-func (s *Service) submit(ctx context.Context, req store.RunRequest, restartOf *string) (Run, error) {
+func (s *Service) submit(ctx context.Context, req domain.RunRequest, restartOf *string) (Run, error) {
 	p, err := s.review(ctx, req)
 	if err != nil {
 		return Run{}, err
@@ -68,13 +68,13 @@ func (s *Service) submit(ctx context.Context, req store.RunRequest, restartOf *s
 
 // RunPlan is what a request would do.
 type RunPlan struct {
-	Tasks   int              `json:"tasks"`
-	Trials  int              `json:"trials"`
-	Request store.RunRequest `json:"request" doc:"With its defaults filled in."`
+	Tasks   int               `json:"tasks"`
+	Trials  int               `json:"trials"`
+	Request domain.RunRequest `json:"request" doc:"With its defaults filled in."`
 }
 
 // Check is [Service.Submit] without storing anything, or calling the model.
-func (s *Service) Check(ctx context.Context, req store.RunRequest) (RunPlan, error) {
+func (s *Service) Check(ctx context.Context, req domain.RunRequest) (RunPlan, error) {
 	p, err := s.review(ctx, req)
 	if err != nil {
 		return RunPlan{}, err
@@ -84,7 +84,7 @@ func (s *Service) Check(ctx context.Context, req store.RunRequest) (RunPlan, err
 
 // plan is a request that can work.
 type plan struct {
-	settings  store.Settings
+	settings  domain.Settings
 	version   string
 	benchmark *plugins.Plugin
 	override  OverrideRequest
@@ -92,7 +92,7 @@ type plan struct {
 	tasks     []sdk.Task
 	// revisions are those of the benchmark and its metrics.
 	revisions []string
-	audits    map[string][]*store.Audit
+	audits    map[string][]*domain.Audit
 	// provisioned gives a repository's present tree, or "".
 	provisioned func(repository string) string
 }
@@ -106,7 +106,7 @@ func (p *plan) byKey() map[string]sdk.Task {
 }
 
 // plan checks the agent before the tasks, which may need a download.
-func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error) {
+func (s *Service) plan(ctx context.Context, req domain.RunRequest) (*plan, error) {
 	if _, err := s.Library.Catalog.Get(sdk.KindBenchmark, req.Benchmark); err != nil {
 		return nil, &Refusal{"benchmark", err}
 	}
@@ -150,7 +150,7 @@ func (s *Service) plan(ctx context.Context, req store.RunRequest) (*plan, error)
 	return p, nil
 }
 
-func withDefaults(req store.RunRequest, defaults Preferences) store.RunRequest {
+func withDefaults(req domain.RunRequest, defaults Preferences) domain.RunRequest {
 	req.Setup = cmp.Or(req.Setup, setup.Default)
 	if setup.Get(req.Setup).Gives == setup.SelfCheck {
 		check := result.OrZero(req.SelfCheck)
@@ -162,12 +162,12 @@ func withDefaults(req store.RunRequest, defaults Preferences) store.RunRequest {
 }
 
 // planTasks is the part of a plan that does not depend on an agent.
-func (s *Service) planTasks(ctx context.Context, req store.RunRequest) (*plan, error) {
+func (s *Service) planTasks(ctx context.Context, req domain.RunRequest) (*plan, error) {
 	benchmark, err := s.Library.Catalog.Get(sdk.KindBenchmark, req.Benchmark)
 	if err != nil {
 		return nil, &Refusal{"benchmark", err}
 	}
-	p := &plan{version: s.Version, audits: map[string][]*store.Audit{}}
+	p := &plan{version: s.Version, audits: map[string][]*domain.Audit{}}
 	defaults, err := s.Preferences(ctx)
 	if err := errors.Join(err, s.Store.Override(ctx, benchmark.Name(), &p.override)); err != nil {
 		return nil, err
@@ -178,8 +178,8 @@ func (s *Service) planTasks(ctx context.Context, req store.RunRequest) (*plan, e
 	}
 	b := p.benchmark.Benchmark
 	p.revisions = append(p.override.names(), benchmark.Revision())
-	p.settings = store.Settings{
-		FormatVersion: store.SettingsVersion, Origin: store.OriginAgent, Request: withDefaults(req, defaults),
+	p.settings = domain.Settings{
+		FormatVersion: domain.SettingsVersion, Origin: domain.OriginAgent, Request: withDefaults(req, defaults),
 		Overrides:   p.override.names(),
 		Environment: b.Environment, Ignore: b.Ignore, Rules: library.Rules(b), Limits: s.Limits,
 	}

@@ -11,23 +11,24 @@ import (
 
 	"assay/artifacts"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
 // transition changes a trial's state, with its run locked.
-type transition func(context.Context, *store.Tx, *store.Trial) error
+type transition func(context.Context, *store.Tx, *domain.Trial) error
 
-func save(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-	tx.Emit(store.Event{
-		Type: store.EventTrial, Status: string(t.Record.Status), TrialID: t.ID, TaskKey: t.Record.TaskKey,
+func save(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
+	tx.Emit(domain.Event{
+		Type: domain.EventTrial, Status: string(t.Record.Status), TrialID: t.ID, TaskKey: t.Record.TaskKey,
 		Message: t.Record.Message,
 	})
 	return tx.Save(ctx, t)
 }
 
 // admit gives a waiting trial a slot and a new try.
-func (s *Service) admit(ctx context.Context, tx *store.Tx, t *store.Trial) error {
-	if t.Phase == store.PhaseBaseline {
+func (s *Service) admit(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
+	if t.Phase == domain.PhaseBaseline {
 		allowances, err := tx.Allowances(ctx)
 		if err != nil {
 			return err
@@ -42,12 +43,12 @@ func (s *Service) admit(ctx context.Context, tx *store.Tx, t *store.Trial) error
 	if strings.HasPrefix(tx.Run.Message, waitingFor) {
 		tx.Run.Message = ""
 	}
-	if tx.Run.Status == store.RunQueued {
-		tx.SetStatus(store.RunRunning)
+	if tx.Run.Status == domain.RunQueued {
+		tx.SetStatus(domain.RunRunning)
 	}
 	r := &t.Record
 	r.Try++
-	if t.Phase == store.PhaseBaseline {
+	if t.Phase == domain.PhaseBaseline {
 		r.Status, r.StartedAt, r.ArtifactPrefix = result.Running, new(time.Now().UTC()), tryPrefix(r)
 	} else if r.Status = result.Evaluating; r.StartedAt == nil {
 		r.StartedAt = new(time.Now().UTC())
@@ -57,15 +58,15 @@ func (s *Service) admit(ctx context.Context, tx *store.Tx, t *store.Trial) error
 }
 
 // advance moves a trial to its next phase, unless a user has ended it meanwhile.
-func (s *Service) advance(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+func (s *Service) advance(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 	t.Phase, t.Claimed = phases[t.Phase].next, false
-	if t.Phase == store.PhaseIndex && tx.Run.Settings.Retrieval == nil {
-		t.Phase = store.PhaseAgent
+	if t.Phase == domain.PhaseIndex && tx.Run.Settings.Retrieval == nil {
+		t.Phase = domain.PhaseAgent
 	}
 	if t.Cancel != "" {
 		return cancelTrial(ctx, tx, t, t.Cancel)
 	}
-	if t.Phase == store.PhaseEvaluate {
+	if t.Phase == domain.PhaseEvaluate {
 		t.Record.Status = result.Evaluating
 	}
 	return s.handOver(ctx, tx, t)
@@ -76,7 +77,7 @@ func tryPrefix(r *result.Trial) string {
 }
 
 // handOver passes the lease to a worker that can do the trial's phase.
-func (s *Service) handOver(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+func (s *Service) handOver(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 	worker, err := tx.PickWorker(ctx, t, string(phases[t.Phase].role))
 	if err != nil {
 		return err
@@ -89,19 +90,19 @@ func (s *Service) handOver(ctx context.Context, tx *store.Tx, t *store.Trial) er
 	if err != nil {
 		return err
 	}
-	if t.Phase == store.PhaseIndex || t.Phase == store.PhaseAgent {
+	if t.Phase == domain.PhaseIndex || t.Phase == domain.PhaseAgent {
 		return tx.Save(ctx, t) // still running: no news
 	}
 	return save(ctx, tx, t)
 }
 
-func release(t *store.Trial) {
+func release(t *domain.Trial) {
 	t.Leased, t.Claimed, t.Cancel = false, false, ""
 	t.Epoch++
 }
 
 // finish stores a trial whose record is final, and frees its slot.
-func finish(ctx context.Context, tx *store.Tx, t *store.Trial) error {
+func finish(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 	release(t)
 	if err := save(ctx, tx, t); err != nil {
 		return err
@@ -158,15 +159,15 @@ func settleRun(ctx context.Context, tx *store.Tx) error {
 		return err
 	}
 	if tx.Run.StopRequested {
-		tx.SetStatus(store.RunStopped)
-	} else if tx.Run.Status != store.RunPaused {
-		tx.SetStatus(store.RunCompleted)
+		tx.SetStatus(domain.RunStopped)
+	} else if tx.Run.Status != domain.RunPaused {
+		tx.SetStatus(domain.RunCompleted)
 	}
 	return nil
 }
 
 // cancelTrial ends a trial at once, or asks its worker to.
-func cancelTrial(ctx context.Context, tx *store.Tx, t *store.Trial, status result.Status) error {
+func cancelTrial(ctx context.Context, tx *store.Tx, t *domain.Trial, status result.Status) error {
 	if t.Claimed {
 		t.Cancel = status
 		return tx.Save(ctx, t)
@@ -176,7 +177,7 @@ func cancelTrial(ctx context.Context, tx *store.Tx, t *store.Trial, status resul
 }
 
 func markCancelled(r *result.Trial, status result.Status) {
-	markUnjudged(r, status, nil, store.StoppedMessage)
+	markUnjudged(r, status, nil, domain.StoppedMessage)
 	if status == result.Skipped {
 		r.Message = "The trial was skipped."
 	}
@@ -201,7 +202,7 @@ func markEnded(r *result.Trial, status result.Status) {
 }
 
 // measureOverhead sets what the platform itself has cost a trial that has ended.
-func measureOverhead(r *result.Trial, origin store.Origin) {
+func measureOverhead(r *result.Trial, origin domain.Origin) {
 	spent := []*float64{r.BaselineSeconds, r.EvaluateSeconds}
 	if !origin.Given() {
 		spent = append(spent, r.AgentSeconds, r.ProviderWaitSeconds, r.SelfCheckSeconds)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -24,7 +25,7 @@ const parkAfter = 10 * time.Second
 // upload stores the phase's files. An agent's would have to be paid for again, so it waits longer for those.
 func (j *job) upload(held, wanted context.Context) error {
 	save := func() error { return j.putFiles(held) }
-	if j.trial.Phase == store.PhaseAgent {
+	if j.trial.Phase == domain.PhaseAgent {
 		return retrySave(held, wanted, j.progress(held), save)
 	}
 	return defaultRetry.Do(held, save)

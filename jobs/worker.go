@@ -18,6 +18,7 @@ import (
 	"assay/agentrun"
 	"assay/agentrun/sandbox"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -46,15 +47,15 @@ func (c cancelled) Error() string { return "the trial was " + string(c) }
 // job is one phase of one trial, in the worker that claimed it.
 type job struct {
 	*Service
-	run   *store.Run
-	trial *store.Trial
+	run   *domain.Run
+	trial *domain.Trial
 	// record is the trial's record, which the phase fills in.
 	record *result.Trial
 	// outDir takes the artifacts that the phase leaves.
 	outDir string
 	log    *slog.Logger
 	// spent is what the agent has used, and booked what the run is known to have been told.
-	spent, booked store.Spend
+	spent, booked domain.Spend
 	// parking is true while the phase's files go to the database.
 	parking atomic.Bool
 	// checkpointed is true once the database may hold checkpoints of them.
@@ -62,7 +63,7 @@ type job struct {
 	// uploaded is true once the phase's files are stored, and so take the place of the checkpoints.
 	uploaded bool
 	// allowances are the budgets, as they stood when the job began.
-	allowances []store.Allowance
+	allowances []domain.Allowance
 	view       agentrun.View
 	reports    reports
 	warnings   rate.Sometimes

@@ -8,30 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"assay/deploy/database"
+	"assay/jobs/domain"
 )
-
-// ArchiveStatus is where an archive is in its life.
-type ArchiveStatus string
-
-// The values of [ArchiveStatus].
-const (
-	ArchiveQueued   ArchiveStatus = "queued"
-	ArchiveBuilding ArchiveStatus = "building"
-	ArchiveReady    ArchiveStatus = "ready"
-	ArchiveFailed   ArchiveStatus = "failed"
-)
-
-// Archive is the ZIP file of a run or a campaign.
-type Archive struct {
-	ID            string        `json:"id"`
-	SubjectID     string        `json:"subjectId" doc:"The run or the campaign."`
-	WithoutSource bool          `json:"withoutSource"`
-	Status        ArchiveStatus `json:"status" enum:"queued,building,ready,failed"`
-	Message       string        `json:"message" doc:"Why it failed, or what it lacks."`
-	Digest        *string       `json:"digest" doc:"What to cite: the hash of its manifest, which has the hashes of all else."`
-	SHA256        *string       `json:"sha256" doc:"Of the file, to check a download with."`
-	Size          *int64        `json:"size"`
-}
 
 const (
 	// A builder that has gone does not say so.
@@ -42,16 +20,16 @@ const (
 )
 
 // Archive returns one archive.
-func (s *Store) Archive(ctx context.Context, id string) (*Archive, error) {
-	return byID[Archive](ctx, s.Pool, "archive", "SELECT "+archiveColumns+" FROM archives WHERE id = $1", id)
+func (s *Store) Archive(ctx context.Context, id string) (*domain.Archive, error) {
+	return byID[domain.Archive](ctx, s.Pool, "archive", "SELECT "+archiveColumns+" FROM archives WHERE id = $1", id)
 }
 
 // RequestArchive returns an archive with the given content that is ready or
 // under way. If there is none, it stores a, and lets enqueue add its job.
 func (s *Store) RequestArchive(
-	ctx context.Context, a Archive, runIDs []string, contentKey, queue string, enqueue func(pgx.Tx) error,
-) (*Archive, error) {
-	found, err := all[Archive](ctx, s.Pool,
+	ctx context.Context, a domain.Archive, runIDs []string, contentKey, queue string, enqueue func(pgx.Tx) error,
+) (*domain.Archive, error) {
+	found, err := all[domain.Archive](ctx, s.Pool,
 		`UPDATE archives SET alive_at = CASE status WHEN 'ready' THEN now() ELSE alive_at END
 		WHERE subject_id = $1 AND content_key = $2 AND status <> 'failed' AND NOT (`+isAbandoned+`)
 			AND (status <> 'queued' OR (queue = $3 AND alive_at > now() - interval '60 seconds'))
@@ -83,7 +61,7 @@ func (s *Store) ClaimArchive(ctx context.Context, id string) (contentKey string,
 }
 
 // SaveArchive writes an archive's state, and shows that its builder is alive.
-func (s *Store) SaveArchive(ctx context.Context, a Archive) error {
+func (s *Store) SaveArchive(ctx context.Context, a domain.Archive) error {
 	tag, err := s.Pool.Exec(ctx,
 		"UPDATE archives SET status = $2, message = $3, digest = $4, sha256 = $5, size = $6, alive_at = now() "+
 			"WHERE id = $1",
@@ -95,21 +73,23 @@ func (s *Store) SaveArchive(ctx context.Context, a Archive) error {
 }
 
 // ArchivesOf lists the archives that hold a run.
-func (s *Store) ArchivesOf(ctx context.Context, runID string) ([]*Archive, error) {
-	return all[Archive](ctx, s.Pool, "SELECT "+archiveColumns+" FROM archives WHERE $1 = ANY(run_ids)", runID)
+func (s *Store) ArchivesOf(ctx context.Context, runID string) ([]*domain.Archive, error) {
+	return all[domain.Archive](ctx, s.Pool, "SELECT "+archiveColumns+" FROM archives WHERE $1 = ANY(run_ids)", runID)
 }
 
 // SupersededArchives lists the other archives of the same kind and subject, with other content or none.
-func (s *Store) SupersededArchives(ctx context.Context, a Archive, contentKey string) ([]*Archive, error) {
-	return all[Archive](ctx, s.Pool, "SELECT "+archiveColumns+` FROM archives
+func (s *Store) SupersededArchives(
+	ctx context.Context, a domain.Archive, contentKey string,
+) ([]*domain.Archive, error) {
+	return all[domain.Archive](ctx, s.Pool, "SELECT "+archiveColumns+` FROM archives
 		WHERE subject_id = $1 AND without_source = $2 AND id < $3 AND (content_key <> $4 OR status = 'failed' OR `+
 		isAbandoned+")",
 		a.SubjectID, a.WithoutSource, a.ID, contentKey)
 }
 
 // IdleArchives lists those that nobody has asked for lately, the longest idle first.
-func (s *Store) IdleArchives(ctx context.Context, lately time.Duration) ([]*Archive, error) {
-	return all[Archive](ctx, s.Pool,
+func (s *Store) IdleArchives(ctx context.Context, lately time.Duration) ([]*domain.Archive, error) {
+	return all[domain.Archive](ctx, s.Pool,
 		"SELECT "+archiveColumns+" FROM archives WHERE alive_at < now() - $1::interval ORDER BY alive_at", lately)
 }
 

@@ -2,46 +2,35 @@ package store
 
 import (
 	"context"
-	"encoding/json"
-	"time"
-)
 
-// Campaign is a row of campaigns.
-type Campaign struct {
-	ID   string
-	Seq  int64
-	Name string
-	// Request is what was asked for, with its formatVersion.
-	Request json.RawMessage
-	// The budget of all its runs together.
-	BudgetTokens *int64
-	BudgetUSD    *float64 `db:"budget_usd"`
-	CreatedAt    time.Time
-}
+	"assay/jobs/domain"
+)
 
 const selectCampaigns = "SELECT id, seq, name, request, budget_tokens, budget_usd, created_at FROM campaigns "
 
 // Campaign returns one campaign.
-func (s *Store) Campaign(ctx context.Context, id string) (*Campaign, error) {
-	return byID[Campaign](ctx, s.Pool, "campaign", selectCampaigns+"WHERE id = $1", id)
+func (s *Store) Campaign(ctx context.Context, id string) (*domain.Campaign, error) {
+	return byID[domain.Campaign](ctx, s.Pool, "campaign", selectCampaigns+"WHERE id = $1", id)
 }
 
 // CampaignRuns returns a campaign's runs, oldest first.
-func (s *Store) CampaignRuns(ctx context.Context, id string) ([]*Run, error) {
+func (s *Store) CampaignRuns(ctx context.Context, id string) ([]*domain.Run, error) {
 	c, err := s.Campaign(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return all[Run](ctx, s.Pool, "SELECT "+runColumns+" FROM runs WHERE campaign_id = $1 ORDER BY seq", c.ID)
+	return all[domain.Run](ctx, s.Pool, "SELECT "+runColumns+" FROM runs WHERE campaign_id = $1 ORDER BY seq", c.ID)
 }
 
 // Campaigns returns those whose Seq is below before, newest first.
-func (s *Store) Campaigns(ctx context.Context, before int64, limit int) ([]*Campaign, error) {
-	return all[Campaign](ctx, s.Pool, selectCampaigns+"WHERE seq < $1 ORDER BY seq DESC LIMIT $2", before, limit)
+func (s *Store) Campaigns(ctx context.Context, before int64, limit int) ([]*domain.Campaign, error) {
+	return all[domain.Campaign](ctx, s.Pool, selectCampaigns+"WHERE seq < $1 ORDER BY seq DESC LIMIT $2", before, limit)
 }
 
 // CreateCampaign stores a campaign with all its runs and their trials, or nothing.
-func (s *Store) CreateCampaign(ctx context.Context, c *Campaign, runs []*Run, trials [][]*Trial) error {
+func (s *Store) CreateCampaign(
+	ctx context.Context, c *domain.Campaign, runs []*domain.Run, trials [][]*domain.Trial,
+) error {
 	return s.transact(ctx, func(inner *transaction) error {
 		_, err := inner.Exec(ctx,
 			"INSERT INTO campaigns (id, name, request, budget_tokens, budget_usd) VALUES ($1, $2, $3, $4, $5)",
@@ -80,23 +69,16 @@ func (tx *Tx) LeaveCampaign(ctx context.Context) error {
 	return err
 }
 
-// Allowance is a budget and what was spent of it.
-type Allowance struct {
-	Tokens *int64
-	USD    *float64
-	Spend
-}
-
 // Allowances returns the run's own, and its campaign's if it has one.
-func (tx *Tx) Allowances(ctx context.Context) ([]Allowance, error) {
-	own := Allowance{Spend: tx.Run.Spend}
+func (tx *Tx) Allowances(ctx context.Context) ([]domain.Allowance, error) {
+	own := domain.Allowance{Spend: tx.Run.Spend}
 	if b := tx.Run.Settings.Request.Budget; b != nil {
 		own.Tokens, own.USD = b.RunTokens, b.RunUSD
 	}
 	if tx.Run.CampaignID == nil {
-		return []Allowance{own}, nil
+		return []domain.Allowance{own}, nil
 	}
-	var shared Allowance
+	var shared domain.Allowance
 	err := tx.QueryRow(ctx,
 		`SELECT budget_tokens, budget_usd, coalesce(sum(spent_tokens), 0)::bigint, coalesce(sum(spent_usd), 0)
 		FROM campaigns c LEFT JOIN runs r ON r.campaign_id = c.id AND r.id <> $2 WHERE c.id = $1 GROUP BY c.id`,
@@ -104,27 +86,19 @@ func (tx *Tx) Allowances(ctx context.Context) ([]Allowance, error) {
 		Scan(&shared.Tokens, &shared.USD, &shared.SpentTokens, &shared.SpentUSD)
 	// The run's own may have grown in this transaction.
 	shared.SpentTokens, shared.SpentUSD = shared.SpentTokens+own.SpentTokens, shared.SpentUSD+own.SpentUSD
-	return []Allowance{own, shared}, err
-}
-
-// Typical is the mean use of earlier trials.
-type Typical struct {
-	Trials  int
-	Tokens  *float64
-	CostUSD *float64 `db:"cost_usd"`
-	Seconds *float64
+	return []domain.Allowance{own, shared}, err
 }
 
 // Typical averages the latest judged trials of the runs whose request contains like.
-func (s *Store) Typical(ctx context.Context, like map[string]string) (Typical, error) {
-	found, err := all[Typical](ctx, s.Pool, `
+func (s *Store) Typical(ctx context.Context, like map[string]string) (domain.Typical, error) {
+	found, err := all[domain.Typical](ctx, s.Pool, `
 		SELECT count(*) AS trials, avg((record ->> 'tokensInput')::float8 + (record ->> 'tokensOutput')::float8) AS tokens,
 			avg((record ->> 'costUsd')::float8) AS cost_usd,
 			avg((record ->> 'agentSeconds')::float8 + coalesce((record ->> 'evaluateSeconds')::float8, 0)) AS seconds
 		FROM (SELECT record FROM runs r JOIN trials t ON t.run_id = r.id
 			WHERE r.settings -> 'request' @> $1 AND r.settings ->> 'origin' = 'agent' AND t.status = 'judged' ORDER BY r.seq DESC LIMIT 2000) latest`, jsonb{like})
 	if err != nil {
-		return Typical{}, err
+		return domain.Typical{}, err
 	}
 	return *found[0], nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/deploy/database"
+	"assay/jobs/domain"
 )
 
 // A checkpoint is a copy of an agent's file that matters only if its worker is lost.
@@ -27,7 +28,7 @@ func (s *Store) AddCheckpoint(ctx context.Context, f ParkedFile, epoch int, offs
 }
 
 // SealCheckpoints makes parked files of a trial's checkpoints, and adds them to its record.
-func (tx *Tx) SealCheckpoints(ctx context.Context, t *Trial) error {
+func (tx *Tx) SealCheckpoints(ctx context.Context, t *domain.Trial) error {
 	sealed, err := all[result.Artifact](ctx, tx, `
 		WITH superseded AS (DELETE FROM finished_work WHERE trial_id = $1),
 			sealed AS (UPDATE parked SET draft = false WHERE trial_id = $1 AND draft RETURNING name, part, data)
@@ -40,7 +41,7 @@ func (tx *Tx) SealCheckpoints(ctx context.Context, t *Trial) error {
 }
 
 // DropCheckpoints removes a trial's checkpoints.
-func (tx *Tx) DropCheckpoints(ctx context.Context, t *Trial) error {
+func (tx *Tx) DropCheckpoints(ctx context.Context, t *domain.Trial) error {
 	_, err := tx.Exec(ctx, "WITH superseded AS (DELETE FROM finished_work WHERE trial_id = $1) DELETE FROM parked "+
 		"WHERE trial_id = $1 AND draft", t.ID)
 	return err
@@ -85,7 +86,7 @@ func (s *Store) KeepFinished(ctx context.Context, record result.Trial, epoch int
 }
 
 // TakeFinished gives a trial the record that [Store.KeepFinished] stored, if there is one.
-func (tx *Tx) TakeFinished(ctx context.Context, t *Trial) (found bool, err error) {
+func (tx *Tx) TakeFinished(ctx context.Context, t *domain.Trial) (found bool, err error) {
 	var record result.Trial
 	err = tx.QueryRow(ctx, "DELETE FROM finished_work WHERE trial_id = $1 RETURNING record", t.ID).Scan(&record)
 	if errors.Is(err, pgx.ErrNoRows) {

@@ -8,36 +8,24 @@ import (
 
 	"assay/artifacts/report"
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 )
-
-// Totals are what a run's trials add up to.
-type Totals struct {
-	Counts  Counts        `json:"counts"`
-	Rates   report.Shares `json:"rates" doc:"As in a comparison of this run alone, or within a campaign, of all its runs."`
-	Unknown UnknownUsage  `json:"unknownUsage"`
-}
-
-// UnknownUsage counts the trials, judged or in error, that called a model, and that a run's sums lack.
-type UnknownUsage struct {
-	Tokens int `json:"tokens" doc:"Those that spentTokens lacks."`
-	Cost   int `json:"cost" doc:"Those that spentUsd lacks."`
-}
 
 // finalCounts remembers the totals of runs that have ended, which change only with a new event.
 type finalCounts struct {
 	mu     sync.Mutex
-	totals map[string][]Totals
+	totals map[string][]domain.Totals
 }
 
 // Totals adds up one run, or a campaign's runs side by side. It reads the trials of ended runs only once.
-func (s *Store) Totals(ctx context.Context, runs ...*Run) ([]Totals, error) {
+func (s *Store) Totals(ctx context.Context, runs ...*domain.Run) ([]domain.Totals, error) {
 	const most = 10_000
 	var key string
 	var ids []string
 	for _, run := range runs {
 		key, ids = key+fmt.Sprintln(run.Seq, run.LastEvent), append(ids, run.ID)
 	}
-	ended := !slices.ContainsFunc(runs, func(run *Run) bool { return !run.Status.Final() })
+	ended := !slices.ContainsFunc(runs, func(run *domain.Run) bool { return !run.Status.Final() })
 	s.final.mu.Lock()
 	totals, known := s.final.totals[key]
 	s.final.mu.Unlock()
@@ -52,7 +40,7 @@ func (s *Store) Totals(ctx context.Context, runs ...*Run) ([]Totals, error) {
 	s.final.mu.Lock()
 	defer s.final.mu.Unlock()
 	if s.final.totals == nil || len(s.final.totals) > most {
-		s.final.totals = map[string][]Totals{}
+		s.final.totals = map[string][]domain.Totals{}
 	}
 	s.final.totals[key] = totals
 	return totals, nil
@@ -68,7 +56,7 @@ type alike struct {
 	Trials, LackTokens, LackCost           int
 }
 
-func (s *Store) addUp(ctx context.Context, runIDs []string) ([]Totals, error) {
+func (s *Store) addUp(ctx context.Context, runIDs []string) ([]domain.Totals, error) {
 	// The counts come first, so that the rates of a run under way are never behind them.
 	counts, err := s.Counts(ctx, runIDs)
 	if err != nil {
@@ -84,7 +72,7 @@ func (s *Store) addUp(ctx context.Context, runIDs []string) ([]Totals, error) {
 	if err != nil {
 		return nil, err
 	}
-	totals, runs := make([]Totals, len(runIDs)), make([]*report.Run, len(runIDs))
+	totals, runs := make([]domain.Totals, len(runIDs)), make([]*report.Run, len(runIDs))
 	for i, id := range runIDs {
 		totals[i].Counts, runs[i] = counts[id], &report.Run{}
 	}

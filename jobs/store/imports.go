@@ -11,6 +11,7 @@ import (
 	"assay/artifacts/archive"
 	"assay/artifacts/result"
 	"assay/deploy/database"
+	"assay/jobs/domain"
 )
 
 // The rows here go between the database and an archive as JSON, with whatever
@@ -102,7 +103,7 @@ func importRun(ctx context.Context, tx pgx.Tx, a *archive.Archive, run archive.R
 		) INSERT INTO imports (run_id, evidence) SELECT id, $13 FROM run`,
 		run.ID, run.Status, run.Message, jsonb{run.Settings}, run.Traceparent, run.RestartOf, run.SpentTokens,
 		run.SpentUSD,
-		run.CreatedAt, run.StartedAt, run.FinishedAt, SharedQueue, string(run.Evidence))
+		run.CreatedAt, run.StartedAt, run.FinishedAt, domain.SharedQueue, string(run.Evidence))
 	if err != nil {
 		return err
 	}

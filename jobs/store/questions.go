@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"assay/jobs/domain"
+
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 )
@@ -20,7 +22,7 @@ type Question struct {
 }
 
 // Ask puts a question to a trial's present worker, and waits for the answer.
-func (s *Store) Ask(ctx context.Context, t *Trial, question any) (answer []byte, err error) {
+func (s *Store) Ask(ctx context.Context, t *domain.Trial, question any) (answer []byte, err error) {
 	id := uuid.NewString()
 	watcher := s.Watch(asidePrefix + t.ID + "/answer")
 	defer watcher.Close()

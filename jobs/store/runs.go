@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 )
 
 const runColumns = `id, seq, status, message, stop_requested, queue, settings, traceparent, restart_of, campaign_id, imported, pruned_at,
@@ -17,7 +18,7 @@ const runColumns = `id, seq, status, message, stop_requested, queue, settings, t
 
 // Create stores a run and its trials. A run that is not on [SharedQueue]
 // lives only while [Store.RenewOwner] is called.
-func (s *Store) Create(ctx context.Context, run *Run, trials []*Trial) error {
+func (s *Store) Create(ctx context.Context, run *domain.Run, trials []*domain.Trial) error {
 	return s.transact(ctx, func(inner *transaction) error {
 		if err := create(ctx, inner, run, trials); err != nil {
 			return err
@@ -37,13 +38,14 @@ func analyze(ctx context.Context, inner pgx.Tx, added int) error {
 	return err
 }
 
-func create(ctx context.Context, inner *transaction, run *Run, trials []*Trial) error {
+func create(ctx context.Context, inner *transaction, run *domain.Run, trials []*domain.Trial) error {
 	_, err := inner.Exec(ctx, `
 		INSERT INTO runs (id, status, queue, settings, traceparent, restart_of, owner_expires_at, campaign_id, agent_needs, evaluator_needs)
 		VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $7 THEN clock_timestamp() + $8 END, $9, $10, $11)`,
-		run.ID, run.Status, run.Queue, jsonb{run.Settings}, run.Traceparent, run.RestartOf, run.Queue != SharedQueue,
-		LeaseTime,
-		run.CampaignID, run.Settings.Needs(OfferAgent), run.Settings.Needs(OfferEvaluator))
+		run.ID, run.Status, run.Queue, jsonb{run.Settings}, run.Traceparent, run.RestartOf,
+		run.Queue != domain.SharedQueue,
+		domain.LeaseTime,
+		run.CampaignID, run.Settings.Needs(domain.OfferAgent), run.Settings.Needs(domain.OfferEvaluator))
 	if err != nil {
 		return err
 	}
@@ -65,15 +67,15 @@ func create(ctx context.Context, inner *transaction, run *Run, trials []*Trial) 
 }
 
 // Run returns one run.
-func (s *Store) Run(ctx context.Context, id string) (*Run, error) {
-	return byID[Run](ctx, s.Pool, "run", "SELECT "+runColumns+" FROM runs WHERE id = $1", id)
+func (s *Store) Run(ctx context.Context, id string) (*domain.Run, error) {
+	return byID[domain.Run](ctx, s.Pool, "run", "SELECT "+runColumns+" FROM runs WHERE id = $1", id)
 }
 
 // Counts tallies the trials of runs, by run id.
-func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts, error) {
+func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]domain.Counts, error) {
 	type row struct {
 		RunID string
-		Counts
+		domain.Counts
 	}
 	rows, err := all[row](ctx, s.Pool, `
 		SELECT run_id, count(*) AS planned,
@@ -90,7 +92,7 @@ func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts,
 			count(*) FILTER (WHERE status = 'judged' AND verified IS NULL) AS unmeasured,
 			count(*) FILTER (WHERE try > 1) AS retried
 		FROM trials WHERE run_id = ANY($1) GROUP BY run_id`, runIDs)
-	counts := map[string]Counts{}
+	counts := map[string]domain.Counts{}
 	for _, r := range rows {
 		counts[r.RunID] = r.Counts
 	}
@@ -99,9 +101,9 @@ func (s *Store) Counts(ctx context.Context, runIDs []string) (map[string]Counts,
 
 // Book brings a run's account up to the total that the job of t's epoch has
 // spent. It needs no lease: the money is gone whoever holds that.
-func (s *Store) Book(ctx context.Context, t *Trial, total Spend) error {
+func (s *Store) Book(ctx context.Context, t *domain.Trial, total domain.Spend) error {
 	return s.Update(ctx, t.RunID, func(tx *Tx) error {
-		var before Spend
+		var before domain.Spend
 		err := tx.QueryRow(ctx, "SELECT spent_tokens, spent_usd FROM spending WHERE trial_id = $1 AND epoch = $2",
 			t.ID, t.Epoch).
 			Scan(&before.SpentTokens, &before.SpentUSD)
@@ -117,20 +119,20 @@ func (s *Store) Book(ctx context.Context, t *Trial, total Spend) error {
 }
 
 // Events returns a run's events whose id is above after.
-func (s *Store) Events(ctx context.Context, runID string, after int64, limit int) ([]Event, error) {
+func (s *Store) Events(ctx context.Context, runID string, after int64, limit int) ([]domain.Event, error) {
 	rows, err := s.Pool.Query(ctx, "SELECT data FROM events WHERE run_id = $1 AND id > $2 ORDER BY id LIMIT $3",
 		runID, after, limit)
 	if err != nil {
 		return nil, err
 	}
-	return pgx.CollectRows(rows, pgx.RowTo[Event])
+	return pgx.CollectRows(rows, pgx.RowTo[domain.Event])
 }
 
 // Tx is one change to one run. Changes to Run are saved with it.
 type Tx struct {
 	*transaction
-	Run     *Run
-	events  []Event
+	Run     *domain.Run
+	events  []domain.Event
 	deleted bool
 }
 
@@ -140,7 +142,8 @@ func (s *Store) Update(ctx context.Context, runID string, change func(*Tx) error
 }
 
 func update(ctx context.Context, inner *transaction, runID string, change func(*Tx) error) error {
-	run, err := byID[Run](ctx, inner, "run", "SELECT "+runColumns+" FROM runs WHERE id = $1 FOR NO KEY UPDATE", runID)
+	run, err := byID[domain.Run](ctx, inner, "run",
+		"SELECT "+runColumns+" FROM runs WHERE id = $1 FOR NO KEY UPDATE", runID)
 	if err != nil {
 		return err
 	}
@@ -159,7 +162,7 @@ func update(ctx context.Context, inner *transaction, runID string, change func(*
 			owner_expires_at = CASE WHEN queue = $10 THEN owner_expires_at WHEN $11 THEN now() + $12 END
 		WHERE id = $1`, run.ID, run.Status, run.Message, run.StopRequested, run.LastEvent, run.StartedAt,
 		run.FinishedAt,
-		run.SpentTokens, run.SpentUSD, run.Queue, run.Queue != SharedQueue, LeaseTime)
+		run.SpentTokens, run.SpentUSD, run.Queue, run.Queue != domain.SharedQueue, domain.LeaseTime)
 	if tx.deleted {
 		batch.Queue("DELETE FROM runs WHERE id = $1", run.ID)
 	}
@@ -168,22 +171,22 @@ func update(ctx context.Context, inner *transaction, runID string, change func(*
 }
 
 // Emit adds an event to the run.
-func (tx *Tx) Emit(e Event) {
+func (tx *Tx) Emit(e domain.Event) {
 	tx.Run.LastEvent++
 	e.ID, e.Time = tx.Run.LastEvent, time.Now().UTC()
 	tx.events = append(tx.events, e)
 }
 
 // SetStatus moves the run to a status.
-func (tx *Tx) SetStatus(status RunStatus) {
+func (tx *Tx) SetStatus(status domain.RunStatus) {
 	now := time.Now().UTC()
 	tx.Run.Status = status
-	if status == RunRunning && tx.Run.StartedAt == nil {
+	if status == domain.RunRunning && tx.Run.StartedAt == nil {
 		tx.Run.StartedAt = &now
 	} else if status.Final() {
 		tx.Run.FinishedAt = &now
 	}
-	tx.Emit(Event{Type: EventRun, Status: string(status), Message: tx.Run.Message})
+	tx.Emit(domain.Event{Type: domain.EventRun, Status: string(status), Message: tx.Run.Message})
 }
 
 // Delete removes the run with its trials and events.
@@ -192,7 +195,7 @@ func (tx *Tx) Delete() { tx.deleted = true }
 // Reopen queues the stopped trials that never began, and returns the other
 // trials that were stopped or are in error. If no agent may run, it leaves out
 // those that need one.
-func (tx *Tx) Reopen(ctx context.Context, agents bool) ([]*Trial, error) {
+func (tx *Tx) Reopen(ctx context.Context, agents bool) ([]*domain.Trial, error) {
 	const unfinished = "run_id = $1 AND status IN ('stopped', 'error') AND ($2 OR phase = 'evaluate')"
 	waiting := map[string]any{"status": result.Queued, "message": "", "finishedAt": nil}
 	_, err := tx.Exec(ctx, "UPDATE trials SET record = record || $3 WHERE try = 0 AND "+unfinished, tx.Run.ID,
@@ -200,7 +203,7 @@ func (tx *Tx) Reopen(ctx context.Context, agents bool) ([]*Trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	return all[Trial](ctx, tx, selectTrials+"WHERE "+unfinished, tx.Run.ID, agents)
+	return all[domain.Trial](ctx, tx, selectTrials+"WHERE "+unfinished, tx.Run.ID, agents)
 }
 
 // StopWaiting ends every trial that no worker has claimed.
@@ -212,27 +215,18 @@ func (tx *Tx) StopUnpaid(ctx context.Context) error {
 }
 
 func (tx *Tx) stop(ctx context.Context, which string) error {
-	ending := map[string]any{"status": result.Stopped, "message": StoppedMessage, "finishedAt": time.Now().UTC()}
+	ending := map[string]any{"status": result.Stopped, "message": domain.StoppedMessage, "finishedAt": time.Now().UTC()}
 	_, err := tx.Exec(ctx, `UPDATE trials SET record = record || $2, lease_expires_at = NULL, epoch = epoch + 1
 		WHERE run_id = $1 AND `+isOpen+" AND "+which, tx.Run.ID, jsonb{ending})
 	return err
 }
 
-// RunFilter narrows a list of runs. An empty field matches all.
-type RunFilter struct {
-	Search    string `query:"q" maxLength:"200" doc:"Words that must all be in its id, benchmark, agent, provider, model, setup or campaign's name."`
-	Status    string `query:"status" enum:"queued,running,paused,completed,stopped"`
-	Benchmark string `query:"benchmark" maxLength:"200"`
-	Agent     string `query:"agent" maxLength:"200"`
-	Campaign  string `query:"campaign" maxLength:"200" doc:"A campaign's id."`
-}
-
 // Runs returns the matching runs whose Seq is below before, newest first.
-func (s *Store) Runs(ctx context.Context, f RunFilter, before int64, limit int) ([]*Run, error) {
+func (s *Store) Runs(ctx context.Context, f domain.RunFilter, before int64, limit int) ([]*domain.Run, error) {
 	if text := f.Search + f.Benchmark + f.Agent + f.Campaign; strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
 		return nil, nil // no stored text holds that
 	}
-	return all[Run](ctx, s.Pool, "SELECT "+runColumns+` FROM runs WHERE seq < $1
+	return all[domain.Run](ctx, s.Pool, "SELECT "+runColumns+` FROM runs WHERE seq < $1
 		AND $3 IN ('', status) AND ($4 = '' OR settings #>> '{request,benchmark}' = $4) AND ($5 = '' OR settings #>> '{request,agent}' = $5)
 		AND ($6 = '' OR campaign_id::text = $6)
 		AND NOT EXISTS (SELECT FROM unnest($7::text[]) word WHERE strpos(lower(concat_ws(' ', id,

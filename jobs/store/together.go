@@ -1,9 +1,13 @@
 package store
 
-import "context"
+import (
+	"context"
+
+	"assay/jobs/domain"
+)
 
 // CreateAll stores several runs with their trials, or none of them.
-func (s *Store) CreateAll(ctx context.Context, runs []*Run, trials [][]*Trial) error {
+func (s *Store) CreateAll(ctx context.Context, runs []*domain.Run, trials [][]*domain.Trial) error {
 	return s.transact(ctx, func(inner *transaction) error {
 		added := 0
 		for i, run := range runs {

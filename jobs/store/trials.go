@@ -8,13 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"assay/artifacts/result"
+	"assay/jobs/domain"
 )
-
-// LeaseTime is how long a trial keeps its slot without a word from its worker.
-const LeaseTime = 20 * time.Second
-
-// StoppedMessage is the message of a trial whose run was stopped.
-const StoppedMessage = "The run was stopped."
 
 const (
 	selectTrials = `SELECT id, run_id, position, task, record, phase, claimed, lease_expires_at IS NOT NULL AS leased,
@@ -27,30 +22,31 @@ const (
 var ErrLeaseLost = errors.New("the trial's lease was lost")
 
 // Trial returns one trial.
-func (s *Store) Trial(ctx context.Context, id string) (*Trial, error) {
-	return byID[Trial](ctx, s.Pool, "trial", selectTrials+"WHERE id = $1", id)
+func (s *Store) Trial(ctx context.Context, id string) (*domain.Trial, error) {
+	return byID[domain.Trial](ctx, s.Pool, "trial", selectTrials+"WHERE id = $1", id)
 }
 
 // Trials returns a run's trials whose Position is above after, in order.
-func (s *Store) Trials(ctx context.Context, runID string, after int64, limit int) ([]*Trial, error) {
-	return all[Trial](ctx, s.Pool,
+func (s *Store) Trials(ctx context.Context, runID string, after int64, limit int) ([]*domain.Trial, error) {
+	return all[domain.Trial](ctx, s.Pool,
 		selectTrials+"WHERE run_id = $1 AND position > $2::bigint ORDER BY position LIMIT $3", runID, after, limit)
 }
 
 // Trial returns one of the run's trials, locked against a lease's renewal.
-func (tx *Tx) Trial(ctx context.Context, id string) (*Trial, error) {
-	return byID[Trial](ctx, tx, "trial", selectTrials+"WHERE id = $1 FOR NO KEY UPDATE", id)
+func (tx *Tx) Trial(ctx context.Context, id string) (*domain.Trial, error) {
+	return byID[domain.Trial](ctx, tx, "trial", selectTrials+"WHERE id = $1 FOR NO KEY UPDATE", id)
 }
 
 // Leased returns the run's trials that hold a slot.
-func (tx *Tx) Leased(ctx context.Context) ([]*Trial, error) {
-	return all[Trial](ctx, tx, selectTrials+"WHERE run_id = $1 AND lease_expires_at IS NOT NULL ORDER BY position",
+func (tx *Tx) Leased(ctx context.Context) ([]*domain.Trial, error) {
+	return all[domain.Trial](ctx,
+		tx, selectTrials+"WHERE run_id = $1 AND lease_expires_at IS NOT NULL ORDER BY position",
 		tx.Run.ID)
 }
 
 // FirstOpen returns the run's first unfinished trial, or nil.
-func (tx *Tx) FirstOpen(ctx context.Context) (*Trial, error) {
-	found, err := all[Trial](ctx, tx, selectTrials+"WHERE run_id = $1 AND "+isOpen+" ORDER BY position LIMIT 1",
+func (tx *Tx) FirstOpen(ctx context.Context) (*domain.Trial, error) {
+	found, err := all[domain.Trial](ctx, tx, selectTrials+"WHERE run_id = $1 AND "+isOpen+" ORDER BY position LIMIT 1",
 		tx.Run.ID)
 	if err != nil || len(found) == 0 {
 		return nil, err
@@ -59,11 +55,12 @@ func (tx *Tx) FirstOpen(ctx context.Context) (*Trial, error) {
 }
 
 // Save writes a trial. If it is leased, the lease starts anew.
-func (tx *Tx) Save(ctx context.Context, t *Trial) error {
+func (tx *Tx) Save(ctx context.Context, t *domain.Trial) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE trials SET record = $2, phase = $3, claimed = $4, epoch = $5, workers_lost = $6, cancel = $7, worker = $10,
 			lease_expires_at = CASE WHEN $8 THEN clock_timestamp() + $9 END
-		WHERE id = $1`, t.ID, jsonb{t.Record}, t.Phase, t.Claimed, t.Epoch, t.Faults, t.Cancel, t.Leased, LeaseTime,
+		WHERE id = $1`, t.ID, jsonb{t.Record}, t.Phase, t.Claimed, t.Epoch, t.Faults, t.Cancel, t.Leased,
+		domain.LeaseTime,
 		t.Worker)
 	if err == nil && t.Cancel != "" {
 		_, err = tx.Exec(ctx, "SELECT pg_notify($1, $2)", channel, cancelKey(t.ID))
@@ -80,7 +77,8 @@ func (s *Store) WatchCancel(trialID string) *Watcher { return s.Watch(cancelKey(
 // end in, if any.
 func (s *Store) Renew(ctx context.Context, trialID string, epoch int) (cancel result.Status, err error) {
 	err = s.Pool.QueryRow(ctx, `UPDATE trials SET lease_expires_at = clock_timestamp() + $3
-		WHERE id = $1 AND epoch = $2 AND lease_expires_at IS NOT NULL RETURNING cancel`, trialID, epoch, LeaseTime).
+		WHERE id = $1 AND epoch = $2 AND lease_expires_at IS NOT NULL RETURNING cancel`, trialID, epoch,
+		domain.LeaseTime).
 		Scan(&cancel)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", ErrLeaseLost
@@ -92,7 +90,7 @@ func (s *Store) Renew(ctx context.Context, trialID string, epoch int) (cancel re
 func (s *Store) RenewOwner(ctx context.Context, queue string) error {
 	_, err := s.Pool.Exec(ctx,
 		"UPDATE runs SET owner_expires_at = now() + $2 WHERE queue = $1 AND status IN ('queued', 'running')", queue,
-		LeaseTime)
+		domain.LeaseTime)
 	return err
 }
 
@@ -124,7 +122,7 @@ const nextTrial = `LATERAL (
 // slots trials hold a lease across all queues. It reports whether there was one.
 // Runs go oldest first, and those of a campaign take turns.
 func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(
-	*Tx, *Trial,
+	*Tx, *domain.Trial,
 ) error) (admitted bool, err error) {
 	// A trial under way has recorded a limit, which a process with other settings must keep too.
 	const free = `SELECT count(*) < least($1, min((record #>> '{provenance,concurrency}')::integer)) FROM trials ` +
@@ -152,7 +150,7 @@ func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(
 		admitted = true
 		return update(ctx, inner, runID, func(tx *Tx) error {
 			t, err := tx.Trial(ctx, trialID)
-			if err != nil || t.Record.Status.Final() || tx.Run.Status == RunPaused {
+			if err != nil || t.Record.Status.Final() || tx.Run.Status == domain.RunPaused {
 				return err // that happened before we had the run's lock
 			}
 			return start(tx, t)
@@ -162,7 +160,7 @@ func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(
 }
 
 // Delay keeps a waiting trial, and those behind it in its run, from being admitted for a while.
-func (tx *Tx) Delay(ctx context.Context, t *Trial, wait time.Duration) error {
+func (tx *Tx) Delay(ctx context.Context, t *domain.Trial, wait time.Duration) error {
 	_, err := tx.Exec(ctx, "UPDATE trials SET not_before = now() + $2 WHERE id = $1", t.ID, wait)
 	return err
 }

@@ -3,63 +3,17 @@ package store
 import (
 	"context"
 	"errors"
-	"time"
+
+	"assay/jobs/domain"
 
 	"github.com/jackc/pgx/v5"
-
-	"assay/plugins/sdk"
 )
 
 // alive is true of a worker w that has been heard from lately. It announces itself every second.
 const alive = "w.seen_at > clock_timestamp() - interval '10 seconds'"
 
-// The roles that take a trial's jobs, as a worker offers them.
-const (
-	OfferAgent     = "agent"
-	OfferEvaluator = "evaluator"
-)
-
-// ProviderOffer is what a worker offers if it has a provider's key.
-func ProviderOffer(name string) string { return "providers/" + name }
-
-// Needs lists what a worker must offer to play a role for the run.
-func (s Settings) Needs(role string) []string {
-	req := s.Request
-	needs := []string{role, string(sdk.KindBenchmark) + "/" + req.Benchmark}
-	stages := s.SelfCheckStages
-	if role == OfferEvaluator {
-		stages = append(stages[:len(stages):len(stages)], s.Stages...)
-	} else if needs = append(needs, string(sdk.KindAgent)+"/"+req.Agent); req.Provider != "" {
-		needs = append(needs, ProviderOffer(req.Provider))
-	}
-	for _, stage := range stages {
-		needs = append(needs, string(sdk.KindMetric)+"/"+stage.Metric)
-	}
-	return append(needs, s.Credentials...)
-}
-
-// Worker is one process of the deployment.
-type Worker struct {
-	ID       string      `json:"id"`
-	Queue    string      `json:"-"`
-	Offers   []string    `json:"offers" nullable:"false" doc:"The roles, plugins, providers and private repositories that it can run."`
-	About    WorkerAbout `json:"about"`
-	Draining bool        `json:"draining" doc:"It finishes its jobs, and takes no more."`
-	Trials   int         `json:"trials" doc:"How many it is working on."`
-	SeenAt   time.Time   `json:"seenAt"`
-}
-
-// WorkerAbout is what does not change while a process lives.
-type WorkerAbout struct {
-	Host      string   `json:"host"`
-	PID       int      `json:"pid"`
-	Version   string   `json:"version"`
-	Roles     []string `json:"roles" nullable:"false"`
-	Isolation string   `json:"isolation"`
-}
-
 // Announce says that a process is alive, and wakes the schedulers if that is news.
-func (s *Store) Announce(ctx context.Context, w Worker, news bool) error {
+func (s *Store) Announce(ctx context.Context, w domain.Worker, news bool) error {
 	_, err := s.Pool.Exec(ctx, `
 		INSERT INTO workers (id, queue, offers, about, draining) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (id) DO UPDATE SET offers = excluded.offers, draining = workers.draining OR excluded.draining, seen_at = now()`,
@@ -80,15 +34,15 @@ func (s *Store) Retire(ctx context.Context, id string) ([]string, error) {
 const load = "(SELECT count(*) FROM trials WHERE worker = w.id AND lease_expires_at IS NOT NULL)"
 
 // Workers lists the processes that are alive.
-func (s *Store) Workers(ctx context.Context) ([]*Worker, error) {
-	return all[Worker](ctx, s.Pool, "SELECT id, queue, offers, about, draining, seen_at, "+load+
+func (s *Store) Workers(ctx context.Context) ([]*domain.Worker, error) {
+	return all[domain.Worker](ctx, s.Pool, "SELECT id, queue, offers, about, draining, seen_at, "+load+
 		" AS trials FROM workers w WHERE "+alive+" ORDER BY id")
 }
 
 // serves is true of a worker w that can take a job of the run r. A private
 // run has one worker, which says itself what it lacks.
 func serves(needs string) string {
-	return "w.queue = r.queue AND NOT w.draining AND " + alive + " AND (r.queue <> '" + SharedQueue +
+	return "w.queue = r.queue AND NOT w.draining AND " + alive + " AND (r.queue <> '" + domain.SharedQueue +
 		"' OR w.offers @> " + needs + ")"
 }
 
@@ -97,7 +51,7 @@ var canStart = "EXISTS (SELECT FROM workers w WHERE " + serves("r.evaluator_need
 	"(t.phase = 'evaluate' OR EXISTS (SELECT FROM workers w WHERE " + serves("r.agent_needs") + "))"
 
 // PickWorker returns the least busy worker that can play a role for a trial, or "".
-func (tx *Tx) PickWorker(ctx context.Context, t *Trial, role string) (id string, err error) {
+func (tx *Tx) PickWorker(ctx context.Context, t *domain.Trial, role string) (id string, err error) {
 	// The last key keeps a run on the worker that has its files.
 	err = tx.QueryRow(ctx, `SELECT w.id FROM workers w, runs r WHERE r.id = $1 AND `+serves("$2")+`
 		ORDER BY w.seen_at < clock_timestamp() - interval '3 seconds',
@@ -110,7 +64,8 @@ func (tx *Tx) PickWorker(ctx context.Context, t *Trial, role string) (id string,
 }
 
 // Unserved lists the shared runs whose next trial no worker can take.
-func (s *Store) Unserved(ctx context.Context) ([]*Run, error) {
-	return all[Run](ctx, s.Pool, "SELECT "+runColumns+` FROM runs WHERE id IN (SELECT r.id FROM runs r, `+nextTrial+`
-		WHERE r.queue = $1 AND r.status IN ('queued', 'running') AND NOT (`+canStart+`))`, SharedQueue)
+func (s *Store) Unserved(ctx context.Context) ([]*domain.Run, error) {
+	return all[domain.Run](ctx, s.Pool, "SELECT "+runColumns+` FROM runs WHERE id IN (SELECT r.id FROM runs r, `+
+		nextTrial+`
+		WHERE r.queue = $1 AND r.status IN ('queued', 'running') AND NOT (`+canStart+`))`, domain.SharedQueue)
 }

@@ -17,7 +17,7 @@ import (
 	"assay"
 	"assay/agentrun/sandbox"
 	"assay/jobs"
-	"assay/jobs/store"
+	"assay/jobs/domain"
 	"assay/plugins/textfile"
 )
 
@@ -151,9 +151,9 @@ func (c *Config) Secrets() map[string]string {
 }
 
 // TrialLimits returns the limits that a run freezes.
-func (c *Config) TrialLimits() store.Limits {
+func (c *Config) TrialLimits() domain.Limits {
 	l := c.Limits
-	return store.Limits{
+	return domain.Limits{
 		PatchBytes: int64(l.Patch), TerminalBytes: int64(l.TerminalLog), StageLogBytes: int64(l.StageLog),
 		StageSeconds: int(time.Duration(l.StageTimeout).Seconds()),
 	}

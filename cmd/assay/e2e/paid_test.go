@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/agentrun/gateway/scripted"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 	"assay/openapi/client"
 )
@@ -132,11 +133,11 @@ func TestWhatIsSaidAgainOrTooLateChangesNothing(t *testing.T) {
 	trial, err := db.Trial(ctx, c.api.trials(run)[0].ID)
 	require.NoError(t, err)
 	for _, tokens := range []int64{100, 100, 300, 200, 300} {
-		require.NoError(t, db.Book(ctx, trial, store.Spend{SpentTokens: tokens, SpentUSD: float64(tokens) / 100}))
+		require.NoError(t, db.Book(ctx, trial, domain.Spend{SpentTokens: tokens, SpentUSD: float64(tokens) / 100}))
 	}
 	next := *trial
 	next.Epoch++
-	require.NoError(t, db.Book(ctx, &next, store.Spend{SpentTokens: 50}))
+	require.NoError(t, db.Book(ctx, &next, domain.Spend{SpentTokens: 50}))
 	account := parse[client.Run](t, c.api.get("/api/runs/"+run))
 	require.Equal(t, "350 3", fmt.Sprint(account.SpentTokens, account.SpentUsd))
 

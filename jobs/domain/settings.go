@@ -1,83 +1,13 @@
-package store
+package domain
 
 import (
-	"time"
-
 	"assay/agentrun/gateway"
-	"assay/artifacts/result"
 	"assay/evalstages"
 	"assay/plugins/sdk"
 )
 
-// SharedQueue holds the runs that any server may work on.
-const SharedQueue = "shared"
-
 // SettingsVersion is the version of [Settings] and [Task].
 const SettingsVersion = 1
-
-// RunStatus is where a run is in its life.
-type RunStatus string
-
-// The values of [RunStatus].
-const (
-	RunQueued    RunStatus = "queued"
-	RunRunning   RunStatus = "running"
-	RunPaused    RunStatus = "paused"
-	RunCompleted RunStatus = "completed"
-	RunStopped   RunStatus = "stopped"
-)
-
-// Final reports whether the run is over.
-func (s RunStatus) Final() bool { return s == RunCompleted || s == RunStopped }
-
-// Run is a row of runs.
-type Run struct {
-	ID            string
-	Seq           int64
-	Status        RunStatus
-	Message       string
-	StopRequested bool
-	Queue         string
-	Settings      Settings
-	// Traceparent is the span that all of the run's jobs are children of.
-	Traceparent string
-	RestartOf   *string
-	CampaignID  *string
-	// Imported is true for a run that came from an archive.
-	Imported bool
-	// PrunedAt is when retention removed its evidence.
-	PrunedAt  *time.Time
-	LastEvent int64
-	Spend
-
-	CreatedAt             time.Time
-	StartedAt, FinishedAt *time.Time
-}
-
-// Spend is what a run's agents have used.
-type Spend struct {
-	SpentTokens int64   `json:"spentTokens" doc:"Input and output tokens that providers reported, in every try."`
-	SpentUSD    float64 `json:"spentUsd" db:"spent_usd" doc:"The costs that are known, in the same tries."`
-}
-
-// Add adds more to s.
-func (s *Spend) Add(more Spend) {
-	s.SpentTokens += more.SpentTokens
-	s.SpentUSD += more.SpentUSD
-}
-
-// Beyond is what s has more than other.
-func (s Spend) Beyond(other Spend) Spend {
-	return Spend{max(0, s.SpentTokens-other.SpentTokens), max(0, s.SpentUSD-other.SpentUSD)}
-}
-
-// Budget ends agents that have spent it. Tokens are input plus output.
-type Budget struct {
-	TrialTokens *int64   `json:"trialTokens,omitempty" minimum:"1"`
-	TrialUSD    *float64 `json:"trialUsd,omitempty" exclusiveMinimum:"0"`
-	RunTokens   *int64   `json:"runTokens,omitempty" minimum:"1"`
-	RunUSD      *float64 `json:"runUsd,omitempty" exclusiveMinimum:"0"`
-}
 
 // SelfCheck sets what eval.sh does under s1_eval.
 type SelfCheck struct {
@@ -185,70 +115,4 @@ type Task struct {
 	Prompt     string         `json:"prompt"`
 	// Fingerprint ties an audit's finding to the task as it was.
 	Fingerprint string `json:"fingerprint"`
-}
-
-// Phase is one of a trial's jobs.
-type Phase string
-
-// The phases, in order.
-const (
-	PhaseBaseline Phase = "baseline"
-	PhaseIndex    Phase = "index"
-	PhaseAgent    Phase = "agent"
-	PhaseEvaluate Phase = "evaluate"
-)
-
-// Trial is a row of trials. The migration explains the columns.
-type Trial struct {
-	ID, RunID string
-	Position  int
-	Task      Task
-	Record    result.Trial
-
-	Phase           Phase
-	Claimed, Leased bool
-	Epoch           int
-	// Faults counts the tries that the platform has lost since it was submitted or resumed.
-	Faults int
-	Worker string
-	Cancel result.Status
-}
-
-// Counts tallies a run's trials. Passed to Verified count true verdicts.
-type Counts struct {
-	Planned    int `json:"planned"`
-	Queued     int `json:"queued"`
-	Active     int `json:"active"`
-	Judged     int `json:"judged"`
-	Error      int `json:"error"`
-	Skipped    int `json:"skipped"`
-	Stopped    int `json:"stopped"`
-	Passed     int `json:"passed"`
-	Performed  int `json:"performed"`
-	Preserved  int `json:"preserved"`
-	Verified   int `json:"verified"`
-	Unmeasured int `json:"unmeasured" doc:"Judged, with verified null."`
-	Retried    int `json:"retried" doc:"Had more than one try."`
-}
-
-// The types of [Event].
-const (
-	EventRun      = "run"
-	EventTrial    = "trial"
-	EventStage    = "stage"
-	EventAgent    = "agent"
-	EventProgress = "progress"
-)
-
-// Event is one thing that happened in a run.
-type Event struct {
-	ID      int64     `json:"id" doc:"From 1, without gaps."`
-	Time    time.Time `json:"time"`
-	Type    string    `json:"type" doc:"run, trial, stage, agent or progress. Ignore a type that you do not know."`
-	Status  string    `json:"status,omitempty" doc:"The new status of the run, trial or stage."`
-	TrialID string    `json:"trialId,omitempty"`
-	TaskKey string    `json:"taskKey,omitempty"`
-	Stage   string    `json:"stage,omitempty"`
-	Kind    string    `json:"kind,omitempty" doc:"For an agent's event, its type in events.jsonl."`
-	Message string    `json:"message,omitempty"`
 }
