@@ -16,9 +16,9 @@ demo: build
 test: check-generated dashboard
 	RAPID_SEED=1 go test -count=1 -parallel 4 -timeout 80m ./...
 
-# All but the tests that drive the built binary, and only what has changed.
+# All but the slow tests and those that drive the built binary, and only what has changed.
 quick:
-	go test $$(go list ./... | grep -v /cmd/assay/e2e)
+	go test -short $$(go list ./... | grep -v /cmd/assay/e2e)
 
 lint: lint-dashboard
 	go vet ./...
