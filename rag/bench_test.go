@@ -60,7 +60,7 @@ func repositories(b *testing.B) []string {
 // benchEngine keeps its embeddings between runs if ASSAY_DATABASE_URL is set.
 func benchEngine(b *testing.B) *Engine {
 	if url := os.Getenv("ASSAY_DATABASE_URL"); url != "" {
-		return New(connect(b, url, ""), manager)
+		return New(connect(b, url), manager)
 	}
 	return New(newDatabase(b), manager)
 }

@@ -39,7 +39,6 @@ func (ix *Index) embed(ctx context.Context, texts []string, progress func(string
 		hashes = append(hashes, hash[:])
 	}
 	rows, _ := db.Query(ctx, `SELECT min(n) - 1 FROM unnest($2::bytea[]) WITH ORDINALITY AS wanted (h, n)
-// the rows carry the error
 		WHERE NOT EXISTS (SELECT FROM rag_embeddings WHERE space = $1 AND hash = h) GROUP BY h ORDER BY 1`, space,
 		hashes)
 	missing, err := pgx.CollectRows(rows, pgx.RowTo[int])

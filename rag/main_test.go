@@ -1,69 +1,34 @@
 package rag
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"assay/deploy/local"
-	"assay/deploy/toolchain/tooltest"
+	"assay/deploy/local/localtest"
 	"assay/rag/models"
 	"assay/rag/ragtest"
 )
 
-// Shared by the tests, each of which has a database of its own.
-var (
-	servicesDir string
-	postgres    *local.Handle
-	manager     *models.Manager
-)
+// manager is shared by the tests, each of which has a database of its own.
+var manager = models.New(ragtest.Options())
 
 func TestMain(m *testing.M) {
-	local.MaybeKeep()
-	var err error
-	if servicesDir, err = os.MkdirTemp("", "assay-rag-"); err != nil {
-		panic(err)
-	}
-	manager = models.New(ragtest.Options())
-	code := m.Run()
-	manager.Close()
-	if postgres != nil {
-		postgres.Close()
-	}
-	os.RemoveAll(servicesDir)
-	os.Exit(code)
+	defer manager.Close()
+	localtest.Main(m)
 }
 
 func quiet(string) {}
 
-func newDatabase(t testing.TB) *pgxpool.Pool {
-	var err error
-	if postgres == nil {
-		postgres, err = local.Acquire(t.Context(), local.Postgres, local.Options{
-			Dir: servicesDir, Tools: tooltest.Store(), Progress: quiet,
-		})
-		require.NoError(t, err)
-	}
-	admin, name := connect(t, postgres.DatabaseURL(), ""), "t"+strings.ToLower(rand.Text())
-	_, err = admin.Exec(t.Context(), "CREATE DATABASE "+name)
-	require.NoError(t, err)
-	return connect(t, postgres.DatabaseURL(), name)
-}
+func newDatabase(t testing.TB) *pgxpool.Pool { return connect(t, localtest.Empty.Copy(t).URL(t)) }
 
-func connect(t testing.TB, url, database string) *pgxpool.Pool {
-	config, err := pgxpool.ParseConfig(url)
-	require.NoError(t, err)
-	if database != "" {
-		config.ConnConfig.Database = database
-	}
-	pool, err := pgxpool.NewWithConfig(t.Context(), config)
+func connect(t testing.TB, url string) *pgxpool.Pool {
+	pool, err := pgxpool.New(t.Context(), url)
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
 	return pool

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"os"
 	"testing"
 	"time"
 
@@ -9,21 +8,13 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"assay/deploy/local"
-	"assay/deploy/toolchain/tooltest"
+	"assay/deploy/local/localtest"
 )
 
-func TestMain(m *testing.M) {
-	local.MaybeKeep()
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { localtest.Main(m) }
 
 func TestPollingWakesWatchersAsNotificationsWould(t *testing.T) {
-	options := local.Options{Dir: t.TempDir(), Tools: tooltest.Store(), Progress: func(string) {}}
-	postgres, err := local.Acquire(t.Context(), local.Postgres, options)
-	require.NoError(t, err)
-	defer postgres.Close()
-	s, err := Open(t.Context(), postgres.DatabaseURL())
+	s, err := Open(t.Context(), localtest.Empty.Copy(t).URL(t))
 	require.NoError(t, err)
 	defer s.Close()
 	s.hub.close()
