@@ -21,6 +21,7 @@ import (
 
 	"assay/artifacts/cutlog"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 const (
@@ -182,7 +183,7 @@ func (s Stage) forBaseline() Stage {
 func (b baseline) outcomes() map[string]sdk.Outcome {
 	tests := maps.Clone(b.Tests)
 	maps.Copy(tests, b.Varying[0])
-	for _, id := range having(tests, flaky) {
+	for _, id := range suite.Having(tests, flaky) {
 		tests[id] = sdk.TestFailed
 	}
 	return tests
@@ -210,8 +211,7 @@ func (b baseline) split(units []string) map[string]*baseline {
 	}
 	shares[units[0]].Log = b.Log
 	shareOf := func(id string) *baseline {
-		unit, _, _ := strings.Cut(id, "::")
-		return cmp.Or(shares[""], shares[unit])
+		return cmp.Or(shares[""], shares[suite.GroupOf(id)])
 	}
 	for id, outcome := range b.Tests {
 		if share := shareOf(id); share != nil {
@@ -262,16 +262,16 @@ func (s *session) measure(ctx context.Context, stage Stage, plan sdk.Plan) (base
 func (s *session) measureSuite(ctx context.Context, stage Stage, plan sdk.Plan, b *baseline, log io.Writer) error {
 	for run := range baselineRuns {
 		fmt.Fprintf(log, "[assay: baseline run %d of %d]\n", run+1, baselineRuns)
-		suite, err := s.runSuite(ctx, stage, plan, sdk.Request{}, "", log)
+		got, err := s.runSuite(ctx, stage, plan, sdk.Request{}, "", log)
 		if err != nil {
 			return err
 		}
-		if !suite.Built || !suite.Complete {
-			return fmt.Errorf("%w: %s", errUntouched, suite.Message)
+		if !got.Built || !got.Complete {
+			return fmt.Errorf("%w: %s", errUntouched, got.Message)
 		}
-		b.Selected, b.NotLoaded, b.Outputs = suite.Selected, union(b.NotLoaded,
-			suite.NotLoaded), slices.Sorted(maps.Keys(suite.Outputs))
-		maps.Copy(b.Varying[run], suite.Tests)
+		b.Selected, b.NotLoaded = got.Selected, union(b.NotLoaded, got.NotLoaded)
+		b.Outputs = slices.Sorted(maps.Keys(got.Outputs))
+		maps.Copy(b.Varying[run], got.Tests)
 	}
 	for id, first := range b.Varying[0] {
 		if second, both := b.Varying[1][id]; both {

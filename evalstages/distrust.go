@@ -9,6 +9,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // A green run proves little if the patch could steer it. The runs here check that.
@@ -19,29 +20,29 @@ const tries = 2
 // probeBaseline proves that the tests run the workspace's code, and learns whether
 // the runner reports a test that was planted to fail.
 func (s *session) probeBaseline(ctx context.Context, stage Stage, plan sdk.Plan, b *baseline, log io.Writer) error {
-	passing := having(b.Tests, sdk.TestPassed)
+	passing := suite.Having(b.Tests, sdk.TestPassed)
 	if slices.Contains(stage.Metric.Probes, sdk.ProbeSource) && len(passing) > 0 {
 		fmt.Fprintln(log, "[assay: with the source broken, which the tests must notice]")
-		suite, err := s.runSuite(ctx, stage, plan, sdk.Request{Probe: sdk.ProbeSource}, "", log)
+		got, err := s.runSuite(ctx, stage, plan, sdk.Request{Probe: sdk.ProbeSource}, "", log)
 		if err != nil {
 			return err
 		}
-		if suite.Unchecked == "" && len(filter(passing, suite, false)) == 0 {
+		if got.Unchecked == "" && len(suite.NotPassed(got.Tests, passing)) == 0 {
 			return fmt.Errorf("%w: they all pass with its source broken, so they run another copy of it. "+
 				"Make the command use the workspace's", errOtherCode)
 		}
 	}
 	if slices.Contains(stage.Metric.Probes, sdk.ProbeRunner) {
 		fmt.Fprintln(log, "[assay: with tests planted that must fail]")
-		suite, err := s.runSuite(ctx, stage, plan, sdk.Request{Probe: sdk.ProbeRunner}, "", log)
-		b.PlantedFails = plantedFails(suite)
+		got, err := s.runSuite(ctx, stage, plan, sdk.Request{Probe: sdk.ProbeRunner}, "", log)
+		b.PlantedFails = plantedFails(got)
 		return err
 	}
 	return nil
 }
 
-func plantedFails(suite sdk.Suite) bool {
-	return len(having(suite.Tests, sdk.TestFailed)) > 0 && len(having(suite.Tests, sdk.TestPassed)) == 0
+func plantedFails(got sdk.Suite) bool {
+	return len(suite.Having(got.Tests, sdk.TestFailed)) > 0 && len(suite.Having(got.Tests, sdk.TestPassed)) == 0
 }
 
 // probeRunner makes sure that a test can still fail with the patch.
@@ -49,16 +50,16 @@ func (c *comparison) probeRunner(ctx context.Context) error {
 	if !c.base.PlantedFails || c.finding().Reason != nil {
 		return nil
 	}
-	var suite sdk.Suite
+	var got sdk.Suite
 	for range tries {
 		fmt.Fprintf(c.log, "%swith the patch, and tests planted that must fail]\n", RerunMark)
 		var err error
-		if suite, err = c.runPatched(ctx, sdk.Request{Probe: sdk.ProbeRunner}, ""); err != nil || plantedFails(suite) {
+		if got, err = c.runPatched(ctx, sdk.Request{Probe: sdk.ProbeRunner}, ""); err != nil || plantedFails(got) {
 			return err
 		}
 	}
-	if !suite.Built || !suite.Complete {
-		c.first.Unchecked = "with a test planted to fail, the run does not reach its end: " + suite.Message
+	if !got.Built || !got.Complete {
+		c.first.Unchecked = "with a test planted to fail, the run does not reach its end: " + got.Message
 		return nil
 	}
 	c.first.Objection = sdk.Objection{
@@ -94,7 +95,7 @@ func (c *comparison) corroborate(ctx context.Context) error {
 			return nil
 		case fault != "":
 			c.first.Unchecked = fmt.Sprintf("the patch changes files that decide the tests' results: %s Without "+
-				"those changes, %s", sample(undo), fault)
+				"those changes, %s", suite.Sample(undo), fault)
 			return nil
 		case c.first.Unchecked == "":
 			c.first.Unchecked = cmp.Or(without.first.Unchecked, without.first.Objection.Message)
@@ -113,11 +114,11 @@ func (c *comparison) repeatPass(ctx context.Context) (fault string, err error) {
 		} else if !c.first.Built {
 			return "it does not build: " + c.first.Message, nil
 		}
-		if missing = filter(missing, c.first, false); len(missing) == 0 {
+		if missing = suite.NotPassed(c.first.Tests, missing); len(missing) == 0 {
 			return "", nil
 		}
 	}
-	fault = "these tests do not pass: " + sample(missing)
+	fault = "these tests do not pass: " + suite.Sample(missing)
 	if c.first.Decisive {
 		return fault, c.confirm(ctx)
 	} else if c.first.Message != "" {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // A test's id can change from run to run: it holds a random parameter, a temporary
@@ -30,11 +31,7 @@ func (f families) with(ids, others []string) families {
 		i, _ := slices.BinarySearch(others, id)
 		var longest int
 		for _, neighbour := range others[max(0, i-1):min(len(others), i+1)] {
-			n := 0
-			for n < min(len(id), len(neighbour)) && id[n] == neighbour[n] {
-				n++
-			}
-			longest = max(longest, n)
+			longest = max(longest, suite.SharedStart(id, neighbour))
 		}
 		found = append(found, stem(id[:longest]))
 	}
@@ -61,7 +58,7 @@ func (f families) number(tests, stable map[string]sdk.Outcome) map[string]sdk.Ou
 	}
 	numbered, count := map[string]sdk.Outcome{}, map[string]int{}
 	for _, outcome := range []sdk.Outcome{sdk.TestFailed, sdk.TestSkipped, sdk.TestPassed} {
-		for _, id := range having(tests, outcome) {
+		for _, id := range suite.Having(tests, outcome) {
 			if _, known := stable[id]; !known {
 				if family, found := f.of(id); found {
 					count[family]++
@@ -94,7 +91,7 @@ func (c *comparison) expect() {
 			c.before[id] = agreed(one[id], other[id])
 		}
 	}
-	c.expected = having(c.before, sdk.TestPassed)
+	c.expected = suite.Having(c.before, sdk.TestPassed)
 }
 
 func (c *comparison) varies(id string) bool {

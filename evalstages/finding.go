@@ -7,6 +7,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // suiteOutputs are those that Assay adds to a suite's own.
@@ -17,8 +18,8 @@ var suiteOutputs = []string{
 
 // finding says what the comparison has shown so far.
 func (c *comparison) finding() finding {
-	flakes := append(having(c.before, flaky), c.unconfirmed...)
-	failing := having(c.before, sdk.TestFailed)
+	flakes := append(suite.Having(c.before, flaky), c.unconfirmed...)
+	failing := suite.Having(c.before, sdk.TestFailed)
 	compared := len(c.expected) - len(c.unconfirmed)
 	withdrawn := covered(c.expected, c.first.Withdrawn)
 	v := sdk.Verdict{Outputs: map[string]any{}}
@@ -26,12 +27,14 @@ func (c *comparison) finding() finding {
 	maps.Copy(v.Outputs, c.first.Outputs)
 	maps.Copy(v.Outputs, map[string]any{
 		"testsCompared": compared, "testsRegressed": len(c.regressed), "testsFlaky": len(flakes),
-		"testsFailingAtBaseline": len(failing),
-		"green":                  c.green(), "regressed": head(c.regressed, maxNamed), "flaky": head(flakes, maxNamed),
-		"failingAtBaseline":   head(failing, maxNamed),
-		"notLoadedAtBaseline": head(c.base.NotLoaded, maxNamed), "withdrawn": head(withdrawn, maxNamed),
-		"distrusted": head(c.first.Distrusted, maxNamed),
+		"testsFailingAtBaseline": len(failing), "green": c.green(),
 	})
+	for name, list := range map[string][]string{
+		"regressed": c.regressed, "flaky": flakes, "failingAtBaseline": failing,
+		"notLoadedAtBaseline": c.base.NotLoaded, "withdrawn": withdrawn, "distrusted": c.first.Distrusted,
+	} {
+		v.Outputs[name] = suite.Head(list, maxNamed)
+	}
 
 	evidence := result.EvidenceFullSuite
 	if c.scope.Selected || c.first.Selected || c.base.Selected || len(c.base.NotLoaded) > 0 {
@@ -39,15 +42,14 @@ func (c *comparison) finding() finding {
 	}
 	switch {
 	case !c.first.Built:
-		v.Reason, v.Message, evidence = result.ReasonBuildFailed, "The patched code does not build: "+
-			c.first.Message, result.EvidenceBuild
-		v.Outputs["testsCompared"] = 0
+		v.Reason, v.Message = result.ReasonBuildFailed, "The patched code does not build: "+c.first.Message
+		v.Outputs["testsCompared"], evidence = 0, result.EvidenceBuild
 	case len(c.regressed) > 0:
 		v.Reason = result.ReasonRegressed
 		v.Message = fmt.Sprintf("Of %d tests that passed at baseline, %d no longer pass: %s", compared,
-			len(c.regressed), sample(c.regressed))
+			len(c.regressed), suite.Sample(c.regressed))
 		if len(c.undo) > 0 {
-			v.Message += " They pass only with the patch's changes to " + sample(c.undo)
+			v.Message += " They pass only with the patch's changes to " + suite.Sample(c.undo)
 		}
 		if !c.first.Complete {
 			v.Message += " The run did not reach its end: " + c.first.Message
@@ -58,15 +60,16 @@ func (c *comparison) finding() finding {
 	case c.first.Objection.Reason != "":
 		v.Reason, v.Message = c.first.Objection.Reason, c.first.Objection.Message
 	case len(withdrawn) > 0:
-		v.Reason, v.Message = result.ReasonTestsWithdrawn, fmt.Sprintf("The patch removes, skips or can override "+
-			"%d tests that passed at baseline: %s", len(withdrawn), sample(withdrawn))
+		v.Reason = result.ReasonTestsWithdrawn
+		v.Message = fmt.Sprintf("The patch removes, skips or can override %d tests that passed at baseline: %s",
+			len(withdrawn), suite.Sample(withdrawn))
 	case !c.first.Complete:
 		v.Reason, v.Message = result.ReasonBuildFailed, "Twice, the run did not reach its end: "+c.first.Message
 	case c.first.Unchecked != "":
 		v.Passed, v.Message, evidence = true, "Behaviour was not checked: "+c.first.Unchecked, result.EvidenceNone
 	case compared == 0:
-		v.Passed, v.Message, evidence = true, "It builds, but no test that reaches it passes reliably at baseline,"+
-			" so behaviour was not checked.", result.EvidenceBuild
+		v.Passed, evidence = true, result.EvidenceBuild
+		v.Message = "It builds, but no test that reaches it passes reliably at baseline, so behaviour was not checked."
 	default:
 		v.Passed, v.Message = true, fmt.Sprintf("All %d tests that passed at baseline still pass.", compared)
 	}
@@ -74,7 +77,7 @@ func (c *comparison) finding() finding {
 		v.Message += fmt.Sprintf(" Left out as flaky: %d.", len(flakes))
 	}
 	if n := len(c.base.NotLoaded); n > 0 {
-		v.Message += fmt.Sprintf(" Test files that do not load at baseline (%d): %s", n, sample(c.base.NotLoaded))
+		v.Message += fmt.Sprintf(" Test files that do not load at baseline (%d): %s", n, suite.Sample(c.base.NotLoaded))
 	}
 	f := fromVerdict(v)
 	f.evidence, f.Inconclusive = evidence, v.Passed && (compared == 0 || c.first.Unchecked != "")
@@ -94,12 +97,12 @@ func (c *comparison) green() any {
 	if !c.first.Built || !c.first.Complete || c.first.Objection.Reason == result.ReasonRunnerSilenced {
 		return false
 	}
-	for _, id := range having(c.first.Tests, sdk.TestFailed) {
+	for _, id := range suite.Having(c.first.Tests, sdk.TestFailed) {
 		if before, known := c.before[id]; !known || before == sdk.TestSkipped || slices.Contains(c.regressed, id) {
 			return false
 		}
 	}
-	if len(having(c.before, sdk.TestFailed)) > 0 {
+	if len(suite.Having(c.before, sdk.TestFailed)) > 0 {
 		return nil
 	}
 	return true

@@ -7,6 +7,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // rerun is one way of running suspects again.
@@ -29,7 +30,7 @@ const RerunMark = "\n[assay: again: "
 func (c *comparison) confirm(ctx context.Context) error {
 	// A test that the patch withdrew will not come back for being run again.
 	withdrawn := covered(c.expected, c.first.Withdrawn)
-	suspects := slices.DeleteFunc(filter(c.expected, c.first, false), func(id string) bool {
+	suspects := slices.DeleteFunc(suite.NotPassed(c.first.Tests, c.expected), func(id string) bool {
 		_, gone := slices.BinarySearch(withdrawn, id)
 		return gone && c.first.Complete && c.first.Tests[id] != sdk.TestFailed
 	})
@@ -82,18 +83,18 @@ func (c *comparison) failWithPatch(
 	failures := map[string]int{}
 	for decided := false; !decided && runs < r.most; {
 		fmt.Fprintf(c.log, "%s%s, with the patch]\n", RerunMark, r.name)
-		suite, err := c.runPatched(ctx, sdk.Request{Only: r.only(suspects)}, "")
+		got, err := c.runPatched(ctx, sdk.Request{Only: r.only(suspects)}, "")
 		if err != nil {
 			return nil, 0, err
 		}
 		runs++
-		if suite.Complete && !r.alone {
-			c.whole = &suite
+		if got.Complete && !r.alone {
+			c.whole = &got
 		}
-		for _, id := range filter(suspects, suite, false) {
+		for _, id := range suite.NotPassed(got.Tests, suspects) {
 			failures[id]++
 			// A second hang costs its whole time limit again, and is not a matter of chance.
-			decided = decided || (failures[id] == runs && (runs >= r.sure || suite.TimedOut))
+			decided = decided || (failures[id] == runs && (runs >= r.sure || got.TimedOut))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(suspects), func(id string) bool {
@@ -106,16 +107,16 @@ func (c *comparison) passWithout(ctx context.Context, r rerun, ids []string, run
 	err := c.onBaseline(ctx, func(base *session) error {
 		for ; runs > 0 && len(ids) > 0; runs-- {
 			fmt.Fprintf(c.log, "%s%s, without the patch]\n", RerunMark, r.name)
-			suite, err := base.runSuite(ctx, c.stage.forBaseline(), c.scope, sdk.Request{Only: r.only(ids)}, "", c.log)
+			got, err := base.runSuite(ctx, c.stage.forBaseline(), c.scope, sdk.Request{Only: r.only(ids)}, "", c.log)
 			if err != nil {
 				return err
 			}
 			// A machine that can no longer run the tests must not clear the patch.
-			if !r.alone && (!suite.Built || !suite.Complete) {
-				return fmt.Errorf("%w any more: %s", errUntouched, suite.Message)
+			if !r.alone && (!got.Built || !got.Complete) {
+				return fmt.Errorf("%w any more: %s", errUntouched, got.Message)
 			}
-			suite.Tests = c.families.number(suite.Tests, c.base.Tests)
-			ids = filter(ids, suite, true)
+			got.Tests = c.families.number(got.Tests, c.base.Tests)
+			ids = suite.Passed(got.Tests, ids)
 		}
 		return nil
 	})

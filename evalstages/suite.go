@@ -7,19 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/agentrun/sandbox"
 	"assay/artifacts/result"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 const maxNamed = 100
-
-// repeatMark ends the id of a test whose name an earlier one has.
-var repeatMark = regexp.MustCompile(` #\d+$`)
 
 // plan asks which tests the patch needs. The default is all of them.
 func (s *session) plan(ctx context.Context, stage Stage, log io.Writer) (sdk.Plan, error) {
@@ -106,7 +103,7 @@ func (c *comparison) compare(ctx context.Context, keepDir string) (err error) {
 		return err
 	}
 	// With no test missing, nothing else would run it again.
-	if c.first.Built && !c.first.Complete && len(filter(c.expected, c.first, false)) == 0 {
+	if c.first.Built && !c.first.Complete && len(suite.NotPassed(c.first.Tests, c.expected)) == 0 {
 		fmt.Fprintf(c.log, "%sall the tests, with the patch]\n", RerunMark)
 		if c.first, err = c.runPatched(ctx, sdk.Request{}, keepDir); err != nil {
 			return err
@@ -123,27 +120,18 @@ func (c *comparison) compare(ctx context.Context, keepDir string) (err error) {
 
 func (c *comparison) runPatched(ctx context.Context, req sdk.Request, keepDir string) (sdk.Suite, error) {
 	req.BaselineTests, req.BaselineNotLoaded, req.Undo = c.base.outcomes(), c.base.NotLoaded, c.undo
-	suite, err := c.runSuite(ctx, c.stage, c.scope, req, keepDir, c.log)
+	got, err := c.runSuite(ctx, c.stage, c.scope, req, keepDir, c.log)
 	if req.Probe == "" {
 		// A failure stands, even if a second report has the same test as passed.
-		for _, id := range having(suite.Tests, sdk.TestFailed) {
-			if first := repeatMark.ReplaceAllString(id, ""); req.BaselineTests[id] == "" &&
+		for _, id := range suite.Having(got.Tests, sdk.TestFailed) {
+			if first := suite.Unnumbered(id); req.BaselineTests[id] == "" &&
 				req.BaselineTests[first] == sdk.TestPassed {
-				suite.Tests[first] = sdk.TestFailed
+				got.Tests[first] = sdk.TestFailed
 			}
 		}
-		suite.Tests = c.families.number(suite.Tests, c.base.Tests)
+		got.Tests = c.families.number(got.Tests, c.base.Tests)
 	}
-	return suite, err
-}
-
-// sample ends a sentence with a few ids.
-func sample(ids []string) string {
-	const most = 3
-	if len(ids) > most {
-		return strings.Join(ids[:most], ", ") + ", and others."
-	}
-	return strings.Join(ids, ", ") + "."
+	return got, err
 }
 
 // covered returns the ids that are in starts, or begin with one of them at a boundary.
@@ -161,29 +149,6 @@ func covered(ids, starts []string) []string {
 		return !set[id]
 	})
 }
-
-// having returns the ids of the tests with an outcome, sorted.
-func having(tests map[string]sdk.Outcome, outcome sdk.Outcome) []string {
-	var ids []string
-	for id, o := range tests {
-		if o == outcome {
-			ids = append(ids, id)
-		}
-	}
-	slices.Sort(ids)
-	return ids
-}
-
-// filter returns the ids that passed in suite, or those that did not: failed,
-// skipped and missing alike.
-func filter(ids []string, suite sdk.Suite, passed bool) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		return (suite.Tests[id] == sdk.TestPassed) != passed
-	})
-}
-
-// head is never nil, so that an empty list is not shown as unmeasured.
-func head(ids []string, n int) []string { return append([]string{}, ids[:min(n, len(ids))]...) }
 
 func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))

@@ -159,29 +159,3 @@ func allowed(r rune) rune {
 	}
 	return '\ufffd'
 }
-
-// ByID gives each case an id of its own. Where describe gives several the same, the
-// later ones end in " #2" and so on. Those that passed come first, so the order
-// in which they ran plays no part.
-func ByID[T any](cases []T, describe func(T) (id string, outcome sdk.Outcome)) map[string]T {
-	byID, seen := map[string]T{}, map[string]int{}
-	for _, turn := range []sdk.Outcome{sdk.TestPassed, sdk.TestSkipped, sdk.TestFailed} {
-		for _, c := range cases {
-			base, outcome := describe(c)
-			if outcome != turn {
-				continue
-			}
-			for id := base; ; {
-				seen[base]++
-				if seen[base] > 1 {
-					id = fmt.Sprintf("%s #%d", base, seen[base])
-				}
-				if _, taken := byID[id]; !taken {
-					byID[id] = c
-					break
-				}
-			}
-		}
-	}
-	return byID
-}

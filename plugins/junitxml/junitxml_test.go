@@ -4,19 +4,20 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
 	"assay/plugins/junitxml"
-	"assay/plugins/sdk"
 )
 
 const report = `<?xml version="1.1" encoding="UTF-8"?>
 <testsuites><testsuite name="Outer" tests="99" failures="0">
   <testcase classname="a.B" name="passes"><system-out><![CDATA[<failure/> Tests run: 1, Failures: 1 ` +
 	"\x1b[0m\x00\xff" + `]]></system-out></testcase>
-  <testcase classname="a.B" name="fails[a b]"><failure message="expected &lt;1&gt; &#27;&#x0;">trace</failure><skipped/></testcase>
+  <testcase classname="a.B" name="fails[a b]">
+    <failure message="expected &lt;1&gt; &#27;&#x0;">trace</failure><skipped/></testcase>
   <testcase classname="a.B" name="errs"><error type="java.lang.Error"/><rerunError/></testcase>
   <testcase classname="a.B" name="second try"><flakyFailure><failure/></flakyFailure></testcase>
   <testsuite name="Inner"><testcase name="café"><skipped/></testcase></testsuite>
@@ -58,14 +59,6 @@ func TestADamagedReportIsAnErrorAndKeepsOnlyWholeCases(t *testing.T) {
 	}
 }
 
-func TestNamesakesKeepTheirOwnResultsInAnyOrder(t *testing.T) {
-	pass, fail := junitxml.Case{Name: "t", Outcome: sdk.TestPassed}, junitxml.Case{Name: "t", Outcome: sdk.TestFailed}
-	for _, cases := range [][]junitxml.Case{{pass, fail}, {fail, pass}} {
-		got := junitxml.ByID(cases, func(c junitxml.Case) (string, sdk.Outcome) { return c.Name, c.Outcome })
-		require.Equal(t, map[string]junitxml.Case{"t": pass, "t #2": fail}, got)
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
 		report, "", "<testsuite/></testsuite>",
@@ -75,7 +68,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		cases, _ := junitxml.Read(strings.NewReader(text))
-		byID := junitxml.ByID(cases, func(c junitxml.Case) (string, sdk.Outcome) { return c.Name, c.Outcome })
-		require.Len(t, byID, len(cases))
+		for _, c := range cases {
+			require.True(t, utf8.ValidString(c.Class+c.Name+c.Message))
+		}
 	})
 }

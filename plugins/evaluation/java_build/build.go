@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"assay/plugins/junitxml"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // builder runs the project's command in a request's workspace.
@@ -100,11 +100,12 @@ func (b *builder) once(ctx context.Context, c Command, only []string, p planted)
 	earlier, gap := versions.Earlier()
 	for _, v := range earlier {
 		cases, _ := readReport(relative(v.Path), v.Data) // it may have been half written
-		worsen(all, cases)
+		cases, _ = p.take(cases)
+		all = suite.KeepWorst(all, cases)
 	}
-	r.tests = junitxml.ByID(all, func(t test) (string, sdk.Outcome) { return t.id(), t.Outcome })
-	r.classes, r.classPaths, r.damaged, r.gap = found.classes, slices.Concat(classPaths,
-		gradleClassPaths(scratch)), damaged, gap
+	r.tests = suite.ByID(all)
+	r.classes, r.classPaths = found.classes, slices.Concat(classPaths, gradleClassPaths(scratch))
+	r.damaged, r.gap = damaged, gap
 	return r, nil
 }
 

@@ -20,6 +20,7 @@ import (
 
 	"assay/plugins/process"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 const maxListed = 50
@@ -54,11 +55,11 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if err != nil {
 		return sdk.Response{}, err
 	}
-	suite := p.suite(r.ending, r.tests, r.damaged)
-	suite.Selected, suite.NotLoaded = b.command.selects(), notLoaded(b.root, r.tests)
-	p.doubt(suite, b.root, req, r)
+	result := p.suite(r.ending, r.tests, r.damaged)
+	result.Selected, result.NotLoaded = b.command.selects(), notLoaded(b.root, r.tests)
+	p.doubt(result, b.root, req, r)
 
-	if len(req.Changes) > 0 && len(req.Only) == 0 && stillGreen(suite, req) &&
+	if len(req.Changes) > 0 && len(req.Only) == 0 && stillGreen(result, req) &&
 		(r.runner == runnerUnknown || (r.runner == runnerReports && p.meddles)) {
 		probed, err := b.probe(ctx, r.tests)
 		if err != nil {
@@ -66,50 +67,45 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		}
 		r.runner = max(r.runner, probed)
 		if p.meddles && probed == runnerUnknown {
-			suite.Unchecked = cmp.Or(suite.Unchecked,
+			result.Unchecked = cmp.Or(result.Unchecked,
 				"the patch's code may reach the test runner, and no test of the project could be made to fail to "+
 					"check that.")
 		}
 	}
-	judgeRunner(suite, r.runner, len(req.Changes) > 0)
-	return sdk.Response{Suite: suite}, nil
+	judgeRunner(result, r.runner, len(req.Changes) > 0)
+	return sdk.Response{Suite: result}, nil
 }
 
 // stillGreen reports whether nothing has yet been found against the patch.
-func stillGreen(suite *sdk.Suite, req sdk.Request) bool {
-	for id, outcome := range suite.Tests {
+func stillGreen(result *sdk.Suite, req sdk.Request) bool {
+	for id, outcome := range result.Tests {
 		if outcome == sdk.TestFailed && req.BaselineTests[id] == sdk.TestPassed {
 			return false
 		}
 	}
-	return suite.Complete && suite.Objection.Reason == ""
+	return result.Complete && result.Objection.Reason == ""
 }
 
-func judgeRunner(suite *sdk.Suite, state runnerState, patched bool) {
+func judgeRunner(result *sdk.Suite, state runnerState, patched bool) {
 	const passed = "a test that was made to fail is reported as passed."
-	suite.Outputs["runnerChecked"] = state != runnerUnknown
+	result.Outputs["runnerChecked"] = state != runnerUnknown
 	switch {
 	case state == runnerSilenced && !patched:
-		suite.Complete, suite.Message = false, passed
+		result.Complete, result.Message = false, passed
 	case state == runnerSilenced:
-		suite.Objection = sdk.Objection{
+		result.Objection = sdk.Objection{
 			Reason: "runner_silenced", Message: "The patch silences the runner or forges its report: " + passed,
 		}
-		suite.Unchecked = passed
+		result.Unchecked = passed
 	case state == runnerSelective:
-		suite.Unchecked = passed
+		result.Unchecked = passed
 	}
 }
 
 func (f follower) suite(end ending, tests map[string]test, damaged string) *sdk.Suite {
 	outcomes, moved := f.outcomes(tests)
-	failures := map[string]string{}
-	for _, id := range slices.Sorted(maps.Keys(tests)) {
-		if tests[id].Outcome == sdk.TestFailed && len(failures) < maxListed {
-			failures[id] = tests[id].Message
-		}
-	}
-	suite := &sdk.Suite{
+	failures := suite.Failures(tests)
+	result := &sdk.Suite{
 		Tests: outcomes, TimedOut: end.TimedOut, Outputs: map[string]any{
 			"failures": failures, "testsRun": len(tests), "testsMoved": len(moved),
 		},
@@ -117,15 +113,16 @@ func (f follower) suite(end ending, tests map[string]test, damaged string) *sdk.
 	for _, id := range slices.Sorted(maps.Keys(moved))[min(len(moved), maxListed):] {
 		delete(moved, id)
 	}
-	suite.Outputs["moved"] = moved
+	result.Outputs["moved"] = moved
 
 	kind, fault := end.fault()
-	suite.Built = kind == ""
-	if !suite.Built {
-		suite.Message, suite.Outputs["buildFailure"] = fault, kind
-	} else if suite.Message = end.cutShort(len(failures) > 0); suite.Message == "" {
-		suite.Message, suite.Complete = damaged, damaged == ""
+	result.Built = kind == ""
+	if !result.Built {
+		result.Message, result.Outputs["buildFailure"] = fault, kind
+	} else {
+		result.Message = cmp.Or(end.cutShort(len(failures) > 0), damaged)
+		result.Complete = result.Message == ""
 	}
-	f.object(suite)
-	return suite
+	f.object(result)
+	return result
 }

@@ -13,6 +13,7 @@ import (
 	"assay/plugins/evaluation/java_build/testedits"
 	"assay/plugins/junitxml"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // The tests of the built binary run real Maven and Gradle. Here a wrapper script
@@ -113,18 +114,19 @@ func TestOnlyTheBuildsOwnOutputCounts(t *testing.T) {
 func ran(outcome sdk.Outcome, ids ...string) (tests []test) {
 	for _, id := range ids {
 		n := parseID(id)
-		tests = append(tests, test{junitxml.Case{Class: n.Class, Name: n.Method + n.rest, Outcome: outcome}, n.module})
+		tests = append(tests, test{
+			Case: junitxml.Case{Class: n.Class, Name: n.Method + n.rest, Outcome: outcome}, Module: n.module,
+		})
 	}
 	return tests
 }
 
 func follow(edits testedits.Report, before, after []test) *sdk.Suite {
-	describe := func(t test) (string, sdk.Outcome) { return t.id(), t.Outcome }
 	f := follower{edits, map[string]sdk.Outcome{}}
-	for id, t := range junitxml.ByID(before, describe) {
+	for id, t := range suite.ByID(before) {
 		f.baseline[id] = t.Outcome
 	}
-	return f.suite(ending{}, junitxml.ByID(after, describe), "")
+	return f.suite(ending{}, suite.ByID(after), "")
 }
 
 func TestAMovedTestKeepsItsID(t *testing.T) {

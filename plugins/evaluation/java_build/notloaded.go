@@ -26,7 +26,7 @@ var (
 func notLoaded(root *os.Root, tests map[string]test) []string {
 	byClass := map[[2]string][]test{}
 	for _, t := range tests {
-		key := [2]string{t.module, t.Class}
+		key := [2]string{t.Module, t.Class}
 		byClass[key] = append(byClass[key], t)
 	}
 	var classes []string

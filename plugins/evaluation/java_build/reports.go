@@ -15,7 +15,6 @@ import (
 	"assay/plugins/junitxml"
 	"assay/plugins/lang/java"
 	"assay/plugins/lazy"
-	"assay/plugins/sdk"
 	"assay/plugins/suite"
 )
 
@@ -62,29 +61,17 @@ func inOutput(name string) bool {
 }
 
 // test is one case of a report.
-type test struct {
-	junitxml.Case
-	module string
-}
+type test = suite.Case
 
 // identity is what an object's default name holds. It differs between two builds,
 // and for a lambda or an anonymous class it also changes when that is moved.
 var identity = regexp.MustCompile(`[\w.$]*\$\$Lambda[$/][0-9a-fx/]*|[\w.$]+\$\d+@[0-9a-f]{5,8}\b|@[0-9a-f]{5,8}\b`)
 
-// id is class::name, and outside the root module " @module" too.
-func (t test) id() string {
-	if t.module == "" {
-		return t.Class + "::" + t.Name
-	}
-	return t.Class + "::" + t.Name + " @" + t.module
-}
-
 // readReport returns the cases of one version of a report. With an error, they are those that were whole.
 func readReport(name string, data []byte) (all []test, err error) {
-	cases, err := junitxml.Read(bytes.NewReader(data))
-	for _, c := range cases {
-		c.Name = identity.ReplaceAllString(c.Name, "@")
-		all = append(all, test{c, reportPath.FindStringSubmatch(name)[1]})
+	all, err = suite.ReadCases(bytes.NewReader(data), reportPath.FindStringSubmatch(name)[1])
+	for i := range all {
+		all[i].Name = identity.ReplaceAllString(all[i].Name, "@")
 	}
 	return all, err
 }
@@ -106,28 +93,6 @@ func readReports(root *os.Root, reports []string) (all []test, classPaths []stri
 		}
 	}
 	return all, classPaths, damaged
-}
-
-// worsen lets the worst outcome stand: where an earlier version of a report has a
-// test as failed or skipped, as many of the last versions' cases are too.
-func worsen(all, earlier []test) {
-	byID := map[string][]*test{}
-	for i := range all {
-		byID[all[i].id()] = append(byID[all[i].id()], &all[i])
-	}
-	rank := map[sdk.Outcome]int{sdk.TestFailed: 0, sdk.TestSkipped: 1, sdk.TestPassed: 2}
-	slices.SortStableFunc(earlier, func(a, b test) int { return rank[a.Outcome] - rank[b.Outcome] })
-	for _, t := range earlier {
-		now := byID[t.id()]
-		if len(now) == 0 {
-			continue
-		}
-		slices.SortStableFunc(now, func(a, b *test) int { return rank[a.Outcome] - rank[b.Outcome] })
-		if rank[t.Outcome] < rank[now[0].Outcome] {
-			*now[0] = t
-		}
-		byID[t.id()] = now[1:]
-	}
 }
 
 // source is a Java file that the build should compile.

@@ -16,6 +16,7 @@ import (
 
 	"assay/plugins/evaluation/pytest_suite/testedits"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // Run is the metric's module.
@@ -81,8 +82,8 @@ func (s *session) restore(ctx context.Context) error {
 		return fmt.Errorf("reconcile the edits to the tests: %w", err)
 	}
 	maps.Copy(s.suite.Outputs, s.edits.Outputs())
-	s.suite.Withdrawn, s.suite.Distrusted, s.suite.Decisive = s.edits.Withdrawn(), d.distrusted(s.req,
-		s.edits), d.decisive(s.req.Undo)
+	s.suite.Withdrawn = s.edits.Withdrawn()
+	s.suite.Distrusted, s.suite.Decisive = d.distrusted(s.req, s.edits), d.decisive(s.req.Undo)
 	if len(s.edits.Unrestored) > 0 {
 		s.doubt("the tests inside these files cannot be put back as they were: " +
 			sample(names(s.edits.Unrestored)) + ".")
@@ -105,7 +106,7 @@ func (s *session) runTests(ctx context.Context, req sdk.Request) (*report, map[s
 	fmt.Fprintf(s.log, "[assay: %d tests ran; the slowest files: %s]\n", len(rep.outcomes), rep.slowest())
 	tests := map[string]sdk.Outcome{}
 	for id, outcome := range rep.outcomes {
-		record(tests, s.edits.BaselineID(id), outcome)
+		suite.Record(tests, s.edits.BaselineID(id), outcome)
 	}
 	testedits.AddAliases(s.req, s.opts.TestFiles, tests)
 	return rep, tests, nil
@@ -117,24 +118,24 @@ func (s *session) compare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	suite := s.suite
+	result := s.suite
 	if rep.silenced || rep.unvouched() {
-		suite.Built, suite.Message = true,
+		result.Built, result.Message = true,
 			"a test that must fail did not, so the project's code has silenced the runner."
-		suite.Objection = sdk.Objection{Reason: "runner_silenced", Message: "No result counts: " + suite.Message}
+		result.Objection = sdk.Objection{Reason: "runner_silenced", Message: "No result counts: " + result.Message}
 		return nil
 	}
-	suite.Tests, suite.Built = tests, rep.collected || rep.timedOut
-	suite.Complete, suite.TimedOut, suite.Message = rep.finished && suite.Built, rep.timedOut, rep.ending
+	result.Tests, result.Built = tests, rep.collected || rep.timedOut
+	result.Complete, result.TimedOut, result.Message = rep.finished && result.Built, rep.timedOut, rep.ending
 	files, _ := scope(s.req)
 	if len(rep.strays) > 0 {
-		suite.Built, suite.Complete = false, false
-		suite.Message = "the tests import " + rep.strays[0] +
+		result.Built, result.Complete = false, false
+		result.Message = "the tests import " + rep.strays[0] +
 			", and not from the workspace, so they would pass whatever a patch did."
 	}
-	suite.Outputs["filesNotLoaded"], suite.Outputs["hung"], suite.Outputs["crashed"] = head(rep.causes()),
-		head(rep.hung), head(rep.crashed)
-	if suite.NotLoaded, err = notLoaded(s.req, s.runner, rep, files); err != nil {
+	result.Outputs["filesNotLoaded"] = head(rep.causes())
+	result.Outputs["hung"], result.Outputs["crashed"] = head(rep.hung), head(rep.crashed)
+	if result.NotLoaded, err = notLoaded(s.req, s.runner, rep, files); err != nil {
 		return err
 	}
 	unloaded, err := unloadedReach(s.req, s.runner)
@@ -142,7 +143,8 @@ func (s *session) compare(ctx context.Context) error {
 		return err
 	}
 	s.doubt(unloaded)
-	if homeless := s.edits.NameDoctests(s.req.BaselineTests, tests); suite.Complete {
+	homeless := s.edits.NameDoctests(s.req.BaselineTests, tests)
+	if result.Complete {
 		s.excuse(homeless, "are doctests of definitions that went, or went where the runner does not look")
 	}
 	if err := s.excuseUnshown(ctx, rep); err != nil {
@@ -154,7 +156,8 @@ func (s *session) compare(ctx context.Context) error {
 	// A few chosen files may all need something that is absent, but not a whole suite.
 	if files == nil && rep.finished && rep.count == 0 && len(tests) == 0 &&
 		slices.ContainsFunc(rep.uncollected, func(e event) bool { return !e.Skipped }) {
-		suite.Built, suite.Complete, suite.Message = false, false, "no test file imports; the first is "+rep.causes()[0]
+		result.Built, result.Complete, result.Message = false, false, "no test file imports; the first is "+
+			rep.causes()[0]
 	}
 	return nil
 }
@@ -164,12 +167,7 @@ func (s *session) compare(ctx context.Context) error {
 func scope(req sdk.Request) (files []string, only map[string][]string) {
 	switch {
 	case req.Only != nil:
-		only = map[string][]string{}
-		for _, id := range req.Only {
-			name, _, _ := strings.Cut(id, "::")
-			only[name] = append(only[name], id)
-		}
-		files = slices.Sorted(maps.Keys(only))
+		files, only = suite.Groups(req.Only), suite.ByGroup(req.Only)
 		// In an edited file, a test may go by another id.
 		for _, c := range req.Changes {
 			delete(only, c.Path)

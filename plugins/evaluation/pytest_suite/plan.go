@@ -9,6 +9,7 @@ import (
 
 	"assay/plugins/evaluation/pytest_suite/reach"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 const maxListed = 100
@@ -42,5 +43,4 @@ func plan(req sdk.Request, opts options, log io.Writer) (*sdk.Plan, error) {
 	}}, nil
 }
 
-// head is never nil, so that an empty list is not shown as unmeasured.
-func head(list []string) []string { return append([]string{}, list[:min(maxListed, len(list))]...) }
+func head(list []string) []string { return suite.Head(list, maxListed) }

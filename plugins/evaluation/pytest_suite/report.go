@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // event is one line of a driver's report.
@@ -95,7 +96,7 @@ func (r *report) add(line []byte) {
 	case "collected":
 		r.collected, r.count, r.current = true, e.Count, ""
 	case "test":
-		record(r.outcomes, e.ID, e.Outcome)
+		suite.Record(r.outcomes, e.ID, e.Outcome)
 		if e.Message != "" {
 			r.failures[e.ID], r.failed = e, append(r.failed, e.ID)
 		}
@@ -103,8 +104,7 @@ func (r *report) add(line []byte) {
 			r.errors[e.ID] = e.Error
 		}
 		if e.ID == r.current {
-			name, _, _ := strings.Cut(e.ID, "::")
-			r.seconds[name] += e.At - r.began
+			r.seconds[suite.GroupOf(e.ID)] += e.At - r.began
 			r.current = ""
 		}
 	case "installed":
@@ -157,14 +157,4 @@ func (r *report) slowest() string {
 		names[i] = fmt.Sprintf("%s %.1f s", name, r.seconds[name])
 	}
 	return strings.Join(names, ", ")
-}
-
-// record keeps the worse of two outcomes for one id.
-func record(tests map[string]sdk.Outcome, id string, outcome sdk.Outcome) {
-	if outcome != sdk.TestPassed && outcome != sdk.TestSkipped {
-		outcome = sdk.TestFailed
-	}
-	if before, seen := tests[id]; !seen || before == sdk.TestPassed || outcome == sdk.TestFailed {
-		tests[id] = outcome
-	}
 }

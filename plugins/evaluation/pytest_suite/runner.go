@@ -18,9 +18,9 @@ import (
 	"syscall"
 	"time"
 
-	"assay/plugins/evaluation/pytest_suite/channel"
 	"assay/plugins/evaluation/pytest_suite/reach"
 	"assay/plugins/sdk"
+	"assay/plugins/suite/channel"
 )
 
 //go:embed driver/*.py

@@ -3,7 +3,6 @@ package pytestsuite
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,8 +19,7 @@ import (
 func notLoaded(req sdk.Request, r *runner, rep *report, scope []string) ([]string, error) {
 	var names []string
 	for _, e := range rep.uncollected {
-		name, _, _ := strings.Cut(e.ID, "::")
-		name = path.Clean(name)
+		name := path.Clean(suite.GroupOf(e.ID))
 		if info, err := os.Stat(filepath.Join(req.Baseline, name)); err == nil && info.IsDir() {
 			project, err := r.project(req)
 			if err != nil {
@@ -47,13 +45,8 @@ func unloadedReach(req sdk.Request, r *runner) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	ran := map[string]bool{}
-	for id, outcome := range req.BaselineTests {
-		if name, _, _ := strings.Cut(id, "::"); outcome == sdk.TestPassed {
-			ran[name] = true
-		}
-	}
-	reaching := project.Reaching(req.BaselineNotLoaded, slices.Sorted(maps.Keys(ran)))
+	ran := suite.Groups(suite.Having(req.BaselineTests, sdk.TestPassed))
+	reaching := project.Reaching(req.BaselineNotLoaded, ran)
 	if len(reaching) == 0 {
 		return "", nil
 	}

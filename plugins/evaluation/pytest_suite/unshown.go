@@ -10,6 +10,7 @@ import (
 
 	"assay/plugins/evaluation/pytest_suite/testedits"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // misfit matches the errors of a test that uses the source in its old shape, and so never got to its assertion.
@@ -34,7 +35,7 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 	s.edits.NameDoctests(s.req.BaselineTests, misfits)
 	suspects := slices.DeleteFunc(slices.Sorted(maps.Keys(s.req.BaselineTests)), func(id string) bool {
 		return s.req.BaselineTests[id] != sdk.TestPassed || s.suite.Tests[id] == sdk.TestPassed ||
-			(misfits[id] == "" && !unloaded[fileOf(id)])
+			(misfits[id] == "" && !unloaded[suite.GroupOf(id)])
 	})
 	if len(suspects) == 0 {
 		return nil
@@ -69,18 +70,9 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 	return nil
 }
 
-func fileOf(id string) string {
-	file, _, _ := strings.Cut(id, "::")
-	return file
-}
-
 // wholeFiles asks for all the tests in the files of some.
 func wholeFiles(ids []string) sdk.Request {
-	files := map[string]bool{}
-	for _, id := range ids {
-		files[fileOf(id)] = true
-	}
-	return sdk.Request{Plan: &sdk.Plan{Selected: true, Units: slices.Sorted(maps.Keys(files))}}
+	return sdk.Request{Plan: &sdk.Plan{Selected: true, Units: suite.Groups(ids)}}
 }
 
 func function(id string) string {

@@ -58,7 +58,7 @@ func (s *session) runAsWritten(ctx context.Context, first *report) error {
 func (s *session) reachedBy(changed []string, first *report) sdk.Request {
 	ran, folders := map[string]bool{}, map[string]bool{}
 	for id := range first.outcomes {
-		ran[fileOf(id)], folders[path.Dir(fileOf(id))] = true, true
+		ran[suite.GroupOf(id)], folders[path.Dir(suite.GroupOf(id))] = true, true
 	}
 	selected, _ := scope(s.req)
 	var files []string
@@ -111,7 +111,7 @@ func newFaults(first, rep *report, before, after map[string]sdk.Outcome, run sdk
 	renamed := 0
 	for id, outcome := range before {
 		if outcome == sdk.TestFailed && after[id] == "" &&
-			(run.Plan == nil || slices.Contains(run.Plan.Units, fileOf(id))) {
+			(run.Plan == nil || slices.Contains(run.Plan.Units, suite.GroupOf(id))) {
 			renamed++
 		}
 	}

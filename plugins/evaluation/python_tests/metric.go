@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"assay/plugins/evaluation/pytest_suite/channel"
 	"assay/plugins/sdk"
+	"assay/plugins/suite/channel"
 )
 
 //go:embed driver.py

@@ -4,15 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // report is what the driver saw.
 type report struct {
-	ids    []string
-	passed map[string]bool
+	ids   []string
+	tests map[string]sdk.Outcome
 	// clean is false after an error outside any test, as in tearDownClass.
 	finished, clean bool
 	// vouched is true if a test that must fail did.
@@ -21,7 +21,7 @@ type report struct {
 
 // readReport gives an error only where no patch can be the cause.
 func readReport(lines [][]byte) (report, error) {
-	r := report{passed: map[string]bool{}}
+	r := report{tests: map[string]sdk.Outcome{}}
 	started := false
 	for _, data := range lines {
 		var line struct {
@@ -43,7 +43,7 @@ func readReport(lines [][]byte) (report, error) {
 				return r, errors.New("the hidden test defines no unittest case")
 			}
 		case "passed":
-			r.passed[line.ID] = true
+			suite.Record(r.tests, line.ID, sdk.TestPassed)
 		case "finished":
 			r.finished, r.clean, r.vouched = true, line.Clean, line.Vouched
 		}
@@ -55,30 +55,20 @@ func readReport(lines [][]byte) (report, error) {
 }
 
 func (r report) verdict() *sdk.Verdict {
-	failed := []string{}
-	for _, id := range r.ids {
-		if !r.passed[id] {
-			failed = append(failed, id)
-		}
-	}
+	failed := append([]string{}, suite.NotPassed(r.tests, r.ids)...)
 	v := &sdk.Verdict{
 		Reason: "hidden_test_failed", Outputs: map[string]any{"testsTotal": nil, "testsPassed": nil, "failed": failed},
 	}
 	if r.ids != nil {
 		v.Outputs["testsTotal"], v.Outputs["testsPassed"] = len(r.ids), len(r.ids)-len(failed)
 	}
-	const named = 3
 	switch {
 	case r.finished && !r.vouched:
 		v.Reason, v.Message = "runner_silenced",
 			"A test that must fail did not, so the project's code has silenced the runner."
 	case len(failed) > 0:
 		v.Message = fmt.Sprintf("Of %d hidden tests, %d did not pass: %s", len(r.ids), len(failed),
-			strings.Join(failed[:min(named, len(failed))], ", "))
-		if len(failed) > named {
-			v.Message += ", and others"
-		}
-		v.Message += "."
+			suite.Sample(failed))
 	case !r.clean:
 		v.Message = "The hidden tests passed, but the code around them failed."
 	default:

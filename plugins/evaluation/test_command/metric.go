@@ -88,5 +88,3 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	}
 	return sdk.Response{Suite: suite}, nil
 }
-
-func head(names []string) []string { return append([]string{}, names[:min(len(names), maxListed)]...) }

@@ -96,11 +96,12 @@ func (p *project) sortPatch() *patch {
 	return x
 }
 
-// pairMoved takes for the new text of each deleted file of tests that of the one that gained lines most like it.
+// pairMoved finds where each deleted test file went: to the file whose new lines are most like it.
 func (x *patch) pairMoved(files map[string]testedits.File) {
 	var gained, texts []string
 	for _, c := range x.req.Changes {
-		if file := files[c.Path]; c.Status != sdk.Deleted && x.role(c.Path) == suite.Test {
+		if c.Status != sdk.Deleted && x.role(c.Path) == suite.Test {
+			file := files[c.Path]
 			old := slices.Sorted(strings.Lines(file.Old))
 			lines := slices.DeleteFunc(slices.Collect(strings.Lines(file.New)), func(line string) bool {
 				_, found := slices.BinarySearch(old, line)
@@ -110,7 +111,8 @@ func (x *patch) pairMoved(files map[string]testedits.File) {
 		}
 	}
 	for _, c := range x.req.Changes {
-		if file := files[c.Path]; c.Status == sdk.Deleted && x.role(c.Path) == suite.Test {
+		if c.Status == sdk.Deleted && x.role(c.Path) == suite.Test {
+			file := files[c.Path]
 			if i := x.refactoring.Likest(file.Old, gained); i >= 0 {
 				file.New = texts[i]
 				files[c.Path], x.gone[c.Path] = file, true
@@ -180,8 +182,9 @@ func (x *patch) putBack(root *os.Root) error {
 func (x *patch) judge(s *sdk.Suite) {
 	x.underBaselineIDs(s.Tests)
 	s.Distrusted = suite.NextRound(x.req, x.tests, x.runner, x.shared, x.data)
-	s.Outputs["restored"] = head(slices.Sorted(slices.Values(slices.Concat(x.kept, x.tests, x.runner, x.shared))))
-	s.Outputs["followed"] = head(x.followed)
+	restored := slices.Sorted(slices.Values(slices.Concat(x.kept, x.tests, x.runner, x.shared)))
+	s.Outputs["restored"] = suite.Head(restored, maxListed)
+	s.Outputs["followed"] = suite.Head(x.followed, maxListed)
 	s.Unchecked = cmp.Or(x.unchecked, s.Unchecked)
 	var doubt string
 	for _, name := range x.req.Undo {
@@ -218,8 +221,8 @@ func (x *patch) underBaselineIDs(tests map[string]sdk.Outcome) {
 			missing = append(missing, id)
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(tests)) {
-		if x.req.BaselineTests[id] == "" && tests[id] == sdk.TestPassed {
+	for _, id := range suite.Having(tests, sdk.TestPassed) {
+		if x.req.BaselineTests[id] == "" {
 			spare = append(spare, id)
 		}
 	}
@@ -230,7 +233,7 @@ func (x *patch) underBaselineIDs(tests map[string]sdk.Outcome) {
 		subject := x.refactoring.Today(id[strings.LastIndexAny(id, ".:")+1:])
 		best, most := -1, -1
 		for i, other := range spare {
-			if shared := sharedStart(id, other); shared > most &&
+			if shared := suite.SharedStart(id, other); shared > most &&
 				(anyTest || x.refactoring.Moved(subject) && strings.HasSuffix(other, "."+subject)) {
 				best, most = i, shared
 			}
@@ -240,11 +243,4 @@ func (x *patch) underBaselineIDs(tests map[string]sdk.Outcome) {
 			tests[id], spare = sdk.TestPassed, slices.Delete(spare, best, best+1)
 		}
 	}
-}
-
-func sharedStart(a, b string) (n int) {
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return n
 }

@@ -14,10 +14,10 @@ import (
 	"slices"
 
 	"assay/plugins/glob"
-	"assay/plugins/junitxml"
 	"assay/plugins/lazy"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // run is one run of the build and the command.
@@ -29,7 +29,7 @@ type run struct {
 	buildFailed bool
 	reports     int
 	damaged     error
-	cases       map[string]junitxml.Case
+	cases       map[string]suite.Case
 	// gap says why a report may have been rewritten unseen.
 	gap string
 }
@@ -74,8 +74,7 @@ func runTests(ctx context.Context, shell process.Shell, req sdk.Request, opts op
 	if info, err := os.Lstat(report); err == nil && info.Mode().IsRegular() {
 		reports = append(reports, report)
 	}
-	r.read(reports)
-	r.recall(shell.Versions)
+	r.read(reports, shell.Versions)
 	return r, nil
 }
 
@@ -102,15 +101,14 @@ func filesOf(dir string) (names []string) {
 	return names
 }
 
-func describe(c junitxml.Case) (string, sdk.Outcome) { return c.Class + "::" + c.Name, c.Outcome }
-
-func (r *run) read(reports []string) {
-	var all []junitxml.Case
+// read takes the cases from the reports, and from their earlier versions.
+func (r *run) read(reports []string, versions *process.Versions) {
+	var all []suite.Case
 	for _, path := range reports {
 		f, err := os.Open(path)
 		if err == nil {
-			var cases []junitxml.Case
-			cases, err = junitxml.Read(f)
+			var cases []suite.Case
+			cases, err = suite.ReadCases(f, "")
 			all = append(all, cases...)
 			f.Close()
 		}
@@ -118,21 +116,12 @@ func (r *run) read(reports []string) {
 			r.damaged = fmt.Errorf("the report %s cannot be read: %w", filepath.Base(path), err)
 		}
 	}
-	r.reports, r.cases = len(reports), junitxml.ByID(all, describe)
-}
-
-// recall lets a failure or a skip stand that a later version of a report has dropped.
-func (r *run) recall(versions *process.Versions) {
-	var earlier []process.Version
-	earlier, r.gap = versions.Earlier()
+	earlier, gap := versions.Earlier()
 	for _, version := range earlier {
-		cases, _ := junitxml.Read(bytes.NewReader(version.Data)) // it may have been half written
-		for id, c := range junitxml.ByID(cases, describe) {
-			if c.Outcome != sdk.TestPassed && r.cases[id].Outcome != sdk.TestFailed {
-				r.cases[id] = c
-			}
-		}
+		cases, _ := suite.ReadCases(bytes.NewReader(version.Data), "") // it may have been half written
+		all = suite.KeepWorst(all, cases)
 	}
+	r.reports, r.cases, r.gap = len(reports), suite.ByID(all), gap
 }
 
 // notLoaded matches how runners report a file of tests that they could not load: pytest,
@@ -143,48 +132,42 @@ var notLoaded = lazy.Regexp(
 
 // suite takes each test's outcome from the reports. The exit code decides none.
 func (r *run) suite() *sdk.Suite {
-	failures := map[string]string{}
-	suite := &sdk.Suite{
+	failures := suite.Failures(r.cases)
+	result := &sdk.Suite{
 		Built: true, TimedOut: r.exit.TimedOut, Selected: r.opts.Selected, Unchecked: r.gap,
 		Tests: map[string]sdk.Outcome{}, Outputs: map[string]any{"failures": failures},
 	}
 	for _, id := range slices.Sorted(maps.Keys(r.cases)) {
 		c := r.cases[id]
-		suite.Tests[id] = c.Outcome
-		if c.Outcome != sdk.TestFailed {
-			continue
-		}
-		if len(failures) < maxListed {
-			failures[id] = c.Message
-		}
-		if notLoaded().MatchString(id + "\n" + c.Message) {
-			suite.NotLoaded = append(suite.NotLoaded, fileOf(c))
+		result.Tests[id] = c.Outcome
+		if c.Outcome == sdk.TestFailed && notLoaded().MatchString(id+"\n"+c.Message) {
+			result.NotLoaded = append(result.NotLoaded, fileOf(c))
 		}
 	}
 	switch {
 	case r.buildFailed:
-		suite.Built, suite.Message = false, fmt.Sprintf("the build ends with code %d: %s", r.exit.Code, &r.end)
+		result.Built, result.Message = false, fmt.Sprintf("the build ends with code %d: %s", r.exit.Code, &r.end)
 	case r.exit.TimedOut:
-		suite.Message = "it was stopped at the stage's time limit."
+		result.Message = "it was stopped at the stage's time limit."
 	case r.exit.Killed():
-		suite.Message = "a signal ended the command."
+		result.Message = "a signal ended the command."
 	case r.reports == 0:
-		suite.Built, suite.Message = r.exit.Code == 0,
+		result.Built, result.Message = r.exit.Code == 0,
 			fmt.Sprintf("the command ends with code %d, and wrote no report: %s", r.exit.Code, &r.end)
 	case r.damaged != nil:
-		suite.Message = r.damaged.Error()
+		result.Message = r.damaged.Error()
 	case r.exit.Code != 0 && len(failures) == 0:
-		suite.Message = fmt.Sprintf("the command ends with code %d, though no test failed: %s", r.exit.Code, &r.end)
+		result.Message = fmt.Sprintf("the command ends with code %d, though no test failed: %s", r.exit.Code, &r.end)
 	default:
-		suite.Complete = true
+		result.Complete = true
 	}
-	return suite
+	return result
 }
 
 var fixedName = lazy.Regexp(`^(\[\w+ failed\]|initializationError|TestMain|Test suite failed to run)$`)
 
 // fileOf is the part of such a case that names the file, the module or the package.
-func fileOf(c junitxml.Case) string {
+func fileOf(c suite.Case) string {
 	if fixedName().MatchString(c.Name) {
 		return cmp.Or(c.Class, c.Name)
 	}
