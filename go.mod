@@ -54,6 +54,8 @@ require (
 	software.sslmate.com/src/go-pkcs12 v0.8.0
 )
 
+require github.com/aymanbagabas/go-udiff v0.4.2
+
 require (
 	github.com/apapsch/go-jsonmerge/v2 v2.0.0 // indirect
 	github.com/bahlo/generic-list-go v0.2.0 // indirect

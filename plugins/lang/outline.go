@@ -9,7 +9,24 @@ type Outline struct {
 	Definitions []Definition
 	// Imports has the names that it imports, for a [Resolver].
 	Imports []string
+	// Bindings has the names that its imports bring into scope.
+	Bindings []Binding
 }
+
+// Binding is a name that stands for something in another file.
+type Binding struct {
+	// Name is [Everything] for all that a module or package has. That includes
+	// the file's own package, in a language where it needs no import.
+	Name string
+	// Target is what it stands for. A [Resolver] takes it, or else its start up to the last dot.
+	Target string
+	// Exported is true if other files can import the name from this one.
+	Exported bool
+	Span
+}
+
+// Everything is the name of a [Binding] that brings in every name.
+const Everything = "*"
 
 // Definition is a function, class or variable. Retrieval stores it by its fields' names.
 type Definition struct {
@@ -41,9 +58,11 @@ const (
 	Class
 	// Variable is a name that a file or a class assigns.
 	Variable
+	// Module is a whole file. No [Outline] lists it.
+	Module
 )
 
-func (k Kind) String() string { return [...]string{"function", "class", "variable"}[k] }
+func (k Kind) String() string { return [...]string{"function", "class", "variable", "module"}[k] }
 
 // Span is a range of lines. They count from 1, and End is included.
 type Span struct{ Start, End int }

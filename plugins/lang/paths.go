@@ -1,12 +1,5 @@
 package lang
 
-import "strings"
-
-// InTestFolder reports whether a file is under a folder named test or tests.
-func InTestFolder(file string) bool {
-	return strings.Contains("/"+file, "/test/") || strings.Contains("/"+file, "/tests/")
-}
-
 // Modules finds a file by its module, for a language whose imports start at
 // roots that only the build knows, such as src/main/java.
 type Modules map[string]string

@@ -3,9 +3,11 @@ package lang
 import (
 	"bytes"
 	"errors"
+
+	"assay/plugins/textfile"
 )
 
-// MaxBytes is the size of the largest source file that is read.
+// MaxBytes is the size of the largest source file that is parsed.
 const MaxBytes = 1 << 20
 
 // ErrLimit is wrapped by every refusal of a source that is past a limit.
@@ -13,7 +15,8 @@ var ErrLimit = errors.New("past a limit")
 
 // UnixText drops a UTF-8 byte order mark, and makes every line end "\n".
 func UnixText(data []byte) (text []byte, marked bool) {
-	data, marked = bytes.CutPrefix(data, []byte("\xef\xbb\xbf"))
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), marked
+	text = textfile.TrimBOM(data)
+	marked = len(text) < len(data)
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), marked
 }

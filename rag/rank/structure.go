@@ -187,4 +187,4 @@ func (t *ties) followModules(spelled []float64) {
 	}
 }
 
-func isTest(file string) bool { return languages.Of(file).IsTest(file) }
+func isTest(file string) bool { return languages.Of(file).Role(file) != lang.Source }

@@ -4,6 +4,7 @@ package golang
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -38,21 +39,45 @@ func (Language) Decode(data []byte) ([]byte, error) {
 // Module leaves out the extension. The package is the folder before the last name.
 func (Language) Module(file string) string { return strings.TrimSuffix(file, ".go") }
 
-// IsTest goes by the go command's rules: the suffix _test, and folders named testdata.
-func (Language) IsTest(file string) bool {
-	return strings.HasSuffix(file, "_test.go") || strings.Contains("/"+file, "/testdata/")
+// Role goes by the go command's rules: the suffix _test, and folders named testdata.
+func (Language) Role(file string) lang.Role {
+	switch {
+	case strings.Contains("/"+file, "/testdata/"):
+		return lang.Expected
+	case strings.HasSuffix(file, "_test.go"):
+		return lang.Test
+	}
+	return lang.Source
 }
+
+var lexer = lang.Lexer{
+	LineComment: "//", BlockComments: true, RawQuote: '`',
+	IsDirective: func(comment string) bool { return strings.HasPrefix(comment, "//go:") },
+}
+
+// Tokens keeps the comments that are orders to the compiler.
+func (Language) Tokens(text string) iter.Seq[lang.Token] { return lexer.Tokens(text) }
+
+// ownPackage is the target that stands for the files beside one, tests included.
+const ownPackage = "."
 
 // Resolver gives all of a package's files but its tests, whatever their build constraints.
 // A package's import path comes from the nearest go.mod above it.
-func (Language) Resolver(repository fs.FS, files []string) lang.Resolver {
+func (Language) Resolver(repository fs.FS, files []string, _ ...string) lang.Resolver {
 	paths, packages := importPaths{repository, map[string]string{}}, map[string][]string{}
+	folders := map[string][]string{}
 	for _, file := range files {
+		folders[path.Dir(file)] = append(folders[path.Dir(file)], file)
 		if importPath := paths.of(path.Dir(file)); importPath != "" && !strings.HasSuffix(file, "_test.go") {
 			packages[importPath] = append(packages[importPath], file)
 		}
 	}
-	return func(_, imported string) []string { return packages[imported] }
+	return func(from, imported string) []string {
+		if imported == ownPackage {
+			return folders[path.Dir(from)]
+		}
+		return packages[imported]
+	}
 }
 
 type importPaths struct {

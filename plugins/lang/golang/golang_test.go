@@ -61,7 +61,7 @@ func TestConformance(t *testing.T) {
 		Imports: map[string][]string{
 			"cart.go": {"tax/a.go", "tax/b.go"}, "tax/a_test.go": {"cart.go"}, "tools/main.go": {"tools/gen/gen.go"},
 		},
-		Tests:       []string{"tax/a_test.go", "tax/testdata/x.go"},
+		Tests:       []string{"tax/a_test.go"},
 		SyntaxError: "func broken( {",
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"path"
 	"strconv"
 
 	"assay/plugins/lang"
@@ -14,8 +15,16 @@ import (
 // receiver's type. A struct's fields and an interface's methods are that type's variables.
 func (Language) Outline(text []byte) lang.Outline {
 	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "", text, parser.ParseComments|parser.SkipObjectResolution|parser.AllErrors)
+	const mode = parser.ParseComments | parser.SkipObjectResolution | parser.AllErrors
+	file, err := parser.ParseFile(files, "", text, mode)
+	if !file.Package.IsValid() {
+		// Without a package clause, the parser gives up at once.
+		file, _ = parser.ParseFile(files, "", "package _;"+string(text), mode)
+	}
 	o := outliner{file: files.File(file.FileStart), Outline: lang.Outline{Broken: err != nil}}
+	if file.Name.Name != "_" && file.Package.IsValid() {
+		o.bind(lang.Everything, ownPackage, file.Name)
+	}
 	for _, declaration := range file.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
@@ -45,6 +54,7 @@ func (o *outliner) addSpec(declaration *ast.GenDecl, spec ast.Spec) {
 	case *ast.ImportSpec:
 		if imported, err := strconv.Unquote(s.Path.Value); err == nil {
 			o.Imports = append(o.Imports, imported)
+			o.bind(importName(s, imported), imported, whole)
 		}
 	case *ast.ValueSpec:
 		for _, name := range s.Names {
@@ -58,6 +68,22 @@ func (o *outliner) addSpec(declaration *ast.GenDecl, spec ast.Spec) {
 			}
 		}
 	}
+}
+
+// importName takes the path's last part for the package's name, which is only a convention.
+func importName(spec *ast.ImportSpec, imported string) string {
+	switch {
+	case spec.Name == nil:
+		return path.Base(imported)
+	case spec.Name.Name == ".":
+		return lang.Everything
+	}
+	return spec.Name.Name
+}
+
+func (o *outliner) bind(name, target string, at ast.Node) {
+	lines := lang.Span{Start: o.line(at.Pos()), End: o.line(max(at.Pos(), at.End()-1))}
+	o.Bindings = append(o.Bindings, lang.Binding{Name: name, Target: target, Span: lines})
 }
 
 func members(of ast.Expr) []*ast.Field {

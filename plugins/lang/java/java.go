@@ -4,10 +4,13 @@ package java
 
 import (
 	"io/fs"
+	"iter"
 	"path"
 	"strings"
 
 	"assay/plugins/lang"
+	"assay/plugins/lang/syntax"
+	"assay/plugins/lazy"
 )
 
 // Language is a [lang.Language].
@@ -28,14 +31,58 @@ func (Language) Decode(data []byte) ([]byte, error) { return Decode(data), nil }
 // Module leaves out the extension.
 func (Language) Module(file string) string { return strings.TrimSuffix(file, ".java") }
 
-// IsTest goes by the folders, as Maven and Gradle do.
-func (Language) IsTest(file string) bool { return lang.InTestFolder(file) }
+var (
+	// Linters and parsers keep Java samples there, which no build compiles.
+	resourceFolder = lazy.Regexp(`(^|/)src/[^/]+/resources[^/]*/`)
+	testFolder     = lazy.Regexp(`(^|[-_./])(tests?|testing|testlib|testFixtures|tck|integrationtest)[-_./]|` +
+		`[a-z]Tests?/|(^|/)src/(it|\w*tests?)/`)
+	testName = lazy.Regexp(`(Tests?|TestCase|IT)\.java$`)
+)
 
-// Resolver takes any folder for one that may be a root of sources.
-func (l Language) Resolver(_ fs.FS, files []string) lang.Resolver {
+// Role goes by the folders, as Maven and Gradle do, and outside src/main by the name too.
+func (Language) Role(file string) lang.Role {
+	ofTests := testFolder().MatchString(path.Dir(file)+"/") ||
+		testName().MatchString(file) && !strings.Contains(file, "src/main/")
+	switch isResource := resourceFolder().MatchString(file); {
+	case isResource && ofTests:
+		return lang.Expected
+	case isResource:
+		return lang.Other
+	case ofTests:
+		return lang.Test
+	}
+	return lang.Source
+}
+
+var lexer = lang.Lexer{
+	LineComment: "//", BlockComments: true,
+	// The compiler reads such escapes first, so one can end the comment.
+	IsDirective: func(comment string) bool { return strings.Contains(comment, `\u`) },
+}
+
+// Tokens implements [lang.Language].
+func (Language) Tokens(text string) iter.Seq[lang.Token] { return lexer.Tokens(text) }
+
+// Syntax returns a file's syntax tree, which may have broken nodes. It must not be changed.
+var Syntax = lang.PerText(func(f *lang.File) (*syntax.Node, error) {
+	return syntax.Parse(f.Tree.Context(), syntax.Java(), f.Text)
+})
+
+// Resolver takes any folder for one that may be a root of sources. A package's
+// name with ".*" means its files, under every root.
+func (l Language) Resolver(_ fs.FS, files []string, _ ...string) lang.Resolver {
 	modules := lang.IndexModules(l, files, func(string) bool { return true })
+	packages := map[string][]string{}
+	for _, file := range files {
+		for folder, more := path.Dir(file), true; more; _, folder, more = strings.Cut(folder, "/") {
+			packages[folder] = append(packages[folder], file)
+		}
+	}
 	return func(_, imported string) []string {
-		module := strings.ReplaceAll(imported, ".", "/")
+		module, whole := strings.CutSuffix(strings.ReplaceAll(imported, ".", "/"), "/*")
+		if whole && packages[module] != nil {
+			return packages[module]
+		}
 		// A static member or a nested class is in the file of the name before it.
 		return modules.Find(module, path.Dir(module))
 	}

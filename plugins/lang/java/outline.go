@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"assay/plugins/lang"
 	"assay/plugins/lang/syntax"
@@ -34,7 +36,7 @@ func holdsDefinitions(node string) bool {
 
 func outlineLooksInto(node string) bool {
 	switch node {
-	case "import_declaration", "field_declaration", "constant_declaration", "variable_declarator":
+	case "package_declaration", "import_declaration", "field_declaration", "constant_declaration", "variable_declarator":
 		return true
 	}
 	_, defines := kindOf(node)
@@ -47,6 +49,19 @@ func (Language) Outline(text []byte) lang.Outline {
 	if err != nil {
 		return lang.Outline{Broken: true}
 	}
+	return outlineOf(root, text)
+}
+
+// OutlineFile implements [lang.FileOutliner].
+func (Language) OutlineFile(f *lang.File) lang.Outline {
+	root, err := Syntax(f)
+	if err != nil {
+		return lang.Outline{Broken: true}
+	}
+	return outlineOf(root, f.Text)
+}
+
+func outlineOf(root *syntax.Node, text []byte) lang.Outline {
 	o := outliner{text: text, Outline: lang.Outline{Broken: root.FirstBroken() != nil}}
 	o.visit(root, "")
 	return o.Outline
@@ -69,11 +84,9 @@ func (o *outliner) visit(parent *syntax.Node, owner string) {
 			javadoc = n.StartLine
 			continue
 		case n.Kind == "import_declaration":
-			for _, c := range n.Children {
-				if c.Kind == "scoped_identifier" {
-					o.Imports = append(o.Imports, c.Text(o.text))
-				}
-			}
+			o.addImport(n)
+		case n.Kind == "package_declaration":
+			o.bind(lang.Everything, o.qualifiedName(n)+".*", n)
 		case n.Kind == "field_declaration" || n.Kind == "constant_declaration":
 			for _, c := range n.Children {
 				if c.Kind == "variable_declarator" {
@@ -83,6 +96,33 @@ func (o *outliner) visit(parent *syntax.Node, owner string) {
 		}
 		javadoc = 0
 	}
+}
+
+func (o *outliner) addImport(n *syntax.Node) {
+	name := o.qualifiedName(n)
+	if strings.Contains(name, ".") {
+		o.Imports = append(o.Imports, name)
+	}
+	if slices.ContainsFunc(n.Children, func(c *syntax.Node) bool { return c.Kind == "asterisk" }) {
+		o.bind(lang.Everything, name+".*", n)
+	} else if name != "" {
+		o.bind(name[strings.LastIndexByte(name, '.')+1:], name, n)
+	}
+}
+
+// qualifiedName returns what a package or import declaration names.
+func (o *outliner) qualifiedName(declaration *syntax.Node) string {
+	for _, c := range declaration.Children {
+		if strings.HasSuffix(c.Kind, "identifier") {
+			return strings.Join(strings.Fields(c.Text(o.text)), "")
+		}
+	}
+	return ""
+}
+
+func (o *outliner) bind(name, target string, n *syntax.Node) {
+	lines := lang.Span{Start: n.StartLine, End: n.EndLine}
+	o.Bindings = append(o.Bindings, lang.Binding{Name: name, Target: target, Span: lines})
 }
 
 // define returns the owner of what is inside n. In a broken file, name may be missing.

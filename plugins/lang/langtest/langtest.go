@@ -156,7 +156,7 @@ func (s suite) knowsPaths(t *testing.T) {
 	require.NotEmpty(t, s.Tests, "the sample has no tests")
 	var tests []string
 	for _, file := range s.sources() {
-		if s.language.IsTest(file) {
+		if s.language.Role(file) == lang.Test {
 			tests = append(tests, file)
 		}
 		module := s.language.Module(file)

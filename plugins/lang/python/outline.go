@@ -56,9 +56,9 @@ func (o *outliner) add(s pyast.Statement) {
 	case string(word) == "class":
 		o.openBlock(s, rest, lang.Class)
 	case string(word) == "import":
-		o.addImports("", rest)
+		o.addImports(s, "", rest)
 	case string(word) == "from":
-		o.addImportsFrom(rest)
+		o.addImportsFrom(s, rest)
 	case !s.Header && len(word) > 0 && assigns(rest) && !o.inFunction():
 		o.define(s, word, lang.Variable)
 	}
@@ -91,7 +91,7 @@ func (o *outliner) openBlock(s pyast.Statement, afterKeyword []byte, kind lang.K
 }
 
 // addImportsFrom reads "a.b import c, d".
-func (o *outliner) addImportsFrom(text []byte) {
+func (o *outliner) addImportsFrom(s pyast.Statement, text []byte) {
 	module, rest := cutDotted(text)
 	word, list := pyast.CutWord(rest)
 	switch {
@@ -99,17 +99,25 @@ func (o *outliner) addImportsFrom(text []byte) {
 		o.Broken = true
 	case module != "__future__": // That is an order to the compiler.
 		o.Imports = append(o.Imports, module)
-		o.addImports(strings.TrimSuffix(module, ".")+".", bytes.Trim(list, "()"))
+		o.addImports(s, strings.TrimSuffix(module, ".")+".", bytes.Trim(list, "()"))
 	}
 }
 
 // addImports reads "a.b as c, d".
-func (o *outliner) addImports(prefix string, list []byte) {
+func (o *outliner) addImports(s pyast.Statement, prefix string, list []byte) {
+	bind := func(name, target string) {
+		binding := lang.Binding{Name: name, Target: target, Exported: len(o.open) == 0, Span: s.Span}
+		o.Bindings = append(o.Bindings, binding)
+	}
 	for item := range bytes.SplitSeq(list, []byte(",")) {
 		switch module, rest := cutDotted(item); {
-		case len(rest) == 0 && module == "", bytes.HasPrefix(rest, []byte("*")):
+		case len(rest) == 0 && module == "":
+		case bytes.HasPrefix(rest, []byte("*")):
+			bind(lang.Everything, prefix+lang.Everything)
 		case len(rest) == 0 || bytes.HasPrefix(rest, []byte("as")):
 			o.Imports = append(o.Imports, prefix+module)
+			alias, _ := pyast.CutWord(bytes.TrimPrefix(rest, []byte("as")))
+			bind(cmp.Or(string(alias), module), prefix+module)
 		default:
 			o.Broken = true
 		}

@@ -4,9 +4,12 @@ package python
 
 import (
 	"io/fs"
+	"iter"
 	"path"
+	"slices"
 	"strings"
 
+	"assay/plugins/glob"
 	"assay/plugins/lang"
 	"assay/plugins/lang/python/pyast"
 )
@@ -31,20 +34,41 @@ func (Language) Module(file string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
 }
 
-// IsTest goes by the prefix test_, and by the folders.
-func (Language) IsTest(file string) bool {
-	return strings.HasPrefix(path.Base(file), "test_") || lang.InTestFolder(file)
+var (
+	// A folder named test counts only at the root: deeper down it is as often shipped source, like django/test.
+	testFiles   = []string{"test_*.py", "*_test.py", "conftest.py", "tests/*", "*/tests/*", "test/*"}
+	runnerFiles = []string{
+		"runtests.py", "noxfile.py", "sitecustomize.py", "usercustomize.py", "sitecustomize/*", "*/sitecustomize/*",
+	}
+)
+
+// Role goes by pytest's default names, and by the folders.
+func (Language) Role(file string) lang.Role {
+	switch {
+	case glob.MatchFile(runnerFiles, file):
+		return lang.Runner
+	case glob.MatchFile(testFiles, file):
+		return lang.Test
+	}
+	return lang.Source
 }
 
+var lexer = lang.Lexer{LineComment: "#", Indented: true, StringPrefixes: "bfrtuBFRTU"}
+
+// Tokens implements [lang.Language].
+func (Language) Tokens(text string) iter.Seq[lang.Token] { return lexer.Tokens(text) }
+
 // Resolver takes any folder that is no package for one that may be on sys.path.
-func (l Language) Resolver(_ fs.FS, files []string) lang.Resolver {
+func (l Language) Resolver(_ fs.FS, files []string, roots ...string) lang.Resolver {
 	packages := map[string]bool{}
 	for _, file := range files {
 		if path.Base(file) == "__init__.py" {
 			packages[path.Dir(file)] = true
 		}
 	}
-	modules := lang.IndexModules(l, files, func(folder string) bool { return !packages[folder] })
+	modules := lang.IndexModules(l, files, func(folder string) bool {
+		return !packages[folder] || slices.Contains(roots, folder)
+	})
 	return func(from, imported string) []string {
 		rest := strings.TrimLeft(imported, ".")
 		module := strings.ReplaceAll(rest, ".", "/")

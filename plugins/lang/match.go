@@ -1,0 +1,222 @@
+package lang
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// maxWork bounds the features that are compared, since matching is quadratic by nature.
+const maxWork = 30_000_000
+
+// matcher pairs files, then classes, then functions, each first by name and then by code.
+type matcher struct {
+	Matching
+	// old and fresh are the profiles of the changed files, outer before inner.
+	old, fresh []*Profile
+	// linked has both sides of the first of Pairs, which are those with profiles.
+	linked   [][2]*Profile
+	partner  map[*Profile]*Profile
+	replaced map[[2]string]bool
+	work     int
+}
+
+func match(files []FileChange) *Matching {
+	m := &matcher{partner: map[*Profile]*Profile{}, replaced: map[[2]string]bool{}}
+	m.next, m.previous = map[*Symbol]*Symbol{}, map[*Symbol]*Symbol{}
+	files = slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return f.Language() == nil })
+	m.matchFiles(files)
+	m.matchClasses()
+	m.matchFunctions()
+	m.matchRest(files)
+	return new(m.Matching)
+}
+
+// afford takes n units from the budget, and reports whether they were there.
+func (m *matcher) afford(n int) bool {
+	m.work += n + 1
+	m.Truncated = m.work > maxWork
+	return !m.Truncated
+}
+
+func (m *matcher) matchFiles(files []FileChange) {
+	var kept [][2]*Profile
+	var gone, added []*Profile
+	for _, f := range files {
+		a, errA := profileOf(f.Before)
+		b, errB := profileOf(f.After)
+		if err := cmp.Or(errB, errA); err != nil {
+			m.Unread = append(m.Unread, fmt.Sprintf("%s: %v", f.Path, err))
+		}
+		// A file that cannot be read on one side would look deleted or new.
+		if a == nil && errA != nil || b == nil && errB != nil {
+			continue
+		}
+		m.old, m.fresh = collect(m.old, a), collect(m.fresh, b)
+		switch {
+		case a != nil && b != nil:
+			kept = append(kept, [2]*Profile{a, b})
+		case a != nil:
+			gone = append(gone, a)
+		default:
+			added = append(added, b)
+		}
+	}
+	for _, p := range kept {
+		if !m.inRenameChain(p[0], p[1], gone, added) {
+			m.link(p[0], p[1], "")
+		}
+	}
+	// The functions of a renamed file stay together, so the module moves, not they.
+	m.linkBest(Module, m.fileScore, func(a, b *Profile) string {
+		if a.Namespace != b.Namespace && slices.ContainsFunc(a.Inner, isFunction) {
+			return MoveClass
+		}
+		return ""
+	})
+}
+
+func sameLanguage(a, b *Symbol) bool { return a.File.Language.Name() == b.File.Language.Name() }
+
+func isFunction(p *Profile) bool { return p.Kind == Function }
+
+func collect(list []*Profile, p *Profile) []*Profile {
+	if p == nil {
+		return list
+	}
+	list = append(list, p)
+	for _, inner := range p.Inner {
+		inner.outer = p
+		list = collect(list, inner)
+	}
+	return list
+}
+
+func (m *matcher) matchClasses() {
+	m.linkBest(Class, m.classScore, func(_, _ *Profile) string { return "" })
+	// A class counts as moved with its file too, since its qualified name changes.
+	for i, p := range m.linked {
+		a, b := p[0], p[1]
+		if a.Kind != Class {
+			continue
+		}
+		moved := !m.stayed(a, b)
+		if a.outer.Kind == Module && b.outer.Kind == Module {
+			moved = a.outer.Namespace != b.outer.Namespace ||
+				moved && a.File.Path == b.File.Path
+		}
+		m.Pairs[i].Refactoring = choose(a.Name != b.Name, moved, RenameClass, MoveClass, MoveAndRenameClass)
+	}
+}
+
+func choose(renamed, moved bool, rename, move, both string) string {
+	switch {
+	case renamed && moved:
+		return both
+	case renamed:
+		return rename
+	case moved:
+		return move
+	}
+	return ""
+}
+
+func (m *matcher) matchFunctions() {
+	m.findReplacedCalls()
+	renamed := func(_, _ *Profile) string { return RenameMethod }
+	m.linkBest(Function, m.renameScore, renamed)
+	m.linkBest(Function, m.moveScore, func(a, b *Profile) string {
+		// A nested function that goes along with the code around it has not been moved by itself.
+		if isFunction(a.outer) && isFunction(b.outer) {
+			return ""
+		}
+		return choose(a.Name != b.Name, true, "", MoveMethod, MoveAndRenameMethod)
+	})
+	// Linking a function pairs the scopes of the functions nested in it.
+	m.linkBest(Function, m.renameScore, renamed)
+}
+
+func (m *matcher) stayed(a, b *Profile) bool { return m.partner[a.outer] == b.outer }
+
+func (m *matcher) pair(a, b *Symbol, refactoring string) {
+	m.next[a], m.previous[b] = b, a
+	m.Pairs = append(m.Pairs, Pair{a, b, refactoring})
+}
+
+// link pairs a with b, and their members by name.
+func (m *matcher) link(a, b *Profile, refactoring string) {
+	m.partner[a], m.partner[b] = b, a
+	m.linked = append(m.linked, [2]*Profile{a, b})
+	m.pair(a.Symbol, b.Symbol, refactoring)
+	// Overloads that kept their parameters go first, so that no other takes their partner.
+	m.linkMembers(a, b, func(p *Profile) string { return p.Signature })
+	if slices.ContainsFunc(a.Inner, func(p *Profile) bool { return p.Signature != "" }) {
+		m.linkMembers(a, b, func(*Profile) string { return "" })
+	}
+}
+
+func (m *matcher) linkMembers(a, b *Profile, signature func(*Profile) string) {
+	type key struct {
+		kind                      Kind
+		name, accessor, signature string
+	}
+	keyOf := func(p *Profile) key { return key{p.Kind, p.Name, p.Accessor, signature(p)} }
+	free := map[key][]*Profile{}
+	for _, member := range b.Inner {
+		if m.partner[member] == nil {
+			free[keyOf(member)] = append(free[keyOf(member)], member)
+		}
+	}
+	gone, added := functionsOnlyIn(a, b), functionsOnlyIn(b, a)
+	for _, member := range a.Inner {
+		same := free[keyOf(member)]
+		if len(same) == 0 || m.partner[member] != nil {
+			continue
+		}
+		if !isFunction(member) || !m.displaced(member, same[0], added) && !m.inRenameChain(member, same[0], gone, added) {
+			free[keyOf(member)] = same[1:]
+			m.link(member, same[0], "")
+		}
+	}
+}
+
+func functionsOnlyIn(scope, other *Profile) []*Profile {
+	names := map[string]bool{}
+	for _, member := range other.Inner {
+		names[member.Name] = names[member.Name] || member.Accessor == ""
+	}
+	return slices.DeleteFunc(slices.Clone(scope.Inner), func(p *Profile) bool { return !isFunction(p) || names[p.Name] })
+}
+
+func (m *matcher) unpaired(all []*Profile, kind Kind) []*Profile {
+	return slices.DeleteFunc(slices.Clone(all), func(p *Profile) bool { return p.Kind != kind || m.partner[p] != nil })
+}
+
+// linkBest links what is unpaired, the best score first. A score of 0 rules a pair out.
+func (m *matcher) linkBest(kind Kind, score func(a, b *Profile) float64, refactoring func(a, b *Profile) string) {
+	type candidate struct {
+		a, b  *Profile
+		score float64
+	}
+	var candidates []candidate
+	fresh := m.unpaired(m.fresh, kind)
+	for _, a := range m.unpaired(m.old, kind) {
+		for _, b := range fresh {
+			if !m.afford(0) {
+				break
+			}
+			if !sameLanguage(a.Symbol, b.Symbol) {
+				continue
+			}
+			if s := score(a, b); s > 0 && m.afford(100) {
+				candidates = append(candidates, candidate{a, b, s})
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(x, y candidate) int { return cmp.Compare(y.score, x.score) })
+	for _, c := range candidates {
+		if m.partner[c.a] == nil && m.partner[c.b] == nil {
+			m.link(c.a, c.b, refactoring(c.a, c.b))
+		}
+	}
+}
