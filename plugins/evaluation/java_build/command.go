@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Command is one call of Maven or Gradle.
@@ -16,11 +17,11 @@ type Command struct {
 	Gradle bool
 }
 
-// ParseCommand reads a build command that was written for a shell.
+// ParseCommand reads a build command that was written for a shell. Nothing in it is expanded.
 func ParseCommand(text string) (Command, error) {
-	words, err := shellquote.Split(text)
+	words, err := splitCall(text)
 	if err != nil {
-		return Command{}, fmt.Errorf("the command %.300q does not parse: %w", text, err)
+		return Command{}, fmt.Errorf("the command %.300q %w", text, err)
 	} else if len(words) == 0 {
 		return Command{}, errors.New("the command is empty")
 	}
@@ -29,16 +30,36 @@ func ParseCommand(text string) (Command, error) {
 	if !c.Gradle && program != "mvn" && program != "mvnw" {
 		return c, fmt.Errorf("the command starts with %.100q; valid: mvn, ./mvnw, gradle, ./gradlew", words[0])
 	}
-	if strings.Contains(strings.TrimSpace(text), "\n") || slices.ContainsFunc(words, func(word string) bool {
-		return strings.HasSuffix(word, ";") || strings.IndexAny(strings.TrimPrefix(word, "2"), "&|<>") == 0 ||
-			strings.ContainsRune(word, 0)
-	}) {
-		return c, fmt.Errorf("the command %.300q is more than one call of %s", text, program)
-	}
 	return c, nil
 }
 
-// String is the command for a shell.
+// splitCall returns the words of one simple command, and refuses any other script.
+func splitCall(text string) ([]string, error) {
+	if strings.ContainsRune(text, 0) {
+		return nil, errors.New("holds a NUL")
+	}
+	// The parser is shown no expansion: it would refuse Maven's own ${user.home} as a shell variable.
+	literal := strings.NewReader(strings.NewReplacer("$", "_", "`", "_").Replace(text))
+	script, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(literal, "")
+	if err != nil {
+		return nil, fmt.Errorf("does not parse: %w", err)
+	} else if len(script.Stmts) == 0 {
+		return nil, nil
+	}
+	first := script.Stmts[0]
+	call, simple := first.Cmd.(*syntax.CallExpr)
+	if !simple || len(script.Stmts) > 1 || len(first.Redirs) > 0 || first.Background || first.Negated {
+		return nil, errors.New("is more than one call of Maven or Gradle")
+	}
+	words, err := shellquote.Split(text[call.Pos().Offset():call.End().Offset()])
+	if err != nil {
+		return nil, fmt.Errorf("does not parse: %w", err)
+	}
+	return words, nil
+}
+
+// String is the command for a shell. The libraries quote other words than this does, and the text must stay as it is:
+// it is in the tasks' prompts, and in the key of their stored dependencies.
 func (c Command) String() string {
 	quoted := make([]string, len(c.Words))
 	for i, word := range c.Words {
