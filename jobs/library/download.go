@@ -16,13 +16,14 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/gofrs/flock"
+
+	"assay/deploy/retry"
 )
 
 const (
-	maxDownloadBytes = 8 << 30
-	// maxFruitless is how many tries in a row may bring nothing new.
-	maxFruitless = 3
-	stallLimit   = time.Minute
+	maxDownloadBytes        = 8 << 30
+	maxTriesWithoutProgress = 3
+	stallLimit              = time.Minute
 )
 
 // errFinal marks an answer that asking again would not change.
@@ -45,24 +46,8 @@ func download(ctx context.Context, address, dir, scratch string, progress Progre
 	}
 	defer unlock()
 
-	for fruitless, most := 0, d.size(); ; {
-		if err = d.extend(ctx); err == nil {
-			break
-		}
-		fruitless++
-		if d.size() > most {
-			fruitless, most = 0, d.size()
-		}
-		if ctx.Err() != nil || errors.Is(err, errFinal) || fruitless >= maxFruitless {
-			if most > 0 {
-				err = fmt.Errorf("%w; the next try goes on from %s", err, humanize.IBytes(uint64(d.size())))
-			}
-			return "", tryAgain(fmt.Errorf("download from %s: %w", req.URL.Host, err))
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Duration(fruitless) * time.Second):
-		}
+	if err := d.complete(ctx); err != nil {
+		return "", tryAgain(fmt.Errorf("download from %s: %w", req.URL.Host, err))
 	}
 	whole := filepath.Join(scratch, "download", cmp.Or(strings.Trim(path.Base(req.URL.Path), "/."), "data"))
 	if err := os.MkdirAll(filepath.Dir(whole), 0o755); err != nil {
@@ -82,7 +67,7 @@ func lock(ctx context.Context, path string) (unlock func(), err error) {
 	return func() { file.Close() }, nil
 }
 
-// partial is the start of a file, with the server's name for that version of it.
+// partial is the start of a file, with its ETag or date, so that the rest comes from the same version.
 type partial struct {
 	req      *http.Request
 	path     string
@@ -100,6 +85,23 @@ func (p partial) size() int64 {
 
 func (p partial) discard() error {
 	return errors.Join(os.RemoveAll(p.path), os.RemoveAll(p.versionPath()))
+}
+
+// complete asks for the rest until it has come, for as long as the tries make progress.
+func (p partial) complete(ctx context.Context) error {
+	stuck, most := 0, p.size()
+	transient := func(err error) bool {
+		stuck++
+		if p.size() > most {
+			stuck, most = 0, p.size()
+		}
+		return stuck < maxTriesWithoutProgress && !errors.Is(err, errFinal)
+	}
+	err := retry.Policy{Limit: retry.Forever, Transient: transient}.Do(ctx, func() error { return p.extend(ctx) })
+	if err != nil && most > 0 {
+		return fmt.Errorf("%w; the next try goes on from %s", err, humanize.IBytes(uint64(p.size())))
+	}
+	return err
 }
 
 // extend asks for the rest once.

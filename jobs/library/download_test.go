@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 // flakyHost serves a file, and hangs up after cut bytes of each answer.
@@ -47,6 +48,7 @@ func (h *flakyHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestADownloadGoesOnWhereItStopped(t *testing.T) {
+	slow.Test(t)
 	first, second := []byte("a"+strings.Repeat("0123456789", 25)), []byte("b"+strings.Repeat("9876543210", 25))
 	for name, c := range map[string]struct {
 		later  []byte
