@@ -22,6 +22,10 @@ const ShellLimit = time.Hour
 // server on a busy machine outlasts.
 const LSPLimit = 5 * time.Minute
 
+// ProviderLimit replaces an agent's wait for the model, which a rate limit outlasts. The gateway has limits of its
+// own, and knows a waiting call from a dead provider.
+const ProviderLimit = 24 * time.Hour
+
 // MCPServer is the name under which an agent knows the retrieval tools.
 const MCPServer = "retrieval"
 
@@ -30,7 +34,7 @@ const MCPLimit = time.Hour
 
 // Trial is an agent's variables, parsed.
 type Trial struct {
-	Prompt, Workspace, Home, Setup string
+	Prompt, Workspace, Home string
 
 	Model string
 	Wire  sdk.Wire
@@ -38,10 +42,13 @@ type Trial struct {
 	URL, Origin, Key string
 	ContextTokens    int
 
-	// LSP is nil under every setup but s1_lsp.
+	// The next four are what the setup gives, so that no agent goes by a setup's name.
+	Subagents, SelfCheck bool
+	// LSP is nil without a language server.
 	LSP *LanguageServer
-	// MCPURL is empty under every setup but the two with retrieval.
+	// MCPURL is empty without retrieval.
 	MCPURL string
+
 	// Tools maps each tool's name to its prefix.
 	Tools map[string]string
 }
@@ -52,9 +59,6 @@ type LanguageServer struct {
 	// Languages maps a file extension to a language id.
 	Languages map[string]string
 }
-
-// Subagents reports whether the setup allows them.
-func (t Trial) Subagents() bool { return t.Setup == sdk.SetupSubagents }
 
 // OutputTokens is the limit of one answer, for an agent that keeps that much of
 // the window free. Their usual 32,000 would leave nothing of a small one.
@@ -87,7 +91,7 @@ func Module(launch func(Trial) (sdk.Launch, error)) sdk.Module {
 func parse(req sdk.Request) (t Trial, err error) {
 	v := req.Variables
 	t = Trial{
-		Prompt: v[sdk.VarPrompt], Workspace: v[sdk.VarWorkspace], Setup: v[sdk.VarSetup],
+		Prompt: v[sdk.VarPrompt], Workspace: v[sdk.VarWorkspace],
 		Model: v[sdk.VarModel], Wire: sdk.Wire(v[sdk.VarWire]),
 		URL: v[sdk.VarGatewayURL], Origin: v[sdk.VarGatewayOrigin], Key: v[sdk.VarGatewayKey],
 		MCPURL: v[sdk.VarMCPURL], Tools: req.Tools,
@@ -95,7 +99,12 @@ func parse(req sdk.Request) (t Trial, err error) {
 	if t.ContextTokens, err = strconv.Atoi(v[sdk.VarContextTokens]); err != nil {
 		return t, fmt.Errorf("read %s: %w", sdk.VarContextTokens, err)
 	}
-	if t.Setup == sdk.SetupLSP {
+	switch v[sdk.VarSetup] {
+	case sdk.SetupSubagents:
+		t.Subagents = true
+	case sdk.SetupSelfCheck:
+		t.SelfCheck = true
+	case sdk.SetupLSP:
 		t.LSP = &LanguageServer{Command: v[sdk.VarLSPCommand]}
 		if err := json.Unmarshal([]byte(v[sdk.VarLSPLanguages]), &t.LSP.Languages); err != nil {
 			return t, fmt.Errorf("read %s: %w", sdk.VarLSPLanguages, err)

@@ -47,7 +47,7 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 	} {
 		argv = append(argv, "--"+option+"="+t.Path(".aider/"+option))
 	}
-	if t.Setup == sdk.SetupSelfCheck {
+	if t.SelfCheck {
 		argv = append(argv, "--auto-test", "--test-cmd=./eval.sh")
 	}
 	command, err := t.Piped(argv...)

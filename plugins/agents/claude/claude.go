@@ -35,7 +35,7 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 		// Edits in another worktree would miss the patch, and nobody waits for a schedule.
 		"EnterWorktree", "ExitWorktree", "CronCreate", "CronDelete", "CronList", "ScheduleWakeup",
 	}
-	if !t.Subagents() {
+	if !t.Subagents {
 		denied = append(denied, "Agent", "Workflow", "ListAgents", "SendMessage")
 	}
 	if t.LSP == nil {

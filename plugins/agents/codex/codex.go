@@ -74,7 +74,7 @@ enabled = false
 [projects.%s]
 trust_level = "untrusted"
 `, t.ContextTokens, quote(t.URL), quote(sdk.VarGatewayKey), adapter.ProviderLimit.Milliseconds(),
-		t.Subagents(), quote(t.Workspace))
+		t.Subagents, quote(t.Workspace))
 }
 
 // retrieval makes the server required, so that Codex waits for it before it calls the model.

@@ -23,7 +23,7 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 	}
 	// With the skill tool, it would be shown the repository's skills.
 	excluded := []string{"web_fetch", "web_search", "fetch_copilot_cli_documentation", "skill"}
-	if !t.Subagents() {
+	if !t.Subagents {
 		excluded = append(excluded, "task", "read_agent", "list_agents", "write_agent")
 	}
 	if t.LSP == nil {

@@ -52,7 +52,7 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 
 func configuration(t adapter.Trial) adapter.Object {
 	permission := adapter.Object{"webfetch": "deny", "websearch": "deny"}
-	if !t.Subagents() {
+	if !t.Subagents {
 		permission["task"] = "deny"
 	}
 	var lsp any = false
