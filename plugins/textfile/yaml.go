@@ -41,6 +41,9 @@ func DecodeYAML(text []byte, v any) error {
 	return (&decoder{}).decode(doc.Content[0], reflect.ValueOf(v).Elem(), "", 0)
 }
 
+// decoder walks the library's nodes, because the libraries' own decoding misreads settings without an error.
+// yaml.v3 and goccy/go-yaml both cut 1.5 to 1, and drop what an earlier file set in a map's entry. goccy also turns
+// the version 1.10 into "1.1", and the commit 0123456 into "42798".
 type decoder struct{ nodes int }
 
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string, depth int) error {

@@ -14,7 +14,7 @@ func (r *Request) withNotes(n node, textOnly bool) (_ node, changed bool) {
 		return n, false
 	}
 	// Nearly all requests have no such field, plain or escaped, and need not be taken apart.
-	suspect := n.contains(`url"`) || n.contains(`file_data"`) || n.contains(`\u00`) ||
+	suspect := n.mayContain(`url"`, `file_data"`) ||
 		r.Wire == sdk.WireMessages && n.contains(`definition"`) || textOnly && n.contains(`image"`)
 	if !suspect {
 		return n, false

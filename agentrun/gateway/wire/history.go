@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -187,5 +186,3 @@ func (t *Translator) restoreSignatures(m object, rules Rules) (first givenCall) 
 	}
 	return first
 }
-
-func (n node) contains(text string) bool { return bytes.Contains(n, []byte(text)) }

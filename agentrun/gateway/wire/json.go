@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	"iter"
 	"slices"
 	"strconv"
 )
@@ -13,8 +12,8 @@ import (
 // That also keeps the order of a schema's properties, which steers a model.
 type node []byte
 
-// parse returns nil unless data is JSON. A request is nearly all strings, which
-// [json.Valid] is slow on, so that gets only what is left without their contents.
+// parse returns nil unless data is JSON. A request is nearly all strings, which [json.Valid] is slow on, so that
+// gets only what is left without their contents. gjson.Valid has no limit on nesting, and would overflow the stack.
 func parse(data []byte) node {
 	outline := make([]byte, 0, 64+len(data)/32)
 	for rest := data; len(rest) > 0; {
@@ -65,118 +64,11 @@ func (n node) is(opening byte) bool { return len(n) > 0 && n[0] == opening }
 func (n node) set() bool            { return len(n) > 0 && n[0] != 'n' }
 func (n node) yes() bool            { return n.is('t') }
 
-// next cuts the first value off the inside of an object or a list.
-func next(data []byte) (value node, rest []byte) {
-	data = skipSeparators(data)
-	depth := 0
-	for i := 0; i < len(data); i++ {
-		switch data[i] {
-		case '"':
-			i = closingQuote(data, i)
-		case '{', '[':
-			depth++
-		case '}', ']':
-			if depth == 0 {
-				return data[:i], data[i:]
-			}
-			depth--
-		case ',', ' ', '\t', '\r', '\n':
-			if depth == 0 {
-				return data[:i], data[i:]
-			}
-			continue
-		default:
-			continue
-		}
-		if depth == 0 {
-			return data[:i+1], data[i+1:]
-		}
-	}
-	return data, nil
-}
+func (n node) contains(text string) bool { return bytes.Contains(n, []byte(text)) }
 
-func skipSeparators(data []byte) []byte {
-	for len(data) > 0 && (data[0] <= ' ' || data[0] == ',' || data[0] == ':') {
-		data = data[1:]
-	}
-	return data
-}
-
-func closingQuote(data []byte, i int) int {
-	for {
-		i += 1 + bytes.IndexByte(data[i+1:], '"')
-		slashes := 0
-		for data[i-1-slashes] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
-			return i
-		}
-	}
-}
-
-func (n node) list() (items []node) {
-	if !n.is('[') {
-		return nil
-	}
-	for item, rest := next(n[1 : len(n)-1]); len(item) > 0; item, rest = next(rest) {
-		items = append(items, item)
-	}
-	return items
-}
-
-func (n node) members() iter.Seq2[node, node] {
-	return func(yield func(key, value node) bool) {
-		if !n.is('{') {
-			return
-		}
-		for key, rest := next(n[1 : len(n)-1]); len(key) > 0; key, rest = next(rest) {
-			var value node
-			if value, rest = next(rest); !yield(key, value) {
-				return
-			}
-		}
-	}
-}
-
-// fields splits an object once, for when several of its members are wanted.
-func (n node) fields() map[string]node {
-	// This is short enough to be inlined, which keeps the map off the heap.
-	fields := map[string]node{}
-	readFields(n, fields)
-	return fields
-}
-
-// readFields reads the object that data starts with, if any, and returns what follows the value.
-func readFields(data []byte, into map[string]node) (rest []byte) {
-	if !node(data).is('{') {
-		_, rest = next(data)
-		return rest
-	}
-	for rest = skipSeparators(data[1:]); rest[0] != '}'; rest = skipSeparators(rest) {
-		var key, value node
-		key, rest = next(rest)
-		value, rest = next(rest)
-		into[key.name()] = value
-	}
-	return rest[1:]
-}
-
-// objects yields the fields of each item of a list, in one pass. The map is the same each time.
-func (n node) objects() iter.Seq[map[string]node] {
-	return func(yield func(map[string]node) bool) {
-		if !n.is('[') {
-			return
-		}
-		fields := map[string]node{}
-		for rest := skipSeparators(n[1 : len(n)-1]); len(rest) > 0; rest = skipSeparators(rest) {
-			clear(fields)
-			rest = readFields(rest, fields)
-			if !yield(fields) {
-				return
-			}
-		}
-	}
+// mayContain is false only if n lacks the text however its letters are escaped. It spares splitting a large value.
+func (n node) mayContain(texts ...string) bool {
+	return slices.ContainsFunc(texts, n.contains) || n.contains(`\u00`)
 }
 
 func (n node) object() object {

@@ -54,7 +54,7 @@ func (p Pins) apply(format sdk.Wire, body object) {
 // overruleUpdates pins the effort in the history too, where an item can change it from there on.
 func (p Pins) overruleUpdates(body object, history, holder string) {
 	all, _ := body[history].(node) // a translation has no such items
-	if !all.is('[') || !all.contains(`"effort"`) {
+	if !all.is('[') || !all.mayContain(`"effort"`) {
 		return
 	}
 	items := all.list()

@@ -95,18 +95,15 @@ func mergeProperties(schema map[string]node, choices []string) node {
 			}
 		}
 	}
-	out := node("{")
-	for i, name := range names {
-		if i > 0 {
-			out = append(out, ',')
-		}
+	var merged record
+	for _, name := range names {
 		var form any = forms[name][0]
 		if len(forms[name]) > 1 {
 			form = object{"anyOf": forms[name]}
 		}
-		out = appendJSON(append(appendJSON(out, name), ':'), form)
+		merged = append(merged, name, form)
 	}
-	return append(out, '}')
+	return encode(merged)
 }
 
 // forcedName is the provider's name for the tool that must be called, if that is on offer.
