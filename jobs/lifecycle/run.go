@@ -41,6 +41,11 @@ func (e BudgetRead) apply(s *step) {
 // outOfBudget ends the trials that have not begun. Those under way were paid for, and go on.
 func (s *step) outOfBudget(spent string) {
 	s.Run.StopRequested, s.Run.Message = true, "The "+spent+"."
+	// A run that is stopping cannot be resumed, so in a paused one the paid trials would wait for ever.
+	if s.Run.Status == domain.RunPaused {
+		s.setStatus(domain.RunRunning)
+	}
+	s.Trial = StopUnpaid{}.Apply(s.Trial, s.Now)
 	s.do(StopUnpaid{})
 	s.do(CheckOpen{})
 }
