@@ -3,6 +3,7 @@ package lang
 import (
 	"context"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -36,6 +37,11 @@ func Compare(ctx context.Context, before, after fs.FS, paths []string, languageO
 	return c
 }
 
+// In lists the changed files of one language.
+func (c *Change) In(l Language) []FileChange {
+	return slices.DeleteFunc(slices.Clone(c.Files), func(f FileChange) bool { return path.Ext(f.Path) != l.Extension() })
+}
+
 // Language is nil for a file in none that Assay reads.
 func (f FileChange) Language() Language {
 	if f.Before != nil {
@@ -62,6 +68,9 @@ type Pair struct {
 	// Refactoring is the type of the rename or move that leads from one to the other.
 	// It is empty for a member that only went along with what holds it.
 	Refactoring string
+	// ByNameOnly is true if the code was not compared with other code: a side of the
+	// file could not be parsed, or the definition cannot run. It may then have moved unseen.
+	ByNameOnly bool
 }
 
 // Edited reports whether the symbol came or went, or its own code differs in more than comments and layout.
@@ -80,7 +89,7 @@ type Matching struct {
 	Pairs []Pair
 	// Unread says, for each file that could not be parsed in whole or in part, why.
 	// What was not parsed is paired only by name.
-	Unread []string
+	Unread map[string]error
 	// Truncated is true if the change was too large to search in full for renames and moves.
 	Truncated bool
 

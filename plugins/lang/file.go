@@ -43,6 +43,11 @@ func decode(l Language, data []byte) *reading {
 	return r
 }
 
+// With returns a file like f with other decoded text, such as a repair of it. The tree keeps f.
+func (f *File) With(text []byte) *File {
+	return &File{Tree: f.Tree, Path: f.Path, Language: f.Language, reading: &reading{Text: text, memo: memo{}}}
+}
+
 // Outline is empty for a nil file, and for one in no language.
 func (f *File) Outline() Outline {
 	if f == nil || f.Language == nil {

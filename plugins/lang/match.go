@@ -2,7 +2,6 @@ package lang
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
 
@@ -23,7 +22,7 @@ type matcher struct {
 
 func match(files []FileChange) *Matching {
 	m := &matcher{partner: map[*Profile]*Profile{}, replaced: map[[2]string]bool{}}
-	m.next, m.previous = map[*Symbol]*Symbol{}, map[*Symbol]*Symbol{}
+	m.next, m.previous, m.Unread = map[*Symbol]*Symbol{}, map[*Symbol]*Symbol{}, map[string]error{}
 	files = slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return f.Language() == nil })
 	m.matchFiles(files)
 	m.matchClasses()
@@ -46,7 +45,7 @@ func (m *matcher) matchFiles(files []FileChange) {
 		a, errA := profileOf(f.Before)
 		b, errB := profileOf(f.After)
 		if err := cmp.Or(errB, errA); err != nil {
-			m.Unread = append(m.Unread, fmt.Sprintf("%s: %v", f.Path, err))
+			m.Unread[f.Path] = err
 		}
 		// A file that cannot be read on one side would look deleted or new.
 		if a == nil && errA != nil || b == nil && errB != nil {
@@ -102,8 +101,7 @@ func (m *matcher) matchClasses() {
 		}
 		moved := !m.stayed(a, b)
 		if a.outer.Kind == Module && b.outer.Kind == Module {
-			moved = a.outer.Namespace != b.outer.Namespace ||
-				moved && a.File.Path == b.File.Path
+			moved = a.outer.Namespace != b.outer.Namespace || moved && a.File.Path == b.File.Path
 		}
 		m.Pairs[i].Refactoring = choose(a.Name != b.Name, moved, RenameClass, MoveClass, MoveAndRenameClass)
 	}
@@ -140,7 +138,7 @@ func (m *matcher) stayed(a, b *Profile) bool { return m.partner[a.outer] == b.ou
 
 func (m *matcher) pair(a, b *Symbol, refactoring string) {
 	m.next[a], m.previous[b] = b, a
-	m.Pairs = append(m.Pairs, Pair{a, b, refactoring})
+	m.Pairs = append(m.Pairs, Pair{Before: a, After: b, Refactoring: refactoring})
 }
 
 // link pairs a with b, and their members by name.

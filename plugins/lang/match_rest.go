@@ -1,6 +1,9 @@
 package lang
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // matchRest pairs the symbols that have no profile: variables, code that cannot
 // run, and what could not be parsed. It then lists what is left as removed or added.
@@ -9,9 +12,11 @@ func (m *matcher) matchRest(files []FileChange) {
 	for _, p := range slices.Concat(m.old, m.fresh) {
 		profiled[p.Symbol] = true
 	}
-	var old, fresh []*Symbol
+	old, fresh := symbolsOf(m.old), symbolsOf(m.fresh)
+	isProfiled := func(s *Symbol) bool { return profiled[s] }
 	for _, f := range files {
-		old, fresh = append(old, f.Before.Symbols()...), append(fresh, f.After.Symbols()...)
+		old = append(old, slices.DeleteFunc(slices.Clone(f.Before.Symbols()), isProfiled)...)
+		fresh = append(fresh, slices.DeleteFunc(slices.Clone(f.After.Symbols()), isProfiled)...)
 		if f.Before != nil && f.After != nil && !profiled[f.Before.Symbols()[0]] {
 			m.pair(f.Before.Symbols()[0], f.After.Symbols()[0], "")
 		}
@@ -31,6 +36,18 @@ func (m *matcher) matchRest(files []FileChange) {
 			m.Pairs = append(m.Pairs, Pair{After: s})
 		}
 	}
+	for i, p := range m.Pairs {
+		s := cmp.Or(p.Before, p.After)
+		m.Pairs[i].ByNameOnly = !profiled[s] && s.Kind != Variable
+	}
+}
+
+func symbolsOf(profiles []*Profile) []*Symbol {
+	symbols := make([]*Symbol, len(profiles))
+	for i, p := range profiles {
+		symbols[i] = p.Symbol
+	}
+	return symbols
 }
 
 func (m *matcher) pairByName(owners Pair, profiled map[*Symbol]bool) {

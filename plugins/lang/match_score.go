@@ -62,8 +62,8 @@ func count(words []string) Bag {
 	return bag
 }
 
-// nameLikeness compares two names by the words in them.
-func nameLikeness(a, b *Profile) float64 { return count(wordsOf(a.Name)).Dice(count(wordsOf(b.Name))) }
+// NameLikeness compares two names by the words in them.
+func NameLikeness(a, b string) float64 { return count(wordsOf(a)).Dice(count(wordsOf(b))) }
 
 // wordsOf splits a name in snake case or camel case.
 func wordsOf(name string) (words []string) {
@@ -103,7 +103,7 @@ func (m *matcher) classScore(a, b *Profile) float64 {
 	case m.stayed(a, b):
 		score += 0.15
 	}
-	return score + nameLikeness(a, b)/10
+	return score + NameLikeness(a.Name, b.Name)/10
 }
 
 // methodNames leaves out names like __init__, which any class may have.
@@ -123,7 +123,7 @@ func (m *matcher) renameScore(a, b *Profile) float64 {
 		return 0
 	}
 	// Where the body changed too, the name, the parameters and the callers still tell.
-	score := m.survival(a, b) + nameLikeness(a, b)/4 + parameterLikeness(a, b)/8
+	score := m.survival(a, b) + NameLikeness(a.Name, b.Name)/4 + parameterLikeness(a, b)/8
 	if m.replaced[[2]string{a.Name, b.Name}] {
 		score += 0.4
 	}

@@ -2,23 +2,19 @@ package pyrefactor
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 )
 
 // overBudget replaces the outcome of a judge that could not parse all that it
 // asked for, and so may have missed a stale reference. The patch is blamed only
 // if the baseline's own mentions of the target fit.
-func (t *trial) overBudget(ctx context.Context, baseline string, judged error) error {
+func (t *trial) overBudget(baseline *lang.Tree, judged error) error {
 	limit := fmt.Sprintf("more than %d MiB or %d nodes of Python", project.MaxParsedBytes>>20, project.MaxNodes)
-	// A new tree, since the patch has a say in what t.before has parsed.
-	alone, err := project.Open(ctx, baseline)
-	if err != nil {
-		return fmt.Errorf("read baseline: %w", err)
-	}
-	defer alone.Close()
+	// A new budget, since the patch has a say in what t.before has parsed.
+	alone := project.New(baseline)
 	for _, file := range alone.Mentioning(t.target.Name) {
 		if t.ignored(file) {
 			continue

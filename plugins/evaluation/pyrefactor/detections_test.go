@@ -6,25 +6,18 @@ import (
 	"testing"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
-	"assay/plugins/lang/python/project"
+	"assay/plugins/lang/languages"
 )
 
 func detected(t *testing.T, base, patch files) []string {
 	t.Helper()
-	req := request(t, base, patch, nil)
-	open := func(dir string) *project.Tree {
-		tree, err := project.Open(t.Context(), dir)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(tree.Close)
-		return tree
+	change, done, err := languages.Open(t.Context(), request(t, base, patch, nil))
+	if err != nil {
+		t.Fatal(err)
 	}
-	var paths, got []string
-	for _, change := range req.Changes {
-		paths = append(paths, change.Path)
-	}
-	result, err := detect.Changes(t.Context(), open(req.Baseline), open(req.Workspace), paths)
+	defer done()
+	var got []string
+	result, err := detect.Changes(t.Context(), change)
 	if err != nil {
 		t.Fatal(err)
 	}

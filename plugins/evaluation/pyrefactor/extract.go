@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -18,7 +19,7 @@ func (t *trial) extractMethod() error {
 	if t.region != nil && len(t.region.code()) == 0 {
 		return errors.New("option code only moves values, so its extraction cannot be recognised")
 	}
-	if t.Type == detect.ExtractAndMoveMethod && !t.isMove() {
+	if t.Type == lang.ExtractAndMoveMethod && !t.isMove() {
 		return errNoMove
 	}
 	source, err := t.survivor(t.target)
@@ -34,7 +35,7 @@ func (t *trial) extractMethod() error {
 	split := splitter.Split(t.target, source)
 
 	var helpers []*detect.Helper
-	moved, glue := detect.Bag{}, split.Glue
+	moved, glue := lang.Bag{}, split.Glue
 	for _, h := range split.Helpers {
 		h.Code = h.Code.Minus(packing(h.Def).Minus(split.Lost)).Minus(t.unbound(h.Def))
 		if split.Purity(h) >= minKept {
@@ -70,7 +71,7 @@ func (t *trial) extractMethod() error {
 
 // unbound returns d's reads of the target's variables that it was not handed.
 // They look like new global names, and are a slip.
-func (t *trial) unbound(d *project.Def) detect.Bag {
+func (t *trial) unbound(d *project.Def) lang.Bag {
 	var reads []*pyast.Node
 	for _, ref := range d.Refs {
 		if ref.Node.Kind == pyast.Name && !ref.Node.Local && t.target.Binds(ref.Name) &&
@@ -78,7 +79,7 @@ func (t *trial) unbound(d *project.Def) detect.Bag {
 			reads = append(reads, ref.Node)
 		}
 	}
-	return detect.BagOf(reads...)
+	return project.BagOf(reads...)
 }
 
 // newMethods resolves a call on an object of unknown class to the one new method of that name.
@@ -113,9 +114,9 @@ func (t *trial) newFunctions(path string) []*project.Def {
 }
 
 // checkShadowing looks for the code that no helper accounts for in a function that cannot be reached by its name.
-func (t *trial) checkShadowing(missing detect.Bag) error {
+func (t *trial) checkShadowing(missing lang.Bag) error {
 	for _, d := range t.newFunctions(cmp.Or(t.NewFile, t.File)) {
-		if d.Shadowed() && detect.BagOf(d.Body).ShareIn(missing) >= minKept {
+		if d.Shadowed() && project.BagOf(d.Body).ShareIn(missing) >= minKept {
 			return reject(reasonShadowed, "%s holds code of %s, but its name is bound to something else later.",
 				d, t.target)
 		}
@@ -125,7 +126,7 @@ func (t *trial) checkShadowing(missing detect.Bag) error {
 
 // whyNoHelper names the nearest miss.
 func (t *trial) whyNoHelper(split *detect.Split) error {
-	original := detect.Code(t.target, nil)
+	original := t.target.Code(nil)
 	called, lost := map[*project.Def]bool{}, split.Lost.Size()
 	for _, h := range split.Helpers {
 		called[h.Def] = true
@@ -134,10 +135,10 @@ func (t *trial) whyNoHelper(split *detect.Split) error {
 		}
 	}
 	for _, d := range t.newFunctions(cmp.Or(t.NewFile, t.File)) {
-		if called[d] || detect.BagOf(d.Body).ShareIn(original) < minKept {
+		if called[d] || project.BagOf(d.Body).ShareIn(original) < minKept {
 			continue
 		}
-		if len(split.Lost) > 0 || detect.BagOf(d.Body).Size() > glueAllowance {
+		if len(split.Lost) > 0 || project.BagOf(d.Body).Size() > glueAllowance {
 			return reject(reasonNotCalled, "%s holds code of %s, but no code of %[2]s that can run calls it.", d,
 				t.target)
 		}
@@ -166,7 +167,7 @@ func (t *trial) asRequested(helpers []*detect.Helper) ([]*detect.Helper, error) 
 	first = helpers[0].Def
 	helpers = slices.DeleteFunc(helpers, func(h *detect.Helper) bool {
 		return h.Def.Path != cmp.Or(t.NewFile, t.File) ||
-			t.Type == detect.ExtractAndMoveMethod && h.Def.Parent.Qual != t.NewClass
+			t.Type == lang.ExtractAndMoveMethod && h.Def.Parent.Qual != t.NewClass
 	})
 	if len(helpers) == 0 {
 		return nil, reject(reasonWrongDestination, "The extracted function is %s in %s, but belongs in %s.", first,
@@ -180,7 +181,7 @@ func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error
 	if t.region == nil {
 		return nil
 	}
-	moved, written, passed, helper := detect.Bag{}, detect.Bag{}, detect.Bag{}, helpers[0].Def
+	moved, written, passed, helper := lang.Bag{}, lang.Bag{}, lang.Bag{}, helpers[0].Def
 	for _, h := range helpers {
 		written.Add(h.Code, 1)
 		moved.Add(h.Code, float64(len(h.Calls)))
@@ -200,7 +201,7 @@ func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error
 		return reject(reasonCodeRemains, "Only %s of the code to extract has left %s.", percent(share), t.target)
 	}
 	// A neighbouring statement may go along; the bulk of the function may not.
-	others := detect.Code(t.target, nil).Minus(quoted)
+	others := t.target.Code(nil).Minus(quoted)
 	if taken := others.Common(split.Lost.Minus(wanted)); taken > glueAllowance && taken > minKept*others.Size() {
 		return reject(reasonWrongCode, "Most of the code that was to stay in %s has left it too.", t.target)
 	}
@@ -212,7 +213,7 @@ func (t *trial) checkRegion(split *detect.Split, helpers []*detect.Helper) error
 
 // plainArguments returns the names and constants that h is passed. They stay in
 // the caller although the code around them has moved.
-func plainArguments(h *detect.Helper) detect.Bag {
+func plainArguments(h *detect.Helper) lang.Bag {
 	var plain []*pyast.Node
 	for _, ref := range h.Calls {
 		if ref.Call == nil {
@@ -227,5 +228,5 @@ func plainArguments(h *detect.Helper) detect.Bag {
 			}
 		}
 	}
-	return detect.BagOf(plain...)
+	return project.BagOf(plain...)
 }

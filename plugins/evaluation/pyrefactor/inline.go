@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -64,12 +65,12 @@ func (t *trial) inlineMethod() error {
 
 func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.Def) error {
 	split := splitter.Split(into, caller)
-	body, calls := detect.Code(t.target, nil), 1
+	body, calls := t.target.Code(nil), 1
 	if len(split.Helpers) > 0 {
 		calls = len(split.Helpers[0].Calls)
 	}
 	// A body that became a nested function has moved, and is still not inline.
-	nested := detect.Code(into, nil).Minus(detect.Code(into, t.isNew))
+	nested := into.Code(nil).Minus(into.Code(t.isNew))
 	if slices.ContainsFunc(t.target.Defs, func(d *project.Def) bool { return into.Member(d.Name) != nil }) {
 		nested = nil
 	}
@@ -78,7 +79,7 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 	if len(split.Helpers) > 0 &&
 		!slices.ContainsFunc(split.Helpers[0].Calls, func(ref *project.Ref) bool { return ref.Call == nil }) {
 		if now := lambdas(into); len(now) > len(lambdas(caller))+calls*len(lambdas(t.target)) {
-			gained = gained.Minus(detect.BagOf(now...).Minus(detect.BagOf(lambdas(caller)...)))
+			gained = gained.Minus(project.BagOf(now...).Minus(project.BagOf(lambdas(caller)...)))
 		}
 	}
 	if share := body.ShareIn(gained); len(body) > 0 && share < minKept {
@@ -89,12 +90,12 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 		return reject(reasonBodyChanged, "%s is gone, and so is the statement of %s that used its result.", t.target,
 			caller)
 	}
-	copies := detect.Bag{}
+	copies := lang.Bag{}
 	copies.Add(body, float64(calls))
 	added := gained.Minus(copies).Size()
 	// However much else was copied, the caller must get its result the same way.
 	if result := resultOf(t.target); result != nil {
-		if code := detect.BagOf(result); code.Size() > minWork && code.ShareIn(gained) < minResult {
+		if code := project.BagOf(result); code.Size() > minWork && code.ShareIn(gained) < minResult {
 			return reject(reasonBodyChanged, "%s does not compute what %s returned at line %d of the original.",
 				caller, t.target, result.Line)
 		}
@@ -113,7 +114,7 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 // checkNoSuccessor looks for a new function that keeps the target's code out of line:
 // all of it, or a part that a caller calls.
 func (t *trial) checkNoSuccessor(callers []*project.Def) error {
-	body, called, paths := detect.Code(t.target, nil), map[*project.Def]bool{}, []string{t.File}
+	body, called, paths := t.target.Code(nil), map[*project.Def]bool{}, []string{t.File}
 	for _, caller := range callers {
 		paths = append(paths, caller.Path)
 		for _, ref := range counterpart(t.after, caller).Refs {
@@ -127,7 +128,7 @@ func (t *trial) checkNoSuccessor(callers []*project.Def) error {
 			if len(t.target.Defs) > 0 && d.Parent.Kind != project.Module {
 				continue
 			}
-			code := detect.Code(d, nil)
+			code := d.Code(nil)
 			if t.target.Member(d.Name) == nil && code.Size() > minWork && code.ShareIn(body) >= minKept &&
 				(called[d] || body.ShareIn(code) >= minKept) {
 				return reject(reasonCodeRemains, "Code of %s lives on in the new function %s.", t.target, d)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/sdk"
 )
@@ -39,20 +39,20 @@ type rule struct {
 }
 
 var rules = map[string]rule{
-	detect.ExtractMethod:        {project.Function, "", "newName code", (*trial).extractMethod},
-	detect.ExtractAndMoveMethod: {project.Function, "newFile|newClass", "newName code", (*trial).extractMethod},
-	detect.InlineMethod:         {project.Function, "", "caller ignoreReferences", (*trial).inlineMethod},
-	detect.RenameMethod:         {project.Function, "newName", "ignoreReferences", (*trial).relocate},
-	detect.MoveMethod:           {project.Function, "newFile|newClass", "ignoreReferences", (*trial).relocate},
-	detect.MoveAndRenameMethod:  {project.Function, "newName newFile|newClass", "ignoreReferences", (*trial).relocate},
-	detect.RenameClass:          {project.Class, "newName", "ignoreReferences", (*trial).relocate},
-	detect.MoveClass:            {project.Class, "newFile|newClass", "ignoreReferences", (*trial).relocate},
-	detect.ExtractClass:         {project.Class, "", "newName newFile members", (*trial).extractClass},
-	detect.AddParameter:         {project.Function, "newName", "ignoreReferences", (*trial).addParameter},
-	detect.RemoveParameter:      {project.Function, "name", "ignoreReferences", (*trial).removeParameter},
-	detect.RenameParameter:      {project.Function, "name newName", "ignoreReferences", (*trial).renameLocal},
-	detect.RenameVariable:       {project.Function, "name newName", "", (*trial).renameLocal},
-	detect.ExtractVariable:      {project.Function, "", "newName code", (*trial).extractVariable},
+	lang.ExtractMethod:        {project.Function, "", "newName code", (*trial).extractMethod},
+	lang.ExtractAndMoveMethod: {project.Function, "newFile|newClass", "newName code", (*trial).extractMethod},
+	lang.InlineMethod:         {project.Function, "", "caller ignoreReferences", (*trial).inlineMethod},
+	lang.RenameMethod:         {project.Function, "newName", "ignoreReferences", (*trial).relocate},
+	lang.MoveMethod:           {project.Function, "newFile|newClass", "ignoreReferences", (*trial).relocate},
+	lang.MoveAndRenameMethod:  {project.Function, "newName newFile|newClass", "ignoreReferences", (*trial).relocate},
+	lang.RenameClass:          {project.Class, "newName", "ignoreReferences", (*trial).relocate},
+	lang.MoveClass:            {project.Class, "newFile|newClass", "ignoreReferences", (*trial).relocate},
+	lang.ExtractClass:         {project.Class, "", "newName newFile members", (*trial).extractClass},
+	lang.AddParameter:         {project.Function, "newName", "ignoreReferences", (*trial).addParameter},
+	lang.RemoveParameter:      {project.Function, "name", "ignoreReferences", (*trial).removeParameter},
+	lang.RenameParameter:      {project.Function, "name newName", "ignoreReferences", (*trial).renameLocal},
+	lang.RenameVariable:       {project.Function, "name newName", "", (*trial).renameLocal},
+	lang.ExtractVariable:      {project.Function, "", "newName code", (*trial).extractVariable},
 }
 
 func readOptions(raw sdk.Options) (options, error) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -64,7 +64,7 @@ func (t *trial) finishLocal(now *project.Def) error {
 	if err := t.checkSameBody(now); err != nil {
 		return err
 	}
-	if t.Type != detect.RenameVariable {
+	if t.Type != lang.RenameVariable {
 		if err := t.checkCalls(now); err != nil {
 			return err
 		}
@@ -74,11 +74,11 @@ func (t *trial) finishLocal(now *project.Def) error {
 
 // checkSameBody allows for the little code that a parameter replaces or needs.
 func (t *trial) checkSameBody(now *project.Def) error {
-	was, is := detect.Code(t.target, nil), detect.Code(now, nil)
-	onlyAdds := t.Type == detect.AddParameter && was.ShareIn(is) >= minKept
-	onlyDrops := t.Type == detect.RemoveParameter && is.ShareIn(was) >= minKept
+	was, is := t.target.Code(nil), now.Code(nil)
+	onlyAdds := t.Type == lang.AddParameter && was.ShareIn(is) >= minKept
+	onlyDrops := t.Type == lang.RemoveParameter && is.ShareIn(was) >= minKept
 	tiny := was.Minus(is).Size()+is.Minus(was).Size() <= minWork
-	if share := detect.Likeness(t.target, now); share < minKept && !onlyAdds && !onlyDrops && !tiny {
+	if share := project.Likeness(t.target, now); share < minKept && !onlyAdds && !onlyDrops && !tiny {
 		return reject(reasonBodyChanged, "%s keeps only %s of its code.", t.target, percent(share))
 	}
 	return nil
@@ -95,9 +95,9 @@ func (t *trial) checkCalls(now *project.Def) error {
 	// The arguments from this position on have gone to other parameters.
 	shifted := -1
 	switch t.Type {
-	case detect.AddParameter:
+	case lang.AddParameter:
 		shifted = is.index(t.NewName)
-	case detect.RemoveParameter:
+	case lang.RemoveParameter:
 		shifted = was.index(t.Name)
 	}
 	return t.eachMention(callee.Name, func(module *project.Def) error {

@@ -15,6 +15,9 @@ import (
 	"strings"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
+	"assay/plugins/lang/languages"
+	"assay/plugins/lang/python"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/sdk"
 )
@@ -40,7 +43,7 @@ type trial struct {
 	// unsearched says, for each file that may hold a reference and did not load, why.
 	unsearched []string
 	// found is the refactoring, once a judge has accepted it.
-	found detect.Detection
+	found lang.Refactoring
 }
 
 // Run answers [sdk.OpEvaluate]. It is an [sdk.Module].
@@ -52,19 +55,14 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if err != nil {
 		return sdk.Response{}, err
 	}
-	t := &trial{options: opts}
-	if t.before, err = project.Open(ctx, req.Baseline); err != nil {
-		return sdk.Response{}, fmt.Errorf("read baseline: %w", err)
+	change, done, err := languages.Open(ctx, req)
+	if err != nil {
+		return sdk.Response{}, err
 	}
-	defer t.before.Close()
-	if t.after, err = project.Open(ctx, req.Workspace); err != nil {
-		return sdk.Response{}, fmt.Errorf("read workspace: %w", err)
-	}
-	defer t.after.Close()
-	for _, change := range req.Changes {
-		if strings.HasSuffix(change.Path, ".py") {
-			t.changed = append(t.changed, change.Path)
-		}
+	defer done()
+	t := &trial{options: opts, before: project.Of(change.Before), after: project.Of(change.After)}
+	for _, f := range change.In(python.Language{}) {
+		t.changed = append(t.changed, f.Path)
 	}
 	if err := t.findTarget(ctx); err != nil {
 		return sdk.Response{}, err
@@ -73,13 +71,13 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	// The judge goes first, so that unrelated files cannot use up the parsing budget.
 	err = rules[t.Type].judge(t)
 	if t.before.Spent() || t.after.Spent() {
-		err = t.overBudget(ctx, req.Baseline, err)
+		err = t.overBudget(change.Before, err)
 	}
 	var rejected *rejection
 	if err != nil && !errors.As(err, &rejected) {
 		return sdk.Response{}, err
 	}
-	seen, err := detect.Changes(ctx, t.before, t.after, t.changed)
+	seen, err := detect.Changes(ctx, change)
 	if err != nil {
 		return sdk.Response{}, err
 	}
@@ -91,7 +89,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	verdict := t.verdict(rejected, &seen)
 	var report strings.Builder
 	for _, d := range seen.Detections {
-		fmt.Fprintln(&report, "detected", describe(d))
+		fmt.Fprintln(&report, "detected", d)
 	}
 	for _, why := range seen.Skipped {
 		fmt.Fprintln(&report, "skipped", why)
@@ -121,19 +119,19 @@ func (t *trial) findTarget(ctx context.Context) error {
 func (t *trial) verdict(rejected *rejection, seen *detect.Result) *sdk.Verdict {
 	v := &sdk.Verdict{Passed: rejected == nil}
 	if v.Passed {
-		v.Message = "Found " + describe(t.found) + "."
+		v.Message = "Found " + t.found.String() + "."
 		if !slices.Contains(seen.Detections, t.found) {
 			seen.Detections = append(seen.Detections, t.found)
 		}
 	} else {
 		v.Reason, v.Message = rejected.reason, rejected.message
-		elsewhere := slices.IndexFunc(seen.Detections, func(d detect.Detection) bool {
+		elsewhere := slices.IndexFunc(seen.Detections, func(d lang.Refactoring) bool {
 			return d.Type == t.Type && d.From != detect.At(t.target)
 		})
 		if v.Reason == reasonNotFound && elsewhere >= 0 {
 			v.Reason = reasonWrongTarget
 			v.Message = fmt.Sprintf("The task is about %s, but the patch has %s.", t.target,
-				describe(seen.Detections[elsewhere]))
+				seen.Detections[elsewhere])
 		}
 	}
 	v.Outputs = map[string]any{"detections": seen.Detections}
@@ -146,19 +144,8 @@ func (t *trial) verdict(rejected *rejection, seen *detect.Result) *sdk.Verdict {
 	return v
 }
 
-func describe(d detect.Detection) string {
-	from, to := strings.TrimSuffix(d.From.File+":"+d.From.Name, ":"), strings.TrimSuffix(d.To.File+":"+d.To.Name, ":")
-	switch {
-	case d.OldName != "" && d.NewName != "":
-		return fmt.Sprintf("%s %s to %s in %s", d.Type, d.OldName, d.NewName, to)
-	case d.OldName != "" || d.NewName != "":
-		return fmt.Sprintf("%s %s in %s", d.Type, d.OldName+d.NewName, to)
-	}
-	return fmt.Sprintf("%s from %s to %s", d.Type, from, to)
-}
-
 func (t *trial) accept(to *project.Def, oldName, newName string) error {
-	t.found = detect.Detection{
+	t.found = lang.Refactoring{
 		Type: t.Type, From: detect.At(t.target), To: detect.At(to), OldName: oldName, NewName: newName,
 	}
 	return nil

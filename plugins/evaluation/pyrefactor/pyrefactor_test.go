@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"assay/plugins/evaluation/pyrefactor"
-	"assay/plugins/evaluation/pyrefactor/detect"
 	"assay/plugins/lang"
 	"assay/plugins/lang/syntax"
 	"assay/plugins/sdk"
@@ -60,7 +59,7 @@ func TestDetectionsListWhatElseHappened(t *testing.T) {
 	}
 	var got []string
 	detections, _ := expect(t, request(t, base, patch, extractPricing), passes).
-		Outputs["detections"].([]detect.Detection)
+		Outputs["detections"].([]lang.Refactoring)
 	for _, d := range detections {
 		got = append(got, d.Type+" "+d.From.Name+">"+d.To.Name)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -134,7 +134,7 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 		if scope.Lookup(old).Def == moved && !t.wasVariable(scope) {
 			return reject(reasonOldNameRemains, "%s keeps %s as an alias of %s.", scope.Path, old, moved)
 		}
-		if t.Type == detect.RenameMethod && scope.Member(old) != nil && scope.Inherits(moved.Parent) {
+		if t.Type == lang.RenameMethod && scope.Member(old) != nil && scope.Inherits(moved.Parent) {
 			return reject(reasonStaleReference, "%s in %s still overrides the old name.", scope.Member(old), scope.Path)
 		}
 	}

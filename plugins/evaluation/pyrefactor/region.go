@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -40,7 +41,7 @@ func findRegion(ctx context.Context, in *project.Def, code string) (region, erro
 }
 
 // code returns the region's bag, with the functions that are defined in it.
-func (r region) code() detect.Bag {
+func (r region) code() lang.Bag {
 	parts := slices.Clone(r)
 	for _, statement := range r {
 		statement.Walk(func(n *pyast.Node) bool {
@@ -50,7 +51,7 @@ func (r region) code() detect.Bag {
 			return true
 		})
 	}
-	return detect.BagOf(parts...)
+	return project.BagOf(parts...)
 }
 
 // minWork is the weight from which an expression is more than the test or
@@ -64,7 +65,7 @@ func (r region) leftIn(before, after *project.Def) *pyast.Node {
 	for _, key := range []func(*pyast.Node) uint64{(*pyast.Node).Shape, (*pyast.Node).Hash} {
 		inside, was, is := detect.Count(key, r...), detect.Count(key, before.Body), detect.Count(key, after.Body)
 		for _, expr := range operands(r) {
-			if k := key(expr); is[k] > was[k]-inside[k] && detect.BagOf(expr).Size() >= minWork {
+			if k := key(expr); is[k] > was[k]-inside[k] && project.BagOf(expr).Size() >= minWork {
 				return expr
 			}
 		}

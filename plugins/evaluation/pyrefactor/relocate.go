@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"strings"
 
-	"assay/plugins/evaluation/pyrefactor/detect"
 	"assay/plugins/lang/python/project"
 )
 
@@ -55,7 +54,7 @@ func (t *trial) relocate() error {
 	if moved.Shadowed() && !t.target.Shadowed() {
 		return reject(reasonShadowed, "%s is bound to something else later in %s.", moved, moved.Path)
 	}
-	share := detect.Likeness(t.target, moved)
+	share := project.Likeness(t.target, moved)
 	if share < minKept && home.Member(t.target.Name) != nil {
 		return reject(reasonNotFound, "%s is still in %s, and %s in %s is other code.", t.target, t.File, moved,
 			moved.Path)
@@ -93,12 +92,12 @@ func (t *trial) whyAbsent(home *project.Def, name string) error {
 			t.destination(), name)
 	}
 	var best *project.Def
-	bestShare, original := minKept, detect.Code(t.target, nil)
+	bestShare, original := minKept, t.target.Code(nil)
 	size := original.Size()
 	for _, module := range t.changedModules() {
 		module.Walk(func(d *project.Def) bool {
 			if d.Kind == t.target.Kind && t.isNew(d) {
-				code := detect.Code(d, nil)
+				code := d.Code(nil)
 				if share := code.Common(original) / max(size, code.Size(), 1); share > bestShare {
 					best, bestShare = d, share
 				}

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -111,7 +112,7 @@ func leavesLoop(stmt *pyast.Node) bool {
 
 // packing returns the code with which d puts several results into one record:
 // the keys of a dictionary, or the call of a class with variables.
-func packing(d *project.Def) detect.Bag {
+func packing(d *project.Def) lang.Bag {
 	result := resultOf(d)
 	if result == nil || len(result.Kids) < 2 {
 		return nil
@@ -137,7 +138,7 @@ func packing(d *project.Def) detect.Bag {
 	default:
 		return nil
 	}
-	return detect.BagOf(result).Minus(detect.BagOf(values...))
+	return project.BagOf(result).Minus(project.BagOf(values...))
 }
 
 // isRecord reports whether ref names a class without methods, or something in the style of a class, such as a
@@ -151,7 +152,7 @@ func isRecord(ref *project.Ref) bool {
 }
 
 // unpacking returns the code with which caller reads the fields of what h returns.
-func unpacking(h *detect.Helper, caller *project.Def) detect.Bag {
+func unpacking(h *detect.Helper, caller *project.Def) lang.Bag {
 	if result := resultOf(h.Def); result == nil || result.Kind != pyast.Tuple && packing(h.Def) == nil {
 		return nil
 	}
@@ -171,5 +172,5 @@ func unpacking(h *detect.Helper, caller *project.Def) detect.Bag {
 		}
 		return true
 	})
-	return detect.BagOf(reads...)
+	return project.BagOf(reads...)
 }

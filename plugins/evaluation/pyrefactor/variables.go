@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 )
 
 // renameLocal judges Rename Parameter and Rename Variable.
 func (t *trial) renameLocal() error {
 	kind, has := "parameter", (*project.Def).HasParam
-	if t.Type == detect.RenameVariable {
+	if t.Type == lang.RenameVariable {
 		kind, has = "variable", func(d *project.Def, name string) bool { return slices.Contains(d.Vars, name) }
 	}
 	if !has(t.target, t.Name) {
@@ -60,7 +61,7 @@ func (t *trial) extractVariable() error {
 		t.target)
 	for _, l := range detect.Locals(t.target, now) {
 		switch {
-		case l.Type != detect.ExtractVariable || l.Wrapped:
+		case l.Type != lang.ExtractVariable || l.Wrapped:
 		case t.region != nil && !t.region.heldBy(l, t.target, now):
 			nearest = reject(reasonWrongCode,
 				"The new variable %s does not hold the expression of line %d of the original.", l.NewName,

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"iter"
 	"path"
-	"slices"
 	"strings"
 
 	"assay/plugins/glob"
 	"assay/plugins/lang"
+	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
 
@@ -58,23 +58,25 @@ var lexer = lang.Lexer{LineComment: "#", Indented: true, StringPrefixes: "bfrtuB
 // Tokens implements [lang.Language].
 func (Language) Tokens(text string) iter.Seq[lang.Token] { return lexer.Tokens(text) }
 
-// Resolver takes any folder that is no package for one that may be on sys.path.
-func (l Language) Resolver(_ fs.FS, files []string, roots ...string) lang.Resolver {
-	packages := map[string]bool{}
+// Resolver is a [project.SearchPath].
+func (Language) Resolver(_ fs.FS, files []string, roots ...string) lang.Resolver {
+	present := map[string]bool{}
 	for _, file := range files {
-		if path.Base(file) == "__init__.py" {
-			packages[path.Dir(file)] = true
-		}
+		present[file] = true
 	}
-	modules := lang.IndexModules(l, files, func(folder string) bool {
-		return !packages[folder] || slices.Contains(roots, folder)
-	})
+	search := project.SearchPath{Has: func(file string) bool { return present[file] }, Roots: roots}
+	found := map[[2]string][]string{}
 	return func(from, imported string) []string {
-		rest := strings.TrimLeft(imported, ".")
-		module := strings.ReplaceAll(rest, ".", "/")
-		if dots := len(imported) - len(rest); dots > 0 {
-			module = path.Join(from, strings.Repeat("../", dots), module)
+		key := [2]string{path.Dir(from), imported}
+		if _, known := found[key]; !known {
+			found[key] = nil
+			if file := search.Find(from, imported); file != "" {
+				found[key] = []string{file}
+			}
 		}
-		return modules.Find(module)
+		return found[key]
 	}
 }
+
+// Profile implements [lang.Profiler].
+func (Language) Profile(f *lang.File) (*lang.Profile, error) { return project.Of(f.Tree).Profile(f) }

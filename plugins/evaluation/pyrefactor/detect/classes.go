@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 )
 
@@ -11,7 +12,7 @@ import (
 const minUnnamedPart = 2
 
 func (d *diff) findExtractedClasses() {
-	classes := unpaired(d.fresh, d.prev, project.Class)
+	classes := d.added[project.Class]
 	for _, p := range d.pairs {
 		if p.before.Kind != project.Class || len(classes) == 0 {
 			continue
@@ -27,7 +28,7 @@ func (d *diff) findExtractedClasses() {
 			}))
 			related := p.after.Inherits(class) || class.Inherits(p.after)
 			if moved > 0 && slices.Contains(named, class) || moved >= minUnnamedPart && !related {
-				d.report(ExtractClass, p.before, class)
+				d.report(lang.ExtractClass, p.before, class)
 			}
 		}
 	}
@@ -37,7 +38,7 @@ func (d *diff) findExtractedClasses() {
 func Collaborators(class *project.Def) []*project.Def {
 	var out []*project.Def
 	seen := map[*project.Def]bool{class: true}
-	walkLive(class, nil, func(scope *project.Def) {
+	class.WalkLive(nil, func(scope *project.Def) {
 		for _, ref := range scope.Refs {
 			other := ref.Resolve().Def
 			if other == nil || other.Kind != project.Class || seen[other] {
@@ -59,11 +60,11 @@ func MovedMembers(before, after, part *project.Def) []string {
 	for _, method := range before.Defs {
 		moved := memberLike(part, method.Name)
 		if method.Kind != project.Function || method.Name == "__init__" || moved == nil ||
-			Likeness(method, moved) < minMoved {
+			project.Likeness(method, moved) < lang.MinMoved {
 			continue
 		}
 		if left := after.Member(method.Name); left == nil ||
-			Code(moved, nil).ShareIn(Code(method, nil).Minus(Code(left, nil))) >= minPurity {
+			moved.Code(nil).ShareIn(method.Code(nil).Minus(left.Code(nil))) >= minPurity {
 			out = append(out, method.Name)
 		}
 	}

@@ -1,99 +1,59 @@
-// Package detect lists the refactorings between two trees of Python files.
+// Package detect lists the refactorings in a change to Python files.
 //
-// It first pairs each old module, class and function with what it became, and
-// then looks inside each pair. Code is compared as a [Bag]. The rules here
-// tolerate other edits in the same change; a verdict needs stricter ones.
+// The change's matching has the renames and moves. This package looks inside each
+// pair for the rest, and compares code as a [lang.Bag]. The rules here tolerate
+// other edits in the same change; a verdict needs stricter ones.
 package detect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
+	"assay/plugins/lang"
+	"assay/plugins/lang/python"
 	"assay/plugins/lang/python/project"
 )
 
-// The types of refactoring, by RefactoringMiner's names.
-const (
-	ExtractMethod        = "Extract Method"
-	InlineMethod         = "Inline Method"
-	RenameMethod         = "Rename Method"
-	MoveMethod           = "Move Method"
-	ExtractAndMoveMethod = "Extract And Move Method"
-	MoveAndRenameMethod  = "Move And Rename Method"
-	RenameClass          = "Rename Class"
-	MoveClass            = "Move Class"
-	ExtractClass         = "Extract Class"
-	AddParameter         = "Add Parameter"
-	RemoveParameter      = "Remove Parameter"
-	RenameParameter      = "Rename Parameter"
-	ExtractVariable      = "Extract Variable"
-	RenameVariable       = "Rename Variable"
-
-	// These are listed so that they are not mistaken for their neighbours above.
-	MoveAndRenameClass   = "Move And Rename Class"
-	MoveAndInlineMethod  = "Move And Inline Method"
-	PullUpMethod         = "Pull Up Method"
-	PushDownMethod       = "Push Down Method"
-	ParameterizeVariable = "Parameterize Variable"
-	LocalizeParameter    = "Localize Parameter"
-)
-
-// Place is a definition. Name is dotted, and empty for a module.
-type Place struct {
-	File string `json:"file"`
-	Name string `json:"name"`
-	Line int    `json:"line"`
-}
-
-// Detection is one refactoring.
-type Detection struct {
-	Type string `json:"type"`
-	// From is in the old tree and To in the new: the source and the helper of an
-	// extraction, the inlined function and its caller, or else two versions of one thing.
-	From Place `json:"from"`
-	To   Place `json:"to"`
-	// OldName and NewName are those of a parameter or a variable.
-	OldName string `json:"oldName,omitempty"`
-	NewName string `json:"newName,omitempty"`
-}
-
 // Result is what [Changes] saw.
 type Result struct {
-	Detections []Detection
+	Detections []lang.Refactoring
 	// Skipped says, for each changed file that was left out in whole or in part, why.
 	Skipped []string
 	// Truncated is true if the change was too large to search in full.
 	Truncated bool
 }
 
-// maxWork bounds the features compared while pairing, which is quadratic by nature.
+// maxWork bounds the features that are compared.
 const maxWork = 30_000_000
 
 // MaxDetections bounds the length of a [Result].
 const MaxDetections = 2000
 
-type pair struct{ before, after *project.Def }
+type pair struct {
+	before, after *project.Def
+	refactoring   string
+}
 
 type diff struct {
 	Result
-	// old and fresh are all definitions of the changed files, outer before inner.
-	old, fresh []*project.Def
-	next, prev map[*project.Def]*project.Def
-	pairs      []pair
-	bags       map[*project.Def]Bag
-	swapped    map[[2]string]bool
-	work       int
+	pairs          []pair
+	next           map[*project.Def]*project.Def
+	removed, added map[project.Kind][]*project.Def
+	bags           map[*project.Def]lang.Bag
+	work           int
 }
 
-// Changes compares the Python files at the given paths, which are those that differ.
-func Changes(ctx context.Context, before, after *project.Tree, paths []string) (Result, error) {
+// Changes looks at the change's Python files.
+func Changes(ctx context.Context, change *lang.Change) (Result, error) {
 	d := &diff{
-		next: map[*project.Def]*project.Def{}, prev: map[*project.Def]*project.Def{}, bags: map[*project.Def]Bag{},
+		Result: Result{Detections: []lang.Refactoring{}},
+		next:   map[*project.Def]*project.Def{}, bags: map[*project.Def]lang.Bag{},
+		removed: map[project.Kind][]*project.Def{}, added: map[project.Kind][]*project.Def{},
 	}
-	d.Detections, d.swapped = []Detection{}, map[[2]string]bool{}
 	for _, step := range []func(){
-		func() { d.load(before, after, paths) },
-		d.pairModules, d.pairClasses, d.pairFunctions, d.findSplits, d.findExtractedClasses, d.findLocalChanges,
+		func() { d.load(change) }, d.findRenamesAndMoves, d.findSplits, d.findExtractedClasses, d.findLocalChanges,
 	} {
 		step()
 		if err := ctx.Err(); err != nil {
@@ -103,17 +63,61 @@ func Changes(ctx context.Context, before, after *project.Tree, paths []string) (
 	return d.Result, nil
 }
 
-// At returns the place of d.
-func At(d *project.Def) Place { return Place{d.Path, d.Qual, d.Node.Line} }
+// load takes the definitions that were parsed from the matching.
+func (d *diff) load(change *lang.Change) {
+	matching := change.Match()
+	d.Truncated = matching.Truncated
+	for _, f := range change.In(python.Language{}) {
+		if err := matching.Unread[f.Path]; err != nil {
+			d.Skipped = append(d.Skipped, fmt.Sprintf("%s: %v", f.Path, err))
+		}
+	}
+	before, after := project.Of(change.Before), project.Of(change.After)
+	for _, p := range matching.Pairs {
+		switch a, b := before.Def(p.Before), after.Def(p.After); {
+		case p.ByNameOnly:
+		case a != nil && b != nil:
+			d.pairs, d.next[a] = append(d.pairs, pair{a, b, p.Refactoring}), b
+		case a != nil:
+			d.removed[a.Kind] = append(d.removed[a.Kind], a)
+		case b != nil:
+			d.added[b.Kind] = append(d.added[b.Kind], b)
+		}
+	}
+}
 
-func (d *diff) report(kind string, from, to *project.Def) { d.reportName(kind, pair{from, to}, "", "") }
+// findRenamesAndMoves reports those of modules, then of classes, then of functions.
+func (d *diff) findRenamesAndMoves() {
+	byKind := func(a, b pair) int { return cmp.Compare(a.before.Kind, b.before.Kind) }
+	for _, p := range slices.SortedStableFunc(slices.Values(d.pairs), byKind) {
+		home := d.next[p.before.Parent]
+		moved := home != nil && (p.refactoring == lang.MoveMethod || p.refactoring == lang.MoveAndRenameMethod)
+		switch {
+		case moved && home.Inherits(p.after.Parent):
+			d.report(lang.PullUpMethod, p.before, p.after)
+		case moved && p.after.Parent.Inherits(home):
+			d.report(lang.PushDownMethod, p.before, p.after)
+		case p.refactoring != "":
+			d.report(p.refactoring, p.before, p.after)
+		}
+	}
+}
+
+// At returns the place of d.
+func At(d *project.Def) lang.Place { return lang.Place{File: d.Path, Name: d.Qual, Line: d.Node.Line} }
+
+func (d *diff) report(kind string, from, to *project.Def) {
+	d.reportName(kind, pair{before: from, after: to}, "", "")
+}
 
 func (d *diff) reportName(kind string, p pair, oldName, newName string) {
 	if len(d.Detections) == MaxDetections {
 		d.Truncated = true
 		return
 	}
-	d.Detections = append(d.Detections, Detection{kind, At(p.before), At(p.after), oldName, newName})
+	d.Detections = append(d.Detections, lang.Refactoring{
+		Type: kind, From: At(p.before), To: At(p.after), OldName: oldName, NewName: newName,
+	})
 }
 
 // afford takes n units from the budget, and reports whether they were there.
@@ -123,9 +127,9 @@ func (d *diff) afford(n int) bool {
 	return d.work <= maxWork
 }
 
-func (d *diff) bag(def *project.Def) Bag {
+func (d *diff) bag(def *project.Def) lang.Bag {
 	if d.bags[def] == nil {
-		d.bags[def] = Code(def, nil)
+		d.bags[def] = def.Code(nil)
 	}
 	return d.bags[def]
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -34,8 +35,8 @@ func newSplitter(helpers []*project.Def) *Splitter {
 }
 
 func (d *diff) findSplits() {
-	extractions := newSplitter(unpaired(d.fresh, d.prev, project.Function))
-	inlinings := newSplitter(unpaired(d.old, d.next, project.Function))
+	extractions := newSplitter(d.added[project.Function])
+	inlinings := newSplitter(d.removed[project.Function])
 	for _, p := range d.pairs {
 		if p.before.Kind != project.Function || p.before.Body.Hash() == p.after.Body.Hash() {
 			continue
@@ -43,15 +44,15 @@ func (d *diff) findSplits() {
 		for _, helper := range d.trueHelpers(extractions, p.before, p.after) {
 			if p.after.Within(helper.Parent) &&
 				(helper.Parent.Kind != project.Module || p.after.Parent.Kind != project.Class) {
-				d.report(ExtractMethod, p.before, helper)
-			} else if d.bag(helper).Size() >= minDistinctive {
-				d.report(ExtractAndMoveMethod, p.before, helper)
+				d.report(lang.ExtractMethod, p.before, helper)
+			} else if d.bag(helper).Size() >= lang.MinDistinctive {
+				d.report(lang.ExtractAndMoveMethod, p.before, helper)
 			}
 		}
 		for _, helper := range d.trueHelpers(inlinings, p.after, p.before) {
-			kind := MoveAndInlineMethod
+			kind := lang.MoveAndInlineMethod
 			if p.before.Within(helper.Parent) {
-				kind = InlineMethod
+				kind = lang.InlineMethod
 			}
 			d.report(kind, helper, p.after)
 		}
@@ -61,7 +62,7 @@ func (d *diff) findSplits() {
 // reached is a function that may have taken over code, and the number of calls between it and the caller.
 type reached struct {
 	def   *project.Def
-	code  Bag
+	code  lang.Bag
 	depth int
 }
 
@@ -113,7 +114,7 @@ func (d *diff) trueHelpers(splitter *Splitter, whole, rest *project.Def) []*proj
 	for _, c := range candidates {
 		common := c.code.Common(lost)
 		took := c.code.ShareIn(lost) >= minPurity
-		if common >= minDistinctive {
+		if common >= lang.MinDistinctive {
 			// Having grown on the way, a helper may still hold most of what was lost, or a piece word for word.
 			took = took || common >= minCoverage*total || holdsVerbatim(c.def, was, is)
 		} else if c.depth > 1 {
@@ -133,7 +134,7 @@ func holdsVerbatim(helper *project.Def, was, is map[uint64]int) bool {
 		if was[n.Shape()] <= is[n.Shape()] {
 			return !found
 		}
-		found = found || BagOf(n).Size() >= minDistinctive
+		found = found || project.BagOf(n).Size() >= lang.MinDistinctive
 		return false
 	})
 	return found

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -53,21 +54,21 @@ func Locals(before, after *project.Def) []Local {
 		_, isParam := b.position[to]
 		switch {
 		case to == "" && wasParam && name != after.Receiver():
-			out = append(out, Local{Type: RemoveParameter, OldName: name})
+			out = append(out, Local{Type: lang.RemoveParameter, OldName: name})
 		case to == "", to == name && wasParam == isParam:
 		case wasParam && isParam:
-			out = append(out, Local{Type: RenameParameter, OldName: name, NewName: to})
+			out = append(out, Local{Type: lang.RenameParameter, OldName: name, NewName: to})
 		case wasParam:
-			out = append(out, Local{Type: LocalizeParameter, OldName: name, NewName: to})
+			out = append(out, Local{Type: lang.LocalizeParameter, OldName: name, NewName: to})
 		case isParam:
-			out = append(out, Local{Type: ParameterizeVariable, OldName: name, NewName: to})
+			out = append(out, Local{Type: lang.ParameterizeVariable, OldName: name, NewName: to})
 		default:
-			out = append(out, Local{Type: RenameVariable, OldName: name, NewName: to})
+			out = append(out, Local{Type: lang.RenameVariable, OldName: name, NewName: to})
 		}
 	}
 	for _, p := range after.Explicit() {
 		if !taken[p.Name] && p.Name != before.Receiver() {
-			out = append(out, Local{Type: AddParameter, NewName: p.Name})
+			out = append(out, Local{Type: lang.AddParameter, NewName: p.Name})
 		}
 	}
 	return append(out, extractedVariables(a, b, taken)...)
@@ -80,20 +81,20 @@ type locals struct {
 	has      map[string]bool
 	position map[string]int
 	// usage holds, for each name, the surroundings of its occurrences.
-	usage map[string]Bag
+	usage map[string]lang.Bag
 	reads map[string]int
 }
 
 func localsOf(def *project.Def) *locals {
 	l := &locals{
-		def: def, has: map[string]bool{}, position: map[string]int{}, usage: map[string]Bag{}, reads: map[string]int{},
+		def: def, has: map[string]bool{}, position: map[string]int{}, usage: map[string]lang.Bag{}, reads: map[string]int{},
 	}
 	for i, p := range def.Explicit() {
 		l.names, l.position[p.Name] = append(l.names, p.Name), i
 	}
 	l.names = append(l.names, def.Vars...)
 	for _, name := range l.names {
-		l.has[name], l.usage[name] = true, Bag{}
+		l.has[name], l.usage[name] = true, lang.Bag{}
 	}
 	l.observe(def.Body, "")
 	return l
@@ -171,7 +172,7 @@ func matchNames(a, b *locals) map[string]string {
 }
 
 func renameEvidence(a, b *locals, from, to string) float64 {
-	score := dice(a.usage[from], b.usage[to])
+	score := a.usage[from].Dice(b.usage[to])
 	i, wasParam := a.position[from]
 	j, isParam := b.position[to]
 	if wasParam && isParam {
@@ -185,5 +186,5 @@ func renameEvidence(a, b *locals, from, to string) float64 {
 			score += minUsage / 2
 		}
 	}
-	return score + wordLikeness(from, to)/3
+	return score + lang.NameLikeness(from, to)/3
 }

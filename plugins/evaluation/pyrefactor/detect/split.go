@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -11,9 +12,9 @@ import (
 type Split struct {
 	Whole, Rest *project.Def
 	// Lost is the code of the whole that the rest lacks.
-	Lost Bag
+	Lost lang.Bag
 	// Glue is the code of the rest that the whole lacks, without its calls of helpers.
-	Glue    Bag
+	Glue    lang.Bag
 	Helpers []*Helper
 }
 
@@ -22,7 +23,7 @@ type Helper struct {
 	Def   *project.Def
 	Calls []*project.Ref
 	// Code includes the code of the further helpers that it calls.
-	Code Bag
+	Code lang.Bag
 }
 
 // Splitter makes splits, and remembers the helpers that several of them share.
@@ -32,7 +33,7 @@ type Splitter struct {
 	// Guess, if set, names the helper for a use that cannot be resolved.
 	Guess func(*project.Ref) *project.Def
 
-	expanded map[*project.Def]Bag
+	expanded map[*project.Def]lang.Bag
 	copied   int
 }
 
@@ -42,7 +43,7 @@ const maxHelperDepth = 4
 // Split compares whole with rest.
 func (s *Splitter) Split(whole, rest *project.Def) *Split {
 	code, helpers := s.withoutHelpers(rest)
-	wholeCode := Code(whole, nil)
+	wholeCode := whole.Code(nil)
 	for _, h := range helpers {
 		h.Code = s.expand(h.Def, 1)
 	}
@@ -50,20 +51,20 @@ func (s *Splitter) Split(whole, rest *project.Def) *Split {
 }
 
 // withoutHelpers returns d's code less its calls of helpers, and those helpers.
-func (s *Splitter) withoutHelpers(d *project.Def) (Bag, []*Helper) {
+func (s *Splitter) withoutHelpers(d *project.Def) (lang.Bag, []*Helper) {
 	var helpers []*Helper
-	byDef, calls := map[*project.Def]*Helper{}, Bag{}
+	byDef, calls := map[*project.Def]*Helper{}, lang.Bag{}
 	// A nested function that is only returned or decorated is part of d's own code.
 	called := map[*project.Def]bool{}
 	if len(d.Defs) > 0 {
-		walkLive(d, nil, func(scope *project.Def) {
+		d.WalkLive(nil, func(scope *project.Def) {
 			for _, ref := range scope.Refs {
 				called[s.callee(ref)] = true
 			}
 		})
 	}
 	skip := func(inner *project.Def) bool { return called[inner] }
-	walkLive(d, skip, func(scope *project.Def) {
+	d.WalkLive(skip, func(scope *project.Def) {
 		for _, ref := range scope.Refs {
 			callee := s.callee(ref)
 			if callee == nil || callee == d {
@@ -75,14 +76,14 @@ func (s *Splitter) withoutHelpers(d *project.Def) (Bag, []*Helper) {
 			}
 			byDef[callee].Calls = append(byDef[callee].Calls, ref)
 			if !ref.Node.Local {
-				calls[nameKey(ref.Name)] += nameWeight
+				calls[lang.NameKey(ref.Name)] += lang.NameWeight
 			}
 			if ref.Call != nil {
-				calls["call"] += lightWeight
+				calls["call"] += lang.LightWeight
 			}
 		}
 	})
-	return Code(d, skip).Minus(calls), helpers
+	return d.Code(skip).Minus(calls), helpers
 }
 
 func (s *Splitter) callee(ref *project.Ref) *project.Def {
@@ -101,14 +102,14 @@ func (s *Splitter) callee(ref *project.Ref) *project.Def {
 	return nil
 }
 
-func (s *Splitter) expand(d *project.Def, depth int) Bag {
+func (s *Splitter) expand(d *project.Def, depth int) lang.Bag {
 	if code, ok := s.expanded[d]; ok {
 		return code
 	}
 	if s.expanded == nil {
-		s.expanded = map[*project.Def]Bag{}
+		s.expanded = map[*project.Def]lang.Bag{}
 	}
-	s.expanded[d] = Bag{} // Ends a cycle of helpers.
+	s.expanded[d] = lang.Bag{} // Ends a cycle of helpers.
 	code, helpers := s.withoutHelpers(d)
 	for _, h := range helpers {
 		if depth == maxHelperDepth || s.copied > maxCopied {

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
@@ -28,13 +29,13 @@ func extractedVariables(a, b *locals, taken map[string]bool) []Local {
 			if exact || tries > maxEditedTries {
 				break
 			}
-			if score := dice(BagOf(old), BagOf(value)); score >= best {
+			if score := project.BagOf(old).Dice(project.BagOf(value)); score >= best {
 				replaced, best = old, score
 			}
 		}
 		read := is[(&pyast.Node{Kind: pyast.Name, Text: name}).Hash()]
 		inPlace := func(old *pyast.Node) bool { return was[old.Shape()].Common(read) > 0 }
-		l := Local{Type: ExtractVariable, NewName: name, Value: value, Replaced: replaced}
+		l := Local{Type: lang.ExtractVariable, NewName: name, Value: value, Replaced: replaced}
 		if replaced != nil {
 			l.Astray = !inPlace(replaced)
 		} else {
@@ -61,8 +62,8 @@ func firstPart(value *pyast.Node, suits func(*pyast.Node) bool) *pyast.Node {
 }
 
 // slots gives, by the key of each expression in def, the kinds of place where it is read.
-func slots(def *project.Def, key func(*pyast.Node) uint64) map[uint64]Bag {
-	out := map[uint64]Bag{}
+func slots(def *project.Def, key func(*pyast.Node) uint64) map[uint64]lang.Bag {
+	out := map[uint64]lang.Bag{}
 	def.Body.Walk(func(n *pyast.Node) bool {
 		slot := headline(n)
 		if n.Kind == pyast.Assign {
@@ -73,7 +74,7 @@ func slots(def *project.Def, key func(*pyast.Node) uint64) map[uint64]Bag {
 				continue
 			}
 			if out[key(k)] == nil {
-				out[key(k)] = Bag{}
+				out[key(k)] = lang.Bag{}
 			}
 			out[key(k)][slot]++
 		}

@@ -12,7 +12,8 @@ import (
 	"strings"
 
 	"assay/plugins/evaluation/pyrefactor/detect"
-	"assay/plugins/lang/python/project"
+	"assay/plugins/lang/languages"
+	"assay/plugins/sdk"
 )
 
 type commit struct {
@@ -65,16 +66,19 @@ func (c commit) trees(dir string) (trees, error) {
 	return trees{stem + files.Parent, stem + c.ID, paths}, nil
 }
 
+func (t trees) request() sdk.Request {
+	req := sdk.Request{Op: sdk.OpEvaluate, Baseline: t.before, Workspace: t.after}
+	for _, p := range t.paths {
+		req.Changes = append(req.Changes, sdk.Change{Path: p})
+	}
+	return req
+}
+
 func (t trees) detect(ctx context.Context) (detect.Result, error) {
-	before, err := project.Open(ctx, t.before)
+	change, done, err := languages.Open(ctx, t.request())
 	if err != nil {
 		return detect.Result{}, err
 	}
-	defer before.Close()
-	after, err := project.Open(ctx, t.after)
-	if err != nil {
-		return detect.Result{}, err
-	}
-	defer after.Close()
-	return detect.Changes(ctx, before, after, t.paths)
+	defer done()
+	return detect.Changes(ctx, change)
 }

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 )
 
 // fact is a refactoring reduced to what a label says about it. Scopes are
@@ -28,23 +28,23 @@ const (
 
 // measured lists the types in the order of the report, with the form of their labels.
 var measured = []struct{ kind, form string }{
-	{detect.ExtractMethod, toDef + ` extracted from ` + fromDef + ` in class (?P<toScope>\S+)`},
-	{detect.InlineMethod, fromDef + ` inlined to ` + toDef + ` in class (?P<toScope>\S+)`},
-	{detect.RenameMethod, fromDef + ` (?:renamed )?to ` + toDef + ` in class (?P<toScope>\S+)`},
-	{detect.MoveMethod, moved},
+	{lang.ExtractMethod, toDef + ` extracted from ` + fromDef + ` in class (?P<toScope>\S+)`},
+	{lang.InlineMethod, fromDef + ` inlined to ` + toDef + ` in class (?P<toScope>\S+)`},
+	{lang.RenameMethod, fromDef + ` (?:renamed )?to ` + toDef + ` in class (?P<toScope>\S+)`},
+	{lang.MoveMethod, moved},
 	{
-		detect.ExtractAndMoveMethod,
+		lang.ExtractAndMoveMethod,
 		toDef + ` extracted from ` + fromDef + ` in class (?P<fromScope>\S+) & moved to class (?P<toScope>\S+)`,
 	},
-	{detect.MoveAndRenameMethod, moved},
-	{detect.RenameClass, `(?P<fromScope>\S+) renamed to (?P<toScope>\S+)`},
-	{detect.MoveClass, `(?P<fromScope>\S+) moved to (?P<toScope>\S+)`},
-	{detect.ExtractClass, `(?P<toScope>\S+) from class (?P<fromScope>\S+)`},
-	{detect.AddParameter, `(?P<newLocal>\w+)` + typed + inMethod},
-	{detect.RemoveParameter, `(?P<oldLocal>\w+)` + typed + ` in method ` + fromDef + ` from class (?P<fromScope>\S+)`},
-	{detect.RenameParameter, renamed},
-	{detect.ExtractVariable, `(?P<newLocal>\w+)` + typed + inMethod},
-	{detect.RenameVariable, renamed},
+	{lang.MoveAndRenameMethod, moved},
+	{lang.RenameClass, `(?P<fromScope>\S+) renamed to (?P<toScope>\S+)`},
+	{lang.MoveClass, `(?P<fromScope>\S+) moved to (?P<toScope>\S+)`},
+	{lang.ExtractClass, `(?P<toScope>\S+) from class (?P<fromScope>\S+)`},
+	{lang.AddParameter, `(?P<newLocal>\w+)` + typed + inMethod},
+	{lang.RemoveParameter, `(?P<oldLocal>\w+)` + typed + ` in method ` + fromDef + ` from class (?P<fromScope>\S+)`},
+	{lang.RenameParameter, renamed},
+	{lang.ExtractVariable, `(?P<newLocal>\w+)` + typed + inMethod},
+	{lang.RenameVariable, renamed},
 }
 
 var forms = func() map[string]*regexp.Regexp {
@@ -82,7 +82,7 @@ func parseLabel(kind, sentence string) fact {
 }
 
 // matches reports whether d is the refactoring that f describes.
-func (f fact) matches(d detect.Detection) bool {
+func (f fact) matches(d lang.Refactoring) bool {
 	local := f.oldLocal != "" || f.newLocal != ""
 	if local && f.from == "" && f.to == "" {
 		// The label is about code outside any function.
@@ -94,7 +94,7 @@ func (f fact) matches(d detect.Detection) bool {
 
 // isAt compares a place with a label's scope and name. Labels call a module's
 // top level __module__, and leave out leading folders of the path.
-func isAt(p detect.Place, scope, name string) bool {
+func isAt(p lang.Place, scope, name string) bool {
 	full := "." + strings.ReplaceAll(strings.TrimSuffix(p.File, ".py"), "/", ".") + "." + p.Name
 	want := strings.Trim(strings.ReplaceAll(scope, ".__module__", "")+"."+name, ".")
 	return want == "" || strings.HasSuffix(strings.TrimSuffix(full, "."), "."+want)

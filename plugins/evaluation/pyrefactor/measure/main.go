@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 )
 
 func main() {
@@ -88,7 +88,7 @@ func (s *score) add(ctx context.Context, dir string, c commit) error {
 	note := func(what string, about any) {
 		s.notes = append(s.notes, fmt.Sprintf("%s-%.8s %s %v", c.project(), c.ID, what, about))
 	}
-	open := slices.DeleteFunc(result.Detections, func(d detect.Detection) bool { return s.byType[d.Type] == nil })
+	open := slices.DeleteFunc(result.Detections, func(d lang.Refactoring) bool { return s.byType[d.Type] == nil })
 	for _, d := range open {
 		s.byType[d.Type].detections++
 	}

@@ -7,17 +7,15 @@ import (
 	"strings"
 
 	"assay/plugins/evaluation/pyrefactor"
-	"assay/plugins/evaluation/pyrefactor/detect"
+	"assay/plugins/lang"
 	"assay/plugins/sdk"
 )
 
 // judge asks the metric for its verdict on a task that requests d, and returns
 // why it did not pass, or "".
-func (t trees) judge(ctx context.Context, d detect.Detection) string {
-	req := sdk.Request{Op: sdk.OpEvaluate, Baseline: t.before, Workspace: t.after, Options: taskFor(d)}
-	for _, p := range t.paths {
-		req.Changes = append(req.Changes, sdk.Change{Path: p})
-	}
+func (t trees) judge(ctx context.Context, d lang.Refactoring) string {
+	req := t.request()
+	req.Options = taskFor(d)
 	resp, err := pyrefactor.Run(ctx, req, io.Discard)
 	switch {
 	case err != nil:
@@ -28,7 +26,7 @@ func (t trees) judge(ctx context.Context, d detect.Detection) string {
 	return resp.Verdict.Reason + ": " + resp.Verdict.Message
 }
 
-func taskFor(d detect.Detection) sdk.Options {
+func taskFor(d lang.Refactoring) sdk.Options {
 	o := sdk.Options{
 		"type": d.Type, "file": d.From.File, "target": d.From.Name, "name": d.OldName, "newName": d.NewName,
 	}
@@ -37,9 +35,9 @@ func taskFor(d detect.Detection) sdk.Options {
 		o["newFile"], o["newClass"] = d.To.File, strings.TrimSuffix(strings.TrimSuffix(d.To.Name, name), ".")
 	}
 	switch {
-	case d.Type == detect.InlineMethod:
+	case d.Type == lang.InlineMethod:
 		o["caller"] = d.To.Name
-	case d.OldName == "" && d.NewName == "" && !strings.HasPrefix(d.Type, "Move M") && d.Type != detect.MoveClass:
+	case d.OldName == "" && d.NewName == "" && !strings.HasPrefix(d.Type, "Move M") && d.Type != lang.MoveClass:
 		o["newName"] = name
 	}
 	return o

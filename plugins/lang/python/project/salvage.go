@@ -14,20 +14,20 @@ const (
 	maxSalvageBytes = 128 << 10
 )
 
-// Salvage is like [Tree.Module]. For a small file with a few broken lines, it
+// salvage is like [Tree.Module]. For a small file with a few broken lines, it
 // returns the module without those lines together with the error. Imports do
 // not lead to such a module.
-func (t *Tree) Salvage(name string) (*Def, error) {
+func (t *Tree) salvage(name string) (*Def, error) {
 	module, err := t.Module(name)
 	var broken *pyast.SyntaxError
 	if !errors.As(err, &broken) {
 		return module, err
 	}
-	data, readErr := t.read(name)
-	if readErr != nil || len(data) > maxSalvageBytes {
+	f := t.source.File(name)
+	if len(f.Text) > maxSalvageBytes {
 		return nil, err
 	}
-	lines := bytes.Split(data, []byte("\n"))
+	lines := bytes.Split(f.Text, []byte("\n"))
 	for range maxBrokenLines {
 		if broken.Line < 1 || broken.Line > len(lines) {
 			break
@@ -35,7 +35,7 @@ func (t *Tree) Salvage(name string) (*Def, error) {
 		line := lines[broken.Line-1]
 		indent := len(line) - len(bytes.TrimLeft(line, " \t"))
 		lines[broken.Line-1] = slices.Concat(line[:indent], []byte("pass"))
-		module, again := t.parse(name, bytes.Join(lines, []byte("\n")))
+		module, again := t.load(name, f.With(bytes.Join(lines, []byte("\n"))))
 		if last := broken.Line; !errors.As(again, &broken) || broken.Line == last {
 			return module, err
 		}

@@ -1,15 +1,11 @@
 package project
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
-	"syscall"
 
 	"assay/plugins/lang"
 	"assay/plugins/lang/python/pyast"
@@ -21,14 +17,12 @@ const (
 	MaxNodes       = 3_000_000
 )
 
-// Tree is a folder of Python files, parsed on demand. It reads nothing outside
-// the folder, and is not safe for concurrent use.
+// Tree is the Python files of a [lang.Tree], parsed on demand.
 type Tree struct {
-	//nolint:containedctx // Any name lookup may parse a file; a Tree lives for one request.
-	ctx           context.Context
-	root          *os.Root
+	source        *lang.Tree
 	modules       map[string]loaded
 	imports       map[[2]string]*Def
+	defs          map[*lang.Symbol]*Def
 	parsed, nodes int
 	spent         bool
 }
@@ -38,17 +32,15 @@ type loaded struct {
 	err    error
 }
 
-// Open opens the tree at dir. The context bounds all later parsing.
-func Open(ctx context.Context, dir string) (*Tree, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, fmt.Errorf("open tree: %w", err)
-	}
-	return &Tree{ctx: ctx, root: root, modules: map[string]loaded{}, imports: map[[2]string]*Def{}}, nil
-}
+// Of returns the one view of a tree that all callers share.
+var Of = lang.PerTree(New)
 
-// Close releases the folder.
-func (t *Tree) Close() { _ = t.root.Close() } // Nothing was written, so nothing can be lost.
+// New returns a view of a tree that has a budget of its own.
+func New(source *lang.Tree) *Tree {
+	return &Tree{
+		source: source, modules: map[string]loaded{}, imports: map[[2]string]*Def{}, defs: map[*lang.Symbol]*Def{},
+	}
+}
 
 // Spent reports whether a file was refused for [MaxParsedBytes] or [MaxNodes].
 // From then on a name that leads nowhere may only seem to.
@@ -59,51 +51,46 @@ func (t *Tree) Spent() bool { return t.spent }
 func (t *Tree) Module(name string) (*Def, error) {
 	l, ok := t.modules[name]
 	if !ok {
-		l.module, l.err = t.load(name)
+		l.module, l.err = t.load(name, t.source.File(name))
 		t.modules[name] = l
 	}
 	return l.module, l.err
 }
 
-func (t *Tree) load(name string) (*Def, error) {
-	data, err := t.read(name)
-	if err != nil {
-		return nil, err
-	}
-	return t.parse(name, data)
-}
+// parsed is shared by the trees that have the text, so binding works on a copy.
+var parsed = lang.PerText(func(f *lang.File) (*pyast.Node, error) {
+	return pyast.ParseText(f.Tree.Context(), f.Text)
+})
 
-func (t *Tree) parse(name string, data []byte) (*Def, error) {
-	if t.parsed+len(data) > MaxParsedBytes || t.nodes > MaxNodes {
+func (t *Tree) load(name string, f *lang.File) (*Def, error) {
+	switch {
+	case f == nil:
+		return nil, fs.ErrNotExist
+	case f.Err != nil && f.Text != nil && !errors.Is(f.Err, lang.ErrLimit):
+		return nil, &pyast.SyntaxError{Line: 1, Problem: f.Err.Error()} // It could not be decoded.
+	case f.Err != nil:
+		return nil, f.Err
+	case t.parsed+len(f.Text) > MaxParsedBytes || t.nodes > MaxNodes:
 		t.spent = true
 		return nil, fmt.Errorf("%w: more than %d bytes or %d nodes of Python to compare", lang.ErrLimit,
 			MaxParsedBytes, MaxNodes)
 	}
-	t.parsed += len(data)
-	body, err := pyast.Parse(t.ctx, data)
+	t.parsed += len(f.Text)
+	body, err := parsed(f)
 	if err != nil {
 		return nil, err
 	}
-	body.Walk(func(*pyast.Node) bool {
-		t.nodes++
-		return true
-	})
-	return newModule(t, name, body), nil
+	return newModule(t, name, t.copyOf(body)), nil
 }
 
-func (t *Tree) read(name string) ([]byte, error) {
-	info, err := t.root.Stat(name)
-	switch {
-	case errors.Is(err, syscall.ENOTDIR):
-		return nil, fs.ErrNotExist
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > lang.MaxBytes:
-		return nil, fmt.Errorf("%w: larger than %d bytes", lang.ErrLimit, lang.MaxBytes)
+func (t *Tree) copyOf(n *pyast.Node) *pyast.Node {
+	t.nodes++
+	c := *n
+	c.Kids = make([]*pyast.Node, len(n.Kids))
+	for i, kid := range n.Kids {
+		c.Kids[i] = t.copyOf(kid)
 	}
-	return t.root.ReadFile(name)
+	return &c
 }
 
 // Mentioning lists the Python files that hold word, or that cannot be read to
@@ -111,92 +98,21 @@ func (t *Tree) read(name string) ([]byte, error) {
 func (t *Tree) Mentioning(word string) []string {
 	var found []string
 	// The callback fails only when the context ends, which the caller checks.
-	_ = fs.WalkDir(t.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(t.source.FS, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case entry.IsDir():
-			if _, err := t.root.Lstat(path.Join(name, "pyvenv.cfg")); name != "." &&
-				(err == nil || entry.Name()[0] == '.') {
+			_, err := fs.Lstat(t.source.FS, path.Join(name, "pyvenv.cfg"))
+			if name != "." && (err == nil || entry.Name()[0] == '.') {
 				return fs.SkipDir
 			}
 		case entry.Type().IsRegular() && strings.HasSuffix(name, ".py"):
-			if data, err := t.read(name); err != nil || hasWord(data, word) {
+			f := t.source.File(name)
+			if f != nil && (f.Err != nil && f.Text == nil || errors.Is(f.Err, lang.ErrLimit) || f.Mentions(word)) {
 				found = append(found, name)
 			}
 		}
-		return t.ctx.Err()
+		return t.source.Context().Err()
 	})
 	return found
-}
-
-func hasWord(data []byte, word string) bool {
-	inWord := func(i int) bool {
-		if i < 0 || i >= len(data) {
-			return false
-		}
-		c := data[i]
-		return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
-	}
-	for from := 0; from < len(data); from++ {
-		i := bytes.Index(data[from:], []byte(word))
-		if i < 0 {
-			break
-		}
-		from += i
-		if !inWord(from-1) && !inWord(from+len(word)) {
-			return true
-		}
-	}
-	return false
-}
-
-// imported returns the module that dotted names when it is imported by the
-// file from, or nil if the tree does not have it.
-func (t *Tree) imported(from, dotted string) *Def {
-	key := [2]string{path.Dir(from), dotted}
-	m, ok := t.imports[key]
-	if ok {
-		return m
-	}
-	name := strings.TrimLeft(dotted, ".")
-	var roots []string
-	if dots := len(dotted) - len(name); dots > 0 {
-		roots = []string{path.Join(key[0], strings.Repeat("../", dots-1))}
-	} else {
-		// Any folder above the file that is not a package may be on sys.path.
-		for dir := key[0]; dir != "." && dir != "/"; dir = path.Dir(dir) {
-			if _, err := t.root.Stat(path.Join(dir, "__init__.py")); err != nil {
-				roots = append(roots, dir)
-			}
-		}
-		roots = append(roots, ".", "src", "lib")
-	}
-	// As in Python, a folder without __init__.py counts only if no root has a module of its name.
-	for _, find := range []func(string) *Def{t.moduleAt, t.folderAt} {
-		for _, root := range roots {
-			if m == nil {
-				m = find(path.Join(root, strings.ReplaceAll(name, ".", "/")))
-			}
-		}
-	}
-	t.imports[key] = m
-	return m
-}
-
-func (t *Tree) moduleAt(stem string) *Def {
-	for _, name := range []string{path.Join(stem, "__init__.py"), stem + ".py"} {
-		if m, err := t.Module(name); err == nil {
-			return m
-		}
-	}
-	return nil
-}
-
-// folderAt returns a package that holds only its files.
-func (t *Tree) folderAt(stem string) *Def {
-	if info, err := t.root.Stat(stem); err != nil || !info.IsDir() {
-		return nil
-	}
-	body := &pyast.Node{Kind: pyast.Block}
-	return newModule(t, path.Join(stem, "__init__.py"), body)
 }

@@ -29,8 +29,11 @@ func Parse(ctx context.Context, data []byte) (*Node, error) {
 	if err != nil {
 		return nil, &SyntaxError{1, err.Error()}
 	}
-	return parse(ctx, text, place{})
+	return ParseText(ctx, text)
 }
+
+// ParseText is [Parse] for text that is decoded already.
+func ParseText(ctx context.Context, text []byte) (*Node, error) { return parse(ctx, text, place{}) }
 
 // ParseFragment parses statements quoted from inside a function, at any indentation.
 func ParseFragment(ctx context.Context, code string) (*Node, error) {

@@ -1,0 +1,80 @@
+package project
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"assay/plugins/lang/python/pyast"
+)
+
+// SearchPath finds what an import means, as Python would along a sys.path that is not known.
+type SearchPath struct {
+	// Has reports whether the repository has a file.
+	Has func(file string) bool
+	// Roots are folders that are known to be on it.
+	Roots []string
+}
+
+// Find returns the file of the module that dotted names in the file from, or "".
+func (p SearchPath) Find(from, dotted string) string {
+	for _, stem := range p.stems(from, dotted) {
+		for _, file := range []string{path.Join(stem, "__init__.py"), stem + ".py"} {
+			if p.Has(file) {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// stems lists where a module may be, without the extension, the likeliest first.
+func (p SearchPath) stems(from, dotted string) []string {
+	name := strings.TrimLeft(dotted, ".")
+	var roots []string
+	if dots := len(dotted) - len(name); dots > 0 {
+		roots = []string{path.Join(from, strings.Repeat("../", dots))}
+	} else {
+		// Any folder above the file that is not a package may be on sys.path.
+		for dir := path.Dir(from); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			if !p.Has(path.Join(dir, "__init__.py")) {
+				roots = append(roots, dir)
+			}
+		}
+		roots = slices.Concat(roots, p.Roots, []string{".", "src", "lib"})
+	}
+	name = strings.ReplaceAll(name, ".", "/")
+	for i, root := range roots {
+		roots[i] = path.Join(root, name)
+	}
+	return roots
+}
+
+// imported returns the module that dotted names when it is imported by the
+// file from, or nil if the tree does not have it.
+func (t *Tree) imported(from, dotted string) *Def {
+	key := [2]string{path.Dir(from), dotted}
+	m, known := t.imports[key]
+	if !known {
+		m = t.findModule(from, dotted)
+		t.imports[key] = m
+	}
+	return m
+}
+
+func (t *Tree) findModule(from, dotted string) *Def {
+	search := SearchPath{Has: func(file string) bool { return t.source.File(file) != nil }, Roots: t.source.Roots}
+	if file := search.Find(from, dotted); file != "" {
+		if m, err := t.Module(file); err == nil {
+			return m
+		}
+	}
+	// As in Python, a folder without __init__.py counts only if no root has a module of its name.
+	for _, stem := range search.stems(from, dotted) {
+		if info, err := fs.Stat(t.source.FS, stem); err == nil && info.IsDir() {
+			return newModule(t, path.Join(stem, "__init__.py"), &pyast.Node{Kind: pyast.Block})
+		}
+	}
+	return nil
+}
