@@ -15,15 +15,17 @@ import (
 
 	"assay/api/dashboard"
 	"assay/jobs"
+	"assay/jobs/index"
 	"assay/jobs/library"
+	"assay/jobs/providers"
 	"assay/plugins/textfile"
 )
 
 // Options configure the handler.
 type Options struct {
 	Library   *library.Library
-	Providers jobs.Providers
-	Ollama    *jobs.Ollama
+	Providers providers.Providers
+	Ollama    *providers.Ollama
 	// Runs may be nil, for a server without a database. It then has only the
 	// catalog's routes.
 	Runs *jobs.Service
@@ -67,7 +69,7 @@ func New(opts Options) http.Handler {
 
 // Document returns the OpenAPI document.
 func Document() ([]byte, error) {
-	s := newServer(http.NewServeMux(), Options{Runs: &jobs.Service{}})
+	s := newServer(http.NewServeMux(), Options{Runs: &jobs.Service{Indexes: &index.Service{}}})
 	data, err := json.MarshalIndent(s.api.OpenAPI(), "", "  ")
 	return append(data, '\n'), err
 }
@@ -75,8 +77,8 @@ func Document() ([]byte, error) {
 func newServer(mux *http.ServeMux, opts Options) *server {
 	config := huma.DefaultConfig("Assay", "1")
 	config.Info.Description = "Runs coding agents on refactoring tasks, and judges whether each refactoring " +
-		"was performed " +
-		"and whether behaviour was preserved. Responses may gain fields; ignore those that you do not know."
+		"was performed and whether behaviour was preserved. " +
+		"Responses may gain fields; ignore those that you do not know."
 	// No $schema field in every answer, and no page that loads from another host.
 	config.CreateHooks, config.SchemasPath, config.DocsPath = nil, "", ""
 	lenient := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: func(data []byte, v any) error {

@@ -110,7 +110,7 @@ func (s *server) listPlugins(context.Context, *struct{}) (list PluginList, _ err
 
 func (s *server) missing(agent *plugins.Plugin) *string {
 	if s.Runs != nil {
-		if err := s.Runs.AgentMissing(agent); err != nil {
+		if err := s.Library.AgentMissing(agent, s.Runs.Planner.Secrets); err != nil {
 			return new(err.Error())
 		}
 	}
@@ -159,7 +159,7 @@ func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _
 	}
 	entries := catalog.Describe(s.Library, benchmark, set, tasks)
 	if s.Runs != nil {
-		if err := catalog.AddAudits(ctx, s.Runs, in.ID, entries); err != nil {
+		if err := catalog.AddAudits(ctx, s.Runs.Planner, in.ID, entries); err != nil {
 			return list, err
 		}
 	}

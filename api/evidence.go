@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -10,9 +11,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"assay/agentrun/workspace"
 	"assay/artifacts"
 	"assay/artifacts/result"
-	"assay/jobs"
+	"assay/jobs/viewer"
 )
 
 // ByName names one of a trial's artifacts.
@@ -21,11 +23,34 @@ type ByName struct {
 	Name string `path:"name" doc:"As in the trial's artifacts. Its slashes may be escaped or not."`
 }
 
+// Diff is a trial's change, for people to read. The artifact has its exact bytes.
+type Diff struct {
+	Patch     string `json:"patch"`
+	Live      bool   `json:"live" doc:"The agent is still at work."`
+	Available bool   `json:"available" doc:"False if there is neither a workspace nor a stored patch."`
+	Truncated bool   `json:"truncated" doc:"It is over 8 MiB, and a part is left out."`
+}
+
+// File is one path of a trial's repository, with the agent's change.
+type File struct {
+	Path string `json:"path"`
+	Live bool   `json:"live" doc:"The agent is still at work."`
+	workspace.Node
+}
+
+// TerminalChunk is a piece of an agent's terminal.
+type TerminalChunk struct {
+	Offset  int64  `json:"offset" doc:"Where in terminal.log its data starts. The event's id is where it ends."`
+	Data    []byte `json:"data"`
+	Session string `json:"session" doc:"It changes if the agent starts again after a fault. What came before is then void; ask again from 0."`
+	Ended   bool   `json:"ended" doc:"This is the last event."`
+}
+
 func (s *server) addEvidence() {
 	download(s, operation("getArtifact", http.MethodGet, "/api/trials/{id}/artifacts/{name}",
 		"Download one of a trial's artifacts, or what there is of it so far"),
 		func(ctx context.Context, in *ByName) (result.Artifact, io.ReadSeekCloser, error) {
-			return s.Runs.Artifact(ctx, in.ID, in.Name)
+			return s.Runs.Viewer.Artifact(ctx, in.ID, in.Name)
 		})
 	download(s, operation("getEarlierArtifact", http.MethodGet, "/api/trials/{id}/tries/{try}/artifacts/{name}",
 		"Download an artifact of an earlier try"),
@@ -34,29 +59,33 @@ func (s *server) addEvidence() {
 			Try int `path:"try"`
 		},
 		) (result.Artifact, io.ReadSeekCloser, error) {
-			return s.Runs.EarlierArtifact(ctx, in.ID, in.Try, in.Name)
+			return s.Runs.Viewer.EarlierArtifact(ctx, in.ID, in.Try, in.Name)
 		})
 	route(s, operation("getDiff", http.MethodGet, "/api/trials/{id}/diff",
 		"Get a trial's change, while its agent works or afterwards"),
-		func(ctx context.Context, in *ByID) (jobs.Diff, error) { return s.Runs.Diff(ctx, in.ID) })
+		func(ctx context.Context, in *ByID) (Diff, error) {
+			diff, err := s.Runs.Viewer.Diff(ctx, in.ID)
+			return Diff(diff), err
+		})
 	route(s, operation("getFile", http.MethodGet, "/api/trials/{id}/files",
 		"Get a folder or a file of a trial's repository, with the agent's change"),
 		func(ctx context.Context, in *struct {
 			ByID
 			Path string `query:"path" maxLength:"4096" doc:"The default is the top folder."`
 		},
-		) (jobs.File, error) {
-			return s.Runs.File(ctx, in.ID, in.Path)
+		) (File, error) {
+			file, err := s.Runs.Viewer.File(ctx, in.ID, in.Path)
+			return File(file), err
 		})
 	huma.Register(s.api,
-		streaming[jobs.TerminalChunk](s, operation("followTerminal", http.MethodGet, "/api/trials/{id}/terminal",
+		streaming[TerminalChunk](s, operation("followTerminal", http.MethodGet, "/api/trials/{id}/terminal",
 			"Follow an agent's terminal, while it works or afterwards")), s.followTerminal)
 }
 
 // download registers an operation that answers with a file, or with a Range of it.
-func download[In any](s *server, op huma.Operation, open func(
-	context.Context, *In,
-) (result.Artifact, io.ReadSeekCloser, error)) {
+func download[In any](
+	s *server, op huma.Operation, open func(context.Context, *In) (result.Artifact, io.ReadSeekCloser, error),
+) {
 	content := binaryContent("application/octet-stream")
 	content["text/plain"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	// JSON files too. Under their own type, generated clients would decode them.
@@ -99,21 +128,17 @@ func (s *server) followTerminal(ctx context.Context, in *struct {
 	Tail   int64 `query:"tail" minimum:"0" doc:"Start this many bytes before the present end."`
 },
 ) (*huma.StreamResponse, error) {
-	if _, err := s.Runs.Trial(ctx, in.ID); err != nil {
+	if _, err := s.Runs.Results.Trial(ctx, in.ID); err != nil {
 		return nil, s.problem(ctx, err)
 	}
-	offset := in.After
-	if offset == 0 {
-		if offset = in.Offset; offset == 0 {
-			offset = -in.Tail
-		}
-	}
+	offset := cmp.Or(in.After, in.Offset, -in.Tail)
 	return eventStream(func(ctx context.Context, out *eventWriter) {
 		var session string
 		// After a failure the client reconnects, and resumes.
-		s.Runs.Terminal(ctx, in.ID, offset, func(chunk jobs.TerminalChunk) error { //nolint:errcheck // see above
+		//nolint:errcheck // see above
+		s.Runs.Viewer.Terminal(ctx, in.ID, offset, func(chunk viewer.TerminalChunk) error {
 			if len(chunk.Data) > 0 || chunk.Ended || chunk.Session != session {
-				out.send(chunk.Offset+int64(len(chunk.Data)), chunk)
+				out.send(chunk.Offset+int64(len(chunk.Data)), TerminalChunk(chunk))
 			}
 			session = chunk.Session
 			return out.flush()

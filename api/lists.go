@@ -27,3 +27,12 @@ func (s *server) refuseEmptyLists(ctx huma.Context, next func(huma.Context)) {
 	}
 	next(ctx)
 }
+
+// convert gives each item another type. The list is never nil, which JSON would show as null.
+func convert[From, To any](items []From, each func(From) To) []To {
+	list := make([]To, len(items))
+	for i, item := range items {
+		list[i] = each(item)
+	}
+	return list
+}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"assay/jobs"
+	"assay/jobs/domain"
 	"assay/jobs/store"
 )
 
@@ -21,7 +21,7 @@ func (s *server) problem(ctx context.Context, err error) error {
 	if known, ok := errors.AsType[huma.StatusError](err); ok {
 		return known
 	}
-	if refusal, ok := errors.AsType[*jobs.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
 		where := "body."
 		if refusal.Field == "cursor" {
 			where = "query."
@@ -30,7 +30,7 @@ func (s *server) problem(ctx context.Context, err error) error {
 			Location: where + refusal.Field, Message: err.Error(),
 		})
 	}
-	if conflict, ok := errors.AsType[*jobs.Conflict](err); ok {
+	if conflict, ok := errors.AsType[*domain.FieldConflict](err); ok {
 		return huma.Error409Conflict(err.Error(), &huma.ErrorDetail{
 			Location: "body." + conflict.Field, Message: err.Error(),
 		})
@@ -38,7 +38,7 @@ func (s *server) problem(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return huma.Error404NotFound(err.Error())
-	case errors.Is(err, jobs.ErrConflict):
+	case errors.Is(err, domain.ErrConflict):
 		return huma.Error409Conflict(err.Error())
 	case ctx.Err() == nil:
 		s.Log.ErrorContext(ctx, "request failed", "error", err)

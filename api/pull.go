@@ -2,15 +2,13 @@ package api
 
 import (
 	"context"
-
-	"assay/jobs"
 )
 
 func (s *server) addPull() {
 	const summary = "Get a model into Ollama, with progress. Other providers need nothing"
 	streamRetrieval(s, "pullModel", "/api/providers/pull", summary,
-		func(_ context.Context, req jobs.ModelRequest) (retrievalWork, error) {
-			work, err := s.Runs.PullModel(req)
+		func(_ context.Context, req ModelRequest) (retrievalWork, error) {
+			work, err := s.Runs.Local.Pull(req.Provider, req.Model)
 			return func(ctx context.Context, send func(RetrievalEvent), _ *RetrievalEvent) error {
 				return work(ctx, retrievalProgress(send))
 			}, err

@@ -18,7 +18,7 @@ type CompareQuery struct {
 }
 
 func (s *server) compare(ctx context.Context, in *CompareQuery) (report.Comparison, error) {
-	return s.Runs.Compare(ctx, in.Runs, report.Options{
+	return s.Runs.Results.Compare(ctx, in.Runs, report.Options{
 		Verdict: in.Verdict, By: in.By, Split: in.Split, Baseline: in.Baseline,
 	})
 }
@@ -44,13 +44,13 @@ func (s *server) addResults() {
 			Runs []string `query:"runs" maxItems:"256" doc:"Ids of runs or campaigns. The default is every run."`
 		},
 		) (servedFile, error) {
-			write, err := s.Runs.CSV(ctx, in.Runs)
+			write, err := s.Runs.Results.CSV(ctx, in.Runs)
 			return servedFile{"runs.csv", write}, err
 		})
 	fileRoute(s, operation("getTrialsCSV", http.MethodGet, "/api/runs/{id}/trials.csv",
 		"Download the trials of a run or a campaign as CSV"), csvType,
 		func(ctx context.Context, in *ByID) (servedFile, error) {
-			write, err := s.Runs.CSV(ctx, []string{in.ID})
+			write, err := s.Runs.Results.CSV(ctx, []string{in.ID})
 			return servedFile{"assay-" + in.ID + ".csv", write}, err
 		})
 }

@@ -9,15 +9,40 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"assay/jobs"
+	"assay/jobs/index"
 	"assay/rag"
 	"assay/rag/chunk"
 	"assay/rag/models"
 )
 
+// RetrievalProfile is a choice of models, and whether this server has them.
+type RetrievalProfile struct {
+	ID      string `json:"id"`
+	Default bool   `json:"default"`
+	State   string `json:"state" doc:"absent, provisioning, failed or ready."`
+	Detail  string `json:"detail" doc:"The latest progress, or the cause of the failure."`
+	models.Profile
+}
+
+// IndexRequest says which tasks' files to index or search, and how.
+type IndexRequest struct {
+	Benchmark string   `json:"benchmark" maxLength:"200"`
+	Tasks     []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+	Setup     string   `json:"setup,omitempty" maxLength:"200" doc:"s2_rag_naive or, by default, s2_rag_ast."`
+	Profile   string   `json:"profile,omitempty" maxLength:"200" doc:"The default is in config.yaml."`
+}
+
+// TaskHits is what a retrieval setup would give the agent for a task.
+type TaskHits struct {
+	TaskKey  string `json:"taskKey"`
+	IndexKey string `json:"indexKey"`
+	Context  string `json:"context" doc:"The text that would be added to the prompt."`
+	rag.SearchResult
+}
+
 // RetrievalProfileList is every choice of retrieval models.
 type RetrievalProfileList struct {
-	Items []jobs.RetrievalProfile `json:"items" nullable:"false"`
+	Items []RetrievalProfile `json:"items" nullable:"false"`
 }
 
 // IndexList is every index.
@@ -46,7 +71,7 @@ type SearchRequest struct {
 type RetrievalEvent struct {
 	Type       string           `json:"type" doc:"progress or task, and then done or error."`
 	Message    string           `json:"message,omitempty"`
-	Task       *jobs.TaskHits   `json:"task,omitempty"`
+	Task       *TaskHits        `json:"task,omitempty"`
 	Strategies []chunk.Strategy `json:"strategies,omitempty" nullable:"false" doc:"With the done of an ablation."`
 }
 
@@ -63,18 +88,19 @@ func (s *server) addRetrieval(mux *http.ServeMux) {
 	route(s, operation("listRetrievalProfiles", http.MethodGet, "/api/retrieval/profiles",
 		"List the choices of retrieval models"),
 		func(context.Context, *struct{}) (RetrievalProfileList, error) {
-			return RetrievalProfileList{s.Runs.Retrieval.Describe()}, nil
+			body := func(p index.ProfileState) RetrievalProfile { return RetrievalProfile(p) }
+			return RetrievalProfileList{convert(s.Runs.Indexes.Retrieval.Describe(), body)}, nil
 		})
-	s.addIndexes(s.Runs.Retrieval.Engine)
-	tools := sync.OnceValue(func() http.Handler { return s.Runs.Retrieval.Engine.Handler() })
+	s.addIndexes(s.Runs.Indexes.Retrieval.Engine)
+	tools := sync.OnceValue(func() http.Handler { return s.Runs.Indexes.Retrieval.Engine.Handler() })
 	mux.HandleFunc("POST /mcp", func(w http.ResponseWriter, r *http.Request) { tools().ServeHTTP(w, r) })
 }
 
 func (s *server) addIndexes(engine *rag.Engine) {
 	route(s, created(operation("createIndex", http.MethodPost, "/api/indexes",
 		"Index the repository of some tasks, unless that is done")),
-		func(ctx context.Context, in *struct{ Body jobs.IndexRequest }) (rag.IndexInfo, error) {
-			return s.Runs.CreateIndex(ctx, in.Body)
+		func(ctx context.Context, in *struct{ Body IndexRequest }) (rag.IndexInfo, error) {
+			return s.Runs.Indexes.Create(ctx, index.Request(in.Body))
 		})
 	route(s, operation("listIndexes", http.MethodGet, "/api/indexes", "List the indexes, the newest first"),
 		func(ctx context.Context, _ *struct{}) (IndexList, error) {
@@ -116,9 +142,9 @@ func indexProblem(err error) error {
 type retrievalWork func(ctx context.Context, send func(RetrievalEvent), done *RetrievalEvent) error
 
 // streamRetrieval registers an operation that is refused with a status, or else answers with events.
-func streamRetrieval[Body any](s *server, id, path, summary string, accept func(
-	context.Context, Body,
-) (retrievalWork, error)) {
+func streamRetrieval[Body any](
+	s *server, id, path, summary string, accept func(context.Context, Body) (retrievalWork, error),
+) {
 	op := streaming[RetrievalEvent](s, operation(id, http.MethodPost, path, summary))
 	huma.Register(s.api, op, func(ctx context.Context, in *struct{ Body Body }) (*huma.StreamResponse, error) {
 		work, err := accept(ctx, in.Body)
@@ -141,7 +167,7 @@ func retrievalProgress(send func(RetrievalEvent)) func(string) {
 }
 
 func (s *server) ablation(ctx context.Context, req AblationRequest) (retrievalWork, error) {
-	work, err := jobs.Ablation(ctx, s.Library, req.Benchmark, req.Tasks, s.Progress)
+	work, err := index.Ablation(ctx, s.Library, req.Benchmark, req.Tasks, s.Progress)
 	return func(ctx context.Context, send func(RetrievalEvent), done *RetrievalEvent) (err error) {
 		done.Strategies, err = work(ctx, retrievalProgress(send))
 		return err
@@ -149,17 +175,17 @@ func (s *server) ablation(ctx context.Context, req AblationRequest) (retrievalWo
 }
 
 func (s *server) provisionRetrieval(_ context.Context, req RetrievalModelsRequest) (retrievalWork, error) {
-	work, err := s.Runs.Retrieval.Provision(req.Profile)
+	work, err := s.Runs.Indexes.Retrieval.Provision(req.Profile)
 	return func(ctx context.Context, send func(RetrievalEvent), _ *RetrievalEvent) error {
 		return work(ctx, retrievalProgress(send))
 	}, err
 }
 
-func (s *server) retrieve(ctx context.Context, req jobs.IndexRequest) (retrievalWork, error) {
-	work, err := s.Runs.Retrieve(ctx, req)
+func (s *server) retrieve(ctx context.Context, req IndexRequest) (retrievalWork, error) {
+	work, err := s.Runs.Indexes.Retrieve(ctx, index.Request(req))
 	return func(ctx context.Context, send func(RetrievalEvent), _ *RetrievalEvent) error {
-		return work(ctx, retrievalProgress(send), func(t jobs.TaskHits) {
-			send(RetrievalEvent{Type: "task", Task: &t})
+		return work(ctx, retrievalProgress(send), func(t index.TaskHits) {
+			send(RetrievalEvent{Type: "task", Task: new(TaskHits(t))})
 		})
 	}, err
 }

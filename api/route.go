@@ -70,9 +70,9 @@ func (in *upload) Resolve(ctx huma.Context) []error {
 }
 
 // uploadRoute registers a POST whose input is, or embeds, an [upload].
-func uploadRoute[In, Out any](s *server, op huma.Operation, mediaType, about string, handle func(
-	context.Context, *In,
-) (Out, error)) {
+func uploadRoute[In, Out any](
+	s *server, op huma.Operation, mediaType, about string, handle func(context.Context, *In) (Out, error),
+) {
 	route(s, op, handle)
 	// Documented afterwards, or Huma would read the body itself.
 	s.api.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{
@@ -87,9 +87,9 @@ type servedFile struct {
 }
 
 // fileRoute registers an operation that answers with a file.
-func fileRoute[In any](s *server, op huma.Operation, contentType string, open func(
-	context.Context, *In,
-) (servedFile, error)) {
+func fileRoute[In any](
+	s *server, op huma.Operation, contentType string, open func(context.Context, *In) (servedFile, error),
+) {
 	mediaType, _, _ := strings.Cut(contentType, ";")
 	op.Responses = map[string]*huma.Response{"200": {Description: "The file.", Content: binaryContent(mediaType)}}
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {

@@ -4,53 +4,67 @@ import (
 	"context"
 	"net/http"
 
-	"assay/jobs"
+	"assay/agentrun/setup"
+	"assay/jobs/evidence"
+	"assay/jobs/settings"
 )
+
+// Setup is what an agent can be given besides the task.
+type Setup struct {
+	ID          string `json:"id"`
+	Description string `json:"description"`
+}
 
 // SetupList is every setup.
 type SetupList struct {
-	Items []jobs.Setup `json:"items" nullable:"false"`
+	Items []Setup `json:"items" nullable:"false"`
 }
 
 func (s *server) addSettings() {
 	route(s, operation("listSetups", http.MethodGet, "/api/setups", "List the setups"),
-		func(context.Context, *struct{}) (SetupList, error) { return SetupList{jobs.Setups()}, nil })
+		func(context.Context, *struct{}) (SetupList, error) {
+			return SetupList{convert(setup.All(), func(s setup.Setup) Setup { return Setup{s.ID, s.Description} })}, nil
+		})
 	route(s,
 		operation("getServices", http.MethodGet, "/api/services", "Say how the services and the workers are doing"),
-		func(ctx context.Context, _ *struct{}) (jobs.Services, error) { return s.Runs.Services(ctx), nil })
+		s.getServices)
 
 	route(s, operation("getSettings", http.MethodGet, "/api/settings", "Get the run defaults and the retention"),
-		func(ctx context.Context, _ *struct{}) (jobs.PreferenceLayers, error) {
-			return s.Runs.PreferenceLayers(ctx)
+		func(ctx context.Context, _ *struct{}) (PreferenceLayers, error) {
+			return preferencesAnswer(s.Runs.Settings.PreferenceLayers(ctx))
 		})
 	route(s, operation("putSettings", http.MethodPut, "/api/settings",
 		"Replace the overrides of the run defaults and the retention"),
-		func(ctx context.Context, in *struct{ Body jobs.PreferencesRequest }) (jobs.PreferenceLayers, error) {
-			return s.Runs.SetPreferences(ctx, in.Body)
+		func(ctx context.Context, in *struct{ Body PreferencesRequest }) (PreferenceLayers, error) {
+			req := in.Body
+			return preferencesAnswer(s.Runs.Settings.SetPreferences(ctx, req.value(), req.Revision, req.Discard))
 		})
 	route(s, operation("checkSettings", http.MethodPost, "/api/settings/check",
 		"Say what evidence these overrides would delete, and store nothing"),
-		func(ctx context.Context, in *struct{ Body jobs.PreferencesRequest }) (jobs.EvidenceLoss, error) {
-			return s.Runs.CheckPreferences(ctx, in.Body)
+		func(ctx context.Context, in *struct{ Body PreferencesRequest }) (EvidenceLoss, error) {
+			loss, err := s.Runs.Settings.CheckPreferences(ctx, in.Body.value(), in.Body.Revision)
+			runs := convert(loss.Runs, func(r evidence.LostRun) LostRun { return LostRun(r) })
+			return EvidenceLoss{loss.Bytes, runs}, err
 		})
 
 	const path = "/api/benchmarks/{id}/settings"
 	route(s, operation("getBenchmarkSettings", http.MethodGet, path,
 		"Get a benchmark's prompt, stages and expressions, and their overrides"),
-		func(ctx context.Context, in *ByID) (jobs.BenchmarkSettings, error) {
-			return s.Runs.BenchmarkSettings(ctx, in.ID)
+		func(ctx context.Context, in *ByID) (BenchmarkSettings, error) {
+			return benchmarkSettingsAnswer(s.Runs.Settings.BenchmarkSettings(ctx, in.ID))
 		})
 	route(s, operation("putBenchmarkSettings", http.MethodPut, path,
 		"Replace a benchmark's overrides, which later runs freeze"),
 		func(ctx context.Context, in *struct {
 			ByID
-			Body jobs.OverrideRequest
+			Body OverrideRequest
 		},
-		) (jobs.BenchmarkSettings, error) {
-			return s.Runs.OverrideBenchmark(ctx, in.ID, in.Body)
+		) (BenchmarkSettings, error) {
+			return benchmarkSettingsAnswer(s.Runs.Settings.OverrideBenchmark(ctx, in.ID, in.Body.value(),
+				in.Body.Revision))
 		})
 	route(s, operation("resetBenchmarkSettings", http.MethodDelete, path, "Remove a benchmark's overrides"),
-		func(ctx context.Context, in *ByID) (jobs.BenchmarkSettings, error) {
-			return s.Runs.OverrideBenchmark(ctx, in.ID, jobs.OverrideRequest{})
+		func(ctx context.Context, in *ByID) (BenchmarkSettings, error) {
+			return benchmarkSettingsAnswer(s.Runs.Settings.OverrideBenchmark(ctx, in.ID, settings.Override{}, nil))
 		})
 }

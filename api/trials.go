@@ -21,13 +21,13 @@ func (s *server) addTrials() {
 			Paging
 		},
 		) (page TrialPage, err error) {
-			page.Items, page.Next, err = s.Runs.Trials(ctx, in.ID, in.Cursor, in.Limit)
+			page.Items, page.Next, err = s.Runs.Results.Trials(ctx, in.ID, in.Cursor, in.Limit)
 			return page, err
 		})
 	route(s, operation("getTrial", http.MethodGet, "/api/trials/{id}", "Get a trial"),
-		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Trial(ctx, in.ID) })
+		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Results.Trial(ctx, in.ID) })
 	route(s, operation("skipTrial", http.MethodPost, "/api/trials/{id}/skip", "End a trial without a verdict"),
-		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Skip(ctx, in.ID) })
+		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Scheduler.Skip(ctx, in.ID) })
 	route(s, operation("unskipTrial", http.MethodPost, "/api/trials/{id}/unskip", "Bring a skipped trial back"),
-		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Unskip(ctx, in.ID) })
+		func(ctx context.Context, in *ByID) (result.Trial, error) { return s.Runs.Scheduler.Unskip(ctx, in.ID) })
 }

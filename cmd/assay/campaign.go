@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"assay/artifacts/result"
-	"assay/jobs"
+	"assay/jobs/campaign"
 	"assay/openapi/client"
 	"assay/plugins/textfile"
 )
@@ -99,8 +99,8 @@ func readCampaign(path string) (req client.CampaignRequest, _ error) {
 		return req, err
 	}
 	err = textfile.DecodeYAML(text, &req)
-	if result.OrZero(req.Version) > jobs.CampaignVersion {
-		err = fmt.Errorf("its version is %d; this Assay reads %d", *req.Version, jobs.CampaignVersion)
+	if result.OrZero(req.Version) > campaign.Version {
+		err = fmt.Errorf("its version is %d; this Assay reads %d", *req.Version, campaign.Version)
 	} else if err == nil && req.Benchmark == "" {
 		err = errors.New("benchmark is missing")
 	}

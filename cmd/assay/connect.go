@@ -11,7 +11,7 @@ import (
 
 	"assay/api"
 	"assay/cmd/assay/config"
-	"assay/jobs"
+	"assay/jobs/domain"
 	"assay/openapi/client"
 )
 
@@ -75,9 +75,9 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 	defer s.close()
 	err = s.openLibrary()
 	if err == nil && n == needStorage {
-		err = s.openRuns(ctx, []jobs.Role{jobs.RoleAPI}, true)
+		err = s.openRuns(ctx, []domain.Role{domain.RoleAPI}, true)
 	} else if err == nil && n == needWorkers {
-		err = s.openRuns(ctx, jobs.Roles(), true)
+		err = s.openRuns(ctx, domain.Roles(), true)
 	}
 	if err != nil {
 		return err

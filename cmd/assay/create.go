@@ -10,7 +10,7 @@ import (
 
 	"assay/agentrun/setup"
 	"assay/artifacts/result"
-	"assay/jobs"
+	"assay/jobs/providers"
 	"assay/openapi/client"
 	"assay/rag/models"
 )
@@ -39,7 +39,7 @@ func createRun(ctx context.Context, s server, req client.RunRequest) (*http.Resp
 	pull := func() error { return awaitPull(ctx, s, model) }
 	provision := func() error { return awaitModels(ctx, s, req.Retrieval) }
 	return onceReady(models.ErrNotReady, provision, func() (*http.Response, error) {
-		return onceReady(jobs.ErrNotPulled, pull, func() (*http.Response, error) { return s.CreateRun(ctx, req) })
+		return onceReady(providers.ErrNotPulled, pull, func() (*http.Response, error) { return s.CreateRun(ctx, req) })
 	})
 }
 
@@ -66,7 +66,7 @@ func createCampaign(ctx context.Context, s server, req client.CampaignRequest) (
 		}
 		return nil
 	}
-	return onceReady(jobs.ErrNotPulled, pull, func() (*http.Response, error) { return s.CreateCampaign(ctx, req) })
+	return onceReady(providers.ErrNotPulled, pull, func() (*http.Response, error) { return s.CreateCampaign(ctx, req) })
 }
 
 func awaitPull(ctx context.Context, s server, model client.ModelRequest) error {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/jobs"
+	"assay/jobs/providers"
 	"assay/openapi/client"
 )
 
@@ -27,7 +27,7 @@ func TestAModelThatCannotBeHadDoesNotStopACampaignThatSkipsIt(t *testing.T) {
 			case isPull:
 				fmt.Fprint(w, `data: {"type":"done"}`+"\n\n")
 			case pulls.Load() < 2:
-				refuse(jobs.ErrNotPulled.Error())
+				refuse(providers.ErrNotPulled.Error())
 			default:
 				fmt.Fprint(w, `{"id":"queued"}`)
 			}

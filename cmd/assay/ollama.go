@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/deploy/ollama"
-	"assay/jobs"
+	"assay/jobs/providers"
 )
 
 // ownOllama starts nothing. It is the one that retrieval uses, so that there is one folder of models.
@@ -18,8 +18,8 @@ func (s *stack) ownOllama() *ollama.Own {
 	return manager.Own
 }
 
-func (s *stack) openOllama(own *ollama.Own) *jobs.Ollama {
-	o := jobs.NewOllama(own)
+func (s *stack) openOllama(own *ollama.Own) *providers.Ollama {
+	o := providers.NewOllama(own)
 	s.onClose(o.Close)
 	return o
 }

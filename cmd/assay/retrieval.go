@@ -7,6 +7,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/jobs"
+	"assay/jobs/index"
 	"assay/openapi/client"
 	"assay/rag"
 	"assay/rag/models"
@@ -29,7 +30,7 @@ func (s *stack) openRetrieval(opts *jobs.Options) error {
 	}
 	manager, err := s.retrievalModels(progress)
 	r := s.config.Retrieval
-	opts.Retrieval = jobs.Retrieval{
+	opts.Retrieval = index.Retrieval{
 		Engine: rag.New(opts.Store.Pool, manager), Profiles: r.Profiles, Default: r.Profile, Hits: r.Hits,
 		Budget: r.Budget,
 	}

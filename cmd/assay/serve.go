@@ -18,6 +18,7 @@ import (
 
 	"assay/api"
 	"assay/jobs"
+	"assay/jobs/domain"
 )
 
 // The home's server holds serverLock, and has written its address to serverFile.
@@ -34,15 +35,15 @@ func (c *cli) serveCommand() *cobra.Command {
 		Short: "Serve the API and work on runs",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var roles []jobs.Role
+			var roles []domain.Role
 			for _, name := range names {
-				roles = append(roles, jobs.Role(name))
-				if !slices.Contains(jobs.Roles(), jobs.Role(name)) {
-					return fmt.Errorf("unknown role %q; valid: %v", name, jobs.Roles())
+				roles = append(roles, domain.Role(name))
+				if !slices.Contains(domain.Roles(), domain.Role(name)) {
+					return fmt.Errorf("unknown role %q; valid: %v", name, domain.Roles())
 				}
 			}
 			if len(roles) == 0 {
-				roles = jobs.Roles()
+				roles = domain.Roles()
 			}
 			return c.serve(cmd.Context(), listen, roles)
 		},
@@ -53,7 +54,7 @@ func (c *cli) serveCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error {
+func (c *cli) serve(ctx context.Context, listen string, roles []domain.Role) error {
 	ctx, stop := untilHangup(ctx)
 	defer stop()
 	signals := make(chan os.Signal, 2)
@@ -83,7 +84,7 @@ func (c *cli) serve(ctx context.Context, listen string, roles []jobs.Role) error
 	// comes early then waits for this server instead of starting its own.
 	var listener net.Listener
 	access := api.Options{AnyHost: c.config.Env.Get("ASSAY_TOKEN") != ""}
-	if slices.Contains(roles, jobs.RoleAPI) {
+	if slices.Contains(roles, domain.RoleAPI) {
 		host, _, err := net.SplitHostPort(listen)
 		if err != nil {
 			return fmt.Errorf("--listen takes host:port, such as 127.0.0.1:3000: %w", err)

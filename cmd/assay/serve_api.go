@@ -16,7 +16,7 @@ func (s *stack) startAPI(listener net.Listener, opts api.Options) {
 	opts.Library, opts.Providers, opts.Runs, opts.Log, opts.Progress = s.library, s.config.ResolveProviders(),
 		s.runs, s.log, s.progress
 	if s.runs != nil {
-		opts.Ollama = s.runs.Ollama
+		opts.Ollama = s.runs.Local.Ollama
 	} else {
 		opts.Ollama = s.openOllama(s.ownOllama())
 	}

@@ -19,6 +19,7 @@ import (
 	"assay/deploy/local"
 	"assay/deploy/toolchain"
 	"assay/jobs"
+	"assay/jobs/domain"
 	"assay/jobs/library"
 	"assay/jobs/store"
 	"assay/plugins"
@@ -174,7 +175,7 @@ func (s *stack) openStorage(ctx context.Context, opts *jobs.Options) error {
 }
 
 // openRuns starts the storage, and the given roles other than the API.
-func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) error {
+func (s *stack) openRuns(ctx context.Context, roles []domain.Role, private bool) error {
 	s.patience = forever
 	if private {
 		s.patience = commandPatience
@@ -184,7 +185,7 @@ func (s *stack) openRuns(ctx context.Context, roles []jobs.Role, private bool) e
 		return err
 	}
 	s.onClose(func() error { return within(5*time.Second, stopTracing) })
-	if slices.Contains(roles, jobs.RoleAgent) || slices.Contains(roles, jobs.RoleEvaluator) {
+	if slices.Contains(roles, domain.RoleAgent) || slices.Contains(roles, domain.RoleEvaluator) {
 		if err := s.library.Runtime.Check(ctx, s.progress); err != nil {
 			return err
 		}

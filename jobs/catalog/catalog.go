@@ -8,8 +8,8 @@ import (
 	"maps"
 	"slices"
 
-	"assay/jobs"
 	"assay/jobs/library"
+	"assay/jobs/plan"
 	"assay/plugins"
 	"assay/plugins/sdk"
 )
@@ -47,12 +47,12 @@ func Describe(l *library.Library, benchmark *plugins.Plugin, set sdk.TaskSet, ta
 	return entries
 }
 
-// Auditor has the results of audits. [jobs.Service] is one.
+// Auditor has the results of audits. [plan.Planner] is one.
 type Auditor interface {
-	Audits(ctx context.Context, benchmark string, patterns []string) ([]jobs.TaskAudit, error)
+	Audits(ctx context.Context, benchmark string, patterns []string) ([]plan.TaskAudit, error)
 }
 
-// AddAudits gives each audited task the facet [jobs.AuditFacet].
+// AddAudits gives each audited task the facet [plan.AuditFacet].
 func AddAudits(ctx context.Context, auditor Auditor, benchmark string, entries []Entry) error {
 	// The auditor refuses a benchmark of which no task can run, but its tasks must still be listed.
 	if !slices.ContainsFunc(entries, func(e Entry) bool { return e.Task.Unavailable == "" }) {
@@ -68,7 +68,7 @@ func AddAudits(ctx context.Context, auditor Auditor, benchmark string, entries [
 	}
 	for _, e := range entries {
 		if status := statuses[e.Task.Key]; status != nil {
-			e.Facets[jobs.AuditFacet] = *status
+			e.Facets[plan.AuditFacet] = *status
 		}
 	}
 	return nil

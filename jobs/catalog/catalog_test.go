@@ -13,8 +13,8 @@ import (
 	"assay/agentrun/sandbox"
 	"assay/agentrun/sandbox/sandboxtest"
 	"assay/deploy/toolchain/tooltest"
-	"assay/jobs"
 	"assay/jobs/library"
+	"assay/jobs/plan"
 	"assay/plugins"
 	"assay/plugins/sdk"
 )
@@ -59,9 +59,9 @@ func TestEntriesSayWhatIsProvisionedAndWhatCannotRun(t *testing.T) {
 	require.Contains(t, after[2].Unavailable, commit)
 }
 
-type audits func() ([]jobs.TaskAudit, error)
+type audits func() ([]plan.TaskAudit, error)
 
-func (f audits) Audits(context.Context, string, []string) ([]jobs.TaskAudit, error) { return f() }
+func (f audits) Audits(context.Context, string, []string) ([]plan.TaskAudit, error) { return f() }
 
 func describe(tasks ...sdk.Task) []Entry {
 	benchmark := &plugins.Plugin{ID: "toy", Manifest: sdk.Manifest{Benchmark: &sdk.Benchmark{}}}
@@ -71,8 +71,8 @@ func describe(tasks ...sdk.Task) []Entry {
 func TestAnAuditIsAFacetOfTheEntryAndNotOfTheTask(t *testing.T) {
 	own := map[string]string{"mode": "lazy"}
 	entries := describe(sdk.Task{Key: "a", Facets: own}, sdk.Task{Key: "b", Facets: own})
-	require.NoError(t, AddAudits(t.Context(), audits(func() ([]jobs.TaskAudit, error) {
-		return []jobs.TaskAudit{{TaskKey: "a", Status: new(jobs.Unsound)}, {TaskKey: "b"}}, nil
+	require.NoError(t, AddAudits(t.Context(), audits(func() ([]plan.TaskAudit, error) {
+		return []plan.TaskAudit{{TaskKey: "a", Status: new(plan.Unsound)}, {TaskKey: "b"}}, nil
 	}), "toy", entries))
 	require.Equal(t, map[string]string{"mode": "lazy", "audit": "unsound"}, entries[0].Facets)
 	require.Equal(t, map[string]string{"mode": "lazy"}, entries[1].Facets)
@@ -80,7 +80,7 @@ func TestAnAuditIsAFacetOfTheEntryAndNotOfTheTask(t *testing.T) {
 }
 
 func TestTasksOfWhichNoneCanRunNeedNoAudit(t *testing.T) {
-	failing := audits(func() ([]jobs.TaskAudit, error) { return nil, io.EOF })
+	failing := audits(func() ([]plan.TaskAudit, error) { return nil, io.EOF })
 	require.NoError(t, AddAudits(t.Context(), failing, "toy", describe(sdk.Task{Key: "a", Unavailable: "no test"})))
 	require.ErrorIs(t, AddAudits(t.Context(), failing, "toy", describe(sdk.Task{Key: "a"})), io.EOF)
 }

@@ -4,8 +4,9 @@ import "assay/rag/models"
 
 // Retrieval is what a run asks of the retrieval setups.
 type Retrieval struct {
-	Profile    string `json:"profile,omitempty" maxLength:"200" doc:"The name of a choice of models in config.yaml, which also has the default."`
-	Navigation bool   `json:"navigation,omitempty" doc:"Also give the agent tools for definitions and references, which blur the difference between the two setups."`
+	Profile string `json:"profile,omitempty"`
+	// Also give the agent tools for definitions and references, which blur the difference between the two setups.
+	Navigation bool `json:"navigation,omitempty"`
 }
 
 // FrozenRetrieval is what a run freezes of the retrieval settings.

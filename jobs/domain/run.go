@@ -2,7 +2,11 @@
 package domain
 
 import (
+	"fmt"
+	"strings"
 	"time"
+
+	"github.com/google/uuid"
 )
 
 // SharedQueue holds the runs that any server may work on.
@@ -49,9 +53,40 @@ type Run struct {
 
 // RunFilter narrows a list of runs. An empty field matches all.
 type RunFilter struct {
-	Search    string `query:"q" maxLength:"200" doc:"Words that must all be in its id, benchmark, agent, provider, model, setup or campaign's name."`
-	Status    string `query:"status" enum:"queued,running,paused,completed,stopped"`
-	Benchmark string `query:"benchmark" maxLength:"200"`
-	Agent     string `query:"agent" maxLength:"200"`
-	Campaign  string `query:"campaign" maxLength:"200" doc:"A campaign's id."`
+	Search    string
+	Status    string
+	Benchmark string
+	Agent     string
+	Campaign  string
+}
+
+// MaxTrials limits a run, and a campaign.
+const MaxTrials = 100_000
+
+// NewID returns an id that sorts by the time of its making.
+func NewID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// TraceID is the second field of the run's W3C traceparent.
+func (r *Run) TraceID() string {
+	if fields := strings.Split(r.Traceparent, "-"); len(fields) > 1 {
+		return fields[1]
+	}
+	return ""
+}
+
+// RequireEnded returns a [Conflict] unless the run is over.
+func (r *Run) RequireEnded() error {
+	if !r.Status.Final() {
+		return Conflict(fmt.Sprintf("the run is %s; stop it first", r.Status))
+	}
+	return nil
+}
+
+// RunIDs lists the ids of runs.
+func RunIDs(runs []*Run) []string {
+	ids := make([]string, len(runs))
+	for i, run := range runs {
+		ids[i] = run.ID
+	}
+	return ids
 }

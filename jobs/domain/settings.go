@@ -11,39 +11,39 @@ const SettingsVersion = 1
 
 // SelfCheck sets what eval.sh does under s1_eval.
 type SelfCheck struct {
-	Attempts *int `json:"attempts,omitempty" minimum:"1" maximum:"20" doc:"The default is 3."`
-	Grader   bool `json:"grader,omitempty" doc:"Also tell the agent whether the benchmark's rule passes."`
+	Attempts *int `json:"attempts,omitempty"`
+	Grader   bool `json:"grader,omitempty"` // Also tell the agent whether the benchmark's rule passes.
 }
 
 // RunRequest is what a user asks for.
 type RunRequest struct {
-	Benchmark      string   `json:"benchmark" maxLength:"200"`
-	Tasks          []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys, in which * also matches /. The default is every task."`
-	Agent          string   `json:"agent" maxLength:"200"`
-	Provider       string   `json:"provider,omitempty" maxLength:"200"`
-	Model          string   `json:"model,omitempty" maxLength:"200" doc:"The provider's id for it."`
-	Setup          string   `json:"setup,omitempty" maxLength:"200" doc:"The default is s1."`
-	Repeats        *int     `json:"repeats,omitempty" minimum:"1" maximum:"10000" doc:"Trials per task. The default is 1."`
-	TimeoutSeconds *int     `json:"timeoutSeconds,omitempty" minimum:"1" maximum:"86400" doc:"The agent's time per trial. The default is in config.yaml."`
-	Stages         []string `json:"stages,omitempty" minItems:"1" maxItems:"100" doc:"Run only these of the benchmark's stages. A verdict that needs another is null."`
-	Command        string   `json:"command,omitempty" doc:"For the command agent: what sh -c runs."`
+	Benchmark      string   `json:"benchmark"`
+	Tasks          []string `json:"tasks,omitempty"`
+	Agent          string   `json:"agent"`
+	Provider       string   `json:"provider,omitempty"`
+	Model          string   `json:"model,omitempty"`
+	Setup          string   `json:"setup,omitempty"`
+	Repeats        *int     `json:"repeats,omitempty"`
+	TimeoutSeconds *int     `json:"timeoutSeconds,omitempty"`
+	Stages         []string `json:"stages,omitempty"`
+	Command        string   `json:"command,omitempty"`
 
 	Sampling  *gateway.Sampling `json:"sampling,omitempty"`
 	Budget    *Budget           `json:"budget,omitempty"`
 	SelfCheck *SelfCheck        `json:"selfCheck,omitempty"`
 	Retrieval *Retrieval        `json:"retrieval,omitempty"`
 
-	SkipPreflight bool `json:"skipPreflight,omitempty" doc:"Queue it without first trying the model in a short exchange."`
+	SkipPreflight bool `json:"skipPreflight,omitempty"`
 }
 
 // Preflight is the record of the exchange that tried a run's model before the run was queued.
 type Preflight struct {
-	Status  string `json:"status" doc:"passed, skipped, or inconclusive if the provider was busy or failing."`
-	Message string `json:"message,omitempty" doc:"Why it is inconclusive."`
+	Status  string `json:"status"`
+	Message string `json:"message,omitempty"`
 	// DeployedModel is for Azure, where a run's model is any name that its user chose.
-	DeployedModel string `json:"deployedModel,omitempty" doc:"The model behind an Azure deployment. The agent is told it."`
+	DeployedModel string `json:"deployedModel,omitempty"`
 	// The rest is in no total and no budget.
-	ModelCalls   int64    `json:"modelCalls" doc:"0 if another run of the campaign has the exchange, and its cost."`
+	ModelCalls   int64    `json:"modelCalls"` // 0 if another run of the campaign has the exchange, and its cost.
 	TokensInput  *int64   `json:"tokensInput"`
 	TokensOutput *int64   `json:"tokensOutput"`
 	CostUSD      *float64 `json:"costUsd"`

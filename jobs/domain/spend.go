@@ -1,9 +1,13 @@
 package domain
 
+import (
+	"assay/agentrun/gateway"
+)
+
 // Spend is what a run's agents have used.
 type Spend struct {
-	SpentTokens int64   `json:"spentTokens" doc:"Input and output tokens that providers reported, in every try."`
-	SpentUSD    float64 `json:"spentUsd" db:"spent_usd" doc:"The costs that are known, in the same tries."`
+	SpentTokens int64   // Input and output tokens that providers reported, in every try.
+	SpentUSD    float64 `db:"spent_usd"` // The costs that are known, in the same tries.
 }
 
 // Add adds more to s.
@@ -19,10 +23,10 @@ func (s Spend) Beyond(other Spend) Spend {
 
 // Budget ends agents that have spent it. Tokens are input plus output.
 type Budget struct {
-	TrialTokens *int64   `json:"trialTokens,omitempty" minimum:"1"`
-	TrialUSD    *float64 `json:"trialUsd,omitempty" exclusiveMinimum:"0"`
-	RunTokens   *int64   `json:"runTokens,omitempty" minimum:"1"`
-	RunUSD      *float64 `json:"runUsd,omitempty" exclusiveMinimum:"0"`
+	TrialTokens *int64   `json:"trialTokens,omitempty"`
+	TrialUSD    *float64 `json:"trialUsd,omitempty"`
+	RunTokens   *int64   `json:"runTokens,omitempty"`
+	RunUSD      *float64 `json:"runUsd,omitempty"`
 }
 
 // Allowance is a budget and what was spent of it.
@@ -30,4 +34,14 @@ type Allowance struct {
 	Tokens *int64
 	USD    *float64
 	Spend
+}
+
+// SpentBudget names the budget that is used up, or gives "".
+func SpentBudget(allowances []Allowance) string {
+	for i, a := range allowances {
+		if (a.Tokens != nil && a.SpentTokens >= *a.Tokens) || (a.USD != nil && a.SpentUSD >= *a.USD*gateway.Rounding) {
+			return []string{"run's", "campaign's"}[i] + " budget is spent"
+		}
+	}
+	return ""
 }

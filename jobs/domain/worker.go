@@ -33,13 +33,13 @@ func (s Settings) Needs(role string) []string {
 
 // Worker is one process of the deployment.
 type Worker struct {
-	ID       string      `json:"id"`
-	Queue    string      `json:"-"`
-	Offers   []string    `json:"offers" nullable:"false" doc:"The roles, plugins, providers and private repositories that it can run."`
-	About    WorkerAbout `json:"about"`
-	Draining bool        `json:"draining" doc:"It finishes its jobs, and takes no more."`
-	Trials   int         `json:"trials" doc:"How many it is working on."`
-	SeenAt   time.Time   `json:"seenAt"`
+	ID       string
+	Queue    string
+	Offers   []string // The roles, plugins, providers and private repositories that it can run.
+	About    WorkerAbout
+	Draining bool // It finishes its jobs, and takes no more.
+	Trials   int
+	SeenAt   time.Time
 }
 
 // WorkerAbout is what does not change while a process lives.
@@ -47,6 +47,6 @@ type WorkerAbout struct {
 	Host      string   `json:"host"`
 	PID       int      `json:"pid"`
 	Version   string   `json:"version"`
-	Roles     []string `json:"roles" nullable:"false"`
+	Roles     []string `json:"roles"`
 	Isolation string   `json:"isolation"`
 }

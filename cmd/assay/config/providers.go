@@ -9,7 +9,7 @@ import (
 
 	"assay/agentrun/gateway"
 	"assay/artifacts/result"
-	"assay/jobs"
+	"assay/jobs/providers"
 	"assay/plugins/sdk"
 )
 
@@ -58,12 +58,12 @@ func (p Provider) check(name string) error {
 }
 
 // ResolveProviders looks up each provider's address and key.
-func (c *Config) ResolveProviders() jobs.Providers {
-	providers := jobs.Providers{}
+func (c *Config) ResolveProviders() providers.Providers {
+	all := providers.Providers{}
 	for name, p := range c.Providers {
 		address := cmp.Or(c.Env.Get(p.BaseURLEnv), p.BaseURL)
 		dialect := *cmp.Or(p.Dialect, new(gateway.DialectAt(address)))
-		resolved := jobs.Provider{
+		resolved := providers.Provider{
 			BaseURL: p.base(address), Key: c.Env.Get(p.KeyEnv), Dialect: dialect,
 			Wires: p.Wires, Prices: p.Prices, ReportsCost: p.ReportsCost, Silence: time.Duration(p.Silence),
 			KeyEnv: p.KeyEnv,
@@ -81,9 +81,9 @@ func (c *Config) ResolveProviders() jobs.Providers {
 			missing = append(missing, p.KeyEnv)
 		}
 		resolved.Missing = strings.Join(missing, " and ")
-		providers[name] = resolved
+		all[name] = resolved
 	}
-	return providers
+	return all
 }
 
 // base allows for what people paste: a whole endpoint, or any address that Azure's portal shows for a resource.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/deploy/ollama/ollamatest"
-	"assay/jobs"
+	"assay/jobs/providers"
 	"assay/openapi/client"
 )
 
@@ -77,7 +77,7 @@ func TestAServerPullsInTheBackgroundAndKeepsARunToItsWeights(t *testing.T) {
 		"benchmark": "toy", "agent": "command", "command": "true", "provider": "ollama", "model": model,
 	})
 	refusal := s.expect(http.StatusUnprocessableEntity, "POST", "/api/runs", request)
-	require.Contains(t, refusal, jobs.ErrNotPulled.Error())
+	require.Contains(t, refusal, providers.ErrNotPulled.Error())
 
 	// A command follows the server's pull, and then submits again.
 	cmd := h.command(onOllama(model, "true", "--context-tokens", "9000")...)

@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	"assay/artifacts/result"
+	"assay/jobs/domain"
+	"assay/plugins/sdk"
+)
+
+// The control agents: one must fail every task, and the other pass it.
+const (
+	NegativeControl = "noop"
+	PositiveControl = "oracle"
+)
+
+// AuditFacet is the facet that holds a task's audit status.
+const AuditFacet = "audit"
+
+// The audit statuses.
+const (
+	// Controlled: the baseline is sound, noop fails and oracle passes.
+	Controlled = "controlled"
+	// Uncontrolled: the same, but no reference solution shows that it can be passed.
+	Uncontrolled = "uncontrolled"
+	Unsound      = "unsound"
+)
+
+// TaskAudit is what is known about whether a task's verdicts can be trusted.
+type TaskAudit struct {
+	TaskKey       string
+	Status        *string
+	BaselineSound *bool
+	NoopFails     *bool
+	OraclePasses  *bool
+	Message       string
+}
+
+// Audits returns what is known about the matching tasks, in order.
+func (pl *Planner) Audits(ctx context.Context, benchmark string, patterns []string) ([]TaskAudit, error) {
+	p, err := pl.PlanTasks(ctx, domain.RunRequest{Benchmark: benchmark, Tasks: patterns})
+	if err != nil {
+		return nil, err
+	}
+	audits := []TaskAudit{}
+	for _, task := range p.Tasks {
+		audits = append(audits, p.audit(task))
+	}
+	return audits, nil
+}
+
+// fingerprint covers a task and the plugins that define and judge it.
+func (p *Plan) fingerprint(task sdk.Task) string {
+	// they came from JSON
+	data, _ := json.Marshal([]any{task, p.repositories[task.Repository], p.revisions, p.process.Version})
+	return fmt.Sprintf("%x", sha256.Sum256(data))
+}
+
+func (p *Plan) audit(task sdk.Task) TaskAudit {
+	a := TaskAudit{TaskKey: task.Key, Message: "Not audited."}
+	findings := map[string]*result.Judgement{}
+	for _, stored := range p.audits[task.Key] {
+		// Files that are not provisioned here cannot contradict a finding, unless they are local ones.
+		now := p.provisioned(task.Repository)
+		sameFiles := func(tree string) bool {
+			return tree == now || (now == "" && p.repositories[task.Repository].Source.Path == "")
+		}
+		if fingerprint, tree, _ := strings.Cut(stored.Fingerprint, " "); fingerprint == p.fingerprint(task) &&
+			sameFiles(tree) {
+			findings[stored.Agent] = &stored.Finding
+		}
+	}
+	noop, oracle := findings[NegativeControl], findings[PositiveControl]
+	if noop == nil {
+		return a
+	}
+	is := func(v *bool, want bool) bool { return v != nil && *v == want }
+	conclude := func(status, message string) TaskAudit {
+		a.Status, a.Message = &status, message
+		return a
+	}
+
+	broken := domain.HasReason(*noop, result.ReasonBaselineFailed) || domain.HasReason(*noop, result.ReasonStageError)
+	a.BaselineSound = new(!broken && !is(noop.Preserved, false))
+	if !*a.BaselineSound {
+		return conclude(Unsound, "The untouched repository cannot be judged: "+noop.Message)
+	}
+	if p.Settings.Rules.Preserved != "" && noop.Preserved == nil {
+		a.BaselineSound = new(false)
+		return conclude(Unsound, "No test passes on the untouched repository, so no patch can be verified.")
+	}
+	a.NoopFails = new(!is(noop.Passed, true) && !is(noop.Performed, true) &&
+		(is(noop.Passed, false) || is(noop.Performed, false)))
+	if oracle != nil {
+		unverifiable := p.Settings.Rules.Preserved != "" && oracle.Preserved == nil
+		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) && !unverifiable &&
+			(is(oracle.Passed, true) || is(oracle.Verified, true) ||
+				(is(oracle.Performed, true) && p.Settings.Rules.Preserved == "")))
+	}
+	switch {
+	case !*a.NoopFails:
+		return conclude(Unsound, "Doing nothing does not fail.")
+	case task.Solution == "":
+		return conclude(Uncontrolled, "Doing nothing fails. There is no reference solution.")
+	case oracle == nil:
+		return a
+	case !*a.OraclePasses:
+		return conclude(Unsound, "The reference solution does not pass: "+oracle.Message)
+	}
+	if oracle.Passed == nil && is(oracle.Verified, true) {
+		return conclude(Controlled,
+			"Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.")
+	}
+	return conclude(Controlled, "Doing nothing fails, and the reference solution passes.")
+}
+
+// Facets are the task's own, and its audit status if it has one.
+func (p *Plan) Facets(task sdk.Task) map[string]string {
+	facets := map[string]string{}
+	maps.Copy(facets, task.Facets)
+	if status := p.audit(task).Status; status != nil {
+		facets[AuditFacet] = *status
+	}
+	return facets
+}

@@ -1,0 +1,23 @@
+package worker
+
+import (
+	"time"
+
+	"assay/artifacts/result"
+	"assay/jobs/domain"
+)
+
+// measureOverhead sets what the platform itself has cost a trial that has ended.
+func measureOverhead(r *result.Trial, origin domain.Origin) {
+	spent := []*float64{r.BaselineSeconds, r.EvaluateSeconds}
+	if !origin.Given() {
+		spent = append(spent, r.AgentSeconds, r.ProviderWaitSeconds, r.SelfCheckSeconds)
+	}
+	overhead := r.FinishedAt.Sub(*r.StartedAt)
+	for _, seconds := range spent {
+		if seconds != nil {
+			overhead -= time.Duration(*seconds * float64(time.Second))
+		}
+	}
+	r.OverheadSeconds = result.Seconds(max(0, overhead))
+}

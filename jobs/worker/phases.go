@@ -1,0 +1,149 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/artifacts/result"
+	"assay/evalstages"
+	"assay/jobs/domain"
+	"assay/jobs/scheduler"
+)
+
+func (j *job) baseline(ctx context.Context) error {
+	defer j.countSetUp(time.Now())
+	task, err := j.task(ctx, slices.Concat(j.run.Settings.Stages, j.run.Settings.SelfCheckStages))
+	if err != nil {
+		return provisionFailure(err)
+	}
+	err = j.evaluator(ctx).Baseline(ctx, task, j.outDir)
+	if broken, ok := errors.AsType[*evalstages.StageError](err); ok {
+		if i := slices.IndexFunc(j.record.Stages, func(s result.Stage) bool { return s.ID == broken.ID }); i >= 0 {
+			j.record.Stages[i].Status, j.record.Stages[i].Message = result.StageError, broken.Err.Error()
+		}
+		return failure{result.ReasonBaselineFailed, fmt.Errorf("at baseline, %w", err)}
+	}
+	return err
+}
+
+func (j *job) evaluate(ctx context.Context) error {
+	j.retried = domain.TryPrefix(j.record) != j.record.ArtifactPrefix
+	if err := j.takeOverEvidence(ctx); err != nil {
+		return err
+	}
+	given := j.run.Settings.Origin.Given()
+	if given {
+		if err := j.baseline(ctx); err != nil {
+			return err
+		}
+	}
+	task, err := j.task(ctx, j.run.Settings.Stages)
+	if err != nil {
+		return provisionFailure(err)
+	}
+	scratch, err := j.Library.Runtime.TempDir("patch")
+	if err != nil {
+		return err
+	}
+	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
+	r := j.record
+	attempt := evalstages.Attempt{Patch: filepath.Join(scratch, result.PatchFile)}
+	patchSize, err := j.fetchPatch(ctx, task.Snapshot, attempt.Patch)
+	if err != nil || r.Status.Final() {
+		return err
+	}
+	if events, ok := r.Artifact(result.EventsFile); ok &&
+		slices.ContainsFunc(task.Stages, func(s evalstages.Stage) bool { return s.Metric.ReadsEvents }) {
+		attempt.Events = filepath.Join(scratch, result.EventsFile)
+		if err := j.download(ctx, events, attempt.Events); err != nil {
+			return err
+		}
+	}
+
+	judgement, err := j.redactingEvaluator(ctx, r.Provenance.Secrets).Evaluate(ctx, task, attempt, j.outDir,
+		func(stages []result.Stage) { j.reportStages(ctx, stages) })
+	j.reportStages(ctx, judgement.Stages)
+	r.Judgement, r.EvaluateSeconds = judgement, stageSeconds(judgement.Stages)
+	switch _, broken := errors.AsType[*evalstages.StageError](err); {
+	case broken:
+		return failure{result.ReasonStageError, err}
+	// A patch that the platform itself captured must apply, or the fault is ours.
+	case given && errors.Is(err, workspace.ErrBadPatch):
+		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchInvalid, "The patch cannot be judged: "+err.Error())
+	case given && errors.Is(err, workspace.ErrTooLarge):
+		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge,
+			"The patch cannot be judged: "+err.Error())
+	case err != nil:
+		return err
+	}
+	for _, stage := range r.Stages {
+		if score, ok := stage.Outputs["codebleu"].(float64); ok {
+			r.CodeBLEU = &score
+		}
+	}
+	if patchSize == 0 {
+		explainNoChange(r)
+	}
+	scheduler.MarkEnded(r, result.Judged)
+	return nil
+}
+
+// explainNoChange tells an agent that was cut short from one that chose to change nothing. The verdicts stand.
+func explainNoChange(r *result.Trial) {
+	switch code := result.OrZero(r.AgentExitCode); {
+	case result.OrZero(r.Verified):
+	case r.TimedOut:
+		r.Reason, r.Message = new(result.ReasonAgentTimedOut),
+			"The agent reached its time limit, and had changed nothing."
+	case r.OverBudget:
+		r.Reason, r.Message = new(result.ReasonAgentOverBudget), "The agent spent its budget, and had changed nothing."
+	case code != 0:
+		r.Reason, r.Message = new(result.ReasonAgentCrashed),
+			fmt.Sprintf("The agent exited with code %d, and had changed nothing; see %s.", code, result.TerminalFile)
+	}
+}
+
+func (j *job) reportStages(ctx context.Context, stages []result.Stage) {
+	var events []domain.Event
+	for i, stage := range stages {
+		if stage.Status != j.record.Stages[i].Status {
+			events = append(events, domain.Event{
+				Type: domain.EventStage, Stage: stage.ID, Status: string(stage.Status), Message: stage.Message,
+			})
+		}
+	}
+	j.record.Stages = stages
+	j.report(ctx, events...)
+}
+
+func stageSeconds(stages []result.Stage) *float64 {
+	var sum float64
+	for _, stage := range stages {
+		if stage.Seconds != nil {
+			sum += *stage.Seconds
+		}
+	}
+	return result.Seconds(time.Duration(sum * float64(time.Second)))
+}
+
+func (j *job) countSetUp(since time.Time) {
+	spent := time.Since(since)
+	if before := j.record.BaselineSeconds; before != nil {
+		spent += time.Duration(*before * float64(time.Second))
+	}
+	j.record.BaselineSeconds = result.Seconds(spent)
+}
+
+// phases fill in the job's record, and end the trial by giving it a final status.
+var phases = map[domain.Phase]func(*job, context.Context) error{
+	domain.PhaseBaseline: (*job).baseline,
+	domain.PhaseIndex:    (*job).index,
+	domain.PhaseAgent:    (*job).agent,
+	domain.PhaseEvaluate: (*job).evaluate,
+}

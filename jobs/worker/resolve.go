@@ -1,0 +1,165 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"time"
+
+	"assay/agentrun/sandbox"
+	"assay/agentrun/workspace"
+	"assay/artifacts/result"
+	"assay/deploy/toolchain"
+	"assay/evalstages"
+	"assay/jobs/domain"
+	"assay/jobs/library"
+	"assay/jobs/store"
+	"assay/plugins"
+	"assay/plugins/sdk"
+)
+
+// The methods here turn a run's frozen settings into things on this worker's
+// disk, provisioning what it lacks, and note each in the trial's provenance.
+
+func (j *job) progress(ctx context.Context) library.Progress {
+	return func(text string) {
+		j.log.InfoContext(ctx, text)
+		j.report(ctx, domain.Event{Type: domain.EventProgress, Message: text})
+	}
+}
+
+func (j *job) noteTools(tools []toolchain.Tool) {
+	for _, t := range tools {
+		j.record.Provenance.Toolchain[t.Name] = t.Version
+	}
+}
+
+func (j *job) plugin(ctx context.Context, kind sdk.Kind, id string) (*plugins.Plugin, sandbox.Plugin, error) {
+	p, err := j.Library.Catalog.Get(kind, id)
+	if err != nil {
+		return nil, sandbox.Plugin{}, err
+	}
+	ready, err := j.Library.Plugin(ctx, p, j.progress(ctx))
+	j.record.Provenance.Plugins[p.Name()] = p.Revision()
+	j.noteTools(ready.Tools)
+	return p, ready, err
+}
+
+func (j *job) environment(ctx context.Context) ([]toolchain.Tool, error) {
+	tools, err := j.Library.Install(ctx,
+		slices.Concat(j.trial.Task.Repository.Environment, j.run.Settings.Environment), j.progress(ctx))
+	if err == nil && j.trial.Task.Repository.Setup != nil {
+		tools, err = j.withDependencies(ctx, tools)
+	}
+	if err == nil {
+		tools, err = j.redirectTools(ctx, tools)
+	}
+	j.noteTools(tools)
+	return tools, err
+}
+
+func (j *job) withDependencies(ctx context.Context, tools []toolchain.Tool) ([]toolchain.Tool, error) {
+	repo, snapshot, err := j.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dependencies, err := j.Library.Dependencies(ctx, repo, snapshot, tools, j.progress(ctx))
+	if errors.Is(err, library.ErrSetupFailed) {
+		return nil, failure{result.ReasonBaselineFailed, err}
+	} else if err != nil {
+		return nil, err
+	}
+	return append([]toolchain.Tool{dependencies}, tools...), nil
+}
+
+// solution is the task's reference patch.
+func (j *job) solution(ctx context.Context, repo library.Repository) ([]byte, error) {
+	if j.trial.Task.Task.Solution == sdk.SolutionCommit {
+		return j.Library.Solution(ctx, repo, j.progress(ctx))
+	}
+	return fs.ReadFile(repo.Benchmark.Files, path.Clean(j.trial.Task.Task.Solution))
+}
+
+// taskLabel is what the agent is told that its task is called.
+func (j *job) taskLabel() string { return cmp.Or(j.trial.Task.Task.Label, j.trial.Task.Task.Key) }
+
+// snapshot gives every phase of a trial the files that its first one got.
+func (j *job) snapshot(ctx context.Context) (library.Repository, *workspace.Snapshot, error) {
+	task, p := j.trial.Task, &j.record.Provenance
+	benchmark, err := j.Library.Catalog.Get(sdk.KindBenchmark, j.record.Benchmark)
+	repo := library.Repository{Benchmark: benchmark, Name: task.Task.Repository, Repository: task.Repository}
+	if err != nil {
+		return repo, nil, err
+	}
+	if p.DataTree == nil {
+		data, err := j.Library.Data(ctx, repo, j.progress(ctx))
+		if err != nil {
+			return repo, nil, err
+		}
+		p.DataTree, p.DataMatchesPin = &data.Tree, data.MatchesPin
+		// The right repository does not make up for a task that may not be the published one.
+		if file := task.Task.File; file != nil {
+			p.TaskFileSHA256 = &file.SHA256
+			if result.OrZero(p.DataMatchesPin) {
+				p.DataMatchesPin = file.MatchesPin
+			}
+		}
+	}
+	p.Plugins[benchmark.Name()] = benchmark.Revision()
+	// One phase without a sandbox is enough to say so.
+	if isolation := j.Library.Runtime.Isolation(); p.Isolation == nil || isolation == sandbox.None {
+		p.AssayVersion, p.Isolation = j.Version, new(string(isolation))
+		p.Bubblewrap = j.Library.Runtime.Bubblewrap()
+	}
+	snapshot, err := j.Library.Snapshot(ctx, repo, *p.DataTree, j.progress(ctx))
+	return repo, snapshot, err
+}
+
+func (j *job) task(ctx context.Context, stages []sdk.Stage) (evalstages.Task, error) {
+	frozen := j.trial.Task
+	task := evalstages.Task{Key: frozen.Task.Key, Rules: j.run.Settings.Rules}
+	var err error
+	if _, task.Snapshot, err = j.snapshot(ctx); err != nil {
+		return task, err
+	}
+	for _, stage := range stages {
+		metric, ready, err := j.plugin(ctx, sdk.KindMetric, stage.Metric)
+		if err != nil {
+			return task, err
+		}
+		if evalstages.NeedsEnvironment(*metric.Metric) && task.Environment == nil {
+			if task.Environment, err = j.environment(ctx); err != nil {
+				return task, err
+			}
+		}
+		task.Stages = append(task.Stages, evalstages.Stage{
+			ID: stage.Metric, Gate: !stage.Capture, Metric: *metric.Metric, Plugin: ready,
+			Options: plugins.StageOptions(stage, frozen.Repository, frozen.Task),
+		})
+	}
+	return task, nil
+}
+
+// retryingCache outlasts a restart of the database.
+type retryingCache struct{ store *store.Store }
+
+func (c retryingCache) Baseline(ctx context.Context, key string) (data []byte, err error) {
+	err = defaultRetry.Do(ctx, func() (err error) { data, err = c.store.Baseline(ctx, key); return err })
+	return data, err
+}
+
+func (c retryingCache) SaveBaseline(ctx context.Context, key string, data []byte) error {
+	return defaultRetry.Do(ctx, func() error { return c.store.SaveBaseline(ctx, key, data) })
+}
+
+func (j *job) evaluator(ctx context.Context) *evalstages.Evaluator {
+	limits := j.run.Settings.Limits
+	return &evalstages.Evaluator{
+		Runtime: j.Library.Runtime, Cache: retryingCache{j.Store}, Build: j.Build, Progress: j.progress(ctx),
+		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes,
+		MaxPatchBytes: limits.PatchBytes,
+	}
+}
