@@ -38,8 +38,8 @@ func (p *Plugin) checkAgent() error {
 	case slices.Contains(a.Setups, sdk.SetupSubagents) && len(signals.SubagentTools)+len(signals.SubagentHeaders) == 0:
 		return fmt.Errorf("the setup %s needs agent.signals.subagentTools or subagentHeaders", sdk.SetupSubagents)
 	}
-	for _, pattern := range append(slices.Collect(maps.Values(signals.SubagentHeaders)), signals.Compaction,
-		signals.Aside) {
+	patterns := append(slices.Collect(maps.Values(signals.SubagentHeaders)), signals.Compaction, signals.Aside)
+	for _, pattern := range patterns {
 		if _, err := regexp.Compile(pattern); err != nil {
 			return fmt.Errorf("agent.signals: %w", err)
 		}
@@ -54,8 +54,7 @@ func (p *Plugin) checkAgent() error {
 		allMatch("agent.hosts takes host or host:port, with no scheme, path or wildcard", a.Hosts, hostName),
 		p.checkVariables(a.Command, a.Env,
 			sdk.VarPrompt, sdk.VarPromptFile, sdk.VarWorkspace, sdk.VarTaskKey, sdk.VarPluginDir, sdk.VarCommand,
-			sdk.VarSolutionFile,
-			sdk.VarSetup, sdk.VarLSPCommand, sdk.VarLSPLanguages, sdk.VarMCPURL,
+			sdk.VarSolutionFile, sdk.VarSetup, sdk.VarLSPCommand, sdk.VarLSPLanguages, sdk.VarMCPURL,
 			sdk.VarModel, sdk.VarGatewayURL, sdk.VarGatewayOrigin, sdk.VarGatewayKey, sdk.VarWire,
 			sdk.VarContextTokens),
 	)

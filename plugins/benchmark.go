@@ -126,8 +126,8 @@ func (p *Plugin) checkTasks(set sdk.TaskSet) error {
 			return fmt.Errorf("repository %s: a project's name may hold only letters, digits, '-', '_' and "+
 				"'.', not %q", name, repo.Project)
 		}
-		if err := errors.Join(checkSource(repo.Source), checkTools(repo.Environment),
-			checkSetup(repo.Setup)); err != nil {
+		err := errors.Join(checkSource(repo.Source), checkTools(repo.Environment), checkSetup(repo.Setup))
+		if err != nil {
 			return fmt.Errorf("repository %s: %w", name, err)
 		}
 		if dir := repo.Source.Data; dir != "" &&

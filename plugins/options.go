@@ -59,8 +59,8 @@ func checkDeclarations(m *sdk.Metric) error {
 
 func checkDeclaredType(value any, declared string) error {
 	data, err := json.Marshal(value)
-	if want := reflect.TypeOf(declaredTypes[declared]); err != nil ||
-		json.Unmarshal(data, reflect.New(want).Interface()) != nil {
+	want := reflect.TypeOf(declaredTypes[declared])
+	if err != nil || json.Unmarshal(data, reflect.New(want).Interface()) != nil {
 		return fmt.Errorf("is %s where it needs %s", valueKind(value), typeName(want))
 	}
 	return nil

@@ -27,7 +27,8 @@ import (
 	"assay/plugins/sdk"
 )
 
-//go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions agents/*/plugin.yaml evaluation/*/plugin.yaml lsp/*/plugin.yaml
+//go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions
+//go:embed agents/*/plugin.yaml evaluation/*/plugin.yaml lsp/*/plugin.yaml
 var shipped embed.FS
 
 var modules = map[string]sdk.Module{

@@ -62,13 +62,13 @@ type ledger struct {
 	calls, answered int64
 	// A sum that lacks a finished call would be a wrong number, not a small one.
 	tokensMissing, costMissing bool
-	history
-	hold hold
+	blameState
+	cooldown cooldown
 	// Once givenUp is set, Failure stays.
 	givenUp bool
 }
 
-func (l *ledger) add(c Call, e ending) {
+func (l *ledger) add(c Call, e callOutcome) {
 	l.calls++
 	l.Translated = l.Translated || c.Translated
 	u := &l.Usage

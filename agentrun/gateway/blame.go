@@ -12,14 +12,14 @@ import (
 	"assay/agentrun/gateway/wire"
 )
 
-// The gateway gives up when one request has failed so often, or so many are failed at once.
+// The gateway gives up when one request has failed this often, or this many have failed and not been repeated.
 const (
-	maxStrikes  = 5
-	maxSetbacks = 20
+	maxFailures       = 5
+	maxFailedRequests = 20
 )
 
-// An ending is what the ledger needs, beside the [Call], to tell who failed.
-type ending struct {
+// A callOutcome is what the ledger needs, beside the [Call], to tell who failed.
+type callOutcome struct {
 	request *wire.Request
 	answer  wire.Answer
 	// streamed is set if the agent got a part of the answer, and aside if its work does not depend on a failed request.
@@ -30,8 +30,10 @@ type ending struct {
 	smallerContext int64
 }
 
-func (f *flight) ending(answeredBefore int64) ending {
-	e := ending{request: f.request, answer: f.relay.Answer(), streamed: f.streaming, answeredBefore: answeredBefore}
+func (f *forwarder) outcome(answeredBefore int64) callOutcome {
+	e := callOutcome{
+		request: f.request, answer: f.relay.Answer(), streamed: f.streaming, answeredBefore: answeredBefore,
+	}
 	if f.last.err == nil {
 		return e
 	}
@@ -42,15 +44,15 @@ func (f *flight) ending(answeredBefore int64) ending {
 	return e
 }
 
-func (f *flight) aside() bool {
+func (f *forwarder) aside() bool {
 	said := f.request.Summary()
 	return f.opts.Aside != nil && f.opts.Aside(said.System, said.LastUser)
 }
 
-// turnAway refuses a request that cannot be put to the provider. That is no fault of the agent's.
-func (f *flight) turnAway(why error) {
+// refuseUntranslatable refuses a request that cannot be put to the provider. That is no fault of the agent's.
+func (f *forwarder) refuseUntranslatable(why error) {
 	c := Call{Error: "the gateway cannot pass a request on to it: " + f.hide(why.Error()), Cause: CauseRequest}
-	e := ending{request: f.request, aside: f.aside()}
+	e := callOutcome{request: f.request, aside: f.aside()}
 	f.mu.Lock()
 	f.ledger.blame(c, e)
 	givenUp := f.ledger.givenUp
@@ -61,14 +63,14 @@ func (f *flight) turnAway(why error) {
 	refuse(f.w, f.Wire, http.StatusBadRequest, why.Error())
 }
 
-// A setback is a request that the provider failed, and that the agent has not yet repeated with success. While there
+// A failedRequest is one that the provider failed, and that the agent has not yet repeated with success. While there
 // is one, the trial has no verdict: whatever else was answered, nobody knows what the agent would have done with it.
-type setback struct {
-	error   string
-	cause   Cause
-	strikes int
-	// leftOver marks a side request that was only still waiting. It does no harm if the agent had finished.
-	leftOver bool
+type failedRequest struct {
+	error    string
+	cause    Cause
+	failures int
+	// onlyWaiting marks a side request that was only still waiting. It does no harm if the agent had finished.
+	onlyWaiting bool
 
 	tools            []string
 	system, lastUser string
@@ -77,45 +79,45 @@ type setback struct {
 }
 
 // repeatedBy does not ask for the same bytes: agents repeat a request rearranged, or with "go on" added.
-func (s *setback) repeatedBy(request *wire.Request, said wire.Summary) bool {
-	sameSpeaker := said.System == s.system || len(s.tools) > 0 && slices.Equal(said.Tools, s.tools)
+func (s *failedRequest) repeatedBy(request *wire.Request, said wire.Summary) bool {
+	sameAgent := said.System == s.system || len(s.tools) > 0 && slices.Equal(said.Tools, s.tools)
 	asFar := s.lastResult == nil ||
 		slices.ContainsFunc(said.Results, func(r wire.ToolResult) bool { return r.CallID == *s.lastResult })
-	return sameSpeaker && (len(said.Tools) > 0) == (len(s.tools) > 0) && asFar && request.Said(s.lastUser)
+	return sameAgent && (len(said.Tools) > 0) == (len(s.tools) > 0) && asFar && request.Said(s.lastUser)
 }
 
-// A history is the part of the ledger that says whether the provider failed the trial.
-type history struct {
-	setbacks []*setback
-	// unheard is set if a call ended with no word from the provider, and heard once one was answered or judged.
-	unheard, heard bool
-	// cramped is the overflow of a request that was mostly the agent's own instructions and tools, before any work.
+// A blameState is the part of the ledger that says whether the provider failed the trial.
+type blameState struct {
+	failedRequests []*failedRequest
+	// sawSilence is set if a call ended with no word from the provider, and sawReply once one was answered or judged.
+	sawSilence, sawReply bool
+	// promptOverflow is the overflow of a request that was mostly the agent's own instructions and tools.
 	// It counts unless toolsWorked, which is set once a request with tools was answered.
-	cramped     string
-	toolsWorked bool
-	// misled is an overflow that the agent could not see coming, until it gets over it. misledTools is set if that
-	// takes an answer to a request with tools.
-	misled      string
-	misledTools bool
-	// garbled has the ids of the model's tool calls that are not well formed.
-	garbled [][]byte
+	promptOverflow string
+	toolsWorked    bool
+	// unforeseenOverflow is the error of a context that was smaller than the agent was told. The next answer clears it,
+	// but if unforeseenWithTools is set, only an answer to a request with tools.
+	unforeseenOverflow  string
+	unforeseenWithTools bool
+	// malformedCalls has the ids of the model's tool calls that are not well formed.
+	malformedCalls [][]byte
 	// blank is set if its latest answer was empty, and blankWithTools if the latest to a request with tools was.
 	blank, blankWithTools bool
 }
 
-func (l *ledger) blame(c Call, e ending) {
+func (l *ledger) blame(c Call, e callOutcome) {
 	if l.givenUp {
 		return
 	}
-	for _, s := range l.setbacks {
-		s.leftOver = s.leftOver && c.Abandoned
+	for _, s := range l.failedRequests {
+		s.onlyWaiting = s.onlyWaiting && c.Abandoned
 	}
 	switch {
 	case c.Error == "" && c.Abandoned && !e.streamed:
-		l.unheard = true
+		l.sawSilence = true
 	case c.Error == "", c.Cause.Judged():
-		l.heard = true
-		l.mend(e.request)
+		l.sawReply = true
+		l.clearRepeated(e.request)
 		l.toolsWorked = l.toolsWorked || c.Error == "" && e.request.HasTools()
 		if c.Error == "" && !c.Abandoned {
 			l.noteAnswer(e)
@@ -124,52 +126,56 @@ func (l *ledger) blame(c Call, e ending) {
 		}
 	case e.aside && (c.Abandoned || c.Cause.Particular()):
 	// The gateway cannot try these again, but the agent may.
-	case c.Abandoned, c.Cause.Particular() && !c.Cause.passing(), e.streamed && c.Cause.passing():
-		l.setBack(c, e)
+	case c.Abandoned, c.Cause.Particular() && !c.Cause.transient(), e.streamed && c.Cause.transient():
+		l.noteFailure(c, e)
 	default:
 		l.Failure, l.Cause, l.givenUp = c.Error, c.Cause, true
 	}
 }
 
-func (l *ledger) noteOverflow(c Call, e ending) {
+func (l *ledger) noteOverflow(c Call, e callOutcome) {
 	if e.request.MostlyFixed() {
-		l.cramped = c.Error
+		l.promptOverflow = c.Error
 	}
 	if e.smallerContext > 0 && !e.aside {
-		l.misled = fmt.Sprintf("%s (the agent was told of a larger context: start a run with --context-tokens %d)",
+		l.unforeseenOverflow = fmt.Sprintf(
+			"%s (the agent was told of a larger context: start a run with --context-tokens %d)",
 			c.Error, e.smallerContext)
-		l.misledTools = l.misledTools || e.request.HasTools()
+		l.unforeseenWithTools = l.unforeseenWithTools || e.request.HasTools()
 	}
 }
 
-func (l *ledger) mend(request *wire.Request) {
-	if len(l.setbacks) > 0 {
+// clearRepeated forgets the failed requests that an answered one repeats.
+func (l *ledger) clearRepeated(request *wire.Request) {
+	if len(l.failedRequests) > 0 {
 		said := request.Summary()
-		l.setbacks = slices.DeleteFunc(l.setbacks, func(s *setback) bool { return s.repeatedBy(request, said) })
+		l.failedRequests = slices.DeleteFunc(l.failedRequests, func(s *failedRequest) bool {
+			return s.repeatedBy(request, said)
+		})
 	}
 }
 
-func (l *ledger) setBack(c Call, e ending) {
+func (l *ledger) noteFailure(c Call, e callOutcome) {
 	said := e.request.Summary()
-	i := slices.IndexFunc(l.setbacks, func(s *setback) bool { return s.repeatedBy(e.request, said) })
+	i := slices.IndexFunc(l.failedRequests, func(s *failedRequest) bool { return s.repeatedBy(e.request, said) })
 	if i < 0 {
-		s := &setback{tools: said.Tools, system: said.System, lastUser: said.LastUser}
+		s := &failedRequest{tools: said.Tools, system: said.System, lastUser: said.LastUser}
 		if n := len(said.Results); n > 0 {
 			s.lastResult = &said.Results[n-1].CallID
 		}
-		s.leftOver = c.Abandoned && len(said.Tools) == 0 && l.answered > e.answeredBefore
-		i, l.setbacks = len(l.setbacks), append(l.setbacks, s)
+		s.onlyWaiting = c.Abandoned && len(said.Tools) == 0 && l.answered > e.answeredBefore
+		i, l.failedRequests = len(l.failedRequests), append(l.failedRequests, s)
 	}
-	s := l.setbacks[i]
+	s := l.failedRequests[i]
 	s.error, s.cause = c.Error, c.Cause
-	if e.streamed && c.Cause.passing() {
+	if e.streamed && c.Cause.transient() {
 		// Even a rate limit: it would have been waited out, had it come a moment sooner.
 		s.cause = CauseBroken
 	}
 	if !c.Abandoned {
-		s.strikes++
+		s.failures++
 	}
-	if s.strikes == maxStrikes || len(l.setbacks) == maxSetbacks {
+	if s.failures == maxFailures || len(l.failedRequests) == maxFailedRequests {
 		l.Failure, l.Cause, l.givenUp = c.Error, c.Cause, true
 	}
 }
@@ -186,36 +192,36 @@ func (l *ledger) failure() (string, Cause) {
 	if l.givenUp {
 		return l.Failure, l.Cause
 	}
-	for _, s := range l.setbacks {
-		if !s.leftOver {
+	for _, s := range l.failedRequests {
+		if !s.onlyWaiting {
 			return s.error, s.cause
 		}
 	}
-	if l.cramped != "" && !l.toolsWorked {
-		return l.cramped +
+	if l.promptOverflow != "" && !l.toolsWorked {
+		return l.promptOverflow +
 			" (the model's context is too small for this agent's own instructions and tools)", CauseRequest
 	}
-	if l.misled != "" {
-		return l.misled, CauseRequest
+	if l.unforeseenOverflow != "" {
+		return l.unforeseenOverflow, CauseRequest
 	}
-	if l.unheard && !l.heard {
+	if l.sawSilence && !l.sawReply {
 		return "it answered no request before the agent ended", CauseBroken
 	}
 	return "", ""
 }
 
 var (
-	toolName       = regexp.MustCompile(`^[\w.-]{1,128}$`)
-	refusesGarbled = regexp.MustCompile(`(?i)arguments|function\W{1,3}name|tool_use\.(input|name)|\]\.name` +
+	toolName         = regexp.MustCompile(`^[\w.-]{1,128}$`)
+	refusesMalformed = regexp.MustCompile(`(?i)arguments|function\W{1,3}name|tool_use\.(input|name)|\]\.name` +
 		`|unterminated string|expecting (value|property|',')`)
 	refusesBlank = regexp.MustCompile(`(?i)non-empty|(content|message)\W.{0,60}(not|cannot) be empty` +
 		`|content.? or .?tool_calls`)
 )
 
-func (l *ledger) noteAnswer(e ending) {
+func (l *ledger) noteAnswer(e callOutcome) {
 	a, tools := e.answer, e.request.HasTools()
-	if tools || !l.misledTools {
-		l.misled, l.misledTools = "", false
+	if tools || !l.unforeseenWithTools {
+		l.unforeseenOverflow, l.unforeseenWithTools = "", false
 	}
 	l.blank = len(a.ToolCalls) == 0 && strings.TrimSpace(a.Text) == ""
 	if tools {
@@ -225,13 +231,13 @@ func (l *ledger) noteAnswer(e ending) {
 		// A free-form tool takes any text.
 		broken := strings.HasPrefix(c.Arguments, "{") && !json.Valid([]byte(c.Arguments))
 		if c.ID != "" && (broken || !toolName.MatchString(c.Name)) {
-			l.garbled = append(l.garbled, []byte(c.ID))
+			l.malformedCalls = append(l.malformedCalls, []byte(c.ID))
 		}
 	}
 }
 
-// reconsider gives the cause of a failed try in the light of the trial so far.
-func (f *flight) reconsider(t try) Cause {
+// reclassify gives the cause of a failed try in the light of the trial so far.
+func (f *forwarder) reclassify(t try) Cause {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	l, a := &f.ledger, f.relay.Answer()
@@ -242,7 +248,8 @@ func (f *flight) reconsider(t try) Cause {
 	}
 	switch words := t.err.Words(); {
 	// Some providers refuse to read what their own model wrote.
-	case t.cause == CauseRequest && refusesGarbled.MatchString(words) && slices.ContainsFunc(l.garbled, sentBack),
+	case t.cause == CauseRequest && refusesMalformed.MatchString(words) &&
+		slices.ContainsFunc(l.malformedCalls, sentBack),
 		t.cause == CauseRequest && refusesBlank.MatchString(words) && blank,
 		t.cause == CauseFilter && (a.Text != "" || a.Reasoning != "" || len(a.ToolCalls) > 0):
 		return CauseOutput
@@ -253,7 +260,7 @@ func (f *flight) reconsider(t try) Cause {
 	return t.cause
 }
 
-func (f *flight) everAnswered() bool {
+func (f *forwarder) everAnswered() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.ledger.answered > 0

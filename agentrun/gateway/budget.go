@@ -34,11 +34,12 @@ type budget struct {
 	Budget
 	tokens int64
 	usd    float64
-	// inFlight counts calls under way. inHand has a call id from each answer whose results have not come back.
-	inFlight int
-	inHand   [][]byte
-	refused  bool
-	grace    *time.Timer
+	// inFlight counts calls under way. awaitedResults has a tool call's id from each answer whose results have not
+	// come back.
+	inFlight       int
+	awaitedResults [][]byte
+	refused        bool
+	grace          *time.Timer
 }
 
 func (b *budget) spent() bool {
@@ -52,7 +53,7 @@ func (b *budget) charge(c Call, calls []wire.ToolCall) (problem string) {
 		return ""
 	}
 	if len(calls) > 0 {
-		b.inHand = append(b.inHand, []byte(calls[0].ID))
+		b.awaitedResults = append(b.awaitedResults, []byte(calls[0].ID))
 	}
 	if c.counted() {
 		b.tokens += *c.TokensInput + *c.TokensOutput
@@ -76,7 +77,7 @@ func (b *budget) charge(c Call, calls []wire.ToolCall) (problem string) {
 func (g *Gateway) admit(body []byte) (answered int64, refusal string) {
 	g.mu.Lock()
 	b := &g.budget
-	b.inHand = slices.DeleteFunc(b.inHand, func(id []byte) bool { return bytes.Contains(body, id) })
+	b.awaitedResults = slices.DeleteFunc(b.awaitedResults, func(id []byte) bool { return bytes.Contains(body, id) })
 	endNow := false
 	switch {
 	case g.ledger.givenUp:
@@ -86,9 +87,9 @@ func (g *Gateway) admit(body []byte) (answered int64, refusal string) {
 		b.inFlight++
 	default:
 		// A request for a title or from a sub-agent may come while the last answer is still being carried out.
-		refusal, b.refused, endNow = ErrBudget.Error(), true, b.inFlight == 0 && len(b.inHand) == 0
+		refusal, b.refused, endNow = ErrBudget.Error(), true, b.inFlight == 0 && len(b.awaitedResults) == 0
 		if !endNow && b.grace == nil {
-			b.grace = time.AfterFunc(g.opts.Patience.Grace, func() { g.end(ErrBudget) })
+			b.grace = time.AfterFunc(g.opts.Timeouts.Grace, func() { g.end(ErrBudget) })
 		}
 	}
 	g.mu.Unlock()

@@ -78,7 +78,7 @@ func TestASpentBudgetEndsTheAgentAtItsNextRequest(t *testing.T) {
 func TestASideRequestDoesNotCutTheLastAnswerShort(t *testing.T) {
 	spend := func(grace time.Duration) *rig {
 		r := newRig(t, always(scripted.Answer{Tool: "sh"}), func(o *gateway.Options) {
-			o.Budget.Tokens, o.Patience.Grace = 1, grace
+			o.Budget.Tokens, o.Timeouts.Grace = 1, grace
 		})
 		r.chat("{}")
 		status, _ := r.chat(`{"messages":[{"role":"user","content":"a title"}]}`)

@@ -12,8 +12,8 @@ import (
 	"assay/plugins/sdk"
 )
 
-// A flight is a call under way.
-type flight struct {
+// A forwarder carries one call to the provider, and the answer back.
+type forwarder struct {
 	*Gateway
 	Call
 	w       http.ResponseWriter
@@ -34,11 +34,11 @@ func (g *Gateway) serveCall(ctx context.Context, w http.ResponseWriter, r *http.
 	if !ok {
 		return
 	}
-	f := &flight{Gateway: g, w: w, header: r.Header, Call: Call{Wire: format}}
+	f := &forwarder{Gateway: g, w: w, header: r.Header, Call: Call{Wire: format}}
 	var err error
 	if f.request, err = wire.Parse(format, body); err == nil {
 		if err = f.prepare(); err != nil {
-			f.turnAway(err)
+			f.refuseUntranslatable(err)
 			return
 		}
 	}
@@ -89,7 +89,7 @@ func (g *Gateway) serveCall(ctx context.Context, w http.ResponseWriter, r *http.
 	}
 }
 
-func (f *flight) prepare() (err error) {
+func (f *forwarder) prepare() (err error) {
 	f.to = f.router.route(f.Wire)
 	f.Translated = f.to != f.Wire || f.pins.Lacks(f.request)
 	if f.Translated {
@@ -101,14 +101,14 @@ func (f *flight) prepare() (err error) {
 }
 
 // adapt reports whether the provider refused something that the request can do without, and now lacks.
-func (f *flight) adapt() bool {
+func (f *forwarder) adapt() bool {
 	before, refusal := f.body, *f.last.err
 	refusal.Message = refusal.Words()
 	learned := f.router.learn(f.to, &refusal) || f.translator.Learn(f.request, f.to, before, &refusal)
 	return learned && f.prepare() == nil && !bytes.Equal(before, f.body)
 }
 
-func (f *flight) send(events []byte) {
+func (f *forwarder) send(events []byte) {
 	if !f.streaming {
 		f.streaming = true
 		f.w.Header().Set("Content-Type", "text/event-stream")
@@ -120,7 +120,7 @@ func (f *flight) send(events []byte) {
 }
 
 // sendError passes on the provider's own reply if the agent can read it, and it did not hold the key.
-func (f *flight) sendError(e *wire.Error, original []byte) {
+func (f *forwarder) sendError(e *wire.Error, original []byte) {
 	switch {
 	// Codex knows an overflow only as an event.
 	case f.streaming, f.Wire == sdk.WireResponses && f.request.Stream && e.Overflow():
@@ -135,7 +135,7 @@ func (f *flight) sendError(e *wire.Error, original []byte) {
 }
 
 // report puts the call on record, and says whether the provider is given up on.
-func (f *flight) report(answeredBefore int64) (failed bool) {
+func (f *forwarder) report(answeredBefore int64) (failed bool) {
 	answer := f.relay.Answer()
 	u := answer.Usage
 	// On Responses, Azure's answer names the deployment, and this header the model.
@@ -160,14 +160,14 @@ func (f *flight) report(answeredBefore int64) (failed bool) {
 			f.Dropped[i] = hide(name)
 		}
 	}
-	end := f.ending(answeredBefore)
-	conditions, breach := f.conditions(f.opts.Serving, f.to, answer.Host)
+	end := f.outcome(answeredBefore)
+	conditions, violation := f.conditions(f.opts.Serving, f.to, answer.Host)
 
 	f.reporting.Lock()
 	defer f.reporting.Unlock()
 	f.mu.Lock()
 	f.ledger.add(f.Call, end)
-	if problem := cmp.Or(f.budget.charge(f.Call, answer.ToolCalls), breach); problem != "" {
+	if problem := cmp.Or(f.budget.charge(f.Call, answer.ToolCalls), violation); problem != "" {
 		f.ledger.giveUp(problem)
 	}
 	failed = f.ledger.givenUp
@@ -178,7 +178,7 @@ func (f *flight) report(answeredBefore int64) (failed bool) {
 	return failed
 }
 
-func (f *flight) exchange(answer wire.Answer, conditions Conditions) Exchange {
+func (f *forwarder) exchange(answer wire.Answer, conditions Conditions) Exchange {
 	said := f.request.Summary()
 	e := Exchange{
 		Conditions: conditions, Header: http.Header{}, System: f.redact(said.System), LastUser: f.redact(said.LastUser),

@@ -69,15 +69,15 @@ func (c Cause) Particular() bool {
 	}
 }
 
-// passing reports whether the same request may succeed later.
-func (c Cause) passing() bool {
+// transient reports whether the same request may succeed later.
+func (c Cause) transient() bool {
 	return c == CauseRateLimit || c == CauseOverloaded || c == CauseBroken || c == CauseUnreachable
 }
 
 // adaptable reports whether a request that lacks something may succeed. An error about the model's output
 // quotes it, and so may name any setting.
 func (c Cause) adaptable() bool {
-	return !c.passing() && c != CauseKey && c != CauseBalance && c != CauseTooLarge && c != CauseOutput
+	return !c.transient() && c != CauseKey && c != CauseBalance && c != CauseTooLarge && c != CauseOutput
 }
 
 // Statuses mislead: Anthropic's spend limit and Gemini's wrong key are 400, and OpenAI's empty balance is 429.
@@ -107,8 +107,8 @@ var (
 		`|(error parsing|failed to parse) tool call|malformed.?function.?call|malformed_response` +
 		`|unexpected_tool_call\b|failed to parse input at pos|tokens remaining in message header` +
 		`|while expecting start token|too_many_tool_calls|model produced invalid content|invalid_model_output` +
-		`|token repeat limit|output blocked by content filter|^[^:]* (refusal|max_tokens_exceeded|safety|` +
-		`recitation) [^:]*:`)
+		`|token repeat limit|output blocked by content filter` +
+		`|^[^:]* (refusal|max_tokens_exceeded|safety|recitation) [^:]*:`)
 	filtered = regexp.MustCompile(
 		`(?i)content.?(filter|policy|management policy)|responsibleaipolicy|(bio|cyber)_policy` +
 			`|(was|been) flagged|requires moderation|request blocked|content exists risk|prohibited_content` +

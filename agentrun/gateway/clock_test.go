@@ -17,9 +17,9 @@ func TestOverlappingWaitsStopTheClockOnce(t *testing.T) {
 			return func() { events = append(events, "resume") }
 		}}
 		var waits sync.WaitGroup
-		waits.Go(func() { c.stand(t.Context(), 2*time.Second) })
+		waits.Go(func() { c.sleep(t.Context(), 2*time.Second) })
 		time.Sleep(time.Second)
-		waits.Go(func() { c.stand(t.Context(), 2*time.Second) })
+		waits.Go(func() { c.sleep(t.Context(), 2*time.Second) })
 		waits.Wait()
 		require.Equal(t, 3*time.Second, c.waited())
 		require.Equal(t, []string{"pause", "resume"}, events)

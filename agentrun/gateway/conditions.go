@@ -19,8 +19,8 @@ type Conditions struct {
 }
 
 // conditions reads a call that has ended. format is the provider's, and host is the one that the reply named.
-// breach says how an answer came about against a pin, if it did.
-func (f *flight) conditions(serving Serving, format sdk.Wire, host string) (c Conditions, breach string) {
+// violation says which of the run's pins the answer did not keep to, if any.
+func (f *forwarder) conditions(serving Serving, format sdk.Wire, host string) (c Conditions, violation string) {
 	c.Sent = wire.ReadSent(format, f.body)
 	// These are the agent's and the provider's own words.
 	for _, text := range []*string{c.Sent.ReasoningEffort, c.Sent.Thinking, c.Sent.Seed, &host} {
@@ -44,19 +44,19 @@ func (f *flight) conditions(serving Serving, format sdk.Wire, host string) (c Co
 	if len(offers) == 0 && host != "" {
 		offers = filter(serving.LeftOut, named)
 		if pins.Host != "" {
-			breach = fmt.Sprintf("the host %s answered, though the run pins %s", host, pins.Host)
+			violation = fmt.Sprintf("the host %s answered, though the run pins %s", host, pins.Host)
 		}
 		for _, n := range needs(pins) {
-			if breach == "" && len(offers) > 0 && !slices.ContainsFunc(offers, n.met) {
-				breach = fmt.Sprintf("the host %s answered, which lacks %s that the run pins", host, n.what)
+			if violation == "" && len(offers) > 0 && !slices.ContainsFunc(offers, n.met) {
+				violation = fmt.Sprintf("the host %s answered, which lacks %s that the run pins", host, n.what)
 			}
 		}
 	}
 	c.Served = served(host, offers)
-	if breach == "" {
-		breach = unsent(pins, c.Sent)
+	if violation == "" {
+		violation = missingPin(pins, c.Sent)
 	}
-	return c, breach
+	return c, violation
 }
 
 // served says what the offers of one host have in common, since a reply does not tell them apart.
@@ -86,8 +86,8 @@ func served(host string, offers []Offer) *result.Served {
 	return &s
 }
 
-// unsent names a pin that a request lacked. Some formats spell the effort none as no thinking.
-func unsent(pins Sampling, sent result.Sent) string {
+// missingPin names a pin that a request lacked. Some formats spell the effort none as no thinking.
+func missingPin(pins Sampling, sent result.Sent) string {
 	var what string
 	switch effort := pins.ReasoningEffort; {
 	case differs(pins.Temperature, sent.Temperature):

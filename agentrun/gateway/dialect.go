@@ -56,7 +56,7 @@ var profiles = map[Dialect]profile{
 	Gemini: {domains: []string{"generativelanguage.googleapis.com"}, listPrefix: "models/", Rules: wire.Rules{
 		Refuses: append([]string{"store", "metadata", "seed", "top_k", "frequency_penalty", "logit_bias"},
 			openAIOnly...),
-		SignatureWaiver: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`,
+		PlaceholderSignature: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`,
 	}},
 	Groq: {domains: []string{"api.groq.com"}, Rules: wire.Rules{
 		Refuses: append([]string{"top_k"}, openAIOnly...), ReasoningField: "reasoning",

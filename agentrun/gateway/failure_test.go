@@ -182,10 +182,10 @@ func hang(reached chan<- struct{}) http.Handler {
 }
 
 func TestASilentProviderIsGivenUpOn(t *testing.T) {
-	for says, patience := range map[string]gateway.Patience{
+	for says, timeouts := range map[string]gateway.Timeouts{
 		"any sign of life": {Probe: time.Millisecond}, "did not answer for": {Silence: time.Millisecond},
 	} {
-		r := newRig(t, hang(nil), func(o *gateway.Options) { o.Patience = patience })
+		r := newRig(t, hang(nil), func(o *gateway.Options) { o.Timeouts = timeouts })
 		status, _ := r.chat("{}")
 		require.Equal(t, http.StatusBadGateway, status)
 		require.ErrorIs(t, r.ended(), gateway.ErrProvider)
@@ -263,7 +263,7 @@ func TestAProviderThatOnlyKeepsAliveIsGivenUp(t *testing.T) {
 			fmt.Fprint(w, ": processing\n\n")
 			w.(http.Flusher).Flush()
 		}
-	}), func(o *gateway.Options) { o.Patience.Silence = 200 * time.Millisecond })
+	}), func(o *gateway.Options) { o.Timeouts.Silence = 200 * time.Millisecond })
 	r.chat(`{"stream":true}`)
 	require.ErrorIs(t, <-r.ends, gateway.ErrProvider)
 }

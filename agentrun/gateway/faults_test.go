@@ -41,7 +41,7 @@ func TestEveryStandInsFaultsHaveTheirCause(t *testing.T) {
 					r := newRig(t, s, func(o *gateway.Options) {
 						o.BaseURL, o.Key, o.Model = s.URL, standin.Key, p.Models[0].ID
 						o.Dialect, o.Wires = gateway.Dialect(p.Name), []sdk.Wire{sdk.Wire(format)}
-						o.Patience.TotalWait = time.Nanosecond
+						o.Timeouts.TotalWait = time.Nanosecond
 					})
 					request := `{"stream":true,"messages":[{"role":"user","content":"task"}]}`
 					r.chat(request)

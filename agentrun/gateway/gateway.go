@@ -57,7 +57,8 @@ type Gateway struct {
 
 // New returns a gateway whose calls are spans under ctx.
 func New(ctx context.Context, opts Options) *Gateway {
-	opts.Patience = opts.Patience.withDefaults()
+	opts.Timeouts.Silence = max(opts.Timeouts.Silence, opts.Patience.Silence)
+	opts.Timeouts = opts.Timeouts.withDefaults()
 	s := opts.Sampling
 	g := &Gateway{
 		opts: opts, token: rand.Text(), redact: answerRedactor(opts.Key), client: opts.newClient(),

@@ -22,11 +22,13 @@ var conversations = map[sdk.Wire]string{
 		{"role":"system","content":"rules"},{"role":"user","content":[{"type":"text","text":"task"}]},
 		{"role":"assistant","tool_calls":[{"id":"old","type":"function","function":{"name":"sh","arguments":"{}"}}]},
 		{"role":"tool","tool_call_id":"old","content":"a.py"}]}`,
-	sdk.WireResponses: `{"model":"other","stream":%t,"tools":[{"type":"function","name":"sh"}],"instructions":"rules","input":[
+	sdk.WireResponses: `{"model":"other","stream":%t,"tools":[{"type":"function","name":"sh"}],"instructions":"rules",
+		"input":[
 		{"role":"user","content":"task"},{"type":"function_call","call_id":"old","name":"sh","arguments":"{}"},
 		{"type":"function_call_output","call_id":"old","output":"a.py"}]}`,
 	sdk.WireMessages: `{"model":"other","stream":%t,"tools":[{"name":"sh"}],"system":"rules","messages":[
-		{"role":"user","content":"task"},{"role":"assistant","content":[{"type":"tool_use","id":"old","name":"sh","input":{}}]},
+		{"role":"user","content":"task"},
+			{"role":"assistant","content":[{"type":"tool_use","id":"old","name":"sh","input":{}}]},
 		{"role":"user","content":[{"type":"tool_result","tool_use_id":"old","content":"a.py"}]}]}`,
 }
 

@@ -55,7 +55,9 @@ type Options struct {
 	Sampling Sampling
 	Serving  Serving
 	Budget   Budget
-	Patience Patience
+	Timeouts Timeouts
+	// Patience is the old name of Timeouts.
+	Patience struct{ Silence time.Duration }
 	// OnCall gets each call as it ends, one at a time, before the agent can act on the answer.
 	OnCall func(Call, Exchange)
 	// Pause stops the agent's clock until resume is called. Pauses do not overlap.

@@ -17,9 +17,9 @@ const (
 	maxAdaptations = 12
 )
 
-// A hold is a wait for a rate limit, which all of a trial's calls keep. Without it, an agent that tires of waiting
+// A cooldown is a wait for a rate limit, which all of a trial's calls share. Without it, an agent that times out
 // and asks again, or one with sub-agents, would run into the limit anew.
-type hold struct {
+type cooldown struct {
 	period
 	// refused is the try that met the limit, and waits the number of waits up to it.
 	refused try
@@ -27,11 +27,11 @@ type hold struct {
 }
 
 // run tries until there is an answer, or no reason to expect one.
-func (f *flight) run(ctx context.Context) {
+func (f *forwarder) run(ctx context.Context) {
 	defer func() { f.Cause = f.last.cause }()
 	f.relay = f.request.Relay()
 	waits := 0
-	for adaptations := 0; f.keepHold(ctx, &waits); f.Retries++ {
+	for adaptations := 0; f.awaitCooldown(ctx, &waits); f.Retries++ {
 		start := time.Now()
 		t := f.try(ctx)
 		if t.err != nil && ctx.Err() != nil {
@@ -43,35 +43,35 @@ func (f *flight) run(ctx context.Context) {
 		}
 		f.last, f.Status = t, t.status
 		if t.err == nil {
-			f.liftHold()
+			f.resetWaitCount()
 			return
 		}
-		cause := f.reconsider(t)
+		cause := f.reclassify(t)
 		f.last.cause = cause
 		if !cause.Judged() {
-			f.excuse(start)
+			f.refund(start)
 		}
 		if !f.streaming && cause.adaptable() && adaptations < maxAdaptations && f.adapt() {
 			f.last = try{}
 			adaptations++
 			continue
 		}
-		wait, worthIt := f.nextWait(waits)
+		wait, retry := f.nextWait(waits)
 		waits++
-		if worthIt && cause == CauseRateLimit {
-			f.setHold(hold{period{time.Now(), time.Now().Add(wait)}, f.last, waits})
+		if retry && cause == CauseRateLimit {
+			f.startCooldown(cooldown{period{time.Now(), time.Now().Add(wait)}, f.last, waits})
 		}
 		// Once the agent has a part of the answer, only the agent can ask again.
-		if !worthIt || f.streaming || !f.wait(ctx, wait) {
+		if !retry || f.streaming || !f.wait(ctx, wait) {
 			return
 		}
 	}
 }
 
 // nextWait says how long to wait after the last try, if another may do better.
-func (f *flight) nextWait(waits int) (wait time.Duration, worthIt bool) {
-	t, p := &f.last, f.opts.Patience
-	if !t.cause.passing() || t.silent {
+func (f *forwarder) nextWait(waits int) (wait time.Duration, retry bool) {
+	t, p := &f.last, f.opts.Timeouts
+	if !t.cause.transient() || t.silent {
 		return 0, false
 	}
 	named, most := namedWait(t.header, t.err, time.Now()), manyWaits
@@ -84,7 +84,7 @@ func (f *flight) nextWait(waits int) (wait time.Duration, worthIt bool) {
 	}
 	// The backoff holds even against a named wait, since a limit that is shared keeps naming milliseconds.
 	wait = max(named, min(p.Backoff<<min(waits, 7), 120*p.Backoff))
-	// Trials that were refused together should not come back together.
+	// Jitter, so that trials that were refused together do not come back together.
 	wait += rand.N(min(wait/4, 10*time.Second) + 1)
 
 	switch {
@@ -106,52 +106,54 @@ func (f *flight) nextWait(waits int) (wait time.Duration, worthIt bool) {
 }
 
 // wait reports whether it waited that long.
-func (f *flight) wait(ctx context.Context, d time.Duration) bool {
+func (f *forwarder) wait(ctx context.Context, d time.Duration) bool {
 	if f.opts.OnWait != nil {
 		f.opts.OnWait(Wait{Length: d, Cause: f.last.cause, Error: f.hide(f.last.String())})
 	}
-	f.WaitedSeconds += f.clock.stand(ctx, d).Seconds()
+	f.WaitedSeconds += f.clock.sleep(ctx, d).Seconds()
 	f.Abandoned = ctx.Err() != nil
 	return !f.Abandoned
 }
 
-// excuse gives the agent back the time since then.
-func (f *flight) excuse(then time.Time) {
-	if charged := f.clock.excuse(then); f.opts.Refund != nil {
+// refund gives the agent back the time since then.
+func (f *forwarder) refund(then time.Time) {
+	charged := f.clock.refund(then)
+	if f.opts.Refund != nil {
 		f.opts.Refund(charged)
 	}
 }
 
-// keepHold waits out a limit that another call met, and goes on with that call's count of waits.
-func (f *flight) keepHold(ctx context.Context, waits *int) bool {
+// awaitCooldown waits out a limit that another call met, and goes on with that call's count of waits.
+func (f *forwarder) awaitCooldown(ctx context.Context, waits *int) bool {
 	for {
 		f.mu.Lock()
-		h := f.ledger.hold
+		c := f.ledger.cooldown
 		f.mu.Unlock()
-		*waits = max(*waits, h.waits)
-		left := time.Until(h.to)
+		*waits = max(*waits, c.waits)
+		left := time.Until(c.to)
 		if left <= 0 {
 			return true
 		}
-		f.excuse(h.from)
-		f.last = h.refused
+		f.refund(c.from)
+		f.last = c.refused
 		if !f.wait(ctx, left) {
 			return false
 		}
 	}
 }
 
-func (f *flight) setHold(h hold) {
+func (f *forwarder) startCooldown(c cooldown) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if h.to.After(f.ledger.hold.to) {
-		f.ledger.hold = h
+	if c.to.After(f.ledger.cooldown.to) {
+		f.ledger.cooldown = c
 	}
 }
 
-// liftHold starts the count of waits anew. The hold's time stays, as the answer may have begun before the limit.
-func (f *flight) liftHold() {
+// resetWaitCount starts the count of waits anew. The cooldown's end stays, since the answer may have begun
+// before the limit was met.
+func (f *forwarder) resetWaitCount() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.ledger.hold.waits = 0
+	f.ledger.cooldown.waits = 0
 }

@@ -56,7 +56,7 @@ func newRig(t testing.TB, provider http.Handler, options ...option) *rig {
 	locked := func(do func()) { r.mu.Lock(); defer r.mu.Unlock(); do() }
 	opts := gateway.Options{
 		Upstream: gateway.Upstream{Provider: "p", BaseURL: upstream.URL + "/v1/", Key: key, Model: "pinned"},
-		Patience: gateway.Patience{Backoff: time.Microsecond},
+		Timeouts: gateway.Timeouts{Backoff: time.Microsecond},
 		OnCall: func(c gateway.Call, e gateway.Exchange) {
 			locked(func() { r.calls, r.exchanges = append(r.calls, c), append(r.exchanges, e) })
 		},

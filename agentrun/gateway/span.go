@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
+
 	// Later versions lack the GenAI conventions.
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
@@ -24,7 +25,7 @@ var wellKnown = map[Dialect]attribute.KeyValue{
 }
 
 // startSpan begins the span of a call, which covers all its tries.
-func (f *flight) startSpan(ctx context.Context) (context.Context, trace.Span) {
+func (f *forwarder) startSpan(ctx context.Context) (context.Context, trace.Span) {
 	provider, known := wellKnown[f.opts.Dialect]
 	if !known {
 		provider = semconv.GenAIProviderNameKey.String(cmp.Or(string(f.opts.Dialect), f.opts.Provider))
@@ -41,7 +42,7 @@ func (f *flight) startSpan(ctx context.Context) (context.Context, trace.Span) {
 }
 
 // describe puts a call that was reported on its span.
-func (f *flight) describe(span trace.Span) {
+func (f *forwarder) describe(span trace.Span) {
 	if !span.IsRecording() {
 		return
 	}

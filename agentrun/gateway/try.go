@@ -44,18 +44,18 @@ var (
 	errDead   = errors.New("the provider did not answer or give any sign of life")
 )
 
-func (f *flight) try(ctx context.Context) (t try) {
+func (f *forwarder) try(ctx context.Context) (t try) {
 	f.relay = f.request.Relay()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	limit := f.opts.Patience.Silence
+	limit := f.opts.Timeouts.Silence
 	if !f.request.Stream {
 		limit *= 3
 	}
 	silence := time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w for %s", errSilent, limit)) })
 	defer silence.Stop()
 	// Keep-alive comments show that it is there, but not that it is getting anywhere.
-	stallLimit := 3 * f.opts.Patience.Silence
+	stallLimit := 3 * f.opts.Timeouts.Silence
 	stall := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("%w for %s", errSilent, stallLimit)) })
 	defer stall.Stop()
 	t.progressed = func() { stall.Reset(stallLimit) }
@@ -76,7 +76,9 @@ func (f *flight) try(ctx context.Context) (t try) {
 }
 
 // exchangeWithProvider returns an error of the transport. One that the provider states goes into t.
-func (f *flight) exchangeWithProvider(ctx context.Context, cancel context.CancelCauseFunc, t *try, heard func()) error {
+func (f *forwarder) exchangeWithProvider(
+	ctx context.Context, cancel context.CancelCauseFunc, t *try, onRead func(),
+) error {
 	req, err := f.upstreamRequest(ctx)
 	if err != nil {
 		return err
@@ -90,7 +92,7 @@ func (f *flight) exchangeWithProvider(ctx context.Context, cancel context.Cancel
 	defer resp.Body.Close()
 	t.status, t.header = resp.StatusCode, resp.Header
 
-	body := bufio.NewReader(listener{io.LimitReader(resp.Body, maxStreamBytes), heard})
+	body := bufio.NewReader(activityReader{io.LimitReader(resp.Body, maxStreamBytes), onRead})
 	t.stream = resp.StatusCode == http.StatusOK && isStream(resp.Header, body)
 	if t.stream {
 		if err := f.relayStream(body, t); err != nil || t.err != nil {
@@ -115,7 +117,7 @@ func (f *flight) exchangeWithProvider(ctx context.Context, cancel context.Cancel
 }
 
 // hide takes the key and the agent's secrets out of the provider's words.
-func (f *flight) hide(text string) string {
+func (f *forwarder) hide(text string) string {
 	text = f.redact(text)
 	if f.opts.Hide != nil {
 		return f.opts.Hide(text)
@@ -139,7 +141,7 @@ func isStream(header http.Header, body *bufio.Reader) bool {
 // maxOpening is how long a stream's first events are kept back for what follows them. An agent's own limits allow it.
 const maxOpening = 30 * time.Second
 
-func (f *flight) relayStream(body io.Reader, t *try) error {
+func (f *forwarder) relayStream(body io.Reader, t *try) error {
 	var broken error
 	// A rate limit may follow the events that open a stream. The call can be tried again if the agent has none of them.
 	var kept []byte
@@ -189,11 +191,11 @@ func (f *flight) relayStream(body io.Reader, t *try) error {
 
 // probeLater tells a dead provider from a slow one. A local model may read a prompt for
 // minutes without a byte, but its server still answers other requests, if only with 404.
-func (f *flight) probeLater(ctx context.Context, giveUp context.CancelCauseFunc) (stop func()) {
+func (f *forwarder) probeLater(ctx context.Context, giveUp context.CancelCauseFunc) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	patience := f.opts.Patience.Probe
-	timer := time.AfterFunc(patience, func() {
-		probe, done := context.WithTimeout(ctx, patience)
+	limit := f.opts.Timeouts.Probe
+	timer := time.AfterFunc(limit, func() {
+		probe, done := context.WithTimeout(ctx, limit)
 		defer done()
 		req, err := f.opts.request(probe, http.MethodGet, "/", nil)
 		if err != nil {
@@ -202,7 +204,7 @@ func (f *flight) probeLater(ctx context.Context, giveUp context.CancelCauseFunc)
 		if resp, err := f.client.Do(req); err == nil {
 			resp.Body.Close()
 		} else if ctx.Err() == nil && probe.Err() != nil {
-			giveUp(fmt.Errorf("%w in %s", errDead, 2*patience))
+			giveUp(fmt.Errorf("%w in %s", errDead, 2*limit))
 		}
 	})
 	return func() {
@@ -211,14 +213,14 @@ func (f *flight) probeLater(ctx context.Context, giveUp context.CancelCauseFunc)
 	}
 }
 
-// A listener says when bytes come.
-type listener struct {
+// An activityReader calls onRead after each read, so that a slow reply does not time out as a silent one.
+type activityReader struct {
 	io.Reader
-	heard func()
+	onRead func()
 }
 
-func (l listener) Read(p []byte) (int, error) {
+func (l activityReader) Read(p []byte) (int, error) {
 	n, err := l.Reader.Read(p)
-	l.heard()
+	l.onRead()
 	return n, err
 }

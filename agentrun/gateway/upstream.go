@@ -75,7 +75,7 @@ var formatHeaders = []string{
 	"Anthropic-Version", "Anthropic-Beta", "Openai-Beta", "X-Openai-Internal-Codex-Responses-Lite",
 }
 
-func (f *flight) upstreamRequest(ctx context.Context) (*http.Request, error) {
+func (f *forwarder) upstreamRequest(ctx context.Context) (*http.Request, error) {
 	req, err := f.opts.request(ctx, http.MethodPost, paths[f.to], bytes.NewReader(f.body))
 	if err != nil {
 		return nil, err

@@ -69,8 +69,8 @@ func (p *limited) gateway(t *testing.T, opts Options) *Gateway {
 }
 
 // askFor makes a request, and hangs up after a time.
-func askFor(g *Gateway, format sdk.Wire, patience time.Duration, task string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func askFor(g *Gateway, format sdk.Wire, timeout time.Duration, task string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	body := fmt.Sprintf(`{"stream":true,"tools":[{"type":"function","name":"sh","function":{"name":"sh"}}],`+
 		`"input":%q,"messages":[{"role":"user","content":%[1]q}]}`, task)

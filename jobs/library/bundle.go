@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -96,7 +95,7 @@ func (l *Library) provisionBundle(ctx context.Context, p *plugins.Plugin, from s
 		r := Repository{Benchmark: p, Name: name, Repository: p.Benchmark.Repositories[name]}
 		part := origin{
 			dir: filepath.Join(o.dir, r.Source.Data), matchesPin: o.matchesPin,
-			tainted: bundle.Tree != "" && bundle.Tree != tree,
+			tasksDiffer: bundle.Tree != "" && bundle.Tree != tree,
 		}
 		switch {
 		case r.Source.Data == "":
@@ -162,27 +161,4 @@ func gather(root string, patterns []string, dir string) (string, error) {
 		err = fmt.Errorf("%w: none is named like %s", errNotData, strings.Join(patterns, " or "))
 	}
 	return dir, err
-}
-
-// copyFile follows links, and makes the copy's folder.
-func copyFile(from, to string) error {
-	if info, err := os.Stat(from); err != nil {
-		return err
-	} else if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a plain file", from)
-	}
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
 }

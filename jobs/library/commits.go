@@ -33,7 +33,7 @@ func (l *Library) keepSolution(ctx context.Context, r Repository, scratch string
 	if err != nil {
 		return fmt.Errorf("read the change of %s: %w", commit, err)
 	}
-	return writeWhole(l.beside(r, ".patch"), patch)
+	return writeAtomically(l.beside(r, ".patch"), patch)
 }
 
 // Solution returns the change of the commit whose parent the repository is.
@@ -51,7 +51,7 @@ func (l *Library) Solution(ctx context.Context, r Repository, progress Progress)
 // noteMissing records whether the last try found that the commit does not exist.
 func (l *Library) noteMissing(r Repository, failed error) error {
 	if errors.Is(failed, workspace.ErrNoCommit) {
-		return writeWhole(l.beside(r, ".missing"), []byte(failed.Error()))
+		return writeAtomically(l.beside(r, ".missing"), []byte(failed.Error()))
 	} else if failed == nil {
 		return os.RemoveAll(l.beside(r, ".missing"))
 	}
@@ -112,7 +112,7 @@ func (l *Library) rememberClones(p *plugins.Plugin, clones []string, progress Pr
 	if err != nil {
 		return err
 	}
-	return writeWhole(l.clonesPath(p), text)
+	return writeAtomically(l.clonesPath(p), text)
 }
 
 // cloneWith finds a remembered clone with the repository's commit. A tag would

@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,11 +22,11 @@ func (l *Library) project(r Repository, snapshot *workspace.Snapshot) (*copies.P
 	return copies.Read(r.project(), snapshot.Files())
 }
 
-// once returns the result that is stored for a repository's state under a key. If
+// cached returns the result that is stored for a repository's state under a key. If
 // there is none, compute makes it, and may leave files in the folder that it gets.
-func once[T any](ctx context.Context, l *Library, snapshot *workspace.Snapshot, key []any, compute func(
-	dir string,
-) (T, error)) (result T, dir string, err error) {
+func cached[T any](
+	ctx context.Context, l *Library, snapshot *workspace.Snapshot, key []any, compute func(dir string) (T, error),
+) (result T, dir string, err error) {
 	text, _ := json.Marshal(append(key, copiesVersion)) // plain values
 	dir = filepath.Join(l.dir, "copies", snapshot.Tree, fmt.Sprintf("%.8x", sha256.Sum256(text)))
 	stored := func() bool {
@@ -56,11 +54,11 @@ func once[T any](ctx context.Context, l *Library, snapshot *workspace.Snapshot, 
 		return result, dir, err
 	}
 	text, _ = json.Marshal(result) // plain values
-	return result, dir, writeWhole(dir+".json", text)
+	return result, dir, writeAtomically(dir+".json", text)
 }
 
 // Redirect returns the tools of an environment. One that has the project installed,
-// as another package's dependency, gives way to a twin that imports the workspace's code.
+// as another package's dependency, is replaced by a copy that imports the workspace's code.
 func (l *Library) Redirect(
 	ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool,
 ) ([]toolchain.Tool, error) {
@@ -69,7 +67,7 @@ func (l *Library) Redirect(
 		if t.Target == sandbox.DependenciesTarget {
 			continue // changed in place, since no other repository has it
 		}
-		twin, dir, err := once(ctx, l, snapshot, []any{"redirect", r.project(), t.Dir, t.Version},
+		result, dir, err := cached(ctx, l, snapshot, []any{"redirect", r.project(), t.Dir, t.Version},
 			func(dir string) (*copies.Redirected, error) {
 				project, err := l.project(r, snapshot)
 				if err != nil {
@@ -86,33 +84,9 @@ func (l *Library) Redirect(
 			})
 		if err != nil {
 			return nil, fmt.Errorf("look for the project in %s: %w", t.Name, err)
-		} else if twin != nil {
-			tools[i].Dir, tools[i].Redirect = dir, twin.Redirect
+		} else if result != nil {
+			tools[i].Dir, tools[i].Redirect = dir, result.Redirect
 		}
 	}
 	return tools, nil
-}
-
-// linkTree copies a folder, with hard links where they can be made.
-func linkTree(from, to string) error {
-	return fs.WalkDir(os.DirFS(from), ".", func(name string, d fs.DirEntry, err error) error {
-		source, target := filepath.Join(from, name), filepath.Join(to, name)
-		switch {
-		case err != nil:
-			return err
-		case d.IsDir():
-			return os.MkdirAll(target, 0o755)
-		case d.Type() == fs.ModeSymlink:
-			link, err := os.Readlink(source)
-			return errors.Join(err, os.Symlink(link, target))
-		case os.Link(source, target) == nil:
-			return nil
-		}
-		info, err := d.Info()
-		content, readErr := os.ReadFile(source)
-		if err := errors.Join(err, readErr); err != nil {
-			return err
-		}
-		return os.WriteFile(target, content, info.Mode().Perm())
-	})
 }

@@ -95,9 +95,9 @@ func (l *Library) DataFrom(ctx context.Context, r Repository, from string, only 
 	})
 }
 
-func (l *Library) provision(ctx context.Context, r Repository, progress Progress, get func(
-	scratch string,
-) (origin, error)) (Data, error) {
+func (l *Library) provision(
+	ctx context.Context, r Repository, progress Progress, get func(scratch string) (origin, error),
+) (Data, error) {
 	data := Data{Repository: r.Name, Pin: r.Pin()}
 	progress("provisioning " + data.Pin)
 	scratch, err := l.Runtime.TempDir("provision")
@@ -122,7 +122,7 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 	data.SHA256 = o.sha256
 	data.MatchesPin = o.matchesPin
 	if r.Tree != "" {
-		data.MatchesPin = new(r.Tree == data.Tree && !o.tainted)
+		data.MatchesPin = new(r.Tree == data.Tree && !o.tasksDiffer)
 	}
 	if _, err := os.Lstat(filepath.Join(l.snapshotDir(data.Tree), "files", ".env")); err == nil {
 		progress(fmt.Sprintf("warning: %s has a .env, which agents will see", r.Name))
@@ -136,24 +136,7 @@ func (l *Library) provision(ctx context.Context, r Repository, progress Progress
 	if err != nil {
 		return data, err
 	}
-	return data, writeWhole(l.dataPath(r), text)
-}
-
-// writeWhole makes a file appear by one rename.
-func writeWhole(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(content)
-	if err := errors.Join(err, f.Chmod(0o644), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return data, writeAtomically(l.dataPath(r), text)
 }
 
 // importTree stores a snapshot under its tree id. It appears by one rename,
@@ -207,8 +190,8 @@ func (l *Library) dataPath(r Repository) string {
 		local = bundle.Source.Path
 	}
 	if local != "" {
-		// reading it reports that it is missing
-		root, _ := filepath.EvalSymlinks(r.localPath(local))
+		root, _ := filepath.EvalSymlinks(r.localPath(local)) // reading it reports that it is missing
+
 		filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error { //nolint:errcheck // the same
 			if err == nil && d.Name() == ".git" && d.IsDir() {
 				return fs.SkipDir
@@ -220,9 +203,4 @@ func (l *Library) dataPath(r Repository) string {
 		})
 	}
 	return filepath.Join(l.dir, "sources", r.Benchmark.ID, fmt.Sprintf("%s-%x.json", r.Name, hash.Sum(nil)[:8]))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

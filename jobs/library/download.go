@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/gofrs/flock"
 
 	"assay/deploy/retry"
 )
@@ -57,14 +56,6 @@ func download(ctx context.Context, address, dir, scratch string, progress Progre
 		err = copyFile(d.path, whole)
 	}
 	return whole, errors.Join(err, d.discard())
-}
-
-func lock(ctx context.Context, path string) (unlock func(), err error) {
-	file := flock.New(path)
-	if _, err := file.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("wait for another provisioning: %w", err)
-	}
-	return func() { file.Close() }, nil
 }
 
 // partial is the start of a file, with its ETag or date, so that the rest comes from the same version.

@@ -100,7 +100,7 @@ func TestSealedFoldersShareTheirLargeFiles(t *testing.T) {
 	sealed := func(content string) (string, os.FileInfo) {
 		dir := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "jar"), []byte(strings.Repeat(content, 20_000)), 0o644))
-		digest, err := seal(t.Context(), dir, pool)
+		digest, err := digestAndLink(t.Context(), dir, pool)
 		require.NoError(t, err)
 		info, err := os.Stat(filepath.Join(dir, "jar"))
 		require.NoError(t, err)

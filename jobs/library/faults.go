@@ -18,12 +18,12 @@ func tryAgain(err error) error {
 	if err == nil || errors.Is(err, errFinal) || errors.Is(err, workspace.ErrNoCommit) {
 		return err
 	}
-	return passing{err}
+	return transientError{err}
 }
 
-type passing struct{ error }
+type transientError struct{ error }
 
-func (p passing) Unwrap() []error { return []error{p.error, ErrTryAgain} }
+func (e transientError) Unwrap() []error { return []error{e.error, ErrTryAgain} }
 
 // CheckSpace fails if the disk for the data or the tools is full.
 func (l *Library) CheckSpace() error { return disk.Full(l.dir, l.Tools.Dir) }

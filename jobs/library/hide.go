@@ -57,8 +57,8 @@ func (l *Library) Hide(
 		repo: r, index: sync.OnceValues(func() (*copies.Project, error) { return l.project(r, snapshot) }),
 	}
 	for _, t := range slices.Concat(programs.Environment, programs.Own) {
-		if err := h.hide(ctx, t,
-			copies.Folder{Dir: t.Dir, Caches: t.Target == sandbox.DependenciesTarget}); err != nil {
+		folder := copies.Folder{Dir: t.Dir, Caches: t.Target == sandbox.DependenciesTarget}
+		if err := h.hide(ctx, t, folder); err != nil {
 			return Hiding{}, err
 		}
 	}
@@ -95,14 +95,14 @@ func (h *hider) hide(ctx context.Context, t toolchain.Tool, folder copies.Folder
 	for _, t := range h.tools {
 		key = append(key, t.Version) // they compile the stand-ins
 	}
-	hidden, dir, err := once(ctx, h.Library, h.snapshot, key, func(dir string) (copies.Hidden, error) {
+	hidden, dir, err := cached(ctx, h.Library, h.snapshot, key, func(dir string) (copies.Hidden, error) {
 		project, err := h.index()
 		if err != nil {
 			return copies.Hidden{}, err
 		}
 		hidden, err := project.Hide(ctx, folder, dir, h.compile)
 		if err == nil {
-			err = h.spareNeeded(ctx, t, dir, &hidden)
+			err = h.uncoverNeeded(ctx, t, dir, &hidden)
 		}
 		return hidden, err
 	})

@@ -42,12 +42,17 @@ func TestReleasesAmongTheDependenciesAreHidden(t *testing.T) {
 		"js/package.json": `{"name": "shop", "version": "1.0.0"}`, "js/index.js": "exports.total = 1\n",
 	}.write(t, t.TempDir()), tooltest.Python)
 	r.setUp(`cp -R . "$TMPDIR/shop-2"; cd "$TMPDIR/shop-2"; rm -rf .git; d=$ASSAY_DEPENDENCIES
-		for f in src/shop/__init__.py go/shop.go js/index.js src/shop/the_answer.py CHANGES; do echo '# the_answer' >> $f; done
+		for f in src/shop/__init__.py go/shop.go js/index.js src/shop/the_answer.py CHANGES; do
+			echo '# the_answer' >> $f
+		done
 		sed -i s/1.0.0/2.0.0/ js/package.json
-		mkdir -p $d/site/other/_vendor $d/stubs/shop $d/wheels $d/home/.cache/pip $d/npm $d/mod/example.com $d/mod/cache $d/node_modules/runner/node_modules
-		python -m pip wheel -q --no-build-isolation --no-index -w $d/wheels .; cp $d/wheels/* $d/home/.cache/pip/0123.body
+		mkdir -p $d/site/other/_vendor $d/stubs/shop $d/wheels $d/home/.cache/pip $d/npm
+		mkdir -p $d/mod/example.com $d/mod/cache $d/node_modules/runner/node_modules
+		python -m pip wheel -q --no-build-isolation --no-index -w $d/wheels .
+		cp $d/wheels/* $d/home/.cache/pip/0123.body
 		python -m pip install -q --no-index --target $d/site $d/wheels/*
-		touch $d/site/other/__init__.py; cp -R src/shop $d/site/other/_vendor; echo 'def a_strangers(x): ...' > $d/site/other/utils.py
+		touch $d/site/other/__init__.py; cp -R src/shop $d/site/other/_vendor
+		echo 'def a_strangers(x): ...' > $d/site/other/utils.py
 		printf 'def total(prices): ...\ndef the_answer(): ...\n' > $d/stubs/shop/__init__.pyi
 		tar czf $d/wheels/shop-2.tar.gz -C .. shop-2; tar czf $d/npm/4567 js
 		cp -R go $d/mod/example.com/shop@v1.2.0; (cd $d/mod; python -m zipfile -c cache/v1.2.0.zip example.com)
@@ -126,11 +131,15 @@ func TestAReleasedJarGivesWayToTheProjectsOwnClasses(t *testing.T) {
 	r.setUp(`d=$ASSAY_DEPENDENCIES; cd src/main/java
 		sed -i 's/return 1; }/return theAnswer(); } static int theAnswer() { return 1; }/' org/shop/io/Price.java
 		sed -i 's/{ }/{ public static int later() { return 2; } }/' org/shop/io/Tax.java
-		mkdir -p org/shop/io/more tool/shaded; echo 'package org.shop.io.more; class Helper { int theAnswer; }' > org/shop/io/more/Helper.java
-		jar cf $d/shop-2-sources.jar org; cp -R org/shop/io tool/shaded; sed -i s/org.shop/tool.shaded/ $(find tool -name '*.java')
+		mkdir -p org/shop/io/more tool/shaded
+		echo 'package org.shop.io.more; class Helper { int theAnswer; }' > org/shop/io/more/Helper.java
+		jar cf $d/shop-2-sources.jar org; cp -R org/shop/io tool/shaded
+		sed -i s/org.shop/tool.shaded/ $(find tool -name '*.java')
 		echo 'package tool; public class Main { public static void main(String[] a) {
-			System.out.println(org.shop.io.Price.of() + org.shop.io.Tax.later() + tool.shaded.io.Price.of()); } }' > tool/Main.java
-		javac -d $TMPDIR/out $(find . -name '*.java'); cd $TMPDIR/out; jar cf $d/shop-2.jar org; jar cf $d/tool.jar tool; jar cf $d/bundle.jar -C $d shop-2.jar`, nil)
+			System.out.println(org.shop.io.Price.of() + org.shop.io.Tax.later() + tool.shaded.io.Price.of());
+		} }' > tool/Main.java
+		javac -d $TMPDIR/out $(find . -name '*.java'); cd $TMPDIR/out
+		jar cf $d/shop-2.jar org; jar cf $d/tool.jar tool; jar cf $d/bundle.jar -C $d shop-2.jar`, nil)
 	const search = searchScript + `search theAnswer $ASSAY_DEPENDENCIES; java -cp "$ASSAY_DEPENDENCIES/*" tool.Main`
 	require.Equal(t, "/bundle.jar\n/shop-2-sources.jar\n/shop-2.jar\n/tool.jar\n4", r.sh(search))
 

@@ -28,7 +28,9 @@ type javac struct {
 }
 
 // javacScript asks for Java 8's format first, which every tool can read.
-const javacScript = `try() { javac -nowarn -proc:none -implicit:none -d "$1" -sourcepath "$1" -encoding "$2" $3 "@$1/../arguments"; }
+const javacScript = `try() {
+  javac -nowarn -proc:none -implicit:none -d "$1" -sourcepath "$1" -encoding "$2" $3 "@$1/../arguments"
+}
 for encoding in UTF-8 ISO-8859-1; do
   for level in '-source 8 -target 8' ''; do
     try "$1" $encoding "$level" && exit

@@ -131,7 +131,7 @@ type memo[T any] struct {
 }
 
 func (m *memo[T]) get(key string, compute func() (T, error)) (T, error) {
-	// Enough for any one run's neighbours, and flat over a thousand commits.
+	// The limit keeps memory from growing with a benchmark of a thousand commits.
 	const most = 64
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -3,7 +3,6 @@ package library
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,10 +32,10 @@ for name in sorted(set(names)):
 os._exit(0)
 `
 
-// spareNeeded takes back each stand-in in dir with which a tool's Python programs
+// uncoverNeeded takes back each stand-in in dir with which a tool's Python programs
 // no longer load. The project's code may be too old for them.
-func (h *hider) spareNeeded(ctx context.Context, t toolchain.Tool, dir string, hidden *copies.Hidden) error {
-	if len(hidden.Python) == 0 || !isThere(filepath.Join(t.Dir, "bin/python")) {
+func (h *hider) uncoverNeeded(ctx context.Context, t toolchain.Tool, dir string, hidden *copies.Hidden) error {
+	if len(hidden.Python) == 0 || !existsOrIsLink(filepath.Join(t.Dir, "bin/python")) {
 		return nil
 	}
 	imports := func(paths ...string) ([]string, error) {
@@ -81,10 +80,4 @@ func (h *hider) spareNeeded(ctx context.Context, t toolchain.Tool, dir string, h
 		}
 	}
 	return nil
-}
-
-// isThere does not follow a link, which may lead to a path that only a sandbox has.
-func isThere(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -53,7 +53,7 @@ func (l *Library) Provision(
 		}
 	}
 
-	// What is wrong with one repository does not keep the others waiting.
+	// What is wrong with one repository does not stop the others.
 	var faults []error
 	for _, name := range names {
 		r := Repository{Benchmark: p, Name: name, Repository: set.Repositories[name]}
@@ -68,8 +68,8 @@ func (l *Library) Provision(
 		}
 	}
 	if len(faults) > 0 && len(names) > 1 {
-		faults = append(faults, fmt.Errorf("the other %d of %d repositories are provisioned", len(names)-len(faults),
-			len(names)))
+		faults = append(faults,
+			fmt.Errorf("the other %d of %d repositories are provisioned", len(names)-len(faults), len(names)))
 	}
 	return all, errors.Join(append(faults, l.installMetrics(ctx, p, progress))...)
 }

@@ -23,7 +23,8 @@ var pythonShop = files{
 	"setup.py": `from setuptools import setup
 open("src/shop/_version.py", "w").write("version = 'generated'")
 open("src/shop/rates.txt", "w").write("data")
-setup(name="shop", version="1.0", package_dir={"": "src"}, packages=["shop"], py_modules=["legacy"], package_data={"shop": ["*.txt"]},
+setup(name="shop", version="1.0", package_dir={"": "src"}, packages=["shop"], py_modules=["legacy"],
+      package_data={"shop": ["*.txt"]},
       scripts=["tools/greet"], entry_points={"console_scripts": ["shop = shop:main"]})
 `,
 	"src/shop/__init__.py": "from ._version import version\n\ndef total(prices):\n    return sum(prices)\n" +
@@ -37,10 +38,12 @@ const (
 	pipInstall = "-m pip install -q --no-build-isolation --no-index "
 	intoVenv   = `python -m venv --without-pip --system-site-packages "$ASSAY_DEPENDENCIES"; ` +
 		`"$ASSAY_DEPENDENCIES/bin/python" ` + pipInstall
-	changePython = `sed -i 's/sum(/max(/' src/shop/__init__.py; sed -i s/hello/goodbye/ tools/greet; rm src/shop/old.py src/legacy.py; touch src/shop/new.py src/added.py
+	changePython = `sed -i 's/sum(/max(/' src/shop/__init__.py; sed -i s/hello/goodbye/ tools/greet
+rm src/shop/old.py src/legacy.py; touch src/shop/new.py src/added.py
 cd; shop; greet; python -c '
 import importlib.metadata as m, importlib.resources as r, importlib.util as u, shop
-print(m.version("shop"), shop.version, r.read_text("shop", "rates.txt"), [n for n in ("shop.old", "legacy", "shop.new", "added") if u.find_spec(n)])'`
+print(m.version("shop"), shop.version, r.read_text("shop", "rates.txt"),
+      [n for n in ("shop.old", "legacy", "shop.new", "added") if u.find_spec(n)])'`
 	changedPython = "2\ngoodbye\n1.0 generated data ['shop.new', 'added']"
 )
 
@@ -162,7 +165,8 @@ func TestAnInstalledMavenModuleIsBuiltFromTheWorkspace(t *testing.T) {
 		"prices/src/main/java/shop/Price.java": "package shop; public class Price { public static int of() " +
 			"{ return 1; } }",
 		"cart/pom.xml": module("cart",
-			"<dependencies><dependency><groupId>shop</groupId><artifactId>prices</artifactId><version>1</version></dependency></dependencies>"),
+			"<dependencies><dependency><groupId>shop</groupId><artifactId>prices</artifactId>"+
+				"<version>1</version></dependency></dependencies>"),
 		"cart/src/main/java/shop/Cart.java": "package shop; public class Cart { public static void main(String[] " +
 			"a) { System.out.println(Price.of()); } }",
 	}.write(t, t.TempDir()), toolchain.Maven)

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -105,7 +104,7 @@ func (l *Library) dependencies(
 		}
 	}
 	if err == nil && receipt.Digest == "" {
-		if receipt.Digest, err = seal(ctx, s.files(), filepath.Join(project, "pool")); err == nil {
+		if receipt.Digest, err = digestAndLink(ctx, s.files(), filepath.Join(project, "pool")); err == nil {
 			err = s.save(receipt)
 		}
 	}
@@ -146,7 +145,7 @@ func (s setup) receipt() (setupReceipt, bool) {
 func (s setup) save(r setupReceipt) error {
 	r.FormatVersion = setupVersion
 	text, _ := json.Marshal(r) // plain strings
-	return writeWhole(s.receiptPath(), text)
+	return writeAtomically(s.receiptPath(), text)
 }
 
 func (s setup) tool(r setupReceipt) toolchain.Tool {
@@ -164,8 +163,8 @@ func (s setup) tool(r setupReceipt) toolchain.Tool {
 
 // run runs the command, and returns its notes.
 func (s setup) run(ctx context.Context, downloads string, progress Progress) (notes []string, err error) {
-	if err := errors.Join(s.Runtime.Check(ctx, progress), os.MkdirAll(s.files(), 0o755),
-		os.MkdirAll(downloads, 0o755)); err != nil {
+	err = errors.Join(s.Runtime.Check(ctx, progress), os.MkdirAll(s.files(), 0o755), os.MkdirAll(downloads, 0o755))
+	if err != nil {
 		return nil, err
 	}
 	box, err := s.Runtime.NewBox()
@@ -245,37 +244,4 @@ func (s setup) prepareBox(
 	c.Env[sdk.VarDependencies] = mount(s.files(), sandbox.DependenciesTarget)
 	c.Env[sdk.VarDownloads] = mount(downloads, "/assay/downloads")
 	return c, tree, errors.Join(err, box.GoOnline(func(name string) string { return s.Env[name] }))
-}
-
-// seal returns a digest of the files under dir. It makes each large one a link
-// to its like in pool, so that a project's many commits take the room of few.
-func seal(ctx context.Context, dir, pool string) (string, error) {
-	const large = 16 << 10
-	digest := sha256.New()
-	err := errors.Join(os.MkdirAll(pool, 0o755),
-		filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
-			if err = errors.Join(err, ctx.Err()); err != nil {
-				return err
-			}
-			link, _ := os.Readlink(path) // empty for anything else
-			fmt.Fprintf(digest, "%q %q\n", strings.TrimPrefix(path, dir), link)
-			info, err := d.Info()
-			if err != nil || !info.Mode().IsRegular() {
-				return err
-			}
-			sum, err := fileSHA256(path)
-			fmt.Fprintln(digest, sum)
-			if err != nil || info.Size() < large {
-				return err
-			}
-			// Where links cannot be made, the copy stays.
-			pooled, next := filepath.Join(pool, fmt.Sprintf("%s-%o", sum, info.Mode().Perm())), filepath.Join(pool,
-				".next")
-			if errors.Is(os.Link(path, pooled), fs.ErrExist) && os.RemoveAll(next) == nil &&
-				os.Link(pooled, next) == nil {
-				os.Rename(next, path) //nolint:errcheck // see above
-			}
-			return nil
-		}))
-	return fmt.Sprintf("%x", digest.Sum(nil)), err
 }

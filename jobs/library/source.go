@@ -2,10 +2,8 @@ package library
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -25,8 +23,8 @@ type origin struct {
 	clone string
 	// include, if set, lists the only paths to take.
 	include []string
-	// tainted is true if the tasks that come with the files differ from their pin.
-	tainted bool
+	// tasksDiffer is true if the tasks that come with the files differ from their pin.
+	tasksDiffer bool
 }
 
 func (r Repository) localPath(path string) string {
@@ -136,15 +134,4 @@ func locate(r Repository, from string, only bool) (string, error) {
 	}
 	return "", fmt.Errorf("%s has no entry named after %s; give a folder with one for each repository, or choose "+
 		"one repository's tasks with --task", from, r.Name)
-}
-
-func fileSHA256(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, f)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
 }

@@ -79,8 +79,8 @@ func (p *parser) skipToValue() bool {
 	if next > p.at {
 		// A lone CR ends a line too.
 		passed := p.data[p.at:next]
-		p.line += bytes.Count(passed, []byte("\n")) + bytes.Count(passed, []byte("\r")) - bytes.Count(passed,
-			[]byte("\r\n"))
+		count := func(end string) int { return bytes.Count(passed, []byte(end)) }
+		p.line += count("\n") + count("\r") - count("\r\n")
 		p.at = next
 	}
 	return next < len(p.data)

@@ -68,9 +68,9 @@ func filter() []unix.SockFilter {
 		body := []unix.SockFilter{hold}
 		if c.flags > 0 {
 			body = []unix.SockFilter{
-				{Code: load, K: uint32(16 + 8*c.flags)}, {
-					Code: anyOf, K: unix.O_WRONLY | unix.O_RDWR | unix.O_TRUNC, Jf: 1,
-				}, hold, allow,
+				{Code: load, K: uint32(16 + 8*c.flags)},
+				{Code: anyOf, K: unix.O_WRONLY | unix.O_RDWR | unix.O_TRUNC, Jf: 1},
+				hold, allow,
 			}
 		}
 		program = append(append(program, unix.SockFilter{Code: equal, K: c.number, Jf: uint8(len(body))}), body...)

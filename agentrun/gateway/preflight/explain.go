@@ -36,7 +36,7 @@ func (r Result) Explain(ctx context.Context, s Subject) Refusal {
 	var listed []string
 	// Azure lists the models that could be deployed, and not the deployments.
 	if (r.Cause == gateway.CauseModel || r.Cause == gateway.CauseAddress) && s.Dialect != gateway.Azure {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, maxWait)
 		defer cancel()
 		listed, _ = gateway.Models(ctx, s.Upstream) // it only adds a hint
 	}

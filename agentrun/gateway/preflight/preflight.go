@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// patience bounds the waits for a busy provider, since somebody is waiting for the answer. Trials wait longer.
-	patience = 10 * time.Second
+	// maxWait bounds the waits for a busy provider, since somebody is waiting for the answer. Trials wait longer.
+	maxWait = 10 * time.Second
 	// maxEvents cuts off a model that does not stop. An event is about a token.
 	maxEvents = 2000
 )
@@ -47,7 +47,7 @@ type Result struct {
 	answered bool
 }
 
-// Refused reports whether trials would fail too. A failure that may pass proves nothing.
+// Refused reports whether trials would fail too. A transient failure proves nothing.
 func (r Result) Refused() bool {
 	switch r.Cause {
 	case "", gateway.CauseRateLimit, gateway.CauseOverloaded, gateway.CauseBroken, gateway.CauseFilter, CauseEndless:
@@ -63,7 +63,7 @@ func (r Result) Refused() bool {
 // Of the budget it asks only that the provider reports what is needed to keep it. The error is that of ctx.
 func Run(ctx context.Context, opts gateway.Options, agent sdk.Agent) (Result, error) {
 	c := &check{request: newRequest(opts, agent)}
-	opts.Patience.TotalWait = patience
+	opts.Timeouts.TotalWait = maxWait
 	if opts.Budget.Tokens > 0 {
 		opts.Budget.Tokens = math.MaxInt64
 	}
@@ -150,11 +150,11 @@ func (c *check) call(ctx context.Context, messages ...object) (_ answer, _ gatew
 		return answer{}, gateway.CauseRequest, wire.ReadError(w.status, w.body.Bytes()).Message
 	case w.events > maxEvents:
 		return answer{}, CauseEndless, fmt.Sprintf("the model was still writing after about %d tokens", maxEvents)
-	// A web page in place of the first answer is a wrong base URL, and no passing fault.
+	// A web page in place of the first answer is a wrong base URL, and no transient fault.
 	case c.last.Status == http.StatusOK && !c.answered && webPage.MatchString(c.last.Error):
 		return answer{}, gateway.CauseAddress, "it sent a web page"
 	case c.last.Error != "":
-		// The gateway's word on its patience would mislead, since trials have far more.
+		// The limit on waits that the gateway names would mislead, since trials have a far longer one.
 		words, _, _ = strings.Cut(c.last.Error, " (the trial's waits")
 		return answer{}, c.last.Cause, words
 	}
@@ -184,7 +184,7 @@ func (r *recorder) Write(p []byte) (int, error) {
 	return r.body.Write(p)
 }
 
-// oneLine keeps a stranger's text from passing for more lines of a refusal.
+// oneLine keeps a provider's text from looking like more lines of a refusal.
 func oneLine(text string) string {
 	breaks := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
 	return strings.Join(strings.FieldsFunc(text, breaks), " ")

@@ -48,7 +48,7 @@ func at(t *testing.T, provider http.Handler) gateway.Options {
 	t.Cleanup(server.Close)
 	return gateway.Options{
 		Upstream: gateway.Upstream{Provider: "p", BaseURL: server.URL + "/v1", Key: key, Model: "m"},
-		Patience: gateway.Patience{Backoff: time.Microsecond},
+		Timeouts: gateway.Timeouts{Backoff: time.Microsecond},
 	}
 }
 
@@ -174,7 +174,7 @@ func TestItWaitsForASlowModelAndNotForABusyProvider(t *testing.T) {
 			time.Sleep(15 * time.Minute)
 			answering().ServeHTTP(w, r)
 		})
-		opts.Patience.Silence = 20 * time.Minute
+		opts.Timeouts.Silence = 20 * time.Minute
 		r, _ := try(t, "codex", opts)
 		require.Empty(t, r.Cause, r.Words)
 

@@ -105,7 +105,8 @@ func (r request) http(ctx context.Context, messages []object) *http.Request {
 		others, _ := r.Fields["tools"].([]any)
 		body["tools"] = append([]any{tool}, others...)
 	}
-	data, _ := json.Marshal(body)                                                           // all of it came from JSON
+	data, _ := json.Marshal(body) // all of it came from JSON
+
 	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, path, bytes.NewReader(data)) // the path is ours
 	return req
 }

@@ -188,8 +188,8 @@ type object = map[string]any
 
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	req := Request{Header: r.Header}
-	if err := errors.Join(json.NewDecoder(r.Body).Decode(&req.Body), json.Unmarshal(req.Body, &req)); err != nil ||
-		r.URL.Path != "/v1/chat/completions" {
+	err := errors.Join(json.NewDecoder(r.Body).Decode(&req.Body), json.Unmarshal(req.Body, &req))
+	if err != nil || r.URL.Path != "/v1/chat/completions" {
 		http.Error(w, fmt.Sprintf("%s: %v", r.URL.Path, err), http.StatusNotFound)
 		return
 	}
@@ -239,9 +239,8 @@ func (a Answer) message(id string) (message object, finish string) {
 	calls := make([]object, len(a.Calls))
 	for i, c := range a.Calls {
 		calls[i] = object{
-			"index": i, "id": fmt.Sprintf("%s_%d", id, i), "type": "function", "function": object{
-				"name": c.Tool, "arguments": text(c.Arguments),
-			},
+			"index": i, "id": fmt.Sprintf("%s_%d", id, i), "type": "function",
+			"function": object{"name": c.Tool, "arguments": text(c.Arguments)},
 		}
 	}
 	message["tool_calls"] = calls

@@ -165,7 +165,8 @@ func openAIItemPairs(c *Call) *Refusal {
 	}
 	called, answered := map[string]bool{}, map[string]bool{}
 	for _, item := range list(c.Get("input")) {
-		if id := item.Get("call_id").Str; strings.HasSuffix(itemType(item), "_output") {
+		id := item.Get("call_id").Str
+		if strings.HasSuffix(itemType(item), "_output") {
 			answered[id] = true
 		} else {
 			called[id] = true

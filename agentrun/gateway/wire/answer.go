@@ -20,11 +20,11 @@ type Answer struct {
 // ToolCall is the model's call of a tool.
 type ToolCall struct{ ID, Name, Arguments string }
 
-// A draft is an answer as far as it has come.
-type draft struct {
+// A decoder reads a provider's events, and holds the answer as far as it has come.
+type decoder struct {
 	id, model, host string
 	text, reasoning strings.Builder
-	calls           []*draftCall
+	calls           []*partialCall
 	usage           Usage
 	// actionable is set from the first event that an agent may act on, finished
 	// once the answer is whole, and over once nothing more can follow.
@@ -50,7 +50,7 @@ const (
 )
 
 // cut says why the answer ended early, if it did.
-func (d *draft) cut() string {
+func (d *decoder) cut() string {
 	switch {
 	case d.stop == stopFiltered, d.stop == "refusal":
 		return stopFiltered
@@ -60,7 +60,7 @@ func (d *draft) cut() string {
 	return ""
 }
 
-type draftCall struct {
+type partialCall struct {
 	index     string
 	id        string
 	name      toolName
@@ -71,7 +71,7 @@ type draftCall struct {
 }
 
 // callAt returns the latest call with that index, or nil.
-func (d *draft) callAt(index string) *draftCall {
+func (d *decoder) callAt(index string) *partialCall {
 	for _, call := range slices.Backward(d.calls) {
 		if call.index == index {
 			return call

@@ -69,7 +69,7 @@ func (c *conversation) readChatMessage(m map[string]node) {
 }
 
 // readChat takes a chunk of a stream, or a whole answer.
-func (d *draft) readChat(event map[string]node) {
+func (d *decoder) readChat(event map[string]node) {
 	d.id, d.model = cmp.Or(event["id"].str(), d.id), cmp.Or(event["model"].str(), d.model)
 	if usage := firstSet(event["usage"], event["x_groq"].get("usage")); usage.set() {
 		d.readUsage(usage)
@@ -108,7 +108,7 @@ func (d *draft) readChat(event map[string]node) {
 }
 
 // readDetail joins the pieces in which OpenRouter streams one block of reasoning.
-func (d *draft) readDetail(detail node) {
+func (d *decoder) readDetail(detail node) {
 	piece := slices.Clone(detail).fields()
 	field := map[string]string{"reasoning.text": "text", "reasoning.summary": "summary"}[piece["type"].str()]
 	same := field != "" && len(d.details) > 0
@@ -132,7 +132,7 @@ func (d *draft) readDetail(detail node) {
 	}
 }
 
-func (d *draft) readChatCall(piece map[string]node) {
+func (d *decoder) readChatCall(piece map[string]node) {
 	id, index := piece["id"].str(), string(piece["index"])
 	f := firstSet(piece["function"], piece["custom"]).fields()
 	name := f["name"].str()
@@ -140,7 +140,7 @@ func (d *draft) readChatCall(piece map[string]node) {
 	// Some servers give every call the index 0, or none, so a name can open a new one.
 	if call == nil || name != "" && call.name.name != "" &&
 		(id != "" && id != call.id || call.whole() && (id == "" || name != call.name.name)) {
-		call = &draftCall{index: index}
+		call = &partialCall{index: index}
 		d.calls = append(d.calls, call)
 	}
 	call.id = cmp.Or(call.id, id)
@@ -159,7 +159,7 @@ func (d *draft) readChatCall(piece map[string]node) {
 	d.actionable = d.actionable || call.whole()
 }
 
-func (c *draftCall) whole() bool {
+func (c *partialCall) whole() bool {
 	arguments := strings.TrimSpace(c.arguments.String())
 	return strings.HasSuffix(arguments, "}") && parse([]byte(arguments)) != nil
 }

@@ -87,7 +87,7 @@ func (t turn) chatContent() any {
 	}
 	parts := make([]object, len(t.parts))
 	for i, p := range t.parts {
-		parts[i] = (object{"type": "text", "text": p.text})
+		parts[i] = object{"type": "text", "text": p.text}
 		if p.isImage() {
 			parts[i] = object{"type": "image_url", "image_url": object{"url": p.image}}
 		}

@@ -86,7 +86,7 @@ func (w *chatWriter) closeBlock(b *block) {
 	}
 }
 
-func (w *chatWriter) finish(d *draft) []byte {
+func (w *chatWriter) finish(d *decoder) []byte {
 	message, stop := object{"role": roleAssistant, "content": w.text}, "stop"
 	if w.reasoning != "" {
 		message["reasoning_content"] = w.reasoning
@@ -99,10 +99,8 @@ func (w *chatWriter) finish(d *draft) []byte {
 	if u := d.usage; u.Input != nil && u.Output != nil {
 		w.head["usage"] = object{
 			"prompt_tokens": *u.Input, "prompt_tokens_details": object{"cached_tokens": orZero(u.CacheRead)},
-			"completion_tokens": *u.Output, "completion_tokens_details": object{
-				"reasoning_tokens": orZero(u.Reasoning),
-			},
-			"total_tokens": *u.Input + *u.Output,
+			"completion_tokens": *u.Output, "total_tokens": *u.Input + *u.Output,
+			"completion_tokens_details": object{"reasoning_tokens": orZero(u.Reasoning)},
 		}
 		w.emit()
 	}

@@ -49,14 +49,11 @@ const Unexplained = "the response failed"
 const overflowCode = "context_length_exceeded"
 
 var overflow = regexp.MustCompile(
-	`(?i)context_length_exceeded|exceed_context_size|maximum (context|prompt|model) length|prompt (is )?too long|` +
-		`input is too long` +
-		`|exceed\w* (the )?(model's |available |max\w* )*context|context (window|length|size|limit) (\w+ ` +
-		`){0,3}exceed|` +
-		`longer than the (model's )?context` +
-		`|reduce the length of the messages|max_new_tokens. must (be <=|not exceed)|input token count .* ` +
-		`(exceeds|less ` +
-		`than the context)` +
+	`(?i)context_length_exceeded|exceed_context_size|maximum (context|prompt|model) length|prompt (is )?too long` +
+		`|input is too long|exceed\w* (the )?(model's |available |max\w* )*context` +
+		`|context (window|length|size|limit) (\w+ ){0,3}exceed|longer than the (model's )?context` +
+		`|reduce the length of the messages|max_new_tokens. must (be <=|not exceed)` +
+		`|input token count .* (exceeds|less than the context)` +
 		`|prompt (is greater than the context|exceeds max length|token count of \d+ exceeds)|context length of only` +
 		`|exceeded model token limit|max_tokens must be at least 1, got -|range of input length should be` +
 		`|context_window_exceeded|tokens\) exceeds the maximum allowed length`)
@@ -120,8 +117,8 @@ func readError(n node, beside ...node) *Error {
 	e := &Error{Code: clip(cmp.Or(f["code"].str(), f["type"].str()), 100), Header: readHints(f)}
 	e.Param = clip(f["param"].str(), 100)
 	// OpenRouter says only "Provider returned error", and puts the reason here.
-	e.Message = clip(strings.TrimSpace(cmp.Or(n.str(), f["message"].str(), string(n))+" "+metadata.get("raw").str()),
-		1000)
+	message := cmp.Or(n.str(), f["message"].str(), string(n)) + " " + metadata.get("raw").str()
+	e.Message = clip(strings.TrimSpace(message), 1000)
 
 	// The most exact come first. OpenRouter's error_type is right where its code is only near.
 	labels := slices.Concat(beside, []node{

@@ -7,7 +7,7 @@ import (
 )
 
 // Providers want their past Chat answers back as they gave them, with their signatures. Agents drop those, and
-// add fields of other providers. This file mends that history, whether it is passed through or translated.
+// add fields of other providers. This file repairs that history, whether it is passed through or translated.
 
 var reasoningFields = []string{"reasoning_content", "reasoning"}
 
@@ -21,7 +21,7 @@ type givenCall struct {
 func (t *Translator) Observe(relay *Relay) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	d := &relay.draft
+	d := &relay.decoder
 	t.reasoningField = cmp.Or(d.reasoningField, t.reasoningField)
 	if t.given == nil {
 		t.given = map[string][]givenCall{}
@@ -57,8 +57,8 @@ func canonical(text string) string {
 	return string(data)
 }
 
-// mendHistory returns the messages of a Chat request, as nodes or as objects, mended.
-func (t *Translator) mendHistory(r *Request, messages any, rules Rules) any {
+// repairHistory returns the messages of a Chat request, as nodes or as objects, repaired.
+func (t *Translator) repairHistory(r *Request, messages any, rules Rules) any {
 	all, translated := messages.([]object)
 	if !translated {
 		given, _ := messages.(node)
@@ -74,7 +74,7 @@ func (t *Translator) mendHistory(r *Request, messages any, rules Rules) any {
 		}
 		switch {
 		case role == roleAssistant:
-			t.mendAnswer(m, rules)
+			t.repairAnswer(m, rules)
 		case role == "developer" && rules.NoDeveloperRole:
 			m["role"] = roleSystem
 		}
@@ -87,7 +87,7 @@ func (t *Translator) mendHistory(r *Request, messages any, rules Rules) any {
 	return all
 }
 
-// readHistory takes passed-through messages apart. As a translation does, it mends what a small
+// readHistory takes passed-through messages apart. As a translation does, it repairs what a small
 // model's answer leaves there, since servers would refuse every later request for it.
 func readHistory(messages node) (all []object) {
 	afterEmpty := false
@@ -98,7 +98,7 @@ func readHistory(messages node) (all []object) {
 		}
 		switch role := f["role"].name(); {
 		case role == roleAssistant && len(f["tool_calls"].list()) > 0:
-			m["tool_calls"] = mendArguments(f["tool_calls"])
+			m["tool_calls"] = repairArguments(f["tool_calls"])
 		case role == roleAssistant && saysNothing(f):
 			afterEmpty = true
 			continue
@@ -120,7 +120,7 @@ func saysNothing(m map[string]node) bool {
 	return said.text().blank() && !said.hasImage() && !firstSet(m["refusal"], m["function_call"], m["audio"]).set()
 }
 
-func mendArguments(calls node) any {
+func repairArguments(calls node) any {
 	list, changed := calls.list(), false
 	for i, call := range list {
 		function := call.get("function")
@@ -128,9 +128,9 @@ func mendArguments(calls node) any {
 		if !given.is('"') {
 			continue
 		}
-		if mended := (pastCall{arguments: given.text()}).text(); mended != given.text() {
+		if repaired := (pastCall{arguments: given.text()}).text(); repaired != given.text() {
 			whole, inner := call.object(), function.object()
-			whole["function"], inner["arguments"] = inner, mended
+			whole["function"], inner["arguments"] = inner, repaired
 			list[i], changed = encode(whole), true
 		}
 	}
@@ -140,7 +140,7 @@ func mendArguments(calls node) any {
 	return list
 }
 
-func (t *Translator) mendAnswer(m object, rules Rules) {
+func (t *Translator) repairAnswer(m object, rules Rules) {
 	for name, value := range m {
 		// Groq and Gemini refuse a null where OpenAI's own answers have one.
 		if n, ok := value.(node); ok && !n.set() && name != "content" {
@@ -163,7 +163,7 @@ func (t *Translator) mendAnswer(m object, rules Rules) {
 
 // restoreSignatures returns the first of the message's calls, as it was given.
 func (t *Translator) restoreSignatures(m object, rules Rules) (first givenCall) {
-	if len(t.given) == 0 && rules.SignatureWaiver == "" {
+	if len(t.given) == 0 && rules.PlaceholderSignature == "" {
 		return first
 	}
 	var calls []object
@@ -172,8 +172,8 @@ func (t *Translator) restoreSignatures(m object, rules Rules) (first givenCall) 
 		call.put("extra_content", given.content)
 		if i == 0 {
 			first = given
-			if rules.SignatureWaiver != "" && !call.node("extra_content").set() {
-				call["extra_content"] = node(rules.SignatureWaiver)
+			if rules.PlaceholderSignature != "" && !call.node("extra_content").set() {
+				call["extra_content"] = node(rules.PlaceholderSignature)
 			}
 		}
 		calls = append(calls, call)

@@ -86,8 +86,8 @@ func refuses(message, field string) bool {
 		return false
 	}
 	const (
-		before = `(?:(?:unsupported|unknown|unrecognized|unexpected)(?: \w+){1,3}|(?:not|n't) support(?: ` +
-			`the| parameters?)?):? `
+		before = `(?:(?:unsupported|unknown|unrecognized|unexpected)(?: \w+){1,3}|(?:not|n't) support` +
+			`(?: the| parameters?)?):? `
 		after = `(?:: extra inputs| (?:is |are )?(?:unsupported|deprecated|not (?:supported|allowed|permitted))` +
 			`| does not support| may only be| must be unset)`
 	)

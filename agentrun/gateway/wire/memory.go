@@ -59,7 +59,7 @@ func textKey(position int, text string) string {
 }
 
 // keep takes an answer whose calls have the ids that the agent got.
-func (t *Translator) keep(d *draft, position int) {
+func (t *Translator) keep(d *decoder, position int) {
 	if len(d.pieces) == 0 {
 		return
 	}
@@ -116,7 +116,7 @@ func (t translation) replay(said turn, position int) []piece {
 			continue
 		}
 		// A call that the agent left out becomes an empty text, which goes below.
-		pieces[i] = (piece{kind: textBlock})
+		pieces[i] = piece{kind: textBlock}
 		if len(calls) > 0 && calls[0].id == p.callID {
 			pieces[i], calls = piece{kind: callBlock, id: p.id, call: &calls[0]}, calls[1:]
 		}

@@ -9,7 +9,8 @@ import (
 
 func (c *conversation) readMessages(fields map[string]node) {
 	for _, item := range fields["tools"].list() {
-		if f := item.fields(); translatable(sdk.WireMessages, item) {
+		if translatable(sdk.WireMessages, item) {
+			f := item.fields()
 			c.offer(tool{
 				name: toolName{name: f["name"].str()}, description: f["description"].text(),
 				schema: f["input_schema"], strict: f["strict"].yes(),
@@ -55,7 +56,7 @@ func (c *conversation) readBlocks(role string, blocks node) {
 }
 
 // readMessages takes an event of a stream, or a whole answer.
-func (d *draft) readMessages(event map[string]node) {
+func (d *decoder) readMessages(event map[string]node) {
 	index := string(event["index"])
 	call := d.callAt(index)
 	switch event["type"].str() {
@@ -92,7 +93,7 @@ func (d *draft) readMessages(event map[string]node) {
 	}
 }
 
-func (d *draft) readBlock(block map[string]node, index string) *draftCall {
+func (d *decoder) readBlock(block map[string]node, index string) *partialCall {
 	d.text.WriteString(block["text"].str())
 	d.reasoning.WriteString(block["thinking"].str())
 	if d.translated {
@@ -101,13 +102,13 @@ func (d *draft) readBlock(block map[string]node, index string) *draftCall {
 	if block["type"].str() != "tool_use" {
 		return nil
 	}
-	call := &draftCall{index: index, id: block["id"].str(), name: toolName{name: block["name"].str()}}
+	call := &partialCall{index: index, id: block["id"].str(), name: toolName{name: block["name"].str()}}
 	d.calls = append(d.calls, call)
 	return call
 }
 
 // keepBlock takes a block, its start, or a delta of the latest one.
-func (d *draft) keepBlock(block map[string]node) {
+func (d *decoder) keepBlock(block map[string]node) {
 	switch block["type"].str() {
 	case "thinking":
 		d.pieces = append(d.pieces, piece{kind: reasoningBlock})
@@ -128,7 +129,7 @@ func (d *draft) keepBlock(block map[string]node) {
 }
 
 // readMessagesUsage adds the cache to the input, which Messages alone counts apart.
-func (d *draft) readMessagesUsage(usage node) {
+func (d *decoder) readMessagesUsage(usage node) {
 	const fresh, read, written = "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
 	f := slices.Clone(usage).fields()
 	// Some servers close with zeros for the input that they gave at the start.

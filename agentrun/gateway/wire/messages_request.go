@@ -123,9 +123,9 @@ func (t translation) messagesList() []record {
 			position++
 		case roleTool:
 			result := append(make(record, 0, 6), "type", "tool_result", "tool_use_id", next.callID)
-			if text := next.text(); next.hasImage() {
+			if next.hasImage() {
 				result = append(result, "content", t.messagesBlocks(next.parts))
-			} else if !text.blank() {
+			} else if text := next.text(); !text.blank() {
 				result = append(result, "content", text)
 			}
 			user = append(user, result)

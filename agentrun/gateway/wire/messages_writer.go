@@ -68,7 +68,7 @@ func (w *messagesWriter) closeBlock(b *block) {
 	w.content = append(w.content, whole)
 }
 
-func (w *messagesWriter) finish(d *draft) []byte {
+func (w *messagesWriter) finish(d *decoder) []byte {
 	stop := "end_turn"
 	switch {
 	case d.cut() == stopLength:

@@ -45,7 +45,8 @@ func TestChatRequestToMessages(t *testing.T) {
 			{"name":"patch","description":"","input_schema":`+freeFormSchema+`}],
 		"system":[{"type":"text","text":"rules",`+mark+`}],
 		"messages":[
-			{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AA"}}]},
+			{"role":"user","content":[{"type":"image",
+				"source":{"type":"base64","media_type":"image/png","data":"AA"}}]},
 			{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"a_b","input":{"malformed":"{\"cut"}},
 				{"type":"tool_use","id":"b","name":"patch","input":{"input":"+x"}}]},
 			{"role":"user","content":[{"type":"tool_result","tool_use_id":"b"},

@@ -17,16 +17,16 @@ import (
 // is on record before its effects, and a broken answer has none.
 type Relay struct {
 	request *Request
-	draft   draft
+	decoder decoder
 	held    []byte
 	started bool
 
 	// The rest is for a translated reply. open is the block being written, and
-	// the two counts are the bytes of the draft that were.
+	// the two counts are the bytes of the decoder's reasoning and text that have been written.
 	writer          writer
 	open            *block
 	reasoning, text int
-	live            *draftCall
+	live            *partialCall
 }
 
 // A block is a run of reasoning or text, or one tool call.
@@ -53,7 +53,7 @@ type writer interface {
 	closeBlock(*block)
 	// ping shows that the stream is alive.
 	ping()
-	finish(*draft) (document []byte)
+	finish(*decoder) (document []byte)
 	// take returns the events since it was last called.
 	take() []byte
 }
@@ -64,7 +64,7 @@ func (r *Request) Relay() *Relay {
 	if r.translator == nil {
 		return relay
 	}
-	relay.draft.translated = true
+	relay.decoder.translated = true
 	switch r.Wire {
 	case sdk.WireMessages:
 		relay.writer = &messagesWriter{}
@@ -79,8 +79,8 @@ func (r *Request) Relay() *Relay {
 func (r *Relay) read(data []byte) *Error {
 	if string(data) == doneMark {
 		// Some servers name no finish_reason, but none says this in the middle.
-		r.draft.over, r.draft.actionable = true, true
-		r.draft.finished = r.draft.finished || r.draft.text.Len() > 0 || len(r.draft.calls) > 0
+		r.decoder.over, r.decoder.actionable = true, true
+		r.decoder.finished = r.decoder.finished || r.decoder.text.Len() > 0 || len(r.decoder.calls) > 0
 		return nil
 	}
 	root := parse(data)
@@ -89,14 +89,14 @@ func (r *Relay) read(data []byte) *Error {
 		return &Error{Status: http.StatusBadGateway, Message: "the answer is not JSON: " + clip(string(data), 300)}
 	}
 	event := root.fields()
-	r.draft.host = cmp.Or(hostIn(event), r.draft.host)
+	r.decoder.host = cmp.Or(hostIn(event), r.decoder.host)
 	switch cmp.Or(r.request.to, r.request.Wire) {
 	case sdk.WireResponses:
-		r.draft.readResponses(event)
+		r.decoder.readResponses(event)
 	case sdk.WireMessages:
-		r.draft.readMessages(event)
+		r.decoder.readMessages(event)
 	default:
-		r.draft.readChat(event)
+		r.decoder.readChat(event)
 	}
 	return errorIn(event)
 }
@@ -115,14 +115,14 @@ func (r *Relay) Event(e Event) ([]byte, *Error) {
 		r.write()
 		out := r.writer.take()
 		// The event was a keep-alive, hidden reasoning, or part of a call that waits.
-		if len(out) == 0 && !r.draft.finished {
+		if len(out) == 0 && !r.decoder.finished {
 			r.writer.ping()
 			out = r.writer.take()
 		}
 		return out, nil
 	}
 	r.started = true
-	if r.draft.actionable {
+	if r.decoder.actionable {
 		r.held = append(r.held, r.withKnownStop(e.Raw)...)
 		return nil, nil
 	}
@@ -139,27 +139,27 @@ var (
 // withKnownStop replaces a provider's own finish reason, such as Together's "eos". opencode takes one that it does
 // not know for an unfinished answer, and asks again without end.
 func (r *Relay) withKnownStop(reply []byte) []byte {
-	if r.request.Wire != sdk.WireChat || slices.Contains(chatStops, r.draft.stop) {
+	if r.request.Wire != sdk.WireChat || slices.Contains(chatStops, r.decoder.stop) {
 		return reply
 	}
 	stop := "stop"
-	if cutShort.MatchString(r.draft.stop) {
+	if cutShort.MatchString(r.decoder.stop) {
 		stop = "length"
-	} else if len(r.draft.calls) > 0 {
+	} else if len(r.decoder.calls) > 0 {
 		stop = "tool_calls"
 	}
 	return finishReason.ReplaceAllLiteral(reply, []byte(`"finish_reason":"`+stop+`"`))
 }
 
 // Over reports whether the stream has said all that it will.
-func (r *Relay) Over() bool { return r.draft.over }
+func (r *Relay) Over() bool { return r.decoder.over }
 
 // Document takes a reply that is not a stream.
 func (r *Relay) Document(body []byte) *Error {
 	if err := r.read(body); err != nil {
 		return err
 	}
-	if !r.draft.finished {
+	if !r.decoder.finished {
 		return &Error{Status: http.StatusBadGateway, Message: "the reply holds no answer: " + clip(string(body), 300)}
 	}
 	r.held = r.withKnownStop(body)
@@ -167,12 +167,12 @@ func (r *Relay) Document(body []byte) *Error {
 }
 
 // Finished reports whether the answer is whole.
-func (r *Relay) Finished() bool { return r.draft.finished }
+func (r *Relay) Finished() bool { return r.decoder.finished }
 
 // write passes on what is new. Only the first call goes out as it comes: Chat
 // Completions may interleave calls, and the other formats may not.
 func (r *Relay) write() {
-	d := &r.draft
+	d := &r.decoder
 	if !r.started {
 		r.started = true
 		r.writer.start(d.model)
@@ -191,7 +191,7 @@ func (r *Relay) write() {
 }
 
 func (r *Relay) writeProse() {
-	for kind, more := range []string{r.draft.reasoning.String()[r.reasoning:], r.draft.text.String()[r.text:]} {
+	for kind, more := range []string{r.decoder.reasoning.String()[r.reasoning:], r.decoder.text.String()[r.text:]} {
 		if more == "" {
 			continue
 		}
@@ -221,7 +221,7 @@ func (r *Relay) openBlock(b *block) {
 	}
 }
 
-func (r *Relay) openCall(call *draftCall) {
+func (r *Relay) openCall(call *partialCall) {
 	r.openBlock(&block{
 		kind: callBlock, callID: r.request.translator.claimID(call.id), tool: r.request.names.tool(call.name.name),
 	})
@@ -241,7 +241,7 @@ func (r *Relay) Finish(stream bool) []byte {
 		return r.held
 	}
 	r.write()
-	for _, call := range r.draft.calls {
+	for _, call := range r.decoder.calls {
 		if call != r.live {
 			r.openCall(call)
 		}
@@ -257,9 +257,9 @@ func (r *Relay) Finish(stream bool) []byte {
 	}
 	r.writeProse()
 	r.openBlock(nil)
-	r.request.translator.remember(&r.draft)
-	r.request.translator.keep(&r.draft, r.request.position)
-	document := r.writer.finish(&r.draft)
+	r.request.translator.remember(&r.decoder)
+	r.request.translator.keep(&r.decoder, r.request.position)
+	document := r.writer.finish(&r.decoder)
 	if stream {
 		return r.writer.take()
 	}
@@ -289,7 +289,7 @@ func asObject(arguments string) node {
 
 // Answer returns what has come so far.
 func (r *Relay) Answer() Answer {
-	d := &r.draft
+	d := &r.decoder
 	a := Answer{
 		Model: clip(d.model, 200), Host: d.host, ID: clip(d.id, 200), Stop: clip(d.stop, 100),
 		Text: d.text.String(), Reasoning: d.reasoning.String(), Usage: d.usage,

@@ -65,9 +65,12 @@ func TestChatToResponses(t *testing.T) {
 	answer, out := relayAll(t, r, interleaved)
 	require.Equal(t, []ToolCall{{"a", "mcp__s.echo", `{"a":1}`}, {"b", "patch", "+\n"}}, answer.ToolCalls)
 	require.Equal(t, strings.Fields(`created
-		output_item.added reasoning_summary_part.added reasoning_summary_text.delta reasoning_summary_text.done reasoning_summary_part.done output_item.done
-		output_item.added content_part.added output_text.delta output_text.delta output_text.done content_part.done output_item.done
-		output_item.added function_call_arguments.delta in_progress in_progress function_call_arguments.delta function_call_arguments.done output_item.done
+		output_item.added reasoning_summary_part.added reasoning_summary_text.delta
+		reasoning_summary_text.done reasoning_summary_part.done output_item.done
+		output_item.added content_part.added output_text.delta output_text.delta
+		output_text.done content_part.done output_item.done
+		output_item.added function_call_arguments.delta in_progress in_progress function_call_arguments.delta
+		function_call_arguments.done output_item.done
 		output_item.added custom_tool_call_input.delta custom_tool_call_input.done output_item.done completed`),
 		kinds(out))
 	require.Contains(t, out, `"name":"echo","namespace":"mcp__s"`)
@@ -94,7 +97,8 @@ func TestAnUnstreamedAnswerIsTranslated(t *testing.T) {
 		r, _ := translate(t, &Translator{}, format, "{}")
 		relay := r.Relay()
 		require.Nil(t, relay.Document([]byte(`{"model":"served","choices":[{"message":{"content":"hi","reasoning":"hm",
-			"tool_calls":[{"id":"a","function":{"name":"f","arguments":{"x":1}}},{"id":"b","function":{"name":"f"}}]}}]}`)))
+			"tool_calls":[{"id":"a","function":{"name":"f","arguments":{"x":1}}},
+				{"id":"b","function":{"name":"f"}}]}}]}`)))
 		back := (&Request{Wire: format}).Relay()
 		require.Nil(t, back.Document(relay.Finish(false)))
 		got := back.Answer()
@@ -139,7 +143,8 @@ func TestToolSearch(t *testing.T) {
 	r, body := translate(t, &Translator{}, sdk.WireResponses,
 		`{"tools":[{"type":"tool_search","execution":"client"}],"input":[
 		{"type":"tool_search_call","call_id":"a","arguments":{"query":"q"}},
-		{"type":"tool_search_output","call_id":"a","tools":[{"type":"namespace","name":"n","tools":[{"type":"function","name":"f"}]}]}]}`)
+		{"type":"tool_search_output","call_id":"a",
+			"tools":[{"type":"namespace","name":"n","tools":[{"type":"function","name":"f"}]}]}]}`)
 	require.Equal(t, "n__f", body.get("tools").list()[1].get("function", "name").str())
 	require.Equal(t, "Tools now available: n__f", body.get("messages").list()[1].get("content").str())
 	_, out := relayAll(t, r,

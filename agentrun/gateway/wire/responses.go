@@ -109,7 +109,7 @@ func reasoningText(item map[string]node) escaped {
 }
 
 // readResponses takes an event of a stream, or a whole answer.
-func (d *draft) readResponses(event map[string]node) {
+func (d *decoder) readResponses(event map[string]node) {
 	response, kind := event["response"].fields(), event["type"].str()
 	if kind == "" && event["output"].is('[') {
 		response, kind = event, "response."+cmp.Or(event["status"].str(), "completed")
@@ -146,8 +146,8 @@ func (d *draft) readResponses(event map[string]node) {
 	case "response.completed", "response.incomplete":
 		d.finished, d.actionable, d.over = true, true, true
 		status := strings.TrimPrefix(kind, "response.")
-		d.stop, d.incomplete = cmp.Or(response["incomplete_details"].get("reason").str(),
-			status), status == "incomplete"
+		d.stop = cmp.Or(response["incomplete_details"].get("reason").str(), status)
+		d.incomplete = status == "incomplete"
 		// The last event repeats the output, though not every server fills it in, or sent each item before.
 		if output := response["output"].list(); len(output) > d.itemsDone {
 			for _, call := range d.calls {
@@ -163,27 +163,27 @@ func (d *draft) readResponses(event map[string]node) {
 }
 
 // newParagraph keeps apart what the provider sends as two items, and the agent gets as one.
-func (d *draft) newParagraph(prose *strings.Builder) {
+func (d *decoder) newParagraph(prose *strings.Builder) {
 	if d.translated && prose.Len() > 0 {
 		prose.WriteString("\n\n")
 	}
 }
 
 // responsesCall returns the unfinished call that an item is, or else a new one.
-func (d *draft) responsesCall(item map[string]node, index string) *draftCall {
+func (d *decoder) responsesCall(item map[string]node, index string) *partialCall {
 	id := item["call_id"].str()
-	i := slices.IndexFunc(d.calls, func(c *draftCall) bool {
+	i := slices.IndexFunc(d.calls, func(c *partialCall) bool {
 		return !c.done && (c.id == id || c.id == "")
 	})
 	if i < 0 {
-		i, d.calls = len(d.calls), append(d.calls, &draftCall{index: index})
+		i, d.calls = len(d.calls), append(d.calls, &partialCall{index: index})
 	}
 	call := d.calls[i]
 	call.id, call.name = id, responsesName(item)
 	return call
 }
 
-func (d *draft) readOutput(items []node, index string) {
+func (d *decoder) readOutput(items []node, index string) {
 	var text, reasoning turn
 	for _, raw := range items {
 		item := raw.fields()
@@ -217,7 +217,7 @@ func (d *draft) readOutput(items []node, index string) {
 }
 
 // keepItem takes a finished item of the output.
-func (d *draft) keepItem(raw node) {
+func (d *decoder) keepItem(raw node) {
 	if !d.translated {
 		return
 	}

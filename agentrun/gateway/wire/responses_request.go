@@ -122,7 +122,7 @@ func (t turn) responsesContent() any {
 	}
 	parts := make([]record, len(t.parts))
 	for i, p := range t.parts {
-		parts[i] = (record{"type", "input_text", "text", p.text})
+		parts[i] = record{"type", "input_text", "text", p.text}
 		if p.isImage() {
 			parts[i] = record{"type", "input_image", "image_url", p.image, "detail", "auto"}
 		}

@@ -124,7 +124,7 @@ func (w *responsesWriter) closeBlock(b *block) {
 	w.output = append(w.output, item)
 }
 
-func (w *responsesWriter) finish(d *draft) []byte {
+func (w *responsesWriter) finish(d *decoder) []byte {
 	status := "completed"
 	if reason := map[string]string{stopLength: "max_output_tokens", stopFiltered: stopFiltered}[d.cut()]; reason != "" {
 		status, w.response["incomplete_details"] = "incomplete", object{"reason": reason}

@@ -27,8 +27,8 @@ type Rules struct {
 	NoBlankNamespace bool
 	// HasFreeFormTools is true if its Chat Completions takes tools of the type custom.
 	HasFreeFormTools bool
-	// SignatureWaiver is the extra_content that it takes for a call that it did not sign.
-	SignatureWaiver string
+	// PlaceholderSignature is the extra_content that it takes for a call that it did not sign.
+	PlaceholderSignature string
 	// CachesOnRequest is true if it caches nothing unless a request has cache_control.
 	CachesOnRequest bool
 }
@@ -46,7 +46,7 @@ func (t *Translator) finish(r *Request, to sdk.Wire, body object, pins Pins) []b
 	if to == sdk.WireChat {
 		renameOutputLimit(body, pins.MaxTokensField)
 		if messages, sent := body["messages"]; sent {
-			body["messages"] = t.mendHistory(r, messages, pins.Rules)
+			body["messages"] = t.repairHistory(r, messages, pins.Rules)
 		}
 	}
 	t.learned.adapt(to, body)

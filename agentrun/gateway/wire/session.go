@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// Translator puts one trial's requests into Chat Completions. It remembers what
+// Translator puts one trial's requests into the provider's format. It remembers what
 // the provider wants back but the agent's format has no place for.
 type Translator struct {
 	mu sync.Mutex
@@ -43,7 +43,7 @@ func (t *Translator) claimID(id string) string {
 	return id
 }
 
-func (t *Translator) remember(d *draft) {
+func (t *Translator) remember(d *decoder) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.reasoningField = cmp.Or(d.reasoningField, t.reasoningField)

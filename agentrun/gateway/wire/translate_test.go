@@ -19,14 +19,19 @@ func translate(t *testing.T, by *Translator, format sdk.Wire, body string) (*Req
 	return r, out
 }
 
-const responsesRequest = `{"model":"x","stream":true,"store":false,"include":["reasoning.encrypted_content"],"prompt_cache_key":"k",
-	"instructions":"rules","max_output_tokens":9,"reasoning":{"effort":"low","summary":"auto"},"parallel_tool_calls":false,
+const responsesRequest = `{"model":"x","stream":true,"store":false,"include":["reasoning.encrypted_content"],
+	"prompt_cache_key":"k",
+	"instructions":"rules","max_output_tokens":9,"reasoning":{"effort":"low","summary":"auto"},
+		"parallel_tool_calls":false,
 	"text":{"verbosity":"low","format":{"type":"json_schema","name":"n","schema":{},"strict":true}},
 	"tool_choice":{"type":"custom","name":"patch"},
 	"tools":[{"type":"web_search"},{"type":"custom","name":"patch","description":"Edits."},
-		{"type":"namespace","name":"mcp__s","description":"S.","tools":[{"type":"function","name":"echo","description":"E.","strict":false,"parameters":{"type":"object"}}]}],
+		{"type":"namespace","name":"mcp__s","description":"S.",
+			"tools":[{"type":"function","name":"echo","description":"E.","strict":false,
+			"parameters":{"type":"object"}}]}],
 	"input":[{"role":"developer","content":"more"},
-		{"role":"user","content":[{"type":"input_text","text":"see"},{"type":"input_image","image_url":"data:i"},{"type":"input_image","image_url":"https://example.com/i"}]},
+		{"role":"user","content":[{"type":"input_text","text":"see"},{"type":"input_image","image_url":"data:i"},
+			{"type":"input_image","image_url":"https://example.com/i"}]},
 		{"type":"reasoning","summary":[{"type":"summary_text","text":"hm"}]},
 		{"type":"message","role":"assistant","content":[{"type":"output_text","text":"ok"}]},
 		{"type":"function_call","call_id":"a","namespace":"mcp__s","name":"echo","arguments":"{\"cut"},
@@ -38,40 +43,54 @@ const responsesRequest = `{"model":"x","stream":true,"store":false,"include":["r
 func TestResponsesToChat(t *testing.T) {
 	r, got := translate(t, &Translator{reasoningField: "reasoning"}, sdk.WireResponses, responsesRequest)
 	require.JSONEq(t,
-		`{"model":"m","stream":true,"stream_options":{"include_usage":true},"max_tokens":9,"reasoning_effort":"low","parallel_tool_calls":false,
+		`{"model":"m","stream":true,"stream_options":{"include_usage":true},"max_tokens":9,"reasoning_effort":"low",
+			"parallel_tool_calls":false,
 		"response_format":{"type":"json_schema","json_schema":{"name":"n","schema":{},"strict":true}},
 		"tool_choice":{"type":"function","function":{"name":"patch"}},
 		"tools":[{"type":"function","function":{"name":"patch","description":"Edits.","parameters":`+freeFormSchema+`}},
-			{"type":"function","function":{"name":"mcp__s__echo","description":"S.\n\nE.","parameters":{"type":"object","properties":{}}}}],
+			{"type":"function","function":{"name":"mcp__s__echo","description":"S.\n\nE.",
+				"parameters":{"type":"object","properties":{}}}}],
 		"messages":[{"role":"system","content":"rules\n\nmore"},
-			{"role":"user","content":[{"type":"text","text":"see"},{"type":"image_url","image_url":{"url":"data:i"}},{"type":"text","text":"[input_image content cannot be shown]"}]},
+			{"role":"user","content":[{"type":"text","text":"see"},{"type":"image_url","image_url":{"url":"data:i"}},
+				{"type":"text","text":"[input_image content cannot be shown]"}]},
 			{"role":"assistant","content":"ok","reasoning":"hm","tool_calls":[
-				{"id":"a","type":"function","function":{"name":"mcp__s__echo","arguments":"{\"malformed\":\"{\\\"cut\"}"}},
+				{"id":"a","type":"function",
+					"function":{"name":"mcp__s__echo","arguments":"{\"malformed\":\"{\\\"cut\"}"}},
 				{"id":"b","type":"function","function":{"name":"patch","arguments":"{\"input\":\"+\\\"x\\\"\"}"}}]},
-			{"role":"tool","tool_call_id":"b","content":"done"},{"role":"tool","tool_call_id":"a","content":"[no result]"},
+			{"role":"tool","tool_call_id":"b","content":"done"},
+				{"role":"tool","tool_call_id":"a","content":"[no result]"},
 			{"role":"user","content":"note\n\nstray"}]}`, string(got))
 	require.Equal(t, []string{"tool web_search", "text.verbosity", "content input_image"}, r.Dropped)
 	require.Equal(t, []string{"patch", "mcp__s.echo"}, r.Summary().Tools)
 }
 
-const messagesRequest = `{"model":"x","max_tokens":9,"top_k":5,"temperature":0.5,"metadata":{},"thinking":{"type":"adaptive"},"output_config":{"effort":"high"},
+const messagesRequest = `{"model":"x","max_tokens":9,"top_k":5,"temperature":0.5,"metadata":{},
+	"thinking":{"type":"adaptive"},"output_config":{"effort":"high"},
 	"stop_sequences":["END"],"tool_choice":{"type":"any"},"mcp_servers":[{}],
-	"system":[{"type":"text","text":"x-anthropic-billing-header: v"},{"type":"text","text":"rules","cache_control":{"type":"ephemeral"}}],
-	"tools":[{"type":"web_search_20250305","name":"web_search"},{"name":"Read","input_schema":{"type":"object","properties":{"z":{},"a":{}}}}],
+	"system":[{"type":"text","text":"x-anthropic-billing-header: v"},
+		{"type":"text","text":"rules","cache_control":{"type":"ephemeral"}}],
+	"tools":[{"type":"web_search_20250305","name":"web_search"},
+		{"name":"Read","input_schema":{"type":"object","properties":{"z":{},"a":{}}}}],
 	"messages":[{"role":"user","content":"task"},{"role":"system","content":"env"},
-		{"role":"assistant","content":[{"type":"thinking","thinking":"hm","signature":"s"},{"type":"tool_use","id":"a","name":"Read","input":{"z":1}}]},
+		{"role":"assistant","content":[{"type":"thinking","thinking":"hm","signature":"s"},
+			{"type":"tool_use","id":"a","name":"Read","input":{"z":1}}]},
 		{"role":"user","content":[{"type":"text","text":"go on"},
-			{"type":"tool_result","tool_use_id":"a","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AA"}}]}]}]}`
+			{"type":"tool_result","tool_use_id":"a",
+				"content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AA"}}]}]}]}`
 
 func TestMessagesToChat(t *testing.T) {
 	r, got := translate(t, &Translator{}, sdk.WireMessages, messagesRequest)
 	require.JSONEq(t,
-		`{"model":"m","max_tokens":9,"temperature":0.5,"reasoning_effort":"high","stop":["END"],"tool_choice":"required",
-		"tools":[{"type":"function","function":{"name":"Read","description":"","parameters":{"type":"object","properties":{"z":{},"a":{}}}}}],
+		`{"model":"m","max_tokens":9,"temperature":0.5,"reasoning_effort":"high","stop":["END"],
+			"tool_choice":"required",
+		"tools":[{"type":"function","function":{"name":"Read","description":"",
+			"parameters":{"type":"object","properties":{"z":{},"a":{}}}}}],
 		"messages":[{"role":"system","content":"rules"},{"role":"user","content":"task\n\nenv"},
-			{"role":"assistant","content":"","tool_calls":[{"id":"a","type":"function","function":{"name":"Read","arguments":"{\"z\":1}"}}]},
+			{"role":"assistant","content":"",
+				"tool_calls":[{"id":"a","type":"function","function":{"name":"Read","arguments":"{\"z\":1}"}}]},
 			{"role":"tool","tool_call_id":"a","content":"[the image follows]"},
-			{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,AA"}},{"type":"text","text":"go on"}]}]}`, string(got))
+			{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,AA"}},
+				{"type":"text","text":"go on"}]}]}`, string(got))
 	require.Contains(t, string(got), `{"z":{},"a":{}}`)
 	require.Equal(t, Summary{
 		Tools: []string{"Read"}, System: "rules\n\nenv", LastUser: "go on", Results: []ToolResult{{CallID: "a"}},
@@ -152,7 +171,9 @@ func TestPassThrough(t *testing.T) {
 			`{"model":"m","stream":true,"stream_options":{"x":1,"include_usage":true},` +
 				`"max_tokens":2000,"reasoning":{"effort":"low","exclude":true}}`},
 		{sdk.WireResponses, pins, `{"tool_choice":{"type":"web_search"},"background":true,
-			"tools":[{"type":"web_search"},{"type":"mcp"},{"type":"tool_search"},{"type":"shell"},{"type":"tool_search","execution":"client"},{"type":"namespace","tools":[{"type":"mcp"},{"type":"custom"}]}],
+			"tools":[{"type":"web_search"},{"type":"mcp"},{"type":"tool_search"},{"type":"shell"},
+				{"type":"tool_search","execution":"client"},
+				{"type":"namespace","tools":[{"type":"mcp"},{"type":"custom"}]}],
 			"input":[{"role":"user"},{"type":"additional_tools","tools":[{"type":"web_search"}]}]}`,
 			`{"model":"m","tools":[{"type":"tool_search","execution":"client"},{"type":"namespace",` +
 				`"tools":[{"type":"custom"}]}],"input":[{"role":"user"},{"type":"additional_tools","tools":[]}]}`},

@@ -10,10 +10,10 @@ type Usage struct {
 }
 
 // readUsage reads Chat Completions and Responses, with the fields that DeepSeek and Together add.
-func (d *draft) readUsage(usage node) {
+func (d *decoder) readUsage(usage node) {
 	f := usage.fields()
-	in, out := firstSet(f["prompt_tokens_details"],
-		f["input_tokens_details"]), firstSet(f["completion_tokens_details"], f["output_tokens_details"])
+	in := firstSet(f["prompt_tokens_details"], f["input_tokens_details"])
+	out := firstSet(f["completion_tokens_details"], f["output_tokens_details"])
 	u := Usage{
 		Input:      firstSet(f["prompt_tokens"], f["input_tokens"]).count(),
 		Output:     firstSet(f["completion_tokens"], f["output_tokens"]).count(),
@@ -40,7 +40,7 @@ func (u *Usage) addUnlisted(tokens int64) {
 	}
 }
 
-func (d *draft) setUsage(u Usage) {
+func (d *decoder) setUsage(u Usage) {
 	// No prompt is empty: a zero is how some servers say that they did not count.
 	if orZero(u.Input) > 0 {
 		d.usage = u

@@ -47,9 +47,8 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 		argv = append(argv, "--plugin-dir="+t.Path(lspPlugin))
 	}
 	if t.MCPURL != "" {
-		server := adapter.Object{"type": "http", "url": t.MCPURL}
-		if err := t.WriteJSON(mcpConfig,
-			adapter.Object{"mcpServers": adapter.Object{adapter.MCPServer: server}}); err != nil {
+		servers := adapter.Object{adapter.MCPServer: adapter.Object{"type": "http", "url": t.MCPURL}}
+		if err := t.WriteJSON(mcpConfig, adapter.Object{"mcpServers": servers}); err != nil {
 			return sdk.Launch{}, err
 		}
 		argv = append(argv, "--mcp-config="+t.Path(mcpConfig))

@@ -34,8 +34,8 @@ func chooseModel(t adapter.Trial, program string) (settings string, _ error) {
 	if own == nil {
 		return settings, err
 	}
-	return settings + fmt.Sprintf("model_catalog_json = %s\n", quote(t.Path(catalogFile))), t.WriteJSON(catalogFile,
-		own)
+	settings += fmt.Sprintf("model_catalog_json = %s\n", quote(t.Path(catalogFile)))
+	return settings, t.WriteJSON(catalogFile, own)
 }
 
 func configuration(t adapter.Trial) string {

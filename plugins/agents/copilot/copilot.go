@@ -49,8 +49,8 @@ func addRetrieval(t adapter.Trial) error {
 }
 
 func configure(t adapter.Trial) error {
-	if err := t.WriteJSON(".copilot/settings.json", adapter.Object{"disableAllHooks": true}); err != nil ||
-		t.LSP == nil {
+	err := t.WriteJSON(".copilot/settings.json", adapter.Object{"disableAllHooks": true})
+	if err != nil || t.LSP == nil {
 		return err
 	}
 	if _, err := os.Stat(filepath.Join(t.Workspace, repositoryServers)); err == nil {

@@ -20,8 +20,8 @@ func refusePlugins(repository fs.FS) error {
 	} {
 		names, _ := fs.Glob(repository, rule.pattern) // the patterns are well formed
 		for _, name := range names {
-			if text, err := fs.ReadFile(repository, name); err == nil &&
-				(rule.content == nil || rule.content.Match(text)) {
+			text, err := fs.ReadFile(repository, name)
+			if err == nil && (rule.content == nil || rule.content.Match(text)) {
 				return fmt.Errorf("the repository's %s gives opencode a plugin, which would change the setup and "+
 					"cannot be switched off", name)
 			}

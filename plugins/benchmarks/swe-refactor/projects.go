@@ -40,9 +40,8 @@ var projects = []project{
 	{"gson", "google/gson", mavenUpdated, []string{"com.google.gson."}},
 	{"guava", "google/guava", mavenUpdated + " -DskipTests -pl '!guava-gwt' -am", []string{"com.google.common."}},
 	{
-		"hertzbeat", "apache/hertzbeat", mavenUpdated, []string{
-			"org.apache.hertzbeat.", "org.dromara.hertzbeat.", "com.usthe.",
-		},
+		"hertzbeat", "apache/hertzbeat", mavenUpdated,
+		[]string{"org.apache.hertzbeat.", "org.dromara.hertzbeat.", "com.usthe."},
 	},
 	{"hibernate-search", "hibernate/hibernate-search", maven, []string{"org.hibernate.search."}},
 	{"hibernate-orm", "hibernate/hibernate-orm", gradle, []string{"org.hibernate."}},
@@ -52,9 +51,8 @@ var projects = []project{
 	},
 	{"javaparser", "javaparser/javaparser", maven, []string{"com.github.javaparser."}},
 	{
-		"junit5", "junit-team/junit5", gradle, []string{
-			"org.junit.jupiter.", "org.junit.platform.", "org.junit.vintage.",
-		},
+		"junit5", "junit-team/junit5", gradle,
+		[]string{"org.junit.jupiter.", "org.junit.platform.", "org.junit.vintage."},
 	},
 	{"junit4", "junit-team/junit4", maven, []string{"org.junit.", "junit."}},
 	{"mockito", "mockito/mockito", gradle, []string{"org.mockito"}},

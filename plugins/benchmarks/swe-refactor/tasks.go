@@ -1,5 +1,5 @@
 // Package swerefactor is the benchmark swe-refactor. It turns the published rows
-// into tasks, and mends their known defects on the way.
+// into tasks, and repairs their known defects on the way.
 package swerefactor
 
 import (
@@ -206,7 +206,8 @@ func (r row) reference(d refactoringminer.Described) (text string, repairs []str
 	if r.Type != extractAndMove || slices.Contains(strings.Split(d.ToClass, "."), stem) {
 		return r.After, nil
 	}
-	if lines := strings.Split(r.AfterWhole, "\n"); len(r.Locations) > 1 {
+	if len(r.Locations) > 1 {
+		lines := strings.Split(r.AfterWhole, "\n")
 		if at := r.Locations[1]; at.StartLine > 0 && at.StartLine <= at.EndLine && at.EndLine <= len(lines) {
 			text = strings.TrimSpace(strings.Join(lines[at.StartLine-1:at.EndLine], "\n"))
 		}
@@ -227,8 +228,8 @@ func (l *loader) repository(p project, commit, jdk string, command javabuild.Com
 	}
 	base := fmt.Sprintf("%s-%.12s-jdk%s", p.name, commit, jdk)
 	for name, n := base, 2; ; name, n = fmt.Sprintf("%s-%d", base, n), n+1 {
-		if other, taken := l.Repositories[name]; !taken ||
-			(other.Source == repo.Source && other.Setup.Command == setup.Command) {
+		other, taken := l.Repositories[name]
+		if !taken || (other.Source == repo.Source && other.Setup.Command == setup.Command) {
 			l.Repositories[name] = repo
 			return name
 		}

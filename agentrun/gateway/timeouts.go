@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Patience bounds the gateway's waiting. A zero field takes its default.
-type Patience struct {
+// Timeouts bound the gateway's waiting. A zero field takes its default.
+type Timeouts struct {
 	// Backoff is the least wait after a failure. It doubles with each, up to 120 times itself. The default is 500 ms.
 	Backoff time.Duration
 	// Wait is the longest wait that a provider may ask for. The default is 1 hour.
@@ -20,16 +20,16 @@ type Patience struct {
 	// that is not streamed gets three times as long. The default is 4 minutes.
 	Silence time.Duration
 	// Grace is how long an agent that was refused for its budget may still
-	// spend on the tool calls that it has in hand. The default is 1 minute.
+	// spend on the tool calls that it has been given. The default is 1 minute.
 	Grace time.Duration
 }
 
-func (p Patience) withDefaults() Patience {
-	return Patience{
-		Backoff: cmp.Or(p.Backoff, 500*time.Millisecond), Wait: cmp.Or(p.Wait, time.Hour),
-		TotalWait: cmp.Or(p.TotalWait, 6*time.Hour),
-		Probe:     cmp.Or(p.Probe, 15*time.Second), Silence: cmp.Or(p.Silence, 4*time.Minute),
-		Grace: cmp.Or(p.Grace, time.Minute),
+func (t Timeouts) withDefaults() Timeouts {
+	return Timeouts{
+		Backoff: cmp.Or(t.Backoff, 500*time.Millisecond), Wait: cmp.Or(t.Wait, time.Hour),
+		TotalWait: cmp.Or(t.TotalWait, 6*time.Hour),
+		Probe:     cmp.Or(t.Probe, 15*time.Second), Silence: cmp.Or(t.Silence, 4*time.Minute),
+		Grace: cmp.Or(t.Grace, time.Minute),
 	}
 }
 
