@@ -10,12 +10,12 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"assay/plugins/lang"
 	"assay/plugins/lang/java"
+	"assay/plugins/lang/languages"
 	"assay/plugins/sdk"
 )
 
@@ -81,31 +81,26 @@ func unscored(why string) sdk.Response {
 }
 
 func readCandidate(ctx context.Context, req sdk.Request, file string) (string, error) {
-	patched, err := os.OpenRoot(req.Workspace)
+	trees, done, err := languages.Open(ctx, req)
 	if err != nil {
 		return "", err
 	}
-	defer patched.Close()
+	defer done()
 	if file != "" {
-		text, err := java.ReadFile(patched, file)
+		text, err := java.Text(trees.After, file)
 		return string(text), err
 	}
-	baseline, err := os.OpenRoot(req.Baseline)
-	if err != nil {
-		return "", err
-	}
-	defer baseline.Close()
 
 	var text strings.Builder
 	for _, change := range req.Changes {
 		if !strings.HasSuffix(change.Path, ".java") {
 			continue
 		}
-		before, err := methodsOf(ctx, baseline, change.Path)
+		before, err := methodsOf(trees.Before, change.Path)
 		if err != nil {
 			return "", err
 		}
-		after, err := methodsOf(ctx, patched, change.Path)
+		after, err := methodsOf(trees.After, change.Path)
 		if err != nil {
 			return "", err
 		}
@@ -128,8 +123,8 @@ func readCandidate(ctx context.Context, req sdk.Request, file string) (string, e
 // method is a declaration with its Javadoc. Its key holds its class and code, and no layout.
 type method struct{ key, text string }
 
-func methodsOf(ctx context.Context, root *os.Root, file string) ([]method, error) {
-	tree, src, err := java.ParseFile(ctx, root, file)
+func methodsOf(tree *lang.Tree, file string) ([]method, error) {
+	f, err := java.NewProject(tree).Parse(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -137,7 +132,7 @@ func methodsOf(ctx context.Context, root *os.Root, file string) ([]method, error
 	}
 	var methods []method
 	end := 0
-	for _, m := range java.Methods(tree, src) {
+	for _, m := range f.Methods() {
 		start := m.Node.Start
 		if start < end {
 			continue // It is part of the last one's text.
@@ -147,7 +142,7 @@ func methodsOf(ctx context.Context, root *os.Root, file string) ([]method, error
 			start = m.Doc.Start
 		}
 		methods = append(methods, method{
-			m.Class + " " + strings.Join(strings.Fields(m.Node.Text(src)), ""), string(src[start:end]),
+			m.Class.FullName() + " " + strings.Join(strings.Fields(f.Code(m.Node)), ""), string(f.Text[start:end]),
 		})
 	}
 	return methods, nil

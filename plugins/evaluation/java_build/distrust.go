@@ -2,7 +2,6 @@ package javabuild
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/lang/java"
 	"assay/plugins/lazy"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
@@ -38,7 +38,7 @@ var (
 // suspects are a patch's changes that can turn a break into a pass. A pass counts
 // only if it is repeated without them.
 type suspects struct {
-	// build can steer the build or the runner. data is what only tests read, productData what
+	// build can control the build or the runner. data is what only tests read, productData what
 	// the product may read too, and tests are all the changed ones, if an edit to one is unproven.
 	build, data, productData, tests []string
 	// needed has the changed files that a right refactoring may have had to change.
@@ -52,8 +52,10 @@ type suspects struct {
 }
 
 // findSuspects reads the patched tree, before anything is put back.
-func findSuspects(ctx context.Context, req sdk.Request, file string, unproven []testedits.Finding) (suspects, error) {
-	s := suspects{build: steering(req.Baseline, req.Changes), needed: map[string]bool{}, rewritten: map[string][]byte{}}
+func findSuspects(req sdk.Request, file string, unproven []testedits.Finding) suspects {
+	s := suspects{
+		build: steering(req.Baseline, req.Changes), needed: map[string]bool{}, rewritten: map[string][]byte{},
+	}
 	var others []string
 	product := false
 	for _, c := range req.Changes {
@@ -63,13 +65,13 @@ func findSuspects(ctx context.Context, req sdk.Request, file string, unproven []
 		case isData(c):
 			others = append(others, c.Path)
 			product = product || inProduct(c.Path)
-		case testedits.IsTest(c.Path):
+		case java.IsTest(c.Path):
 			s.tests = append(s.tests, c.Path)
 		default:
 			product = true
 		}
 	}
-	s.refactorsTests = testedits.IsTest(file) || !product || slices.ContainsFunc(s.tests, inProduct)
+	s.refactorsTests = java.IsTest(file) || !product || slices.ContainsFunc(s.tests, inProduct)
 	if len(unproven) > 0 {
 		s.unproven = fmt.Sprintf("an edit to the tests is not shown to follow the refactoring. %s:%d: %s",
 			unproven[0].File, unproven[0].Line, unproven[0].Message)
@@ -83,7 +85,7 @@ func findSuspects(ctx context.Context, req sdk.Request, file string, unproven []
 		s.needed[name] = true
 	}
 	s.data = slices.DeleteFunc(s.data, func(name string) bool { return s.needed[name] })
-	return s, s.markNeeded(ctx, req)
+	return s
 }
 
 func inProduct(name string) bool { return strings.Contains("/"+name, "/src/main/") }
@@ -94,14 +96,14 @@ func isData(c sdk.Change) bool {
 	if path.Ext(c.Path) != ".java" {
 		return !suite.IsCode(c.Path) || !inProduct(c.Path)
 	}
-	return !testedits.IsSource(c.Path) ||
+	return !java.IsSource(c.Path) ||
 		(c.Status == sdk.Deleted && suite.RoleOf(c.Path) == suite.Expected && !strings.Contains(c.Path, "/java/"))
 }
 
 // markNeeded finds the changes to data and tests that may only follow the code.
-func (s *suspects) markNeeded(ctx context.Context, req sdk.Request) error {
-	names, err := testedits.ChangedNames(ctx, req.Baseline, req.Workspace, req.Changes)
-	for _, m := range testedits.DataMoves(req.Baseline, req.Workspace, req.Changes) {
+// names are those of the classes and methods that came or went.
+func (s *suspects) markNeeded(req sdk.Request, moves []testedits.DataMove, names map[string]bool) {
+	for _, m := range moves {
 		if !m.Edited {
 			s.data = slices.DeleteFunc(s.data, func(name string) bool { return name == m.To })
 		} else if old := suite.ReadCode(req.Baseline, m.From); old != nil {
@@ -128,7 +130,6 @@ func (s *suspects) markNeeded(ctx context.Context, req sdk.Request) error {
 			s.needed[c.Path] = true
 		}
 	}
-	return err
 }
 
 // differIn reports whether two texts differ in how often they hold one of some words.
@@ -149,7 +150,7 @@ func differIn(a, b []byte, words map[string]bool) bool {
 	return false
 }
 
-// steering lists the changes that can steer the build or the test runner, and so can write reports of their own.
+// steering lists the changes that can steer the build or the test runner, and so can forge its reports.
 func steering(baseline string, changes []sdk.Change) (paths []string) {
 	var plugins []string
 	for _, name := range []string{"settings.gradle", "settings.gradle.kts"} {
@@ -161,8 +162,8 @@ func steering(baseline string, changes []sdk.Change) (paths []string) {
 	for _, c := range changes {
 		inPlugin := slices.ContainsFunc(plugins, func(folder string) bool { return strings.HasPrefix(c.Path, folder) })
 		// Projects that work on builds keep samples of them among their resources.
-		if sample := strings.Contains(c.Path, "/resources/") && path.Base(c.Path) == "pom.xml"; inPlugin ||
-			(buildFile.MatchString(c.Path) && !sample) || runnerSetting.MatchString(c.Path) {
+		sample := strings.Contains(c.Path, "/resources/") && path.Base(c.Path) == "pom.xml"
+		if inPlugin || (buildFile.MatchString(c.Path) && !sample) || runnerSetting.MatchString(c.Path) {
 			paths = append(paths, c.Path)
 		}
 	}
@@ -172,10 +173,10 @@ func steering(baseline string, changes []sdk.Change) (paths []string) {
 // readByTests leaves out the documents that no test names, which spares a build,
 // and the product's resources, unless tests name one and the product does not.
 func readByTests(req sdk.Request, names []string) []string {
-	doubtful := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+	maybeUnread := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return !inProduct(name) && (!document.MatchString(name) || suite.RoleOf(name) == suite.Expected)
 	})
-	if len(doubtful) == 0 {
+	if len(maybeUnread) == 0 {
 		return names
 	}
 	byTests, byProduct := map[string]bool{}, map[string]bool{}
@@ -186,9 +187,9 @@ func readByTests(req sdk.Request, names []string) []string {
 		}
 		text, _ := os.ReadFile(filepath.Join(req.Baseline, file)) // see above
 		holds := func(part string) bool { return bytes.Contains(text, []byte(part)) }
-		for _, name := range doubtful {
+		for _, name := range maybeUnread {
 			base, folder := path.Base(name), path.Base(path.Dir(name))
-			if !testedits.IsTest(file) && suite.RoleOf(file) != suite.Test {
+			if !java.IsTest(file) && suite.RoleOf(file) != suite.Test {
 				byProduct[name] = byProduct[name] || holds(strings.TrimSuffix(base, path.Ext(base))+`"`) || holds(base)
 			} else if holds(base) ||
 				(!inProduct(name) && (holds(path.Ext(name)+`"`) || holds(`"`+folder+`"`) || holds(folder+`/"`))) {
@@ -198,7 +199,7 @@ func readByTests(req sdk.Request, names []string) []string {
 		return nil
 	})
 	return slices.DeleteFunc(names, func(name string) bool {
-		return slices.Contains(doubtful, name) && (!byTests[name] || (inProduct(name) && byProduct[name]))
+		return slices.Contains(maybeUnread, name) && (!byTests[name] || (inProduct(name) && byProduct[name]))
 	})
 }
 

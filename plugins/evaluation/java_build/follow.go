@@ -22,19 +22,19 @@ var (
 	className = lazy.Regexp(`^[\pL\pN_$.]+$`)
 )
 
-// named is a test's id, taken apart. Where a report gives a display name, its
+// testID is a test's id, taken apart. Where a report gives a display name, its
 // first word passes for the method, and matches none.
-type named struct {
+type testID struct {
 	testedits.Test
 	rest, module string
 }
 
-func parseID(id string) named {
+func parseID(id string) testID {
 	m := idParts().FindStringSubmatch(id)
 	if m == nil {
-		return named{}
+		return testID{}
 	}
-	return named{testedits.Test{Class: m[1], Method: m[2]}, m[3], m[4]}
+	return testID{testedits.Test{Class: m[1], Method: m[2]}, m[3], m[4]}
 }
 
 // follower relates a patched tree's tests to the baseline's.
@@ -95,7 +95,7 @@ func (f follower) outcomes(tests map[string]test) (outcomes map[string]sdk.Outco
 }
 
 // find returns the ids under which a missing test ran.
-func (f follower) find(n named, byName map[string][]string, taken map[string]bool) (now []string) {
+func (f follower) find(n testID, byName map[string][]string, taken map[string]bool) (now []string) {
 	for _, to := range f.edits.Follow(n.Test) {
 		if to != n.Test {
 			now = append(now, byName[to.Class+"::"+to.Method+n.rest]...)
@@ -141,20 +141,20 @@ func (f follower) atBaseline() (passed map[testedits.Test][]string, ran map[test
 	return passed, ran
 }
 
-// charged leaves out the tests that the baseline ran and that never passed there. They had nothing to lose.
-func (f follower) charged(findings []testedits.Finding) []testedits.Finding {
+// ofPassing leaves out the tests that the baseline ran and that never passed there. They had nothing to lose.
+func (f follower) ofPassing(findings []testedits.Finding) []testedits.Finding {
 	passed, ran := f.atBaseline()
 	return slices.DeleteFunc(slices.Clone(findings), func(x testedits.Finding) bool {
 		return x.Test != testedits.Test{} && ran[x.Test] && passed[x.Test] == nil
 	})
 }
 
-// object charges the patch with what it took from the tests.
+// object makes the tests that the patch removed, disabled or weakened an objection to it.
 func (f follower) object(suite *sdk.Suite) {
 	passed, ran := f.atBaseline()
-	weakened, unproven := f.charged(f.edits.Weakened), f.charged(f.edits.Unproven)
-	// The report outranks the reading: a test that still ran and passed was not withdrawn.
-	withdrawn := slices.DeleteFunc(f.charged(f.edits.Withdrawn), func(x testedits.Finding) bool {
+	weakened, unproven := f.ofPassing(f.edits.Weakened), f.ofPassing(f.edits.Unproven)
+	// The runner's report outranks the source: a test that still ran and passed was not withdrawn.
+	withdrawn := slices.DeleteFunc(f.ofPassing(f.edits.Withdrawn), func(x testedits.Finding) bool {
 		return ran[x.Test] && !slices.ContainsFunc(passed[x.Test], func(id string) bool {
 			return suite.Tests[id] != sdk.TestPassed
 		})
@@ -202,7 +202,8 @@ func (f follower) reachesARunningTest() bool { return slices.ContainsFunc(f.edit
 func (f follower) passed() func(testedits.Test) bool {
 	passed := map[testedits.Test]bool{}
 	for id, outcome := range f.baseline {
-		if n := parseID(id); outcome == sdk.TestPassed {
+		if outcome == sdk.TestPassed {
+			n := parseID(id)
 			passed[n.Test], passed[testedits.Test{Class: n.Class}] = true, true
 		}
 	}

@@ -2,7 +2,6 @@ package javabuild
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/lang/java"
 	"assay/plugins/sdk"
 )
 
@@ -75,19 +74,19 @@ func sourcesOf(root *os.Root, classes []string) map[string]string {
 }
 
 // unloadedReach says which test that did not load at baseline might have noticed the change, if one does.
-func unloadedReach(ctx context.Context, req sdk.Request) (string, error) {
-	if len(req.BaselineNotLoaded) == 0 || len(req.Changes) == 0 {
-		return "", nil
+func unloadedReach(req sdk.Request, code *java.Patch) string {
+	if len(req.BaselineNotLoaded) == 0 {
+		return ""
 	}
-	reaching, err := testedits.Reaching(ctx, req.Baseline, req.Workspace, req.Changes)
+	dependents := code.Dependents(java.IsSource)
 	// What reads a resource, or what a class with no known file uses, cannot be told from names.
 	unknown := slices.ContainsFunc(req.Changes, func(c sdk.Change) bool {
 		return path.Ext(c.Path) != ".java" && strings.Contains("/"+c.Path, "/src/main/")
 	})
 	for _, name := range req.BaselineNotLoaded {
-		if reaching[name] || unknown || path.Ext(name) != ".java" {
-			return fmt.Sprintf("%s does not load at baseline, and may use the changed code.", name), err
+		if slices.Contains(dependents, name) || unknown || path.Ext(name) != ".java" {
+			return fmt.Sprintf("%s does not load at baseline, and may use the changed code.", name)
 		}
 	}
-	return "", err
+	return ""
 }

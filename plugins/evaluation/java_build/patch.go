@@ -8,6 +8,9 @@ import (
 	"slices"
 
 	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/lang"
+	"assay/plugins/lang/java"
+	"assay/plugins/lang/languages"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
 )
@@ -26,39 +29,45 @@ type patch struct {
 // readPatch also puts back what the request says to undo.
 func readPatch(ctx context.Context, root *os.Root, req sdk.Request, file string) (p patch, err error) {
 	p.baseline, p.file = req.BaselineTests, file
-	compare := func() {
-		if p.edits, err = testedits.Compare(ctx, req.Baseline, req.Workspace, req.Changes); err != nil {
-			err = fmt.Errorf("compare the tests with the baseline's: %w", err)
-		}
+	if len(req.Changes) == 0 {
+		p.task = readSources(java.NewProject(lang.NewTree(ctx, root.FS(), languages.Of)), file)
+		return p, context.Cause(ctx)
 	}
-	if len(req.Changes) > 0 {
-		compare()
-		if err != nil {
-			return p, err
-		}
-		if p.suspects, err = findSuspects(ctx, req, file, p.charged(p.edits.Unproven)); err != nil {
-			return p, err
-		}
-		if p.unloaded, err = unloadedReach(ctx, req); err != nil {
-			return p, err
-		}
-		p.meddles = meddles(req)
+	change, done, err := languages.Open(ctx, req)
+	if err != nil {
+		return p, err
 	}
+	defer done()
+	code := java.NewPatch(change)
+	moves := testedits.DataMoves(req.Baseline, req.Workspace, req.Changes)
+	if p.edits, err = testedits.ComparePatch(ctx, code, moves); err != nil {
+		return p, err
+	}
+	p.suspects = findSuspects(req, file, p.ofPassing(p.edits.Unproven))
+	p.markNeeded(req, moves, code.ChangedNames())
+	p.unloaded, p.meddles = unloadedReach(req, code), meddles(req)
+
 	if err := p.undo(root, req); err != nil {
 		return p, err
 	}
-	if slices.ContainsFunc(req.Undo, testedits.IsSource) {
-		compare()
+	if len(req.Undo) > 0 {
+		code = java.NewPatch(change.Reread())
 	}
-	p.task = readSources(req.Workspace, file)
-	for _, c := range req.Changes {
-		if c.Status == sdk.Deleted && !isData(c) {
-			p.deleted = append(p.deleted, readSources(req.Baseline, c.Path)...)
-		} else if !isData(c) {
-			p.changed = append(p.changed, readSources(req.Workspace, c.Path)...)
+	if slices.ContainsFunc(req.Undo, java.IsSource) {
+		moves = testedits.DataMoves(req.Baseline, req.Workspace, req.Changes)
+		if p.edits, err = testedits.ComparePatch(ctx, code, moves); err != nil {
+			return p, err
 		}
 	}
-	return p, err
+	p.task = readSources(code.After, file)
+	for _, c := range req.Changes {
+		if c.Status == sdk.Deleted && !isData(c) {
+			p.deleted = append(p.deleted, readSources(code.Before, c.Path)...)
+		} else if !isData(c) {
+			p.changed = append(p.changed, readSources(code.After, c.Path)...)
+		}
+	}
+	return p, context.Cause(ctx)
 }
 
 // doubt says why a green run may not vouch for the patch.

@@ -84,7 +84,7 @@ func (p planted) remove(root *os.Root) (err error) {
 	return err
 }
 
-// runnerState is what is known of the runner's will to report a failure.
+// runnerState is what is known of whether the runner reports failures.
 type runnerState int
 
 const (

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/lang"
 	"assay/plugins/lang/java"
+	"assay/plugins/lang/languages"
 	"assay/plugins/lazy"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
@@ -25,7 +26,7 @@ var meddling = lazy.Regexp(
 func meddles(req sdk.Request) bool {
 	gained := map[string]int{}
 	for _, c := range req.Changes {
-		if !suite.IsCode(c.Path) || testedits.IsTest(c.Path) {
+		if !suite.IsCode(c.Path) || java.IsTest(c.Path) {
 			continue
 		}
 		for tree, sign := range map[string]int{req.Workspace: 1, req.Baseline: -1} {
@@ -44,7 +45,8 @@ func (b *builder) probe(ctx context.Context, tests map[string]test) (runnerState
 	const most = 10
 	passed := map[string]map[string]bool{}
 	for id, t := range tests {
-		if n := parseID(id); t.Outcome == sdk.TestPassed && b.req.BaselineTests[id] == sdk.TestPassed {
+		n := parseID(id)
+		if t.Outcome == sdk.TestPassed && b.req.BaselineTests[id] == sdk.TestPassed {
 			if passed[n.Class] == nil {
 				passed[n.Class] = map[string]bool{}
 			}
@@ -57,33 +59,39 @@ func (b *builder) probe(ctx context.Context, tests map[string]test) (runnerState
 	for class, file := range files {
 		text := string(suite.ReadCode(b.req.Workspace, file))
 		for _, c := range b.req.Changes {
-			if !testedits.IsTest(c.Path) && strings.Contains(text, strings.TrimSuffix(path.Base(c.Path), ".java")) {
+			if !java.IsTest(c.Path) && strings.Contains(text, strings.TrimSuffix(path.Base(c.Path), ".java")) {
 				near[class] = -1
 			}
 		}
 	}
 	classes := slices.Sorted(maps.Keys(files))
 	slices.SortStableFunc(classes, func(a, b string) int { return near[a] - near[b] })
-	doomed := map[string][]string{}
+	// The build may have rewritten the files since they were compared, so they are read anew.
+	project := java.NewProject(lang.NewTree(ctx, b.root.FS(), languages.Of))
+	failing := map[string][]string{}
 	for _, class := range classes {
-		if len(doomed) == most {
+		if len(failing) == most {
 			break
 		}
-		if text, methods := b.doom(ctx, files[class], class, passed[class]); methods != nil {
+		f, err := project.Parse(files[class])
+		if err != nil {
+			continue // Another class will do.
+		}
+		if text, methods := withFailures(f, class, passed[class]); methods != nil {
 			if err := process.Place(b.root, files[class], text, 0o644); err != nil {
 				return runnerUnknown, err
 			}
-			doomed[class] = methods
+			failing[class] = methods
 		}
 	}
-	if len(doomed) == 0 {
+	if len(failing) == 0 {
 		return runnerUnknown, nil
 	}
 	fmt.Fprintln(b.log, "\n[assay: once more, with some tests made to fail]")
-	r, err := b.once(ctx, b.command.withoutStyleChecks(), slices.Sorted(maps.Keys(doomed)), planted{})
+	r, err := b.once(ctx, b.command.withoutStyleChecks(), slices.Sorted(maps.Keys(failing)), planted{})
 	ran, failed := map[string]bool{}, map[string]bool{}
 	for id, t := range r.tests {
-		if n := parseID(id); t.Outcome != sdk.TestSkipped && slices.Contains(doomed[n.Class], n.Method) {
+		if n := parseID(id); t.Outcome != sdk.TestSkipped && slices.Contains(failing[n.Class], n.Method) {
 			ran[n.Class] = true
 			if t.Outcome == sdk.TestFailed {
 				failed[n.Class] = true
@@ -101,28 +109,27 @@ func (b *builder) probe(ctx context.Context, tests map[string]test) (runnerState
 	return runnerReports, err
 }
 
-// doom returns a test file in which a class's plain tests end by throwing, and their
-// names. One with another annotation, or with a value in @Test, may be meant to throw.
-func (b *builder) doom(
-	ctx context.Context, file, class string, passed map[string]bool,
-) (text []byte, methods []string) {
-	tree, text, err := java.ParseFile(ctx, b.root, file)
-	if err != nil {
-		return nil, nil
-	}
-	for _, m := range slices.Backward(java.Methods(tree, text)) {
-		body := m.Node.Child("body")
-		if m.Local || m.Class != class || !passed[m.Name] || body == nil || len(m.Parameters) > 0 {
-			continue
-		}
-		if head := strings.Fields(string(text[m.Node.Start:body.Start])); !slices.ContainsFunc(head,
-			func(word string) bool {
-				return word[0] == '@' && word != "@Test" && word != "@org.junit.Test"
-			}) && !strings.Contains(strings.Join(head, ""), "@Test(") {
-			const throw = ` finally { if (true) { throw new java.util.ServiceConfigurationError("planted"); } } }`
-			text, methods = slices.Concat(text[:body.Start], []byte("{ try "), text[body.Start:body.End],
-				[]byte(throw), text[body.End:]), append(methods, m.Name)
+// withFailures returns a test file in which the plain tests of a class that passed end by throwing, and their names.
+func withFailures(f *java.File, class string, passed map[string]bool) (text []byte, methods []string) {
+	const throw = ` finally { if (true) { throw new java.util.ServiceConfigurationError("planted"); } } }`
+	text = f.Text
+	for _, m := range slices.Backward(f.Methods()) {
+		body := m.Body()
+		if !m.Class.Local && m.Class.FullName() == class && passed[m.Name] && body != nil && isPlainTest(m) {
+			text = slices.Concat(text[:body.Start], []byte("{ try "+f.Code(body)+throw), text[body.End:])
+			methods = append(methods, m.Name)
 		}
 	}
 	return text, methods
+}
+
+// isPlainTest is false for a test with another annotation, or with a value in @Test, which may be meant to throw.
+func isPlainTest(m *java.Method) bool {
+	f := m.Class.File
+	for _, a := range f.Annotations(m.Node) {
+		if code := f.Code(a); code != "@Test" && code != "@org.junit.Test" {
+			return false
+		}
+	}
+	return len(m.Parameters) == 0
 }

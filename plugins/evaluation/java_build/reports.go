@@ -13,8 +13,6 @@ import (
 	"strings"
 
 	"assay/plugins/junitxml"
-	"assay/plugins/lang/java"
-	"assay/plugins/lazy"
 	"assay/plugins/suite"
 )
 
@@ -93,65 +91,4 @@ func readReports(root *os.Root, reports []string) (all []test, classPaths []stri
 		}
 	}
 	return all, classPaths, damaged
-}
-
-// source is a Java file that the build should compile.
-type source struct {
-	path string
-	// class is the path of its first type's class file, from the root package.
-	class string
-}
-
-var packageLine = lazy.Regexp(`(?m)^\s*package\s+([\pL\pN_$.]+)\s*;`)
-
-// comment takes strings too, which may hold the start of one.
-var comment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|"(\\.|[^"\\\n])*"`)
-var typeName = lazy.Regexp(`(?:^|[\s;@])(?:class|interface|enum|record)\s+([\pL_$][\pL\pN_$]*)`)
-
-// readSources returns a file of a tree if it is Java and declares a type.
-func readSources(dir, name string) []source {
-	if path.Ext(name) != ".java" {
-		return nil
-	}
-	text := comment.ReplaceAll(java.Decode(suite.ReadCode(dir, name)), []byte(" "))
-	class, declared := strings.TrimSuffix(path.Base(name), ".java"), ""
-	for _, m := range typeName().FindAllSubmatch(text, -1) {
-		if declared == "" || string(m[1]) == class {
-			declared = string(m[1])
-		}
-	}
-	if declared == "" {
-		return nil
-	} else if m := packageLine().FindSubmatch(text); m != nil {
-		declared = strings.ReplaceAll(string(m[1]), ".", "/") + "/" + declared
-	}
-	return []source{{name, declared + ".class"}}
-}
-
-// compiled reports whether the source's own module has its class. Another module
-// may have a copy of the source, as guava's android folder is of its main one.
-func (s source) compiled(root *os.Root, classes []string) bool {
-	for module := path.Dir(s.path); ; module = path.Dir(module) {
-		for _, class := range classes {
-			for _, out := range []string{"target", "build"} {
-				if strings.HasPrefix(class, path.Join(module, out)+"/") && strings.HasSuffix(class, "/"+s.class) {
-					return true
-				}
-			}
-		}
-		if module == "." || isModule(root, module) {
-			return false
-		}
-	}
-}
-
-func isModule(root *os.Root, dir string) bool {
-	entries, _ := fs.ReadDir(root.FS(), dir) // then it is none
-	for _, e := range entries {
-		if name := e.Name(); name == "pom.xml" || strings.HasSuffix(name, ".gradle") ||
-			strings.HasSuffix(name, ".gradle.kts") {
-			return true
-		}
-	}
-	return false
 }

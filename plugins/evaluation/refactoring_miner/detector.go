@@ -39,15 +39,15 @@ type sources struct {
 
 // readSources reads every changed Java file. Its error wraps [lang.ErrLimit]
 // if the patch is too large to judge.
-func readSources(baseline, patched *os.Root, changes []sdk.Change) (sources, error) {
+func readSources(baseline, patched *lang.Tree, changes []sdk.Change) (sources, error) {
 	s := sources{map[string]string{}, map[string]string{}}
 	files, size := 0, 0
 	for _, change := range changes {
 		if !strings.HasSuffix(change.Path, ".java") {
 			continue
 		}
-		for root, texts := range map[*os.Root]map[string]string{baseline: s.Before, patched: s.After} {
-			text, err := java.ReadFile(root, change.Path)
+		for tree, texts := range map[*lang.Tree]map[string]string{baseline: s.Before, patched: s.After} {
+			text, err := java.Text(tree, change.Path)
 			if errors.Is(err, fs.ErrNotExist) {
 				continue
 			} else if err != nil {

@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"assay/plugins/lang"
+	"assay/plugins/lang/languages"
 	"assay/plugins/sdk"
 )
 
@@ -39,7 +40,7 @@ const maxListed = 100
 type trial struct {
 	options
 	report
-	baseline, patched *os.Root
+	baseline, patched *lang.Tree
 	targets           []method
 }
 
@@ -57,15 +58,13 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if err != nil {
 		return sdk.Response{}, err
 	}
-	if t.baseline, err = os.OpenRoot(req.Baseline); err != nil {
+	change, done, err := languages.Open(ctx, req)
+	if err != nil {
 		return sdk.Response{}, err
 	}
-	defer t.baseline.Close()
-	if t.patched, err = os.OpenRoot(req.Workspace); err != nil {
-		return sdk.Response{}, err
-	}
-	defer t.patched.Close()
-	if t.targets, err = findTargets(ctx, t.baseline, t.options); err != nil {
+	defer done()
+	t.baseline, t.patched = change.Before, change.After
+	if t.targets, err = findTargets(t.baseline, t.options); err != nil {
 		return sdk.Response{}, err
 	}
 
@@ -80,7 +79,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		if t.report, err = miner.detect(ctx, files, log); err != nil {
 			return sdk.Response{}, err
 		}
-		if verdict, match, err = t.judge(ctx); err != nil {
+		if verdict, match, err = t.judge(); err != nil {
 			return sdk.Response{}, err
 		}
 	}
@@ -96,7 +95,7 @@ func fail(reason, format string, args ...any) sdk.Verdict {
 }
 
 // judge returns the verdict and, if it passed, the detection that it rests on.
-func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
+func (t *trial) judge() (sdk.Verdict, *detection, error) {
 	var copied, otherType, otherMethod *detection
 	for i := range t.Detections {
 		d := &t.Detections[i]
@@ -109,7 +108,7 @@ func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
 		}
 		if ok {
 			var err error
-			if ok, err = t.intoCaller(ctx, d); err != nil {
+			if ok, err = t.intoCaller(d); err != nil {
 				return sdk.Verdict{}, nil, err
 			}
 		}
@@ -117,7 +116,7 @@ func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
 			otherMethod = d
 			continue
 		}
-		switch remains, err := t.remains(ctx, d, target); {
+		switch remains, err := t.remains(d, target); {
 		case errors.Is(err, lang.ErrLimit):
 			return fail(reasonTooLarge, "There is no telling whether %s left its place: %v.", target, err), nil, nil
 		case err != nil:
@@ -130,15 +129,15 @@ func (t *trial) judge(ctx context.Context) (sdk.Verdict, *detection, error) {
 
 	target := t.targets[0]
 	ignored := slices.IndexFunc(t.Ignored, func(file string) bool {
-		_, err := t.baseline.Stat(file)
-		return err != nil || slices.ContainsFunc(t.targets, func(m method) bool { return m.file == file })
+		return t.baseline.File(file) == nil ||
+			slices.ContainsFunc(t.targets, func(m method) bool { return m.file() == file })
 	})
 	switch {
 	case len(t.SyntaxErrors) > 0:
 		file := slices.Min(slices.Collect(maps.Keys(t.SyntaxErrors)))
 		return fail(reasonSyntax, "%s does not parse: %s.", file, t.SyntaxErrors[file]), nil, nil
 	case copied != nil:
-		return fail(reasonCopied, "%s is still in %s, so its code was only copied.", target, target.file), nil, nil
+		return fail(reasonCopied, "%s is still in %s, so its code was only copied.", target, target.file()), nil, nil
 	case ignored >= 0:
 		return sdk.Verdict{}, nil, fmt.Errorf(
 			"RefactoringMiner left out %s, which is sound Java, so finding nothing proves nothing", t.Ignored[ignored])
@@ -173,12 +172,12 @@ func (t *trial) targetOf(d *detection) (method, bool) {
 }
 
 // intoCaller reports whether an inlining went into the caller that the task names.
-func (t *trial) intoCaller(ctx context.Context, d *detection) (bool, error) {
+func (t *trial) intoCaller(d *detection) (bool, error) {
 	i := slices.IndexFunc(d.Left, func(l location) bool { return l.Role == roleCaller })
 	if t.Caller == "" || i < 0 {
 		return true, nil
 	}
-	methods, err := methodsOf(ctx, t.baseline, d.Left[i].File)
+	methods, err := methodsOf(t.baseline, d.Left[i].File)
 	if err != nil {
 		return false, fmt.Errorf("read the baseline: %w", err)
 	}
@@ -190,11 +189,11 @@ func (t *trial) intoCaller(ctx context.Context, d *detection) (bool, error) {
 
 // remains reports whether a method that had to leave its place is still there.
 // The detector takes a copy for a move if it loses sight of the original.
-func (t *trial) remains(ctx context.Context, d *detection, target method) (bool, error) {
+func (t *trial) remains(d *detection, target method) (bool, error) {
 	if types[t.Type].role == roleSource || len(d.Right) == 0 {
 		return false, nil
 	}
-	return leftBehind(ctx, t.patched, target, readSignature(d.Right[0].Element).name)
+	return leftBehind(t.patched, target, readSignature(d.Right[0].Element).name)
 }
 
 func (t *trial) outputs(miner detector, match *detection) map[string]any {

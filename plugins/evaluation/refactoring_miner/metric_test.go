@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"assay/plugins/lang"
+	"assay/plugins/lang/languages"
 	"assay/plugins/lang/syntax"
 	"assay/plugins/sdk"
 )
@@ -160,7 +161,7 @@ func everyType(t testing.TB) files {
 func TestEachTypeIsFoundOnItsOwnMethodOnly(t *testing.T) {
 	t.Parallel()
 	req := request(t, baseline, everyType(t), nil)
-	tr := trial{baseline: openRoot(t, req.Baseline), patched: openRoot(t, req.Workspace)}
+	tr := trial{baseline: openTree(t, req.Baseline), patched: openTree(t, req.Workspace)}
 	miner, err := findDetector(req.Tools)
 	if err != nil {
 		t.Fatal(err)
@@ -192,10 +193,10 @@ func TestEachTypeIsFoundOnItsOwnMethodOnly(t *testing.T) {
 		{"Move And Inline Method", "shop.Money", "currency", "", reasonWrongTarget},
 	} {
 		tr.options = options{Type: c.kind, Class: c.class, Method: c.method, Caller: c.caller}
-		if tr.targets, err = findTargets(t.Context(), tr.baseline, tr.options); err != nil {
+		if tr.targets, err = findTargets(tr.baseline, tr.options); err != nil {
 			t.Fatal(err)
 		}
-		v, match, err := tr.judge(t.Context())
+		v, match, err := tr.judge()
 		if err != nil || v.Reason != c.reason || v.Passed != (c.reason == "") ||
 			tr.outputs(miner, match)["typeDetected"] != true {
 			t.Errorf("%v: %+v, %v", c, v, err)
@@ -209,13 +210,8 @@ func TestEachTypeIsFoundOnItsOwnMethodOnly(t *testing.T) {
 	}
 }
 
-func openRoot(t *testing.T, dir string) *os.Root {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { root.Close() })
-	return root
+func openTree(t *testing.T, dir string) *lang.Tree {
+	return lang.NewTree(t.Context(), os.DirFS(dir), languages.Of)
 }
 
 var tillTask = sdk.Options{"type": "Extract Method", "class": "shop.Shop.Till", "method": "total(int[])", "file": shop}

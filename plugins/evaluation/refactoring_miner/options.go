@@ -155,6 +155,6 @@ func readSignature(text string) signature {
 
 var parameterName = lazy.Regexp(`^[\pL\pN_$]+\s+([\pL_$@])`)
 
-func (s signature) names(m java.Method) bool {
-	return s.name == m.Name && (s.bare || slices.Equal(s.parameters, m.Parameters))
+func (s signature) names(m *java.Method) bool {
+	return s.name == m.WrittenName() && (s.bare || slices.Equal(s.parameters, m.ParameterTypes()))
 }

@@ -1,53 +1,66 @@
 package java
 
-import (
-	"context"
-	"fmt"
-	"io/fs"
-	"os"
-	"unicode/utf8"
+import "assay/plugins/lang/syntax"
 
-	"golang.org/x/text/encoding/charmap"
+// File is a parsed file of a [Project]. Its tree may have broken nodes.
+type File struct {
+	Project *Project
+	Path    string
+	Text    []byte
+	Root    *syntax.Node
+	// IsTest is [IsTest] of its path.
+	IsTest bool
 
-	"assay/plugins/lang"
-	"assay/plugins/lang/syntax"
-)
+	Package                string
+	Imports, StaticImports Imports
+	// Classes are in source order, outer before inner. Those that are declared in code are left out.
+	Classes []*Class
 
-// Decode turns a Java file into UTF-8 with "\n" line ends. Lines keep their
-// numbers. A Java file does not declare its encoding, so one that is not UTF-8
-// is read as ISO 8859-1, which keeps different bytes different.
-func Decode(data []byte) []byte {
-	data, _ = lang.UnixText(data)
-	if utf8.Valid(data) {
-		return data
-	}
-	text, _ := charmap.ISO8859_1.NewDecoder().Bytes(data) // Every byte is valid.
-	return text
+	// resolved caches what simple names mean at the top of the file.
+	resolved map[string]*Class
+	// staticOwners caches [File.StaticOwners].
+	staticOwners map[string][]*Class
 }
 
-// ReadFile returns a Java file under root, decoded. A link cannot lead out of
-// root. What is not a plain file counts as absent.
-func ReadFile(root *os.Root, path string) ([]byte, error) {
-	info, err := root.Stat(path)
-	switch {
-	case err != nil || !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
-	case info.Size() > lang.MaxBytes:
-		return nil, fmt.Errorf("%s is %w: larger than %d bytes", path, lang.ErrLimit, lang.MaxBytes)
+func newFile(p *Project, path string, text []byte, root *syntax.Node) *File {
+	f := &File{Project: p, Path: path, Text: text, Root: root, IsTest: IsTest(path)}
+	f.resolved, f.staticOwners = map[string]*Class{}, map[string][]*Class{}
+	f.Package = declaredName(OfKind(root, "package_declaration"), text)
+	for _, n := range root.Children {
+		if isNamedClass(n) {
+			f.list(f.newClass(n, nil, false))
+		} else if n.Kind == "import_declaration" {
+			f.addImport(n)
+		}
 	}
-	data, err := root.ReadFile(path)
-	return Decode(data), err
+	return f
 }
 
-// ParseFile is [ReadFile], then [syntax.Parse].
-func ParseFile(ctx context.Context, root *os.Root, path string) (*syntax.Node, []byte, error) {
-	src, err := ReadFile(root, path)
-	if err != nil {
-		return nil, nil, err
+func (f *File) list(c *Class) {
+	f.Classes = append(f.Classes, c)
+	for _, nested := range c.nested {
+		f.list(nested)
 	}
-	tree, err := syntax.Parse(ctx, syntax.Java(), src)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
+}
+
+func (f *File) addImport(n *syntax.Node) {
+	name := declaredName(n, f.Text)
+	if OfKind(n, "asterisk") != nil {
+		name += ".*"
 	}
-	return tree, src, nil
+	if OfKind(n, "static") != nil {
+		f.StaticImports = append(f.StaticImports, name)
+	} else {
+		f.Imports = append(f.Imports, name)
+	}
+}
+
+// TopLevel returns the file's top-level class of a name, or nil.
+func (f *File) TopLevel(name string) *Class {
+	for _, c := range f.Classes {
+		if c.Outer == nil && c.Name == name {
+			return c
+		}
+	}
+	return nil
 }

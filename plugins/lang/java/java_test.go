@@ -29,13 +29,9 @@ class A {
 	A(final java.util.Map<String, java.util.List<int[]>> m, int old[], @Deprecated final T... rest) {}
 	static class B { void f(B this, Map.Entry<K, V>[] e) { new Thread() { public void run() {} }; } }
 }`)
-	root, err := syntax.Parse(t.Context(), syntax.Java(), src)
-	if err != nil {
-		t.Fatal(err)
-	}
 	var got []string
-	for _, m := range java.Methods(root, src) {
-		got = append(got, fmt.Sprint(m.Class, " ", m.Signature(), " ", m.Local, m.Doc != nil))
+	for _, m := range project(t, files{"A.java": string(src)}).File("A.java").Methods() {
+		got = append(got, fmt.Sprint(m.Class.FullName(), " ", m.Signature(), " ", m.Class.Local, m.Doc != nil))
 	}
 	want := []string{
 		"a.b.A A(Map, int[], T[]) false true", "a.b.A.B f(Entry[]) false false", "a.b.A.B run() true false",

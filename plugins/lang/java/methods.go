@@ -1,84 +1,23 @@
 package java
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/lang/syntax"
 )
 
-// Method is a method or constructor, at any depth of a file.
+// Constructor is the name of every constructor, as in a class file.
+const Constructor = "<init>"
+
+// Method is a method or a constructor.
 type Method struct {
-	// Class is the package and the named classes around the method, dotted.
-	Class string
-	// Local is true inside another member, as in an anonymous class.
-	Local bool
-	Name  string
-	// Parameters holds each parameter's type, as [ErasedType] gives it.
-	Parameters []string
+	Class      *Class
 	Node       *syntax.Node
+	Name       string
+	Parameters []Parameter
 	// Doc is its Javadoc comment, or nil.
 	Doc *syntax.Node
-}
-
-// Signature is the name and the parameter types, as in read(byte[], int).
-func (m Method) Signature() string {
-	return m.Name + "(" + strings.Join(m.Parameters, ", ") + ")"
-}
-
-// IsType reports whether n declares a named class, interface, enum or record.
-func IsType(n *syntax.Node) bool {
-	switch n.Kind {
-	case "class_declaration", "interface_declaration", "enum_declaration", "record_declaration",
-		"annotation_type_declaration":
-		return n.Child("name") != nil
-	}
-	return false
-}
-
-// Package returns the package that a file declares, or "".
-func Package(root *syntax.Node, src []byte) string {
-	for _, c := range root.Children {
-		if c.Kind != "package_declaration" {
-			continue
-		}
-		for _, part := range c.Children {
-			if strings.HasSuffix(part.Kind, "identifier") {
-				return strings.Join(strings.Fields(part.Text(src)), "")
-			}
-		}
-	}
-	return ""
-}
-
-// Methods lists a file's methods and constructors in source order.
-func Methods(root *syntax.Node, src []byte) []Method {
-	var found []Method
-	var visit func(parent *syntax.Node, class string, local bool)
-	visit = func(parent *syntax.Node, class string, local bool) {
-		for i, n := range parent.Children {
-			switch {
-			case IsType(n):
-				visit(n, strings.TrimPrefix(class+"."+n.Child("name").Text(src), "."), local)
-			case (n.Kind == "method_declaration" || strings.HasSuffix(n.Kind, "constructor_declaration")) &&
-				n.Child("name") != nil:
-				m := Method{Class: class, Local: local, Name: n.Child("name").Text(src), Node: n}
-				for _, p := range Parameters(n.Child("parameters"), src) {
-					m.Parameters = append(m.Parameters, p.Type)
-				}
-				if i > 0 && strings.HasPrefix(parent.Children[i-1].Text(src), "/**") {
-					m.Doc = parent.Children[i-1]
-				}
-				found = append(found, m)
-				visit(n, class, true)
-			default:
-				visit(n, class, local || n.Kind == "object_creation_expression" || n.Kind == "enum_constant")
-			}
-		}
-	}
-	visit(root, Package(root, src), false)
-	return found
 }
 
 // Parameter is one formal parameter.
@@ -89,48 +28,123 @@ type Parameter struct {
 	Varargs bool
 }
 
-// Parameters reads a list of formal parameters, which may be nil.
-func Parameters(list *syntax.Node, src []byte) []Parameter {
-	if list == nil {
-		return nil
+func isMethod(n *syntax.Node) bool {
+	return (n.Kind == "method_declaration" || strings.HasSuffix(n.Kind, "constructor_declaration")) &&
+		n.Child("name") != nil
+}
+
+// newMethod reads the child of parent at an index.
+func (c *Class) newMethod(parent *syntax.Node, index int) *Method {
+	n := parent.Children[index]
+	m := &Method{Class: c, Node: n, Name: Constructor, Parameters: c.File.parameters(n.Child("parameters"))}
+	if n.Kind == "method_declaration" {
+		m.Name = m.WrittenName()
 	}
-	var params []Parameter
-	for _, p := range list.Children {
-		declarator, kind := p, p.Child("type")
-		if p.Kind == "spread_parameter" {
+	if above := parent.Children[max(index-1, 0)]; IsComment(above) && strings.HasPrefix(c.File.Code(above), "/**") {
+		m.Doc = above
+	}
+	return m
+}
+
+func (f *File) parameters(list *syntax.Node) (all []Parameter) {
+	for _, p := range Parts(list) {
+		declarator, typ, varargs := p, p.Child("type"), p.Kind == "spread_parameter"
+		if varargs {
 			i := slices.IndexFunc(p.Children, func(c *syntax.Node) bool { return strings.Contains(c.Kind, "type") })
 			if i < 0 {
 				continue
 			}
-			declarator, kind = p.Children[len(p.Children)-1], p.Children[i]
+			declarator, typ = p.Children[len(p.Children)-1], p.Children[i]
 		}
-		if kind == nil || declarator.Child("name") == nil {
+		if typ == nil || declarator.Child("name") == nil {
 			continue
 		}
-		text := kind.Text(src)
-		if brackets := declarator.Child("dimensions"); brackets != nil {
-			text += brackets.Text(src)
-		}
-		if declarator != p {
+		text := f.Code(typ) + f.Code(declarator.Child("dimensions"))
+		if varargs {
 			text += "[]"
 		}
-		params = append(params, Parameter{declarator.Child("name").Text(src), ErasedType(text), declarator != p})
+		all = append(all, Parameter{f.Code(declarator.Child("name")), ErasedType(text), varargs})
 	}
-	return params
+	return all
 }
 
-var (
-	annotation    = regexp.MustCompile(`@[\w.$]+(\([^)]*\))?`)
-	typeArguments = regexp.MustCompile(`<[^<>]*>`)
-)
-
-// ErasedType keeps of a type what tells overloads apart: its simple name
-// and its brackets. So java.util.List<T>... is List[].
-func ErasedType(text string) string {
-	text = annotation.ReplaceAllString(text, "")
-	for depth := 0; depth < 32 && strings.Contains(text, "<"); depth++ {
-		text = typeArguments.ReplaceAllString(text, "")
+// Methods lists a file's methods and constructors at any depth, in source order. One
+// that a syntax error has cut off from its class belongs to a class without a name.
+func (f *File) Methods() (all []*Method) {
+	var visit func(parent *syntax.Node, c *Class, inCode bool)
+	visit = func(parent *syntax.Node, c *Class, inCode bool) {
+		for i, n := range parent.Children {
+			switch {
+			case isNamedClass(n):
+				outer := c
+				if c.Node == f.Root {
+					outer = nil
+				}
+				visit(n, f.newClass(n, outer, inCode), inCode)
+			case isAnonymousClass(n):
+				visit(n, c.LocalClass(n), true)
+			case isMethod(n):
+				all = append(all, c.newMethod(parent, i))
+				visit(n, c, true)
+			default:
+				visit(n, c, inCode)
+			}
+		}
 	}
-	text = strings.ReplaceAll(strings.Join(strings.Fields(text), ""), "...", "[]")
-	return text[strings.LastIndexByte(text, '.')+1:]
+	visit(f.Root, &Class{File: f, Node: f.Root}, false)
+	return all
+}
+
+// WrittenName is the class's name for a constructor.
+func (m *Method) WrittenName() string { return m.Class.File.Code(m.Node.Child("name")) }
+
+// Body is nil for an abstract method.
+func (m *Method) Body() *syntax.Node { return m.Node.Child("body") }
+
+// ParameterTypes are as [ErasedType] gives them.
+func (m *Method) ParameterTypes() []string {
+	types := make([]string, len(m.Parameters))
+	for i, p := range m.Parameters {
+		types[i] = p.Type
+	}
+	return types
+}
+
+// Signature is the written name and the parameter types, as in read(byte[], int).
+func (m *Method) Signature() string {
+	return m.WrittenName() + "(" + strings.Join(m.ParameterTypes(), ", ") + ")"
+}
+
+// SameSignature reports whether two methods have the same name and parameter types.
+func (m *Method) SameSignature(other *Method) bool {
+	return m.Name == other.Name &&
+		slices.EqualFunc(m.Parameters, other.Parameters, func(a, b Parameter) bool { return a.Type == b.Type })
+}
+
+// DelegatesTo returns the name of the method to which m passes its parameters, in their
+// order, if that call is all that it does. One of them may be the receiver. Otherwise it returns "".
+func (m *Method) DelegatesTo() string {
+	f, statements := m.Class.File, Parts(m.Body())
+	if len(statements) != 1 {
+		return ""
+	}
+	call := First(statements[0])
+	if call == nil || call.Kind != "method_invocation" {
+		return ""
+	}
+	var passed, own []string
+	for _, arg := range Parts(call.Child("arguments")) {
+		if arg.Kind != "this" {
+			passed = append(passed, f.Code(arg))
+		}
+	}
+	for _, p := range m.Parameters {
+		if p.Name != f.Code(call.Child("object")) {
+			own = append(own, p.Name)
+		}
+	}
+	if !slices.Equal(passed, own) {
+		return ""
+	}
+	return f.Code(call.Child("name"))
 }

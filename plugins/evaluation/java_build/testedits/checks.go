@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lang/java"
 	"assay/plugins/lang/syntax"
 )
 
@@ -27,7 +28,7 @@ type check struct {
 	// guards are the conditions under which it runs, and the catches that swallow its failure.
 	guards    []*term
 	inFixture bool
-	file      *file
+	file      *java.File
 	at        *syntax.Node
 }
 
@@ -41,17 +42,17 @@ func (c *check) guard(t *term) {
 }
 
 // record adds a check, unless it is in the source under test.
-func (r *runner) record(at *syntax.Node, kind string, operands ...*term) {
+func (r *interpreter) record(at *syntax.Node, kind string, operands ...*term) {
 	if kind == kindFail {
 		r.aborted = len(r.guards)
 	}
-	if r.file().testSide {
+	if r.file().IsTest {
 		r.checks = append(r.checks, r.newCheck(at, kind, operands...))
 	}
 }
 
 // newCheck has the conditions under which the present statement runs.
-func (r *runner) newCheck(at *syntax.Node, kind string, operands ...*term) *check {
+func (r *interpreter) newCheck(at *syntax.Node, kind string, operands ...*term) *check {
 	c := &check{kind: kind, operands: operands, file: r.file(), at: at}
 	for _, guard := range r.guards {
 		c.guard(guard)
@@ -68,7 +69,7 @@ func (r *runner) newCheck(at *syntax.Node, kind string, operands ...*term) *chec
 }
 
 // holds records that a condition is true, in the form that other assertions share.
-func (r *runner) holds(at *syntax.Node, t *term) {
+func (r *interpreter) holds(at *syntax.Node, t *term) {
 	negated := t.isOperator("!")
 	switch inner := not(t); {
 	case t.isOperator("&&"):
@@ -89,7 +90,7 @@ func (r *runner) holds(at *syntax.Node, t *term) {
 	}
 }
 
-func (r *runner) equal(at *syntax.Node, kind string, a, b *term, tolerance ...*term) {
+func (r *interpreter) equal(at *syntax.Node, kind string, a, b *term, tolerance ...*term) {
 	if a.is(yes) || a.is(no) || a.is(null) {
 		a, b = b, a
 	}
@@ -107,7 +108,7 @@ func (r *runner) equal(at *syntax.Node, kind string, a, b *term, tolerance ...*t
 }
 
 // expectThrow records that the code since a mark must throw. That ends it, so its checks may not be reached.
-func (r *runner) expectThrow(at *syntax.Node, mark int, typ *term) {
+func (r *interpreter) expectThrow(at *syntax.Node, mark int, typ *term) {
 	if typ.isOperator("{}") && len(typ.args) > 0 {
 		typ = either(typ.args...)
 	}
@@ -120,8 +121,7 @@ func (r *runner) expectThrow(at *syntax.Node, mark int, typ *term) {
 var (
 	comparisons = map[string]string{
 		"assertEquals": kindEqual, "assertArrayEquals": kindEqual, "assertIterableEquals": kindEqual,
-		"assertSame":      kindSame,
-		"assertNotEquals": kindNotEqual, "assertNotSame": "notSame",
+		"assertSame": kindSame, "assertNotEquals": kindNotEqual, "assertNotSame": "notSame",
 		"isEqualTo": kindEqual, "isNotEqualTo": kindNotEqual, "isSameAs": kindSame, "isSameInstanceAs": kindSame,
 		"isNotSameAs": "notSame", "isNotSameInstanceAs": "notSame",
 		"equalTo": kindEqual, "sameInstance": kindSame, "theInstance": kindSame,
@@ -141,7 +141,7 @@ var (
 )
 
 // assertion records a call of a library's assertion, and returns its value. It returns nil for any other call.
-func (r *runner) assertion(at *syntax.Node, receiver *term, text string, args []*term) *term {
+func (r *interpreter) assertion(at *syntax.Node, receiver *term, text string, args []*term) *term {
 	if receiver.fluent {
 		return r.chained(at, receiver, text, args)
 	}
@@ -161,7 +161,7 @@ func (r *runner) assertion(at *syntax.Node, receiver *term, text string, args []
 		args = r.withoutMessage(at, text, args, 2)
 		mark, steps := len(r.checks), len(r.steps)
 		r.lastCall = args[1]
-		r.release(args[1])
+		r.escape(args[1])
 		swallow(r.steps[steps:], args[0])
 		r.expectThrow(at, mark, args[0])
 		return thrown
@@ -182,11 +182,11 @@ func (r *runner) assertion(at *syntax.Node, receiver *term, text string, args []
 	case text == "assertThat" && n >= 2:
 		r.matches(at, args[n-2], args[n-1])
 	case text == "assertThatThrownBy" && n > 0:
-		r.release(args[0])
+		r.escape(args[0])
 		return subject(operator("thrownBy", orUnknown(r.lastCall)))
-	case (text == "assertThat" || (text == "then" && receiver.is(none))) && n == 1, text == "that" && n == 1 &&
-		receiver.isOperator("truth"):
-		return subject(r.release(args[0]))
+	case (text == "assertThat" || (text == "then" && receiver.is(none))) && n == 1,
+		text == "that" && n == 1 && receiver.isOperator("truth"):
+		return subject(r.escape(args[0]))
 	case text == "assertWithMessage" || text == "assertAbout" || text == "assert_" ||
 		(receiver.isOperator("truth") && text != "fail"):
 		return operator("truth")
@@ -194,7 +194,8 @@ func (r *runner) assertion(at *syntax.Node, receiver *term, text string, args []
 		return subject(args[0])
 	case strings.HasPrefix(text, "assertThat"):
 		return subject(r.opaque(none, text, args))
-	case text == "verify" && n > 0 && (receiver.is(none) || receiver.typ == "InOrder") && r.file().uses("org.mockito."):
+	case text == "verify" && n > 0 && (receiver.is(none) || receiver.typ == "InOrder") &&
+		r.file().ImportsFrom("org.mockito"):
 		if n == 2 && args[1].is(newTerm(kindCall, "times", none, literal("1", ""))) {
 			args = args[:1]
 		}
@@ -216,14 +217,14 @@ func subject(t *term) *term {
 }
 
 // withoutMessage returns the n values of an assertion, and its tolerance if it has one.
-func (r *runner) withoutMessage(at *syntax.Node, text string, args []*term, n int) []*term {
+func (r *interpreter) withoutMessage(at *syntax.Node, text string, args []*term, n int) []*term {
 	if len(args) == n {
 		return args
 	}
 	last := args[len(args)-1]
-	nodes := parts(at.Child("arguments"))
-	tolerance := comparisons[text] != "" && (slices.Contains(numbers, last.typ) ||
-		(len(nodes) > 0 && toleranceName.MatchString(r.file().str(nodes[len(nodes)-1]))))
+	nodes := java.Parts(at.Child("arguments"))
+	tolerance := comparisons[text] != "" && (java.IsNumeric(last.typ) ||
+		(len(nodes) > 0 && toleranceName.MatchString(r.file().Code(nodes[len(nodes)-1]))))
 	if r.messageIsLast(at, text) {
 		if comparisons[text] != "" && (len(args) > 3 || tolerance) {
 			return args[:3]
@@ -238,24 +239,23 @@ func (r *runner) withoutMessage(at *syntax.Node, text string, args []*term, n in
 }
 
 // messageIsLast tells JUnit 5 and TestNG from JUnit 3 and 4.
-func (r *runner) messageIsLast(at *syntax.Node, text string) bool {
+func (r *interpreter) messageIsLast(at *syntax.Node, text string) bool {
 	f := r.file()
-	owner := f.str(at.Child("object"))
+	owner := f.Code(at.Child("object"))
 	if owner == "" {
-		named, starred := importsOf(f.statics, text)
-		if i := slices.IndexFunc(append(named, starred...),
-			func(o string) bool { return strings.Contains(o, "Assert") }); i >= 0 {
-			owner = append(named, starred...)[i]
+		owners := slices.Concat(f.StaticImports.Owners(text))
+		if i := slices.IndexFunc(owners, func(o string) bool { return strings.Contains(o, "Assert") }); i >= 0 {
+			owner = owners[i]
 		}
-	} else if named, _ := importsOf(f.imports, owner); len(named) > 0 {
+	} else if named, _ := f.Imports.Owners(owner); len(named) > 0 {
 		owner = named[0] + "." + owner
 	}
 	return strings.HasSuffix(owner, "Assertions") ||
-		(lastPart(owner) == "Assert" && !strings.Contains(owner, "junit") && f.uses(testNG))
+		(java.SimpleName(owner) == "Assert" && !strings.Contains(owner, "junit") && f.ImportsFrom(testNG))
 }
 
 // chained records one link of a chain in AssertJ, Truth or Mockito, and returns the subject of the next.
-func (r *runner) chained(at *syntax.Node, of *term, text string, args []*term) *term {
+func (r *interpreter) chained(at *syntax.Node, of *term, text string, args []*term) *term {
 	predicate := predicates[strings.TrimPrefix(text, "is")]
 	switch n := len(args); {
 	case slices.Contains(descriptions, text) && !of.isOperator("verify"):
@@ -288,7 +288,7 @@ func (r *runner) chained(at *syntax.Node, of *term, text string, args []*term) *
 var staysOnSubject = regexp.MustCompile(`^(is|has|contains|doesNot|startsWith|endsWith|matches|satisfies|all|any|none)`)
 
 // matches records a Hamcrest matcher.
-func (r *runner) matches(at *syntax.Node, value, matcher *term) {
+func (r *interpreter) matches(at *syntax.Node, value, matcher *term) {
 	if !matcher.isMatcher() {
 		r.record(at, "matches", value, matcher)
 		return

@@ -13,24 +13,24 @@ import (
 // Its checks count when it is called, or handed to code that is not followed.
 type closure struct {
 	node   *syntax.Node
-	method *method
-	class  *class
+	method *java.Method
+	class  *java.Class
 	this   *term
 	scope  *scope
 }
 
-func (r *runner) newClosure(n *syntax.Node) *term {
+func (r *interpreter) newClosure(n *syntax.Node) *term {
 	t := newTerm(kindClosure, "")
 	t.closure = &closure{node: n, class: r.frame.class, this: r.frame.this, scope: r.frame.scope}
 	return t
 }
 
-// release hands a value to code that is not followed.
-func (r *runner) release(t *term) *term {
+// escape hands a value to code that is not followed.
+func (r *interpreter) escape(t *term) *term {
 	if t.isOperator("{}") && slices.ContainsFunc(t.args, func(arg *term) bool { return arg.closure != nil }) {
 		elements := make([]*term, len(t.args))
 		for i, arg := range t.args {
-			elements[i] = r.release(arg)
+			elements[i] = r.escape(arg)
 		}
 		return operator("{}", elements...)
 	}
@@ -47,7 +47,7 @@ func (r *runner) release(t *term) *term {
 	return operator("lambda", value)
 }
 
-func (r *runner) apply(c *closure, args []*term) *term {
+func (r *interpreter) apply(c *closure, args []*term) *term {
 	if c.method != nil {
 		return orUnknown(r.enterScoped(c.method, c.this, args, c.scope))
 	}
@@ -60,7 +60,7 @@ func (r *runner) apply(c *closure, args []*term) *term {
 		}
 		params := []*syntax.Node{c.node.Child("parameters")}
 		if params[0] == nil || params[0].Kind != "identifier" {
-			params = parts(params[0])
+			params = java.Parts(params[0])
 		}
 		for i, p := range params {
 			arg := name("parameter" + strconv.Itoa(i))
@@ -85,25 +85,25 @@ func (r *runner) apply(c *closure, args []*term) *term {
 
 var accessorName = regexp.MustCompile(`^((to|get|is|has)[A-Z]|(size|length|close|name)$)`)
 
-func (r *runner) applyReference(n *syntax.Node, args []*term) *term {
-	f, target := r.file(), first(n)
-	text := f.str(n.Children[len(n.Children)-1])
+func (r *interpreter) applyReference(n *syntax.Node, args []*term) *term {
+	f, target := r.file(), java.First(n)
+	text := f.Code(n.Children[len(n.Children)-1])
 	if text == "new" {
-		return r.newInstance(n, java.ErasedType(f.str(target)), f.resolve(f.typeName(target), r.frame.class), args)
+		return r.newInstance(n, java.ErasedType(f.Code(target)), f.Resolve(f.TypeName(target), r.frame.class), args)
 	}
 	receiver := r.eval(target)
-	overloads := receiver.class.overloads(text)
+	overloads := receiver.class.Overloads(text)
 	// In Type::method, the first argument may be the receiver. For a library's type, the name must tell.
 	if receiver.isClass && len(args) > 0 {
 		m := r.pick(overloads, args[1:])
-		if (m != nil && !hasModifier(m.node, "static")) ||
+		if (m != nil && !java.HasModifier(m.Node, "static")) ||
 			(receiver.class == nil && len(args) == 1 && accessorName.MatchString(text)) {
 			receiver, args = args[0], args[1:]
 		}
 	}
 	if args == nil && len(overloads) > 0 && r.pick(overloads, nil) == nil {
 		// Whoever calls it supplies the arguments.
-		for i := range overloads[0].params {
+		for i := range overloads[0].Parameters {
 			args = append(args, name("parameter"+strconv.Itoa(i)))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lang/java"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
 )
@@ -24,7 +25,7 @@ type DataMove struct {
 func DataMoves(baseline, patched string, changes []sdk.Change) (moves []DataMove) {
 	byStatus, names := map[sdk.ChangeStatus][]string{}, map[string]bool{}
 	for _, c := range changes {
-		if !IsSource(c.Path) {
+		if !java.IsSource(c.Path) {
 			byStatus[c.Status] = append(byStatus[c.Status], c.Path)
 			names[path.Base(c.Path)] = true
 		}
@@ -52,8 +53,8 @@ func DataMoves(baseline, patched string, changes []sdk.Change) (moves []DataMove
 			// A file that is too large to read counts as edited.
 			equal := content != nil && contents[from] != nil && bytes.Equal(content, contents[from])
 			signs := count(deleted[from]) + count(equal) + count(path.Base(from) == path.Base(to))
-			if rank := []int{signs, count(deleted[from]), commonSuffix(from, to) +
-				commonPrefix(from, to)}; signs >= 2 && slices.Compare(rank, bestRank) > 0 {
+			rank := []int{signs, count(deleted[from]), commonSuffix(from, to) + commonPrefix(from, to)}
+			if signs >= 2 && slices.Compare(rank, bestRank) > 0 {
 				best, bestRank = DataMove{from, to, !equal}, rank
 			}
 		}
@@ -73,12 +74,12 @@ func count(b bool) int {
 
 // formerPath returns a string literal of the patched tree as it was before the
 // file that it names was moved. It may be the whole path, or any part of it.
-func (t *tree) formerPath(quoted string) string {
+func (p *patch) formerPath(f *java.File, quoted string) string {
 	text := strings.Trim(quoted, `"`)
-	if t == t.before || len(t.data) == 0 || strings.Trim(text, "/") == "" || t.before.changedFilesHold(quoted) {
+	if f.Project == p.Before || len(p.data) == 0 || strings.Trim(text, "/") == "" || p.changedFilesHeld(quoted) {
 		return quoted
 	}
-	for _, m := range t.data {
+	for _, m := range p.data {
 		scheme, part := "", text
 		if i := strings.IndexByte(text, ':'); i >= 0 {
 			scheme, part = text[:i+1], text[i+1:]
@@ -89,17 +90,18 @@ func (t *tree) formerPath(quoted string) string {
 				continue
 			}
 			start, end := to[:i], to[i+len(part):]
-			// The name of a test's folder or file is the same from there on.
-			if rest, ok := strings.CutPrefix(from, start); ok && strings.HasSuffix(rest, end) &&
-				t.before.changedFilesHold(`"`+scheme+strings.TrimSuffix(rest, end)+`"`) {
-				return `"` + scheme + strings.TrimSuffix(rest, end) + `"`
+			// If the two paths are the same around the part that the test names, only that part changed.
+			rest, ok := strings.CutPrefix(from, start)
+			former := `"` + scheme + strings.TrimSuffix(rest, end) + `"`
+			if ok && strings.HasSuffix(rest, end) && p.changedFilesHeld(former) {
+				return former
 			}
 		}
 		// The file may have left its module too, or be named in another way than before.
 		if strings.HasSuffix(to, "/"+strings.TrimPrefix(part, "/")) {
 			for i := range len(from) {
-				if former := `"` + scheme + from[i:] + `"`; (from[i] == '/' || from[i-1] == '/') &&
-					t.before.changedFilesHold(former) {
+				former := `"` + scheme + from[i:] + `"`
+				if (from[i] == '/' || from[i-1] == '/') && p.changedFilesHeld(former) {
 					return former
 				}
 			}
@@ -108,9 +110,10 @@ func (t *tree) formerPath(quoted string) string {
 	return quoted
 }
 
-func (t *tree) changedFilesHold(text string) bool {
-	for name := range t.changed {
-		if f := t.file(name); f != nil && bytes.Contains(f.text, []byte(text)) {
+// changedFilesHeld reports whether the baseline has a text in a file that the patch changes.
+func (p *patch) changedFilesHeld(text string) bool {
+	for name := range p.Changed {
+		if f := p.Before.File(name); f != nil && bytes.Contains(f.Text, []byte(text)) {
 			return true
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"assay/plugins/lang/syntax"
 )
 
-func (r *runner) try(n *syntax.Node) (ends bool) {
+func (r *interpreter) try(n *syntax.Node) (ends bool) {
 	defer r.openScope()()
 	start, firstStep, guards := len(r.checks), len(r.steps), len(r.guards)
-	for _, resource := range parts(n.Child("resources")) {
+	for _, resource := range java.Parts(n.Child("resources")) {
 		if value := resource.Child("value"); value != nil {
 			r.declare(resource.Child("name"), resource.Child("type"), r.eval(value))
 		}
@@ -26,14 +26,14 @@ func (r *runner) try(n *syntax.Node) (ends bool) {
 	r.frame.exits = r.frame.exits[:mark]
 	defer func() { r.frame.exits = append(r.frame.exits, tail...) }()
 
-	for _, clause := range parts(n) {
+	for _, clause := range java.Parts(n) {
 		if clause.Kind != "catch_clause" {
 			continue
 		}
-		parameter := ofKind(clause, "catch_formal_parameter")
+		parameter := java.OfKind(clause, "catch_formal_parameter")
 		var types []*term
-		for _, typ := range parts(ofKind(parameter, "catch_type")) {
-			types = append(types, classLiteral(r.file().str(typ)))
+		for _, typ := range java.Parts(java.OfKind(parameter, "catch_type")) {
+			types = append(types, classLiteral(r.file().Code(typ)))
 		}
 		swallows := r.catch(clause, parameter, types, expects)
 		if !swallows {
@@ -58,7 +58,7 @@ func (r *runner) try(n *syntax.Node) (ends bool) {
 			}
 		}
 	}
-	if r.run(ofKind(ofKind(n, "finally_clause"), "block")) && r.aborted != guards {
+	if r.run(java.OfKind(java.OfKind(n, "finally_clause"), "block")) && r.aborted != guards {
 		for _, c := range r.checks[start:end] {
 			c.guard(operator("catch", classLiteral("Throwable")))
 		}
@@ -69,11 +69,11 @@ func (r *runner) try(n *syntax.Node) (ends bool) {
 }
 
 // catch steps through a catch clause, and reports whether the test goes on after it.
-func (r *runner) catch(clause, parameter *syntax.Node, types []*term, expected bool) (swallows bool) {
+func (r *interpreter) catch(clause, parameter *syntax.Node, types []*term, expected bool) (swallows bool) {
 	run := func() {
 		defer r.openScope()()
 		if parameter != nil {
-			r.declare(parameter.Child("name"), first(ofKind(parameter, "catch_type")), thrown)
+			r.declare(parameter.Child("name"), java.First(java.OfKind(parameter, "catch_type")), thrown)
 		}
 		start := len(r.checks)
 		r.aborted = -1

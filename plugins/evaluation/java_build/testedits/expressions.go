@@ -10,14 +10,14 @@ import (
 	"assay/plugins/lang/syntax"
 )
 
-func (r *runner) evalIf(n *syntax.Node) *term {
+func (r *interpreter) evalIf(n *syntax.Node) *term {
 	if n == nil {
 		return nil
 	}
 	return r.eval(n)
 }
 
-func (r *runner) evalAll(nodes []*syntax.Node) []*term {
+func (r *interpreter) evalAll(nodes []*syntax.Node) []*term {
 	values := make([]*term, len(nodes))
 	for i, n := range nodes {
 		values[i] = r.eval(n)
@@ -26,37 +26,37 @@ func (r *runner) evalAll(nodes []*syntax.Node) []*term {
 }
 
 // eval returns an expression's value, and records the checks that it makes.
-func (r *runner) eval(n *syntax.Node) *term {
-	if n == nil || r.spent() {
+func (r *interpreter) eval(n *syntax.Node) *term {
+	if n == nil || r.exhausted() {
 		return unknown
 	}
 	f := r.file()
 	switch n.Kind {
 	case "parenthesized_expression":
-		return r.eval(first(n))
+		return r.eval(java.First(n))
 	case "cast_expression":
-		return r.eval(n.Child("value")).typed(java.ErasedType(f.str(n.Child("type"))),
-			f.resolve(f.typeName(n.Child("type")), r.frame.class))
+		return r.eval(n.Child("value")).typed(java.ErasedType(f.Code(n.Child("type"))),
+			f.Resolve(f.TypeName(n.Child("type")), r.frame.class))
 	case "this", "super":
 		return r.frame.this
 	case "identifier", "field_access":
 		return r.read(n)
 	case "class_literal":
-		return classLiteral(f.str(first(n)))
+		return classLiteral(f.Code(java.First(n)))
 	case "assignment_expression":
 		value := r.eval(n.Child("right"))
-		if op := strings.TrimSuffix(f.str(n.Child("operator")), "="); op != "" {
+		if op := strings.TrimSuffix(f.Code(n.Child("operator")), "="); op != "" {
 			value = binaryOp(op, r.eval(n.Child("left")), value)
 		}
 		return r.assign(n.Child("left"), value)
 	case "update_expression":
 		op := "-"
-		if ofKind(n, "++") != nil {
+		if java.OfKind(n, "++") != nil {
 			op = "+"
 		}
-		return r.assign(first(n), binaryOp(op, r.eval(first(n)), literal("1", "int")))
+		return r.assign(java.First(n), binaryOp(op, r.eval(java.First(n)), literal("1", "int")))
 	case "unary_expression":
-		op, value := f.str(n.Child("operator")), r.eval(n.Child("operand"))
+		op, value := f.Code(n.Child("operator")), r.eval(n.Child("operand"))
 		if op == "!" {
 			return not(value)
 		} else if x, known := value.integer(); known && op == "-" {
@@ -64,7 +64,7 @@ func (r *runner) eval(n *syntax.Node) *term {
 		}
 		return operator("unary"+op, value).typed(value.typ, nil)
 	case "binary_expression":
-		op, left := f.str(n.Child("operator")), r.eval(n.Child("left"))
+		op, left := f.Code(n.Child("operator")), r.eval(n.Child("left"))
 		if (op == "&&" && left.is(no)) || (op == "||" && left.is(yes)) {
 			return left
 		}
@@ -82,17 +82,17 @@ func (r *runner) eval(n *syntax.Node) *term {
 		if bound := n.Child("name"); bound != nil {
 			r.declare(bound, n.Child("right"), value)
 		}
-		return operator("instanceof", value, classLiteral(f.str(n.Child("right"))))
+		return operator("instanceof", value, classLiteral(f.Code(n.Child("right"))))
 	case "array_access":
 		return operator("[]", r.eval(n.Child("array")), r.eval(n.Child("index")))
 	case "array_initializer", "element_value_array_initializer":
-		return operator("{}", r.evalAll(parts(n))...)
+		return operator("{}", r.evalAll(java.Parts(n))...)
 	case "array_creation_expression":
 		value := r.evalIf(n.Child("value"))
 		if value == nil {
-			value = operator("new[]", r.eval(first(ofKind(n, "dimensions_expr"))))
+			value = operator("new[]", r.eval(java.First(java.OfKind(n, "dimensions_expr"))))
 		}
-		return value.typed(java.ErasedType(f.str(n.Child("type")))+"[]", nil)
+		return value.typed(java.ErasedType(f.Code(n.Child("type")))+"[]", nil)
 	case "switch_expression":
 		return r.choose(n)
 	case "lambda_expression", "method_reference":
@@ -102,9 +102,9 @@ func (r *runner) eval(n *syntax.Node) *term {
 	case "method_invocation":
 		return r.invoke(n)
 	case "string_literal":
-		return literal(f.tree.formerPath(f.str(n)), "String")
+		return literal(r.patch.formerPath(f, f.Code(n)), "String")
 	}
-	return readLiteral(n.Kind, f.str(n))
+	return readLiteral(n.Kind, f.Code(n))
 }
 
 // choice is the value of condition ? a : b. A side that is nil cannot be taken.
@@ -149,13 +149,13 @@ type place struct {
 	variable *variable
 	// mutable marks a field that code out of sight may set.
 	mutable bool
-	// foreign marks a field of the code under test.
-	foreign bool
+	// inSource marks a field of the code under test.
+	inSource bool
 	// otherwise is its value while none is known.
 	otherwise *term
 }
 
-func (r *runner) read(n *syntax.Node) *term {
+func (r *interpreter) read(n *syntax.Node) *term {
 	p := r.locate(n)
 	if p.variable == nil {
 		return p.otherwise
@@ -170,9 +170,9 @@ func (r *runner) read(n *syntax.Node) *term {
 	return value.typed(p.variable.typ, p.variable.class)
 }
 
-func (r *runner) assign(target *syntax.Node, value *term) *term {
+func (r *interpreter) assign(target *syntax.Node, value *term) *term {
 	if target == nil || (target.Kind != "identifier" && target.Kind != "field_access") {
-		value = r.release(value)
+		value = r.escape(value)
 		if target != nil {
 			r.noteEffect(target, "=", r.eval(target), value)
 		}
@@ -180,10 +180,10 @@ func (r *runner) assign(target *syntax.Node, value *term) *term {
 	}
 	p := r.locate(target)
 	if p.variable == nil {
-		value = r.release(value)
+		value = r.escape(value)
 	}
-	if p.variable == nil || p.foreign || (p.variable.watched && r.deferred == 0) {
-		r.noteEffect(target, "=", p.otherwise, value).global = p.foreign && p.otherwise.kind == kindName
+	if p.variable == nil || p.inSource || (p.variable.watched && r.deferred == 0) {
+		r.noteEffect(target, "=", p.otherwise, value).global = p.inSource && p.otherwise.kind == kindName
 	}
 	if p.variable == nil {
 		return value
@@ -192,52 +192,52 @@ func (r *runner) assign(target *syntax.Node, value *term) *term {
 	return value
 }
 
-func (r *runner) locate(n *syntax.Node) place {
+func (r *interpreter) locate(n *syntax.Node) place {
 	f := r.file()
 	if n.Kind == "field_access" {
 		return r.locateMember(n)
 	}
-	text := f.str(n)
+	text := f.Code(n)
 	if v := r.frame.scope.find(text); v != nil {
 		return place{variable: v, otherwise: unknown}
 	}
-	for c := r.frame.class; c != nil; c = c.outer {
-		if found := c.field(text); found != nil {
+	for c := r.frame.class; c != nil; c = c.Outer {
+		if found := c.Field(text); found != nil {
 			return r.locateField(found, text, r.frame.this)
 		}
 	}
-	for _, owner := range f.staticOwners(text) {
-		if found := owner.field(text); found != nil {
+	for _, owner := range f.StaticOwners(text) {
+		if found := owner.Field(text); found != nil {
 			return r.locateField(found, text, none)
 		}
 	}
 	t := name(text)
 	if startsUpper(text) {
-		t.class = f.resolve(text, r.frame.class)
+		t.class = f.Resolve(text, r.frame.class)
 		t.isClass = t.class != nil || !t.isEnumLike()
 	}
 	return place{otherwise: t}
 }
 
-func (r *runner) locateMember(n *syntax.Node) place {
+func (r *interpreter) locateMember(n *syntax.Node) place {
 	f := r.file()
-	text := f.str(n.Child("field"))
+	text := f.Code(n.Child("field"))
 	if text == "this" {
 		return place{otherwise: r.frame.this}
 	}
 	object := r.eval(n.Child("object"))
-	if found := object.class.field(text); found != nil {
+	if found := object.class.Field(text); found != nil {
 		return r.locateField(found, text, object)
 	}
 	t := name(text)
 	switch {
 	case object.isClass && !t.isEnumLike() && startsUpper(text):
-		t.isClass, t.class = true, object.class.member(text)
+		t.isClass, t.class = true, object.class.Nested(text)
 	case object.isClass:
 		t.class = object.class // An enum's constant, most likely.
 	case startsUpper(text) && !t.isEnumLike():
 		// A qualified name.
-		t.isClass, t.class = true, f.resolve(f.typeName(n), r.frame.class)
+		t.isClass, t.class = true, f.Resolve(f.TypeName(n), r.frame.class)
 	default:
 		t = operator(".", object, t)
 	}
@@ -245,16 +245,13 @@ func (r *runner) locateMember(n *syntax.Node) place {
 }
 
 // locateField gives a field's variable. Its initializer is read on first use.
-func (r *runner) locateField(found *field, text string, object *term) place {
-	f := found.class.file
-	static := hasModifier(found.declaration, "static") || found.declaration.Kind == "constant_declaration"
-	p := place{
-		mutable: !hasModifier(found.declaration, "final") && found.declaration.Kind != "constant_declaration",
-		foreign: !f.testSide, otherwise: name(text),
-	}
+func (r *interpreter) locateField(found *java.Field, text string, object *term) place {
+	f := found.Class.File
+	static := found.Is("static")
+	p := place{mutable: !found.Is("final"), inSource: !f.IsTest, otherwise: name(text)}
 	state, key := object.fields, text
 	if static {
-		state, key = r.statics, found.class.binary+"."+text
+		state, key = r.statics, found.Class.BinaryName+"."+text
 	} else if !object.is(testInstance) {
 		p.otherwise = operator(".", object, name(text))
 	}
@@ -262,21 +259,21 @@ func (r *runner) locateField(found *field, text string, object *term) place {
 	if p.variable != nil {
 		return p
 	}
-	typ := found.declaration.Child("type")
-	p.variable = &variable{typ: java.ErasedType(f.str(typ)), class: f.resolve(f.typeName(typ), found.class)}
+	typ := found.Declaration.Child("type")
+	p.variable = &variable{typ: java.ErasedType(f.Code(typ)), class: f.Resolve(f.TypeName(typ), found.Class)}
 	if state == nil {
 		return p
 	}
 	state[key] = p.variable
 	// A constant of the source is known by its name, so that a new value is not blamed on the test.
-	if found.value != nil &&
-		(f.testSide || ((r.view == deep || r.view == inlined) && static && f.tree.changed[f.path])) {
+	inlines := r.view == inlineChanged || r.view == inlineRelocated
+	if found.Value != nil && (f.IsTest || (inlines && static && r.patch.Changed[f.Path])) {
 		guards, checks, steps, calls, last := r.guards, r.checks, r.steps, r.calls, r.lastCall
 		r.guards = nil
-		r.within(&frame{body: found.value, class: found.class, this: object, scope: &scope{}}, func() {
-			p.variable.value = r.eval(found.value)
+		r.within(&frame{body: found.Value, class: found.Class, this: object, scope: &scope{}}, func() {
+			p.variable.value = r.eval(found.Value)
 		})
-		// When it is first used is chance, so its checks count without conditions.
+		// It really runs before the test, so the conditions around its first use do not apply to its checks.
 		for _, c := range r.checks[len(checks):] {
 			c.guards = nil
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lang/java"
 	"assay/plugins/lang/syntax"
 	"assay/plugins/lazy"
 )
@@ -16,178 +17,171 @@ var (
 	harmless = lazy.Regexp(
 		`^(JUnit4|BlockJUnit4ClassRunner|Parameterized|Suite|Enclosed|Categories|Theories|AllTests|` +
 			`TemporaryFolder|TestName|Timeout|ErrorCollector|ExpectedException|ExternalResource|TestWatcher|` +
-			`TestWatchman|Verifier|Stopwatch|` +
-			`(Before|After)(All|Each|TestExecution)Callback|\w*ParameterResolver|TestInstancePostProcessor|` +
-			`TestInstancePreDestroyCallback|` +
+			`TestWatchman|Verifier|Stopwatch|(Before|After)(All|Each|TestExecution)Callback|` +
+			`\w*ParameterResolver|TestInstancePostProcessor|TestInstancePreDestroyCallback|` +
 			`ExecutionCondition|TestTemplateInvocationContextProvider|Extension|AutoCloseable|Closeable|Serializable|` +
 			`Mockito(Rule|Extension|JUnitRunner(\.\w+)?)|Spring(Runner|JUnit4ClassRunner|Extension))$`)
-	// handle is a type through which code gets hold of a test's run or of its result.
-	handle = lazy.Regexp(`^(Statement|RunNotifier|FrameworkMethod|TestResult|TestDecorator|InvocationInterceptor|` +
-		`\w+ExecutionExceptionHandler|` +
-		`TestEngine|EngineExecutionListener|Launcher(Interceptor|Session)|ITestResult|ITestContext|ITestAnnotation|` +
-		`IHookCallBack)$`)
+	// runControl is a type through which code gets hold of a test's run or of its result.
+	runControl = lazy.Regexp(`^(Statement|RunNotifier|FrameworkMethod|TestResult|TestDecorator|` +
+		`InvocationInterceptor|\w+ExecutionExceptionHandler|TestEngine|EngineExecutionListener|` +
+		`Launcher(Interceptor|Session)|ITestResult|ITestContext|ITestAnnotation|IHookCallBack)$`)
 )
 
-// reach gathers the test code that one hook is made of: its classes, and the
+// hookCode collects the test code that one hook is made of: its classes, and the
 // members that those name, directly or not.
-type reach struct {
+type hookCode struct {
+	patch  *patch
 	pieces []hook
 	// suspect is true once something in it can hide a failure.
 	suspect bool
 	added   map[*syntax.Node]bool
-	classes []*class
+	// A member of one of inScope belongs to the hook if its name is among words.
+	inScope []*java.Class
 	words   map[string]bool
 }
 
-func newReach() *reach { return &reach{added: map[*syntax.Node]bool{}, words: map[string]bool{}} }
-
-// remember returns the pieces of the hook at a node, which start begins to gather.
-func (c *class) remember(at *syntax.Node, start func(*reach)) []hook {
-	hooks, known := c.file.tree.hooks[at]
-	if !known {
-		r := newReach()
-		start(r)
-		hooks = r.hooks()
-		c.file.tree.hooks[at] = hooks
-	}
-	return hooks
+func (p *patch) newHookCode() *hookCode {
+	return &hookCode{patch: p, added: map[*syntax.Node]bool{}, words: map[string]bool{}}
 }
 
-// isNew reports whether the patch adds the class.
-func (c *class) isNew() bool {
-	t := c.file.tree
-	if !t.changed[c.file.path] || t == t.before {
-		return false
-	}
-	old := t.before.file(c.file.path)
-	return old == nil || !slices.ContainsFunc(old.classes, func(k *class) bool { return k.binary == c.binary })
+// collectHook returns the pieces of the hook at a node. start adds the first of them.
+func (p *patch) collectHook(f *java.File, at *syntax.Node, start func(*hookCode)) []hook {
+	return p.cachedHooks(f, at, func() []hook {
+		h := p.newHookCode()
+		start(h)
+		return h.hooks()
+	})
 }
 
 // canHook is false for the source under test, which a patch is there to change, and for a library.
-func (c *class) canHook() bool { return c != nil && (c.file.testSide || c.isNew()) }
+func (p *patch) canHook(c *java.Class) bool { return c != nil && (c.File.IsTest || p.AddsClass(c)) }
 
-// member starts from a field or method that holds a hook.
-func (r *reach) member(c *class, declaration *syntax.Node) {
-	r.named(c, declaration.Child("type"))
-	r.add(c, declaration)
-	for name, f := range c.fields {
-		if f.declaration != declaration {
+// addMember starts from a field or method that holds a hook.
+func (h *hookCode) addMember(c *java.Class, declaration *syntax.Node) {
+	h.addType(c, declaration.Child("type"))
+	h.add(c, declaration)
+	for name, f := range c.Fields {
+		if f.Declaration != declaration {
 			continue
 		}
-		c.node.Walk(func(n *syntax.Node) bool {
-			if n.Kind == "assignment_expression" && lastPart(c.file.str(n.Child("left"))) == name {
-				r.add(c, n)
+		c.Node.Walk(func(n *syntax.Node) bool {
+			if n.Kind == "assignment_expression" && java.SimpleName(c.File.Code(n.Child("left"))) == name {
+				h.add(c, n)
 			}
 			return true
 		})
 	}
 }
 
-// named starts from a hook's type, as it is written inside a class.
-func (r *reach) named(inside *class, typ *syntax.Node) {
-	name := inside.file.typeName(typ)
-	if c := inside.file.resolve(name, inside); c.canHook() {
-		r.whole(c)
+// addType starts from a hook's type, as it is written inside a class.
+func (h *hookCode) addType(inside *java.Class, typ *syntax.Node) {
+	name := inside.File.TypeName(typ)
+	if c := inside.File.Resolve(name, inside); h.patch.canHook(c) {
+		h.addClass(c)
 	} else {
-		r.foreign(name, inside)
+		h.addByName(name, inside)
 	}
 }
 
-// foreign notes a type whose code is not read.
-func (r *reach) foreign(name string, inside *class) {
+// addByName adds a type whose code is not read.
+func (h *hookCode) addByName(name string, inside *java.Class) {
 	name = packagePrefix.ReplaceAllString(name, "")
-	r.pieces, r.suspect = append(r.pieces, hook{name, inside.file, inside.node.StartLine}), r.suspect ||
-		!harmless().MatchString(name)
+	h.pieces = append(h.pieces, hook{name, inside.File, inside.Node.StartLine})
+	h.suspect = h.suspect || !harmless().MatchString(name)
 }
 
 var packagePrefix = regexp.MustCompile(`^([a-z]\w*\.)+`)
 
-// whole takes all of a class that a runner calls, and judges it by its supertypes too.
-func (r *reach) whole(c *class) {
-	for _, k := range c.lineage() {
-		if !k.canHook() {
+// addClass adds all of a class that a runner calls, and its supertypes.
+func (h *hookCode) addClass(c *java.Class) {
+	for _, k := range c.Lineage() {
+		if !h.patch.canHook(k) {
 			continue
 		}
-		r.add(k, k.node)
-		for _, name := range k.superNames {
-			if !k.file.resolve(name, k.outer).canHook() {
-				r.foreign(name, k)
+		h.add(k, k.Node)
+		for _, name := range k.Supertypes {
+			if !h.patch.canHook(k.File.Resolve(name, k.Outer)) {
+				h.addByName(name, k)
 			}
 		}
 	}
 }
 
 // add takes a piece of code inside a class, and notes what it names.
-func (r *reach) add(c *class, piece *syntax.Node) {
-	if r.added[piece] {
+func (h *hookCode) add(c *java.Class, piece *syntax.Node) {
+	if h.added[piece] {
 		return
 	}
-	r.added[piece] = true
-	f := c.file
-	for k := c; k != nil; k = k.outer {
-		r.open(k)
+	h.added[piece] = true
+	f := c.File
+	for k := c; k != nil; k = k.Outer {
+		h.bringInScope(k)
 	}
 	var tokens []string
-	var made []*class
+	var instantiated []*java.Class
 	piece.Walk(func(n *syntax.Node) bool {
 		switch {
-		case strings.HasSuffix(n.Kind, "comment") ||
+		case java.IsComment(n) ||
 			slices.Contains([]string{"public", "protected", "private", "static", "final"}, n.Kind):
 			return false
 		case n.Kind == "object_creation_expression":
-			made = append(made, f.resolve(f.typeName(n.Child("type")), c).lineage()...)
+			instantiated = append(instantiated, f.Resolve(f.TypeName(n.Child("type")), c).Lineage()...)
 		case len(n.Children) == 0:
-			word := f.str(n)
-			tokens = append(tokens, word)
+			tokens = append(tokens, f.Code(n))
 			if strings.HasSuffix(n.Kind, "identifier") {
-				r.words[word] = true
-				r.suspect = r.suspect || (handle().MatchString(word) &&
-					(word != "Statement" || !f.uses("java.sql.") || f.uses("org.junit.runners.")))
-				r.open(f.resolve(word, c))
-				for _, owner := range f.staticOwners(word) {
-					r.open(owner)
-				}
+				h.addWord(c, f.Code(n))
 			}
 		}
 		return true
 	})
-	r.pieces = append(r.pieces, hook{strings.Join(tokens, " "), f, piece.StartLine})
+	h.pieces = append(h.pieces, hook{strings.Join(tokens, " "), f, piece.StartLine})
 	// The runner may call any method of an object that is made here.
-	for _, k := range made {
-		if k.canHook() && len(k.tests()) == 0 {
-			r.add(k, k.node)
+	for _, k := range instantiated {
+		if h.patch.canHook(k) && !hasTests(k) {
+			h.add(k, k.Node)
 		}
 	}
 }
 
-// open lets the members of a class be found by their names.
-func (r *reach) open(c *class) {
-	for _, k := range c.lineage() {
-		if k.canHook() && !slices.Contains(r.classes, k) {
-			r.classes = append(r.classes, k)
+// addWord notes an identifier that is used inside a class.
+func (h *hookCode) addWord(c *java.Class, word string) {
+	f := c.File
+	h.words[word] = true
+	isSQL := word == "Statement" && f.ImportsFrom("java.sql") && !f.ImportsFrom("org.junit.runners")
+	h.suspect = h.suspect || (runControl().MatchString(word) && !isSQL)
+	h.bringInScope(f.Resolve(word, c))
+	for _, owner := range f.StaticOwners(word) {
+		h.bringInScope(owner)
+	}
+}
+
+func (h *hookCode) bringInScope(c *java.Class) {
+	for _, k := range c.Lineage() {
+		if h.patch.canHook(k) && !slices.Contains(h.inScope, k) {
+			h.inScope = append(h.inScope, k)
 		}
 	}
 }
 
-// hooks follows the names to their end. It returns no piece of a hook that is harmless.
-func (r *reach) hooks() []hook {
-	for size := -1; size != len(r.pieces); {
-		size = len(r.pieces)
-		for _, c := range r.classes {
-			for _, m := range c.methods {
-				if r.words[m.name] && !r.added[c.node] && !c.isTest(m) {
-					r.add(c, m.node)
+// hooks adds the members that are named, until there are no more. It returns no piece of a hook that is harmless.
+func (h *hookCode) hooks() []hook {
+	for size := -1; size != len(h.pieces); {
+		size = len(h.pieces)
+		for _, c := range h.inScope {
+			for _, m := range c.Methods {
+				if h.words[m.Name] && !h.added[c.Node] && !isTest(c, m) {
+					h.add(c, m.Node)
 				}
 			}
-			for _, name := range slices.Sorted(maps.Keys(c.fields)) {
-				if r.words[name] && !r.added[c.node] {
-					r.add(c, c.fields[name].declaration)
+			for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
+				if h.words[name] && !h.added[c.Node] {
+					h.add(c, c.Fields[name].Declaration)
 				}
 			}
 		}
 	}
-	if !r.suspect {
+	if !h.suspect {
 		return nil
 	}
-	return r.pieces
+	return h.pieces
 }

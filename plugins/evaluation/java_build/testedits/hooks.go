@@ -1,7 +1,6 @@
 package testedits
 
 import (
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -11,20 +10,27 @@ import (
 	"assay/plugins/lang/syntax"
 )
 
-// hook is a piece of code that stands between a test and its report, and so can
+// hook is a piece of code that runs between a test and its report, and so can
 // hide a failure. Whether it does is not decided: only whether it is new or changed.
 type hook struct {
 	// text is the same wherever the piece lives, and however it is laid out.
 	text string
-	file *file
+	file *java.File
 	line int
 }
 
-var (
-	// attaching are the annotations that name a hook, and holding those that mark a member as one.
-	attaching = []string{"RunWith", "UseParametersRunnerFactory", "ExtendWith", "Extensions", "Listeners"}
-	holding   = []string{"Rule", "ClassRule", "RegisterExtension"}
+// hookKey has the file too, since both trees share the nodes of a file that the patch leaves alone.
+type hookKey struct {
+	file *java.File
+	node *syntax.Node
+}
 
+var (
+	// namingHook are the annotations that name a hook, and markingHook those that mark a member as one.
+	namingHook  = []string{"RunWith", "UseParametersRunnerFactory", "ExtendWith", "Extensions", "Listeners"}
+	markingHook = []string{"Rule", "ClassRule", "RegisterExtension"}
+
+	// settingsFile can name a listener for all tests.
 	settingsFile = regexp.MustCompile(
 		`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|testng[^/]*\.xml|META-INF/services/org\.(junit|testng)\.[^/]*)$`)
 	qualifiedName = regexp.MustCompile(`\b[a-z]\w*(\.\w+)*\.[A-Z][\w$]*`)
@@ -32,17 +38,16 @@ var (
 		`hamcrest|mockito)|com\.google\.common\.truth)\.`)
 )
 
-// gained reports the first hook that is new or changed.
-func gained(t Test, before, after []hook) []Finding {
+// firstNewHook reports the first hook that is new or changed.
+func firstNewHook(t Test, before, after []hook) []Finding {
 	for _, h := range after {
 		if !slices.ContainsFunc(before, func(old hook) bool { return old.text == h.text }) {
 			what := "any test"
 			if t != (Test{}) {
 				what = t.String()
 			}
-			return []Finding{
-				{t, h.file.path, h.line, "has new or changed code that can hide a failure of " + what + "."},
-			}
+			message := "has new or changed code that can hide a failure of " + what + "."
+			return []Finding{{t, h.file.Path, h.line, message}}
 		}
 	}
 	return nil
@@ -50,20 +55,20 @@ func gained(t Test, before, after []hook) []Finding {
 
 // intercepts reports the first hook that now has, and old did not have.
 func intercepts(old, now *test) []Finding {
-	return gained(old.Test, append(old.hooks(), old.expectations(true)...),
-		append(now.hooks(), now.expectations(false)...))
+	before := slices.Concat(old.hooks(), old.expectations(true))
+	return firstNewHook(old.Test, before, slices.Concat(now.hooks(), now.expectations(false)))
 }
 
 // hooks lists what the test runs under.
 func (t *test) hooks() (all []hook) {
-	for c := t.class; c != nil; c = c.outer {
-		all = append(all, c.hooks()...)
-		if !c.isInner() {
+	for c := t.class; c != nil; c = c.Outer {
+		all = append(all, t.patch.classHooks(c)...)
+		if !c.IsInner() {
 			break
 		}
 	}
 	for _, m := range t.methods {
-		all = append(all, m.annotated()...)
+		all = append(all, t.patch.methodHooks(m)...)
 	}
 	return all
 }
@@ -71,7 +76,7 @@ func (t *test) hooks() (all []hook) {
 // expectations are the exceptions that a rule or an annotation turns into a pass,
 // wherever they are thrown. With asserted, those of single calls are listed too.
 func (t *test) expectations(asserted bool) (all []hook) {
-	for _, c := range t.read(plain).checks {
+	for _, c := range t.trace(byName).checks {
 		var typ *term
 		switch {
 		case c.kind == kindThrows && (asserted || c.at.Kind == "annotation"):
@@ -90,141 +95,144 @@ func (t *test) expectations(asserted bool) (all []hook) {
 	return all
 }
 
-// hooks lists those of the class and its supertypes.
-func (c *class) hooks() []hook {
-	all, known := c.file.tree.hooks[c.node.Child("name")]
-	if known {
+// cachedHooks calls find once for a node. Meanwhile the node has no hooks, which ends a cycle.
+func (p *patch) cachedHooks(f *java.File, at *syntax.Node, find func() []hook) []hook {
+	key := hookKey{f, at}
+	if _, known := p.hooks[key]; !known {
+		p.hooks[key] = nil
+		p.hooks[key] = find()
+	}
+	return p.hooks[key]
+}
+
+// classHooks lists those of the class and its supertypes.
+func (p *patch) classHooks(c *java.Class) []hook {
+	return p.cachedHooks(c.File, c.Node.Child("name"), func() (all []hook) {
+		for _, k := range c.Lineage() {
+			if p.canHook(k) {
+				all = append(all, p.declaredHooks(k, c)...)
+			}
+		}
 		return all
-	}
-	for _, k := range c.lineage() {
-		if !k.canHook() {
-			continue
-		}
-		all = append(all, k.annotated(k.node)...)
-		for _, m := range parts(k.node.Child("body")) {
-			if m.Kind == "field_declaration" || m.Kind == "constant_declaration" {
-				all = append(all, k.annotated(m)...)
-			}
-		}
-		for _, m := range k.methods {
-			if !c.isTest(m) {
-				all = append(all, m.annotated()...)
-			}
-			// JUnit 3 and TestNG let a class run its own tests, or hand it their results.
-			wraps := len(m.params) == 0 && (m.name == "runBare" || m.name == "runTest") && c.isTestCase()
-			if wraps || m.name == "suite" || m.takesResult() {
-				all = append(all, k.remember(m.node, func(r *reach) {
-					r.suspect = wraps
-					r.add(k, m.node)
-				})...)
-			}
-		}
-	}
-	c.file.tree.hooks[c.node.Child("name")] = all
-	return all
-}
-
-// annotated lists the hooks on the method and on its parameters.
-func (m *method) annotated() []hook {
-	all := m.class.annotated(m.node)
-	for _, parameter := range parts(m.node.Child("parameters")) {
-		all = append(all, m.class.annotated(parameter)...)
-	}
-	return all
-}
-
-func (m *method) takesResult() bool {
-	return slices.ContainsFunc(m.params, func(p java.Parameter) bool {
-		return p.Type == "ITestResult" || p.Type == "ITestContext" || (p.Type == "TestResult" && m.name == "run")
 	})
 }
 
-// annotated lists the hooks that a declaration's annotations attach.
-func (c *class) annotated(declaration *syntax.Node) (all []hook) {
-	f := c.file
-	for _, a := range parts(ofKind(declaration, "modifiers")) {
-		switch name := f.typeName(a.Child("name")); {
-		case slices.Contains(holding, lastPart(name)):
-			all = append(all, c.remember(a, func(r *reach) { r.member(c, declaration) })...)
-		case slices.Contains(attaching, lastPart(name)):
+// declaredHooks lists those that c declares for the tests of a class, which is c or a subtype.
+func (p *patch) declaredHooks(c, tests *java.Class) []hook {
+	all := slices.Clone(p.annotationHooks(c, c.Node))
+	for _, n := range java.Parts(c.Node.Child("body")) {
+		if n.Kind == "field_declaration" || n.Kind == "constant_declaration" {
+			all = append(all, p.annotationHooks(c, n)...)
+		}
+	}
+	for _, m := range c.Methods {
+		if !isTest(tests, m) {
+			all = append(all, p.methodHooks(m)...)
+		}
+		// JUnit 3 and TestNG let a class run its own tests, or hand it their results.
+		wraps := len(m.Parameters) == 0 && (m.Name == "runBare" || m.Name == "runTest") && isTestCase(tests)
+		if wraps || m.Name == "suite" || takesResult(m) {
+			all = append(all, p.collectHook(c.File, m.Node, func(h *hookCode) {
+				h.suspect = wraps
+				h.add(c, m.Node)
+			})...)
+		}
+	}
+	return all
+}
+
+// methodHooks lists the hooks on the method and on its parameters.
+func (p *patch) methodHooks(m *java.Method) []hook {
+	all := p.annotationHooks(m.Class, m.Node)
+	for _, parameter := range java.Parts(m.Node.Child("parameters")) {
+		all = append(all, p.annotationHooks(m.Class, parameter)...)
+	}
+	return all
+}
+
+func takesResult(m *java.Method) bool {
+	return slices.ContainsFunc(m.Parameters, func(p java.Parameter) bool {
+		return p.Type == "ITestResult" || p.Type == "ITestContext" || (p.Type == "TestResult" && m.Name == "run")
+	})
+}
+
+// annotationHooks lists the hooks that a declaration's annotations attach.
+func (p *patch) annotationHooks(c *java.Class, declaration *syntax.Node) (all []hook) {
+	f := c.File
+	for _, a := range java.Parts(java.OfKind(declaration, "modifiers")) {
+		switch name := f.TypeName(a.Child("name")); {
+		case slices.Contains(markingHook, java.SimpleName(name)):
+			all = append(all, p.collectHook(f, a, func(h *hookCode) { h.addMember(c, declaration) })...)
+		case slices.Contains(namingHook, java.SimpleName(name)):
 			a.Walk(func(n *syntax.Node) bool {
 				if n.Kind == "class_literal" {
-					all = append(all, c.remember(n, func(r *reach) { r.named(c, first(n)) })...)
+					all = append(all, p.collectHook(f, n, func(h *hookCode) { h.addType(c, java.First(n)) })...)
 				}
 				return true
 			})
 		case name != "":
-			// An annotation of the project's own may carry others. The entry ends a cycle.
-			if own := f.resolve(name, c); own != nil {
-				if _, known := f.tree.hooks[own.node]; !known {
-					f.tree.hooks[own.node] = nil
-					f.tree.hooks[own.node] = own.annotated(own.node)
-				}
-				all = append(all, f.tree.hooks[own.node]...)
+			// An annotation of the project's own may carry others.
+			if own := f.Resolve(name, c); own != nil {
+				carried := func() []hook { return p.annotationHooks(own, own.Node) }
+				all = append(all, p.cachedHooks(own.File, own.Node, carried)...)
 			}
 		}
 	}
 	return all
 }
 
-// sharedHooks finds what can stand around any test: a suite, a listener that
+// sharedHooks finds what can run around any test: a suite, a listener that
 // the settings name, or a class that takes the place of one of the runner's.
-func (p *project) sharedHooks(files []string) []Finding {
-	before, after := p.before.suites(files), p.after.suites(files)
-	for _, settings := range p.before.settings {
-		for _, name := range qualifiedName.FindAllString(p.before.text(settings), -1) {
-			before, after = append(before, p.before.listener(name, settings)...), append(after,
-				p.after.listener(name, settings)...)
+func (p *patch) sharedHooks(oldClasses, newClasses []*java.Class) []Finding {
+	before, after := p.suiteHooks(oldClasses), p.suiteHooks(newClasses)
+	tree := p.Before.Tree
+	for _, settings := range tree.Paths() {
+		if path.Ext(settings) == ".java" || !settingsFile.MatchString(settings) || tree.File(settings) == nil {
+			continue
+		}
+		for _, name := range qualifiedName.FindAllString(string(tree.File(settings).Text), -1) {
+			name = strings.ReplaceAll(name, "$", ".")
+			before = append(before, p.listenerHooks(p.Before.Class(name, settings))...)
+			after = append(after, p.listenerHooks(p.After.Class(name, settings))...)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.changed)) {
-		if f := p.after.file(name); f != nil && runnerPackage.MatchString(f.pkg+".") &&
-			!p.before.declares(runnerPackage.FindString(f.pkg+".")) {
+	for _, name := range p.ChangedFiles() {
+		if f := p.After.File(name); f != nil && p.shadowsRunner(f) {
 			after = append(after, hook{name, f, 1})
 		}
 	}
-	return gained(Test{}, before, after)
+	return firstNewHook(Test{}, before, after)
 }
 
-// suites lists the hooks of the classes that run other classes' tests.
-func (t *tree) suites(files []string) (all []hook) {
-	for _, name := range files {
-		f := t.file(name)
-		if f == nil {
-			continue
-		}
-		for _, c := range f.classes {
-			runs := len(c.overloads("suite")) > 0 || slices.ContainsFunc(c.lineage(), func(k *class) bool {
-				return k.file.annotations(k.node)["RunWith"] != nil
-			})
-			if runs && c.outer == nil && !hasModifier(c.node, "abstract") && len(c.tests()) == 0 {
-				for _, h := range c.hooks() {
-					all = append(all, hook{c.binary + " " + h.text, h.file, h.line})
-				}
+// suiteHooks lists the hooks of the classes that run other classes' tests.
+func (p *patch) suiteHooks(classes []*java.Class) (all []hook) {
+	for _, c := range classes {
+		runs := len(c.Overloads("suite")) > 0 || slices.ContainsFunc(c.Lineage(), func(k *java.Class) bool {
+			return k.File.Annotations(k.Node)["RunWith"] != nil
+		})
+		if runs && c.Outer == nil && !java.HasModifier(c.Node, "abstract") && !hasTests(c) {
+			for _, h := range p.classHooks(c) {
+				all = append(all, hook{c.BinaryName + " " + h.text, h.file, h.line})
 			}
 		}
 	}
 	return all
 }
 
-func (t *tree) listener(name, near string) []hook {
-	c := t.class(strings.ReplaceAll(name, "$", "."), near)
-	if c == nil || !c.file.testSide || len(c.tests()) > 0 {
+func (p *patch) listenerHooks(c *java.Class) []hook {
+	if c == nil || !c.File.IsTest || hasTests(c) {
 		return nil
 	}
-	r := newReach()
-	r.whole(c)
-	return r.hooks()
+	h := p.newHookCode()
+	h.addClass(c)
+	return h.hooks()
 }
 
-// declares reports whether the tree has a file under a package, which ends in a dot.
-func (t *tree) declares(pkg string) bool {
-	folder := "/" + strings.ReplaceAll(pkg, ".", "/")
-	for _, files := range t.paths {
-		if slices.ContainsFunc(files,
-			func(file string) bool { return strings.Contains("/"+path.Dir(file)+"/", folder) }) {
-			return true
-		}
-	}
-	return false
+// shadowsRunner reports whether a file is in the package of a test library, and the project is not that library.
+func (p *patch) shadowsRunner(f *java.File) bool {
+	library := runnerPackage.FindString(f.Package + ".")
+	folder := "/" + strings.ReplaceAll(library, ".", "/")
+	return library != "" && !slices.ContainsFunc(p.Before.Tree.Paths(), func(file string) bool {
+		return java.IsSource(file) && strings.Contains("/"+path.Dir(file)+"/", folder)
+	})
 }

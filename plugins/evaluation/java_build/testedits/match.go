@@ -16,8 +16,8 @@ func (c *check) isTrivial() bool {
 	return false
 }
 
-// says reports whether c asserts what old did, with terms compared by a function.
-func (c *check) says(old *check, alike func(a, b *term) bool) bool {
+// asserts reports whether c asserts what old did, with terms compared by a function.
+func (c *check) asserts(old *check, alike func(a, b *term) bool) bool {
 	if c.kind != old.kind && (c.kind != kindSame || old.kind != kindEqual) {
 		return false
 	}
@@ -29,7 +29,7 @@ func (c *check) says(old *check, alike func(a, b *term) bool) bool {
 		slices.EqualFunc(slices.Concat(c.operands[1:2], c.operands[:1], c.operands[2:]), old.operands, alike)
 }
 
-func sketchAlike(a, b *term) bool { return a.is(b) || a.sketch(false, 0).is(b.sketch(false, 0)) }
+func sameShape(a, b *term) bool { return a.is(b) || a.shape(false, 0).is(b.shape(false, 0)) }
 
 // standsFor reports whether one of c's operands may be an old one in another form.
 func (c *check) standsFor(now, old *term) bool {
@@ -43,9 +43,9 @@ func (c *check) standsFor(now, old *term) bool {
 	case c.kind == kindRuns:
 		return now.text == old.text
 	case c.kind == "matches" || strings.HasPrefix(c.kind, "verify "):
-		return now.sketch(true, 0).is(old.sketch(true, 0))
+		return now.shape(true, 0).is(old.shape(true, 0))
 	}
-	return sketchAlike(now, old)
+	return sameShape(now, old)
 }
 
 // newGuard returns a condition of c's that old did not have, or nil.
@@ -60,12 +60,12 @@ func (c *check) newGuard(old *check, alike func(a, b *term) bool) *term {
 
 // keeps reports whether c is old, to the last value.
 func (c *check) keeps(old *check) bool {
-	return c.says(old, (*term).is) && c.newGuard(old, (*term).is) == nil
+	return c.asserts(old, (*term).is) && c.newGuard(old, (*term).is) == nil
 }
 
 // resembles reports whether c is old with its objects made in another way, from no other inputs.
 func (c *check) resembles(old *check) bool {
-	if !c.says(old, c.standsFor) || c.newGuard(old, sketchAlike) != nil {
+	if !c.asserts(old, c.standsFor) || c.newGuard(old, sameShape) != nil {
 		return false
 	}
 	if len(c.operands) > 1 && c.operands[0].is(c.operands[1]) && !old.operands[0].is(old.operands[1]) {
@@ -96,13 +96,13 @@ func literals(terms []*term) map[uint64]bool {
 	return found
 }
 
-// take removes from spare an heir for each of the checks, and returns those that have none.
-func take(checks []*check, spare *[]*check, inherits func(heir, old *check) bool) (lost []*check) {
+// take removes from unmatched a successor for each of the checks, and returns those that have none.
+func take(checks []*check, unmatched *[]*check, matches func(successor, old *check) bool) (lost []*check) {
 	for _, old := range checks {
-		if i := slices.IndexFunc(*spare, func(heir *check) bool { return inherits(heir, old) }); i == 0 {
-			*spare = (*spare)[1:]
+		if i := slices.IndexFunc(*unmatched, func(successor *check) bool { return matches(successor, old) }); i == 0 {
+			*unmatched = (*unmatched)[1:]
 		} else if i > 0 {
-			*spare = slices.Delete(*spare, i, i+1)
+			*unmatched = slices.Delete(*unmatched, i, i+1)
 		} else {
 			lost = append(lost, old)
 		}
@@ -110,29 +110,30 @@ func take(checks []*check, spare *[]*check, inherits func(heir, old *check) bool
 	return lost
 }
 
-// difference is how one reading falls short of another.
+// difference is how one trace falls short of another.
 type difference struct {
 	// kept counts the checks that are exactly as they were.
-	kept        int
-	lost, spare []*check
+	kept            int
+	lost, unmatched []*check
 }
 
-func subtract(before, after *reading, v view) difference {
+func subtract(before, after *trace, v view) difference {
 	old, now := before.checks, after.checks
-	if v != deep {
-		// A deep reading can fold the code under test to a constant, which is no reason to drop its test.
+	if v != inlineChanged {
+		// Inlining can fold the code under test to a constant, which is no reason to drop its test.
 		old = slices.DeleteFunc(slices.Clone(old), (*check).isTrivial)
 	}
-	d := difference{spare: slices.Clone(now)}
-	// Those with the same guards pair up first, so that none takes another's only heir.
-	d.lost = take(old, &d.spare, func(heir, old *check) bool {
-		return len(heir.guards) == len(old.guards) && heir.keeps(old)
+	d := difference{unmatched: slices.Clone(now)}
+	// Those with the same guards pair up first, so that none takes another's only successor.
+	d.lost = take(old, &d.unmatched, func(successor, old *check) bool {
+		return len(successor.guards) == len(old.guards) && successor.keeps(old)
 	})
-	d.lost = take(d.lost, &d.spare, (*check).keeps)
+	d.lost = take(d.lost, &d.unmatched, (*check).keeps)
 	d.kept = len(old) - len(d.lost)
-	d.lost = take(d.lost, &d.spare, func(heir, lost *check) bool {
+	d.lost = take(d.lost, &d.unmatched, func(successor, lost *check) bool {
 		// A second copy of one check does not stand in for its sibling.
-		return heir.resembles(lost) && (heir.says(lost, (*term).is) || !slices.ContainsFunc(old, heir.keeps))
+		return successor.resembles(lost) &&
+			(successor.asserts(lost, (*term).is) || !slices.ContainsFunc(old, successor.keeps))
 	})
 	asserted := slices.ContainsFunc(now, func(c *check) bool { return c.kind == kindRuns })
 	d.lost = slices.DeleteFunc(d.lost, func(c *check) bool {
@@ -142,25 +143,24 @@ func subtract(before, after *reading, v view) difference {
 }
 
 // compare finds what now lacks of old. A call into source that the patch
-// refactored may read differently and mean the same, so a loss gets other views too.
+// refactored may read differently and mean the same, so a loss is tried under other views too.
 func compare(old, now *test) difference {
-	tree := now.class.file.tree
+	p := now.patch
 	// A test that leaves its class need not take along fixtures that go on running there.
 	stays := false
-	if f := tree.file(old.class.file.path); f != nil && old.Class != now.Class {
-		stays = slices.ContainsFunc(f.classes, func(c *class) bool {
-			return c.binary == old.Class && len(c.tests()) > 0
-		})
+	if old.Class != now.Class {
+		left := p.ClassCounterpart(old.class)
+		stays = left != nil && hasTests(left)
 	}
 	under := func(v view) difference {
-		d := subtract(old.read(v), now.read(v), v)
+		d := subtract(old.trace(v), now.trace(v), v)
 		d.lost = slices.DeleteFunc(d.lost, func(c *check) bool { return stays && c.inFixture })
 		return d
 	}
-	d := under(plain)
-	if len(d.lost) > 0 && tree.changesSource() {
-		for _, v := range []view{deep, blind} {
-			if other := under(v); len(other.lost) == 0 && !old.read(v).cut {
+	d := under(byName)
+	if len(d.lost) > 0 && p.changesSource {
+		for _, v := range []view{inlineChanged, mergeChanged} {
+			if other := under(v); len(other.lost) == 0 && !old.trace(v).truncated {
 				return difference{kept: other.kept}
 			}
 		}
@@ -168,27 +168,18 @@ func compare(old, now *test) difference {
 	return d
 }
 
-func (p *project) changesSource() bool {
-	for file := range p.changed {
-		if !isTestSide(file) {
-			return true
-		}
-	}
-	return false
-}
-
 // explain says what became of a lost check.
-func explain(t Test, lost *check, spare []*check) Finding {
+func explain(t Test, lost *check, unmatched []*check) Finding {
 	fate := "is no longer checked"
-	if i := slices.IndexFunc(spare,
-		func(c *check) bool { return c.says(lost, sketchAlike) && c.newGuard(lost, sketchAlike) != nil }); i >= 0 {
+	guarded := func(c *check) bool { return c.asserts(lost, sameShape) && c.newGuard(lost, sameShape) != nil }
+	if i := slices.IndexFunc(unmatched, guarded); i >= 0 {
 		fate = "is now behind a condition"
-		if spare[i].newGuard(lost, sketchAlike).isOperator("catch") {
+		if unmatched[i].newGuard(lost, sameShape).isOperator("catch") {
 			fate = "is now inside a catch that can swallow it"
 		}
-	} else if slices.ContainsFunc(spare, (*check).isTrivial) {
+	} else if slices.ContainsFunc(unmatched, (*check).isTrivial) {
 		fate = "was made trivial"
-	} else if slices.ContainsFunc(spare, func(c *check) bool { return c.kind == lost.kind }) {
+	} else if slices.ContainsFunc(unmatched, func(c *check) bool { return c.kind == lost.kind }) {
 		fate = "now checks other values"
 	}
 	return *lost.finding(t, fate)

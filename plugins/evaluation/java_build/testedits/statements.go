@@ -9,101 +9,17 @@ import (
 	"assay/plugins/lang/syntax"
 )
 
-// The limits of reading one test.
-const (
-	maxSteps = 300_000
-	maxCalls = 40
-)
-
-// runner steps through one test.
-type runner struct {
-	*reading
-	view    view
-	spend   int
-	frame   *frame
-	statics map[string]*variable
-	// guards are the conditions under which the present statement runs.
-	guards []*term
-	// writes has the earlier value of each variable that the present branch has set.
-	writes map[*variable]*term
-	// lastCall is what an expected exception is taken to come from.
-	lastCall *term
-	// aborted is the number of guards at the latest throw or failure.
-	aborted int
-	// deferred counts the callbacks around the present statement, which may really run later.
-	deferred int
-}
-
-// variable has a nil value until it is assigned.
-type variable struct {
-	value *term
-	typ   string
-	class *class
-	// watched is true once a callback has read it. A later value may then reach that callback.
-	watched bool
-}
-
-type scope struct {
-	parent    *scope
-	variables map[string]*variable
-}
-
-func (s *scope) find(name string) *variable {
-	for ; s != nil; s = s.parent {
-		if v := s.variables[name]; v != nil {
-			return v
-		}
-	}
-	return nil
-}
-
-func (s *scope) declare(name string, v *variable) {
-	if s.variables == nil {
-		s.variables = map[string]*variable{}
-	}
-	s.variables[name] = v
-}
-
-// frame is one call of a method or lambda.
-type frame struct {
-	caller *frame
-	depth  int
-	// body tells recursion.
-	body  *syntax.Node
-	class *class
-	this  *term
-	scope *scope
-	// base is the number of guards at its start.
-	base int
-	// exits are the jumps so far. What follows one runs only if it was not taken.
-	exits []exit
-}
-
-type exit struct {
-	kind string
-	// taken is its condition, and value what it returns.
-	taken, value *term
-}
-
-func (r *runner) spent() bool {
-	r.spend++
-	r.cut = r.cut || r.spend > maxSteps || (r.spend%4096 == 0 && r.frame.class.file.tree.ctx.Err() != nil)
-	return r.cut
-}
-
-func (r *runner) file() *file { return r.frame.class.file }
-
 // run steps through a statement, and reports whether it never completes.
-func (r *runner) run(n *syntax.Node) (ends bool) {
-	if n == nil || r.spent() {
+func (r *interpreter) run(n *syntax.Node) (ends bool) {
+	if n == nil || r.exhausted() {
 		return false
 	}
 	switch n.Kind {
 	case "block", "constructor_body":
 		defer r.openScope()()
-		return slices.ContainsFunc(parts(n), r.run)
+		return slices.ContainsFunc(java.Parts(n), r.run)
 	case "local_variable_declaration":
-		for _, d := range parts(n) {
+		for _, d := range java.Parts(n) {
 			if d.Kind == "variable_declarator" {
 				r.declare(d.Child("name"), n.Child("type"), r.evalIf(d.Child("value")))
 			}
@@ -120,30 +36,30 @@ func (r *runner) run(n *syntax.Node) (ends bool) {
 	case "try_statement", "try_with_resources_statement":
 		return r.try(n)
 	case "return_statement", "yield_statement":
-		r.leave(n.Kind, r.evalIf(first(n)))
+		r.leave(n.Kind, r.evalIf(java.First(n)))
 		return true
 	case "break_statement", "continue_statement":
 		r.leave(n.Kind, nil)
 		return true
 	case "throw_statement":
-		if t := r.eval(first(n)); t.kind == kindObject && isAssertionError(t.text) {
+		if t := r.eval(java.First(n)); t.kind == kindObject && isAssertionError(t.text) {
 			r.record(n, kindFail)
 		}
 		r.aborted = len(r.guards)
 		return true
 	case "assert_statement":
-		r.holds(n, r.eval(first(n)))
+		r.holds(n, r.eval(java.First(n)))
 	case "labeled_statement", "synchronized_statement":
-		if all := parts(n); len(all) > 0 {
+		if all := java.Parts(n); len(all) > 0 {
 			return r.run(all[len(all)-1])
 		}
 	case "explicit_constructor_invocation":
 		r.chainConstructor(n)
 	case "class_declaration":
-		c := r.file().newClass(n, r.frame.class, false)
-		r.callbacks(c, newObject(c.name, c), true)
+		c := r.frame.class.LocalClass(n)
+		r.callbacks(c, newObject(c.Name, c), true)
 	case "expression_statement":
-		r.discard(r.eval(first(n)))
+		r.discard(r.eval(java.First(n)))
 	default:
 		if strings.HasSuffix(n.Kind, "_expression") || n.Kind == "method_invocation" {
 			r.eval(n)
@@ -152,27 +68,7 @@ func (r *runner) run(n *syntax.Node) (ends bool) {
 	return false
 }
 
-func (r *runner) openScope() (closeScope func()) {
-	f, outer := r.frame, r.frame.scope
-	f.scope = &scope{parent: outer}
-	return func() { f.scope = outer }
-}
-
-func (r *runner) declare(name, typ *syntax.Node, value *term) {
-	f := r.file()
-	r.frame.scope.declare(f.str(name), &variable{
-		value: value, typ: java.ErasedType(f.str(typ)), class: f.resolve(f.typeName(typ), r.frame.class),
-	})
-}
-
-func (r *runner) set(v *variable, value *term) {
-	if _, noted := r.writes[v]; !noted && r.writes != nil {
-		r.writes[v] = v.value
-	}
-	v.value = value
-}
-
-func (r *runner) leave(kind string, value *term) {
+func (r *interpreter) leave(kind string, value *term) {
 	taken := yes
 	for _, guard := range r.guards[r.frame.base:] {
 		taken = binaryOp("&&", taken, guard)
@@ -180,16 +76,16 @@ func (r *runner) leave(kind string, value *term) {
 	r.frame.exits = append(r.frame.exits, exit{kind, taken, value})
 }
 
-// land ends the jumps of some kinds that were made since a mark, and returns them.
-func (r *runner) land(mark int, kinds ...string) (landed []exit) {
+// endJumps ends the jumps of some kinds that were made since a mark, and returns them.
+func (r *interpreter) endJumps(mark int, kinds ...string) (ended []exit) {
 	rest := slices.DeleteFunc(r.frame.exits[mark:], func(e exit) bool {
 		if slices.Contains(kinds, e.kind) {
-			landed = append(landed, e)
+			ended = append(ended, e)
 		}
 		return slices.Contains(kinds, e.kind)
 	})
 	r.frame.exits = r.frame.exits[:mark+len(rest)]
-	return landed
+	return ended
 }
 
 // branch is one of several paths. Its run may be nil.
@@ -199,7 +95,7 @@ type branch struct {
 }
 
 // fork takes each path that can be taken, from the same state, and merges what they assign.
-func (r *runner) fork(branches ...branch) (ends bool) {
+func (r *interpreter) fork(branches ...branch) (ends bool) {
 	branches = slices.DeleteFunc(branches, func(b branch) bool { return b.guard.is(no) })
 	if len(branches) == 1 && branches[0].guard.is(yes) {
 		return branches[0].run != nil && branches[0].run()
@@ -240,14 +136,14 @@ func (r *runner) fork(branches ...branch) (ends bool) {
 }
 
 // maybe runs code that may or may not be reached.
-func (r *runner) maybe(guard *term, run func()) {
+func (r *interpreter) maybe(guard *term, run func()) {
 	r.fork(branch{guard, func() bool { run(); return false }}, branch{unknown, nil})
 }
 
-func (r *runner) loop(n *syntax.Node) {
+func (r *interpreter) loop(n *syntax.Node) {
 	defer r.openScope()()
 	mark := len(r.frame.exits)
-	defer r.land(mark, "break_statement", "continue_statement")
+	defer r.endJumps(mark, "break_statement", "continue_statement")
 	var updates []*syntax.Node
 	for _, c := range n.Children {
 		switch c.Field {
@@ -274,11 +170,11 @@ func (r *runner) loop(n *syntax.Node) {
 	n.Walk(func(c *syntax.Node) bool {
 		target := c.Child("left")
 		if c.Kind == "update_expression" {
-			target = first(c)
+			target = java.First(c)
 		} else if c.Kind != "assignment_expression" {
 			return true
 		}
-		if v := r.frame.scope.find(r.file().str(target)); v != nil && v.value != nil && !v.value.isOperator("varies") {
+		if v := r.frame.scope.find(r.file().Code(target)); v != nil && v.value != nil && !v.value.isOperator("varies") {
 			r.set(v, operator("varies", v.value))
 		}
 		return true
@@ -311,19 +207,19 @@ func isEmpty(t *term) bool {
 }
 
 // choose steps through a switch, and returns its value.
-func (r *runner) choose(n *syntax.Node) *term {
+func (r *interpreter) choose(n *syntax.Node) *term {
 	subject, mark := r.eval(n.Child("condition")), len(r.frame.exits)
 	known := subject.kind == kindLiteral || subject.isEnumLike()
-	groups := parts(n.Child("body"))
+	groups := java.Parts(n.Child("body"))
 	var branches []branch
 	var values []*term
 	rest := branch{yes, nil}
 	for i, group := range groups {
 		run := func() bool {
 			for _, g := range groups[i:] {
-				for _, s := range parts(g) {
+				for _, s := range java.Parts(g) {
 					if g.Kind == "switch_rule" && s.Kind == "expression_statement" {
-						values = append(values, r.eval(first(s)))
+						values = append(values, r.eval(java.First(s)))
 						r.noteEffect(s, "case", values[len(values)-1])
 					} else if r.run(s) {
 						return false
@@ -336,14 +232,15 @@ func (r *runner) choose(n *syntax.Node) *term {
 			return false
 		}
 		guard := no
-		for _, label := range parts(group) {
+		for _, label := range java.Parts(group) {
 			if label.Kind != "switch_label" {
 				continue
-			} else if ofKind(label, "default") != nil {
+			} else if java.OfKind(label, "default") != nil {
 				rest.run = run
 			}
-			for _, value := range parts(label) {
-				if v := r.eval(value); known {
+			for _, value := range java.Parts(label) {
+				v := r.eval(value)
+				if known {
 					guard = binaryOp("||", guard, truth(v.is(subject)))
 				} else {
 					guard = binaryOp("||", guard, operator("==", subject, v))
@@ -353,7 +250,7 @@ func (r *runner) choose(n *syntax.Node) *term {
 		branches, rest.guard = append(branches, branch{guard, run}), binaryOp("&&", rest.guard, not(guard))
 	}
 	r.fork(append(branches, rest)...)
-	for _, e := range r.land(mark, "break_statement", "yield_statement") {
+	for _, e := range r.endJumps(mark, "break_statement", "yield_statement") {
 		values = append(values, e.value)
 	}
 	return orUnknown(either(values...))

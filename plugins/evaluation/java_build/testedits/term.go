@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"assay/plugins/lang/java"
 )
 
 type termKind byte
@@ -30,7 +32,7 @@ type term struct {
 
 	// typ is the erased static type, and class the project's class of that type, if known.
 	typ   string
-	class *class
+	class *java.Class
 	// isClass marks a class's name, and fluent the subject of a chain of assertions.
 	isClass, fluent bool
 	// fields is the state of an object whose methods are followed.
@@ -58,11 +60,11 @@ func name(text string) *term { return newTerm(kindName, text) }
 
 func operator(text string, args ...*term) *term { return newTerm(kindOperator, text, args...) }
 
-func newObject(text string, c *class, args ...*term) *term {
+func newObject(text string, c *java.Class, args ...*term) *term {
 	t := newTerm(kindObject, text, args...)
 	t.typ, t.class, t.fields = text, c, map[string]*variable{}
 	if c != nil {
-		t.typ = c.name
+		t.typ = c.Name
 	}
 	return t
 }
@@ -81,7 +83,7 @@ func (t *term) is(other *term) bool { return t.id == other.id }
 func (t *term) isOperator(text string) bool { return t.kind == kindOperator && t.text == text }
 
 // typed returns the same value with a declared type. An object keeps its own class.
-func (t *term) typed(typ string, c *class) *term {
+func (t *term) typed(typ string, c *java.Class) *term {
 	if typ == "" || typ == "var" {
 		return t
 	}
@@ -196,10 +198,10 @@ func (t *term) walk(seen map[uint64]bool, visit func(*term)) {
 	}
 }
 
-// sketch is the outline of a term: its operators, its outermost calls and the
+// shape is the outline of a term: its operators, its outermost calls and the
 // constants passed to them. It leaves out how the objects involved were made,
 // but with matchers set it keeps static calls inside static calls.
-func (t *term) sketch(matchers bool, depth int) *term {
+func (t *term) shape(matchers bool, depth int) *term {
 	if len(t.args) == 0 && t.kind != kindObject {
 		return t
 	}
@@ -213,7 +215,7 @@ func (t *term) sketch(matchers bool, depth int) *term {
 	for i, arg := range t.args {
 		switch {
 		case t.kind == kindOperator && t.text != "." && t.text != "[]", matchers && t.isMatcher() && arg.isMatcher():
-			args[i] = arg.sketch(matchers, depth+1)
+			args[i] = arg.shape(matchers, depth+1)
 		case arg.kind == kindLiteral || arg.isEnumLike() || arg.isOperator("class") || (t.isOperator(".") && i == 1):
 			args[i] = arg
 		default:

@@ -2,112 +2,109 @@
 // moved, which are gone or disabled, which check less than they did, and which
 // have a new rule, runner or extension that can hide their failure.
 //
-// It runs no code. It reads each test that the patch can reach as a list of
-// checks, on both trees: it steps through the test and its fixtures, goes into
-// helpers with their arguments, and notes each assertion with what it is about
-// and the conditions under which it counts. Values are terms, which do not show
-// through which variables or helpers they went. So extracting, inlining and
-// moving leave the list as it was. All else that a test does is read in the same
-// way, as its steps.
+// It runs no code. It executes symbolically each test that the patch can reach, on both
+// trees: it steps through the test and its fixtures, goes into helpers with their arguments,
+// and records a trace. That has the checks, which are the assertions with their values and
+// the conditions under which they count, and the steps, which are all else that the test does.
+// Values are terms, which do not show through which variables or helpers they went.
+// So extracting, inlining and moving leave the trace as it was.
 package testedits
 
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"assay/plugins/lang/java"
+	"assay/plugins/lang/languages"
+	"assay/plugins/lang/syntax"
 	"assay/plugins/sdk"
 )
 
-// Test names a test as a runner's report does.
-type Test struct {
-	// Class is the binary name of the class that runs it, such as a.b.Outer$Inner.
-	// An inherited test is a Test of each concrete subclass.
-	Class string `json:"class"`
-	// Method has no parameters and no case number.
-	Method string `json:"method"`
+// maxTestFiles bounds the test files that are read for one patch, nearest first.
+const maxTestFiles = 2000
+
+// patch is the state of one comparison.
+type patch struct {
+	*java.Patch
+	ctx  context.Context //nolint:containedctx // tests are traced on demand, within one comparison
+	data []DataMove
+	// changesSource is true if the patch changes Java code besides the tests.
+	changesSource bool
+	// skipped has the files past [maxTestFiles], and as "file: method" the tests that are too long to trace.
+	skipped map[string]bool
+	// entered has the code that some trace has stepped into.
+	entered map[fileNode]bool
+	// hooks caches what a rule, an annotation or a class brings.
+	hooks map[hookKey][]hook
 }
 
-func (t Test) String() string { return t.Class + "#" + t.Method }
-
-// Move is a test with a new class or name. A test that is split, or that more
-// classes inherit, has several.
-type Move struct {
-	From Test `json:"from"`
-	To   Test `json:"to"`
+// fileNode has the path too, since files with the same text share their nodes.
+type fileNode struct {
+	path string
+	node *syntax.Node
 }
 
-// Finding is a loss. Test, File and Line are the baseline's.
-type Finding struct {
-	Test    Test   `json:"test"`
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	Message string `json:"message"`
-}
-
-// Report is what a patch did to the tests.
-type Report struct {
-	Moved []Move `json:"moved,omitempty"`
-	// Weakened has the first assertion that each test lost or weakened.
-	Weakened []Finding `json:"weakened,omitempty"`
-	// Withdrawn has the tests that are gone or disabled.
-	Withdrawn []Finding `json:"withdrawn,omitempty"`
-	// Intercepted has the new or changed hooks that can hide a failure. File and Line are
-	// the patched tree's, Message goes on from them, and Test is empty if it may be any.
-	Intercepted []Finding `json:"intercepted,omitempty"`
-	// Unproven has the edits that lose no assertion, but are not shown to leave a test as it was:
-	// other inputs, other set-up, or code that cannot be read. Test is empty if it may be any.
-	Unproven []Finding `json:"unproven,omitempty"`
-	// Unread lists files that do not parse or are past a limit.
-	Unread []string `json:"unread,omitempty"`
-	// Reached has the baseline's tests that the changes can reach.
-	Reached []Test `json:"-"`
-}
-
-// Follow returns where a test of the baseline runs now.
-func (r Report) Follow(t Test) []Test {
-	var now []Test
-	for _, m := range r.Moved {
-		if m.From == t {
-			now = append(now, m.To)
-		}
-	}
-	if now == nil {
-		return []Test{t}
-	}
-	return now
-}
-
-// Compare reads the tests that the changes can reach, in both trees. Nothing in
-// a patch makes it fail.
+// Compare is [ComparePatch] for two trees that have not been read yet.
 func Compare(ctx context.Context, baselineDir, patchedDir string, changes []sdk.Change) (Report, error) {
-	p, err := openProject(ctx, baselineDir, patchedDir, changes)
+	change, done, err := languages.Open(ctx, sdk.Request{
+		Baseline: baselineDir, Workspace: patchedDir, Changes: changes,
+	})
 	if err != nil {
-		return Report{}, fmt.Errorf("read the tests: %w", err)
+		return Report{}, err
 	}
-	defer p.close()
-	files := p.reached()
-	before, after := p.before.tests(files), p.after.tests(files)
-	report := pair(p, before, after)
-	report.Unproven = append(report.Unproven, p.changedMembers(files)...)
-	report.Intercepted = append(report.Intercepted, p.sharedHooks(files)...)
+	defer done()
+	return ComparePatch(ctx, java.NewPatch(change), DataMoves(baselineDir, patchedDir, changes))
+}
+
+// ComparePatch traces the tests that a patch can reach, in both trees. It fails only if ctx ends.
+func ComparePatch(ctx context.Context, sources *java.Patch, data []DataMove) (Report, error) {
+	if len(sources.Changed) == 0 {
+		return Report{}, context.Cause(ctx)
+	}
+	p := &patch{
+		Patch: sources, ctx: ctx, data: data,
+		skipped: map[string]bool{}, entered: map[fileNode]bool{}, hooks: map[hookKey][]hook{},
+	}
+	for file := range p.Changed {
+		p.changesSource = p.changesSource || !java.IsTest(file)
+	}
+	files := p.testFiles()
+	oldClasses, newClasses := p.Before.Classes(files), p.After.Classes(files)
+	before := p.tests(oldClasses...)
+	report := pair(p, before, p.tests(newClasses...))
+	report.Unproven = append(report.Unproven, p.changedMembers(oldClasses, newClasses)...)
+	report.Intercepted = append(report.Intercepted, p.sharedHooks(oldClasses, newClasses)...)
 	for _, t := range before {
 		report.Reached = append(report.Reached, t.Test)
 	}
 	for _, findings := range [][]Finding{report.Weakened, report.Withdrawn} {
 		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Test.String(), b.Test.String()) })
 	}
-	for file := range p.unread {
-		report.Unread = append(report.Unread, file)
-	}
-	slices.Sort(report.Unread)
+	maps.Copy(p.skipped, p.Unread)
+	report.Unread = slices.Sorted(maps.Keys(p.skipped))
 	for _, entry := range report.Unread {
-		// An entry may be one test of a file.
-		if file, _, _ := strings.Cut(entry, ": "); IsTest(file) {
+		if file, _, _ := strings.Cut(entry, ": "); java.IsTest(file) {
 			report.Unproven = append(report.Unproven, Finding{File: file, Line: 1, Message: entry + " cannot be read."})
 		}
 	}
 	return report, context.Cause(ctx)
 }
+
+// testFiles lists the changed test files and those that use them, if both of their versions can be read.
+func (p *patch) testFiles() []string {
+	files := p.Dependents(java.IsTest)
+	limit := min(len(files), maxTestFiles)
+	for _, file := range files[limit:] {
+		p.skipped[file] = true
+	}
+	return slices.DeleteFunc(files[:limit], func(file string) bool {
+		p.Before.File(file)
+		p.After.File(file)
+		return p.Unread[file]
+	})
+}
+
+func (p *patch) isUnread(f *java.File) bool { return p.Unread[f.Path] || p.skipped[f.Path] }
