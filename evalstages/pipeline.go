@@ -157,6 +157,7 @@ type session struct {
 	// readOnly is the patched tree that all stages that only read share.
 	readOnly string
 	shared   *workspace.Checkout
+	parsed   *parsed
 }
 
 func (e *Evaluator) prepare(ctx context.Context, task Task, patch string) (*session, error) {
@@ -165,6 +166,7 @@ func (e *Evaluator) prepare(ctx context.Context, task Task, patch string) (*sess
 		return nil, err
 	}
 	s := &session{Evaluator: e, task: task, patch: patch, scratch: scratch}
+	s.parsed = &parsed{dir: filepath.Join(scratch, "parsed")}
 	if patch == "" {
 		s.patch = filepath.Join(scratch, "empty.patch")
 		err = os.WriteFile(s.patch, nil, 0o644)
@@ -196,6 +198,7 @@ func (s *session) onBaseline(ctx context.Context, f func(*session) error) error 
 		return err
 	}
 	defer base.close()
+	base.parsed = s.parsed
 	return f(base)
 }
 

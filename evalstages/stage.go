@@ -145,8 +145,12 @@ func (s *session) call(
 		return sdk.Response{}, err
 	}
 	req.OutputDir = seen
+	s.parsed.show(box, stage.Plugin, &req)
 
 	resp, err := box.Call(ctx, stage.Plugin, req, s.StageTimeout, log)
+	if err == nil {
+		err = s.parsed.keep(stage.Plugin, resp)
+	}
 	if keepDir != "" {
 		err = errors.Join(err, s.collect(outputs, keepDir, log))
 	}

@@ -24,6 +24,7 @@ import (
 	refactoringminer "assay/plugins/evaluation/refactoring_miner"
 	testcommand "assay/plugins/evaluation/test_command"
 	workspacechanged "assay/plugins/evaluation/workspace_changed"
+	"assay/plugins/lang/parsecache"
 	"assay/plugins/sdk"
 )
 
@@ -70,5 +71,5 @@ var optionChecks = map[string]func(sdk.Options) error{
 // Module returns a shipped plugin's module by the plugin's [Plugin.Name].
 func Module(name string) (sdk.Module, bool) {
 	m, ok := modules[name]
-	return m, ok
+	return parsecache.Around(m), ok
 }

@@ -3,6 +3,8 @@ package lang
 import (
 	"bytes"
 	"iter"
+
+	"assay/plugins/lang/parsecache"
 )
 
 // File is one file of a [Tree].
@@ -54,12 +56,15 @@ func (f *File) Outline() Outline {
 		return Outline{}
 	}
 	if f.outline == nil {
-		if l, parses := f.Language.(FileOutliner); parses {
-			f.outline = new(l.OutlineFile(f))
-		} else {
-			f.outline = new(f.Language.Outline(f.Text))
-		}
-		f.outline.Broken = f.outline.Broken || f.Err != nil
+		// The outline is there even if it could not be kept.
+		o, _ := parsecache.Once(f.Tree.ctx, f.Language.Name()+" outline", f.Text, func() (Outline, error) {
+			if l, parses := f.Language.(FileOutliner); parses {
+				return l.OutlineFile(f), nil
+			}
+			return f.Language.Outline(f.Text), nil
+		})
+		o.Broken = o.Broken || f.Err != nil
+		f.outline = &o
 	}
 	return *f.outline
 }

@@ -10,59 +10,48 @@ const maxWork = 30_000_000
 
 // matcher pairs files, then classes, then functions, each first by name and then by code.
 type matcher struct {
-	Matching
-	// old and fresh are the profiles of the changed files, outer before inner.
-	old, fresh []*Profile
-	// linked has both sides of the first of Pairs, which are those with profiles.
+	*candidates
+	pairs          []Pair
+	next, previous map[*Symbol]*Symbol
+	// linked has both sides of the first of pairs, which are those with profiles.
 	linked   [][2]*Profile
 	partner  map[*Profile]*Profile
 	replaced map[[2]string]bool
 	work     int
 }
 
-func match(files []FileChange) *Matching {
-	m := &matcher{partner: map[*Profile]*Profile{}, replaced: map[[2]string]bool{}}
-	m.next, m.previous, m.Unread = map[*Symbol]*Symbol{}, map[*Symbol]*Symbol{}, map[string]error{}
-	files = slices.DeleteFunc(slices.Clone(files), func(f FileChange) bool { return f.Language() == nil })
-	m.matchFiles(files)
+func newMatcher(c *candidates) *matcher {
+	return &matcher{
+		candidates: c, next: map[*Symbol]*Symbol{}, previous: map[*Symbol]*Symbol{},
+		partner: map[*Profile]*Profile{}, replaced: map[[2]string]bool{},
+	}
+}
+
+func (m *matcher) search() outcome {
+	m.matchFiles()
 	m.matchClasses()
 	m.matchFunctions()
-	m.matchRest(files)
-	return new(m.Matching)
+	m.matchRest()
+	numbers := map[*Symbol]int{}
+	for i, s := range slices.Concat(m.oldSymbols, m.freshSymbols) {
+		numbers[s] = i + 1
+	}
+	found := outcome{Truncated: m.work > maxWork}
+	for _, p := range m.pairs {
+		found.Pairs = append(found.Pairs, numberedPair{numbers[p.Before], numbers[p.After], p.Refactoring})
+	}
+	return found
 }
 
 // afford takes n units from the budget, and reports whether they were there.
 func (m *matcher) afford(n int) bool {
 	m.work += n + 1
-	m.Truncated = m.work > maxWork
-	return !m.Truncated
+	return m.work <= maxWork
 }
 
-func (m *matcher) matchFiles(files []FileChange) {
-	var kept [][2]*Profile
-	var gone, added []*Profile
-	for _, f := range files {
-		a, errA := profileOf(f.Before)
-		b, errB := profileOf(f.After)
-		if err := cmp.Or(errB, errA); err != nil {
-			m.Unread[f.Path] = err
-		}
-		// A file that cannot be read on one side would look deleted or new.
-		if a == nil && errA != nil || b == nil && errB != nil {
-			continue
-		}
-		m.old, m.fresh = collect(m.old, a), collect(m.fresh, b)
-		switch {
-		case a != nil && b != nil:
-			kept = append(kept, [2]*Profile{a, b})
-		case a != nil:
-			gone = append(gone, a)
-		default:
-			added = append(added, b)
-		}
-	}
-	for _, p := range kept {
-		if !m.inRenameChain(p[0], p[1], gone, added) {
+func (m *matcher) matchFiles() {
+	for _, p := range m.kept {
+		if !m.inRenameChain(p[0], p[1], m.gone, m.added) {
 			m.link(p[0], p[1], "")
 		}
 	}
@@ -79,18 +68,6 @@ func sameLanguage(a, b *Symbol) bool { return a.File.Language.Name() == b.File.L
 
 func isFunction(p *Profile) bool { return p.Kind == Function }
 
-func collect(list []*Profile, p *Profile) []*Profile {
-	if p == nil {
-		return list
-	}
-	list = append(list, p)
-	for _, inner := range p.Inner {
-		inner.outer = p
-		list = collect(list, inner)
-	}
-	return list
-}
-
 func (m *matcher) matchClasses() {
 	m.linkBest(Class, m.classScore, func(_, _ *Profile) string { return "" })
 	// A class counts as moved with its file too, since its qualified name changes.
@@ -103,7 +80,7 @@ func (m *matcher) matchClasses() {
 		if a.outer.Kind == Module && b.outer.Kind == Module {
 			moved = a.outer.Namespace != b.outer.Namespace || moved && a.File.Path == b.File.Path
 		}
-		m.Pairs[i].Refactoring = choose(a.Name != b.Name, moved, RenameClass, MoveClass, MoveAndRenameClass)
+		m.pairs[i].Refactoring = choose(a.Name != b.Name, moved, RenameClass, MoveClass, MoveAndRenameClass)
 	}
 }
 
@@ -138,7 +115,7 @@ func (m *matcher) stayed(a, b *Profile) bool { return m.partner[a.outer] == b.ou
 
 func (m *matcher) pair(a, b *Symbol, refactoring string) {
 	m.next[a], m.previous[b] = b, a
-	m.Pairs = append(m.Pairs, Pair{Before: a, After: b, Refactoring: refactoring})
+	m.pairs = append(m.pairs, Pair{Before: a, After: b, Refactoring: refactoring})
 }
 
 // link pairs a with b, and their members by name.

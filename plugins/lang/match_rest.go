@@ -1,68 +1,47 @@
 package lang
 
 import (
-	"cmp"
 	"slices"
 )
 
 // matchRest pairs the symbols that have no profile: variables, code that cannot
 // run, and what could not be parsed. It then lists what is left as removed or added.
-func (m *matcher) matchRest(files []FileChange) {
-	profiled := map[*Symbol]bool{}
-	for _, p := range slices.Concat(m.old, m.fresh) {
-		profiled[p.Symbol] = true
-	}
-	old, fresh := symbolsOf(m.old), symbolsOf(m.fresh)
-	isProfiled := func(s *Symbol) bool { return profiled[s] }
-	for _, f := range files {
-		old = append(old, slices.DeleteFunc(slices.Clone(f.Before.Symbols()), isProfiled)...)
-		fresh = append(fresh, slices.DeleteFunc(slices.Clone(f.After.Symbols()), isProfiled)...)
-		if f.Before != nil && f.After != nil && !profiled[f.Before.Symbols()[0]] {
+func (m *matcher) matchRest() {
+	for _, f := range m.files {
+		if f.Before != nil && f.After != nil && !m.profiled[f.Before.Symbols()[0]] {
 			m.pair(f.Before.Symbols()[0], f.After.Symbols()[0], "")
 		}
 	}
 	// The list grows, so that the members of members are reached too.
-	for i := 0; i < len(m.Pairs); i++ { //nolint:intrange // see above
-		m.pairByName(m.Pairs[i], profiled)
+	for i := 0; i < len(m.pairs); i++ {
+		m.pairByName(m.pairs[i])
 	}
-	m.matchVariables(old, fresh)
-	for _, s := range old {
+	m.matchVariables()
+	for _, s := range m.oldSymbols {
 		if m.next[s] == nil {
-			m.Pairs = append(m.Pairs, Pair{Before: s})
+			m.pairs = append(m.pairs, Pair{Before: s})
 		}
 	}
-	for _, s := range fresh {
+	for _, s := range m.freshSymbols {
 		if m.previous[s] == nil {
-			m.Pairs = append(m.Pairs, Pair{After: s})
+			m.pairs = append(m.pairs, Pair{After: s})
 		}
 	}
-	for i, p := range m.Pairs {
-		s := cmp.Or(p.Before, p.After)
-		m.Pairs[i].ByNameOnly = !profiled[s] && s.Kind != Variable
-	}
 }
 
-func symbolsOf(profiles []*Profile) []*Symbol {
-	symbols := make([]*Symbol, len(profiles))
-	for i, p := range profiles {
-		symbols[i] = p.Symbol
-	}
-	return symbols
-}
-
-func (m *matcher) pairByName(owners Pair, profiled map[*Symbol]bool) {
+func (m *matcher) pairByName(owners Pair) {
 	type key struct {
 		kind Kind
 		name string
 	}
 	free := map[key][]*Symbol{}
 	for _, s := range owners.After.Members {
-		if !profiled[s] && m.previous[s] == nil {
+		if !m.profiled[s] && m.previous[s] == nil {
 			free[key{s.Kind, s.Name}] = append(free[key{s.Kind, s.Name}], s)
 		}
 	}
 	for _, s := range owners.Before.Members {
-		if same := free[key{s.Kind, s.Name}]; len(same) > 0 && !profiled[s] {
+		if same := free[key{s.Kind, s.Name}]; len(same) > 0 && !m.profiled[s] {
 			free[key{s.Kind, s.Name}] = same[1:]
 			m.pair(s, same[0], "")
 		}
@@ -71,7 +50,7 @@ func (m *matcher) pairByName(owners Pair, profiled map[*Symbol]bool) {
 
 // matchVariables pairs a removed variable with an added one if they alone have the
 // same name, or else the same place and declaration, or else the same distinctive declaration.
-func (m *matcher) matchVariables(old, fresh []*Symbol) {
+func (m *matcher) matchVariables() {
 	type key struct {
 		scope *Symbol
 		text  string
@@ -88,13 +67,13 @@ func (m *matcher) matchVariables(old, fresh []*Symbol) {
 	} {
 		gone, added := map[key][]*Symbol{}, map[key][]*Symbol{}
 		var keys []key
-		for _, s := range old {
+		for _, s := range m.oldSymbols {
 			if s.Kind == Variable && m.next[s] == nil {
 				k := keyOf(s, m.next[s.Parent])
 				gone[k], keys = append(gone[k], s), append(keys, k)
 			}
 		}
-		for _, s := range fresh {
+		for _, s := range m.freshSymbols {
 			if s.Kind == Variable && m.previous[s] == nil && len(keys) > 0 {
 				k := keyOf(s, s.Parent)
 				added[k] = append(added[k], s)

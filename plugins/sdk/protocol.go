@@ -42,6 +42,8 @@ type Request struct {
 	EventsFile string `json:"eventsFile,omitempty"`
 	// OutputDir takes files to keep as the artifacts eval/<stage>/<name>.
 	OutputDir string `json:"outputDir,omitempty"`
+	// ParsedDir has a file for each [Response.Parsed] of the verdict's earlier calls.
+	ParsedDir string `json:"parsedDir,omitempty"`
 	// Plan is the module's own answer to OpPlan, less its outputs. At baseline
 	// it lists only the units that are not cached yet.
 	Plan *Plan `json:"plan,omitempty"`
@@ -105,6 +107,10 @@ type Response struct {
 	Verdict *Verdict `json:"verdict,omitempty"`
 	Plan    *Plan    `json:"plan,omitempty"`
 	Suite   *Suite   `json:"suite,omitempty"`
+
+	// Parsed is how the metrics that are compiled into Assay share what they
+	// parsed. It is ignored in the answer of any other module.
+	Parsed []byte `json:"parsed,omitempty"`
 }
 
 // Launch says how to start an agent. The module that returns it may also have

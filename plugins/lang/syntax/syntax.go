@@ -16,6 +16,7 @@ import (
 	"github.com/smacker/go-tree-sitter/python"
 
 	"assay/plugins/lang"
+	"assay/plugins/lang/parsecache"
 )
 
 // The limits of [Parse], besides [lang.MaxBytes].
@@ -27,13 +28,16 @@ const (
 )
 
 // Grammar is what a language is parsed by. It expects UTF-8.
-type Grammar struct{ rules *sitter.Language }
+type Grammar struct {
+	name  string
+	rules *sitter.Language
+}
 
 // Python returns the grammar of Python.
-func Python() Grammar { return Grammar{python.GetLanguage()} }
+func Python() Grammar { return Grammar{"Python", python.GetLanguage()} }
 
 // Java returns the grammar of Java.
-func Java() Grammar { return Grammar{java.GetLanguage()} }
+func Java() Grammar { return Grammar{"Java", java.GetLanguage()} }
 
 // Node is a node of a concrete syntax tree.
 type Node struct {
@@ -88,9 +92,19 @@ func (n *Node) FirstBroken() *Node {
 }
 
 // Parse returns the tree of src. A syntax error is not an error here: it leaves
-// broken nodes in the tree.
+// broken nodes in the tree. Within a verdict, each text is parsed once.
 func Parse(ctx context.Context, grammar Grammar, src []byte) (*Node, error) {
-	return parse(ctx, grammar, src, MaxTime, nil)
+	p, err := parsecache.Once(ctx, grammar.name+" syntax", src, func() (packed, error) {
+		root, err := parse(ctx, grammar, src, MaxTime, nil)
+		if err != nil {
+			return packed{}, err
+		}
+		return pack(root), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p.unpack(src), nil
 }
 
 // ParseParts is like [Parse], but below the root only the kinds of node that it
@@ -164,7 +178,7 @@ func (c *copier) node(depth int) (*Node, error) {
 		Kind: k.name, Named: k.named, Field: c.cursor.CurrentFieldName(),
 		Start: int(raw.StartByte()), End: int(raw.EndByte()),
 	}
-	n.StartLine, n.EndLine = int(c.lines[n.Start]), int(c.lines[max(n.Start, n.End-1)])
+	n.setLines(c.lines)
 	if c.damaged {
 		n.Broken = raw.IsError() || raw.IsMissing()
 		if raw.HasError() {
@@ -183,6 +197,10 @@ func (c *copier) node(depth int) (*Node, error) {
 	}
 	c.cursor.GoToParent()
 	return n, nil
+}
+
+func (n *Node) setLines(lines []int32) {
+	n.StartLine, n.EndLine = int(lines[n.Start]), int(lines[max(n.Start, n.End-1)])
 }
 
 // lineNumbers gives the line of each offset, including the one past the end.

@@ -1,0 +1,31 @@
+package evalstages
+
+import (
+	"strconv"
+
+	"assay/agentrun/sandbox"
+	"assay/plugins/sdk"
+)
+
+// parsed hands what one call of a module parsed to the verdict's later calls. Only
+// compiled-in modules take part, since only their answers are shielded from the
+// project's code. The evaluator never decodes it.
+type parsed struct {
+	dir   string
+	files int
+}
+
+// show mounts the folder, read-only, if it has anything.
+func (p *parsed) show(box *sandbox.Box, plugin sandbox.Plugin, req *sdk.Request) {
+	if plugin.Builtin && p.files > 0 {
+		req.ParsedDir = box.Mount(p.dir, "/assay/parsed")
+	}
+}
+
+func (p *parsed) keep(plugin sandbox.Plugin, resp sdk.Response) error {
+	if !plugin.Builtin || len(resp.Parsed) == 0 {
+		return nil
+	}
+	p.files++
+	return keep(p.dir, strconv.Itoa(p.files), resp.Parsed)
+}
