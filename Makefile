@@ -1,5 +1,6 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 CODEGEN := github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen@v2.9.0
+SQLC := go run github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1 --file deploy/database/sqlc.yaml
 DEVTOOL := go run ./deploy/devtools
 PYTHON_SOURCE := $(shell find agentrun plugins jobs -name '*.py' -not -path '*/testdata/*' -not -name 'test_*')
 
@@ -32,9 +33,11 @@ generate = mkdir -p $(1)/client && go run ./api/document > $(1)/openapi.json && 
 	go run $(CODEGEN) -config openapi/client/codegen.yaml -o $(1)/client/client.gen.go $(1)/openapi.json
 
 generate:
+	rm -rf jobs/store/db rag/db && $(SQLC) generate
 	$(call generate,openapi)
 
 check-generated:
+	@$(SQLC) diff || { echo "the queries are wrong, or their code is stale: run make generate"; exit 1; }
 	@$(call generate,bin/_openapi)
 	@cmp bin/_openapi/openapi.json openapi/openapi.json && cmp bin/_openapi/client/client.gen.go openapi/client/client.gen.go || \
 		{ echo "openapi/ is stale: run make generate"; exit 1; }

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/pgvector/pgvector-go"
+
+	"assay/rag/db"
 )
 
 // embedBatch is how many vectors are made and stored at once. A stopped search keeps the batches that it finished.
@@ -32,24 +33,21 @@ func cut(text string, characters int) string {
 
 // embed makes sure that each text has a vector. It returns their hashes, and how many it had to embed.
 func (ix *Index) embed(ctx context.Context, texts []string, progress func(string)) ([][]byte, int, error) {
-	db, space := ix.engine.pool, ix.Identity.space()
+	q, space := db.New(ix.engine.pool), ix.Identity.space()
 	var hashes [][]byte
 	for _, text := range texts {
 		hash := sha256.Sum256([]byte(text))
 		hashes = append(hashes, hash[:])
 	}
-	rows, _ := db.Query(ctx, `SELECT min(n) - 1 FROM unnest($2::bytea[]) WITH ORDINALITY AS wanted (h, n)
-		WHERE NOT EXISTS (SELECT FROM rag_embeddings WHERE space = $1 AND hash = h) GROUP BY h ORDER BY 1`, space,
-		hashes)
-	missing, err := pgx.CollectRows(rows, pgx.RowTo[int])
+	missing, err := q.MissingEmbeddings(ctx, db.MissingEmbeddingsParams{Space: space, Hashes: hashes})
 	if err != nil {
 		return nil, 0, err
 	}
-	done, told := 0, time.Now()
+	done, reported := 0, time.Now()
 	for part := range slices.Chunk(missing, embedBatch) {
-		if time.Since(told) > 10*time.Second {
+		if time.Since(reported) > 10*time.Second {
 			progress(fmt.Sprintf("embedded %d of %d chunks", done, len(missing)))
-			told = time.Now()
+			reported = time.Now()
 		}
 		var inputs []string
 		for _, i := range part {
@@ -61,8 +59,9 @@ func (ix *Index) embed(ctx context.Context, texts []string, progress func(string
 		}
 		// A transaction for each, since two searches may insert the same rows in another order.
 		for i, vector := range vectors {
-			_, err := db.Exec(ctx, "INSERT INTO rag_embeddings VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", space,
-				hashes[part[i]], pgvector.NewVector(vector))
+			err := q.InsertEmbedding(ctx, db.InsertEmbeddingParams{
+				Space: space, Hash: hashes[part[i]], Embedding: new(pgvector.NewVector(vector)),
+			})
 			if err != nil {
 				return nil, 0, fmt.Errorf("store a vector: %w", err)
 			}
@@ -74,11 +73,9 @@ func (ix *Index) embed(ctx context.Context, texts []string, progress func(string
 
 // similarities returns the cosine of a query's vector with each chunk's.
 func (ix *Index) similarities(ctx context.Context, query []byte, chunks [][]byte) ([]float64, error) {
-	rows, _ := ix.engine.pool.Query(ctx, `SELECT 1 - (c.embedding <=> q.embedding)
-		FROM unnest($3::bytea[]) WITH ORDINALITY AS pool (h, n)
-		JOIN rag_embeddings c ON c.space = $1 AND c.hash = h
-		JOIN rag_embeddings q ON q.space = $1 AND q.hash = $2 ORDER BY n`, ix.Identity.space(), query, chunks)
-	scores, err := pgx.CollectRows(rows, pgx.RowTo[float64])
+	scores, err := db.New(ix.engine.pool).Similarities(ctx, db.SimilaritiesParams{
+		Space: ix.Identity.space(), Query: query, Chunks: chunks,
+	})
 	if err == nil && len(scores) != len(chunks) {
 		err = fmt.Errorf("%w: its vectors were deleted during the search", ErrNoIndex)
 	}

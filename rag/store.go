@@ -5,14 +5,12 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 
 	"assay/deploy/database"
 	"assay/rag/corpus"
+	"assay/rag/db"
 )
 
 //go:embed migrations/*.sql
@@ -32,31 +30,12 @@ func (e *Engine) migrate(ctx context.Context) error {
 	if e.migrated {
 		return nil
 	}
-	err := database.Exclusively(ctx, e.pool, migrationLock, func() error { return e.applyMigrations(ctx) })
-	e.migrated = err == nil
-	return err
-}
-
-func (e *Engine) applyMigrations(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
+	migrate := func() error { return database.Migrate(ctx, e.pool, migrations, "rag_db_version") }
+	if err := database.Exclusively(ctx, e.pool, migrationLock, migrate); err != nil {
+		return fmt.Errorf("prepare the database for retrieval: %w", err)
 	}
-	db := stdlib.OpenDBFromPool(e.pool)
-	defer db.Close()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName("rag_db_version"))
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return fmt.Errorf("prepare the retrieval tables: %w", err)
-	}
-	current, known, err := provider.GetVersions(ctx)
-	if err == nil && current > known {
-		err = fmt.Errorf("the retrieval tables are version %d, from a newer Assay, and this one knows %d; "+
-			"upgrade Assay", current, known)
-	}
-	return err
+	e.migrated = true
+	return nil
 }
 
 // List returns every index, the newest first.
@@ -66,9 +45,13 @@ func (e *Engine) infos(ctx context.Context, prefix string) ([]IndexInfo, error) 
 	if err := e.migrate(ctx); err != nil {
 		return nil, err
 	}
-	rows, _ := e.pool.Query(ctx, `SELECT key, repository, identity, stats, created_at FROM rag_indexes
-		WHERE starts_with(key, $1) ORDER BY created_at DESC, key`, prefix) // the rows carry the error
-	return pgx.CollectRows(rows, pgx.RowToStructByName[IndexInfo])
+	rows, err := db.New(e.pool).Indexes(ctx, prefix)
+	infos := make([]IndexInfo, len(rows))
+	for i, row := range rows {
+		infos[i] = IndexInfo{Key: row.Key, Repository: row.Repository, CreatedAt: row.CreatedAt}
+		err = errors.Join(err, row.Identity.Decode(&infos[i].Identity), row.Stats.Decode(&infos[i].Stats))
+	}
+	return infos, err
 }
 
 // Info returns the index with a key, or with at least its first eight digits.
@@ -85,7 +68,7 @@ func (e *Engine) Info(ctx context.Context, key string) (IndexInfo, error) {
 
 func (e *Engine) underFilesLock(ctx context.Context, change func(pgx.Tx) error) error {
 	return database.Transact(ctx, e.pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", filesLock); err != nil {
+		if err := db.New(tx).LockFiles(ctx, filesLock); err != nil {
 			return err
 		}
 		return change(tx)
@@ -108,26 +91,30 @@ func (e *Engine) save(
 		}
 	}
 	return e.underFilesLock(ctx, func(tx pgx.Tx) error {
-		added, err := tx.Exec(ctx,
-			`INSERT INTO rag_indexes (key, repository, identity, stats, space, corpus) VALUES ($1, $2, $3, $4, $5, $6)
-			ON CONFLICT DO NOTHING`, id.Key(), repository, id, c.Stats, id.space(), data)
-		if err != nil || added.RowsAffected() == 0 {
+		q := db.New(tx)
+		added, err := q.InsertIndex(ctx, db.InsertIndexParams{
+			Key:        id.Key(),
+			Repository: repository,
+			Identity:   database.JSONOf(id),
+			Stats:      database.JSONOf(c.Stats),
+			Space:      id.space(),
+			Corpus:     data,
+		})
+		if err != nil || added == 0 {
 			return err
 		}
-		rows, _ := tx.Query(ctx,
-			"SELECT h FROM unnest($1::bytea[]) h WHERE NOT EXISTS (SELECT FROM rag_files WHERE hash = h)", hashes)
-		missing, err := pgx.CollectRows(rows, pgx.RowTo[[]byte])
+		missing, err := q.MissingFiles(ctx, hashes)
 		if err != nil {
 			return err
 		}
-		_, err = tx.CopyFrom(ctx, pgx.Identifier{"rag_files"}, []string{"hash", "text"},
-			pgx.CopyFromSlice(len(missing), func(i int) ([]any, error) {
-				return []any{missing[i], byHash[string(missing[i])]}, nil
-			}))
-		if err == nil {
-			_, err = tx.Exec(ctx, "INSERT INTO rag_index_files SELECT $1, unnest($2::bytea[])", id.Key(), hashes)
+		files := make([]db.InsertFilesParams, len(missing))
+		for i, hash := range missing {
+			files[i] = db.InsertFilesParams{Hash: hash, Text: byHash[string(hash)]}
 		}
-		return err
+		if _, err := q.InsertFiles(ctx, files); err != nil {
+			return err
+		}
+		return q.LinkFiles(ctx, db.LinkFilesParams{Key: id.Key(), Hashes: hashes})
 	})
 }
 
@@ -138,18 +125,19 @@ func (e *Engine) Delete(ctx context.Context, key string) error {
 		return err
 	}
 	return e.underFilesLock(ctx, func(tx pgx.Tx) error {
-		batch := &pgx.Batch{}
-		batch.Queue("DELETE FROM rag_indexes WHERE key = $1", info.Key)
-		batch.Queue("DELETE FROM rag_files f WHERE NOT EXISTS (SELECT FROM rag_index_files WHERE hash = f.hash)")
-		batch.Queue("DELETE FROM rag_embeddings WHERE space = $1 AND NOT EXISTS (SELECT FROM rag_indexes "+
-			"WHERE space = $1)", info.Identity.space())
-		return tx.SendBatch(ctx, batch).Close()
+		batch := &database.Batch{Tx: tx}
+		q := db.New(batch)
+		return errors.Join(
+			q.DeleteIndex(ctx, info.Key),
+			q.DeleteUnusedFiles(ctx),
+			q.DeleteUnusedEmbeddings(ctx, info.Identity.space()),
+			batch.Send(ctx),
+		)
 	})
 }
 
 func (e *Engine) readCorpus(ctx context.Context, key string) (*corpus.Corpus, error) {
-	var data []byte
-	err := e.pool.QueryRow(ctx, "SELECT corpus FROM rag_indexes WHERE key = $1", key).Scan(&data)
+	data, err := db.New(e.pool).Corpus(ctx, key)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, fmt.Errorf("%w: %s", ErrNoIndex, key)
 	} else if err != nil {
@@ -169,12 +157,12 @@ func (ix *Index) texts(ctx context.Context, files []int) (map[int]string, error)
 		}
 	}
 	if len(missing) > 0 {
-		var hash []byte
-		var text string
-		rows, _ := ix.engine.pool.Query(ctx, "SELECT hash, text FROM rag_files WHERE hash = ANY($1)", missing)
-		if _, err := pgx.ForEachRow(rows, []any{&hash, &text},
-			func() error { ix.byHash[string(hash)] = text; return nil }); err != nil {
+		rows, err := db.New(ix.engine.pool).Files(ctx, missing)
+		if err != nil {
 			return nil, err
+		}
+		for _, row := range rows {
+			ix.byHash[string(row.Hash)] = row.Text
 		}
 	}
 	texts := map[int]string{}

@@ -26,7 +26,7 @@ const (
 	protocolViolation = "08P01"
 )
 
-// Connect opens a pool, and reports whether a pooler stands before the server.
+// Connect opens a pool, and reports whether a pooler is in front of the server.
 func Connect(ctx context.Context, url string) (pool *pgxpool.Pool, pooled bool, err error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
@@ -37,7 +37,7 @@ func Connect(ctx context.Context, url string) (pool *pgxpool.Pool, pooled bool, 
 		config.ConnConfig.ConnectTimeout = connectLimit
 	}
 	if pooled, err = isPooled(ctx, config.ConnConfig); err != nil {
-		return nil, false, fmt.Errorf("connect to the database: %w%s", err, wayOut(err))
+		return nil, false, fmt.Errorf("connect to the database: %w%s", err, poolerAdvice(err))
 	}
 	if pooled {
 		// The one mode that names no statement and still learns the parameters' types from the server.
@@ -54,15 +54,15 @@ func Connect(ctx context.Context, url string) (pool *pgxpool.Pool, pooled bool, 
 	return pool, pooled, err
 }
 
-// isPooled goes by the process id that a connection is greeted with. The server
-// gives its own; a pooler has none to give yet, and makes one up.
+// isPooled compares the process id from the handshake with the backend's. They
+// differ behind a pooler, which has no backend for the client yet and invents an id.
 func isPooled(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return false, err
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	// A pooler lets a client in and then keeps it waiting, while the server is away.
+	// A pooler lets a client in and then keeps it waiting, while the server is down.
 	ctx, cancel := context.WithTimeout(ctx, config.ConnectTimeout)
 	defer cancel()
 	var pid int64
@@ -72,7 +72,7 @@ func isPooled(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 	return pid != int64(conn.PgConn().PID()), err
 }
 
-func wayOut(err error) string {
+func poolerAdvice(err error) string {
 	switch {
 	case poolerSaid(err, "statement pooling mode"):
 		return "; Assay needs transactions, so set the pooler's pool_mode to transaction or session"
@@ -97,9 +97,4 @@ func poolerSaid(err error, phrases ...string) bool {
 		}
 	}
 	return false
-}
-
-// Transact runs body in a transaction, which the server ends if this process freezes.
-func Transact(ctx context.Context, pool *pgxpool.Pool, body func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL " + idleLimit}, body)
 }

@@ -13,7 +13,7 @@ const lockPoll = 50 * time.Millisecond
 
 // Exclusively calls f while no other process holds the advisory lock with this
 // key. The lock belongs to a transaction that stays open beside f's own, so it
-// ends with this process, whatever stands before the server.
+// ends with this process, even behind a pooler.
 func Exclusively(ctx context.Context, pool *pgxpool.Pool, key int64, f func() error) error {
 	config := pool.Config().ConnConfig
 	conn, err := pgx.ConnectConfig(ctx, config)

@@ -122,7 +122,7 @@ func Finish(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
 // outOfBudget ends the trials that have not begun. Those under way were paid for, and go on.
 func outOfBudget(ctx context.Context, tx *store.Tx, spent string) error {
 	tx.Run.StopRequested, tx.Run.Message = true, "The "+spent+"."
-	if err := tx.StopUnpaid(ctx); err != nil {
+	if err := tx.StopUnpaid(ctx, time.Now().UTC()); err != nil {
 		return err
 	}
 	return settleRun(ctx, tx)
@@ -133,7 +133,7 @@ func stopRun(ctx context.Context, tx *store.Tx, message string) error {
 		return nil
 	}
 	tx.Run.StopRequested, tx.Run.Message = true, message
-	if err := tx.StopWaiting(ctx); err != nil {
+	if err := tx.StopWaiting(ctx, time.Now().UTC()); err != nil {
 		return err
 	}
 	leased, err := tx.Leased(ctx)

@@ -2,18 +2,18 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+
+	"assay/deploy/database"
+	"assay/jobs/store/db"
 )
 
-const overrideVersion = 1
-
-// A revision is a digest of what is stored, or noRevision.
 const (
-	revisionOf = "left(encode(sha256(convert_to(overrides.value::text, 'UTF8')), 'hex'), 16)"
+	overrideVersion = 1
+	// noRevision is the revision of a key under which nothing is stored.
 	noRevision = "none"
 )
 
@@ -33,28 +33,25 @@ func (s *Store) Override(ctx context.Context, key string, value any) error {
 
 // RevisedOverride is [Store.Override], and also returns the revision that it read.
 func (s *Store) RevisedOverride(ctx context.Context, key string, value any) (revision string, err error) {
-	var data []byte
-	err = s.Pool.QueryRow(ctx, "SELECT value, "+revisionOf+" FROM overrides WHERE key = $1", key).Scan(&data, &revision)
+	row, err := s.q.Override(ctx, key)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return noRevision, nil
 	} else if err != nil {
 		return "", err
 	}
 	stored := storedOverride{Value: value}
-	err = json.Unmarshal(data, &stored)
+	err = row.Value.Decode(&stored)
 	if stored.FormatVersion > overrideVersion {
 		return "", fmt.Errorf("the settings for %s are from a newer Assay; upgrade this one", key)
 	}
-	return revision, err
+	return row.Revision, err
 }
 
 // SetOverride stores a value under a key. Given a revision, it returns [ErrStale] rather than replace any other.
 func (s *Store) SetOverride(ctx context.Context, key string, value any, revision *string) error {
-	tag, err := s.Pool.Exec(ctx, `
-		INSERT INTO overrides (key, value) SELECT $1, $2 WHERE coalesce($3::text, $4) = $4 OR EXISTS (SELECT FROM overrides WHERE key = $1)
-		ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE $3 IS NULL OR $3 = `+revisionOf,
-		key, jsonb{storedOverride{overrideVersion, value}}, revision, noRevision)
-	if err == nil && tag.RowsAffected() == 0 {
+	stored := database.JSONOf(storedOverride{overrideVersion, value})
+	saved, err := s.q.SaveOverride(ctx, db.SaveOverrideParams{Key: key, Value: stored, Revision: revision})
+	if err == nil && saved == 0 {
 		return ErrStale
 	}
 	return err

@@ -7,10 +7,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/jackc/pgx/v5"
-
 	"assay/artifacts/result"
-	"assay/deploy/database"
+	"assay/jobs/store/db"
 )
 
 // PartBytes is the most that one row holds of a file.
@@ -23,23 +21,21 @@ type ParkedFile struct {
 	Size int64
 }
 
-const isFile = "trial_id = $1 AND prefix = $2 AND name = $3"
-
 // Park keeps a file, whole or not at all.
 func (s *Store) Park(ctx context.Context, f ParkedFile, content io.Reader) (a result.Artifact, _ error) {
-	err := database.Transact(ctx, s.Pool, func(tx pgx.Tx) error {
-		// An earlier copy may be on its way out, and must not leave this one with gaps.
-		_, err := tx.Exec(ctx, "DELETE FROM parked WHERE "+isFile, f.TrialID, f.Prefix, f.Name)
+	err := s.transact(ctx, func(t *transaction) error {
+		// If an earlier copy's rows were kept, its upload could delete them and leave this copy with gaps.
+		err := t.q.DeleteParkedFile(ctx, db.DeleteParkedFileParams{TrialID: f.TrialID, Prefix: f.Prefix, Name: f.Name})
 		if err == nil {
-			a, err = insertFile(ctx, tx, f, content, false)
+			a, err = t.insertFile(ctx, f, content, false)
 		}
 		return err
 	})
 	return a, err
 }
 
-func insertFile(
-	ctx context.Context, tx pgx.Tx, f ParkedFile, content io.Reader, checkpoint bool,
+func (t *transaction) insertFile(
+	ctx context.Context, f ParkedFile, content io.Reader, checkpoint bool,
 ) (a result.Artifact, err error) {
 	hash, buffer := sha256.New(), make([]byte, PartBytes)
 	// The last part is short, or empty.
@@ -50,9 +46,9 @@ func insertFile(
 		}
 		hash.Write(buffer[:n])
 		a.Size += int64(n)
-		_, err = tx.Exec(ctx,
-			"INSERT INTO parked (trial_id, prefix, name, part, data, draft) VALUES ($1, $2, $3, $4, $5, $6)",
-			f.TrialID, f.Prefix, f.Name, part, buffer[:n], checkpoint)
+		err = t.q.InsertPart(ctx, db.InsertPartParams{
+			TrialID: f.TrialID, Prefix: f.Prefix, Name: f.Name, Part: part, Data: buffer[:n], Checkpoint: checkpoint,
+		})
 		if err != nil {
 			return a, err
 		}
@@ -63,48 +59,43 @@ func insertFile(
 
 // Parked lists the parked files whose keys start with prefix.
 func (s *Store) Parked(ctx context.Context, prefix string) ([]*ParkedFile, error) {
-	return all[ParkedFile](ctx, s.Pool, `SELECT trial_id, prefix, name, sum(length(data)) AS size FROM parked
-		WHERE starts_with(prefix, $1) AND NOT draft GROUP BY trial_id, prefix, name`, prefix)
+	convert := func(row db.ParkedFilesRow) (*ParkedFile, error) { return new(ParkedFile(row)), nil }
+	return each(convert)(s.q.ParkedFiles(ctx, prefix))
 }
 
 // ReadParked reads a file a part at a time, and holds no connection in between.
 // If the file is dropped meanwhile, a read fails.
 func (s *Store) ReadParked(ctx context.Context, f ParkedFile) io.Reader {
-	return io.LimitReader(&parkedReader{ctx: ctx, store: s, file: f, part: -1}, f.Size)
+	next := db.NextPartParams{TrialID: f.TrialID, Prefix: f.Prefix, Name: f.Name, After: -1}
+	return io.LimitReader(&parkedReader{ctx: ctx, q: s.q, next: next}, f.Size)
 }
 
 type parkedReader struct {
-	ctx   context.Context
-	store *Store
-	file  ParkedFile
-	part  int
-	data  []byte
+	ctx    context.Context
+	q      *db.Queries
+	next   db.NextPartParams
+	unread []byte
 }
 
 func (r *parkedReader) Read(p []byte) (int, error) {
-	if f := r.file; len(r.data) == 0 {
-		err := r.store.Pool.QueryRow(r.ctx,
-			"SELECT part, data FROM parked WHERE "+isFile+" AND part > $4 ORDER BY part LIMIT 1",
-			f.TrialID, f.Prefix, f.Name, r.part).Scan(&r.part, &r.data)
+	if len(r.unread) == 0 {
+		row, err := r.q.NextPart(r.ctx, r.next)
 		if err != nil {
 			return 0, err
 		}
+		r.next.After, r.unread = row.Part, row.Data
 	}
-	n := copy(p, r.data)
-	r.data = r.data[n:]
+	n := copy(p, r.unread)
+	r.unread = r.unread[n:]
 	return n, nil
 }
 
-// DropParked removes a file that the object store has taken, which makes its run's measured size stale.
+// DropParked removes a file that the object store has taken, and its run's measured size, which is now too small.
 func (s *Store) DropParked(ctx context.Context, f ParkedFile) error {
-	_, err := s.Pool.Exec(ctx,
-		`WITH stale AS (DELETE FROM evidence_sizes WHERE run_id = (SELECT run_id FROM trials WHERE id = $1))
-		DELETE FROM parked WHERE `+isFile, f.TrialID, f.Prefix, f.Name)
-	return err
+	return s.q.DeleteUploadedFile(ctx, db.DeleteUploadedFileParams{TrialID: f.TrialID, Prefix: f.Prefix, Name: f.Name})
 }
 
 // DiscardParked removes the files whose keys start with prefix.
 func (s *Store) DiscardParked(ctx context.Context, prefix string) error {
-	_, err := s.Pool.Exec(ctx, "DELETE FROM parked WHERE starts_with(prefix, $1)", prefix)
-	return err
+	return s.q.DeleteParkedUnder(ctx, prefix)
 }

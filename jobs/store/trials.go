@@ -8,174 +8,95 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"assay/artifacts/result"
+	"assay/deploy/database"
 	"assay/jobs/domain"
+	"assay/jobs/store/db"
 )
-
-const (
-	selectTrials = `SELECT id, run_id, position, task, record, phase, claimed, lease_expires_at IS NOT NULL AS leased,
-		epoch, workers_lost AS faults, cancel, worker FROM trials `
-	// isOpen is written as in the index that serves it.
-	isOpen = "status IN ('queued', 'running', 'evaluating')"
-)
-
-// ErrLeaseLost means that a trial is no longer its worker's to change.
-var ErrLeaseLost = errors.New("the trial's lease was lost")
 
 // Trial returns one trial.
 func (s *Store) Trial(ctx context.Context, id string) (*domain.Trial, error) {
-	return byID[domain.Trial](ctx, s.Pool, "trial", selectTrials+"WHERE id = $1", id)
+	return byID(ctx, "trial", id, s.q.Trial, toTrial)
 }
 
 // Trials returns a run's trials whose Position is above after, in order.
 func (s *Store) Trials(ctx context.Context, runID string, after int64, limit int) ([]*domain.Trial, error) {
-	return all[domain.Trial](ctx, s.Pool,
-		selectTrials+"WHERE run_id = $1 AND position > $2::bigint ORDER BY position LIMIT $3", runID, after, limit)
+	return each(toTrial)(s.q.Trials(ctx, db.TrialsParams{RunID: runID, After: after, MaxRows: int64(limit)}))
 }
 
 // Trial returns one of the run's trials, locked against a lease's renewal.
 func (tx *Tx) Trial(ctx context.Context, id string) (*domain.Trial, error) {
-	return byID[domain.Trial](ctx, tx, "trial", selectTrials+"WHERE id = $1 FOR NO KEY UPDATE", id)
+	return byID(ctx, "trial", id, tx.q.LockTrial, toTrial)
 }
 
 // Leased returns the run's trials that hold a slot.
 func (tx *Tx) Leased(ctx context.Context) ([]*domain.Trial, error) {
-	return all[domain.Trial](ctx,
-		tx, selectTrials+"WHERE run_id = $1 AND lease_expires_at IS NOT NULL ORDER BY position",
-		tx.Run.ID)
+	return each(toTrial)(tx.q.LeasedTrials(ctx, tx.Run.ID))
 }
 
 // FirstOpen returns the run's first unfinished trial, or nil.
 func (tx *Tx) FirstOpen(ctx context.Context) (*domain.Trial, error) {
-	found, err := all[domain.Trial](ctx, tx, selectTrials+"WHERE run_id = $1 AND "+isOpen+" ORDER BY position LIMIT 1",
-		tx.Run.ID)
-	if err != nil || len(found) == 0 {
+	row, err := tx.q.FirstOpenTrial(ctx, tx.Run.ID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
-	return found[0], nil
+	return toTrial(row)
+}
+
+// LatestEnded returns the run's last trials to get a verdict or an error.
+func (tx *Tx) LatestEnded(ctx context.Context, limit int) ([]*domain.Trial, error) {
+	return each(toTrial)(tx.q.LatestEndedTrials(ctx, db.LatestEndedTrialsParams{
+		RunID: tx.Run.ID, MaxRows: int64(limit),
+	}))
 }
 
 // Save writes a trial. If it is leased, the lease starts anew.
 func (tx *Tx) Save(ctx context.Context, t *domain.Trial) error {
-	_, err := tx.Exec(ctx, `
-		UPDATE trials SET record = $2, phase = $3, claimed = $4, epoch = $5, workers_lost = $6, cancel = $7, worker = $10,
-			lease_expires_at = CASE WHEN $8 THEN clock_timestamp() + $9 END
-		WHERE id = $1`, t.ID, jsonb{t.Record}, t.Phase, t.Claimed, t.Epoch, t.Faults, t.Cancel, t.Leased,
-		domain.LeaseTime,
-		t.Worker)
-	if err == nil && t.Cancel != "" {
-		_, err = tx.Exec(ctx, "SELECT pg_notify($1, $2)", channel, cancelKey(t.ID))
-	}
-	return err
-}
-
-func cancelKey(trialID string) string { return asidePrefix + trialID + "/cancel" }
-
-// WatchCancel wakes when a user may have asked a trial to end.
-func (s *Store) WatchCancel(trialID string) *Watcher { return s.Watch(cancelKey(trialID)) }
-
-// Renew extends a lease, and returns the status that a user asked the trial to
-// end in, if any.
-func (s *Store) Renew(ctx context.Context, trialID string, epoch int) (cancel result.Status, err error) {
-	err = s.Pool.QueryRow(ctx, `UPDATE trials SET lease_expires_at = clock_timestamp() + $3
-		WHERE id = $1 AND epoch = $2 AND lease_expires_at IS NOT NULL RETURNING cancel`, trialID, epoch,
-		domain.LeaseTime).
-		Scan(&cancel)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return "", ErrLeaseLost
-	}
-	return cancel, err
-}
-
-// RenewOwner keeps the runs on a private queue alive.
-func (s *Store) RenewOwner(ctx context.Context, queue string) error {
-	_, err := s.Pool.Exec(ctx,
-		"UPDATE runs SET owner_expires_at = now() + $2 WHERE queue = $1 AND status IN ('queued', 'running')", queue,
-		domain.LeaseTime)
-	return err
-}
-
-// Expiry is a trial whose lease has run out or whose worker never came; or, without a TrialID, a private
-// run whose command has gone.
-type Expiry struct {
-	RunID, TrialID string
-	Epoch          int
-}
-
-// Expired lists what nobody looks after any more.
-func (s *Store) Expired(ctx context.Context) ([]*Expiry, error) {
-	return all[Expiry](ctx, s.Pool, `
-		SELECT run_id, id::text AS trial_id, epoch FROM trials t WHERE lease_expires_at < now()
-			OR (lease_expires_at IS NOT NULL AND NOT claimed AND NOT EXISTS (SELECT FROM workers w WHERE w.id = t.worker AND `+alive+`))
-		UNION ALL
-		SELECT id, '', 0 FROM runs WHERE status IN ('queued', 'running') AND owner_expires_at < now()
-			-- Stopping it again would renew the lease that has to run out.
-			AND NOT (stop_requested AND EXISTS (SELECT FROM trials WHERE run_id = runs.id AND lease_expires_at IS NOT NULL))`)
-}
-
-// nextTrial joins each run r to its first waiting trial t.
-const nextTrial = `LATERAL (
-	SELECT id, position, phase, not_before FROM trials WHERE run_id = r.id AND ` + isOpen +
-	` AND lease_expires_at IS NULL ORDER BY position LIMIT 1
-) t`
-
-// Admit calls start with the next waiting trial on a queue, if fewer than
-// slots trials hold a lease across all queues. It reports whether there was one.
-// Runs go oldest first, and those of a campaign take turns.
-func (s *Store) Admit(ctx context.Context, queue string, slots int, start func(
-	*Tx, *domain.Trial,
-) error) (admitted bool, err error) {
-	// A trial under way has recorded a limit, which a process with other settings must keep too.
-	const free = `SELECT count(*) < least($1, min((record #>> '{provenance,concurrency}')::integer)) FROM trials ` +
-		`WHERE lease_expires_at IS NOT NULL`
-	var room bool
-	if err := s.Pool.QueryRow(ctx, free, slots).Scan(&room); err != nil || !room {
-		return false, err
-	}
-	err = s.transact(ctx, func(inner *transaction) error {
-		if _, err := inner.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", admissionLock); err != nil {
-			return err
-		}
-		var runID, trialID string
-		err := inner.QueryRow(ctx, `
-			SELECT r.id, t.id FROM runs r, `+nextTrial+`
-			WHERE (`+free+`) AND r.queue = $2 AND r.status IN ('queued', 'running') AND `+canStart+`
-				AND (t.not_before IS NULL OR t.not_before < now())
-			ORDER BY min(r.seq) OVER (PARTITION BY coalesce(r.campaign_id, r.id)), t.position, r.seq LIMIT 1`, slots,
-			queue).Scan(&runID, &trialID)
-		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		admitted = true
-		return update(ctx, inner, runID, func(tx *Tx) error {
-			t, err := tx.Trial(ctx, trialID)
-			if err != nil || t.Record.Status.Final() || tx.Run.Status == domain.RunPaused {
-				return err // that happened before we had the run's lock
-			}
-			return start(tx, t)
-		})
+	err := tx.q.SaveTrial(ctx, db.SaveTrialParams{
+		ID:      t.ID,
+		Record:  database.JSONOf(&t.Record),
+		Phase:   string(t.Phase),
+		Claimed: t.Claimed,
+		Epoch:   t.Epoch,
+		Faults:  t.Faults,
+		Cancel:  string(t.Cancel),
+		Worker:  t.Worker,
+		Leased:  t.Leased,
+		Lease:   domain.LeaseTime,
 	})
-	return admitted, err
+	if err != nil || t.Cancel == "" {
+		return err
+	}
+	return tx.q.Notify(ctx, cancelTopic(t.ID))
 }
 
-// Delay keeps a waiting trial, and those behind it in its run, from being admitted for a while.
-func (tx *Tx) Delay(ctx context.Context, t *domain.Trial, wait time.Duration) error {
-	_, err := tx.Exec(ctx, "UPDATE trials SET not_before = now() + $2 WHERE id = $1", t.ID, wait)
-	return err
+// Reopen queues the stopped trials that never began, and returns the other
+// trials that were stopped or are in error. If no agent may run, it leaves out
+// those that need one.
+func (tx *Tx) Reopen(ctx context.Context, agents bool) ([]*domain.Trial, error) {
+	waiting := database.JSONOf(map[string]any{"status": result.Queued, "message": "", "finishedAt": nil})
+	err := tx.q.ReopenUntriedTrials(ctx, db.ReopenUntriedTrialsParams{
+		RunID: tx.Run.ID, Agents: agents, Fields: waiting,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return each(toTrial)(tx.q.UnjudgedTrials(ctx, db.UnjudgedTrialsParams{RunID: tx.Run.ID, Agents: agents}))
 }
 
-// Busy reports whether one of a run's trials holds a slot.
-func (s *Store) Busy(ctx context.Context, runID string) (busy bool, err error) {
-	err = s.Pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM trials WHERE run_id = $1 AND lease_expires_at > now())",
-		runID).Scan(&busy)
-	return busy, err
+// StopWaiting ends every trial that no worker has claimed.
+func (tx *Tx) StopWaiting(ctx context.Context, now time.Time) error {
+	return tx.q.StopUnclaimedTrials(ctx, db.StopUnclaimedTrialsParams{RunID: tx.Run.ID, Fields: stopped(now)})
 }
 
-// Depth counts the trials of active runs that wait, and those that hold a slot.
-func (s *Store) Depth(ctx context.Context) (waiting, active int64, err error) {
-	err = s.Pool.QueryRow(ctx, `SELECT count(*) FILTER (WHERE lease_expires_at IS NULL), count(lease_expires_at)
-		FROM trials WHERE `+isOpen+` AND run_id IN (SELECT id FROM runs WHERE status IN ('queued', 'running'))`).
-		Scan(&waiting, &active)
-	return waiting, active, err
+// StopUnpaid ends every trial that waits for its agent.
+func (tx *Tx) StopUnpaid(ctx context.Context, now time.Time) error {
+	return tx.q.StopUnstartedTrials(ctx, db.StopUnstartedTrialsParams{RunID: tx.Run.ID, Fields: stopped(now)})
+}
+
+// stopped is the fields of a record that a stop sets.
+func stopped(now time.Time) database.JSON {
+	fields := map[string]any{"status": result.Stopped, "message": domain.StoppedMessage, "finishedAt": now}
+	return database.JSONOf(fields)
 }

@@ -8,46 +8,51 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"assay/jobs/store/db"
 )
 
 const (
-	channel = "assay_run"
-	// asidePrefix starts the keys that are no news to those who watch all runs.
-	asidePrefix = "/"
-	// pollEvery covers notifications lost with a connection.
-	pollEvery = time.Second
+	// PooledPoll is how often a process looks for changes behind a pooler, which passes on no notifications.
+	PooledPoll = 100 * time.Millisecond
+	// recheckEvery covers notifications lost with a connection.
+	recheckEvery = time.Second
 )
 
-// hub turns Postgres notifications into wake-ups in this process.
-type hub struct {
-	cancel context.CancelFunc
-	done   chan struct{}
+// A topic is the id of a run or a worker, or one of these, which do not wake those who watch all runs.
+const trialTopics = "/"
 
-	mu       sync.Mutex
-	watchers map[*Watcher]struct{}
-}
+func questionTopic(trialID string) string { return trialTopics + trialID }
+func answerTopic(trialID string) string   { return trialTopics + trialID + "/answer" }
+func cancelTopic(trialID string) string   { return trialTopics + trialID + "/cancel" }
 
-// Watcher wakes when a run may have changed. The tables say whether it has.
+// Watcher wakes when something may have changed. The tables say whether it has.
 type Watcher struct {
-	hub     *hub
-	runID   string
-	changed chan struct{}
+	notifier *notifier
+	topic    string
+	changed  chan struct{}
 }
 
 // Watch follows one run, or all if runID is empty.
 func (s *Store) Watch(runID string) *Watcher {
-	w := &Watcher{hub: s.hub, runID: runID, changed: make(chan struct{}, 1)}
-	s.hub.mu.Lock()
-	defer s.hub.mu.Unlock()
-	s.hub.watchers[w] = struct{}{}
+	w := &Watcher{notifier: s.notifier, topic: runID, changed: make(chan struct{}, 1)}
+	s.notifier.mu.Lock()
+	defer s.notifier.mu.Unlock()
+	s.notifier.watchers[w] = struct{}{}
 	return w
 }
+
+// WatchCancel wakes when a user may have asked a trial to end.
+func (s *Store) WatchCancel(trialID string) *Watcher { return s.Watch(cancelTopic(trialID)) }
+
+// WatchQuestions wakes when a trial may have new ones.
+func (s *Store) WatchQuestions(trialID string) *Watcher { return s.Watch(questionTopic(trialID)) }
 
 // Wait returns after a change or a second. It returns false if ctx ended.
 func (w *Watcher) Wait(ctx context.Context) bool {
 	select {
 	case <-w.changed:
-	case <-time.After(pollEvery):
+	case <-time.After(recheckEvery):
 	case <-ctx.Done():
 	}
 	return ctx.Err() == nil
@@ -55,70 +60,98 @@ func (w *Watcher) Wait(ctx context.Context) bool {
 
 // Close stops watching.
 func (w *Watcher) Close() {
-	w.hub.mu.Lock()
-	defer w.hub.mu.Unlock()
-	delete(w.hub.watchers, w)
+	w.notifier.mu.Lock()
+	defer w.notifier.mu.Unlock()
+	delete(w.notifier.watchers, w)
 }
 
-func newHub(pool *pgxpool.Pool, pooled bool) *hub {
+// notifier wakes this process's watchers when any process changes their topics.
+type notifier struct {
+	stop func()
+
+	mu       sync.Mutex
+	watchers map[*Watcher]struct{}
+}
+
+func startNotifier(pool *pgxpool.Pool, pooled bool) *notifier {
 	ctx, cancel := context.WithCancel(context.Background())
-	h := &hub{cancel: cancel, done: make(chan struct{}), watchers: map[*Watcher]struct{}{}}
-	go func() {
-		defer close(h.done)
+	var running sync.WaitGroup
+	n := &notifier{stop: func() { cancel(); running.Wait() }, watchers: map[*Watcher]struct{}{}}
+	follow := n.listen
+	if pooled {
+		follow = n.poll
+	}
+	running.Go(func() {
 		for ctx.Err() == nil {
-			if pooled {
-				h.poll(ctx, pool)
-			} else {
-				h.listen(ctx, pool.Config().ConnConfig)
-			}
+			follow(ctx, pool)
 			select {
 			case <-ctx.Done():
-			case <-time.After(pollEvery):
+			case <-time.After(recheckEvery):
 			}
 		}
-	}()
-	return h
+	})
+	return n
 }
 
-// listen returns when its connection fails. Watchers poll in the meantime.
-func (h *hub) listen(ctx context.Context, config *pgx.ConnConfig) {
-	conn, err := pgx.ConnectConfig(ctx, config)
+// listen returns when its connection fails.
+func (n *notifier) listen(ctx context.Context, pool *pgxpool.Pool) {
+	conn, err := pgx.ConnectConfig(ctx, pool.Config().ConnConfig)
 	if err != nil {
 		return
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, "LISTEN "+channel); err != nil {
+	if err := db.New(conn).Listen(ctx); err != nil {
 		return
 	}
-	h.wake("")
+	n.wake("")
 	for {
-		n, err := conn.WaitForNotification(ctx)
+		notification, err := conn.WaitForNotification(ctx)
 		if err != nil {
 			return
 		}
-		h.wake(n.Payload)
+		n.wake(notification.Payload)
 	}
 }
 
-func (h *hub) wake(runID string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for w := range h.watchers {
-		if runID == "" || w.runID == runID || (w.runID == "" && !strings.HasPrefix(runID, asidePrefix)) {
+// poll does the work of listen with one query for all watchers. A topic has changed if a version of it came or went.
+func (n *notifier) poll(ctx context.Context, pool *pgxpool.Pool) {
+	var before map[db.TopicVersionsRow]bool
+	for {
+		versions, err := db.New(pool).TopicVersions(ctx)
+		if err != nil {
+			return
+		}
+		now := map[db.TopicVersionsRow]bool{}
+		for _, v := range versions {
+			now[v] = true
+			if !before[v] {
+				n.wake(v.Topic)
+			}
+		}
+		for v := range before {
+			if !now[v] {
+				n.wake(v.Topic)
+			}
+		}
+		before = now
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(PooledPoll):
+		}
+	}
+}
+
+// wake wakes every watcher if topic is empty.
+func (n *notifier) wake(topic string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for w := range n.watchers {
+		if topic == "" || w.topic == topic || (w.topic == "" && !strings.HasPrefix(topic, trialTopics)) {
 			select {
 			case w.changed <- struct{}{}:
 			default:
 			}
 		}
 	}
-}
-
-func (h *hub) close() {
-	h.cancel()
-	<-h.done
-}
-
-func (s *Store) notify(ctx context.Context, key string) error {
-	_, err := s.Pool.Exec(ctx, "SELECT pg_notify($1, $2)", channel, key)
-	return err
 }

@@ -73,7 +73,7 @@ func TestAKilledTrysTerminalIsWhereUsersLookForIt(t *testing.T) {
 	killWhileItHangs := func() client.Trial {
 		worker := c.host("").serve("--role", "scheduler,agent,evaluator")
 		run := c.api.submit(hang, 1, quick)
-		c.awaitRow("SELECT count(*) > 0 FROM parked WHERE draft AND name = 'partial/terminal.log'")
+		c.awaitRow("SELECT count(*) > 0 FROM parked WHERE checkpoint AND name = 'partial/terminal.log'")
 		worker.signal(syscall.SIGKILL)
 		c.expireLeases()
 		return c.api.trials(run)[0]

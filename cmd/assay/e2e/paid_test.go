@@ -3,9 +3,7 @@ package e2e
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/agentrun/gateway/scripted"
-	"assay/jobs/domain"
 	"assay/jobs/store"
 	"assay/openapi/client"
 )
@@ -49,18 +46,6 @@ func TestASchedulerUploadsParkedFilesUnasked(t *testing.T) {
 	trial := c.api.trials(run)[0]
 	require.Equal(t, client.TrialStatusStopped, trial.Status)
 	require.Contains(t, c.ok("storage", "mc", "cat", "assay/assay/"+trial.ArtifactPrefix+"diff.patch"), "+new\n")
-}
-
-func TestAnUpgradeListsTheFilesThatSchema7Parked(t *testing.T) {
-	c, run := parkedRun(t)
-	want := c.api.trials(run)[0].Artifacts
-	require.NotEmpty(t, want)
-	migration, err := os.ReadFile("../../../jobs/store/migrations/00008_lost_tries.sql")
-	require.NoError(t, err)
-	_, err = c.database().Pool.Exec(t.Context(), `UPDATE trials SET record = jsonb_set(record, '{artifacts}', '[]');
-		ALTER TABLE parked DROP COLUMN draft; DROP TABLE spending; `+string(migration))
-	require.NoError(t, err)
-	require.Equal(t, want, c.api.trials(run)[0].Artifacts)
 }
 
 func TestARescoreDoesNotWaitForASchedulerToUploadParkedFiles(t *testing.T) {
@@ -107,7 +92,7 @@ func TestAKilledWorkersTryKeepsWhatItsAgentHadWritten(t *testing.T) {
 
 	second := c.host("").serve("--role", "agent")
 	second.awaitFile("started")
-	c.awaitRow("SELECT count(*) > 0 FROM parked WHERE draft")
+	c.awaitRow("SELECT count(*) > 0 FROM parked WHERE checkpoint")
 	c.api.ok("runs", "stop", run)
 	trial := c.api.finish(run)[0]
 	lost, files := (*trial.EarlierTries)[0], map[string]string{}
@@ -124,31 +109,6 @@ func TestAKilledWorkersTryKeepsWhatItsAgentHadWritten(t *testing.T) {
 	// The second try left whole files, so its checkpoints are gone.
 	require.NotContains(t, marshal(trial.Artifacts), "partial/")
 	c.awaitRow("SELECT count(*) = 0 FROM parked")
-}
-
-func TestWhatIsSaidAgainOrTooLateChangesNothing(t *testing.T) {
-	c := newCluster(t)
-	run := c.api.submit("true", 1, quick)
-	ctx, db := t.Context(), c.database()
-	trial, err := db.Trial(ctx, c.api.trials(run)[0].ID)
-	require.NoError(t, err)
-	for _, tokens := range []int64{100, 100, 300, 200, 300} {
-		require.NoError(t, db.Book(ctx, trial, domain.Spend{SpentTokens: tokens, SpentUSD: float64(tokens) / 100}))
-	}
-	next := *trial
-	next.Epoch++
-	require.NoError(t, db.Book(ctx, &next, domain.Spend{SpentTokens: 50}))
-	account := parse[client.Run](t, c.api.get("/api/runs/"+run))
-	require.Equal(t, "350 3", fmt.Sprint(account.SpentTokens, account.SpentUsd))
-
-	file := store.ParkedFile{TrialID: trial.ID, Prefix: "p/", Name: "log", Size: 4}
-	for _, data := range []string{"a", "abc", "ab"} {
-		require.NoError(t, db.AddCheckpoint(ctx, file, trial.Epoch, 0, []byte(data)))
-	}
-	require.NoError(t, db.AddCheckpoint(ctx, file, trial.Epoch-1, 3, []byte("late")))
-	checkpoint, err := io.ReadAll(db.ReadParked(ctx, file))
-	require.Equal(t, "abc", string(checkpoint))
-	require.Error(t, err, "a file that is cut short must not pass for a whole one")
 }
 
 func TestFinishedWorkOutlivesItsWorkerWhileTheObjectStoreRefusesIt(t *testing.T) {

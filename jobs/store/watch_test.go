@@ -17,8 +17,8 @@ func TestPollingWakesWatchersAsNotificationsWould(t *testing.T) {
 	s, err := Open(t.Context(), localtest.Empty.Copy(t).URL(t))
 	require.NoError(t, err)
 	defer s.Close()
-	s.hub.close()
-	s.hub = newHub(s.Pool, true)
+	s.notifier.stop()
+	s.notifier = startNotifier(s.Pool, true)
 
 	run, trial := uuid.NewString(), uuid.NewString()
 	wakes := func(key, change string) {
@@ -36,9 +36,9 @@ func TestPollingWakesWatchersAsNotificationsWould(t *testing.T) {
 	}
 	wakes(run, `INSERT INTO runs (id, status, queue, settings, traceparent) VALUES (@run, 'running', '', '{}', '')`)
 	wakes(run, "UPDATE runs SET message = 'news'")
-	wakes(asidePrefix+trial, "INSERT INTO questions (id, trial_id, question) VALUES (@run, @trial, '{}')")
-	wakes(asidePrefix+trial+"/answer", "UPDATE questions SET taken = true, answer = ''")
-	wakes(cancelKey(trial), `INSERT INTO trials (id, run_id, position, task, record, phase, lease_expires_at, cancel)
+	wakes(questionTopic(trial), "INSERT INTO questions (id, trial_id, question) VALUES (@run, @trial, '{}')")
+	wakes(answerTopic(trial), "UPDATE questions SET taken = true, answer = ''")
+	wakes(cancelTopic(trial), `INSERT INTO trials (id, run_id, position, task, record, phase, lease_expires_at, cancel)
 		VALUES (@trial, @run, 1, '{}', '{"status": "running"}', 'agent', now(), 'skipped')`)
 	wakes("", "UPDATE runs SET status = 'completed'")
 }
