@@ -3,7 +3,6 @@
 package localtest
 
 import (
-	"context"
 	"crypto/rand"
 	"net/url"
 	"os"
@@ -49,8 +48,23 @@ func Service(t testing.TB, service local.Service) local.Endpoint {
 		handle, err := local.Acquire(t.Context(), service, options)
 		require.NoError(t, err)
 		started[service] = handle
+		if service == local.Postgres {
+			// Stopping would otherwise take seconds, to sync hundreds of files for each test's database.
+			exec(t, handle.Endpoint, "ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()")
+		}
 	}
 	return started[service].Endpoint
+}
+
+func exec(t testing.TB, postgres local.Endpoint, statements ...string) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), postgres.DatabaseURL())
+	require.NoError(t, err)
+	defer conn.Close(t.Context())
+	for _, statement := range statements {
+		_, err = conn.Exec(t.Context(), statement)
+		require.NoError(t, err)
+	}
 }
 
 // Database is the name of a database on the shared Postgres.
@@ -62,12 +76,9 @@ const Empty Database = "template1"
 // Copy creates a database with d's content. Nothing may be connected to d.
 func (d Database) Copy(t testing.TB) Database {
 	t.Helper()
-	admin, err := pgx.Connect(t.Context(), Service(t, local.Postgres).DatabaseURL())
-	require.NoError(t, err)
-	defer admin.Close(context.Background())
 	name := "t" + strings.ToLower(rand.Text())
-	_, err = admin.Exec(t.Context(), "CREATE DATABASE "+name+" TEMPLATE "+string(d))
-	require.NoError(t, err)
+	// With fsync off, copying the files is quicker than the default, which writes each page to the log.
+	exec(t, Service(t, local.Postgres), "CREATE DATABASE "+name+" STRATEGY file_copy TEMPLATE "+string(d))
 	return Database(name)
 }
 
