@@ -255,20 +255,7 @@ func TestTheBaseURLsQueryIsSentAndNeverShown(t *testing.T) {
 	require.NotContains(t, refusal+r.Close().Failure, "hidden")
 }
 
-func TestAProviderThatOnlyKeepsAliveIsGivenUp(t *testing.T) {
-	r := newRig(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		_, _ = io.Copy(io.Discard, req.Body)
-		w.Header().Set("Content-Type", "text/event-stream")
-		for ; req.Context().Err() == nil; time.Sleep(5 * time.Millisecond) {
-			fmt.Fprint(w, ": processing\n\n")
-			w.(http.Flusher).Flush()
-		}
-	}), func(o *gateway.Options) { o.Timeouts.Silence = 200 * time.Millisecond })
-	r.chat(`{"stream":true}`)
-	require.ErrorIs(t, <-r.ends, gateway.ErrProvider)
-}
-
-func TestALateTitleDoesNotMendAFailedTask(t *testing.T) {
+func TestALateTitleDoesNotMakeUpForAFailedTask(t *testing.T) {
 	r := newRig(t, inTurn(failure(400, "this model takes no tools"), hello()))
 	r.chat(withTools)
 	r.chat("{}")

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -29,10 +30,30 @@ func (p slowProvider) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 }
 
-func TestTheDefaultPatience(t *testing.T) {
+// keepAlive streams a comment each minute, and never an answer.
+type keepAlive struct{}
+
+func (keepAlive) RoundTrip(r *http.Request) (*http.Response, error) {
+	body, w := io.Pipe()
+	go func() {
+		for {
+			select {
+			case <-time.After(time.Minute):
+				fmt.Fprint(w, ": processing\n\n")
+			case <-r.Context().Done():
+				w.CloseWithError(r.Context().Err())
+				return
+			}
+		}
+	}()
+	header := http.Header{"Content-Type": {"text/event-stream"}}
+	return &http.Response{StatusCode: http.StatusOK, Header: header, Body: body}, nil
+}
+
+func TestTheDefaultTimeouts(t *testing.T) {
 	const never = 24 * time.Hour
 	for name, c := range map[string]struct {
-		provider slowProvider
+		provider http.RoundTripper
 		stream   string
 		took     time.Duration
 		failed   bool
@@ -41,6 +62,7 @@ func TestTheDefaultPatience(t *testing.T) {
 		"dead":                   {slowProvider{never, never, 200}, "true", 30 * time.Second, true},
 		"slow":                   {slowProvider{3 * time.Minute, 0, 200}, "true", 3 * time.Minute, false},
 		"alive, but silent":      {slowProvider{never, 0, 200}, "true", 4 * time.Minute, true},
+		"only keeping alive":     {keepAlive{}, "true", 12 * time.Minute, true},
 		"silent, with no stream": {slowProvider{never, 0, 200}, "false", 12 * time.Minute, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {

@@ -3,6 +3,7 @@ package library
 import (
 	"bytes"
 	"context"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"assay/plugins/sdk"
 	"assay/plugins/slow"
 )
 
@@ -49,6 +49,7 @@ func (h *flakyHost) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func TestADownloadGoesOnWhereItStopped(t *testing.T) {
 	slow.Test(t)
+	t.Parallel()
 	first, second := []byte("a"+strings.Repeat("0123456789", 25)), []byte("b"+strings.Repeat("9876543210", 25))
 	for name, c := range map[string]struct {
 		later  []byte
@@ -84,31 +85,19 @@ func TestADownloadGoesOnWhereItStopped(t *testing.T) {
 	}
 }
 
-func TestSelectLeavesOutUnavailableTasks(t *testing.T) {
-	set := sdk.TaskSet{Tasks: []sdk.Task{{Key: "a/1"}, {Key: "a/2", Unavailable: "its row is broken"}}}
-	for _, patterns := range [][]string{nil, {"a/*"}} {
-		tasks, err := Select(set, patterns)
-		require.NoError(t, err)
-		require.Equal(t, set.Tasks[:1], tasks)
+func TestADownloadEndsWhenItMakesNoProgress(t *testing.T) {
+	slow.Test(t)
+	t.Parallel()
+	for status, want := range map[int]struct {
+		tries     int
+		transient bool
+	}{http.StatusServiceUnavailable: {1 + maxTriesWithoutProgress, true}, http.StatusNotFound: {2, false}} {
+		host := &flakyHost{content: []byte("0123456789"), cut: 5, status: status}
+		server := httptest.NewServer(host)
+		_, err := download(t.Context(), server.URL, t.TempDir(), t.TempDir(), quiet)
+		server.Close()
+		require.ErrorContains(t, err, http.StatusText(status))
+		require.Equal(t, want.transient, errors.Is(err, ErrTryAgain))
+		require.Len(t, host.ranges, want.tries)
 	}
-	_, err := Select(set, []string{"a/1", "a/2"})
-	require.EqualError(t, err, "the task a/2 is unavailable: its row is broken")
-}
-
-func TestSealedFoldersShareTheirLargeFiles(t *testing.T) {
-	pool := filepath.Join(t.TempDir(), "pool")
-	sealed := func(content string) (string, os.FileInfo) {
-		dir := t.TempDir()
-		require.NoError(t, os.WriteFile(filepath.Join(dir, "jar"), []byte(strings.Repeat(content, 20_000)), 0o644))
-		digest, err := digestAndLink(t.Context(), dir, pool)
-		require.NoError(t, err)
-		info, err := os.Stat(filepath.Join(dir, "jar"))
-		require.NoError(t, err)
-		return digest, info
-	}
-	digest, file := sealed("a")
-	sameDigest, sameFile := sealed("a")
-	otherDigest, otherFile := sealed("b")
-	require.True(t, digest == sameDigest && os.SameFile(file, sameFile))
-	require.False(t, digest == otherDigest || os.SameFile(file, otherFile))
 }

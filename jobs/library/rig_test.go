@@ -16,6 +16,7 @@ import (
 	"assay/deploy/toolchain/tooltest"
 	"assay/plugins"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 func TestMain(m *testing.M) {
@@ -47,6 +48,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T, isolation sandbox.Isolation, source string, specs ...toolchain.Spec) *rig {
+	slow.Test(t)
 	r := &rig{
 		t: t, Library: &Library{
 			Runtime: sandboxtest.Runtime(t, isolation), Tools: tooltest.Store(),

@@ -46,3 +46,19 @@ func TestAModuleRefusesWhatItCannotConfigure(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestASetupsNameBecomesWhatItGives(t *testing.T) {
+	for setup, want := range map[string][3]bool{
+		sdk.SetupPlain: {}, sdk.SetupSubagents: {0: true}, sdk.SetupSelfCheck: {1: true}, sdk.SetupLSP: {2: true},
+	} {
+		var got [3]bool
+		module := adapter.Module(func(trial adapter.Trial) (sdk.Launch, error) {
+			got = [3]bool{trial.Subagents, trial.SelfCheck, trial.LSP != nil}
+			return sdk.Launch{}, nil
+		})
+		variables := map[string]string{sdk.VarSetup: setup, sdk.VarContextTokens: "9000", sdk.VarLSPLanguages: "{}"}
+		_, err := module(t.Context(), sdk.Request{Op: sdk.OpLaunch, Variables: variables}, io.Discard)
+		require.NoError(t, err)
+		require.Equal(t, want, got, setup)
+	}
+}

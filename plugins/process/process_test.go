@@ -13,9 +13,11 @@ import (
 
 	"assay/plugins/process"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
-// slowLog stalls at the first write, after it has let the script go on.
+// slowLog stalls at the first write, after it has let the script go on. The sleep is the slowness under test,
+// and nothing waits for it to be enough.
 type slowLog struct {
 	text, dir string
 }
@@ -31,6 +33,7 @@ func (l *slowLog) Write(p []byte) (int, error) {
 }
 
 func TestASlowLogGetsAllOutputAndADaemonHoldsNothingUp(t *testing.T) {
+	slow.Test(t)
 	log := &slowLog{dir: t.TempDir()}
 	exit, err := process.NewShell(sdk.Request{Workspace: log.dir}).Run(t.Context(), log,
 		`setsid sh -c 'echo $$; exec sleep 86400' & until test -e go; do sleep 0.05; done; echo last; exit 3`)

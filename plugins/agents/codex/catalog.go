@@ -19,20 +19,24 @@ type catalog struct {
 	Models []adapter.Object `json:"models"`
 }
 
-// describeModel returns the id to give Codex, and a catalog if it would not know that id. For a model that it
-// does not know, its prompt demands the apply_patch tool, which it then does not offer.
-func describeModel(program string, t adapter.Trial) (id string, own *catalog, _ error) {
+// bundledCatalog asks Codex for the models that it knows.
+func bundledCatalog(program string) (c catalog, _ error) {
 	listed, err := exec.Command(program, "debug", "models", "--bundled").Output()
 	if err != nil {
-		return "", nil, fmt.Errorf("list the models that Codex knows: %w", err)
+		return c, fmt.Errorf("list the models that Codex knows: %w", err)
 	}
-	var bundled catalog
-	if err := json.Unmarshal(listed, &bundled); err != nil {
-		return "", nil, fmt.Errorf("read the models that Codex knows: %w", err)
+	if err := json.Unmarshal(listed, &c); err != nil {
+		return c, fmt.Errorf("read the models that Codex knows: %w", err)
 	}
+	return c, nil
+}
+
+// describe returns the id to give Codex, and a catalog if it would not know that id. For a model that it
+// does not know, its prompt demands the apply_patch tool, which it then does not offer.
+func (c catalog) describe(t adapter.Trial) (id string, own *catalog, _ error) {
 	find := func(id string) int {
 		// Codex goes by the start of an id, so that a dated version is its model.
-		return slices.IndexFunc(bundled.Models, func(m adapter.Object) bool {
+		return slices.IndexFunc(c.Models, func(m adapter.Object) bool {
 			return strings.HasPrefix(id, fmt.Sprint(m["slug"]))
 		})
 	}
@@ -43,7 +47,7 @@ func describeModel(program string, t adapter.Trial) (id string, own *catalog, _ 
 	if i < 0 {
 		return "", nil, fmt.Errorf("this version of Codex has no %s to describe other models by", templateModel)
 	}
-	entry := bundled.Models[i]
+	entry := c.Models[i]
 	prompt := strings.Replace(fmt.Sprint(entry["base_instructions"]), " based on GPT-5", "", 1)
 	maps.Copy(entry, adapter.Object{
 		"slug": t.Model, "display_name": t.Model, "upgrade": nil, "base_instructions": prompt, "model_messages": nil,

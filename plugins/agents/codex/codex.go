@@ -29,7 +29,11 @@ func Launch(t adapter.Trial) (sdk.Launch, error) {
 
 func chooseModel(t adapter.Trial, program string) (settings string, _ error) {
 	const catalogFile = ".codex/models.json"
-	id, own, err := describeModel(program, t)
+	bundled, err := bundledCatalog(program)
+	if err != nil {
+		return "", err
+	}
+	id, own, err := bundled.describe(t)
 	settings = fmt.Sprintf("model = %s\n", quote(id))
 	if own == nil {
 		return settings, err

@@ -14,6 +14,7 @@ import (
 
 	"assay/agentrun/gateway/scripted"
 	"assay/agentrun/gateway/standin"
+	"assay/plugins/slow"
 )
 
 const schema = `{"type":"object","properties":{"path":{"type":"string"}}}`
@@ -89,6 +90,7 @@ func converse(t *testing.T, p standin.Provider, path string) *standin.Server {
 }
 
 func TestStandinsKeepToThePublishedTypes(t *testing.T) {
+	slow.Test(t)
 	var servers []*standin.Server
 	for _, p := range []standin.Provider{
 		standin.OpenAI(), standin.Azure(), standin.Anthropic(), standin.Gemini(), standin.Groq(),
