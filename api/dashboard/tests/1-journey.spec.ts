@@ -5,7 +5,11 @@ import { readFileSync } from "node:fs";
 import type { Run } from "../src/api/client";
 import { button, confirm, gone, inspect, link, openTab, region, release, RENAME, terminal, test, waitFor } from "./rig";
 
-test("from the wizard through a live terminal to the verdict, a comparison and an export", async ({ page, server, expectedErrors }) => {
+test("from the wizard through a live terminal to the verdict, a comparison and an export", async ({
+  page,
+  server,
+  expectedErrors,
+}) => {
   const command = `printf '\\033[32mReading\\033[0m shop.py\\n'; ${RENAME}\n${waitFor("go")}; echo "That's all"`;
   const next = () => button(page, "Next").click();
 
@@ -21,7 +25,9 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     await page.getByRole("radio", { name: "toy", exact: true }).check();
     await inspect(page, "wizard-benchmark");
     await next();
-    await expect(page.getByRole("group", { name: "Instruction" })).toContainText("Keep ${ASSAY_MODEL} and $(this) as text.");
+    await expect(page.getByRole("group", { name: "Instruction" })).toContainText(
+      "Keep ${ASSAY_MODEL} and $(this) as text.",
+    );
     await next();
     await page.getByRole("radio", { name: "command" }).check();
     await expect(button(page, "Next")).toBeDisabled();
@@ -46,7 +52,9 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     await inspect(page, "wizard-review");
   });
 
-  const lines = await Promise.all(["assay", "curl"].map((name) => page.getByRole("group", { name }).locator("pre").innerText()));
+  const lines = await Promise.all(
+    ["assay", "curl"].map((name) => page.getByRole("group", { name }).locator("pre").innerText()),
+  );
   await button(page, "Start the run").click();
   await page.waitForURL(/\/runs\//);
   const run = page.url().split("/").at(-1) ?? "";
@@ -77,7 +85,9 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     await expect(region(page, "Checks").getByTitle("passed")).toHaveCount(3);
     await expect(region(page, "Usage")).toContainText("Costnot reported");
     await link(page, "1 detected refactoring").click();
-    await expect(page.getByRole("group", { name: "Detected refactorings" })).toContainText(/Rename Method.*_total.*_sum_of/);
+    await expect(page.getByRole("group", { name: "Detected refactorings" })).toContainText(
+      /Rename Method.*_total.*_sum_of/,
+    );
     await inspect(page, "trial-detections");
   });
 
@@ -85,13 +95,29 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     const asked = (r: Run) => [r.benchmark, r.agent, r.setup, r.command, r.timeoutSeconds];
     // Functions stand in for the programs, to see the words that the shell gives them.
     const [assay, curl] = lines.map((line) =>
-      execFileSync("sh", ["-c", `assay() { printf '%s\\0' "$@"; }; curl() { assay "$@"; }; ${line}`], { encoding: "utf8" })
+      execFileSync("sh", ["-c", `assay() { printf '%s\\0' "$@"; }; curl() { assay "$@"; }; ${line}`], {
+        encoding: "utf8",
+      })
         .split("\0")
         .slice(0, -1),
     );
-    expect(assay).toEqual(["run", "--benchmark", "toy", "--agent", "command", "--setup", "s1", "--timeout", "1770s", "--command", command]);
+    expect(assay).toEqual([
+      "run",
+      "--benchmark",
+      "toy",
+      "--agent",
+      "command",
+      "--setup",
+      "s1",
+      "--timeout",
+      "1770s",
+      "--command",
+      command,
+    ]);
     expect(curl?.[0]).toBe(`${process.env.ASSAY_URL ?? ""}/api/runs`);
-    expect(asked(JSON.parse(curl?.at(-1) ?? "") as Run)).toEqual(asked(await server.call<Run>("GET", `/api/runs/${run}`)));
+    expect(asked(JSON.parse(curl?.at(-1) ?? "") as Run)).toEqual(
+      asked(await server.call<Run>("GET", `/api/runs/${run}`)),
+    );
   });
 
   await test.step("a trial that broke a test", async () => {
@@ -147,7 +173,9 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     expectedErrors.push(/422.*\/api\/import/);
     await button(page, "Import").click();
     const upload = async (buffer: Buffer) => {
-      await page.getByLabel("Archive", { exact: true }).setInputFiles({ name: "run.zip", mimeType: "application/zip", buffer });
+      await page
+        .getByLabel("Archive", { exact: true })
+        .setInputFiles({ name: "run.zip", mimeType: "application/zip", buffer });
       await page.getByRole("dialog").getByRole("button", { name: "Import" }).click();
     };
     await upload(zip.subarray(0, zip.length / 2));

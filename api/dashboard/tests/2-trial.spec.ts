@@ -23,7 +23,9 @@ test("a dropped connection resumes with no byte lost or doubled, and the replay 
   line.unref();
   expectedErrors.push(/net::ERR_/);
 
-  const command = `${print(1, 100)}; ${waitFor("a")}; sleep 1; ${print(101, 200)}; touch printed; ${waitFor("b")}; ${print(201, 300)}`;
+  const command =
+    `${print(1, 100)}; ${waitFor("a")}; sleep 1; ${print(101, 200)}; ` +
+    `touch printed; ${waitFor("b")}; ${print(201, 300)}`;
   const { trial } = await server.submit({ command, stages: QUICK });
   await page.goto(`http://127.0.0.1:${(line.address() as AddressInfo).port}/trials/${trial}`);
   await signIn(page, TOKEN);
@@ -53,8 +55,14 @@ test("a dropped connection resumes with no byte lost or doubled, and the replay 
   await expect(terminal(page)).not.toContainText("é100.");
 });
 
-test("a long log opens at its end, and can be drawn whole; a long diff draws only what is in view", async ({ page, server }) => {
-  const { trial } = await server.finish({ command: "seq 1 150000; seq 1 5000 > a.txt; echo last > 'z é.txt'", stages: QUICK });
+test("a long log opens at its end, and can be drawn whole; a long diff draws only what is in view", async ({
+  page,
+  server,
+}) => {
+  const { trial } = await server.finish({
+    command: "seq 1 150000; seq 1 5000 > a.txt; echo last > 'z é.txt'",
+    stages: QUICK,
+  });
   await page.goto(`/trials/${trial}`);
   await expect(terminal(page)).toContainText("150000");
   await expect(page.getByText("are not drawn")).toBeVisible();
@@ -97,7 +105,9 @@ test("an agent with a model: suggestions, budgets, live steps, self-checks and u
   await page.getByLabel("Model", { exact: true }).fill("any/other-model");
   await link(page, /^5\. Review/).click();
   await page.getByLabel("Tokens per trial").fill("900000");
-  await expect(page.getByRole("group", { name: "assay" })).toContainText("--model any/other-model --setup s1_eval --trial-tokens 900000");
+  await expect(page.getByRole("group", { name: "assay" })).toContainText(
+    "--model any/other-model --setup s1_eval --trial-tokens 900000",
+  );
   await expect(page.getByText("Ready: 1 trial.")).toBeVisible();
   await inspect(page, "wizard-budget");
   await button(page, "Start the run").click();

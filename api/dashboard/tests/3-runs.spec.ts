@@ -2,7 +2,11 @@ import { expect } from "@playwright/test";
 import { button, confirm, gone, inspect, link, QUICK, region, release, terminal, test, waitFor } from "./rig";
 
 test("skip, stop, resume, re-score and restart", async ({ page, server }) => {
-  const { run } = await server.submit({ command: `echo waiting; ${waitFor("go")}; echo >> shop.py`, repeats: 2, stages: QUICK });
+  const { run } = await server.submit({
+    command: `echo waiting; ${waitFor("go")}; echo >> shop.py`,
+    repeats: 2,
+    stages: QUICK,
+  });
   const outcomes = () => region(page, "Trials").locator("tbody td:nth-child(2)");
   await page.goto(`/runs/${run}`);
   await expect(outcomes()).toHaveText(["running", "queued"]);
@@ -40,7 +44,10 @@ test("skip, stop, resume, re-score and restart", async ({ page, server }) => {
   await expect(page.getByRole("checkbox")).toHaveCount(1);
 });
 
-test("tasks are chosen by facet, search and tick, and a run of 1,099 is listed to its end", async ({ page, server }) => {
+test("tasks are chosen by facet, search and tick, and a run of 1,099 is listed to its end", async ({
+  page,
+  server,
+}) => {
   await page.goto("/new/tasks?benchmark=many&agent=noop");
   await expect(page.getByText("1,099 tasks will run")).toBeVisible();
   await page.getByLabel("Size").selectOption("large");

@@ -1,7 +1,11 @@
 import { expect } from "@playwright/test";
 import { button, inspect, link, region, test } from "./rig";
 
-test("a benchmark's overrides are refused beside their field, frozen by a run, and reset", async ({ page, server, expectedErrors }) => {
+test("a benchmark's overrides are refused beside their field, frozen by a run, and reset", async ({
+  page,
+  server,
+  expectedErrors,
+}) => {
   expectedErrors.push(/422.*\/settings/);
   await page.goto("/settings/benchmarks/toy?view=overrides");
   const [prompt, passed, options] = [

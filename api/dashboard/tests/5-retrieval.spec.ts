@@ -9,7 +9,12 @@ test("a retrieval run shows the code that was put into the prompt, and the agent
   await button(page, "Download light").evaluateAll((found: HTMLElement[]) => found[0]?.click());
   await expect(light.getByTitle("ready")).toBeVisible({ timeout: 0 });
 
-  const draft = { benchmark: "toy", agent: "command", command: process.env.ASSAY_TEST_SEARCH ?? "", stages: "workspace_changed" };
+  const draft = {
+    benchmark: "toy",
+    agent: "command",
+    command: process.env.ASSAY_TEST_SEARCH ?? "",
+    stages: "workspace_changed",
+  };
   await page.goto(`/new/setup?${new URLSearchParams(draft).toString()}`);
   await page.getByRole("radio", { name: "s2_rag_ast" }).check();
   await expect(page.getByRole("radio", { name: "light" })).toBeChecked();

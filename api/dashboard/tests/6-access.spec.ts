@@ -1,7 +1,10 @@
 import { expect } from "@playwright/test";
 import { button, inspect, link, QUICK, signIn, test, TOKEN } from "./rig";
 
-test("a browser is asked for the token, and then shown the page that it asked for", async ({ page, expectedErrors }) => {
+test("a browser is asked for the token, and then shown the page that it asked for", async ({
+  page,
+  expectedErrors,
+}) => {
   expectedErrors.push(/401.*\/api\/session/);
   await page.goto("/new/review?benchmark=toy&agent=noop");
   await button(page, "Sign out").click();

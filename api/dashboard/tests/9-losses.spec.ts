@@ -2,7 +2,11 @@ import { expect } from "@playwright/test";
 import type { Schemas } from "../src/api/client";
 import { button, confirm, inspect, QUICK, region, release, test, waitFor } from "./rig";
 
-test("Skip ends the trial that it named or none, and that trial can be brought back", async ({ page, server, expectedErrors }) => {
+test("Skip ends the trial that it named or none, and that trial can be brought back", async ({
+  page,
+  server,
+  expectedErrors,
+}) => {
   const { run } = await server.submit({ command: `${waitFor("go")}; echo >> shop.py`, repeats: 2, stages: QUICK });
   const statuses = async () => (await server.trials(run)).map((trial) => trial.status).join();
   const dialog = page.getByRole("dialog");
@@ -56,7 +60,10 @@ for (const { name, address, path, stored, first, second } of [
     await server.call("PUT", path, {});
     await page.getByLabel(second.label).fill(second.text);
     expectedErrors.push(/409.*\/settings/);
-    await Promise.all([page.waitForResponse((response) => response.request().method() !== "GET"), button(page, "Save").click()]);
+    await Promise.all([
+      page.waitForResponse((response) => response.request().method() !== "GET"),
+      button(page, "Save").click(),
+    ]);
     expect(await overridden()).toEqual([]);
     await expect(page.getByRole("alert")).toContainText("changed elsewhere");
     await expect(page.getByLabel(first)).not.toHaveValue("7");
@@ -69,7 +76,10 @@ for (const { name, address, path, stored, first, second } of [
   });
 }
 
-test("a blank prompt and an option of the wrong type are refused beside their fields", async ({ page, expectedErrors }) => {
+test("a blank prompt and an option of the wrong type are refused beside their fields", async ({
+  page,
+  expectedErrors,
+}) => {
   expectedErrors.push(/422.*\/settings/);
   await page.goto("/settings/benchmarks/toy?view=overrides");
   const [prompt, options] = [page.getByLabel("Prompt template"), page.getByLabel("Overrides for pytest_suite")];
@@ -86,10 +96,14 @@ test("a blank prompt and an option of the wrong type are refused beside their fi
 // Last, since the scheduler may act on this cap before it is reset.
 test("a lower cap says what it would delete, and asks first", async ({ page, server }) => {
   const { run } = await server.finish({ command: "echo >> shop.py", stages: QUICK });
-  const cap = async () => (await server.call<Schemas["PreferenceLayers"]>("GET", "/api/settings")).effective.retentionBytes;
+  const cap = async () =>
+    (await server.call<Schemas["PreferenceLayers"]>("GET", "/api/settings")).effective.retentionBytes;
   await page.goto("/settings/defaults");
   await page.getByLabel("Most evidence to keep").fill("0.000000001");
-  await Promise.all([page.waitForResponse((response) => response.request().method() !== "GET"), button(page, "Save").click()]);
+  await Promise.all([
+    page.waitForResponse((response) => response.request().method() !== "GET"),
+    button(page, "Save").click(),
+  ]);
   expect(await cap()).toBe(0);
   const { runs } = await server.call<Schemas["EvidenceLoss"]>("POST", "/api/settings/check", { retentionBytes: 1 });
   expect(runs.at(-1)?.id).toBe(run);

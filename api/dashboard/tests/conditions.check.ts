@@ -3,7 +3,9 @@ import { inspect, link, region, test } from "./rig";
 
 test("what was sent and served is on every page, and can be pinned", async ({ page }) => {
   await page.goto(`/compare?runs=${process.env.ASSAY_TEST_CAMPAIGN ?? ""}`);
-  await expect(page.getByRole("list", { name: "Warnings" })).toContainText("The runs differ in quantization: fp4 in A; bf16 in B.");
+  await expect(page.getByRole("list", { name: "Warnings" })).toContainText(
+    "The runs differ in quantization: fp4 in A; bf16 in B.",
+  );
   await expect(page.getByRole("columnheader", { name: "Host differs" })).toBeVisible();
   await expect(page.getByRole("row", { name: "chat low 1 Small fp4 32,768" })).toBeVisible();
   await inspect(page, "conditions-compare");

@@ -76,8 +76,11 @@ test("a damaged diff or timing file is read as far as it goes", () => {
 });
 
 test("the globs for a choice of tasks match those tasks and no other", () => {
-  const all = ["a", "ab", "a*", "b[1]"].flatMap((repository) => ["x/lazy", "x/base", "y/lazy"].map((rest) => `${repository}/${rest}`));
-  const matcher = (glob: string) => new RegExp(`^${glob.replace(/\\.|[*\]]/g, (part) => ({ "*": ".*", "]": "\\]" })[part] ?? part)}$`);
+  const all = ["a", "ab", "a*", "b[1]"].flatMap((repository) =>
+    ["x/lazy", "x/base", "y/lazy"].map((rest) => `${repository}/${rest}`),
+  );
+  const matcher = (glob: string) =>
+    new RegExp(`^${glob.replace(/\\.|[*\]]/g, (part) => ({ "*": ".*", "]": "\\]" })[part] ?? part)}$`);
   const random = seeded(11);
   for (let i = 0; i < 300; i++) {
     const chosen = all.filter((_, at) => at === i % all.length || (at !== (i + 1) % all.length && random(4) > 0));

@@ -9,7 +9,8 @@ export const TOKEN = process.env.ASSAY_TEST_TOKEN ?? "";
 export const QUICK = ["workspace_changed"];
 
 /** Has the agent wait until `release` is called with the same name. */
-export const waitFor = (name: string) => `until [ -e ${name} ]; do touch waiting; sleep 0.1; done; rm -f ${name} waiting`;
+export const waitFor = (name: string) =>
+  `until [ -e ${name} ]; do touch waiting; sleep 0.1; done; rm -f ${name} waiting`;
 
 export async function release(name: string) {
   // Workspaces of earlier trials may still be there, but only this agent's keeps changing.
@@ -71,7 +72,9 @@ export const test = base.extend<Fixtures>({
     await provide(page);
   },
   server: async ({ playwright, baseURL }, provide) => {
-    const server = new Server(await playwright.request.newContext({ baseURL, extraHTTPHeaders: { Authorization: `Bearer ${TOKEN}` } }));
+    const server = new Server(
+      await playwright.request.newContext({ baseURL, extraHTTPHeaders: { Authorization: `Bearer ${TOKEN}` } }),
+    );
     await provide(server);
     // A test that failed may have left an agent waiting, which would hold up the others.
     for (const status of ["queued", "running"]) {
@@ -152,6 +155,8 @@ export async function inspect(page: Page, name: string) {
   const size = page.viewportSize();
   await resize(page, { width: 390, height: 800 });
   await picture("narrow");
-  expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name}, narrow`).toBeLessThanOrEqual(390);
+  expect
+    .soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name}, narrow`)
+    .toBeLessThanOrEqual(390);
   if (size) await resize(page, size);
 }

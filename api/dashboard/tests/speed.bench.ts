@@ -6,10 +6,13 @@ const ROUNDS = 5;
 
 test.describe.configure({ timeout: 0 });
 
-const quantile = (values: readonly number[], q: number) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * q)] ?? NaN;
+const quantile = (values: readonly number[], q: number) =>
+  values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * q)] ?? NaN;
 const report = (name: string, ms: number) => console.log(`figure ${name}-ms ${ms.toFixed(1)}`);
 
-/** From the start of navigation, with an empty cache, to the frame after the selector matches an element with the text. */
+/**
+ * From the start of navigation, with an empty cache, to the frame after the selector matches an element with the text.
+ */
 async function open(page: Page, name: string, path: string, selector: string, text = "") {
   const devtools = await page.context().newCDPSession(page);
   const times = [];
@@ -21,7 +24,9 @@ async function open(page: Page, name: string, path: string, selector: string, te
       selector,
       text,
     ] as const);
-    times.push(await page.evaluate(() => new Promise<number>((done) => requestAnimationFrame(() => done(performance.now())))));
+    times.push(
+      await page.evaluate(() => new Promise<number>((done) => requestAnimationFrame(() => done(performance.now())))),
+    );
   }
   report(`open-${name}`, quantile(times, 0.5));
 }
@@ -45,7 +50,10 @@ test("large things, beside a small one", async ({ page, server }) => {
   await open(page, "baseline-1-line-log", `/trials/${small.trial}`, ".xterm-rows", "done");
 
   const log = `awk 'BEGIN { for (i = 0; i < 500000; i++) printf "\\033[32m%08d\\033[0m %080d\\n", i, i }'; echo done`;
-  const large = await server.finish({ command: `${log}; seq -f 'value_%g = compute(left, right)' 5000 > long.py`, stages: QUICK });
+  const large = await server.finish({
+    command: `${log}; seq -f 'value_%g = compute(left, right)' 5000 > long.py`,
+    stages: QUICK,
+  });
   const [trial] = await server.trials(large.run);
   expect(trial?.artifacts.find((a) => a.name === "terminal.log")?.size).toBeGreaterThan(50e6);
   await open(page, "50MB-log", `/trials/${large.trial}`, ".xterm-rows", "done");
@@ -63,14 +71,17 @@ test("large things, beside a small one", async ({ page, server }) => {
 
 test("from the agent's write to the screen, beside its arrival in the browser", async ({ page, server }) => {
   const lines = 100;
-  const command = `echo ready; ${waitFor("go")}; for i in $(seq ${lines}); do date +at%s%3N.; sleep 0.13; done; ${waitFor("end")}`;
+  const command =
+    `echo ready; ${waitFor("go")}; ` +
+    `for i in $(seq ${lines}); do date +at%s%3N.; sleep 0.13; done; ${waitFor("end")}`;
   const { trial } = await server.submit({ command, stages: QUICK });
   await page.goto(`/trials/${trial}`);
   await expect(terminal(page)).toContainText("ready");
   const watch = await page.evaluateHandle((trial) => {
     const [arrived, drawn] = [new Map<string, number>(), new Map<string, number>()];
     const note = (delays: Map<string, number>, text: string) => {
-      for (const [, time = ""] of text.matchAll(/at(\d+)\./g)) if (!delays.has(time)) delays.set(time, Date.now() - Number(time));
+      for (const [, time = ""] of text.matchAll(/at(\d+)\./g))
+        if (!delays.has(time)) delays.set(time, Date.now() - Number(time));
     };
     new EventSource(`/api/trials/${trial}/terminal`).onmessage = (e) =>
       note(arrived, atob((JSON.parse(e.data as string) as { data: string }).data));
@@ -80,8 +91,12 @@ test("from the agent's write to the screen, beside its arrival in the browser", 
     return { arrived, drawn };
   }, trial);
   await release("go");
-  await page.waitForFunction(([watch, lines]) => watch.drawn.size === lines, [watch, lines] as const, { polling: 1000 });
-  const [arrived, drawn] = await watch.evaluate(({ arrived, drawn }) => [[...arrived.values()], [...drawn.values()]] as const);
+  await page.waitForFunction(([watch, lines]) => watch.drawn.size === lines, [watch, lines] as const, {
+    polling: 1000,
+  });
+  const [arrived, drawn] = await watch.evaluate(
+    ({ arrived, drawn }) => [[...arrived.values()], [...drawn.values()]] as const,
+  );
   report("baseline-output-arrives-p95", quantile(arrived, 0.95));
   report("output-on-screen-median", quantile(drawn, 0.5));
   report("output-on-screen-p95", quantile(drawn, 0.95));

@@ -1,7 +1,9 @@
 const NAME = "assay-browser";
 
 function make() {
-  const key = Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const key = Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );
   localStorage.setItem(NAME, key);
   return key;
 }

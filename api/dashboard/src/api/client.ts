@@ -21,7 +21,10 @@ export class Problem extends Error {
 
   /** The causes, by the field of the request that each is about, such as `budget.runUsd`. */
   get fields(): Record<string, string> {
-    const about = (this.body.errors ?? []).map((e) => [(e.location ?? "").replace(/^(body|query)\.?|\[\d+\]/g, ""), e.message ?? ""]);
+    const about = (this.body.errors ?? []).map((e) => [
+      (e.location ?? "").replace(/^(body|query)\.?|\[\d+\]/g, ""),
+      e.message ?? "",
+    ]);
     return Object.fromEntries(about) as Record<string, string>;
   }
 }
@@ -49,7 +52,9 @@ export const byId = (id: string) => ({ params: { path: { id } } });
 /** The address of a route, for streams and downloads, which the generated client would read whole. */
 export function address(route: keyof paths, parts: Record<string, string> = {}, query: Record<string, string> = {}) {
   // A download cannot have the key in a header.
-  const search = new URLSearchParams(Object.entries({ ...query, browser: browserKey() }).filter(([, value]) => value !== "")).toString();
+  const search = new URLSearchParams(
+    Object.entries({ ...query, browser: browserKey() }).filter(([, value]) => value !== ""),
+  ).toString();
   return route.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(parts[name] ?? "")) + `?${search}`;
 }
 

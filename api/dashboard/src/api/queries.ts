@@ -16,7 +16,8 @@ export function useAction<T, In = void>(act: (input: In) => Promise<T>, then?: (
     mutationFn: act,
     onSuccess: (result) => then?.(result),
     // A moment later, when `then` may have left the page of something that is gone.
-    onSettled: () => void setTimeout(() => void cache.invalidateQueries({ predicate: (query) => query.queryKey[0] !== "artifact" })),
+    onSettled: () =>
+      void setTimeout(() => void cache.invalidateQueries({ predicate: (query) => query.queryKey[0] !== "artifact" })),
   });
 }
 
@@ -36,13 +37,25 @@ export const trialQuery = (id: string) =>
   });
 
 export const usePlugins = () =>
-  useQuery({ queryKey: ["plugins"], staleTime: 60_000, queryFn: async () => (await body(api.GET("/api/plugins"))).items });
+  useQuery({
+    queryKey: ["plugins"],
+    staleTime: 60_000,
+    queryFn: async () => (await body(api.GET("/api/plugins"))).items,
+  });
 
 export const useProviders = () =>
-  useQuery({ queryKey: ["providers"], staleTime: 60_000, queryFn: async () => (await body(api.GET("/api/providers"))).items });
+  useQuery({
+    queryKey: ["providers"],
+    staleTime: 60_000,
+    queryFn: async () => (await body(api.GET("/api/providers"))).items,
+  });
 
 export const useSetups = () =>
-  useQuery({ queryKey: ["setups"], staleTime: 60_000, queryFn: async () => (await body(api.GET("/api/setups"))).items });
+  useQuery({
+    queryKey: ["setups"],
+    staleTime: 60_000,
+    queryFn: async () => (await body(api.GET("/api/setups"))).items,
+  });
 
 export const useSettings = () => useQuery({ queryKey: ["settings"], queryFn: () => body(api.GET("/api/settings")) });
 
@@ -53,12 +66,15 @@ export const useTasks = (benchmark: string) =>
     staleTime: 60_000,
     retry: false,
     refetchOnWindowFocus: false,
-    queryFn: benchmark ? async () => (await body(api.GET("/api/benchmarks/{id}/tasks", byId(benchmark)))).items : skipToken,
+    queryFn: benchmark
+      ? async () => (await body(api.GET("/api/benchmarks/{id}/tasks", byId(benchmark)))).items
+      : skipToken,
   });
 
 export const useProfiles = (downloading = false) =>
   useQuery({
     queryKey: ["profiles"],
     queryFn: async () => (await body(api.GET("/api/retrieval/profiles"))).items,
-    refetchInterval: ({ state }) => (downloading || !!state.data?.some((profile) => profile.state === "provisioning")) && 2000,
+    refetchInterval: ({ state }) =>
+      (downloading || !!state.data?.some((profile) => profile.state === "provisioning")) && 2000,
   });

@@ -6,7 +6,9 @@ export interface Message<T> {
   data: T;
 }
 
-/** Reads one answer of server-sent events, in batches. It reads on only when the caller does, so nothing piles up here. */
+/**
+ * Reads one answer of server-sent events, in batches. It reads on only when the caller does, so nothing piles up here.
+ */
 export async function* readEvents<T>(request: Request): AsyncGenerator<Message<T>[]> {
   const reader = (await send(request)).body?.pipeThrough(new TextDecoderStream()).getReader();
   if (!reader) return;
@@ -50,7 +52,9 @@ export async function follow<T>(url: string, { signal, after, onEvents, onConnec
       continue;
     }
     try {
-      for await (const events of readEvents<T>(new Request(url, { signal: either, headers: after ? { "Last-Event-ID": after } : {} }))) {
+      for await (const events of readEvents<T>(
+        new Request(url, { signal: either, headers: after ? { "Last-Event-ID": after } : {} }),
+      )) {
         if (either.aborted) break;
         onConnection?.(false);
         if (events.length > 0) wait = 250;

@@ -26,7 +26,8 @@ export function CampaignPage({ id }: { id: string }) {
               <>
                 <Status {...stateOf(campaign.status)} />
                 <span>
-                  {plural(campaign.runs.length, "run")} · <Spent campaign={campaign} /> · <Ago time={campaign.createdAt} />
+                  {plural(campaign.runs.length, "run")} · <Spent campaign={campaign} /> ·{" "}
+                  <Ago time={campaign.createdAt} />
                 </span>
               </>
             }

@@ -12,7 +12,8 @@ export function CampaignsPage() {
   const query = useInfiniteQuery({
     queryKey: ["campaigns"],
     initialPageParam: undefined as string | undefined,
-    queryFn: ({ pageParam }) => body(api.GET("/api/campaigns", { params: { query: { limit: 25, cursor: pageParam } } })),
+    queryFn: ({ pageParam }) =>
+      body(api.GET("/api/campaigns", { params: { query: { limit: 25, cursor: pageParam } } })),
     getNextPageParam: (page) => page.next,
     refetchInterval: ({ state }) => (state.data?.pages.some((page) => page.items.some(live)) ? 2000 : 5000),
   });
@@ -25,8 +26,8 @@ export function CampaignsPage() {
             <section className="card welcome stack">
               <h2>There is no campaign yet</h2>
               <p>
-                A campaign crosses agents, models, setups and prompt modes over one choice of tasks, under one budget. It is written as a
-                YAML file, and is followed here.
+                A campaign crosses agents, models, setups and prompt modes over one choice of tasks, under one budget.
+                It is written as a YAML file, and is followed here.
               </p>
               <Command label="Start one from a shell" text="assay campaign --help" />
             </section>
@@ -55,7 +56,8 @@ export function CampaignsPage() {
                               </Link>
                             </div>
                             <div className="muted small clip">
-                              {plural(campaign.runs.length, "run")} · {[...new Set(campaign.runs.map((run) => run.benchmark))].join(", ")}
+                              {plural(campaign.runs.length, "run")} ·{" "}
+                              {[...new Set(campaign.runs.map((run) => run.benchmark))].join(", ")}
                             </div>
                           </td>
                           <td>

@@ -40,7 +40,11 @@ export function ComparePage() {
         </button>
         {runs.length > 0 && (
           <>
-            <a className="button" href={address("/api/report.html", {}, { runs: runs.join(), verdict, by, split })} download>
+            <a
+              className="button"
+              href={address("/api/report.html", {}, { runs: runs.join(), verdict, by, split })}
+              download
+            >
               Report
             </a>
             <a className="button" href={address("/api/runs.csv", {}, { runs: runs.join() })} download>
@@ -75,7 +79,12 @@ export function ComparePage() {
                   </select>
                 </label>
                 <FacetChoice label="Break down by" facets={c.facets} value={by} onChange={(by) => query.set({ by })} />
-                <FacetChoice label="Split runs by" facets={c.facets} value={split} onChange={(split) => query.set({ split })} />
+                <FacetChoice
+                  label="Split runs by"
+                  facets={c.facets}
+                  value={split}
+                  onChange={(split) => query.set({ split })}
+                />
               </div>
               <Differences comparison={c} />
               <Breakdown runs={c.runs} facet={by} />

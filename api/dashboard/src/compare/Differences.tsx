@@ -14,7 +14,10 @@ export function Differences({ comparison: { runs, differences } }: { comparison:
   };
   return (
     differences.length > 0 && (
-      <Card title="Paired differences" tools={<span className="muted small">on the tasks that count in both runs</span>}>
+      <Card
+        title="Paired differences"
+        tools={<span className="muted small">on the tasks that count in both runs</span>}
+      >
         <Scroll label="Paired differences" className="tall">
           <table className="scores">
             <thead>

@@ -9,11 +9,18 @@ export function Picker({ chosen, onChoose }: { chosen: string[]; onChoose: (ids:
   const [search, setSearch] = useState("");
   const runs = useRuns({ q: useSettled(search) });
   return (
-    <Card title="Runs to compare" tools={<Search label="Search runs and campaigns" value={search} onChange={setSearch} />}>
+    <Card
+      title="Runs to compare"
+      tools={<Search label="Search runs and campaigns" value={search} onChange={setSearch} />}
+    >
       <div className={chosen.length > 0 ? "short" : undefined}>
         <Loaded query={runs}>
           {(runs) =>
-            runs.length > 0 ? <RunTable runs={runs} chosen={chosen} onChoose={onChoose} /> : <Empty>There is no such run.</Empty>
+            runs.length > 0 ? (
+              <RunTable runs={runs} chosen={chosen} onChoose={onChoose} />
+            ) : (
+              <Empty>There is no such run.</Empty>
+            )
           }
         </Loaded>
         <More onClick={runs.more} />

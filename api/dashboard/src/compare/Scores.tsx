@@ -43,11 +43,11 @@ export function Interval({ low, at, high, zero }: { low: number; at: number; hig
 function Rate({ of: r }: { of: Schemas["Rate"] }) {
   if (r.rate === null) return <span className="muted">not measured</span>;
   const known = r.low !== null && r.high !== null;
+  const title =
+    `${percent(r.ofPlanned ?? 0)} of all planned trials. ` +
+    `The interval rests on ${count(r.clusters)} independent units (${r.unit}).`;
   return (
-    <div
-      className="rate"
-      title={`${percent(r.ofPlanned ?? 0)} of all planned trials. The interval rests on ${count(r.clusters)} independent units (${r.unit}).`}
-    >
+    <div className="rate" title={title}>
       <strong>{percent(r.rate)}</strong>{" "}
       <span className="muted small">
         {count(r.yes)}/{count(r.of)}
@@ -59,7 +59,16 @@ function Rate({ of: r }: { of: Schemas["Rate"] }) {
   );
 }
 
-const SET_ASIDE = ["error", "skipped", "stopped", "unfinished", "timedOut", "overBudget", "retried", "nonConformant"] as const;
+const SET_ASIDE = [
+  "error",
+  "skipped",
+  "stopped",
+  "unfinished",
+  "timedOut",
+  "overBudget",
+  "retried",
+  "nonConformant",
+] as const;
 
 export function Rates({ runs, over }: { runs: Compared[]; over: "reported" | "matched" }) {
   const title = over === "reported" ? "Rates" : "Rates on the tasks that the runs share";
@@ -133,7 +142,10 @@ export function Funnel({ runs }: { runs: Compared[] }) {
                   <div key={step}>
                     <dt className="muted">{step}</dt>
                     <dd className="progress" aria-hidden>
-                      <span className={step === "verified" ? "good" : "busy"} style={{ width: `${(100 * reached) / (all || 1)}%` }} />
+                      <span
+                        className={step === "verified" ? "good" : "busy"}
+                        style={{ width: `${(100 * reached) / (all || 1)}%` }}
+                      />
                       <span className="muted" style={{ width: `${(100 * unknown) / (all || 1)}%`, opacity: 0.4 }} />
                     </dd>
                     <dd className="nowrap">
@@ -174,7 +186,9 @@ export function Breakdown({ runs, facet }: { runs: Compared[]; facet: string }) 
                   <th scope="row">{value || "(none)"}</th>
                   {runs.map((run) => {
                     const rate = run.breakdowns.find((b) => b.facet === facet && b.value === value)?.rate;
-                    return <td key={run.id}>{rate ? <Rate of={rate} /> : <span className="muted">no such task</span>}</td>;
+                    return (
+                      <td key={run.id}>{rate ? <Rate of={rate} /> : <span className="muted">no such task</span>}</td>
+                    );
                   })}
                 </tr>
               ))}

@@ -30,7 +30,9 @@ function rowsOf(compared: Compared[], trials: (run: string) => TrialRow[]) {
     return trials(run).filter((t) => facet === undefined || (t.facets[facet] ?? "") === value);
   });
   // Prompt modes of one task share a row, unless one run holds several of them.
-  const byPair = parts.every((part) => new Set(part.map((t) => t.pairKey)).size === new Set(part.map((t) => t.taskKey)).size);
+  const byPair = parts.every(
+    (part) => new Set(part.map((t) => t.pairKey)).size === new Set(part.map((t) => t.taskKey)).size,
+  );
   const rows = new Map<string, Row>();
   parts.forEach((part, column) => {
     for (const trial of part) {
@@ -45,7 +47,11 @@ function rowsOf(compared: Compared[], trials: (run: string) => TrialRow[]) {
 
 function tally(trials: TrialRow[], verdict: Verdict) {
   const rated = trials.filter((t) => t.rated);
-  return { yes: rated.filter((t) => t[verdict]).length, of: rated.length, open: rated.filter((t) => t[verdict] === null).length };
+  return {
+    yes: rated.filter((t) => t[verdict]).length,
+    of: rated.length,
+    open: rated.filter((t) => t[verdict] === null).length,
+  };
 }
 
 function inWords(trials: TrialRow[], verdict: Verdict) {
@@ -74,13 +80,19 @@ function pair({ cells }: Row, verdict: Verdict) {
 export function TaskGrid({ compared, verdict }: { compared: Compared[]; verdict: Verdict }) {
   const query = useQueryString();
   const [search, differing] = [query.get("q"), !!query.get("differing")];
-  const runs = useQueries({ queries: [...new Set(compared.map((c) => partOf(c).run))].map((id) => runQuery(id)), combine: together });
+  const runs = useQueries({
+    queries: [...new Set(compared.map((c) => partOf(c).run))].map((id) => runQuery(id)),
+    combine: together,
+  });
   const trials = useQueries({
     queries: (runs.data ?? []).map((run) => ({ ...trialsQuery(run), refetchInterval: live(run) && 15_000 })),
     combine: together,
   });
   const all = useMemo(
-    () => runs.data && trials.data && rowsOf(compared, (id) => trials.data?.[runs.data?.findIndex((run) => run.id === id) ?? -1] ?? []),
+    () =>
+      runs.data &&
+      trials.data &&
+      rowsOf(compared, (id) => trials.data?.[runs.data?.findIndex((run) => run.id === id) ?? -1] ?? []),
     [compared, runs.data, trials.data],
   );
   const rows = useMemo(

@@ -67,7 +67,12 @@ export function parseDiff(patch: string) {
     } else if (raw.startsWith("diff --git ")) {
       open(secondName(raw.slice(11)));
     } else if (hunk) {
-      [before, leftBefore, after, leftAfter] = [Number(hunk[1]), Number(hunk[2] ?? 1), Number(hunk[3]), Number(hunk[4] ?? 1)];
+      [before, leftBefore, after, leftAfter] = [
+        Number(hunk[1]),
+        Number(hunk[2] ?? 1),
+        Number(hunk[3]),
+        Number(hunk[4] ?? 1),
+      ];
       inHeader = false;
       lines.push({ kind: "hunk", text: raw });
     } else if (raw.startsWith("--- ")) {

@@ -8,7 +8,8 @@ export function useQueryString() {
   const set = (changes: Record<string, string | string[]>, { replace = true } = {}) => {
     setParams(changed(new URLSearchParams(location.search), changes), { replace });
   };
-  const href = (changes: Record<string, string | string[]>) => `${location.pathname}?${changed(params, changes).toString()}`;
+  const href = (changes: Record<string, string | string[]>) =>
+    `${location.pathname}?${changed(params, changes).toString()}`;
   return { params, get, set, href };
 }
 
@@ -42,4 +43,5 @@ export function useNow(ms: number) {
   return now;
 }
 
-export const toggled = <T>(list: T[], item: T) => (list.includes(item) ? list.filter((other) => other !== item) : [...list, item]);
+export const toggled = <T>(list: T[], item: T) =>
+  list.includes(item) ? list.filter((other) => other !== item) : [...list, item];

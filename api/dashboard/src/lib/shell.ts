@@ -6,7 +6,8 @@ const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word
 export function curlLine(request: RunRequest, origin: string) {
   // With ASSAY_URL, the token of the reader's home is not printed for another home's server.
   const header = `ASSAY_URL=${quote(origin)} assay token --header`;
-  return `${header} | curl ${quote(`${origin}/api/runs`)} -H @- -H 'Content-Type: application/json' -d ${quote(JSON.stringify(request))}`;
+  const url = quote(`${origin}/api/runs`);
+  return `${header} | curl ${url} -H @- -H 'Content-Type: application/json' -d ${quote(JSON.stringify(request))}`;
 }
 
 export function assayLine(r: RunRequest) {

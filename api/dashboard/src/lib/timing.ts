@@ -33,4 +33,5 @@ export function burstsBy({ times }: Timing, ms: number) {
 }
 
 /** How many of a log's bytes had been written by a time. */
-export const bytesBy = (timing: Timing, ms: number, size: number) => Math.min(size, timing.offsets[burstsBy(timing, ms)] ?? size);
+export const bytesBy = (timing: Timing, ms: number, size: number) =>
+  Math.min(size, timing.offsets[burstsBy(timing, ms)] ?? size);

@@ -34,8 +34,8 @@ export function Actions({ kind, of, counts, resumeFields, children, ...props }: 
       {!live(of) && left > 0 && (
         <Confirm label="Resume" title={`Resume this ${kind}?`} action={resume}>
           <p>
-            It goes on with {plural(left, "trial")}: those that were stopped, are in error or have not begun. An agent that had finished is
-            not run again.
+            It goes on with {plural(left, "trial")}: those that were stopped, are in error or have not begun. An agent
+            that had finished is not run again.
           </p>
           {resumeFields}
         </Confirm>

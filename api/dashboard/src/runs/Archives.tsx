@@ -44,13 +44,21 @@ export function Export({ id }: { id: string }) {
                   ["Digest", <code>{archive.digest}</code>],
                 ]}
               />
-              <a className="button primary" href={address("/api/archives/{id}/zip", { id: archive.id })} download autoFocus>
+              <a
+                className="button primary"
+                href={address("/api/archives/{id}/zip", { id: archive.id })}
+                download
+                autoFocus
+              >
                 Download
               </a>
             </>
           ) : (
             <>
-              <p>It holds the frozen settings, the results and all evidence, under one digest to cite. assay verify checks it.</p>
+              <p>
+                It holds the frozen settings, the results and all evidence, under one digest to cite. assay verify
+                checks it.
+              </p>
               <label className="row tight">
                 <input type="checkbox" checked={withoutSource} onChange={(e) => setWithoutSource(e.target.checked)} />
                 Leave out everything that holds source code
@@ -67,7 +75,14 @@ export function Import() {
   const [open, setOpen] = useState(false);
   const [file, setFile] = useState<File>();
   const upload = useAction(
-    () => body(api.POST("/api/import", { body: "", bodySerializer: () => file, headers: { "Content-Type": "application/zip" } })),
+    () =>
+      body(
+        api.POST("/api/import", {
+          body: "",
+          bodySerializer: () => file,
+          headers: { "Content-Type": "application/zip" },
+        }),
+      ),
     ({ id, items }) => navigate(items.some((run) => run.id === id) ? `/runs/${id}` : `/campaigns/${id}`),
   );
   return (
@@ -84,7 +99,11 @@ export function Import() {
             upload.reset();
           }}
         >
-          <Field label="Archive" hint="A ZIP that Assay exported. Importing it twice is harmless." error={upload.error?.message}>
+          <Field
+            label="Archive"
+            hint="A ZIP that Assay exported. Importing it twice is harmless."
+            error={upload.error?.message}
+          >
             {(control) => (
               <input
                 {...control}

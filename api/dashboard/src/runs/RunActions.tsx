@@ -28,7 +28,10 @@ export function RunActions({ run }: { run: Run }) {
               <p>The same request is submitted as a new run of {plural(counts.planned, "trial")}. This run stays.</p>
             </Confirm>
             <Confirm label="Re-score" title="Judge the patches again?" action={rescore}>
-              <p>A new run judges the stored patches, with the benchmark as it is today. No agent runs, and no model is called.</p>
+              <p>
+                A new run judges the stored patches, with the benchmark as it is today. No agent runs, and no model is
+                called.
+              </p>
               <label className="row tight">
                 <input type="checkbox" checked={allStages} onChange={(e) => setAllStages(e.target.checked)} />
                 Use every stage of the benchmark, not only this run’s

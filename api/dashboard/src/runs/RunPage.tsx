@@ -29,7 +29,8 @@ export function RunPage({ id }: { id: string }) {
                 <span className="tag">{run.setup}</span>
                 <Tags run={run} />
                 <span>
-                  {plural(run.counts.planned, "trial")} · <Ago time={run.createdAt} /> · <span className="mono">{shortId(run.id)}</span>
+                  {plural(run.counts.planned, "trial")} · <Ago time={run.createdAt} /> ·{" "}
+                  <span className="mono">{shortId(run.id)}</span>
                 </span>
               </>
             }
@@ -39,7 +40,8 @@ export function RunPage({ id }: { id: string }) {
           {run.message && <p className={run.status === "paused" ? "notice warn" : "notice"}>{run.message}</p>}
           {run.prunedAt && (
             <p className="notice">
-              Some or all of its evidence is not here: retention pruned it, or its archive left it out. The results are whole.
+              Some or all of its evidence is not here: retention pruned it, or its archive left it out. The results are
+              whole.
             </p>
           )}
           <Trials run={run} />

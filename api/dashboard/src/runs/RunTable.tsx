@@ -7,7 +7,15 @@ import { stateOf, Status } from "../ui/Status";
 import { costOf, Judged, runName, runTitle, Share, Tags, taskEnding, tokensOf } from "./describe";
 
 /** With `onChoose`, each row has a box to tick. */
-export function RunTable({ runs, chosen = [], onChoose }: { runs: Run[]; chosen?: string[]; onChoose?: (ids: string[]) => void }) {
+export function RunTable({
+  runs,
+  chosen = [],
+  onChoose,
+}: {
+  runs: Run[];
+  chosen?: string[];
+  onChoose?: (ids: string[]) => void;
+}) {
   return (
     <Scroll label="Runs">
       <table className="runs">

@@ -57,7 +57,13 @@ export function RunsPage() {
             {choice("agent", ids("agents", "agent"))}
           </div>
           <Loaded query={runs}>
-            {(runs) => (runs.length > 0 ? <RunTable runs={runs} chosen={chosen} onChoose={setChosen} /> : <Empty>No run matches.</Empty>)}
+            {(runs) =>
+              runs.length > 0 ? (
+                <RunTable runs={runs} chosen={chosen} onChoose={setChosen} />
+              ) : (
+                <Empty>No run matches.</Empty>
+              )
+            }
           </Loaded>
           <More onClick={runs.more} />
         </div>

@@ -55,7 +55,10 @@ export function SkipTrial({ trial, run }: { trial: Trial; run?: Run }) {
       )}
       {trial.status === "skipped" && (
         <Confirm label="Bring back" title="Bring this trial back?" action={unskip}>
-          <p>{waits ? "It is done when its run is resumed." : "It is queued again."} An agent that had finished is not run again.</p>
+          <p>
+            {waits ? "It is done when its run is resumed." : "It is queued again."} An agent that had finished is not
+            run again.
+          </p>
         </Confirm>
       )}
     </>

@@ -39,13 +39,21 @@ const columns = (run: Run): Column<TrialRow>[] => [
     className: "wide",
     cell: (t) => (
       <span className="muted" title={t.message}>
-        {t.timedOut && <span className="tag warn">timed out</span>} {t.overBudget && <span className="tag warn">over budget</span>}{" "}
-        {t.setupCompliance && t.setupCompliance !== "conformant" && <span className="tag warn">{words(t.setupCompliance)}</span>}{" "}
+        {t.timedOut && <span className="tag warn">timed out</span>}{" "}
+        {t.overBudget && <span className="tag warn">over budget</span>}{" "}
+        {t.setupCompliance && t.setupCompliance !== "conformant" && (
+          <span className="tag warn">{words(t.setupCompliance)}</span>
+        )}{" "}
         {active(t) ? t.stage : t.reason !== "verified" && words(t.reason ?? "")}
       </span>
     ),
   },
-  { name: "Agent", width: 84, className: "number wide", cell: (t) => (t.agentSeconds === null ? dash : duration(t.agentSeconds)) },
+  {
+    name: "Agent",
+    width: 84,
+    className: "number wide",
+    cell: (t) => (t.agentSeconds === null ? dash : duration(t.agentSeconds)),
+  },
   { name: "Tokens", width: 78, className: "number wide", cell: (t) => (t.tokens === null ? dash : short(t.tokens)) },
   { name: "Cost", width: 88, className: "number wide", cell: (t) => (t.costUsd === null ? dash : usd(t.costUsd)) },
 ];

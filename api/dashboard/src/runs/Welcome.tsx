@@ -18,11 +18,12 @@ export function Welcome() {
       <h2>Start with a run that needs no key</h2>
       <p>
         Assay gives an agent a refactoring task in a real repository, and then asks two questions: was the refactoring{" "}
-        <strong>performed</strong>, and was behaviour <strong>preserved</strong>? If both hold, the trial is <strong>verified</strong>.
+        <strong>performed</strong>, and was behaviour <strong>preserved</strong>? If both hold, the trial is{" "}
+        <strong>verified</strong>.
       </p>
       <p className="muted">
-        This run applies the reference solutions to two small Python projects, and judges them as it would an agent’s work. The first time,
-        it downloads the projects and a Python to test them with.
+        This run applies the reference solutions to two small Python projects, and judges them as it would an agent’s
+        work. The first time, it downloads the projects and a Python to test them with.
       </p>
       <div className="row">
         <button className="primary" disabled={start.isPending} onClick={() => start.mutate()}>

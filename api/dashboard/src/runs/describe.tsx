@@ -10,7 +10,8 @@ export const runName = (run: Run) => `${runTitle(run)} · ${run.setup} · ${shor
 /** A verdict's rate, as in a comparison. */
 export function Share({ share }: { share: Schemas["Share"] }) {
   const { yes, of, leftOut } = share;
-  if (of === 0) return leftOut === 0 ? <span className="muted">–</span> : <span className="muted small">not measured</span>;
+  if (of === 0)
+    return leftOut === 0 ? <span className="muted">–</span> : <span className="muted small">not measured</span>;
   return (
     <>
       {percent(yes / of)} <span className="muted small">{`${count(yes)}/${count(of)}`}</span>
@@ -36,14 +37,16 @@ export const Unsettled = ({ share: { open, tasksLeftOut } }: { share: Schemas["S
 
 /** A sum that lacks some trials is only a lower bound. */
 export const atLeast = (lacking: boolean) => (lacking ? "at least " : "");
-export const tokensOf = (run: Run) => run.spentTokens > 0 && atLeast(run.unknownUsage.tokens > 0) + short(run.spentTokens);
+export const tokensOf = (run: Run) =>
+  run.spentTokens > 0 && atLeast(run.unknownUsage.tokens > 0) + short(run.spentTokens);
 export const costOf = (run: Run) => run.spentUsd > 0 && atLeast(run.unknownUsage.cost > 0) + usd(run.spentUsd);
 
 export const Judged = ({ counts: c }: { counts: Run["counts"] }) => (
   <>
     <Progress counts={c} />
     <div className="muted small nowrap">
-      {count(c.judged)} of {count(c.planned)} judged{c.error > 0 && <span className="warn">, {count(c.error)} in error</span>}
+      {count(c.judged)} of {count(c.planned)} judged
+      {c.error > 0 && <span className="warn">, {count(c.error)} in error</span>}
     </div>
   </>
 );

@@ -28,7 +28,11 @@ export function useRunEvents(run: Run | undefined, onTrials: (ids: string[]) => 
         const changes = messages.map((m) => m.data).filter((e) => e.type !== "progress" && e.type !== "agent");
         if (changes.length > 0) {
           // The pause gathers a busy run's next events into one batch.
-          await Promise.allSettled([reread(), changed([...new Set(changes.flatMap((e) => e.trialId ?? []))]), sleep(100)]);
+          await Promise.allSettled([
+            reread(),
+            changed([...new Set(changes.flatMap((e) => e.trialId ?? []))]),
+            sleep(100),
+          ]);
         }
         return false;
       },
@@ -40,13 +44,39 @@ export function useRunEvents(run: Run | undefined, onTrials: (ids: string[]) => 
 
 /** What lists need of a trial. A run may have 100,000. */
 function rowOf(t: Trial) {
-  const { id, taskKey, pairKey, repeat, facets, status, performed, preserved, verified, passed, reason, message, timedOut, overBudget } = t;
-  const tokens = t.tokensInput === null && t.tokensOutput === null ? null : (t.tokensInput ?? 0) + (t.tokensOutput ?? 0);
+  const {
+    id,
+    taskKey,
+    pairKey,
+    repeat,
+    facets,
+    status,
+    performed,
+    preserved,
+    verified,
+    passed,
+    reason,
+    message,
+    timedOut,
+    overBudget,
+  } = t;
+  const tokens =
+    t.tokensInput === null && t.tokensOutput === null ? null : (t.tokensInput ?? 0) + (t.tokensOutput ?? 0);
   const stage = t.stages.find((s) => s.status === "running")?.id;
   // An error that the agent or its patch may have caused is in the rates, as open.
   const worked = t.agentSeconds !== null || t.evaluateSeconds !== null;
-  const rated = status === "judged" || reason === "stage_error" || (worked && (reason === "disk_full" || reason === "platform_error"));
-  const rest = { tokens, stage, rated, costUsd: t.costUsd, agentSeconds: t.agentSeconds, setupCompliance: t.setupCompliance };
+  const rated =
+    status === "judged" ||
+    reason === "stage_error" ||
+    (worked && (reason === "disk_full" || reason === "platform_error"));
+  const rest = {
+    tokens,
+    stage,
+    rated,
+    costUsd: t.costUsd,
+    agentSeconds: t.agentSeconds,
+    setupCompliance: t.setupCompliance,
+  };
   return {
     id,
     taskKey,

@@ -15,7 +15,8 @@ export function Plugins() {
       {(plugins) => (
         <>
           <p className="muted">
-            Drop a plugin into the folder plugins/KIND/ID of Assay’s home, and restart the server. A broken one stops nothing else.
+            Drop a plugin into the folder plugins/KIND/ID of Assay’s home, and restart the server. A broken one stops
+            nothing else.
           </p>
           {[...new Set(plugins.map((p) => p.kind))].map((kind) => (
             <Card key={kind} title={KINDS[kind] ?? kind}>
@@ -56,7 +57,8 @@ export function Providers() {
       {(providers) => (
         <>
           <p className="muted">
-            Keys are read from the server’s .env when it starts, and never reach the browser. config.yaml adds providers.
+            Keys are read from the server’s .env when it starts, and never reach the browser. config.yaml adds
+            providers.
           </p>
           <Scroll label="Providers" className="card">
             <table>

@@ -35,7 +35,8 @@ export function Defaults() {
   return (
     <Loaded query={settings}>
       {({ defaults, overrides }) => {
-        const shown = (name: Name, value?: number) => (value === undefined ? "" : String(+(value / FIELDS[name].unit).toPrecision(4)));
+        const shown = (name: Name, value?: number) =>
+          value === undefined ? "" : String(+(value / FIELDS[name].unit).toPrecision(4));
         const stored = (name: Name, text = edits.texts[name]) =>
           text === undefined ? overrides[name] : text === "" ? undefined : Math.round(Number(text) * FIELDS[name].unit);
         const field = (name: Name) => (
@@ -74,8 +75,8 @@ export function Defaults() {
               <Card title="Retention">
                 <div className="pad stack">
                   <p className="muted">
-                    Past this cap the oldest runs lose their evidence for good, also runs that exist. You are asked first if a lower cap
-                    would cost any. Results and imported runs stay. 0 keeps everything.
+                    Past this cap the oldest runs lose their evidence for good, also runs that exist. You are asked
+                    first if a lower cap would cost any. Results and imported runs stay. 0 keeps everything.
                   </p>
                   <div className="fields">{field("retentionBytes")}</div>
                 </div>
@@ -84,7 +85,9 @@ export function Defaults() {
                 save={save}
                 fields={NAMES}
                 edits={edits}
-                saved={asked ? "" : lost > 0 ? `Saved. The evidence of ${plural(lost, "run")} will be deleted.` : "Saved."}
+                saved={
+                  asked ? "" : lost > 0 ? `Saved. The evidence of ${plural(lost, "run")} will be deleted.` : "Saved."
+                }
                 onReset={Object.keys(overrides).length > 0 ? () => save.mutate({}) : undefined}
               />
             </form>

@@ -16,8 +16,8 @@ export function Loss(props: { loss: Schemas["EvidenceLoss"]; onConfirm: () => vo
       onClose={props.onClose}
     >
       <p>
-        Under this cap, {bytes(props.loss.bytes)} of patches and logs are deleted for good. The results stay, but these runs can no longer
-        be re-scored or resumed. To keep one whole, export it first.
+        Under this cap, {bytes(props.loss.bytes)} of patches and logs are deleted for good. The results stay, but these
+        runs can no longer be re-scored or resumed. To keep one whole, export it first.
       </p>
       <ul className="plain stack tight small">
         {runs.slice(0, MOST_LISTED).map((run) => (
@@ -31,7 +31,8 @@ export function Loss(props: { loss: Schemas["EvidenceLoss"]; onConfirm: () => vo
         ))}
         {runs.length > MOST_LISTED && (
           <li>
-            and {count(runs.length - MOST_LISTED)} more, up to the one that ended {moment(runs.at(-1)?.finishedAt ?? "")}
+            and {count(runs.length - MOST_LISTED)} more, up to the one that ended{" "}
+            {moment(runs.at(-1)?.finishedAt ?? "")}
           </li>
         )}
       </ul>

@@ -40,8 +40,15 @@ export function Overrides({ id }: { id: string }) {
     const shipped = { prompt: s.prompt || DEFAULT_PROMPT, passed: s.passed };
     const text = (name: "prompt" | "passed") => edits.texts[name] ?? s.overrides[name] ?? shipped[name];
     const options = (metric: string) =>
-      edits.texts[`options.${metric}`] ?? (s.overrides.options?.[metric] ? JSON.stringify(s.overrides.options[metric], null, 2) : "");
-    const area = (name: string, label: string, value: string, rows: number, more: { hint?: string; placeholder?: string }) => (
+      edits.texts[`options.${metric}`] ??
+      (s.overrides.options?.[metric] ? JSON.stringify(s.overrides.options[metric], null, 2) : "");
+    const area = (
+      name: string,
+      label: string,
+      value: string,
+      rows: number,
+      more: { hint?: string; placeholder?: string },
+    ) => (
       <Field label={label} hint={more.hint} error={errors[name]}>
         {(control) => (
           <textarea
@@ -129,7 +136,10 @@ export function Overrides({ id }: { id: string }) {
                         of={Object.entries(stage.known).map(([name, about]) => [
                           name,
                           <>
-                            {about} {name in stage.options && <code className="busy">{JSON.stringify(stage.options[name])}</code>}
+                            {about}{" "}
+                            {name in stage.options && (
+                              <code className="busy">{JSON.stringify(stage.options[name])}</code>
+                            )}
                           </>,
                         ])}
                       />

@@ -8,7 +8,9 @@ import { Status } from "../ui/Status";
 import { useProvision } from "./provision";
 
 function done({ items = [] }: Schemas["ProvisionEvent"]) {
-  const differing = items.filter((data) => data.matchesPin === false).map((data) => ` ${data.repository} differs from its pin.`);
+  const differing = items
+    .filter((data) => data.matchesPin === false)
+    .map((data) => ` ${data.repository} differs from its pin.`);
   return `Done: ${plural(items.length, "repository", "repositories")}.${differing.join("")}`;
 }
 
@@ -32,16 +34,28 @@ export function Provisioning({ id }: { id: string }) {
             provision.start(asked);
           }}
         >
-          <p className="muted">A run does this for whatever it lacks. Doing it first shows any trouble before an agent starts.</p>
+          <p className="muted">
+            A run does this for whatever it lacks. Doing it first shows any trouble before an agent starts.
+          </p>
           <div className="halves spaced">
             <Field label="Only for these tasks" hint="Globs over task keys, separated by spaces.">
               {(control) => (
-                <input {...control} placeholder="all" value={form.tasks} onChange={(e) => setForm({ ...form, tasks: e.target.value })} />
+                <input
+                  {...control}
+                  placeholder="all"
+                  value={form.tasks}
+                  onChange={(e) => setForm({ ...form, tasks: e.target.value })}
+                />
               )}
             </Field>
             <Field label="From a path on the server" hint="A clone, a folder, an archive or a data file.">
               {(control) => (
-                <input {...control} placeholder="download" value={form.from} onChange={(e) => setForm({ ...form, from: e.target.value })} />
+                <input
+                  {...control}
+                  placeholder="download"
+                  value={form.from}
+                  onChange={(e) => setForm({ ...form, from: e.target.value })}
+                />
               )}
             </Field>
           </div>
@@ -50,7 +64,11 @@ export function Provisioning({ id }: { id: string }) {
               Provision
             </button>
             <label className="row tight grow">
-              <input type="checkbox" checked={form.refresh} onChange={(e) => setForm({ ...form, refresh: e.target.checked })} />
+              <input
+                type="checkbox"
+                checked={form.refresh}
+                onChange={(e) => setForm({ ...form, refresh: e.target.checked })}
+              />
               Replace what is here
             </label>
             {provision.busy && <Status look="running" label="Working. Keep this tab open." />}
@@ -58,7 +76,9 @@ export function Provisioning({ id }: { id: string }) {
           {provision.progress}
         </form>
       </Card>
-      <Card title="Repositories">{needsData ? <Empty>The benchmark’s data is not here yet.</Empty> : <Repositories id={id} />}</Card>
+      <Card title="Repositories">
+        {needsData ? <Empty>The benchmark’s data is not here yet.</Empty> : <Repositories id={id} />}
+      </Card>
     </>
   );
 }
@@ -81,7 +101,11 @@ function Repositories({ id }: { id: string }) {
                 <tr key={name}>
                   <th scope="row">{name}</th>
                   <td>
-                    {tasks[0]?.provisioned ? <Status look="yes" label="here" /> : <Status look="unknown" label="not downloaded" />}
+                    {tasks[0]?.provisioned ? (
+                      <Status look="yes" label="here" />
+                    ) : (
+                      <Status look="unknown" label="not downloaded" />
+                    )}
                     {tasks.every((task) => task.unavailable) && <p className="small muted">{tasks[0]?.unavailable}</p>}
                   </td>
                   <td className="number">{count(tasks.length)}</td>

@@ -33,7 +33,9 @@ export function Save({ save, fields, edits, saved, onReset }: Props) {
     <>
       {stale ? (
         <div className="notice warn row" role="alert">
-          <span className="grow">These settings were changed elsewhere. The fields that you have not edited now show what is stored.</span>
+          <span className="grow">
+            These settings were changed elsewhere. The fields that you have not edited now show what is stored.
+          </span>
           {edits.changed && choice("Keep my edits", edits.rebase)}
           {edits.changed && choice("Drop my edits", edits.clear)}
         </div>

@@ -6,7 +6,11 @@ import { Status } from "../ui/Status";
 import { Models } from "./Models";
 
 export function Services() {
-  const services = useQuery({ queryKey: ["services"], refetchInterval: 5000, queryFn: () => body(api.GET("/api/services")) });
+  const services = useQuery({
+    queryKey: ["services"],
+    refetchInterval: 5000,
+    queryFn: () => body(api.GET("/api/services")),
+  });
   return (
     <Loaded query={services}>
       {({ items, workers, concurrency, version }) => (
@@ -16,7 +20,11 @@ export function Services() {
               {items.map(({ name, status, detail }) => (
                 <li key={name} className="entry ruled">
                   <div className="row tight">
-                    <Status look={status === "ok" ? "yes" : status === "problem" ? "no" : "waiting"} label={status} bare />
+                    <Status
+                      look={status === "ok" ? "yes" : status === "problem" ? "no" : "waiting"}
+                      label={status}
+                      bare
+                    />
                     <strong>{capital(name)}</strong>
                   </div>
                   <p className={status === "problem" ? "bad" : undefined}>{detail}</p>
@@ -25,7 +33,10 @@ export function Services() {
             </ul>
           </Card>
           <Models />
-          <Card title="Workers" tools={<span className="muted small">at most {plural(concurrency, "trial")} at a time</span>}>
+          <Card
+            title="Workers"
+            tools={<span className="muted small">at most {plural(concurrency, "trial")} at a time</span>}
+          >
             {workers.length === 0 ? (
               <Empty>No worker is running, so runs wait.</Empty>
             ) : (
@@ -45,7 +56,8 @@ export function Services() {
                     {workers.map(({ id, about, draining, trials, seenAt }) => (
                       <tr key={id}>
                         <th scope="row">
-                          {about.host} <span className="muted">{about.pid}</span> {draining && <span className="tag warn">draining</span>}
+                          {about.host} <span className="muted">{about.pid}</span>{" "}
+                          {draining && <span className="tag warn">draining</span>}
                         </th>
                         <td>{about.roles.join(", ")}</td>
                         <td className="wide">{about.isolation}</td>

@@ -10,7 +10,8 @@ export function useEdits(shown: string | undefined) {
     texts: state.texts,
     changed: Object.keys(state.texts).length > 0,
     revision: state.base ?? shown,
-    set: (name: string, text: string) => setState({ texts: { ...state.texts, [name]: text }, base: state.base ?? shown }),
+    set: (name: string, text: string) =>
+      setState({ texts: { ...state.texts, [name]: text }, base: state.base ?? shown }),
     clear: () => setState({ texts: {} }),
     /** Keeps the edits, on top of what is stored now. */
     rebase: () => setState({ texts: state.texts }),

@@ -9,7 +9,11 @@ export function useProvision(url: string, done: (event: Schemas["ProvisionEvent"
   const [log, setLog] = useState<string[]>([]);
   const action = useAction(async (asked: object) => {
     setLog([]);
-    const request = new Request(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(asked) });
+    const request = new Request(url, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(asked),
+    });
     for await (const events of readEvents<Schemas["ProvisionEvent"]>(request)) {
       for (const { data } of events) {
         if (data.type === "error") throw new Error(data.message);

@@ -56,7 +56,9 @@ export function App() {
               <Route path="/campaigns/:id">{({ id }) => <CampaignPage key={id} id={id} />}</Route>
               <Route path="/compare" component={ComparePage} />
               <Route path="/compare/diffs" component={DiffsPage} />
-              <Route path="/settings/:section?/:id?">{({ section, id }) => <SettingsPage section={section} id={id} />}</Route>
+              <Route path="/settings/:section?/:id?">
+                {({ section, id }) => <SettingsPage section={section} id={id} />}
+              </Route>
               <Route>
                 <Heading title="There is no such page" crumbs={[["Runs", "/"]]} />
               </Route>

@@ -46,7 +46,9 @@ export function Session({ children }: { children: ReactNode }) {
     };
   }, [refetch]);
   return (
-    <Loaded query={session}>{({ authenticated, linkRefused }) => (authenticated ? children : <SignIn linkRefused={linkRefused} />)}</Loaded>
+    <Loaded query={session}>
+      {({ authenticated, linkRefused }) => (authenticated ? children : <SignIn linkRefused={linkRefused} />)}
+    </Loaded>
   );
 }
 

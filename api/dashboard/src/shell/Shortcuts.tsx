@@ -22,7 +22,9 @@ export function Shortcuts() {
   useEffect(() => {
     let before = "";
     const onKey = (e: KeyboardEvent) => {
-      const typing = (e.target as Element).closest("dialog, select, textarea, input:not([type=checkbox], [type=radio], [type=range])");
+      const typing = (e.target as Element).closest(
+        "dialog, select, textarea, input:not([type=checkbox], [type=radio], [type=range])",
+      );
       if (e.ctrlKey || e.metaKey || typing) return;
       const place = before === "g" && GO[e.key];
       const element = document.querySelector<HTMLElement>(`[aria-keyshortcuts="${CSS.escape(e.key)}"]`);

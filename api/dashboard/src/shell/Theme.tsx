@@ -4,7 +4,9 @@ const NEXT = { auto: "light", light: "dark", dark: "auto" } as const;
 const KEY = "assay-theme";
 
 export function Theme() {
-  const [theme, setTheme] = useState(() => Object.values(NEXT).find((name) => name === localStorage.getItem(KEY)) ?? "auto");
+  const [theme, setTheme] = useState(
+    () => Object.values(NEXT).find((name) => name === localStorage.getItem(KEY)) ?? "auto",
+  );
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);

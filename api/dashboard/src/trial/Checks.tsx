@@ -12,7 +12,9 @@ import { checkUrl, listed, regressed } from "./Verdict";
 export function Checks({ trial }: { trial: Trial }) {
   const asked = useQueryString().get("stage");
   const stage =
-    trial.stages.find((s) => s.id === asked) ?? trial.stages.find((s) => s.gate && s.status !== "passed") ?? trial.stages.at(-1);
+    trial.stages.find((s) => s.id === asked) ??
+    trial.stages.find((s) => s.gate && s.status !== "passed") ??
+    trial.stages.at(-1);
   if (!stage) return <Empty>This trial has no checks.</Empty>;
   const log = `eval/${stage.id}.log`;
   const others = Object.entries({ ...stage.outputs }).filter(([name]) => name !== "regressed" && name !== "detections");
@@ -20,7 +22,12 @@ export function Checks({ trial }: { trial: Trial }) {
     <div className="checks">
       <nav className="bar" aria-label="Stages">
         {trial.stages.map((s) => (
-          <Link key={s.id} className="button small" href={checkUrl(trial, s)} aria-current={s === stage ? "page" : undefined}>
+          <Link
+            key={s.id}
+            className="button small"
+            href={checkUrl(trial, s)}
+            aria-current={s === stage ? "page" : undefined}
+          >
             <Status {...stageState(s, trial)} bare /> {s.id}
           </Link>
         ))}
@@ -49,7 +56,11 @@ export function Checks({ trial }: { trial: Trial }) {
       {trial.status === "evaluating" && stage.status !== "pending" ? (
         <LiveLog trial={trial} name={log} />
       ) : (
-        <StoredText trial={trial} name={log} missing={ended(trial) ? "This stage has no log." : "This stage has not begun."} />
+        <StoredText
+          trial={trial}
+          name={log}
+          missing={ended(trial) ? "This stage has no log." : "This stage has not begun."}
+        />
       )}
     </div>
   );

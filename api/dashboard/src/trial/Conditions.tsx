@@ -6,7 +6,8 @@ import { Facts, maybe } from "../ui/Page";
 type Sent = Schemas["Sent"];
 type Served = Schemas["Served"];
 
-const distinct = (values: (string | number | null)[]) => [...new Set(values.filter((v) => v !== null))].join(", ") || null;
+const distinct = (values: (string | number | null)[]) =>
+  [...new Set(values.filter((v) => v !== null))].join(", ") || null;
 
 export function Conditions({ of: p }: { of: Schemas["Provenance"] }) {
   if (!p.sent) return null;

@@ -11,7 +11,8 @@ const CONDITIONS = ["sent", "dropped", "served", "contextTold", "contextAvailabl
 
 export function Details({ trial: t }: { trial: Trial }) {
   const query = useQueryString();
-  if (query.get("artifact")) return <StoredText trial={t} name={query.get("artifact")} missing="The trial has no such artifact." />;
+  if (query.get("artifact"))
+    return <StoredText trial={t} name={query.get("artifact")} missing="The trial has no such artifact." />;
   return (
     <>
       <div className="pad stack ruled">
@@ -48,7 +49,11 @@ export function Details({ trial: t }: { trial: Trial }) {
                 key={name}
                 className="button small"
                 download
-                href={address("/api/trials/{id}/tries/{try}/artifacts/{name}", { id: t.id, try: String(earlier.try), name })}
+                href={address("/api/trials/{id}/tries/{try}/artifacts/{name}", {
+                  id: t.id,
+                  try: String(earlier.try),
+                  name,
+                })}
               >
                 {name}
               </a>

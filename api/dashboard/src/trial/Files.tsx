@@ -19,7 +19,8 @@ function usePath(trial: Trial, path: string, enabled: boolean) {
     gcTime: 30_000,
     refetchInterval: running && 3000,
     placeholderData: (before, query) => (query?.queryKey[1] === path ? before : undefined),
-    queryFn: ({ signal }) => body(api.GET("/api/trials/{id}/files", { params: { path: { id: trial.id }, query: { path } }, signal })),
+    queryFn: ({ signal }) =>
+      body(api.GET("/api/trials/{id}/files", { params: { path: { id: trial.id }, query: { path } }, signal })),
   });
 }
 
@@ -34,7 +35,11 @@ export function Files({ trial }: { trial: Trial }) {
   const begun = trial.provenance.dataTree !== null;
   const [listing, file] = [usePath(trial, folder, begun), usePath(trial, name, begun && !!name)];
   if (!begun)
-    return <Empty>{ended(trial) ? "This trial never had a repository." : "The files appear when the repository is ready."}</Empty>;
+    return (
+      <Empty>
+        {ended(trial) ? "This trial never had a repository." : "The files appear when the repository is ready."}
+      </Empty>
+    );
 
   const open = (to: { folder?: string; file?: string }) => query.href({ folder: "", file: "", lines: "", ...to });
   const parts = folder.split("/").filter(Boolean);
@@ -75,7 +80,11 @@ export function Files({ trial }: { trial: Trial }) {
                         aria-current={path === name || undefined}
                         title={entry.name}
                       >
-                        <svg className={entry.type === "folder" ? "icon folder" : "icon muted"} viewBox="0 0 16 16" aria-hidden>
+                        <svg
+                          className={entry.type === "folder" ? "icon folder" : "icon muted"}
+                          viewBox="0 0 16 16"
+                          aria-hidden
+                        >
                           <path d={entry.type === "folder" ? "M2 3.5h4l1.5 2H14v7H2z" : "M4 2h5l3 3v9H4z"} />
                         </svg>
                         <span className="clip">
@@ -94,7 +103,9 @@ export function Files({ trial }: { trial: Trial }) {
         </Scroll>
         <div>
           {name ? (
-            <Loaded query={file}>{(file) => <Content key={name} file={file} mark={first ? [first, last ?? first] : undefined} />}</Loaded>
+            <Loaded query={file}>
+              {(file) => <Content key={name} file={file} mark={first ? [first, last ?? first] : undefined} />}
+            </Loaded>
           ) : (
             <Empty>Choose a file. It is shown with the agent’s change.</Empty>
           )}

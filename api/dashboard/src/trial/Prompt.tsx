@@ -28,7 +28,9 @@ export function Prompt({ trial }: { trial: Trial }) {
         <h2 className="grow">{title}</h2>
         <Download trial={trial} name={name} />
       </div>
-      <Loaded query={query}>{(text) => (text === null ? <p className="muted">{missing}</p> : <Block>{text}</Block>)}</Loaded>
+      <Loaded query={query}>
+        {(text) => (text === null ? <p className="muted">{missing}</p> : <Block>{text}</Block>)}
+      </Loaded>
     </section>
   ));
 }

@@ -42,7 +42,9 @@ export function Retrieval({ trial }: { trial: Trial }) {
     [calls.data],
   );
   if (!findArtifact(trial, HITS))
-    return <Empty>{ended(trial) ? "No retrieved code is stored." : "Code is retrieved before the agent starts."}</Empty>;
+    return (
+      <Empty>{ended(trial) ? "No retrieved code is stored." : "Code is retrieved before the agent starts."}</Empty>
+    );
   return (
     <>
       <div className="bar">
@@ -106,7 +108,9 @@ export function Retrieval({ trial }: { trial: Trial }) {
         <h2 className="grow">{plural(steps?.length ?? 0, "call")} of the retrieval tools</h2>
         <Download trial={trial} name={CALLS} />
       </div>
-      <Loaded query={{ data: steps, error: calls.error }}>{(steps) => steps.length > 0 && <StepList steps={steps} />}</Loaded>
+      <Loaded query={{ data: steps, error: calls.error }}>
+        {(steps) => steps.length > 0 && <StepList steps={steps} />}
+      </Loaded>
     </>
   );
 }

@@ -10,20 +10,27 @@ export function SelfChecks({ trial }: { trial: Trial }) {
     <Loaded query={useAgentEvents(trial)}>
       {(events) => {
         const attempts = events.filter((e) => e.type === "selfcheck").map((e) => e.data);
-        if (attempts.length === 0) return <Empty>The agent {ended(trial) ? "did not run" : "has not yet run"} eval.sh.</Empty>;
+        if (attempts.length === 0)
+          return <Empty>The agent {ended(trial) ? "did not run" : "has not yet run"} eval.sh.</Empty>;
         return attempts.map((attempt, i) => {
           const folder = `selfcheck/${asText(attempt.attempt)}/`;
           return (
             <section key={i} className="pad stack tight ruled">
               <div className="row">
                 <h2>Attempt {asText(attempt.attempt)}</h2>
-                <Status {...stateOf(attempt.passed === true ? "passed" : attempt.passed === false ? "failed" : "error")} />
+                <Status
+                  {...stateOf(attempt.passed === true ? "passed" : attempt.passed === false ? "failed" : "error")}
+                />
                 <span className="grow" />
                 {trial.artifacts.map(
                   ({ name }) =>
                     name.startsWith(folder) &&
                     !name.endsWith("/report.log") && (
-                      <Link key={name} className="button small" href={`/trials/${trial.id}/details?artifact=${encodeURIComponent(name)}`}>
+                      <Link
+                        key={name}
+                        className="button small"
+                        href={`/trials/${trial.id}/details?artifact=${encodeURIComponent(name)}`}
+                      >
                         {name.slice(folder.length)}
                       </Link>
                     ),

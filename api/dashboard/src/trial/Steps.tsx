@@ -32,7 +32,8 @@ export function argumentsOf(text: string): [string, string][] {
 }
 
 function describe({ type, data }: AgentEvent): Pick<Step, "kind" | "title" | "parts"> & Partial<Step> {
-  const number = (name: string, format: (n: number) => string) => (typeof data[name] === "number" ? [format(data[name])] : []);
+  const number = (name: string, format: (n: number) => string) =>
+    typeof data[name] === "number" ? [format(data[name])] : [];
   const all: Step["parts"] = [["data", JSON.stringify(data, null, 2)]];
   switch (type) {
     case "message":
@@ -64,10 +65,20 @@ function describe({ type, data }: AgentEvent): Pick<Step, "kind" | "title" | "pa
     case "compaction":
       return { kind: "compaction", title: "Compaction", parts: [["summary", asText(data.text)]] };
     case "selfcheck":
-      return { kind: "self-check", title: "Self-check", parts: [["report", asText(data.report)]], failed: data.passed === false };
+      return {
+        kind: "self-check",
+        title: "Self-check",
+        parts: [["report", asText(data.report)]],
+        failed: data.passed === false,
+      };
     default: {
       const said = Object.entries(data).filter(([, value]) => value !== null && value !== "");
-      return { kind: "other", title: type, summary: said.map(([name, value]) => `${name}: ${asText(value)}`).join(", "), parts: all };
+      return {
+        kind: "other",
+        title: type,
+        summary: said.map(([name, value]) => `${name}: ${asText(value)}`).join(", "),
+        parts: all,
+      };
     }
   }
 }
@@ -114,7 +125,12 @@ export function Steps({ trial }: { trial: Trial }) {
     <>
       <div className="bar">
         <Search label="Search steps" value={search} onChange={(q) => query.set({ q })} />
-        <Filter name="kind" value={kind} options={all?.map((s) => s.kind) ?? []} onChange={(kind) => query.set({ kind })} />
+        <Filter
+          name="kind"
+          value={kind}
+          options={all?.map((s) => s.kind) ?? []}
+          onChange={(kind) => query.set({ kind })}
+        />
         <span className="grow" />
         <Download trial={trial} name="trajectory.json" label="Trajectory" />
       </div>
@@ -123,7 +139,9 @@ export function Steps({ trial }: { trial: Trial }) {
           steps.length > 0 ? (
             <StepList steps={steps} following={!ended(trial)} />
           ) : (
-            <Empty>{all?.length ? "No step matches." : ended(trial) ? "This trial has no steps." : "No step yet."}</Empty>
+            <Empty>
+              {all?.length ? "No step matches." : ended(trial) ? "This trial has no steps." : "No step yet."}
+            </Empty>
           )
         }
       </Loaded>
@@ -162,7 +180,9 @@ export function StepList({ steps, following = false }: { steps: Step[]; followin
             step && (
               <li key={step.key} ref={virtual.measureElement} data-index={index} data-kind={step.kind} className="step">
                 <button aria-expanded={open.has(step.key)} onClick={() => toggle(step.key)}>
-                  <span className="when muted small number">{step.seconds === undefined ? index + 1 : duration(step.seconds)}</span>
+                  <span className="when muted small number">
+                    {step.seconds === undefined ? index + 1 : duration(step.seconds)}
+                  </span>
                   <strong className={step.failed ? "clip bad" : "clip"}>{step.title}</strong>
                   {step.subagent && <span className="tag accent">sub-agent</span>}
                   <span className="summary grow clip">{step.summary}</span>

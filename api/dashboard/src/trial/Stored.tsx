@@ -56,7 +56,9 @@ export function LiveLog({ trial, name }: { trial: Trial; name: string }) {
     async queryFn({ signal }) {
       try {
         return await (
-          await send(new Request(artifactUrl(trial.id, name), { signal, headers: { Range: `bytes=-${LIVE_LOG_BYTES}` } }))
+          await send(
+            new Request(artifactUrl(trial.id, name), { signal, headers: { Range: `bytes=-${LIVE_LOG_BYTES}` } }),
+          )
         ).text();
       } catch (error) {
         if (error instanceof Problem && [404, 416].includes(error.status)) return "";

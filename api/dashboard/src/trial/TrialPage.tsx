@@ -18,7 +18,10 @@ import { Sidebar } from "./Sidebar";
 import { Steps } from "./Steps";
 import { Verdict } from "./Verdict";
 
-/** xterm.js is half of the dashboard's code. With `lazy`, it would be asked for after the trial, and Suspense would add up to 300 ms. */
+/**
+ * xterm.js is half of the dashboard's code. With `lazy`, it would be asked for after the trial, and Suspense would add
+ * up to 300 ms.
+ */
 const useTerminalCode = (enabled: boolean) =>
   useQuery({
     queryKey: ["terminal code"],
@@ -49,7 +52,10 @@ const VIEWS = [
 export function TrialPage({ id, tab }: { id: string; tab?: string }) {
   const query = useQuery(trialQuery(id));
   const run = useQuery(runQuery(query.data?.runId)).data;
-  const progress = useRunEvents(run, async (ids) => ids.includes(id) && cache.invalidateQueries({ queryKey: ["trial", id] }));
+  const progress = useRunEvents(
+    run,
+    async (ids) => ids.includes(id) && cache.invalidateQueries({ queryKey: ["trial", id] }),
+  );
   const current = tab ?? (run?.origin === "score" ? "diff" : "terminal");
   useTerminalCode(current === "terminal");
   const View = VIEWS.find((view) => view.id === current)?.View;
@@ -73,7 +79,10 @@ export function TrialPage({ id, tab }: { id: string; tab?: string }) {
               <Tabs
                 label="Views of the trial"
                 current={current}
-                tabs={VIEWS.filter((view) => view.when?.(trial) ?? true).map((view) => ({ ...view, href: `/trials/${id}/${view.id}` }))}
+                tabs={VIEWS.filter((view) => view.when?.(trial) ?? true).map((view) => ({
+                  ...view,
+                  href: `/trials/${id}/${view.id}`,
+                }))}
               />
 
               {View ? <View key={trial.try} trial={trial} /> : <Empty>There is no such view.</Empty>}

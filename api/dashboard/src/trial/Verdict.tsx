@@ -11,10 +11,13 @@ export function listed(stage: Stage, name: string): unknown[] {
 /** A stage names only so many of the tests, and counts them all. */
 export function regressed(stage: Stage) {
   const names = listed(stage, "regressed");
-  return names.length > 0 && typeof stage.outputs?.testsRegressed === "number" ? stage.outputs.testsRegressed : names.length;
+  return names.length > 0 && typeof stage.outputs?.testsRegressed === "number"
+    ? stage.outputs.testsRegressed
+    : names.length;
 }
 
-export const checkUrl = (trial: Trial, stage: Stage) => `/trials/${trial.id}/checks?stage=${encodeURIComponent(stage.id)}`;
+export const checkUrl = (trial: Trial, stage: Stage) =>
+  `/trials/${trial.id}/checks?stage=${encodeURIComponent(stage.id)}`;
 
 const SO_FAR: Record<string, string | undefined> = {
   queued: "It waits for its turn.",
@@ -26,14 +29,17 @@ const SO_FAR: Record<string, string | undefined> = {
 /** The one sentence that says why, and the way to what it rests on. */
 export function Verdict({ trial, progress }: { trial: Trial; progress?: string }) {
   const state = trialState(trial);
-  const soFar = trial.baselineSeconds === null ? "The repository and its baseline are being prepared." : "The agent is at work.";
+  const soFar =
+    trial.baselineSeconds === null ? "The repository and its baseline are being prepared." : "The agent is at work.";
   return (
     <section className={`verdict ${toneOf(state)}`} aria-label="Verdict">
       <div className="row" role="status">
         <strong>
           <Status look={state.look} label={capital(state.label)} />
         </strong>
-        <p className="sentence">{progress ?? (trial.message || (trial.status === "running" ? soFar : SO_FAR[trial.status]))}</p>
+        <p className="sentence">
+          {progress ?? (trial.message || (trial.status === "running" ? soFar : SO_FAR[trial.status]))}
+        </p>
       </div>
       {trial.status === "judged" && (
         <div className="row grounds">
@@ -43,7 +49,10 @@ export function Verdict({ trial, progress }: { trial: Trial; progress?: string }
           })}
           {trial.stages.map((stage) => {
             const [tests, detections] = [regressed(stage), listed(stage, "detections").length];
-            const label = tests > 0 ? plural(tests, "regressed test") : detections > 0 && plural(detections, "detected refactoring");
+            const label =
+              tests > 0
+                ? plural(tests, "regressed test")
+                : detections > 0 && plural(detections, "detected refactoring");
             return (
               label && (
                 <Link key={stage.id} href={checkUrl(trial, stage)}>

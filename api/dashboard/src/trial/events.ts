@@ -13,7 +13,12 @@ export interface AgentEvent {
 export function useAgentEvents(trial: Trial) {
   const { data: entries, error } = useEntries(trial, "events.jsonl");
   const data = useMemo(
-    () => entries?.map((e): AgentEvent => ({ time: asText(e.time), type: asText(e.type), data: isRecord(e.data) ? e.data : {} })),
+    () =>
+      entries?.map((e): AgentEvent => ({
+        time: asText(e.time),
+        type: asText(e.type),
+        data: isRecord(e.data) ? e.data : {},
+      })),
     [entries],
   );
   return { data, error };

@@ -6,9 +6,15 @@ import { cache } from "../api/queries";
 import { isRecord } from "../lib/format";
 
 /** Changes whenever what the server has of a trial's workspace is replaced. */
-export const stateKey = (trial: Trial) => [trial.id, trial.startedAt, findArtifact(trial, "diff.patch")?.sha256, trial.status];
+export const stateKey = (trial: Trial) => [
+  trial.id,
+  trial.startedAt,
+  findArtifact(trial, "diff.patch")?.sha256,
+  trial.status,
+];
 
-export const readDiff = (trial: Trial, signal: AbortSignal) => body(api.GET("/api/trials/{id}/diff", { ...byId(trial.id), signal }));
+export const readDiff = (trial: Trial, signal: AbortSignal) =>
+  body(api.GET("/api/trials/{id}/diff", { ...byId(trial.id), signal }));
 
 /** Whether the agent has a workspace now. A trial is also `running` while its baseline is. */
 function useAtWork(trial: Trial) {
@@ -30,7 +36,8 @@ export function useEarlyFile(trial: Trial, name: string) {
     queryKey: ["artifact", trial.id, name, trial.startedAt],
     enabled: there,
     staleTime: Infinity,
-    queryFn: async ({ signal }) => new TextDecoder().decode(await readRange(artifactUrl(trial.id, name), 0, MAX_TEXT_BYTES, signal)),
+    queryFn: async ({ signal }) =>
+      new TextDecoder().decode(await readRange(artifactUrl(trial.id, name), 0, MAX_TEXT_BYTES, signal)),
   });
   return { error: query.error, data: there ? query.data : null };
 }
@@ -72,7 +79,9 @@ export function useEntries(trial: Trial, name: string) {
       for (;;) {
         // From the byte before, since a range past the end is an error.
         const known = Math.min(offset, 1);
-        const bytes = (await readRange(artifactUrl(trial.id, name), offset - known, offset + MAX_TEXT_BYTES, signal)).subarray(known);
+        const bytes = (
+          await readRange(artifactUrl(trial.id, name), offset - known, offset + MAX_TEXT_BYTES, signal)
+        ).subarray(known);
         const more = bytes.length === MAX_TEXT_BYTES;
         const end = stored && !more ? bytes.length : bytes.lastIndexOf(10) + 1 || (more ? bytes.length : 0);
         if (end > 0) entries = entries.concat(parseEntries(new TextDecoder().decode(bytes.subarray(0, end))));

@@ -50,7 +50,13 @@ function Lines<T>(props: {
     <>
       {lines.length > total && <p className="notice">Only the first {count(total)} lines are shown.</p>}
       <div ref={box} className="scroll tall lines" role="group" aria-label={props.label} tabIndex={0}>
-        <div style={{ height: total * LINE_HEIGHT, width: `${Math.min(columns, MAX_COLUMNS + 30) + 19}ch`, paddingTop: items[0]?.start }}>
+        <div
+          style={{
+            height: total * LINE_HEIGHT,
+            width: `${Math.min(columns, MAX_COLUMNS + 30) + 19}ch`,
+            paddingTop: items[0]?.start,
+          }}
+        >
           {items.map(({ index }) => props.draw(lines[index] as T, index))}
         </div>
       </div>
@@ -96,17 +102,28 @@ function drawDiffLine({ kind, text, before, after }: Line, index: number) {
   );
 }
 
-export function Diff(props: { label: string; patch: string; file: string; onFile: (path: string) => void; children?: ReactNode }) {
+export function Diff(props: {
+  label: string;
+  patch: string;
+  file: string;
+  onFile: (path: string) => void;
+  children?: ReactNode;
+}) {
   const { lines, files } = useMemo(() => parseDiff(props.patch), [props.patch]);
   const sum = (kind: "added" | "removed") => count(files.reduce((n, file) => n + file[kind], 0));
   return (
     <>
       <div className="bar">
         <span className="nowrap">
-          {plural(files.length, "file")} <span className="good">+{sum("added")}</span> <span className="bad">−{sum("removed")}</span>
+          {plural(files.length, "file")} <span className="good">+{sum("added")}</span>{" "}
+          <span className="bad">−{sum("removed")}</span>
         </span>
         {files.length > 1 && (
-          <select aria-label={`Go to a file in ${props.label}`} value={props.file} onChange={(e) => props.onFile(e.target.value)}>
+          <select
+            aria-label={`Go to a file in ${props.label}`}
+            value={props.file}
+            onChange={(e) => props.onFile(e.target.value)}
+          >
             <option value="">Go to file…</option>
             {files.map((file) => (
               <option key={file.at} value={file.path}>

@@ -9,7 +9,12 @@ interface Control {
 }
 
 /** A labelled control, with the server's refusal beside it. */
-export function Field(props: { label: string; hint?: ReactNode; error?: string; children: (control: Control) => ReactNode }) {
+export function Field(props: {
+  label: string;
+  hint?: ReactNode;
+  error?: string;
+  children: (control: Control) => ReactNode;
+}) {
   const id = useId();
   return (
     <div className="field">
@@ -22,7 +27,15 @@ export function Field(props: { label: string; hint?: ReactNode; error?: string; 
   );
 }
 
-export const Search = ({ label, value, onChange }: { label: string; value: string; onChange: (value: string) => void }) => (
+export const Search = ({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+}) => (
   <input
     type="search"
     aria-label={label}
@@ -33,7 +46,12 @@ export const Search = ({ label, value, onChange }: { label: string; value: strin
   />
 );
 
-export function Filter(props: { name: string; value: string; options: readonly string[]; onChange: (value: string) => void }) {
+export function Filter(props: {
+  name: string;
+  value: string;
+  options: readonly string[];
+  onChange: (value: string) => void;
+}) {
   return (
     <select aria-label={capital(props.name)} value={props.value} onChange={(e) => props.onChange(e.target.value)}>
       <option value="">Any {props.name}</option>
@@ -93,7 +111,11 @@ export function Command({ label, text }: { label: string; text: string }) {
         <h3 className="grow">{label}</h3>
         {/* Browsers keep the clipboard from pages without TLS, except on loopback. */}
         {isSecureContext && (
-          <button type="button" className="small" onClick={() => void navigator.clipboard.writeText(text).then(() => setCopied(text))}>
+          <button
+            type="button"
+            className="small"
+            onClick={() => void navigator.clipboard.writeText(text).then(() => setCopied(text))}
+          >
             {copied === text ? "Copied" : "Copy"}
           </button>
         )}

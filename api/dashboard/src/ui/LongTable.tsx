@@ -29,7 +29,13 @@ function Cells<T>({ row, index, columns }: { row: T; index: number; columns: Col
 const Row = memo(Cells) as typeof Cells;
 
 /** A table that draws only the rows in view. */
-export function LongTable<T>(props: { label: string; rows: T[]; columns: Column<T>[]; rowKey: (row: T) => string; minWidth?: number }) {
+export function LongTable<T>(props: {
+  label: string;
+  rows: T[];
+  columns: Column<T>[];
+  rowKey: (row: T) => string;
+  minWidth?: number;
+}) {
   const { label, rows, columns, rowKey } = props;
   const box = useRef<HTMLDivElement>(null);
   const virtual = useVirtualizer({

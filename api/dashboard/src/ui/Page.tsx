@@ -4,7 +4,12 @@ import { Link } from "wouter";
 import { ago, duration, moment, NOT_REPORTED } from "../lib/format";
 import { useNow } from "../lib/hooks";
 
-export function Heading(props: { title: string; crumbs?: [label: string, href: string][]; about?: ReactNode; children?: ReactNode }) {
+export function Heading(props: {
+  title: string;
+  crumbs?: [label: string, href: string][];
+  about?: ReactNode;
+  children?: ReactNode;
+}) {
   useEffect(() => {
     document.title = `${props.title} · Assay`;
   }, [props.title]);
@@ -40,7 +45,15 @@ export function Card({ title, tools, children }: { title: string; tools?: ReactN
   );
 }
 
-export function Tabs({ label, current, tabs }: { label: string; current: string; tabs: { id: string; label: ReactNode; href: string }[] }) {
+export function Tabs({
+  label,
+  current,
+  tabs,
+}: {
+  label: string;
+  current: string;
+  tabs: { id: string; label: ReactNode; href: string }[];
+}) {
   return (
     <nav className="tabs" aria-label={label}>
       {tabs.map((tab) => (
@@ -62,7 +75,10 @@ export const Failure = ({ error }: { error: Error | null | undefined }) =>
   );
 
 /** A query's data, which stays up while a refresh fails. */
-export function Loaded<T>(props: { query: Pick<UseQueryResult<T>, "data" | "error">; children: (data: T) => ReactNode }) {
+export function Loaded<T>(props: {
+  query: Pick<UseQueryResult<T>, "data" | "error">;
+  children: (data: T) => ReactNode;
+}) {
   const { data, error } = props.query;
   return (
     <>
@@ -79,7 +95,15 @@ export function Loaded<T>(props: { query: Pick<UseQueryResult<T>, "data" | "erro
 }
 
 /** A box that scrolls, and that the keyboard can reach. */
-export const Scroll = ({ label, className = "", children }: { label: string; className?: string; children: ReactNode }) => (
+export const Scroll = ({
+  label,
+  className = "",
+  children,
+}: {
+  label: string;
+  className?: string;
+  children: ReactNode;
+}) => (
   <div className={`scroll ${className}`} role="group" aria-label={label} tabIndex={0}>
     {children}
   </div>
@@ -109,7 +133,8 @@ export function Facts({ of, figures = false }: { of: [string, ReactNode][]; figu
   );
 }
 
-export const maybe = <T,>(value: T | null | undefined, format: (value: T) => string) => (value == null ? null : format(value));
+export const maybe = <T,>(value: T | null | undefined, format: (value: T) => string) =>
+  value == null ? null : format(value);
 
 export const Ago = ({ time }: { time: string }) => (
   <time dateTime={time} title={moment(time)}>
@@ -119,7 +144,10 @@ export const Ago = ({ time }: { time: string }) => (
 
 export function Elapsed({ of }: { of: { startedAt: string | null; finishedAt: string | null } }) {
   const now = useNow(of.startedAt && !of.finishedAt ? 1000 : 0);
-  return of.startedAt && duration(Math.max(0, (of.finishedAt ? Date.parse(of.finishedAt) : now) - Date.parse(of.startedAt)) / 1000);
+  return (
+    of.startedAt &&
+    duration(Math.max(0, (of.finishedAt ? Date.parse(of.finishedAt) : now) - Date.parse(of.startedAt)) / 1000)
+  );
 }
 
 export const More = ({ onClick }: { onClick?: () => void }) =>

@@ -38,7 +38,11 @@ export function Status({ look, label, bare = false }: State & { bare?: boolean }
 }
 
 export const verdictState = (value: boolean | null): State =>
-  value === null ? { look: "unknown", label: "not measured" } : value ? { look: "yes", label: "yes" } : { look: "no", label: "no" };
+  value === null
+    ? { look: "unknown", label: "not measured" }
+    : value
+      ? { look: "yes", label: "yes" }
+      : { look: "no", label: "no" };
 
 const BY_STATUS: Record<string, State["look"] | undefined> = {
   queued: "waiting",
@@ -58,11 +62,15 @@ export const stateOf = (status: string): State => ({ look: BY_STATUS[status] ?? 
 
 export function trialState({ status, verified }: Pick<Trial, "status" | "verified">): State {
   if (status !== "judged") return stateOf(status);
-  return { look: verdictState(verified).look, label: verified === null ? "not measured" : verified ? "verified" : "not verified" };
+  return {
+    look: verdictState(verified).look,
+    label: verified === null ? "not measured" : verified ? "verified" : "not verified",
+  };
 }
 
 export function stageState(stage: Stage, trial: Trial): State {
-  if (ended(trial) && (stage.status === "pending" || stage.status === "running")) return { look: "skipped", label: "did not finish" };
+  if (ended(trial) && (stage.status === "pending" || stage.status === "running"))
+    return { look: "skipped", label: "did not finish" };
   if (stage.inconclusive) return { look: "unknown", label: "inconclusive" };
   return !stage.gate && stage.status === "passed" ? { look: "done", label: "recorded" } : stateOf(stage.status);
 }
@@ -89,7 +97,11 @@ export function Progress({ counts }: { counts: Run["counts"] }) {
   return (
     <div className="progress" role="img" aria-label={label} title={label}>
       {parts.map((part) => (
-        <span key={part.label} className={toneOf(part)} style={{ flex: part.n, opacity: part.look === "waiting" ? 0 : 0.85 }} />
+        <span
+          key={part.label}
+          className={toneOf(part)}
+          style={{ flex: part.n, opacity: part.look === "waiting" ? 0 : 0.85 }}
+        />
       ))}
     </div>
   );

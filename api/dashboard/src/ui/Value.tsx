@@ -5,8 +5,18 @@ import { Facts } from "./Page";
 const MAX_ITEMS = 200;
 const MAX_DEPTH = 4;
 
-/** Any JSON value, as text. `keys` says whether an object's keys are field names, which read better as words, or data. */
-export function Value({ of, keys = "fields", depth = 0 }: { of: unknown; keys?: "fields" | "data"; depth?: number }): ReactNode {
+/**
+ * Any JSON value, as text. `keys` says whether an object's keys are field names, which read better as words, or data.
+ */
+export function Value({
+  of,
+  keys = "fields",
+  depth = 0,
+}: {
+  of: unknown;
+  keys?: "fields" | "data";
+  depth?: number;
+}): ReactNode {
   if (of == null) return <span className="muted">{NOT_REPORTED}</span>;
   if (typeof of === "boolean") return of ? "yes" : "no";
   if (typeof of !== "object" || depth > MAX_DEPTH) return asText(of);
@@ -14,7 +24,9 @@ export function Value({ of, keys = "fields", depth = 0 }: { of: unknown; keys?: 
   if (isRecord(of)) {
     const name = (key: string) => (keys === "fields" ? capital(words(key)) : key);
     const entries = Object.entries(of).slice(0, MAX_ITEMS);
-    return <Facts of={entries.map(([key, value]) => [name(key), <Value of={value} keys="data" depth={depth + 1} />])} />;
+    return (
+      <Facts of={entries.map(([key, value]) => [name(key), <Value of={value} keys="data" depth={depth + 1} />])} />
+    );
   }
   const items = of as unknown[];
   return (

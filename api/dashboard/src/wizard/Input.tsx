@@ -9,7 +9,14 @@ export function Input({ name, label, hint, error, ...attributes }: Props) {
   const query = useQueryString();
   return (
     <Field label={label} hint={hint} error={error}>
-      {(control) => <input {...control} {...attributes} value={query.get(name)} onChange={(e) => query.set({ [name]: e.target.value })} />}
+      {(control) => (
+        <input
+          {...control}
+          {...attributes}
+          value={query.get(name)}
+          onChange={(e) => query.set({ [name]: e.target.value })}
+        />
+      )}
     </Field>
   );
 }
@@ -18,7 +25,11 @@ export function Tick({ name, label }: { name: string; label: string }) {
   const query = useQueryString();
   return (
     <label className="row tight">
-      <input type="checkbox" checked={!!query.get(name)} onChange={(e) => query.set({ [name]: e.target.checked ? "1" : "" })} />
+      <input
+        type="checkbox"
+        checked={!!query.get(name)}
+        onChange={(e) => query.set({ [name]: e.target.checked ? "1" : "" })}
+      />
       {label}
     </label>
   );

@@ -28,7 +28,8 @@ export function Review({ draft }: { draft: Draft }) {
     (run: RunRequest) => body(api.POST("/api/runs", { body: run })),
     (run) => navigate(`/runs/${run.id}`),
   );
-  const error = (JSON.stringify(start.variables) === written ? start.error : null) ?? (settled === written ? check.error : null);
+  const error =
+    (JSON.stringify(start.variables) === written ? start.error : null) ?? (settled === written ? check.error : null);
 
   // Each cause is taken from here by the field that it is about. What is left is shown at the end.
   const causes = new Map(Object.entries(refusedFields(error)));
@@ -100,7 +101,8 @@ export function Review({ draft }: { draft: Draft }) {
                 "timeoutSeconds",
               )}
               {number("repeats", "Repeats", { step: 1, placeholder: String(draft.defaults?.repeats ?? 1) })}
-              {request.setup === "s1_eval" && number("selfCheck.attempts", "Self-checks", { step: 1, placeholder: "3" })}
+              {request.setup === "s1_eval" &&
+                number("selfCheck.attempts", "Self-checks", { step: 1, placeholder: "3" })}
             </div>
             {request.setup === "s1_eval" && (
               <Tick name="selfCheck.grader" label="Self-checks also say whether the benchmark’s own rule passes" />
@@ -117,11 +119,19 @@ export function Review({ draft }: { draft: Draft }) {
                 {refusal("budget")}
               </fieldset>
             )}
-            {request.provider && <Tick name="skipPreflight" label="Skip the preflight check, a short exchange with the model" />}
+            {request.provider && (
+              <Tick name="skipPreflight" label="Skip the preflight check, a short exchange with the model" />
+            )}
             <details open={!!(request.sampling ?? request.stages) || undefined}>
               <summary>{request.provider ? "Stages and sampling" : "Stages"}</summary>
               <div className="fields pad">
-                <Input name="stages" label="Only these stages" placeholder="all" hint="Separated by commas." error={take("stages")} />
+                <Input
+                  name="stages"
+                  label="Only these stages"
+                  placeholder="all"
+                  hint="Separated by commas."
+                  error={take("stages")}
+                />
                 {request.provider && (
                   <>
                     {number("sampling.temperature", "Temperature")}
@@ -134,8 +144,19 @@ export function Review({ draft }: { draft: Draft }) {
                       placeholder="such as low or high"
                       error={take("sampling.reasoningEffort")}
                     />
-                    <Input name="sampling.host" label="Host" placeholder="any" hint="On OpenRouter." error={take("sampling.host")} />
-                    <Input name="sampling.quantization" label="Quantization" placeholder="any" error={take("sampling.quantization")} />
+                    <Input
+                      name="sampling.host"
+                      label="Host"
+                      placeholder="any"
+                      hint="On OpenRouter."
+                      error={take("sampling.host")}
+                    />
+                    <Input
+                      name="sampling.quantization"
+                      label="Quantization"
+                      placeholder="any"
+                      error={take("sampling.quantization")}
+                    />
                   </>
                 )}
               </div>

@@ -42,9 +42,18 @@ export function TaskBrowser({ tasks, ticks = false }: { tasks: Task[]; ticks?: b
     ),
   };
   const key: Column<Task> = {
-    name: shown.length < tasks.length ? `${count(shown.length)} of ${plural(tasks.length, "task")}` : plural(tasks.length, "task"),
+    name:
+      shown.length < tasks.length
+        ? `${count(shown.length)} of ${plural(tasks.length, "task")}`
+        : plural(tasks.length, "task"),
     cell: (t) => (
-      <button type="button" className="link clip" title={t.taskKey} aria-current={t === task} onClick={() => setReading(t)}>
+      <button
+        type="button"
+        className="link clip"
+        title={t.taskKey}
+        aria-current={t === task}
+        onClick={() => setReading(t)}
+      >
         {t.unavailable && (
           <>
             <span className="tag warn">unavailable</span>{" "}
@@ -75,7 +84,13 @@ export function TaskBrowser({ tasks, ticks = false }: { tasks: Task[]; ticks?: b
       </div>
       {task ? (
         <div className="halves tasks">
-          <LongTable label="Tasks" rows={shown} columns={ticks ? [tick, key] : [key]} rowKey={(t) => t.taskKey} minWidth={0} />
+          <LongTable
+            label="Tasks"
+            rows={shown}
+            columns={ticks ? [tick, key] : [key]}
+            rowKey={(t) => t.taskKey}
+            minWidth={0}
+          />
           <Scroll label="Instruction" className="tall pad stack tight">
             <p>
               <strong>{task.taskKey}</strong>

@@ -35,7 +35,8 @@ export function Wizard({ step = "benchmark" }: { step?: string }) {
   useEffect(() => top.current?.focus({ preventScroll: true }), [step]);
 
   if (!current) return <Redirect href={href("benchmark")} replace />;
-  if (plugins.data && !tasks.isLoading && !reachable(at)) return <Redirect href={href(STEPS[firstOpen]?.id ?? "")} replace />;
+  if (plugins.data && !tasks.isLoading && !reachable(at))
+    return <Redirect href={href(STEPS[firstOpen]?.id ?? "")} replace />;
   const waiting = step === "review" ? tasks : plugins;
   return (
     <>

@@ -62,11 +62,17 @@ export function useDraft(step: string) {
     });
   }
   if (setup === "s1_eval") {
-    request.selfCheck = given({ attempts: number("selfCheck.attempts"), grader: text("selfCheck.grader") ? true : undefined });
+    request.selfCheck = given({
+      attempts: number("selfCheck.attempts"),
+      grader: text("selfCheck.grader") ? true : undefined,
+    });
   }
 
   if (retrieves(setup)) {
-    request.retrieval = given({ profile: text("retrieval.profile"), navigation: text("retrieval.navigation") ? true : undefined });
+    request.retrieval = given({
+      profile: text("retrieval.profile"),
+      navigation: text("retrieval.navigation") ? true : undefined,
+    });
   }
 
   /** What each step still needs. The server judges the whole, at the review. */

@@ -35,7 +35,8 @@ export function BenchmarkStep({ draft }: { draft: Draft }) {
 }
 
 export function TasksStep({ draft }: { draft: Draft }) {
-  if (draft.tasks.isLoading) return <Empty>Listing the tasks. The first time, the server may have to download the benchmark’s data.</Empty>;
+  if (draft.tasks.isLoading)
+    return <Empty>Listing the tasks. The first time, the server may have to download the benchmark’s data.</Empty>;
   return (
     <Loaded query={draft.tasks}>
       {(tasks) => (
@@ -57,7 +58,9 @@ export function TasksStep({ draft }: { draft: Draft }) {
 
 export function AgentStep({ draft }: { draft: Draft }) {
   const { query, agent } = draft;
-  const agents = ofKind(draft, "agents").sort((a, b) => Number(a.model !== "required") - Number(b.model !== "required"));
+  const agents = ofKind(draft, "agents").sort(
+    (a, b) => Number(a.model !== "required") - Number(b.model !== "required"),
+  );
   return (
     <>
       <Choices
@@ -92,7 +95,8 @@ export function AgentStep({ draft }: { draft: Draft }) {
 function unusable(provider: Schemas["Provider"], agent: Plugin) {
   if (provider.missing) return `Needs ${provider.missing} in the server’s .env.`;
   // The gateway translates every format to chat, and to no other.
-  const speaks = provider.wires.length === 0 || provider.wires.some((wire) => wire === "chat" || agent.wires?.includes(wire));
+  const speaks =
+    provider.wires.length === 0 || provider.wires.some((wire) => wire === "chat" || agent.wires?.includes(wire));
   return !speaks && `It speaks ${provider.wires.join(", ")}, which ${agent.id} does not.`;
 }
 
@@ -178,8 +182,8 @@ function RetrievalFields() {
             onChange={(profile) => query.set({ "retrieval.profile": profile })}
           />
           <p className="muted">
-            A run is refused until its models are ready. <Link href="/settings/services">Services</Link> downloads them, and so does the
-            review.
+            A run is refused until its models are ready. <Link href="/settings/services">Services</Link> downloads them,
+            and so does the review.
           </p>
           <Tick name="retrieval.navigation" label="Also give the agent tools for definitions and references" />
         </>

@@ -4,7 +4,10 @@ import { matches } from "../lib/format";
 /** A facet's value is in the URL as f.NAME=VALUE. */
 export const FACET = "f.";
 
-export const facetsOf = (task: Task): Record<string, string | undefined> => ({ repository: task.repository, ...task.facets });
+export const facetsOf = (task: Task): Record<string, string | undefined> => ({
+  repository: task.repository,
+  ...task.facets,
+});
 
 export function filterTasks(tasks: Task[], params: URLSearchParams) {
   const wanted = [...params].filter(([name]) => name.startsWith(FACET));
@@ -18,10 +21,15 @@ export function filterTasks(tasks: Task[], params: URLSearchParams) {
 /** The keys of the tasks that are ticked or, if none is, of all that the filters leave. */
 export function chosenKeys(tasks: Task[], params: URLSearchParams) {
   const ticked = params.getAll("task");
-  return ticked.length > 0 ? ticked : filterTasks(tasks, params).flatMap((task) => (task.unavailable ? [] : task.taskKey));
+  return ticked.length > 0
+    ? ticked
+    : filterTasks(tasks, params).flatMap((task) => (task.unavailable ? [] : task.taskKey));
 }
 
-/** The keys that a glob could select. The server passes over an unavailable task, but not over a repository that it lacks. */
+/**
+ * The keys that a glob could select. The server passes over an unavailable task, but not over a repository that it
+ * lacks.
+ */
 export function selectableKeys(tasks: Task[]) {
   const present = new Set(tasks.flatMap((task) => (task.unavailable ? [] : task.repository)));
   return tasks.flatMap((task) => (task.unavailable && present.has(task.repository) ? [] : task.taskKey));
@@ -36,7 +44,10 @@ export function globsFor(chosen: string[], all: string[]) {
   if (others.length === 0 && wanted.size === all.length) return [];
   const patterns = (key: string) => {
     const cuts = [...key.matchAll(/\//g)].map((slash) => slash.index);
-    return [...cuts.map((at) => `${literal(key.slice(0, at + 1))}*`), ...cuts.map((at) => `*${literal(key.slice(at))}`)];
+    return [
+      ...cuts.map((at) => `${literal(key.slice(0, at + 1))}*`),
+      ...cuts.map((at) => `*${literal(key.slice(at))}`),
+    ];
   };
   const inexact = new Set(others.flatMap(patterns));
   const sizes = new Map<string, number>();

@@ -26,25 +26,28 @@ export function Live({ trial, screen }: { trial: Trial; screen: Screen }) {
   useEffect(() => {
     const stop = new AbortController();
     let session = "";
-    follow<Schemas["TerminalChunk"]>(address("/api/trials/{id}/terminal", { id: trial.id }, { tail: String(WINDOW_BYTES) }), {
-      signal: stop.signal,
-      onConnection: (lost) => setState(lost ? LOST : screen.to > 0 ? LIVE : WAITING),
-      async onEvents(events) {
-        for (const { data: chunk } of events) {
-          if (stop.signal.aborted) return true;
-          if (session && chunk.session !== session) {
-            await screen.restart(0);
-            setStarts(starts + 1);
-            return true;
+    follow<Schemas["TerminalChunk"]>(
+      address("/api/trials/{id}/terminal", { id: trial.id }, { tail: String(WINDOW_BYTES) }),
+      {
+        signal: stop.signal,
+        onConnection: (lost) => setState(lost ? LOST : screen.to > 0 ? LIVE : WAITING),
+        async onEvents(events) {
+          for (const { data: chunk } of events) {
+            if (stop.signal.aborted) return true;
+            if (session && chunk.session !== session) {
+              await screen.restart(0);
+              setStarts(starts + 1);
+              return true;
+            }
+            session = chunk.session;
+            if (chunk.data) await screen.draw(chunk.offset, decode(chunk.data));
+            setState(chunk.ended ? ENDED : screen.to > 0 ? LIVE : WAITING);
+            if (chunk.ended) return true;
           }
-          session = chunk.session;
-          if (chunk.data) await screen.draw(chunk.offset, decode(chunk.data));
-          setState(chunk.ended ? ENDED : screen.to > 0 ? LIVE : WAITING);
-          if (chunk.ended) return true;
-        }
-        return false;
+          return false;
+        },
       },
-    }).catch(setError);
+    ).catch(setError);
     return () => stop.abort();
   }, [trial.id, screen, starts]);
   return (

@@ -14,7 +14,17 @@ const LONGEST_PAUSE_MS = 2000;
 const TIMING_BYTES = 256 << 20;
 
 /** Plays a stored log on a screen. The URL holds the time at which it stands; without one, that is the end. */
-export function Replay({ trial, log, screen, whole }: { trial: Trial; log: Recording; screen: Screen; whole: boolean }) {
+export function Replay({
+  trial,
+  log,
+  screen,
+  whole,
+}: {
+  trial: Trial;
+  log: Recording;
+  screen: Screen;
+  whole: boolean;
+}) {
   const { url, size, timed } = log;
   const query = useQueryString();
   const file = useArtifact(trial, "terminal.timing", { limit: TIMING_BYTES });

@@ -51,7 +51,12 @@ function Session({ trial, log }: { trial: Trial; log?: Recording }) {
   if (log?.size === 0) return <Empty>The agent printed nothing.</Empty>;
   return (
     <>
-      {screen && (log ? <Replay trial={trial} log={log} screen={screen} whole={whole} /> : <Live trial={trial} screen={screen} />)}
+      {screen &&
+        (log ? (
+          <Replay trial={trial} log={log} screen={screen} whole={whole} />
+        ) : (
+          <Live trial={trial} screen={screen} />
+        ))}
       {from > 0 && (
         <div className="bar muted small">
           <span className="grow">

@@ -48,7 +48,8 @@ export class Player {
     const [start, end] = [index * BLOCK_BYTES, this.target];
     const block = this.block(index);
     // A window ahead, so that drawing waits only for the first block.
-    for (let next = start + BLOCK_BYTES; next < Math.min(end, at + WINDOW_BYTES); next += BLOCK_BYTES) void this.block(next / BLOCK_BYTES);
+    for (let next = start + BLOCK_BYTES; next < Math.min(end, at + WINDOW_BYTES); next += BLOCK_BYTES)
+      void this.block(next / BLOCK_BYTES);
     const bytes = (await block).subarray(at - start, end - start);
     if (bytes.length === 0) throw new Error("The stored log is shorter than its record says.");
     if (!this.signal.aborted) await this.screen.draw(at, bytes);
@@ -57,7 +58,12 @@ export class Player {
   private block(index: number) {
     let block = this.blocks.get(index);
     if (!block) {
-      block = readRange(this.log.url, index * BLOCK_BYTES, Math.min((index + 1) * BLOCK_BYTES, this.log.size), this.signal);
+      block = readRange(
+        this.log.url,
+        index * BLOCK_BYTES,
+        Math.min((index + 1) * BLOCK_BYTES, this.log.size),
+        this.signal,
+      );
       block.catch(() => this.blocks.delete(index));
       this.blocks.set(index, block);
       const [oldest = 0] = this.blocks.keys();

@@ -12,11 +12,19 @@ export interface Recording {
   timed: boolean;
 }
 
-const logOf = (files: Trial["artifacts"]) => files.find((a) => a.name === WHOLE) ?? files.find((a) => a.name === PARTIAL);
+const logOf = (files: Trial["artifacts"]) =>
+  files.find((a) => a.name === WHOLE) ?? files.find((a) => a.name === PARTIAL);
 
 export function ownRecording(trial: Trial): Recording | undefined {
   const log = logOf(trial.artifacts);
-  return log && { url: artifactUrl(trial.id, log.name), size: log.size, partial: log.name === PARTIAL, timed: log.name === WHOLE };
+  return (
+    log && {
+      url: artifactUrl(trial.id, log.name),
+      size: log.size,
+      partial: log.name === PARTIAL,
+      timed: log.name === WHOLE,
+    }
+  );
 }
 
 /** Those of the tries that did not count, oldest first. */
@@ -24,7 +32,11 @@ export function earlierRecordings(trial: Trial) {
   return (trial.earlierTries ?? []).flatMap((earlier) => {
     const log = logOf(earlier.artifacts);
     if (!log) return [];
-    const url = address("/api/trials/{id}/tries/{try}/artifacts/{name}", { id: trial.id, try: String(earlier.try), name: log.name });
+    const url = address("/api/trials/{id}/tries/{try}/artifacts/{name}", {
+      id: trial.id,
+      try: String(earlier.try),
+      name: log.name,
+    });
     return [{ try: String(earlier.try), url, size: log.size, partial: log.name === PARTIAL, timed: false }];
   });
 }

@@ -48,7 +48,10 @@ export class Screen {
   private fit() {
     const size = (this.box.clientWidth - 34) / this.terminal.cols / FONT.widthPerSize;
     const tallest = Math.max(11, (innerHeight - AROUND) / this.terminal.rows / FONT.heightPerSize);
-    this.terminal.options.fontSize = Math.max(FONT.least, Math.min(FONT.most, Math.floor(tallest), Math.floor(size * 2) / 2));
+    this.terminal.options.fontSize = Math.max(
+      FONT.least,
+      Math.min(FONT.most, Math.floor(tallest), Math.floor(size * 2) / 2),
+    );
   }
 
   resize(columns: number, rows: number) {
