@@ -39,16 +39,19 @@ generate:
 check-generated:
 	@$(SQLC) diff || { echo "the queries are wrong, or their code is stale: run make generate"; exit 1; }
 	@$(call generate,bin/_openapi)
-	@cmp bin/_openapi/openapi.json openapi/openapi.json && cmp bin/_openapi/client/client.gen.go openapi/client/client.gen.go || \
+	@cmp bin/_openapi/openapi.json openapi/openapi.json && \
+		cmp bin/_openapi/client/client.gen.go openapi/client/client.gen.go || \
 		{ echo "openapi/ is stale: run make generate"; exit 1; }
 
 # The long form of the fault test. SEED gives another order.
 faults:
-	go test -count=1 -v -timeout 120m -run TestARunSurvivesFaults ./cmd/assay/e2e -args -trials 200 -faults 56 -seed $(or $(SEED),1)
+	go test -count=1 -v -timeout 120m -run TestARunSurvivesFaults ./cmd/assay/e2e \
+		-args -trials 200 -faults 56 -seed $(or $(SEED),1)
 
 # Every agent on the stand-in for every provider, of which make test runs a slice. ONLY is a pattern: groq, or /codex.
 providers:
-	go test -count=1 -v -parallel 4 -timeout 120m -run 'TestEveryAgentOnEveryProvider/$(ONLY)' ./cmd/assay/e2e -args -matrix
+	go test -count=1 -v -parallel 4 -timeout 120m -run 'TestEveryAgentOnEveryProvider/$(ONLY)' ./cmd/assay/e2e \
+		-args -matrix
 
 # One task of each benchmark under every setup. docs/replication.md has the flags.
 acceptance: build
