@@ -68,7 +68,7 @@ type Outcome struct {
 	TimedOut bool
 	// Interrupted is true if the caller's context ended the agent.
 	Interrupted bool
-	// Duration is on the agent's clock, which stands during SelfCheckTime.
+	// Duration is on the agent's clock, which is paused during SelfCheckTime.
 	Duration, SelfCheckTime time.Duration
 	SelfChecks              *int
 	RetrievalCalls          *int
@@ -89,7 +89,7 @@ type attempt struct {
 	lspStarted string
 	mcpURL     string
 	ignore     []string
-	// patchSecrets hides them in patches, and secrets everywhere else.
+	// patchSecrets redacts patches, and secrets everything else.
 	secrets, patchSecrets *Redactor
 	events                *eventLog
 	transcript            *transcript
@@ -99,19 +99,19 @@ type attempt struct {
 // Run makes the attempt. If ctx ends, it stops the agent, and still collects
 // the evidence. An error is the platform's, and may come with evidence too.
 //
-// Clearing up can take long, so that is left to the caller, who calls clearUp
-// in any case once the evidence is safe.
-func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome, clearUp func(), err error) {
+// Restoring the workspace is slow, so it is left to cleanup. The caller must always
+// call that, once the evidence is stored.
+func Run(ctx context.Context, runtime *sandbox.Runtime, spec Spec) (out Outcome, cleanup func(), err error) {
 	a := &attempt{
 		Spec: spec, secrets: NewRedactor(spec.Secrets),
 		ignore: slices.Concat(workspace.DefaultIgnore(), spec.Ignore, spec.Agent.Ignore),
 	}
 	a.patchSecrets = a.secrets.forPatch(a.Snapshot.Files())
-	out, err = a.attend(ctx, runtime)
-	return out, a.clearUp, a.secrets.Err(err)
+	out, err = a.runAndCollect(ctx, runtime)
+	return out, a.cleanup, a.secrets.Err(err)
 }
 
-func (a *attempt) clearUp() {
+func (a *attempt) cleanup() {
 	if a.box != nil {
 		a.box.Close()
 	}
@@ -123,8 +123,8 @@ func (a *attempt) clearUp() {
 	}
 }
 
-// attend prepares the workspace, runs the agent, and collects what it left.
-func (a *attempt) attend(ctx context.Context, runtime *sandbox.Runtime) (out Outcome, err error) {
+// runAndCollect prepares the workspace, runs the agent, and collects what it left.
+func (a *attempt) runAndCollect(ctx context.Context, runtime *sandbox.Runtime) (out Outcome, err error) {
 	if a.scratch, err = runtime.TempDir("agent"); err != nil {
 		return out, err
 	}
@@ -142,7 +142,7 @@ func (a *attempt) attend(ctx context.Context, runtime *sandbox.Runtime) (out Out
 	}
 	if a.LanguageServer != nil {
 		a.ignore = append(a.ignore, a.LanguageServer.Ignore...)
-		if err := a.proveLSP(ctx, runtime); err != nil {
+		if err := a.checkLSP(ctx, runtime); err != nil {
 			return out, err
 		}
 	}
@@ -152,51 +152,18 @@ func (a *attempt) attend(ctx context.Context, runtime *sandbox.Runtime) (out Out
 	}
 	a.tree = tree
 	endView := a.showWorkspace()
-	out, err = a.run(ctx, runtime)
+	out, err = a.serveAgent(ctx, runtime)
 	endView()
 	if !out.Ran {
 		return out, err
 	}
 	var captureErr error
 	out.Captured, captureErr = a.capture(context.WithoutCancel(ctx))
-	return out, errors.Join(err, captureErr, a.writeTranscript(out.Usage))
+	return out, errors.Join(err, captureErr, a.writeTrajectory(out.Usage))
 }
 
-func (a *attempt) captureOptions(maxBytes int64, scratch string, live bool) workspace.CaptureOptions {
-	opts := workspace.CaptureOptions{Ignore: a.ignore, MaxBytes: maxBytes, Scratch: scratch, Live: live}
-	if !a.secrets.Idle() {
-		// The stored patch is the one that is judged, so no stage meets a secret either.
-		opts.Rewrite = a.patchSecrets
-	}
-	if a.LanguageServer != nil {
-		// It rewrites its project files, which some repositories have committed.
-		opts.Disregard = a.LanguageServer.Ignore
-	}
-	return opts
-}
-
-func (a *attempt) capture(ctx context.Context) (workspace.Captured, error) {
-	patch := filepath.Join(a.OutDir, result.PatchFile)
-	c, err := a.tree.Capture(ctx, patch, a.captureOptions(a.MaxPatchBytes, a.scratch, false))
-	if err != nil {
-		return c, errors.Join(fmt.Errorf("capture the patch: %w", err), os.RemoveAll(patch))
-	}
-	c.TooLarge = a.secrets.Replace(c.TooLarge)
-	for i, name := range c.Ignored {
-		c.Ignored[i] = a.secrets.Replace(name)
-	}
-	a.events.add(sdk.EventPatchCaptured, map[string]any{
-		"tooLarge": c.TooLarge, "unstorable": c.Unstorable, "ignored": c.Ignored,
-		"keptThoughIgnored": c.KeptThoughIgnored,
-	})
-	if c.TooLarge != "" {
-		return c, os.Rename(patch, filepath.Join(a.OutDir, result.PartialPatchFile))
-	}
-	return c, nil
-}
-
-// run serves the agent for as long as it runs, and sums up what it did.
-func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcome, err error) {
+// serveAgent runs the agent beside the servers that its setup gives it, and sums up what it did.
+func (a *attempt) serveAgent(ctx context.Context, runtime *sandbox.Runtime) (out Outcome, err error) {
 	box, err := runtime.NewBox()
 	if err != nil {
 		return out, err
@@ -209,13 +176,13 @@ func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcom
 
 	var checker *selfChecker
 	if a.SelfCheck != nil {
-		if checker, err = a.offerSelfCheck(running, box); err != nil {
+		if checker, err = a.serveSelfCheck(running, box); err != nil {
 			return out, err
 		}
 	}
 	var retriever *retriever
 	if a.Retrieval != nil {
-		if retriever, err = a.offerRetrieval(running, box); err != nil {
+		if retriever, err = a.serveRetrieval(running, box); err != nil {
 			return out, err
 		}
 	}
@@ -223,7 +190,7 @@ func (a *attempt) run(ctx context.Context, runtime *sandbox.Runtime) (out Outcom
 	if a.Gateway != nil {
 		opts := *a.Gateway
 		opts.OnCall, opts.Pause, opts.End, opts.Hide = a.transcript.add, a.clock.pause, end, a.secrets.Replace
-		opts.Refund, opts.OnWait, opts.Aside = a.clock.refund, a.noteWait, a.transcript.isAside
+		opts.Refund, opts.OnWait, opts.Aside = a.clock.refund, a.logWait, a.transcript.isAside
 		gw = gateway.New(ctx, opts)
 	}
 	command, err := a.command(running, box, gw)
@@ -265,8 +232,8 @@ func (a *attempt) execute(ctx context.Context, box *sandbox.Box, command sandbox
 	if err != nil {
 		return Outcome{}, err
 	}
-	hiding := a.secrets.Writer(terminal)
-	command.Terminal = hiding
+	redacting := a.secrets.Writer(terminal)
+	command.Terminal = redacting
 	a.events.add(sdk.EventAgentStarted, map[string]any{
 		"agent": a.Plugin.Name, "setup": a.Setup, "timeoutSeconds": a.Timeout.Seconds(),
 	})
@@ -279,7 +246,7 @@ func (a *attempt) execute(ctx context.Context, box *sandbox.Box, command sandbox
 	case !errors.Is(cause, gateway.ErrProvider) && !errors.Is(cause, gateway.ErrBudget):
 		out.Interrupted = exit.Interrupted
 	}
-	if err = errors.Join(err, hiding.Close()); err == nil {
+	if err = errors.Join(err, redacting.Close()); err == nil {
 		a.events.add(sdk.EventAgentExited, map[string]any{
 			"exitCode": out.ExitCode, "timedOut": out.TimedOut, "terminalBytesCut": terminal.Cut(),
 		})

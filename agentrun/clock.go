@@ -5,8 +5,7 @@ import (
 	"time"
 )
 
-// clock counts an agent's own time. It stands while the agent waits for the
-// platform or for a provider.
+// clock counts an agent's own time. It is paused while the agent waits for the platform or for a provider.
 type clock struct {
 	mu     sync.Mutex
 	limit  time.Duration
@@ -14,11 +13,11 @@ type clock struct {
 	spent  time.Duration
 	since  time.Time
 	timer  *time.Timer
-	// pauses counts the reasons to stand.
+	// pauses counts the pauses in force. The clock runs while it is 0.
 	pauses int
 }
 
-// newClock returns a standing clock, and the function that starts it.
+// newClock returns a paused clock, and the function that starts it.
 func newClock(limit time.Duration, expire func()) (c *clock, start func()) {
 	c = &clock{limit: limit, expire: expire, pauses: 1}
 	return c, sync.OnceFunc(c.resume)

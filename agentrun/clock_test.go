@@ -20,3 +20,22 @@ func TestARefundPutsTheTimeLimitOff(t *testing.T) {
 		require.Equal(t, time.Minute, c.stop())
 	})
 }
+
+func TestTheClockStandsWhileAnyPauseLasts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		expired := make(chan time.Time, 1)
+		c, start := newClock(time.Minute, func() { expired <- time.Now() })
+		time.Sleep(time.Hour)
+		began := time.Now()
+		start()
+		time.Sleep(20 * time.Second)
+		first, second := c.pause(), c.pause()
+		time.Sleep(time.Hour)
+		first()
+		first()
+		time.Sleep(time.Hour)
+		second()
+		require.Equal(t, 2*time.Hour+time.Minute, (<-expired).Sub(began))
+		require.Equal(t, time.Minute, c.stop())
+	})
+}

@@ -23,13 +23,13 @@ func (t *transcript) conditions(told int64) result.Conditions {
 	c := result.Conditions{ContextTold: told}
 	for _, s := range work {
 		if !s.subagent {
-			c.Sent = addOnce(c.Sent, s.conditions.Sent, maxSent)
+			c.Sent = appendUnique(c.Sent, s.conditions.Sent, maxSent)
 		}
 		for _, name := range s.call.Dropped {
-			c.Dropped = addOnce(c.Dropped, name, maxListing)
+			c.Dropped = appendUnique(c.Dropped, name, maxListing)
 		}
 		if served := s.conditions.Served; served != nil {
-			c.Served = addOnce(c.Served, *served, maxListing)
+			c.Served = appendUnique(c.Served, *served, maxListing)
 		}
 	}
 	for _, s := range c.Served {
@@ -41,7 +41,7 @@ func (t *transcript) conditions(told int64) result.Conditions {
 	return c
 }
 
-func addOnce[T any](list []T, item T, most int) []T {
+func appendUnique[T any](list []T, item T, most int) []T {
 	if len(list) == most || slices.ContainsFunc(list, func(other T) bool { return reflect.DeepEqual(other, item) }) {
 		return list
 	}

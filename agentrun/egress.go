@@ -14,8 +14,8 @@ import (
 	"assay/plugins/sdk"
 )
 
-// maxNotedHosts keeps an agent that tries address after address from filling the log.
-const maxNotedHosts = 200
+// maxLoggedHosts keeps an agent that tries address after address from filling the log.
+const maxLoggedHosts = 200
 
 // egress is an HTTP proxy to the hosts that an agent's manifest names.
 type egress struct {
@@ -23,20 +23,20 @@ type egress struct {
 	allowed []string
 	events  *eventLog
 
-	mu    sync.Mutex
-	noted map[string]bool
+	mu     sync.Mutex
+	logged map[string]bool
 }
 
-func (e *egress) permit(host, port string) bool {
+func (e *egress) allow(host, port string) bool {
 	address := strings.ToLower(net.JoinHostPort(host, port))
 	ok := slices.ContainsFunc(e.allowed, func(entry string) bool {
 		return strings.EqualFold(entry, address) || (strings.EqualFold(entry, host) && (port == "443" || port == "80"))
 	})
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !e.noted[address] && (ok || len(e.noted) < maxNotedHosts) {
-		e.noted[address] = true
-		// In lower case, or cut, a secret would no longer be recognised.
+	if !e.logged[address] && (ok || len(e.logged) < maxLoggedHosts) {
+		e.logged[address] = true
+		// Redact first: once it is in lower case or cut short, a secret would no longer be recognised.
 		shown := strings.ToLower(e.events.secrets.Replace(net.JoinHostPort(host, port)))
 		e.events.add(sdk.EventNetwork, map[string]any{"host": shown[:min(len(shown), 300)], "allowed": ok})
 	}
@@ -45,7 +45,7 @@ func (e *egress) permit(host, port string) bool {
 
 func (e *egress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	port := cmp.Or(r.URL.Port(), "80")
-	if (r.Method != http.MethodConnect && r.URL.Scheme != "http") || !e.permit(r.URL.Hostname(), port) {
+	if (r.Method != http.MethodConnect && r.URL.Scheme != "http") || !e.allow(r.URL.Hostname(), port) {
 		http.Error(w, "assay: this host is not in the agent's manifest", http.StatusForbidden)
 		return
 	}

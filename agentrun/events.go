@@ -9,7 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"assay/agentrun/gateway"
 	"assay/artifacts/result"
+	"assay/plugins/sdk"
 )
 
 // eventLog writes events.jsonl.
@@ -46,7 +48,7 @@ func newEventLog(path string, secrets *Redactor, onEvent func(Event)) (*eventLog
 	return &eventLog{file: f, secrets: secrets, onEvent: onEvent}, err
 }
 
-// add keeps a failure for Close, so that a full disk does not end an agent.
+// add leaves a write error for Close to report, so that a full disk does not end the agent.
 func (l *eventLog) add(kind string, data any) {
 	if fields, ok := data.(map[string]any); ok {
 		data = l.secrets.Fields(fields)
@@ -67,4 +69,13 @@ func (l *eventLog) Close() error {
 	defer l.mu.Unlock()
 	l.onEvent = nil // a proxy's handler may still be running
 	return errors.Join(l.err, l.file.Close())
+}
+
+// logWait tells whoever watches that the agent waits for the provider, and why.
+func (a *attempt) logWait(w gateway.Wait) {
+	length := max(w.Length.Round(time.Second), time.Second)
+	text := fmt.Sprintf("waiting %s for the provider, off the agent's clock: %s", length, w.Error)
+	a.events.add(sdk.EventModelWait, map[string]any{
+		"seconds": w.Length.Seconds(), "cause": string(w.Cause), "text": text,
+	})
 }

@@ -79,7 +79,7 @@ func (a *attempt) connectGateway(box *sandbox.Box, gw *gateway.Gateway, vars map
 }
 
 func (a *attempt) connectHosts(ctx context.Context, box *sandbox.Box, env map[string]string) error {
-	proxy, err := box.Serve(&egress{ctx: ctx, allowed: a.Agent.Hosts, events: a.events, noted: map[string]bool{}})
+	proxy, err := box.Serve(&egress{ctx: ctx, allowed: a.Agent.Hosts, events: a.events, logged: map[string]bool{}})
 	for name, value := range map[string]string{"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "127.0.0.1"} {
 		env[name], env[strings.ToUpper(name)] = value, value
 	}

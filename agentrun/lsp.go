@@ -38,8 +38,8 @@ type LanguageServer struct {
 	sdk.LSP
 }
 
-// mountLSP shows the server, and returns a program that starts it. Agents
-// differ in whether they pass a server arguments and variables, so it needs none.
+// mountLSP mounts the server, and returns a script that starts it. The script needs no arguments or variables, because
+// not every agent can pass them.
 func (a *attempt) mountLSP(box *sandbox.Box) (string, error) {
 	s := a.LanguageServer
 	vars := map[string]string{sdk.VarPluginDir: box.Mount(s.Plugin.Dir, "/assay/lsp-plugin")}
@@ -47,7 +47,7 @@ func (a *attempt) mountLSP(box *sandbox.Box) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A tool answers even if it could not start the server, so the start leaves a mark.
+	// An agent's tool answers even if it could not start the server. Only this marker file shows that the server ran.
 	a.lspStarted = filepath.Join(state, "started")
 	script := fmt.Sprintf("#!/bin/sh\ntrue > %s\n", shellquote.Join(seen+"/started"))
 	for name, prefix := range box.MountTools(s.Plugin.Tools) {
@@ -65,9 +65,9 @@ func (a *attempt) mountLSP(box *sandbox.Box) (string, error) {
 	return box.Mount(path, "/assay/language-server"), os.WriteFile(path, []byte(script+"\n"), 0o755)
 }
 
-// proveLSP has the server answer initialize, in a sandbox like the agent's
+// checkLSP has the server answer initialize, in a sandbox like the agent's
 // but on the untouched files.
-func (a *attempt) proveLSP(ctx context.Context, runtime *sandbox.Runtime) error {
+func (a *attempt) checkLSP(ctx context.Context, runtime *sandbox.Runtime) error {
 	box, err := runtime.NewBox()
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (a *attempt) proveLSP(ctx context.Context, runtime *sandbox.Runtime) error 
 
 	limited, stop := context.WithTimeout(ctx, initializeLimit)
 	defer stop()
-	// Its input stays open until it has answered, or it would take the end for an exit.
+	// Keep stdin open until the server has answered: at end-of-file it would exit.
 	hold, release := io.Pipe()
 	defer context.AfterFunc(limited, func() { release.Close() })()
 	answers, stdout := io.Pipe()
@@ -106,21 +106,21 @@ func (a *attempt) proveLSP(ctx context.Context, runtime *sandbox.Runtime) error 
 	}()
 	var text bytes.Buffer
 	log := cutlog.New(&text, maxLSPBytes)
+	message := fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(request), request)
 	_, err = box.Run(limited, sandbox.Command{
-		Argv: []string{program}, Dir: root, Stdout: stdout, Stderr: log, Exited: stop,
-		Stdin: io.MultiReader(strings.NewReader(fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(request), request)),
-			hold),
+		Argv: []string{program}, Dir: root, Exited: stop,
+		Stdin: io.MultiReader(strings.NewReader(message), hold), Stdout: stdout, Stderr: log,
 	})
 	stdout.Close()
-	unproven := <-failed
+	answerErr := <-failed
 	err = errors.Join(err, log.Close(),
 		os.WriteFile(filepath.Join(a.OutDir, result.LSPFile), append(text.Bytes(), answer...), 0o644))
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case err == nil && unproven != nil:
+	case err == nil && answerErr != nil:
 		return fmt.Errorf("%w: %s did not answer initialize (%w); see %s",
-			setup.ErrUnavailable, a.LanguageServer.Plugin.Name, unproven, result.LSPFile)
+			setup.ErrUnavailable, a.LanguageServer.Plugin.Name, answerErr, result.LSPFile)
 	}
 	return err
 }

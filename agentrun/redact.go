@@ -14,12 +14,13 @@ const redacted = "[redacted]"
 
 // Redactor hides the secrets that an agent was given.
 type Redactor struct {
-	// forms has the longest first, so that one inside another leaves nothing behind.
+	// forms has each way in which a secret may be written. The longest come first: a secret that contains another would
+	// otherwise be hidden only in part.
 	forms [][]byte
 	// starts is true for the first byte of each form.
 	starts [256]bool
-	// spare, if set, says that a form is to be left as it is.
-	spare func(form string) bool
+	// exempt, if set, says that a form is to be left as it is.
+	exempt func(form string) bool
 }
 
 // NewRedactor takes the secrets' values by name.
@@ -59,10 +60,11 @@ func (r *Redactor) hide(text []byte, more bool) (out, held []byte) {
 		if !r.starts[text[at]] {
 			continue
 		}
+		rest := text[at:]
 		for _, form := range r.forms {
-			if rest := text[at:]; more && len(rest) < len(form) && bytes.HasPrefix(form, rest) {
+			if more && len(rest) < len(form) && bytes.HasPrefix(form, rest) {
 				return append(out, text[done:at]...), rest
-			} else if bytes.HasPrefix(rest, form) && (r.spare == nil || !r.spare(string(form))) {
+			} else if bytes.HasPrefix(rest, form) && (r.exempt == nil || !r.exempt(string(form))) {
 				out, done = append(append(out, text[done:at]...), redacted...), at+len(form)
 				at = done - 1
 				break

@@ -11,21 +11,20 @@ import (
 	"sync"
 )
 
-// forPatch returns a redactor that spares what the repository under dir holds
-// already. That is no secret, and to replace it would break code that the agent
-// only moved, or never touched.
+// forPatch returns a redactor that leaves alone any value that the repository under dir already contains. Such a value
+// is no secret, and replacing it would break code that the agent only moved.
 func (r *Redactor) forPatch(dir string) *Redactor {
 	held := map[string]func() bool{}
 	for _, form := range r.forms {
-		held[string(form)] = sync.OnceValue(func() bool { return treeHolds(dir, form) })
+		held[string(form)] = sync.OnceValue(func() bool { return treeContains(dir, form) })
 	}
-	sparing := *r
-	sparing.spare = func(form string) bool { return held[form]() }
-	return &sparing
+	exempting := *r
+	exempting.exempt = func(form string) bool { return held[form]() }
+	return &exempting
 }
 
-// treeHolds looks in names, links and files. What cannot be read holds nothing.
-func treeHolds(dir string, text []byte) bool {
+// treeContains searches names, link targets and contents. It skips what cannot be read.
+func treeContains(dir string, text []byte) bool {
 	found := errors.New("found")
 	buffer := make([]byte, 1<<20+len(text))
 	return errors.Is(filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
@@ -34,14 +33,14 @@ func treeHolds(dir string, text []byte) bool {
 		}
 		link, _ := os.Readlink(path) // empty for anything else
 		if strings.Contains(strings.TrimPrefix(path, dir)+"\x00"+link, string(text)) ||
-			(d.Type().IsRegular() && fileHolds(path, text, buffer)) {
+			(d.Type().IsRegular() && fileContains(path, text, buffer)) {
 			return found
 		}
 		return nil
 	}), found)
 }
 
-func fileHolds(path string, text, buffer []byte) bool {
+func fileContains(path string, text, buffer []byte) bool {
 	f, err := os.Open(path)
 	if err != nil {
 		return false

@@ -19,8 +19,8 @@ import (
 
 // Retrieval is the MCP server of the retrieval setups.
 type Retrieval struct {
-	// Serve makes the server, which tells note of each call of a tool before it answers.
-	Serve func(ctx context.Context, note func(RetrievalCall)) http.Handler
+	// Serve makes the server, which passes record each call of a tool before it answers.
+	Serve func(ctx context.Context, record func(RetrievalCall)) http.Handler
 	// Tool is the name of one of its tools, to be looked for among those that the model is offered.
 	Tool string
 }
@@ -47,10 +47,10 @@ type retriever struct {
 	broken, answered bool
 }
 
-func (a *attempt) offerRetrieval(ctx context.Context, box *sandbox.Box) (*retriever, error) {
-	// Without isolation, the port is open to every user of the machine.
+func (a *attempt) serveRetrieval(ctx context.Context, box *sandbox.Box) (*retriever, error) {
+	// The path is random because, without isolation, every user of the machine can reach the port.
 	r := &retriever{attempt: a, path: "/" + rand.Text() + "/mcp"}
-	r.server = a.Retrieval.Serve(ctx, r.note)
+	r.server = a.Retrieval.Serve(ctx, r.record)
 	origin, err := box.Serve(r)
 	file := filepath.Join(a.OutDir, result.RetrievalCallsFile)
 	if err := errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o755)); err != nil {
@@ -69,7 +69,7 @@ func (r *retriever) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	r.server.ServeHTTP(w, req)
 }
 
-func (r *retriever) note(call RetrievalCall) {
+func (r *retriever) record(call RetrievalCall) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.log == nil {

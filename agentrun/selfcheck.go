@@ -19,7 +19,7 @@ import (
 	"assay/plugins/sdk"
 )
 
-// Bash, for its /dev/tcp: the sandbox need have no HTTP client.
+// selfCheckText is eval.sh. It uses the /dev/tcp of bash, since the sandbox may have no HTTP client.
 const selfCheckText = `#!/bin/bash
 # Has Assay check the present state of this project. It is not part of your change.
 exec 3<>/dev/tcp/%s || exit 2
@@ -51,8 +51,8 @@ type selfChecker struct {
 	broken, answered bool
 }
 
-func (a *attempt) offerSelfCheck(ctx context.Context, box *sandbox.Box) (*selfChecker, error) {
-	// Without isolation, the port is open to every user of the machine.
+func (a *attempt) serveSelfCheck(ctx context.Context, box *sandbox.Box) (*selfChecker, error) {
+	// The path is random because, without isolation, every user of the machine can reach the port.
 	c := &selfChecker{attempt: a, ctx: ctx, path: rand.Text()}
 	url, err := box.Serve(c)
 	if err != nil {
@@ -65,8 +65,8 @@ func (a *attempt) offerSelfCheck(ctx context.Context, box *sandbox.Box) (*selfCh
 	} else if err != nil {
 		return nil, err
 	}
-	_, err = fmt.Fprintf(script, selfCheckText, strings.Replace(strings.TrimPrefix(url, "http://"), ":", "/", 1),
-		c.path)
+	hostAndPort := strings.Replace(strings.TrimPrefix(url, "http://"), ":", "/", 1)
+	_, err = fmt.Fprintf(script, selfCheckText, hostAndPort, c.path)
 	return c, errors.Join(err, script.Close())
 }
 
@@ -94,7 +94,7 @@ func (c *selfChecker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	// Only a check that counts stops the clock, which bounds the time to be gained.
+	// Only a check that uses up an attempt pauses the clock, so an agent cannot gain time by calling again and again.
 	c.attempts++
 	resume, start := c.clock.pause(), time.Now()
 	report, passed := "The change cannot be checked: "+tooLarge, false
@@ -106,8 +106,8 @@ func (c *selfChecker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	event := map[string]any{"attempt": c.attempts, "passed": passed}
 	if err != nil {
 		c.broken = c.broken || c.ctx.Err() == nil
-		report, event["passed"], event["error"] = "The check could not run. That is no fault of your change.", nil,
-			err.Error()
+		report = "The check could not run. That is no fault of your change."
+		event["passed"], event["error"] = nil, err.Error()
 	}
 	c.answered = c.answered || err == nil
 	report = fmt.Sprintf("Check %d of %d.\n%s\n", c.attempts, c.SelfCheck.Attempts,

@@ -13,7 +13,7 @@ import (
 	"assay/artifacts/result"
 )
 
-// timingStep bounds the timing file by time rather than by output.
+// timingStep is the least time between two lines of the timing file, so that a flood of output cannot make it huge.
 const timingStep = 10 * time.Millisecond
 
 // terminalLog writes the PTY's bytes as they came, and when they came.

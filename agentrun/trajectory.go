@@ -70,17 +70,16 @@ type atifTotals struct {
 	Cost       *float64 `json:"total_cost_usd,omitempty"`
 }
 
-// writeTranscript leaves the trajectory, and the agent's last words if it had any.
-func (a *attempt) writeTranscript(u result.Usage) error {
+// writeTrajectory leaves the trajectory, and the agent's last words if it had any.
+func (a *attempt) writeTrajectory(u result.Usage) error {
 	t := atifTrajectory{
 		SchemaVersion: atifVersion, SessionID: a.SessionID,
 		Agent: atifAgent{Name: path.Base(a.Plugin.Name), Version: a.Plugin.Revision},
 		Steps: []atifStep{{StepID: 1, Source: "user", Message: a.Prompt}},
 	}
 	if a.Gateway != nil {
-		t.Agent.ModelName, t.FinalMetrics = a.Gateway.Model, &atifTotals{
-			u.TokensInput, u.TokensOutput, u.TokensCacheRead, u.CostUSD,
-		}
+		t.Agent.ModelName = a.Gateway.Model
+		t.FinalMetrics = &atifTotals{u.TokensInput, u.TokensOutput, u.TokensCacheRead, u.CostUSD}
 	}
 	for _, s := range a.transcript.steps {
 		t.Steps = append(t.Steps, s.atif(len(t.Steps)+1))

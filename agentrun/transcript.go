@@ -13,15 +13,15 @@ import (
 	"assay/plugins/sdk"
 )
 
-// Limits of the text that a transcript keeps: of one, of all, and of one after that.
+// Limits of the text that a transcript keeps: of one text, of all together, and of one text once that total is reached.
 const (
-	maxText      = 64 << 10
-	maxAllText   = 24 << 20
-	maxTextAfter = 200
+	maxText         = 64 << 10
+	maxAllText      = 24 << 20
+	maxTextWhenFull = 200
 )
 
-// transcript reads what an agent does from its traffic with the model. That is
-// the same ruler for every agent, and nothing that it prints can disturb it.
+// transcript reads what an agent does from its traffic with the model. That measures every agent the same way, and an
+// agent cannot fake it by what it prints.
 type transcript struct {
 	signals sdk.Signals
 	events  *eventLog
@@ -32,8 +32,8 @@ type transcript struct {
 
 	mu    sync.Mutex
 	steps []*step
-	// awaiting has the tool calls that have no result yet, by id.
-	awaiting       map[string]*toolUse
+	// pending has the tool calls that have no result yet, by id.
+	pending        map[string]*toolUse
 	kept           int
 	response       string
 	compactions    int64
@@ -77,7 +77,7 @@ func newTranscript(signals sdk.Signals, events *eventLog, secrets *Redactor) *tr
 	t := &transcript{
 		signals: signals, events: events, secrets: secrets, compaction: compile(signals.Compaction),
 		aside:   compile(signals.Aside),
-		headers: map[string]*regexp.Regexp{}, awaiting: map[string]*toolUse{}, offered: map[string]bool{},
+		headers: map[string]*regexp.Regexp{}, pending: map[string]*toolUse{}, offered: map[string]bool{},
 	}
 	for name, pattern := range signals.SubagentHeaders {
 		t.headers[name] = regexp.MustCompile(pattern)
@@ -88,7 +88,7 @@ func newTranscript(signals sdk.Signals, events *eventLog, secrets *Redactor) *tr
 func (t *transcript) add(call gateway.Call, x gateway.Exchange) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.noteResults(x.Results)
+	t.recordResults(x.Results)
 	t.events.add(sdk.EventModelCall, ModelCall{call, x.Conditions})
 	for _, name := range x.Tools {
 		t.offered[name] = true
@@ -104,7 +104,7 @@ func (t *transcript) add(call gateway.Call, x gateway.Exchange) {
 		return
 	}
 
-	s.text, s.reasoning = t.keep(x.Text), t.keep(x.Reasoning)
+	s.text, s.reasoning = t.clip(x.Text), t.clip(x.Reasoning)
 	t.steps = append(t.steps, s)
 	if s.compaction {
 		t.compactions++
@@ -118,31 +118,31 @@ func (t *transcript) add(call gateway.Call, x gateway.Exchange) {
 		t.response = x.Text
 	}
 	for _, c := range x.ToolCalls {
-		c.Arguments = t.keep(c.Arguments)
+		c.Arguments = t.clip(c.Arguments)
 		use := &toolUse{ToolCall: c, subagent: s.subagent, offered: slices.Contains(x.Tools, c.Name)}
 		use.ID, use.Name = t.secrets.Replace(c.ID), t.secrets.Replace(c.Name)
-		s.tools, t.awaiting[c.ID] = append(s.tools, use), use
+		s.tools, t.pending[c.ID] = append(s.tools, use), use
 		t.events.add(sdk.EventToolCall, map[string]any{
 			"id": c.ID, "name": c.Name, "arguments": c.Arguments, "subagent": s.subagent,
 		})
 		if use.offered && slices.Contains(t.signals.SubagentTools, c.Name) {
-			// A call can fail before a sub-agent runs, so a header is the better witness.
+			// The call can fail before a sub-agent starts. So it counts only if the manifest names no header to go by.
 			t.subagents = t.subagents || len(t.headers) == 0
 			t.events.add(sdk.EventSubagent, map[string]any{"id": c.ID})
 		}
 	}
 }
 
-// noteResults goes by the last result of each id, since some servers use an id again.
-func (t *transcript) noteResults(results []gateway.ToolResult) {
+// recordResults goes by the last result of each id, since some servers use an id again.
+func (t *transcript) recordResults(results []gateway.ToolResult) {
 	last := map[string]int{}
 	for i, r := range results {
 		last[r.CallID] = i
 	}
 	for i, r := range results {
-		if use := t.awaiting[r.CallID]; use != nil && last[r.CallID] == i {
-			delete(t.awaiting, r.CallID)
-			use.result = new(t.keep(r.Content))
+		if use := t.pending[r.CallID]; use != nil && last[r.CallID] == i {
+			delete(t.pending, r.CallID)
+			use.result = new(t.clip(r.Content))
 			t.lsp = t.lsp || (use.offered && slices.Contains(t.signals.LSPTools, use.Name))
 			t.events.add(sdk.EventToolResult, map[string]any{
 				"id": r.CallID, "content": *use.result, "subagent": use.subagent,
@@ -151,10 +151,11 @@ func (t *transcript) noteResults(results []gateway.ToolResult) {
 	}
 }
 
-func (t *transcript) keep(text string) string {
+// clip redacts a text and cuts it to the limits. It copies the text, so that the whole request can be freed.
+func (t *transcript) clip(text string) string {
 	limit := maxText
 	if t.kept > maxAllText {
-		limit = maxTextAfter
+		limit = maxTextWhenFull
 	}
 	if text = t.secrets.Replace(text); len(text) > limit {
 		text = fmt.Sprintf("%s\n[assay: %d bytes cut here]", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)
@@ -179,10 +180,15 @@ func (t *transcript) evidence() setup.Evidence {
 // the name.
 func (t *transcript) neverOffered(tool string) bool {
 	for name := range t.offered {
-		// Behind the Responses format's tool_search, a tool is there for the asking.
+		// With the Responses format's tool_search, the model can load tools that no request lists.
 		if strings.HasSuffix(name, tool) || name == "tool_search" {
 			return false
 		}
 	}
 	return len(t.steps) > 0
+}
+
+// isAside reports whether the agent's manifest says that a request is not about the task, such as one for a title.
+func (t *transcript) isAside(system, lastUser string) bool {
+	return t.aside != nil && (t.aside.MatchString(system) || t.aside.MatchString(lastUser))
 }

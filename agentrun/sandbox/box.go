@@ -2,14 +2,10 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"time"
 
 	"assay/agentrun/workspace"
 	"assay/deploy/toolchain"
@@ -46,12 +42,6 @@ type mount struct {
 	writable     bool
 }
 
-// bridge joins a loopback port inside to a socket of the worker's.
-type bridge struct {
-	Address string
-	Socket  string
-}
-
 // NewBox returns a box with the system's programs, an empty HOME and an empty /tmp.
 func (r *Runtime) NewBox() (*Box, error) {
 	dir, err := r.TempDir("box")
@@ -86,7 +76,7 @@ func (b *Box) Mount(host, target string) string { return b.add(mount{host: host,
 
 // MountWritable gives a host folder, and all in it, to the sandbox's user.
 func (b *Box) MountWritable(host, target string) (string, error) {
-	if err := b.runtime.giveAway(host); err != nil {
+	if err := b.runtime.chownToSandbox(host); err != nil {
 		return "", err
 	}
 	return b.add(mount{host: host, target: target, writable: true}), nil
@@ -109,54 +99,14 @@ func (b *Box) NewDir(target string) (host, seen string, err error) {
 	return host, seen, err
 }
 
-// Serve makes a handler reachable on the sandbox's loopback, and returns its URL.
-func (b *Box) Serve(handler http.Handler) (string, error) {
-	listener, address, err := b.listen()
-	if err != nil {
-		return "", fmt.Errorf("open a socket for the sandbox: %w", err)
-	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
-	b.servers = append(b.servers, server)
-	go server.Serve(listener) //nolint:errcheck // it ends when the box closes
-	return "http://" + address, nil
-}
-
-func (b *Box) listen() (net.Listener, string, error) {
-	if b.runtime.opts.Isolation == None {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, "", err
-		}
-		return l, l.Addr().String(), nil
-	}
-	sockets := filepath.Join(b.dir, "sockets")
-	if err := os.MkdirAll(sockets, 0o755); err != nil {
-		return nil, "", err
-	}
-	dir, err := os.Open(sockets)
-	if err != nil {
-		return nil, "", err
-	}
-	defer dir.Close()
-	// Through the descriptor, since a socket's path may have only 108 bytes.
-	port := strconv.Itoa(firstPort + len(b.bridges))
-	l, err := net.ListenUnix("unix", &net.UnixAddr{Name: fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), port)})
-	if err != nil {
-		return nil, "", err
-	}
-	l.SetUnlinkOnClose(false) // by then the descriptor's number means something else
-	if err := os.Chmod(filepath.Join(sockets, port), 0o666); err != nil {
-		return nil, "", errors.Join(err, l.Close())
-	}
-	br := bridge{Address: "127.0.0.1:" + port, Socket: b.Mount(sockets, socketsTarget) + "/" + port}
-	b.bridges = append(b.bridges, br)
-	return l, br.Address, nil
-}
-
 // Close stops the box's handlers and removes its folders.
 func (b *Box) Close() error {
 	for _, s := range b.servers {
 		s.Close()
 	}
 	return RemoveAll(b.dir)
+}
+
+func (b *Box) hasMount(target string) bool {
+	return slices.ContainsFunc(b.mounts, func(m mount) bool { return m.target == target })
 }

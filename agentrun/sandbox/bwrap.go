@@ -90,9 +90,9 @@ func (b *Box) bwrapArgs() []string {
 			bind("--ro-bind", m.host, m.target)
 		}
 	}
-	for _, c := range b.coversInView() {
+	for _, c := range b.mountableCovers() {
 		args = append(args, "--ro-bind", c.Host, c.Target)
 	}
-	// Both are in memory, and an ordinary user's sandbox would own them.
+	// Both are tmpfs, and owned by the sandbox's user. Left writable, they could be used to fill the machine's memory.
 	return append(args, "--remount-ro", "/dev", "--remount-ro", "/", "--")
 }

@@ -18,7 +18,7 @@ var ErrNotInstalled = errors.New(toolchain.Bubblewrap.String() + " is not instal
 
 // bubblewrap is one copy of the program.
 type bubblewrap struct {
-	// path has no link in it, as AppArmor sees it.
+	// path has its links resolved, since AppArmor matches profiles by the real path.
 	path string
 	// system is false for the copy that Assay installs.
 	system bool
@@ -36,14 +36,14 @@ func (e *StartError) Error() string { return e.Cause + "\n" + e.Remedy }
 
 // Check proves that a sandbox starts. It installs bubblewrap if the system has none that works.
 func (r *Runtime) Check(ctx context.Context, progress func(string)) error {
-	return r.choose(ctx, func() (toolchain.Tool, error) {
+	return r.chooseBubblewrap(ctx, func() (toolchain.Tool, error) {
 		return r.opts.Tools.Ensure(ctx, toolchain.Bubblewrap, progress)
 	})
 }
 
 // CheckInstalled is [Runtime.Check] that installs nothing, and may return [ErrNotInstalled].
 func (r *Runtime) CheckInstalled(ctx context.Context) error {
-	return r.choose(ctx, func() (toolchain.Tool, error) {
+	return r.chooseBubblewrap(ctx, func() (toolchain.Tool, error) {
 		tool, err := r.opts.Tools.Lookup(toolchain.Bubblewrap)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = ErrNotInstalled
@@ -60,9 +60,9 @@ func (r *Runtime) Bubblewrap() string {
 	return ""
 }
 
-// choose prefers the system's bubblewrap: a distribution's security policy
+// chooseBubblewrap prefers the system's bubblewrap: a distribution's security policy
 // knows that one by its path, and its updates reach it.
-func (r *Runtime) choose(ctx context.Context, own func() (toolchain.Tool, error)) error {
+func (r *Runtime) chooseBubblewrap(ctx context.Context, own func() (toolchain.Tool, error)) error {
 	if r.bwrap.Load() != nil {
 		return nil
 	} else if r.opts.Isolation == None {
@@ -81,7 +81,7 @@ func (r *Runtime) choose(ctx context.Context, own func() (toolchain.Tool, error)
 			return false
 		}
 		version, _ := exec.CommandContext(ctx, b.path, "--version").Output() // it has just run
-		b.about = strings.TrimSpace(strings.TrimPrefix(string(version), "bubblewrap")) + ", " + b.whose()
+		b.about = strings.TrimSpace(strings.TrimPrefix(string(version), "bubblewrap")) + ", " + b.origin()
 		r.bwrap.CompareAndSwap(nil, b)
 		return true
 	}
@@ -100,7 +100,7 @@ func (r *Runtime) choose(ctx context.Context, own func() (toolchain.Tool, error)
 	return explain(host{os.DirFS("/"), os.Geteuid() == 0}, failures)
 }
 
-func (b *bubblewrap) whose() string {
+func (b *bubblewrap) origin() string {
 	if b.system {
 		return "the system's"
 	}
@@ -119,8 +119,8 @@ func (r *Runtime) probe(ctx context.Context, with *bubblewrap) error {
 	if err == nil && exit.Code != 0 {
 		err = fmt.Errorf("exit code %d", exit.Code)
 	}
-	if said := strings.TrimSpace(out.String()); err != nil && said != "" {
-		return errors.New(said)
+	if output := strings.TrimSpace(out.String()); err != nil && output != "" {
+		return errors.New(output)
 	}
 	return err
 }

@@ -43,8 +43,8 @@ func TestTheSystemsBubblewrapIsUsedIfItWorks(t *testing.T) {
 
 func TestADenialIsExplained(t *testing.T) {
 	const appArmor = "proc/sys/kernel/apparmor_restrict_unprivileged_userns"
-	failed := func(path string, system bool, said string) failure {
-		return failure{&bubblewrap{path: path, system: system}, errors.New("bwrap: " + said)}
+	failed := func(path string, system bool, output string) failure {
+		return failure{&bubblewrap{path: path, system: system}, errors.New("bwrap: " + output)}
 	}
 	system := failed("/usr/bin/bwrap", true, "loopback: Failed RTM_NEWADDR: Operation not permitted")
 	tooOld := failed("/usr/bin/bwrap", true, "Unknown option --size")

@@ -20,8 +20,8 @@ func (b *Box) Cover(covers []Cover) {
 	}
 }
 
-// coversInView leaves out the covers over nothing, which bubblewrap would refuse.
-func (b *Box) coversInView() []Cover {
+// mountableCovers leaves out those whose target does not exist, which bubblewrap would refuse.
+func (b *Box) mountableCovers() []Cover {
 	mounts := slices.Clone(b.mounts)
 	for _, path := range systemPaths {
 		mounts = append(mounts, mount{host: path, target: path})

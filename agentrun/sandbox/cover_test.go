@@ -19,5 +19,5 @@ func TestNoCoverIsMountedThroughALinkOutOfAWritableFolder(t *testing.T) {
 	for _, name := range []string{"lib.jar", "folder/lib.jar", "file"} {
 		b.Cover([]Cover{{Host: "stand-in", Target: homeTarget + "/" + name}})
 	}
-	require.Equal(t, []Cover{{Host: "stand-in", Target: homeTarget + "/lib.jar"}}, b.coversInView())
+	require.Equal(t, []Cover{{Host: "stand-in", Target: homeTarget + "/lib.jar"}}, b.mountableCovers())
 }

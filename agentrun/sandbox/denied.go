@@ -15,12 +15,12 @@ type failure struct {
 	err error
 }
 
-// refusals are bubblewrap's words when the kernel denies it a namespace, or the rights in one.
-var refusals = regexp.MustCompile(`(?m)^bwrap: .*(namespace|Operation not permitted|Permission denied)`)
+// deniedPattern are bubblewrap's words when the kernel denies it a namespace, or the rights in one.
+var deniedPattern = regexp.MustCompile(`(?m)^bwrap: .*(namespace|Operation not permitted|Permission denied)`)
 
-func (f failure) denied() bool { return refusals.MatchString(f.err.Error()) }
+func (f failure) denied() bool { return deniedPattern.MatchString(f.err.Error()) }
 
-// host is what tells why namespaces are denied.
+// host is the machine whose settings explain why namespaces are denied. Tests replace its files.
 type host struct {
 	files fs.FS
 	root  bool
@@ -40,24 +40,24 @@ func (h host) inContainer() bool {
 }
 
 func explain(h host, failures []failure) *StartError {
-	var said []string
+	var output []string
 	for _, f := range failures {
-		said = append(said, fmt.Sprintf("%s bubblewrap: %v", f.whose(), f.err))
+		output = append(output, fmt.Sprintf("%s bubblewrap: %v", f.origin(), f.err))
 	}
 	var causes, remedies []string
 	if i := slices.IndexFunc(failures, failure.denied); i >= 0 {
-		causes, remedies = h.obstacles(failures[i])
+		causes, remedies = h.diagnose(failures[i])
 	}
 	cause := "the sandbox does not start"
 	if len(causes) > 0 {
 		cause += ", because " + strings.Join(causes, ", and ")
 	}
 	remedies = append(remedies, `To run trusted agents without a sandbox, set "sandbox: none" in config.yaml.`)
-	return &StartError{fmt.Sprintf("%s (%s)", cause, strings.Join(said, "; ")), strings.Join(remedies, "\n\n")}
+	return &StartError{fmt.Sprintf("%s (%s)", cause, strings.Join(output, "; ")), strings.Join(remedies, "\n\n")}
 }
 
-// obstacles lists all that stands in the way, so that one round of changes is enough.
-func (h host) obstacles(f failure) (causes, remedies []string) {
+// diagnose lists every cause, so that the user need change their settings only once.
+func (h host) diagnose(f failure) (causes, remedies []string) {
 	add := func(cause, remedy string) { causes, remedies = append(causes, cause), append(remedies, remedy) }
 	allow := func(name, value string) string {
 		return fmt.Sprintf("Allow them, for all users of this machine:\n\n"+
@@ -69,7 +69,7 @@ func (h host) obstacles(f failure) (causes, remedies []string) {
 				"--security-opt seccomp=unconfined --security-opt apparmor=unconfined "+
 				"--security-opt systempaths=unconfined")
 	}
-	// Root makes no user namespace.
+	// As root, bubblewrap creates no user namespace, so these settings do not matter.
 	if !h.root {
 		if name := "user.max_user_namespaces"; h.sysctl(name) == "0" {
 			add("user namespaces are off: "+name+" is 0", allow(name, "16384"))

@@ -6,9 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -31,13 +28,13 @@ const (
 // exits, if this process was started as one. Otherwise it returns. Either way,
 // no descriptor that the process inherited will reach a child of it.
 func MaybeInit(modules func(name string) (sdk.Module, bool)) {
-	sealDescriptors()
+	setCloseOnExec()
 	switch {
 	case len(os.Args) == 2 && os.Args[1] == initArg:
 		runInit()
 		os.Exit(0)
 	case len(os.Args) == 3 && os.Args[1] == moduleArg:
-		err := shield()
+		err := disableDumping()
 		if module, ok := modules(os.Args[2]); !ok {
 			err = fmt.Errorf("no module %s is compiled in", os.Args[2])
 		} else if err == nil {
@@ -51,9 +48,9 @@ func MaybeInit(modules func(name string) (sdk.Module, bool)) {
 	}
 }
 
-// sealDescriptors covers the init's own, and any that a shell or a CI runner
-// left open, which would be a way out of the sandbox.
-func sealDescriptors() {
+// setCloseOnExec keeps inherited descriptors from child processes. One that a shell or a CI runner left open would be a
+// way out of the sandbox.
+func setCloseOnExec() {
 	open, _ := os.ReadDir("/proc/self/fd") // without /proc nothing here starts
 	for _, entry := range open {
 		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
@@ -62,9 +59,9 @@ func sealDescriptors() {
 	}
 }
 
-// shield keeps other processes of the same user from this one's memory,
+// disableDumping keeps other processes of the same user from this one's memory,
 // descriptors and binary. Project code could otherwise forge a module's answer.
-func shield() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
+func disableDumping() error { return unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
 
 func runInit() {
 	// Go would otherwise let a signal from inside end the init.
@@ -102,8 +99,9 @@ func superviseChild(control *os.File) (int, error) {
 		}
 	}
 	syscall.Umask(0o022)
-	// Without a PID namespace, being the subreaper is what keeps orphans in reach.
-	if err := errors.Join(shield(), hideDiskLayout(), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0),
+	// Without a PID namespace, orphans would go to the host's init and escape killDescendants. A subreaper inherits
+	// them.
+	if err := errors.Join(disableDumping(), hideDiskLayout(), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0),
 		syscall.Setrlimit(syscall.RLIMIT_CORE, &syscall.Rlimit{})); err != nil {
 		return 0, err
 	}
@@ -117,10 +115,10 @@ func superviseChild(control *os.File) (int, error) {
 		return 0, err
 	}
 
-	exited, stop, silent := make(chan int, 1), make(chan struct{}, 1), make(chan struct{})
+	exited, stop, workerLost := make(chan int, 1), make(chan struct{}, 1), make(chan struct{})
 	go func() { exited <- reapUntil(pid) }()
 	go func() {
-		defer close(silent)
+		defer close(workerLost)
 		for control.SetReadDeadline(time.Now().Add(SilenceLimit)) == nil {
 			b, err := in.ReadByte()
 			if err != nil {
@@ -132,20 +130,20 @@ func superviseChild(control *os.File) (int, error) {
 		}
 	}()
 	full := make(chan struct{})
-	go func() { start.Limits.police(start.Writable); close(full) }()
-	var overdue <-chan time.Time
+	go func() { start.Limits.enforce(start.Writable); close(full) }()
+	var graceOver <-chan time.Time
 	for {
 		select {
 		case code := <-exited:
 			return code, nil
-		case <-silent:
+		case <-workerLost:
 			return 0, errors.New("the sandbox lost its worker")
 		case <-stop:
 			syscall.Kill(-pid, syscall.SIGTERM) //nolint:errcheck // it may have exited
-			overdue = time.After(stopGrace)
+			graceOver = time.After(stopGrace)
 		case <-full:
 			return 128 + int(syscall.SIGKILL), nil
-		case <-overdue:
+		case <-graceOver:
 			return 128 + int(syscall.SIGKILL), nil
 		}
 	}
@@ -182,80 +180,4 @@ func startChild(start startMessage) (int, error) {
 		return 0, fmt.Errorf("start %s in the sandbox: %w", argv[0], err)
 	}
 	return pid, nil
-}
-
-// reapUntil collects orphans until pid exits, and returns its exit code.
-func reapUntil(pid int) int {
-	for {
-		var status syscall.WaitStatus
-		reaped, err := syscall.Wait4(-1, &status, 0, nil)
-		switch {
-		case errors.Is(err, syscall.ECHILD):
-			return 128 + int(syscall.SIGKILL) // killDescendants reaped it
-		case reaped == pid && status.Signaled():
-			return 128 + int(status.Signal())
-		case reaped == pid:
-			return status.ExitStatus()
-		}
-	}
-}
-
-// killDescendants does without a PID namespace what the kernel does with one.
-// Each child that dies hands its own children to us.
-func killDescendants() {
-	parent := strconv.Itoa(os.Getpid())
-	for {
-		stats, _ := fs.Glob(os.DirFS("/proc"), "[0-9]*/stat") // the pattern is well formed
-		for _, name := range stats {
-			data, _ := os.ReadFile("/proc/" + name) // it may have exited
-			// The fields after the command's name are the state and the parent.
-			fields := strings.Fields(string(data[strings.LastIndexByte(string(data), ')')+1:]))
-			if pid, err := strconv.Atoi(strings.TrimSuffix(name, "/stat")); err == nil && len(fields) > 1 &&
-				fields[1] == parent {
-				syscall.Kill(pid, syscall.SIGKILL) //nolint:errcheck // it may have exited
-			}
-		}
-		for {
-			pid, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)
-			if errors.Is(err, syscall.ECHILD) {
-				return
-			}
-			if pid <= 0 {
-				break
-			}
-		}
-		time.Sleep(2 * time.Millisecond)
-	}
-}
-
-func (b bridge) open() error {
-	listener, err := net.Listen("tcp4", b.Address)
-	if err != nil {
-		return err
-	}
-	go func() {
-		for {
-			inside, err := listener.Accept()
-			if err != nil {
-				time.Sleep(50 * time.Millisecond) // out of descriptors, for now
-				continue
-			}
-			go b.forward(inside)
-		}
-	}()
-	return nil
-}
-
-func (b bridge) forward(inside net.Conn) {
-	defer inside.Close()
-	outside, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: b.Socket})
-	if err != nil {
-		return
-	}
-	defer outside.Close()
-	go func() {
-		io.Copy(outside, inside) //nolint:errcheck // either side may hang up
-		outside.CloseWrite()     //nolint:errcheck // the same
-	}()
-	io.Copy(inside, outside) //nolint:errcheck // the same
 }

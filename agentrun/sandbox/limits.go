@@ -1,9 +1,9 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,7 +26,7 @@ type Limits struct {
 	DiskBytes int64
 }
 
-const lookEvery = 250 * time.Millisecond
+const pollInterval = 250 * time.Millisecond
 
 // Limits returns those that are applied. Without isolation there are none.
 func (r *Runtime) Limits() Limits {
@@ -45,11 +45,10 @@ func (r *Runtime) ProcessLimitHolds(ctx context.Context) (bool, error) {
 	}
 	defer box.Close()
 	var out strings.Builder
-	// Lowered from inside, which spares the machine thousands of processes.
+	// The script lowers its own limit to 1, so that the check need not start thousands of processes.
 	_, err = box.Run(ctx, Command{
-		Argv: []string{
-			"bash", "-c", `ulimit -Su; ulimit -u 1; exec timeout 5 echo forked`,
-		}, Stdout: &out, Stderr: &bytes.Buffer{},
+		Argv:   []string{"bash", "-c", `ulimit -Su; ulimit -u 1; exec timeout 5 echo forked`},
+		Stdout: &out, Stderr: io.Discard,
 	})
 	limit, parseErr := strconv.ParseUint(strings.TrimSpace(out.String()), 10, 64)
 	return parseErr == nil && limit <= r.Limits().Processes, err
@@ -74,10 +73,10 @@ func limitChild(limit uint64, start func() (int, error)) (int, error) {
 	return pid, err
 }
 
-// police enforces the other limits from inside the sandbox, and returns when the disk's is passed.
-func (l Limits) police(writable []string) {
+// enforce enforces the other limits from inside the sandbox, and returns when the disk's is passed.
+func (l Limits) enforce(writable []string) {
 	disk := diskUse{folders: writable, free: freeBytes(writable)}
-	for range time.Tick(lookEvery) {
+	for range time.Tick(pollInterval) {
 		if l.MemoryBytes > 0 {
 			if total, largest := memoryUse(l.MemoryBytes); total > l.MemoryBytes {
 				fmt.Fprintf(os.Stderr,
@@ -92,8 +91,8 @@ func (l Limits) police(writable []string) {
 	}
 }
 
-// memoryUse sums what the processes hold that the kernel cannot drop. The
-// quick count has forked pages twice, so past the limit it counts exactly.
+// memoryUse sums the memory that the kernel cannot reclaim. RSS is cheap to read, but counts pages that forks share
+// more than once. So a sum over the limit is checked again with PSS.
 func memoryUse(limit int64) (total int64, largest int) {
 	entries, _ := os.ReadDir("/proc") // then nothing is counted
 	for _, exact := range []bool{false, true} {
@@ -138,15 +137,17 @@ func sumFields(file string, names ...string) (bytes int64, found bool) {
 // diskUse measures the folders only when the disk has filled enough for them to be over the limit.
 type diskUse struct {
 	folders []string
-	// written is what they had grown by when the disk had free bytes left.
+	// written is the growth at the last measurement, and free the most free space seen since.
 	written, free int64
 }
 
-var initStarted = time.Now()
+// initStarted is set back a little, since file times come from a clock that lags by up to a tick.
+var initStarted = time.Now().Add(-10 * time.Millisecond)
 
 func (d *diskUse) over(limit int64) bool {
 	free := freeBytes(d.folders)
-	// Others may delete as fast as the sandbox writes, so a tenth is reason to look.
+	// Other programs may free space as fast as the sandbox fills it, so measure after a tenth of what is left of the
+	// limit.
 	d.free = max(d.free, free)
 	if d.free-free < max(limit-d.written, 0)/10 {
 		return false
@@ -156,8 +157,8 @@ func (d *diskUse) over(limit int64) bool {
 		//nolint:errcheck // what cannot be read is passed over
 		filepath.Walk(folder, func(_ string, info fs.FileInfo, err error) error {
 			if err == nil {
-				if stat := info.Sys().(*syscall.Stat_t); time.Unix(stat.Ctim.Unix()).
-					After(initStarted.Add(-10 * time.Millisecond)) {
+				stat := info.Sys().(*syscall.Stat_t)
+				if time.Unix(stat.Ctim.Unix()).After(initStarted) {
 					d.written += stat.Blocks * 512
 				}
 			}

@@ -42,7 +42,7 @@ func (b *Box) GoOnline(getenv func(string) string) error {
 	show("nsswitch.conf", strings.Replace(etcFiles["nsswitch.conf"], "hosts: files", "hosts: files dns", 1),
 		"/etc/nsswitch.conf")
 	for _, name := range certificateVariables {
-		if content, missing := os.ReadFile(getenv(name)); missing == nil {
+		if content, readErr := os.ReadFile(getenv(name)); readErr == nil {
 			b.env[name] = show(name, string(content), "/assay/network/"+name)
 		}
 	}
@@ -105,5 +105,5 @@ func (b *Box) LendUserFiles(home string, names []string) error {
 			return fmt.Errorf("read ~/%s: %w", name, err)
 		}
 	}
-	return b.runtime.giveAway(b.hostHome())
+	return b.runtime.chownToSandbox(b.hostHome())
 }

@@ -60,8 +60,9 @@ func (b *Box) linkBuilt(t toolchain.Tool) error {
 	defer tree.Close()
 	for _, name := range t.Built {
 		// The patch may have removed the folder, or added the file.
-		folder, gone := tree.Lstat(path.Dir(name))
-		if _, absent := tree.Lstat(name); gone == nil && folder.IsDir() && absent != nil {
+		folder, folderErr := tree.Lstat(path.Dir(name))
+		_, fileErr := tree.Lstat(name)
+		if folderErr == nil && folder.IsDir() && fileErr != nil {
 			err = errors.Join(err, tree.Symlink(seen+"/"+name, name))
 		}
 	}
@@ -83,15 +84,6 @@ func (b *Box) mountRedirected(t toolchain.Tool) toolchain.Tool {
 	return t
 }
 
-func (b *Box) hasMount(target string) bool {
-	for _, m := range b.mounts {
-		if m.target == target {
-			return true
-		}
-	}
-	return false
-}
-
 // mirror makes, at a tool's Target, a view of it whose links lead to this box's
 // workspace. Without isolation each workspace has a path of its own.
 func (b *Box) mirror(t toolchain.Tool) error {
@@ -110,7 +102,8 @@ func (b *Box) mirror(t toolchain.Tool) error {
 			if inside, ok := t.Links[name]; ok {
 				to = filepath.Join(b.workspaceLink(), inside)
 			}
-			if link := filepath.Join(t.Target, name); !folders[name] {
+			if !folders[name] {
+				link := filepath.Join(t.Target, name)
 				err = errors.Join(err, os.RemoveAll(link), os.Symlink(to, link))
 			}
 		}

@@ -84,7 +84,7 @@ type exitMessage struct {
 // program's own failure is in the [Exit].
 func (b *Box) Run(ctx context.Context, c Command) (Exit, error) {
 	if b.runtime.opts.Isolation != None {
-		// A program that is told to end at once still gets its turn, and its [Exit].
+		// Without WithoutCancel, a context that has already ended would give an error here, not an interrupted [Exit].
 		if err := b.runtime.CheckInstalled(context.WithoutCancel(ctx)); err != nil {
 			return Exit{}, err
 		}
@@ -155,7 +155,7 @@ func (b *Box) launcher(under *bubblewrap) *exec.Cmd {
 	if under != nil {
 		argv = append(append([]string{under.path}, b.bwrapArgs()...), argv...)
 	}
-	// Its own session keeps it from the user's terminal, and Ctrl-C from it.
+	// In its own session it cannot use the user's terminal, and Ctrl-C there does not reach it.
 	return &exec.Cmd{
 		Path: argv[0], Args: argv, Env: []string{}, Dir: "/", SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
@@ -193,7 +193,7 @@ func supervise(
 	beat := time.NewTicker(time.Second)
 	defer beat.Stop()
 	stop := ctx.Done()
-	var overdue <-chan time.Time
+	var graceOver <-chan time.Time
 	for {
 		select {
 		case <-done:
@@ -203,8 +203,8 @@ func supervise(
 		case <-stop:
 			stop, interrupted = nil, true
 			control.Write([]byte{stopByte}) //nolint:errcheck // see above
-			overdue = time.After(stopGrace + 5*time.Second)
-		case <-overdue:
+			graceOver = time.After(stopGrace + 5*time.Second)
+		case <-graceOver:
 			kill()
 		}
 	}

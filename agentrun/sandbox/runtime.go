@@ -18,7 +18,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -79,40 +78,13 @@ func NewRuntime(opts Options) (*Runtime, error) {
 		return nil, fmt.Errorf("make a scratch folder: %w", err)
 	}
 	r.Workspaces = &workspace.Pool{
-		NewDir: r.TempDir, Remove: RemoveAll, GiveAway: r.giveAway, Fresh: opts.FreshWorkspaces || !canFilter(),
+		NewDir: r.TempDir, Remove: RemoveAll, Chown: r.chownToSandbox, Fresh: opts.FreshWorkspaces || !canFilter(),
 	}
 	err := errors.Join(r.openSelf(), writeEtc(filepath.Join(r.scratch, "etc")))
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
-}
-
-func (r *Runtime) claimScratch() (err error) {
-	// Without the gate, a folder could be swept between its making and its locking.
-	gate := flock.New(filepath.Join(r.opts.Dir, ".lock"))
-	if err := gate.Lock(); err != nil {
-		return err
-	}
-	defer gate.Close()
-	entries, err := os.ReadDir(r.opts.Dir)
-	if err != nil {
-		return err
-	}
-	for _, e := range entries {
-		if dir := filepath.Join(r.opts.Dir, e.Name()); e.IsDir() {
-			owner := flock.New(filepath.Join(dir, ".lock"))
-			if dead, _ := owner.TryLock(); dead {
-				RemoveAll(dir) //nolint:errcheck // the next start tries again
-			}
-			owner.Close()
-		}
-	}
-	if r.scratch, err = os.MkdirTemp(r.opts.Dir, "p"); err != nil {
-		return err
-	}
-	r.lock = flock.New(filepath.Join(r.scratch, ".lock"))
-	return r.lock.Lock()
 }
 
 // openSelf opens the running binary, which stays valid if an upgrade replaces the file.
@@ -141,52 +113,18 @@ func (r *Runtime) openSelf() (err error) {
 // Isolation is the runtime's kind of isolation.
 func (r *Runtime) Isolation() Isolation { return r.opts.Isolation }
 
-// TempDir makes a folder that lasts at most as long as the runtime.
-func (r *Runtime) TempDir(name string) (string, error) {
-	dir, err := os.MkdirTemp(r.scratch, name+"-")
-	if err != nil {
-		return "", err
-	}
-	return dir, os.Chmod(dir, 0o755)
-}
-
 // Close removes the scratch folder.
 func (r *Runtime) Close() error {
 	r.Workspaces.Close()
 	return errors.Join(RemoveAll(r.scratch), r.lock.Close(), r.self.Close())
 }
 
-// RemoveAll removes a folder that a sandbox wrote, whatever modes it left.
-func RemoveAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	//nolint:errcheck // RemoveAll reports what is left
-	filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() {
-			os.Chmod(path, 0o700) //nolint:errcheck // the same
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
-
-// giveAway makes a path, and all below it, the sandbox user's.
-func (r *Runtime) giveAway(root string) error {
+// chownToSandbox makes a path, and all below it, the sandbox user's.
+func (r *Runtime) chownToSandbox(root string) error {
 	if !r.dropRoot {
 		return nil
 	}
 	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		return errors.Join(err, os.Lchown(path, sandboxID, sandboxID))
 	})
-}
-
-// CheckSpace fails on a disk so full that an agent's work could not be kept.
-func (r *Runtime) CheckSpace() error {
-	const least = 32 << 20
-	var disk syscall.Statfs_t
-	if err := syscall.Statfs(r.scratch, &disk); err != nil || disk.Bavail*uint64(disk.Bsize) >= least {
-		return err
-	}
-	return fmt.Errorf("under %d MiB are free for workspaces: %w", least>>20, syscall.ENOSPC)
 }

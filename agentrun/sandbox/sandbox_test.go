@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"assay/plugins/slow"
+
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
@@ -73,7 +75,8 @@ func TestItSeesOnlyWhatWasMounted(t *testing.T) {
 	host, _, err := box.NewDir("/written")
 	require.NoError(t, err)
 	out := run(t, box, fmt.Sprintf(`
-		id -un; grep -E '^(CapEff|CapPrm|NoNewPrivs)' /proc/self/status | tr -d '\t'; locale charmap; ls /proc/self/fd | xargs
+		id -un; grep -E '^(CapEff|CapPrm|NoNewPrivs)' /proc/self/status | tr -d '\t'
+		locale charmap; ls /proc/self/fd | xargs
 		echo ${A_PROVIDER_KEY-unset}; test -e %s || echo hidden; touch %s/x 2>/dev/null || echo read-only
 		for f in exe environ mem fd/3; do head -c1 /proc/1/$f 2>/dev/null; done
 		kill -TERM 1; kill -SEGV 1; kill -KILL 1; touch /written/f ~/f /tmp/f /dev/shm/f; echo ok > /dev/stdout`,
@@ -105,14 +108,16 @@ func TestItsOnlyNetworkIsWhatIsServedToIt(t *testing.T) {
 }
 
 // The child holds a lock for as long as it lives, which shows its death exactly.
-const detach = `setsid sh -c 'trap "" TERM HUP; exec 9>lock; flock 9; while :; do echo x >> beat; sleep 0.01; done' >/dev/null 2>&1 &
-	until [ "$(cat beat 2>/dev/null | wc -l)" -gt 3 ]; do sleep 0.01; done; flock -n lock true || echo alive; `
+const detach = `mkfifo locked
+	setsid sh -c 'trap "" TERM HUP; exec 9>lock; flock 9; echo > locked; exec sleep infinity' >/dev/null 2>&1 &
+	read -r _ < locked; flock -n lock true || echo alive; `
 
 type onWrite func([]byte)
 
 func (f onWrite) Write(p []byte) (int, error) { f(p); return len(p), nil }
 
 func TestNoDescendantOutlivesARun(t *testing.T) {
+	slow.Test(t)
 	for name, ending := range map[string]string{
 		"it exits": "exit 7", "it is stopped": `trap "" TERM; echo hanging; while :; do sleep 1; done`,
 	} {
@@ -153,7 +158,9 @@ func TestTheTerminalIsRealAndItsInputEnds(t *testing.T) {
 		exit, err := box.Run(t.Context(), sandbox.Command{Argv: []string{"sh", "-c", script}, Terminal: &out})
 		require.NoError(t, err)
 		require.Equal(t, sandbox.Exit{}, exit)
-		require.Equal(t, "40 120\r\n\033[1m\xff\x00", out.String())
+		// Under go test -cover, the init adds a warning as it exits.
+		got, _, _ := strings.Cut(out.String(), "warning: GOCOVERDIR")
+		require.Equal(t, "40 120\r\n\033[1m\xff\x00", got)
 	})
 }
 

@@ -41,7 +41,7 @@ func (s *streams) attach(cmd *exec.Cmd, c Command) (err error) {
 			io.Copy(w, c.Stdin) //nolint:errcheck // a program need not read its input
 			w.Close()
 		})
-		if err := s.keep(r, w); err != nil {
+		if err := s.track(r, w); err != nil {
 			return err
 		}
 	}
@@ -52,7 +52,7 @@ func (s *streams) attach(cmd *exec.Cmd, c Command) (err error) {
 	return err
 }
 
-func (s *streams) keep(theirs, ours *os.File) error {
+func (s *streams) track(theirs, ours *os.File) error {
 	s.theirs, s.ours = append(s.theirs, theirs), append(s.ours, ours)
 	if s.chown {
 		return theirs.Chown(sandboxID, sandboxID)
@@ -69,7 +69,7 @@ func (s *streams) output(dst io.Writer) (io.Writer, error) {
 		return nil, err
 	}
 	s.drain(dst, r)
-	return w, s.keep(w, r)
+	return w, s.track(w, r)
 }
 
 // drain reads to the end even if dst fails, so that the program never blocks.
@@ -86,7 +86,7 @@ func (s *streams) attachTerminal(cmd *exec.Cmd, dst io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if err := s.keep(tty, master); err != nil {
+	if err := s.track(tty, master); err != nil {
 		return err
 	}
 	if err := pty.Setsize(master, &pty.Winsize{Cols: TerminalColumns, Rows: TerminalRows}); err != nil {
@@ -104,16 +104,16 @@ func (s *streams) attachTerminal(cmd *exec.Cmd, dst io.Writer) error {
 			case <-stop:
 				return
 			case <-time.After(200 * time.Millisecond):
-				offerEOF(master, int(tty.Fd()))
+				queueEOF(master, int(tty.Fd()))
 			}
 		}
 	}()
 	return nil
 }
 
-// offerEOF keeps one end-of-file waiting. Nobody types at this terminal, so a
+// queueEOF keeps one end-of-file waiting. Nobody types at this terminal, so a
 // program that reads it to the end would wait until its time ran out.
-func offerEOF(master *os.File, tty int) {
+func queueEOF(master *os.File, tty int) {
 	modes, err := unix.IoctlGetTermios(tty, unix.TCGETS)
 	if err != nil || modes.Lflag&unix.ICANON == 0 {
 		return

@@ -26,7 +26,8 @@ func (b *Box) MountTools(tools []toolchain.Tool) map[string]string {
 	return prefixes
 }
 
-// mountTool leaves in place a twin of the tool that the environment has put there.
+// mountTool does not replace a mount at the same target. That is the environment's variant of the tool, whose copy of
+// the project leads to the workspace.
 func (b *Box) mountTool(t toolchain.Tool) string {
 	if b.hasMount(t.Target) {
 		return t.Target
@@ -83,8 +84,8 @@ func (b *Box) copyHome(t toolchain.Tool) error {
 		}
 		return nil
 	})
-	if err := errors.Join(err, b.runtime.giveAway(b.hostHome())); err != nil {
-		return fmt.Errorf("furnish the sandbox's home folder: %w", err)
+	if err := errors.Join(err, b.runtime.chownToSandbox(b.hostHome())); err != nil {
+		return fmt.Errorf("copy the dependencies' files into the sandbox's home folder: %w", err)
 	}
 	return nil
 }

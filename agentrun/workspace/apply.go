@@ -75,11 +75,11 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 		}
 		tree, err = p.applyToIndex(ctx, git, in, s.Tree)
 	}
-	switch refusal, refused := errors.AsType[*gitError](err); {
-	case refused && strings.Contains(refusal.stderr, "over limit"):
+	switch gitErr, isGitErr := errors.AsType[*gitError](err); {
+	case isGitErr && strings.Contains(gitErr.stderr, "over limit"):
 		return nil, overLimit
-	case refused && !machineFault.MatchString(refusal.stderr):
-		return nil, fmt.Errorf("%w: %s", ErrBadPatch, refusal.stderr)
+	case isGitErr && !machineFault.MatchString(gitErr.stderr):
+		return nil, fmt.Errorf("%w: %s", ErrBadPatch, gitErr.stderr)
 	case err != nil:
 		return nil, err
 	}
@@ -121,9 +121,8 @@ func (p *Patched) applyToIndex(ctx context.Context, git repo, patch *os.File, ba
 	return tree, err
 }
 
-// applyToPart tries an index of only the files that the patch's headers name,
-// which costs nothing for the rest of the repository. It is right only if the
-// patch applies and changes no other path; anything else is for the whole index to say.
+// applyToPart applies the patch to an index of only the files that its headers name, so that the cost does not grow
+// with the repository. If the patch fails or changes another path, ok is false and the caller must use the whole index.
 func (p *Patched) applyToPart(ctx context.Context, git repo, patch *os.File) (tree string, ok bool) {
 	named := map[string]bool{}
 	var entries strings.Builder
@@ -137,7 +136,7 @@ func (p *Patched) applyToPart(ctx context.Context, git repo, patch *os.File) (tr
 			return "", false
 		}
 		named[name] = true
-		// A file where a new one needs a folder must be there to be in the way.
+		// Parents are included: if one is a file, git must see it to refuse a new path below it.
 		for ; name != "."; name = path.Dir(name) {
 			if b, ok := p.snapshot.blobs[name]; ok {
 				fmt.Fprintf(&entries, "%s %s\t%s\x00", b.mode, b.id, name)
@@ -235,6 +234,6 @@ func (p *Patched) overlay(ctx context.Context, dir string) (touched []string, er
 		git.workTree = dir
 		err = git.run(ctx, strings.NewReader(written.String()), nil, "checkout-index", "--force", "-z", "--stdin")
 	}
-	// One below another may now lie behind a link, and must not be followed.
+	// A path below another may now lie behind a link, so only the outermost are safe to use.
 	return outermost(touched), err
 }

@@ -50,7 +50,7 @@ func Fetch(ctx context.Context, remote Remote, ref, dir, scratch string) error {
 	}
 	_, err = remote.git(ctx, git.dir, "fetch", "--quiet", depth, "--no-tags", "--no-recurse-submodules",
 		"--", remote.Address, ref)
-	if refusal, ok := errors.AsType[*gitError](err); ok && refUnknown.MatchString(refusal.stderr) {
+	if gitErr, ok := errors.AsType[*gitError](err); ok && refUnknown.MatchString(gitErr.stderr) {
 		return fmt.Errorf("%w %s", ErrNoCommit, ref)
 	} else if err != nil {
 		return fmt.Errorf("fetch %s: %w", ref, err)
@@ -65,9 +65,9 @@ func Fetch(ctx context.Context, remote Remote, ref, dir, scratch string) error {
 // [Fetch] or [ReadClone] read into the same scratch folder.
 func CommitPatch(ctx context.Context, commit, scratch string) ([]byte, error) {
 	var patch bytes.Buffer
-	err := repo{dir: filepath.Join(scratch, "git")}.run(ctx, nil, &patch,
-		"diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff", "--ignore-submodules", commit+
-			"^", commit)
+	git := repo{dir: filepath.Join(scratch, "git")}
+	err := git.run(ctx, nil, &patch, "diff-tree", "-p", "--binary", "--full-index", "--no-renames", "--no-ext-diff",
+		"--ignore-submodules", commit+"^", commit)
 	return patch.Bytes(), err
 }
 
@@ -109,7 +109,7 @@ func ReadClone(ctx context.Context, clone, ref, dir, scratch string) (missing []
 	}
 	// It writes what it can before it fails.
 	failed := git.run(ctx, nil, nil, "checkout-index", "--all")
-	if refusal, ok := errors.AsType[*gitError](failed); !ok || !strings.Contains(refusal.stderr, "unable to read") {
+	if gitErr, ok := errors.AsType[*gitError](failed); !ok || !strings.Contains(gitErr.stderr, "unable to read") {
 		return nil, failed
 	}
 	absent, err := git.output(ctx, "ls-files", "--deleted", "-z")

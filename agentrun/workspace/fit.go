@@ -27,9 +27,8 @@ func (s *Snapshot) Fit(
 	ctx context.Context, submitted []byte, scratch string, maxBytes int64,
 ) ([]byte, result.Applied, error) {
 	f := &fitter{
-		snapshot: s, left: maxBytes, edited: map[string][]string{}, Applied: result.Applied{
-			How: result.AppliedExact, Notes: []string{},
-		},
+		snapshot: s, left: maxBytes, edited: map[string][]string{},
+		Applied: result.Applied{How: result.AppliedExact, Notes: []string{}},
 	}
 	patch := Repair(submitted)
 	switch {
@@ -51,12 +50,13 @@ func (s *Snapshot) Fit(
 			return nil, f.Applied, err
 		}
 	}
-	// It has each file twice, with a sign before every line. The evaluator holds the change to the limit itself.
-	exact, err := s.changeOf(ctx, f.out.Bytes(), scratch, max(maxBytes, int64(f.out.Len())))
+	// The rewritten patch has each file twice, so it may be over the limit where the change is not. The evaluator
+	// checks the change against the limit.
+	exact, err := s.effectiveDiff(ctx, f.out.Bytes(), scratch, max(maxBytes, int64(f.out.Len())))
 	if err != nil || f.How == result.AppliedOffset || f.How == result.AppliedFuzz {
 		return exact, f.Applied, err
 	}
-	if asGiven, err := s.changeOf(ctx, patch, scratch, maxBytes); err == nil && bytes.Equal(asGiven, exact) {
+	if asGiven, err := s.effectiveDiff(ctx, patch, scratch, maxBytes); err == nil && bytes.Equal(asGiven, exact) {
 		return patch, f.Applied, nil
 	} else if err != nil && !errors.Is(err, ErrBadPatch) {
 		return nil, f.Applied, err
@@ -65,8 +65,8 @@ func (s *Snapshot) Fit(
 	return exact, f.Applied, nil
 }
 
-// changeOf applies a patch, and returns the difference that it makes.
-func (s *Snapshot) changeOf(ctx context.Context, patch []byte, scratch string, maxBytes int64) ([]byte, error) {
+// effectiveDiff applies a patch, and returns the difference that it makes.
+func (s *Snapshot) effectiveDiff(ctx context.Context, patch []byte, scratch string, maxBytes int64) ([]byte, error) {
 	dir, err := os.MkdirTemp(scratch, "fit-")
 	if err != nil {
 		return nil, err
@@ -127,7 +127,7 @@ func (f *fitter) read(name string, moved bool) (lines []string, err error) {
 		target, err := os.Readlink(full)
 		return slices.Collect(strings.Lines(target)), err
 	}
-	in, err := openUnseen(full)
+	in, err := openNoAtime(full)
 	if err != nil {
 		return nil, err
 	}
@@ -139,8 +139,8 @@ func (f *fitter) read(name string, moved bool) (lines []string, err error) {
 // paths returns the files that a section reads and writes. The first is empty for a new file, the second for a deleted
 // one.
 func (f *fitter) paths(sec *section) (from, to string) {
-	from, to = cmp.Or(sec.name("rename from"), sec.name("copy from")), cmp.Or(sec.name("rename to"),
-		sec.name("copy to"))
+	from = cmp.Or(sec.name("rename from"), sec.name("copy from"))
+	to = cmp.Or(sec.name("rename to"), sec.name("copy to"))
 	if from != "" && to != "" {
 		return from, to
 	}

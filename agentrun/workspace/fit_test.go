@@ -74,7 +74,8 @@ func TestAnInexactHunkLeavesTheRestOfAPatchAsItIs(t *testing.T) {
 	var asGit, asDiff string
 	r := roundTrip(t, s, func(dir string) {
 		asGit = sh(t, dir, `sed -i s/^15/x/ f; chmod +x f; sed s/115/x/ an* > 'new "name"'; rm an* gone; mv same moved
-			printf '\1' >> bin; printf 'th\351' >> latin; ln -sf bin link; : > empty; git add -A; git diff --cached --binary -M`)
+			printf '\1' >> bin; printf 'th\351' >> latin; ln -sf bin link; : > empty
+			git add -A; git diff --cached --binary -M`)
 	})
 	got, applied, err := apply(t, s, strings.ReplaceAll(asGit, "@@ -12,7 +12,7 @@", "@@ -2,7 +2,7 @@"))
 	require.NoError(t, err)

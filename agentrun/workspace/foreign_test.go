@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"assay/plugins/slow"
+
 	"github.com/stretchr/testify/require"
 
 	"assay/agentrun/workspace"
@@ -29,6 +31,7 @@ func apply(t *testing.T, s *workspace.Snapshot, patch string) (map[string]string
 }
 
 func TestAPatchAppliesHoweverItWasSaved(t *testing.T) {
+	slow.Test(t)
 	s := snapshot(t, `printf 'a\nb\nc\n\n\nd\n' > f; printf 'a\r\nb\r\n' > crlf; printf '\0' > bin`)
 	for _, edit := range []string{
 		`sed -i s/b/B/ f`, `sed -i s/d/D/ f`, `printf 'x\r\n' >> crlf`, `printf '\1' >> bin`, `printf x >> f`,

@@ -46,8 +46,7 @@ type repo struct {
 	maxAlloc int64
 }
 
-// initRepo makes a git directory. One that also reads the objects of others is
-// scratch, and waits for no disk.
+// initRepo makes a git directory. One that borrows the objects of others is temporary, so it does not fsync.
 func initRepo(dir string, others ...repo) (repo, error) {
 	files := map[string]string{"HEAD": "ref: refs/heads/main\n", "config": gitConfig, "info/attributes": rawAttributes}
 	for _, other := range others {
@@ -102,12 +101,12 @@ func runGit(ctx context.Context, cmd *exec.Cmd, verb string) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.As(err, &exit) && exit.Exited():
-		refusal := &gitError{verb, fmt.Sprintf("%.1000s", bytes.TrimSpace(stderr.Bytes()))}
-		// Git tells of a full disk only in words, which a patch's paths can fake.
+		gitErr := &gitError{verb, fmt.Sprintf("%.1000s", bytes.TrimSpace(stderr.Bytes()))}
+		// Measure the disk. Git's message cannot be trusted to tell a full one, since it quotes paths from the patch.
 		if full := disk.Full(cmd.Dir); full != nil {
-			return fmt.Errorf("%s: %w", refusal.Error(), full)
+			return fmt.Errorf("%s: %w", gitErr.Error(), full)
 		}
-		return refusal
+		return gitErr
 	}
 	return fmt.Errorf("git %s: %w", verb, err)
 }
@@ -146,7 +145,8 @@ func quoteHeaders(dst io.Writer, src io.Reader) error {
 		if _, err := out.Write(line); err != nil {
 			return err
 		}
-		if continued = errors.Is(err, bufio.ErrBufferFull); err != nil && !continued {
+		continued = errors.Is(err, bufio.ErrBufferFull)
+		if err != nil && !continued {
 			return out.Flush() // a pipe's only error is its end
 		}
 	}

@@ -20,39 +20,39 @@ type ignoreRules struct {
 	snapshot *Snapshot
 	// dir is a new folder to work in.
 	dir string
-	// covered says, of each folder that was asked about, whether any rules reach it.
-	covered map[string]bool
+	// hasRules says, of each folder that was asked about, whether any rules reach it.
+	hasRules map[string]bool
 
 	// These are set once git runs.
-	questions *os.File
-	answers   *bufio.Reader
-	wait      func() error
+	queries *os.File
+	answers *bufio.Reader
+	wait    func() error
 }
 
 func (r *ignoreRules) tree() string { return filepath.Join(r.dir, "tree") }
 
-// cover copies the rules that reach a folder, and reports whether there are any.
-func (r *ignoreRules) cover(dir string) (covered bool, err error) {
-	if covered, known := r.covered[dir]; known {
-		return covered, nil
+// copyRules copies the rules that reach a folder, and reports whether there are any.
+func (r *ignoreRules) copyRules(dir string) (hasRules bool, err error) {
+	if hasRules, known := r.hasRules[dir]; known {
+		return hasRules, nil
 	}
 	if dir != "." {
-		covered, err = r.cover(path.Dir(dir))
+		hasRules, err = r.copyRules(path.Dir(dir))
 	}
 	// Git does not follow a .gitignore that is a link.
 	name := path.Join(dir, ignoreFile)
 	if b, ok := r.snapshot.blobs[name]; ok && b.mode != modeSymlink && err == nil {
-		covered = true
+		hasRules = true
 		err = cmp.Or(os.MkdirAll(filepath.Join(r.tree(), dir), 0o700),
 			copyTree(filepath.Join(r.snapshot.Files(), name), filepath.Join(r.tree(), name)))
 	}
-	r.covered[dir] = covered
-	return covered, err
+	r.hasRules[dir] = hasRules
+	return hasRules, err
 }
 
 // match reports whether the rules ignore a path, or a folder that it is in.
 func (r *ignoreRules) match(ctx context.Context, name string, isDir bool) (bool, error) {
-	if covered, err := r.cover(path.Dir(name)); !covered || err != nil {
+	if hasRules, err := r.copyRules(path.Dir(name)); !hasRules || err != nil {
 		return false, err
 	}
 	// Git looks on the disk to learn whether a pattern for folders applies.
@@ -61,13 +61,13 @@ func (r *ignoreRules) match(ctx context.Context, name string, isDir bool) (bool,
 			return false, err
 		}
 	}
-	if r.questions == nil {
+	if r.queries == nil {
 		if err := r.start(ctx); err != nil {
 			return false, err
 		}
 	}
 	// Without the dot, a name that starts with a colon would be read as an option.
-	_, err := fmt.Fprintf(r.questions, "./%s\x00", name)
+	_, err := fmt.Fprintf(r.queries, "./%s\x00", name)
 	// An answer is the deciding rule's file, line and pattern, and then the path.
 	var fields [4]string
 	for i := 0; i < len(fields) && err == nil; i++ {
@@ -84,13 +84,13 @@ func (r *ignoreRules) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stdin, questions, err := os.Pipe()
+	stdin, queries, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	answers, stdout, err := os.Pipe()
 	if err != nil {
-		return errors.Join(err, stdin.Close(), questions.Close())
+		return errors.Join(err, stdin.Close(), queries.Close())
 	}
 	git.workTree = r.tree()
 	ended := make(chan error, 1)
@@ -100,7 +100,7 @@ func (r *ignoreRules) start(ctx context.Context) error {
 		ended <- git.run(ctx, stdin, stdout, "check-ignore", "--no-index", "--stdin", "-z", "--verbose",
 			"--non-matching")
 	}()
-	r.questions, r.answers = questions, bufio.NewReader(answers)
+	r.queries, r.answers = queries, bufio.NewReader(answers)
 	r.wait = func() error {
 		defer answers.Close()
 		return <-ended
@@ -110,10 +110,10 @@ func (r *ignoreRules) start(ctx context.Context) error {
 
 // close ends git, and returns how it ended. That is a refusal if nothing was ignored.
 func (r *ignoreRules) close() error {
-	if r.questions == nil {
+	if r.queries == nil {
 		return nil
 	}
-	r.questions.Close()
-	r.questions = nil
+	r.queries.Close()
+	r.queries = nil
 	return r.wait()
 }

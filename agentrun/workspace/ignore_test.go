@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"assay/plugins/slow"
+
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -25,7 +27,8 @@ func TestThePinnedIgnoreRulesApplyToNewFilesOnly(t *testing.T) {
 		mkdir -p sub out; echo /local > sub/.gitignore; echo old | tee shop.py old.log out/tracked`)
 	r := roundTrip(t, s, func(dir string) {
 		sh(t, dir, `mkdir -p .venv/lib; mkfifo .venv/pipe
-			echo new | tee .venv/lib/x.py .coverage a.log keep.log old.log out/tracked out/new sub/local local sub/out mine.py :odd.log
+			echo new | tee .venv/lib/x.py .coverage a.log keep.log old.log out/tracked out/new
+			echo new | tee sub/local local sub/out mine.py :odd.log
 			echo mine.py > .gitignore; echo '*' > sub/.gitignore`)
 	})
 	require.Equal(t, []string{
@@ -37,6 +40,7 @@ func TestThePinnedIgnoreRulesApplyToNewFilesOnly(t *testing.T) {
 }
 
 func TestTheRulesMeanWhatTheyMeanToGit(t *testing.T) {
+	slow.Test(t)
 	rules := rapid.SliceOfN(rapid.SampledFrom([]string{
 		"x", "x/", "/x", "!x", "!x/", "x/*", "!x/y", "**/y", "a/**", "!a/x/", "*", "!*/", "[xy]", `\!`, "y  ", "#x",
 		"a/*/y",
@@ -63,8 +67,10 @@ func TestTheRulesMeanWhatTheyMeanToGit(t *testing.T) {
 }
 
 func TestAnIgnoredFileThatTheChangeNeedsIsKept(t *testing.T) {
+	slow.Test(t)
 	s := snapshot(t,
-		`printf 'build/\nlib/\nvenv\ncore*\n*.orig\n*.json\nlocal_settings.py\n' > .gitignore; mkdir cmd; echo '{}' > old.json; printf '\0\1' > logo
+		`printf 'build/\nlib/\nvenv\ncore*\n*.orig\n*.json\nlocal_settings.py\n' > .gitignore
+		mkdir cmd; echo '{}' > old.json; printf '\0\1' > logo
 		printf 'def total(prices):\n    return sum(prices)\n\ndef label(name):\n    return name.title()\n' > shop.py
 		printf 'from shop import total\nprint(total([1]))\n' > main.py
 		printf 'package main\n\nfunc main() {\n\tprintln("hello there")\n}\n' > cmd/main.go`)

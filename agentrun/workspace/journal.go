@@ -39,7 +39,7 @@ const (
 	folderEvents = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_ATTRIB | unix.IN_DONT_FOLLOW
 )
 
-// watchBudget leaves half of the user's watches to their editor.
+// watchBudget is half of the user's inotify watches, so that their editor does not run out.
 var watchBudget = sync.OnceValue(func() int {
 	text, _ := os.ReadFile("/proc/sys/fs/inotify/max_user_watches") // then nothing is watched
 	limit, _ := strconv.Atoi(string(bytes.TrimSpace(text)))
@@ -61,7 +61,7 @@ func newJournal(dir string, watched bool) (j *journal, err error) {
 	return j, nil
 }
 
-// watch takes a path and all below it as they should be.
+// watch starts to watch a path and all below it, which must be unchanged now.
 func (j *journal) watch(root string) error {
 	if j.fd < 0 {
 		return nil
@@ -133,11 +133,13 @@ func (j *journal) read() error {
 			end := unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(events[12:]))
 			name := strings.TrimRight(string(events[unix.SizeofInotifyEvent:end]), "\x00")
 			events = events[end:]
-			if at, known := j.paths[wd]; mask&unix.IN_Q_OVERFLOW != 0 {
+			at, known := j.paths[wd]
+			switch {
+			case mask&unix.IN_Q_OVERFLOW != 0:
 				return errOverflow
-			} else if mask&unix.IN_IGNORED != 0 {
+			case mask&unix.IN_IGNORED != 0:
 				delete(j.paths, wd)
-			} else if known {
+			case known:
 				j.dirty[path.Join(at, name)] = true
 			}
 		}
@@ -145,8 +147,8 @@ func (j *journal) read() error {
 	return nil
 }
 
-// settle forgets the changes, our own repairs included. After an error the journal is of no use.
-func (j *journal) settle() error {
+// markClean forgets the changes, our own repairs included. After an error the journal is of no use.
+func (j *journal) markClean() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	defer clear(j.dirty)

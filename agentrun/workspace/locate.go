@@ -47,14 +47,20 @@ func (l *locator) try(file []string, h hunk, at int) (place, bool) {
 	for i, line := range slices.Backward(h.lead) {
 		if same(at-len(h.lead)+i, line) {
 			p.matching++
-		} else if p.fuzz = max(p.fuzz, i+1); p.fuzz > maxFuzz {
+			continue
+		}
+		p.fuzz = max(p.fuzz, i+1)
+		if p.fuzz > maxFuzz {
 			return p, false
 		}
 	}
 	for i, line := range h.trail {
 		if same(at+len(h.old)+i, line) {
 			p.matching++
-		} else if p.fuzz = max(p.fuzz, len(h.trail)-i); p.fuzz > maxFuzz {
+			continue
+		}
+		p.fuzz = max(p.fuzz, len(h.trail)-i)
+		if p.fuzz > maxFuzz {
 			return p, false
 		}
 	}
@@ -74,9 +80,9 @@ func (l *locator) best(file []string, h hunk) (found []place) {
 	return found
 }
 
-// locate finds a hunk as GNU patch does: with the least fuzz, and then nearest to
-// its line. But where only nearness speaks for a place, that is a guess, and it
-// is refused. drift is how far from its line the hunk before it was found.
+// locate finds a hunk as GNU patch does: with the least fuzz, and then nearest to its stated line. If several places
+// fit equally well and none is that line, it refuses to guess. drift is the offset at which the previous hunk was
+// found.
 func (l *locator) locate(file []string, h hunk, drift int) (place, error) {
 	stated := h.start + len(h.lead)
 	if p, fits := l.try(file, h, stated); fits && p.fuzz == 0 && drift == 0 {

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -20,12 +19,10 @@ import (
 // errTrace means that a checkout would show the next trial what the last one touched.
 var errTrace = errors.New("it cannot be put back without a trace")
 
-// originals puts a checkout back so that nothing shows which paths were touched.
-//
-// A new copy of a file would stand out by its inode number and birth time. So
-// each file has a second name outside the checkout, which keeps its inode
-// through any edit, and that inode is filled and linked in again. A folder can
-// have no second name: once one is gone, the checkout is of no more use.
+// originals restores a checkout so that nothing shows which paths were touched. A new copy of a file would stand out by
+// its inode number and birth time. So each file has a hard link outside the checkout, which keeps its inode alive, and
+// that inode is refilled and linked in again. Folders cannot have hard links: once one is gone, the checkout cannot be
+// reused.
 type originals struct {
 	dir, links string
 	// entries has each folder before what is in it.
@@ -41,7 +38,7 @@ type original struct {
 	fingerprint [sha256.Size]byte
 }
 
-// keepOriginals takes the tree in dir as it should be, and puts the second names into the new folder links.
+// keepOriginals records the unchanged tree in dir, and puts the hard links into the new folder links.
 func keepOriginals(dir, links string) (*originals, error) {
 	if err := os.Mkdir(links, 0o700); err != nil {
 		return nil, err
@@ -111,8 +108,8 @@ func fingerprint(full string) (sum [sha256.Size]byte, err error) {
 // pristine tells where a file's content is, and remove takes a path away.
 func (o *originals) restore(roots []string, pristine func(name string) string, remove func(path string) error) error {
 	touched := map[*original]bool{}
-	var putBack func(name string) error
-	putBack = func(name string) error {
+	var restorePath func(name string) error
+	restorePath = func(name string) error {
 		full, e := filepath.Join(o.dir, name), o.byName[name]
 		if e == nil {
 			return remove(full)
@@ -124,13 +121,13 @@ func (o *originals) restore(roots []string, pristine func(name string) string, r
 		names, err := o.reopen(e)
 		for _, name := range names {
 			if err == nil {
-				err = putBack(name)
+				err = restorePath(name)
 			}
 		}
 		return err
 	}
 	for _, name := range roots {
-		if err := putBack(name); err != nil {
+		if err := restorePath(name); err != nil {
 			return err
 		}
 		touched[o.byName[path.Dir(name)]] = true
@@ -181,31 +178,8 @@ func (o *originals) relink(e *original, pristine string, remove func(path string
 	return errors.Join(remove(full), os.Link(link, full))
 }
 
-func overwrite(target, source string) error {
-	in, err := openUnseen(source)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := os.OpenFile(target, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	size, err := io.Copy(out, in)
-	return errors.Join(err, out.Truncate(size), out.Close())
-}
-
-// openUnseen leaves the access time as it is, since stages see the snapshot's own files.
-func openUnseen(name string) (*os.File, error) {
-	f, err := os.OpenFile(name, os.O_RDONLY|unix.O_NOATIME, 0)
-	if errors.Is(err, unix.EPERM) {
-		return os.Open(name) // only a file's owner may ask for that
-	}
-	return f, err
-}
-
-// restamp gives every inode a new change time, always in the same order, and
-// its first access time. A change time cannot be set back, so all must move on.
+// restamp gives every inode a new change time, always in the same order, and its first access time. A change time
+// cannot be set back, so the restored files would otherwise be the only ones with a recent one.
 func (o *originals) restamp() error {
 	awaitClockTick()
 	root, err := unix.Open(o.dir, unix.O_PATH|unix.O_CLOEXEC, 0)

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"assay/plugins/slow"
+
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
@@ -25,7 +27,7 @@ func pool(t *testing.T) *workspace.Pool {
 	dir := t.TempDir()
 	p := &workspace.Pool{
 		NewDir: func(name string) (string, error) { return os.MkdirTemp(dir, name) },
-		Remove: sandbox.RemoveAll, GiveAway: func(string) error { return nil },
+		Remove: sandbox.RemoveAll, Chown: func(string) error { return nil },
 	}
 	t.Cleanup(p.Close)
 	return p
@@ -109,6 +111,7 @@ func misbehave(dir, script string) {
 }
 
 func TestAReusedCheckoutGivesTheExactDiffAndIsThenAsNew(t *testing.T) {
+	slow.Test(t)
 	s, p, ctx := snapshot(t, project), pool(t), t.Context()
 	untouched, err := s.Apply(ctx, os.DevNull, t.TempDir(), limit)
 	require.NoError(t, err)
@@ -168,6 +171,7 @@ func TestAReusedCheckoutGivesTheExactDiffAndIsThenAsNew(t *testing.T) {
 }
 
 func TestACheckoutShowsNothingOfItsLastUse(t *testing.T) {
+	slow.Test(t)
 	s, ctx := snapshot(t, project), t.Context()
 	untouched, err := s.Apply(ctx, os.DevNull, t.TempDir(), limit)
 	require.NoError(t, err)
@@ -221,6 +225,7 @@ func TestACheckoutShowsNothingOfItsLastUse(t *testing.T) {
 }
 
 func TestChangesThatTheKernelReportsLateOrNotAtAll(t *testing.T) {
+	slow.Test(t)
 	for name, edit := range map[string]func(dir string){
 		"a mapping": func(dir string) {
 			f, err := os.OpenFile(filepath.Join(dir, "f"), os.O_RDWR, 0)

@@ -35,9 +35,9 @@ func Repair(patch []byte) []byte {
 	if !bytes.HasSuffix(patch, []byte("\n")) {
 		patch = append(patch, '\n')
 	}
-	const mostContext = 10
+	const maxMissingContext = 10
 	switch s := scanPatch(patch); {
-	case s.oldLeft == s.newLeft && s.oldLeft > 0 && s.oldLeft <= mostContext:
+	case s.oldLeft == s.newLeft && s.oldLeft > 0 && s.oldLeft <= maxMissingContext:
 		return append(patch, strings.Repeat(" \n", s.oldLeft)...)
 	case s.inBinary && !bytes.HasSuffix(patch, []byte("\n\n")):
 		return append(patch, '\n')
@@ -47,7 +47,7 @@ func Repair(patch []byte) []byte {
 
 // patchScan reads a patch line by line, telling its headers from its content.
 type patchScan struct {
-	// oldLeft and newLeft are the lines that the present hunk still owes.
+	// oldLeft and newLeft count the lines still to come in the present hunk.
 	oldLeft, newLeft int
 	inBinary         bool
 	// afterHunk is true from a hunk's last line until a line that no hunk could have.

@@ -33,7 +33,7 @@ func (c *comparison) rewrite(r Rewriter, scratch string, maxBytes int64) (io.Clo
 		copied, err := c.rewriteFile(r, copies, f)
 		switch {
 		case errors.Is(err, os.ErrExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG):
-			c.over("without the secret in it, the name %.100q is too long or is taken", copied.path)
+			c.markTooLarge("without the secret in it, the name %.100q is too long or is taken", copied.path)
 		case err != nil:
 			return nil, errors.Join(err, copies.Close())
 		default:
@@ -41,7 +41,7 @@ func (c *comparison) rewrite(r Rewriter, scratch string, maxBytes int64) (io.Clo
 		}
 	}
 	c.folder, c.changed = folder{root: copies}, kept
-	c.fit(maxBytes)
+	c.dropLargest(maxBytes)
 	return copies, nil
 }
 

@@ -26,13 +26,13 @@ type file struct {
 // and opens nothing that could block.
 type folder struct {
 	root *os.Root
-	// repair lets it make readable what the agent made unreadable.
-	repair bool
+	// fixModes lets it restore the read permission that an agent took away.
+	fixModes bool
 }
 
 // walk calls visit for every entry, and enters a folder if visit returns true.
 func (f folder) walk(dir string, visit func(name string, info fs.FileInfo) (bool, error)) error {
-	if info, err := f.root.Lstat(dir); err == nil && f.repair && info.Mode()&0o500 != 0o500 {
+	if info, err := f.root.Lstat(dir); err == nil && f.fixModes && info.Mode()&0o500 != 0o500 {
 		if err := f.root.Chmod(dir, 0o700); err != nil {
 			return err
 		}
@@ -78,7 +78,7 @@ func (f folder) describe(name string, info fs.FileInfo) (file, error) {
 	case info.Mode()&fs.ModeSymlink != 0:
 		link, err := f.root.Readlink(name)
 		return file{path: name, mode: modeSymlink, size: int64(len(link)), link: link}, err
-	case f.repair && info.Mode()&0o400 == 0:
+	case f.fixModes && info.Mode()&0o400 == 0:
 		if err := f.root.Chmod(name, info.Mode().Perm()|0o400); err != nil {
 			return file{}, err
 		}

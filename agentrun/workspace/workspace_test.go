@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"assay/plugins/slow"
+
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -114,8 +116,9 @@ func TestTheEvaluatorGetsIdenticalBytes(t *testing.T) {
 		require.Equal(t, tree(t, source), tree(t, dir))
 		require.Empty(t, sh(t, dir, "git status --porcelain"))
 		sh(t, dir, `
-			printf 'one\r\n2 \r\nmixed\n$Id$\r\n' > crlf.txt; printf 'th\351\n' >> latin1.txt; printf ', still' >> bare.txt
-			printf '\0\377' >> binary; chmod +x mode.sh; ln -sf /etc/passwd link; printf 'new\n' > ignored.old; : > empty
+			printf 'one\r\n2 \r\nmixed\n$Id$\r\n' > crlf.txt; printf 'th\351\n' >> latin1.txt
+			printf ', still' >> bare.txt; printf '\0\377' >> binary; chmod +x mode.sh
+			ln -sf /etc/passwd link; printf 'new\n' > ignored.old; : > empty
 			rm -r folder; ln -s .. folder; printf 'x' > "$(printf 'sp ace"\n\\\351')"; printf '++ /etc/x\n' > plus`)
 	})
 	require.Equal(t, tree(t, r.agent), tree(t, r.evaluator))
@@ -128,6 +131,7 @@ func TestTheEvaluatorGetsIdenticalBytes(t *testing.T) {
 }
 
 func TestAnyTwoTreesRoundTrip(t *testing.T) {
+	slow.Test(t)
 	names := rapid.SampledFrom([]string{"a", "b", "a b", "ü\xff", "-x", "git~1", ".gitattributes"})
 	lines := rapid.SampledFrom([]string{
 		"a\n", "b\r\n", " \n", "\n", "\r", "\\ x\n", "\x00", "\xe9", "-- /a\n", "* text\n",
@@ -172,7 +176,8 @@ func TestTheWorkspacesGitChangesNothingAndRunsNothing(t *testing.T) {
 	ran := filepath.Join(t.TempDir(), "ran")
 	r := roundTrip(t, snapshot(t, "echo old > f; echo same > g"), func(dir string) {
 		sh(t, dir, `
-			cp -p f stamp; echo new > f; touch -r stamp f; rm stamp; git commit -qam hidden; git update-index --assume-unchanged f
+			cp -p f stamp; echo new > f; touch -r stamp f; rm stamp
+			git commit -qam hidden; git update-index --assume-unchanged f
 			echo hidden > h; echo h > .git/info/exclude
 			mkdir nested; (cd nested; git init -q; echo inner > file); mkfifo pipe
 			mkdir __pycache__ locked; echo x > __pycache__/f.pyc; echo x > locked/file; chmod 0 locked/file locked
@@ -199,7 +204,8 @@ func TestAHugeFileIsANamedOutcomeAndTheRestIsKept(t *testing.T) {
 func TestLaterHistoryIsNotInTheWorkspace(t *testing.T) {
 	upstream := t.TempDir()
 	ids := strings.Fields(sh(t, upstream, `
-		git init -q; echo older > f; git add f; git commit -qm older; echo task > f; git commit -qam task; git rev-parse HEAD
+		git init -q; echo older > f; git add f; git commit -qm older
+		echo task > f; git commit -qam task; git rev-parse HEAD
 		echo solution > f; git commit -qam fix; git tag fixed; git rev-parse HEAD HEAD:f HEAD~2`))
 	for name, get := range map[string]func(dir string) error{
 		"fetched": func(dir string) error {
@@ -250,6 +256,7 @@ func TestALanguageServersOwnFilesStayOutEvenIfCommitted(t *testing.T) {
 }
 
 func TestWhateverNamesAnAgentLeavesThePatchApplies(t *testing.T) {
+	slow.Test(t)
 	names := []string{
 		" lead", "trail ", "tab\t", "cr\r", "new\nline", `"q"`, `back\slash`, `x\.git`, "x b", "dev", "null", "...",
 		".git ", ".git.", ".GIT", ".g\u200cit", "GIT~1", "GITMOD~1",

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ioctlCalls has the number of ioctl for each kind of program that amd64 and arm64 can run.
+// ioctlCalls has the number of ioctl in each ABI that amd64 and arm64 can run.
 var ioctlCalls = []struct{ arch, number uint32 }{
 	{unix.AUDIT_ARCH_X86_64, 16},
 	{unix.AUDIT_ARCH_X86_64, x32Call | 514},
@@ -23,8 +23,8 @@ const (
 	filterFlags = unix.SECCOMP_FILTER_FLAG_TSYNC | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
 )
 
-// canFilter reports whether the kernel takes seccomp filters, as emulators do not.
-// One that does gets as far as missing the filter.
+// canFilter reports whether the kernel supports seccomp filters; emulators do not. It passes a null filter, which a
+// kernel with support refuses with EFAULT.
 func canFilter() bool {
 	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, filterFlags, 0)
 	return errno == unix.EFAULT
@@ -39,7 +39,7 @@ func hideDiskLayout() error {
 	if os.Getpid() != 1 || !canFilter() {
 		return nil
 	}
-	// Where seccomp keeps the call's number, its kind of program, and ioctl's request.
+	// Where seccomp keeps the call's number, its ABI, and ioctl's request.
 	const number, arch, request = 0, 4, 24
 	load := func(offset uint32) unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
@@ -54,7 +54,7 @@ func hideDiskLayout() error {
 		return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: action}
 	}
 
-	// These have one number everywhere.
+	// These system calls have the same number on every architecture.
 	program := []unix.SockFilter{load(number), mask(^uint32(x32Call))}
 	for _, call := range []uint32{unix.SYS_CACHESTAT, unix.SYS_FILE_GETATTR, unix.SYS_FILE_SETATTR} {
 		program = append(program, skipUnless(call, 1), answer(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS)))
@@ -73,8 +73,9 @@ func hideDiskLayout() error {
 
 	filter := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
 	//nolint:gosec // the call takes a pointer
-	if thread, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, filterFlags,
-		uintptr(unsafe.Pointer(&filter))); errno != 0 {
+	thread, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, filterFlags,
+		uintptr(unsafe.Pointer(&filter)))
+	if errno != 0 {
 		return fmt.Errorf("install the seccomp filter: %w", errno)
 	} else if thread != 0 {
 		return fmt.Errorf("install the seccomp filter: thread %d did not take it", thread)

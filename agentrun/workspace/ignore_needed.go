@@ -18,12 +18,12 @@ import (
 
 const (
 	// An ignored folder with more entries than this, beyond what moves explain, is a tool's.
-	maxHandwrittenEntries = 500
-	maxSourceBytes        = 1 << 20
+	maxSourceEntries = 500
+	maxSourceBytes   = 1 << 20
 	// maxSearchedBytes limits what is read of the change, and again of the ignored files.
 	maxSearchedBytes = 8 << 20
 	// Shorter lines, such as a closing brace, are in every file.
-	minTellingLine = 8
+	minDistinctiveLine = 8
 )
 
 var (
@@ -33,8 +33,8 @@ var (
 	// The name that a line defines, in most languages. In Go a receiver may come before it.
 	definition = regexp.MustCompile(`^(?:\w+ )*?(?:func|def|fn|function|class|type|interface|enum|struct|` +
 		`record|const|var) (?:\([^)]*\) )?([\pL\pN_]+)`)
-	// toolMarks are names by which a folder says that a tool wrote it.
-	toolMarks = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "site-packages", "node_modules"}
+	// toolMarkers are names by which a folder says that a tool wrote it.
+	toolMarkers = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "site-packages", "node_modules"}
 
 	errToolFolder = errors.New("a tool wrote the folder")
 )
@@ -54,8 +54,8 @@ type source struct {
 	moved bool
 }
 
-// search holds what a change has taken out of the repository and put into it.
-type search struct {
+// ignoredSearch holds what a change has taken out of the repository and put into it.
+type ignoredSearch struct {
 	*comparison
 	// budget is the bytes that may still be read.
 	budget int64
@@ -63,8 +63,8 @@ type search struct {
 	touched map[string]bool
 	// kinds counts the files of the repository and of the patch by extension.
 	kinds map[string]int
-	// namesakes has the tracked files by their last name.
-	namesakes map[string][]string
+	// byBaseName has the tracked files by their last name.
+	byBaseName map[string][]string
 	// lost has, by extension, the lines that are now in no file of the patch, and the file that each left.
 	lost map[string]map[string]string
 	// defined has the names that the patch's files define.
@@ -84,10 +84,10 @@ func (c *comparison) keepNeeded(ctx context.Context, deleted []string) error {
 	if len(c.leftOut) == 0 {
 		return nil
 	}
-	s := newSearch(c, deleted)
+	s := newIgnoredSearch(c, deleted)
 	var waiting []source
 	for _, root := range c.leftOut {
-		waiting = append(waiting, s.sources(root, maxHandwrittenEntries+2*len(deleted))...)
+		waiting = append(waiting, s.sources(root, maxSourceEntries+2*len(deleted))...)
 	}
 	// What is kept may refer to further files.
 	for kept := -1; kept < len(c.KeptThoughIgnored) && ctx.Err() == nil; {
@@ -95,15 +95,15 @@ func (c *comparison) keepNeeded(ctx context.Context, deleted []string) error {
 		needed := map[string]bool{}
 		for _, src := range waiting {
 			if src.moved || s.referredTo(src) || s.used(src) {
-				needed[src.unit()] = true
+				needed[src.group()] = true
 			}
 		}
 		waiting = slices.DeleteFunc(waiting, func(src source) bool {
-			if needed[src.unit()] {
+			if needed[src.group()] {
 				c.changed, c.KeptThoughIgnored = append(c.changed, src.file), append(c.KeptThoughIgnored, src.path)
 				s.add(src.path, src.lines, nil)
 			}
-			return needed[src.unit()]
+			return needed[src.group()]
 		})
 	}
 	return ctx.Err()
@@ -126,7 +126,8 @@ func (c *comparison) recordIgnored() error {
 	}
 	slices.Sort(c.KeptThoughIgnored)
 	for _, root := range c.leftOut {
-		if _, isFile := slices.BinarySearch(c.KeptThoughIgnored, root); !kept[root] {
+		_, isFile := slices.BinarySearch(c.KeptThoughIgnored, root)
+		if !kept[root] {
 			c.Ignored = append(c.Ignored, root)
 		} else if !isFile {
 			if err := c.walk(root, visit); err != nil {
@@ -144,9 +145,9 @@ func (c *comparison) recordIgnored() error {
 	return nil
 }
 
-// unit is the same for files that are kept together. A new folder is a package,
+// group is the same for files that are kept together. A new folder is a package,
 // which needs its other files of that kind too, such as __init__.py.
-func (src source) unit() string {
+func (src source) group() string {
 	if len(src.folders) == 0 || path.Ext(src.path) == "" {
 		return src.path
 	}
@@ -155,11 +156,11 @@ func (src source) unit() string {
 
 // sources reads the files at and below an ignored path, unless a tool wrote
 // them. What cannot be read stays out too.
-func (s *search) sources(root string, maxEntries int) (found []source) {
+func (s *ignoredSearch) sources(root string, maxEntries int) (found []source) {
 	var files []file
 	visit := func(name string, info fs.FileInfo) (bool, error) {
 		maxEntries--
-		if maxEntries < 0 || slices.Contains(toolMarks, info.Name()) {
+		if maxEntries < 0 || slices.Contains(toolMarkers, info.Name()) {
 			return false, errToolFolder
 		}
 		if !storable(name, info) || strings.HasPrefix(info.Name(), ".") || len(name) > MaxPathBytes ||
@@ -177,7 +178,8 @@ func (s *search) sources(root string, maxEntries int) (found []source) {
 	} else if enter, err := visit(root, info); err != nil || (enter && s.walk(root, visit) != nil) {
 		return nil
 	}
-	// A build copies files that the change leaves alone, and old states of those that it does not.
+	// A copy of an untouched file marks the folder as build output. Its copies of changed files are then stale builds,
+	// not moved code.
 	built := slices.ContainsFunc(files, func(f file) bool {
 		return f.size > 0 && s.copyOf(f, func(name string) bool { return !s.touched[name] })
 	})
@@ -194,7 +196,7 @@ func (s *search) sources(root string, maxEntries int) (found []source) {
 			}
 		}
 		if len(src.lines) > 0 {
-			src.moved = !built && s.holdsLostCode(src)
+			src.moved = !built && s.hasMovedCode(src)
 		} else {
 			src.moved = !built && s.copyOf(f, func(name string) bool { return s.touched[name] && !s.present[name] })
 		}
@@ -205,9 +207,9 @@ func (s *search) sources(root string, maxEntries int) (found []source) {
 	return found
 }
 
-// copyOf reports whether f has the last name and the first content of a tracked file that is among some.
-func (s *search) copyOf(f file, among func(name string) bool) bool {
-	return slices.ContainsFunc(s.namesakes[path.Base(f.path)], func(name string) bool {
+// copyOf reports whether f has the base name and the original content of a tracked file for which among is true.
+func (s *ignoredSearch) copyOf(f file, among func(name string) bool) bool {
+	return slices.ContainsFunc(s.byBaseName[path.Base(f.path)], func(name string) bool {
 		if !among(name) {
 			return false
 		}
@@ -223,18 +225,18 @@ func ignoredFolders(name, root string) (words []string) {
 	return words
 }
 
-func (s *search) read(f file) lines {
+func (s *ignoredSearch) read(f file) lines {
 	return s.readLines(f.size, func(w io.Writer) error { return s.copy(w, f) })
 }
 
 // readOld is for a file as the snapshot has it.
-func (s *search) readOld(name string) lines {
+func (s *ignoredSearch) readOld(name string) lines {
 	old, tracked := s.snapshot.blobs[name]
 	if !tracked || old.mode == modeSymlink {
 		return nil
 	}
 	return s.readLines(old.size, func(w io.Writer) error {
-		f, err := openUnseen(filepath.Join(s.snapshot.Files(), name))
+		f, err := openNoAtime(filepath.Join(s.snapshot.Files(), name))
 		if err != nil {
 			return err
 		}
@@ -245,7 +247,7 @@ func (s *search) readOld(name string) lines {
 }
 
 // readLines returns nil for what is too large, unreadable or not text.
-func (s *search) readLines(size int64, write func(io.Writer) error) lines {
+func (s *ignoredSearch) readLines(size int64, write func(io.Writer) error) lines {
 	var data bytes.Buffer
 	if size > min(maxSourceBytes, s.budget) || write(&data) != nil || bytes.IndexByte(data.Bytes(), 0) >= 0 {
 		return nil
@@ -258,14 +260,14 @@ func (s *search) readLines(size int64, write func(io.Writer) error) lines {
 	return set
 }
 
-func newSearch(c *comparison, deleted []string) *search {
-	s := &search{
+func newIgnoredSearch(c *comparison, deleted []string) *ignoredSearch {
+	s := &ignoredSearch{
 		comparison: c, budget: maxSearchedBytes, kinds: c.snapshot.Extensions(), touched: map[string]bool{},
-		namesakes: map[string][]string{}, lost: map[string]map[string]string{}, added: map[string][]*addedLine{},
+		byBaseName: map[string][]string{}, lost: map[string]map[string]string{}, added: map[string][]*addedLine{},
 		defined: map[string]bool{},
 	}
 	for _, name := range c.snapshot.names {
-		s.namesakes[path.Base(name)] = append(s.namesakes[path.Base(name)], name)
+		s.byBaseName[path.Base(name)] = append(s.byBaseName[path.Base(name)], name)
 	}
 	before, after := map[string]lines{}, map[string]lines{}
 	for _, name := range deleted {
@@ -273,8 +275,8 @@ func newSearch(c *comparison, deleted []string) *search {
 	}
 	for _, f := range s.changed {
 		s.kinds[path.Ext(f.path)]++
-		// The agent's own ignore rules have no say.
 		before[f.path] = s.readOld(f.path)
+		// A new line in a .gitignore names a file in order to leave it out, so it is no reference to it.
 		if path.Base(f.path) != ignoreFile {
 			after[f.path] = s.read(f)
 		}
@@ -286,7 +288,7 @@ func newSearch(c *comparison, deleted []string) *search {
 			s.lost[ext] = map[string]string{}
 		}
 		for line := range old {
-			if len(line) >= minTellingLine || len(old) == 1 {
+			if len(line) >= minDistinctiveLine || len(old) == 1 {
 				s.lost[ext][line] = max(name, s.lost[ext][line])
 			}
 		}
@@ -299,7 +301,7 @@ func newSearch(c *comparison, deleted []string) *search {
 }
 
 // add counts a file as part of the patch.
-func (s *search) add(name string, now, old lines) {
+func (s *ignoredSearch) add(name string, now, old lines) {
 	ext := path.Ext(name)
 	for line := range now {
 		if m := definition.FindStringSubmatch(line); m != nil {
@@ -315,26 +317,26 @@ func (s *search) add(name string, now, old lines) {
 	}
 }
 
-// holdsLostCode reports whether code moved to src. A build's copy of a file, made
+// hasMovedCode reports whether code moved to src. A build's copy of a file, made
 // before the edit, has the lost lines too. But it has the file's name, and that file is still there.
-func (s *search) holdsLostCode(src source) bool {
-	moved, telling := 0, 0
+func (s *ignoredSearch) hasMovedCode(src source) bool {
+	moved, distinctive := 0, 0
 	for line := range src.lines {
 		from, lost := s.lost[path.Ext(src.path)][line]
 		if lost && (!s.present[from] || path.Base(from) != path.Base(src.path)) {
 			moved++
 		}
-		if lost || len(line) >= minTellingLine {
-			telling++
+		if lost || len(line) >= minDistinctiveLine {
+			distinctive++
 		}
 	}
 	// A few lines may be alike by chance.
-	return moved > 0 && 4*moved >= telling
+	return moved > 0 && 4*moved >= distinctive
 }
 
 // referredTo reports whether a new line names src and its new folders. A line in
 // src's own language need not have the extension, and an import needs only the folders.
-func (s *search) referredTo(src source) bool {
+func (s *ignoredSearch) referredTo(src source) bool {
 	base, ext := path.Base(src.path), path.Ext(src.path)
 	stem := word.FindAllString(strings.TrimSuffix(base, ext), -1)
 	words := slices.Concat(src.folders, stem)
@@ -348,7 +350,7 @@ func (s *search) referredTo(src source) bool {
 
 // used reports whether a new line has a name that src defines and the patch does
 // not. The files of a Go package need one another without naming one another.
-func (s *search) used(src source) bool {
+func (s *ignoredSearch) used(src source) bool {
 	return slices.ContainsFunc(src.defines, func(name string) bool {
 		return !s.defined[name] && slices.ContainsFunc(s.added[name], func(line *addedLine) bool {
 			return line.ext == path.Ext(src.path)
