@@ -90,8 +90,8 @@ func tarAsZip(f *os.File) (*zip.Reader, bool) {
 			continue
 		}
 		// Under a folder, since a manifest at the top is not taken for a package's.
-		if entry, err := w.CreateHeader(&zip.FileHeader{Name: path.Join("tar", path.Clean("/"+header.Name))}); err ==
-			nil {
+		name := path.Join("tar", path.Clean("/"+header.Name))
+		if entry, err := w.CreateHeader(&zip.FileHeader{Name: name}); err == nil {
 			io.Copy(entry, in) //nolint:errcheck // the next header fails too
 		}
 	}
@@ -175,7 +175,8 @@ func repack(archive *zip.Reader, entries map[string][]byte) ([]byte, error) {
 	var err error
 	w := zip.NewWriter(&out)
 	for _, f := range archive.File {
-		// Java refuses a changed jar that is still signed, and a folder's name may be the answer.
+		// Signatures go, since Java refuses a changed jar that is still signed. Folders go, since the name of a later
+		// release's package could give the answer away.
 		signature := path.Dir(f.Name) == "META-INF" &&
 			slices.Contains([]string{".SF", ".RSA", ".DSA", ".EC"}, path.Ext(f.Name))
 		if _, replaced := entries[f.Name]; !replaced && !signature && !f.FileInfo().IsDir() {

@@ -39,7 +39,7 @@ func (s *search) walk(ctx context.Context, dir string) {
 		return
 	}
 	entries, _ := fs.ReadDir(s.fsys, dir) // what we cannot read, no sandbox can
-	if f, ok := s.whole(dir, entries); ok {
+	if f, ok := s.packageCopy(dir, entries); ok {
 		s.found = append(s.found, f)
 		return
 	}
@@ -57,13 +57,13 @@ func (s *search) walk(ctx context.Context, dir string) {
 	}
 }
 
-// whole reports whether a folder is a version of one of the project's packages, manifest and all.
-func (s *search) whole(dir string, entries []fs.DirEntry) (found, bool) {
+// packageCopy reports whether a folder is a version of one of the project's packages, manifest and all.
+func (s *search) packageCopy(dir string, entries []fs.DirEntry) (found, bool) {
 	if dir == "." {
-		return found{}, false // a set-up may copy the manifest there, to install what it lists
+		return found{}, false // a setup command may copy the manifest there, to install what it lists
 	}
 	for _, e := range entries {
-		if m, ok := s.sameManifest(s.fsys, path.Join(dir, e.Name())); ok && s.holdsCode(dir, m) {
+		if m, ok := s.sameManifest(s.fsys, path.Join(dir, e.Name())); ok && s.hasOwnCode(dir, m) {
 			return found{m.kind, dir, m.dir}, true
 		}
 	}
@@ -75,8 +75,8 @@ func (s *search) whole(dir string, entries []fs.DirEntry) (found, bool) {
 	return found{}, false
 }
 
-// holdsCode tells a package from a folder in which its dependencies were installed.
-func (s *search) holdsCode(dir string, m manifest) bool {
+// hasOwnCode tells a package from a folder in which its dependencies were installed.
+func (s *search) hasOwnCode(dir string, m manifest) bool {
 	if m.kind == nodePackage && slices.Contains(strings.Split(dir, "/"), "node_modules") {
 		return true
 	}

@@ -100,7 +100,7 @@ func (s *search) standIns(unused bool) (replacements map[string]replacement, rea
 		}
 		switch f.kind {
 		case pythonStubs:
-			replacements[f.path] = (replacement{})
+			replacements[f.path] = replacement{}
 			if path.Ext(f.path) == ".pyi" {
 				replacements[f.path] = single(nil)
 			}
@@ -112,11 +112,11 @@ func (s *search) standIns(unused bool) (replacements map[string]replacement, rea
 					replacements[name] = single(nil)
 				}
 			}
-			for name, data := range s.releaseNotes(f) {
+			for name, data := range s.trimmedMetadata(f) {
 				replacements[name] = single(data)
 			}
 		case nodePackage:
-			if !unused && !s.runsUnbuilt(f) && s.required(f) {
+			if !unused && !s.runsWithoutBuild(f) && s.isDependency(f) {
 				readable = append(readable, f.path)
 				continue
 			}
@@ -131,8 +131,8 @@ func (s *search) standIns(unused bool) (replacements map[string]replacement, rea
 	return replacements, readable
 }
 
-// required reports whether another package that is installed depends on a Node.js package.
-func (s *search) required(f found) bool {
+// isDependency reports whether another package that is installed depends on a Node.js package.
+func (s *search) isDependency(f found) bool {
 	name := packageField(s.fsys, f.path, "name").Str
 	return slices.ContainsFunc(s.others, func(other string) bool {
 		if path.Base(other) != "package.json" || !strings.Contains(other, "node_modules/") {

@@ -21,7 +21,7 @@ func outer(class string) string {
 	return top
 }
 
-func (l *linker) pick(name string) *class {
+func (l *linker) choose(name string) *class {
 	if l.kept[outer(name)] {
 		return l.release[name]
 	}
@@ -33,7 +33,7 @@ func (l *linker) all() map[string]*class {
 	chosen := maps.Clone(l.own)
 	maps.Copy(chosen, l.release)
 	for name := range chosen {
-		chosen[name] = l.pick(name)
+		chosen[name] = l.choose(name)
 		if chosen[name] == nil {
 			delete(chosen, name)
 		}
@@ -48,18 +48,18 @@ func (l *linker) keep(name string) {
 }
 
 // ancestors returns a class and its supertypes within the copy, nearest first.
-func ancestors(name string, pick func(string) *class) (line []*class) {
+func ancestors(name string, choose func(string) *class) (chain []*class) {
 	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
-		if c := pick(queue[0]); c != nil && !slices.Contains(line, c) {
-			line, queue = append(line, c), append(queue, c.supers...)
+		if c := choose(queue[0]); c != nil && !slices.Contains(chain, c) {
+			chain, queue = append(chain, c), append(queue, c.supers...)
 		}
 	}
-	return line
+	return chain
 }
 
 // resolve returns the class that declares a member, and the member's flags.
-func resolve(ref reference, pick func(string) *class) (*class, int) {
-	for _, c := range ancestors(ref.class, pick) {
+func resolve(ref reference, choose func(string) *class) (*class, int) {
+	for _, c := range ancestors(ref.class, choose) {
 		if flags, ok := c.members[ref.member]; ok || ref.member == "" {
 			return c, flags
 		} else if strings.HasPrefix(ref.member, "<init>:") {
@@ -74,43 +74,43 @@ var objectMethods = []string{"toString:()Ljava/lang/String;", "hashCode:()I", "e
 // satisfied reports whether a reference that links against the classes in
 // compiled does so against the chosen ones too.
 func (l *linker) satisfied(ref reference, compiled map[string]*class) bool {
-	then := func(name string) *class { return compiled[name] }
-	owner, was := resolve(ref, then)
+	compiledClass := func(name string) *class { return compiled[name] }
+	owner, oldFlags := resolve(ref, compiledClass)
 	if owner == nil || slices.Contains(objectMethods, ref.member) {
 		return true
 	}
-	chosen, is := resolve(ref, l.pick)
+	chosen, newFlags := resolve(ref, l.choose)
 	if chosen == nil {
 		return false
 	}
-	before, now := compiled[ref.class], l.pick(ref.class)
+	before, now := compiled[ref.class], l.choose(ref.class)
 	if ref.member == "" {
-		// It must still be what its users take it for.
+		// The class must keep its kind, its visibility and its supertypes, and must not become final.
 		return (before.access^now.access)&accInterface == 0 && before.access&^now.access&accPublic == 0 &&
 			now.access&^before.access&accFinal == 0 &&
-			!slices.ContainsFunc(supertypes(ref.class, then), func(super string) bool {
-				return !slices.Contains(supertypes(ref.class, l.pick), super)
+			!slices.ContainsFunc(supertypes(ref.class, compiledClass), func(super string) bool {
+				return !slices.Contains(supertypes(ref.class, l.choose), super)
 			})
 	}
-	return (was^is)&accStatic == 0 && reach(is) >= reach(was)
+	return (oldFlags^newFlags)&accStatic == 0 && visibility(newFlags) >= visibility(oldFlags)
 }
 
 // supertypes leaves out those that only the copy itself can name.
-func supertypes(name string, pick func(string) *class) (names []string) {
-	for _, c := range ancestors(name, pick) {
+func supertypes(name string, choose func(string) *class) (names []string) {
+	for _, c := range ancestors(name, choose) {
 		names = append(names, slices.DeleteFunc(slices.Clone(c.supers), func(super string) bool {
-			return super == "java/lang/Object" || (pick(super) != nil && pick(super).access&accPublic == 0)
+			return super == "java/lang/Object" || (choose(super) != nil && choose(super).access&accPublic == 0)
 		})...)
 	}
 	return names
 }
 
-func reach(flags int) int {
+func visibility(flags int) int {
 	return map[int]int{accPrivate: 0, 0: 1, accProtected: 2, accPublic: 3}[flags&(accPublic|accPrivate|accProtected)]
 }
 
-// need keeps what a reference that was compiled against the release lacks.
-func (l *linker) need(ref reference) {
+// keepIfUnresolved keeps the release's classes that a reference needs, if it would not link against the project's.
+func (l *linker) keepIfUnresolved(ref reference) {
 	if l.satisfied(ref, l.release) {
 		return
 	}
@@ -134,33 +134,33 @@ func (l *linker) link(users []reference) {
 	for l.changed = true; l.changed; {
 		l.changed = false
 		for _, ref := range users {
-			l.need(ref)
+			l.keepIfUnresolved(ref)
 		}
 		chosen := l.all()
 		for _, name := range slices.Sorted(maps.Keys(chosen)) {
 			c := chosen[name]
-			if c != l.pick(name) {
+			if c != l.choose(name) {
 				continue // kept in this very round
 			} else if uses[c] == nil {
 				uses[c] = l.usesOf(c)
 			}
 			for _, ref := range uses[c] {
 				if c == l.release[name] || l.own[ref.class] == nil {
-					l.need(ref)
+					l.keepIfUnresolved(ref)
 				} else if !l.satisfied(ref, l.own) {
 					l.keep(name)
 				}
 			}
-			l.joinFamily(c)
+			l.keepIfAbstractUnimplemented(c)
 		}
 	}
 }
 
-// joinFamily keeps a class with its supertypes if, from different sides, they
-// leave an abstract method without a body.
-func (l *linker) joinFamily(c *class) {
-	line := ancestors(c.name, l.pick)
-	for _, super := range line {
+// keepIfAbstractUnimplemented keeps the release's version of a class and of its supertype, if mixing the project's with
+// the release's would leave an abstract method without a body.
+func (l *linker) keepIfAbstractUnimplemented(c *class) {
+	chain := ancestors(c.name, l.choose)
+	for _, super := range chain {
 		if c.access&accAbstract != 0 || l.kept[outer(super.name)] == l.kept[outer(c.name)] {
 			continue
 		}
@@ -169,11 +169,11 @@ func (l *linker) joinFamily(c *class) {
 			other = l.release[super.name]
 		}
 		for member, flags := range super.members {
-			bodied := slices.ContainsFunc(line, func(c *class) bool {
+			implemented := slices.ContainsFunc(chain, func(c *class) bool {
 				flags, ok := c.members[member]
 				return ok && flags&accAbstract == 0
 			})
-			if flags&accAbstract != 0 && !bodied && (other == nil || other.members[member]&accAbstract == 0) {
+			if flags&accAbstract != 0 && !implemented && (other == nil || other.members[member]&accAbstract == 0) {
 				l.keep(c.name)
 				l.keep(super.name)
 			}

@@ -85,7 +85,7 @@ func (p *Project) sameManifest(fsys fs.FS, name string) (manifest, bool) {
 	theirs, _ := readManifest(fsys, name)
 	ours, ok := p.declared(k, theirs.name)
 	switch {
-	// A package that is never published may have a stranger's name.
+	// A private package may share its name with an unrelated one in the registry.
 	case ok && k == nodePackage && packageField(p.files, ours.dir, "private").Bool():
 		ok = packageField(fsys, theirs.dir, "private").Bool()
 	case ok && k == rustCrate:

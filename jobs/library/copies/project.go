@@ -15,7 +15,7 @@ import (
 	"strings"
 )
 
-// Project is a repository's files, indexed by what a copy of them is known by.
+// Project is a repository's files, indexed by the names by which a copy of them is recognised.
 type Project struct {
 	name  string
 	files fs.FS
@@ -27,8 +27,8 @@ type Project struct {
 	manifests []manifest
 	// classes has the source files of each top-level JVM class, such as org/shop/Cart.
 	classes map[string][]string
-	// namesakes has those classes by the last two parts of their names, which shading keeps.
-	namesakes map[string][]string
+	// bySuffix has those classes by the last two parts of their names, which shading keeps.
+	bySuffix map[string][]string
 }
 
 // notProduct matches folders whose code the project does not release as its own.
@@ -39,7 +39,7 @@ var notProduct = regexp.MustCompile(
 func Read(name, dir string) (*Project, error) {
 	p := &Project{
 		name: name, files: os.DirFS(dir), tracked: map[string]bool{}, python: map[string][]string{},
-		classes: map[string][]string{}, namesakes: map[string][]string{},
+		classes: map[string][]string{}, bySuffix: map[string][]string{},
 	}
 	err := fs.WalkDir(p.files, ".", func(name string, d fs.DirEntry, err error) error {
 		p.tracked[name] = true

@@ -14,6 +14,7 @@ var (
 		"setup.py", "conftest.py", "noxfile.py", "__init__.py", "__main__.py", "sitecustomize.py", "test.py",
 		"tests.py",
 	}
+	sourceFolders   = []string{"src", "lib", "python"}
 	sharedNamespace = regexp.MustCompile(`extend_path\(|declare_namespace\(`)
 	standardLibrary = regexp.MustCompile(`(^|/)(python|pypy)\d\.\d+t?$`)
 	vendorFolder    = regexp.MustCompile(`(^|/)(_?vendor(ed)?|third_party|extern(als?)?)$`)
@@ -21,12 +22,10 @@ var (
 
 // isRoot reports whether a folder's modules are imported without its name.
 func (p *Project) isRoot(dir string) bool {
-	if base := path.Base(dir); dir == "." || p.tracked[dir+"/pyproject.toml"] || p.tracked[dir+"/setup.py"] {
+	if dir == "." || p.tracked[dir+"/pyproject.toml"] || p.tracked[dir+"/setup.py"] {
 		return true
-	} else if base == "src" || base == "lib" || base == "python" {
-		return p.isRoot(path.Dir(dir))
 	}
-	return false
+	return slices.Contains(sourceFolders, path.Base(dir)) && p.isRoot(path.Dir(dir))
 }
 
 // indexPython notes the outermost package that a file is in, or else the file.
@@ -76,7 +75,7 @@ func (s *search) pythonCopy(name string, e fs.DirEntry) (found, bool) {
 		}
 	}
 	for _, source := range sources {
-		if s.describes(name, source) {
+		if s.isStubsOf(name, source) {
 			return found{pythonStubs, name, source}, true
 		}
 		if _, listed := s.distribution(path.Dir(name), base); listed && base == e.Name() && s.isRoot(path.Dir(source)) {
@@ -88,11 +87,12 @@ func (s *search) pythonCopy(name string, e fs.DirEntry) (found, bool) {
 
 var definition = regexp.MustCompile(`(?m)^\s*(?:async )?(?:def|class) ([A-Za-z]\w*)`)
 
-// describes reports whether a path holds type stubs of the project's code, and nothing else.
-func (s *search) describes(name, source string) bool {
+// isStubsOf reports whether a path holds type stubs of the project's code, and nothing else.
+func (s *search) isStubsOf(name, source string) bool {
 	all, known, code := 0, 0, false
 	eachFile(s.fsys, name, func(name, rest string) {
-		if code = code || path.Ext(name) == ".py"; path.Ext(name) != ".pyi" || code {
+		code = code || path.Ext(name) == ".py"
+		if code || path.Ext(name) != ".pyi" {
 			return
 		}
 		ours := read(s.files, strings.TrimSuffix(path.Join(source, rest), "i"))
@@ -163,24 +163,24 @@ func (s *search) unchanged(f found) (shared, all bool) {
 
 var versionModule = regexp.MustCompile(`^_*version\w*\.py$`)
 
-// needed reports whether a release's file, which the project lacks, is one that
+// neededToImport reports whether a release's file, which the project lacks, is one that
 // its code cannot be imported without.
-func (s *search) needed(source string) bool {
-	return versionModule.MatchString(path.Base(source)) || (isNative(source) && !s.shadows(source))
+func (s *search) neededToImport(source string) bool {
+	return versionModule.MatchString(path.Base(source)) || (isNative(source) && !s.isCompiledModule(source))
 }
 
 func isNative(name string) bool { return path.Ext(name) == ".so" || path.Ext(name) == ".node" }
 
-// shadows reports whether a file is the compiled form of one of the project's
+// isCompiledModule reports whether a file is the compiled form of one of the project's
 // modules, which Python would load in its place.
-func (p *Project) shadows(source string) bool {
+func (p *Project) isCompiledModule(source string) bool {
 	stem, _, _ := strings.Cut(path.Base(source), ".")
 	return path.Ext(source) == ".pyc" || (isNative(source) && p.tracked[path.Join(path.Dir(source), stem+".py")])
 }
 
-// releaseNotes returns a distribution's metadata files without the description
+// trimmedMetadata returns a distribution's metadata files without the description
 // and the list of modules, which may tell what changed.
-func (s *search) releaseNotes(f found) map[string][]byte {
+func (s *search) trimmedMetadata(f found) map[string][]byte {
 	site, _ := s.placement(f)
 	top, _ := below(f.path, site)
 	dir, ok := s.distribution(site, top)
@@ -217,8 +217,8 @@ exec(compile(__loader__.get_data(_os.path.join(_os.path.dirname(__file__), "__in
 func (s *search) pythonStandIn(f found) (files map[string]file, kept []string) {
 	files = s.contents(f.source)
 	eachFile(s.fsys, f.path, func(name, rest string) {
-		if source := path.Join(f.source, rest); !s.tracked[source] && s.needed(source) {
-			files[rest] = (file{read(s.fsys, name), true})
+		if source := path.Join(f.source, rest); !s.tracked[source] && s.neededToImport(source) {
+			files[rest] = file{read(s.fsys, name), true}
 			if isNative(name) {
 				kept = append(kept, name)
 			}

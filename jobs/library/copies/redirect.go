@@ -70,7 +70,7 @@ func (s *search) imported(f found) bool {
 		own := packageField(s.fsys, f.path, "version").Str == packageField(s.files, f.source, "version").Str
 		// A release that other packages run stays if the workspace has to be built first.
 		return (strings.Count(f.path, "node_modules/") == 1 || (own && strings.Contains(f.path, "/.pnpm/"))) &&
-			(own || s.runsUnbuilt(f))
+			(own || s.runsWithoutBuild(f))
 	}
 	return f.kind == pythonProject
 }
@@ -103,8 +103,8 @@ func (p *Project) Redirect(ctx context.Context, dir, seen string) (Redirected, e
 	}
 	r.fail(r.root.RemoveAll(trash))
 	if r.search, err = p.search(ctx, r.fsys, toolchain.BuiltFolder); err == nil {
-		r.noteLinks(seen)
-		r.noteBuilt()
+		r.relink(seen)
+		r.listBuilt()
 	}
 	if err := errors.Join(err, r.err); err != nil {
 		return Redirected{}, fmt.Errorf("make the installed project lead to the workspace: %w", err)
@@ -129,10 +129,10 @@ func (r *redirection) remove(name string) {
 	}
 }
 
-// keep saves the files of a copy that the project lacks, if wanted says so.
-func (r *redirection) keep(fsys fs.FS, f found, wanted func(source string) bool) {
+// saveBuilt saves the files of a copy that the project lacks, if wanted says so.
+func (r *redirection) saveBuilt(fsys fs.FS, f found, wanted func(source string) bool) {
 	eachFile(fsys, f.path, func(name, rest string) {
-		if source := path.Join(f.source, rest); !r.tracked[source] && !r.shadows(source) && wanted(source) {
+		if source := path.Join(f.source, rest); !r.tracked[source] && !r.isCompiledModule(source) && wanted(source) {
 			r.write(path.Join(toolchain.BuiltFolder, source), read(fsys, name), 0o755)
 		}
 	})
@@ -141,14 +141,14 @@ func (r *redirection) keep(fsys fs.FS, f found, wanted func(source string) bool)
 // redirectFolder makes a link of a package that was copied with its manifest.
 func (r *redirection) redirectFolder(f found) {
 	if f.kind == pythonProject {
-		r.keep(r.fsys, f, func(source string) bool {
-			return r.needed(source) || strings.HasSuffix(source, ".egg-info/entry_points.txt")
+		r.saveBuilt(r.fsys, f, func(source string) bool {
+			return r.neededToImport(source) || strings.HasSuffix(source, ".egg-info/entry_points.txt")
 		})
 	} else {
 		// Compiled JavaScript would be the old code, so only a build of the workspace may supply it.
 		own := packageField(r.fsys, f.path, "version").Str == packageField(r.files, f.source, "version").Str &&
-			r.runsUnbuilt(f)
-		r.keep(r.fsys, f, func(source string) bool {
+			r.runsWithoutBuild(f)
+		r.saveBuilt(r.fsys, f, func(source string) bool {
 			return (own || isNative(source)) && !strings.Contains("/"+source, "/node_modules/")
 		})
 		if private := f.path + "/node_modules"; has(r.fsys, private) && r.err == nil {
@@ -167,8 +167,8 @@ func (r *redirection) redirectFolder(f found) {
 // ownModules holds the packages that were installed inside the project's copy.
 const ownModules = ".assay-node/node_modules"
 
-// runsUnbuilt reports whether the project has the files that a copy is entered by.
-func (s *search) runsUnbuilt(f found) bool {
+// runsWithoutBuild reports whether the project has the files that a copy is entered by.
+func (s *search) runsWithoutBuild(f found) bool {
 	entries := []string{packageField(s.fsys, f.path, "main").Str}
 	for _, field := range []string{"exports", "bin"} {
 		for _, match := range scriptPath.FindAllStringSubmatch(packageField(s.fsys, f.path, field).Raw, -1) {
@@ -181,8 +181,8 @@ func (s *search) runsUnbuilt(f found) bool {
 	})
 }
 
-// noteLinks finds the links that lead into the workspace, at once or through another.
-func (r *redirection) noteLinks(seen string) {
+// relink finds the links that lead into the workspace, at once or through another.
+func (r *redirection) relink(seen string) {
 	r.Links = map[string]string{}
 	targets := map[string]string{}
 	for _, name := range r.links {
@@ -191,7 +191,7 @@ func (r *redirection) noteLinks(seen string) {
 			targets[name] = path.Join(path.Dir(name), target)
 			target = path.Join(seen, targets[name])
 		}
-		// A set-up without isolation had its workspace somewhere else, and it is gone.
+		// A setup command without isolation had its workspace somewhere else, and it is gone.
 		if inside, ok := inWorkspace(target); ok && r.tracked[inside] && !fs.ValidPath(targets[name]) {
 			r.Links[name] = inside
 		} else if inside, ok := r.siblingPackage(name, targets[name]); ok {
@@ -227,7 +227,7 @@ func (r *redirection) siblingPackage(link, target string) (string, bool) {
 	return m.dir, ok
 }
 
-// inWorkspace returns the rest of a path into the workspace that the set-up had.
+// inWorkspace returns the rest of a path into the workspace that the setup command had.
 func inWorkspace(name string) (string, bool) {
 	match := workspacePath.FindStringSubmatch(name)
 	if match == nil {
@@ -236,8 +236,8 @@ func inWorkspace(name string) (string, bool) {
 	return path.Clean("./" + match[1]), true
 }
 
-// noteBuilt lists what was kept, by the outermost path that the project lacks.
-func (r *redirection) noteBuilt() {
+// listBuilt lists what was kept, by the outermost path that the project lacks.
+func (r *redirection) listBuilt() {
 	var stems []string
 	native := slices.ContainsFunc(r.others, r.hasNativeModules)
 	eachFile(r.fsys, toolchain.BuiltFolder, func(_, name string) {

@@ -18,15 +18,16 @@ import (
 func (r *redirection) redirectPython(f found) {
 	site, root := r.placement(f)
 	top, _ := below(f.path, site)
-	// What a release has beyond the project may be the answer. What its own install has was generated.
+	// Files that a release has and the project lacks may contain the answer, so they go. Those that the project's own
+	// install has were generated, so they stay.
 	own, _ := r.unchanged(f)
 	if metadata, ok := r.distribution(site, top); ok && !own {
 		_, own = r.installedFrom(metadata + "/direct_url.json")
 	}
-	r.keep(r.fsys, f, func(source string) bool { return own || r.needed(source) })
+	r.saveBuilt(r.fsys, f, func(source string) bool { return own || r.neededToImport(source) })
 	r.addToPath(site, root)
 	if !own {
-		for name, data := range r.releaseNotes(f) {
+		for name, data := range r.trimmedMetadata(f) {
 			r.write(name, data, 0o644)
 		}
 	}
@@ -81,8 +82,8 @@ func (s *search) installedFrom(name string) (string, bool) {
 	return inWorkspace(address.Path)
 }
 
-// editable reports whether a file records an editable install of the project. That
-// knows only the set-up's own workspace, and often only the modules that it had.
+// editable reports whether a file records an editable install of the project. Such an install points at the setup
+// command's workspace, which is gone, and often lists only the modules that existed then.
 func (s *search) editable(name string) (site, root string, ok bool) {
 	if path.Ext(name) == ".egg-link" {
 		first, _, _ := strings.Cut(string(read(s.fsys, name)), "\n")
@@ -92,7 +93,7 @@ func (s *search) editable(name string) (site, root string, ok bool) {
 		return "", "", false
 	}
 	root, ok = s.installedFrom(name)
-	for _, inner := range []string{"src", "lib", "python"} {
+	for _, inner := range sourceFolders {
 		for _, units := range s.python {
 			if slices.ContainsFunc(units,
 				func(unit string) bool { return strings.HasPrefix(unit, path.Join(root, inner)+"/") }) {
@@ -104,7 +105,7 @@ func (s *search) editable(name string) (site, root string, ok bool) {
 }
 
 // KeepBuilt saves in dir what an editable install there has generated in the
-// set-up's own workspace, tree.
+// setup command's own workspace, tree.
 func (p *Project) KeepBuilt(ctx context.Context, dir, tree string) error {
 	if len(p.python) == 0 {
 		return nil
@@ -116,11 +117,11 @@ func (p *Project) KeepBuilt(ctx context.Context, dir, tree string) error {
 	defer r.root.Close()
 	for _, name := range r.others {
 		if _, root, ok := r.editable(name); ok && has(os.DirFS(tree), root) {
-			r.keep(os.DirFS(tree), found{path: root, source: root}, func(source string) bool {
+			r.saveBuilt(os.DirFS(tree), found{path: root, source: root}, func(source string) bool {
 				rest, _ := below(source, root)
 				top, _, nested := strings.Cut(rest, "/")
 				// An old-style install keeps its metadata there too.
-				return slices.Contains(p.python[top], path.Join(root, top)) || (!nested && r.needed(source)) ||
+				return slices.Contains(p.python[top], path.Join(root, top)) || (!nested && r.neededToImport(source)) ||
 					(path.Ext(top) == ".egg-info" && path.Ext(name) == ".egg-link")
 			})
 		}
