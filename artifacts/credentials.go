@@ -81,7 +81,8 @@ func (o Options) findLogin(ctx context.Context) (login, error) {
 	role.Endpoint = strings.TrimRight(o.AWS("AWS_EC2_METADATA_SERVICE_ENDPOINT"), "/")
 	l, err := try("the instance's role", role)
 	if err != nil {
-		// Not wrapped: most machines have no such service, and nobody must wait for it to come back.
+		// Not wrapped, or [Away] would take it for an outage and callers would retry. Most machines have no such
+		// service.
 		return l, errors.New(needsCredentials + "; " + err.Error())
 	}
 	return l, nil

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"assay/plugins/slow"
+
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/stretchr/testify/require"
 
@@ -48,6 +50,7 @@ func profile(name string, keys credentials.Value) string {
 }
 
 func TestAnOutsideStore(t *testing.T) {
+	slow.Test(t)
 	c := newCloud(t)
 	keyless := Options{Endpoint: c.root.Endpoint, Bucket: c.root.Bucket, AWS: os.Getenv}
 	with := func(keys credentials.Value) Options {

@@ -107,8 +107,8 @@ type Trial struct {
 // object is a JSON object whose numbers are kept as they were written.
 type object = map[string]any
 
-// generic turns a row into an [object]. Written again, it has its keys in order.
-func generic(row any) (o object, err error) {
+// toObject turns a row into an [object]. Written again, it has its keys in order.
+func toObject(row any) (o object, err error) {
 	data, isJSON := row.(json.RawMessage)
 	if !isJSON {
 		if data, err = json.Marshal(row); err != nil {

@@ -57,7 +57,7 @@ func (a *Archive) Check(ctx context.Context) (trials int, err error) {
 	}
 	lines := func(runID string, each func([]byte) error) error { return a.lines(trialsFile(runID), each) }
 	table := func(name string, write func(io.Writer) error) error {
-		made, err := measure(name, io.Discard, write)
+		made, err := sizeAndHash(name, io.Discard, write)
 		if err == nil {
 			err = hash(name)
 		}
@@ -101,8 +101,8 @@ func (a *Archive) checkTrial(run Run, t *result.Trial, hash func(name string) er
 		}
 		return hash(name)
 	})
-	if _, has := t.Artifact(result.ResultFile); err != nil || !has || run.Evidence != Whole ||
-		t.Status != result.Judged {
+	_, hasResult := t.Artifact(result.ResultFile)
+	if err != nil || !hasResult || run.Evidence != Whole || t.Status != result.Judged {
 		return err
 	}
 	var stored result.Trial

@@ -21,8 +21,8 @@ var (
 		`tmp|work)/[^\s"':;,()]*[^\s"':;,().])`)
 	// What a sandbox sees is the same on every host.
 	sandboxPath = regexp.MustCompile(`^/(workspace|opt/assay|assay|home/agent|usr)(/|$)`)
-	// identities tie rows to one another and to files.
-	identities = []string{"id", "runId", "key", "taskKey", "pairKey", "artifactPrefix", "name", "sha256"}
+	// unmaskedKeys link rows to one another and to files, so masking them would break the archive.
+	unmaskedKeys = []string{"id", "runId", "key", "taskKey", "pairKey", "artifactPrefix", "name", "sha256"}
 )
 
 // private is what must not leave the host. Each is overwritten with as many
@@ -41,12 +41,13 @@ func newPrivate(secrets, paths []string) private {
 }
 
 func (p private) addSecret(secret string) {
-	if quoted := strconv.Quote(secret); len(secret) >= shortestSecret {
+	if len(secret) >= shortestSecret {
+		quoted := strconv.Quote(secret)
 		p.secrets[secret], p.secrets[quoted[1:len(quoted)-1]] = true, true
 	}
 }
 
-// addPath passes over one such as /data, which is part of many a project's own.
+// addPath skips a top-level folder such as /data: masking it would also garble the paths inside many projects.
 func (p private) addPath(dir string) {
 	dir = path.Clean(strings.TrimPrefix(dir, "file://"))
 	if path.IsAbs(dir) && strings.Count(dir, "/") > 1 && !sandboxPath.MatchString(dir) {
@@ -54,9 +55,9 @@ func (p private) addPath(dir string) {
 	}
 }
 
-// learn finds the local sources and tools that a row names, and the credentials in
-// its addresses. If ours is true, its messages are the platform's, which speak of the host.
-func (p private) learn(row any, ours bool) {
+// collect finds the local sources and tools that a row names, and the credentials in its addresses. If ours is true,
+// the row's messages were written by the platform, and are searched for host paths too.
+func (p private) collect(row any, ours bool) {
 	visit("", row, func(key string, value any) any {
 		text, _ := value.(string)
 		if key == "path" || key == "git" {
@@ -114,7 +115,7 @@ func (m mask) apply(in, out []byte) {
 func (m mask) row(row object) {
 	visit("", row, func(key string, value any) any {
 		text, ok := value.(string)
-		if !ok || len(m) == 0 || slices.Contains(identities, key) {
+		if !ok || len(m) == 0 || slices.Contains(unmaskedKeys, key) {
 			return value
 		}
 		out := []byte(text)

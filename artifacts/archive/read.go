@@ -91,7 +91,7 @@ func Open(r io.ReaderAt, size int64) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a, a.readSubjects(m)
+	return a, a.readRunsAndCampaign(m)
 }
 
 func (a *Archive) readManifest() (m manifest, err error) {
@@ -112,7 +112,7 @@ func (a *Archive) readManifest() (m manifest, err error) {
 	case m.Format != formatName || m.FormatVersion < 1:
 		return m, errors.New("it is not an archive of Assay's: its " + manifestFile + " is of another kind")
 	}
-	own, _ := measure(manifestFile, io.Discard, func(w io.Writer) error { _, err := w.Write(data); return err })
+	own, _ := sizeAndHash(manifestFile, io.Discard, func(w io.Writer) error { _, err := w.Write(data); return err })
 	a.Digest = "sha256:" + own.SHA256
 	for _, f := range m.Files {
 		if entry := a.entries[f.Name]; entry == nil {
@@ -130,7 +130,7 @@ func (a *Archive) readManifest() (m manifest, err error) {
 	return m, nil
 }
 
-func (a *Archive) readSubjects(m manifest) error {
+func (a *Archive) readRunsAndCampaign(m manifest) error {
 	if len(m.Runs) == 0 || (m.Campaign == nil && len(m.Runs) > 1) {
 		return errors.New(manifestFile + " names neither one run nor a campaign")
 	}
@@ -185,7 +185,7 @@ func (a *Archive) Stream(name string, use func(io.Reader) error) error {
 	}
 	defer in.Close()
 	var used error
-	got, err := measure(name, io.Discard, func(w io.Writer) error {
+	got, err := sizeAndHash(name, io.Discard, func(w io.Writer) error {
 		used = use(io.TeeReader(in, w))
 		_, err := io.Copy(w, in)
 		return err
@@ -224,7 +224,7 @@ func (a *Archive) decode(name string, into any) error {
 // decodeRow puts the keys in order first, as the database will. With a key
 // there twice, what was checked might otherwise not be what is stored.
 func decodeRow(data []byte, into any) (object, error) {
-	row, err := generic(json.RawMessage(data))
+	row, err := toObject(json.RawMessage(data))
 	if err == nil {
 		data, err = encode(row, "")
 	}

@@ -24,7 +24,7 @@ var (
 	verdicts    = []string{"passed", "performed", "preserved", "verified"}
 )
 
-// tables learns of every record, and then writes the two tables.
+// tables collects the columns and counts of every record, and then writes the two tables.
 type tables struct {
 	columns map[string]bool
 	// counts are by run, and by status or true verdict.
@@ -58,15 +58,16 @@ func (t *tables) add(runID string, record object) {
 	}
 }
 
-func (t *tables) writeTrials(w io.Writer, campaignID *string, runs []Run, lines func(runID string, each func(
-	[]byte,
-) error) error) error {
+// trialLines passes each the lines of a run's trials.jsonl.
+type trialLines func(runID string, each func(line []byte) error) error
+
+func (t *tables) writeTrials(w io.Writer, campaignID *string, runs []Run, lines trialLines) error {
 	out := result.NewCSVWriter(w, slices.Concat(firstColumns, slices.Sorted(maps.Keys(t.columns)), lastColumns))
 	for _, run := range runs {
-		// Their layout in run.json is for people.
+		// run.json is indented, and a cell must not depend on that.
 		facts := result.FactsOf([]byte(gjson.GetBytes(run.Settings, "@ugly").Raw), campaignID)
-		if err := lines(run.ID,
-			func(line []byte) error { return out.Write(gjson.GetBytes(line, "record").Raw, facts) }); err != nil {
+		write := func(line []byte) error { return out.Write(gjson.GetBytes(line, "record").Raw, facts) }
+		if err := lines(run.ID, write); err != nil {
 			return err
 		}
 	}

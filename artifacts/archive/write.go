@@ -86,8 +86,8 @@ func Write(out io.Writer, source Source, opts Options) (digest string, err error
 			return "", err
 		}
 	}
-	if err := w.add(trialsTable,
-		func(out io.Writer) error { return w.tables.writeTrials(out, m.Campaign, runs, w.spooled) }); err != nil {
+	writeTrials := func(out io.Writer) error { return w.tables.writeTrials(out, m.Campaign, runs, w.spooled) }
+	if err := w.add(trialsTable, writeTrials); err != nil {
 		return "", err
 	}
 	if err := w.add(summaryTable, func(out io.Writer) error { return w.tables.writeSummary(out, runs) }); err != nil {
@@ -102,21 +102,21 @@ func Write(out io.Writer, source Source, opts Options) (digest string, err error
 	return "sha256:" + w.files[manifestFile].SHA256, w.zip.Close()
 }
 
-// meter hashes and counts what is written to it.
-type meter struct {
+// countingWriter hashes and counts what is written to it.
+type countingWriter struct {
 	io.Writer
 	size int64
 }
 
-func (m *meter) Write(p []byte) (int, error) {
+func (m *countingWriter) Write(p []byte) (int, error) {
 	m.size += int64(len(p))
 	return m.Writer.Write(p)
 }
 
-// measure returns the size and hash of what write writes to out.
-func measure(name string, out io.Writer, write func(io.Writer) error) (result.Artifact, error) {
+// sizeAndHash returns the size and hash of what write writes to out.
+func sizeAndHash(name string, out io.Writer, write func(io.Writer) error) (result.Artifact, error) {
 	hash := sha256.New()
-	m := &meter{Writer: io.MultiWriter(out, hash)}
+	m := &countingWriter{Writer: io.MultiWriter(out, hash)}
 	err := write(m)
 	return result.Artifact{Name: name, Size: m.size, SHA256: fmt.Sprintf("%x", hash.Sum(nil))}, err
 }
@@ -131,7 +131,7 @@ func (w *writer) add(name string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if w.files[name], err = measure(name, out, write); err != nil {
+	if w.files[name], err = sizeAndHash(name, out, write); err != nil {
 		return err
 	}
 	w.bytes += w.files[name].Size
@@ -159,13 +159,13 @@ func writeJSON(out io.Writer, value any, indent string, limit int) error {
 
 func (w *writer) addCampaign(c Campaign) error {
 	c.CreatedAt = c.CreatedAt.UTC()
-	row, err := generic(c)
+	row, err := toObject(c)
 	if err != nil {
 		return err
 	}
 	if !w.Imported[c.ID] {
 		p := newPrivate(w.Secrets, w.HostPaths)
-		p.learn(row, true)
+		p.collect(row, true)
 		all, _ := p.masks()
 		all.row(row)
 	}
@@ -181,32 +181,32 @@ func (w *writer) masksFor(id string, run object) (all, patches mask, err error) 
 		return nil, nil, nil
 	}
 	p := newPrivate(w.Secrets, w.HostPaths)
-	p.learn(run, true)
+	p.collect(run, true)
 	err = errors.Join(w.Trials(id, func(t Trial) error {
-		row, err := generic(t)
+		row, err := toObject(t)
 		record, _ := row["record"].(object)
-		p.learn(row["task"], false)
-		p.learn(record["earlierTries"], true)
+		p.collect(row["task"], false)
+		p.collect(record["earlierTries"], true)
 		if record["status"] != string(result.Judged) {
-			p.learn(record, true)
+			p.collect(record, true)
 		}
 		return err
 	}), w.Events(id, func(event json.RawMessage) error {
-		row, err := generic(event)
-		p.learn(row, row["type"] == "progress" || row["type"] == "run" || row["status"] == string(result.Error))
+		row, err := toObject(event)
+		p.collect(row, row["type"] == "progress" || row["type"] == "run" || row["status"] == string(result.Error))
 		return err
 	}))
 	all, patches = p.masks()
 	return all, patches, err
 }
 
-// addRun leaves run as the archive has it.
+// addRun writes a run's rows and evidence, and updates run to what the archive has.
 func (w *writer) addRun(run *Run) error {
 	if w.WithoutSource {
 		run.Evidence = Withheld
 	}
 	run.CreatedAt, run.StartedAt, run.FinishedAt = run.CreatedAt.UTC(), utc(run.StartedAt), utc(run.FinishedAt)
-	row, err := generic(run)
+	row, err := toObject(run)
 	if err != nil {
 		return err
 	}
@@ -235,7 +235,7 @@ func (w *writer) addRun(run *Run) error {
 	}
 	defer spool.Close()
 	err = w.Trials(run.ID, func(t Trial) error {
-		row, err := generic(t)
+		row, err := toObject(t)
 		if err != nil {
 			return err
 		}
@@ -263,7 +263,7 @@ func (w *writer) addRun(run *Run) error {
 			return nil
 		}
 		return w.Events(run.ID, func(event json.RawMessage) error {
-			row, err := generic(event)
+			row, err := toObject(event)
 			if err != nil {
 				return err
 			}
@@ -290,8 +290,8 @@ func (w *writer) addEvidence(t Trial, record object, all, patches mask) error {
 		if path.Ext(a.Name) == ".patch" {
 			m = patches
 		}
-		if err := w.add(prefix+a.Name,
-			func(out io.Writer) error { return m.copy(out, io.TeeReader(in, hash)) }); err != nil {
+		copyMasked := func(out io.Writer) error { return m.copy(out, io.TeeReader(in, hash)) }
+		if err := w.add(prefix+a.Name, copyMasked); err != nil {
 			return err
 		}
 		if got := fmt.Sprintf("%x", hash.Sum(nil)); got != a.SHA256 {

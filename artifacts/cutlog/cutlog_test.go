@@ -28,7 +28,8 @@ func TestKeepsTheStartAndTheEndAndMarksTheCut(t *testing.T) {
 		require.NoError(t, w.Close())
 
 		want := string(data)
-		if tail := limit / 4; size > limit {
+		if size > limit {
+			tail := limit / 4
 			want = fmt.Sprintf("%s\r\n[assay: %d bytes cut here; the limit for this log is %d bytes]\r\n%s",
 				data[:limit-tail], size-limit, limit, data[size-tail:])
 		}

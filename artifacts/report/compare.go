@@ -12,10 +12,10 @@ import (
 const (
 	// MaxRuns is how many runs one comparison takes, after any split.
 	MaxRuns = 256
-	// mostForAllPairs is how many runs are still each tested against each.
-	mostForAllPairs = 12
-	// mostValues is how many values a facet may have and get a breakdown unasked.
-	mostValues = 24
+	// maxRunsForAllPairs is how many runs are still each tested against each.
+	maxRunsForAllPairs = 12
+	// maxFacetValues is how many values a facet may have and get a breakdown unasked.
+	maxFacetValues = 24
 )
 
 // Options choose what a comparison is about.
@@ -72,7 +72,7 @@ func Compare(runs []*Run, opts Options) (Comparison, error) {
 	}
 	if len(opts.By) == 0 {
 		opts.By = slices.DeleteFunc(slices.Clone(c.Facets), func(name string) bool {
-			return len(values[name]) < 2 || len(values[name]) > mostValues || name == opts.Split
+			return len(values[name]) < 2 || len(values[name]) > maxFacetValues || name == opts.Split
 		})
 	}
 	if err := c.addArms(runs, opts.Split); err != nil {
@@ -155,7 +155,8 @@ func (c *comparer) addArms(runs []*Run, split string) error {
 	for arms := range maps.Values(alike) {
 		for _, a := range arms {
 			// The start of a run's id is its time, which neighbours share.
-			if id, _, _ := strings.Cut(a.ID, ":"); len(arms) > 1 && a.Harness == OurHarness {
+			if len(arms) > 1 && a.Harness == OurHarness {
+				id, _, _ := strings.Cut(a.ID, ":")
 				a.Label += " …" + id[max(0, len(id)-6):]
 			} else if a.Harness != OurHarness {
 				a.Label += " (another harness)"

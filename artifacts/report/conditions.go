@@ -28,16 +28,16 @@ type ConditionValue struct {
 
 const notSent = "not sent"
 
-// An aspect reads one condition from a trial. It gives no value if that is not known.
-type aspect struct {
+// A callCondition reads one condition from a trial. It gives no value if that is not known.
+type callCondition struct {
 	name, label string
 	read        func(*result.Conditions) []string
 }
 
-// dropped is shown and never flagged: what matters of it is "not sent" in the other aspects.
+// dropped is shown and never flagged: what matters of it is "not sent" in the other conditions.
 const dropped = "dropped"
 
-var aspects = []aspect{
+var callConditions = []callCondition{
 	{"wire", "wire format", sent(func(s result.Sent) *string { return &s.Wire })},
 	{"reasoning_effort", "reasoning effort", sent(func(s result.Sent) *string { return s.ReasoningEffort })},
 	{"thinking", "thinking", sent(func(s result.Sent) *string { return s.Thinking })},
@@ -94,7 +94,7 @@ func amount(n *int64) *string {
 // runConditions leaves out what is known of no trial.
 func runConditions(rows []*Row) (all []RunCondition) {
 	rows = where(rows, func(r *Row) bool { return r.Status == result.Judged })
-	for _, a := range aspects {
+	for _, a := range callConditions {
 		condition, trials := RunCondition{Name: a.name, Label: a.label}, map[string]int{}
 		for _, r := range rows {
 			values := a.read(&r.calls)
@@ -137,7 +137,7 @@ func (c RunCondition) set() (values []string) {
 
 // warnOfCalls flags the runs that differ in what was sent or served, and each that is mixed within itself.
 func (c *comparer) warnOfCalls(arms []*arm) {
-	for _, a := range aspects {
+	for _, a := range callConditions {
 		if a.name == dropped {
 			continue
 		}
@@ -148,10 +148,10 @@ func (c *comparer) warnOfCalls(arms []*arm) {
 		})
 		var each []string
 		for _, set := range sets {
-			each = append(each, some(strings.Split(set, "\n"), " or ", 4)+" in "+keysOf(alike[set]))
+			each = append(each, joinFirst(strings.Split(set, "\n"), " or ", 4)+" in "+keysOf(alike[set]))
 		}
 		if len(each) > 1 {
-			c.warn("different_"+a.name, "The runs differ in %s: %s.", a.label, some(each, "; ", 6))
+			c.warn("different_"+a.name, "The runs differ in %s: %s.", a.label, joinFirst(each, "; ", 6))
 		}
 		for _, r := range known {
 			var parts []string
@@ -159,7 +159,7 @@ func (c *comparer) warnOfCalls(arms []*arm) {
 				parts = append(parts, fmt.Sprintf("%.100s in %s", v.Value, plural(v.Trials, "trial")))
 			}
 			if len(parts) > 1 {
-				c.warn("mixed_"+a.name, "%s is mixed in %s: %s.", r.Key, a.label, some(parts, "; ", 4))
+				c.warn("mixed_"+a.name, "%s is mixed in %s: %s.", r.Key, a.label, joinFirst(parts, "; ", 4))
 			}
 		}
 	}
@@ -181,7 +181,7 @@ func (c *comparer) warnOfProviderErrors(a *arm) {
 
 // flags gives the warnings about what was sent and served, and the labels of the conditions that they are about.
 func (c *Comparison) flags() (messages, labels []string) {
-	for _, a := range aspects {
+	for _, a := range callConditions {
 		for _, w := range c.Warnings {
 			if w.Code == "different_"+a.name || w.Code == "mixed_"+a.name {
 				messages, labels = append(messages, w.Message), append(labels, a.label)
@@ -213,7 +213,7 @@ func (c *Comparison) conditionsTable() *Table {
 				"A setting that no run sent has no column, and a dash means that nothing is recorded.",
 		}, flags...), " "),
 	}
-	shown := slices.DeleteFunc(slices.Clone(aspects), func(a aspect) bool {
+	shown := slices.DeleteFunc(slices.Clone(callConditions), func(a callCondition) bool {
 		return !slices.ContainsFunc(c.Runs, func(r ComparedRun) bool {
 			return slices.ContainsFunc(r.condition(a.name).set(), func(value string) bool { return value != notSent })
 		})
@@ -248,5 +248,5 @@ func (c RunCondition) text() string {
 	if c.Unknown > 0 && c.Name != dropped {
 		parts = append(parts, fmt.Sprintf("unknown (%d)", c.Unknown))
 	}
-	return cmp.Or(some(parts, ", ", 4), none)
+	return cmp.Or(joinFirst(parts, ", ", 4), none)
 }

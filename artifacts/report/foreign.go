@@ -14,7 +14,7 @@ import (
 	"assay/artifacts/result"
 )
 
-// What the columns of another harness are called, by [plain] name. These are
+// What the columns of another harness are called, by [normalized] name. These are
 // the names in the files of the published study, which differ from one to the next.
 var (
 	taskColumns      = []string{"taskid", "uniqueid", "task", "instanceid"}
@@ -82,7 +82,7 @@ func readForeign(name string, r io.Reader) (Runs, error) {
 		// Below its totals a file has more of them, and no rows until another header.
 		ended = rec.line > headerLine && (ended || isTotal(rec.cells[0]))
 		if ended || rec.line < headerLine || strings.HasPrefix(rec.cells[0], "#") {
-			if _, isVerdict := truths[strings.ToLower(f.text(verdictColumns...))]; ended && isVerdict &&
+			if _, isVerdict := booleanWords[strings.ToLower(f.text(verdictColumns...))]; ended && isVerdict &&
 				len(rec.cells) == len(f.header) && len(f.text(verdictColumns...)) > 1 {
 				return nil, fmt.Errorf("line %d is a task's row below the totals; move the totals to the end", rec.line)
 			}
@@ -90,8 +90,8 @@ func readForeign(name string, r io.Reader) (Runs, error) {
 		} else if len(rec.cells) <= f.index[f.column(verdictColumns...)] {
 			return nil, fmt.Errorf("line %d has %d of %d cells, and no verdict; the file may be cut short", rec.line,
 				len(rec.cells), len(f.header))
-		} else if f.addRow(); f.err != nil {
-			return nil, fmt.Errorf("line %d: %w", rec.line, f.err)
+		} else if err := f.addRow(); err != nil {
+			return nil, fmt.Errorf("line %d: %w", rec.line, err)
 		}
 	}
 	if len(f.run.Rows) == 0 {
@@ -103,7 +103,7 @@ func readForeign(name string, r io.Reader) (Runs, error) {
 }
 
 func isTotal(first string) bool {
-	return slices.Contains([]string{"tot", "total", "totals", "summary", "rate"}, plain(first))
+	return slices.Contains([]string{"tot", "total", "totals", "summary", "rate"}, normalized(first))
 }
 
 func (f *foreignFile) findHeader(text string) (separator rune, line int) {
@@ -116,7 +116,7 @@ func (f *foreignFile) findHeader(text string) (separator rune, line int) {
 				f.cells = c
 				return separator, line
 			}
-			if len(header) > 1 && plain(header[0]) == "model" {
+			if len(header) > 1 && normalized(header[0]) == "model" {
 				f.model = header[1]
 			}
 		}
@@ -130,29 +130,33 @@ func (f *foreignFile) findHeader(text string) (separator rune, line int) {
 // split reads a row whose quote is never closed as its one line. A lenient
 // reader would fold the next rows into it, and so lose tasks without a word.
 func (f *foreignFile) split(text string, separator rune) (records []record, err error) {
-	const mostCell = 1 << 20
+	const maxCellBytes = 1 << 20
 	var broken []string
 	for line := 1; text != ""; {
 		first, _, _ := strings.Cut(text, "\n")
 		length := min(len(first)+1, len(text))
 		row := strings.Split(first, string(separator))
 		if strings.Contains(first, `"`) {
-			reader := newCSVReader(strings.NewReader(text[:min(len(text), mostCell)]), separator)
+			reader := newCSVReader(strings.NewReader(text[:min(len(text), maxCellBytes)]), separator)
 			if row, err = reader.Read(); err == nil {
 				length = int(reader.InputOffset())
-			} else if row = splitLine(first, separator); errors.Is(err, csv.ErrQuote) {
+			} else {
+				row = splitLine(first, separator)
+			}
+			if errors.Is(err, csv.ErrQuote) {
 				broken = append(broken, fmt.Sprint(line))
 			}
 		}
 		if !isBlank(row) {
-			if records = append(records, record{line, row}); len(records) > MaxRows {
-				return nil, fmt.Errorf("it has over %d rows, which is the limit", MaxRows)
-			}
+			records = append(records, record{line, row})
+		}
+		if len(records) > MaxRows {
+			return nil, fmt.Errorf("it has over %d rows, which is the limit", MaxRows)
 		}
 		line, text = line+strings.Count(text[:length], "\n"), text[length:]
 	}
 	if broken != nil {
-		f.note("A quote is never closed on line %s. Each such line was read as one row.", some(broken, ", ", 3))
+		f.note("A quote is never closed on line %s. Each such line was read as one row.", joinFirst(broken, ", ", 3))
 	}
 	return records, nil
 }
@@ -161,7 +165,7 @@ func (f *foreignFile) note(format string, args ...any) {
 	f.run.Notes = append(f.run.Notes, fmt.Sprintf(format, args...))
 }
 
-func (f *foreignFile) addRow() {
+func (f *foreignFile) addRow() error {
 	id := f.text(taskColumns...)
 	if id == "" {
 		f.fail(taskColumns, "a task")
@@ -176,7 +180,7 @@ func (f *foreignFile) addRow() {
 	checks := map[string]*bool{}
 	for check := range strings.FieldsSeq(f.text("checks")) {
 		name, text, _ := strings.Cut(check, "=")
-		if value, ok := truths[text]; ok {
+		if value, ok := booleanWords[text]; ok {
 			checks[name] = &value
 		}
 	}
@@ -186,7 +190,7 @@ func (f *foreignFile) addRow() {
 	}
 	row.Verified = result.Both(row.Performed, row.Preserved)
 
-	switch outcome := plain(f.text(verdictColumns...)); {
+	switch outcome := normalized(f.text(verdictColumns...)); {
 	case f.column(passedColumns...) == "" && f.column(performedColumns...) != "":
 		row.Passed = row.Verified
 	// The patch may have caused it, so it stays in the rates, as open.
@@ -198,10 +202,10 @@ func (f *foreignFile) addRow() {
 		row.Passed = f.flag(verdictColumns...)
 	}
 	for _, name := range []string{"result", "status"} {
-		row.TimedOut = row.TimedOut || slices.Contains([]string{"timeout", "timedout"}, plain(f.text(name)))
+		row.TimedOut = row.TimedOut || slices.Contains([]string{"timeout", "timedout"}, normalized(f.text(name)))
 	}
-	if in, out := f.count("inputtokens", "tokeninput", "input"), f.count("outputtokens", "tokenoutput",
-		"output"); in != nil && out != nil {
+	in, out := f.count("inputtokens", "tokeninput", "input"), f.count("outputtokens", "tokenoutput", "output")
+	if in != nil && out != nil {
 		row.Tokens = new(*in + *out)
 	}
 	for facet, columns := range facetColumns {
@@ -218,6 +222,7 @@ func (f *foreignFile) addRow() {
 		row.ClusterKey += "@" + id[1]
 	}
 	f.run.Rows = append(f.run.Rows, row)
+	return f.err
 }
 
 // noteUnmeasured finds the verdicts that the file cannot give. A column that is

@@ -54,16 +54,16 @@ func share(rows []*Row, verdict string) (s Share) {
 	return s
 }
 
-// standing is what one run shows about one verdict, as sets of pair keys.
-type standing struct {
+// attainability is what one run shows about the tasks on which a verdict can be true, as sets of pair keys.
+type attainability struct {
 	// alwaysOpen are the tasks on which no patch can make it true, and achieved those on which one did.
 	alwaysOpen, achieved map[string]bool
 	// unmeasured is true if no patch can make it true on any task.
 	unmeasured bool
 }
 
-func standingOf(run *Run, verdict string) standing {
-	s := standing{
+func attainabilityOf(run *Run, verdict string) attainability {
+	s := attainability{
 		alwaysOpen: map[string]bool{}, achieved: map[string]bool{},
 		unmeasured: slices.Contains(run.Unmeasured, verdict),
 	}
@@ -101,16 +101,16 @@ func (r *Row) saysAlwaysOpen(verdict string) bool {
 // a patch that is rejected before the stages run cannot say it.
 func leaveOut(runs []*Run) {
 	for v, verdict := range verdicts {
-		standings := make([]standing, len(runs))
+		byRun := make([]attainability, len(runs))
 		for i, run := range runs {
-			standings[i] = standingOf(run, verdict)
+			byRun[i] = attainabilityOf(run, verdict)
 		}
 		for i, run := range runs {
-			own := standings[i]
+			own := byRun[i]
 			tasks := maps.Clone(own.alwaysOpen)
 			for j, other := range runs {
-				if !own.unmeasured && other.speaksFor(run) && !own.disproves(standings[j]) {
-					maps.Copy(tasks, standings[j].alwaysOpen)
+				if !own.unmeasured && other.appliesTo(run) && !own.contradicts(byRun[j]) {
+					maps.Copy(tasks, byRun[j].alwaysOpen)
 				}
 			}
 			for _, r := range run.rows() {
@@ -120,17 +120,17 @@ func leaveOut(runs []*Run) {
 	}
 }
 
-// speaksFor reports whether what is open for every patch in r is so in other.
-// More stages, or another rule, may settle it.
-func (r *Run) speaksFor(other *Run) bool {
+// appliesTo reports whether a task that is open for every patch in r is so in other too. It need not be if other has
+// more gates or other rules.
+func (r *Run) appliesTo(other *Run) bool {
 	return r.Harness == other.Harness && r.Benchmark == other.Benchmark && r.overrides == other.overrides &&
 		!slices.ContainsFunc(other.gates, func(id string) bool { return !slices.Contains(r.gates, id) })
 }
 
-// disproves reports whether s achieved what other holds impossible. The two were
+// contradicts reports whether s achieved what other holds impossible. The two were
 // then judged by different rules, and none of other's tasks may leave s: to
 // drop only those on which s failed would raise its rate.
-func (s standing) disproves(other standing) bool {
+func (s attainability) contradicts(other attainability) bool {
 	for task := range other.alwaysOpen {
 		if s.achieved[task] {
 			return true

@@ -81,10 +81,10 @@ func (c *comparer) match(arms []*arm) {
 
 // differences tests the runs against the one at baseline, or each against each if that is -1.
 func (c *comparer) differences(arms []*arm, baseline int) {
-	if baseline < 0 && len(arms) > mostForAllPairs {
+	if baseline < 0 && len(arms) > maxRunsForAllPairs {
 		baseline = 0
 		c.warn("baseline_chosen", "There are over %d runs, so each is tested against %s only. "+
-			"Name a baseline to choose another.", mostForAllPairs, arms[0].Key)
+			"Name a baseline to choose another.", maxRunsForAllPairs, arms[0].Key)
 	}
 	runs := c.pairable(arms)
 	for i, a := range arms {

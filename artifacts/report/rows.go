@@ -8,11 +8,8 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"assay/artifacts/result"
 )
@@ -90,10 +87,6 @@ type Row struct {
 	// leftOut is in the order of verdicts. [leaveOut] sets it.
 	leftOut [4]bool
 }
-
-// condition is something that must be alike for runs to be comparable. Rows
-// differ in it if they have the same kind and subject, and another value.
-type condition struct{ kind, subject, value string }
 
 func (r *Row) verdict(name string) *bool {
 	switch {
@@ -173,86 +166,6 @@ func rowOf(t *result.Trial, facts result.RunFacts) Row {
 		row.conditions, row.calls = conditionsOf(t, facts), t.Provenance.Conditions
 	}
 	return row
-}
-
-func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
-	p := t.Provenance
-	var gates []string
-	for _, stage := range t.Stages {
-		if stage.Gate {
-			gates = append(gates, stage.ID)
-		}
-	}
-	selfCheck := "off"
-	if check := facts["selfCheck"]; check.Get("grader").Bool() {
-		selfCheck = check.Get("attempts").String() + " attempts with the grader's verdict"
-	} else if check.IsObject() {
-		selfCheck = check.Get("attempts").String() + " attempts"
-	}
-	all := []condition{
-		{differentData, "the source of " + t.PairKey, p.DataPin},
-		{differentData, "the files of " + t.ClusterKey, result.OrZero(p.DataTree)},
-		{differentData, "the file that defines " + t.TaskKey, result.OrZero(p.TaskFileSHA256)},
-		{differentEvaluator, "Assay", p.AssayVersion},
-		{differentEvaluator, "the overrides", p.JudgingOverrides()},
-		{differentEvaluator, "the gates", strings.Join(gates, ", ")},
-		{
-			differentServedModel, "what was served for " + result.OrZero(t.Model),
-			strings.Join(slices.Sorted(slices.Values(p.ServedModels)), " and "),
-		},
-		{differentServedModel, "the model of the run " + t.RunID, result.OrZero(t.Model)},
-		{differentSelfCheck, "the self-check", selfCheck},
-		{differentIsolation, "the sandbox", result.OrZero(p.Isolation)},
-		{differentConcurrency, "trials at once", fmt.Sprint(p.Concurrency)},
-	}
-	// Nobody knows what the maker of a prediction was told.
-	if facts["origin"].Str != "score" {
-		all = append(all, condition{differentPrompt, "its override", p.PromptOverride()})
-	}
-	if t.Provider != nil {
-		all = append(all,
-			condition{differentServedModel, "the provider of " + result.OrZero(t.Model), *t.Provider},
-			condition{differentSampling, "what is pinned", settingsOf(facts["sampling"], "")},
-			condition{differentBudget, "a trial's", settingsOf(facts["budget"], "trial")})
-	}
-	for _, s := range p.Served {
-		all = append(all, condition{
-			differentServedModel, "the weights of " + result.OrZero(t.Model), result.OrZero(s.Digest),
-		})
-	}
-	if seconds := facts["timeoutSeconds"]; seconds.Int() > 0 {
-		all = append(all, condition{differentTimeout, "the agent's time", fmt.Sprint(seconds.Int(), " s")})
-	}
-	if retrieval := facts["retrieval"]; retrieval.IsObject() {
-		all = append(all, condition{
-			differentRetrieval, "the retrieval", fmt.Sprintf("%s, navigation %t", retrieval.Get("profile"),
-				retrieval.Get("navigation").Bool()),
-		})
-	}
-	if p.DataMatchesPin != nil && !*p.DataMatchesPin {
-		all = append(all, condition{unpinnedData, "", t.ClusterKey})
-	}
-	for name, revision := range p.Plugins {
-		if result.Judges(name) {
-			all = append(all, condition{differentEvaluator, name, revision})
-		}
-	}
-	for name, version := range p.Toolchain {
-		all = append(all, condition{differentToolchain, name + " for " + t.ClusterKey, version})
-	}
-	return slices.DeleteFunc(all, func(c condition) bool { return c.value == "" })
-}
-
-// settingsOf gives the fields of an object that have a prefix, in one order.
-func settingsOf(object gjson.Result, prefix string) string {
-	var fields []string
-	for name, value := range object.Map() {
-		if strings.HasPrefix(name, prefix) {
-			fields = append(fields, name+" "+value.String())
-		}
-	}
-	slices.Sort(fields)
-	return cmp.Or(strings.Join(fields, ", "), "none")
 }
 
 func groupBy[T any](items []T, key func(T) string) (keys []string, groups map[string][]T) {

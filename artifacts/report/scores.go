@@ -126,8 +126,8 @@ func breakdowns(rows []*Row, facets []string, verdict string) []FacetRate {
 			continue
 		}
 		for _, value := range values {
-			// A value that names a state speaks of it alone. One whose tasks only happen to share a state rests on one
-			// cluster.
+			// If the value selects exactly one repository state, the rate is about that state, and its tasks are the
+			// clusters. If its tasks only happen to share a state, they are one cluster.
 			part := parts[value]
 			state := states[part[0].ClusterKey]
 			ofOneState := len(states) == 1 || slices.Equal(part, state)

@@ -287,8 +287,8 @@ func (c *Comparison) totalsTable() *Table {
 
 // facetName has the facet's place in it, since two names may differ only in punctuation.
 func (c *Comparison) facetName(facet string) string {
-	name := fmt.Sprintf("by-%.40s", plain(facet))
-	if plain(facet) != facet || len(facet) > 40 {
+	name := fmt.Sprintf("by-%.40s", normalized(facet))
+	if normalized(facet) != facet || len(facet) > 40 {
 		name += fmt.Sprint("-", slices.Index(c.Facets, facet)+1)
 	}
 	return name

@@ -55,16 +55,16 @@ func (f *foreignFile) checkTotals(around []record) {
 			}
 		}
 		f.row = rec.cells
-		state(totalNames[plain(f.at(0))], f.at(1))
+		state(totalNames[normalized(f.at(0))], f.at(1))
 		for i := range rec.cells {
 			if m := fraction.FindStringSubmatch(f.at(i)); m != nil && columns[i] != "" {
 				state("rows", m[2])
 				state(columns[i], m[1])
 			} else if m := counted.FindStringSubmatch(f.at(i)); m != nil {
-				state(totalNames[plain(m[2])], m[1])
+				state(totalNames[normalized(m[2])], m[1])
 			}
 			for _, m := range labelled.FindAllStringSubmatch(f.at(i), -1) {
-				state(totalNames[plain(m[1])], m[2])
+				state(totalNames[normalized(m[1])], m[2])
 			}
 		}
 	}

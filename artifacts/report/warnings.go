@@ -1,9 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -13,23 +11,6 @@ import (
 
 // fewClusters is the number below which clustered intervals and tests are weak.
 const fewClusters = 20
-
-// The codes of the warnings about conditions.
-const (
-	differentData        = "different_data"
-	differentEvaluator   = "different_evaluator"
-	differentToolchain   = "different_toolchain"
-	differentServedModel = "different_served_model"
-	differentSelfCheck   = "different_self_check"
-	differentTimeout     = "different_timeout"
-	differentIsolation   = "different_isolation"
-	differentConcurrency = "different_concurrency"
-	differentRetrieval   = "different_retrieval"
-	differentPrompt      = "different_prompt"
-	differentSampling    = "different_sampling"
-	differentBudget      = "different_budget"
-	unpinnedData         = "unpinned_data"
-)
 
 func (c *comparer) warn(code, format string, args ...any) {
 	c.Warnings = append(c.Warnings, ComparisonWarning{code, fmt.Sprintf(format, args...)})
@@ -42,8 +23,8 @@ func plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// some joins the first few items.
-func some(items []string, separator string, most int) string {
+// joinFirst joins the first few items.
+func joinFirst(items []string, separator string, most int) string {
 	if len(items) > most {
 		items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
 	}
@@ -55,7 +36,7 @@ func keysOf(arms []*arm) string {
 	for _, a := range arms {
 		keys = append(keys, a.Key)
 	}
-	return some(keys, ", ", 12)
+	return joinFirst(keys, ", ", 12)
 }
 
 func (c *comparer) warnOfRun(a *arm) {
@@ -84,8 +65,8 @@ func (c *comparer) warnOfRun(a *arm) {
 		c.warn("non_conformant", "%s: in %s the setup did not happen as it was meant. "+
 			"Judged ones count in its rates.", a.Key, plural(n.NonConformant, "trial"))
 	}
-	if lacking := count(a.rows,
-		func(r *Row) bool { return r.Tokens != nil && (r.Uncounted || r.Retried) }); lacking > 0 {
+	lacking := count(a.rows, func(r *Row) bool { return r.Tokens != nil && (r.Uncounted || r.Retried) })
+	if lacking > 0 {
 		c.warn("incomplete_usage", "%s: tokens and cost may be too low, since %s had an earlier try or an answer "+
 			"that was cut before its count.", a.Key, plural(lacking, "trial"))
 	}
@@ -121,7 +102,7 @@ func (c *Comparison) leftOut() (sentences []string) {
 			keys = append(keys, r.Key)
 		}
 		sentences = append(sentences, fmt.Sprintf(
-			"%s: the rates leave out %s, where the verdict is open for every patch.", some(keys, ", ", 12), text))
+			"%s: the rates leave out %s, where the verdict is open for every patch.", joinFirst(keys, ", ", 12), text))
 	}
 	return sentences
 }
@@ -134,44 +115,7 @@ func (c *comparer) warnOfGroups() {
 	}
 	if names, _ := groupBy(c.arms, func(a *arm) string { return a.Benchmark }); len(names) > 1 {
 		c.warn("different_benchmarks", "The runs are on different benchmarks (%s). Only those on the same one are "+
-			"matched and tested.", some(names, ", ", 6))
-	}
-}
-
-// warnOfConditions also finds a condition that changed within one run.
-func (c *comparer) warnOfConditions(arms []*arm) {
-	seenIn := map[condition][]*arm{}
-	for _, a := range arms {
-		for _, r := range a.rows {
-			for _, cond := range r.conditions {
-				if in := seenIn[cond]; len(in) == 0 || in[len(in)-1] != a {
-					seenIn[cond] = append(in, a)
-				}
-			}
-		}
-	}
-	sorted := slices.SortedFunc(maps.Keys(seenIn), func(a, b condition) int {
-		return cmp.Or(cmp.Compare(seenIn[a][0].Key, seenIn[b][0].Key), cmp.Compare(a.value, b.value))
-	})
-	codes, kinds := groupBy(sorted, func(c condition) string { return c.kind })
-	for _, code := range codes {
-		var found []string
-		subjects, values := groupBy(kinds[code], func(c condition) string { return c.subject })
-		for _, subject := range subjects {
-			var each []string
-			for _, cond := range values[subject] {
-				each = append(each, fmt.Sprintf("%.120s in %s", cond.value, keysOf(seenIn[cond])))
-			}
-			if code == unpinnedData {
-				c.warn(code, "These files differ from the benchmark's pin: %s.", some(each, "; ", 3))
-			} else if len(each) > 1 {
-				found = append(found, subject+": "+some(each, " / ", 4))
-			}
-		}
-		if found != nil {
-			what := strings.NewReplacer("different_", "", "self_check", "self-check mode", "_", " ").Replace(code)
-			c.warn(code, "The trials differ in %s (%s).", what, some(found, "; ", 3))
-		}
+			"matched and tested.", joinFirst(names, ", ", 6))
 	}
 }
 
@@ -183,8 +127,8 @@ func (c *comparer) warnOfFewClusters() {
 		if r.Of > 0 && r.Clusters < fewClusters {
 			few, fewest = append(few, a), min(fewest, r.Clusters)
 		}
-		if states, _ := groupBy(rated(a.rows, c.Verdict), byState); a.inOneState ||
-			(r.Of > 1 && len(states) == 1 && states[0] != "") {
+		states, _ := groupBy(rated(a.rows, c.Verdict), byState)
+		if a.inOneState || (r.Of > 1 && len(states) == 1 && states[0] != "") {
 			single = append(single, a)
 		}
 	}
@@ -199,8 +143,8 @@ func (c *comparer) warnOfFewClusters() {
 	if len(c.Differences) == 0 {
 		return
 	}
-	if d := slices.MinFunc(c.Differences,
-		func(a, b PairedDifference) int { return a.Clusters - b.Clusters }); d.Clusters < fewClusters {
+	d := slices.MinFunc(c.Differences, func(a, b PairedDifference) int { return a.Clusters - b.Clusters })
+	if d.Clusters < fewClusters {
 		c.warn("few_clusters",
 			"A test rests on only %s, with which p cannot be below %s. A large p is then no sign that the "+
 				"runs are alike.",

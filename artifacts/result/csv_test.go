@@ -88,7 +88,8 @@ func FuzzTextStaysText(f *testing.F) {
 		require.NotRegexp(t, `^\s*[=+\-@＝]`, cell)
 		require.LessOrEqual(t, len(cell), MaxCellBytes)
 		// Go's reader turns CRLF into LF.
-		if whole := strings.ReplaceAll(text, "\r\n", "\n"); len(text) < MaxCellBytes {
+		whole := strings.ReplaceAll(text, "\r\n", "\n")
+		if len(text) < MaxCellBytes {
 			require.Equal(t, whole, CellText(cell))
 		} else {
 			require.True(t, strings.HasPrefix(whole, strings.TrimSuffix(CellText(cell), CutMark)))

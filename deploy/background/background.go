@@ -9,9 +9,9 @@ import (
 
 // Tasks runs at most one task for each key. It is safe for concurrent use.
 type Tasks struct {
-	life context.Context
-	end  context.CancelFunc
-	work sync.WaitGroup
+	ctx    context.Context
+	cancel context.CancelFunc
+	work   sync.WaitGroup
 
 	mu    sync.Mutex
 	tasks map[string]*Task
@@ -29,13 +29,13 @@ type Task struct {
 // New returns a set of tasks, which must be closed.
 func New() *Tasks {
 	ts := &Tasks{tasks: map[string]*Task{}}
-	ts.life, ts.end = context.WithCancel(context.Background())
+	ts.ctx, ts.cancel = context.WithCancel(context.Background())
 	return ts
 }
 
 // Close ends the tasks, and waits for them.
 func (ts *Tasks) Close() {
-	ts.end()
+	ts.cancel()
 	ts.work.Wait()
 }
 
@@ -64,7 +64,7 @@ func (ts *Tasks) Start(key, title string, work func(ctx context.Context, progres
 	ts.tasks[key] = t
 	ts.work.Go(func() {
 		defer close(t.done)
-		err := work(ts.life, func(text string) {
+		err := work(ts.ctx, func(text string) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			t.progress = text

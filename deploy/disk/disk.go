@@ -1,5 +1,5 @@
-// Package disk tells a full disk by measuring it. A program's words are no
-// guide: an agent or a test can print any.
+// Package disk detects a full disk by measuring it. Error messages cannot be trusted for that, since an agent or a test
+// can print any.
 package disk
 
 import (

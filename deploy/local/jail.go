@@ -30,7 +30,7 @@ type jail struct {
 	files []*os.File
 }
 
-func newJail(dir string, tool toolchain.Tool, held *os.File) (*jail, error) {
+func newJail(dir string, tool toolchain.Tool, serverLock *os.File) (*jail, error) {
 	data := filepath.Join(dir, "data")
 	if err := os.MkdirAll(data, 0o700); err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func newJail(dir string, tool toolchain.Tool, held *os.File) (*jail, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := []*os.File{0: held, toolchain.PostgresFD - 3: prefix}
+	files := []*os.File{0: serverLock, toolchain.PostgresFD - 3: prefix}
 	if os.Geteuid() != 0 {
 		return &jail{hostData: data, data: data, prefix: tool.Dir, files: files}, nil
 	}

@@ -1,10 +1,11 @@
 package local
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"assay/deploy/loopback"
 	"assay/deploy/toolchain"
 )
 
@@ -44,7 +44,7 @@ func MaybeKeep() {
 	}
 	// A child's parent-death signal follows the thread that started it.
 	runtime.LockOSThread()
-	// The starter may be gone by the time there is an answer for it.
+	// If the process that started us has exited, writing the answer to it must not end the keeper.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	var config keeperConfig
 	err := json.Unmarshal([]byte(os.Args[2]), &config)
@@ -59,7 +59,8 @@ func MaybeKeep() {
 }
 
 func keep(config keeperConfig) error {
-	// Released last: whoever joins next must find no keeper.
+	// Only the exit of this process releases the users' lock. So a new user, who waits for that lock, never joins a
+	// keeper that is stopping.
 	users := flock.New(filepath.Join(config.Dir, usersLock))
 	alive := flock.New(filepath.Join(config.Dir, keeperLock))
 	if err := alive.Lock(); err != nil {
@@ -78,8 +79,9 @@ func keep(config keeperConfig) error {
 	if err != nil {
 		return err
 	}
-	// Before the last user hears that the keeper is gone.
-	defer s.held.Close()
+	// Deferred after alive.Close, so they run first: when the last user sees the keeper gone, the port and the data are
+	// free.
+	defer s.serverLock.Close()
 	defer s.port.Close()
 	if err := s.start(ctx); err != nil {
 		return err
@@ -101,99 +103,41 @@ func keep(config keeperConfig) error {
 	}
 }
 
-// server is one service's process, across restarts.
-type server struct {
-	definition
-	jail     *jail
-	endpoint Endpoint
-	port     *loopback.Port
-	held     *os.File
-	log      *os.File
-	cmd      *exec.Cmd
-	exited   chan struct{}
-}
-
-func newServer(config keeperConfig) (*server, error) {
-	s := &server{definition: definitions[config.Service]}
-	path := filepath.Join(config.Dir, "server.log")
-	if info, err := os.Stat(path); err == nil && info.Size() > maxLogBytes {
-		if err := os.Rename(path, path+".old"); err != nil {
-			return nil, err
-		}
-	}
-	var err error
-	if s.log, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
-		return nil, err
-	}
-	// The service inherits this lock. If its keeper is killed it shuts down,
-	// and the next keeper waits here until it has.
-	if s.held, err = os.OpenFile(filepath.Join(config.Dir, "server.lock"), os.O_RDONLY|os.O_CREATE, 0o600); err != nil {
-		return nil, err
-	}
-	for deadline := time.Now().
-		Add(stopLimit); syscall.Flock(int(s.held.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil; time.Sleep(lockPoll) {
-		if time.Now().After(deadline) {
-			return nil, fmt.Errorf("an earlier %s still holds %s", config.Service, s.held.Name())
-		}
-	}
-	if s.jail, err = newJail(config.Dir, config.Tool, s.held); err != nil {
-		return nil, err
-	}
-	if s.endpoint, err = credentials(config.Dir); err != nil {
-		return nil, err
-	}
-	if err := s.prepare(s.jail, s.endpoint); err != nil {
-		return nil, err
-	}
-	if s.port, err = s.endpoint.reservePort(config.Dir, config.KeepPort); err != nil {
-		fmt.Fprintln(s.log, "assay:", err)
-	}
-	return s, err
-}
-
-func (s *server) start(ctx context.Context) error {
-	s.cmd = s.command(s.jail, s.endpoint)
-	s.cmd.Stdout, s.cmd.Stderr = s.log, s.log
-	exited := make(chan struct{})
-	s.exited = exited
-	if err := s.cmd.Start(); err != nil {
-		close(exited)
+// startKeeper returns when the service is ready.
+func startKeeper(ctx context.Context, config keeperConfig) error {
+	arg, err := json.Marshal(config)
+	if err != nil {
 		return err
 	}
-	go func(cmd *exec.Cmd) {
-		cmd.Wait() //nolint:errcheck // its log says why
-		close(exited)
-	}(s.cmd)
-
-	ctx, cancel := context.WithTimeout(ctx, startLimit)
-	defer cancel()
-	for s.probe(ctx, s.endpoint) != nil {
-		select {
-		case <-exited:
-			return fmt.Errorf("it exited (%s); the end of %s:\n%s", s.cmd.ProcessState, s.log.Name(), s.logTail())
-		case <-ctx.Done():
-			s.stop()
-			return fmt.Errorf("it did not become ready; the end of %s:\n%s", s.log.Name(), s.logTail())
-		case <-time.After(20 * time.Millisecond):
+	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: []string{"assay", keeperArg, string(arg)}, Dir: "/"}
+	// Its own session, so that Ctrl-C in one terminal does not stop what others use.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Env = []string{}
+	if os.Geteuid() == 0 {
+		cmd.SysProcAttr.Unshareflags = syscall.CLONE_NEWNS
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		if os.Geteuid() == 0 {
+			return fmt.Errorf("%w; root needs a mount namespace for this, so run as an ordinary user, "+
+				"or set ASSAY_DATABASE_URL and ASSAY_S3_ENDPOINT", err)
 		}
+		return err
 	}
-	return nil
-}
-
-func (s *server) stop() {
-	if s.cmd.Process == nil {
-		return
+	stop := context.AfterFunc(ctx, func() { out.Close() })
+	defer stop()
+	answer, _ := io.ReadAll(out)
+	go cmd.Wait() //nolint:errcheck // only reaps it
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case string(answer) == readyAnswer:
+		return nil
+	case len(answer) == 0:
+		return errors.New("its keeper process ended without a word")
 	}
-	s.cmd.Process.Signal(stopSignal) //nolint:errcheck // it may have exited
-	select {
-	case <-s.exited:
-	case <-time.After(stopLimit):
-		s.cmd.Process.Kill() //nolint:errcheck // it may have exited
-		<-s.exited
-	}
-}
-
-func (s *server) logTail() []byte {
-	data, _ := os.ReadFile(s.log.Name())
-	return bytes.TrimSpace(data[max(0, len(data)-1500):])
+	return errors.New(string(answer))
 }

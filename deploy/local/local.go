@@ -9,15 +9,11 @@ package local
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -149,43 +145,4 @@ func locked(path string) bool {
 	defer probe.Close()
 	free, _ := probe.TryLock()
 	return !free
-}
-
-// startKeeper returns when the service is ready.
-func startKeeper(ctx context.Context, config keeperConfig) error {
-	arg, err := json.Marshal(config)
-	if err != nil {
-		return err
-	}
-	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: []string{"assay", keeperArg, string(arg)}, Dir: "/"}
-	// Its own session, so that Ctrl-C in one terminal does not stop what others use.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Env = []string{}
-	if os.Geteuid() == 0 {
-		cmd.SysProcAttr.Unshareflags = syscall.CLONE_NEWNS
-	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		if os.Geteuid() == 0 {
-			return fmt.Errorf("%w; root needs a mount namespace for this, so run as an ordinary user, "+
-				"or set ASSAY_DATABASE_URL and ASSAY_S3_ENDPOINT", err)
-		}
-		return err
-	}
-	stop := context.AfterFunc(ctx, func() { out.Close() })
-	defer stop()
-	answer, _ := io.ReadAll(out)
-	go cmd.Wait() //nolint:errcheck // only reaps it
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case string(answer) == readyAnswer:
-		return nil
-	case len(answer) == 0:
-		return errors.New("its keeper process ended without a word")
-	}
-	return errors.New(string(answer))
 }

@@ -60,15 +60,15 @@ func (a *answer) usage(last api.ChatResponse) *openai.Usage {
 	return new(openai.ToUsage(last))
 }
 
-func (a *answer) whole() (*http.Response, error) {
+func (a *answer) collect() (*http.Response, error) {
 	var content, thinking strings.Builder
 	var calls []api.ToolCall
 	var part api.ChatResponse
 	for !part.Done {
 		var err error
 		part, err = a.next()
-		if said, ok := errors.AsType[api.StatusError](err); ok {
-			return refusal(said.StatusCode, said.ErrorMessage), nil
+		if failure, ok := errors.AsType[api.StatusError](err); ok {
+			return errorResponse(failure.StatusCode, failure.ErrorMessage), nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -104,8 +104,8 @@ func (a *answer) Close() error { return a.body.Close() }
 // addEvents returns [io.EOF] with the last of them.
 func (a *answer) addEvents() error {
 	part, err := a.next()
-	if said, ok := errors.AsType[api.StatusError](err); ok {
-		_, body := errorBody(said.StatusCode, said.ErrorMessage)
+	if failure, ok := errors.AsType[api.StatusError](err); ok {
+		_, body := errorBody(failure.StatusCode, failure.ErrorMessage)
 		fmt.Fprintf(&a.events, "data: %s\n\n", body)
 		return io.EOF
 	} else if err != nil {

@@ -28,14 +28,14 @@ func (s Server) Transport(m Model, next http.RoundTripper) http.RoundTripper {
 		}
 		out := req.Clone(req.Context())
 		out.Host = ""
-		// The only other request is for a sign of life.
+		// The only request that is not a POST is the health check.
 		if req.Method != http.MethodPost {
 			out.URL = address
 			return next.RoundTrip(out)
 		}
 		native, stream, err := nativeRequest(req.Body)
 		if err != nil {
-			return refusal(http.StatusBadRequest, err.Error()), nil //nolint:nilerr // as a server would answer
+			return errorResponse(http.StatusBadRequest, err.Error()), nil //nolint:nilerr // as a server would answer
 		}
 		body, err := json.Marshal(m.apply(native))
 		if err != nil {
@@ -94,16 +94,17 @@ func nativeRequest(body io.Reader) (native *api.ChatRequest, stream bool, err er
 	return native, chat.Stream, nil
 }
 
-// garbled matches what Ollama's parsers say of a tool call that the model got wrong. They say it as a 500.
-var garbled = regexp.MustCompile(`^(error parsing tool call|XML syntax error|expected element|invalid character` +
-	`|failed to parse (JSON|XML|function call|arguments|value|.*tool call)` +
-	`|unexpected end of JSON|json: cannot unmarshal|tool '.*' not found|empty .*name|mismatched arg_key` +
-	`|invalid (function call format|argument format|object entry))`)
+// malformedToolCall matches what Ollama's parsers say of a tool call that the model got wrong. They say it as a 500.
+var malformedToolCall = regexp.MustCompile(
+	`^(error parsing tool call|XML syntax error|expected element|invalid character` +
+		`|failed to parse (JSON|XML|function call|arguments|value|.*tool call)` +
+		`|unexpected end of JSON|json: cannot unmarshal|tool '.*' not found|empty .*name|mismatched arg_key` +
+		`|invalid (function call format|argument format|object entry))`)
 
 // errorBody puts one of Ollama's errors as a provider of Chat Completions would.
 func errorBody(status int, message string) (int, []byte) {
 	detail := map[string]any{"message": message, "type": "api_error"}
-	if status >= http.StatusInternalServerError && garbled.MatchString(message) {
+	if status >= http.StatusInternalServerError && malformedToolCall.MatchString(message) {
 		status, detail["code"] = http.StatusBadRequest, "tool_use_failed"
 		detail["message"] = "the model's tool call could not be read: " + message
 	}
@@ -114,7 +115,7 @@ func errorBody(status int, message string) (int, []byte) {
 	return status, body
 }
 
-func refusal(status int, message string) *http.Response {
+func errorResponse(status int, message string) *http.Response {
 	status, body := errorBody(status, message)
 	return response(status, "application/json", io.NopCloser(bytes.NewReader(body)))
 }
@@ -134,20 +135,20 @@ func completion(resp *http.Response, model string, stream bool) (*http.Response,
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode == http.StatusOK {
-		return a.whole()
+		return a.collect()
 	}
 	text, err := io.ReadAll(io.LimitReader(resp.Body, 1<<20))
 	if err != nil {
 		return nil, err
 	}
-	var said struct{ Error string }
-	if json.Unmarshal(text, &said) != nil || said.Error == "" {
-		said.Error = string(text)
+	var failure struct{ Error string }
+	if json.Unmarshal(text, &failure) != nil || failure.Error == "" {
+		failure.Error = string(text)
 	}
-	if resp.StatusCode == http.StatusInternalServerError && strings.Contains(said.Error, repeatLimit) {
+	if resp.StatusCode == http.StatusInternalServerError && strings.Contains(failure.Error, repeatLimit) {
 		return completion(response(http.StatusOK, "", http.NoBody), model, stream) //nolint:bodyclose // there is none
 	}
-	refused := refusal(resp.StatusCode, said.Error)
+	refused := errorResponse(resp.StatusCode, failure.Error)
 	refused.Header["Retry-After"] = resp.Header["Retry-After"]
 	return refused, nil
 }

@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	// oldest is the first release that can be told not to cut a prompt.
-	oldest    = "0.12.6"
-	loadLimit = 20 * time.Minute
-	// A context that nobody pinned is halved to no less than leastContext so that
-	// the model loads, and to no less than ampleContext so that it leaves room.
-	leastContext = 8192
+	// minVersion is the first release that can be told not to cut a prompt.
+	minVersion = "0.12.6"
+	loadLimit  = 20 * time.Minute
+	// A context that the run did not pin is halved: down to minContext until the model loads, and down to ampleContext
+	// until it leaves half of the memory free.
+	minContext   = 8192
 	ampleContext = 32768
 )
 
@@ -68,9 +68,10 @@ func InCloud(name string) bool {
 func (s Server) Check(ctx context.Context) (version string, err error) {
 	version, err = s.Version(ctx)
 	// A build from source calls itself 0.0.0.
-	if err == nil && version != "0.0.0" && semver.IsValid("v"+version) && semver.Compare("v"+version, "v"+oldest) < 0 {
+	if err == nil && version != "0.0.0" && semver.IsValid("v"+version) &&
+		semver.Compare("v"+version, "v"+minVersion) < 0 {
 		err = fmt.Errorf("this Ollama is %s, which silently cuts a long prompt; upgrade it to %s or later",
-			version, oldest)
+			version, minVersion)
 	}
 	return version, err
 }
@@ -94,10 +95,10 @@ func (s Server) Fit(ctx context.Context, m Model) (Served, error) {
 		served, err := s.load(ctx, m)
 		switch {
 		case err != nil && outOfMemory.MatchString(err.Error()):
-			if m.ContextTokens <= leastContext {
+			if m.ContextTokens <= minContext {
 				return served, fmt.Errorf("%w; choose a smaller model", err)
 			}
-			m.ContextTokens = max(leastContext, m.ContextTokens/2)
+			m.ContextTokens = max(minContext, m.ContextTokens/2)
 		// The agent and the project's tests need memory too, and a test that is killed for it would fail the trial.
 		case err == nil && s.isLocal() && served.memory > machineMemory()/2 && served.ContextTokens > ampleContext:
 			m.ContextTokens = max(ampleContext, served.ContextTokens/2)

@@ -32,19 +32,20 @@ var (
 	cuda = toolchain.Spec{Name: "ollama", Conda: []string{"ollama=0.24.0=cuda*"}}
 )
 
-// inherited are the variables that lead it to the network and the GPU. Others could change its answers unrecorded.
-var inherited = []string{
+// inheritedVariables are those that Ollama needs to reach the network and the GPU. Others could change its answers
+// without that being recorded.
+var inheritedVariables = []string{
 	"HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "TMPDIR",
 	"CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH",
 }
 
 // Own is Assay's own Ollama. It starts when it is first asked something, and again if it has ended.
 type Own struct {
-	tools toolchain.Store
-	dir   string
-	life  context.Context
-	end   context.CancelFunc
-	work  sync.WaitGroup
+	tools  toolchain.Store
+	dir    string
+	ctx    context.Context
+	cancel context.CancelFunc
+	work   sync.WaitGroup
 
 	starting sync.Mutex
 	running  *process
@@ -58,13 +59,13 @@ type process struct {
 // NewOwn returns an Ollama that keeps its models under dir, which processes may share. It must be closed.
 func NewOwn(tools toolchain.Store, dir string) *Own {
 	o := &Own{tools: tools, dir: dir}
-	o.life, o.end = context.WithCancel(context.Background())
+	o.ctx, o.cancel = context.WithCancel(context.Background())
 	return o
 }
 
 // Close ends it.
 func (o *Own) Close() error {
-	o.end()
+	o.cancel()
 	o.work.Wait()
 	return nil
 }
@@ -121,7 +122,7 @@ func (o *Own) start(ctx context.Context) (*process, error) {
 	defer port.Close()
 	p := &process{address: &url.URL{Scheme: "http", Host: loopback.Address(port.Number)}, ended: make(chan struct{})}
 
-	running, stop := context.WithCancel(o.life)
+	running, stop := context.WithCancel(o.ctx)
 	cmd := exec.CommandContext(running, tool.Bin("ollama"), "serve")
 	cmd.Env = []string{
 		"HOME=" + o.dir, "OLLAMA_MODELS=" + o.Models(), "OLLAMA_HOST=" + p.address.Host, "OLLAMA_NO_CLOUD=1",
@@ -132,7 +133,7 @@ func (o *Own) start(ctx context.Context) (*process, error) {
 	if !strings.HasPrefix(tool.Version, cuda.String()) {
 		cmd.Env = append(cmd.Env, "OLLAMA_FLASH_ATTENTION=0")
 	}
-	for _, name := range inherited {
+	for _, name := range inheritedVariables {
 		if value := os.Getenv(name); value != "" {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
@@ -140,8 +141,8 @@ func (o *Own) start(ctx context.Context) (*process, error) {
 	// On SIGTERM it ends its runners too.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 5*time.Second
-	said := &tail{}
-	cmd.Stdout, cmd.Stderr = said, said
+	output := &tail{}
+	cmd.Stdout, cmd.Stderr = output, output
 
 	var exit error
 	o.work.Go(func() {
@@ -160,7 +161,7 @@ func (o *Own) start(ctx context.Context) (*process, error) {
 	for client := api.NewClient(p.address, http.DefaultClient); client.Heartbeat(ctx) != nil; {
 		select {
 		case <-p.ended:
-			return nil, fmt.Errorf("it ended (%w): %s", exit, bytes.TrimSpace(said.text))
+			return nil, fmt.Errorf("it ended (%w): %s", exit, bytes.TrimSpace(output.text))
 		case <-ctx.Done():
 			stop()
 			return nil, context.Cause(ctx)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"assay/plugins/slow"
+
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/openai"
 	"github.com/stretchr/testify/require"
@@ -39,6 +41,7 @@ func saying(value string) string {
 }
 
 func TestARealOllama(t *testing.T) {
+	slow.Test(t)
 	own := ollamatest.Start(t)
 	address, err := own.Address(t.Context())
 	require.NoError(t, err)

@@ -115,13 +115,15 @@ func TestTheContextFollowsTheMemoryUnlessItIsPinned(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, model := scripted(t, c.ServeHTTP), ollama.Model{Name: "m", ContextTokens: 128_000}
-			if served, err := s.Fit(t.Context(), model); c.fitErr != "" {
+			served, err := s.Fit(t.Context(), model)
+			if c.fitErr != "" {
 				require.ErrorContains(t, err, c.fitErr)
 			} else {
 				require.NoError(t, err)
 				require.Equal(t, c.fits, served.ContextTokens)
 			}
-			if served, err := s.Load(t.Context(), model); c.pinErr != "" {
+			served, err = s.Load(t.Context(), model)
+			if c.pinErr != "" {
 				require.ErrorContains(t, err, c.pinErr)
 			} else {
 				require.NoError(t, err)

@@ -16,8 +16,8 @@ import (
 	"github.com/ollama/ollama/types/model"
 )
 
-// askLimit bounds a question that takes Ollama no work.
-const askLimit = time.Minute
+// queryLimit bounds a question that takes Ollama no work.
+const queryLimit = time.Minute
 
 // ErrKey is wrapped by the error of a request that a proxy in front of Ollama did not let through.
 var ErrKey = errors.New("access is refused")
@@ -33,7 +33,7 @@ type Server struct {
 // Another machine that is away is not replaced: it has the models and the GPU.
 func (o *Own) Or(ctx context.Context, given Server) Server {
 	if u, err := url.Parse(given.URL); err == nil && given.isLocal() && u.Port() != "" {
-		conn, err := (&net.Dialer{Timeout: askLimit}).DialContext(ctx, "tcp", u.Host)
+		conn, err := (&net.Dialer{Timeout: queryLimit}).DialContext(ctx, "tcp", u.Host)
 		if err == nil {
 			conn.Close()
 		} else if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.EADDRNOTAVAIL) {
@@ -100,7 +100,7 @@ func (s Server) Version(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	ctx, cancel := context.WithTimeout(ctx, queryLimit)
 	defer cancel()
 	version, err := client.Version(ctx)
 	if err == nil && version == "" {
@@ -120,7 +120,7 @@ func (s Server) List(ctx context.Context) ([]api.ListModelResponse, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	ctx, cancel := context.WithTimeout(ctx, queryLimit)
 	defer cancel()
 	list, err := client.List(ctx)
 	if err != nil {

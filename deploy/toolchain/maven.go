@@ -87,9 +87,8 @@ func mavenCommand(maven Tool, work string) ([]string, error) {
 	args = append(args, strings.Fields(os.Getenv("MAVEN_OPTS"))...)
 	args = append(args,
 		"-XX:TieredStopAtLevel=1", "-classpath", filepath.Join(home, "boot", "*"),
-		"-Dclassworlds.conf="+filepath.Join(home, "bin", "m2.conf"), "-Dmaven.home="+
-			home, "-Dmaven.multiModuleProjectDirectory="+work,
-		"org.codehaus.plexus.classworlds.launcher.Launcher")
+		"-Dclassworlds.conf="+filepath.Join(home, "bin", "m2.conf"), "-Dmaven.home="+home,
+		"-Dmaven.multiModuleProjectDirectory="+work, "org.codehaus.plexus.classworlds.launcher.Launcher")
 	args = append(args, strings.Fields(os.Getenv("MAVEN_ARGS"))...)
 	// Without --update-snapshots, Maven remembers a failed download for a day.
 	return append(args, "--batch-mode", "--quiet", "--strict-checksums", "--update-snapshots",

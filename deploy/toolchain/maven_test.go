@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"assay/plugins/slow"
+
 	"github.com/gofrs/flock"
 
 	"assay/deploy/toolchain"
@@ -26,10 +28,12 @@ func privateRepository(t *testing.T) *httptest.Server {
 	if err := zip.NewWriter(&jar).Close(); err != nil {
 		t.Fatal(err)
 	}
-	const pom = "<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId><artifactId>%s</artifactId><version>1</version>%s</project>"
+	const pom = "<project><modelVersion>4.0.0</modelVersion><groupId>example</groupId>" +
+		"<artifactId>%s</artifactId><version>1</version>%s</project>"
 	files := map[string]string{
 		"/example/app/1/app-1.pom": fmt.Sprintf(pom, "app",
-			"<dependencies><dependency><groupId>example</groupId><artifactId>lib</artifactId><version>1</version></dependency></dependencies>"),
+			"<dependencies><dependency><groupId>example</groupId><artifactId>lib</artifactId>"+
+				"<version>1</version></dependency></dependencies>"),
 		"/example/lib/1/lib-1.pom": fmt.Sprintf(pom, "lib", ""),
 		"/example/app/1/app-1.jar": jar.String(),
 		"/example/lib/1/lib-1.jar": jar.String(),
@@ -60,6 +64,7 @@ func write(t *testing.T, path, content string) {
 }
 
 func TestMavenUsesTheUsersSettingsAndAuthorities(t *testing.T) {
+	slow.Test(t)
 	maven := tooltest.Get(t, toolchain.Maven)
 	// This leaves Maven's own plugin in the shared store, so that the test needs no other server.
 	tooltest.Get(t, toolchain.Spec{Name: "hamcrest", Maven: []string{"org.hamcrest:hamcrest-core:1.3"}})

@@ -104,9 +104,11 @@ func SignFlip(clusters []Cluster) float64 {
 	chance := []float64{1}
 	for _, c := range clusters {
 		step := int(math.Round(c.Sum * scale))
-		if observed, step = observed+step, max(step, -step); step == 0 {
+		if step == 0 {
 			continue
 		}
+		observed += step
+		step = max(step, -step)
 		total += step
 		chance = append(chance, make([]float64, step)...)
 		for s := total; s >= step; s-- {

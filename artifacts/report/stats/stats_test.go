@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"assay/plugins/slow"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -33,6 +35,7 @@ func clustersOf(values [][]float64) []Cluster {
 }
 
 func TestAgainstSciPyAndStatsmodels(t *testing.T) {
+	slow.Test(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	// draw gives clusters of up to size values, with a lean of their own towards the first choice.
 	draw := func(count, size int, choices ...float64) (values [][]float64) {
@@ -114,6 +117,7 @@ var shapes = []struct {
 // TestCoverage draws experiments whose truth is known. Each cluster has a rate
 // of its own, so that its outcomes correlate. go test -v prints the table.
 func TestCoverage(t *testing.T) {
+	slow.Test(t)
 	const draws = 2000
 	for _, shape := range shapes {
 		for _, rate := range []float64{0.25, 0.5, 0.85} {

@@ -5,11 +5,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 )
 
 func pip(ctx context.Context, prefix string, args ...string) error {
@@ -48,26 +45,12 @@ func installPyPI(ctx context.Context, specs []string, dir, target string) error 
 	return nil
 }
 
-func (s Store) installNPM(ctx context.Context, specs []string, dir string) error {
-	if len(specs) == 0 {
-		return nil
-	}
-	cache := filepath.Join(s.Dir, ".cache", "npm")
-	defer os.RemoveAll(cache)
-	args := []string{
-		filepath.Join(dir, "lib/node_modules/npm/bin/npm-cli.js"), "install", "--global", "--prefix", dir, "--cache",
-		cache,
-		"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier",
-	}
-	return run(ctx, nil, filepath.Join(dir, "bin", "node"), append(args, specs...)...)
-}
-
 // DownloadSdist puts the source distribution name==version into the empty
 // folder dir and returns its path. pip checks the hash before it runs any of
 // the archive's code.
-func (s Store) DownloadSdist(ctx context.Context, requirement, sha256, dir string, progress func(
-	string,
-)) (string, error) {
+func (s Store) DownloadSdist(
+	ctx context.Context, requirement, sha256, dir string, progress func(string),
+) (string, error) {
 	python, err := s.Ensure(ctx, Pip, progress)
 	if err != nil {
 		return "", err
@@ -87,23 +70,4 @@ func (s Store) DownloadSdist(ctx context.Context, requirement, sha256, dir strin
 		return "", fmt.Errorf("download %s: pip left %d files, not one", requirement, len(files))
 	}
 	return filepath.Join(out, files[0].Name()), nil
-}
-
-// run runs an installer in the user's environment, which carries their proxy
-// and certificate settings.
-func run(ctx context.Context, env []string, program string, args ...string) error {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env = append(os.Environ(), env...)
-	// An installer that outlived us would write into the next one's folder.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	out, err := cmd.CombinedOutput()
-	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case err != nil:
-		return fmt.Errorf("%s: %w\n%s", filepath.Base(program), err, bytes.TrimSpace(out[max(0, len(out)-2000):]))
-	}
-	return nil
 }

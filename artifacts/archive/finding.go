@@ -81,7 +81,7 @@ func Against(old, now *result.Trial) Finding {
 		}
 	}
 	f.Now = Verdicts(now)
-	// To be always open takes a task out of the rates, so that must hold too.
+	// An always-open verdict takes its task out of the rates, so that claim must be reproduced too.
 	if slices.ContainsFunc(old.AlwaysOpen,
 		func(verdict string) bool { return !slices.Contains(now.AlwaysOpen, verdict) }) {
 		f.Archived += " alwaysOpen=" + strings.Join(old.AlwaysOpen, ",")
