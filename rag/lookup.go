@@ -45,7 +45,8 @@ func (ix *Index) Read(ctx context.Context, name string, start, end int) (string,
 func splitName(dotted string) (owner, name string, err error) {
 	dotted = strings.TrimSuffix(strings.TrimSpace(dotted), "()")
 	at := strings.LastIndex(dotted, ".")
-	if owner, name = dotted[:max(at, 0)], dotted[at+1:]; name == "" || !mentions(name, name) {
+	owner, name = dotted[:max(at, 0)], dotted[at+1:]
+	if name == "" || !mentions(name, name) {
 		return "", "", invalidf("%.200q is not a name; give one such as parse or Reader.parse", dotted)
 	}
 	return owner, name, nil
@@ -58,8 +59,8 @@ func (ix *Index) Definitions(ctx context.Context, dotted string) (string, error)
 		return "", err
 	}
 	found := slices.DeleteFunc(slices.Clone(ix.corpus.Defined(name)), func(d corpus.Definition) bool {
-		full := strings.TrimSuffix("."+strings.ReplaceAll(corpus.Module(ix.corpus.Files[d.File].Path), "/", ".")+"."+
-			d.Owner, ".")
+		module := strings.ReplaceAll(corpus.Module(ix.corpus.Files[d.File].Path), "/", ".")
+		full := strings.TrimSuffix("."+module+"."+d.Owner, ".")
 		return owner != "" && !strings.HasSuffix(full, "."+owner)
 	})
 	var hits []Hit

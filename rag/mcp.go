@@ -54,16 +54,16 @@ type ToolOptions struct {
 func (ix *Index) Handler(ctx context.Context, opts ToolOptions) http.Handler {
 	t := newTools(func(context.Context, string) (*Index, error) { return ix, nil }, true)
 	t.add(opts.Navigation)
-	var turn sync.Mutex
+	var oneAtATime sync.Mutex
 	calls := 0
 	t.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(own context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		return func(callCtx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			asked, isCall := req.(*mcp.CallToolRequest)
 			if !isCall || asked.Params == nil {
-				return next(own, method, req)
+				return next(callCtx, method, req)
 			}
-			turn.Lock()
-			defer turn.Unlock()
+			oneAtATime.Lock()
+			defer oneAtATime.Unlock()
 			calls++
 			if calls > MaxCalls {
 				return nil, fmt.Errorf("all %d calls are used; finish without another", MaxCalls)
@@ -72,15 +72,16 @@ func (ix *Index) Handler(ctx context.Context, opts ToolOptions) http.Handler {
 			if len(call.Arguments) > MaxQueryCharacters {
 				call.Arguments, _ = json.Marshal(cut(string(call.Arguments), MaxQueryCharacters)) // a string
 			}
-			own, cancel := context.WithCancel(context.WithValue(own, callKey{}, call))
+			callCtx, cancel := context.WithCancel(context.WithValue(callCtx, callKey{}, call))
 			defer cancel()
 			defer context.AfterFunc(ctx, cancel)()
-			result, err := next(own, method, req)
-			if answer, ok := result.(*mcp.CallToolResult); err != nil {
+			result, err := next(callCtx, method, req)
+			answer, ok := result.(*mcp.CallToolResult)
+			if err != nil {
 				call.Answer, call.Failed = cut(err.Error(), 1000), true
 			} else if ok && len(answer.Content) == 1 {
-				call.Answer, call.Failed = cut(answer.Content[0].(*mcp.TextContent).Text,
-					2*maxAnswerCharacters), answer.IsError
+				text := answer.Content[0].(*mcp.TextContent).Text
+				call.Answer, call.Failed = cut(text, 2*maxAnswerCharacters), answer.IsError
 			}
 			opts.OnCall(*call)
 			return result, err
@@ -116,15 +117,13 @@ func (e *Engine) Handler() http.Handler {
 type tools struct {
 	*mcp.Server
 	open func(ctx context.Context, key string) (*Index, error)
-	// bound tools take no index, and answer only in text, which is what a model should read.
-	bound bool
+	// singleIndex is true for an agent's tools. They take no index key, and answer only in text.
+	singleIndex bool
 }
 
-func newTools(open func(context.Context, string) (*Index, error), bound bool) *tools {
-	return &tools{
-		mcp.NewServer(&mcp.Implementation{Name: "assay-retrieval", Version: fmt.Sprint(FormatVersion)}, nil), open,
-		bound,
-	}
+func newTools(open func(context.Context, string) (*Index, error), singleIndex bool) *tools {
+	server := mcp.NewServer(&mcp.Implementation{Name: "assay-retrieval", Version: fmt.Sprint(FormatVersion)}, nil)
+	return &tools{server, open, singleIndex}
 }
 
 // handler keeps no sessions, so any process of a deployment can answer any request.
@@ -132,7 +131,7 @@ func (t *tools) handler() http.Handler {
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return t.Server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes, PropagateRequestCancellation: true,
 		// The API checks Host and Origin itself, and with a token it allows a proxy on loopback.
-		DisableLocalhostProtection: !t.bound,
+		DisableLocalhostProtection: !t.singleIndex,
 	})
 }
 
@@ -197,20 +196,20 @@ func (t *tools) add(navigation bool) {
 		})
 }
 
-func addTool[In interface{ key() string }](t *tools, name, description string, answer func(
-	context.Context, *Index, In, *Call,
-) (string, error)) {
+func addTool[In interface{ key() string }](
+	t *tools, name, description string, answer func(context.Context, *Index, In, *Call) (string, error),
+) {
 	schema, err := jsonschema.For[In](nil)
 	if err != nil {
 		panic(err) // the types above are plain
 	}
-	if t.bound {
+	if t.singleIndex {
 		delete(schema.Properties, "index")
 	}
 	tool := readOnly(name, description)
 	tool.InputSchema = schema
-	mcp.AddTool(t.Server,
-		tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+	mcp.AddTool(t.Server, tool,
+		func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 			call, _ := ctx.Value(callKey{}).(*Call)
 			call = cmp.Or(call, &Call{})
 			ix, err := t.open(ctx, in.key())
@@ -223,7 +222,7 @@ func addTool[In interface{ key() string }](t *tools, name, description string, a
 				return nil, nil, err
 			}
 			result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
-			if !t.bound && call.Search != nil {
+			if !t.singleIndex && call.Search != nil {
 				result.StructuredContent = map[string]any{"hits": call.Search.Hits, "text": text}
 			}
 			return result, nil, nil

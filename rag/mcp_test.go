@@ -5,6 +5,8 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"assay/plugins/slow"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
@@ -38,6 +40,7 @@ func call(t *testing.T, session *mcp.ClientSession, tool string, pairs ...any) s
 }
 
 func TestTools(t *testing.T) {
+	slow.Test(t)
 	engine, light := New(newDatabase(t), manager), ragtest.Profile(t, "light")
 	ix := ensure(t, engine, newSource(t, shop), chunk.AST, light)
 	everyone := dial(t, engine.Handler())

@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"assay/plugins/slow"
+
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -45,6 +47,7 @@ func retrieve(t testing.TB, ix *Index, text string) SearchResult {
 }
 
 func TestTheModelsFindCodeThatSharesNoWord(t *testing.T) {
+	slow.Test(t)
 	ix := ensure(t, New(newDatabase(t), manager), newSource(t, shop), chunk.AST, ragtest.Profile(t, "light"))
 	for text, want := range map[string]string{
 		"shipping packages by mail": "dispatch", "sign-on credentials check": "authenticate",
@@ -58,6 +61,7 @@ func TestTheModelsFindCodeThatSharesNoWord(t *testing.T) {
 }
 
 func TestNothingCachedUnderOtherSettingsIsReused(t *testing.T) {
+	slow.Test(t)
 	engine, source, light := New(newDatabase(t), manager), newSource(t, shop), ragtest.Profile(t, "light")
 	const task = "Rename round_price."
 	ix := ensure(t, engine, source, chunk.AST, light)
@@ -101,6 +105,7 @@ func TestNothingCachedUnderOtherSettingsIsReused(t *testing.T) {
 }
 
 func TestAStoppedBuildLeavesNothing(t *testing.T) {
+	slow.Test(t)
 	engine, source, light := New(newDatabase(t), manager), newSource(t, shop), ragtest.Profile(t, "light")
 	require.NoError(t, engine.migrate(t.Context()))
 	// The build gets as far as its last table, and waits there.
@@ -114,9 +119,10 @@ func TestAStoppedBuildLeavesNothing(t *testing.T) {
 		_, err := engine.Ensure(ctx, source, chunk.AST, light, quiet)
 		ended <- err
 	}()
-	for len(ended) == 0 && count(t, engine, "count(*) FROM pg_locks WHERE NOT granted") == 0 {
-		time.Sleep(20 * time.Millisecond)
-	}
+	// Postgres sends no signal when a session starts to wait, so this has to ask.
+	require.Eventually(t, func() bool {
+		return len(ended) > 0 || count(t, engine, "count(*) FROM pg_locks WHERE NOT granted") > 0
+	}, 10*time.Minute, 20*time.Millisecond)
 	stop()
 	require.ErrorIs(t, <-ended, context.Canceled)
 	require.NoError(t, blocker.Rollback(t.Context()))
@@ -125,6 +131,7 @@ func TestAStoppedBuildLeavesNothing(t *testing.T) {
 }
 
 func TestBadInput(t *testing.T) {
+	slow.Test(t)
 	engine, light := New(newDatabase(t), manager), ragtest.Profile(t, "light")
 	_, err := engine.Ensure(t.Context(), newSource(t, map[string]string{"a.py": "\x00", "b.txt": "words"}),
 		chunk.AST, light, quiet)

@@ -58,8 +58,8 @@ func (h *Hit) block(characters int) string {
 		return text
 	}
 	const part = "%d-%d (cut from %d-%d)"
-	room := characters - utf8.RuneCountInString(show(fmt.Sprintf(part, h.EndLine, h.EndLine, h.StartLine, h.EndLine),
-		""))
+	frame := show(fmt.Sprintf(part, h.EndLine, h.EndLine, h.StartLine, h.EndLine), "")
+	room := characters - utf8.RuneCountInString(frame)
 	if room <= 0 {
 		return ""
 	}

@@ -64,9 +64,9 @@ type SearchResult struct {
 }
 
 // Retrieve finds the code for a task, with the profile's rewrites and its whole pool.
-func (ix *Index) Retrieve(ctx context.Context, instruction string, hits int, progress func(
-	string,
-)) (SearchResult, error) {
+func (ix *Index) Retrieve(
+	ctx context.Context, instruction string, hits int, progress func(string),
+) (SearchResult, error) {
 	s, err := ix.newSearch(cut(instruction, MaxQueryCharacters), hits)
 	if err != nil {
 		return SearchResult{}, err
@@ -163,8 +163,8 @@ func (s *search) run(ctx context.Context, poolSize int, progress func(string)) (
 	s.ranking.Vote(reranked, logits)
 	for _, c := range s.ranking.Top(s.limit, reranked) {
 		h := hits[c.Chunk]
-		h.Reason, h.Scores.BM25, h.Scores.Rerank = c.Reason, s.ranking.BM25[c.Chunk], logits[slices.Index(reranked,
-			c.Chunk)]
+		h.Reason = c.Reason
+		h.Scores.BM25, h.Scores.Rerank = s.ranking.BM25[c.Chunk], logits[slices.Index(reranked, c.Chunk)]
 		h.Scores.Fused, h.Scores.Structure, h.Scores.Final = c.Fused, c.Structure, c.Score
 		s.Hits = append(s.Hits, *h)
 	}

@@ -3,6 +3,8 @@ package rag
 import (
 	"testing"
 
+	"assay/plugins/slow"
+
 	"github.com/stretchr/testify/require"
 
 	"assay/rag/chunk"
@@ -10,6 +12,7 @@ import (
 )
 
 func TestAnIndexCutByOlderRulesStillOpensButIsNotReused(t *testing.T) {
+	slow.Test(t)
 	engine, source, light := New(newDatabase(t), manager), newSource(t, shop), ragtest.Profile(t, "light")
 	set, err := manager.Open(t.Context(), light, quiet)
 	require.NoError(t, err)

@@ -20,7 +20,7 @@ import (
 	"assay/rag/models/bert"
 )
 
-// The Go binding's version fixes this one.
+// runtimeTool must have the version of ONNX Runtime that the Go binding was built for.
 var runtimeTool = toolchain.Spec{Name: "onnxruntime", Conda: []string{"onnxruntime-cpp=1.24.2=*cpu"}}
 
 // ErrNotReady is wrapped by the answer for models that are not provisioned yet.
@@ -159,7 +159,7 @@ func (m *Manager) provision(ctx context.Context, p Profile, progress func(string
 	}
 	for _, w := range []Weights{p.Embedder.Weights, p.Rewriter} {
 		if w != (Weights{}) {
-			if err := m.serve(ctx, w, progress); err != nil {
+			if err := m.ensureInOllama(ctx, w, progress); err != nil {
 				return err
 			}
 		}
@@ -180,12 +180,12 @@ func (m *Manager) provision(ctx context.Context, p Profile, progress func(string
 
 // Open returns a profile's models, and provisions them first if need be.
 func (m *Manager) Open(ctx context.Context, p Profile, progress func(string)) (*Set, error) {
-	for again := true; ; again = false {
+	for firstTry := true; ; firstTry = false {
 		if err := m.Provision(ctx, p, progress); err != nil {
 			return nil, err
 		}
 		set, err := m.load(ctx, p)
-		if !again || !errors.Is(err, os.ErrNotExist) {
+		if !firstTry || !errors.Is(err, os.ErrNotExist) {
 			return set, err
 		}
 		// Something was deleted since it was provisioned.

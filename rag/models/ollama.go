@@ -37,8 +37,8 @@ func (m *Manager) ollamaName(w Weights) (string, error) {
 	return EmbedderName + ":" + Digest(w.Name(), fingerprint)[:16], err
 }
 
-// serve gets a model into Ollama, unless it is there.
-func (m *Manager) serve(ctx context.Context, w Weights, progress func(string)) error {
+// ensureInOllama gets a model into Ollama, unless it is there.
+func (m *Manager) ensureInOllama(ctx context.Context, w Weights, progress func(string)) error {
 	if w.Ollama != "" {
 		return m.ollama().Pull(ctx, w.Ollama, progress)
 	}

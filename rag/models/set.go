@@ -154,22 +154,22 @@ func (s *Set) Rewrite(ctx context.Context, task string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var said strings.Builder
+	var reply strings.Builder
 	err = client.Chat(ctx, &api.ChatRequest{
 		Model: name, Stream: new(false), Format: json.RawMessage(rewriteSchema),
 		Messages: []api.Message{
 			{Role: "system", Content: fmt.Sprintf(rewritePrompt, maxRewrites)}, {Role: "user", Content: task},
 		},
 		Options: map[string]any{"temperature": 0, "seed": 1, "num_predict": 512},
-	}, func(r api.ChatResponse) error { said.WriteString(r.Message.Content); return nil })
+	}, func(r api.ChatResponse) error { reply.WriteString(r.Message.Content); return nil })
 	if err != nil {
 		return nil, fmt.Errorf("rewrite with %s: %w", name, err)
 	}
 	var answer struct{ Queries []string }
-	err = json.Unmarshal([]byte(said.String()), &answer)
+	err = json.Unmarshal([]byte(reply.String()), &answer)
 	queries := slices.DeleteFunc(answer.Queries, func(q string) bool { return strings.TrimSpace(q) == "" })
 	if err != nil || len(queries) == 0 {
-		return nil, fmt.Errorf("%s answered with no queries: %.200q", name, said.String())
+		return nil, fmt.Errorf("%s answered with no queries: %.200q", name, reply.String())
 	}
 	return queries[:min(maxRewrites, len(queries))], nil
 }

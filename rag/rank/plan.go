@@ -11,8 +11,8 @@ import (
 	"assay/rag/corpus"
 )
 
-// maxClues is how many names, and how many paths, are taken from one text.
-const maxClues = 200
+// maxMentions is how many names, and how many paths, are taken from one text.
+const maxMentions = 200
 
 // Query is one search within a retrieval.
 type Query struct {
@@ -20,16 +20,16 @@ type Query struct {
 	Text string `json:"text"`
 }
 
-// clue is a name or a path, and how sure it is that the text means code by it.
-type clue struct {
-	text string
-	sure float64
+// mention is a name or a path in the text, with the confidence that it refers to code.
+type mention struct {
+	text       string
+	confidence float64
 }
 
 // Plan is what a text asks for. It depends on nothing but the text.
 type Plan struct {
 	Queries      []Query
-	names, paths []clue
+	names, paths []mention
 	// words has every word, for telling apart files of one name.
 	words map[string]bool
 }
@@ -47,26 +47,27 @@ var (
 
 	// kinds say that the word beside them is a name.
 	kinds = set("function method class constant variable exception decorator attribute field property interface enum")
-	// filler is English, and the language of any refactoring task. Neither tells where to look.
-	filler = set(
-		`a an the and or but if then else so as at by for from in into of on out to up with within without across throughout
-		is are be been was it its this that these those there their them they which where when while what all any each every both
-		other another such same new old not no only also just can could should must will would do does don you we please have has
-		refactor refactoring rename renamed move moved shift relocate extract inline introduce add remove change modify update updated
-		adjust replace create make ensure sure use used uses using usage keep maintain include including reflect accordingly
-		necessary relevant corresponding existing current currently specifically additionally following instead called named located found
-		reference instance occurrence repository repo codebase code project file directory folder module package function method class
-		call caller import name parameter argument statement return`)
+	// stopWords are common English, and the words of any refactoring task. Neither tells where to look.
+	stopWords = set(`
+		a an the and or but if then else so as at by for from in into of on out to up with within without across
+		throughout is are be been was it its this that these those there their them they which where when while what
+		all any each every both other another such same new old not no only also just can could should must will
+		would do does don you we please have has refactor refactoring rename renamed move moved shift relocate
+		extract inline introduce add remove change modify update updated adjust replace create make ensure sure use
+		used uses using usage keep maintain include including reflect accordingly necessary relevant corresponding
+		existing current currently specifically additionally following instead called named located found reference
+		instance occurrence repository repo codebase code project file directory folder module package function
+		method class call caller import name parameter argument statement return`)
 )
 
-func isFiller(word string) bool {
+func hasNoContent(word string) bool {
 	words := corpus.Words(word)
-	return len(words) == 0 || isFillerWord(strings.ToLower(word)) || (len(words) == 1 && isFillerWord(words[0]))
+	return len(words) == 0 || isStopWord(strings.ToLower(word)) || (len(words) == 1 && isStopWord(words[0]))
 }
 
-// isFillerWord counts the extensions of source files as filler too.
-func isFillerWord(word string) bool {
-	return filler[word] || slices.ContainsFunc(languages.All, func(l lang.Language) bool {
+// isStopWord counts the extensions of source files as stop words too.
+func isStopWord(word string) bool {
+	return stopWords[word] || slices.ContainsFunc(languages.All, func(l lang.Language) bool {
 		return l.Extension()[1:] == word
 	})
 }
@@ -101,43 +102,43 @@ func NewPlan(text string, rewrites []string) Plan {
 		switch module := withoutExtension(word); {
 		case module != word || strings.Contains(word, "/"):
 			paths = append(paths, module)
-			note(&p.paths, strings.ReplaceAll(module, ".", "/")+word[len(module):], 1)
+			addMention(&p.paths, strings.ReplaceAll(module, ".", "/")+word[len(module):], 1)
 			if module == word && at(i+1) != "" {
-				note(&p.paths, module+"/"+at(i+1), joinedWords) // "in core/cache utils"
+				addMention(&p.paths, module+"/"+at(i+1), joinedWords) // "in core/cache utils"
 			}
 		case strings.Contains(word, "."):
 			// A module, or a member of a module or class.
 			identifiers = append(identifiers, word)
 			parts := strings.Split(word, ".")
-			note(&p.names, parts[len(parts)-1], 1)
-			note(&p.paths, strings.Join(parts, "/"), 1)
-			note(&p.paths, strings.Join(parts[:len(parts)-1], "/"), likely)
+			addMention(&p.names, parts[len(parts)-1], 1)
+			addMention(&p.paths, strings.Join(parts, "/"), 1)
+			addMention(&p.paths, strings.Join(parts[:len(parts)-1], "/"), likely)
 		case marked || strings.Contains(word, "_") || len(corpus.Words(word)) > 1:
 			identifiers = append(identifiers, word)
-			note(&p.names, word, 1)
-			note(&p.paths, word, likely)
-		case isFiller(word):
+			addMention(&p.names, word, 1)
+			addMention(&p.paths, word, likely)
+		case hasNoContent(word):
 			continue
 		default:
-			sure := anyWordAsName
+			confidence := anyWordAsName
 			if kinds[strings.ToLower(at(i-1))] || kinds[strings.ToLower(at(i+1))] {
-				sure = likely
+				confidence = likely
 			}
-			note(&p.names, word, sure)
-			note(&p.paths, strings.ToLower(word), anyWordAsPath)
+			addMention(&p.names, word, confidence)
+			addMention(&p.paths, strings.ToLower(word), anyWordAsPath)
 			// People write "the duration string function" for duration_string.
 			snake, camel := strings.ToLower(word), title(word)
 			for next := i + 1; next < min(i+4, len(places)); next++ {
 				snake, camel = snake+"_"+strings.ToLower(at(next)), camel+title(at(next))
 				for _, name := range []string{snake, camel, strings.ToLower(word) + camel[len(title(word)):]} {
-					p.names = append(p.names, clue{name, joinedWords})
+					p.names = append(p.names, mention{name, joinedWords})
 				}
-				p.paths = append(p.paths, clue{snake, joinedWords})
+				p.paths = append(p.paths, mention{snake, joinedWords})
 			}
 		}
 		prose = append(prose, word)
 	}
-	p.names, p.paths = surest(p.names), surest(p.paths)
+	p.names, p.paths = dedupe(p.names), dedupe(p.paths)
 
 	for _, q := range []Query{
 		{"prose", cmp.Or(strings.Join(prose, " "), text)}, {"identifiers", strings.Join(identifiers, " ")},
@@ -158,13 +159,15 @@ func title(word string) string {
 	return strings.ToUpper(string(runes[:1])) + string(runes[1:])
 }
 
-func note(clues *[]clue, text string, sure float64) { *clues = append(*clues, clue{text, sure}) }
+func addMention(list *[]mention, text string, confidence float64) {
+	*list = append(*list, mention{text, confidence})
+}
 
-// surest keeps each clue once, the surest first.
-func surest(clues []clue) []clue {
-	slices.SortStableFunc(clues, func(a, b clue) int { return cmp.Compare(b.sure, a.sure) })
+// dedupe keeps each mention once, in order of confidence.
+func dedupe(list []mention) []mention {
+	slices.SortStableFunc(list, func(a, b mention) int { return cmp.Compare(b.confidence, a.confidence) })
 	seen := map[string]bool{}
-	return slices.DeleteFunc(clues, func(c clue) bool {
+	return slices.DeleteFunc(list, func(c mention) bool {
 		again := seen[c.text]
 		seen[c.text] = true
 		return again

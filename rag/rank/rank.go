@@ -31,8 +31,8 @@ type Ranking struct {
 	BM25 []float64
 	// votes are the sums of reciprocal ranks.
 	votes []float64
-	// places has the files that each path in the plan may mean.
-	places []place
+	// paths has the files that each path in the plan may mean.
+	paths []pathMatch
 }
 
 // New runs the plan's queries through BM25.
@@ -49,7 +49,7 @@ func New(c *corpus.Corpus, plan Plan) *Ranking {
 		}
 		r.vote(Best(scores, depth), weight)
 	}
-	r.findPlaces()
+	r.matchPaths()
 	return r
 }
 
@@ -64,9 +64,10 @@ func Best(scores []float64, n int) (ids []int) {
 	}
 	for id, score := range scores {
 		if score > floor {
-			if ids = append(ids, id); len(ids) > 2*n {
-				cut()
-			}
+			ids = append(ids, id)
+		}
+		if len(ids) > 2*n {
+			cut()
 		}
 	}
 	cut()
@@ -108,16 +109,16 @@ func (r *Ranking) Fused() []float64 {
 // Choice is a chunk in its place.
 type Choice struct {
 	Chunk int
-	// Fused is its relevance, Structure its file's tie to the text's names and paths, and Score what orders it.
+	// Fused is its relevance, Structure its file's link to the text's names and paths, and Score what orders it.
 	Fused, Structure, Score float64
-	// Reason is the strongest such tie, and Name the name that the chunk defines or mentions. Either may be "".
+	// Reason is the strongest such link, and Name the name that the chunk defines or mentions. Either may be "".
 	Reason, Name string
 }
 
 // Top returns the best n chunks, of which no two overlap. If among is not nil, it chooses only from those.
 func (r *Ranking) Top(n int, among []int) []Choice {
 	relevance := r.Fused()
-	t := r.weigh(relevance)
+	t := r.structureOf(relevance)
 	allowed := map[int]bool{}
 	files := make([]float64, len(t.files))
 	for _, id := range among {

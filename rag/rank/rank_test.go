@@ -17,15 +17,15 @@ import (
 
 // shop has a name with few users, amid much that has only its words.
 func shop(t testing.TB, chunker chunk.Chunker) *corpus.Corpus {
-	filler := strings.Repeat("    step = other(step)\n", 40)
+	stopWords := strings.Repeat("    step = other(step)\n", 40)
 	files := map[string]string{
 		"shop/__init__.py":    "",
 		"shop/money/utils.py": "def round_price(x):\n    return round(x)\n",
 		"shop/web/utils.py":   "def escape(x):\n    return x\n",
 		"shop/web/views.py":   "from shop.web import utils\n",
-		"shop/cart.py": "from shop.money import utils\n\ndef total(step):\n" + filler +
+		"shop/cart.py": "from shop.money import utils\n\ndef total(step):\n" + stopWords +
 			"    return utils.round_price(step)\n",
-		"shop/bill.py": "from shop.money.utils import *\n\ndef send(step):\n" + filler +
+		"shop/bill.py": "from shop.money.utils import *\n\ndef send(step):\n" + stopWords +
 			"    return round_price(step)\n",
 		"java/Tax.java":  "class Tax { int flatRate() { return 1; } }",
 		"java/Till.java": "class Till { int sum(Tax t) { return t.flatRate(); } }",

@@ -13,34 +13,34 @@ import (
 // guesses is how many of the most relevant definitions stand in for a name that the text does not give.
 const guesses = 3
 
-// tie sums evidence, and keeps the reason for the largest part.
-type tie struct {
+// evidence sums the links of a file or chunk to the text, and keeps the reason for the strongest.
+type evidence struct {
 	sum, largest float64
 	reason       string
 }
 
-func (t *tie) add(amount float64, reason string) {
+func (t *evidence) add(amount float64, reason string) {
 	t.sum += amount
 	if amount > t.largest {
 		t.largest, t.reason = amount, reason
 	}
 }
 
-// ties say what each file and chunk has to do with the text.
-type ties struct {
+// structure says what each file and chunk has to do with the text.
+type structure struct {
 	*corpus.Corpus
-	files  []tie
-	chunks map[int]tie
+	files  []evidence
+	chunks map[int]evidence
 	// relevance is that of a file's best chunk, and named how surely the text means the file.
 	relevance, named []float64
 	// found is how surely a name from the text is defined in a file.
 	found []float64
 }
 
-func (r *Ranking) weigh(relevance []float64) *ties {
+func (r *Ranking) structureOf(relevance []float64) *structure {
 	n := len(r.corpus.Files)
-	t := &ties{
-		Corpus: r.corpus, files: make([]tie, n), chunks: map[int]tie{}, relevance: make([]float64, n),
+	t := &structure{
+		Corpus: r.corpus, files: make([]evidence, n), chunks: map[int]evidence{}, relevance: make([]float64, n),
 		found: make([]float64, n),
 	}
 	for id, v := range relevance {
@@ -50,37 +50,37 @@ func (r *Ranking) weigh(relevance []float64) *ties {
 		}
 	}
 	t.named = r.named(func(f int) float64 { return t.relevance[f] })
-	followed := 0
+	credited := 0
 	for _, name := range r.plan.names {
-		if followed < maxClues && t.follow(name) {
-			followed++
+		if credited < maxMentions && t.creditName(name) {
+			credited++
 		}
 	}
 	spelled := slices.Clone(t.found)
-	t.guess(relevance)
+	t.creditGuesses(relevance)
 
 	t.named = r.named(func(f int) float64 { return t.files[f].sum })
 	// Of several files called base.py, the text may well mean each that uses the name.
 	both := map[int]float64{}
-	for _, p := range r.places {
+	for _, p := range r.paths {
 		for _, f := range p.files {
-			both[f] = max(both[f], p.sure*min(1, t.files[f].sum))
+			both[f] = max(both[f], p.confidence*min(1, t.files[f].sum))
 		}
 	}
 	for f, amount := range both {
 		t.files[f].add(forNamed*t.named[f]+forBoth*amount, "is named")
 	}
-	t.followModules(spelled)
+	t.creditModules(spelled)
 	return t
 }
 
-// crowding lowers the weight of a tie that too many files have for it to choose among them.
-func crowding(files float64) float64 { return crowd / (crowd + files) }
+// commonnessDiscount lowers the weight of a link that too many files have for it to choose among them.
+func commonnessDiscount(files float64) float64 { return halfWeightFiles / (halfWeightFiles + files) }
 
-// follow credits the files that define a name and those that use it. It reports whether any does.
-func (t *ties) follow(name clue) bool {
+// creditName credits the files that define a name and those that use it. It reports whether any does.
+func (t *structure) creditName(name mention) bool {
 	mentions, definitions := t.Mentions(name.text), t.Defined(name.text)
-	if len(mentions) == 0 || (len(definitions) == 0 && name.sure < 1) {
+	if len(mentions) == 0 || (len(definitions) == 0 && name.confidence < 1) {
 		return false
 	}
 	// home is the chance, for each file that defines the name, that the text means that one.
@@ -92,7 +92,7 @@ func (t *ties) follow(name clue) bool {
 		}
 	}
 	// "truncate in text.py" is a name after all, if that file defines it.
-	sure := name.sure + (1-name.sure)*named*named
+	confidence := name.confidence + (1-name.confidence)*named*named
 
 	// A file that imports no home of the name may mean another thing by it.
 	var users []int
@@ -107,11 +107,11 @@ func (t *ties) follow(name clue) bool {
 			if link > 0 {
 				link /= total
 			}
-			link += (1 - link) * stranger
+			link += (1 - link) * withoutImport
 			users, links, linked = append(users, f), append(links, link), linked+link
 		}
 	}
-	strength := sure * crowding(linked)
+	strength := confidence * commonnessDiscount(linked)
 	for i, f := range users {
 		if share, defines := home[f]; defines {
 			t.files[f].add(forDefining*strength*links[i], "defines "+name.text)
@@ -127,18 +127,18 @@ func (t *ties) follow(name clue) bool {
 		}) {
 			amount *= 3
 		}
-		tie := t.chunks[id]
-		tie.add(amount, name.text)
-		t.chunks[id] = tie
+		e := t.chunks[id]
+		e.add(amount, name.text)
+		t.chunks[id] = e
 	}
 	return true
 }
 
-// guess follows the definitions in the most relevant chunks, as far as the text names none itself.
-func (t *ties) guess(relevance []float64) {
+// creditGuesses follows the definitions in the most relevant chunks, as far as the text names none itself.
+func (t *structure) creditGuesses(relevance []float64) {
 	doubt := 1.0
-	for _, sure := range t.found {
-		doubt = min(doubt, 1-sure)
+	for _, confidence := range t.found {
+		doubt = min(doubt, 1-confidence)
 	}
 	likely := make([]float64, len(t.Definitions))
 	for i, d := range t.Definitions {
@@ -150,13 +150,13 @@ func (t *ties) guess(relevance []float64) {
 		}
 	}
 	for place, i := range Best(likely, guesses) {
-		t.follow(clue{t.Definitions[i].Name, guessed * doubt / float64(place+1)})
+		t.creditName(mention{t.Definitions[i].Name, guessed * doubt / float64(place+1)})
 	}
 }
 
-// followModules credits the tests of the files that the text is about, and the files that import them.
+// creditModules credits the tests of the files that the text is about, and the files that import them.
 // spelled is found without the guesses.
-func (t *ties) followModules(spelled []float64) {
+func (t *structure) creditModules(spelled []float64) {
 	about := make([]float64, len(t.Files))
 	for f := range about {
 		about[f] = max(t.named[f], t.found[f])
@@ -171,7 +171,7 @@ func (t *ties) followModules(spelled []float64) {
 			}
 			if other := t.Files[f].Path; strings.Contains(other, name) && slices.Contains(
 				[]string{"test_" + name, name + "_test", name + "Test"}, path.Base(corpus.Module(other))) {
-				share := stranger
+				share := withoutImport
 				if len(importers) > 0 && importers[len(importers)-1] == f {
 					share = 1
 				}
@@ -180,7 +180,7 @@ func (t *ties) followModules(spelled []float64) {
 		}
 		// If the text is about one name in the file, that name's users are the ones to change.
 		amount := forImporting * t.named[module] * max(0, 1-aboutOneName*spelled[module]) *
-			crowding(float64(len(importers)))
+			commonnessDiscount(float64(len(importers)))
 		for _, f := range importers {
 			t.files[f].add(amount, "imports "+file)
 		}

@@ -26,7 +26,7 @@ const (
 	pathsVote = 0.5
 )
 
-// What a file gets for each tie.
+// What a file gets for each link to the text.
 const (
 	forDefining  = 1.2
 	forUsing     = 1.0
@@ -43,14 +43,14 @@ const (
 	secondChunk = 0.15
 	// anotherUse is the least that it has of a name's weight, if it has that name.
 	anotherUse = 0.4
-	// crowd is the number of files at which a tie that all of them have counts half.
-	crowd = 12.0
-	// stranger is for a file that has a name, but imports no file that defines it.
-	stranger = 0.3
-	// wrongFolders is for a file that has only the last part of a path, and unsaidFolder for each of its folders that
-	// the text lacks.
-	wrongFolders = 0.2
-	unsaidFolder = 0.25
+	// halfWeightFiles is the number of files at which a link that all of them have counts half.
+	halfWeightFiles = 12.0
+	// withoutImport is for a file that has a name, but imports no file that defines it.
+	withoutImport = 0.3
+	// wrongFolders is for a file that has only the last part of a path, and unmentionedFolder for each of its folders
+	// that the text lacks.
+	wrongFolders      = 0.2
+	unmentionedFolder = 0.25
 	// inNamedFile and guessInNamedFile favour the definitions in a file that the text names.
 	inNamedFile      = 10
 	guessInNamedFile = 3
