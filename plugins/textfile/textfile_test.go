@@ -73,6 +73,7 @@ func TestDecodeNamesTheCause(t *testing.T) {
 		"- a":                   "the file must be a mapping",
 		"name: a\nname: b":      "line 2: name is given twice",
 		"name: a\n---\nname: b": "a second YAML document",
+		"list:\n\t- a":          "line 2: found character that cannot start any token, such as a tab",
 		"name: [":               "line 1",
 		"free: &a {x: *a}":      "past the limit",
 		bomb:                    "past the limit",

@@ -30,15 +30,23 @@ func DecodeYAML(text []byte, v any) error {
 	if err := dec.Decode(&doc); errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
-		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return syntaxError(err)
 	}
 	var next yaml.Node
 	if err := dec.Decode(&next); err != nil && !errors.Is(err, io.EOF) {
-		return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		return syntaxError(err)
 	} else if err == nil && next.Content[0].Tag != "!!null" {
 		return fmt.Errorf("line %d: a second YAML document starts here; only one is read", next.Line)
 	}
 	return (&decoder{}).decode(doc.Content[0], reflect.ValueOf(v).Elem(), "", 0)
+}
+
+func syntaxError(err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasSuffix(message, "cannot start any token") {
+		message += ", such as a tab, @ or a backtick; indent with spaces, and put such a value in quotes"
+	}
+	return errors.New(message)
 }
 
 // decoder walks the library's nodes, because the libraries' own decoding misreads settings without an error.

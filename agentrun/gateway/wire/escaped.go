@@ -12,7 +12,7 @@ import (
 // escaped is the inside of a JSON string. Two of them joined are another.
 //
 // A request's calls are escaped or unescaped before its first byte can leave. encoding/json
-// takes several times as long for that, and with gjson a translation takes a tenth longer.
+// takes several times as long for that, and with gjson a translation takes 10 to 20% longer.
 type escaped string
 
 // share returns data as a string without a copy. Nothing may change data afterwards.
