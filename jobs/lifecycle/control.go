@@ -10,9 +10,6 @@ import (
 
 // What users can do to a run.
 
-// ImportedMessage refuses to run an imported run's agent: its request may hold a command that nobody here chose.
-const ImportedMessage = "an imported run cannot be resumed or restarted; rescore it, or submit its request anew"
-
 func (e Stop) apply(s *step) {
 	if s.Run.Status.Final() {
 		return
@@ -42,7 +39,7 @@ func (e Resume) apply(s *step) {
 
 func (e Reopened) apply(s *step) {
 	if len(e.Begun) == 0 && !e.AnyOpen {
-		s.do(Refuse{"the " + cmp.Or(e.SpentBudget, "run has no trial left to do")})
+		s.refuse("the %s", cmp.Or(e.SpentBudget, "run has no trial left to do"))
 		return
 	}
 	for _, t := range e.Begun {
@@ -54,7 +51,7 @@ func (e Reopened) apply(s *step) {
 
 func (Skip) apply(s *step) {
 	if status := s.Trial.Record.Status; status.Final() {
-		s.do(Refuse{fmt.Sprintf("the trial is already %s, and stays so", status)})
+		s.refuse("the trial is already %s, and stays so", status)
 		return
 	}
 	s.cancel(result.Skipped)
@@ -66,9 +63,9 @@ func (e Unskip) apply(s *step) {
 	case why != "":
 		s.do(Refuse{why})
 	case r.Status != result.Skipped:
-		s.do(Refuse{fmt.Sprintf("the trial is %s, not skipped", r.Status)})
+		s.refuse("the trial is %s, not skipped", r.Status)
 	case s.Run.Settings.Origin.Given() && s.Trial.Phase != domain.PhaseEvaluate:
-		s.do(Refuse{"the trial has no patch to judge; bring it back in the run that it came from"})
+		s.refuse("the trial has no patch to judge; bring it back in the run that it came from")
 	case s.Run.Status == domain.RunStopped: // it waits with the others for the run to be resumed
 		MarkCancelled(r, result.Stopped, s.Now)
 		s.publish()
@@ -80,11 +77,15 @@ func (e Unskip) apply(s *step) {
 	}
 }
 
+func (s *step) refuse(format string, args ...any) {
+	s.do(Refuse{domain.Conflict(fmt.Sprintf(format, args...))})
+}
+
 // whyNotResumable says why the run cannot take up a trial again. It is empty if it can.
-func (s *step) whyNotResumable() string {
+func (s *step) whyNotResumable() domain.Conflict {
 	switch {
 	case s.Run.Imported:
-		return ImportedMessage
+		return domain.ErrImported
 	case s.Run.PrunedAt != nil:
 		return "the run's evidence was pruned; restart it instead"
 	case s.Run.StopRequested && !s.Run.Status.Final():

@@ -34,7 +34,7 @@ type (
 // Rejections. Each undoes the transaction.
 type (
 	// Refuse tells a user why the state does not allow a request.
-	Refuse struct{ Message string }
+	Refuse struct{ Why domain.Conflict }
 	// LeaseLost tells a worker that the trial is no longer its to change.
 	LeaseLost struct{}
 )

@@ -174,7 +174,7 @@ func (s *simulation) claimJob(job domain.Trial) {
 	j := &claimedJob{Trial: s.trials[job.Position]}
 	j.prefix = j.Record.ArtifactPrefix
 	if j.Phase == domain.PhaseEvaluate {
-		j.prefix = TryPrefix(&j.Record)
+		j.prefix = domain.TryPrefix(&j.Record)
 	} else {
 		require.False(s.t, s.agentDone[j.Position] || s.run.Settings.Origin.Given(), "a finished agent runs again")
 	}

@@ -105,9 +105,9 @@ func (s *step) unassign() {
 func (s *step) requeue() {
 	t, r := &s.Trial, &s.Trial.Record
 	if t.Phase == domain.PhaseEvaluate {
-		r.Status, r.Judgement, r.FinishedAt, r.CodeBLEU = result.Evaluating, unjudged(s.Run.Settings), nil, nil
+		r.Status, r.Judgement, r.FinishedAt, r.CodeBLEU = result.Evaluating, domain.Unjudged(s.Run.Settings), nil, nil
 	} else {
-		t.Phase, t.Record = domain.PhaseBaseline, Unstarted(t.Record, s.Run.Settings)
+		t.Phase, t.Record = domain.PhaseBaseline, domain.Unstarted(t.Record, s.Run.Settings)
 	}
 	s.release()
 }

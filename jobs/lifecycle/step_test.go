@@ -261,7 +261,7 @@ func TestStep(t *testing.T) {
 		},
 		{
 			"an imported run is not resumed", 0, seq(stop, set(func(w *world) { w.run.Imported = true })), resume,
-			[]string{"Refuse{" + ImportedMessage + "}"}, "stopped: stopped baseline try 0",
+			[]string{"Refuse{" + domain.ErrImported.Error() + "}"}, "stopped: stopped baseline try 0",
 		},
 		{
 			"a pruned run is not resumed", 0, seq(stop, set(func(w *world) { w.run.PrunedAt = &w.now })), resume,

@@ -28,7 +28,7 @@ func (e Admit) apply(s *step) {
 	t.Leased = true
 	r.Try++
 	if needsAgent {
-		r.Status, r.ArtifactPrefix, r.Provenance.Concurrency = result.Running, TryPrefix(r), e.Concurrency
+		r.Status, r.ArtifactPrefix, r.Provenance.Concurrency = result.Running, domain.TryPrefix(r), e.Concurrency
 	} else {
 		// Its agent may have run under another limit. The record has the larger.
 		r.Status, r.Provenance.Concurrency = result.Evaluating, max(r.Provenance.Concurrency, e.Concurrency)

@@ -50,7 +50,7 @@ func newWorld(t require.TestingT, settings domain.Settings, trials int) *world {
 		id := fmt.Sprint("t", i)
 		trial := domain.Trial{
 			ID: id, RunID: w.run.ID, Position: i, Phase: domain.PhaseBaseline,
-			Record: Unstarted(result.Trial{ID: id, RunID: w.run.ID, TaskKey: id, Repeat: 1}, settings),
+			Record: domain.Unstarted(result.Trial{ID: id, RunID: w.run.ID, TaskKey: id, Repeat: 1}, settings),
 		}
 		if settings.Origin.Given() {
 			trial.Phase, trial.Record.ArtifactPrefix = domain.PhaseEvaluate, "runs/R/"+id+"/1/try-1/"

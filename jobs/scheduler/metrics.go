@@ -39,8 +39,9 @@ func (s *Scheduler) observeQueue() (stop func()) {
 
 func countTrial(ctx context.Context, r *result.Trial) {
 	trialsEnded.Add(ctx, 1, metric.WithAttributes(
-		attribute.String("benchmark", r.Benchmark), attribute.String("status",
-			string(r.Status)), attribute.String("reason", result.OrZero(r.Reason))))
+		attribute.String("benchmark", r.Benchmark),
+		attribute.String("status", string(r.Status)),
+		attribute.String("reason", result.OrZero(r.Reason))))
 }
 
 func countFault(ctx context.Context, reason string) {

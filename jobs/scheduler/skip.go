@@ -1,12 +1,12 @@
 package scheduler
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"assay/artifacts/result"
 	"assay/jobs/domain"
+	"assay/jobs/lifecycle"
 	"assay/jobs/store"
 )
 
@@ -64,10 +64,7 @@ func (s *Scheduler) skip(
 			return err
 		}
 		id = t.ID
-		if t.Record.Status.Final() {
-			return domain.Conflict(fmt.Sprintf("the trial is already %s, and stays so", t.Record.Status))
-		}
-		return cancelTrial(ctx, tx, t, result.Skipped)
+		return s.Apply(ctx, tx, t, lifecycle.Skip{})
 	})
 	if err != nil {
 		return result.Trial{}, err
@@ -86,32 +83,7 @@ func (s *Scheduler) Unskip(ctx context.Context, trialID string) (result.Trial, e
 	if err != nil {
 		return result.Trial{}, err
 	}
-	err = s.Store.Update(ctx, t.RunID, func(tx *store.Tx) error {
-		run := tx.Run
-		t, err := tx.Trial(ctx, trialID)
-		if err := cmp.Or(err, resumable(run)); err != nil {
-			return err
-		}
-		switch {
-		case t.Record.Status != result.Skipped:
-			return domain.Conflict(fmt.Sprintf("the trial is %s, not skipped", t.Record.Status))
-		case run.Settings.Origin.Given() && t.Phase != domain.PhaseEvaluate:
-			return domain.Conflict("the trial has no patch to judge; bring it back in the run that it came from")
-		case run.Status == domain.RunStopped:
-			MarkCancelled(&t.Record, result.Stopped)
-			return save(ctx, tx, t)
-		}
-		t.Faults = 0
-		keepTry(&t.Record, string(result.Skipped), t.Record.Message)
-		if err := requeue(ctx, tx, t); err != nil {
-			return err
-		}
-		if run.Status == domain.RunCompleted {
-			s.reopen(tx)
-		}
-		return nil
-	})
-	if err != nil {
+	if err := s.Send(ctx, t.RunID, trialID, lifecycle.Unskip{Queue: s.Process.Queue}); err != nil {
 		return result.Trial{}, err
 	}
 	return s.record(ctx, trialID)

@@ -3,13 +3,10 @@ package scheduler
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"assay/jobs/domain"
-	"assay/jobs/store"
+	"assay/jobs/lifecycle"
 )
-
-const waitingFor = "Waiting for a worker with "
 
 // explainWaits tells the runs that no worker can take what is missing.
 func (s *Scheduler) explainWaits(ctx context.Context) error {
@@ -26,18 +23,12 @@ func (s *Scheduler) explainWaits(ctx context.Context) error {
 		if lacks == nil {
 			lacks = Lacking(workers, run.Settings.Needs(domain.OfferAgent))
 		}
-		message := waitingFor + "the role " + strings.Join(lacks, " and ") + "."
-		if lacks == nil || message == run.Message || run.StopRequested {
+		event := lifecycle.Unserved{Lacks: lacks, LastEvent: run.LastEvent}
+		// A transaction that changed nothing would still wake all who watch the run, every second.
+		if _, effects := lifecycle.Step(lifecycle.State{Run: *run}, event); lacks == nil || len(effects) == 0 {
 			continue
 		}
-		err := s.Store.Update(ctx, run.ID, func(tx *store.Tx) error {
-			if tx.Run.LastEvent == run.LastEvent {
-				tx.Run.Message = message
-				tx.Emit(domain.Event{Type: domain.EventProgress, Message: message})
-			}
-			return nil
-		})
-		if err != nil {
+		if err := s.Send(ctx, run.ID, "", event); err != nil {
 			return err
 		}
 	}

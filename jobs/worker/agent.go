@@ -13,7 +13,7 @@ import (
 	"assay/artifacts/result"
 	"assay/evalstages"
 	"assay/jobs/domain"
-	"assay/jobs/scheduler"
+	"assay/jobs/lifecycle"
 	"assay/plugins/sdk"
 )
 
@@ -21,7 +21,7 @@ import (
 func (j *job) agent(ctx context.Context) error {
 	// Trials beside this one may have used up the budget since it was admitted.
 	if domain.SpentBudget(j.allowances) != "" {
-		scheduler.MarkCancelled(j.record, result.Stopped)
+		lifecycle.MarkCancelled(j.record, result.Stopped, time.Now())
 		return nil
 	}
 	start := time.Now()
@@ -70,11 +70,11 @@ func (j *job) agent(ctx context.Context) error {
 		}
 	// Whose turn it was when the money ran out must not decide a comparison.
 	case out.OverBudget && !j.ownBudgetSpent():
-		scheduler.MarkCancelled(j.record, result.Stopped)
+		lifecycle.MarkCancelled(j.record, result.Stopped, time.Now())
 	case out.TooLarge != "":
 		j.record.Judgement = evalstages.Reject(j.record.Stages, result.ReasonPatchTooLarge,
 			"The change cannot be judged: "+out.TooLarge+".")
-		scheduler.MarkEnded(j.record, result.Judged)
+		lifecycle.MarkEnded(j.record, result.Judged, time.Now())
 	}
 	j.keepFinished(ctx)
 	return nil

@@ -89,17 +89,6 @@ func (j *job) keepFinished(ctx context.Context) {
 	}
 }
 
-// settleCheckpoints keeps the checkpoints as the try's evidence only if it could store no other.
-func (j *job) settleCheckpoints(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
-	switch {
-	case !j.checkpointed:
-		return nil
-	case j.uploaded:
-		return tx.DropCheckpoints(ctx, t)
-	}
-	return tx.SealCheckpoints(ctx, t)
-}
-
 // copyCheckpoint copies a file from offset on, and returns how far it got.
 func (j *job) copyCheckpoint(ctx context.Context, name string, offset int64) (int64, error) {
 	f, err := os.Open(filepath.Join(j.outDir, name))

@@ -31,8 +31,10 @@ func retrySave(held, wanted context.Context, progress func(string), save func() 
 	if err != nil && held.Err() == nil {
 		progress(fmt.Sprintf("the evidence cannot be stored yet, and is kept until it can: %v", err))
 	}
+	// Every error is waited out. One that ended a round at once would have this loop spin.
+	round := retry.Policy{Limit: defaultRetry.Limit}
 	for err != nil && held.Err() == nil {
-		err = defaultRetry.Do(held, save)
+		err = round.Do(held, save)
 		if wanted.Err() != nil {
 			break
 		}

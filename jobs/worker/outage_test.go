@@ -95,6 +95,16 @@ func TestRetrySave(t *testing.T) {
 		o.requireEnd(t, 2*time.Hour)
 		require.Len(t, o.messages, 1)
 	})
+	during(t, "waits between tries, whatever the error", time.Minute, func(t *testing.T, o *outage) {
+		save := func() error {
+			if o.call() != nil {
+				return store.ErrNotFound
+			}
+			return nil
+		}
+		require.NoError(t, retrySave(t.Context(), t.Context(), o.progress, save))
+		require.LessOrEqual(t, o.calls, 62)
+	})
 	during(t, "ends with the lease", day, func(t *testing.T, o *outage) {
 		require.Same(t, errAway, retrySave(endingAfter(t, 30*time.Second), t.Context(), o.progress, o.call))
 		o.requireEnd(t, 30*time.Second)

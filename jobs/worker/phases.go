@@ -13,7 +13,7 @@ import (
 	"assay/artifacts/result"
 	"assay/evalstages"
 	"assay/jobs/domain"
-	"assay/jobs/scheduler"
+	"assay/jobs/lifecycle"
 )
 
 func (j *job) baseline(ctx context.Context) error {
@@ -90,7 +90,7 @@ func (j *job) evaluate(ctx context.Context) error {
 	if patchSize == 0 {
 		explainNoChange(r)
 	}
-	scheduler.MarkEnded(r, result.Judged)
+	lifecycle.MarkEnded(r, result.Judged, time.Now())
 	return nil
 }
 

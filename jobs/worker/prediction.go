@@ -5,11 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/evalstages"
-	"assay/jobs/scheduler"
+	"assay/jobs/lifecycle"
 )
 
 // fetchPatch puts the patch to judge into file, and returns its size. A
@@ -41,7 +42,7 @@ func (j *job) fetchPatch(ctx context.Context, snapshot *workspace.Snapshot, file
 	case errors.Is(err, workspace.ErrBadPatch):
 		patch, r.Judgement = workspace.Repair(submitted), evalstages.Reject(r.Stages, reason,
 			"The patch cannot be judged: "+err.Error())
-		scheduler.MarkEnded(r, result.Judged)
+		lifecycle.MarkEnded(r, result.Judged, time.Now())
 	default:
 		return 0, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/jobs/domain"
+	"assay/jobs/lifecycle"
 	"assay/jobs/store"
 )
 
@@ -35,8 +36,8 @@ func (j *job) report(ctx context.Context, events ...domain.Event) {
 	r.storing = make(chan struct{})
 	go func() {
 		for record, events := r.take(); record != nil; record, events = r.take() {
-			if err := j.storeReport(context.WithoutCancel(ctx), record, events); err != nil &&
-				!errors.Is(err, store.ErrLeaseLost) {
+			err := j.storeReport(context.WithoutCancel(ctx), record, events)
+			if err != nil && !errors.Is(err, store.ErrLeaseLost) {
 				j.log.WarnContext(ctx, "progress was not stored", "error", err)
 			}
 		}
@@ -72,11 +73,6 @@ func (j *job) storeReport(ctx context.Context, data []byte, events []domain.Even
 	}
 	ctx, cancel := context.WithTimeout(ctx, domain.LeaseTime)
 	defer cancel()
-	return j.underLease(ctx, record, func(ctx context.Context, tx *store.Tx, t *domain.Trial) error {
-		for _, e := range events {
-			e.TrialID, e.TaskKey = t.ID, record.TaskKey
-			tx.Emit(e)
-		}
-		return tx.Save(ctx, t)
-	})
+	progress := lifecycle.Progress{Job: lifecycle.Job{Epoch: j.trial.Epoch, Record: record}, Events: events}
+	return j.Scheduler.Send(ctx, j.run.ID, j.trial.ID, progress)
 }

@@ -25,6 +25,7 @@ import (
 	"assay/jobs/domain"
 	"assay/jobs/evidence"
 	"assay/jobs/library"
+	"assay/jobs/lifecycle"
 	"assay/jobs/providers"
 	"assay/jobs/scheduler"
 	"assay/jobs/store"
@@ -53,11 +54,6 @@ type Worker struct {
 // Busy reports whether a job is under way.
 func (w *Worker) Busy() bool { return w.busy.Load() > 0 }
 
-// cancelled is the cause of a job's end when a user stopped or skipped it.
-type cancelled result.Status
-
-func (c cancelled) Error() string { return "the trial was " + string(c) }
-
 // job is one phase of one trial, in the worker that claimed it.
 type job struct {
 	*Worker
@@ -76,7 +72,7 @@ type job struct {
 	checkpointed bool
 	// uploaded is true once the phase's files are stored, and so take the place of the checkpoints.
 	uploaded bool
-	// allowances are the budgets, as they stood when the job began.
+	// allowances are the budgets, as they stood when an agent's job began.
 	allowances []domain.Allowance
 	view       agentrun.View
 	reports    reports
@@ -105,8 +101,8 @@ func (w *Worker) Work(ctx context.Context, riverJob *river.Job[scheduler.PhaseAr
 	defer span.End()
 
 	// held lasts as long as the lease, so evidence is saved even at shutdown.
-	// wanted ends with the process, and at a user's word. working also ends
-	// when the lease cannot be renewed.
+	// wanted ends at shutdown, and when a user stops or skips the trial.
+	// working ends with either of them, and also when the lease cannot be renewed.
 	held, lose := context.WithCancelCause(context.WithoutCancel(ctx))
 	wanted, end := context.WithCancelCause(ctx)
 	defer end(nil)
@@ -120,7 +116,7 @@ func (w *Worker) Work(ctx context.Context, riverJob *river.Job[scheduler.PhaseAr
 	}()
 	defer func() { lose(nil); <-renewing }()
 
-	err = j.conclude(held, working, j.perform(held, wanted, working))
+	err = j.commitOutcome(held, working, j.runPhase(held, wanted, working))
 	countJob(ctx, j)
 	if j.record.Status == result.Error {
 		span.SetStatus(codes.Error, j.record.Message)
@@ -128,7 +124,7 @@ func (w *Worker) Work(ctx context.Context, riverJob *river.Job[scheduler.PhaseAr
 	if err == nil {
 		return nil
 	}
-	// A commit that the loss cuts short reports what held it up before.
+	// If the lease is lost while a commit is retried, err is that of the last attempt.
 	if errors.Is(err, store.ErrLeaseLost) || held.Err() != nil {
 		j.log.WarnContext(ctx, "the lease was lost, so this try does not count")
 		err = nil
@@ -142,26 +138,24 @@ func (w *Worker) claim(ctx context.Context, args scheduler.PhaseArgs) (*job, err
 		if j.trial, err = tx.Trial(ctx, args.TrialID); err != nil {
 			return err
 		}
-		// River may run a job twice.
-		if j.trial.Epoch != args.Epoch || j.trial.Claimed {
-			return store.ErrLeaseLost
+		j.run, j.record = tx.Run, &j.trial.Record
+		if j.trial.Phase == domain.PhaseAgent {
+			if j.allowances, err = tx.Allowances(ctx); err != nil {
+				return err
+			}
 		}
-		j.run, j.record, j.trial.Claimed = tx.Run, &j.trial.Record, true
-		if j.allowances, err = tx.Allowances(ctx); err != nil {
-			return err
-		}
-		return tx.Save(ctx, j.trial)
+		return w.Scheduler.Apply(ctx, tx, j.trial, lifecycle.Claim{Epoch: args.Epoch})
 	})
 	if err != nil {
 		return nil, err
 	}
-	j.log = w.Log.With("run", j.run.ID, "trial", j.trial.ID, "task", j.record.TaskKey, "phase", j.trial.Phase,
-		"traceId", j.record.TraceID)
+	j.log = w.Log.With("run", j.run.ID, "trial", j.trial.ID, "task", j.record.TaskKey,
+		"phase", j.trial.Phase, "traceId", j.record.TraceID)
 	return j, nil
 }
 
-// perform runs the phase and stores what it left, whether or not it failed.
-func (j *job) perform(held, wanted, working context.Context) (err error) {
+// runPhase runs the phase and stores what it left, whether or not it failed.
+func (j *job) runPhase(held, wanted, working context.Context) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			j.log.ErrorContext(held, "panic", "value", p, "stack", string(debug.Stack()))
@@ -172,56 +166,15 @@ func (j *job) perform(held, wanted, working context.Context) (err error) {
 		return err
 	}
 	defer sandbox.RemoveAll(j.outDir) //nolint:errcheck // the runtime sweeps what is left
-	defer viewer.Source{Store: j.Store, TrialID: j.trial.ID, OutDir: j.outDir, View: &j.view}.Serve(held)()
+	stopServing := viewer.Source{Store: j.Store, TrialID: j.trial.ID, OutDir: j.outDir, View: &j.view}.Serve(held)
+	defer stopServing()
 	// This phase may need the files of those before it.
 	unpark := func() error { return j.Evidence.Unpark(working, j.record.ArtifactPrefix) }
 	if err := retrySave(working, working, j.progress(working), unpark); err != nil {
 		return err
 	}
 	err = j.watchingDisk(working, phases[j.trial.Phase])
-	unstored := j.upload(held, wanted)
-	j.uploaded = unstored == nil
-	return errors.Join(err, unstored)
-}
-
-// conclude turns how a phase ended into the trial's next state.
-func (j *job) conclude(held, working context.Context, failed error) error {
-	if held.Err() != nil {
-		return store.ErrLeaseLost
-	}
-	var byUser cancelled
-	switch cause := context.Cause(working); {
-	case failed == nil:
-	case errors.As(cause, &byUser):
-		scheduler.MarkCancelled(j.record, result.Status(byUser))
-	case errors.Is(cause, errOutOfTouch):
-		return j.commit(held, scheduler.Fault(result.ReasonWorkerLost, "Its worker could not reach the database."))
-	case cause != nil:
-		j.log.InfoContext(held, "shutting down, so the trial goes back to wait")
-		return j.commit(held, scheduler.Again(scheduler.ReasonShutdown, "Its worker was shut down."))
-	default:
-		reason, transient := classify(failed, time.Since(j.started))
-		if transient {
-			j.log.WarnContext(held, "the try failed", "error", failed)
-			return j.commit(held, scheduler.Fault(reason, failed.Error()))
-		}
-		scheduler.MarkError(j.record, reason, failed.Error())
-	}
-
-	if !j.record.Status.Final() {
-		return j.commit(held, j.Scheduler.Advance)
-	}
-	if !j.retried {
-		measureOverhead(j.record, j.run.Settings.Origin)
-	}
-	// The database has the record too, so a verdict outlives a failed upload, and a stop need not wait for one.
-	waiting := held
-	if byUser != "" {
-		waiting = working
-	}
-	if err := defaultRetry.Do(waiting, func() error { return j.storeResult(held) }); err != nil {
-		j.log.ErrorContext(held, "result.json was not stored", "error", err)
-	}
-	j.log.InfoContext(held, "trial ended", "status", j.record.Status, "message", j.record.Message)
-	return j.commit(held, scheduler.Finish)
+	uploadErr := j.upload(held, wanted)
+	j.uploaded = uploadErr == nil
+	return errors.Join(err, uploadErr)
 }
