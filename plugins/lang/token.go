@@ -10,8 +10,8 @@ import (
 type Token struct {
 	Kind TokenKind
 	Text string
-	// Line is where it starts.
-	Line int
+	// Line is where it starts, and Offset the byte.
+	Line, Offset int
 	// Depth is the number of blocks around a [LineStart].
 	Depth int
 }
@@ -42,6 +42,8 @@ type Lexer struct {
 	RawQuote byte
 	// StringPrefixes are the letters of which one or two may precede a quote.
 	StringPrefixes string
+	// IsString, if set, rules out what only looks like a string. Its first quote is then a [Mark].
+	IsString func(quoted string) bool
 	// Indented is true if indentation makes the blocks.
 	Indented bool
 }
@@ -53,14 +55,17 @@ func (l *Lexer) Tokens(text string) iter.Seq[Token] {
 		line := 1
 		for at := 0; at < len(text); {
 			end, kind, isToken := l.scan(text, at)
+			if kind == Quoted && l.IsString != nil && !l.IsString(text[at:end]) {
+				end, kind = at+1, Mark
+			}
 			piece := text[at:end]
 			if l.Indented {
 				depth, starts := blocks.advance(piece, isToken)
-				if starts && !yield(Token{Kind: LineStart, Line: line, Depth: depth}) {
+				if starts && !yield(Token{Kind: LineStart, Line: line, Offset: at, Depth: depth}) {
 					return
 				}
 			}
-			if isToken && !yield(Token{Kind: kind, Text: piece, Line: line}) {
+			if isToken && !yield(Token{Kind: kind, Text: piece, Line: line, Offset: at}) {
 				return
 			}
 			if kind != Word {

@@ -89,6 +89,9 @@ func TestEditsThatAreNotShownToFollow(t *testing.T) {
 		"two branches":        {"assertEquals(os() ? 3 : 4, cart.total());", "3 : 4", "4 : 3"},
 		"an input is dropped": {"assertEquals(3, Cart.of(1).with(2).total());", ".with(2)", ""},
 		"an annotation":       {`| @Test @DefaultLocale("fr") void local() {` + total + "}", `"fr"`, `"en"`},
+		"a record's compact constructor": {
+			"assertEquals(3, cart.total(new Row(1).n())); | record Row(int n) { Row { n = n * 2; } }", "n * 2", "n * 3",
+		},
 		"a value becomes rows": {
 			"| @Test void one() {" + total + "}", "@Test void one() { assertEquals(3,", `static int[] rows() ` +
 				`{ return new int[] {4}; } @ParameterizedTest @MethodSource("rows") void one(int n) { assertEquals(n,`,

@@ -4,90 +4,104 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"assay/plugins/lang"
 )
 
 // declaration is a name that a file defines for other files to use.
 type declaration struct {
 	name, file string
-	// shape is what a caller must know besides the name, such as the parameters.
-	shape string
-	// class is the one that has a method, and manner what else decides how it is called.
-	class, manner string
+	// signature is what a caller must know besides the name, such as the parameters.
+	signature string
+	// class is the one that has a method, and convention what else decides how it is called.
+	class, convention string
 	// parameter is true for a name that callers write only as a keyword.
 	parameter bool
 }
 
-var (
-	defining = strings.Fields(
-		"def defp func function fn fun sub class type struct enum interface trait record module object")
-	binding   = strings.Fields("const let var val static")
-	modifiers = strings.Fields("public private protected internal readonly pub export")
-	manners   = strings.Fields("property cached_property staticmethod classmethod static async get set")
-	control   = strings.Fields(
-		"if else for while switch catch return new match select go defer await throw case when with try func function")
-)
+// conventions are the modifiers and decorators that change how a function is called.
+var conventions = strings.Fields("property cached_property staticmethod classmethod static async get set")
 
-// declarations finds definitions by the forms that the common languages share. A
-// name that the source merely uses is none: exchanging max for min is no renaming.
-func declarations(file, text string) (found []declaration) {
-	tokens := lex(file, text)
-	// open has the positions of the brackets around the present token, and
-	// functions the indentation of Python's functions around it.
-	var open, functions []int
-	first := 0
-	for i, t := range tokens {
-		if startsLine(tokens, i) {
-			first = i
-			if indent := t.start - strings.LastIndexByte(text[:t.start], '\n'); len(open) == 0 && hashComments(file) {
-				for len(functions) > 0 && functions[len(functions)-1] >= indent {
-					functions = functions[:len(functions)-1]
-				}
-				if among(t.text, "def", "async") {
-					functions = append(functions, indent)
-				}
-			}
-		}
-		if change := depthChange(t.text); change > 0 {
-			open = append(open, i)
-		} else if change < 0 && len(open) > 0 {
-			open = open[:len(open)-1]
-		}
-		if t.kind != name || among(t.text, defining...) || among(t.text, binding...) || among(t.text, control...) {
-			continue
-		}
-		switch {
-		case isFunction(file, tokens, i, first):
-			end := closing(tokens, i+1)
-			found = append(found, parameters(file, tokens[i+1:end+1])...)
-			// The result's type follows the parameters.
-			for end+1 < len(tokens) && !startsLine(tokens, end+1) && !among(at(tokens, end+1), "{", ":", "=>", "=") {
-				end++
-			}
-			d := declaration{
-				name: t.text, file: file, shape: spell(tokens[i+1 : end+1]), class: classOf(text, tokens, first),
-				manner: mannerOf(tokens, first, i),
-			}
-			found = append(found, d)
-			if among(d.name, "__init__", "__new__", "constructor", "initialize") {
-				constructs(found, d.class, d.shape)
-			}
-		case among(at(tokens, i-1), defining...) && at(tokens, i-2) != ".",
-			isField(file, tokens, i, first, open, len(functions) > 0):
-			// A dataclass takes its fields as parameters.
-			if hashComments(file) && i == first && at(tokens, i+1) == ":" {
-				constructs(found, classOf(text, tokens, first), t.text)
-			}
-			found = append(found, declaration{name: t.text, file: file, manner: assignedParameters(tokens, i)})
+// declarations lists the file's symbols, and the parameters and attributes that no outline has.
+// A name that the source merely uses is none: exchanging max for min is no renaming.
+func (c code) declarations() (found []declaration) {
+	// uses has the positions of each name that no symbol has been found at yet.
+	uses := map[string][]int{}
+	var attributes []declaration
+	for i, t := range c.tokens {
+		if t.kind == name && at(c.tokens, i-1) != "." {
+			uses[t.text] = append(uses[t.text], i)
+		} else if t.kind == name && assignsAttribute(c.tokens, i) {
+			d := declaration{name: t.text, file: c.path, convention: assignedParameters(c.tokens, i)}
+			attributes = append(attributes, d)
 		}
 	}
-	return found
+	for _, s := range c.file.Symbols() {
+		if s.Kind == lang.Module {
+			continue
+		}
+		var i int
+		i, uses[s.Name] = c.locate(s, uses[s.Name])
+		found = c.declare(found, s, i)
+	}
+	return append(found, attributes...)
 }
 
-// constructs adds to how a class is called.
-func constructs(found []declaration, class, parameters string) {
+func assignsAttribute(tokens []token, i int) bool {
+	after := at(tokens, i+1)
+	return among(at(tokens, i-2), "self", "this", "exports", "prototype") &&
+		(after == "=" || (after == ":" && startsLine(tokens, i-2)))
+}
+
+// locate returns the position of a symbol's name, of those given, and the ones after it.
+func (c code) locate(s *lang.Symbol, positions []int) (position int, rest []int) {
+	for len(positions) > 0 && c.tokens[positions[0]].line < s.Start {
+		positions = positions[1:]
+	}
+	for n, i := range positions {
+		if c.tokens[i].line > s.End {
+			break
+		}
+		// A function's name may also be that of its receiver or result, which come first.
+		if s.Kind != lang.Function || at(c.tokens, i+1) == "(" {
+			return i, positions[n+1:]
+		}
+	}
+	return len(c.tokens), positions
+}
+
+// declare adds a symbol whose name is at a position, or past the end if it was not found.
+func (c code) declare(found []declaration, s *lang.Symbol, i int) []declaration {
+	d, class := declaration{name: s.Name, file: c.path}, s.Owner[strings.LastIndexByte(s.Owner, '.')+1:]
+	if at(c.tokens, i+1) != "(" {
+		// A dataclass takes its fields as parameters.
+		if s.Kind == lang.Variable && hashComments(c.path) && at(c.tokens, i+1) == ":" {
+			addToConstructor(found, class, s.Name)
+		}
+		d.convention = assignedParameters(c.tokens, i)
+		return append(found, d)
+	}
+	end := closing(c.tokens, i+1)
+	found = append(found, keywordParameters(c.path, c.tokens[i+1:end+1])...)
+	// The result's type follows the parameters.
+	for end+1 < len(c.tokens) && !startsLine(c.tokens, end+1) && !among(at(c.tokens, end+1), "{", ":", "=>", "=", ";") {
+		end++
+	}
+	d.signature, d.convention = spell(c.tokens[i+1:end+1]), conventionOf(c.tokens, i)
+	if s.Parent.Kind != lang.Function {
+		d.class = class
+	}
+	if among(d.name, "__init__", "__new__", "constructor", "initialize") {
+		addToConstructor(found, d.class, d.signature)
+	}
+	return append(found, d)
+}
+
+// addToConstructor adds to how a class is called.
+func addToConstructor(found []declaration, class, parameters string) {
 	for i, d := range slices.Backward(found) {
 		if d.name == class && !d.parameter {
-			found[i].manner += parameters + " "
+			found[i].convention += parameters + " "
 			return
 		}
 	}
@@ -95,37 +109,23 @@ func constructs(found []declaration, class, parameters string) {
 
 // assignedParameters spells those of a function that is assigned to the name at i, as JavaScript has it.
 func assignedParameters(tokens []token, i int) string {
+	if at(tokens, i+1) != "=" {
+		return ""
+	}
 	start := i + 2
 	for among(at(tokens, start), "async", "function") {
 		start++
 	}
 	end := closing(tokens, start)
-	if at(tokens, i+1) == "=" && start <= end &&
-		(at(tokens, start-1) == "function" || among(at(tokens, end+1), "=>", ":")) {
+	if start <= end && (at(tokens, start-1) == "function" || among(at(tokens, end+1), "=>", ":")) {
 		return spell(tokens[i+2 : end+1])
 	}
 	return ""
 }
 
-// classOf names the class under which the line of the token at first is indented, if any.
-func classOf(text string, tokens []token, first int) string {
-	indent := func(i int) int { return tokens[i].start - strings.LastIndexByte(text[:tokens[i].start], '\n') }
-	for i := first - 1; i >= 0 && indent(first) > 1; i-- {
-		if !startsLine(tokens, i) || tokens[i].kind != name || indent(i) >= indent(first) {
-			continue
-		}
-		for j := i; j < first && tokens[j].line == tokens[i].line; j++ {
-			if tokens[j].text == "class" {
-				return at(tokens, j+1)
-			}
-		}
-		break
-	}
-	return ""
-}
-
-// mannerOf reads the words before a function's name, and the decorators above them.
-func mannerOf(tokens []token, first, i int) (manner string) {
+// conventionOf reads the words before a function's name, and the decorators above them.
+func conventionOf(tokens []token, i int) (convention string) {
+	first := fromLine(tokens, tokens[i].line)
 	for above := first - 1; above >= 0; above-- {
 		if startsLine(tokens, above) {
 			if tokens[above].text != "@" {
@@ -136,54 +136,15 @@ func mannerOf(tokens []token, first, i int) (manner string) {
 	}
 	// Minified code is all on one line.
 	for _, t := range tokens[max(first, i-50):i] {
-		if among(t.text, manners...) {
-			manner += t.text + " "
+		if among(t.text, conventions...) {
+			convention += t.text + " "
 		}
 	}
-	return manner
+	return convention
 }
 
-// isFunction takes the positions of a name, and of the first token of its line.
-func isFunction(file string, tokens []token, i, first int) bool {
-	switch before := at(tokens, i-1); {
-	case at(tokens, i+1) != "(" || before == ".":
-		return false
-	case among(before, defining...):
-		return true
-	case path.Ext(file) == ".go":
-		return at(tokens, first) == "func" && at(tokens, first+1) == "(" && closing(tokens, first+1) == i-1
-	case hashComments(file) || path.Ext(file) == ".rs" || among(before, control...) ||
-		among(at(tokens, first), control...):
-		return false
-	}
-	after := at(tokens, closing(tokens, i+1)+1)
-	return among(after, "{", "throws", "const") || (after == ":" && (i == first || tokens[i-1].kind == name))
-}
-
-func isField(file string, tokens []token, i, first int, open []int, inFunction bool) bool {
-	before, after := at(tokens, i-1), at(tokens, i+1)
-	opener := ""
-	if len(open) > 0 {
-		opener = at(tokens, open[len(open)-1]-1)
-	}
-	switch {
-	case before == "." && among(at(tokens, i-2), "self", "this", "exports", "prototype"):
-		return after == "=" || (after == ":" && i-2 == first)
-	case hashComments(file):
-		return i == first && len(open) == 0 && !inFunction && among(after, "=", ":") &&
-			!among(tokens[i].text, "finally", "except")
-	case among(before, binding...):
-		return len(open) == 0
-	case path.Ext(file) == ".go":
-		return i == first && among(opener, "struct", "interface", "const", "var", "type")
-	case len(open) > 0 && among(at(tokens, open[len(open)-1]-2), "struct", "interface", "enum", "class"):
-		return among(after, "=", ";", ":", ",", "?", "}") && before != "=" && before != ":"
-	}
-	return among(at(tokens, first), modifiers...) && among(after, "=", ";") && i > first && tokens[i-1].text != "="
-}
-
-// parameters takes a list with its brackets. Only languages with keyword arguments have any.
-func parameters(file string, list []token) (found []declaration) {
+// keywordParameters takes a list with its brackets. Only languages with keyword arguments have any.
+func keywordParameters(file string, list []token) (found []declaration) {
 	if !hashComments(file) && !among(path.Ext(file), ".kt", ".scala", ".swift") {
 		return nil
 	}

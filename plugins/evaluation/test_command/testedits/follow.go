@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"assay/plugins/lang"
 )
 
 // Followed is a baseline's test file, with the edits that follow the refactoring.
@@ -20,7 +22,7 @@ type Followed struct {
 	Doubt string
 }
 
-// follower is at one file.
+// follower works on one test file.
 type follower struct {
 	*Refactoring
 	File
@@ -35,8 +37,12 @@ type edit struct {
 }
 
 // Follow carries over to a test file what it can of the patch's edits.
-func (r *Refactoring) Follow(file File) Followed {
-	f := &follower{Refactoring: r, File: file, old: r.tokens(file.Path, file.Old), now: r.tokens(file.Path, file.New)}
+func (r *Refactoring) Follow(file File) Followed { return r.follow(file, languageOf) }
+
+func (r *Refactoring) follow(file File, languageOf func(File) lang.Language) Followed {
+	_, versions := readChange([]File{file}, languageOf)
+	old, now := versions[0][0], versions[0][1]
+	f := &follower{Refactoring: r, File: file, old: r.tokens(old), now: r.tokens(now)}
 	hunks := f.splitImports(align(f.old, f.now, f.key))
 	var result Followed
 	for _, h := range hunks {
@@ -48,7 +54,7 @@ func (r *Refactoring) Follow(file File) Followed {
 			result.Doubt = fmt.Sprintf("%s:%d", file.Path, f.lineOf(h))
 		}
 	}
-	if refused := f.followNames(hunks); refused != 0 && result.Doubt == "" {
+	if refused := f.followNames(hunks, old.declarations()); refused != 0 && result.Doubt == "" {
 		result.Doubt = fmt.Sprintf("%s:%d", file.Path, refused)
 	}
 	result.Text = apply(file.Old, f.edits)
@@ -56,10 +62,11 @@ func (r *Refactoring) Follow(file File) Followed {
 }
 
 // tokens joins a moved name and the qualifier of its old or new place, so that both spellings align.
-func (r *Refactoring) tokens(file, text string) (joined []token) {
-	for _, t := range joinImports(text, lex(file, text)) {
-		if n := len(joined); t.kind == name && among(at(joined, n-1), ".", "::") &&
-			r.moved[r.today(t.text)][at(joined, n-2)] && at(joined, n-3) != "." {
+func (r *Refactoring) tokens(c code) (joined []token) {
+	for _, t := range c.joinImports() {
+		n := len(joined)
+		if t.kind == name && among(at(joined, n-1), ".", "::") &&
+			r.moved[r.newName(t.text)][at(joined, n-2)] && at(joined, n-3) != "." {
 			t.start, joined = joined[n-2].start, joined[:n-2]
 		}
 		joined = append(joined, t)
@@ -69,14 +76,14 @@ func (r *Refactoring) tokens(file, text string) (joined []token) {
 
 func (f *follower) key(t token) string {
 	if t.kind == name {
-		return f.today(t.text)
+		return f.newName(t.text)
 	}
-	return squeezed(t)
+	return normalized(t)
 }
 
 // followNames takes the patch's spelling of each renamed or moved name. It returns
 // the line of one that it must refuse, or 0.
-func (f *follower) followNames(hunks []hunk) (refused int) {
+func (f *follower) followNames(hunks []hunk, declared []declaration) (refused int) {
 	// A name that stands alone may be the test's own variable. To rename only some of
 	// its uses, or to merge it with another, would change what the test checks.
 	type variable struct {
@@ -91,26 +98,28 @@ func (f *follower) followNames(hunks []hunk) (refused int) {
 		}
 	}
 	own := map[string]bool{}
-	for _, d := range declarations(f.Path, f.Old) {
-		own[d.name] = !d.parameter
+	for _, d := range declared {
+		own[d.name] = own[d.name] || !d.parameter
 	}
 	for _, h := range hunks {
 		for i := h.from; i < h.to; i++ {
 			t := f.old[i]
-			spelling, heir := f.Old[t.start:t.end], f.today(t.text)
+			spelling, successor := f.Old[t.start:t.end], f.newName(t.text)
 			if h.same {
 				other := f.now[h.newFrom+i-h.from]
-				spelling, heir = f.New[other.start:other.end], other.text
+				spelling, successor = f.New[other.start:other.end], other.text
 			} else if f.gone[t.text] && !f.keyword[t.text] {
-				spelling = strings.TrimSuffix(spelling, t.text) + heir
+				spelling = strings.TrimSuffix(spelling, t.text) + successor
 			}
 			if t.kind != name || spelling == f.Old[t.start:t.end] {
 				continue
 			}
-			e, renames, member := edit{t.start, t.end, spelling}, heir != t.text, among(at(f.old, i-1), ".", "->", "::")
+			e, renames, member := edit{t.start, t.end, spelling}, successor != t.text, among(at(f.old, i-1), ".",
+				"->", "::")
 			switch {
 			case renames &&
-				(heir != f.today(t.text) || (own[heir] && !member) || (f.keyword[t.text] && !isKey(f.old, i))):
+				(successor != f.newName(t.text) || (own[successor] && !member) ||
+					(f.keyword[t.text] && !isKey(f.old, i))):
 				refused = cmp.Or(refused, t.line)
 			case renames && standsAlone(f.old, i):
 				variables[t.text].edits = append(variables[t.text].edits, e)
@@ -120,7 +129,7 @@ func (f *follower) followNames(hunks []hunk) (refused int) {
 		}
 	}
 	for old, v := range variables {
-		if len(v.edits) == v.uses && variables[f.today(old)] == nil {
+		if len(v.edits) == v.uses && variables[f.newName(old)] == nil {
 			f.edits = append(f.edits, v.edits...)
 		} else if len(v.edits) > 0 {
 			refused = cmp.Or(refused, 1+strings.Count(f.Old[:v.edits[0].start], "\n"))
@@ -160,7 +169,7 @@ func (f *follower) mayBeNeeded(h hunk, importsKept bool) bool {
 				_, t.text, _ = strings.Cut(t.text, "${")
 			}
 			needs := func(w string) bool {
-				followed := importsKept && t.kind == imports && f.heirInImport(w) != w
+				followed := importsKept && t.kind == imports && f.newNameInImport(w) != w
 				return f.changed(w) && !followed || f.Moved(w)
 			}
 			// A mock names its target in a string.
@@ -170,7 +179,8 @@ func (f *follower) mayBeNeeded(h hunk, importsKept bool) bool {
 		}
 		for _, t := range around(side.tokens, side.from, side.to) {
 			if t.kind == name &&
-				(f.reshaped[f.today(t.text)] || f.Moved(t.text) && t.end-t.start == len(t.text) && f.qualifiers(h)) {
+				(f.reshaped[f.newName(t.text)] ||
+					f.Moved(t.text) && t.end-t.start == len(t.text) && f.touchesQualifier(h)) {
 				return true
 			}
 		}
@@ -178,14 +188,14 @@ func (f *follower) mayBeNeeded(h hunk, importsKept bool) bool {
 	return false
 }
 
-// qualifiers reports whether an edit comes right before a dot, or has one.
-func (f *follower) qualifiers(h hunk) bool {
+// touchesQualifier reports whether an edit comes right before a dot, or has one.
+func (f *follower) touchesQualifier(h hunk) bool {
 	return slices.ContainsFunc(slices.Concat(f.old[h.from:min(h.to+1, len(f.old))], f.now[h.newFrom:h.newTo]),
 		func(t token) bool { return among(t.text, ".", "::") })
 }
 
 func (r *Refactoring) changed(name string) bool {
-	return r.reshaped[r.today(name)] || r.today(name) != name
+	return r.reshaped[r.newName(name)] || r.newName(name) != name
 }
 
 // around returns the tokens on the lines of an edit, and the names before the brackets that hold it.

@@ -139,6 +139,36 @@ func TestWhichEditsAreFollowed(t *testing.T) {
 			files{"shop.py": pyRename}, "test_shop.py",
 			"‹from shop import label, total→from shop import amount, cheap as label›\nlabel()\n", true,
 		},
+		"an assertion on the line of an import": {
+			files{"shop.py": pyRename}, "test_shop.py",
+			"from shop import «total→amount»; assert «total→amount»(4, 5) == ‹20→21›\n", false,
+		},
+		"a move under a new name": {
+			files{
+				"shop.py": "«def total(a):\n    return sum(a) * rate(a)\n→»",
+				"b.py":    "«→def amount(a):\n    return sum(a) * rate(a)\n»",
+			},
+			"test_shop.py", "assert «total→amount»(1)", false,
+		},
+		"a right copy and a broken one in another file": {
+			files{
+				"shop.py": "«def total(a):\n    return sum(a) * rate(a)\n→»",
+				"b.py":    "«→def good(a):\n    return sum(a) * rate(a)\ndef bad(a):\n    pass\n»",
+			}, "test_shop.py", "assert ‹total→good›(1)", true,
+		},
+		"other code with the same parameters": {
+			files{
+				"shop.py": "«def total(a):\n    return sum(a) * rate(a)\n→»", "b.py": "«→def log(a):\n    print(a)\n»",
+			},
+			"test_shop.py", "assert ‹total→log›(1)", true,
+		},
+		"files as Windows saves them": {
+			files{"shop.py": "\ufeffdef «total→amount»(a):\r\n    return a\r\n"}, "test_shop.py",
+			"\ufefffrom shop import «total→amount»\r\nassert «total→amount»(1) == ‹1→2›\r\n", false,
+		},
+		"a lone quote": {
+			files{"shop.js": "export function «sum→total»(a) {}"}, "shop.test.js", "is(/'/, «sum→total»(1))", false,
+		},
 		"the framework's own word": {
 			files{"a.go": "func (l L) «Error→Log»(s string) {}"}, "a_test.go", "t.‹Error→Log›(1)", true,
 		},

@@ -10,17 +10,7 @@ import (
 // alias matches an import under another name, which could put anything in the subject's place.
 var alias = lazy.Regexp(`\w+\s+as\s+\w+|^(import\s+)?[\w.]+\s+"|\w+\s*:\s*\w+\s*[,}]`)
 
-// Imported lists the words in a file's imports, such as the names of modules.
-func Imported(file, text string) (words []string) {
-	for _, t := range joinImports(text, lex(file, text)) {
-		if t.kind == imports {
-			words = append(words, word().FindAllString(t.text, -1)...)
-		}
-	}
-	return words
-}
-
-// splitImports parts the imports at the start of each edit from the code after them.
+// splitImports separates the imports at the start of each edit from the code after them.
 func (f *follower) splitImports(hunks []hunk) (split []hunk) {
 	for _, h := range hunks {
 		first := hunk{from: h.from, to: h.from, newFrom: h.newFrom, newTo: h.newFrom}
@@ -31,8 +21,8 @@ func (f *follower) splitImports(hunks []hunk) (split []hunk) {
 			first.newTo++
 		}
 		// In Go, a bracket may still belong to them.
-		if rest := at(f.old[:h.to], first.to) +
-			at(f.now[:h.newTo], first.newTo); (first.to > h.from || first.newTo > h.newFrom) && !among(rest, "", ")") {
+		rest := at(f.old[:h.to], first.to) + at(f.now[:h.newTo], first.newTo)
+		if (first.to > h.from || first.newTo > h.newFrom) && !among(rest, "", ")") {
 			split, h.from, h.newFrom = append(split, first), first.to, first.newTo
 		}
 		split = append(split, h)
@@ -47,8 +37,8 @@ func (f *follower) keepImports(h hunk) bool {
 	dropped := func(w string) bool {
 		return slices.ContainsFunc(f.old, func(t token) bool { return t.kind == name && t.text == w }) &&
 			!slices.ContainsFunc(f.now, func(t token) bool {
-				return t.text == f.today(w) ||
-					t.kind == imports && slices.Contains(word().FindAllString(t.text, -1), f.today(w))
+				return t.text == f.newName(w) ||
+					t.kind == imports && slices.Contains(word().FindAllString(t.text, -1), f.newName(w))
 			})
 	}
 	if !slices.ContainsFunc(old,
@@ -56,14 +46,14 @@ func (f *follower) keepImports(h hunk) bool {
 		return false
 	}
 	for _, t := range old {
-		f.edits = append(f.edits, edit{t.start, t.end, word().ReplaceAllStringFunc(t.text, f.heirInImport)})
+		f.edits = append(f.edits, edit{t.start, t.end, word().ReplaceAllStringFunc(t.text, f.newNameInImport)})
 	}
 	return true
 }
 
-func (f *follower) heirInImport(name string) string {
+func (f *follower) newNameInImport(name string) string {
 	if f.gone[name] && !f.keyword[name] {
-		return f.today(name)
+		return f.newName(name)
 	}
 	return name
 }
@@ -102,7 +92,7 @@ func (f *follower) importsAreSound() bool {
 	known, used, aliases := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, t := range f.old {
 		if t.kind == name {
-			used[f.today(t.text)] = true
+			used[f.newName(t.text)] = true
 		}
 		if t.kind == imports {
 			for _, w := range word().FindAllString(f.Today(t.text), -1) {
@@ -113,26 +103,27 @@ func (f *follower) importsAreSound() bool {
 			}
 		}
 	}
-	// leads are the words that show an import to be about the refactoring.
-	leads := map[string]bool{}
+	// related are the words that show an import to be about the refactoring.
+	related := map[string]bool{}
 	for name := range used {
-		if f.doubled[name] && known[name] {
+		if f.duplicated[name] && known[name] {
 			return false
 		}
 		for place := range f.moved[name] {
-			leads[place], leads[name] = true, true
+			related[place], related[name] = true, true
 		}
 	}
-	for _, heir := range f.renamed {
-		leads[heir] = leads[heir] || known[heir]
+	for _, successor := range f.renamed {
+		related[successor] = related[successor] || known[successor]
 	}
 	for _, t := range f.now {
-		if t.kind != imports || slices.ContainsFunc(f.old, func(o token) bool { return squeezed(o) == squeezed(t) }) {
+		if t.kind != imports ||
+			slices.ContainsFunc(f.old, func(o token) bool { return normalized(o) == normalized(t) }) {
 			continue
 		}
 		words := word().FindAllString(t.text, -1)
-		newWords := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return known[w] || leads[w] })
-		unrelated := len(newWords) > 0 && !slices.ContainsFunc(words, func(w string) bool { return leads[w] })
+		newWords := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return known[w] || related[w] })
+		unrelated := len(newWords) > 0 && !slices.ContainsFunc(words, func(w string) bool { return related[w] })
 		shadows := slices.ContainsFunc(newWords, func(w string) bool {
 			return used[w] && !among(w, "import", "from", "const", "require")
 		})
@@ -143,8 +134,8 @@ func (f *follower) importsAreSound() bool {
 			return false
 		}
 	}
-	for _, lead := range leads {
-		if lead {
+	for _, isRelated := range related {
+		if isRelated {
 			return true
 		}
 	}

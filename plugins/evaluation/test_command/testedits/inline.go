@@ -37,9 +37,10 @@ func regions(file, text string) (found []region) {
 			}
 		}
 	case ".rs":
-		tokens := lex(file, text)
+		tokens := lex(plain{".rs"}, text)
 		for i := 0; i < len(tokens); i++ {
-			if start := tokens[i].start; tokens[i].text == "#" && rustTest().MatchString(text[start:]) {
+			start := tokens[i].start
+			if tokens[i].text == "#" && rustTest().MatchString(text[start:]) {
 				for i < len(tokens)-1 && !among(tokens[i].text, "{", ";") {
 					i++
 				}
@@ -126,11 +127,12 @@ func (r *Refactoring) FollowInline(source []File) Inline {
 }
 
 // followRegion hides the marks that start a doctest's lines, so that they read as code.
+// That is a fragment, with expected output in it, which no parser takes.
 func (r *Refactoring) followRegion(old, now region) Followed {
 	// Form feeds and tabs are white space to the lexer.
 	hide := strings.NewReplacer("///", "\f\f\f", "//!", "\f\f\t", "```", "\f\t\f", ">>>", "\f\t\t")
 	show := strings.NewReplacer("\f\f\f", "///", "\f\f\t", "//!", "\f\t\f", "```", "\f\t\t", ">>>")
-	followed := r.Follow(File{now.file, hide.Replace(old.text), hide.Replace(now.text)})
+	followed := r.follow(File{now.file, hide.Replace(old.text), hide.Replace(now.text)}, plainFor)
 	followed.Text = show.Replace(followed.Text)
 	return followed
 }

@@ -1,29 +1,26 @@
 package testedits
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"assay/plugins/lazy"
 )
 
-// File is a changed file before and after the patch. An absent one is empty.
-type File struct{ Path, Old, New string }
-
 // Refactoring is what a patch did to the names that the source declares. It is read
 // from the source alone, so a test cannot claim a renaming that did not happen.
 type Refactoring struct {
-	// renamed has each name's heir, and keyword the renamed names that are only parameters.
+	// renamed has the new name of each old one, and keyword the renamed names that are only parameters.
 	renamed map[string]string
 	keyword map[string]bool
 	// gone are the names that no changed file declares any more.
 	gone map[string]bool
 	// moved has, for a name in another file now, the words that can name either place.
 	moved map[string]map[string]bool
-	// doubled are the names that have one more definition, which a test could be sent to.
-	doubled map[string]bool
+	// duplicated are the names that have one more definition, which a test could be sent to.
+	duplicated map[string]bool
 	// reshaped are the names and files whose change can call for an edit that is not followed.
 	reshaped map[string]bool
 	// replaced are names that may have been renamed, where a file defined them in a form that is not known.
@@ -39,49 +36,51 @@ var assertion = lazy.Regexp(`^(assert\w*|expect|require|Assert\w*|Expect|Fatalf?
 func Read(source []File) *Refactoring {
 	r := &Refactoring{
 		renamed: map[string]string{}, keyword: map[string]bool{}, gone: map[string]bool{},
-		moved: map[string]map[string]bool{}, doubled: map[string]bool{}, reshaped: map[string]bool{},
+		moved: map[string]map[string]bool{}, duplicated: map[string]bool{}, reshaped: map[string]bool{},
 		replaced: map[string]bool{},
 	}
-	before, after := map[string][]declaration{}, map[string][]declaration{}
-	exchanged := map[string]map[string]bool{}
-	for _, f := range source {
-		for _, d := range declarations(f.Path, f.Old) {
-			before[d.name] = append(before[d.name], d)
+	change, versions := readChange(source, languageOf)
+	e := evidence{
+		before: map[string][]declaration{}, after: map[string][]declaration{}, substitutes: map[[2]string]bool{},
+		matched: sync.OnceValue(func() map[[2]string]bool { return matchedNames(change) }),
+	}
+	for _, v := range versions {
+		old, now := v[0], v[1]
+		for _, d := range old.declarations() {
+			e.before[d.name] = append(e.before[d.name], d)
 		}
-		for _, d := range declarations(f.Path, f.New) {
-			after[d.name] = append(after[d.name], d)
+		for _, d := range now.declarations() {
+			e.after[d.name] = append(e.after[d.name], d)
 		}
-		r.noteExchanges(f, exchanged)
-		if f.Old == "" || f.New == "" {
-			r.reshaped[stemOf(f.Path)] = true
+		r.findSubstitutions(old.tokens, now.tokens, e.substitutes)
+		if old.text == "" || now.text == "" {
+			r.reshaped[stemOf(old.path)] = true
 		}
 	}
-	for _, old := range slices.Sorted(maps.Keys(before)) {
-		if heir, found := heirOf(old, before, after, exchanged[old]); found && !assertion().MatchString(old) {
-			r.renamed[old] = heir
-			r.keyword[old] = !slices.ContainsFunc(before[old], func(d declaration) bool { return !d.parameter })
+	for old, definitions := range e.before {
+		if successor, found := e.successor(old); found && !assertion().MatchString(old) {
+			r.renamed[old] = successor
+			r.keyword[old] = !slices.ContainsFunc(definitions, func(d declaration) bool { return !d.parameter })
 		}
 		delete(r.replaced, old)
-		r.gone[old] = len(after[old]) == 0
+		r.gone[old] = len(e.after[old]) == 0
 	}
-	r.compare(before, after)
+	r.compare(e.before, e.after)
 	return r
 }
 
-// noteExchanges records each name that has taken another's place in the text.
-func (r *Refactoring) noteExchanges(f File, exchanged map[string]map[string]bool) {
-	old, now := lex(f.Path, f.Old), lex(f.Path, f.New)
-	for _, h := range align(old, now, squeezed) {
+// findSubstitutions records each name that has taken another's place in the text.
+func (r *Refactoring) findSubstitutions(old, now []token, substitutes map[[2]string]bool) {
+	for _, h := range align(old, now, normalized) {
 		if h.same || h.to-h.from != h.newTo-h.newFrom {
 			continue
 		}
 		for i, t := range old[h.from:h.to] {
-			if other := now[h.newFrom+i]; t.kind == name && other.kind == name {
-				if exchanged[t.text] == nil {
-					exchanged[t.text] = map[string]bool{}
-				}
-				exchanged[t.text][other.text] = true
-				if n := h.from + i; among(at(old, n+1), "=", ":") &&
+			other := now[h.newFrom+i]
+			if t.kind == name && other.kind == name {
+				substitutes[[2]string{t.text, other.text}] = true
+				n := h.from + i
+				if among(at(old, n+1), "=", ":") &&
 					(startsLine(old, n) || among(at(old, n-1), ".", "{", ",")) {
 					r.replaced[t.text] = r.replaced[t.text] ||
 						!slices.ContainsFunc(now, func(u token) bool { return u.text == t.text })
@@ -91,45 +90,16 @@ func (r *Refactoring) noteExchanges(f File, exchanged map[string]map[string]bool
 	}
 }
 
-// heirOf returns the one new definition that takes over from a name that lost one:
-// by where the source now uses it, or else by its parameters. If there are two, one
-// may be right and only for the tests, so there is no heir.
-func heirOf(old string, before, after map[string][]declaration, uses map[string]bool) (string, bool) {
-	lost := len(before[old]) - len(after[old])
-	if lost <= 0 {
-		return "", false
-	}
-	var used, alike []string
-	for heir, definitions := range after {
-		if gained := len(definitions) - len(before[heir]); gained <= 0 || gained > lost {
-			continue
-		}
-		if uses[heir] {
-			used = append(used, heir)
-		}
-		if shape := before[old][0].shape; strings.EqualFold(old, heir) ||
-			(shape != "" && shape == definitions[0].shape) {
-			alike = append(alike, heir)
-		}
-	}
-	if len(used) == 0 {
-		used = alike
-	}
-	if len(used) != 1 {
-		return "", false
-	}
-	return used[0], true
-}
-
-// compare finds what moved, doubled or changed its shape, once the renamings are undone.
+// compare finds what was moved, duplicated or given another signature, once the renamings are undone.
+// It goes by names, as a test does: a function that was moved and also broken must still be followed, and fail.
 func (r *Refactoring) compare(before, after map[string][]declaration) {
 	sides := [2]map[string][]declaration{{}, {}}
 	for side, byName := range []map[string][]declaration{before, after} {
 		for _, definitions := range byName {
 			for _, d := range definitions {
 				if !d.parameter {
-					d.shape, d.class = r.Today(d.manner+d.shape), r.today(d.class)
-					sides[side][r.today(d.name)] = append(sides[side][r.today(d.name)], d)
+					d.signature, d.class = r.Today(d.convention+d.signature), r.newName(d.class)
+					sides[side][r.newName(d.name)] = append(sides[side][r.newName(d.name)], d)
 				}
 			}
 		}
@@ -137,15 +107,17 @@ func (r *Refactoring) compare(before, after map[string][]declaration) {
 	for _, side := range sides {
 		for name := range side {
 			old, now := sides[0][name], sides[1][name]
-			shapes, files := func(d declaration) string { return d.shape }, func(d declaration) string { return d.file }
-			r.reshaped[name] = r.reshaped[name] || !slices.Equal(sorted(old, shapes), sorted(now, shapes))
-			if classes := func(d declaration) string { return d.class }; len(old) == len(now) &&
-				!slices.Equal(sorted(old, classes), sorted(now, classes)) {
+			signatures, files := func(d declaration) string { return d.signature }, func(d declaration) string {
+				return d.file
+			}
+			r.reshaped[name] = r.reshaped[name] || !slices.Equal(sorted(old, signatures), sorted(now, signatures))
+			classes := func(d declaration) string { return d.class }
+			if len(old) == len(now) && !slices.Equal(sorted(old, classes), sorted(now, classes)) {
 				for _, d := range slices.Concat(old, now) {
 					r.reshaped[name], r.reshaped[d.class] = true, true
 				}
 			}
-			r.doubled[name] = len(now) > len(old)
+			r.duplicated[name] = len(now) > len(old)
 			if len(old) == len(now) && !slices.Equal(sorted(old, files), sorted(now, files)) {
 				r.moved[name] = map[string]bool{}
 				for _, d := range slices.Concat(old, now) {
@@ -164,24 +136,24 @@ func sorted(definitions []declaration, by func(declaration) string) (keys []stri
 	return keys
 }
 
-// today is a name's heir, or the name.
-func (r *Refactoring) today(name string) string {
-	if heir, renamed := r.renamed[name]; renamed {
-		return heir
+// newName is what a name was renamed to, or else the name.
+func (r *Refactoring) newName(name string) string {
+	if successor, renamed := r.renamed[name]; renamed {
+		return successor
 	}
 	// Go refuses an example that is named after nothing.
 	if subject, example := strings.CutPrefix(name, "Example"); example && subject != "" {
 		parts := strings.Split(subject, "_")
 		for i, part := range parts {
-			parts[i] = r.today(part)
+			parts[i] = r.newName(part)
 		}
 		return "Example" + strings.Join(parts, "_")
 	}
 	return name
 }
 
-// Today exchanges the renamed names in a text, such as a test's id.
-func (r *Refactoring) Today(text string) string { return word().ReplaceAllStringFunc(text, r.today) }
+// Today replaces the renamed names in a text, such as a test's id.
+func (r *Refactoring) Today(text string) string { return word().ReplaceAllStringFunc(text, r.newName) }
 
 func stemOf(file string) string {
 	stem, _, _ := strings.Cut(path.Base(file), ".")
@@ -189,4 +161,4 @@ func stemOf(file string) string {
 }
 
 // Moved reports whether a name is defined in another file now.
-func (r *Refactoring) Moved(name string) bool { return r.moved[r.today(name)] != nil }
+func (r *Refactoring) Moved(name string) bool { return r.moved[r.newName(name)] != nil }
