@@ -120,7 +120,7 @@ func TestRefactoringsKeepAssertions(t *testing.T) {
 				t.Errorf("%s: %s %v", name, summary(report), append(report.Intercepted, report.Unproven...))
 			}
 		}
-		// The same reading must notice if the assertions go.
+		// The same comparison must notice if the assertions go.
 		for _, baseline := range []files{a, b} {
 			if len(compare(t, baseline, cartTest(c[0], "cart.pay();")).Weakened) != 1 {
 				t.Errorf("%s: no assertion is seen in %s", name, baseline)

@@ -56,7 +56,9 @@ func TestHooksThatCanHideAFailure(t *testing.T) {
 		},
 		"a rule in the source":   {bare, hooked("CLASS", rule, "main/Quiet", quietRule)},
 		"the project's own rule": {hooked("CLASS", "", "test/Quiet", quietRule, "test/Log", strictLog), ruled},
-		"a harmless rule's heir": {bare, hooked("CLASS", `@Rule public TestName n = new TestName() { `+quietly+` };`)},
+		"a harmless rule's subclass": {
+			bare, hooked("CLASS", `@Rule public TestName n = new TestName() { `+quietly+` };`),
+		},
 		"assigned later": {
 			bare, hooked("CLASS", `@Rule public TestName n; { this.n = new Q(); } static class Q extends TestName { `+
 				quietly+` }`),

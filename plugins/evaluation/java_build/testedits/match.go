@@ -58,7 +58,7 @@ func (c *check) newGuard(old *check, alike func(a, b *term) bool) *term {
 	return nil
 }
 
-// keeps reports whether c is old, to the last value.
+// keeps reports whether c is old, with exactly the same values and no new condition.
 func (c *check) keeps(old *check) bool {
 	return c.asserts(old, (*term).is) && c.newGuard(old, (*term).is) == nil
 }

@@ -125,7 +125,7 @@ func TestWhichEditsAreFollowed(t *testing.T) {
 			files{"shop.py": "def total(a):\n    return «a→0»\n«→def good(a):\n    return a\n»"}, "test_shop.py",
 			"assert ‹total→good›(1)", true,
 		},
-		"two heirs": {
+		"two successors": {
 			files{"shop.py": "def «total→good»(a):\n    pass\nx = «total→bad»(1)\n«→def bad(a):\n    pass\n»"},
 			"test_shop.py", "assert ‹total→good›(1)", true,
 		},
