@@ -98,9 +98,9 @@ type Attempt struct {
 // It passes observe the stages whenever one changes. With an error, it returns
 // the stages and no verdict. The error may wrap [workspace.ErrBadPatch] or
 // [workspace.ErrTooLarge].
-func (e *Evaluator) Evaluate(ctx context.Context, task Task, attempt Attempt, outDir string, observe func(
-	[]result.Stage,
-)) (result.Judgement, error) {
+func (e *Evaluator) Evaluate(
+	ctx context.Context, task Task, attempt Attempt, outDir string, observe func([]result.Stage),
+) (result.Judgement, error) {
 	j := result.Judgement{Evidence: result.EvidenceNone}
 	for _, stage := range task.Stages {
 		j.Stages = append(j.Stages, result.Stage{ID: stage.ID, Gate: stage.Gate, Status: result.StagePending})

@@ -39,7 +39,9 @@ func Compare(ctx context.Context, before, after fs.FS, paths []string, languageO
 
 // In lists the changed files of one language.
 func (c *Change) In(l Language) []FileChange {
-	return slices.DeleteFunc(slices.Clone(c.Files), func(f FileChange) bool { return path.Ext(f.Path) != l.Extension() })
+	return slices.DeleteFunc(slices.Clone(c.Files), func(f FileChange) bool {
+		return path.Ext(f.Path) != l.Extension()
+	})
 }
 
 // Language is nil for a file in none that Assay reads.

@@ -148,7 +148,8 @@ func (m *matcher) linkMembers(a, b *Profile, signature func(*Profile) string) {
 		if len(same) == 0 || m.partner[member] != nil {
 			continue
 		}
-		if !isFunction(member) || !m.displaced(member, same[0], added) && !m.inRenameChain(member, same[0], gone, added) {
+		if !isFunction(member) ||
+			!m.displaced(member, same[0], added) && !m.inRenameChain(member, same[0], gone, added) {
 			free[keyOf(member)] = same[1:]
 			m.link(member, same[0], "")
 		}
@@ -160,7 +161,9 @@ func functionsOnlyIn(scope, other *Profile) []*Profile {
 	for _, member := range other.Inner {
 		names[member.Name] = names[member.Name] || member.Accessor == ""
 	}
-	return slices.DeleteFunc(slices.Clone(scope.Inner), func(p *Profile) bool { return !isFunction(p) || names[p.Name] })
+	return slices.DeleteFunc(slices.Clone(scope.Inner), func(p *Profile) bool {
+		return !isFunction(p) || names[p.Name]
+	})
 }
 
 func (m *matcher) unpaired(all []*Profile, kind Kind) []*Profile {

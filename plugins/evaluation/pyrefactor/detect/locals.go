@@ -87,7 +87,8 @@ type locals struct {
 
 func localsOf(def *project.Def) *locals {
 	l := &locals{
-		def: def, has: map[string]bool{}, position: map[string]int{}, usage: map[string]lang.Bag{}, reads: map[string]int{},
+		def: def, has: map[string]bool{}, position: map[string]int{}, usage: map[string]lang.Bag{},
+		reads: map[string]int{},
 	}
 	for i, p := range def.Explicit() {
 		l.names, l.position[p.Name] = append(l.names, p.Name), i
