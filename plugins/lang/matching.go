@@ -20,7 +20,12 @@ type Pair struct {
 
 // Edited reports whether the symbol came or went, or its own code differs in more than comments and layout.
 func (p Pair) Edited() bool {
-	return p.Before == nil || p.After == nil || spell(p.Before.Tokens()) != spell(p.After.Tokens())
+	if p.Before == nil || p.After == nil {
+		return true
+	}
+	was, is := p.Before.Tokens(), p.After.Tokens()
+	// Its depth counts, since a definition that leaves an if block is no longer under that condition.
+	return spell(was) != spell(is) || len(was) > 0 && was[0].Depth != is[0].Depth
 }
 
 // Changed reports whether the symbol was edited, or has another name or file.

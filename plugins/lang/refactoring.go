@@ -59,14 +59,16 @@ func (r Refactoring) String() string {
 	return fmt.Sprintf("%s from %s to %s", r.Type, r.From, r.To)
 }
 
-// Place is a definition. Name is dotted, and empty for a module.
+// Place is a definition. Name is as its detector writes it, and empty for a module.
 type Place struct {
 	File string `json:"file"`
 	Name string `json:"name"`
 	Line int    `json:"line"`
+	// EndLine is 0 if the detector does not tell it.
+	EndLine int `json:"endLine,omitempty"`
 }
 
 func (p Place) String() string { return strings.TrimSuffix(p.File+":"+p.Name, ":") }
 
 // Place is where the symbol is.
-func (s *Symbol) Place() Place { return Place{s.File.Path, s.FullName(), s.Start} }
+func (s *Symbol) Place() Place { return Place{s.File.Path, s.FullName(), s.Start, s.End} }

@@ -17,6 +17,9 @@ var ErrLimit = errors.New("past a limit")
 func UnixText(data []byte) (text []byte, marked bool) {
 	text = textfile.TrimBOM(data)
 	marked = len(text) < len(data)
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text, marked // That saves two copies.
+	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), marked
 }

@@ -11,7 +11,7 @@ type Symbol struct {
 	File *File
 	// Definition has the kind [Module] and no name for the file itself.
 	Definition
-	// Parent is nil for the file itself.
+	// Parent is the symbol whose lines hold this one. It is nil for the file itself.
 	Parent  *Symbol
 	Members []*Symbol
 }
@@ -32,8 +32,8 @@ func (f *File) Symbols() []*Symbol {
 	owners := map[string]*Symbol{}
 	for _, d := range f.Outline().Definitions {
 		s := &Symbol{File: f, Definition: d, Parent: owners[d.Owner]}
-		if s.Parent == nil {
-			// That includes a Go method whose type is in another file.
+		if s.Parent == nil || d.Start > s.Parent.End {
+			// In some languages, a method stands outside its owner.
 			s.Parent = f.symbols[0]
 		}
 		s.Parent.Members, f.symbols = append(s.Parent.Members, s), append(f.symbols, s)
@@ -70,9 +70,6 @@ func own[T any](s *Symbol, items []T, lineOf func(T) int) []T {
 	var found []T
 	next := s.Lead
 	for _, m := range s.Members {
-		if m.Lead > s.End {
-			break
-		}
 		skipFrom := m.Lead
 		if s.Kind != Module {
 			skipFrom = max(skipFrom, s.Start+1)

@@ -27,19 +27,25 @@ type Tree struct {
 	ctx        context.Context
 	languageOf func(file string) Language
 	files      map[string]*File
-	// readings are by the digest of a file. The two trees of a [Change] share them.
-	readings  map[[sha256.Size]byte]*reading
+	// readings are shared by the two trees of a [Change].
+	readings  map[readingKey]*reading
 	resolvers map[string]Resolver
 	memo      memo
 	paths     []string
 	walkErr   error
 }
 
+// readingKey has the extension, since that decides the language.
+type readingKey struct {
+	extension string
+	digest    [sha256.Size]byte
+}
+
 // NewTree reads a repository. languageOf may return nil. The context bounds all later parsing.
 func NewTree(ctx context.Context, repository fs.FS, languageOf func(file string) Language) *Tree {
 	return &Tree{
 		FS: repository, ctx: ctx, languageOf: languageOf, files: map[string]*File{},
-		readings: map[[sha256.Size]byte]*reading{}, resolvers: map[string]Resolver{}, memo: memo{},
+		readings: map[readingKey]*reading{}, resolvers: map[string]Resolver{}, memo: memo{},
 	}
 }
 
@@ -96,12 +102,11 @@ func (t *Tree) load(name string) *File {
 		f.reading = &reading{Err: err, memo: memo{}}
 		return f
 	}
-	// The extension counts, since it decides the language.
-	digest := sha256.Sum256(append([]byte(path.Ext(name)+"\x00"), data...))
-	if t.readings[digest] == nil {
-		t.readings[digest] = decode(f.Language, data)
+	key := readingKey{path.Ext(name), sha256.Sum256(data)}
+	if t.readings[key] == nil {
+		t.readings[key] = decode(f.Language, data)
 	}
-	f.reading = t.readings[digest]
+	f.reading = t.readings[key]
 	return f
 }
 

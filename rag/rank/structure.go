@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"assay/plugins/lang"
-	"assay/plugins/lang/languages"
 	"assay/rag/corpus"
 )
 
@@ -187,4 +186,4 @@ func (t *structure) creditModules(spelled []float64) {
 	}
 }
 
-func isTest(file string) bool { return languages.Of(file).Role(file) != lang.Source }
+func isTest(file string) bool { return lang.UsualRole(file) != lang.Source }

@@ -80,27 +80,25 @@ func unscored(why string) sdk.Response {
 	}
 }
 
+// readCandidate returns the file, if one is named, or else the methods that the patch adds or changes.
 func readCandidate(ctx context.Context, req sdk.Request, file string) (string, error) {
-	trees, done, err := languages.Open(ctx, req)
+	change, done, err := languages.Open(ctx, req)
 	if err != nil {
 		return "", err
 	}
 	defer done()
 	if file != "" {
-		text, err := java.Text(trees.After, file)
+		text, err := java.Text(change.After, file)
 		return string(text), err
 	}
 
 	var text strings.Builder
-	for _, change := range req.Changes {
-		if !strings.HasSuffix(change.Path, ".java") {
-			continue
-		}
-		before, err := methodsOf(trees.Before, change.Path)
+	for _, f := range change.In(java.Language{}) {
+		before, err := methodsOf(change.Before, f.Path)
 		if err != nil {
 			return "", err
 		}
-		after, err := methodsOf(trees.After, change.Path)
+		after, err := methodsOf(change.After, f.Path)
 		if err != nil {
 			return "", err
 		}
@@ -121,6 +119,7 @@ func readCandidate(ctx context.Context, req sdk.Request, file string) (string, e
 }
 
 // method is a declaration with its Javadoc. Its key holds its class and code, and no layout.
+// Comments count, unlike for [lang.Pair.Edited], since the reference is scored with its own.
 type method struct{ key, text string }
 
 func methodsOf(tree *lang.Tree, file string) ([]method, error) {

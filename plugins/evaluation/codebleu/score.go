@@ -150,7 +150,8 @@ func (s shapes) of(n *syntax.Node, inner *[]int) int {
 	}
 	var children strings.Builder
 	for _, c := range n.Children {
-		if number := s.of(c, inner); c.Named || c.Broken {
+		number := s.of(c, inner)
+		if c.Named || c.Broken {
 			children.WriteString(" " + c.Field + ":" + strconv.Itoa(number))
 		}
 	}

@@ -13,12 +13,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
 	"assay/plugins/lang"
 	"assay/plugins/lang/java"
-	"assay/plugins/sdk"
 )
 
 // The limits of one patch. SWE-Refactor's largest file has 390 KB.
@@ -39,21 +37,18 @@ type sources struct {
 
 // readSources reads every changed Java file. Its error wraps [lang.ErrLimit]
 // if the patch is too large to judge.
-func readSources(baseline, patched *lang.Tree, changes []sdk.Change) (sources, error) {
+func readSources(change *lang.Change) (sources, error) {
 	s := sources{map[string]string{}, map[string]string{}}
 	files, size := 0, 0
-	for _, change := range changes {
-		if !strings.HasSuffix(change.Path, ".java") {
-			continue
-		}
-		for tree, texts := range map[*lang.Tree]map[string]string{baseline: s.Before, patched: s.After} {
-			text, err := java.Text(tree, change.Path)
+	for _, f := range change.In(java.Language{}) {
+		for tree, texts := range map[*lang.Tree]map[string]string{change.Before: s.Before, change.After: s.After} {
+			text, err := java.Text(tree, f.Path)
 			if errors.Is(err, fs.ErrNotExist) {
 				continue
 			} else if err != nil {
 				return s, err
 			}
-			texts[change.Path] = string(text)
+			texts[f.Path] = string(text)
 			size += len(text)
 		}
 		files++
@@ -73,6 +68,11 @@ type location struct {
 	EndLine   int    `json:"endLine"`
 }
 
+func (l location) place() lang.Place {
+	return lang.Place{File: l.File, Name: l.Element, Line: l.StartLine, EndLine: l.EndLine}
+}
+
+// detection is a refactoring as the detector reports it, and as it is kept.
 type detection struct {
 	Type        string `json:"type"`
 	Description string `json:"description"`
@@ -81,6 +81,33 @@ type detection struct {
 	Purity string     `json:"purity,omitempty"`
 	Left   []location `json:"left,omitempty"`
 	Right  []location `json:"right,omitempty"`
+}
+
+// refactoring has no From for a type that does not start from a method. Add Parameter, for one, names it as context
+// only.
+func (d *detection) refactoring() lang.Refactoring {
+	r := lang.Refactoring{Type: d.Type}
+	role := types[d.Type].role
+	if d.Type == lang.RenameMethod || d.Type == lang.PullUpMethod || d.Type == lang.PushDownMethod {
+		role = roleOriginal
+	}
+	if role != "" {
+		r.From = d.before(role)
+	}
+	if len(d.Right) > 0 {
+		r.To = d.Right[0].place()
+	}
+	return r
+}
+
+// before returns the place in the baseline that has a role, or else none.
+func (d *detection) before(role string) lang.Place {
+	for _, l := range d.Left {
+		if l.Role == role {
+			return l.place()
+		}
+	}
+	return lang.Place{}
 }
 
 // report is the driver's answer.

@@ -70,7 +70,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 
 	var verdict sdk.Verdict
 	var match *detection
-	switch files, err := readSources(t.baseline, t.patched, req.Changes); {
+	switch files, err := readSources(change); {
 	case errors.Is(err, lang.ErrLimit):
 		verdict = fail(reasonTooLarge, "The detector cannot judge it: %v.", err)
 	case err != nil:
@@ -99,7 +99,7 @@ func (t *trial) judge() (sdk.Verdict, *detection, error) {
 	var copied, otherType, otherMethod *detection
 	for i := range t.Detections {
 		d := &t.Detections[i]
-		target, ok := t.targetOf(d)
+		target, ok := t.targetOf(d.refactoring())
 		if d.Type != t.Type {
 			if ok && otherType == nil {
 				otherType = d
@@ -108,7 +108,7 @@ func (t *trial) judge() (sdk.Verdict, *detection, error) {
 		}
 		if ok {
 			var err error
-			if ok, err = t.intoCaller(d); err != nil {
+			if ok, err = t.intoCaller(d.before(roleCaller)); err != nil {
 				return sdk.Verdict{}, nil, err
 			}
 		}
@@ -116,7 +116,7 @@ func (t *trial) judge() (sdk.Verdict, *detection, error) {
 			otherMethod = d
 			continue
 		}
-		switch remains, err := t.remains(d, target); {
+		switch remains, err := t.remains(d.refactoring(), target); {
 		case errors.Is(err, lang.ErrLimit):
 			return fail(reasonTooLarge, "There is no telling whether %s left its place: %v.", target, err), nil, nil
 		case err != nil:
@@ -151,49 +151,40 @@ func (t *trial) judge() (sdk.Verdict, *detection, error) {
 	return fail(reasonNotFound, "RefactoringMiner finds no %s on %s.", t.Type, target), nil, nil
 }
 
-// targetOf returns the task's method, if that is what d starts from.
-func (t *trial) targetOf(d *detection) (method, bool) {
-	for _, l := range d.Left {
-		if l.Role != roleSource && l.Role != roleOriginal && l.Role != roleInlined {
-			continue
-		}
-		// Other types, such as Add Parameter, name their method as context only.
-		if _, known := types[d.Type]; !known && d.Type != "Pull Up Method" && d.Type != "Push Down Method" &&
-			d.Type != "Rename Method" {
-			continue
-		}
-		for _, m := range t.targets {
-			if m.is(l) || (l.Role == roleSource && m.encloses(l)) {
-				return m, true
-			}
+// targetOf returns the task's method, if that is what r starts from.
+func (t *trial) targetOf(r lang.Refactoring) (method, bool) {
+	for _, m := range t.targets {
+		if m.is(r.From) || isExtraction(r.Type) && m.encloses(r.From) {
+			return m, true
 		}
 	}
 	return method{}, false
 }
 
+func isExtraction(kind string) bool { return types[kind].role == roleSource }
+
 // intoCaller reports whether an inlining went into the caller that the task names.
-func (t *trial) intoCaller(d *detection) (bool, error) {
-	i := slices.IndexFunc(d.Left, func(l location) bool { return l.Role == roleCaller })
-	if t.Caller == "" || i < 0 {
+func (t *trial) intoCaller(caller lang.Place) (bool, error) {
+	if t.Caller == "" || caller.File == "" {
 		return true, nil
 	}
-	methods, err := methodsOf(t.baseline, d.Left[i].File)
+	methods, err := methodsOf(t.baseline, caller.File)
 	if err != nil {
 		return false, fmt.Errorf("read the baseline: %w", err)
 	}
 	want := readSignature(t.Caller)
 	callers := slices.DeleteFunc(methods, func(m method) bool { return !want.names(m.Method) })
 	return len(callers) == 0 ||
-		slices.ContainsFunc(callers, func(m method) bool { return m.is(d.Left[i]) || m.encloses(d.Left[i]) }), nil
+		slices.ContainsFunc(callers, func(m method) bool { return m.is(caller) || m.encloses(caller) }), nil
 }
 
 // remains reports whether a method that had to leave its place is still there.
 // The detector takes a copy for a move if it loses sight of the original.
-func (t *trial) remains(d *detection, target method) (bool, error) {
-	if types[t.Type].role == roleSource || len(d.Right) == 0 {
+func (t *trial) remains(r lang.Refactoring, target method) (bool, error) {
+	if isExtraction(r.Type) || r.To.File == "" {
 		return false, nil
 	}
-	return leftBehind(t.patched, target, readSignature(d.Right[0].Element).name)
+	return leftBehind(t.patched, target, readSignature(r.To.Name).name)
 }
 
 func (t *trial) outputs(miner detector, match *detection) map[string]any {

@@ -161,12 +161,17 @@ func everyType(t testing.TB) files {
 func TestEachTypeIsFoundOnItsOwnMethodOnly(t *testing.T) {
 	t.Parallel()
 	req := request(t, baseline, everyType(t), nil)
-	tr := trial{baseline: openTree(t, req.Baseline), patched: openTree(t, req.Workspace)}
+	change, done, err := languages.Open(t.Context(), req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer done()
+	tr := trial{baseline: change.Before, patched: change.After}
 	miner, err := findDetector(req.Tools)
 	if err != nil {
 		t.Fatal(err)
 	}
-	changed, err := readSources(tr.baseline, tr.patched, req.Changes)
+	changed, err := readSources(change)
 	if err != nil {
 		t.Fatal(err)
 	}

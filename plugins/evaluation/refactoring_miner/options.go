@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lang"
 	"assay/plugins/lang/java"
 	"assay/plugins/lazy"
 	"assay/plugins/sdk"
@@ -35,20 +36,20 @@ func sentence(pattern string) *regexp.Regexp { return regexp.MustCompile("^" + p
 var (
 	moved = sentence(`(?P<method>.+?) from class (?P<class>.+?) to (?P<toMethod>.+) from class (?P<toClass>.+)`)
 	types = map[string]refactoringType{
-		"Extract Method": {
+		lang.ExtractMethod: {
 			roleSource, sentence(`(?P<toMethod>.+?) extracted from (?P<method>.+?) in class (?P<class>.+)`),
 		},
-		"Extract And Move Method": {
+		lang.ExtractAndMoveMethod: {
 			roleSource,
 			sentence(`(?P<toMethod>.+?) extracted from (?P<method>.+?) in class (?P<class>.+) & moved to ` +
 				`class (?P<toClass>.+)`),
 		},
-		"Move Method":            {roleOriginal, moved},
-		"Move And Rename Method": {roleOriginal, moved},
-		"Inline Method": {
+		lang.MoveMethod:          {roleOriginal, moved},
+		lang.MoveAndRenameMethod: {roleOriginal, moved},
+		lang.InlineMethod: {
 			roleInlined, sentence(`(?P<method>.+?) inlined to (?P<caller>.+?) in class (?P<class>.+)`),
 		},
-		"Move And Inline Method": {
+		lang.MoveAndInlineMethod: {
 			roleInlined,
 			sentence(`(?P<method>.+?) moved from class (?P<class>.+?) to class (?P<toClass>.+?) & inlined ` +
 				`to (?P<caller>.+)`),

@@ -29,19 +29,19 @@ func (m method) firstLine() int {
 	return m.Node.StartLine
 }
 
-// is reports whether the detector's location is this very declaration.
-func (m method) is(l location) bool {
+// is reports whether the detector's place is this very declaration.
+func (m method) is(p lang.Place) bool {
 	name := m.Node.Child("name").StartLine
-	return l.File == m.file() && l.StartLine <= name && name <= l.EndLine && readSignature(l.Element).names(m.Method) &&
-		l.EndLine <= m.Node.EndLine
+	return p.File == m.file() && p.Line <= name && name <= p.EndLine && readSignature(p.Name).names(m.Method) &&
+		p.EndLine <= m.Node.EndLine
 }
 
-// encloses reports whether the location is a method of a class inside this one.
-func (m method) encloses(l location) bool {
+// encloses reports whether the place is a method of a class inside this one.
+func (m method) encloses(p lang.Place) bool {
 	body := m.Body()
-	return body != nil && l.File == m.file() &&
+	return body != nil && p.File == m.file() &&
 		slices.ContainsFunc(m.Class.File.Methods(), func(inner *java.Method) bool {
-			return body.Start <= inner.Node.Start && inner.Node.End <= body.End && method{inner}.is(l)
+			return body.Start <= inner.Node.Start && inner.Node.End <= body.End && method{inner}.is(p)
 		})
 }
 

@@ -46,7 +46,7 @@ func TestConformance(t *testing.T) {
 		Files: map[string]string{
 			"go.mod": "\ufeffmodule example.org/shop // The shop.\r\n", "cart.go": cart,
 			"errors/errors.go": "package errors",
-			"tax/a.go":         "package tax", "tax/b.go": "package tax",
+			"tax/a.go":         "package tax", "tax/b.go": "package tax; func Of() {}",
 			"tax/a_test.go":     "package tax_test; import `example.org/shop`",
 			"tax/testdata/x.go": `package x; import "example.org/shop/tools/gen"`,
 			"tools/go.mod":      "module tools", "tools/gen/gen.go": "package gen",
@@ -63,6 +63,20 @@ func TestConformance(t *testing.T) {
 		},
 		Tests:       []string{"tax/a_test.go"},
 		SyntaxError: "func broken( {",
+		Uses: map[string][]string{
+			"Cart.Total": {"func", "c", "Cart", "T", "Total", "int", "var", "local", "func", "return", "t.Of", "c"},
+		},
+		Means: map[[2]string][]string{
+			{"cart.go", "t.Of"}:  {"tax/b.go:Of"},
+			{"tax/a.go", "Of"}:   {"tax/b.go:Of"},
+			{"tax/a.go", "Cart"}: nil,
+		},
+		Parts: langtest.Parts{
+			Files: [2]string{"p/a.go", "p/b.go"}, File: "package p\nBODY", Comment: "// A remark.\n",
+			Variable: "var NAME = table(`rates`)\n",
+			Sum:      "func NAME(items []int) int {\n\treturn round(total(items) * 2, digits(items))\n}\n",
+			Print:    "func (c Cart) NAME(out Writer) {\n\tout.Write(banner(`A shop`))\n\tout.Flush()\n}\n",
+		},
 	})
 }
 

@@ -1,8 +1,9 @@
-// Package java is the language Java, and what the Java metrics share: reading
-// a file, and listing its methods.
+// Package java is the language Java, and the richer view of it that the Java
+// metrics share: a [Project] of classes and methods, and a [Patch] between two.
 package java
 
 import (
+	"cmp"
 	"io/fs"
 	"iter"
 	"path"
@@ -71,11 +72,16 @@ var Syntax = lang.PerText(func(f *lang.File) (*syntax.Node, error) {
 // Resolver takes any folder for one that may be a root of sources. A package's
 // name with ".*" means its files, under every root.
 func (l Language) Resolver(_ fs.FS, files []string, _ ...string) lang.Resolver {
-	modules := lang.IndexModules(l, files, func(string) bool { return true })
-	packages := map[string][]string{}
+	classes, packages := map[string]string{}, map[string][]string{}
 	for _, file := range files {
-		for folder, more := path.Dir(file), true; more; _, folder, more = strings.Cut(folder, "/") {
-			packages[folder] = append(packages[folder], file)
+		for class, more := l.Module(file), true; more; _, class, more = strings.Cut(class, "/") {
+			// Of two with one name, the shorter path wins.
+			if other, taken := classes[class]; !taken || len(file) < len(other) {
+				classes[class] = file
+			}
+			if folder := path.Dir(class); folder != "." {
+				packages[folder] = append(packages[folder], file)
+			}
 		}
 	}
 	return func(_, imported string) []string {
@@ -84,6 +90,9 @@ func (l Language) Resolver(_ fs.FS, files []string, _ ...string) lang.Resolver {
 			return packages[module]
 		}
 		// A static member or a nested class is in the file of the name before it.
-		return modules.Find(module, path.Dir(module))
+		if file := cmp.Or(classes[module], classes[path.Dir(module)]); file != "" {
+			return []string{file}
+		}
+		return nil
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"assay/plugins/lang"
@@ -36,7 +35,8 @@ func holdsDefinitions(node string) bool {
 
 func outlineLooksInto(node string) bool {
 	switch node {
-	case "package_declaration", "import_declaration", "field_declaration", "constant_declaration", "variable_declarator":
+	case "package_declaration", "import_declaration", "field_declaration", "constant_declaration",
+		"variable_declarator":
 		return true
 	}
 	_, defines := kindOf(node)
@@ -86,7 +86,7 @@ func (o *outliner) visit(parent *syntax.Node, owner string) {
 		case n.Kind == "import_declaration":
 			o.addImport(n)
 		case n.Kind == "package_declaration":
-			o.bind(lang.Everything, o.qualifiedName(n)+".*", n)
+			o.bind(lang.Everything, declaredName(n, o.text)+".*", n)
 		case n.Kind == "field_declaration" || n.Kind == "constant_declaration":
 			for _, c := range n.Children {
 				if c.Kind == "variable_declarator" {
@@ -99,25 +99,15 @@ func (o *outliner) visit(parent *syntax.Node, owner string) {
 }
 
 func (o *outliner) addImport(n *syntax.Node) {
-	name := o.qualifiedName(n)
+	name := declaredName(n, o.text)
 	if strings.Contains(name, ".") {
 		o.Imports = append(o.Imports, name)
 	}
-	if slices.ContainsFunc(n.Children, func(c *syntax.Node) bool { return c.Kind == "asterisk" }) {
+	if OfKind(n, "asterisk") != nil {
 		o.bind(lang.Everything, name+".*", n)
 	} else if name != "" {
-		o.bind(name[strings.LastIndexByte(name, '.')+1:], name, n)
+		o.bind(SimpleName(name), name, n)
 	}
-}
-
-// qualifiedName returns what a package or import declaration names.
-func (o *outliner) qualifiedName(declaration *syntax.Node) string {
-	for _, c := range declaration.Children {
-		if strings.HasSuffix(c.Kind, "identifier") {
-			return strings.Join(strings.Fields(c.Text(o.text)), "")
-		}
-	}
-	return ""
 }
 
 func (o *outliner) bind(name, target string, n *syntax.Node) {

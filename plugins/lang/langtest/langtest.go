@@ -31,6 +31,14 @@ type Sample struct {
 	Tests []string
 	// SyntaxError is a last line that breaks Main.
 	SyntaxError string
+
+	// Uses has, for some definitions of Main by full name, the names in their own code, in order.
+	Uses map[string][]string
+	// Means has, for a file and a name in it, the definitions that it leads to.
+	Means map[[2]string][]string
+
+	// Parts are for making changes.
+	Parts Parts
 }
 
 // Describe gives each definition's kind, full name, lead and span, as in "function Cart.total 4 5-7".
@@ -50,6 +58,12 @@ func Run(t *testing.T, l lang.Language, sample Sample) {
 	t.Run("outlines what precedes an error", s.outlinesBrokenFiles)
 	t.Run("outlines any text", s.outlinesAnyText)
 	t.Run("resolves imports", s.resolvesImports)
+	t.Run("splits any text into tokens", s.splitsAnyText)
+	t.Run("finds references", s.findsReferences)
+	t.Run("resolves references", s.resolvesReferences)
+	t.Run("reads a text once", s.readsOnce)
+	t.Run("matches definitions", s.matches)
+	t.Run("matches any text", s.matchesAnyText)
 	t.Run("knows tests and modules", s.knowsPaths)
 }
 
@@ -108,20 +122,32 @@ func (s suite) outlinesBrokenFiles(t *testing.T) {
 	require.Subset(t, Describe(o), s.Definitions)
 }
 
-// outlinesAnyText copies pieces of the sample over other pieces.
+// damage copies pieces of a text over other pieces.
+func damage(t *rapid.T, text string) string {
+	runes := []rune(text)
+	piece := func() (from, to int) {
+		from = rapid.IntRange(0, len(runes)).Draw(t, "from")
+		return from, rapid.IntRange(from, len(runes)).Draw(t, "to")
+	}
+	for range rapid.IntRange(1, 4).Draw(t, "edits") {
+		from, to := piece()
+		start, end := piece()
+		runes = slices.Concat(runes[:from], runes[start:end], runes[to:])
+	}
+	return string(runes)
+}
+
+func repository(files map[string]string) fstest.MapFS {
+	tree := fstest.MapFS{}
+	for file, text := range files {
+		tree[file] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return tree
+}
+
 func (s suite) outlinesAnyText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		runes := []rune(s.Files[s.Main])
-		piece := func() (from, to int) {
-			from = rapid.IntRange(0, len(runes)).Draw(t, "from")
-			return from, rapid.IntRange(from, len(runes)).Draw(t, "to")
-		}
-		for range rapid.IntRange(1, 4).Draw(t, "edits") {
-			from, to := piece()
-			start, end := piece()
-			runes = slices.Concat(runes[:from], runes[start:end], runes[to:])
-		}
-		text := string(runes)
+		text := damage(t, s.Files[s.Main])
 		lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 		start := 1
 		for _, d := range s.outline(t, text).Definitions {
@@ -136,11 +162,7 @@ func (s suite) outlinesAnyText(t *testing.T) {
 
 func (s suite) resolvesImports(t *testing.T) {
 	require.NotEmpty(t, s.Imports, "the sample has no imports")
-	repository := fstest.MapFS{}
-	for file, text := range s.Files {
-		repository[file] = &fstest.MapFile{Data: []byte(text)}
-	}
-	resolve, got := s.language.Resolver(repository, s.sources()), map[string][]string{}
+	resolve, got := s.language.Resolver(repository(s.Files), s.sources()), map[string][]string{}
 	for _, file := range s.sources() {
 		for _, imported := range s.outline(t, s.Files[file]).Imports {
 			if found := resolve(file, imported); len(found) > 0 {

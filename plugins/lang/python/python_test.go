@@ -38,7 +38,7 @@ if RATE:
 func TestConformance(t *testing.T) {
 	langtest.Run(t, python.Language{}, langtest.Sample{
 		Files: map[string]string{
-			"src/shop/__init__.py": "", "src/shop/json.py": "", "src/shop/cart.py": cart,
+			"src/shop/__init__.py": "", "src/shop/json.py": "def load(): pass", "src/shop/cart.py": cart,
 			"src/shop/tax.py":      "import json\n",
 			"src/shop/test_tax.py": "import os, shop.tax as t\n",
 			"tests/helpers.py":     "from shop.cart import *\n",
@@ -55,6 +55,22 @@ func TestConformance(t *testing.T) {
 		},
 		Tests:       []string{"src/shop/test_tax.py", "tests/helpers.py"},
 		SyntaxError: "def broken(:",
+		Uses: map[string][]string{
+			"Cart.total":     {"property", "cached", "def", "total", "self", "count", "return", "add", "RATE"},
+			"Cart.total.add": {"def", "add", "a", "b", "return", "a", "b"},
+		},
+		Means: map[[2]string][]string{
+			{"src/shop/cart.py", "read"}:       {"src/shop/json.py:load"},
+			{"src/shop/cart.py", "self.total"}: {"src/shop/cart.py:Cart.total"},
+			{"tests/helpers.py", "read"}:       {"src/shop/json.py:load"},
+			{"src/shop/test_tax.py", "t.Cart"}: nil,
+		},
+		Parts: langtest.Parts{
+			Files: [2]string{"a.py", "b.py"}, File: "import os\nBODY", Comment: "# A remark.\n",
+			Variable: "NAME = table('rates')\n",
+			Sum:      "def NAME(items):\n    return round(total(items) * 2, digits(items))\n",
+			Print:    "def NAME(out):\n    out.write(banner('A shop'))\n    out.flush()\n",
+		},
 	})
 }
 

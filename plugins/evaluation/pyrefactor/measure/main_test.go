@@ -10,11 +10,16 @@ func TestMeasureCountsAgreementsMissesAndExtras(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
 		"python-dataset/data.json": `[{"repository": "https://example.org/demo.git", "sha1": "b1", "refactorings": [
-			{"type": "Rename Method", "validation": "TP", "description": "Rename Method public area(r) renamed to public disc(r, unit) in class geo.__module__"},
-			{"type": "Rename Method", "validation": "TP", "description": "Rename Method public a() renamed to public b() in class geo.Shape"},
-			{"type": "Add Parameter", "validation": "FP", "description": "Add Parameter unit in method public disc(r, unit) from class geo.__module__"}]}]`,
-		"commits/demo-b1.json": `{"parentCommitId": "a1", "filesBefore": ["lib/geo.py"], "filesCurrent": ` +
-			`["lib/geo.py"]}`,
+			{"type": "Rename Method", "validation": "TP",
+				"description": "Rename Method public area(r) renamed to public disc(r, unit) ` +
+			`in class geo.__module__"},
+			{"type": "Rename Method", "validation": "TP",
+				"description": "Rename Method public a() renamed to public b() in class geo.Shape"},
+			{"type": "Add Parameter", "validation": "FP",
+				"description": "Add Parameter unit in method public disc(r, unit) ` +
+			`from class geo.__module__"}]}]`,
+		"commits/demo-b1.json": `{"parentCommitId": "a1", "filesBefore": ["lib/geo.py"],
+			"filesCurrent": ["lib/geo.py"]}`,
 		"commits/demo-a1/lib/geo.py": "def area(r):\n    return pi * r ** 2\n",
 		"commits/demo-b1/lib/geo.py": "def disc(r, unit=1):\n    return pi * r ** 2\n",
 	} {
