@@ -56,17 +56,22 @@ func (f *File) Outline() Outline {
 		return Outline{}
 	}
 	if f.outline == nil {
-		// The outline is there even if it could not be kept.
-		o, _ := parsecache.Once(f.Tree.ctx, f.Language.Name()+" outline", f.Text, func() (Outline, error) {
-			if l, parses := f.Language.(FileOutliner); parses {
-				return l.OutlineFile(f), nil
-			}
-			return f.Language.Outline(f.Text), nil
-		})
-		o.Broken = o.Broken || f.Err != nil
-		f.outline = &o
+		f.outline = new(f.readOutline())
+		f.outline.Broken = f.outline.Broken || f.Err != nil
 	}
 	return *f.outline
+}
+
+func (f *File) readOutline() Outline {
+	l, parses := f.Language.(FileOutliner)
+	if !parses {
+		return f.Language.Outline(f.Text) // A scan costs less than keeping its result.
+	}
+	// The outline is there even if it could not be kept.
+	outline, _ := parsecache.Once(f.Tree.ctx, f.Language.Name()+" outline", f.Text, func() (Outline, error) {
+		return l.OutlineFile(f), nil
+	})
+	return outline
 }
 
 // Tokens splits the text each time, since a project's tokens would take too much memory.

@@ -41,8 +41,8 @@ type Language interface {
 // means in the file from. There are none for an import from outside the repository.
 type Resolver func(from, imported string) []string
 
-// FileOutliner is a [Language] that needs a syntax tree to outline a text. It
-// takes a file's outline from the tree that others use too, which saves a parse.
+// FileOutliner is a [Language] that must parse a text to outline it. It can take a file's
+// outline from the syntax tree that others use too, and is asked once per verdict.
 type FileOutliner interface {
 	OutlineFile(f *File) Outline
 }

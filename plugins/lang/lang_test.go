@@ -55,15 +55,15 @@ func TestWhatCountsAsAnEdit(t *testing.T) {
 }
 
 func TestARenamedClassTakesItsMembersAlong(t *testing.T) {
-	const class = "package p;\nclass A {\nint size;\nint grow() { return size * 2 + offset(); }\n}\n"
+	const class = "package p;\nclass A {\nint size;\nA() { grow(); }\nint grow() { return size * 2 + offset(); }\n}\n"
 	before := files{"p/A.java": class}
 	for file, want := range map[string]string{"p/B.java": lang.RenameClass, "q/B.java": lang.MoveAndRenameClass} {
-		m := langtest.Compare(t.Context(), before, files{file: strings.Replace(class, "A", "B", 1)}).Match()
+		m := langtest.Compare(t.Context(), before, files{file: strings.ReplaceAll(class, "A", "B")}).Match()
 		require.Equal(t, []lang.Refactoring{{
-			Type: want, From: lang.Place{File: "p/A.java", Name: "A", Line: 2, EndLine: 5},
-			To: lang.Place{File: file, Name: "B", Line: 2, EndLine: 5},
+			Type: want, From: lang.Place{File: "p/A.java", Name: "A", Line: 2, EndLine: 6},
+			To: lang.Place{File: file, Name: "B", Line: 2, EndLine: 6},
 		}}, m.Refactorings())
-		require.Len(t, m.Pairs, 4)
+		require.Len(t, m.Pairs, 5)
 	}
 }
 

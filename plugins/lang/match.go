@@ -66,6 +66,8 @@ func (m *matcher) matchFiles() {
 
 func sameLanguage(a, b *Symbol) bool { return a.File.Language.Name() == b.File.Language.Name() }
 
+func isConstructor(p *Profile) bool { return p.outer.Kind == Class && p.Name == p.outer.Name }
+
 func isFunction(p *Profile) bool { return p.Kind == Function }
 
 func (m *matcher) matchClasses() {
@@ -98,7 +100,12 @@ func choose(renamed, moved bool, rename, move, both string) string {
 
 func (m *matcher) matchFunctions() {
 	m.findReplacedCalls()
-	renamed := func(_, _ *Profile) string { return RenameMethod }
+	renamed := func(a, b *Profile) string {
+		if isConstructor(a) && isConstructor(b) {
+			return "" // It is the class that was renamed.
+		}
+		return RenameMethod
+	}
 	m.linkBest(Function, m.renameScore, renamed)
 	m.linkBest(Function, m.moveScore, func(a, b *Profile) string {
 		// A nested function that goes along with the code around it has not been moved by itself.

@@ -38,6 +38,9 @@ func (Language) Outline(text []byte) lang.Outline {
 	return o.Outline
 }
 
+// OutlineFile implements [lang.FileOutliner].
+func (l Language) OutlineFile(f *lang.File) lang.Outline { return l.Outline(f.Text) }
+
 type outliner struct {
 	lang.Outline
 	file *token.File

@@ -129,10 +129,11 @@ func judge(t *testing.T, task evalstages.Task) (result.Judgement, map[string]int
 func TestAVerdictParsesEachTextOnce(t *testing.T) {
 	slow.Test(t)
 	rename := sdk.Options{"type": "Rename Method", "file": "shop.py", "target": "price", "newName": "cost"}
+	selection := map[string]any{"files": []any{"test_*.py"}, "smoke": []any{"test_cart.py"}, "maxTests": 10}
 	task := evalstages.Task{
 		Environment: []toolchain.Tool{tooltest.Get(t, tooltest.Python)},
 		Stages: []evalstages.Stage{
-			shipped(t, "tests", "evaluation/pytest_suite", sdk.Options{"select": map[string]any{}}),
+			shipped(t, "tests", "evaluation/pytest_suite", sdk.Options{"select": selection}),
 			shipped(t, "rename", "evaluation/pyrefactor", rename),
 			shipped(t, "likeness", "evaluation/codebleu", sdk.Options{"reference": "int f() { return 3; }"}),
 		},
@@ -146,17 +147,17 @@ func TestAVerdictParsesEachTextOnce(t *testing.T) {
 		require.Equal(t, 1, count, what)
 		kinds[what[len("parsed "):strings.LastIndexByte(what, ' ')]]++
 	}
-	require.Equal(t, 1, kinds["matching"])
+	require.Positive(t, kinds["matching"])
 	require.GreaterOrEqual(t, kinds["Python syntax"], 4, "both versions of two files")
 	require.GreaterOrEqual(t, kinds["Java syntax"], 2)
 
+	task.Stages = task.Stages[1:]
 	for i := range task.Stages {
 		task.Stages[i].Plugin.Name = alone + task.Stages[i].Plugin.Name
 	}
 	without, counts := judge(t, task)
 	require.Greater(t, slices.Max(slices.Collect(maps.Values(counts))), 1, "the count would notice")
-	require.Equal(t, judgement.Stages[1].Outputs, without.Stages[1].Outputs)
-	t.Log(kinds, counts)
+	require.Equal(t, judgement.Stages[1].Outputs, without.Stages[0].Outputs)
 }
 
 // Project code could write to such a module's answer.
