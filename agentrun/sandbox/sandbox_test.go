@@ -197,3 +197,11 @@ func TestAModulesBadAnswerIsNeverAVerdict(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestAModuleIsEndedAtItsTimeLimit(t *testing.T) {
+	plugin := sandbox.Plugin{Name: "m", Exec: []string{"sh", "m"}}
+	plugin.Dir = folderWith(t, map[string]string{"m": "sleep infinity"})
+	_, err := newBox(t, sandbox.Bubblewrap).Call(t.Context(), plugin, sdk.Request{}, time.Millisecond, io.Discard)
+	require.ErrorIs(t, err, sandbox.ErrAborted)
+	require.ErrorContains(t, err, "at its time limit")
+}
