@@ -17,3 +17,15 @@ func TestAClassIsIndexedHoweverItsSourceWasSaved(t *testing.T) {
 		require.Equal(t, map[string][]string{"shop/Cart": {"Cart.java"}}, p.classes)
 	}
 }
+
+func TestWhichTextsNameAClassOfACopy(t *testing.T) {
+	r := relocation{packages: []string{"org/shop/"}}
+	for _, text := range []string{
+		"org/shop/Cart", "org.shop.Cart", "(IJLorg/shop/Cart;)V", "META-INF/services/org.shop.Cart",
+	} {
+		require.Equal(t, []reference{{class: "org/shop/Cart"}}, r.namedIn(text), text)
+	}
+	for _, text := range []string{"shaded/org/shop/Cart", "shaded.org.shop.Cart", "Lshaded/org/shop/Cart;"} {
+		require.Empty(t, r.namedIn(text), text)
+	}
+}

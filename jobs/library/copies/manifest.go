@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"assay/plugins/textfile"
 )
 
 // kind is what a copy is a copy of.
@@ -49,7 +51,8 @@ func readManifest(fsys fs.FS, name string) (manifest, bool) {
 	if !ok {
 		return manifest{}, false
 	}
-	m, text, pattern := manifest{kind: k, dir: path.Dir(name)}, read(fsys, name), nameInTable
+	text := textfile.TrimBOM(read(fsys, name))
+	m, pattern := manifest{kind: k, dir: path.Dir(name)}, nameInTable
 	if path.Ext(name) == ".py" {
 		pattern = nameInSetup
 	}

@@ -93,10 +93,14 @@ func outermost(packages []string) (kept []string) {
 
 // namedIn returns the copy's classes that a text names, with dots or in a descriptor.
 func (r relocation) namedIn(text string) (references []reference) {
-	for _, name := range dottedName.FindAllString(text, -1) {
-		name = strings.ReplaceAll(name, ".", "/")
+	for _, written := range dottedName.FindAllString(text, -1) {
+		name := strings.ReplaceAll(written, ".", "/")
 		for _, p := range r.packages {
-			if at := strings.Index(name, p); at >= 0 {
+			at := strings.Index(name, p)
+			// shaded/org/shop/Cart is another class than org/shop/Cart. Taken for it, a shaded release would keep
+			// readable every class that the release has added. services/org.shop.Cart does name it.
+			inOtherPackage := at > 0 && written[at-1] == written[at+len(p)-1]
+			if at >= 0 && !inOtherPackage {
 				references = append(references, reference{class: name[at:]})
 			}
 		}
