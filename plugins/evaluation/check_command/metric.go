@@ -73,8 +73,8 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	case exit.TimedOut:
 		v.Reason, v.Message = "check_failed", "The task's check was stopped at the stage's time limit."
 	case !v.Passed:
-		v.Reason, v.Message = "check_failed", strings.TrimSpace(fmt.Sprintf("The task's check ends with code %d. %s",
-			exit.Code, &end))
+		v.Reason = "check_failed"
+		v.Message = strings.TrimSpace(fmt.Sprintf("The task's check ends with code %d. %s", exit.Code, &end))
 	}
 	return sdk.Response{Verdict: &v}, nil
 }

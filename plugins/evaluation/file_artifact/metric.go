@@ -33,6 +33,11 @@ func readOptions(raw sdk.Options) (opts options, err error) {
 	if len(opts.Paths) == 0 {
 		return opts, errors.New("option paths is empty")
 	}
+	for _, name := range opts.Paths {
+		if !filepath.IsLocal(name) {
+			return opts, fmt.Errorf("option paths: %q is outside the repository", name)
+		}
+	}
 	return opts, nil
 }
 
@@ -66,9 +71,6 @@ func Run(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Response, error) 
 		}
 	}
 	for _, name := range opts.Paths {
-		if !filepath.IsLocal(name) {
-			return sdk.Response{}, fmt.Errorf("option paths: %q is outside the repository", name)
-		}
 		info, err := root.Stat(name)
 		if err != nil || !info.Mode().IsRegular() {
 			fail("file_missing", "%s is not a file in the patched tree.", name)

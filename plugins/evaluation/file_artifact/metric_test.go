@@ -38,3 +38,16 @@ func TestRun(t *testing.T) {
 		require.Len(t, kept, c.kept)
 	}
 }
+
+// Found only by Run, these would fail every trial after its agent had been paid for.
+func TestOptionsThatCannotWorkAreRefusedBeforeTheRun(t *testing.T) {
+	for want, options := range map[string]sdk.Options{
+		"option paths is empty": {},
+		`"../plan" is outside`:  {"paths": []string{"plan", "../plan"}},
+		`"/plan" is outside`:    {"paths": []string{"/plan"}},
+		"option matches":        {"paths": []string{"plan"}, "matches": "("},
+	} {
+		require.ErrorContains(t, fileartifact.CheckOptions(options), want)
+	}
+	require.NoError(t, fileartifact.CheckOptions(sdk.Options{"paths": []string{"docs/plan"}}))
+}
