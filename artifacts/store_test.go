@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -24,14 +25,24 @@ func requireWorks(t *testing.T, opts Options) *Store {
 	ctx := t.Context()
 	s, err := Open(ctx, opts)
 	require.NoError(t, err)
-	_, err = s.Put(ctx, "runs/r/1/", "a.log", strings.NewReader("kept"))
+	stored, err := s.Put(ctx, "runs/r/1/", "a.log", strings.NewReader("kept"))
 	require.NoError(t, err)
 	require.NoError(t, s.PutStream(ctx, "archives/a/run.zip", io.MultiReader(strings.NewReader("zip")), 3))
 	require.NoError(t, s.Copy(ctx, "runs/r/1/", "runs/r/2/", "a.log"))
 	size, err := s.Size(ctx, "runs/r/")
 	require.NoError(t, err)
 	require.EqualValues(t, 8, size)
+
+	file := filepath.Join(t.TempDir(), "a.log")
+	require.NoError(t, s.Download(ctx, "runs/r/2/", stored, file))
+	_, err = s.Put(ctx, "runs/r/2/", "a.log", strings.NewReader("KEPT"))
+	require.NoError(t, err)
+	require.ErrorContains(t, s.Download(ctx, "runs/r/2/", stored, file), "was altered in the object store")
+
 	require.NoError(t, s.DeletePrefix(ctx, "runs/r/"))
+	_, err = s.Seekable(ctx, "runs/r/2/", "a.log")
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	require.ErrorIs(t, s.Copy(ctx, "runs/r/1/", "runs/r/2/", "a.log"), fs.ErrNotExist)
 	_, err = s.Get(ctx, "runs/r/2/", "a.log")
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	return s
