@@ -52,6 +52,7 @@ export function matches(search: string, ...texts: (string | null | undefined)[])
 }
 
 export const retrieves = (setup = "") => setup.startsWith("s2");
+export const checksItself = (setup = "") => setup === "s1_eval";
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import type { Run, Trial } from "../api/client";
 import { cache, runQuery, trialQuery } from "../api/queries";
-import { retrieves } from "../lib/format";
+import { checksItself, retrieves } from "../lib/format";
 import { runTitle } from "../runs/describe";
 import { trialsQuery, useRunEvents } from "../runs/live";
 import { SkipTrial } from "../runs/Skip";
@@ -45,7 +45,7 @@ const VIEWS = [
   { id: "checks", label: "Checks", View: Checks },
   { id: "prompt", label: "Prompt", View: Prompt },
   { id: "retrieval", label: "Retrieval", View: Retrieval, when: (t: Trial) => retrieves(t.setup) },
-  { id: "self-checks", label: "Self-checks", View: SelfChecks, when: (t: Trial) => t.setup === "s1_eval" },
+  { id: "self-checks", label: "Self-checks", View: SelfChecks, when: (t: Trial) => checksItself(t.setup) },
   { id: "details", label: "Details", View: Details },
 ];
 

@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, body, refusedFields, type RunRequest } from "../api/client";
 import { useAction } from "../api/queries";
-import { plural } from "../lib/format";
+import { checksItself, plural } from "../lib/format";
 import { useSettled } from "../lib/hooks";
 import { assayLine, curlLine } from "../lib/shell";
 import { Command } from "../ui/Form";
@@ -101,10 +101,10 @@ export function Review({ draft }: { draft: Draft }) {
                 "timeoutSeconds",
               )}
               {number("repeats", "Repeats", { step: 1, placeholder: String(draft.defaults?.repeats ?? 1) })}
-              {request.setup === "s1_eval" &&
+              {checksItself(request.setup) &&
                 number("selfCheck.attempts", "Self-checks", { step: 1, placeholder: "3" })}
             </div>
-            {request.setup === "s1_eval" && (
+            {checksItself(request.setup) && (
               <Tick name="selfCheck.grader" label="Self-checks also say whether the benchmark’s own rule passes" />
             )}
             {request.provider && (

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import type { RunRequest } from "../api/client";
 import { usePlugins, useSettings, useTasks } from "../api/queries";
-import { retrieves } from "../lib/format";
+import { checksItself, retrieves } from "../lib/format";
 import { useQueryString } from "../lib/hooks";
 import { chosenKeys, globsFor, selectableKeys } from "./tasks";
 
@@ -61,7 +61,7 @@ export function useDraft(step: string) {
       quantization: text("sampling.quantization"),
     });
   }
-  if (setup === "s1_eval") {
+  if (checksItself(setup)) {
     request.selfCheck = given({
       attempts: number("selfCheck.attempts"),
       grader: text("selfCheck.grader") ? true : undefined,
