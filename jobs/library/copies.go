@@ -16,7 +16,7 @@ import (
 )
 
 // copiesVersion is part of each key, so that a better search runs again.
-const copiesVersion = 1
+const copiesVersion = 2
 
 func (l *Library) project(r Repository, snapshot *workspace.Snapshot) (*copies.Project, error) {
 	return copies.Read(r.project(), snapshot.Files())
