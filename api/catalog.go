@@ -1,15 +1,11 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
-	"path/filepath"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"assay/jobs/catalog"
-	"assay/jobs/library"
 	"assay/plugins"
 	"assay/plugins/sdk"
 )
@@ -37,45 +33,6 @@ type Plugin struct {
 // PluginList is the catalog.
 type PluginList struct {
 	Items []Plugin `json:"items" nullable:"false"`
-}
-
-// Task is a benchmark's task.
-type Task struct {
-	TaskKey     string            `json:"taskKey"`
-	PairKey     string            `json:"pairKey"`
-	ClusterKey  string            `json:"clusterKey"`
-	Repository  string            `json:"repository"`
-	Instruction string            `json:"instruction"`
-	Facets      map[string]string `json:"facets"`
-	HasSolution bool              `json:"hasSolution"`
-	Provisioned bool              `json:"provisioned" doc:"Its repository is here. Its tools and dependencies may not be."`
-	Unavailable *string           `json:"unavailable" doc:"Why it cannot run."`
-	Repairs     []string          `json:"repairs,omitempty" nullable:"false" doc:"What had to be mended in the published task."`
-}
-
-// TaskList is a benchmark's tasks.
-type TaskList struct {
-	Items []Task `json:"items" nullable:"false"`
-}
-
-// Provider is a source of models. Its key is never shown.
-type Provider struct {
-	ID      string     `json:"id"`
-	BaseURL string     `json:"baseUrl"`
-	Wires   []sdk.Wire `json:"wires" nullable:"false"`
-	Missing *string    `json:"missing" doc:"The variable that must be set before it can be used."`
-}
-
-// ProviderList is every provider.
-type ProviderList struct {
-	Items []Provider `json:"items" nullable:"false"`
-}
-
-// ProvisionEvent is a line of progress or, last, the outcome.
-type ProvisionEvent struct {
-	Type    string         `json:"type" doc:"progress, and then done or error."`
-	Message string         `json:"message,omitempty"`
-	Items   []library.Data `json:"items,omitempty" nullable:"false"`
 }
 
 func (s *server) addCatalog() {
@@ -117,87 +74,10 @@ func (s *server) missing(agent *plugins.Plugin) *string {
 	return nil
 }
 
-func (s *server) listProviders(context.Context, *struct{}) (ProviderList, error) {
-	list := ProviderList{Items: []Provider{}}
-	for _, name := range s.Providers.Names() {
-		p := s.Providers[name]
-		item := Provider{ID: name, BaseURL: p.PublicURL(), Wires: p.Wires}
-		if p.Missing != "" {
-			item.Missing = &p.Missing
-		}
-		list.Items = append(list.Items, item)
-	}
-	return list, nil
-}
-
 func (s *server) benchmark(id string) (*plugins.Plugin, error) {
 	p, err := s.Library.Catalog.Get(sdk.KindBenchmark, id)
 	if err != nil {
 		return nil, huma.Error404NotFound(err.Error())
 	}
 	return p, nil
-}
-
-// TaskQuery selects a benchmark's tasks.
-type TaskQuery struct {
-	ByID
-	Tasks []string `query:"task,explode" doc:"Globs over task keys. The default is every task."`
-}
-
-func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _ error) {
-	benchmark, err := s.benchmark(in.ID)
-	if err != nil {
-		return list, err
-	}
-	set, err := s.Library.Tasks(ctx, benchmark, s.Progress)
-	if err != nil {
-		return list, err
-	}
-	tasks, err := library.Match(set, in.Tasks)
-	if err != nil {
-		return list, huma.Error422UnprocessableEntity(err.Error())
-	}
-	entries := catalog.Describe(s.Library, benchmark, set, tasks)
-	if s.Runs != nil {
-		if err := catalog.AddAudits(ctx, s.Runs.Planner, in.ID, entries); err != nil {
-			return list, err
-		}
-	}
-	for _, e := range entries {
-		item := Task{
-			TaskKey: e.Task.Key, PairKey: e.PairKey, ClusterKey: e.ClusterKey, Repository: e.Task.Repository,
-			Instruction: e.Task.Instruction, Facets: e.Facets, HasSolution: e.Task.Solution != "",
-			Provisioned: e.Provisioned, Repairs: e.Task.Repairs,
-		}
-		if e.Unavailable != "" {
-			item.Unavailable = &e.Unavailable
-		}
-		list.Items = append(list.Items, item)
-	}
-	return list, nil
-}
-
-func (s *server) provision(_ context.Context, in *struct {
-	ByID
-	Body *library.ProvisionRequest
-},
-) (*huma.StreamResponse, error) {
-	req := cmp.Or(in.Body, &library.ProvisionRequest{})
-	benchmark, err := s.benchmark(in.ID)
-	if err != nil {
-		return nil, err
-	}
-	if req.From != "" && !filepath.IsAbs(req.From) {
-		return nil, huma.Error422UnprocessableEntity("from must be an absolute path on the server")
-	}
-	return eventStream(func(ctx context.Context, out *eventWriter) {
-		data, err := s.Library.Provision(ctx, benchmark, *req, func(text string) {
-			out.sendNow(ProvisionEvent{Type: "progress", Message: text})
-		})
-		if err != nil {
-			out.sendNow(ProvisionEvent{Type: "error", Message: err.Error()})
-			return
-		}
-		out.sendNow(ProvisionEvent{Type: "done", Items: data})
-	}), nil
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"assay/plugins/sdk"
 )
 
 // Model is one that a provider lists.
@@ -36,4 +38,41 @@ func (s *server) listModels(ctx context.Context, in *ByID) (ModelList, error) {
 		list.Items = append(list.Items, Model{id})
 	}
 	return list, nil
+}
+
+// Provider is a source of models. Its key is never shown.
+type Provider struct {
+	ID      string     `json:"id"`
+	BaseURL string     `json:"baseUrl"`
+	Wires   []sdk.Wire `json:"wires" nullable:"false"`
+	Missing *string    `json:"missing" doc:"The variable that must be set before it can be used."`
+}
+
+// ProviderList is every provider.
+type ProviderList struct {
+	Items []Provider `json:"items" nullable:"false"`
+}
+
+func (s *server) listProviders(context.Context, *struct{}) (ProviderList, error) {
+	list := ProviderList{Items: []Provider{}}
+	for _, name := range s.Providers.Names() {
+		p := s.Providers[name]
+		item := Provider{ID: name, BaseURL: p.PublicURL(), Wires: p.Wires}
+		if p.Missing != "" {
+			item.Missing = &p.Missing
+		}
+		list.Items = append(list.Items, item)
+	}
+	return list, nil
+}
+
+func (s *server) addPull() {
+	const summary = "Get a model into Ollama, with progress. Other providers need nothing"
+	streamRetrieval(s, "pullModel", "/api/providers/pull", summary,
+		func(_ context.Context, req ModelRequest) (retrievalWork, error) {
+			work, err := s.Runs.Local.Pull(req.Provider, req.Model)
+			return func(ctx context.Context, send func(RetrievalEvent), _ *RetrievalEvent) error {
+				return work(ctx, retrievalProgress(send))
+			}, err
+		})
 }

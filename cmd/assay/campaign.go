@@ -36,7 +36,7 @@ func (c *cli) campaignCommand() *cobra.Command {
 			if model != (client.ModelRequest{}) {
 				req.Models = &[]client.ModelRequest{model}
 			}
-			req.SkipPreflight = cmp.Or(optional(skipPreflight), req.SkipPreflight)
+			req.SkipPreflight = cmp.Or(result.OrNull(skipPreflight), req.SkipPreflight)
 			if dry {
 				return c.withServer(cmd.Context(), needStorage, func(ctx context.Context, s server) error {
 					return c.dryRun(ctx, s, req)

@@ -27,7 +27,7 @@ func (c *cli) provisionCommand() *cobra.Command {
 			}
 			return c.withServer(cmd.Context(), needCatalog, func(ctx context.Context, s server) error {
 				return c.provision(ctx, s, args[0], client.ProvisionRequest{
-					Tasks: &tasks, From: optional(from), Refresh: optional(refresh),
+					Tasks: &tasks, From: result.OrNull(from), Refresh: result.OrNull(refresh),
 				})
 			})
 		},

@@ -71,7 +71,8 @@ func allPages[T any](next func(cursor *string) ([]T, *string, error)) ([]T, erro
 	all := []T{}
 	for cursor := (*string)(nil); ; {
 		items, after, err := next(cursor)
-		if all, cursor = append(all, items...), after; err != nil || cursor == nil {
+		all, cursor = append(all, items...), after
+		if err != nil || cursor == nil {
 			return all, err
 		}
 	}
@@ -111,13 +112,4 @@ func outcome(kind string, message *string) error {
 		return errors.New(result.OrZero(message))
 	}
 	return errors.New("the server hung up before the end; run this again to continue")
-}
-
-// optional is nil for a zero value, which the request then leaves out.
-func optional[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"assay/artifacts/result"
 	"assay/openapi/client"
 )
 
@@ -17,7 +18,7 @@ func (c *cli) resumeCommand() *cobra.Command {
 		Short: "Go on with a run or a campaign, redoing only its stopped trials and those in error",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			budget := client.ResumeRequest{Tokens: optional(tokens), Usd: optional(usd)}
+			budget := client.ResumeRequest{Tokens: result.OrNull(tokens), Usd: result.OrNull(usd)}
 			return c.withServer(cmd.Context(), needWorkers, func(ctx context.Context, s server) error {
 				campaign, err := decode[client.Campaign](s.ResumeCampaign(ctx, args[0], budget))
 				switch {

@@ -24,7 +24,7 @@ func (c *cli) retrieveCommand() *cobra.Command {
 			return c.withServer(cmd.Context(), needStorage, func(ctx context.Context, s server) error {
 				items := []client.TaskHits{}
 				resp, err := s.Retrieve(ctx, client.IndexRequest{
-					Benchmark: benchmark, Tasks: &tasks, Setup: optional(setup), Profile: optional(profile),
+					Benchmark: benchmark, Tasks: &tasks, Setup: result.OrNull(setup), Profile: result.OrNull(profile),
 				})
 				_, err = followRetrieval(resp, err, func(t client.TaskHits) {
 					items = append(items, t)

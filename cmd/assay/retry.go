@@ -13,11 +13,11 @@ import (
 
 // How long a process waits at its start for the database or the object store.
 const (
-	forever         = retry.Forever
-	commandPatience = 30 * time.Second
+	forever           = retry.Forever
+	commandStartLimit = 30 * time.Second
 )
 
-// retryOpen calls open until it works, is refused, or the stack's patience is at an end.
+// retryOpen calls open until it works, is refused, or the stack's startLimit has passed.
 func (s *stack) retryOpen(ctx context.Context, service string, away func(error) bool, open func() error) error {
 	start := time.Now()
 	var warned time.Time
@@ -28,12 +28,12 @@ func (s *stack) retryOpen(ctx context.Context, service string, away func(error) 
 			s.log.Warn("waiting for the "+service, "error", err)
 		}
 		// Commands that came early wait at the port, and must not wait for ever.
-		if stopDeclining == nil && s.port != nil && time.Since(start) >= commandPatience {
+		if stopDeclining == nil && s.port != nil && time.Since(start) >= commandStartLimit {
 			why := fmt.Sprintf("the server has not started: it is waiting for the %s; its log says why", service)
 			stopDeclining = decline(s.port, why)
 		}
 	}
-	err := retry.Policy{Limit: s.patience, Transient: away, Notify: notify}.Do(ctx, open)
+	err := retry.Policy{Limit: s.startLimit, Transient: away, Notify: notify}.Do(ctx, open)
 	if stopDeclining != nil {
 		stopDeclining()
 	}

@@ -19,8 +19,8 @@ import (
 
 func TestACommandGivesUpOnAServiceAndARoleDoesNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		wait := func(patience time.Duration) error {
-			s, back := &stack{log: slog.New(slog.DiscardHandler), patience: patience}, time.Now().Add(time.Hour)
+		wait := func(startLimit time.Duration) error {
+			s, back := &stack{log: slog.New(slog.DiscardHandler), startLimit: startLimit}, time.Now().Add(time.Hour)
 			return s.retryOpen(t.Context(), "database", artifacts.Unreachable, func() error {
 				if time.Now().Before(back) {
 					return io.EOF
@@ -28,19 +28,19 @@ func TestACommandGivesUpOnAServiceAndARoleDoesNot(t *testing.T) {
 				return nil
 			})
 		}
-		require.ErrorIs(t, wait(commandPatience), io.EOF)
+		require.ErrorIs(t, wait(commandStartLimit), io.EOF)
 		require.NoError(t, wait(forever))
 	})
 }
 
 func TestHowLongAStartWaitsAndHowOftenItSaysSo(t *testing.T) {
 	for name, c := range map[string]struct {
-		patience        time.Duration
+		startLimit      time.Duration
 		err             error
 		calls, warnings int
 	}{
 		"doctor":    {0, io.EOF, 1, 0},
-		"a command": {commandPatience, io.EOF, 31, 1},
+		"a command": {commandStartLimit, io.EOF, 31, 1},
 		"a role":    {forever, io.EOF, 150, 3},
 		"a refusal": {forever, fs.ErrPermission, 1, 0},
 	} {
@@ -48,7 +48,7 @@ func TestHowLongAStartWaitsAndHowOftenItSaysSo(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 150*time.Second)
 			defer cancel()
 			var log strings.Builder
-			s, calls := &stack{log: slog.New(slog.NewTextHandler(&log, nil)), patience: c.patience}, 0
+			s, calls := &stack{log: slog.New(slog.NewTextHandler(&log, nil)), startLimit: c.startLimit}, 0
 			err := s.retryOpen(ctx, "database", artifacts.Unreachable, func() error {
 				calls++
 				time.Sleep(time.Millisecond)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"assay/artifacts/result"
+	"assay/deploy/retry"
 	"assay/openapi/client"
 )
 
@@ -37,9 +38,10 @@ func (c *cli) runCommand() *cobra.Command {
 			if cmd.Flags().Changed("repeats") {
 				req.Repeats = &repeats
 			}
-			req.Provider, req.Model, req.Setup, req.Command = optional(provider), optional(model), optional(setup),
-				optional(command)
-			req.SkipPreflight = optional(skipPreflight)
+			req.Provider, req.Model, req.Setup, req.Command = result.OrNull(provider), result.OrNull(model),
+				result.OrNull(setup),
+				result.OrNull(command)
+			req.SkipPreflight = result.OrNull(skipPreflight)
 			applyTuning(&req)
 			if cmd.Flags().Changed("timeout") {
 				req.TimeoutSeconds = new(int64(math.Ceil(timeout.Seconds())))
@@ -112,10 +114,12 @@ func tuningFlags(cmd *cobra.Command) func(*client.RunRequest) {
 		for _, set := range given {
 			set()
 		}
-		sampling.ReasoningEffort, check.Grader = optional(*effort), optional(*grader)
-		sampling.Host, sampling.Quantization = optional(*host), optional(*quantization)
-		req.Sampling, req.Budget, req.SelfCheck = optional(sampling), optional(budget), optional(check)
-		req.Retrieval = optional(client.Retrieval{Profile: optional(*profile), Navigation: optional(*navigation)})
+		sampling.ReasoningEffort, check.Grader = result.OrNull(*effort), result.OrNull(*grader)
+		sampling.Host, sampling.Quantization = result.OrNull(*host), result.OrNull(*quantization)
+		req.Sampling, req.Budget, req.SelfCheck = result.OrNull(sampling), result.OrNull(budget), result.OrNull(check)
+		req.Retrieval = result.OrNull(client.Retrieval{
+			Profile: result.OrNull(*profile), Navigation: result.OrNull(*navigation),
+		})
 	}
 }
 
@@ -190,28 +194,29 @@ func follow(ctx context.Context, s server, run client.Run) error {
 				result.OrZero(e.Message)))
 		}
 	}
-	for heard := time.Now(); ctx.Err() == nil; {
+	heard := time.Now()
+	reconnect := retry.Policy{Limit: retry.Forever, Transient: func(err error) bool {
+		p, refused := errors.AsType[*problem](err)
+		return (!refused || p.status >= http.StatusInternalServerError) && time.Since(heard) <= reconnectLimit
+	}}
+	err := reconnect.Do(ctx, func() error {
 		resp, err := s.FollowRun(ctx, run.ID, &client.FollowRunParams{LastEventID: &last})
 		reached := err == nil && resp.StatusCode == http.StatusOK
 		err = eachEvent(resp, err, show)
 		if reached {
 			heard = time.Now()
 		}
-		if err == nil {
-			var now client.Run
-			now, err = decode[client.Run](s.GetRun(ctx, run.ID))
-			if err == nil && now.Status != client.RunStatusQueued && now.Status != client.RunStatusRunning {
-				return nil
-			}
-		}
-		if p, ok := errors.AsType[*problem](err); (ok && p.status < http.StatusInternalServerError) ||
-			time.Since(heard) > reconnectLimit {
+		if err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(500 * time.Millisecond):
+		now, err := decode[client.Run](s.GetRun(ctx, run.ID))
+		if err == nil && (now.Status == client.RunStatusQueued || now.Status == client.RunStatusRunning) {
+			return errors.New("the run's events ended before it did")
 		}
+		return err
+	})
+	if ctx.Err() != nil {
+		return nil // the caller deals with an interrupt
 	}
-	return nil
+	return err
 }

@@ -31,8 +31,8 @@ type stack struct {
 	log      *slog.Logger
 	progress func(string)
 	closers  []func() error
-	// patience is how long it waits at its start for a service that is away.
-	patience time.Duration
+	// startLimit is how long it waits at its start for a service that is away.
+	startLimit time.Duration
 	// port, if set, is where the API will be served.
 	port net.Listener
 
@@ -128,7 +128,7 @@ func (s *stack) openObjects(ctx context.Context) (*artifacts.Store, error) {
 	}
 	var objects *artifacts.Store
 	err = s.retryOpen(ctx, "object store", artifacts.Away, func() (err error) {
-		ctx, cancel := context.WithTimeout(ctx, commandPatience)
+		ctx, cancel := context.WithTimeout(ctx, commandStartLimit)
 		defer cancel()
 		objects, err = artifacts.Open(ctx, opts)
 		return err
@@ -166,7 +166,7 @@ func (s *stack) openStorage(ctx context.Context, opts *jobs.Options) error {
 		return err
 	}
 	other := newStack(s.config, s.log, s.progress)
-	other.patience, other.port = s.patience, s.port
+	other.startLimit, other.port = s.startLimit, s.port
 	s.onClose(func() error { other.close(); return nil })
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) { opts.Store, err = s.openDatabase(ctx); return err })
@@ -176,9 +176,9 @@ func (s *stack) openStorage(ctx context.Context, opts *jobs.Options) error {
 
 // openRuns starts the storage, and the given roles other than the API.
 func (s *stack) openRuns(ctx context.Context, roles []domain.Role, private bool) error {
-	s.patience = forever
+	s.startLimit = forever
 	if private {
-		s.patience = commandPatience
+		s.startLimit = commandStartLimit
 	}
 	stopTracing, err := telemetry.Start(ctx, s.config.Env, version(), s.log)
 	if err != nil {

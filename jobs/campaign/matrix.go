@@ -117,7 +117,8 @@ func (s *Service) planCombination(
 	case setup.Retrieval:
 		req.Retrieval = c.Retrieval
 	}
-	if b := c.Budget; of.Model != nil {
+	if of.Model != nil {
+		b := c.Budget
 		// No run may spend more than all, and so each is checked for a price.
 		req.Sampling = of.over(c.Sampling)
 		req.Budget = &domain.Budget{TrialTokens: b.TrialTokens, TrialUSD: b.TrialUSD, RunUSD: b.USD}

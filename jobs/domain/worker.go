@@ -22,8 +22,11 @@ func (s Settings) Needs(role string) []string {
 	stages := s.SelfCheckStages
 	if role == OfferEvaluator {
 		stages = append(stages[:len(stages):len(stages)], s.Stages...)
-	} else if needs = append(needs, string(sdk.KindAgent)+"/"+req.Agent); req.Provider != "" {
-		needs = append(needs, ProviderOffer(req.Provider))
+	} else {
+		needs = append(needs, string(sdk.KindAgent)+"/"+req.Agent)
+		if req.Provider != "" {
+			needs = append(needs, ProviderOffer(req.Provider))
+		}
 	}
 	for _, stage := range stages {
 		needs = append(needs, string(sdk.KindMetric)+"/"+stage.Metric)

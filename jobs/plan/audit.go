@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"assay/artifacts/result"
+	"assay/evalstages"
 	"assay/jobs/domain"
 	"assay/plugins/sdk"
 )
@@ -56,13 +57,12 @@ func (pl *Planner) Audits(ctx context.Context, benchmark string, patterns []stri
 
 // fingerprint covers a task and the plugins that define and judge it.
 func (p *Plan) fingerprint(task sdk.Task) string {
-	// they came from JSON
+	// These came from JSON, so they can be written as it.
 	data, _ := json.Marshal([]any{task, p.repositories[task.Repository], p.revisions, p.process.Version})
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
 func (p *Plan) audit(task sdk.Task) TaskAudit {
-	a := TaskAudit{TaskKey: task.Key, Message: "Not audited."}
 	findings := map[string]*result.Judgement{}
 	for _, stored := range p.audits[task.Key] {
 		// Files that are not provisioned here cannot contradict a finding, unless they are local ones.
@@ -75,7 +75,12 @@ func (p *Plan) audit(task sdk.Task) TaskAudit {
 			findings[stored.Agent] = &stored.Finding
 		}
 	}
-	noop, oracle := findings[NegativeControl], findings[PositiveControl]
+	return assess(task, p.Settings.Rules, findings[NegativeControl], findings[PositiveControl])
+}
+
+// assess draws the conclusion from the controls' findings. One that is nil was not made.
+func assess(task sdk.Task, rules evalstages.Rules, noop, oracle *result.Judgement) TaskAudit {
+	a := TaskAudit{TaskKey: task.Key, Message: "Not audited."}
 	if noop == nil {
 		return a
 	}
@@ -90,17 +95,17 @@ func (p *Plan) audit(task sdk.Task) TaskAudit {
 	if !*a.BaselineSound {
 		return conclude(Unsound, "The untouched repository cannot be judged: "+noop.Message)
 	}
-	if p.Settings.Rules.Preserved != "" && noop.Preserved == nil {
+	if rules.Preserved != "" && noop.Preserved == nil {
 		a.BaselineSound = new(false)
 		return conclude(Unsound, "No test passes on the untouched repository, so no patch can be verified.")
 	}
 	a.NoopFails = new(!is(noop.Passed, true) && !is(noop.Performed, true) &&
 		(is(noop.Passed, false) || is(noop.Performed, false)))
 	if oracle != nil {
-		unverifiable := p.Settings.Rules.Preserved != "" && oracle.Preserved == nil
+		unverifiable := rules.Preserved != "" && oracle.Preserved == nil
 		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) && !unverifiable &&
 			(is(oracle.Passed, true) || is(oracle.Verified, true) ||
-				(is(oracle.Performed, true) && p.Settings.Rules.Preserved == "")))
+				(is(oracle.Performed, true) && rules.Preserved == "")))
 	}
 	switch {
 	case !*a.NoopFails:

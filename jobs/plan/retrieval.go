@@ -32,8 +32,8 @@ func (pl *Planner) RequireModels(ctx context.Context, p *Plan) (err error) {
 	if p.Settings.Retrieval == nil {
 		return nil
 	}
-	profile := p.Settings.Retrieval.Profile
-	if manager := pl.Retrieval.Engine.Models; pl.Process.Private() {
+	manager, profile := pl.Retrieval.Engine.Models, p.Settings.Retrieval.Profile
+	if pl.Process.Private() {
 		// This server ends with its command, so there is no later.
 		err = manager.Provision(ctx, profile, pl.Progress)
 	} else {

@@ -1,0 +1,35 @@
+package plan
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"assay/artifacts/result"
+	"assay/evalstages"
+	"assay/plugins/sdk"
+)
+
+func TestWhatTheControlsShow(t *testing.T) {
+	yes, no := new(true), new(false)
+	idle := &result.Judgement{Passed: no, Performed: no, Preserved: yes, Verified: no}
+	right := &result.Judgement{Passed: yes, Performed: yes, Preserved: yes, Verified: yes}
+	for name, c := range map[string]struct {
+		solution     string
+		noop, oracle *result.Judgement
+		want         string
+	}{
+		"nothing was run":           {"p", nil, right, ""},
+		"the oracle is yet to end":  {"p", idle, nil, ""},
+		"both do as they should":    {"p", idle, right, Controlled},
+		"there is no solution":      {"", idle, nil, Uncontrolled},
+		"doing nothing passes":      {"p", right, right, Unsound},
+		"the solution fails":        {"p", idle, idle, Unsound},
+		"the solution is left open": {"p", idle, &result.Judgement{Passed: yes, Performed: yes}, Unsound},
+		"no test passes":            {"p", &result.Judgement{Passed: no, Performed: no}, right, Unsound},
+		"the baseline is broken":    {"p", &result.Judgement{Reason: new(result.ReasonBaselineFailed)}, right, Unsound},
+	} {
+		a := assess(sdk.Task{Solution: c.solution}, evalstages.Rules{Preserved: "tests"}, c.noop, c.oracle)
+		require.Equal(t, c.want, result.OrZero(a.Status), "%s: %s", name, a.Message)
+	}
+}
