@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"assay/plugins/lang"
+	"assay/plugins/lazy"
 	"assay/rag/corpus"
 )
 
@@ -141,7 +142,8 @@ func (t *structure) creditGuesses(relevance []float64) {
 	}
 	likely := make([]float64, len(t.Definitions))
 	for i, d := range t.Definitions {
-		if file := t.Files[d.File]; t.relevance[d.File] > 0.1 && d.Kind != lang.Variable && !isTest(file.Path) {
+		if file := t.Files[d.File]; t.relevance[d.File] > 0.1 && d.Kind != lang.Variable &&
+			!aboutTests().MatchString(file.Path) {
 			// The last chunk that starts at or before the definition is the tightest around it.
 			at, _ := slices.BinarySearchFunc(t.Chunks[file.First:file.End], d.Start+1,
 				func(c corpus.Chunk, line int) int { return c.Start - line })
@@ -186,4 +188,6 @@ func (t *structure) creditModules(spelled []float64) {
 	}
 }
 
-func isTest(file string) bool { return lang.UsualRole(file) != lang.Source }
+// aboutTests matches the paths whose definitions are not guessed at. It is a weight in the
+// ranking, not a file's [lang.Role]: it takes in shipped code for testing, such as django/test.
+var aboutTests = lazy.Regexp(`(^|/)(tests?/|testdata/|test_[^/]*$)|_test\.\w+$`)

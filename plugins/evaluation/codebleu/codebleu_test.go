@@ -17,6 +17,7 @@ import (
 	"assay/plugins/evaluation/codebleu"
 	"assay/plugins/lang"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 var samples = []string{
@@ -70,6 +71,7 @@ func parts(s codebleu.Score) map[string]float64 {
 }
 
 func TestAgreesWithThePackage(t *testing.T) {
+	slow.Test(t)
 	var pairs [][2]string
 	for _, a := range samples {
 		for _, b := range samples {
@@ -123,6 +125,7 @@ func TestWhatIsCompared(t *testing.T) {
 }
 
 func TestDeepLoopsAreRefused(t *testing.T) {
+	slow.Test(t)
 	deep := "void f() { " + strings.Repeat("while (a) ", 60) + "a = b; }"
 	if _, err := codebleu.Compare(t.Context(), samples[0], deep); !errors.Is(err, lang.ErrLimit) {
 		t.Errorf("error = %v", err)

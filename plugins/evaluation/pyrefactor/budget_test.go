@@ -11,6 +11,7 @@ import (
 	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 const (
@@ -34,6 +35,7 @@ func padded(tree files) files {
 }
 
 func TestASpentBudgetHidesNoStaleReference(t *testing.T) {
+	slow.Test(t)
 	base := files{"shop.py": oldPrice, lastCaller: "from shop import price\nprice([1])\n"}
 	renamed := shop(edit(oldPrice, "price", "cost"))
 	expect(t, request(t, base, renamed, renamePrice), "stale_reference")

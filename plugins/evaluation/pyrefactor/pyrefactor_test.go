@@ -15,6 +15,7 @@ import (
 	"assay/plugins/lang"
 	"assay/plugins/lang/syntax"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 func TestBadTasksAreErrors(t *testing.T) {
@@ -91,6 +92,7 @@ func numbered(n int, format string) string {
 }
 
 func TestHugeInputIsJudged(t *testing.T) {
+	slow.Test(t)
 	// Just past the limits on depth and detections, and far from the one on a parse's time.
 	const n = syntax.MaxDepth + 100
 	right := pricingHelper + edit(invoice, pricing, pricingCall)

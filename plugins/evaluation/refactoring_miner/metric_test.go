@@ -13,6 +13,7 @@ import (
 	"assay/plugins/lang/languages"
 	"assay/plugins/lang/syntax"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 const (
@@ -159,6 +160,7 @@ func everyType(t testing.TB) files {
 
 // One run of the detector serves all of these tasks, since a run costs seconds.
 func TestEachTypeIsFoundOnItsOwnMethodOnly(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	req := request(t, baseline, everyType(t), nil)
 	change, done, err := languages.Open(t.Context(), req)
@@ -222,6 +224,7 @@ func openTree(t *testing.T, dir string) *lang.Tree {
 var tillTask = sdk.Options{"type": "Extract Method", "class": "shop.Shop.Till", "method": "total(int[])", "file": shop}
 
 func TestPerformedWhateverElseDoesNotParse(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	after := extractFromTill(t, baseline).edit(t, money, `"EUR";`, `"EUR"`)
 	after[shop] = "\ufeff" + strings.ReplaceAll(after[shop], "\n", "\r\n")
@@ -238,6 +241,7 @@ func TestPerformedWhateverElseDoesNotParse(t *testing.T) {
 }
 
 func TestBrokenFileIsThePatchsFault(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	v := evaluate(t, request(t, baseline, baseline.edit(t, shop, "static class Till {", "static class ((( {"),
 		tillTask))
@@ -250,6 +254,7 @@ func TestBrokenFileIsThePatchsFault(t *testing.T) {
 const generated = "// generated using freemarker\npackage shop;"
 
 func TestCopyIsNotAMove(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	after := baseline.edit(t, shop, "package shop;", generated).
 		edit(t, money, "static String currency", between(shop, "static int round", "static boolean")+
@@ -262,6 +267,7 @@ func TestCopyIsNotAMove(t *testing.T) {
 }
 
 func TestDetectorThatFailsOnSoundCodeIsAnError(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	marked := baseline.edit(t, shop, "package shop;", generated)
 	req := request(t, marked, extractFromTill(t, marked), tillTask)
@@ -330,6 +336,7 @@ func tooDeep(t testing.TB, f files) files {
 }
 
 func TestCopyInAFileThatCannotBeSearchedIsNotAMove(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	after := tooDeep(t, baseline).edit(t, shop, "package shop;", generated).
 		edit(t, money, "static String currency", between(shop, "static int round", "static boolean")+
@@ -342,6 +349,7 @@ func TestCopyInAFileThatCannotBeSearchedIsNotAMove(t *testing.T) {
 }
 
 func TestCallerThatCannotBeReadGivesNoVerdict(t *testing.T) {
+	slow.Test(t)
 	t.Parallel()
 	before := tooDeep(t, baseline)
 	after := before.edit(t, shop, "Money.report(net);", `System.err.println("net " + net);`+"\nSystem.err.flush();").

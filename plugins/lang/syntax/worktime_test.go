@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"assay/plugins/lang"
+	"assay/plugins/slow"
 )
 
 func TestOnlyWorkCountsAgainstTheLimit(t *testing.T) {
@@ -31,6 +32,7 @@ func processTime() time.Duration {
 }
 
 func TestOtherThreadsWorkDoesNotCountAgainstTheLimit(t *testing.T) {
+	slow.Test(t)
 	ctx, stop := withWorkLimit(t.Context(), tick)
 	defer stop()
 	done := make(chan struct{})

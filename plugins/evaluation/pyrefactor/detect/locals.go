@@ -21,16 +21,16 @@ type Local struct {
 	Type, OldName, NewName string
 	// Value is that of an extracted variable, and Replaced an old expression of the shape that it stands for.
 	Value, Replaced *pyast.Node
-	// Wrapped means that Value only contains Replaced, and Astray that the
+	// Wrapped means that Value only contains Replaced, and Misplaced that the
 	// variable is not read in the kind of place where Replaced stood.
-	Wrapped, Astray bool
+	Wrapped, Misplaced bool
 }
 
 func (d *diff) findLocalChanges() {
 	for _, p := range d.pairs {
 		if p.before.Kind == project.Function && p.before.Node.Hash() != p.after.Node.Hash() {
 			for _, l := range Locals(p.before, p.after) {
-				if !l.Astray {
+				if !l.Misplaced {
 					d.reportName(l.Type, p, l.OldName, l.NewName)
 				}
 			}

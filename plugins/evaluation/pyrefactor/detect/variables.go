@@ -37,7 +37,7 @@ func extractedVariables(a, b *locals, taken map[string]bool) []Local {
 		inPlace := func(old *pyast.Node) bool { return was[old.Shape()].Common(read) > 0 }
 		l := Local{Type: lang.ExtractVariable, NewName: name, Value: value, Replaced: replaced}
 		if replaced != nil {
-			l.Astray = !inPlace(replaced)
+			l.Misplaced = !inPlace(replaced)
 		} else {
 			l.Wrapped, l.Replaced = true, firstPart(value, inPlace)
 		}
