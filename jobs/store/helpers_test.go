@@ -3,6 +3,7 @@ package store_test
 import (
 	"math"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
@@ -62,7 +63,11 @@ func (f fixture) update(runID string, change func(*store.Tx) error) {
 
 func (f fixture) setStatus(run *domain.Run, status domain.RunStatus) {
 	f.update(run.ID, func(tx *store.Tx) error {
-		tx.SetStatus(status)
+		tx.Run.Status = status
+		if status.Final() {
+			tx.Run.FinishedAt = new(time.Now())
+		}
+		tx.Emit(domain.Event{Type: domain.EventRun, Status: string(status)})
 		return nil
 	})
 }

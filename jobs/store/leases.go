@@ -18,6 +18,7 @@ var ErrLeaseLost = errors.New("the trial's lease was lost")
 // Admit calls start with the next waiting trial on a queue, if fewer than
 // slots trials hold a lease across all queues. It reports whether there was one.
 // Runs go oldest first, and those of a campaign take turns.
+// By the time start has the run's lock, the trial may have been ended, or the run paused.
 func (s *Store) Admit(
 	ctx context.Context, queue string, slots int, start func(*Tx, *domain.Trial) error,
 ) (admitted bool, err error) {
@@ -38,8 +39,7 @@ func (s *Store) Admit(
 		admitted = true
 		return t.update(ctx, next.RunID, func(tx *Tx) error {
 			trial, err := tx.Trial(ctx, next.TrialID)
-			// It may have been ended, or its run paused, while we waited for the run's lock.
-			if err != nil || trial.Record.Status.Final() || tx.Run.Status == domain.RunPaused {
+			if err != nil {
 				return err
 			}
 			return start(tx, trial)

@@ -71,7 +71,7 @@ func (t *transaction) createRun(ctx context.Context, run *domain.Run, trials []*
 		return err
 	}
 	return t.update(ctx, run.ID, func(tx *Tx) error {
-		tx.SetStatus(run.Status)
+		tx.Emit(domain.Event{Type: domain.EventRun, Status: string(run.Status)})
 		*run = *tx.Run
 		return nil
 	})

@@ -58,7 +58,8 @@ func TestEventsHaveNoGapsAndAFailedChangeLeavesNothing(t *testing.T) {
 	require.NoError(t, writers.Wait())
 	refused := errors.New("refused")
 	require.ErrorIs(t, f.Update(ctx, run.ID, func(tx *store.Tx) error {
-		tx.SetStatus(domain.RunCompleted)
+		tx.Run.Status = domain.RunCompleted
+		tx.Emit(domain.Event{Type: domain.EventRun})
 		tx.AfterCommit(func() { t.Error("nothing was committed") })
 		trials[0].Record.Status = result.Judged
 		return errors.Join(tx.Save(ctx, trials[0]), refused)

@@ -97,17 +97,5 @@ func (tx *Tx) Emit(e domain.Event) {
 	tx.events = append(tx.events, e)
 }
 
-// SetStatus moves the run to a status.
-func (tx *Tx) SetStatus(status domain.RunStatus) {
-	now := time.Now().UTC()
-	tx.Run.Status = status
-	if status == domain.RunRunning && tx.Run.StartedAt == nil {
-		tx.Run.StartedAt = &now
-	} else if status.Final() {
-		tx.Run.FinishedAt = &now
-	}
-	tx.Emit(domain.Event{Type: domain.EventRun, Status: string(status), Message: tx.Run.Message})
-}
-
 // Delete removes the run with its trials and events.
 func (tx *Tx) Delete() { tx.deleted = true }
