@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -35,7 +34,7 @@ func (j *job) agent(ctx context.Context) error {
 		return j.setupFailure(provisionFailure(err))
 	}
 	if spec.Gateway != nil {
-		if err := j.serving(ctx, spec.Gateway); err != nil {
+		if err := j.checkServing(ctx, spec.Gateway); err != nil {
 			return err
 		}
 	}
@@ -45,9 +44,10 @@ func (j *job) agent(ctx context.Context) error {
 	j.progress(ctx)("the agent is working")
 	var stopRelay func()
 	spec.OnEvent, stopRelay = j.relayEvents(ctx)
-	defer j.keepCheckpoints(ctx)()
-	out, clearUp, err := agentrun.Run(ctx, j.Library.Runtime, spec)
-	defer clearUp()
+	stopCheckpoints := j.keepCheckpoints(ctx)
+	defer stopCheckpoints()
+	out, cleanUp, err := agentrun.Run(ctx, j.Library.Runtime, spec)
+	defer cleanUp()
 	stopRelay()
 	j.recordAgent(spec, out)
 	countTokens(ctx, j.record)
@@ -59,16 +59,14 @@ func (j *job) agent(ctx context.Context) error {
 		return context.Cause(ctx)
 	case out.Failure != "":
 		return providerFailure(spec.Gateway.Provider, out.Account)
-	// Starting a shipped agent is our job, and 126 and 127 are a shell's word
-	// for a program that is not there. Neither says anything about the model.
+	// Starting a shipped agent is our job, and a shell exits with 126 or 127 if it
+	// cannot run a program. Neither says anything about the model.
 	case (agent.Shipped || out.ExitCode == 126 || out.ExitCode == 127) && spec.Agent.Model == sdk.NeedRequired &&
 		*out.Usage.ModelCalls == 0 && !out.TimedOut:
-		return failure{
-			result.ReasonAgentNotStarted,
-			fmt.Errorf("%s exited with code %d before its first call of the model; see %s", agent.ID, out.ExitCode,
-				result.TerminalFile),
-		}
-	// Whose turn it was when the money ran out must not decide a comparison.
+		return failure{result.ReasonAgentNotStarted, fmt.Errorf(
+			"%s exited with code %d before its first call of the model; see %s",
+			agent.ID, out.ExitCode, result.TerminalFile)}
+	// A campaign's budget ends whichever agent is at work, so judging this one would bias the comparison.
 	case out.OverBudget && !j.ownBudgetSpent():
 		lifecycle.MarkCancelled(j.record, result.Stopped, time.Now())
 	case out.TooLarge != "":
@@ -80,31 +78,21 @@ func (j *job) agent(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) setupFailure(err error) error {
-	if !errors.Is(err, setup.ErrUnavailable) {
-		return err
-	}
-	j.record.Setup = result.Setup{SetupCompliance: new(result.SetupUnavailable), SetupExercised: new(false)}
-	return failure{result.ReasonSetupUnavailable, err}
-}
-
 func (j *job) recordAgent(spec agentrun.Spec, out agentrun.Outcome) {
 	if !out.Ran {
 		return
 	}
 	r, p := j.record, &j.record.Provenance
 	r.Usage, r.Setup, r.EvalAttempts = out.Usage, out.Setup, out.SelfChecks
-	r.AgentSeconds, r.AgentExitCode, r.TimedOut, r.OverBudget = result.Seconds(out.Duration), &out.ExitCode,
-		out.TimedOut, out.OverBudget
-	r.IgnoredFiles = out.Ignored
+	r.AgentSeconds, r.AgentExitCode = result.Seconds(out.Duration), &out.ExitCode
+	r.TimedOut, r.OverBudget, r.IgnoredFiles = out.TimedOut, out.OverBudget, out.Ignored
 	p.Secrets, p.Hosts = spec.Agent.Secrets, spec.Agent.Hosts
 	if spec.SelfCheck != nil {
 		r.SelfCheckSeconds = result.Seconds(out.SelfCheckTime)
 	}
 	if spec.Gateway != nil {
-		r.UncountedCalls, p.Conditions = &out.Uncounted, out.Conditions
-		r.ProviderWaitSeconds, p.ServedModels, p.Translated = result.Seconds(out.Waited), out.ServedModels,
-			&out.Translated
+		r.UncountedCalls, r.ProviderWaitSeconds = &out.Uncounted, result.Seconds(out.Waited)
+		p.Conditions, p.ServedModels, p.Translated = out.Conditions, out.ServedModels, &out.Translated
 	}
 	j.recordRetrieval(spec, out)
 	j.spent = spendOf(out.Usage)

@@ -47,7 +47,7 @@ func (j *job) keepCheckpoints(ctx context.Context) (stop func()) {
 	return func() { cancel(); copying.Wait() }
 }
 
-// copyCheckpoints moves each file's offset on, and reports whether it turned to the database.
+// copyCheckpoints moves each file's offset on, and reports whether it used the database.
 func (j *job) copyCheckpoints(ctx context.Context, copied map[string]int64) (busy bool) {
 	for name, offset := range copied {
 		reached, err := j.copyCheckpoint(ctx, name, offset)
@@ -68,9 +68,9 @@ func (j *job) keepFinished(ctx context.Context) {
 	names, err := j.outFiles()
 	files := map[string]io.Reader{}
 	for _, name := range names {
-		f, unopened := os.Open(filepath.Join(j.outDir, name))
-		err = errors.Join(err, unopened)
-		if unopened != nil {
+		f, openErr := os.Open(filepath.Join(j.outDir, name))
+		err = errors.Join(err, openErr)
+		if openErr != nil {
 			break
 		}
 		defer f.Close()

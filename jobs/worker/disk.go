@@ -12,8 +12,8 @@ import (
 
 const diskPoll = 100 * time.Millisecond
 
-// watchingDisk runs a phase while it measures the disks. A program that failed
-// says so only in words, and by the time the error is here its files are gone.
+// watchingDisk runs a phase while it measures the disks. Measuring afterwards would miss
+// a full one: a program reports that only as text, and its files are gone by the time it has failed.
 //
 // Tests that fail for want of space must not become a verdict or a baseline, so
 // a full disk ends those phases. An agent was paid for, and goes on.
@@ -21,12 +21,12 @@ func (j *job) watchingDisk(ctx context.Context, run func(*job, context.Context) 
 	ctx, interrupt := context.WithCancelCause(ctx)
 	defer interrupt(nil)
 	judging := j.trial.Phase == domain.PhaseBaseline || j.trial.Phase == domain.PhaseEvaluate
-	var noWorkspace, noLibrary error
+	var workspaceFull, libraryFull error
 	measure := func() {
-		noWorkspace, noLibrary = cmp.Or(noWorkspace, j.Library.Runtime.CheckSpace()), cmp.Or(noLibrary,
-			j.Library.CheckSpace())
-		if judging && noWorkspace != nil {
-			interrupt(noWorkspace)
+		workspaceFull = cmp.Or(workspaceFull, j.Library.Runtime.CheckSpace())
+		libraryFull = cmp.Or(libraryFull, j.Library.CheckSpace())
+		if judging && workspaceFull != nil {
+			interrupt(workspaceFull)
 		}
 	}
 	ended := make(chan struct{})
@@ -44,9 +44,9 @@ func (j *job) watchingDisk(ctx context.Context, run func(*job, context.Context) 
 	})
 	err := func() error { defer close(ended); return run(j, ctx) }()
 	measuring.Wait()
-	switch full := cmp.Or(noWorkspace, noLibrary); {
-	case judging && noWorkspace != nil:
-		return noWorkspace
+	switch full := cmp.Or(workspaceFull, libraryFull); {
+	case judging && workspaceFull != nil:
+		return workspaceFull
 	case err != nil && !errors.Is(err, full):
 		return errors.Join(full, err)
 	}

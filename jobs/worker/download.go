@@ -16,9 +16,9 @@ func (j *job) download(ctx context.Context, a result.Artifact, file string) erro
 	return retryRead(ctx, j.progress(ctx), j.Objects.Ping, read)
 }
 
-// takeOverEvidence copies an earlier try's files to this one. A store that is
+// copyEarlierEvidence copies an earlier try's files to this one. A store that is
 // away or full would refuse every try alike, so only a file that is gone is a fault.
-func (j *job) takeOverEvidence(ctx context.Context) (gone error) {
+func (j *job) copyEarlierEvidence(ctx context.Context) (gone error) {
 	refused := retrySave(ctx, ctx, j.progress(ctx), func() error {
 		err := j.Evidence.Copy(ctx, j.record, domain.TryPrefix(j.record))
 		if errors.Is(err, fs.ErrNotExist) {

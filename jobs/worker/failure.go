@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assay/agentrun/gateway"
+	"assay/agentrun/setup"
 	"assay/artifacts/result"
 	"assay/jobs/library"
 )
@@ -48,9 +49,17 @@ func provisionFailure(err error) error {
 // providerFailure is the error of a trial that its provider failed.
 func providerFailure(provider string, a gateway.Account) failure {
 	if a.Cause.Particular() {
-		return failure{
-			result.ReasonRequestFailed, fmt.Errorf("the provider %s failed a request: %s", provider, a.Failure),
-		}
+		err := fmt.Errorf("the provider %s failed a request: %s", provider, a.Failure)
+		return failure{result.ReasonRequestFailed, err}
 	}
 	return failure{result.ReasonProviderFailed, fmt.Errorf("the provider %s failed: %s", provider, a.Failure)}
+}
+
+// setupFailure notes in the record, and gives as the reason, a setup that could not be provided.
+func (j *job) setupFailure(err error) error {
+	if !errors.Is(err, setup.ErrUnavailable) {
+		return err
+	}
+	j.record.Setup = result.Setup{SetupCompliance: new(result.SetupUnavailable), SetupExercised: new(false)}
+	return failure{result.ReasonSetupUnavailable, err}
 }

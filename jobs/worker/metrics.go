@@ -23,16 +23,18 @@ var (
 )
 
 func countJob(ctx context.Context, j *job) {
-	jobSeconds.Record(ctx, time.Since(j.started).Seconds(),
-		metric.WithAttributes(attribute.String("benchmark", j.record.Benchmark),
-			attribute.String("phase", string(j.trial.Phase))))
+	jobSeconds.Record(ctx, time.Since(j.started).Seconds(), metric.WithAttributes(
+		attribute.String("benchmark", j.record.Benchmark),
+		attribute.String("phase", string(j.trial.Phase))))
 }
 
 func countTokens(ctx context.Context, r *result.Trial) {
 	for kind, n := range map[string]*int64{"input": r.TokensInput, "output": r.TokensOutput} {
 		if n != nil {
-			tokensUsed.Add(ctx, *n, metric.WithAttributes(attribute.String("type", kind),
-				attribute.String("agent", r.Agent), attribute.String("model", result.OrZero(r.Model))))
+			tokensUsed.Add(ctx, *n, metric.WithAttributes(
+				attribute.String("type", kind),
+				attribute.String("agent", r.Agent),
+				attribute.String("model", result.OrZero(r.Model))))
 		}
 	}
 }

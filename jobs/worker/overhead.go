@@ -21,3 +21,12 @@ func measureOverhead(r *result.Trial, origin domain.Origin) {
 	}
 	r.OverheadSeconds = result.Seconds(max(0, overhead))
 }
+
+// countSetUp adds the time since a moment to what provisioning and baselines took, which is no overhead.
+func (j *job) countSetUp(since time.Time) {
+	spent := time.Since(since)
+	if before := j.record.BaselineSeconds; before != nil {
+		spent += time.Duration(*before * float64(time.Second))
+	}
+	j.record.BaselineSeconds = result.Seconds(spent)
+}

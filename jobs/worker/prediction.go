@@ -33,15 +33,16 @@ func (j *job) fetchPatch(ctx context.Context, snapshot *workspace.Snapshot, file
 	}
 	patch, applied, err := snapshot.Fit(ctx, submitted, filepath.Dir(file), j.run.Settings.Limits.PatchBytes)
 	reason := result.ReasonPatchInvalid
-	switch r.Applied = nil; {
+	r.Applied = nil
+	switch {
 	case err == nil:
 		r.Applied = &applied
 	case errors.Is(err, workspace.ErrTooLarge):
 		reason = result.ReasonPatchTooLarge
 		fallthrough
 	case errors.Is(err, workspace.ErrBadPatch):
-		patch, r.Judgement = workspace.Repair(submitted), evalstages.Reject(r.Stages, reason,
-			"The patch cannot be judged: "+err.Error())
+		patch = workspace.Repair(submitted)
+		r.Judgement = evalstages.Reject(r.Stages, reason, "The patch cannot be judged: "+err.Error())
 		lifecycle.MarkEnded(r, result.Judged, time.Now())
 	default:
 		return 0, err

@@ -13,8 +13,8 @@ import (
 // spends to the run's account, without ever making the agent wait.
 // events.jsonl has the events whole, and the phase's commit has the whole sum.
 func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop func()) {
-	const most = 5000
-	queue, done := make(chan agentrun.Event, most), make(chan struct{})
+	const maxRelayed = 5000
+	queue, done := make(chan agentrun.Event, maxRelayed), make(chan struct{})
 	go func() {
 		defer close(done)
 		var seen domain.Spend
@@ -30,11 +30,11 @@ func (j *job) relayEvents(ctx context.Context) (send func(agentrun.Event), stop 
 				j.progress(ctx)(e.Summary())
 			}
 			relayed++
-			if relayed <= most {
+			if relayed <= maxRelayed {
 				j.report(ctx, domain.Event{Type: domain.EventAgent, Kind: e.Type, Message: e.Summary()})
 			}
 			if len(queue) == 0 {
-				j.book(ctx, seen) //nolint:errcheck // the next says it again
+				j.book(ctx, seen) //nolint:errcheck // the next call books the whole sum
 			}
 		}
 	}()

@@ -8,6 +8,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/jobs/domain"
+	"assay/jobs/library"
 	"assay/jobs/lifecycle"
 	"assay/jobs/store"
 )
@@ -20,6 +21,14 @@ type reports struct {
 	// record is a copy, since the job goes on changing its own. It is nil if there is no news.
 	record []byte
 	events []domain.Event
+}
+
+// progress returns a function that tells the log, and those who follow the run, what the job is doing.
+func (j *job) progress(ctx context.Context) library.Progress {
+	return func(text string) {
+		j.log.InfoContext(ctx, text)
+		j.report(ctx, domain.Event{Type: domain.EventProgress, Message: text})
+	}
 }
 
 // report has the record so far stored, with events, in order and while the

@@ -121,8 +121,9 @@ func (j *job) recordRetrieval(spec agentrun.Spec, out agentrun.Outcome) {
 	if spec.Retrieval == nil {
 		return
 	}
-	r, injected := j.record, utf8.RuneCountInString(spec.Prompt)-utf8.RuneCountInString(j.trial.Task.Prompt)
-	r.RetrievalPreInjected, r.RetrievalInjectedCharacters, r.RetrievalInvocations = new(injected > 0), &injected,
-		out.RetrievalCalls
+	r := j.record
+	injected := utf8.RuneCountInString(spec.Prompt) - utf8.RuneCountInString(j.trial.Task.Prompt)
+	r.RetrievalPreInjected, r.RetrievalInjectedCharacters = new(injected > 0), &injected
+	r.RetrievalInvocations = out.RetrievalCalls
 	r.Provenance.PromptSHA256 = new(fmt.Sprintf("%x", sha256.Sum256([]byte(spec.Prompt))))
 }

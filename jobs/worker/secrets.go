@@ -31,48 +31,48 @@ func (j *job) redactingEvaluator(ctx context.Context, names []string) redacting 
 	return redacting{j.evaluator(ctx), agentrun.NewRedactor(values)}
 }
 
-func (d redacting) Evaluate(
+func (e redacting) Evaluate(
 	ctx context.Context, task evalstages.Task, attempt evalstages.Attempt, outDir string, observe func([]result.Stage),
 ) (result.Judgement, error) {
-	if d.secrets.Idle() {
-		return d.Evaluator.Evaluate(ctx, task, attempt, outDir, observe)
+	if e.secrets.Idle() {
+		return e.Evaluator.Evaluate(ctx, task, attempt, outDir, observe)
 	}
 	// Viewers can read outDir at any time, so a file gets there only once it is clean.
-	private, err := d.Runtime.TempDir("unredacted")
+	private, err := e.Runtime.TempDir("unredacted")
 	if err != nil {
 		return result.Judgement{}, err
 	}
 	defer sandbox.RemoveAll(private) //nolint:errcheck // the runtime sweeps what is left
-	j, err := d.Evaluator.Evaluate(ctx, task, attempt, private, func(stages []result.Stage) {
-		observe(d.stages(stages))
+	j, err := e.Evaluator.Evaluate(ctx, task, attempt, private, func(stages []result.Stage) {
+		observe(e.stages(stages))
 	})
-	j.Stages, j.Message, j.Reason = d.stages(j.Stages), d.secrets.Replace(j.Message), d.reason(j.Reason)
-	if uncopied := d.copyTree(private, outDir); uncopied != nil {
-		err = errors.Join(err, uncopied)
+	j.Stages, j.Message, j.Reason = e.stages(j.Stages), e.secrets.Replace(j.Message), e.reason(j.Reason)
+	if copyErr := e.copyTree(private, outDir); copyErr != nil {
+		err = errors.Join(err, copyErr)
 	}
-	return j, d.secrets.Err(err)
+	return j, e.secrets.Err(err)
 }
 
-func (d redacting) stages(stages []result.Stage) []result.Stage {
+func (e redacting) stages(stages []result.Stage) []result.Stage {
 	stages = slices.Clone(stages)
 	for i, s := range stages {
-		stages[i].Message, stages[i].Reason, stages[i].Outputs = d.secrets.Replace(s.Message), d.reason(s.Reason),
-			d.secrets.Fields(s.Outputs)
+		stages[i].Message, stages[i].Reason = e.secrets.Replace(s.Message), e.reason(s.Reason)
+		stages[i].Outputs = e.secrets.Fields(s.Outputs)
 	}
 	return stages
 }
 
-func (d redacting) reason(reason *string) *string {
+func (e redacting) reason(reason *string) *string {
 	if reason == nil {
 		return nil
 	}
-	return new(d.secrets.Replace(*reason))
+	return new(e.secrets.Replace(*reason))
 }
 
-func (d redacting) copyTree(from, to string) error {
+func (e redacting) copyTree(from, to string) error {
 	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
 		// A file that is named after a secret is left out.
-		if err != nil || !entry.Type().IsRegular() || d.secrets.Replace(name) != name {
+		if err != nil || !entry.Type().IsRegular() || e.secrets.Replace(name) != name {
 			return err
 		}
 		in, err := os.Open(filepath.Join(from, name))
@@ -88,7 +88,7 @@ func (d redacting) copyTree(from, to string) error {
 		if err != nil {
 			return err
 		}
-		hiding := d.secrets.Writer(out)
+		hiding := e.secrets.Writer(out)
 		_, err = io.Copy(hiding, in)
 		return errors.Join(err, hiding.Close(), out.Close())
 	})

@@ -10,8 +10,8 @@ import (
 	"assay/artifacts/result"
 )
 
-// serving loads a local model, or checks that a hosted one is still served as the run was promised.
-func (j *job) serving(ctx context.Context, opts *gateway.Options) error {
+// checkServing loads a local model, or checks that a hosted one is still served as the run was promised.
+func (j *job) checkServing(ctx context.Context, opts *gateway.Options) error {
 	defer j.countSetUp(time.Now())
 	local, err := j.Local.Serve(ctx, j.run.Settings, &opts.Upstream, j.progress(ctx))
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"assay/agentrun/gateway"
 	"assay/artifacts/result"
 	"assay/jobs/domain"
+	"assay/jobs/providers"
 )
 
 func TestARunIsHeldOnlyToTheContextThatItWasPromised(t *testing.T) {
@@ -20,10 +21,11 @@ func TestARunIsHeldOnlyToTheContextThatItWasPromised(t *testing.T) {
 	}))
 	defer router.Close()
 	goOn := func(promised gateway.Serving) error {
-		j := &job{Worker: &Worker{}, run: &domain.Run{}, record: &result.Trial{}, log: slog.Default()}
+		w := &Worker{Local: &providers.Local{}}
+		j := &job{Worker: w, run: &domain.Run{}, record: &result.Trial{}, log: slog.Default()}
 		j.run.Settings.Serving = promised
 		up := gateway.Upstream{BaseURL: router.URL, Model: "a/m", Dialect: gateway.OpenRouter}
-		return j.serving(t.Context(), &gateway.Options{Upstream: up})
+		return j.checkServing(t.Context(), &gateway.Options{Upstream: up})
 	}
 	require.NoError(t, goOn(gateway.Serving{}), "a run that an older Assay stored")
 	require.NoError(t, goOn(gateway.Serving{ContextTokens: 65536}))

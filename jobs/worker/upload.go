@@ -81,9 +81,11 @@ func (j *job) put(
 		}
 	}
 	a, err := j.Store.Park(ctx, j.parkedFile(name), io.NewSectionReader(content, 0, size))
-	if was := j.parking.Swap(err == nil); err != nil {
+	wasParking := j.parking.Swap(err == nil)
+	if err != nil {
 		return a, errors.Join(refused, err)
-	} else if !was {
+	}
+	if !wasParking {
 		j.log.WarnContext(ctx, "the database keeps the evidence until the object store takes it", "error", refused)
 	}
 	return a, nil

@@ -14,8 +14,10 @@ import (
 	"assay/evalstages"
 	"assay/jobs/domain"
 	"assay/jobs/lifecycle"
+	"assay/jobs/store"
 )
 
+// baseline is the phase that provisions what is missing, and runs the gates on the untouched tree.
 func (j *job) baseline(ctx context.Context) error {
 	defer j.countSetUp(time.Now())
 	task, err := j.task(ctx, slices.Concat(j.run.Settings.Stages, j.run.Settings.SelfCheckStages))
@@ -32,11 +34,13 @@ func (j *job) baseline(ctx context.Context) error {
 	return err
 }
 
+// evaluate is the phase that judges the stored patch.
 func (j *job) evaluate(ctx context.Context) error {
 	j.retried = domain.TryPrefix(j.record) != j.record.ArtifactPrefix
-	if err := j.takeOverEvidence(ctx); err != nil {
+	if err := j.copyEarlierEvidence(ctx); err != nil {
 		return err
 	}
+	// A run of given patches has only this phase.
 	given := j.run.Settings.Origin.Given()
 	if given {
 		if err := j.baseline(ctx); err != nil {
@@ -58,8 +62,8 @@ func (j *job) evaluate(ctx context.Context) error {
 	if err != nil || r.Status.Final() {
 		return err
 	}
-	if events, ok := r.Artifact(result.EventsFile); ok &&
-		slices.ContainsFunc(task.Stages, func(s evalstages.Stage) bool { return s.Metric.ReadsEvents }) {
+	events, hasEvents := r.Artifact(result.EventsFile)
+	if hasEvents && slices.ContainsFunc(task.Stages, func(s evalstages.Stage) bool { return s.Metric.ReadsEvents }) {
 		attempt.Events = filepath.Join(scratch, result.EventsFile)
 		if err := j.download(ctx, events, attempt.Events); err != nil {
 			return err
@@ -70,7 +74,8 @@ func (j *job) evaluate(ctx context.Context) error {
 		func(stages []result.Stage) { j.reportStages(ctx, stages) })
 	j.reportStages(ctx, judgement.Stages)
 	r.Judgement, r.EvaluateSeconds = judgement, stageSeconds(judgement.Stages)
-	switch _, broken := errors.AsType[*evalstages.StageError](err); {
+	_, broken := errors.AsType[*evalstages.StageError](err)
+	switch {
 	case broken:
 		return failure{result.ReasonStageError, err}
 	// A patch that the platform itself captured must apply, or the fault is ours.
@@ -99,13 +104,15 @@ func explainNoChange(r *result.Trial) {
 	switch code := result.OrZero(r.AgentExitCode); {
 	case result.OrZero(r.Verified):
 	case r.TimedOut:
-		r.Reason, r.Message = new(result.ReasonAgentTimedOut),
-			"The agent reached its time limit, and had changed nothing."
+		r.Reason = new(result.ReasonAgentTimedOut)
+		r.Message = "The agent reached its time limit, and had changed nothing."
 	case r.OverBudget:
-		r.Reason, r.Message = new(result.ReasonAgentOverBudget), "The agent spent its budget, and had changed nothing."
+		r.Reason = new(result.ReasonAgentOverBudget)
+		r.Message = "The agent spent its budget, and had changed nothing."
 	case code != 0:
-		r.Reason, r.Message = new(result.ReasonAgentCrashed),
-			fmt.Sprintf("The agent exited with code %d, and had changed nothing; see %s.", code, result.TerminalFile)
+		r.Reason = new(result.ReasonAgentCrashed)
+		r.Message = fmt.Sprintf("The agent exited with code %d, and had changed nothing; see %s.", code,
+			result.TerminalFile)
 	}
 }
 
@@ -132,18 +139,23 @@ func stageSeconds(stages []result.Stage) *float64 {
 	return result.Seconds(time.Duration(sum * float64(time.Second)))
 }
 
-func (j *job) countSetUp(since time.Time) {
-	spent := time.Since(since)
-	if before := j.record.BaselineSeconds; before != nil {
-		spent += time.Duration(*before * float64(time.Second))
-	}
-	j.record.BaselineSeconds = result.Seconds(spent)
+// retryingCache outlasts a restart of the database.
+type retryingCache struct{ store *store.Store }
+
+func (c retryingCache) Baseline(ctx context.Context, key string) (data []byte, err error) {
+	err = defaultRetry.Do(ctx, func() (err error) { data, err = c.store.Baseline(ctx, key); return err })
+	return data, err
 }
 
-// phases fill in the job's record, and end the trial by giving it a final status.
-var phases = map[domain.Phase]func(*job, context.Context) error{
-	domain.PhaseBaseline: (*job).baseline,
-	domain.PhaseIndex:    (*job).index,
-	domain.PhaseAgent:    (*job).agent,
-	domain.PhaseEvaluate: (*job).evaluate,
+func (c retryingCache) SaveBaseline(ctx context.Context, key string, data []byte) error {
+	return defaultRetry.Do(ctx, func() error { return c.store.SaveBaseline(ctx, key, data) })
+}
+
+func (j *job) evaluator(ctx context.Context) *evalstages.Evaluator {
+	limits := j.run.Settings.Limits
+	return &evalstages.Evaluator{
+		Runtime: j.Library.Runtime, Cache: retryingCache{j.Store}, Build: j.Build, Progress: j.progress(ctx),
+		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes,
+		MaxPatchBytes: limits.PatchBytes,
+	}
 }

@@ -7,29 +7,19 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"time"
 
 	"assay/agentrun/sandbox"
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
 	"assay/deploy/toolchain"
 	"assay/evalstages"
-	"assay/jobs/domain"
 	"assay/jobs/library"
-	"assay/jobs/store"
 	"assay/plugins"
 	"assay/plugins/sdk"
 )
 
 // The methods here turn a run's frozen settings into things on this worker's
 // disk, provisioning what it lacks, and note each in the trial's provenance.
-
-func (j *job) progress(ctx context.Context) library.Progress {
-	return func(text string) {
-		j.log.InfoContext(ctx, text)
-		j.report(ctx, domain.Event{Type: domain.EventProgress, Message: text})
-	}
-}
 
 func (j *job) noteTools(tools []toolchain.Tool) {
 	for _, t := range tools {
@@ -141,25 +131,4 @@ func (j *job) task(ctx context.Context, stages []sdk.Stage) (evalstages.Task, er
 		})
 	}
 	return task, nil
-}
-
-// retryingCache outlasts a restart of the database.
-type retryingCache struct{ store *store.Store }
-
-func (c retryingCache) Baseline(ctx context.Context, key string) (data []byte, err error) {
-	err = defaultRetry.Do(ctx, func() (err error) { data, err = c.store.Baseline(ctx, key); return err })
-	return data, err
-}
-
-func (c retryingCache) SaveBaseline(ctx context.Context, key string, data []byte) error {
-	return defaultRetry.Do(ctx, func() error { return c.store.SaveBaseline(ctx, key, data) })
-}
-
-func (j *job) evaluator(ctx context.Context) *evalstages.Evaluator {
-	limits := j.run.Settings.Limits
-	return &evalstages.Evaluator{
-		Runtime: j.Library.Runtime, Cache: retryingCache{j.Store}, Build: j.Build, Progress: j.progress(ctx),
-		StageTimeout: time.Duration(limits.StageSeconds) * time.Second, MaxLogBytes: limits.StageLogBytes,
-		MaxPatchBytes: limits.PatchBytes,
-	}
 }
