@@ -125,7 +125,7 @@ func parse(
 	parser := sitter.NewParser()
 	defer parser.Close()
 	parser.SetLanguage(grammar.rules)
-	limited, stop := withWorkLimit(ctx, limit)
+	limited, stop := WithWorkLimit(ctx, limit)
 	tree, err := parser.ParseCtx(limited, nil, src)
 	stop()
 	if errors.Is(err, context.Canceled) && ctx.Err() == nil {

@@ -11,11 +11,11 @@ import (
 // tick is how often the time that a parse has worked is looked at.
 const tick = 100 * time.Millisecond
 
-// withWorkLimit returns a context that is cancelled once the calling goroutine
+// WithWorkLimit returns a context that is cancelled once the calling goroutine
 // has worked for limit. That goroutine must call the function that it returns.
 // tree-sitter's own limit is on the wall clock, by which a busy or suspended
 // machine would refuse a sound file.
-func withWorkLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+func WithWorkLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	runtime.LockOSThread()
 	thread := unix.Gettid()

@@ -33,7 +33,7 @@ func processTime() time.Duration {
 
 func TestOtherThreadsWorkDoesNotCountAgainstTheLimit(t *testing.T) {
 	slow.Test(t)
-	ctx, stop := withWorkLimit(t.Context(), tick)
+	ctx, stop := WithWorkLimit(t.Context(), tick)
 	defer stop()
 	done := make(chan struct{})
 	go func() {
@@ -50,7 +50,7 @@ func TestOtherThreadsWorkDoesNotCountAgainstTheLimit(t *testing.T) {
 
 func TestWorkReachesTheLimit(t *testing.T) {
 	start := processTime()
-	ctx, stop := withWorkLimit(t.Context(), time.Millisecond)
+	ctx, stop := WithWorkLimit(t.Context(), time.Millisecond)
 	defer stop()
 	for ctx.Err() == nil {
 		runtime.Gosched()

@@ -70,7 +70,7 @@ func slots(def *project.Def, key func(*pyast.Node) uint64) map[uint64]lang.Bag {
 			slot = n.Kind + nonLocalText(n.Kids[0])
 		}
 		for _, k := range n.Kids {
-			if k.Store || n.Kind == pyast.Block {
+			if k.Store && k.Kind == pyast.Name || n.Kind == pyast.Block {
 				continue
 			}
 			if out[key(k)] == nil {

@@ -9,6 +9,9 @@ func newModule(t *Tree, path string, body *pyast.Node) *Def {
 		d.markLocals()
 		return true
 	})
+	if t.asWritten {
+		return m
+	}
 	m.Walk(func(d *Def) bool {
 		// A lambda kept in a variable that nothing reads is dead code.
 		for _, assign := range d.lambdas {
@@ -88,7 +91,11 @@ func (b *binder) visit(n *pyast.Node) {
 	case pyast.Assign, "named_expression":
 		b.assign(n)
 	case pyast.Augment:
+		n.Kids[0].Store = n.Kids[0].Kind == pyast.Attribute
 		b.visitAll(n.Kids)
+	case pyast.Declaration:
+		b.store(n.Kids[0], nil)
+		b.visit(n.Kids[1])
 	case pyast.For, "as_pattern_target", "delete_statement":
 		if len(n.Kids) > 0 {
 			b.store(n.Kids[0], nil)
@@ -205,6 +212,7 @@ func (b *binder) store(target, value *pyast.Node) {
 			b.store(part, nil)
 		}
 	case pyast.Attribute:
+		target.Store = true
 		if self := b.scope.Receiver(); self != "" && target.Kids[0].Is(pyast.Name, self) {
 			b.scope.Parent.fields[target.Text] = true
 		}

@@ -18,6 +18,8 @@ const (
 	Module Kind = iota
 	Class
 	Function
+	// Variable is no scope, and only [Def.Declarations] and [Tree.Find] give one. Its Node is its value.
+	Variable
 )
 
 // Def is a module, a class or a function.
@@ -56,6 +58,8 @@ type Def struct {
 	used map[string]bool
 	// lambdas are the assignments of a lambda to a variable.
 	lambdas []*pyast.Node
+	// declared is filled in on demand.
+	declared *declarations
 }
 
 // binding is a definition, an import, or else an assignment, whose value may be known.

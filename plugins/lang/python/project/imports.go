@@ -64,17 +64,34 @@ func (t *Tree) imported(from, dotted string) *Def {
 }
 
 func (t *Tree) findModule(from, dotted string) *Def {
-	search := SearchPath{Has: func(file string) bool { return t.source.File(file) != nil }, Roots: t.source.Roots}
-	if file := search.Find(from, dotted); file != "" {
+	has := func(file string) bool { return t.opaque[file] || t.source.File(file) != nil }
+	search := SearchPath{Has: has, Roots: t.source.Roots}
+	if file := search.Find(from, dotted); t.opaque[file] {
+		return newModule(t, file, &pyast.Node{Kind: pyast.Block})
+	} else if file != "" {
 		if m, err := t.Module(file); err == nil {
 			return m
 		}
 	}
 	// As in Python, a folder without __init__.py counts only if no root has a module of its name.
 	for _, stem := range search.stems(from, dotted) {
-		if info, err := fs.Stat(t.source.FS, stem); err == nil && info.IsDir() {
-			return newModule(t, path.Join(stem, "__init__.py"), &pyast.Node{Kind: pyast.Block})
+		if m := t.Folder(stem); m != nil {
+			return m
 		}
 	}
 	return nil
+}
+
+// Folder returns a package that holds nothing but its files. It is nil for a
+// folder without Python files, such as a moved package may leave behind.
+func (t *Tree) Folder(dir string) (module *Def) {
+	// A folder that cannot be read holds nothing.
+	_ = fs.WalkDir(t.source.FS, dir, func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && name != dir && strings.HasSuffix(name, ".py") {
+			module = newModule(t, path.Join(dir, "__init__.py"), &pyast.Node{Kind: pyast.Block})
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return module
 }

@@ -29,6 +29,8 @@ type Meaning struct {
 	Def    *Def
 	// Instance is true for an object of the class Def, or a method bound to one.
 	Instance bool
+	// Name is the absolute dotted name of what [Tree.Find] calls Foreign.
+	Name string
 }
 
 // maxSteps bounds one lookup, since imports, aliases and bases may form cycles.
@@ -82,7 +84,17 @@ func (d *Def) scopeOf(name string) *Def {
 	return d.Root()
 }
 
-type lookup struct{ steps int }
+type lookup struct {
+	steps int
+	// open is set by [Tree.Find], whose lookup ends where a name is declared, even as
+	// an alias. It holds the questions under way, so that a cycle hides no later answer.
+	open map[question]bool
+}
+
+type question struct {
+	scope *Def
+	name  string
+}
 
 func (l *lookup) spent() bool {
 	l.steps--
@@ -100,7 +112,7 @@ func (l *lookup) expression(in *Def, n *pyast.Node) Meaning {
 			return Meaning{Status: Value}
 		}
 		if scope.Receiver() == n.Text {
-			return Meaning{Found, scope.Parent, true}
+			return Meaning{Status: Found, Def: scope.Parent, Instance: true}
 		}
 		return l.member(scope, n.Text)
 	case pyast.Attribute:
@@ -110,7 +122,7 @@ func (l *lookup) expression(in *Def, n *pyast.Node) Meaning {
 			return l.expression(in, n.Kids[1])
 		}
 		if m := l.expression(in, n.Kids[0]); m.Status == Found && m.Def.Kind == Class {
-			return Meaning{Found, m.Def, true}
+			return Meaning{Status: Found, Def: m.Def, Instance: true}
 		} else if m.Status == Foreign {
 			return m
 		}
@@ -145,11 +157,16 @@ func (l *lookup) member(scope *Def, name string) Meaning {
 	if l.spent() {
 		return Meaning{}
 	}
-	if all := scope.bindings[name]; len(all) > 0 {
-		return l.binding(scope, all[len(all)-1])
+	if l.open != nil {
+		q := question{scope, name}
+		if l.open[q] {
+			return Meaning{Status: Missing}
+		}
+		l.open[q] = true
+		defer delete(l.open, q)
 	}
-	if scope.fields[name] {
-		return Meaning{Status: Value}
+	if m, binds := l.own(scope, name); binds {
+		return m
 	}
 	if scope.Kind == Class {
 		return l.inherited(scope, name)
@@ -168,6 +185,18 @@ func (l *lookup) member(scope *Def, name string) Meaning {
 		return Meaning{Status: Found, Def: sub}
 	}
 	return Meaning{Status: Missing}
+}
+
+// own looks at what a scope binds itself.
+func (l *lookup) own(scope *Def, name string) (m Meaning, binds bool) {
+	if l.open != nil {
+		m = l.declaration(scope, name)
+		return m, m.Status != Missing
+	}
+	if all := scope.bindings[name]; len(all) > 0 {
+		return l.binding(scope, all[len(all)-1]), true
+	}
+	return Meaning{Status: Value}, scope.fields[name]
 }
 
 func submodule(pkg *Def, name string) *Def {
@@ -192,7 +221,11 @@ func (l *lookup) binding(scope *Def, b binding) Meaning {
 }
 
 func (l *lookup) imported(in *Def, n *pyast.Node) Meaning {
-	from := in.tree.imported(in.Path, n.Kids[0].Text)
+	module := n.Kids[0].Text
+	if len(n.Kids) == 1 && !n.Aliased {
+		module = n.Text // "import a.b" binds a.
+	}
+	from := in.tree.imported(in.Path, module)
 	if from == nil {
 		return Meaning{Status: Foreign}
 	}

@@ -25,6 +25,9 @@ type Tree struct {
 	defs          map[*lang.Symbol]*Def
 	parsed, nodes int
 	spent         bool
+	// asWritten and opaque are set by [AsWritten].
+	asWritten bool
+	opaque    map[string]bool
 }
 
 type loaded struct {
@@ -40,6 +43,14 @@ func New(source *lang.Tree) *Tree {
 	return &Tree{
 		source: source, modules: map[string]loaded{}, imports: map[[2]string]*Def{}, defs: map[*lang.Symbol]*Def{},
 	}
+}
+
+// AsWritten returns a view whose modules are not pruned, for those who edit them.
+// An import does not lead into the opaque files: what it takes from them is [Foreign].
+func AsWritten(source *lang.Tree, opaque map[string]bool) *Tree {
+	t := New(source)
+	t.asWritten, t.opaque = true, opaque
+	return t
 }
 
 // Spent reports whether a file was refused for [MaxParsedBytes] or [MaxNodes].
@@ -80,7 +91,11 @@ func (t *Tree) load(name string, f *lang.File) (*Def, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModule(t, name, t.copyOf(body)), nil
+	body = t.copyOf(body)
+	if !t.asWritten {
+		body = pyast.Prune(body)
+	}
+	return newModule(t, name, body), nil
 }
 
 func (t *Tree) copyOf(n *pyast.Node) *pyast.Node {

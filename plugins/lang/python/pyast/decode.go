@@ -21,15 +21,26 @@ var codingLine = regexp.MustCompile(`\A(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?codin
 // byte order mark and a coding declaration. Lines keep their numbers.
 func Decode(data []byte) ([]byte, error) {
 	data, marked := lang.UnixText(data)
+	enc, err := declaredEncoding(data, marked)
+	switch {
+	case err != nil:
+		return nil, err
+	case enc != encoding.Nop:
+		return enc.NewDecoder().Bytes(data)
+	case !utf8.Valid(data):
+		return nil, errors.New("not UTF-8, and no other encoding is declared")
+	}
+	return data, nil
+}
+
+// declaredEncoding is [encoding.Nop] for UTF-8.
+func declaredEncoding(data []byte, marked bool) (encoding.Encoding, error) {
 	name := "utf-8"
 	if m := codingLine.FindSubmatch(data); m != nil {
 		name = strings.ReplaceAll(strings.ToLower(string(m[1])), "_", "-")
 	}
 	if name == "utf8" || name == "utf-8" || strings.HasPrefix(name, "utf-8-") {
-		if !utf8.Valid(data) {
-			return nil, errors.New("not UTF-8, and no other encoding is declared")
-		}
-		return data, nil
+		return encoding.Nop, nil
 	}
 	if marked {
 		return nil, fmt.Errorf("a UTF-8 byte order mark contradicts the declared encoding %s", name)
@@ -38,11 +49,7 @@ func Decode(data []byte) ([]byte, error) {
 	if enc == nil {
 		return nil, fmt.Errorf("unknown encoding %s", name)
 	}
-	text, err := enc.NewDecoder().Bytes(data)
-	if err != nil {
-		return nil, fmt.Errorf("decode %s: %w", name, err)
-	}
-	return text, nil
+	return enc, nil
 }
 
 // lookupEncoding tries the spellings by which Python's names differ from the

@@ -1,6 +1,7 @@
 package pyast
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -12,10 +13,11 @@ import (
 var sameKind = map[string]string{
 	"expression_list": Tuple, "pattern_list": Tuple, "tuple_pattern": Tuple,
 	"list_pattern": List, "list_splat_pattern": Splat, "argument_list": Group,
+	"generic_type": Subscript, "splat_type": Splat,
 }
 
 func (s *source) node(n *syntax.Node, kind, text string, kids ...*Node) *Node {
-	return &Node{Kind: kind, Text: text, Kids: kids, Line: s.line(n.Start)}
+	return &Node{Kind: kind, Text: text, Kids: kids, Line: s.line(n.Start), Start: n.Start, End: n.End}
 }
 
 // name applies the normalisation by which Python compares identifiers.
@@ -41,34 +43,75 @@ func (s *source) lower(n *syntax.Node) *Node {
 		return s.node(n, Number, numberValue(n.Text(s.text)))
 	case String, "concatenated_string":
 		return s.stringLiteral(n)
-	case Attribute:
-		return s.node(n, Attribute, s.name(n.Child("attribute")), s.lower(n.Child("object")))
 	case Keyword:
 		return s.node(n, Keyword, s.name(n.Child("name")), s.lower(n.Child("value")))
-	case Call:
-		return s.call(n)
 	case Assign:
 		return s.assignment(n)
 	case Lambda:
 		return s.node(n, Lambda, "", s.parameters(n), s.lower(n.Child("body")))
 	case Func, Class, "decorated_definition":
 		return s.definition(n)
+	case Imports, "import_from_statement", "future_import_statement":
+		return s.imports(n)
+	case "parenthesized_expression", Expression, "decorator", "tuple_pattern":
+		return s.wrapper(n)
+	}
+	return liftStar(s.operation(n))
+}
+
+// operation lowers a node that is made of its named children.
+func (s *source) operation(n *syntax.Node) *Node {
+	switch n.Kind {
+	case Attribute:
+		return s.node(n, Attribute, s.name(n.Child("attribute")), s.lower(n.Child("object")))
+	case Call:
+		return s.call(n)
+	}
+	out := s.node(n, cmp.Or(sameKind[n.Kind], n.Kind), "", s.all(named(n))...)
+	switch n.Kind {
 	case Augment:
-		return s.node(n, Augment, strings.TrimSuffix(operators(n), "="), s.all(named(n))...)
-	case Binary, Boolean, Compare, "unary_operator":
-		return s.node(n, n.Kind, operators(n), s.all(named(n))...)
-	case "parenthesized_expression", "expression_statement", "decorator", "tuple_pattern":
-		kids := s.all(named(n))
-		if len(kids) == 1 && !hasChild(n, ",") {
-			return kids[0]
+		out.Text = strings.TrimSuffix(operators(n), "=")
+	case Binary, Boolean, Compare, Unary, "union_type":
+		out.Text = operators(n)
+	case Yield:
+		out.Text = strings.TrimPrefix(operators(n)[len(Yield):], ",")
+	case Slice:
+		for _, c := range n.Children {
+			out.Text += map[bool]string{true: "_", false: ":"}[c.Named]
 		}
-		return s.node(n, Tuple, "", kids...)
+	case Subscript:
+		if hasChild(n, ",") {
+			index := s.node(named(n)[1], Tuple, "", out.Kids[1:]...)
+			index.End, out.Kids = out.Kids[len(out.Kids)-1].End, []*Node{out.Kids[0], index}
+		}
+	case For, ForIn, "with_statement":
+		out.Async = hasChild(n, "async")
 	}
-	kind := n.Kind
-	if same, ok := sameKind[kind]; ok {
-		kind = same
+	return out
+}
+
+// liftStar mends *a.b and *a(), which the grammar may read as if the star were part of a.
+func liftStar(n *Node) *Node {
+	if n.Kind != Attribute && n.Kind != Call && n.Kind != Subscript && n.Kind != Binary || n.Kids[0].Kind != Splat {
+		return n
 	}
-	return s.node(n, kind, "", s.all(named(n))...)
+	star := n.Kids[0]
+	n.Kids[0] = star.Kids[0]
+	n.Start, star.End, star.Kids[0] = n.Kids[0].Start, n.End, n
+	return star
+}
+
+// wrapper lowers a node that holds one expression, or else a tuple.
+func (s *source) wrapper(n *syntax.Node) *Node {
+	out := s.node(n, Tuple, "", s.all(named(n))...)
+	if len(out.Kids) == 1 && !hasChild(n, ",") {
+		out = out.Kids[0]
+	}
+	if n.Kind == Expression && out.Kind != Assign && out.Kind != Augment && out.Kind != Declaration {
+		return s.node(n, Expression, "", out)
+	}
+	out.Parenthesized = out.Parenthesized || n.Kind == "parenthesized_expression"
+	return out
 }
 
 func operators(n *syntax.Node) string {
@@ -78,25 +121,10 @@ func operators(n *syntax.Node) string {
 			words = append(words, c.Kind)
 		}
 	}
-	return strings.Join(words, " ")
+	return strings.Join(words, ",")
 }
 
-func (s *source) block(n *syntax.Node) *Node {
-	out := s.node(n, Block, "")
-	for _, c := range named(n) {
-		switch c.Kind {
-		case "pass_statement", "future_import_statement":
-		case "import_statement", "import_from_statement":
-			out.Kids = append(out.Kids, s.imports(c)...)
-		default:
-			stmt := s.lower(c)
-			if inert := stmt.Kind == Constant || stmt.Kind == String && len(stmt.Kids) == 0; !inert {
-				out.Kids = append(out.Kids, stmt)
-			}
-		}
-	}
-	return out
-}
+func (s *source) block(n *syntax.Node) *Node { return s.node(n, Block, "", s.all(named(n))...) }
 
 func (s *source) call(n *syntax.Node) *Node {
 	out := s.node(n, Call, "", s.lower(n.Child("function")))
@@ -111,11 +139,7 @@ func (s *source) call(n *syntax.Node) *Node {
 func (s *source) assignment(n *syntax.Node) *Node {
 	right, hint := n.Child("right"), n.Child("type")
 	if right == nil {
-		out := s.lower(hint)
-		if left := n.Child("left"); left.Kind == Name {
-			out.Text = s.name(left)
-		}
-		return out
+		return s.node(n, Declaration, "", s.lower(n.Child("left")), s.lower(hint))
 	}
 	out := s.node(n, Assign, "", s.lower(n.Child("left")), s.lower(right))
 	if hint != nil {
@@ -135,6 +159,7 @@ func (s *source) definition(n *syntax.Node) *Node {
 		head = s.lower(bases)
 	}
 	out := s.node(n, n.Kind, s.name(n.Child("name")), head, s.block(n.Child("body")), decorators)
+	out.Async = hasChild(n, "async")
 	if hint := n.Child("return_type"); hint != nil {
 		out.Kids = append(out.Kids, s.lower(hint))
 	}
@@ -147,6 +172,7 @@ func (s *source) parameters(owner *syntax.Node) *Node {
 	if list == nil {
 		return out
 	}
+	out.Start, out.End = list.Start, list.End
 	for _, c := range named(list) {
 		param := s.node(c, Param, s.parameterName(c))
 		for _, field := range []string{"value", "type"} {
@@ -168,28 +194,32 @@ func (s *source) parameterName(n *syntax.Node) string {
 
 func (s *source) unspaced(n *syntax.Node) string { return strings.Join(strings.Fields(s.name(n)), "") }
 
-// imports gives one node per imported name.
-func (s *source) imports(n *syntax.Node) []*Node {
-	from := n.Child("module_name")
-	var out []*Node
+func (s *source) imports(n *syntax.Node) *Node {
+	out, from := s.node(n, Imports, ""), n.Child("module_name")
+	if from != nil {
+		out.Text = s.unspaced(from)
+	} else if n.Kind != Imports {
+		out.Text = future
+	}
 	for _, c := range named(n) {
 		if c == from {
 			continue
 		}
-		what, bound := s.unspaced(c), ""
-		if c.Kind == "aliased_import" {
-			what, bound = s.unspaced(c.Child("name")), s.name(c.Child("alias"))
-		} else {
-			// "import a.b" binds a.
-			what, _, _ = strings.Cut(what, ".")
-			bound = what
+		what := s.unspaced(cmp.Or(c.Child("name"), c))
+		// "import a.b" binds a.
+		bound, _, _ := strings.Cut(what, ".")
+		name := s.node(c, Import, bound)
+		if alias := c.Child("alias"); alias != nil {
+			name.Text, name.Aliased = s.name(alias), true
 		}
-		stmt := s.node(c, Import, bound)
-		if from != nil {
-			stmt.Kids = append(stmt.Kids, s.node(c, Word, s.unspaced(from)))
+		if out.Text != "" {
+			name.Kids = append(name.Kids, s.node(c, Word, out.Text))
 		}
-		stmt.Kids = append(stmt.Kids, s.node(c, Word, what))
-		out = append(out, stmt)
+		name.Kids = append(name.Kids, s.node(c, Word, what))
+		out.Kids = append(out.Kids, name)
 	}
 	return out
 }
+
+// future is the module whose imports only instruct the compiler.
+const future = "__future__"

@@ -1,6 +1,6 @@
-// Package pyast parses Python into a tree without the differences that do not
-// matter to a refactoring: comments, docstrings, layout, parentheses, quoting,
-// the spelling of numbers, and code that can never run.
+// Package pyast parses Python into a tree without comments, layout, quoting and the
+// spelling of numbers. [ParseText] keeps all else, for those who edit the text. [Prune]
+// takes out what does not matter to a refactoring: docstrings, and code that can never run.
 package pyast
 
 import "hash/maphash"
@@ -38,13 +38,27 @@ const (
 	While     = "while_statement"
 	Binary    = "binary_operator"     // Text: the operator.
 	Boolean   = "boolean_operator"    // Text: and, or.
-	Compare   = "comparison_operator" // Text: the operators, joined by spaces.
+	Compare   = "comparison_operator" // Text: the operators, joined by commas.
 	Not       = "not_operator"
-	Subscript = "subscript"
+	Unary     = "unary_operator" // Text: the operator.
+	Subscript = "subscript"      // Kids: the object, the index.
+	Slice     = "slice"          // Text: its colons, with _ for each of Kids.
+	Yield     = "yield"          // Text: "from", or nothing.
 	// Group holds parameters, bases or decorators, and Word is a name that is
 	// not a variable, such as a module's.
 	Group = "group"
 	Word  = "word"
+)
+
+// The kinds that [Prune] replaces. Before it, a String has no Kids.
+const (
+	Expression  = "expression_statement" // Kids: the value.
+	Declaration = "declaration"          // An annotation without a value. Kids: target, Hint.
+	Imports     = "import_statement"     // Text: the module after "from". Kids: an Import for each name.
+	Pass        = "pass_statement"
+	Bytes       = "bytes"         // Text: the value, with a character for each byte.
+	FString     = "f_string"      // Kids: String and Field nodes.
+	Field       = "interpolation" // Text: the conversion, such as !r. Kids: the value, the format as an FString.
 )
 
 // Node is a statement, an expression or a part of one.
@@ -53,8 +67,14 @@ type Node struct {
 	Text string
 	Kids []*Node
 	Line int
-	// Local marks a Name that is a function's variable, and Store one that is
-	// being bound. Whoever works out the scopes sets them.
+	// Start and End are offsets in the decoded text. A definition's leave out its decorators.
+	Start, End int
+	// Async marks a definition, a loop or a with statement, and Aliased an Import with "as".
+	Async, Aliased bool
+	// Parenthesized is true if the text has brackets around it.
+	Parenthesized bool
+	// Local marks a Name that is a function's variable, and Store a Name or an
+	// Attribute that is being set. Whoever works out the scopes sets them.
 	Local, Store bool
 
 	hash, shape uint64

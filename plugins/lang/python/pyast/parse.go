@@ -19,7 +19,7 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
 
-// Parse returns a file's statements as a [Block]. The error is a
+// Parse returns a file's statements as a [Block], after [Prune]. The error is a
 // [*SyntaxError], wraps [lang.ErrLimit], or is the context's.
 func Parse(ctx context.Context, data []byte) (*Node, error) {
 	if len(data) > lang.MaxBytes {
@@ -29,10 +29,17 @@ func Parse(ctx context.Context, data []byte) (*Node, error) {
 	if err != nil {
 		return nil, &SyntaxError{1, err.Error()}
 	}
-	return ParseText(ctx, text)
+	return pruned(ParseText(ctx, text))
 }
 
-// ParseText is [Parse] for text that is decoded already.
+func pruned(root *Node, err error) (*Node, error) {
+	if err != nil {
+		return nil, err
+	}
+	return Prune(root), nil
+}
+
+// ParseText is like [Parse], but takes decoded text, and keeps it as it is written.
 func ParseText(ctx context.Context, text []byte) (*Node, error) { return parse(ctx, text, place{}) }
 
 // ParseFragment parses statements quoted from inside a function, at any indentation.
@@ -40,7 +47,7 @@ func ParseFragment(ctx context.Context, code string) (*Node, error) {
 	first := strings.TrimLeft(code, "\n")
 	margin := first[:len(first)-len(strings.TrimLeft(first, " \t"))]
 	code = strings.ReplaceAll("\n"+code, "\n"+margin, "\n")[1:]
-	return parse(ctx, []byte(code), place{function: true, loop: true, async: true, fragment: true})
+	return pruned(parse(ctx, []byte(code), place{function: true, loop: true, async: true, fragment: true}))
 }
 
 func parse(ctx context.Context, text []byte, at place) (*Node, error) {
@@ -52,7 +59,8 @@ func parse(ctx context.Context, text []byte, at place) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := syntax.Parse(ctx, syntax.Python(), flat)
+	// The grammar takes type(x).y = z for a type alias. Names are read from flat, which stays as it is.
+	root, err := syntax.Parse(ctx, syntax.Python(), bytes.ReplaceAll(flat, []byte("type("), []byte("typ_(")))
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +71,7 @@ func parse(ctx context.Context, text []byte, at place) (*Node, error) {
 	if err := src.check(root, at); err != nil {
 		return nil, err
 	}
-	return prune(src.block(root)), nil
+	return src.block(root), nil
 }
 
 // source is text with the line breaks that it had before it was flattened.

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
-// prune removes code that cannot run: what follows a jump, and branches behind
-// a condition made of literals.
-func prune(n *Node) *Node {
+// Prune changes a tree. It removes statements that do nothing, and code that cannot
+// run: what follows a jump, and branches behind a condition made of literals.
+func Prune(n *Node) *Node {
 	for i, k := range n.Kids {
-		n.Kids[i] = prune(k)
+		n.Kids[i] = Prune(k)
 	}
 	switch n.Kind {
 	case Block:
@@ -36,6 +37,51 @@ func prune(n *Node) *Node {
 			return n.Kids[0]
 		}
 	}
+	return simplify(n)
+}
+
+// simplify replaces the kinds that only [ParseText] gives. A Block is merged into the one around it.
+func simplify(n *Node) *Node {
+	switch n.Kind {
+	case Expression:
+		if value := n.Kids[0]; value.Kind != Constant && (value.Kind != String || len(value.Kids) > 0) {
+			return value
+		}
+		n.Kind, n.Kids = Block, nil
+	case Pass, Imports:
+		n.Kind = Block
+		if n.Text == future {
+			n.Kids = nil
+		}
+	case Declaration:
+		if target := n.Kids[0]; target.Kind == Name {
+			n.Kids[1].Text = target.Text
+		}
+		return n.Kids[1]
+	case Bytes:
+		n.Kind = String
+	case FString:
+		return joinFields(n)
+	}
+	return n
+}
+
+// joinFields turns an f-string into a String with {} for each field.
+func joinFields(n *Node) *Node {
+	var text strings.Builder
+	var values []*Node
+	for _, part := range n.Kids {
+		if part.Kind == String {
+			text.WriteString(part.Text)
+			continue
+		}
+		text.WriteString("{}")
+		values = append(values, part.Kids[0])
+		for _, format := range part.Kids[1:] {
+			values = append(values, format.Kids...)
+		}
+	}
+	n.Kind, n.Text, n.Kids = String, text.String(), values
 	return n
 }
 
@@ -101,7 +147,7 @@ func elseBlock(loop *Node) *Node {
 
 func truth(n *Node) (value, known bool) { return truthWithin(n, 8) }
 
-// truthWithin looks only a few levels down, since prune asks at every level of a chain.
+// truthWithin looks only a few levels down, since Prune asks at every level of a chain.
 func truthWithin(n *Node, levels int) (value, known bool) {
 	if levels == 0 {
 		return false, false
