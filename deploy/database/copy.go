@@ -8,7 +8,7 @@ import (
 
 // copyMarker notes which connections have run COPY, so that they are closed and
 // not used again. pgx sends the rows without waiting for the server's go-ahead,
-// and some versions of PgBouncer then keep the session for that client for good.
+// and some versions of PgBouncer then never return that session to their pool.
 type copyMarker struct{}
 
 const copiedKey = "assay.copied"

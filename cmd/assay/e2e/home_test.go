@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/agentrun/sandbox"
+	"assay/deploy/local"
 	"assay/deploy/toolchain/tooltest"
 	"assay/openapi/client"
 )
@@ -30,6 +31,7 @@ const (
 var binary string
 
 func TestMain(m *testing.M) {
+	local.MaybeKeep()
 	syscall.Umask(0o022)
 	dir, err := os.MkdirTemp("", "assay-e2e-")
 	if err == nil {

@@ -136,9 +136,7 @@ func TestWhatAKilledWorkerHadSpentIsCounted(t *testing.T) {
 	})
 	run := parse[client.Run](t, api.expect(http.StatusCreated, "POST", "/api/runs", body)).ID
 	spent := func() int64 { return parse[client.Run](t, api.get("/api/runs/"+run)).SpentTokens }
-	for deadline := time.Now().Add(patience); spent() < 2*perCall; time.Sleep(50 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline))
-	}
+	require.Eventually(t, func() bool { return spent() >= 2*perCall }, patience, 50*time.Millisecond)
 	api.signal(syscall.SIGKILL)
 
 	api = h.serve("--role", "api")

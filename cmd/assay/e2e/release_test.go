@@ -48,12 +48,11 @@ func TestTheMainJobRunsFromAnInstallAndFromTheTarball(t *testing.T) {
 			return os.Lchown(path, daemon, daemon)
 		}))
 	}
-	h.script(`sha256sum --check assay-v0-test-*.sha256; mkdir unpacked; tar -xzf assay-v0-test-*.tar.gz -C unpacked ` +
-		`--strip-components 1`)
+	h.script(`sha256sum --check assay-v0-test-*.sha256
+		mkdir unpacked; tar -xzf assay-v0-test-*.tar.gz -C unpacked --strip-components 1`)
 	for _, prefix := range []string{"my prefix", "unpacked"} {
-		trial := parse[document](t,
-			h.script(`"$1/bin/assay" run --json --benchmark pyrefactor-live --task 'toolz/rename-*' --agent oracle`,
-				prefix)).Trials[0]
+		const run = `"$1/bin/assay" run --json --benchmark pyrefactor-live --task 'toolz/rename-*' --agent oracle`
+		trial := parse[document](t, h.script(run, prefix)).Trials[0]
 		require.Equal(t, verified, verdicts(trial), trial.Message)
 		require.Contains(t, trial.Provenance.AssayVersion, "v0-test")
 		manual := filepath.Join(h.cwd, prefix, "share/doc/assay")
@@ -66,16 +65,16 @@ func TestTheGeneratedClientsSubmitFollowAndDownload(t *testing.T) {
 	h := newHome(t)
 	runMake(t, "sdk", "SDK="+h.cwd)
 	require.NoError(t, os.CopyFS(h.cwd, os.DirFS(checkout+"/openapi/sdk/examples")))
-	python, node := tooltest.Get(t, tooltest.Python), tooltest.Get(t, toolchain.Spec{
-		Name: "node", Conda: []string{"nodejs=24.16.0"},
-	})
+	python := tooltest.Get(t, tooltest.Python)
+	node := tooltest.Get(t, toolchain.Spec{Name: "node", Conda: []string{"nodejs=24.16.0"}})
 	h.env = append(h.env, "ASSAY_TOKEN=a-token-0123456789",
 		"PATH="+python.Bin("")+":"+node.Bin("")+":"+os.Getenv("PATH"))
 	h.env = append(h.env, "ASSAY_URL="+h.serve().url)
 	for language, script := range map[string]string{
-		"python": `python -m pip install --quiet --target lib assay_client-*.whl; ` +
-			`PYTHONPATH=lib python run.py toy python`,
-		"typescript": `echo '{}' > package.json; npm install --silent ./assay-client-*.tgz typescript@5.9.3 @types/node@24.19.5
+		"python": `python -m pip install --quiet --target lib assay_client-*.whl
+			PYTHONPATH=lib python run.py toy python`,
+		"typescript": `echo '{}' > package.json
+			npm install --silent ./assay-client-*.tgz typescript@5.9.3 @types/node@24.19.5
 			npx tsc --strict --noEmit --target es2022 --module nodenext run.mts; node run.mts toy typescript`,
 	} {
 		require.Regexp(t, `(?is)shop/rename running.*shop/rename judged.*shop/rename verified: true`,
@@ -95,8 +94,8 @@ func documented(t *testing.T, comment string) string {
 
 // onPath lets the home's scripts call assay, and PostgreSQL's clients.
 func (h *home) onPath() *home {
-	h.env = append(h.env, "PATH="+filepath.Dir(binary)+":"+tooltest.Get(h.t, toolchain.Postgres).Bin("")+":"+
-		os.Getenv("PATH"))
+	clients := tooltest.Get(h.t, toolchain.Postgres).Bin("")
+	h.env = append(h.env, "PATH="+filepath.Dir(binary)+":"+clients+":"+os.Getenv("PATH"))
 	return h
 }
 
@@ -135,9 +134,10 @@ func (s *server) guest(t *testing.T, name string) *home {
 	h.script(`psql "$1" -c "CREATE DATABASE $2"`, postgres.DatabaseURL(), name)
 	require.NoError(t, os.CopyFS(filepath.Join(h.dir, "plugins/benchmarks/toy"), os.DirFS("testdata/toy")))
 	h.env = append(h.env,
-		"ASSAY_DATABASE_URL="+strings.Replace(postgres.DatabaseURL(), "/postgres?", "/"+name+"?", 1), "HOME="+h.dir,
-		"ASSAY_S3_ENDPOINT=http://"+minio.Address(), "ASSAY_S3_ACCESS_KEY="+minio.User, "ASSAY_S3_SECRET_KEY="+
-			minio.Password, "ASSAY_S3_BUCKET="+name)
+		"ASSAY_DATABASE_URL="+strings.Replace(postgres.DatabaseURL(), "/postgres?", "/"+name+"?", 1),
+		"ASSAY_S3_ENDPOINT=http://"+minio.Address(), "ASSAY_S3_BUCKET="+name,
+		"ASSAY_S3_ACCESS_KEY="+minio.User, "ASSAY_S3_SECRET_KEY="+minio.Password,
+		"HOME="+h.dir)
 	return h
 }
 
@@ -147,8 +147,8 @@ func TestUpgradeAndTheDocumentedBackupOfOutsideServices(t *testing.T) {
 	older, err := filepath.Abs("testdata/older")
 	require.NoError(t, err)
 	upgraded := provider.guest(t, "upgraded")
-	upgraded.script(`psql --quiet --set ON_ERROR_STOP=1 --file "$1/database.sql" "$ASSAY_DATABASE_URL"; `+
-		`assay storage mc mirror "$1/objects" assay/upgraded`, older)
+	upgraded.script(`psql --quiet --set ON_ERROR_STOP=1 --file "$1/database.sql" "$ASSAY_DATABASE_URL"
+		assay storage mc mirror "$1/objects" assay/upgraded`, older)
 	run := parse[struct{ Items []document }](t, upgraded.ok("runs", "--json")).Items[0].ID
 	before := upgraded.ok("runs", "show", run, "--json")
 	require.Equal(t, "judged null true null null not_measured", verdicts(parse[document](t, before).Trials[0]))
@@ -156,10 +156,10 @@ func TestUpgradeAndTheDocumentedBackupOfOutsideServices(t *testing.T) {
 	upgraded.script(documented(t, "Back up outside services"))
 	restored := provider.guest(t, "restored")
 	// As on a managed server, whose administrator has enabled pgvector for a user who may not.
-	restored.env = append(restored.env,
-		"ASSAY_DATABASE_URL="+restored.script(`psql --quiet --set ON_ERROR_STOP=1 "$ASSAY_DATABASE_URL" \
-		-c 'CREATE EXTENSION vector' -c "CREATE ROLE team LOGIN PASSWORD 'secret'" -c 'ALTER DATABASE restored OWNER TO team'
-		printf 'postgres://team:secret@%s' "${ASSAY_DATABASE_URL#*@}"`))
+	url := restored.script(`psql --quiet --set ON_ERROR_STOP=1 "$ASSAY_DATABASE_URL" -c 'CREATE EXTENSION vector' \
+			-c "CREATE ROLE team LOGIN PASSWORD 'secret'" -c 'ALTER DATABASE restored OWNER TO team'
+		printf 'postgres://team:secret@%s' "${ASSAY_DATABASE_URL#*@}"`)
+	restored.env = append(restored.env, "ASSAY_DATABASE_URL="+url)
 	restored.script(documented(t, "Restore outside services"))
 	requireRestored(t, restored, run, before)
 
