@@ -14,6 +14,6 @@ type Campaign struct {
 	Request json.RawMessage
 	// The budget of all its runs together.
 	BudgetTokens *int64
-	BudgetUSD    *float64 `db:"budget_usd"`
+	BudgetUSD    *float64
 	CreatedAt    time.Time
 }

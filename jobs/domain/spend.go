@@ -7,7 +7,7 @@ import (
 // Spend is what a run's agents have used.
 type Spend struct {
 	SpentTokens int64   // Input and output tokens that providers reported, in every try.
-	SpentUSD    float64 `db:"spent_usd"` // The costs that are known, in the same tries.
+	SpentUSD    float64 // The costs that are known, in the same tries.
 }
 
 // Add adds more to s.

@@ -36,6 +36,6 @@ type UnknownUsage struct {
 type Typical struct {
 	Trials  int
 	Tokens  *float64
-	CostUSD *float64 `db:"cost_usd"`
+	CostUSD *float64
 	Seconds *float64
 }

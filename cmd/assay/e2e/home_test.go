@@ -137,7 +137,8 @@ func (h *home) assay(args ...string) output {
 	var stdout, stderr bytes.Buffer
 	cmd := h.command(args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
 		return output{stderr: err.Error(), code: -1}
 	}
 	return output{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}

@@ -88,7 +88,8 @@ func requireAsReleased(t *testing.T, released, today, what string) {
 // requireAnswers asks again what the release was asked about a subject, or about all.
 // It also downloads every file that a trial lists, and returns how many there were.
 func (s *server) requireAnswers(t *testing.T, about string) (files int) {
-	for path, released := range parse[map[string]json.RawMessage](t, releasedFile(t, "answers.json")) {
+	type rawFields = map[string]json.RawMessage
+	for path, released := range parse[rawFields](t, releasedFile(t, "answers.json")) {
 		if !strings.Contains(path, about) || path == releasedAudit {
 			continue
 		}
@@ -101,6 +102,10 @@ func (s *server) requireAnswers(t *testing.T, about string) (files int) {
 				}
 			}
 			today = "[" + strings.Join(events, ",") + "]"
+		}
+		if strings.HasSuffix(path, "/settings") {
+			// The rest of the answer is today's defaults and help texts.
+			released = fmt.Appendf(nil, `{"overrides": %s}`, parse[rawFields](t, string(released))["overrides"])
 		}
 		requireAsReleased(t, string(released), today, path)
 		if !strings.HasSuffix(path, "/trials") {

@@ -397,6 +397,7 @@ func (q *Queries) Trials(ctx context.Context, arg TrialsParams) ([]Trial, error)
 const unjudgedTrials = `-- name: UnjudgedTrials :many
 SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost FROM trials
 WHERE run_id = $1 AND status IN ('stopped', 'error') AND ($2::boolean OR phase = 'evaluate')
+ORDER BY position
 `
 
 type UnjudgedTrialsParams struct {

@@ -48,4 +48,5 @@ WHERE run_id = @run_id AND status IN ('stopped', 'error') AND (@agents::boolean 
 
 -- name: UnjudgedTrials :many
 SELECT * FROM trials
-WHERE run_id = @run_id AND status IN ('stopped', 'error') AND (@agents::boolean OR phase = 'evaluate');
+WHERE run_id = @run_id AND status IN ('stopped', 'error') AND (@agents::boolean OR phase = 'evaluate')
+ORDER BY position;
