@@ -23,17 +23,20 @@ WHERE id = sqlc.narg(id);
 
 -- name: MeanUsage :one
 -- sqlc takes an average to be never null, so each comes with the number of its values.
+WITH latest AS (
+    SELECT t.record FROM runs r JOIN trials t ON t.run_id = r.id
+    WHERE r.settings -> 'request' @> @request::jsonb AND r.settings ->> 'origin' = 'agent' AND t.status = 'judged'
+    ORDER BY r.seq DESC LIMIT 2000
+),
+-- If this were inlined, each record would be read for the count and again for the average.
+used AS MATERIALIZED (
+    SELECT (record ->> 'tokensInput')::float8 + (record ->> 'tokensOutput')::float8 AS tokens,
+        (record ->> 'costUsd')::float8 AS cost,
+        (record ->> 'agentSeconds')::float8 + coalesce((record ->> 'evaluateSeconds')::float8, 0) AS seconds
+    FROM latest
+)
 SELECT count(*) AS trials,
     count(tokens) AS with_tokens, coalesce(avg(tokens), 0)::float8 AS tokens,
     count(cost) AS with_cost, coalesce(avg(cost), 0)::float8 AS cost,
     count(seconds) AS with_seconds, coalesce(avg(seconds), 0)::float8 AS seconds
-FROM (
-    SELECT (record ->> 'tokensInput')::float8 + (record ->> 'tokensOutput')::float8 AS tokens,
-        (record ->> 'costUsd')::float8 AS cost,
-        (record ->> 'agentSeconds')::float8 + coalesce((record ->> 'evaluateSeconds')::float8, 0) AS seconds
-    FROM (
-        SELECT t.record FROM runs r JOIN trials t ON t.run_id = r.id
-        WHERE r.settings -> 'request' @> @request::jsonb AND r.settings ->> 'origin' = 'agent' AND t.status = 'judged'
-        ORDER BY r.seq DESC LIMIT 2000
-    ) latest
-) used;
+FROM used;
