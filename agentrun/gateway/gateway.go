@@ -57,7 +57,6 @@ type Gateway struct {
 
 // New returns a gateway whose calls are spans under ctx.
 func New(ctx context.Context, opts Options) *Gateway {
-	opts.Timeouts.Silence = max(opts.Timeouts.Silence, opts.Patience.Silence)
 	opts.Timeouts = opts.Timeouts.withDefaults()
 	s := opts.Sampling
 	g := &Gateway{

@@ -56,8 +56,6 @@ type Options struct {
 	Serving  Serving
 	Budget   Budget
 	Timeouts Timeouts
-	// Patience is the old name of Timeouts.
-	Patience struct{ Silence time.Duration }
 	// OnCall gets each call as it ends, one at a time, before the agent can act on the answer.
 	OnCall func(Call, Exchange)
 	// Pause stops the agent's clock until resume is called. Pauses do not overlap.

@@ -13,9 +13,12 @@ import (
 
 // ProvisionRequest says what to provision.
 type ProvisionRequest struct {
-	Tasks   []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task, or none if the benchmark is provisioned on demand."`
-	From    string   `json:"from,omitempty" doc:"An absolute path on the server to read instead of downloading: a clone, a folder, an archive or a data file."`
-	Refresh bool     `json:"refresh,omitempty" doc:"Download again, in place of what was provisioned."`
+	// Tasks are globs over task keys. With none it is every task, or no task if the benchmark is provisioned on demand.
+	Tasks []string
+	// From is a clone, a folder, an archive or a data file to read instead of downloading.
+	From string
+	// Refresh downloads again, in place of what was provisioned.
+	Refresh bool
 }
 
 // Provision gets all that the matching tasks of a benchmark need.

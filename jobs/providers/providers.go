@@ -77,7 +77,7 @@ func (ps Providers) GatewayOptions(settings domain.Settings) (*gateway.Options, 
 			settings.ProviderURL, provider.PublicURL())
 	}
 	opts := &gateway.Options{Upstream: provider.Upstream(req.Provider), Serving: settings.Serving}
-	opts.Patience.Silence, opts.DeployedModel = provider.Silence, result.OrZero(settings.Preflight).DeployedModel
+	opts.Timeouts.Silence, opts.DeployedModel = provider.Silence, result.OrZero(settings.Preflight).DeployedModel
 	opts.Model, opts.Wires, opts.Price = req.Model, settings.ProviderWires, settings.Price
 	if req.Sampling != nil {
 		opts.Sampling = *req.Sampling

@@ -134,7 +134,7 @@ func TestALogThatOthersCanReadGetsNoSignInCode(t *testing.T) {
 	cmd.Stdout, cmd.Stderr = log, log
 	require.NoError(t, cmd.Start())
 	defer func() { _, _ = cmd.Process.Signal(syscall.SIGINT), cmd.Wait() }()
-	require.Eventually(t, func() bool { return strings.Contains(h.read("serve.log"), `"ready"`) }, patience,
+	require.Eventually(t, func() bool { return strings.Contains(h.read("serve.log"), `"ready"`) }, waitLimit,
 		50*time.Millisecond)
 	require.Regexp(t, `Dashboard: http://[\d.:]+/ \(sign in`, h.read("serve.log"))
 	require.NotContains(t, h.read("serve.log"), strings.TrimSpace(h.ok("token")))

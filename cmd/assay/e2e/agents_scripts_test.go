@@ -131,7 +131,7 @@ func await(req scripted.Request) (scripted.Answer, bool) {
 		}
 		if m := codexAgentRuns.FindStringSubmatch(said.Text); m != nil {
 			return callTool("multi_agent_v1__wait_agent", arguments{
-				"targets": []string{m[1]}, "timeout_ms": patience.Milliseconds(),
+				"targets": []string{m[1]}, "timeout_ms": waitLimit.Milliseconds(),
 			}), true
 		}
 	}

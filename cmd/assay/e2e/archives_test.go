@@ -220,7 +220,7 @@ func TestRetentionPrunesOldEvidenceOnly(t *testing.T) {
 			`{"retentionBytes": `+limit+`, "discard": `+marshal([]string{old.RunID, recent.RunID, last.RunID})+`}`)
 		h.serve("--role", "scheduler")
 		require.Eventually(t, func() bool { return s.assay("artifact", trial.ID, "terminal.log").code == 1 },
-			patience, 100*time.Millisecond)
+			waitLimit, 100*time.Millisecond)
 		require.NotNil(t, parse[client.Run](t, s.get("/api/runs/"+trial.RunID)).PrunedAt)
 	}
 	prunedUnder("4000000", old)

@@ -12,7 +12,8 @@ func BenchmarkWarmStart(b *testing.B) {
 	for _, name := range []string{"services-stopped", "baseline-services-running"} {
 		b.Run(name, func(b *testing.B) {
 			h := newHome(b)
-			if first := h.serve("--role", "evaluator"); name == "services-stopped" {
+			first := h.serve("--role", "evaluator")
+			if name == "services-stopped" {
 				first.signal(syscall.SIGTERM)
 			}
 			var total time.Duration

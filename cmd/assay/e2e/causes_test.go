@@ -123,7 +123,7 @@ func TestARetryWaitsForAnObjectStoreThatAnswersButIsFull(t *testing.T) {
 	mend()
 	s = h.serve()
 	s.expect(http.StatusOK, "POST", "/api/runs/"+run+"/resume", "")
-	require.Eventually(t, func() bool { return copies.Load() > 2 }, patience, 50*time.Millisecond)
+	require.Eventually(t, func() bool { return copies.Load() > 2 }, waitLimit, 50*time.Millisecond)
 	room.Store(true)
 	trial := s.finish(run)[0]
 	require.Equal(t, client.TrialStatusJudged, trial.Status, trial.Message)

@@ -61,7 +61,7 @@ func (c *cluster) database() *store.Store {
 // awaitRow waits until a query gives true.
 func (c *cluster) awaitRow(query string, args ...any) {
 	db := c.database()
-	for deadline, holds := time.Now().Add(patience), false; !holds; time.Sleep(50 * time.Millisecond) {
+	for deadline, holds := time.Now().Add(waitLimit), false; !holds; time.Sleep(50 * time.Millisecond) {
 		require.NoError(c.t, db.Pool.QueryRow(c.t.Context(), query, args...).Scan(&holds))
 		require.True(c.t, holds || time.Now().Before(deadline), query)
 	}

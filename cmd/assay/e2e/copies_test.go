@@ -126,7 +126,8 @@ func TestASelfCheckShowsNoReleaseOfTheProject(t *testing.T) {
 				`> "$ASSAY_DEPENDENCIES/_vendor/shop.py"`,
 		}), 1))
 	trial := h.shell(
-		`echo 'def checkout(prices, discount): raise ValueError("it has " + open("/opt/assay/dependencies/_vendor/shop.py").readline())' >> shop.py
+		`echo 'def checkout(prices, discount): raise ValueError("it has " + `+
+			`open("/opt/assay/dependencies/_vendor/shop.py").readline())' >> shop.py
 		./eval.sh`, "--setup", "s1_eval", "--stages", quick)
 	terminal := h.artifact(trial, "terminal.log")
 	require.Contains(t, terminal, "it has def _total(prices)")

@@ -126,7 +126,7 @@ func TestOutsideServicesTakeThePlaceOfEmbeddedOnes(t *testing.T) {
 
 func TestARunGoesOnWhenPostgresRestarts(t *testing.T) {
 	s := newHome(t).serve()
-	run := s.submit("touch started; sleep 3; "+rename, 1)
+	run := s.submit(waitForGo+"; "+rename, 1)
 	s.awaitFile("started")
 	postmaster := func() string {
 		data, _ := os.ReadFile(filepath.Join(s.dir, "services/postgres/data/18/postmaster.pid"))
@@ -137,10 +137,11 @@ func TestARunGoesOnWhenPostgresRestarts(t *testing.T) {
 	pid, err := strconv.Atoi(before)
 	require.NoError(t, err)
 	require.NoError(t, syscall.Kill(pid, syscall.SIGINT))
+	s.letGo()
 	require.Eventually(t, func() bool {
 		status, _ := s.request("GET", "/readyz", "")
 		return postmaster() != before && postmaster() != "" && status == 200
-	}, patience, 100*time.Millisecond)
+	}, waitLimit, 100*time.Millisecond)
 
 	doc := document{}
 	require.Eventually(t, func() bool {
@@ -149,7 +150,7 @@ func TestARunGoesOnWhenPostgresRestarts(t *testing.T) {
 			doc = parse[document](t, out.stdout)
 		}
 		return doc.FinishedAt != nil
-	}, patience, 500*time.Millisecond)
+	}, waitLimit, 500*time.Millisecond)
 	require.Equal(t, verified, verdicts(doc.Trials[0]))
 }
 
@@ -166,7 +167,7 @@ func TestAServerReplacesKeepersThatWereKilled(t *testing.T) {
 			!slices.Contains([]int{0, minio}, c.minioPID())
 		status, _ := c.api.request("GET", "/readyz", "")
 		return replaced && status == 200
-	}, patience, 100*time.Millisecond)
+	}, waitLimit, 100*time.Millisecond)
 }
 
 func TestAReplacementKeeperWaitsForThePortThatItsUsersKnow(t *testing.T) {
@@ -182,14 +183,14 @@ func TestAReplacementKeeperWaitsForThePortThatItsUsersKnow(t *testing.T) {
 	require.Eventually(t, func() bool {
 		squatter, _ = net.Listen("tcp", c.minio.Address())
 		return squatter != nil
-	}, patience, 50*time.Millisecond)
+	}, waitLimit, 50*time.Millisecond)
 	thaw()
 	require.Eventually(t, func() bool {
 		return strings.Contains(c.read("services/minio/server.log"), "another program has port")
-	}, patience, 100*time.Millisecond)
+	}, waitLimit, 100*time.Millisecond)
 	require.NoError(t, squatter.Close())
 	require.Eventually(t, func() bool {
 		status, _ := c.api.request("GET", "/readyz", "")
 		return status == 200
-	}, patience, 100*time.Millisecond)
+	}, waitLimit, 100*time.Millisecond)
 }

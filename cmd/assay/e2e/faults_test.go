@@ -31,7 +31,8 @@ var (
 const faultyWork = `python -S -c "
 import os, time, urllib.request as u
 time.sleep(0.3)
-u.urlopen(u.Request(os.environ['ASSAY_GATEWAY_URL'] + '/chat/completions', b'{\"messages\": [{\"role\": \"user\", \"content\": \"hi\"}]}',
+u.urlopen(u.Request(os.environ['ASSAY_GATEWAY_URL'] + '/chat/completions',
+    b'{\"messages\": [{\"role\": \"user\", \"content\": \"hi\"}]}',
     {'Authorization': 'Bearer ' + os.environ['ASSAY_GATEWAY_KEY'], 'Content-Type': 'application/json'})).read()
 " && ` + rename + ` && echo finished $(date +%s%N)`
 
@@ -83,6 +84,7 @@ func TestARunSurvivesFaults(t *testing.T) {
 		}
 		// The first three quarters of the run, so that every fault meets work.
 		o.driveTo(1 + i*(*faultTrials*3/4) / *faultCount)
+		// Not a wait: it varies the moment at which the fault strikes.
 		time.Sleep(time.Duration(dice.IntN(300)) * time.Millisecond)
 		t.Logf("fault %d: %s", i+1, kinds[i%len(kinds)])
 		faults[kinds[i%len(kinds)]]()
@@ -116,7 +118,7 @@ func (o *ordeal) driveTo(judged int) {
 			if run.Counts.Judged >= int64(judged) {
 				return
 			} else if run.Counts.Judged > last {
-				last, deadline = run.Counts.Judged, time.Now().Add(patience)
+				last, deadline = run.Counts.Judged, time.Now().Add(waitLimit)
 			}
 			if run.Status == client.RunStatusPaused || run.Status == client.RunStatusCompleted {
 				o.front().request("POST", "/api/runs/"+o.run+"/resume", "")
@@ -133,8 +135,10 @@ func (o *ordeal) postMortem() string {
 	var state string
 	err := o.database().Pool.QueryRow(o.t.Context(), `SELECT concat_ws(E'\n', now(),
 		(SELECT json_agg(w) FROM (SELECT id, about, draining, seen_at FROM workers) w),
-		(SELECT json_agg(t) FROM (SELECT status, phase, claimed, worker, lease_expires_at, not_before FROM trials WHERE status <> 'judged' ORDER BY position LIMIT 2) t),
-		(SELECT json_agg(a) FROM (SELECT state, wait_event, xact_start, query FROM pg_stat_activity WHERE state <> 'idle') a))`).Scan(&state)
+		(SELECT json_agg(t) FROM (SELECT status, phase, claimed, worker, lease_expires_at, not_before
+			FROM trials WHERE status <> 'judged' ORDER BY position LIMIT 2) t),
+		(SELECT json_agg(a) FROM (SELECT state, wait_event, xact_start, query
+			FROM pg_stat_activity WHERE state <> 'idle') a))`).Scan(&state)
 	state = fmt.Sprintln(state, err)
 	for role, servers := range o.roles {
 		for _, s := range servers {
@@ -167,7 +171,7 @@ func (o *ordeal) faults() map[string]func() {
 			require.Eventually(o.t, func() bool {
 				status, _ := o.api.request("GET", "/readyz", "")
 				return pid() != before && pid() > 0 && status == http.StatusOK
-			}, patience, 200*time.Millisecond)
+			}, waitLimit, 200*time.Millisecond)
 		}
 	}
 	faults := map[string]func(){
@@ -179,12 +183,15 @@ func (o *ordeal) faults() map[string]func() {
 			require.Eventually(o.t, func() bool {
 				_, text := o.front().request("GET", "/api/runs/"+o.run, "")
 				return strings.Contains(text, `"status":"paused"`)
-			}, patience, 100*time.Millisecond)
+			}, waitLimit, 100*time.Millisecond)
 		},
 		"pause a worker past its lease": func() {
 			frozen := o.roles["agent"][o.busy("agent")].cmd.Process
 			require.NoError(o.t, frozen.Signal(syscall.SIGSTOP))
-			time.Sleep(27 * time.Second)
+			// Until it has lost its trial, or the lease is so old that only a lock of its own can have kept it.
+			o.awaitRow(`SELECT NOT EXISTS (SELECT FROM trials t JOIN workers w ON w.id = t.worker
+				WHERE (w.about ->> 'pid')::integer = $1 AND lease_expires_at > now() - interval '7 seconds')`,
+				frozen.Pid)
 			require.NoError(o.t, frozen.Signal(syscall.SIGCONT))
 		},
 	}

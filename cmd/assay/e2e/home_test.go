@@ -22,10 +22,10 @@ import (
 )
 
 const (
-	// patience is how long a test waits for something that must happen. On a
+	// waitLimit is how long a test waits for something that must happen. On a
 	// cold machine that may be behind the installs of other tests.
-	patience = 15 * time.Minute
-	rename   = "sed -i s/_total/_sum_of/ shop.py"
+	waitLimit = 15 * time.Minute
+	rename    = "sed -i s/_total/_sum_of/ shop.py"
 )
 
 var binary string
@@ -74,7 +74,7 @@ func emptyHome(t testing.TB, name string) *home {
 	h.env = append(h.env, "ASSAY_HOME="+h.dir)
 	require.NoError(t, os.CopyFS(filepath.Join(h.dir, "plugins/benchmarks/toy"), os.DirFS("testdata/toy")))
 	t.Cleanup(func() {
-		require.Eventually(t, func() bool { return !h.servicesRunning() }, patience, 50*time.Millisecond,
+		require.Eventually(t, func() bool { return !h.servicesRunning() }, waitLimit, 50*time.Millisecond,
 			"the services outlive their last user")
 		require.NoError(t, sandbox.RemoveAll(root))
 	})

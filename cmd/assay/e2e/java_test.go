@@ -143,7 +143,8 @@ func TestSWERefactorWithMaven(t *testing.T) {
 
 	// An agent builds offline, cannot change the dependencies, and is not told the commit.
 	agent := run("*_extract", "--stages", "workspace_changed", "--agent", "command", "--command",
-		`mvn -q compile && echo built; touch "$ASSAY_DEPENDENCIES/x" || echo sealed; env; cat "$ASSAY_PROMPT_FILE"; git log --all; ls -R /opt/assay/dependencies/*/shop
+		`mvn -q compile && echo built; touch "$ASSAY_DEPENDENCIES/x" || echo sealed
+		env; cat "$ASSAY_PROMPT_FILE"; git log --all; ls -R /opt/assay/dependencies/*/shop
 		mkdir src/main/java/shop/build; echo 'class A {}' > src/main/java/shop/build/A.java`)
 	terminal := s.artifact(agent, "terminal.log")
 	require.Regexp(t, `(?s)built.*sealed.*total\(int discount\)`, terminal)

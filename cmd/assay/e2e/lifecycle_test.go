@@ -216,5 +216,5 @@ func TestAKilledCommandFreesItsSlot(t *testing.T) {
 	require.Equal(t, client.TrialStatusJudged, s.shell("true", "--stages", quick).Status)
 	require.Eventually(t, func() bool {
 		return parse[client.RunPage](t, s.get("/api/runs")).Items[1].Status == client.RunStatusStopped
-	}, patience, 100*time.Millisecond)
+	}, waitLimit, 100*time.Millisecond)
 }

@@ -70,7 +70,7 @@ func TestAnEvaluationWaitsForAnObjectStoreThatCannotBeRead(t *testing.T) {
 	away.Store(true)
 	agent.letGo()
 	c.api.until(run, "the evidence cannot be read yet")
-	require.Eventually(t, func() bool { return probes.Load() > 3 }, patience, 50*time.Millisecond)
+	require.Eventually(t, func() bool { return probes.Load() > 3 }, waitLimit, 50*time.Millisecond)
 	away.Store(false)
 	trial := c.api.finish(run)[0]
 	require.Equal(t, client.TrialStatusJudged, trial.Status)

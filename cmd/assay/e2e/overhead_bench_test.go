@@ -80,8 +80,10 @@ func BenchmarkOverhead(b *testing.B) {
 					`git -c user.name=a -c user.email=a@a commit -qm a; git tag pin`, filepath.Join(h.cwd, "clone"))
 				h.write("plugins/benchmarks/toy/plugin.yaml",
 					fmt.Sprintf(
-						`{apiVersion: 1, version: 1, benchmark: {stages: [{metric: workspace_changed}], passed: workspace_changed,
-					repositories: {r: {source: {git: %q, ref: pin}}}, tasks: [{key: k, repository: r, instruction: i}]}}`, filepath.Join(h.cwd, "clone")))
+						`{apiVersion: 1, version: 1, benchmark: {stages: [{metric: workspace_changed}],
+			passed: workspace_changed,
+					repositories: {r: {source: {git: %q, ref: pin}}},
+			tasks: [{key: k, repository: r, instruction: i}]}}`, filepath.Join(h.cwd, "clone")))
 				s := h.serve()
 				s.ok("provision", "toy")
 				var each float64

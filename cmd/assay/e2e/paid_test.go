@@ -136,7 +136,7 @@ func TestWhatAKilledWorkerHadSpentIsCounted(t *testing.T) {
 	})
 	run := parse[client.Run](t, api.expect(http.StatusCreated, "POST", "/api/runs", body)).ID
 	spent := func() int64 { return parse[client.Run](t, api.get("/api/runs/"+run)).SpentTokens }
-	require.Eventually(t, func() bool { return spent() >= 2*perCall }, patience, 50*time.Millisecond)
+	require.Eventually(t, func() bool { return spent() >= 2*perCall }, waitLimit, 50*time.Millisecond)
 	api.signal(syscall.SIGKILL)
 
 	api = h.serve("--role", "api")
@@ -149,7 +149,7 @@ func TestFinishedWorkWaitsAloudForADatabaseThatRefusesIt(t *testing.T) {
 	worker := c.host("").serve("--role", "scheduler,agent,evaluator")
 	run := c.api.submit("true", 1, quick)
 	said := regexp.MustCompile("the database takes no writes.*No space left")
-	require.Eventually(t, func() bool { return said.MatchString(worker.logs()) }, patience, 50*time.Millisecond)
+	require.Eventually(t, func() bool { return said.MatchString(worker.logs()) }, waitLimit, 50*time.Millisecond)
 	allow()
 	trial := c.api.finish(run)[0]
 	require.Equal(t, client.TrialStatusJudged, trial.Status)

@@ -84,7 +84,8 @@ func TestEachModelsPredictionsAreARunOfTheirOwn(t *testing.T) {
 		predictionBy("a", "shop/rename", ""), predictionBy("a", "shop/rename", right)))
 	_, err := s.database().Exec(t.Context(), `
 		UPDATE runs SET settings = settings #- '{request,model}';
-		UPDATE trials SET record = jsonb_set(record - 'applied', '{artifacts}', jsonb_path_query_array(record, '$.artifacts[*] ? (@.name != "submitted.patch")'));
+		UPDATE trials SET record = jsonb_set(record - 'applied', '{artifacts}',
+			jsonb_path_query_array(record, '$.artifacts[*] ? (@.name != "submitted.patch")'));
 		UPDATE trials SET record = jsonb_set(record, '{model}', '"b"') WHERE position = 2`)
 	require.NoError(t, err)
 	ids, got := arms(t, s.ok("rescore", mixed.ID, "--json"))

@@ -63,13 +63,13 @@ func TestABadKeyModelOrBalanceIsRefusedBeforeAnyTrial(t *testing.T) {
 	billed := groq.Totals()
 	require.Equal(t, billed.Input+billed.Output-*doc.Preflight.TokensInput-*doc.Preflight.TokensOutput, doc.SpentTokens)
 
-	// A limit that outlasts the check's patience, and not a trial's.
+	// A limit that outlasts the check's waitLimit, and not a trial's.
 	limited := false
 	groq.FailWhen(func(c *standin.Call) standin.Fault {
 		if limited {
 			return ""
 		}
-		c.Wait, limited = patience, true
+		c.Wait, limited = waitLimit, true
 		return standin.RateLimit
 	})
 	out := h.assay("runs", "restart", doc.ID, "--json")

@@ -189,7 +189,7 @@ func inJavaScript(answer scripted.Answer) scripted.Answer {
 	calls := append([]scripted.Call{{Tool: answer.Tool, Arguments: answer.Arguments}}, answer.Calls...)
 	for i, call := range calls {
 		program := fmt.Sprintf("// @exec: {\"yield_time_ms\": %d}\ntext(await tools.%s(%s))",
-			patience.Milliseconds(), call.Tool, marshal(call.Arguments))
+			waitLimit.Milliseconds(), call.Tool, marshal(call.Arguments))
 		calls[i] = scripted.Call{Tool: codexExec, Arguments: arguments{"input": program}}
 	}
 	return scripted.Answer{Text: answer.Text, Calls: calls}

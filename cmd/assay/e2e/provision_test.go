@@ -23,7 +23,8 @@ func TestAGitSourceGivesItsPinnedCommitOnly(t *testing.T) {
 	h := newHome(t)
 	ids := strings.Fields(
 		h.sh(
-			`cp -r plugins/benchmarks/toy/repo shop; cd shop; git init -q; git add .; git commit -qm task; git rev-parse HEAD HEAD^{tree}
+			`cp -r plugins/benchmarks/toy/repo shop; cd shop; git init -q
+		git add .; git commit -qm task; git rev-parse HEAD HEAD^{tree}
 		` + rename + `; git commit -qam fix; git archive -o ../later.tar HEAD`))
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
 	h.write(manifest, strings.Replace(h.read(manifest), "source: {path: repo}",
@@ -47,7 +48,8 @@ func TestABenchmarksDataIsSplitIntoTasksAndRepositories(t *testing.T) {
 	h := newHome(t)
 	ids := strings.Fields(
 		h.sh(
-			`mkdir -p bundle/tasks bundle/repos; cd bundle; cp -r ../plugins/benchmarks/toy/repo repos/shop; printf one > tasks/key
+			`mkdir -p bundle/tasks bundle/repos; cd bundle
+		cp -r ../plugins/benchmarks/toy/repo repos/shop; printf one > tasks/key
 		git init -q; git add tasks; git write-tree; git add .; git commit -qm data; git rev-parse HEAD HEAD:repos/shop
 		mkdir ../edited; cp -r tasks repos ../edited; printf two > ../edited/tasks/key`))
 	h.write("plugins/benchmarks/bundled/plugin.yaml", `apiVersion: 1
@@ -59,7 +61,8 @@ benchmark:
   repositories: {shop: {source: {data: repos/shop}, tree: `+ids[2]+`}}
 `)
 	h.write("plugins/benchmarks/bundled/m.sh", `#!/bin/sh
-echo '{"protocol": 1, "taskSet": {"tasks": [{"key": "'$(cat /assay/data/tasks/key)'", "repository": "shop", "instruction": "i"}]}}'`)
+echo '{"protocol": 1, "taskSet": {"tasks": [{"key": "'$(cat /assay/data/tasks/key)'", `+
+		`"repository": "shop", "instruction": "i"}]}}'`)
 	run := func() client.Trial {
 		return parse[document](t, h.ok("run", "--json", "--benchmark", "bundled", "--agent", "command", "--command",
 			"ls . ..| grep -c tasks; ls shop.py")).Trials[0]

@@ -126,12 +126,13 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 		Trials: func(run string, each func(archive.Trial) error) error {
 			return a.Trials(run, func(trial archive.Trial, r *result.Trial) error {
 				r.AlwaysOpen = nil
-				if run == a.Runs[0].ID {
+				switch {
+				case run == a.Runs[0].ID:
 					edit(r)
-				} else if r.Preserved = nil; r.TaskKey == "t6" {
-					r.Stages[1].Outputs = map[string]any{"same": nil}
-				} else {
-					r.Stages[1].Status = result.StagePending
+				case r.TaskKey == "t6":
+					r.Preserved, r.Stages[1].Outputs = nil, map[string]any{"same": nil}
+				default:
+					r.Preserved, r.Stages[1].Status = nil, result.StagePending
 				}
 				trial.Record = []byte(marshal(r))
 				return each(trial)

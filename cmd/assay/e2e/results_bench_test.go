@@ -46,8 +46,10 @@ func BenchmarkStoredTrials(b *testing.B) {
 			SELECT gen_random_uuid(), status, queue, settings, traceparent FROM runs, generate_series(1, 91)`,
 		`INSERT INTO trials (id, run_id, position, task, phase, record)
 			SELECT gen_random_uuid(), r.id, n, task, phase, record || jsonb_build_object(
-				'id', gen_random_uuid(), 'runId', r.id, 'taskKey', 'task/' || n, 'pairKey', 'task/' || n, 'clusterKey', (n / 3)::text,
-				'facets', jsonb_build_object('repository', (n % 18)::text, 'type', (n % 6)::text), 'verified', random() < 0.5)
+				'id', gen_random_uuid(), 'runId', r.id, 'taskKey', 'task/' || n, 'pairKey', 'task/' || n,
+			'clusterKey', (n / 3)::text,
+				'facets', jsonb_build_object('repository', (n % 18)::text, 'type', (n % 6)::text),
+			'verified', random() < 0.5)
 			FROM trials t, runs r, generate_series(1, 1099) n WHERE r.id <> t.run_id ORDER BY r.seq, n`,
 		"VACUUM ANALYZE",
 	} {

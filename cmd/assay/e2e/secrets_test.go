@@ -50,8 +50,10 @@ func (s *server) requireNoLicence(run string) {
 
 func TestASecretIsInNoPatchViewOrLogOfAnEvaluatorThatLacksIt(t *testing.T) {
 	c := newCluster(t)
-	const spill = `echo "KEY = '$LICENCE'" > key.py; printf '\0\1%s\2' "$LICENCE" > key.bin; mkdir "in-$LICENCE"; echo x > "in-$LICENCE/f"
-		ln -s "$LICENCE" link; mkfifo "pipe-$LICENCE"; mkdir -p "by-$LICENCE/__pycache__"; touch "by-$LICENCE/__pycache__/f"
+	const spill = `echo "KEY = '$LICENCE'" > key.py; printf '\0\1%s\2' "$LICENCE" > key.bin
+		mkdir "in-$LICENCE"; echo x > "in-$LICENCE/f"
+		ln -s "$LICENCE" link; mkfifo "pipe-$LICENCE"
+		mkdir -p "by-$LICENCE/__pycache__"; touch "by-$LICENCE/__pycache__/f"
 		(head -c 1048566 /dev/zero | tr '\0' x; echo "$LICENCE") > long.txt
 		echo 'import sys; print(open("key.py").read(), open("key.bin", "rb").read(), file=sys.stderr)' >> shop.py
 		sed -i 's/- discount/+ discount/' shop.py`

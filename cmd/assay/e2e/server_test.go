@@ -87,7 +87,7 @@ func (b bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // client sends the server's token.
 func (s *server) client() *http.Client {
-	return &http.Client{Timeout: patience, Transport: bearer(s.token)}
+	return &http.Client{Timeout: waitLimit, Transport: bearer(s.token)}
 }
 
 // stranger is the server as someone without its token has it.
@@ -101,7 +101,7 @@ func (s *server) logs() string {
 
 func (s *server) awaitLog(text string) {
 	s.t.Helper()
-	require.Eventually(s.t, func() bool { return strings.Contains(s.logs(), text) }, patience, 50*time.Millisecond,
+	require.Eventually(s.t, func() bool { return strings.Contains(s.logs(), text) }, waitLimit, 50*time.Millisecond,
 		text)
 }
 
@@ -174,6 +174,6 @@ func (s *server) finish(run string) []client.Trial {
 
 // awaitFile waits until an agent has made a file in its workspace.
 func (h *home) awaitFile(name string) {
-	require.Eventually(h.t, func() bool { return len(h.glob("work/*/agent-*/workspace/"+name)) > 0 }, patience,
+	require.Eventually(h.t, func() bool { return len(h.glob("work/*/agent-*/workspace/"+name)) > 0 }, waitLimit,
 		20*time.Millisecond)
 }

@@ -87,7 +87,8 @@ func TestTheAgentSeesItsTaskAndNoSecret(t *testing.T) {
 	h := newHome(t)
 	h.write(".env", "OPENAI_API_KEY=sk-never-inside")
 	trial := h.shell(`cat "$ASSAY_PROMPT_FILE"; echo; git log --all --format=%s; env | grep -c -e sk-never -e SOLUTION
-		find / \( -path /proc -o -path /usr -o -path /opt \) -prune -o \( -name '*.patch' -o -name .env -o -name endpoint.json \) -print`,
+		find / \( -path /proc -o -path /usr -o -path /opt \) -prune -o `+
+		`\( -name '*.patch' -o -name .env -o -name endpoint.json \) -print`,
 		"--stages", "workspace_changed")
 	prompt := "Rename _total to _sum_of. Keep ${ASSAY_MODEL} and $(this) as text."
 	require.Equal(t, prompt, h.artifact(trial, "prompt.md"))

@@ -27,7 +27,7 @@ func TestConcurrencySpreadsTrialsOverWorkers(t *testing.T) {
 	}
 	require.Eventually(t, func() bool {
 		return len(parse[client.Services](t, c.api.get("/api/services")).Workers) == 3
-	}, patience, 50*time.Millisecond)
+	}, waitLimit, 50*time.Millisecond)
 	run := c.api.submit(waitForGo, 3, quick)
 	for _, w := range workers {
 		w.awaitFile("started")
@@ -37,7 +37,7 @@ func TestConcurrencySpreadsTrialsOverWorkers(t *testing.T) {
 		workers[0].letGo()
 		workers[1].letGo()
 		return statuses(c.api.trials(run)) == "judged judged judged"
-	}, patience, 200*time.Millisecond)
+	}, waitLimit, 200*time.Millisecond)
 	for _, trial := range c.api.trials(run) {
 		require.EqualValues(t, 2, trial.Provenance.Concurrency)
 	}
@@ -227,7 +227,7 @@ func (r *receiver) await(t *testing.T, metrics map[string]int64) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		assert.Subset(t, r.metrics, metrics)
-	}, patience, 100*time.Millisecond)
+	}, waitLimit, 100*time.Millisecond)
 }
 
 func TestMetricsAreExported(t *testing.T) {

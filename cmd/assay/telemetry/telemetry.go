@@ -25,9 +25,9 @@ import (
 
 // Start installs a tracer and a meter, and returns the function that flushes them. Without
 // an exporter, runs still get trace ids and nothing is sent anywhere.
-func Start(ctx context.Context, env map[string]string, version string, log *slog.Logger) (stop func(
-	context.Context,
-) error, err error) {
+func Start(
+	ctx context.Context, env map[string]string, version string, log *slog.Logger,
+) (stop func(context.Context) error, err error) {
 	// The SDK reads only the process's environment, and these may come from .env.
 	for name, value := range env {
 		if strings.HasPrefix(name, "OTEL_") {
