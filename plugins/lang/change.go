@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
@@ -75,4 +76,11 @@ func (f FileChange) Hunks() []Hunk {
 		hunks = append(hunks, Hunk{Span{d.Start + 1, d.End}, Span{d.ReplStart + 1, d.ReplEnd}})
 	}
 	return hunks
+}
+
+func (f *File) lines() []string {
+	if f == nil {
+		return nil
+	}
+	return slices.Collect(strings.Lines(string(f.Text)))
 }

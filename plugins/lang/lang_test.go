@@ -77,6 +77,13 @@ func TestAFileThatDoesNotParseIsPairedByName(t *testing.T) {
 	require.True(t, m.Changed()[0].ByNameOnly)
 }
 
+func TestAGeneratedLineHasFewSymbolsAndItsEditsAreSeen(t *testing.T) {
+	line := strings.Repeat("x = 1; ", 1000)
+	change := langtest.Compare(t.Context(), files{"a.py": line + "y = 1"}, files{"a.py": line + "y = 2"})
+	require.Len(t, change.Files[0].After.Symbols()[0].Members, lang.MaxSymbolsPerLine)
+	require.NotEmpty(t, langtest.Changed(change))
+}
+
 func TestHunks(t *testing.T) {
 	before := files{"gone": "a\n", "notes": "a\nb\nc\nd\n", "saved": "a\nb\n"}
 	after := files{"new": "a\nb", "notes": "x\na\nb\nd\n", "saved": "\ufeffa\r\nb\r\n"}

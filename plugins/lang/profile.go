@@ -57,13 +57,8 @@ var seed = maphash.MakeSeed()
 // tokenProfile cannot tell local variables and keywords from other names, so it counts them all.
 func tokenProfile(s *Symbol) *Profile {
 	p := &Profile{Symbol: s}
-	body := s.Tokens()
-	if s.Kind == Module {
-		body = withoutImports(s.File, body)
-	}
-	var parameters []Token
+	parameters, body := split(s)
 	if s.Kind == Function {
-		parameters, body = cutParameters(body, s.Name)
 		p.Signature = s.Owner + spell(parameters)
 	}
 	for _, t := range parameters {
@@ -79,7 +74,6 @@ func tokenProfile(s *Symbol) *Profile {
 	p.Body = maphash.String(seed, spell(body))
 	for _, member := range s.Members {
 		if member.Kind == Variable {
-			body = append(body, member.Tokens()...)
 			p.Body = maphash.Comparable(seed, [2]any{p.Body, spell(member.Tokens())})
 			continue
 		}
@@ -87,7 +81,14 @@ func tokenProfile(s *Symbol) *Profile {
 		p.Inner, p.Body = append(p.Inner, inner), maphash.Comparable(seed, [3]any{p.Body, inner.Name, inner.Body})
 	}
 	p.Code = func() Bag {
+		// Few profiles get this far, so the tokens are not kept for it.
+		_, body := split(s)
 		bag := bagOf(body)
+		for _, member := range s.Members {
+			if member.Kind == Variable {
+				bag.Add(bagOf(member.Tokens()), 1)
+			}
+		}
 		for _, inner := range p.Inner {
 			bag.Add(inner.code(), 1)
 			bag[NameKey(inner.Name)] += NameWeight
@@ -95,6 +96,18 @@ func tokenProfile(s *Symbol) *Profile {
 		return bag
 	}
 	return p
+}
+
+// split returns the parts of a symbol's own code that matching looks at.
+func split(s *Symbol) (parameters, body []Token) {
+	switch s.Kind {
+	case Module:
+		return nil, withoutImports(s.File, s.Tokens())
+	case Function:
+		return cutParameters(s.Tokens(), s.Name)
+	default:
+		return nil, s.Tokens()
+	}
 }
 
 func withoutImports(f *File, tokens []Token) []Token {
@@ -140,7 +153,7 @@ func bagOf(tokens []Token) Bag {
 			for name := range strings.SplitSeq(t.Text, ".") {
 				bag[NameKey(name)] += NameWeight
 			}
-		case t.Kind == Mark && !strings.Contains("(){},;.", t.Text):
+		case t.Kind == Mark && !strings.ContainsAny(t.Text, "(){},;."):
 			bag["operator "+t.Text] += LightWeight
 		}
 	}

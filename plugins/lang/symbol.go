@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 	"strings"
@@ -19,6 +20,10 @@ type Symbol struct {
 // String names a symbol for a person.
 func (s *Symbol) String() string { return s.Place().String() }
 
+// MaxSymbolsPerLine keeps work linear on generated code, since each symbol on a line has all of that line's tokens.
+// Any further definitions there count as part of those.
+const MaxSymbolsPerLine = 16
+
 // Symbols lists the file itself, and then its definitions in source order. A nil file has none.
 func (f *File) Symbols() []*Symbol {
 	if f == nil {
@@ -27,10 +32,14 @@ func (f *File) Symbols() []*Symbol {
 	if f.symbols != nil {
 		return f.symbols
 	}
-	lines := Span{Start: 1, End: max(1, len(f.lines()))}
+	lines := Span{Start: 1, End: bytes.Count(bytes.TrimSuffix(f.Text, []byte("\n")), []byte("\n")) + 1}
 	f.symbols = []*Symbol{{File: f, Definition: Definition{Kind: Module, Span: lines, Lead: 1}}}
-	owners := map[string]*Symbol{}
+	owners, onLine := map[string]*Symbol{}, map[int]int{}
 	for _, d := range f.Outline().Definitions {
+		onLine[d.Start]++
+		if onLine[d.Start] > MaxSymbolsPerLine {
+			continue
+		}
 		s := &Symbol{File: f, Definition: d, Parent: owners[d.Owner]}
 		if s.Parent == nil || d.Start > s.Parent.End {
 			// In some languages, a method stands outside its owner.
@@ -42,13 +51,6 @@ func (f *File) Symbols() []*Symbol {
 		}
 	}
 	return f.symbols
-}
-
-func (f *File) lines() []string {
-	if f == nil {
-		return nil
-	}
-	return slices.Collect(strings.Lines(string(f.Text)))
 }
 
 // SymbolAt returns the innermost symbol whose lines include one. Of several on one line, it is the last.
@@ -94,12 +96,13 @@ func (s *Symbol) Tokens() []Token {
 func spell(tokens []Token) string {
 	var code strings.Builder
 	for _, t := range tokens {
-		if t.Kind == LineStart {
+		switch t.Kind {
+		case LineStart:
 			code.WriteString("\n" + strings.Repeat("\t", max(0, t.Depth-tokens[0].Depth)))
-		} else if t.Kind == Word {
+		case Word:
 			// A line break before a dot splits a dotted name.
 			code.WriteString(strings.ReplaceAll(t.Text, ".", "\x00.\x00") + "\x00")
-		} else {
+		default:
 			code.WriteString(t.Text + "\x00")
 		}
 	}

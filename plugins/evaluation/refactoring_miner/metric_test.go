@@ -217,10 +217,6 @@ func TestEachTypeIsFoundOnItsOwnMethodOnly(t *testing.T) {
 	}
 }
 
-func openTree(t *testing.T, dir string) *lang.Tree {
-	return lang.NewTree(t.Context(), os.DirFS(dir), languages.Of)
-}
-
 var tillTask = sdk.Options{"type": "Extract Method", "class": "shop.Shop.Till", "method": "total(int[])", "file": shop}
 
 func TestPerformedWhateverElseDoesNotParse(t *testing.T) {
