@@ -76,7 +76,7 @@ type Campaign struct {
 	Name         string          `json:"name"`
 	Request      json.RawMessage `json:"request"`
 	BudgetTokens *int64          `json:"budgetTokens"`
-	BudgetUSD    *float64        `json:"budgetUsd" db:"budget_usd"`
+	BudgetUSD    *float64        `json:"budgetUsd"`
 	CreatedAt    time.Time       `json:"createdAt"`
 }
 
@@ -89,7 +89,7 @@ type Run struct {
 	Traceparent string          `json:"traceparent"`
 	RestartOf   *string         `json:"restartOf"`
 	SpentTokens int64           `json:"spentTokens"`
-	SpentUSD    float64         `json:"spentUsd" db:"spent_usd"`
+	SpentUSD    float64         `json:"spentUsd"`
 	CreatedAt   time.Time       `json:"createdAt"`
 	StartedAt   *time.Time      `json:"startedAt"`
 	FinishedAt  *time.Time      `json:"finishedAt"`

@@ -2,6 +2,9 @@ package bert
 
 import (
 	"encoding/binary"
+	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -37,4 +40,30 @@ func FuzzSafetensors(f *testing.F) {
 			require.Len(t, tensor.data, int(tensor.Offsets[1]-tensor.Offsets[0]))
 		}
 	})
+}
+
+func TestAModelOfAnotherKindIsRefusedWithTheCause(t *testing.T) {
+	weights := func(header string) string {
+		return string(binary.LittleEndian.AppendUint64(nil, uint64(len(header)))) + header
+	}
+	const config = `{"model_type": "bert", "hidden_act": "gelu", "hidden_size": 2, "num_attention_heads": 1,
+		"num_hidden_layers": 1, "max_position_embeddings": 512}`
+	for want, changed := range map[string]map[string]string{
+		`it is a "roberta" model`:    {"config.json": strings.Replace(config, "bert", "roberta", 1)},
+		"vocab.txt lacks [SEP]":      {"vocab.txt": "[UNK]\n[CLS]"},
+		"not a safetensors file":     {"model.safetensors": "version https://git-lfs"},
+		"classifier with one output": {"model.safetensors": weights(`{"classifier.bias": {"shape": [2]}}`)},
+		"has no tensor":              {},
+	} {
+		dir, files := t.TempDir(), map[string]string{
+			"config.json": config, "tokenizer_config.json": "{}", "vocab.txt": "[UNK]\n[CLS]\n[SEP]",
+			"model.safetensors": weights(`{"classifier.bias": {"shape": [1]}}`),
+		}
+		maps.Copy(files, changed)
+		for name, text := range files {
+			require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
+		}
+		_, err := Load("", dir)
+		require.ErrorContains(t, err, want)
+	}
 }
