@@ -32,11 +32,12 @@ func (j *job) keepLease(ctx context.Context, end, interrupt context.CancelCauseF
 		started := time.Now()
 		status, err := j.Store.Renew(attempt, j.trial.ID, j.trial.Epoch)
 		cancel()
-		if errors.Is(err, store.ErrLeaseLost) {
+		switch {
+		case errors.Is(err, store.ErrLeaseLost):
 			return err
-		} else if err == nil {
+		case err == nil:
 			overdue.Reset(sandbox.SilenceLimit - time.Since(started))
-		} else if ctx.Err() == nil {
+		case ctx.Err() == nil:
 			j.warnOfDatabase(ctx, err)
 		}
 		if status != "" {
