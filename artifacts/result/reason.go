@@ -23,6 +23,7 @@ const (
 	// For trials in error.
 	ReasonProvisionFailed  = "provision_failed"
 	ReasonBaselineFailed   = "baseline_failed"
+	ReasonSolutionFailed   = "solution_failed"
 	ReasonProviderFailed   = "provider_failed"
 	ReasonRequestFailed    = "request_failed"
 	ReasonAgentNotStarted  = "agent_not_started"

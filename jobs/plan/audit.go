@@ -101,7 +101,8 @@ func assess(task sdk.Task, rules evalstages.Rules, noop, oracle *result.Judgemen
 	}
 	a.NoopFails = new(!is(noop.Passed, true) && !is(noop.Performed, true) &&
 		(is(noop.Passed, false) || is(noop.Performed, false)))
-	if oracle != nil {
+	unapplied := oracle != nil && domain.HasReason(*oracle, result.ReasonSolutionFailed)
+	if oracle != nil && !unapplied {
 		unverifiable := rules.Preserved != "" && oracle.Preserved == nil
 		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) && !unverifiable &&
 			(is(oracle.Passed, true) || is(oracle.Verified, true) ||
@@ -114,6 +115,8 @@ func assess(task sdk.Task, rules evalstages.Rules, noop, oracle *result.Judgemen
 		return conclude(Uncontrolled, "Doing nothing fails. There is no reference solution.")
 	case oracle == nil:
 		return a
+	case unapplied:
+		return conclude(Uncontrolled, "Doing nothing fails. There is no reference patch: "+oracle.Message)
 	case !*a.OraclePasses:
 		return conclude(Unsound, "The reference solution does not pass: "+oracle.Message)
 	}
