@@ -94,15 +94,15 @@ func (n *Node) FirstBroken() *Node {
 // Parse returns the tree of src. A syntax error is not an error here: it leaves
 // broken nodes in the tree. Within a verdict, each text is parsed once.
 func Parse(ctx context.Context, grammar Grammar, src []byte) (*Node, error) {
-	p, err := parsecache.Once(ctx, grammar.name+" syntax", src, func() (packed, error) {
-		root, err := parse(ctx, grammar, src, MaxTime, nil)
-		if err != nil {
+	var root *Node
+	p, err := parsecache.Once(ctx, grammar.name+" syntax", src, func() (_ packed, err error) {
+		if root, err = parse(ctx, grammar, src, MaxTime, nil); err != nil {
 			return packed{}, err
 		}
 		return pack(root), nil
 	})
-	if err != nil {
-		return nil, err
+	if err != nil || root != nil {
+		return root, err
 	}
 	return p.unpack(src), nil
 }
