@@ -52,11 +52,15 @@ func quotedNames(t Token, yield func(Reference) bool) bool {
 			inField = formatted && c == '{'
 		} else if isWordByte(c) {
 			name := t.Text[at:wordEnd(t.Text, at)]
-			counts := !isNumber(name) && (!prose || inField || strings.ContainsAny(name, "._"))
-			if counts && !yield(Reference{Name: name, Line: t.Line, Quoted: !inField}) {
+			counts := !prose || inField || strings.ContainsAny(name, "._")
+			at += len(name) - 1
+			if isNumber(name) {
+				_, name, _ = strings.Cut(name, ".") // A format may name an attribute, as in "{0.total}".
+			}
+			if counts && name != "" && !isNumber(name) &&
+				!yield(Reference{Name: name, Line: t.Line, Quoted: !inField}) {
 				return false
 			}
-			at += len(name) - 1
 		}
 	}
 	return true

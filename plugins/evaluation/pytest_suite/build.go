@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"assay/plugins/evaluation/pytest_suite/reach"
 	"assay/plugins/sdk"
 )
 
@@ -23,12 +22,13 @@ const maxAlone = 12
 func checkBuild(
 	ctx context.Context, r *runner, req sdk.Request, added []string, outputs map[string]any,
 ) (string, error) {
-	project, err := r.project(req)
+	project, err := r.project(ctx, req)
 	if err != nil {
 		return "", err
 	}
-	modules := project.Modules()
-	j := job{Setup: r.opts.ImportSetup, Packages: project.Packages()}
+	index := project.indexModules()
+	modules := index.affected()
+	j := job{Setup: r.opts.ImportSetup, Packages: index.packages()}
 	for _, c := range req.Changes {
 		if strings.HasSuffix(c.Path, ".py") {
 			j.Compile = append(j.Compile, c.Path)
@@ -37,11 +37,11 @@ func checkBuild(
 
 	// The baseline goes first, while no patched code has run in this sandbox.
 	start := time.Now()
-	before, err := probeBaseline(ctx, *r, req, probes(j, modules, func(m reach.Module) bool { return m.Before }))
+	before, err := probeBaseline(ctx, *r, req, probes(j, modules, func(m module) bool { return m.Before }))
 	if err != nil {
 		return "", fmt.Errorf("import the untouched modules: %w", err)
 	}
-	j = probes(j, modules, func(m reach.Module) bool { return m.After })
+	j = probes(j, modules, func(m module) bool { return m.After })
 	j.Added = added
 	after, err := r.run(ctx, "check_imports", req.Workspace, j)
 	if err != nil {
@@ -50,7 +50,7 @@ func checkBuild(
 	for _, name := range after.shadows {
 		fmt.Fprintf(r.log, "[assay: %q is left out: it would stand in for a module of the environment]\n", name)
 	}
-	broken := newlyBroken(project, before, after, r)
+	broken := newlyBroken(index, before, after, r)
 	if !after.finished {
 		broken = append(broken, "importing the changed modules did not end: "+strings.TrimSuffix(after.ending, "."))
 	}
@@ -68,11 +68,11 @@ func checkBuild(
 }
 
 // probes fills a job for the tree that has some of the modules.
-func probes(j job, modules []reach.Module, has func(reach.Module) bool) job {
+func probes(j job, modules []module, has func(module) bool) job {
 	// New modules come first, since a cycle is likeliest there. Those that are
 	// gone are there for their failures, which a new module may inherit.
-	shared := slices.DeleteFunc(slices.Clone(modules), func(m reach.Module) bool { return !m.Before || !m.After })
-	own := slices.DeleteFunc(slices.Clone(modules), func(m reach.Module) bool {
+	shared := slices.DeleteFunc(slices.Clone(modules), func(m module) bool { return !m.Before || !m.After })
+	own := slices.DeleteFunc(slices.Clone(modules), func(m module) bool {
 		return (m.Before && m.After) || !has(m)
 	})
 	for _, m := range slices.Concat(own[:min(maxAlone, len(own))], shared[:min(maxAlone, len(shared))]) {
@@ -126,7 +126,7 @@ func copyGenerated(req sdk.Request, tree string) error {
 }
 
 // newlyBroken describes the failures that the baseline does not account for.
-func newlyBroken(project *reach.Project, before, after *report, r *runner) []string {
+func newlyBroken(index *moduleIndex, before, after *report, r *runner) []string {
 	known := map[string]bool{}
 	for _, e := range before.failures {
 		known[e.Message] = true
@@ -139,8 +139,8 @@ func newlyBroken(project *reach.Project, before, after *report, r *runner) []str
 			e := after.failures[id]
 			// A new module may need the set-up, which "import" has and "alone" lacks.
 			unprepared := kind == "alone" && r.opts.ImportSetup != "" && before.outcomes[id] == "" &&
-				!project.Owns(e.Source)
-			if !isKind || named[name] || unprepared || excused(project, before, id, e, known) {
+				!index.owns(e.Source)
+			if !isKind || named[name] || unprepared || excused(index, before, id, e, known) {
 				continue
 			}
 			named[name] = true
@@ -162,13 +162,13 @@ func newlyBroken(project *reach.Project, before, after *report, r *runner) []str
 	return broken
 }
 
-func excused(project *reach.Project, before *report, id string, now event, known map[string]bool) bool {
+func excused(index *moduleIndex, before *report, id string, now event, known map[string]bool) bool {
 	switch before.outcomes[id] {
 	case sdk.TestPassed:
 		return false
 	case sdk.TestFailed:
 		// It may fail as it likes, unless it now misses a part of the project before it gets that far.
-		return !project.Owns(now.Source) || project.Owns(before.failures[id].Source) || known[now.Message]
+		return !index.owns(now.Source) || index.owns(before.failures[id].Source) || known[now.Message]
 	}
-	return known[now.Message] || (now.Absent && !project.Owns(now.Source) && project.Imports(now.Source))
+	return known[now.Message] || (now.Absent && !index.owns(now.Source) && index.baselineImports(now.Source))
 }

@@ -26,7 +26,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (resp sdk.Response
 		return resp, err
 	}
 	if req.Op == sdk.OpPlan {
-		resp.Plan, err = plan(req, opts, log)
+		resp.Plan, err = plan(ctx, req, opts, log)
 	} else {
 		resp.Suite, err = test(ctx, req, opts, log)
 	}
@@ -50,6 +50,7 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 		return nil, err
 	}
 	defer remove()
+	defer s.closeProject()
 	if err := s.restore(ctx); err != nil {
 		return nil, err
 	}
@@ -135,10 +136,10 @@ func (s *session) compare(ctx context.Context) error {
 	}
 	result.Outputs["filesNotLoaded"] = head(rep.causes())
 	result.Outputs["hung"], result.Outputs["crashed"] = head(rep.hung), head(rep.crashed)
-	if result.NotLoaded, err = notLoaded(s.req, s.runner, rep, files); err != nil {
+	if result.NotLoaded, err = notLoaded(ctx, s.req, s.runner, rep, files); err != nil {
 		return err
 	}
-	unloaded, err := unloadedReach(s.req, s.runner)
+	unloaded, err := unloadedReach(ctx, s.req, s.runner)
 	if err != nil {
 		return err
 	}

@@ -3,14 +3,15 @@ package pytestsuite
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 
-	"assay/plugins/evaluation/pytest_suite/reach"
 	"assay/plugins/evaluation/pytest_suite/testedits"
 	"assay/plugins/glob"
+	"assay/plugins/lang"
+	"assay/plugins/lang/python"
 	"assay/plugins/sdk"
+	"assay/plugins/suite/reach"
 )
 
 // options are described in plugin.yaml.
@@ -50,7 +51,7 @@ func readOptions(req sdk.Request) (options, error) {
 		if len(s.Files) == 0 || len(s.Smoke) == 0 || s.MaxTests <= 0 {
 			return opts, errors.New("select needs files, smoke, and a maxTests above 0")
 		}
-		patterns = slices.Concat(patterns, s.Files, s.Exclude, slices.Sorted(maps.Keys(s.Slow)))
+		patterns = append(patterns, s.Patterns()...)
 	}
 	for _, pattern := range patterns {
 		if !glob.Valid(pattern) {
@@ -69,7 +70,8 @@ func (o options) layout() reach.Layout {
 	if o.Script != "" {
 		roots = append(slices.Clone(roots), path.Dir(o.Script))
 	}
-	return reach.Layout{Roots: roots, Loaders: o.Loaders, IsTest: func(name string) bool {
-		return testedits.IsTestFile(name, o.TestFiles)
-	}}
+	return reach.Layout{
+		Languages: []lang.Language{python.Language{}}, Roots: roots, Loaders: o.Loaders,
+		IsTest: func(name string) bool { return testedits.IsTestFile(name, o.TestFiles) },
+	}
 }

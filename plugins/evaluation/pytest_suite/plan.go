@@ -1,20 +1,20 @@
 package pytestsuite
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"assay/plugins/evaluation/pytest_suite/reach"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
 )
 
 const maxListed = 100
 
-func plan(req sdk.Request, opts options, log io.Writer) (*sdk.Plan, error) {
+func plan(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*sdk.Plan, error) {
 	if opts.Select == nil {
 		return &sdk.Plan{Outputs: map[string]any{"scope": "whole"}}, nil
 	}
@@ -30,10 +30,11 @@ func plan(req sdk.Request, opts options, log io.Writer) (*sdk.Plan, error) {
 			},
 		}, nil
 	}
-	project, err := reach.Load(req, opts.layout())
+	project, err := openProject(ctx, req, opts)
 	if err != nil {
-		return nil, fmt.Errorf("read the project: %w", err)
+		return nil, err
 	}
+	defer project.close()
 	choice := project.Choose(opts.Select.Budget)
 	fmt.Fprintf(log, "[assay: %d test files are chosen, and %d more that reach the change did not fit: %s]\n",
 		len(choice.Files), len(choice.LeftOut), strings.Join(choice.Files, " "))

@@ -18,7 +18,6 @@ import (
 	"syscall"
 	"time"
 
-	"assay/plugins/evaluation/pytest_suite/reach"
 	"assay/plugins/sdk"
 	"assay/plugins/suite/channel"
 )
@@ -72,7 +71,7 @@ type runner struct {
 	// env overrides the process's environment and the options'.
 	env       []string
 	installed json.RawMessage
-	read      *reach.Project
+	read      *project
 }
 
 // run does a job in dir, with as many processes as it takes.

@@ -2,6 +2,7 @@ package pytestsuite
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path"
@@ -9,19 +10,18 @@ import (
 	"slices"
 	"strings"
 
-	"assay/plugins/evaluation/pytest_suite/reach"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
 )
 
 // notLoaded turns what a runner could not collect, which may be a class or a
 // whole folder, into the files of the run's scope.
-func notLoaded(req sdk.Request, r *runner, rep *report, scope []string) ([]string, error) {
+func notLoaded(ctx context.Context, req sdk.Request, r *runner, rep *report, scope []string) ([]string, error) {
 	var names []string
 	for _, e := range rep.uncollected {
 		name := path.Clean(suite.GroupOf(e.ID))
 		if info, err := os.Stat(filepath.Join(req.Baseline, name)); err == nil && info.IsDir() {
-			project, err := r.project(req)
+			project, err := r.project(ctx, req)
 			if err != nil {
 				return nil, err
 			}
@@ -37,11 +37,11 @@ func notLoaded(req sdk.Request, r *runner, rep *report, scope []string) ([]strin
 }
 
 // unloadedReach says which of the files that did not load at baseline reach the change, if any.
-func unloadedReach(req sdk.Request, r *runner) (string, error) {
+func unloadedReach(ctx context.Context, req sdk.Request, r *runner) (string, error) {
 	if len(req.BaselineNotLoaded) == 0 || req.Only != nil {
 		return "", nil
 	}
-	project, err := r.project(req)
+	project, err := r.project(ctx, req)
 	if err != nil {
 		return "", err
 	}
@@ -52,16 +52,6 @@ func unloadedReach(req sdk.Request, r *runner) (string, error) {
 	}
 	return fmt.Sprintf("test files that reach the change do not load, even without the patch: %s.",
 		sample(reaching)), nil
-}
-
-// project reads both trees once.
-func (r *runner) project(req sdk.Request) (project *reach.Project, err error) {
-	if r.read == nil {
-		if r.read, err = reach.Load(req, r.opts.layout()); err != nil {
-			return nil, fmt.Errorf("read the project: %w", err)
-		}
-	}
-	return r.read, nil
 }
 
 func sample(names []string) string {

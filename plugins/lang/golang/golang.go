@@ -58,25 +58,33 @@ var lexer = lang.Lexer{
 // Tokens keeps the comments that are orders to the compiler.
 func (Language) Tokens(text string) iter.Seq[lang.Token] { return lexer.Tokens(text) }
 
-// ownPackage is the target that stands for the files beside one, tests included.
+// ownPackage is the target that stands for the files beside one. Only a test sees the tests.
 const ownPackage = "."
 
 // Resolver gives all of a package's files but its tests, whatever their build constraints.
 // A package's import path comes from the nearest go.mod above it.
 func (Language) Resolver(repository fs.FS, files []string, _ ...string) lang.Resolver {
 	paths, packages := importPaths{repository, map[string]string{}}, map[string][]string{}
-	folders := map[string][]string{}
+	folders, withTests := map[string][]string{}, map[string][]string{}
 	for _, file := range files {
-		folders[path.Dir(file)] = append(folders[path.Dir(file)], file)
-		if importPath := paths.of(path.Dir(file)); importPath != "" && !strings.HasSuffix(file, "_test.go") {
+		folder := path.Dir(file)
+		withTests[folder] = append(withTests[folder], file)
+		if strings.HasSuffix(file, "_test.go") {
+			continue
+		}
+		folders[folder] = append(folders[folder], file)
+		if importPath := paths.of(folder); importPath != "" {
 			packages[importPath] = append(packages[importPath], file)
 		}
 	}
 	return func(from, imported string) []string {
-		if imported == ownPackage {
-			return folders[path.Dir(from)]
+		switch {
+		case imported != ownPackage:
+			return packages[imported]
+		case strings.HasSuffix(from, "_test.go"):
+			return withTests[path.Dir(from)]
 		}
-		return packages[imported]
+		return folders[path.Dir(from)]
 	}
 }
 

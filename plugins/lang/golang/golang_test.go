@@ -71,6 +71,7 @@ func TestConformance(t *testing.T) {
 			{"tax/a.go", "Of"}:   {"tax/b.go:Of"},
 			{"tax/a.go", "Cart"}: nil,
 		},
+		Shop: shop,
 		Parts: langtest.Parts{
 			Files: [2]string{"p/a.go", "p/b.go"}, File: "package p\nBODY", Comment: "// A remark.\n",
 			Variable: "var NAME = table(`rates`)\n",

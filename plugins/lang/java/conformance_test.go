@@ -62,6 +62,6 @@ func TestConformance(t *testing.T) {
 			{test + "Use.java", "Kind.A"}: {main + "Cart.java:Cart.Kind.A"},
 			{main + "Tax.java", "Use"}:    nil,
 		},
-		Parts: parts,
+		Parts: parts, Shop: shop,
 	})
 }

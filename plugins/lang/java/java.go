@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"iter"
 	"path"
+	"slices"
 	"strings"
 
 	"assay/plugins/lang"
@@ -69,8 +70,11 @@ var Syntax = lang.PerText(func(f *lang.File) (*syntax.Node, error) {
 	return syntax.Parse(f.Tree.Context(), syntax.Java(), f.Text)
 })
 
+// unnamedPackage is the target that stands for the package of a file that declares none.
+const unnamedPackage = ".*"
+
 // Resolver takes any folder for one that may be a root of sources. A package's
-// name with ".*" means its files, under every root.
+// name with ".*" means its files, under every root. The unnamed one is a file's own folder, and those named java.
 func (l Language) Resolver(_ fs.FS, files []string, _ ...string) lang.Resolver {
 	classes, packages := map[string]string{}, map[string][]string{}
 	for _, file := range files {
@@ -84,7 +88,12 @@ func (l Language) Resolver(_ fs.FS, files []string, _ ...string) lang.Resolver {
 			}
 		}
 	}
-	return func(_, imported string) []string {
+	return func(from, imported string) []string {
+		if imported == unnamedPackage {
+			return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+				return path.Dir(file) != path.Dir(from) && path.Base(path.Dir(file)) != "java"
+			})
+		}
 		module, whole := strings.CutSuffix(strings.ReplaceAll(imported, ".", "/"), "/*")
 		if whole && packages[module] != nil {
 			return packages[module]

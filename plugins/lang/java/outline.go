@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"assay/plugins/lang"
@@ -64,6 +65,11 @@ func (Language) OutlineFile(f *lang.File) lang.Outline {
 func outlineOf(root *syntax.Node, text []byte) lang.Outline {
 	o := outliner{text: text, Outline: lang.Outline{Broken: root.FirstBroken() != nil}}
 	o.visit(root, "")
+	if OfKind(root, "package_declaration") == nil && len(o.Definitions) > 0 {
+		o.Bindings = slices.Insert(o.Bindings, 0, lang.Binding{
+			Name: lang.Everything, Target: unnamedPackage, Span: lang.Span{Start: 1, End: 1},
+		})
+	}
 	return o.Outline
 }
 

@@ -39,6 +39,8 @@ type Sample struct {
 
 	// Parts are for making changes.
 	Parts Parts
+	// Shop is for selecting tests.
+	Shop Shop
 }
 
 // Describe gives each definition's kind, full name, lead and span, as in "function Cart.total 4 5-7".
@@ -65,6 +67,7 @@ func Run(t *testing.T, l lang.Language, sample Sample) {
 	t.Run("matches definitions", s.matches)
 	t.Run("matches any text", s.matchesAnyText)
 	t.Run("knows tests and modules", s.knowsPaths)
+	t.Run("selects tests", s.selectsTests)
 }
 
 type suite struct {

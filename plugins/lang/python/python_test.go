@@ -65,6 +65,7 @@ func TestConformance(t *testing.T) {
 			{"tests/helpers.py", "read"}:       {"src/shop/json.py:load"},
 			{"src/shop/test_tax.py", "t.Cart"}: nil,
 		},
+		Shop: shop,
 		Parts: langtest.Parts{
 			Files: [2]string{"a.py", "b.py"}, File: "import os\nBODY", Comment: "# A remark.\n",
 			Variable: "NAME = table('rates')\n",

@@ -1,6 +1,8 @@
 package reach
 
 import (
+	"bytes"
+	"maps"
 	"math"
 	"path"
 	"slices"
@@ -28,9 +30,19 @@ type Budget struct {
 	Slow map[string]int `json:"slow"`
 }
 
+// Allows reports whether a file may be chosen.
+func (b Budget) Allows(name string) bool {
+	return glob.MatchFile(b.Files, name) && !glob.MatchFile(b.Exclude, name)
+}
+
+// Patterns lists all that it has, for checking them.
+func (b Budget) Patterns() []string {
+	return slices.Concat(b.Files, b.Exclude, slices.Sorted(maps.Keys(b.Slow)))
+}
+
 // Choice is the test files for a patch.
 type Choice struct {
-	// Files has the most telling first.
+	// Files has the best first.
 	Files []string
 	// LeftOut are those that reach a change too, but did not fit.
 	LeftOut []string
@@ -50,8 +62,8 @@ type seed struct {
 // Choose picks the baseline's test files that best reach the changes.
 func (p *Project) Choose(b Budget) Choice {
 	units := slices.DeleteFunc(slices.Clone(p.files), func(f *file) bool {
-		return !glob.MatchFile(b.Files, f.path) || glob.MatchFile(b.Exclude, f.path) ||
-			(f.tests == 0 && !strings.Contains(f.source, "Test"))
+		// A class may inherit all its tests, or mark them by other means than their names.
+		return !b.Allows(f.Path) || !bytes.Contains(f.Text, []byte("Test")) && f.tests() == 0
 	})
 	w := newWalker(p, units)
 	seeds := p.seeds()
@@ -59,10 +71,13 @@ func (p *Project) Choose(b Budget) Choice {
 	for _, s := range seeds {
 		s.scores = w.reach(s.symbol)
 		for u, score := range s.scores {
-			best[u], costs[u] = max(best[u], score), b.cost(u)
+			best[u] = max(best[u], score)
 		}
 	}
 	units = slices.DeleteFunc(units, func(u *file) bool { return best[u] == 0 })
+	for _, u := range units {
+		costs[u] = b.cost(u)
+	}
 
 	var choice Choice
 	for spent := 0; ; {
@@ -88,7 +103,7 @@ func (p *Project) Choose(b Budget) Choice {
 			break
 		}
 		u := units[pick]
-		choice.Files, spent, units = append(choice.Files, u.path), spent+costs[u], slices.Delete(units, pick, pick+1)
+		choice.Files, spent, units = append(choice.Files, u.Path), spent+costs[u], slices.Delete(units, pick, pick+1)
 		for _, s := range seeds {
 			s.need, s.covered = s.need*(1-0.6*s.scores[u]), max(s.covered, s.scores[u])
 		}
@@ -96,14 +111,14 @@ func (p *Project) Choose(b Budget) Choice {
 
 	for _, u := range units {
 		if best[u] >= likely {
-			choice.LeftOut = append(choice.LeftOut, u.path)
+			choice.LeftOut = append(choice.LeftOut, u.Path)
 		}
 	}
 	for _, c := range p.changes {
 		ofFile := func(s *seed) bool { return s.file == c.before }
-		if !p.IsTest(c.file().path) && slices.ContainsFunc(seeds, ofFile) &&
+		if !p.IsTest(c.file().Path) && slices.ContainsFunc(seeds, ofFile) &&
 			!slices.ContainsFunc(seeds, func(s *seed) bool { return ofFile(s) && s.covered >= likely }) {
-			choice.Unreached = append(choice.Unreached, c.before.path)
+			choice.Unreached = append(choice.Unreached, c.before.Path)
 		}
 	}
 	return choice
@@ -112,11 +127,11 @@ func (p *Project) Choose(b Budget) Choice {
 func (b Budget) cost(u *file) int {
 	factor := 1
 	for pattern, n := range b.Slow {
-		if glob.MatchFile([]string{pattern}, u.path) {
+		if glob.MatchFile([]string{pattern}, u.Path) {
 			factor = max(factor, n)
 		}
 	}
-	return (u.tests + fileCost) * factor
+	return (u.tests() + fileCost) * factor
 }
 
 // seeds lists the changed symbols. One that other changed code mentions is
@@ -126,7 +141,7 @@ func (p *Project) seeds() []*seed {
 	mentions := map[string]int{}
 	for _, c := range p.changes {
 		keys := c.keys()
-		if c.before == nil || p.IsTest(c.before.path) || len(keys) == 0 {
+		if c.before == nil || p.IsTest(c.before.Path) || len(keys) == 0 {
 			// A new package takes the place of the module of its name.
 			if f := p.replaced(c); f != nil && (len(keys) > 0 || c.before == nil || c.after == nil) {
 				seeds = append(seeds, &seed{symbol: symbol{file: f}, need: 1})
@@ -135,9 +150,9 @@ func (p *Project) seeds() []*seed {
 		}
 		for _, key := range keys {
 			s := &seed{symbol: symbol{c.before, key}, need: 1}
-			if d := c.before.defs()[key]; d == nil || d.isImport {
+			if d := c.before.defs()[key]; c.before.code()[key] == "" || d != nil && d.isImport {
 				s.need = 0.2
-			} else {
+			} else if d != nil {
 				for word := range d.words {
 					mentions[word]++
 				}
@@ -148,7 +163,7 @@ func (p *Project) seeds() []*seed {
 	for _, s := range seeds {
 		s.need *= 1 + math.Log2(float64(max(1, mentions[s.name])))
 	}
-	for _, name := range p.others {
+	for _, name := range p.data {
 		seeds = append(seeds, p.dataSeeds(name)...)
 	}
 	return seeds
@@ -164,7 +179,7 @@ func (p *Project) replaced(c change) *file {
 // dataSeeds stands in for a package's data file: the package, and the definitions that name the file.
 func (p *Project) dataSeeds(name string) []*seed {
 	for dir := path.Dir(name); dir != "." && !p.IsTest(name); dir = path.Dir(dir) {
-		if holder := p.byPath[dir+"/__init__.py"]; holder != nil {
+		if holder := p.packages[dir]; holder != nil {
 			stem, _, _ := strings.Cut(path.Base(name), ".")
 			return []*seed{{symbol: symbol{holder, defKey{name: stem}}, need: 1}}
 		}

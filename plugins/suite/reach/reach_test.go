@@ -3,13 +3,15 @@ package reach
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"assay/plugins/sdk"
+	"github.com/stretchr/testify/require"
+
+	"assay/plugins/lang"
+	"assay/plugins/lang/languages"
 )
 
 type files = map[string]string
@@ -39,29 +41,21 @@ var project = files{
 // load applies a patch, in which an empty file is a deleted one.
 func load(t *testing.T, base, patch files) *Project {
 	t.Helper()
-	req := sdk.Request{Baseline: t.TempDir(), Workspace: t.TempDir()}
 	before, after := fstest.MapFS{}, fstest.MapFS{}
 	for name, text := range base {
-		before[name] = &fstest.MapFile{Data: []byte(text)}
+		before[name], after[name] = &fstest.MapFile{Data: []byte(text)}, &fstest.MapFile{Data: []byte(text)}
 	}
-	for _, name := range slices.Sorted(maps.Keys(patch)) {
-		req.Changes = append(req.Changes, sdk.Change{Path: name})
-		if patch[name] != "" {
-			after[name] = &fstest.MapFile{Data: []byte(patch[name])}
+	for name, text := range patch {
+		after[name] = &fstest.MapFile{Data: []byte(text)}
+		if text == "" {
+			delete(after, name)
 		}
 	}
-	for dir, tree := range map[string]fstest.MapFS{req.Baseline: before, req.Workspace: after} {
-		if err := os.CopyFS(dir, tree); err != nil {
-			t.Fatal(err)
-		}
-	}
-	p, err := Load(req, Layout{
-		Roots: []string{"src", "."}, Loaders: []string{"src/shop/plugins/*"},
+	p, err := Load(lang.Compare(t.Context(), before, after, slices.Sorted(maps.Keys(patch)), languages.Of), Layout{
+		Languages: languages.All, Roots: []string{"src", "."}, Loaders: []string{"src/shop/plugins/*"},
 		IsTest: func(name string) bool { return strings.HasPrefix(name, "tests/") },
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	require.NoError(t, err)
 	return p
 }
 
@@ -126,24 +120,6 @@ func TestASmallBudgetServesEveryChangeAndSaysWhatIsLeft(t *testing.T) {
 	}
 }
 
-func TestModulesAreTheChangedOnesAndTheirImporters(t *testing.T) {
-	base := maps.Clone(project)
-	base["src/shop/starred.py"], base["src/shop/__init__.py"] = "from shop import gross\n", "from .rates import *\n"
-	patch := edit("def gross", "def total")
-	patch["src/shop/fresh.py"], patch["src/shop/lonely.py"], patch["scratch.py"] = "x = 1\n", "", "x = 1\n"
-	want := []Module{
-		{Name: "shop.fresh", After: true, Changed: true, Exposed: true},
-		{Name: "shop.lonely", Before: true, Changed: true, Exposed: true},
-		{Name: "shop.rates", Before: true, After: true, Changed: true, Exposed: true},
-		{Name: "shop.invoice", Before: true, After: true, Exposed: true},
-		{Name: "shop.starred", Before: true, After: true, Exposed: true},
-		{Name: "shop", Before: true, After: true},
-	}
-	if got := load(t, base, patch).Modules(); !slices.Equal(got, want) {
-		t.Errorf("got %+v", got)
-	}
-}
-
 func FuzzAnyTextCanBeRead(f *testing.F) {
 	for _, text := range []string{
 		rates, "'''", "'\\", "\\", "from", "from . import", "import a as", "@", "class", ")]; x = f'{a.b", "\xff.",
@@ -151,21 +127,48 @@ func FuzzAnyTextCanBeRead(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		same := change{newFile("a/b.py", "a.b", text), newFile("a/b.py", "a.b", text)}
-		if keys := same.keys(); len(keys) > 0 {
-			t.Errorf("a file differs from itself in %v", keys)
+		for _, l := range languages.All {
+			same := files{"a/b" + l.Extension(): text + "\n"}
+			require.Empty(t, load(t, same, same).changes[0].keys(), "a file differs from itself")
 		}
 	})
 }
 
 func TestAnImportThatMovesUnderAConditionIsAChange(t *testing.T) {
-	const head, rest = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import os\n", "from . " +
-		"import rates\n\ndef bill(net):\n    return rates.gross(net)\n"
+	const head, rest = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import os\n",
+		"from . import rates\n\ndef bill(net):\n    return rates.gross(net)\n"
 	base := maps.Clone(project)
 	base["src/shop/invoice.py"] = head + rest
 	p := load(t, base, files{"src/shop/invoice.py": head + "    " + rest})
-	if got := p.Choose(Budget{Files: []string{"test_*.py"}, MaxTests: 1000}).
-		Files; !slices.Contains(got, "tests/test_caller.py") {
-		t.Errorf("got %v", got)
+	require.Contains(t, p.Choose(Budget{Files: []string{"test_*.py"}, MaxTests: 1000}).Files, "tests/test_caller.py")
+}
+
+func TestCodeBesideAnImportIsAChange(t *testing.T) {
+	base := maps.Clone(project)
+	base["src/shop/rates.py"] = "import os; os.nice(1)\n" + rates
+	p := load(t, base, files{"src/shop/rates.py": "import os; os.nice(2)\n" + rates})
+	require.Equal(t, []defKey{{}}, p.changes[0].keys())
+}
+
+func TestDependents(t *testing.T) {
+	base := files{
+		"src/shop/__init__.py": "#", "src/shop/rates.py": rates, "src/shop/mail.py": "def send(): pass",
+		"src/shop/lonely.py": "#", "src/shop/footer.txt": "x", "src/other.py": "#",
+		"tests/db/conftest.py": "from shop.rates import gross", "tests/db/test_fixture.py": "import other",
+		"tests/test_mail.py": "import shop.mail", "tests/test_other.py": "import other",
+		"tests/test_program.py": "import subprocess", "tests/test_script.sh": "shop",
+	}
+	tests := slices.DeleteFunc(slices.Sorted(maps.Keys(base)), func(name string) bool {
+		return !strings.Contains(name, "/test_")
+	})
+	for changed, want := range map[string][2]string{
+		"src/shop/rates.py":    {"fixture program script.sh", ""},
+		"src/shop/__init__.py": {"fixture mail program script.sh", ""},
+		"src/shop/lonely.py":   {"program script.sh", "src/shop/lonely.py"},
+		"src/shop/footer.txt":  {"program script.sh", "src/shop/footer.txt"},
+	} {
+		dependents, unreached, err := load(t, base, files{changed: "x = 1"}).Dependents(tests)
+		require.NoError(t, err)
+		require.Equal(t, want, [2]string{subjects(dependents), strings.Join(unreached, " ")}, changed)
 	}
 }

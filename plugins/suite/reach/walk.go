@@ -31,6 +31,12 @@ type symbol struct {
 	defKey
 }
 
+// isSpecial reports whether it is a method that runs without being named.
+func (s symbol) isSpecial() bool {
+	prefix := s.file.Conventions().SpecialPrefix
+	return s.class != "" && prefix != "" && strings.HasPrefix(s.name, prefix)
+}
+
 type link struct {
 	to     symbol
 	weight float64
@@ -43,26 +49,26 @@ type walker struct {
 	links  map[symbol][]link
 	byStem map[string][]*file
 	byDir  map[string][]*file
-	// namesakes counts the source files of each stem.
-	namesakes map[string]int
+	// ofImporters has the answers of [walker.testsOfImporters].
+	ofImporters map[*file][]*file
+	// namesakes has all files by their subject.
+	namesakes map[string][]*file
 	// byNameOnly leaves out the guesses from a definition's module, and follows uses as far as the nearest tests.
 	byNameOnly bool
 }
 
 func newWalker(p *Project, units []*file) *walker {
 	w := &walker{
-		Project: p, units: map[*file]bool{}, links: map[symbol][]link{},
-		byStem: map[string][]*file{}, byDir: map[string][]*file{}, namesakes: map[string]int{},
+		Project: p, units: map[*file]bool{}, links: map[symbol][]link{}, ofImporters: map[*file][]*file{},
+		byStem: map[string][]*file{}, byDir: map[string][]*file{}, namesakes: map[string][]*file{},
 	}
 	for _, f := range p.files {
-		if !p.IsTest(f.path) {
-			w.namesakes[subject(f.stem())]++
-		}
+		w.namesakes[subject(f.stem)] = append(w.namesakes[subject(f.stem)], f)
 	}
 	for _, u := range units {
-		dir := path.Dir(u.path)
+		dir := path.Dir(u.Path)
 		w.units[u], w.byDir[dir] = true, append(w.byDir[dir], u)
-		for _, name := range []string{subject(u.stem()), subject(path.Base(dir))} {
+		for _, name := range []string{subject(u.stem), subject(path.Base(dir))} {
 			w.byStem[name] = append(w.byStem[name], u)
 		}
 	}
@@ -71,7 +77,7 @@ func newWalker(p *Project, units []*file) *walker {
 
 // subject is what a test file or folder is named after.
 func subject(name string) string {
-	for _, suffix := range []string{"_tests", "_test"} {
+	for _, suffix := range []string{"_tests", "_test", "Tests", "Test"} {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	return strings.Trim(strings.TrimPrefix(name, "test_"), "_")
@@ -106,14 +112,37 @@ func (w *walker) reach(start symbol) map[*file]float64 {
 	if w.byNameOnly {
 		return scores
 	}
-	for _, importer := range w.byRef[start.file.module] {
-		for _, f := range w.byRef[importer.module] {
-			if w.units[f] {
-				scores[f] = max(scores[f], viaImporter)
+	for _, u := range w.testsOfImporters(start.file) {
+		scores[u] = max(scores[u], viaImporter)
+	}
+	return scores
+}
+
+func (w *walker) testsOfImporters(module *file) []*file {
+	tests, known := w.ofImporters[module]
+	if !known {
+		importers := w.usersOf(module)
+		for u := range w.units {
+			if slices.ContainsFunc(importers, func(importer *file) bool { return w.refers(u, importer) }) {
+				tests = append(tests, u)
+			}
+		}
+		w.ofImporters[module] = tests
+	}
+	return tests
+}
+
+// frequency counts which of some files mention a word, but stops once that is common.
+func frequency(word string, files []*file) (n int) {
+	// Those that have been lexed cost nothing.
+	for _, lexed := range []bool{true, false} {
+		for _, f := range files {
+			if n <= commonName && (f.words != nil) == lexed && f.mentions(word) {
+				n++
 			}
 		}
 	}
-	return scores
+	return n
 }
 
 // goesOn reports whether a walk should take a step of some weight, given the best score so far.
@@ -140,67 +169,67 @@ func (w *walker) users(s symbol) []link {
 	}
 	if s.class != "" {
 		weight := viaClass
-		if strings.HasPrefix(s.name, "__") {
+		if s.isSpecial() {
 			weight = 2 * viaClass
 		}
-		if w.byNameOnly && s.name != "__init__" && s.name != "__new__" {
+		if w.byNameOnly && !slices.Contains(s.file.Conventions().Constructors, s.name) {
 			weight = guess
 		}
 		links = append(links, link{symbol{s.file, defKey{name: s.class}}, weight})
 	}
 	slices.SortFunc(links, func(a, b link) int {
-		return cmp.Or(cmp.Compare(a.to.file.path, b.to.file.path), cmp.Compare(a.to.class, b.to.class),
-			cmp.Compare(a.to.name, b.to.name))
+		return cmp.Or(cmp.Compare(a.to.file.Path, b.to.file.Path), a.to.compare(b.to.defKey))
 	})
 	w.links[s] = links
 	return links
 }
 
 func (w *walker) nameUsers(s symbol) []link {
-	if s.class != "" && strings.HasPrefix(s.name, "__") {
+	if s.isSpecial() {
 		return nil
 	}
 	// An import of a.b.c is used as a.b.c.
-	word := s.name[strings.LastIndex(s.name, ".")+1:]
-	mentions := w.byWord[word]
+	word := lastName(s.name)
+	candidates := w.mayMention(word)
+	mentions := frequency(word, candidates)
 	origin := s.file.defs()[s.defKey]
-	byChance := min(0.8, 2/math.Sqrt(float64(len(mentions))))
-	if len(mentions) > commonName || (origin != nil && origin.isImport) {
+	byChance := min(0.8, 2/math.Sqrt(float64(mentions)))
+	if mentions > commonName || (origin != nil && origin.isImport) {
 		byChance = 0
 	}
 	if w.byNameOnly {
 		// Only a method, or what a loader offers, can be used with no sign of its module.
 		byChance = min(byChance, guess)
-		if s.class == "" && !glob.MatchFile(w.Loaders, s.file.path) {
+		if s.class == "" && !glob.MatchFile(w.Loaders, s.file.Path) {
 			byChance = 0
 		}
 	}
 	var links []link
-	for _, f := range mentions {
+	for _, f := range candidates {
 		weight := byChance
-		if f == s.file || f.refs[s.file.module] || (s.class != "" && f.words[s.class]) ||
+		if f == s.file || w.refers(f, s.file) || (s.class != "" && f.mentions(s.class)) ||
 			(w.byNameOnly && s.class == "" && w.sees(f, s.file)) {
 			weight = 1
-			if s.class != "" && len(mentions) > commonName {
+			if s.class != "" && mentions > commonName {
 				weight = viaCaller
 			}
 		}
-		if w.byNameOnly && f != s.file {
+		if w.byNameOnly && f != s.file && weight > 0 {
 			weight = min(weight, w.sureness(f, s))
 		}
 		switch {
-		case weight == 0:
+		case weight == 0 || !f.mentions(word):
 		case w.units[f]:
 			links = append(links, link{symbol{file: f}, weight})
 		default:
 			for key, d := range f.defs() {
-				if to := (symbol{f, key}); to != s && d.words[word] &&
-					(!d.isImport || path.Base(f.path) == "__init__.py" || key.name != word) {
-					if d.isImport {
-						links = append(links, link{to, weight})
-					} else {
-						links = append(links, link{to, weight * viaCaller})
-					}
+				switch to := (symbol{f, key}); {
+				case to == s || !d.words[word]:
+				case !d.isImport:
+					links = append(links, link{to, weight * viaCaller})
+				case f.isPackage || key.name != word:
+					// It passes the symbol on, or gives it another name.
+					links = append(links, link{to, weight})
 				}
 			}
 		}
@@ -220,24 +249,29 @@ func (w *walker) moduleUsers(module *file) []link {
 			}
 		}
 	}
-	users := w.byRef[module.module]
+	users := w.usersOf(module)
 	add(users, func(*file) float64 { return viaModule * diluted(len(users)) })
-	if w.IsTest(module.path) {
-		add(w.byDir[path.Dir(module.path)], func(*file) float64 { return viaFolder })
+	if w.IsTest(module.Path) {
+		add(w.byDir[path.Dir(module.Path)], func(*file) float64 { return viaFolder })
 		return links
 	}
-	stem, folder := subject(module.stem()), path.Base(path.Dir(strings.TrimSuffix(module.path, "/__init__.py")))
+	stem, folder := subject(module.stem), path.Base(path.Dir(module.location))
+	namesakes := len(slices.DeleteFunc(slices.Clone(w.namesakes[stem]), func(f *file) bool { return w.IsTest(f.Path) }))
 	singular := strings.TrimSuffix(folder, "s")
 	named := slices.Concat(w.byStem[stem], w.byStem[folder+"_"+stem], w.byStem[singular+"_"+stem])
 	add(named, func(u *file) float64 {
-		if u.refs[module.module] || strings.Contains(path.Dir(u.path)+"/", "/"+singular) ||
-			strings.HasPrefix(subject(u.stem()), singular+"_") {
+		if w.refers(u, module) || strings.Contains(path.Dir(u.Path)+"/", "/"+singular) ||
+			strings.HasPrefix(subject(u.stem), singular+"_") {
 			return viaName * diluted(len(named))
 		}
-		return viaName / 2 / float64(w.namesakes[stem])
+		return viaName / 2 / float64(namesakes)
 	})
-	if mentions := w.byWord[module.stem()]; glob.MatchFile(w.Loaders, module.path) && len(mentions) <= commonName {
-		add(mentions, func(*file) float64 { return viaName * diluted(len(mentions)) / float64(w.namesakes[stem]) })
+	if glob.MatchFile(w.Loaders, module.Path) {
+		files := w.mayMention(module.stem)
+		if n := frequency(module.stem, files); n <= commonName {
+			files = slices.DeleteFunc(files, func(f *file) bool { return !f.mentions(module.stem) })
+			add(files, func(*file) float64 { return viaName * diluted(n) / float64(namesakes) })
+		}
 	}
 	// A package's tests are often named after the package alone.
 	add(w.byStem[subject(folder)], func(*file) float64 { return viaName / 8 })

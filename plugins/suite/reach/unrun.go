@@ -1,9 +1,12 @@
 package reach
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
+
+	"assay/plugins/lang"
 )
 
 const (
@@ -28,7 +31,7 @@ func (p *Project) Reaching(unrun, ran []string) []string {
 	}
 	w := newWalker(p, units)
 	w.byNameOnly = true
-	reaching := set{}
+	reaching := map[string]bool{}
 	for _, s := range p.changedSymbols() {
 		scores := w.reach(s)
 		nearest := 0.0
@@ -50,15 +53,16 @@ func (p *Project) Reaching(unrun, ran []string) []string {
 func (p *Project) changedSymbols() []symbol {
 	var symbols []symbol
 	for _, s := range p.seeds() {
-		if p.IsTest(s.file.path) {
+		if p.IsTest(s.file.Path) {
 			continue
 		}
 		symbols = append(symbols, s.symbol)
-		// A module's __getattr__ answers for the names that it spells.
-		if d := s.file.defs()[s.defKey]; d != nil && s.defKey == (defKey{name: "__getattr__"}) {
+		// A module's fallback answers for the names that it spells.
+		if d := s.file.defs()[s.defKey]; d != nil && s.isFallback() {
 			symbols = append(symbols, symbol{file: s.file})
+			code := s.file.code()[s.defKey]
 			for word := range d.words {
-				if strings.Contains(d.code.String(), word+`"`) || strings.Contains(d.code.String(), word+"'") {
+				if strings.Contains(code, word+`"`) || strings.Contains(code, word+"'") {
 					symbols = append(symbols, symbol{s.file, defKey{name: word}})
 				}
 			}
@@ -67,48 +71,48 @@ func (p *Project) changedSymbols() []symbol {
 	return symbols
 }
 
+func (s symbol) isFallback() bool {
+	return s.class == "" && s.name != "" && s.name == s.file.Conventions().Fallback
+}
+
 // sees reports whether f can use a module's names without importing the module
 // itself: through a package that passes them on, or as fixtures.
 func (p *Project) sees(f, module *file) bool {
-	dir, name := path.Split(module.path)
-	return p.nearby(f, module) || (name == "conftest.py" && strings.HasPrefix(f.path, dir))
+	return p.nearby(f, module) || module.isFixtures() && f.isUnder(path.Dir(module.Path))
 }
 
 // sureness is below 1 where another file may well mean something else by a symbol's name.
 func (p *Project) sureness(f *file, s symbol) float64 {
 	switch {
-	case p.byModule[s.name] != nil && !f.imported[s.file.module+"."+s.name] && !f.dotted[s.file.module+"."+s.name]:
+	case p.byModule[s.name] != nil && !f.namesInFull(s):
 		return guess
-	case s.class != "" && !f.refs[s.file.module]:
+	case s.class != "" && !p.refers(f, s.file):
 		return viaCaller
-	case s.class == "" && path.Base(s.file.path) != "conftest.py" && !f.takes(s.name):
+	case s.class == "" && !s.file.isFixtures() && !f.takes(s.name):
 		return guess
 	}
 	return 1
 }
 
-// takes reports whether a file may get a name from another module: by an import, or as an attribute.
-func (f *file) takes(name string) bool {
-	for imported := range f.imported {
-		if strings.HasSuffix(imported, "."+name) || strings.HasSuffix(imported, ".*") {
+// namesInFull reports whether a file imports a symbol from its module, or spells both their names.
+func (f *file) namesInFull(s symbol) bool {
+	for _, b := range f.Outline().Bindings {
+		if targets, member := f.Targets(b); member == s.name && slices.Contains(targets, s.file.File) {
 			return true
 		}
 	}
-	for dotted := range f.dotted {
-		if top(dotted) != "self" && strings.Contains(dotted+".", "."+name+".") {
-			return true
-		}
-	}
-	return strings.Contains(f.source, `"`+name+`"`) || strings.Contains(f.source, "'"+name+"'")
+	return f.lex().dotted[s.file.module+"."+s.name]
 }
 
-// TestsUnder lists the files with tests in a folder.
-func (p *Project) TestsUnder(dir string) []string {
-	var names []string
-	for _, f := range p.files {
-		if f.tests > 0 && p.IsTest(f.path) && (dir == "." || strings.HasPrefix(f.path, dir+"/")) {
-			names = append(names, f.path)
+// takes reports whether a file may get a name from another module: by an import, as an attribute or by a string.
+func (f *file) takes(name string) bool {
+	imports := func(b lang.Binding) bool { return b.Name == lang.Everything || strings.HasSuffix(b.Target, "."+name) }
+	self, attribute := f.Conventions().Self+".", "."+name+"."
+	for dotted := range f.lex().dotted {
+		if !strings.HasPrefix(dotted, self) && strings.Contains(dotted+".", attribute) {
+			return true
 		}
 	}
-	return names
+	return slices.ContainsFunc(f.Outline().Bindings, imports) ||
+		bytes.Contains(f.Text, []byte(`"`+name+`"`)) || bytes.Contains(f.Text, []byte("'"+name+"'"))
 }
