@@ -36,8 +36,8 @@ func (l *Library) keepSolution(ctx context.Context, r Repository, scratch string
 	return writeAtomically(l.beside(r, ".patch"), patch)
 }
 
-// Solution returns the change of the commit whose parent the repository is.
-func (l *Library) Solution(ctx context.Context, r Repository, progress Progress) ([]byte, error) {
+// commitPatch returns the change of the commit whose parent the repository is.
+func (l *Library) commitPatch(ctx context.Context, r Repository, progress Progress) ([]byte, error) {
 	if _, err := l.Data(ctx, r, progress); err != nil {
 		return nil, err
 	}

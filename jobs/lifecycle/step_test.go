@@ -147,6 +147,12 @@ func TestStep(t *testing.T) {
 			"completed: error baseline try 1",
 		},
 		{
+			"an audit stores a reference that does not fit", 0, seq(auditing, inAgent(0)),
+			endInError(0, result.ReasonSolutionFailed),
+			[]string{"trial error: it failed", "Save", "SaveAudit", "CountTrial", "CheckOpen{}", "run completed"},
+			"completed: error agent try 1",
+		},
+		{
 			"an audit stores no fault of the platform", 0, seq(auditing, inBaseline(0)),
 			endInError(0, result.ReasonProvisionFailed),
 			[]string{"trial error: it failed", "Save", "CountTrial", "CheckOpen{}", "run completed"},

@@ -164,7 +164,8 @@ func (s *step) release() {
 func (s *step) saveAudit() {
 	r := s.Trial.Record
 	reason := result.OrZero(r.Reason)
-	aboutTask := r.Status == result.Judged || reason == result.ReasonBaselineFailed || reason == result.ReasonStageError
+	aboutTask := r.Status == result.Judged || reason == result.ReasonBaselineFailed ||
+		reason == result.ReasonStageError || reason == result.ReasonSolutionFailed
 	if s.Run.Settings.Origin != domain.OriginAudit || !aboutTask {
 		return
 	}

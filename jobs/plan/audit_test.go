@@ -19,11 +19,13 @@ func TestWhatTheControlsShow(t *testing.T) {
 		noop, oracle *result.Judgement
 		want         string
 	}{
-		"nothing was run":           {"p", nil, right, ""},
-		"the oracle is yet to end":  {"p", idle, nil, ""},
-		"both do as they should":    {"p", idle, right, Controlled},
-		"there is no solution":      {"", idle, nil, Uncontrolled},
-		"its script does not fit":   {"p", idle, &result.Judgement{Reason: new(result.ReasonSolutionFailed)}, Uncontrolled},
+		"nothing was run":          {"p", nil, right, ""},
+		"the oracle is yet to end": {"p", idle, nil, ""},
+		"both do as they should":   {"p", idle, right, Controlled},
+		"there is no solution":     {"", idle, nil, Uncontrolled},
+		"its script does not fit": {
+			"p", idle, &result.Judgement{Reason: new(result.ReasonSolutionFailed)}, Uncontrolled,
+		},
 		"doing nothing passes":      {"p", right, right, Unsound},
 		"the solution fails":        {"p", idle, idle, Unsound},
 		"the solution is left open": {"p", idle, &result.Judgement{Passed: yes, Performed: yes}, Unsound},

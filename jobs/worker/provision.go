@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"path"
 	"slices"
 
 	"assay/agentrun/sandbox"
@@ -67,10 +65,15 @@ func (j *job) withDependencies(ctx context.Context, tools []toolchain.Tool) ([]t
 
 // solution is the task's reference patch.
 func (j *job) solution(ctx context.Context, repo library.Repository) ([]byte, error) {
-	if j.trial.Task.Task.Solution == sdk.SolutionCommit {
-		return j.Library.Solution(ctx, repo, j.progress(ctx))
+	_, snapshot, err := j.snapshot(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return fs.ReadFile(repo.Benchmark.Files, path.Clean(j.trial.Task.Task.Solution))
+	patch, err := j.Library.Solution(ctx, repo, snapshot, j.trial.Task.Task.Solution, j.progress(ctx))
+	if errors.Is(err, library.ErrScriptMisfit) {
+		return nil, failure{result.ReasonSolutionFailed, err}
+	}
+	return patch, err
 }
 
 // taskLabel is what the agent is told that its task is called.

@@ -142,7 +142,7 @@ type Task struct {
 	Repository  string            `json:"repository"`
 	Instruction string            `json:"instruction"`
 	Facets      map[string]string `json:"facets,omitempty"`
-	// Solution is the path of a reference patch, inside the plugin's folder, or [SolutionCommit].
+	// Solution is the path of a reference patch or edit script, inside the plugin's folder, or [SolutionCommit].
 	Solution string `json:"solution,omitempty"`
 	// Label is what the agent is told in place of a Key that gives something away.
 	Label string `json:"label,omitempty"`

@@ -32,6 +32,12 @@ var (
 	keyPart = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}$`)
 )
 
+// Alternative follows a task's name in that of its second solution, which is in another style.
+const Alternative = ".alt"
+
+// Script is where the edit script for <repository>/<task> lies in the plugin's folder, if there is one.
+func Script(name string) string { return "solutions/" + name + ".pyedit" }
+
 // Run is the benchmark's module.
 func Run(_ context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
 	root, err := os.OpenRoot(req.DataDir)
@@ -59,6 +65,9 @@ func Run(_ context.Context, req sdk.Request, log io.Writer) (sdk.Response, error
 				continue
 			}
 			seen[task.Key] = true
+			if _, err := fs.Stat(os.DirFS(req.PluginDir), Script(task.PairKey)); err == nil {
+				task.Solution = Script(task.PairKey)
+			}
 			tasks = append(tasks, task)
 		}
 	}

@@ -69,6 +69,25 @@ func TestEachProblemIsATaskInThreeModes(t *testing.T) {
 	}
 }
 
+func TestAScriptIsTheSolutionOfAllThreeModes(t *testing.T) {
+	dir, files := t.TempDir(), data("flask", "salt")
+	files["solutions/flask/tidy.py.pyedit"], files["solutions/salt/tidy.py.alt.pyedit"] = &fstest.MapFile{},
+		&fstest.MapFile{}
+	if err := os.CopyFS(dir, files); err != nil {
+		t.Fatal(err)
+	}
+	resp, err := refactorbench.Run(t.Context(), sdk.Request{DataDir: dir, PluginDir: dir}, io.Discard)
+	if err != nil || len(resp.TaskSet.Tasks) != 6 {
+		t.Fatalf("got %+v, %v", resp, err)
+	}
+	for _, task := range resp.TaskSet.Tasks {
+		if want := map[string]string{"flask": "solutions/flask/tidy.py.pyedit"}; task.Solution !=
+			want[task.Repository] {
+			t.Errorf("%s has the solution %q", task.Key, task.Solution)
+		}
+	}
+}
+
 func TestIncompleteDataGivesTheRest(t *testing.T) {
 	files := data("flask", "salt", "unheard")
 	delete(files, "scripts/lazy_mapping.py")
