@@ -18,6 +18,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,9 @@ import (
 	"assay/plugins/glob"
 	"assay/plugins/sdk"
 )
+
+// failure is the start of each line of a traceback that says where a test failed, or why.
+var failure = regexp.MustCompile(`(?m)^(  File "|\w+Error\b).{0,300}`)
 
 type trier struct {
 	data, plugin string
@@ -141,7 +145,8 @@ func (t trier) try(ctx context.Context, task sdk.Task, script string) error {
 	if err != nil {
 		return err
 	} else if !hidden.Verdict.Passed {
-		faults = append(faults, hidden.Verdict.Message+"\n"+said.String())
+		faults = append(faults, strings.Join(
+			append([]string{hidden.Verdict.Message}, failure.FindAllString(said.String(), -1)...), "\n"))
 	}
 	if len(faults) > 0 {
 		return errors.New(strings.Join(faults, " "))
