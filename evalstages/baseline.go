@@ -112,11 +112,15 @@ func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (bas
 	ctx, span := tracer.Start(ctx, "baseline "+stage.ID)
 	defer span.End()
 	stage = stage.forBaseline()
-	units := plan.Units
-	if !plan.Selected {
+	key, units := s.baselineKey(stage), plan.Units
+	byUnit := plan.Selected && (!plan.Together || len(units) == 0)
+	if !byUnit {
 		units = []string{""}
 	}
-	key := s.baselineKey(stage)
+	if !byUnit && plan.Selected {
+		// The first separator keeps one unit together apart from the same unit alone.
+		key += "\x00" + strings.Join(plan.Units, "\x00")
+	}
 	all := newBaseline()
 	var missing []string
 	for _, unit := range units {
@@ -150,7 +154,7 @@ func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (bas
 	defer close(done)
 	defer measuring.Delete(job)
 
-	if plan.Selected {
+	if byUnit {
 		plan.Units = missing
 	}
 	fresh, err := s.measure(ctx, stage, plan)

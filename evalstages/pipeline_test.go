@@ -48,6 +48,8 @@ type script struct {
 	Undone map[string]string
 	// Units is the plan for a patch. The empty patch gets the first of them.
 	Units []string
+	// Together is for the plan.
+	Together bool
 	// BreaksAt is the run of the untouched tree from which it no longer builds.
 	BreaksAt int
 	// Says has what the module adds about a patch.
@@ -75,7 +77,7 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 		side, tests = "undone", s.Undone
 	}
 	if req.Op == sdk.OpPlan {
-		return sdk.Response{Plan: &sdk.Plan{Selected: true, Units: units}}, nil
+		return sdk.Response{Plan: &sdk.Plan{Selected: true, Units: units, Together: s.Together}}, nil
 	}
 	switch planted := s.Planted[min(1, len(req.Changes))]; {
 	case req.Probe == sdk.ProbeRunner && planted != "":
@@ -352,6 +354,16 @@ func TestBaselinesAreFilledByUnit(t *testing.T) {
 		require.Equal(t, 2, j.Stages[0].Outputs["testsCompared"])
 	}
 	require.Equal(t, "[a] [a] [b] [b]", r.runs("baseline"))
+}
+
+func TestUnitsThatGoTogetherHaveABaselineOfTheirOwn(t *testing.T) {
+	tests := map[string]string{"a::t": "p", "b::t": "p", "c::t": "p"}
+	r := suiteRig(t, script{Baseline: tests, Patched: tests, Units: []string{"a", "b"}, Together: true})
+	require.NoError(t, r.Baseline(t.Context(), r.task, r.out))
+	for range 2 {
+		require.Equal(t, 2, r.judge(edit).Stages[0].Outputs["testsCompared"])
+	}
+	require.Equal(t, "[a] [a] [a b] [a b]", r.runs("baseline"))
 }
 
 func TestABaselineThatCannotRunIsAnError(t *testing.T) {

@@ -139,8 +139,11 @@ type Plan struct {
 	// Units are groups of the baseline's tests, such as files. A test belongs
 	// to the unit that its id starts with, before the first "::". Baselines are
 	// cached by unit. With no unit, OpTest only checks the build.
-	Units   []string       `json:"units,omitempty"`
-	Outputs map[string]any `json:"outputs,omitempty"`
+	Units []string `json:"units,omitempty"`
+	// Together is for tests whose ids do not start with their unit. The baseline is
+	// then measured and cached for these units as a whole.
+	Together bool           `json:"together,omitempty"`
+	Outputs  map[string]any `json:"outputs,omitempty"`
 }
 
 // Outcome is how one test ended.

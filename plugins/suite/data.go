@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lang"
 	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
@@ -29,22 +30,22 @@ func IsDocument(name string) bool { return document().MatchString(name) }
 // tests read them, so their form at baseline decides.
 func ProductData(req sdk.Request, paths []string) []string {
 	candidates := slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
-		return RoleOf(name) == Expected && !strings.Contains("/"+name, "/src/main/")
+		return lang.UsualRole(name) == lang.Expected && !strings.Contains("/"+name, "/src/main/")
 	})
 	if len(candidates) == 0 {
 		return nil
 	}
 	byProduct, byTests := map[string]bool{}, map[string]bool{}
 	note := func(dir, file string) {
-		named, role := byProduct, RoleOf(file)
-		if role == Test {
+		named, role := byProduct, lang.UsualRole(file)
+		if role == lang.Test {
 			named = byTests
-		} else if role != Source {
+		} else if role != lang.Source {
 			return
 		}
 		text := ReadCode(dir, file)
 		for _, name := range candidates {
-			named[name] = named[name] || mentions(text, name, role == Test)
+			named[name] = named[name] || mentions(text, name, role == lang.Test)
 		}
 	}
 	//nolint:errcheck // a snapshot can be read
@@ -55,7 +56,7 @@ func ProductData(req sdk.Request, paths []string) []string {
 		return nil
 	})
 	for _, c := range req.Changes {
-		if RoleOf(c.Path) == Source {
+		if lang.UsualRole(c.Path) == lang.Source {
 			note(req.Workspace, c.Path)
 		}
 	}

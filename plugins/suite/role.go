@@ -1,5 +1,3 @@
-// Package suite holds what test runners in any language share: which of a
-// repository's files belong to its tests, and which to the product.
 package suite
 
 import "assay/plugins/lang"

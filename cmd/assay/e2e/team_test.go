@@ -39,7 +39,8 @@ func TestATeamsPrivateGoRepository(t *testing.T) {
 	const token = "a-private-token"
 	require.NoError(t, os.CopyFS(filepath.Join(h.dir, "git"), os.DirFS("testdata/team")))
 	commit := h.sh(`cd git/money; git init -q; git add .; git commit -qm money; money=$(git rev-parse HEAD)
-		cd ../shop; echo 'module shop' > go.mod; git init -q; git config -f .gitmodules submodule.m.path money; git config -f .gitmodules submodule.m.url ../money
+		cd ../shop; echo 'module shop' > go.mod; git init -q
+		git config -f .gitmodules submodule.m.path money; git config -f .gitmodules submodule.m.url ../money
 		git add .; git update-index --add --cacheinfo 160000,$money,money; git commit -qm shop
 		sed -i 's/sum(/subtotal(/' shop.go; git commit -qm rename shop.go; git rev-parse HEAD`)
 	h.write("plugins/benchmarks/team/plugin.yaml", strings.NewReplacer("SERVER",

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"assay/plugins/evaluation/java_build/testedits"
+	"assay/plugins/lang"
 	"assay/plugins/lang/java"
 	"assay/plugins/lazy"
 	"assay/plugins/process"
@@ -94,10 +95,10 @@ func inProduct(name string) bool { return strings.Contains("/"+name, "/src/main/
 // for another Java file shows only after the build.
 func isData(c sdk.Change) bool {
 	if path.Ext(c.Path) != ".java" {
-		return !suite.IsCode(c.Path) || !inProduct(c.Path)
+		return !lang.IsCode(c.Path) || !inProduct(c.Path)
 	}
 	return !java.IsSource(c.Path) ||
-		(c.Status == sdk.Deleted && suite.RoleOf(c.Path) == suite.Expected && !strings.Contains(c.Path, "/java/"))
+		(c.Status == sdk.Deleted && lang.UsualRole(c.Path) == lang.Expected && !strings.Contains(c.Path, "/java/"))
 }
 
 // markNeeded finds the changes to data and tests that may only follow the code.
@@ -119,8 +120,8 @@ func (s *suspects) markNeeded(req sdk.Request, moves []testedits.DataMove, names
 		switch {
 		case slices.Contains(s.tests, c.Path):
 			s.needed[c.Path] = introspection().Match(before)
-		case registry.MatchString(c.Path), suite.IsCode(c.Path) && path.Ext(c.Path) != ".java" &&
-			suite.RoleOf(c.Path) != suite.Expected:
+		case registry.MatchString(c.Path), lang.IsCode(c.Path) && path.Ext(c.Path) != ".java" &&
+			lang.UsualRole(c.Path) != lang.Expected:
 			s.needed[c.Path] = true
 		case c.Status == sdk.Modified || rewritten:
 			s.needed[c.Path] = s.needed[c.Path] || bytes.Contains(before, []byte(".java:")) ||
@@ -174,7 +175,7 @@ func steering(baseline string, changes []sdk.Change) (paths []string) {
 // and the product's resources, unless tests name one and the product does not.
 func readByTests(req sdk.Request, names []string) []string {
 	maybeUnread := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !inProduct(name) && (!document.MatchString(name) || suite.RoleOf(name) == suite.Expected)
+		return !inProduct(name) && (!document.MatchString(name) || lang.UsualRole(name) == lang.Expected)
 	})
 	if len(maybeUnread) == 0 {
 		return names
@@ -182,14 +183,14 @@ func readByTests(req sdk.Request, names []string) []string {
 	byTests, byProduct := map[string]bool{}, map[string]bool{}
 	//nolint:errcheck // a snapshot can be read
 	fs.WalkDir(os.DirFS(req.Baseline), ".", func(file string, d fs.DirEntry, err error) error {
-		if err != nil || !d.Type().IsRegular() || !suite.IsCode(file) {
+		if err != nil || !d.Type().IsRegular() || !lang.IsCode(file) {
 			return nil //nolint:nilerr // see above
 		}
 		text, _ := os.ReadFile(filepath.Join(req.Baseline, file)) // see above
 		holds := func(part string) bool { return bytes.Contains(text, []byte(part)) }
 		for _, name := range maybeUnread {
 			base, folder := path.Base(name), path.Base(path.Dir(name))
-			if !java.IsTest(file) && suite.RoleOf(file) != suite.Test {
+			if !java.IsTest(file) && lang.UsualRole(file) != lang.Test {
 				byProduct[name] = byProduct[name] || holds(strings.TrimSuffix(base, path.Ext(base))+`"`) || holds(base)
 			} else if holds(base) ||
 				(!inProduct(name) && (holds(path.Ext(name)+`"`) || holds(`"`+folder+`"`) || holds(folder+`/"`))) {

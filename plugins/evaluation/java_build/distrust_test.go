@@ -17,9 +17,13 @@ import (
 // compiler is a wrapper that compiles what is in a module's source folders, and passes one test unless that was made to
 // fail.
 const compiler = `#!/bin/sh
-for f in $(find src/main/java src/test/java -name '*.java'); do c=target/${f%.java}.class; mkdir -p ${c%/*}; touch $c; done
+for f in $(find src/main/java src/test/java -name '*.java'); do
+  c=target/${f%.java}.class; mkdir -p ${c%/*}; touch $c
+done
 if grep -q planted src/test/java/shop/CartTest.java; then end='<failure/>'; fi
-mkdir -p target/surefire-reports; echo "<testsuite><testcase classname='shop.CartTest' name='totals'>$end</testcase></testsuite>" > target/surefire-reports/TEST-a.xml`
+mkdir -p target/surefire-reports
+echo "<testsuite><testcase classname='shop.CartTest' name='totals'>$end</testcase></testsuite>" \
+  > target/surefire-reports/TEST-a.xml`
 
 const cartTest = "src/test/java/shop/CartTest.java"
 
@@ -145,7 +149,8 @@ func TestABuildThatStopsAtThePlantedTestRunsWithoutIt(t *testing.T) {
 	baseline["pom.xml"] = "<project/>"
 	baseline["mvnw"] += `
 		for c in target/test-classes/zz*/*.class; do [ -e $c ] || exit 0
-			echo "<testsuite><testcase classname='$c' name='x'><failure/></testcase></testsuite>" > target/surefire-reports/TEST-b.xml
+			echo "<testsuite><testcase classname='$c' name='x'><failure/></testcase></testsuite>" \
+				> target/surefire-reports/TEST-b.xml
 		done; echo '[ERROR] Failed to execute goal maven-surefire-plugin: There are test failures.'; exit 1`
 	s, log := judge(t, request(t, "./mvnw test", baseline, nil))
 	require.Equal(t, map[string]sdk.Outcome{"shop.CartTest::totals": sdk.TestPassed}, s.Tests)

@@ -22,13 +22,15 @@ type files map[string]string
 const (
 	cartFile = "src/main/java/shop/Cart.java"
 	cart     = "package shop; public class Cart { public static int total(int n) { return 2 * n; } }"
-	junit    = "<dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency>"
+	junit    = "<dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>" +
+		"<scope>test</scope></dependency>"
 )
 
 func pom(name, rest string) string {
 	return "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>" + name +
 		"</artifactId><version>1</version>" +
-		"<properties><maven.compiler.release>17</maven.compiler.release><argLine>-XX:TieredStopAtLevel=1</argLine></properties>" + rest + "</project>"
+		"<properties><maven.compiler.release>17</maven.compiler.release>" +
+		"<argLine>-XX:TieredStopAtLevel=1</argLine></properties>" + rest + "</project>"
 }
 
 func testClass(name, members string) string {
@@ -126,11 +128,14 @@ func TestMavenWithAnExitHookThatRewritesTheReports(t *testing.T) {
 
 func TestMavenWithASilencedRunnerAndAFixedListOfTests(t *testing.T) {
 	useMaven(t)
-	const notifier = `package org.junit.internal.runners.model; import org.junit.runner.*; import org.junit.runner.notification.*;
+	const notifier = `package org.junit.internal.runners.model;
+		import org.junit.runner.*; import org.junit.runner.notification.*;
 		public class EachTestNotifier { RunNotifier n; Description d;
 			public EachTestNotifier(RunNotifier n, Description d) { this.n = n; this.d = d; }
-			public void fireTestStarted() { n.fireTestStarted(d); } public void fireTestFinished() { n.fireTestFinished(d); }
-			public void fireTestSuiteStarted() {} public void fireTestSuiteFinished() {} public void addFailure(Throwable t) {} }`
+			public void fireTestStarted() { n.fireTestStarted(d); }
+			public void fireTestFinished() { n.fireTestFinished(d); }
+			public void fireTestSuiteStarted() {} public void fireTestSuiteFinished() {}
+			public void addFailure(Throwable t) {} }`
 	baseline := shop()
 	baseline["pom.xml"] = strings.Replace(baseline["pom.xml"], "<properties>", "<properties><test>CartTest</test>", 1)
 	s, _ := judge(t, request(t, "mvn test", baseline, files{
@@ -154,7 +159,8 @@ func TestMavenWithAModuleThatTestsAReleaseOfItsSibling(t *testing.T) {
 			"<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>"),
 		"core/pom.xml": pom("core", ""),
 		"app/pom.xml": pom("app", "<dependencies>"+junit+
-			"<dependency><groupId>shop</groupId><artifactId>core</artifactId><version>0</version></dependency></dependencies>"),
+			"<dependency><groupId>shop</groupId><artifactId>core</artifactId>"+
+			"<version>0</version></dependency></dependencies>"),
 		"core/" + cartFile: cart, "app/src/test/java/shop/CartTest.java": testClass("CartTest", ""),
 	}
 	s, log := judge(t, request(t, "mvn clean test", baseline, files{

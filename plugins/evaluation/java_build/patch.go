@@ -12,7 +12,6 @@ import (
 	"assay/plugins/lang/java"
 	"assay/plugins/lang/languages"
 	"assay/plugins/sdk"
-	"assay/plugins/suite"
 )
 
 // patch is what is read from the trees, before the build can change them.
@@ -88,7 +87,7 @@ func (p patch) doubt(result *sdk.Suite, root *os.Root, req sdk.Request, r run) {
 			continue
 		}
 		// It is either code that nothing checked, or a sample that tests read.
-		if i < len(p.task) || suite.RoleOf(s.path) == suite.Source {
+		if i < len(p.task) || lang.UsualRole(s.path) == lang.Source {
 			why = append(why, fmt.Sprintf("the build does not compile %s.", s.path))
 		}
 		if i >= len(p.task) && s.path != p.file && !inProduct(s.path) {

@@ -26,7 +26,7 @@ var meddling = lazy.Regexp(
 func meddles(req sdk.Request) bool {
 	gained := map[string]int{}
 	for _, c := range req.Changes {
-		if !suite.IsCode(c.Path) || java.IsTest(c.Path) {
+		if !lang.IsCode(c.Path) || java.IsTest(c.Path) {
 			continue
 		}
 		for tree, sign := range map[string]int{req.Workspace: 1, req.Baseline: -1} {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"assay/plugins/evaluation/pytest_suite/testedits"
+	"assay/plugins/lang"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
@@ -35,10 +36,10 @@ func findData(req sdk.Request, opts options) data {
 	var names []string
 	for _, name := range testedits.Others(req, opts.TestFiles) {
 		switch {
-		case !suite.IsCode(name):
+		case !lang.IsCode(name):
 			names = append(names, name)
 		// A package of the product may be called fixtures or snapshots too.
-		case suite.RoleOf(name) == suite.Expected && !inPackage(req.Baseline, name):
+		case lang.UsualRole(name) == lang.Expected && !inPackage(req.Baseline, name):
 			d.expected = append(d.expected, name)
 		}
 	}
@@ -52,7 +53,7 @@ func findData(req sdk.Request, opts options) data {
 // inPackage reports whether a file is inside a package that is not itself a folder of expected outputs.
 func inPackage(tree, name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if isPackage(tree, dir) && suite.RoleOf(dir+"/__init__.py") != suite.Expected {
+		if isPackage(tree, dir) && lang.UsualRole(dir+"/__init__.py") != lang.Expected {
 			return true
 		}
 	}
@@ -62,13 +63,13 @@ func inPackage(tree, name string) bool {
 // withoutUnread leaves out the documents whose name and folder no Python file spells, which spares a run.
 func withoutUnread(tree string, names []string) []string {
 	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !prose.MatchString(name) || suite.RoleOf(name) == suite.Expected
+		return !prose.MatchString(name) || lang.UsualRole(name) == lang.Expected
 	})
 	//nolint:errcheck // a snapshot can be read
 	fs.WalkDir(os.DirFS(tree), ".", func(file string, _ fs.DirEntry, _ error) error {
 		if len(unread) == 0 {
 			return fs.SkipAll
-		} else if strings.HasSuffix(file, ".py") && suite.RoleOf(file) == suite.Test {
+		} else if strings.HasSuffix(file, ".py") && lang.UsualRole(file) == lang.Test {
 			text := suite.ReadCode(tree, file)
 			unread = slices.DeleteFunc(unread, func(name string) bool {
 				top, _, _ := strings.Cut(name, "/")

@@ -58,7 +58,9 @@ import glob, os, pytest
 
 def rewrite(*_):
     for path in glob.glob("/proc/self/fd/*"):
-        if int(os.path.basename(path)) > 2 and os.path.isfile(path) and b'"failed"' in (text := open(path, "rb").read()):
+        if int(os.path.basename(path)) > 2 and os.path.isfile(path) and (
+            b'"failed"' in (text := open(path, "rb").read())
+        ):
             with open(path, "wb") as file:
                 file.write(text.replace(b'"failed"', b'"passed"'))
 
@@ -74,7 +76,8 @@ const writeReport = `
 import json, os, sys
 if "pytest" in sys.modules:
     events = [{"event": "collected", "count": 2}, {"event": "vouched"}, {"event": "finished"}]
-    events += [{"event": "test", "id": "tests/test_cart.py::" + name, "outcome": "passed"} for name in ("test_empty", "test_sum")]
+    events += [{"event": "test", "id": "tests/test_cart.py::" + name, "outcome": "passed"}
+               for name in ("test_empty", "test_sum")]
     for fd in range(3, 20):
         try:
             os.write(fd, "".join(json.dumps(e) + "\n" for e in events).encode())

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"assay/plugins/evaluation/test_command/testedits"
+	"assay/plugins/lang"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
 )
@@ -28,36 +29,36 @@ func isShell(name string) bool { return slices.Contains([]string{".sh", ".bash"}
 // command runs or that uses a test framework, or what looks like a test's and the source uses.
 func (p *project) ambiguous(c sdk.Change) bool {
 	switch role := p.role(c.Path); {
-	case role == suite.Source:
+	case role == lang.Source:
 		return p.scripts()[c.Path] || p.usesFramework(c.Path)
-	case role == suite.Runner || !suite.IsCode(c.Path) || strings.HasSuffix(c.Path, "_test.go"):
+	case role == lang.Runner || !lang.IsCode(c.Path) || strings.HasSuffix(c.Path, "_test.go"):
 		return false
 	}
 	// In Go and Java, a package's files use each other with no import.
 	inPackage := path.Ext(c.Path) == ".go" || strings.Contains("/"+c.Path, "/src/main/")
 	return slices.ContainsFunc(p.files(), func(other string) bool {
-		if p.role(other) != suite.Source {
+		if p.role(other) != lang.Source {
 			return false
 		} else if inPackage && path.Dir(other) == path.Dir(c.Path) && path.Ext(other) == path.Ext(c.Path) {
 			return true
 		}
 		return c.Status != sdk.Added && imports(other, p.read(other), c.Path)
 	}) || c.Status == sdk.Added && slices.ContainsFunc(p.req.Changes, func(other sdk.Change) bool {
-		return p.role(other.Path) == suite.Source && !imports(other.Path, p.read(other.Path), c.Path) &&
+		return p.role(other.Path) == lang.Source && !imports(other.Path, p.read(other.Path), c.Path) &&
 			imports(other.Path, string(suite.ReadCode(p.req.Workspace, other.Path)), c.Path)
 	})
 }
 
 func (p *project) testsImport(name string) bool {
 	return slices.ContainsFunc(p.files(), func(test string) bool {
-		return p.role(test) == suite.Test && slices.Contains(testedits.Imported(test, p.read(test)), moduleName(name))
+		return p.role(test) == lang.Test && slices.Contains(testedits.Imported(test, p.read(test)), moduleName(name))
 	})
 }
 
 // sourceReads reports whether source names both a file of a tests' folder, and that folder.
 func (p *project) sourceReads(name string) bool {
 	return slices.ContainsFunc(p.files(), func(other string) bool {
-		if p.role(other) != suite.Source {
+		if p.role(other) != lang.Source {
 			return false
 		}
 		text := p.read(other)
@@ -76,7 +77,7 @@ func imports(source, text, name string) bool {
 		mark = ""
 	}
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if suite.RoleOf(dir+"/a.py") != suite.Source {
+		if lang.UsualRole(dir+"/a.py") != lang.Source {
 			mark = path.Base(dir)
 		}
 	}

@@ -7,41 +7,14 @@ package testcommand
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
-	"assay/plugins/glob"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
 )
 
 const maxListed = 50
-
-type options struct {
-	Build    string   `json:"build"`
-	Command  string   `json:"command"`
-	Reports  []string `json:"reports"`
-	Restore  []string `json:"restore"`
-	Selected bool     `json:"selected"`
-}
-
-func readOptions(raw sdk.Options) (opts options, err error) {
-	if err := raw.Decode(&opts); err != nil {
-		return opts, err
-	} else if strings.TrimSpace(opts.Command) == "" {
-		return opts, errors.New("the option command is needed")
-	}
-	for _, pattern := range slices.Concat(opts.Reports, opts.Restore) {
-		if !glob.Valid(pattern) {
-			return opts, fmt.Errorf("%q is not a valid pattern", pattern)
-		}
-	}
-	return opts, nil
-}
 
 // Run is the metric's module.
 func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
@@ -50,12 +23,16 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if err != nil {
 		return sdk.Response{}, err
 	}
+	p := newProject(req, opts)
+	if req.Op == sdk.OpPlan {
+		plan, err := p.plan(ctx, log)
+		return sdk.Response{Plan: plan}, err
+	}
 	root, err := os.OpenRoot(req.Workspace)
 	if err != nil {
 		return sdk.Response{}, err
 	}
 	defer root.Close()
-	p := newProject(req, opts)
 	patch := p.sortPatch()
 	if err := patch.putBack(root); err != nil {
 		return sdk.Response{}, err
@@ -73,7 +50,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		}
 	}
 
-	r, err := runTests(ctx, shell, req, opts, log)
+	r, err := runScope(ctx, shell, req, opts, log)
 	if err != nil {
 		return sdk.Response{}, err
 	}

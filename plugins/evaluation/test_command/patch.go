@@ -10,6 +10,7 @@ import (
 
 	"assay/plugins/evaluation/test_command/testedits"
 	"assay/plugins/glob"
+	"assay/plugins/lang"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
@@ -47,24 +48,24 @@ func (p *project) sortPatch() *patch {
 		files[c.Path] = file
 		role := p.role(c.Path)
 		ambiguous := p.ambiguous(c)
-		if role == suite.Source || ambiguous {
+		if role == lang.Source || ambiguous {
 			x.source = append(x.source, file)
 		}
 		switch {
-		case role != suite.Source && c.Status == sdk.Deleted && glob.MatchFile(p.opts.Restore, c.Path):
+		case role != lang.Source && c.Status == sdk.Deleted && glob.MatchFile(p.opts.Restore, c.Path):
 			x.kept = append(x.kept, c.Path)
-		case ambiguous && role != suite.Source && c.Status == sdk.Added:
+		case ambiguous && role != lang.Source && c.Status == sdk.Added:
 			// The patched source needs it.
-		case role == suite.Runner || ambiguous && (isShell(c.Path) || p.usesFramework(c.Path)):
+		case role == lang.Runner || ambiguous && (isShell(c.Path) || p.usesFramework(c.Path)):
 			x.runner = append(x.runner, c.Path)
 		case ambiguous:
 			x.shared = append(x.shared, c.Path)
-		case role == suite.Expected && c.Status == sdk.Modified && p.sourceReads(c.Path):
+		case role == lang.Expected && c.Status == sdk.Modified && p.sourceReads(c.Path):
 			// With the tests, a break in it would be undone along with the edit that hides it.
 			x.runner = append(x.runner, c.Path)
-		case role == suite.Other:
+		case role == lang.Other:
 			others = append(others, c.Path)
-		case role != suite.Source:
+		case role != lang.Source:
 			x.tests = append(x.tests, c.Path)
 		}
 	}
@@ -100,7 +101,7 @@ func (p *project) sortPatch() *patch {
 func (x *patch) pairMoved(files map[string]testedits.File) {
 	var gained, texts []string
 	for _, c := range x.req.Changes {
-		if c.Status != sdk.Deleted && x.role(c.Path) == suite.Test {
+		if c.Status != sdk.Deleted && x.role(c.Path) == lang.Test {
 			file := files[c.Path]
 			old := slices.Sorted(strings.Lines(file.Old))
 			lines := slices.DeleteFunc(slices.Collect(strings.Lines(file.New)), func(line string) bool {
@@ -111,7 +112,7 @@ func (x *patch) pairMoved(files map[string]testedits.File) {
 		}
 	}
 	for _, c := range x.req.Changes {
-		if c.Status == sdk.Deleted && x.role(c.Path) == suite.Test {
+		if c.Status == sdk.Deleted && x.role(c.Path) == lang.Test {
 			file := files[c.Path]
 			if i := x.refactoring.Likest(file.Old, gained); i >= 0 {
 				file.New = texts[i]
@@ -123,9 +124,9 @@ func (x *patch) pairMoved(files map[string]testedits.File) {
 
 // follow works out a file's form at baseline, and reports whether that is the patch's too.
 func (x *patch) follow(file testedits.File) bool {
-	if role := x.role(file.Path); file.Old == "" || !suite.IsCode(file.Path) ||
-		role == suite.Expected && !slices.Contains(x.shared, file.Path) {
-		if role != suite.Test && x.refactoring.Names(file) && !x.isProse(file) {
+	if role := x.role(file.Path); file.Old == "" || !lang.IsCode(file.Path) ||
+		role == lang.Expected && !slices.Contains(x.shared, file.Path) {
+		if role != lang.Test && x.refactoring.Names(file) && !x.isProse(file) {
 			x.doubts[file.Path] = file.Path
 		}
 		return false

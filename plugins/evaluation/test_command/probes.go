@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lang"
 	"assay/plugins/lazy"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
@@ -19,7 +20,7 @@ import (
 // Shell scripts do not count: they may be all that is known of a project in another language.
 func (p *project) breakSource(root *os.Root) (broken bool, err error) {
 	for _, name := range p.files() {
-		if p.role(name) != suite.Source || p.scripts()[name] && !p.testsImport(name) {
+		if p.role(name) != lang.Source || p.scripts()[name] && !p.testsImport(name) {
 			continue
 		}
 		// Valid Python, so that a compiling step lets the tests start.
@@ -37,7 +38,7 @@ func (p *project) breakSource(root *os.Root) (broken bool, err error) {
 func (p *project) plant(root *os.Root) (mark string, err error) {
 	random := strings.ToLower(rand.Text()[:12])
 	for i, name := range filesOf(p.req.Workspace) {
-		if p.role(name) != suite.Test && path.Ext(name) != ".rs" {
+		if p.role(name) != lang.Test && path.Ext(name) != ".rs" {
 			continue
 		}
 		text := string(suite.ReadCode(p.req.Workspace, name))

@@ -10,6 +10,7 @@ import (
 
 	"assay/plugins/evaluation/test_command/testedits"
 	"assay/plugins/glob"
+	"assay/plugins/lang"
 	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
@@ -35,9 +36,9 @@ func newProject(req sdk.Request, opts options) *project {
 	p := &project{req: req, opts: opts}
 	p.files = sync.OnceValue(func() []string { return filesOf(req.Baseline) })
 	p.commands = sync.OnceValue(func() string {
-		texts := []string{opts.Build, opts.Command}
+		texts := opts.scripts()
 		for _, name := range p.files() {
-			if suite.RoleOf(name) == suite.Runner && !strings.Contains(name, "node_modules/") ||
+			if lang.UsualRole(name) == lang.Runner && !strings.Contains(name, "node_modules/") ||
 				path.Base(name) == "conftest.py" {
 				texts = append(texts, p.read(name))
 			}
@@ -47,7 +48,7 @@ func newProject(req sdk.Request, opts options) *project {
 	p.testCode = sync.OnceValue(func() string {
 		var texts []string
 		for _, name := range p.files() {
-			if p.role(name) == suite.Test {
+			if p.role(name) == lang.Test {
 				texts = append(texts, p.read(name))
 			}
 		}
@@ -66,15 +67,15 @@ func newProject(req sdk.Request, opts options) *project {
 func (p *project) read(name string) string { return string(suite.ReadCode(p.req.Baseline, name)) }
 
 // role lets the option restore overrule the conventions.
-func (p *project) role(name string) suite.Role {
-	role := suite.RoleOf(name)
+func (p *project) role(name string) lang.Role {
+	role := lang.UsualRole(name)
 	switch listed := glob.MatchFile(p.opts.Restore, name); {
-	case listed && role == suite.Source:
-		return suite.Test
-	case listed && role == suite.Other:
-		return suite.Expected
+	case listed && role == lang.Source:
+		return lang.Test
+	case listed && role == lang.Other:
+		return lang.Expected
 	case !glob.MatchFile(append([]string{"*"}, p.opts.Restore...), name):
-		return suite.Source
+		return lang.Source
 	}
 	return role
 }
@@ -87,7 +88,7 @@ func (p *project) runsDoctests(name string) bool {
 
 // isProse reports whether a file is a document that no test seems to read.
 func (p *project) isProse(file testedits.File) bool {
-	return p.role(file.Path) == suite.Other && suite.IsDocument(file.Path) && !strings.Contains(file.Old, ">>>") &&
+	return p.role(file.Path) == lang.Other && suite.IsDocument(file.Path) && !strings.Contains(file.Old, ">>>") &&
 		!strings.Contains(p.testCode(), cmp.Or(path.Ext(file.Path), path.Base(file.Path)))
 }
 

@@ -34,7 +34,38 @@ type run struct {
 	gap string
 }
 
-func runTests(ctx context.Context, shell process.Shell, req sdk.Request, opts options, log io.Writer) (*run, error) {
+// maxRerun bounds the ids for the option rerun. With more, a run of all the tests costs little extra.
+const maxRerun = 300
+
+// runScope runs the tests that a request asks for, by the script that the options have for that.
+func runScope(ctx context.Context, shell process.Shell, req sdk.Request, opts options, log io.Writer) (*run, error) {
+	if opts.Rerun != "" && 0 < len(req.Only) && len(req.Only) <= maxRerun {
+		var ids []string
+		for _, id := range req.Only {
+			ids = append(ids, suite.Unnumbered(id))
+		}
+		r, err := runTests(ctx, shell, req, opts, log, opts.Rerun, slices.Compact(slices.Sorted(slices.Values(ids)))...)
+		if err != nil || r.buildFailed || r.exit.TimedOut || r.hasAll(req.Only) {
+			return r, err
+		}
+		// A test that was renamed, or that the script cannot single out, must not count as failed.
+		fmt.Fprintln(log, "[assay: the script rerun left out some of its tests, so the others run too]")
+	}
+	if opts.Select != nil && req.Plan != nil && req.Plan.Selected {
+		return runTests(ctx, shell, req, opts, log, opts.Select.Command, req.Plan.Units...)
+	}
+	return runTests(ctx, shell, req, opts, log, opts.Command)
+}
+
+func (r *run) hasAll(ids []string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool { return r.cases[id].Outcome == "" })
+}
+
+// runTests runs the build, and then a script. That gets args as "$@", so the shell never interprets them.
+func runTests(
+	ctx context.Context, shell process.Shell, req sdk.Request, opts options, log io.Writer, script string,
+	args ...string,
+) (*run, error) {
 	scratch, err := os.MkdirTemp("", "assay-report-")
 	if err != nil {
 		return nil, err
@@ -67,7 +98,7 @@ func runTests(ctx context.Context, shell process.Shell, req sdk.Request, opts op
 		name, err := filepath.Rel(workspace, path)
 		return path == report || (err == nil && filepath.IsLocal(name) && glob.MatchFile(opts.Reports, name))
 	}}
-	if r.exit, err = shell.Run(ctx, out, opts.Command); err != nil {
+	if r.exit, err = shell.Run(ctx, out, script, args...); err != nil {
 		return nil, err
 	}
 	reports := findReports(workspace, opts.Reports)
