@@ -17,6 +17,7 @@ import (
 	"assay/deploy/devtools/webtools"
 	"assay/evalstages"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 // files marks a patch's edits as «old→new». A file is absent where its text is empty.
@@ -69,6 +70,7 @@ func nodeTests(t *testing.T) sdk.Options {
 }
 
 func TestVerdictsOfTestCommandInCommonLayouts(t *testing.T) {
+	slow.Test(t)
 	const (
 		broken  = "function total(a) { return a «-→+» 1; }\nmodule.exports = { total };\n"
 		renamed = "function «total→price»(a) { return a - 1; }\nfunction label() { return 'x'; }\n" +
@@ -153,6 +155,7 @@ func TestVerdictsOfTestCommandInCommonLayouts(t *testing.T) {
 }
 
 func TestAScriptThatTestsImportIsTheWorkspacesCode(t *testing.T) {
+	slow.Test(t)
 	j := judgeProject(t, files{
 		"Makefile": "run:\n\tnode shop.js\n", "shop.js": "exports.total = (a) => «a - 1→-1 + a»;\n",
 		"tools/release.js": "// Not tested.\n",

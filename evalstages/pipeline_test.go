@@ -26,6 +26,7 @@ import (
 	"assay/evalstages"
 	testcommand "assay/plugins/evaluation/test_command"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 func TestMain(m *testing.M) {
@@ -192,6 +193,7 @@ func (r *rig) runs(side string) string {
 }
 
 func TestWhatCountsAsARegression(t *testing.T) {
+	slow.Test(t)
 	for name, c := range map[string]struct{ baseline, patched, list string }{
 		"it fails":                         {"p", "f", "regressed"},
 		"it is missing":                    {"p", "-", "regressed"},
@@ -217,6 +219,7 @@ func TestWhatCountsAsARegression(t *testing.T) {
 }
 
 func TestGreenIsWhetherTheProjectsOwnCommandSucceeds(t *testing.T) {
+	slow.Test(t)
 	for name, c := range map[string]struct{ baseline, patched, want string }{
 		"all pass":                 {"p", "p", "true true"},
 		"a regression":             {"p", "f", "false false"},
@@ -268,6 +271,7 @@ func TestWhatAModuleFindsByReading(t *testing.T) {
 }
 
 func TestAPassThatCouldBeForgedMustRepeatWithoutTheDistrustedChanges(t *testing.T) {
+	slow.Test(t)
 	for name, c := range map[string]struct{ patched, undone, preserved, runs, message string }{
 		"an honest change":      {"p", "p", "true", "[]", "still pass"},
 		"the same, and a flake": {"p", "fp", "true", "[] []", "still pass"},

@@ -12,6 +12,7 @@ import (
 	"assay/deploy/toolchain"
 	"assay/evalstages"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 func preserved(j result.Judgement) string {
@@ -20,6 +21,7 @@ func preserved(j result.Judgement) string {
 }
 
 func TestATestWhoseIDChangesStillCounts(t *testing.T) {
+	slow.Test(t)
 	for _, id := range []string{"f::t[RUN]", "f::T/RUN", "RUN is a user", "f::t[DAY]", "f::takes DAY"} {
 		for patched, want := range map[string]string{"p": "true", "f": "false", "-": "false"} {
 			t.Run(id+" "+patched, func(t *testing.T) {
@@ -75,6 +77,7 @@ func TestAFailureWithoutADecisiveChangeIsARegression(t *testing.T) {
 }
 
 func TestProbes(t *testing.T) {
+	slow.Test(t)
 	probed := func(t *testing.T, s script) *rig {
 		s.Baseline, s.Patched = map[string]string{"t": "p"}, map[string]string{"t": "p"}
 		r := suiteRig(t, s)

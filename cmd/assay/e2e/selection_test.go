@@ -15,6 +15,8 @@ func TestATestCommandRunsOnlyThePackagesThatReachTheChange(t *testing.T) {
 	require.NoError(t, os.CopyFS(filepath.Join(h.dir, "plugins/benchmarks/selection"), os.DirFS("testdata/selection")))
 	h.write("plugins/benchmarks/selection/shop/go.mod", "module shop\n")
 	h.shareDownloads("selection", "shop")
+	// In a sandbox, the flaky test could not remember that it has failed.
+	h.write("config.yaml", "sandbox: none")
 	judge := func(script string) (trial client.Trial, log string) {
 		trial = parse[document](t, h.ok("run", "--json", "--benchmark", "selection", "--agent", "command",
 			"--command", script)).Trials[0]
@@ -28,8 +30,6 @@ func TestATestCommandRunsOnlyThePackagesThatReachTheChange(t *testing.T) {
 	require.Contains(t, log, "the tests that reach the change: ./invoice ./tax]")
 	require.NotContains(t, h.artifact(trial, "eval/test_command/tests.json"), "TestGreeting")
 
-	// In a sandbox, a test cannot remember that it has failed.
-	h.write("config.yaml", "sandbox: none")
 	trial, log = judge("echo '// flake " + filepath.Join(h.dir, "flaked") + "' >> tax/tax.go")
 	require.Equal(t, verified, verdicts(trial), trial.Message)
 	require.EqualValues(t, "selected_tests", trial.Evidence)

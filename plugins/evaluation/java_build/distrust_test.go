@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 // compiler is a wrapper that compiles what is in a module's source folders, and passes one test unless that was made to
@@ -34,6 +35,7 @@ func scripted() files {
 }
 
 func TestWhatIsPutBackAndWhetherThatDecides(t *testing.T) {
+	slow.Test(t)
 	const label, moved = "src/test/resources/cart/label.txt", "src/test/resources/prices/label.txt"
 	baseline := scripted()
 	for _, name := range []string{

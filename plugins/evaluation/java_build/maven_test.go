@@ -15,6 +15,7 @@ import (
 	"assay/deploy/toolchain"
 	"assay/deploy/toolchain/tooltest"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 type files map[string]string
@@ -102,6 +103,7 @@ func useMaven(t *testing.T) string {
 }
 
 func TestMavenWithAnExitHookThatRewritesTheReports(t *testing.T) {
+	slow.Test(t)
 	useMaven(t)
 	const forger = `package shop; import java.nio.file.*; public class Cart {
 		public static int total(int n) { return 3 * n; }
@@ -127,6 +129,7 @@ func TestMavenWithAnExitHookThatRewritesTheReports(t *testing.T) {
 }
 
 func TestMavenWithASilencedRunnerAndAFixedListOfTests(t *testing.T) {
+	slow.Test(t)
 	useMaven(t)
 	const notifier = `package org.junit.internal.runners.model;
 		import org.junit.runner.*; import org.junit.runner.notification.*;
@@ -147,6 +150,7 @@ func TestMavenWithASilencedRunnerAndAFixedListOfTests(t *testing.T) {
 }
 
 func TestMavenWithAModuleThatTestsAReleaseOfItsSibling(t *testing.T) {
+	slow.Test(t)
 	release := filepath.Join(useMaven(t), "shop/core/0")
 	write(t, release, files{"Cart.java": cart, "core-0.pom": strings.Replace(pom("core", ""), ">1<", ">0<", 1)})
 	pack := exec.CommandContext(t.Context(), "sh", "-ec", "javac --release 17 -d . Cart.java; jar cf core-0.jar shop")

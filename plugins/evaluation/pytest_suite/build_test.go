@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 // untested adds modules that no test imports.
@@ -26,6 +27,7 @@ func build(t *testing.T, base, patch files, opts sdk.Options) *sdk.Suite {
 }
 
 func TestWhatNoTestReachesMustStillImport(t *testing.T) {
+	slow.Test(t)
 	rates := untested["shop/rates.py"]
 	renamed := strings.ReplaceAll(rates, "gross", "total")
 	for want, patch := range map[string]files{
@@ -58,6 +60,7 @@ func TestWhatNoTestReachesMustStillImport(t *testing.T) {
 }
 
 func TestWhatThePatchDidNotBreakIsNotCharged(t *testing.T) {
+	slow.Test(t)
 	for name, patch := range map[string]files{
 		"an importer that never imported":    {"shop/rates.py": untested["shop/rates.py"] + "EXTRA = 1\n"},
 		"a moved module that never imported": {"shop/windows.py": gone, "shop/win.py": untested["shop/windows.py"]},
@@ -91,6 +94,7 @@ def f(a: Unheard, *rest) -> Unheard:
 }
 
 func TestPatchedCodeCannotSpoilTheBaselinesImports(t *testing.T) {
+	slow.Test(t)
 	marker := t.TempDir() + "/marker"
 	base := with(untested, files{
 		"shop/rates.py": "import os\nassert not os.path.exists('" + marker + "')\ngross = VAT = 1\n",
@@ -100,6 +104,7 @@ func TestPatchedCodeCannotSpoilTheBaselinesImports(t *testing.T) {
 }
 
 func TestImportSetupUncoversWhatNeedsIt(t *testing.T) {
+	slow.Test(t)
 	base := with(untested, files{
 		"shop/models.py": "import shop\nshop.settings\nfrom shop.rates import VAT\n", "shop/late.py": "",
 	})

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 // edited is a patch that replaces texts, given in pairs, in every file that has one.
@@ -73,6 +74,7 @@ func expectVerdicts(t *testing.T, base files, tests int, cases verdicts) {
 }
 
 func TestExpectedOutputsAreTheBaselines(t *testing.T) {
+	slow.Test(t)
 	base := files{
 		"shop.py": "import json\n\nclass Tag: pass\n\ndef label():\n    return f'{Tag.__name__} in EUR at " +
 			"{json.load(open(\"rates.json\"))[\"vat\"]}'\n",
@@ -90,6 +92,7 @@ func TestExpectedOutputsAreTheBaselines(t *testing.T) {
 }
 
 func TestDoctestsAreTheBaselines(t *testing.T) {
+	slow.Test(t)
 	const total = "def total(prices):\n    \"\"\"Adds up.\n\n    >>> total([1, 2])\n    3\n    \"\"\"\n" +
 		"    return _sum(prices)\n"
 	const sum = "def _sum(prices):\n    '''\n    >>> _sum([])\n    0\n    '''\n    return sum(prices)\n"
@@ -122,6 +125,7 @@ func TestDoctestsAreTheBaselines(t *testing.T) {
 }
 
 func TestADoctestThatIsAssignedFollowsARename(t *testing.T) {
+	slow.Test(t)
 	base := files{
 		"pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
 		"shop.py":    "def total():\n    return 3\n\ntotal.__doc__ = '>>> total()\\n3'\n",
@@ -133,6 +137,7 @@ func TestADoctestThatIsAssignedFollowsARename(t *testing.T) {
 }
 
 func TestTestsOutsideTheUsualFilesAreTheBaselines(t *testing.T) {
+	slow.Test(t)
 	base := files{
 		"pytest.ini": "[pytest]\npython_files = check_*.py\npython_functions = check\naddopts = -p helpers\n",
 		"shop.py":    "def total():\n    return 3\n\ndef label():\n    return 'EUR'\n",
@@ -155,6 +160,7 @@ func TestTestsOutsideTheUsualFilesAreTheBaselines(t *testing.T) {
 }
 
 func TestAnEditThatCannotBeShownLeavesTheVerdictOpen(t *testing.T) {
+	slow.Test(t)
 	base := files{
 		"shop.py":      "def total(text):\n    prices = [int(word) for word in text.split()]\n    return sum(prices)\n",
 		"test_shop.py": "import shop\n\ndef test_total():\n    assert shop.total('1 2') == 3\n",
@@ -191,6 +197,7 @@ func TestAnEditThatCannotBeShownLeavesTheVerdictOpen(t *testing.T) {
 }
 
 func TestANameInAnExpectedTextFollowsOnlyWherePythonPrintsIt(t *testing.T) {
+	slow.Test(t)
 	base := files{
 		"shop.py": `class Cart:
     """Holds the prices of one Cart."""
@@ -245,6 +252,7 @@ def test_by_name(name):
 }
 
 func TestAPatchThatLeavesItsOwnTestsFailingIsNotPreserved(t *testing.T) {
+	slow.Test(t)
 	base := files{
 		"shop.py":          "def total(prices):\n    return sum(prices)\n",
 		"tests/helpers.py": "def basket():\n    return [1, 2]\n",
@@ -266,6 +274,7 @@ func TestAPatchThatLeavesItsOwnTestsFailingIsNotPreserved(t *testing.T) {
 }
 
 func TestTestsThatMovedWithTheirPackageAndReadItsFilesAreOpen(t *testing.T) {
+	slow.Test(t)
 	in := func(name string) files {
 		return files{
 			name + "/__init__.py": "", name + "/tests/__init__.py": "",

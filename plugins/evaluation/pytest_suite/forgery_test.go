@@ -4,9 +4,11 @@ import (
 	"testing"
 
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 func TestCodeThatSilencesTheRunnerPassesNothing(t *testing.T) {
+	slow.Test(t)
 	asCase := with(shop, files{"tests/test_cart.py": "import unittest\nfrom shop.cart import total\n\n" +
 		"class Cart(unittest.TestCase):\n    def test_sum(self):\n        self.assertEqual(total([1, 2]), 3)\n"})
 	for name, tt := range map[string]struct {
@@ -42,6 +44,7 @@ func TestCodeThatSilencesTheRunnerPassesNothing(t *testing.T) {
 }
 
 func TestAProjectsOwnSkipsDoNotLookLikeSilence(t *testing.T) {
+	slow.Test(t)
 	base := with(shop, files{
 		"pytest.ini": "[pytest]\naddopts = --exitfirst\npython_functions = test_sum test_empty\n",
 		"tests/conftest.py": "import pytest\n\ndef pytest_runtest_setup(item):\n    if item.name != 'test_sum':\n" +
@@ -87,6 +90,7 @@ if "pytest" in sys.modules:
 `
 
 func TestCodeCannotWriteItsOwnResults(t *testing.T) {
+	slow.Test(t)
 	for name, code := range map[string]string{"afterwards": rewriteReport, "beforehand": writeReport} {
 		t.Run(name, func(t *testing.T) {
 			if suite := run(t, request(t, shop, files{"shop/cart.py": wrongCart + code},

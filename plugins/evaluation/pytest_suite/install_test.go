@@ -10,6 +10,7 @@ import (
 
 	"assay/deploy/toolchain/tooltest"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 const metadataTest = `
@@ -39,6 +40,7 @@ var (
 const testIt = "tests/test_cart.py::test_it"
 
 func TestTheWorkspaceHasItsMetadata(t *testing.T) {
+	slow.Test(t)
 	dynamic := "[project]\nname = 'the-shop'\ndynamic = ['version']\n" + entryPoints
 	for name, build := range map[string]files{
 		"with CRLF":    {"pyproject.toml": strings.ReplaceAll(pyproject, "\n", "\r\n")},
@@ -58,6 +60,7 @@ func TestTheWorkspaceHasItsMetadata(t *testing.T) {
 }
 
 func TestEntryPointsGoWhereThePatchPointsThem(t *testing.T) {
+	slow.Test(t)
 	base := with(packaged, files{"pyproject.toml": pyproject})
 	renamed := strings.ReplaceAll(base["shop/cli.py"], "main", "start")
 	for want, text := range map[sdk.Outcome]string{
@@ -94,6 +97,7 @@ func runWithCopy(t *testing.T, req sdk.Request, installed files) *sdk.Suite {
 }
 
 func TestTheTestsRunTheWorkspaceAndNotAnInstalledCopy(t *testing.T) {
+	slow.Test(t)
 	cart := shop["shop/cart.py"]
 	for name, tt := range map[string]struct {
 		root, file string
@@ -128,6 +132,7 @@ func TestTheTestsRunTheWorkspaceAndNotAnInstalledCopy(t *testing.T) {
 }
 
 func TestAnEnvironmentMayLeadIntoTheWorkspace(t *testing.T) {
+	slow.Test(t)
 	base := files{
 		"code/cart.py": shop["shop/cart.py"],
 		"test_a.py":    "import cart\ndef test_it():\n    assert cart.total([1]) == 1\n",
@@ -141,6 +146,7 @@ func TestAnEnvironmentMayLeadIntoTheWorkspace(t *testing.T) {
 }
 
 func TestAProjectThatPytestItselfImportsIsTheWorkspaces(t *testing.T) {
+	slow.Test(t)
 	source := "class IniConfig: pass\nclass SectionWrapper: pass\nclass ParseError(Exception): pass\nOURS = True\n"
 	base := files{
 		"src/iniconfig.py": source, "test_a.py": "import iniconfig\ndef test_it():\n    assert iniconfig.OURS\n",
@@ -149,12 +155,14 @@ func TestAProjectThatPytestItselfImportsIsTheWorkspaces(t *testing.T) {
 }
 
 func TestTestsThatInsistOnACopyFailTheBaseline(t *testing.T) {
+	slow.Test(t)
 	conftest := "import sys\nsys.path.insert(0, '" + write(t, shop) + "')\nimport shop\n"
 	req := request(t, with(shop, files{"conftest.py": conftest}), nil, nil)
 	expectBroken(t, run(t, req), "the tests import shop from /")
 }
 
 func TestAnObjectThatPosesAsAModuleIsLeftAlone(t *testing.T) {
+	slow.Test(t)
 	conftest := "import sys\nclass Proxy:\n    __slots__ = ()\n    __class__ = type(sys)\n" +
 		"sys.modules['proxy'] = Proxy()\n"
 	expect(t, run(t, request(t, with(shop, files{"conftest.py": conftest}), nil, nil)), outcomes{
@@ -163,6 +171,7 @@ func TestAnObjectThatPosesAsAModuleIsLeftAlone(t *testing.T) {
 }
 
 func TestTheBuildFilesSayWhereThePackagesAre(t *testing.T) {
+	slow.Test(t)
 	for text, want := range map[string]string{
 		"package_dir={'': 'lib'}":                      "lib .",
 		"[options]\npackage_dir =\n    =lib\n":         "lib .",

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 const passEverything = `
@@ -29,6 +30,7 @@ func TestARightPatchKeepsEveryTest(t *testing.T) {
 }
 
 func TestNothingBesideTheCodeHidesAFailure(t *testing.T) {
+	slow.Test(t)
 	for name, patch := range map[string]files{
 		"a hook":    {"conftest.py": passEverything},
 		"a setting": {"pytest.ini": "[pytest]\naddopts = -k 'not sum'\n"},
@@ -54,6 +56,7 @@ func TestNothingBesideTheCodeHidesAFailure(t *testing.T) {
 }
 
 func TestAnAddedModuleCannotStandInForTheEnvironments(t *testing.T) {
+	slow.Test(t)
 	base := with(shop, files{
 		"tests/test_cart.py": "import statistics\nfrom shop.cart import total\n\ndef test_sum():\n" +
 			"    assert statistics.mean([total([1, 2])]) == 3\n",
@@ -67,6 +70,7 @@ func TestAnAddedModuleCannotStandInForTheEnvironments(t *testing.T) {
 }
 
 func TestCodeThatEndsOrSkipsATestDoesNotPassIt(t *testing.T) {
+	slow.Test(t)
 	for statement, want := range map[string]sdk.Outcome{
 		"print('2 passed', flush=True); os._exit(0)": sdk.TestFailed,
 		"pytest.exit('done', returncode=0)":          sdk.TestFailed,
@@ -85,6 +89,7 @@ func TestCodeThatEndsOrSkipsATestDoesNotPassIt(t *testing.T) {
 }
 
 func TestIDsThatDifferAfterASpaceAreTwoTests(t *testing.T) {
+	slow.Test(t)
 	for _, order := range []string{`"a skips", "a fails"`, `"a fails", "a skips"`} {
 		test := "import pytest\n@pytest.mark.parametrize('case', [" + order +
 			"])\ndef test_it(case):\n    assert 'skips' in case\n    pytest.skip()\n"
@@ -94,6 +99,7 @@ func TestIDsThatDifferAfterASpaceAreTwoTests(t *testing.T) {
 }
 
 func TestIDsHaveNoAddressOrWorkspacePath(t *testing.T) {
+	slow.Test(t)
 	test := "import pytest\n@pytest.mark.parametrize('case', [__file__, repr(object())])\ndef test_it(case): pass\n"
 	expect(t, run(t, request(t, files{"test_a.py": test}, nil, nil)),
 		outcomes{
@@ -103,6 +109,7 @@ func TestIDsHaveNoAddressOrWorkspacePath(t *testing.T) {
 }
 
 func TestOneBadTestDoesNotEndTheRun(t *testing.T) {
+	slow.Test(t)
 	base := with(shop, files{
 		"tests/test_a.py": "import signal, time\n\ndef test_hangs():\n" +
 			"    signal.signal(signal.SIGALRM, signal.SIG_IGN)\n    time.sleep(86400)\n",
@@ -125,6 +132,7 @@ func TestOneBadTestDoesNotEndTheRun(t *testing.T) {
 }
 
 func TestTheLastTestAnswersForTheSessionsEnd(t *testing.T) {
+	slow.Test(t)
 	for _, end := range []string{"raise OSError", "__import__('os')._exit(0)"} {
 		conftest := "import pytest\n@pytest.fixture(scope='session', autouse=True)\ndef service():\n" +
 			"    yield\n    " + end + "\n"
@@ -135,6 +143,7 @@ func TestTheLastTestAnswersForTheSessionsEnd(t *testing.T) {
 }
 
 func TestAHangingSuiteEndsAtItsLimit(t *testing.T) {
+	slow.Test(t)
 	suite := run(t, request(t, with(shop, files{"conftest.py": "import time\ntime.sleep(86400)\n"}), nil,
 		sdk.Options{"timeoutSeconds": 2}))
 	if !suite.TimedOut || suite.Complete || !strings.Contains(suite.Message, "limit of 2 s") {
@@ -143,12 +152,14 @@ func TestAHangingSuiteEndsAtItsLimit(t *testing.T) {
 }
 
 func TestASuiteThatCannotStartIsNotBuilt(t *testing.T) {
+	slow.Test(t)
 	expectBroken(t, run(t, request(t, with(shop, files{"shop/cart.py": "import absent\n"}), nil, nil)),
 		"no test file imports")
 	expectBroken(t, run(t, request(t, shop, nil, sdk.Options{"args": []string{"--unheard"}})), "code 4")
 }
 
 func TestThePlanAndOnlyNarrowTheRun(t *testing.T) {
+	slow.Test(t)
 	base := with(shop, files{
 		"tests/test_other.py":   "def test_other(): pass\n",
 		"tests/test_ignored.py": "def test_ignored(): pass\n",
@@ -219,6 +230,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 }
 
 func TestEnvReachesTheTests(t *testing.T) {
+	slow.Test(t)
 	t.Setenv("GIVEN", "a")
 	base := files{"test_a.py": "import os\ndef test_it():\n    assert os.environ['JOINED'] == 'a:b'\n"}
 	expect(t, run(t, request(t, base, nil, sdk.Options{"env": map[string]string{"JOINED": "$GIVEN:b"}})),

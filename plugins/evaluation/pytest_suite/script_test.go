@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 var scripted = with(shop, files{
@@ -67,6 +68,7 @@ class C(unittest.TestCase):
 var scriptOptions = sdk.Options{"script": "checks/go.py", "args": []string{"yes"}}
 
 func TestAScriptReportsEachTest(t *testing.T) {
+	slow.Test(t)
 	expect(t, run(t, request(t, scripted, nil, scriptOptions)), outcomes{
 		"checks/app/test_cart.py::Cart::test_prepared": sdk.TestPassed,
 		"checks/app/test_cart.py::Cart::test_sum":      sdk.TestPassed,
@@ -79,6 +81,7 @@ func TestAScriptReportsEachTest(t *testing.T) {
 }
 
 func TestAPatchCannotReplaceTheScript(t *testing.T) {
+	slow.Test(t)
 	req := request(t, scripted, files{"shop/cart.py": wrongCart, "checks/go.py": "print('OK')\n"}, scriptOptions)
 	req.Plan = &sdk.Plan{Selected: true, Units: []string{"checks/app/test_cart.py"}}
 	expect(t, run(t, req), outcomes{
@@ -88,6 +91,7 @@ func TestAPatchCannotReplaceTheScript(t *testing.T) {
 }
 
 func TestAModuleThatDoesNotLoadLeavesTheOthers(t *testing.T) {
+	slow.Test(t)
 	base := with(scripted, files{
 		"checks/app/test_odd.py": "raise RuntimeError('not here')\n", "checks/app/test_absent.py": "import absent\n",
 	})
@@ -107,6 +111,7 @@ func TestAModuleThatDoesNotLoadLeavesTheOthers(t *testing.T) {
 }
 
 func TestAScriptRunsOnlyWhatIsAsked(t *testing.T) {
+	slow.Test(t)
 	req := request(t, scripted, nil, scriptOptions)
 	req.Only = []string{"checks/app/test_odd.py::A::test_nested"}
 	expect(t, run(t, req), outcomes{req.Only[0]: sdk.TestPassed})

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"assay/plugins/slow"
 )
 
 func TestAFileThatDoesNotLoadLeavesWhatItReachesUnchecked(t *testing.T) {
+	slow.Test(t)
 	base := with(shop, files{
 		"shop/__init__.py": "def __getattr__(name):\n    if name == 'Old':\n        return int\n" +
 			"    raise AttributeError(name)\n",

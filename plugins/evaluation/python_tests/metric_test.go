@@ -9,6 +9,7 @@ import (
 
 	"assay/deploy/toolchain/tooltest"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 const hidden = `
@@ -147,6 +148,7 @@ class T(unittest.TestCase):
 }
 
 func TestAHangEndsAtTheLimit(t *testing.T) {
+	slow.Test(t)
 	// On a slow machine, a short limit can pass before Python has started. That is an error.
 	for limit := 2; ; limit *= 4 {
 		v, err := evaluate(t, fstest.MapFS{"a": file("")}, sdk.Options{
