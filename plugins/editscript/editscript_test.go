@@ -127,6 +127,7 @@ func TestAScriptThatDoesNotFitSaysWhyAndChangesNothing(t *testing.T) {
 		first + "rename('shop/price.py:total', 'items')": "has another items",
 		first + "rename('shop/price.py:total', 1)":       "to must be of the type str",
 		first + "rename('shop/price.py:total', input())": "must be literals",
+		first + "replace('new.py', '1', '(')":            "leaves a syntax error in new.py",
 		first + "import os": "it is not a step; " +
 			"valid: add_argument",
 		first + "create('../outside.py', '')": "not a plain path inside " +

@@ -78,6 +78,8 @@ func TestAudit(t *testing.T) {
 	h := newHome(t)
 	const manifest = "plugins/benchmarks/toy/plugin.yaml"
 	h.write("plugins/benchmarks/toy/wrong.patch", "--- /dev/null\n+++ b/note\n@@ -0,0 +1 @@\n+x\n")
+	h.write("plugins/benchmarks/toy/good.pyedit", "version(1)\nrename('shop.py:_total', '_sum_of')")
+	h.write("plugins/benchmarks/toy/stale.pyedit", "version(1)\nrename('shop.py:_gone', '_sum_of')")
 	h.write("plugins/benchmarks/toy/broken/conftest.py", "import missing\n")
 	h.write("plugins/benchmarks/toy/red/test_red.py", "def test_red():\n    assert False\n")
 	h.write(manifest, `apiVersion: 1
@@ -95,9 +97,12 @@ benchmark:
     - {key: wrong-solution, repository: shop, instruction: i, solution: wrong.patch}
     - {key: bad-baseline, repository: broken, instruction: i}
     - {key: no-green-test, repository: red, instruction: i}
+    - {key: script, repository: shop, instruction: i, solution: good.pyedit}
+    - {key: stale-script, repository: shop, instruction: i, solution: stale.pyedit}
 `)
 	var got []string
-	for _, a := range parse[client.AuditList](t, h.ok("audit", "toy", "--json")).Items {
+	audits := parse[client.AuditList](t, h.ok("audit", "toy", "--json")).Items
+	for _, a := range audits {
 		got = append(got, a.TaskKey+" "+marshal([]any{a.Status, a.BaselineSound, a.NoopFails, a.OraclePasses}))
 	}
 	require.Equal(t, []string{
@@ -105,7 +110,10 @@ benchmark:
 		`solved-already ["unsound",true,false,null]`,
 		`wrong-solution ["unsound",true,true,false]`, `bad-baseline ["unsound",false,null,null]`,
 		`no-green-test ["unsound",false,null,null]`,
+		`script ["controlled",true,true,true]`, `stale-script ["uncontrolled",true,true,null]`,
 	}, got)
+	require.Contains(t, audits[7].Message,
+		"stale.pyedit cannot be applied: step 1 (rename, line 2): shop.py does not define _gone")
 
 	facet := func() string {
 		return parse[client.TaskList](t, h.ok("tasks", "--benchmark", "toy", "--json")).Items[0].Facets["audit"]

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from . import calls, classes, modules, move, rename, text
 from .project import Project
-from .source import StepError
+from .source import Source, StepError
 
 VERSION = 1
 # editscript.ExitMisfit, on the Go side.
@@ -73,6 +73,9 @@ def run(project: Project, script: bytes) -> None:
             raise StepError(f"step {number} ({name}, line {statement.lineno}): {error}") from None
     if not project.changed() and project.paths == project.original:
         raise StepError("it changes nothing")
+    for source in (s for s in project.changed() if s.path.endswith(".py") and not s.parses()):
+        if source.path not in project.original or Source("", (project.root / source.path).read_bytes()).parses():
+            raise StepError(f"it leaves a syntax error in {source.path}")
 
 
 def main(root: str, script: str) -> int:

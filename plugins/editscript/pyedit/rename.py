@@ -38,12 +38,19 @@ def rename(project: Project, target: str, to: str, *, alias_in: list[str], skip:
                 edits.setdefault(source, []).extend(references.respelt(source, node, old, to))
             if isinstance(node, ast.Name) and node.id == old and to in source.scopes.names[node].bindings:
                 raise StepError(f"{source.path}:{node.lineno} has another {to}")
-    if owner:
+    if not owner:
+        for statement in (n for n in ast.walk(home.tree) if isinstance(n, ast.Global) and old in n.names):
+            edits[home].append(name_edit(home, statement, old, to))
+    else:
         for source in project.mentioning(old):
             classes = [n for n in ast.walk(source.tree) if isinstance(n, ast.ClassDef)]
             for member in (s for c in classes for s in c.body if not matches(source.path, skip)):
                 if old in defined_names(member):
                     edits.setdefault(source, []).append(name_edit(source, member, old, to))
+            # A class's own body names a member without a receiver, as in @name.setter.
+            for node in (n for n in source.scopes.names if n.id == old and not matches(source.path, skip)):
+                if source.scopes.owner(node).node in classes:
+                    edits.setdefault(source, []).append(source.replacing(node, to))
     if to in (n for s in getattr(home.scopes.parents[definitions[0]], "body", []) for n in defined_names(s)):
         raise StepError(f"{home.path} has another {to}")
     for source, changes in edits.items():
