@@ -42,7 +42,7 @@ def faults(project: Project, source: Source, removed: set[str], changed: bool) -
         if not known and not scopes.bindings(name):
             yield f"{name.id} is not defined"
     for entry in references.exports(source):
-        if entry.value not in scopes.bound:
+        if entry.value not in scopes.bound and f"{project.module(source.path)}.{entry.value!s}" not in project.modules:
             yield f"__all__ has {entry.value!r}, which is not defined"
     named = [".".join(filter(None, imports.describe(project, source, i)[:2])) for i in scopes.imports]
     named += [m for a in scopes.attributes if a.attr in removed for m in project.meanings(source, a)]

@@ -56,8 +56,7 @@ def qualify(project: Project, source: Source, found: list[references.Reference],
             edits += references.respelt(source, node, name, f"{owner}.{name}")
     source.edit(*edits)
     if any(c.value == name for c in listed):
-        if all(c.value != owner for c in listed):
-            move.export(source, owner)
+        move.export(source, owner)
         unexport(source, name)
     for i in stale:
         imports.repoint(project, source, i, Import(i.module, owner, owner if i.asname == name else None))

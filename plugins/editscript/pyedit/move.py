@@ -65,7 +65,8 @@ def paste(source: Source, code: str, before: str) -> None:
 
 
 def export(source: Source, name: str) -> None:
-    for last in references.exports(source)[-1:]:
+    listed = references.exports(source)
+    for last in listed[-1:] if all(entry.value != name for entry in listed) else []:
         start, quote = source.start(last), source.code(last)[0]
         own_line = not source.text[source.line_start(start) : start].strip()
         gap = "\n" + source.indentation(start) if own_line else " "

@@ -121,14 +121,17 @@ class Source:
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def lines(self, statement: ast.stmt) -> Edit:
-        """A statement's whole lines, with its decorators and the comments directly above."""
+        """A statement's whole lines, with its decorators, the comments directly above, and those that end its body."""
         first: Located = next(iter(getattr(statement, "decorator_list", [])), statement)
         start = self.line_start(self.start(first))
         above = start
         while above and self.text[self.line_start(above - 1) : above].lstrip().startswith("#"):
             above = self.line_start(above - 1)
+        end = self.line_end(self.end(statement))
+        inner = re.compile(rf"({self.indentation(start)}[ \t]+#.*\n)*").match(self.text, end)
+        end = inner.end() if inner and isinstance(statement, DEFINITIONS) else end
         # Comments at the very top are about the file: a licence, or an interpreter.
-        return Edit(above or start, self.line_end(self.end(statement)))
+        return Edit(above or start, end)
 
     def cut(self, statement: ast.stmt) -> None:
         """Removes a statement, and the narrower of the gaps around it."""

@@ -81,7 +81,8 @@ def insert(project: Project, where: str, code: str, *, at: str, anchor: str = ""
         indentation = ""
     else:
         raise StepError('at is "start" or "end" of a body, or "before" or "after" a definition or an anchor')
-    if python and re.search(r"(?m)^(async def|def|class) ", block(code, "")):
+    beside = at in ("before", "after") and not anchor and isinstance(definition, DEFINITIONS)
+    if beside or (python and re.search(r"(?m)^(async def|def|class) ", block(code, ""))):
         source.paste(offset, block(code, indentation), 1 if indentation else 2)
     elif not anchor and not definition or not source.text[:offset].endswith("\n"):
         source.paste(offset, block(code, indentation), 0 if anchor else 1)
