@@ -143,3 +143,14 @@ func TestTheCurrentTrialIsTheOneUnderWay(t *testing.T) {
 	_, err = r.SkipCurrent(ctx, r.runID)
 	require.EqualError(t, err, "the run is completed, and has no trial left to skip")
 }
+
+func TestARunPausesWhateverBytesItsProviderSent(t *testing.T) {
+	r := newRig(t, 2)
+	job := r.reach(0, domain.PhaseAgent)
+	lifecycle.MarkError(&job.Record, result.ReasonProviderFailed, "no\x00 cr\xe9dit", time.Now())
+	r.send(0, lifecycle.PhaseDone{Job: job})
+
+	require.Equal(t, domain.RunPaused, r.run().Status)
+	require.Contains(t, r.run().Message, "It paused because no\ufffd cr\ufffddit")
+	require.Equal(t, "no\ufffd cr\ufffddit", r.trial(0).Record.Message)
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"assay/deploy/database"
 	"assay/jobs/domain"
 	"assay/jobs/store/db"
 )
@@ -57,7 +58,8 @@ func (s *Store) ClaimArchive(ctx context.Context, id string) (contentKey string,
 // SaveArchive writes an archive's state, and shows that its builder is alive.
 func (s *Store) SaveArchive(ctx context.Context, a domain.Archive) error {
 	saved, err := s.q.SaveArchive(ctx, db.SaveArchiveParams{
-		ID: a.ID, Status: string(a.Status), Message: a.Message, Digest: a.Digest, SHA256: a.SHA256, Size: a.Size,
+		ID: a.ID, Status: string(a.Status), Message: database.Text(a.Message),
+		Digest: a.Digest, SHA256: a.SHA256, Size: a.Size,
 	})
 	if err == nil && saved == 0 {
 		err = ErrNotFound

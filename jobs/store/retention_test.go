@@ -51,6 +51,15 @@ func TestAnArchiveIsReusedUnlessItsContentChangedOrItsBuilderDied(t *testing.T) 
 	require.ElementsMatch(t, []*domain.Archive{ready, next}, must(f.ArchivesOf(ctx, run.ID)))
 }
 
+func TestAnArchiveFailsWhateverBytesItsErrorHolds(t *testing.T) {
+	f, ctx := newFixture(t), t.Context()
+	run, _ := f.create(1)
+	a := f.requestArchive(run, "v1", "q")
+	a.Status, a.Message = domain.ArchiveFailed, "read caf\xe9\x00"
+	require.NoError(t, f.SaveArchive(ctx, *a))
+	require.Equal(t, "read caf\ufffd\ufffd", must(f.Archive(ctx, a.ID)).Message)
+}
+
 func TestEvidenceIsPrunedOnlyFromAnEndedRunThatNoArchiveNeeds(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	run, _ := f.create(1)

@@ -69,7 +69,7 @@ func (tx *Tx) flush(ctx context.Context) error {
 	err := q.SaveRun(ctx, db.SaveRunParams{
 		ID:            run.ID,
 		Status:        string(run.Status),
-		Message:       run.Message,
+		Message:       database.Text(run.Message),
 		StopRequested: run.StopRequested,
 		LastEvent:     run.LastEvent,
 		StartedAt:     run.StartedAt,
