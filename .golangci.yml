@@ -24,6 +24,21 @@ linters:
           files: ["**/jobs/**", "!$test"]
           allow: [assay/jobs, assay/evalstages, assay/agentrun, assay/rag, assay/plugins, assay/artifacts, assay/openapi, assay/deploy]
           deny: [{pkg: assay}]
+        # The values and the rules of the life cycle do no I/O, so they can be tested without a database.
+        pure:
+          list-mode: lax
+          files: ["**/jobs/domain/**", "**/jobs/lifecycle/**"]
+          allow: [assay/jobs/domain, assay/jobs/lifecycle]
+          deny:
+            - {pkg: assay/jobs, desc: the scheduler carries out effects}
+            - {pkg: assay/deploy/database}
+            - {pkg: database/sql}
+            - {pkg: github.com/jackc}
+            - {pkg: github.com/riverqueue}
+        rows:
+          list-mode: lax
+          files: ["$all", "!**/jobs/store/*.go"]
+          deny: [{pkg: assay/jobs/store/db, desc: jobs/store turns rows into domain values}]
         evalstages:
           list-mode: lax
           files: ["**/evalstages/**", "!$test"]
