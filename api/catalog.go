@@ -38,7 +38,7 @@ type PluginList struct {
 func (s *server) addCatalog() {
 	route(s, operation("listPlugins", http.MethodGet, "/api/plugins", "List the plugins, broken ones too"),
 		s.listPlugins)
-	route(s, operation("listProviders", http.MethodGet, "/api/providers", "List the providers"), s.listProviders)
+
 	route(s, operation("listTasks", http.MethodGet, "/api/benchmarks/{id}/tasks", "List a benchmark's tasks"),
 		s.listTasks)
 	huma.Register(s.api,

@@ -134,8 +134,7 @@ func (s *server) followTerminal(ctx context.Context, in *struct {
 	offset := cmp.Or(in.After, in.Offset, -in.Tail)
 	return eventStream(func(ctx context.Context, out *eventWriter) {
 		var session string
-		// After a failure the client reconnects, and resumes.
-		//nolint:errcheck // see above
+		//nolint:errcheck // after a failure the client reconnects, and resumes
 		s.Runs.Viewer.Terminal(ctx, in.ID, offset, func(chunk viewer.TerminalChunk) error {
 			if len(chunk.Data) > 0 || chunk.Ended || chunk.Session != session {
 				out.send(chunk.Offset+int64(len(chunk.Data)), TerminalChunk(chunk))

@@ -85,8 +85,8 @@ const bodySchemaKey = "bodySchema"
 // noteBodySchema lets explain find the fields of an operation's body.
 func noteBodySchema(doc *huma.OpenAPI, op *huma.Operation) {
 	if op.RequestBody != nil && op.RequestBody.Content["application/json"] != nil {
-		op.Metadata[bodySchemaKey] = doc.Components.Schemas.SchemaFromRef(
-			op.RequestBody.Content["application/json"].Schema.Ref)
+		ref := op.RequestBody.Content["application/json"].Schema.Ref
+		op.Metadata[bodySchemaKey] = doc.Components.Schemas.SchemaFromRef(ref)
 	}
 }
 

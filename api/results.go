@@ -38,8 +38,8 @@ func (s *server) addResults() {
 		})
 
 	const csvType = "text/csv; charset=utf-8"
-	fileRoute(s, operation("getRunsCSV", http.MethodGet, "/api/runs.csv", "Download trials as CSV, a row each"),
-		csvType,
+	fileRoute(s, operation("getRunsCSV", http.MethodGet, "/api/runs.csv",
+		"Download trials as CSV, a row each"), csvType,
 		func(ctx context.Context, in *struct {
 			Runs []string `query:"runs" maxItems:"256" doc:"Ids of runs or campaigns. The default is every run."`
 		},

@@ -16,8 +16,8 @@ func (s *server) addRuns() {
 		func(ctx context.Context, in *struct{ Body RunRequest }) (*domain.Run, error) {
 			return s.Runs.Submitter.Submit(ctx, in.Body.value())
 		})
-	route(s,
-		operation("checkRun", http.MethodPost, "/api/runs/check", "Say what a request would do, or why it is refused"),
+	route(s, operation("checkRun", http.MethodPost, "/api/runs/check",
+		"Say what a request would do, or why it is refused"),
 		func(ctx context.Context, in *struct{ Body RunRequest }) (RunPlan, error) {
 			p, err := s.Runs.Planner.Review(ctx, in.Body.value())
 			if err != nil {
@@ -40,8 +40,8 @@ func (s *server) addRuns() {
 		})
 	runRoute(s, operation("getRun", http.MethodGet, "/api/runs/{id}", "Get a run"),
 		func(ctx context.Context, in *ByID) (*domain.Run, error) { return s.Runs.Results.Run(ctx, in.ID) })
-	runRoute(s,
-		operation("stopRun", http.MethodPost, "/api/runs/{id}/stop", "Stop a run, keeping its results and evidence"),
+	runRoute(s, operation("stopRun", http.MethodPost, "/api/runs/{id}/stop",
+		"Stop a run, keeping its results and evidence"),
 		func(ctx context.Context, in *ByID) (*domain.Run, error) { return s.Runs.Scheduler.Stop(ctx, in.ID) })
 	route(s, operation("getCurrentTrial", http.MethodGet, "/api/runs/{id}/current",
 		"Get the trial that is under way, or else the next"),
@@ -74,8 +74,8 @@ func (s *server) followRun(ctx context.Context, in *struct {
 	}
 	return eventStream(func(ctx context.Context, out *eventWriter) {
 		lastWrite := time.Now()
-		// After a failure the client reconnects, and resumes.
-		s.Runs.Results.Follow(ctx, in.ID, in.After, func(events []domain.Event) error { //nolint:errcheck // see above
+		//nolint:errcheck // after a failure the client reconnects, and resumes
+		s.Runs.Results.Follow(ctx, in.ID, in.After, func(events []domain.Event) error {
 			for _, e := range events {
 				out.send(e.ID, Event(e))
 			}

@@ -25,8 +25,8 @@ func (s *server) addSettings() {
 		func(context.Context, *struct{}) (SetupList, error) {
 			return SetupList{convert(setup.All(), func(s setup.Setup) Setup { return Setup{s.ID, s.Description} })}, nil
 		})
-	route(s,
-		operation("getServices", http.MethodGet, "/api/services", "Say how the services and the workers are doing"),
+	route(s, operation("getServices", http.MethodGet, "/api/services",
+		"Say how the services and the workers are doing"),
 		s.getServices)
 
 	route(s, operation("getSettings", http.MethodGet, "/api/settings", "Get the run defaults and the retention"),
@@ -60,8 +60,8 @@ func (s *server) addSettings() {
 			Body OverrideRequest
 		},
 		) (BenchmarkSettings, error) {
-			return benchmarkSettingsAnswer(s.Runs.Settings.OverrideBenchmark(ctx, in.ID, in.Body.value(),
-				in.Body.Revision))
+			req := in.Body
+			return benchmarkSettingsAnswer(s.Runs.Settings.OverrideBenchmark(ctx, in.ID, req.value(), req.Revision))
 		})
 	route(s, operation("resetBenchmarkSettings", http.MethodDelete, path, "Remove a benchmark's overrides"),
 		func(ctx context.Context, in *ByID) (BenchmarkSettings, error) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"assay/artifacts/result"
 	"assay/jobs/catalog"
 	"assay/jobs/library"
 )
@@ -57,10 +58,7 @@ func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _
 		item := Task{
 			TaskKey: e.Task.Key, PairKey: e.PairKey, ClusterKey: e.ClusterKey, Repository: e.Task.Repository,
 			Instruction: e.Task.Instruction, Facets: e.Facets, HasSolution: e.Task.Solution != "",
-			Provisioned: e.Provisioned, Repairs: e.Task.Repairs,
-		}
-		if e.Unavailable != "" {
-			item.Unavailable = &e.Unavailable
+			Provisioned: e.Provisioned, Unavailable: result.OrNull(e.Unavailable), Repairs: e.Task.Repairs,
 		}
 		list.Items = append(list.Items, item)
 	}

@@ -33,7 +33,8 @@ func (s *Service) offers() []string {
 	return offers
 }
 
-func (s *Service) announce(ctx context.Context, news bool) error {
+// announce is the heartbeat. If changed is true, it also wakes the schedulers.
+func (s *Service) announce(ctx context.Context, changed bool) error {
 	host, _ := os.Hostname() // only for people to read
 	about := domain.WorkerAbout{
 		Host: host, PID: os.Getpid(), Version: s.opts.Version, Isolation: string(s.opts.Library.Runtime.Isolation()),
@@ -45,13 +46,14 @@ func (s *Service) announce(ctx context.Context, news bool) error {
 	defer cancel()
 	return s.opts.Store.Announce(ctx, domain.Worker{
 		ID: s.process.ID, Queue: s.process.Queue, Offers: s.offers(), About: about, Draining: s.draining.Load(),
-	}, news)
+	}, changed)
 }
 
 // keepAnnouncing announces the process every second until ctx ends.
 func (s *Service) keepAnnouncing(ctx context.Context) {
-	for news := true; ; {
-		news = s.announce(ctx, news) != nil // the scheduler logs a database that is down
+	for changed := true; ; {
+		// After a failure the schedulers may take it for dead. They log a database that is down.
+		changed = s.announce(ctx, changed) != nil
 		select {
 		case <-ctx.Done():
 			return
@@ -64,9 +66,9 @@ func (s *Service) keepAnnouncing(ctx context.Context) {
 func (s *Service) retire(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	ids, _ := s.opts.Store.Retire(ctx, s.process.ID) // then it is seen to be silent, and a later one clears up
+	ids, _ := s.opts.Store.Retire(ctx, s.process.ID) // if this fails, a process that ends later removes it
 	for _, id := range ids {
-		//nolint:errcheck // nothing reads them
+		//nolint:errcheck // a job that is left is never taken
 		s.river.JobDeleteMany(ctx, river.NewJobDeleteManyParams().Queues(scheduler.WorkerQueue(id)).First(10_000))
 	}
 }
@@ -82,8 +84,8 @@ func (s *Service) Drain(ctx context.Context) {
 	s.announce(ctx, true) //nolint:errcheck // it is said again every second
 	for told := false; s.worker.Busy(); told = true {
 		if !told {
-			s.opts.Log.InfoContext(ctx, "finishing the jobs under way; a second signal ends them now", "limit",
-				s.opts.Drain.String())
+			s.opts.Log.InfoContext(ctx, "finishing the jobs under way; a second signal ends them now",
+				"limit", s.opts.Drain.String())
 		}
 		if !watcher.Wait(ctx) {
 			return

@@ -21,8 +21,9 @@ func (s *Service) Start(ctx context.Context) error {
 		return nil
 	}
 	// River may leave a queue unserved, and say nothing, if it loses its connection while it starts.
-	err := s.opts.Store.Pool.AcquireFunc(ctx, func(witness *pgxpool.Conn) error {
-		return cmp.Or(s.river.Start(context.WithoutCancel(ctx)), witness.Ping(ctx))
+	// A connection that is held meanwhile shows whether the database restarted.
+	err := s.opts.Store.Pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		return cmp.Or(s.river.Start(context.WithoutCancel(ctx)), conn.Ping(ctx))
 	})
 	if err != nil {
 		return errors.Join(fmt.Errorf("start the workers: %w", err), s.stopJobs(ctx))
@@ -43,7 +44,7 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 	loops.Wait()
 	s.draining.Store(true)
-	s.announce(after, false) //nolint:errcheck // then its trials wait until it is seen to be silent
+	s.announce(after, false) //nolint:errcheck // if this fails, its heartbeat runs out instead
 	err := s.stopJobs(ctx)
 	if s.process.Private() {
 		s.unparkAtExit(after)

@@ -1,4 +1,4 @@
-// Package jobs puts together the parts that run runs, and starts and ends them in one process.
+// Package jobs puts together the packages under it, and starts and ends them in one process.
 //
 // [plan] refuses what cannot work and freezes the rest, and [submit] stores it. The [scheduler] admits a trial when a
 // slot is free, by giving it a lease. The River jobs of [worker] then pass the lease along.

@@ -52,7 +52,7 @@ type Services struct {
 func (s *Service) Services(ctx context.Context) Services {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	all := Services{Workers: []*domain.Worker{}, Concurrency: s.Scheduler.Concurrency, Version: s.opts.Version}
+	all := Services{Concurrency: s.Scheduler.Concurrency, Version: s.opts.Version}
 	add := func(name string, err error, detail string) {
 		if err != nil {
 			all.Items = append(all.Items, ServiceStatus{name, StatusProblem, err.Error()})
@@ -63,7 +63,7 @@ func (s *Service) Services(ctx context.Context) Services {
 	workers, err := s.opts.Store.Workers(ctx)
 	add("database", err, "PostgreSQL answers")
 	add("object store", s.opts.Objects.Ping(ctx), "the bucket answers")
-	all.Workers = append(all.Workers, workers...)
+	all.Workers = workers
 
 	var isolations, missing []string
 	for _, role := range []domain.Role{domain.RoleScheduler, domain.RoleAgent, domain.RoleEvaluator} {
@@ -72,8 +72,8 @@ func (s *Service) Services(ctx context.Context) Services {
 		}
 	}
 	for _, w := range workers {
-		if (slices.Contains(w.Offers, domain.OfferAgent) || slices.Contains(w.Offers, domain.OfferEvaluator)) &&
-			!slices.Contains(isolations, w.About.Isolation) {
+		takesTrials := slices.Contains(w.Offers, domain.OfferAgent) || slices.Contains(w.Offers, domain.OfferEvaluator)
+		if takesTrials && !slices.Contains(isolations, w.About.Isolation) {
 			isolations = append(isolations, w.About.Isolation)
 		}
 	}

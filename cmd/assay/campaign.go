@@ -65,12 +65,14 @@ func (c *cli) campaignCommand() *cobra.Command {
 	cmd.MarkFlagsRequiredTogether("provider", "model")
 
 	add := func(use, short string, args int, act func(ctx context.Context, s server, args []string) error) {
-		cmd.AddCommand(&cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(args),
+		cmd.AddCommand(&cobra.Command{
+			Use: use, Short: short, Args: cobra.ExactArgs(args),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				return c.withServer(cmd.Context(), needStorage, func(ctx context.Context, s server) error {
 					return act(ctx, s, args)
 				})
-			}})
+			},
+		})
 	}
 	add("list", "List campaigns", 0, c.listCampaigns)
 	add("show CAMPAIGN", "Print a campaign and its runs", 1, func(ctx context.Context, s server, args []string) error {
@@ -79,18 +81,17 @@ func (c *cli) campaignCommand() *cobra.Command {
 	add("stop CAMPAIGN", "Stop all of a campaign's runs", 1, func(ctx context.Context, s server, args []string) error {
 		return c.printCampaign(decode[client.Campaign](s.StopCampaign(ctx, args[0])))
 	})
-	add("delete CAMPAIGN", "Delete an ended campaign, its runs and their evidence",
-		1, func(ctx context.Context, s server, args []string) error {
-			empty, err := body(s.DeleteCampaign(ctx, args[0]))
-			if err != nil {
-				return err
-			}
-			defer empty.Close()
-			return c.print(map[string]string{"id": args[0]}, func(out *table) {
-				out.line("campaign %s is deleted", args[0])
-			})
-		})
+	add("delete CAMPAIGN", "Delete an ended campaign, its runs and their evidence", 1, c.deleteCampaign)
 	return cmd
+}
+
+func (c *cli) deleteCampaign(ctx context.Context, s server, args []string) error {
+	empty, err := body(s.DeleteCampaign(ctx, args[0]))
+	if err != nil {
+		return err
+	}
+	defer empty.Close()
+	return c.print(map[string]string{"id": args[0]}, func(out *table) { out.line("campaign %s is deleted", args[0]) })
 }
 
 func readCampaign(path string) (req client.CampaignRequest, _ error) {
@@ -136,8 +137,8 @@ func (c *cli) dryRun(ctx context.Context, s server, req client.CampaignRequest) 
 		} else if refused > 0 && !result.OrZero(req.SkipRefused) {
 			out.line("\nThe campaign would be refused. With skipRefused, the rest would run.")
 		}
-		out.line("\n%d trials. Estimate, not a measurement: %s. Nothing was queued.", plan.Trials,
-			estimated(plan.Estimate, free))
+		out.line("\n%d trials. Estimate, not a measurement: %s. Nothing was queued.",
+			plan.Trials, estimated(plan.Estimate, free))
 		if !free && !result.OrZero(req.SkipPreflight) {
 			out.line("No model was called. Keys, balances and tools are checked when the campaign is submitted.")
 		}
@@ -190,8 +191,8 @@ func (c *cli) followCampaign(ctx context.Context, s server, campaign client.Camp
 		if run.Status != client.RunStatusCompleted {
 			return fmt.Errorf("the run %s is %s. %s", run.ID, run.Status, run.Message)
 		} else if run.Counts.Error > 0 {
-			return fmt.Errorf("%d trials of the run %s ended in an error, and have no verdict", run.Counts.Error,
-				run.ID)
+			return fmt.Errorf("%d trials of the run %s ended in an error, and have no verdict",
+				run.Counts.Error, run.ID)
 		}
 	}
 	return nil

@@ -35,8 +35,8 @@ func (c *cli) target() (url, token string, err error) {
 		return "", "", fmt.Errorf("ASSAY_URL is %q, and must start with http:// or https://", url)
 	}
 	// localhost is not used as it is: it also names ::1, where another user may listen.
-	if home != "" &&
-		(url == "" || strings.Replace(strings.TrimRight(url, "/"), "//localhost:", "//127.0.0.1:", 1) == home) {
+	numeric := strings.Replace(strings.TrimRight(url, "/"), "//localhost:", "//127.0.0.1:", 1)
+	if home != "" && (url == "" || numeric == home) {
 		token, err = c.token()
 		return home, token, err
 	}
@@ -50,13 +50,13 @@ func (c *cli) withServer(ctx context.Context, n need, f func(context.Context, se
 		return err
 	}
 	if url != "" {
-		remote, err := client.NewClient(url,
-			client.WithRequestEditorFn(func(_ context.Context, req *http.Request) error {
-				if token != "" {
-					req.Header.Set("Authorization", "Bearer "+token)
-				}
-				return nil
-			}))
+		authorize := func(_ context.Context, req *http.Request) error {
+			if token != "" {
+				req.Header.Set("Authorization", "Bearer "+token)
+			}
+			return nil
+		}
+		remote, err := client.NewClient(url, client.WithRequestEditorFn(authorize))
 		if err != nil {
 			return err
 		}

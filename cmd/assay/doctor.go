@@ -60,8 +60,8 @@ func (c *cli) doctorCommand() *cobra.Command {
 	}
 }
 
-// printFindings prints findings, and fails if one is a problem. toPaste says that a remedy of several lines holds
-// commands.
+// printFindings prints findings, and fails if one is a problem.
+// toPaste says that a remedy of several lines holds commands.
 func (c *cli) printFindings(findings check.Findings, toPaste bool) error {
 	healthy := findings.Healthy()
 	err := c.print(map[string]any{"ok": healthy, "items": findings}, func(out *table) {
@@ -107,8 +107,9 @@ func (d *doctor) examine(ctx context.Context) {
 	}
 
 	if d.config.Sandbox == sandbox.None {
-		d.add("sandbox", checkNote, "none: agents run with your files and your network, and no limit on processes,"+
-			" memory or disk holds", "Remove \"sandbox: none\" from config.yaml.")
+		d.add("sandbox", checkNote,
+			"none: agents run with your files and your network, and no limit on processes, memory or disk holds",
+			"Remove \"sandbox: none\" from config.yaml.")
 	} else {
 		d.checkSandbox(ctx)
 	}
@@ -180,8 +181,8 @@ func (d *doctor) checkStorage(ctx context.Context) {
 	if outside := d.config.Env.Get("ASSAY_DATABASE_URL") != ""; outside || d.installed("database", toolchain.Postgres) {
 		remedy := "Read " + d.path("services/postgres/server.log")
 		if outside {
-			remedy = "Check ASSAY_DATABASE_URL, and that the server has pgvector; or unset it to use the embedded " +
-				"database."
+			remedy = "Check ASSAY_DATABASE_URL, and that the server has pgvector; " +
+				"or unset it to use the embedded database."
 		}
 		detail := "PostgreSQL with pgvector answers"
 		db, err := d.openDatabase(ctx)
@@ -190,8 +191,8 @@ func (d *doctor) checkStorage(ctx context.Context) {
 		}
 		d.findings.AddResult("database", err, detail, remedy)
 	}
-	if opts, err := d.config.ObjectStore(); err != nil || opts.Endpoint != "" ||
-		d.installed("object store", toolchain.MinIO) {
+	opts, err := d.config.ObjectStore()
+	if err != nil || opts.Endpoint != "" || d.installed("object store", toolchain.MinIO) {
 		remedy := "Read " + d.path("services/minio/server.log")
 		if err != nil || opts.Endpoint != "" {
 			remedy = "Check the ASSAY_S3_* variables, or unset them to use the embedded store."

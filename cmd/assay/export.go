@@ -43,7 +43,8 @@ func (c *cli) exportCommand() *cobra.Command {
 						return copyAndClose(w, in, err)
 					}
 					a, err := exportArchive(ctx, s, args[0], withoutSource, w)
-					doc, summary = exported{a, path}, fmt.Sprintf("Wrote %s (%s). Cite it as %s",
+					doc = exported{a, path}
+					summary = fmt.Sprintf("Wrote %s (%s). Cite it as %s",
 						path, humanize.Bytes(uint64(result.OrZero(a.Size))), result.OrZero(a.Digest))
 					return err
 				})
@@ -70,9 +71,10 @@ type exported struct {
 
 func exportArchive(ctx context.Context, s server, id string, withoutSource bool, w io.Writer) (client.Archive, error) {
 	a, err := decode[client.Archive](s.RequestArchive(ctx, id, client.ArchiveRequest{WithoutSource: &withoutSource}))
-	for wait, told := 20*time.Millisecond, false; err == nil &&
-		(a.Status == client.ArchiveStatusQueued || a.Status == client.ArchiveStatusBuilding); {
-		if wait = min(wait*3/2, time.Second); wait == time.Second && !told {
+	wait, told := 20*time.Millisecond, false
+	for err == nil && (a.Status == client.ArchiveStatusQueued || a.Status == client.ArchiveStatusBuilding) {
+		wait = min(wait*3/2, time.Second)
+		if wait == time.Second && !told {
 			told = true
 			progress(fmt.Sprintf("the archive is %s; a process with the role scheduler builds it", a.Status))
 		}

@@ -17,9 +17,9 @@ type checkClient struct{ api server }
 
 func (c checkClient) Run(ctx context.Context, req check.Request) (check.Trial, error) {
 	run, err := decode[client.Run](c.api.CreateRun(ctx, client.RunRequest{
-		Benchmark: check.SampleID, Agent: req.Agent, Setup: result.OrNull(req.Setup),
-		Command:  result.OrNull(req.Command),
-		Provider: result.OrNull(req.Provider), Model: result.OrNull(req.Model), TimeoutSeconds: &req.TimeoutSeconds,
+		Benchmark: check.SampleID, Agent: req.Agent, TimeoutSeconds: &req.TimeoutSeconds,
+		Setup: result.OrNull(req.Setup), Command: result.OrNull(req.Command),
+		Provider: result.OrNull(req.Provider), Model: result.OrNull(req.Model),
 	}))
 	if p, ok := errors.AsType[*problem](err); ok && p.status < http.StatusInternalServerError {
 		return check.Trial{}, check.Refuse(err)

@@ -33,8 +33,8 @@ func (c *cli) provisionCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringArrayVar(&tasks, "task", nil, "only what the tasks that match this `glob` need; repeatable")
-	cmd.Flags().StringVar(&from, "from",
-		"", "read this local clone, folder, archive or data file instead of downloading (a `path` on the server)")
+	cmd.Flags().StringVar(&from, "from", "",
+		"read this local clone, folder, archive or data file instead of downloading (a `path` on the server)")
 	cmd.Flags().BoolVar(&refresh, "refresh", false, "download again, in place of what was provisioned")
 	cmd.MarkFlagsMutuallyExclusive("from", "refresh")
 	return cmd

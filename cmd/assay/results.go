@@ -24,19 +24,19 @@ func (c *cli) resultCommands() []*cobra.Command {
 	}
 }
 
-const sourcesHelp = "A SOURCE is the id of a run or a campaign, an archive, or a CSV file, Assay's or the published " +
-	"study's."
+const sourcesHelp = "A SOURCE is the id of a run or a campaign, an archive, " +
+	"or a CSV file, Assay's or the published study's."
 
 // comparing adds the flags of a comparison, and returns what computes it.
 func (c *cli) comparing(cmd *cobra.Command) func(ctx context.Context, sources []string) (report.Comparison, error) {
 	var opts report.Options
 	f := cmd.Flags()
-	f.StringVar(&opts.Verdict, "verdict",
-		"", "test and break down this `verdict`: passed, performed, preserved or verified (default verified)")
+	f.StringVar(&opts.Verdict, "verdict", "",
+		"test and break down this `verdict`: passed, performed, preserved or verified (default verified)")
 	f.StringSliceVar(&opts.By, "by", nil, "break the rate down by these `facets` (default those with 2 to 24 values)")
 	f.StringVar(&opts.Split, "split", "", "count each value of this `facet` as a run of its own, such as mode")
-	f.StringVar(&opts.Baseline, "baseline",
-		"", "test the others against the run with this `id or letter` (default each against each)")
+	f.StringVar(&opts.Baseline, "baseline", "",
+		"test the others against the run with this `id or letter` (default each against each)")
 	return func(ctx context.Context, sources []string) (report.Comparison, error) {
 		runs, err := c.readSources(ctx, sources)
 		if err != nil {

@@ -37,8 +37,8 @@ func (c *cli) resumeCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().Int64Var(&tokens, "tokens",
-		0, "give a campaign this budget of tokens, against which what is spent counts")
+	cmd.Flags().Int64Var(&tokens, "tokens", 0,
+		"give a campaign this budget of tokens, against which what is spent counts")
 	cmd.Flags().Float64Var(&usd, "usd", 0, "the same in dollars")
 	return cmd
 }

@@ -37,8 +37,9 @@ func (c *cli) retrieveCommand() *cobra.Command {
 					for _, t := range items {
 						out.line("%s", t.TaskKey)
 						for _, h := range t.Hits {
-							out.row("", fmt.Sprintf("%.2f", h.Scores.Final), fmt.Sprintf("%s:%d-%d", h.Path,
-								h.StartLine, h.EndLine), result.OrZero(h.Symbol), result.OrZero(h.Reason))
+							place := fmt.Sprintf("%s:%d-%d", h.Path, h.StartLine, h.EndLine)
+							out.row("", fmt.Sprintf("%.2f", h.Scores.Final), place,
+								result.OrZero(h.Symbol), result.OrZero(h.Reason))
 						}
 					}
 				})

@@ -55,14 +55,14 @@ func decline(port net.Listener, why string) (stop func()) {
 	if err != nil {
 		return func() {}
 	}
-	server := &http.Server{ReadHeaderTimeout: 30 * time.Second,
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			const status = http.StatusServiceUnavailable
-			w.Header().Set("Content-Type", "application/problem+json")
-			w.WriteHeader(status)
-			//nolint:errcheck // the client hung up
-			json.NewEncoder(w).Encode(map[string]any{"status": status, "title": http.StatusText(status), "detail": why})
-		})}
+	unavailable := func(w http.ResponseWriter, _ *http.Request) {
+		const status = http.StatusServiceUnavailable
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.WriteHeader(status)
+		//nolint:errcheck // the client hung up
+		json.NewEncoder(w).Encode(map[string]any{"status": status, "title": http.StatusText(status), "detail": why})
+	}
+	server := &http.Server{ReadHeaderTimeout: 30 * time.Second, Handler: http.HandlerFunc(unavailable)}
 	go server.Serve(twin) //nolint:errcheck // it ends with stop
 	return func() { server.Close(); twin.Close() }
 }

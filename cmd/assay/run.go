@@ -38,9 +38,8 @@ func (c *cli) runCommand() *cobra.Command {
 			if cmd.Flags().Changed("repeats") {
 				req.Repeats = &repeats
 			}
-			req.Provider, req.Model, req.Setup, req.Command = result.OrNull(provider), result.OrNull(model),
-				result.OrNull(setup),
-				result.OrNull(command)
+			req.Provider, req.Model = result.OrNull(provider), result.OrNull(model)
+			req.Setup, req.Command = result.OrNull(setup), result.OrNull(command)
 			req.SkipPreflight = result.OrNull(skipPreflight)
 			applyTuning(&req)
 			if cmd.Flags().Changed("timeout") {
@@ -154,8 +153,8 @@ func shortfall(run client.Run) error {
 	case run.Status != client.RunStatusCompleted:
 		return fmt.Errorf("the run is %s. %s", run.Status, run.Message)
 	case run.Counts.Error > 0:
-		return fmt.Errorf("%d of %d trials ended in an error, and have no verdict", run.Counts.Error,
-			run.Counts.Planned)
+		return fmt.Errorf("%d of %d trials ended in an error, and have no verdict",
+			run.Counts.Error, run.Counts.Planned)
 	}
 	return nil
 }
@@ -190,8 +189,8 @@ func follow(ctx context.Context, s server, run client.Run) error {
 			progress(fmt.Sprintf("%s: %s", result.OrZero(e.TaskKey), status))
 		default:
 			ended = min(ended+1, run.Counts.Planned)
-			progress(fmt.Sprintf("%s: %s [%d/%d] %s", result.OrZero(e.TaskKey), status, ended, run.Counts.Planned,
-				result.OrZero(e.Message)))
+			progress(fmt.Sprintf("%s: %s [%d/%d] %s",
+				result.OrZero(e.TaskKey), status, ended, run.Counts.Planned, result.OrZero(e.Message)))
 		}
 	}
 	heard := time.Now()
@@ -216,7 +215,7 @@ func follow(ctx context.Context, s server, run client.Run) error {
 		return err
 	})
 	if ctx.Err() != nil {
-		return nil // the caller deals with an interrupt
+		return nil //nolint:nilerr // the caller deals with an interrupt
 	}
 	return err
 }

@@ -71,8 +71,8 @@ func (c *cli) runsCommand() *cobra.Command {
 
 func (c *cli) listRuns(ctx context.Context, s server) error {
 	runs, err := allPages(func(cursor *string) ([]client.Run, *string, error) {
-		page, err := decode[client.RunPage](s.ListRuns(ctx,
-			&client.ListRunsParams{Limit: new(pageSize), Cursor: cursor}))
+		params := &client.ListRunsParams{Limit: new(pageSize), Cursor: cursor}
+		page, err := decode[client.RunPage](s.ListRuns(ctx, params))
 		return page.Items, page.Next, err
 	})
 	if err != nil {
@@ -82,8 +82,7 @@ func (c *cli) listRuns(ctx context.Context, s server) error {
 		out.row("RUN", "CREATED", "STATUS", "BENCHMARK", "AGENT", "MODEL", "VERIFIED")
 		for _, r := range runs {
 			out.row(r.ID, r.CreatedAt.Local().Format(time.DateTime), r.Status, r.Benchmark, r.Agent,
-				result.OrZero(r.Model),
-				verifiedOf(r))
+				result.OrZero(r.Model), verifiedOf(r))
 		}
 	})
 }
@@ -149,8 +148,8 @@ func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, e
 			if compliance := result.OrZero(t.SetupCompliance); compliance != "" && compliance != "conformant" {
 				reason += ", " + compliance
 			}
-			out.row(task, verdict(t.Passed), verdict(t.Performed), verdict(t.Preserved), verdict(t.Verified), reason,
-				t.ID)
+			out.row(task, verdict(t.Passed), verdict(t.Performed), verdict(t.Preserved), verdict(t.Verified),
+				reason, t.ID)
 		}
 		n := doc.Counts
 		out.line("\nRun %s is %s. Verified: %s. Judged %d, error %d, skipped %d, stopped %d, retried %d.",

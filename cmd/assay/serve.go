@@ -90,8 +90,8 @@ func (c *cli) serve(ctx context.Context, listen string, roles []domain.Role) err
 			return fmt.Errorf("--listen takes host:port, such as 127.0.0.1:3000: %w", err)
 		}
 		if !access.AnyHost && !api.IsLoopback(host) {
-			return fmt.Errorf("the home's token is not for use over a network; set ASSAY_TOKEN to listen on %s, or "+
-				"listen on 127.0.0.1", listen)
+			return fmt.Errorf("the home's token is not for use over a network; "+
+				"set ASSAY_TOKEN to listen on %s, or listen on 127.0.0.1", listen)
 		}
 		if access.Token, err = c.token(); err != nil {
 			return err
@@ -199,9 +199,8 @@ func (s *stack) announce(url string) (withdraw func(), err error) {
 	}
 	file := s.path(serverFile)
 	s.onClose(lock.Close)
-	return func() {
-		os.Remove(file)
-	}, errors.Join(os.WriteFile(file+".new", []byte(url), 0o600), os.Rename(file+".new", file))
+	err = errors.Join(os.WriteFile(file+".new", []byte(url), 0o600), os.Rename(file+".new", file))
+	return func() { os.Remove(file) }, err
 }
 
 // homeServer returns the address of the home's server, or "".

@@ -13,8 +13,8 @@ import (
 
 // startAPI serves until the stack is closed. opts needs only say who may call.
 func (s *stack) startAPI(listener net.Listener, opts api.Options) {
-	opts.Library, opts.Providers, opts.Runs, opts.Log, opts.Progress = s.library, s.config.ResolveProviders(),
-		s.runs, s.log, s.progress
+	opts.Library, opts.Providers, opts.Runs = s.library, s.config.ResolveProviders(), s.runs
+	opts.Log, opts.Progress = s.log, s.progress
 	if s.runs != nil {
 		opts.Ollama = s.runs.Local.Ollama
 	} else {

@@ -192,11 +192,10 @@ func (s *stack) openRuns(ctx context.Context, roles []domain.Role, private bool)
 	}
 	opts := jobs.Options{
 		Library: s.library, Providers: s.config.ResolveProviders(), Secrets: s.config.Secrets(),
-		Limits:  s.config.TrialLimits(),
-		Timeout: time.Duration(s.config.Defaults.Timeout), Roles: roles, Private: private, Version: version(),
-		Log: s.log, Progress: s.progress,
+		Limits: s.config.TrialLimits(), Timeout: time.Duration(s.config.Defaults.Timeout),
 		RetentionBytes: int64(s.config.Retention.Evidence), Concurrency: s.config.Concurrency,
-		Drain: time.Duration(s.config.Drain),
+		Drain: time.Duration(s.config.Drain), Roles: roles, Private: private, Version: version(),
+		Log: s.log, Progress: s.progress,
 	}
 	if opts.Build, err = buildID(); err != nil {
 		return err

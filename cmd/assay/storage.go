@@ -23,8 +23,8 @@ func (c *cli) storageCommand() *cobra.Command {
 		Long: "Print what mc or aws s3 needs to read the evidence, as shell variables.\n\n" +
 			"The embedded store runs only while an Assay process uses it. Given a command,\n" +
 			"this keeps it running, and runs the command with those variables.",
-		Example: "  eval \"$(assay storage)\"; mc ls assay/assay/runs/\n  assay storage mc ls --recursive " +
-			"assay/assay/runs/",
+		Example: "  eval \"$(assay storage)\"; mc ls assay/assay/runs/\n" +
+			"  assay storage mc ls --recursive assay/assay/runs/",
 		RunE: func(cmd *cobra.Command, args []string) error { return c.storage(cmd.Context(), args) },
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -67,8 +67,8 @@ func (c *cli) storage(ctx context.Context, command []string) error {
 	}
 
 	if embedded != nil && !embedded.Shared {
-		progress("The embedded store stops with this command. Start assay serve to keep it up, or put your command " +
-			"after assay storage.")
+		progress("The embedded store stops with this command. " +
+			"Start assay serve to keep it up, or put your command after assay storage.")
 	}
 	doc := struct {
 		artifacts.Options

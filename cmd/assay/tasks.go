@@ -23,8 +23,8 @@ func (c *cli) tasksCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A home without a database has no audit to show, and need not install one.
 			n := needStorage
-			if _, err := os.Stat(filepath.Join(c.config.Home, "services")); err != nil &&
-				c.config.Env.Get("ASSAY_DATABASE_URL") == "" {
+			_, err := os.Stat(filepath.Join(c.config.Home, "services"))
+			if err != nil && c.config.Env.Get("ASSAY_DATABASE_URL") == "" {
 				n = needCatalog
 			}
 			return c.withServer(cmd.Context(), n, func(ctx context.Context, s server) error {

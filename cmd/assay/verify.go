@@ -27,10 +27,10 @@ func (c *cli) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify ARCHIVE",
 		Short: "Check an archive's hashes and tables, and judge its patches again",
-		Long: "Check an archive's hashes and tables, and judge its patches again with this deployment's benchmarks " +
-			"and metrics.\n\n" +
-			"The exit code is 1 if the archive fails a check, the same evaluator gives another verdict, or a trial " +
-			"ends in an error.\n" +
+		Long: "Check an archive's hashes and tables, and judge its patches again " +
+			"with this deployment's benchmarks and metrics.\n\n" +
+			"The exit code is 1 if the archive fails a check, the same evaluator gives another verdict, " +
+			"or a trial ends in an error.\n" +
 			"It is 2 if verdicts differ only where the evaluator or the data does too.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -144,8 +144,8 @@ func printVerification(out *table, v *archive.Verification) {
 		note("The new evidence is in the run " + id + ".")
 	}
 	n := v.Counts
-	out.line("\nOf %d verdicts: %d reproduced, %d different under the same evaluator, %d different under another,"+
-		" %d in error, %d not judged again.",
+	out.line("\nOf %d verdicts: %d reproduced, %d different under the same evaluator, "+
+		"%d different under another, %d in error, %d not judged again.",
 		len(v.Items), n[archive.Reproduced], n[archive.DifferentVerdict], n[archive.DifferentEvaluator],
 		n[archive.Failed], n[archive.NotJudged])
 	for _, text := range notes {

@@ -60,7 +60,7 @@ func (s *Service) Get(ctx context.Context, id string) (Campaign, error) {
 		domain.RunRunning, domain.RunQueued, domain.RunPaused, domain.RunStopped, domain.RunCompleted,
 	}
 	for _, run := range runs {
-		v.SpentTokens, v.SpentUSD = v.SpentTokens+run.SpentTokens, v.SpentUSD+run.SpentUSD
+		v.Add(run.Spend)
 		v.Status = order[max(0, min(slices.Index(order, v.Status), slices.Index(order, run.Status)))]
 	}
 	v.Runs = runs

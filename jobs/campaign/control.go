@@ -34,8 +34,9 @@ func (s *Service) Resume(ctx context.Context, id string, tokens *int64, usd *flo
 		return Campaign{}, err
 	}
 	for _, run := range runs {
-		if asked := run.Settings.Request; usd != nil && asked.Provider != "" && run.Settings.Price == nil &&
-			!s.Planner.Providers[asked.Provider].ReportsCost {
+		asked := run.Settings.Request
+		costKnown := run.Settings.Price != nil || s.Planner.Providers[asked.Provider].ReportsCost
+		if usd != nil && asked.Provider != "" && !costKnown {
 			return Campaign{}, domain.Refusef("usd", "%s reports no cost, and the run %s has no price for %q",
 				asked.Provider, run.ID, asked.Model)
 		}

@@ -37,7 +37,8 @@ func (s *Service) Check(ctx context.Context, req Request) (dry DryRun, err error
 			return dry, err
 		}
 		part := result.OrZero(c.Estimate)
-		dry.Trials, seconds = dry.Trials+c.Trials, append(seconds, part.Seconds)
+		dry.Trials += c.Trials
+		seconds = append(seconds, part.Seconds)
 		if !c.Free {
 			tokens, cost = append(tokens, part.Tokens), append(cost, part.CostUSD)
 		}

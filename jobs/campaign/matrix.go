@@ -32,10 +32,9 @@ type Combination struct {
 }
 
 func (c Combination) String() string {
-	return strings.Join(strings.Fields(strings.Join([]string{
-		c.Agent, result.OrZero(c.Model), c.Host, c.Quantization, c.ReasoningEffort, c.Setup, result.OrZero(
-			c.PromptMode),
-	}, " ")), " ")
+	model, mode := result.OrZero(c.Model), result.OrZero(c.PromptMode)
+	parts := []string{c.Agent, model, c.Host, c.Quantization, c.ReasoningEffort, c.Setup, mode}
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
 
 // combinations plans each run of a campaign. One that is refused has no plan.
@@ -49,8 +48,8 @@ func (s *Service) combinations(ctx context.Context, req Request) ([]Combination,
 		for _, model := range models {
 			for _, setupID := range distinct(req.Setups) {
 				for _, mode := range distinct(req.PromptModes) {
-					if len(all) == MaxRuns {
-						return nil, domain.Refusef("agents", "the campaign has more than %d combinations", MaxRuns)
+					if len(all) == maxRuns {
+						return nil, domain.Refusef("agents", "the campaign has more than %d combinations", maxRuns)
 					}
 					all = append(all, Combination{
 						Agent: agent, Provider: result.OrNull(model.Provider), Model: result.OrNull(model.Model),
@@ -104,8 +103,8 @@ func (s *Service) planCombination(
 	ctx context.Context, c Request, of Combination, keys []string,
 ) (*plan.Plan, error) {
 	req := domain.RunRequest{
-		Benchmark: c.Benchmark, Tasks: keys, Agent: of.Agent, Provider: result.OrZero(of.Provider),
-		Model: result.OrZero(of.Model), Setup: of.Setup,
+		Benchmark: c.Benchmark, Tasks: keys, Agent: of.Agent, Setup: of.Setup,
+		Provider: result.OrZero(of.Provider), Model: result.OrZero(of.Model),
 		Repeats: c.Repeats, TimeoutSeconds: c.TimeoutSeconds, Stages: c.Stages, SkipPreflight: c.SkipPreflight,
 	}
 	if agent, err := s.Planner.Library.Catalog.Get(sdk.KindAgent, of.Agent); err == nil && agent.Agent.TakesCommand {
@@ -118,9 +117,9 @@ func (s *Service) planCombination(
 		req.Retrieval = c.Retrieval
 	}
 	if of.Model != nil {
-		b := c.Budget
-		// No run may spend more than all, and so each is checked for a price.
 		req.Sampling = of.over(c.Sampling)
+		// The campaign's dollars stand in as the run's, so that planning refuses a model without a price.
+		b := c.Budget
 		req.Budget = &domain.Budget{TrialTokens: b.TrialTokens, TrialUSD: b.TrialUSD, RunUSD: b.USD}
 	}
 	p, err := s.Planner.Plan(ctx, req)

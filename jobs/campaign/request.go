@@ -11,8 +11,8 @@ import (
 const (
 	// Version is the version of a campaign file, and of a stored request.
 	Version = 1
-	// MaxRuns limits the combinations of one campaign.
-	MaxRuns = 200
+	// maxRuns limits the combinations of one campaign.
+	maxRuns = 200
 	// modeFacet holds a task's prompt mode.
 	modeFacet = "mode"
 )

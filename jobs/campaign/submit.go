@@ -52,7 +52,7 @@ func (s *Service) Submit(ctx context.Context, req Request) (Campaign, error) {
 // admissible returns the plans that can run, and why the others cannot. No model is called
 // for a campaign that would be refused anyway.
 func (s *Service) admissible(ctx context.Context, req Request, all []Combination) ([]*plan.Plan, []string, error) {
-	plans, _, err := sift(all, req.SkipRefused)
+	plans, _, err := partition(all, req.SkipRefused)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,11 +70,11 @@ func (s *Service) admissible(ctx context.Context, req Request, all []Combination
 			all[i].plan, all[i].Refusal = nil, new(refusal.Error())
 		}
 	}
-	return sift(all, req.SkipRefused)
+	return partition(all, req.SkipRefused)
 }
 
-// sift parts the plans from the refusals, of which it gives each once, or refuses the campaign.
-func sift(all []Combination, skipRefused bool) (plans []*plan.Plan, refusals []string, _ error) {
+// partition separates the plans from the refusals, and gives each reason once. Or it refuses the campaign.
+func partition(all []Combination, skipRefused bool) (plans []*plan.Plan, refusals []string, _ error) {
 	names := map[string][]string{}
 	for _, c := range all {
 		if c.plan != nil {

@@ -10,7 +10,7 @@ type Campaign struct {
 	ID   string
 	Seq  int64
 	Name string
-	// Request is what was asked for, with its formatVersion.
+	// Request is what was asked for, with its version.
 	Request json.RawMessage
 	// The budget of all its runs together.
 	BudgetTokens *int64

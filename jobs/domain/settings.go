@@ -107,12 +107,3 @@ type Limits struct {
 	StageLogBytes int64 `json:"stageLogBytes"`
 	StageSeconds  int   `json:"stageSeconds"`
 }
-
-// Task is a task as it was when its run was submitted.
-type Task struct {
-	Task       sdk.Task       `json:"task"`
-	Repository sdk.Repository `json:"repository"`
-	Prompt     string         `json:"prompt"`
-	// Fingerprint ties an audit's finding to the task as it was.
-	Fingerprint string `json:"fingerprint"`
-}

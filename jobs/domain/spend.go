@@ -16,7 +16,7 @@ func (s *Spend) Add(more Spend) {
 	s.SpentUSD += more.SpentUSD
 }
 
-// Beyond is what s has more than other.
+// Beyond is by how much s exceeds other. No part of it is negative.
 func (s Spend) Beyond(other Spend) Spend {
 	return Spend{max(0, s.SpentTokens-other.SpentTokens), max(0, s.SpentUSD-other.SpentUSD)}
 }

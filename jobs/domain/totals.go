@@ -28,8 +28,8 @@ type Totals struct {
 
 // UnknownUsage counts the trials, judged or in error, that called a model, and that a run's sums lack.
 type UnknownUsage struct {
-	Tokens int // Those that spentTokens lacks.
-	Cost   int // Those that spentUsd lacks.
+	Tokens int // Those that SpentTokens lacks.
+	Cost   int // Those that SpentUSD lacks.
 }
 
 // Typical is the mean use of earlier trials.

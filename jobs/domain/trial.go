@@ -5,6 +5,7 @@ import (
 
 	"assay/artifacts"
 	"assay/artifacts/result"
+	"assay/plugins/sdk"
 )
 
 // LeaseTime is how long a trial keeps its slot without a word from its worker.
@@ -31,24 +32,29 @@ type Trial struct {
 	Task      Task
 	Record    result.Trial
 
-	Phase           Phase
-	Claimed, Leased bool
-	Epoch           int
+	// Phase is the job that comes next, or that a worker has Claimed.
+	Phase   Phase
+	Claimed bool
+	// Leased is true while it holds a slot.
+	Leased bool
+	// Epoch grows whenever the lease changes hands, which shuts out its former holder.
+	Epoch int
 	// Faults counts the tries that the platform has lost since it was submitted or resumed.
 	Faults int
+	// Worker is the process that got its latest job.
 	Worker string
+	// Cancel is the status that a user asked it to end in, until its worker has stopped.
 	Cancel result.Status
 }
 
-// Unstarted keeps who a trial is, and drops all that a try has measured.
+// Unstarted keeps what identifies a trial, and drops all that a try has measured.
 func Unstarted(t result.Trial, settings Settings) result.Trial {
 	p := t.Provenance
 	return result.Trial{
 		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat,
-		PairKey:    t.PairKey,
-		ClusterKey: t.ClusterKey, Facets: t.Facets, Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider,
-		Model:   t.Model,
-		SetupID: t.SetupID, TraceID: t.TraceID, Try: t.Try, EarlierTries: t.EarlierTries,
+		PairKey: t.PairKey, ClusterKey: t.ClusterKey, Facets: t.Facets,
+		Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider, Model: t.Model, SetupID: t.SetupID,
+		TraceID: t.TraceID, Try: t.Try, EarlierTries: t.EarlierTries,
 		Status: result.Queued, Judgement: Unjudged(settings), Artifacts: []result.Artifact{},
 		Provenance: result.Provenance{
 			AssayVersion: p.AssayVersion, DataPin: p.DataPin, PromptSHA256: p.PromptSHA256,
@@ -74,3 +80,12 @@ func TryPrefix(r *result.Trial) string {
 
 // HasReason reports whether a trial ended for a reason.
 func HasReason(j result.Judgement, reason string) bool { return j.Reason != nil && *j.Reason == reason }
+
+// Task is a task as it was when its run was submitted.
+type Task struct {
+	Task       sdk.Task       `json:"task"`
+	Repository sdk.Repository `json:"repository"`
+	Prompt     string         `json:"prompt"`
+	// Fingerprint ties an audit's finding to the task as it was.
+	Fingerprint string `json:"fingerprint"`
+}

@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"slices"
 	"time"
 
 	"assay/plugins/sdk"
@@ -8,8 +9,8 @@ import (
 
 // The roles that take a trial's jobs, as a worker offers them.
 const (
-	OfferAgent     = "agent"
-	OfferEvaluator = "evaluator"
+	OfferAgent     = string(RoleAgent)
+	OfferEvaluator = string(RoleEvaluator)
 )
 
 // ProviderOffer is what a worker offers if it has a provider's key.
@@ -21,7 +22,7 @@ func (s Settings) Needs(role string) []string {
 	needs := []string{role, string(sdk.KindBenchmark) + "/" + req.Benchmark}
 	stages := s.SelfCheckStages
 	if role == OfferEvaluator {
-		stages = append(stages[:len(stages):len(stages)], s.Stages...)
+		stages = slices.Concat(stages, s.Stages)
 	} else {
 		needs = append(needs, string(sdk.KindAgent)+"/"+req.Agent)
 		if req.Provider != "" {

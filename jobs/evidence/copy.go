@@ -43,9 +43,8 @@ func (k *Keeper) CopyPrediction(ctx context.Context, r *result.Trial, prefix str
 	from := r.ArtifactPrefix
 	_, hasPatch := r.Artifact(result.PatchFile)
 	_, submitted := r.Artifact(result.SubmittedPatchFile)
-	r.Applied, r.Artifacts = nil, slices.DeleteFunc(r.Artifacts, func(a result.Artifact) bool {
-		return a.Name == result.PatchFile
-	})
+	r.Applied = nil
+	r.Artifacts = slices.DeleteFunc(r.Artifacts, func(a result.Artifact) bool { return a.Name == result.PatchFile })
 	if err := k.Copy(ctx, r, prefix); err != nil || submitted || !hasPatch {
 		return err
 	}

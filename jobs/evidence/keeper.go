@@ -14,6 +14,9 @@ import (
 	"assay/jobs/store"
 )
 
+// ParkAfter is how long a job waits for an object store that hangs, before it parks the file.
+const ParkAfter = 10 * time.Second
+
 // Keeper moves evidence between the database and the object store.
 type Keeper struct {
 	Store   *store.Store
@@ -64,6 +67,3 @@ func (k *Keeper) Read(ctx context.Context, prefix string, read func() error) err
 	}
 	return nil
 }
-
-// ParkAfter is how long a job waits for an object store that hangs.
-const ParkAfter = 10 * time.Second

@@ -27,14 +27,15 @@ func (k *Keeper) Prune(ctx context.Context, limit int64) error {
 	if err != nil {
 		return err
 	}
-	// An archive that is being fetched must not cost a run its evidence, so these count only against themselves.
+	// Archives are left out of the sum that prunes runs, or one that is being fetched could cost a run its evidence.
 	archiveBytes, err := k.Store.ArchiveBytes(ctx)
 	if err != nil {
 		return err
 	}
 	idle, err := k.Store.IdleArchives(ctx, archiveGrace)
 	for i := 0; err == nil && i < len(idle) && runBytes+archiveBytes > limit; i++ {
-		err, archiveBytes = k.DeleteArchives(ctx, idle[i:i+1]), archiveBytes-result.OrZero(idle[i].Size)
+		err = k.DeleteArchives(ctx, idle[i:i+1])
+		archiveBytes -= result.OrZero(idle[i].Size)
 	}
 	if err != nil {
 		return err
@@ -49,8 +50,8 @@ func (k *Keeper) Prune(ctx context.Context, limit int64) error {
 		if marked, err := k.Store.MarkPruned(ctx, r.RunID, archiveGrace); err != nil {
 			return err
 		} else if marked {
-			k.Log.WarnContext(ctx, "pruning a run's evidence, since the store is over its cap", "run", r.RunID,
-				"bytes", *r.Bytes)
+			k.Log.WarnContext(ctx, "pruning a run's evidence, since the store is over its cap",
+				"run", r.RunID, "bytes", *r.Bytes)
 			if err := k.dropEvidence(ctx, r); err != nil {
 				return err
 			}
@@ -102,8 +103,7 @@ func (l Loss) String() string {
 }
 
 // LossUnder returns what [Keeper.Prune] would delete.
-func (k *Keeper) LossUnder(ctx context.Context, limit int64) (Loss, error) {
-	loss := Loss{Runs: []LostRun{}}
+func (k *Keeper) LossUnder(ctx context.Context, limit int64) (loss Loss, _ error) {
 	runs, err := k.Store.EvidenceSizes(ctx)
 	if err != nil {
 		return loss, err
@@ -116,7 +116,8 @@ func (k *Keeper) LossUnder(ctx context.Context, limit int64) (Loss, error) {
 	for _, r := range over {
 		loss.Bytes += *r.Bytes
 		loss.Runs = append(loss.Runs, LostRun{
-			r.RunID, r.Benchmark, r.Agent, result.OrZero(r.FinishedAt), *r.Bytes, r == last,
+			ID: r.RunID, Benchmark: r.Benchmark, Agent: r.Agent, FinishedAt: result.OrZero(r.FinishedAt),
+			Bytes: *r.Bytes, Later: r == last,
 		})
 	}
 	return loss, nil

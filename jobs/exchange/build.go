@@ -11,12 +11,82 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
 
 	"assay/artifacts"
 	"assay/artifacts/archive"
 	"assay/jobs/domain"
+	"assay/jobs/store"
 	"assay/plugins/sdk"
 )
+
+// Args are the River job that builds an archive.
+type Args struct {
+	ArchiveID string `json:"archiveId"`
+}
+
+// Kind names the job to River.
+func (Args) Kind() string { return "archive" }
+
+// Queue is served by schedulers, so that the work takes nothing from a trial's machine.
+func Queue(p domain.Process) string { return "archive-" + p.Queue }
+
+// Work is the River job that builds an archive.
+func (ex *Exporter) Work(ctx context.Context, job *river.Job[Args]) error {
+	id := job.Args.ArchiveID
+	key, err := ex.Store.ClaimArchive(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil // deleted with its run, or River has run the job twice
+	} else if err != nil {
+		return err
+	}
+	a, err := ex.Store.Archive(ctx, id)
+	if err != nil {
+		return err
+	}
+	building, stop := context.WithCancel(ctx)
+	var renewing sync.WaitGroup
+	renewing.Go(func() { ex.renewArchive(building, *a, stop) })
+	built, err := ex.buildArchive(building, *a, key)
+	stop()
+	renewing.Wait()
+	built.Status = domain.ArchiveReady
+	if ctx.Err() != nil {
+		built.Status, built.Message = domain.ArchiveFailed, "its worker was shut down; ask for it again"
+	} else if err != nil {
+		built.Status, built.Message = domain.ArchiveFailed, err.Error()
+	}
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	if err := ex.Store.SaveArchive(ctx, built); errors.Is(err, store.ErrNotFound) {
+		return ex.Evidence.DeleteArchives(ctx, []*domain.Archive{a})
+	} else if err != nil || built.Status != domain.ArchiveReady {
+		return err
+	}
+	old, err := ex.Store.SupersededArchives(ctx, built, key)
+	return errors.Join(err, ex.Evidence.DeleteArchives(ctx, old))
+}
+
+// renewArchive shows that an archive is being built, and calls stop if it has been deleted.
+func (ex *Exporter) renewArchive(ctx context.Context, a domain.Archive, stop func()) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(5 * time.Second):
+		}
+		// If it were cancelled halfway, it could still be written after the result.
+		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		if errors.Is(ex.Store.SaveArchive(attempt, a), store.ErrNotFound) {
+			stop()
+		}
+		cancel()
+	}
+}
 
 func (ex *Exporter) buildArchive(ctx context.Context, a domain.Archive, key string) (domain.Archive, error) {
 	source, err := ex.archiveSource(ctx, a, key)
@@ -41,9 +111,8 @@ func (ex *Exporter) buildArchive(ctx context.Context, a domain.Archive, key stri
 	home, _ := os.UserHomeDir() // without one, there is none to hide
 	out := bufio.NewWriterSize(file, 1<<20)
 	digest, err := archive.Write(out, source, archive.Options{
-		WithoutSource: a.WithoutSource, Scratch: scratch, Secrets: ex.secretValues(), HostPaths: []string{
-			filepath.Dir(ex.Library.Tools.Dir), home,
-		},
+		WithoutSource: a.WithoutSource, Scratch: scratch, Secrets: ex.secretValues(),
+		HostPaths: []string{filepath.Dir(ex.Library.Tools.Dir), home},
 	})
 	if err == nil {
 		err = out.Flush()
@@ -61,8 +130,8 @@ func (ex *Exporter) buildArchive(ctx context.Context, a domain.Archive, key stri
 	}
 	for _, run := range source.Runs {
 		if run.Evidence != archive.Whole && !a.WithoutSource {
-			a.Message = strings.TrimSpace(fmt.Sprintf("%s The evidence of the run %s was %s.", a.Message, run.ID,
-				run.Evidence))
+			lack := fmt.Sprintf("The evidence of the run %s was %s.", run.ID, run.Evidence)
+			a.Message = strings.TrimSpace(a.Message + " " + lack)
 		}
 	}
 	return a, err

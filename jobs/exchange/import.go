@@ -75,8 +75,8 @@ func checkRows(a *archive.Archive, run archive.Run) error {
 	var settings domain.Settings
 	switch err := json.Unmarshal(run.Settings, &settings); {
 	case settings.FormatVersion > domain.SettingsVersion:
-		return fmt.Errorf("the run %s has settings of format version %d, from a newer Assay; upgrade Assay", run.ID,
-			settings.FormatVersion)
+		return fmt.Errorf("the run %s has settings of format version %d, from a newer Assay; upgrade Assay",
+			run.ID, settings.FormatVersion)
 	case err != nil:
 		return fmt.Errorf("the settings of the run %s cannot be read: %w", run.ID, err)
 	case settings.Request.Repeats == nil || settings.Request.TimeoutSeconds == nil ||
@@ -133,9 +133,8 @@ func (im *Importer) missingRuns(ctx context.Context, a *archive.Archive) (missin
 			return nil, err
 		}
 		if run.Evidence == archive.Whole && here.Evidence != archive.Whole {
-			return nil,
-				domain.Conflict(fmt.Sprintf("the run %s is here without its evidence; to restore that, run assay "+
-					"runs delete %[1]s and import again", run.ID))
+			return nil, domain.Conflict(fmt.Sprintf("the run %s is here without its evidence; "+
+				"to restore that, run assay runs delete %[1]s and import again", run.ID))
 		}
 		var ours, theirs []string
 		outcome := func(t *result.Trial) string { return fmt.Sprint(t.ID, t.Status, t.Try, archive.Verdicts(t)) }
@@ -168,16 +167,15 @@ func (im *Importer) restore(ctx context.Context, a *archive.Archive, runs []arch
 		return nil
 	}
 	// Classes 22 and 23 are values and keys that the database refuses.
-	if refused, ok := errors.AsType[*pgconn.PgError](err); ok &&
-		(strings.HasPrefix(refused.Code, "22") || strings.HasPrefix(refused.Code, "23")) {
+	refused, ok := errors.AsType[*pgconn.PgError](err)
+	if ok && (strings.HasPrefix(refused.Code, "22") || strings.HasPrefix(refused.Code, "23")) {
 		err = domain.Refusef("archive", "its rows cannot be stored, and nothing was imported: %s. %.200s",
-			refused.Message,
-			refused.Detail)
+			refused.Message, refused.Detail)
 	}
 	ctx = context.WithoutCancel(ctx)
 	for _, run := range runs {
 		// A commit may have gone through though its answer was lost.
-		if _, found := im.Store.Run(ctx, run.ID); errors.Is(found, store.ErrNotFound) {
+		if _, lookupErr := im.Store.Run(ctx, run.ID); errors.Is(lookupErr, store.ErrNotFound) {
 			err = errors.Join(err, im.Objects.DeletePrefix(ctx, artifacts.RunPrefix(run.ID)))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 
 	"assay/agentrun/sandbox"
@@ -72,8 +73,8 @@ func (im *Importer) rejudge(ctx context.Context, a *archive.Archive, old archive
 				return err
 			}
 			t.Phase, t.Record.Provenance.PromptSHA256 = domain.PhaseEvaluate, nil
-			t.Record.AgentExitCode, t.Record.TimedOut, t.Record.OverBudget = source.AgentExitCode, source.TimedOut,
-				source.OverBudget
+			t.Record.AgentExitCode = source.AgentExitCode
+			t.Record.TimedOut, t.Record.OverBudget = source.TimedOut, source.OverBudget
 			t.Record.ArtifactPrefix = artifacts.TryPrefix(run.ID, task.Key, source.Repeat, 1)
 			patch := result.PatchFile
 			// What a refused prediction has as diff.patch is no exact change, and git might guess at it.
@@ -91,8 +92,8 @@ func (im *Importer) rejudge(ctx context.Context, a *archive.Archive, old archive
 			return err
 		})
 		if err == nil && len(trials) == 0 {
-			err = domain.Conflict("the run has no judged patch for a task that this deployment's " +
-				asked.Benchmark + " has")
+			err = domain.Conflict(fmt.Sprintf(
+				"the run has no judged patch for a task that this deployment's %s has", asked.Benchmark))
 		}
 		return trials, err
 	})

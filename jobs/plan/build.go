@@ -37,9 +37,8 @@ func (p *Plan) Build(
 	trials, err := build(run)
 	for i, t := range trials {
 		t.Position = i + 1
-		need := library.Repository{
-			Benchmark: p.benchmark, Name: t.Task.Task.Repository, Repository: t.Task.Repository,
-		}.Credential()
+		repo := library.Repository{Benchmark: p.benchmark, Name: t.Task.Task.Repository, Repository: t.Task.Repository}
+		need := repo.Credential()
 		if need != "" && !slices.Contains(run.Settings.Credentials, need) {
 			run.Settings.Credentials = append(run.Settings.Credentials, need)
 		}
@@ -81,9 +80,8 @@ func (p *Plan) Trial(run *domain.Run, task sdk.Task, repeat int) (*domain.Trial,
 	record := result.Trial{
 		FormatVersion: result.FormatVersion, ID: domain.NewID(), RunID: run.ID, TaskKey: task.Key, Repeat: repeat,
 		PairKey: cmp.Or(task.PairKey, task.Key), ClusterKey: pin, Facets: p.Facets(task), TraceID: run.TraceID(),
-		Benchmark: req.Benchmark, Agent: req.Agent, Provider: result.OrNull(req.Provider),
-		Model:   result.OrNull(req.Model),
-		SetupID: req.Setup,
+		Benchmark: req.Benchmark, Agent: req.Agent, SetupID: req.Setup,
+		Provider: result.OrNull(req.Provider), Model: result.OrNull(req.Model),
 		Provenance: result.Provenance{
 			AssayVersion: p.process.Version, DataPin: pin, Concurrency: 1, Overrides: p.Settings.Overrides,
 		},

@@ -15,8 +15,8 @@ import (
 	"assay/plugins/sdk"
 )
 
-// MaxCommandBytes is within what Linux allows one argument.
-const MaxCommandBytes = 120 << 10
+// maxCommandBytes is within what Linux allows one argument.
+const maxCommandBytes = 120 << 10
 
 // checkAgent refuses an agent that cannot do what the request asks.
 func (pl *Planner) checkAgent(agent *plugins.Plugin, req domain.RunRequest) error {
@@ -37,8 +37,8 @@ func (pl *Planner) checkAgent(agent *plugins.Plugin, req domain.RunRequest) erro
 		return domain.Refusef("command", "the agent %s needs a command", agent.ID)
 	case !a.TakesCommand && req.Command != "":
 		return domain.Refusef("command", "the agent %s takes no command; the agent command does", agent.ID)
-	case len(req.Command) > MaxCommandBytes:
-		return domain.Refusef("command", "the command is over the limit of %d KiB", MaxCommandBytes>>10)
+	case len(req.Command) > maxCommandBytes:
+		return domain.Refusef("command", "the command is over the limit of %d KiB", maxCommandBytes>>10)
 	case strings.ContainsRune(req.Command, 0):
 		return domain.Refusef("command", "the command holds a NUL byte")
 	}
@@ -67,8 +67,8 @@ func (pl *Planner) checkModel(agent *plugins.Plugin, req domain.RunRequest) (*pr
 	case need == sdk.NeedNone:
 		return nil, domain.Refusef("model", "the agent %s uses no model; leave out provider and model", agent.ID)
 	case req.Provider == "":
-		return nil, domain.Refusef("provider", "the agent %s needs a provider with its model; valid: %s", agent.ID,
-			strings.Join(pl.Providers.Names(), ", "))
+		return nil, domain.Refusef("provider", "the agent %s needs a provider with its model; valid: %s",
+			agent.ID, strings.Join(pl.Providers.Names(), ", "))
 	case err != nil:
 		return nil, domain.Refuse("provider", err)
 	case strings.TrimSpace(req.Model) == "":

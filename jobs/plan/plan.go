@@ -19,6 +19,9 @@ import (
 	"assay/plugins/sdk"
 )
 
+// defaultSelfChecks is how often eval.sh may run, for a request that names no number.
+const defaultSelfChecks = 3
+
 // Planner makes plans.
 type Planner struct {
 	Store     *store.Store
@@ -50,6 +53,9 @@ type Plan struct {
 	// provisioned gives a repository's present tree, or "".
 	provisioned func(repository string) string
 }
+
+// Trials counts those that the plan would run.
+func (p *Plan) Trials() int { return len(p.Tasks) * *p.Settings.Request.Repeats }
 
 // ByKey indexes its tasks.
 func (p *Plan) ByKey() map[string]sdk.Task {
@@ -100,8 +106,8 @@ func (pl *Planner) Plan(ctx context.Context, req domain.RunRequest) (*Plan, erro
 	}
 	i := slices.IndexFunc(p.Tasks, func(t sdk.Task) bool { return t.Solution == "" })
 	if i >= 0 && agent.Agent.SeesSolution {
-		return nil, domain.Refusef("agent", "%s needs a reference solution, and the task %s has none", agent.ID,
-			p.Tasks[i].Key)
+		return nil, domain.Refusef("agent", "%s needs a reference solution, and the task %s has none",
+			agent.ID, p.Tasks[i].Key)
 	}
 	return p, nil
 }
@@ -147,8 +153,8 @@ func (pl *Planner) PlanTasks(ctx context.Context, req domain.RunRequest) (*Plan,
 	p.revisions = append(p.override.Names(), benchmark.Revision())
 	p.Settings = domain.Settings{
 		FormatVersion: domain.SettingsVersion, Origin: domain.OriginAgent, Request: withDefaults(req, defaults),
-		Overrides:   p.override.Names(),
-		Environment: b.Environment, Ignore: b.Ignore, Rules: library.Rules(b), Limits: pl.Limits,
+		Overrides: p.override.Names(), Environment: b.Environment, Ignore: b.Ignore, Rules: library.Rules(b),
+		Limits: pl.Limits,
 	}
 	if p.Settings.Stages, err = library.ChooseStages(b.Stages, req.Stages); err != nil {
 		return nil, domain.Refuse("stages", err)
@@ -195,8 +201,3 @@ func selfCheckStages(b *sdk.Benchmark, req domain.RunRequest) ([]sdk.Stage, erro
 	}
 	return stages, nil
 }
-
-const defaultSelfChecks = 3
-
-// Trials counts those that the plan would run.
-func (p *Plan) Trials() int { return len(p.Tasks) * *p.Settings.Request.Repeats }

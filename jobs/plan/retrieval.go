@@ -34,7 +34,7 @@ func (pl *Planner) RequireModels(ctx context.Context, p *Plan) (err error) {
 	}
 	manager, profile := pl.Retrieval.Engine.Models, p.Settings.Retrieval.Profile
 	if pl.Process.Private() {
-		// This server ends with its command, so there is no later.
+		// A command's own server ends with it, so no download could go on in the background.
 		err = manager.Provision(ctx, profile, pl.Progress)
 	} else {
 		err = manager.Require(profile)

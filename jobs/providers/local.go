@@ -92,7 +92,7 @@ func (l *Local) requirePulled(ctx context.Context, server ollama.Server, model s
 		return err
 	}
 	pull := l.Ollama.pull(server, model)
-	// This server ends with its command, so there is no later.
+	// A command's own server ends with it, so no download could go on in the background.
 	if l.Process.Private() {
 		return pull.Wait(ctx, l.Progress)
 	}

@@ -26,11 +26,6 @@ func (o *Ollama) Close() error {
 	return nil
 }
 
-// RunsLocally reports whether an Ollama has to hold the model, and not just pass its requests on.
-func (p Provider) RunsLocally(model string) bool {
-	return p.Dialect == gateway.Ollama && !ollama.InCloud(model)
-}
-
 func (o *Ollama) server(ctx context.Context, p Provider) ollama.Server {
 	return o.own.Or(ctx, ollama.Server{URL: p.BaseURL, Key: p.Key})
 }

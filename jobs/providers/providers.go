@@ -11,6 +11,7 @@ import (
 
 	"assay/agentrun/gateway"
 	"assay/artifacts/result"
+	"assay/deploy/ollama"
 	"assay/jobs/domain"
 	"assay/plugins/sdk"
 )
@@ -46,6 +47,11 @@ func (p Provider) PublicURL() string {
 	return u.String()
 }
 
+// RunsLocally reports whether an Ollama has to hold the model, and not just pass its requests on.
+func (p Provider) RunsLocally(model string) bool {
+	return p.Dialect == gateway.Ollama && !ollama.InCloud(model)
+}
+
 // Providers are by name.
 type Providers map[string]Provider
 
@@ -59,8 +65,8 @@ func (ps Providers) Get(name string) (Provider, error) {
 	case !ok:
 		return p, fmt.Errorf("unknown provider %q; valid: %s", name, strings.Join(ps.Names(), ", "))
 	case p.Missing != "":
-		return p, fmt.Errorf("the provider %s needs %s; set it in .env or the environment, and restart assay serve "+
-			"if it is running", name, p.Missing)
+		return p, fmt.Errorf("the provider %s needs %s; set it in .env or the environment, "+
+			"and restart assay serve if it is running", name, p.Missing)
 	}
 	return p, nil
 }
@@ -73,8 +79,8 @@ func (ps Providers) GatewayOptions(settings domain.Settings) (*gateway.Options, 
 		return nil, err
 	}
 	if provider.PublicURL() != settings.ProviderURL {
-		return nil, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now", req.Provider,
-			settings.ProviderURL, provider.PublicURL())
+		return nil, fmt.Errorf("the provider %s was %s when the run was submitted, and is %s now",
+			req.Provider, settings.ProviderURL, provider.PublicURL())
 	}
 	opts := &gateway.Options{Upstream: provider.Upstream(req.Provider), Serving: settings.Serving}
 	opts.Timeouts.Silence, opts.DeployedModel = provider.Silence, result.OrZero(settings.Preflight).DeployedModel

@@ -18,11 +18,11 @@ type listing struct {
 
 // Settle works out how a run's model will be served, or refuses a pin that cannot be honoured.
 func (ps Providers) Settle(ctx context.Context, req domain.RunRequest, known Listings) (gateway.Serving, error) {
-	up, pins := ps[req.Provider].Upstream(req.Provider), result.OrZero(req.Sampling)
-	up.Model = req.Model
 	if req.Provider == "" {
 		return gateway.Serving{}, nil
 	}
+	up, pins := ps[req.Provider].Upstream(req.Provider), result.OrZero(req.Sampling)
+	up.Model = req.Model
 	if ps[req.Provider].RunsLocally(req.Model) {
 		// It is checked once the model has been pulled.
 		pins.Quantization = ""
@@ -35,8 +35,8 @@ func (ps Providers) Settle(ctx context.Context, req domain.RunRequest, known Lis
 	}
 	// Many servers have no list, and only these two pins mean nothing without one.
 	if l.err != nil && up.Dialect == gateway.OpenRouter && (pins.Host != "" || pins.Quantization != "") {
-		return gateway.Serving{}, domain.Refusef("model", "the pinned host or quantization cannot be checked: %w",
-			l.err)
+		return gateway.Serving{}, domain.Refusef("model",
+			"the pinned host or quantization cannot be checked: %w", l.err)
 	}
 	serving, err := gateway.Settle(up, pins, l.offers)
 	if err != nil {

@@ -36,7 +36,8 @@ func (s *Scheduler) Run(ctx context.Context) {
 		var err error
 		if time.Since(lastSweep) >= time.Second {
 			lastSweep = time.Now()
-			if expired, err = s.sweep(ctx, expired); err == nil && !s.Process.Private() {
+			expired, err = s.sweep(ctx, expired)
+			if err == nil && !s.Process.Private() {
 				err = s.explainWaits(ctx)
 			}
 		}

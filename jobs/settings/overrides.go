@@ -177,8 +177,7 @@ func (s *Service) Overridden(ctx context.Context, p *plugins.Plugin) (_ *plugins
 	changed, err := s.apply(p, o)
 	if err != nil {
 		return nil, o, domain.Refusef("benchmark",
-			"the overrides of %s no longer fit it; reset them in its settings: %w",
-			p.ID, err)
+			"the overrides of %s no longer fit it; reset them in its settings: %w", p.ID, err)
 	}
 	return changed, o, nil
 }

@@ -57,7 +57,7 @@ func (s *Service) PreferenceLayers(ctx context.Context) (l PreferenceLayers, err
 func (s *Service) CheckPreferences(
 	ctx context.Context, o PreferenceOverrides, revision *string,
 ) (evidence.Loss, error) {
-	none := evidence.Loss{Runs: []evidence.LostRun{}}
+	var none evidence.Loss
 	now, err := s.PreferenceLayers(ctx)
 	if err != nil {
 		return none, err
@@ -81,9 +81,9 @@ func (s *Service) SetPreferences(
 		return PreferenceLayers{}, err
 	}
 	if slices.ContainsFunc(loss.Runs, func(r evidence.LostRun) bool { return !slices.Contains(discard, r.ID) }) {
-		return PreferenceLayers{}, &domain.FieldConflict{Field: "discard", Conflict: domain.Conflict(fmt.Sprintf(
-			"this cap would delete %s; to agree, give their ids as discard (POST /api/settings/check lists them)",
-			loss))}
+		why := fmt.Sprintf(
+			"this cap would delete %s; to agree, give their ids as discard (POST /api/settings/check lists them)", loss)
+		return PreferenceLayers{}, &domain.FieldConflict{Field: "discard", Conflict: domain.Conflict(why)}
 	}
 	if err := s.setOverride(ctx, preferencesKey, o, revision); err != nil {
 		return PreferenceLayers{}, err

@@ -31,7 +31,7 @@ func byID[Row, Value any](
 	return nil, fmt.Errorf("%s %.100q: %w", noun, id, ErrNotFound)
 }
 
-// each makes of a conversion one that takes all that a query returns.
+// each turns a conversion of one row into one of a query's results, as in each(toRun)(q.Runs(ctx)).
 func each[Row, Value any](convert func(Row) (Value, error)) func([]Row, error) ([]Value, error) {
 	return func(rows []Row, err error) ([]Value, error) {
 		values := make([]Value, len(rows))

@@ -1,5 +1,5 @@
 // Package store keeps run state in Postgres. Its SQL is in queries/, from which
-// sqlc generates the package db. No row of that leaves this package.
+// sqlc generates the package db. Its types do not leave this package.
 //
 // Every change to a run or its trials is a [Tx], which locks the run's row
 // first. So changes cannot deadlock, and a run's events are numbered in the
@@ -36,7 +36,7 @@ const (
 	importLock    int64 = 0x6173736179_80
 )
 
-// ErrNotFound means that there is no such run or trial.
+// ErrNotFound means that there is no such run, trial, campaign, archive or file.
 var ErrNotFound = errors.New("not found")
 
 // Store is the database.

@@ -33,8 +33,8 @@ func createPerModel[Patch any](ctx context.Context, s *Submitter, p *plan.Plan, 
 	}
 	if len(models) > maxModels {
 		return nil, domain.Refusef("predictions",
-			"model_name_or_path has %d different values, and each would get a run; the limit is %d", len(models),
-			maxModels)
+			"model_name_or_path has %d different values, and each would get a run; the limit is %d",
+			len(models), maxModels)
 	}
 
 	runs, trials := make([]*domain.Run, len(models)), make([][]*domain.Trial, len(models))
@@ -74,8 +74,7 @@ func createPerModel[Patch any](ctx context.Context, s *Submitter, p *plan.Plan, 
 		return nil, fmt.Errorf("store the runs: %w", err)
 	}
 	for i, run := range runs {
-		s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", p.Settings.Request.Benchmark, "agent",
-			PredictionsAgent, "trials", len(trials[i]))
+		s.logQueued(ctx, run, len(trials[i]))
 	}
 	return runs, nil
 }

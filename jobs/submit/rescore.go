@@ -16,8 +16,8 @@ import (
 )
 
 // ErrNoSandbox refuses to judge an archive's patches with the user's own rights.
-const ErrNoSandbox domain.Conflict = "tests run the code in a patch, and this deployment has no sandbox to run a " +
-	"stranger's in"
+const ErrNoSandbox domain.Conflict = "tests run the code in a patch, " +
+	"and this deployment has no sandbox to run a stranger's in"
 
 // Rescore queues a new run that judges an ended run's stored patches again,
 // with the benchmark as it is today. Without stages, it uses the old run's.
@@ -50,8 +50,8 @@ func (s *Submitter) Rescore(ctx context.Context, id string, stages []string) ([]
 	tasks := p.ByKey()
 	for _, source := range sources {
 		if _, ok := tasks[source.Record.TaskKey]; !ok {
-			return nil, domain.Conflict(fmt.Sprintf("the benchmark %s no longer has the task %s", req.Benchmark,
-				source.Record.TaskKey))
+			return nil, domain.Conflict(fmt.Sprintf("the benchmark %s no longer has the task %s",
+				req.Benchmark, source.Record.TaskKey))
 		}
 	}
 	// A patch counts only if its agent came to an end of its own.
@@ -75,8 +75,8 @@ func (s *Submitter) Rescore(ctx context.Context, id string, stages []string) ([]
 		return t, s.Evidence.Copy(ctx, &t.Record, prefix)
 	}
 	identify := func(t *domain.Trial) (model, task string) { return result.OrZero(t.Record.Model), t.Record.TaskKey }
-	if req.Agent == PredictionsAgent &&
-		slices.ContainsFunc(sources, func(t *domain.Trial) bool { return result.OrZero(t.Record.Model) != req.Model }) {
+	ofOtherModel := func(t *domain.Trial) bool { return result.OrZero(t.Record.Model) != req.Model }
+	if req.Agent == PredictionsAgent && slices.ContainsFunc(sources, ofOtherModel) {
 		return createPerModel(ctx, s, p, sources, identify, again)
 	}
 	run, err := s.Create(ctx, p, nil, func(run *domain.Run) (trials []*domain.Trial, err error) {
@@ -98,9 +98,8 @@ func inherit(t, source *domain.Trial) {
 	fresh := t.Record
 	t.Phase, t.Task.Prompt, t.Record = source.Phase, source.Task.Prompt, source.Record
 	r := &t.Record
-	r.ID, r.RunID, r.Repeat, r.TraceID, r.Facets, r.Try = fresh.ID, fresh.RunID, fresh.Repeat, fresh.TraceID,
-		fresh.Facets, 0
-	r.EarlierTries = nil // their files stay with the old run
+	r.ID, r.RunID, r.Repeat, r.TraceID, r.Facets = fresh.ID, fresh.RunID, fresh.Repeat, fresh.TraceID, fresh.Facets
+	r.Try, r.EarlierTries = 0, nil // the earlier tries' files stay with the old run
 	if t.Phase != domain.PhaseEvaluate {
 		return
 	}

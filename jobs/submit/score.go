@@ -24,8 +24,8 @@ func (s *Submitter) Score(
 	if err != nil {
 		return nil, domain.Refuse("predictions", err)
 	} else if len(given) > domain.MaxTrials {
-		return nil, domain.Refusef("predictions", "the file has %d predictions; the limit is %d", len(given),
-			domain.MaxTrials)
+		return nil, domain.Refusef("predictions", "the file has %d predictions; the limit is %d",
+			len(given), domain.MaxTrials)
 	}
 	p, err := s.Planner.PlanTasks(ctx, domain.RunRequest{Benchmark: benchmark, Agent: PredictionsAgent, Stages: stages})
 	if err != nil {

@@ -86,10 +86,14 @@ func (s *Submitter) Create(
 	if err := s.Store.Create(ctx, run, trials); err != nil {
 		return nil, fmt.Errorf("store the run: %w", err)
 	}
-	req := run.Settings.Request
-	s.Log.InfoContext(ctx, "run queued", "run", run.ID, "benchmark", req.Benchmark, "agent", req.Agent, "trials",
-		len(trials))
+	s.logQueued(ctx, run, len(trials))
 	return run, nil
+}
+
+func (s *Submitter) logQueued(ctx context.Context, run *domain.Run, trials int) {
+	req := run.Settings.Request
+	s.Log.InfoContext(ctx, "run queued",
+		"run", run.ID, "benchmark", req.Benchmark, "agent", req.Agent, "trials", trials)
 }
 
 func (s *Submitter) ended(ctx context.Context, id string) (*domain.Run, error) {

@@ -65,7 +65,7 @@ func (s Source) answer(ctx context.Context, text json.RawMessage) (a answer) {
 		var whole bool
 		// A file that changes while it is read fails the capture.
 		for range 3 {
-			if a.Data, whole, err = s.View.Diff(ctx, MaxLiveBytes); err == nil {
+			if a.Data, whole, err = s.View.Diff(ctx, maxLiveBytes); err == nil {
 				break
 			}
 		}
@@ -80,8 +80,8 @@ func (s Source) answer(ctx context.Context, text json.RawMessage) (a answer) {
 			}
 		}
 	}
-	a.Absent, a.Ended = errors.Is(err, fs.ErrNotExist) && !q.Diff, errors.Is(err, agentrun.ErrNoWorkspace) ||
-		ctx.Err() != nil
+	a.Absent = errors.Is(err, fs.ErrNotExist) && !q.Diff
+	a.Ended = errors.Is(err, agentrun.ErrNoWorkspace) || ctx.Err() != nil
 	if err != nil && !a.Absent && !a.Ended {
 		a.Problem = err.Error()
 	}
@@ -102,6 +102,6 @@ func (s Source) readOutput(q question, a *answer) error {
 	if q.Offset < 0 {
 		a.Offset = max(0, a.Size+q.Offset)
 	}
-	a.Data, err = io.ReadAll(io.NewSectionReader(f, a.Offset, min(q.Length, MaxLiveBytes)))
+	a.Data, err = io.ReadAll(io.NewSectionReader(f, a.Offset, min(q.Length, maxLiveBytes)))
 	return err
 }

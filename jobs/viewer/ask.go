@@ -15,11 +15,11 @@ import (
 
 // While a trial is under way its files are on its worker's disk. A viewer asks
 // for them through the database, and the worker reads them beside the agent,
-// which so never waits for a viewer. With no viewer, nothing is sent at all.
+// so the agent never waits for a viewer. With no viewer, nothing is sent at all.
 
 const (
-	// MaxLiveBytes limits one answer.
-	MaxLiveBytes = 8 << 20
+	// maxLiveBytes limits one answer.
+	maxLiveBytes = 8 << 20
 	// A question for new bytes waits this long for some, and looks this often.
 	liveWait, livePoll = 2 * time.Second, 10 * time.Millisecond
 	askAgainAfter      = 20 * time.Second
@@ -77,7 +77,7 @@ func (v *Viewer) ask(ctx context.Context, t *domain.Trial, q question) (a answer
 // to seal its checkpoints, as after the kill of a command.
 func (v *Viewer) answerFromCheckpoint(ctx context.Context, t *domain.Trial, q question) (a answer, err error) {
 	file := store.ParkedFile{TrialID: t.ID, Prefix: t.Record.ArtifactPrefix, Name: result.PartialPrefix + q.File}
-	a.Data, a.Offset, a.Size, err = v.Store.ReadCheckpoint(ctx, file, q.Offset, min(q.Length, MaxLiveBytes))
+	a.Data, a.Offset, a.Size, err = v.Store.ReadCheckpoint(ctx, file, q.Offset, min(q.Length, maxLiveBytes))
 	a.Ended, a.Absent = true, errors.Is(err, store.ErrNotFound)
 	if a.Absent {
 		err = nil

@@ -56,10 +56,10 @@ func (v *Viewer) Diff(ctx context.Context, trialID string) (Diff, error) {
 		} else if err != nil {
 			return Diff{}, err
 		}
-		data, err := io.ReadAll(io.LimitReader(body, min(a.Size, MaxLiveBytes)))
+		data, err := io.ReadAll(io.LimitReader(body, min(a.Size, maxLiveBytes)))
 		body.Close()
 		return Diff{
-			Patch: string(data), Available: true, Truncated: a.Size > MaxLiveBytes || name != result.PatchFile,
+			Patch: string(data), Available: true, Truncated: a.Size > maxLiveBytes || name != result.PatchFile,
 		}, err
 	}
 	return Diff{}, nil
@@ -113,8 +113,8 @@ func (v *Viewer) storedFile(ctx context.Context, t *domain.Trial, path string) (
 	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
 	patch := filepath.Join(scratch, result.PatchFile)
 	prefix := t.Record.ArtifactPrefix
-	if err := v.Evidence.Read(ctx, prefix,
-		func() error { return v.Objects.Download(ctx, prefix, a, patch) }); err != nil {
+	download := func() error { return v.Objects.Download(ctx, prefix, a, patch) }
+	if err := v.Evidence.Read(ctx, prefix, download); err != nil {
 		return node, domain.Conflict("the trial's patch cannot be read: " + err.Error())
 	}
 	patched, err := snapshot.Apply(ctx, patch, scratch, v.MaxPatchBytes)

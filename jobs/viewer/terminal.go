@@ -15,7 +15,7 @@ import (
 type TerminalChunk struct {
 	Offset int64 // Where in terminal.log its data starts. The event's id is where it ends.
 	Data   []byte
-	// It changes if the agent starts again after a fault. What came before is then void; ask again from 0.
+	// Session changes if the agent starts again after a fault. What came before is then void; ask again from 0.
 	Session string
 	Ended   bool
 }
@@ -36,14 +36,14 @@ func (v *Viewer) Terminal(ctx context.Context, trialID string, offset int64, sen
 			defer watcher.Close()
 		}
 		if started := t.Record.StartedAt; started != nil {
-			if now := started.Format(time.RFC3339Nano); session != "" && session != now {
-				session, offset = now, 0
-			} else {
-				session = now
+			now := started.Format(time.RFC3339Nano)
+			if session != "" && session != now {
+				offset = 0
 			}
+			session = now
 		}
-		if _, ok := t.Record.Artifact(result.TerminalFile); ok || t.Record.Status.Final() ||
-			t.Phase == domain.PhaseEvaluate {
+		_, stored := t.Record.Artifact(result.TerminalFile)
+		if stored || t.Record.Status.Final() || t.Phase == domain.PhaseEvaluate {
 			return v.storedTerminal(ctx, t.Record, TerminalChunk{
 				Offset: offset, Session: session, Data: make([]byte, chunkBytes),
 			}, send)
@@ -58,8 +58,8 @@ func (v *Viewer) Terminal(ctx context.Context, trialID string, offset int64, sen
 		if len(a.Data) > 0 {
 			offset = a.Offset
 		}
-		if err := send(TerminalChunk{Offset: max(0, offset), Data: append([]byte{},
-			a.Data...), Session: session}); err != nil {
+		chunk := TerminalChunk{Offset: max(0, offset), Data: append([]byte{}, a.Data...), Session: session}
+		if err := send(chunk); err != nil {
 			return err
 		}
 		offset += int64(len(a.Data))

@@ -99,8 +99,8 @@ func (v *Viewer) stored(ctx context.Context, r result.Trial, name string) (resul
 		for _, a := range r.Artifacts {
 			names = append(names, a.Name)
 		}
-		err := fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]", name, store.ErrNotFound, r.Status,
-			strings.Join(names, ", "))
+		err := fmt.Errorf("artifact %.100q: %w; this %s trial has: [%s]",
+			name, store.ErrNotFound, r.Status, strings.Join(names, ", "))
 		if earlier, ok := lastTryWith(r, name); ok {
 			err = fmt.Errorf("%w. Its earlier try %d has one: assay artifact --try %[2]d", err, earlier.Try)
 		}

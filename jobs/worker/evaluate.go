@@ -111,8 +111,8 @@ func explainNoChange(r *result.Trial) {
 		r.Message = "The agent spent its budget, and had changed nothing."
 	case code != 0:
 		r.Reason = new(result.ReasonAgentCrashed)
-		r.Message = fmt.Sprintf("The agent exited with code %d, and had changed nothing; see %s.", code,
-			result.TerminalFile)
+		r.Message = fmt.Sprintf("The agent exited with code %d, and had changed nothing; see %s.",
+			code, result.TerminalFile)
 	}
 }
 

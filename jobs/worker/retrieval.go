@@ -89,15 +89,15 @@ func (j *job) offerRetrieval(ctx context.Context, spec *agentrun.Spec) error {
 		return err
 	}
 	spec.Prompt += injected
-	spec.Retrieval = &agentrun.Retrieval{Tool: rag.SearchTool,
-		Serve: func(ctx context.Context, note func(agentrun.RetrievalCall)) http.Handler {
-			return ix.Handler(ctx, rag.ToolOptions{Navigation: j.run.Settings.Request.Retrieval.Navigation,
-				OnCall: func(c rag.Call) {
-					note(agentrun.RetrievalCall{
-						Tool: c.Tool, Arguments: string(c.Arguments), Failed: c.Failed, Broken: c.Broken, Evidence: c,
-					})
-				}})
-		}}
+	serve := func(ctx context.Context, note func(agentrun.RetrievalCall)) http.Handler {
+		onCall := func(c rag.Call) {
+			note(agentrun.RetrievalCall{
+				Tool: c.Tool, Arguments: string(c.Arguments), Failed: c.Failed, Broken: c.Broken, Evidence: c,
+			})
+		}
+		return ix.Handler(ctx, rag.ToolOptions{Navigation: j.run.Settings.Request.Retrieval.Navigation, OnCall: onCall})
+	}
+	spec.Retrieval = &agentrun.Retrieval{Tool: rag.SearchTool, Serve: serve}
 	return nil
 }
 

@@ -57,18 +57,17 @@ func (j *job) selfCheck(ctx context.Context, secrets []string, covers []sandbox.
 	// The agent reads the log of its own code, which could print a release of the project.
 	task.Covers = covers
 	opts := *settings.Request.SelfCheck
-	return &agentrun.SelfCheck{Attempts: *opts.Attempts,
-		Judge: func(ctx context.Context, patch, dir string) (string, bool, error) {
-			evaluator := j.redactingEvaluator(ctx, secrets)
-			evaluator.Progress = func(string) {} // the record is not this goroutine's to read
-			judgement, err := evaluator.Evaluate(ctx, task, evalstages.Attempt{Patch: patch}, dir,
-				func([]result.Stage) {})
-			if err != nil {
-				return "", false, err
-			}
-			report, passed := selfCheckReport(judgement, task.Rules, opts.Grader, dir)
-			return report, passed, nil
-		}}, nil
+	judge := func(ctx context.Context, patch, dir string) (string, bool, error) {
+		evaluator := j.redactingEvaluator(ctx, secrets)
+		evaluator.Progress = func(string) {} // the record is not this goroutine's to read
+		judgement, err := evaluator.Evaluate(ctx, task, evalstages.Attempt{Patch: patch}, dir, func([]result.Stage) {})
+		if err != nil {
+			return "", false, err
+		}
+		report, passed := selfCheckReport(judgement, task.Rules, opts.Grader, dir)
+		return report, passed, nil
+	}
+	return &agentrun.SelfCheck{Attempts: *opts.Attempts, Judge: judge}, nil
 }
 
 // selfCheckReport has the details of the project's own checks. Of the grader it
