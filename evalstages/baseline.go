@@ -86,10 +86,8 @@ func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string) erro
 		if err == nil && stage.Metric.Outputs == nil {
 			given := slices.AppendSeq(b.Outputs, maps.Keys(plan.Outputs))
 			if err := task.Rules.CheckOutputs(stage.ID, stage.Metric.Suite, given); err != nil {
-				return &StageError{
-					stage.ID, fmt.Errorf(
-						"%w. If only a patch brings it out, list the metric's outputs in its plugin.yaml", err),
-				}
+				const hint = "If only a patch brings it out, list the metric's outputs in its plugin.yaml"
+				return &StageError{stage.ID, fmt.Errorf("%w. %s", err, hint)}
 			}
 		}
 		if ctx.Err() != nil {
@@ -102,7 +100,7 @@ func (e *Evaluator) Baseline(ctx context.Context, task Task, outDir string) erro
 	return nil
 }
 
-// measuring has a channel for each baseline that this process is at, so that
+// measuring has a channel for each baseline that this process is measuring, so that
 // trials that run side by side wait for one measurement.
 var measuring sync.Map
 

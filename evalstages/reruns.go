@@ -19,7 +19,7 @@ type rerun struct {
 	sure, most int
 }
 
-// Alone is quick. With the others is for a test that a patch breaks through an earlier one.
+// Running the suspects alone is quick. Running all finds a test that the patch breaks through an earlier one.
 var reruns = []rerun{{"the suspect tests alone", true, 3, 6}, {"all the tests", false, 2, 2}}
 
 // RerunMark ends the first run in a suite's log.

@@ -111,8 +111,8 @@ func (p *parser) start(e xml.StartElement) error {
 	case parent != "testcase":
 	// Surefire's flakyFailure is a try before the one that passed.
 	case name == "failure" || name == "error":
-		p.current.Outcome, p.current.Message = sdk.TestFailed, fmt.Sprintf("%.*s", maxMessage,
-			cmp.Or(attr("message"), attr("type")))
+		p.current.Outcome = sdk.TestFailed
+		p.current.Message = fmt.Sprintf("%.*s", maxMessage, cmp.Or(attr("message"), attr("type")))
 		p.current.Type = fmt.Sprintf("%.*s", maxMessage, attr("type"))
 	case name == "skipped" && p.current.Outcome != sdk.TestFailed:
 		p.current.Outcome = sdk.TestSkipped

@@ -56,8 +56,8 @@ func checkBuild(
 	}
 	fmt.Fprintf(r.log, "[assay: %d modules were imported on both trees in %.1f s]\n", len(j.Together),
 		time.Since(start).Seconds())
-	outputs["modulesImported"], outputs["broken"], outputs["shadowsIgnored"] = len(j.Together), head(broken),
-		head(after.shadows)
+	outputs["modulesImported"] = len(j.Together)
+	outputs["broken"], outputs["shadowsIgnored"] = head(broken), head(after.shadows)
 	switch len(broken) {
 	case 0:
 		return "", nil

@@ -73,10 +73,8 @@ func withoutUnread(tree string, names []string) []string {
 			text := suite.ReadCode(tree, file)
 			unread = slices.DeleteFunc(unread, func(name string) bool {
 				top, _, _ := strings.Cut(name, "/")
-				return slices.ContainsFunc([]string{
-					path.Ext(name) + `"`, path.Ext(name) + "'", `"` + top, "'" + top, "/" + top,
-				},
-					func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
+				signs := []string{path.Ext(name) + `"`, path.Ext(name) + "'", `"` + top, "'" + top, "/" + top}
+				return slices.ContainsFunc(signs, func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
 			})
 		}
 		return nil

@@ -121,8 +121,8 @@ func (s *session) compare(ctx context.Context) error {
 	}
 	result := s.suite
 	if rep.silenced || rep.unvouched() {
-		result.Built, result.Message = true,
-			"a test that must fail did not, so the project's code has silenced the runner."
+		result.Built = true
+		result.Message = "a test that must fail did not, so the project's code has silenced the runner."
 		result.Objection = sdk.Objection{Reason: "runner_silenced", Message: "No result counts: " + result.Message}
 		return nil
 	}

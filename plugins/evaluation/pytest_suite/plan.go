@@ -24,11 +24,8 @@ func plan(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 				return nil, fmt.Errorf("select.smoke names %s, which the repository lacks", name)
 			}
 		}
-		return &sdk.Plan{
-			Selected: true, Units: opts.Select.Smoke, Outputs: map[string]any{
-				"scope": "smoke", "scopeFiles": opts.Select.Smoke,
-			},
-		}, nil
+		outputs := map[string]any{"scope": "smoke", "scopeFiles": opts.Select.Smoke}
+		return &sdk.Plan{Selected: true, Units: opts.Select.Smoke, Outputs: outputs}, nil
 	}
 	project, err := openProject(ctx, req, opts)
 	if err != nil {

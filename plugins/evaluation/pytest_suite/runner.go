@@ -95,8 +95,8 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 		culprit := rep.current
 		switch {
 		case time.Now().After(r.deadline):
-			rep.timedOut, rep.ending = true, fmt.Sprintf("the run was stopped at its limit of %d s.",
-				r.opts.TimeoutSeconds)
+			rep.timedOut = true
+			rep.ending = fmt.Sprintf("the run was stopped at its limit of %d s.", r.opts.TimeoutSeconds)
 			return rep, nil
 		case culprit == "":
 			rep.ending = fmt.Sprintf("the runner ended early (%s).", cmp.Or(rep.aborted, state))
@@ -110,8 +110,8 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 		}
 		fmt.Fprintf(r.log, "\n[assay: %s: %s]\n", culprit, rep.failures[culprit].Message)
 		if stuck = append(stuck, culprit); len(stuck) > maxRestarts {
-			rep.timedOut, rep.ending = len(rep.hung) > 0, fmt.Sprintf("%d tests hung and %d ended the runner.",
-				len(rep.hung), len(rep.crashed))
+			rep.timedOut = len(rep.hung) > 0
+			rep.ending = fmt.Sprintf("%d tests hung and %d ended the runner.", len(rep.hung), len(rep.crashed))
 			return rep, nil
 		}
 	}

@@ -53,8 +53,7 @@ func (s *session) runAsWritten(ctx context.Context, first *report) error {
 	return nil
 }
 
-// reachedBy asks for the tests of the run's scope that some files of the tests can bear on, and for new ones beside
-// them.
+// reachedBy asks for the tests in the run's scope that the changed test files can affect, and for new ones.
 func (s *session) reachedBy(changed []string, first *report) sdk.Request {
 	ran, folders := map[string]bool{}, map[string]bool{}
 	for id := range first.outcomes {

@@ -60,13 +60,13 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	defer cancel()
 	// -I and -S leave only the standard library on the path. The source goes
 	// through a pipe, so there is no file for a link in the workspace to name.
-	cmd := exec.CommandContext(limited, filepath.Join(req.Tools["python"], "bin", "python"), "-I", "-S", "-B", "-X",
-		"utf8", "-c", driver)
+	python := filepath.Join(req.Tools["python"], "bin", "python")
+	cmd := exec.CommandContext(limited, python, "-I", "-S", "-B", "-X", "utf8", "-c", driver)
 	results, err := channel.Open(cmd)
 	if err != nil {
 		return sdk.Response{}, err
 	}
-	// it holds only text
+	// Text always marshals.
 	job, _ := json.Marshal(map[string]string{"name": opts.Name, "source": opts.Source, "key": results.Key})
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, bytes.NewReader(job), log, log, time.Second
 	if err := cmd.Start(); err != nil {
@@ -93,8 +93,8 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	}
 	v := r.verdict()
 	if !r.finished && limited.Err() != nil {
-		v.Reason, v.Message = "hidden_test_timed_out", fmt.Sprintf("The hidden test was stopped at its limit of %s.",
-			limit)
+		v.Reason = "hidden_test_timed_out"
+		v.Message = fmt.Sprintf("The hidden test was stopped at its limit of %s.", limit)
 	} else if !r.finished {
 		v.Message = fmt.Sprintf("The hidden test ended early (%s).", cmd.ProcessState)
 	}

@@ -79,7 +79,8 @@ func (f *file) lex() *file {
 	if f.words != nil {
 		return f
 	}
-	f.words, f.dotted = map[string]bool{}, map[string]bool{}
+	// Sized for typical code, so that they seldom grow.
+	f.words, f.dotted = make(map[string]bool, len(f.Text)/100), make(map[string]bool, len(f.Text)/300)
 	for r := range f.References() {
 		if strings.Contains(r.Name, ".") {
 			f.dotted[r.Name] = true

@@ -20,6 +20,8 @@ type graph struct {
 	loaded map[string][]*file
 	// inPaths has the names of all files and folders. No other word can be part of a module's name.
 	inPaths map[string]bool
+	// byWord has the answers of [graph.mayMention].
+	byWord map[string][]*file
 	// unlinked has each file whose refs are not known yet.
 	unlinked []*file
 }
@@ -27,7 +29,7 @@ type graph struct {
 func newGraph(tree *lang.Tree, layout Layout) *graph {
 	g := &graph{
 		Layout: layout, byPath: map[string]*file{}, byModule: map[string]*file{}, packages: map[string]*file{},
-		loaded: map[string][]*file{}, inPaths: map[string]bool{},
+		loaded: map[string][]*file{}, inPaths: map[string]bool{}, byWord: map[string][]*file{},
 	}
 	for _, l := range layout.Languages {
 		for _, name := range tree.PathsIn(l) {
@@ -56,9 +58,18 @@ func (g *graph) add(f *file) {
 	}
 }
 
-// mayMention lists the files for which [file.mayMention] is true.
+// mayMention lists the files for which [file.mayMention] is true. The list must not be changed.
 func (g *graph) mayMention(word string) []*file {
-	return slices.DeleteFunc(slices.Clone(g.files), func(f *file) bool { return !f.mayMention(word) })
+	files, known := g.byWord[word]
+	if !known {
+		for _, f := range g.files {
+			if f.mayMention(word) {
+				files = append(files, f)
+			}
+		}
+		g.byWord[word] = files
+	}
+	return files
 }
 
 // mayRefer rules out most files that do not refer to a target, which saves outlining them. A file
@@ -92,10 +103,14 @@ func (g *graph) refers(f, target *file) bool {
 
 // usersOf lists the files that refer to a target, in no order.
 func (g *graph) usersOf(target *file) []*file {
-	g.unlinked = slices.DeleteFunc(g.unlinked, func(f *file) bool {
+	g.unlinked = slices.DeleteFunc(g.unlinked, func(f *file) bool { return f.refs != nil })
+	candidates := g.unlinked
+	if target.Conventions().ImportsNameFiles && !target.isPackage {
+		candidates = g.mayMention(target.stem)
+	}
+	for _, f := range candidates {
 		g.refers(f, target)
-		return f.refs != nil
-	})
+	}
 	return target.users
 }
 

@@ -269,7 +269,7 @@ func (w *walker) moduleUsers(module *file) []link {
 	if glob.MatchFile(w.Loaders, module.Path) {
 		files := w.mayMention(module.stem)
 		if n := frequency(module.stem, files); n <= commonName {
-			files = slices.DeleteFunc(files, func(f *file) bool { return !f.mentions(module.stem) })
+			files = slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return !f.mentions(module.stem) })
 			add(files, func(*file) float64 { return viaName * diluted(n) / float64(namesakes) })
 		}
 	}
