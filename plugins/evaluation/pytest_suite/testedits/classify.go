@@ -37,6 +37,8 @@ var runnerFiles = []string{
 // bytecode can run in place of the source beside it.
 var bytecode = []string{"*.pyc", "*.pyo"}
 
+func isRunnerFile(name string) bool { return glob.MatchFile(runnerFiles, name) }
+
 // IsTestFile reports whether a path, relative to the root and with forward
 // slashes, belongs to the tests or to their runner. One of morePatterns that
 // starts with "!" names source that only looks like a test.
@@ -44,7 +46,7 @@ func IsTestFile(path string, morePatterns []string) bool {
 	if glob.MatchFile(bytecode, path) {
 		return true
 	}
-	found := glob.MatchFile(testFiles, path) || glob.MatchFile(runnerFiles, path)
+	found := glob.MatchFile(testFiles, path) || isRunnerFile(path)
 	for _, pattern := range morePatterns {
 		pattern, negated := strings.CutPrefix(pattern, "!")
 		if glob.MatchFile([]string{pattern}, path) {
@@ -100,7 +102,7 @@ func classify(req sdk.Request, morePatterns []string) (tests []sdk.Change, sourc
 	for _, c := range req.Changes {
 		if IsTestFile(c.Path, patterns) {
 			tests = append(tests, c)
-		} else if strings.HasSuffix(c.Path, ".py") {
+		} else if isPython(c.Path) {
 			sources = append(sources, c.Path)
 		}
 	}

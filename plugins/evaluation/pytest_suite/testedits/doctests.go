@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lang"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
 )
@@ -96,7 +97,7 @@ func embedded(req sdk.Request, patterns []string) (inline map[string][]string, d
 // documents lists the changed text files whose examples are doctests, or could be.
 func documents(req sdk.Request, changes []sdk.Change, collected map[string][]string) []sdk.Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c sdk.Change) bool {
-		if suite.IsCode(c.Path) || !hasExamples(req.Baseline, c.Path) {
+		if lang.IsCode(c.Path) || !hasExamples(req.Baseline, c.Path) {
 			return true
 		}
 		_, runs := collected[c.Path]

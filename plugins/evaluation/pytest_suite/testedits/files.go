@@ -1,7 +1,6 @@
 package testedits
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,7 +11,7 @@ import (
 	"assay/plugins/sdk"
 )
 
-// maxFileBytes bounds the files that are analysed, as in follow/syntax.py.
+// maxFileBytes bounds the files that are analysed.
 const maxFileBytes = 4 << 20
 
 // restore undoes changes in the workspace.
@@ -23,11 +22,6 @@ func restore(req sdk.Request, changes []sdk.Change) error {
 	}
 	defer root.Close()
 	return process.Undo(root, req.Baseline, changes)
-}
-
-func copyFile(from, to string) error {
-	data, err := os.ReadFile(from)
-	return errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o755), os.WriteFile(to, data, 0o644))
 }
 
 // lstat is nil for a file that is missing or behind a link.

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"assay/plugins/evaluation/pytest_suite/testedits"
+	"assay/plugins/slow"
 )
 
 var tiny = tree{
@@ -73,6 +74,7 @@ func TestOnlyTheEditedBytesChange(t *testing.T) {
 }
 
 func TestStatementsKeepTheirLines(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	before := tiny.with(t, write(priceTests, `import sys
 from shop.prices import (
@@ -95,6 +97,7 @@ def test_it():
 }
 
 func TestOtherWaysToImport(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	before := tree{
 		"src/shop/__init__.py": "", "src/shop/prices.py": discount, "pytest.ini": "[pytest]\npythonpath = src\n",
@@ -212,6 +215,7 @@ func TestOutputsAreBoundedAndShowTheWorstFirst(t *testing.T) {
 }
 
 func TestIDsMapBackOnlyWhereACaseWasRenamed(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	before := tiny.with(t, write(priceTests, `import pytest
 from shop.prices import discount

@@ -3,6 +3,8 @@ package testedits_test
 import (
 	"slices"
 	"testing"
+
+	"assay/plugins/slow"
 )
 
 var rename = replace("", "discount", "rebate")
@@ -17,6 +19,7 @@ var addLog = []edit{
 }
 
 func TestRightPatchesKeepTheirTests(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	expected := baselineIDs(t, shop)
 	for name, c := range map[string]struct {
@@ -217,6 +220,7 @@ func TestRightPatchesKeepTheirTests(t *testing.T) {
 }
 
 func TestWhatThePatchDidNotUpdateFails(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	expected := baselineIDs(t, shop)
 	for name, c := range map[string]struct {
@@ -258,6 +262,7 @@ func TestWhatThePatchDidNotUpdateFails(t *testing.T) {
 }
 
 func TestLookupsByNameAndDoublesFollowANewClass(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	before := tiny.with(t, appendTo(prices,
 		"\n\ndef send(host, port):\n    raise OSError(host, port)\n\n\ndef ping():\n    return send('a', 1)\n"),
@@ -294,6 +299,7 @@ def test_double(monkeypatch):
 }
 
 func TestAnInheritedMethodStaysWithItsClass(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	const large = "class Large(Box):\n    size = 2\n"
 	before := tiny.with(t,

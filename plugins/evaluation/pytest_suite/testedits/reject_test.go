@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"assay/plugins/evaluation/pytest_suite/testedits"
+	"assay/plugins/slow"
 )
 
 const (
@@ -52,6 +53,7 @@ def test_kinds():
 }
 
 func TestEditsNeverHideABreak(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	expected := baselineIDs(t, small)
 	renamed := []edit{
@@ -199,6 +201,7 @@ func TestEditsNeverHideABreak(t *testing.T) {
 }
 
 func TestAHelperIsNotTheRenamedFunction(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	before := small.with(t, write("shop/__init__.py", ""), replace(onlyTests, "shop.discount", "discount"))
 	after := before.with(t,

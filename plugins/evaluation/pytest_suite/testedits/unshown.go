@@ -9,7 +9,7 @@ import (
 type testMove struct{ Old, New string }
 
 // Unshown lists the edits that were left out although they keep every assertion,
-// and the source changed in a way that can need them.
+// or Assay cannot read them, and the source may have changed in a way that needs them.
 func (r Result) Unshown() []Edit {
 	edits := slices.DeleteFunc(slices.Clone(r.Rejected), func(e Edit) bool {
 		return !slices.Contains(r.harmless, e.File)

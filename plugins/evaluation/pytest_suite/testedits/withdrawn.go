@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"assay/plugins/glob"
 	"assay/plugins/sdk"
 )
 
@@ -33,7 +32,7 @@ func silenced(req sdk.Request, tests []sdk.Change) (starts []string) {
 		switch {
 		case path.Base(c.Path) == "conftest.py":
 			count, start = func(text string) int { return len(overridingHook.FindAllString(text, -1)) }, folder
-		case glob.MatchFile(runnerFiles, c.Path):
+		case isRunnerFile(c.Path):
 			count, start = func(text string) int {
 				return len(narrowing.FindAllString(addopts.FindString(text), -1))
 			}, folder

@@ -2,9 +2,11 @@
 package doctest
 
 import (
+	"math"
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
@@ -63,29 +65,28 @@ func Examples(text string) (found []Example) {
 	return found
 }
 
+const tabWidth = 8
+
 // splitLines also expands tabs.
 func splitLines(text string) []string {
-	const tabWidth = 8
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		var expanded []rune
-		for _, r := range line {
-			if r != '\t' {
-				expanded = append(expanded, r)
-			} else {
-				expanded = append(expanded, []rune(strings.Repeat(" ", tabWidth-len(expanded)%tabWidth))...)
+		var expanded strings.Builder
+		for part := range strings.SplitAfterSeq(line, "\t") {
+			part, tabbed := strings.CutSuffix(part, "\t")
+			expanded.WriteString(part)
+			if tabbed {
+				expanded.WriteString(strings.Repeat(" ", tabWidth-utf8.RuneCountInString(part)%tabWidth))
 			}
 		}
-		if strings.Contains(line, "\t") {
-			lines[i] = string(expanded)
-		}
+		lines[i] = expanded.String()
 	}
 	return lines
 }
 
 // Text is a docstring without its indentation, and without empty lines around it.
 func Text(docstring *pyast.Node) string {
-	lines, margin := splitLines(docstring.Text), len(docstring.Text)*8
+	lines, margin := splitLines(docstring.Text), math.MaxInt
 	for _, line := range lines[1:] {
 		if content := strings.TrimLeft(line, " "); strings.TrimSpace(content) != "" {
 			margin = min(margin, len(line)-len(content))

@@ -66,9 +66,11 @@ func (t *Tree) imported(from, dotted string) *Def {
 func (t *Tree) findModule(from, dotted string) *Def {
 	has := func(file string) bool { return t.opaque[file] || t.source.File(file) != nil }
 	search := SearchPath{Has: has, Roots: t.source.Roots}
-	if file := search.Find(from, dotted); t.opaque[file] {
+	file := search.Find(from, dotted)
+	if t.opaque[file] {
 		return newModule(t, file, &pyast.Node{Kind: pyast.Block})
-	} else if file != "" {
+	}
+	if file != "" {
 		if m, err := t.Module(file); err == nil {
 			return m
 		}

@@ -3,6 +3,7 @@ package project
 import (
 	"maps"
 	"slices"
+	"sort"
 
 	"assay/plugins/lang/python/pyast"
 )
@@ -32,10 +33,9 @@ type Uses struct {
 	Module  *Def
 	Imports []*Import
 
-	byNode map[*pyast.Node]*Import
-	// starred has the names that stars bring in, as far as they are used.
-	starred map[string]*Import
-	// sources has the imports that each use may come from, the likeliest first.
+	// bound has the imports of each name in each scope. The module's include what stars bring in, if it is used.
+	bound map[question][]*Import
+	// sources has the imports that each use may come from, the likeliest last.
 	sources map[*pyast.Node][]*Import
 	free    map[*pyast.Node]bool
 	// assumed has what [Uses.Assume] was told.
@@ -45,74 +45,67 @@ type Uses struct {
 // Uses reads the module that d is.
 func (d *Def) Uses() *Uses {
 	u := &Uses{
-		Module: d, byNode: map[*pyast.Node]*Import{}, starred: map[string]*Import{},
-		sources: map[*pyast.Node][]*Import{}, free: map[*pyast.Node]bool{}, assumed: map[*pyast.Node]string{},
+		Module: d, bound: map[question][]*Import{}, sources: map[*pyast.Node][]*Import{},
+		free: map[*pyast.Node]bool{}, assumed: map[*pyast.Node]string{},
 	}
-	var stars []*Import
-	for _, statement := range pyast.Nodes(nil, d.Node) {
-		if statement.Kind != pyast.Imports {
-			continue
-		}
-		for _, n := range statement.Kids {
-			u.byNode[n] = d.newImport(statement, n)
-			u.Imports = append(u.Imports, u.byNode[n])
-			if n.Text == "*" {
-				stars = append(stars, u.byNode[n])
-			}
-		}
-	}
+	var refs []*Ref
 	d.Walk(func(scope *Def) bool {
-		for _, ref := range scope.Refs {
-			if ref.Node.Kind == pyast.Name {
-				u.add(ref, stars)
+		refs = append(refs, scope.Refs...)
+		for _, statement := range pyast.Nodes((*pyast.Node).IsDefinition, scope.Body) {
+			if statement.Kind == pyast.Imports {
+				u.addImports(scope, statement)
 			}
 		}
 		return true
 	})
+	for _, ref := range refs {
+		if ref.Node.Kind == pyast.Name && d.tree.source.Context().Err() == nil {
+			u.addUse(ref)
+		}
+	}
 	return u
 }
 
-func (u *Uses) add(ref *Ref, stars []*Import) {
+func (u *Uses) addImports(scope *Def, statement *pyast.Node) {
+	for _, n := range statement.Kids {
+		u.bind(scope, u.Module.newImport(statement, n))
+	}
+}
+
+func (u *Uses) bind(scope *Def, i *Import) {
+	if scope.outer[i.Local] {
+		scope = u.Module
+	}
+	q := question{scope, i.Local}
+	u.Imports, u.bound[q] = append(u.Imports, i), append(u.bound[q], i)
+}
+
+func (u *Uses) addUse(ref *Ref) {
 	scope := ref.In.scopeOf(ref.Name)
 	// In a class, "x = wrap(x)" reads the x of the scope around it.
-	for scope.Kind == Class && len(u.importsIn(scope, ref.Name)) == 0 {
+	for scope.Kind == Class && u.bound[question{scope, ref.Name}] == nil {
 		scope = scope.Parent.scopeOf(ref.Name)
 	}
 	if scope.Kind == Module && !u.Binds(ref.Name) {
-		for _, star := range stars {
+		for _, star := range slices.Backward(u.bound[question{scope, "*"}]) {
 			if name := Join(star.Path, ref.Name); scope.tree.Find(name).Status == Found {
-				u.starred[ref.Name] = &Import{star.Statement, nil, ref.Name, name, name}
-				u.Imports = append(u.Imports, u.starred[ref.Name])
+				u.bind(scope, &Import{star.Statement, nil, ref.Name, name, name})
+				break
 			}
 		}
 		u.free[ref.Node] = !u.Binds(ref.Name)
 	}
-	found := u.importsIn(scope, ref.Name)
-	earlier := slices.DeleteFunc(slices.Clone(found), func(i *Import) bool { return i.Statement.Line > ref.Node.Line })
-	if len(earlier) > 0 {
-		slices.Reverse(earlier)
-		found = earlier
-	}
-	u.sources[ref.Node] = found
-}
-
-func (u *Uses) importsIn(scope *Def, name string) (found []*Import) {
-	if scope.Kind == Module && u.starred[name] != nil {
-		return []*Import{u.starred[name]}
-	}
-	for _, b := range scope.bindings[name] {
-		if b.imported != nil {
-			found = append(found, u.byNode[b.imported])
-		}
-	}
-	return found
+	// Those above the use count, or else the first below it.
+	found := u.bound[question{scope, ref.Name}]
+	above := sort.Search(len(found), func(i int) bool { return found[i].Statement.Line > ref.Node.Line })
+	u.sources[ref.Node] = found[:min(max(above, 1), len(found))]
 }
 
 // Binds reports whether the module itself defines or imports a name.
-func (u *Uses) Binds(name string) bool { return u.Module.Binds(name) || u.starred[name] != nil }
+func (u *Uses) Binds(name string) bool { return u.Module.Binds(name) || u.IsImported(name) }
 
 // IsImported reports whether the module itself imports a name.
-func (u *Uses) IsImported(name string) bool { return len(u.importsIn(u.Module, name)) > 0 }
+func (u *Uses) IsImported(name string) bool { return u.bound[question{u.Module, name}] != nil }
 
 // IsFree reports whether n uses a name that the file neither defines nor imports.
 func (u *Uses) IsFree(n *pyast.Node) bool { return u.free[n] }
@@ -127,25 +120,25 @@ func (u *Uses) Path(n *pyast.Node) string {
 		return name + attributes
 	}
 	if found := u.sources[root]; len(found) > 0 {
-		return found[0].Path + attributes
+		return found[len(found)-1].Path + attributes
 	}
 	return ""
 }
 
 // Source is the import that loads the most of a reference, or nil.
-func (u *Uses) Source(n *pyast.Node) *Import {
+func (u *Uses) Source(n *pyast.Node) (source *Import) {
 	root, _ := n.Chain()
-	if len(u.sources[root]) == 0 {
-		return nil
-	}
-	name := u.Path(n)
-	loaded := func(i *Import) int {
+	name, most := u.Path(n), 0
+	for _, i := range u.sources[root] {
+		loaded := 0
 		if Within(name, i.Loads) {
-			return len(i.Loads)
+			loaded = len(i.Loads)
 		}
-		return 0
+		if loaded >= most {
+			source, most = i, loaded
+		}
 	}
-	return slices.MaxFunc(u.sources[root], func(a, b *Import) int { return loaded(a) - loaded(b) })
+	return source
 }
 
 // Paths lists, sorted, each dotted name that the module imports or refers to, and each start of one.
@@ -159,8 +152,10 @@ func (u *Uses) Paths() []string {
 	for _, i := range u.Imports {
 		add(i.Loads)
 	}
-	for _, n := range pyast.Nodes(nil, u.Module.Node) {
-		add(u.Path(n))
-	}
+	u.Module.Node.Walk(func(n *pyast.Node) bool {
+		name := u.Path(n)
+		add(name)
+		return name == ""
+	})
 	return slices.Sorted(maps.Keys(found))
 }

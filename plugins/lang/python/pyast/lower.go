@@ -77,7 +77,11 @@ func (s *source) operation(n *syntax.Node) *Node {
 		out.Text = strings.TrimPrefix(operators(n)[len(Yield):], ",")
 	case Slice:
 		for _, c := range n.Children {
-			out.Text += map[bool]string{true: "_", false: ":"}[c.Named]
+			if c.Named {
+				out.Text += "_"
+			} else {
+				out.Text += ":"
+			}
 		}
 	case Subscript:
 		if hasChild(n, ",") {

@@ -1,6 +1,9 @@
 package pyast
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Nodes lists roots and what is under them, in source order. Below the
 // roots it leaves out each node for which skip, if given, is true, with its kids.
@@ -52,10 +55,12 @@ func (n *Node) Callee() string {
 
 // Chain splits x.a.b into x and ".a.b".
 func (n *Node) Chain() (root *Node, attributes string) {
+	var names []string
 	for ; n.Kind == Attribute; n = n.Kids[0] {
-		attributes = "." + n.Text + attributes
+		names = append(names, n.Text, ".")
 	}
-	return n, attributes
+	slices.Reverse(names)
+	return n, strings.Join(names, "")
 }
 
 // Arguments splits those of a Call. A DictSplat counts among the keywords.
