@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"assay/plugins/glob"
+	"assay/plugins/lang"
+	"assay/plugins/lang/python"
 	"assay/plugins/sdk"
 )
 
@@ -18,26 +20,24 @@ var (
 	testFolder  = regexp.MustCompile(`(^|/)(test|.*[_-]tests|tests[_-].*|unittests|testsuite)$|^(t|testing)$`)
 	pythonFiles = regexp.MustCompile(`(?m)^python_files\s*=(.*(\n[ \t\]].*)*)`)
 	filePattern = regexp.MustCompile(`[^\s"',\[\]]+\.py`)
-	// helper matches the source that serves tests, by its path or by what it imports.
+	// These match the source that serves tests, by its path or by what it imports.
 	helperPath   = regexp.MustCompile(`(^|[/_])(test|fixtures?)`)
 	helperImport = regexp.MustCompile(`(?m)^(import|from)\s+(_?pytest|unittest)\b`)
 	definesTest  = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test`)
 )
 
-// testFiles decide what the tests check. A folder named test counts only at
-// the root: deeper down it is as often shipped source, like django/test.
-var testFiles = append([]string{"conftest.py", "tests/*", "*/tests/*", "test/*"}, testModules...)
-
-// runnerFiles decide which tests run, and how.
-var runnerFiles = []string{
+// settingsFiles decide which tests run, and how.
+var settingsFiles = []string{
 	"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg",
-	"runtests.py", "noxfile.py", "sitecustomize.py", "usercustomize.py", "sitecustomize/*", "*/sitecustomize/*",
+	"runtests.py", "noxfile.py",
 }
 
 // bytecode can run in place of the source beside it.
 var bytecode = []string{"*.pyc", "*.pyo"}
 
-func isRunnerFile(name string) bool { return glob.MatchFile(runnerFiles, name) }
+func isRunnerFile(name string) bool {
+	return glob.MatchFile(settingsFiles, name) || python.Language{}.Role(name) == lang.Runner
+}
 
 // IsTestFile reports whether a path, relative to the root and with forward
 // slashes, belongs to the tests or to their runner. One of morePatterns that
@@ -46,7 +46,7 @@ func IsTestFile(path string, morePatterns []string) bool {
 	if glob.MatchFile(bytecode, path) {
 		return true
 	}
-	found := glob.MatchFile(testFiles, path) || isRunnerFile(path)
+	found := python.Language{}.Role(path) == lang.Test || isRunnerFile(path)
 	for _, pattern := range morePatterns {
 		pattern, negated := strings.CutPrefix(pattern, "!")
 		if glob.MatchFile([]string{pattern}, path) {
@@ -60,7 +60,7 @@ func IsTestFile(path string, morePatterns []string) bool {
 // arguments, give for test modules. One that takes in every module says nothing.
 func ConfiguredTests(tree string, args []string) []string {
 	settings := strings.Join(args, "\n")
-	for _, name := range runnerFiles {
+	for _, name := range settingsFiles {
 		if tree != "" {
 			settings += "\n" + textOf(tree, name)
 		}
