@@ -173,7 +173,8 @@ def follow(project: Project, home: Source, name: str, destination: Source, kept:
                 stale += [imports.describe(project, source, node)] if len(trail) == 1 else []
                 continue
             base = references.holder(source, node) if isinstance(node, ast.Constant) else getattr(node, "value", None)
-            if source is home or (kept and isinstance(node, ast.Constant)):
+            assigned = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+            if source is home or (kept and (assigned or isinstance(node, ast.Constant))):
                 continue
             if not isinstance(base, ast.expr):
                 if isinstance(node, ast.Constant) and len(trail) == 1:
