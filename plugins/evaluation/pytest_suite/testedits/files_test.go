@@ -119,6 +119,7 @@ func TestOtherWaysToImport(t *testing.T) {
 }
 
 func TestUnreadableFilesFallBackToTheBaseline(t *testing.T) {
+	slow.Test(t)
 	usePython(t)
 	before := tiny.with(t, write(cartTests, tiny[priceTests]))
 	for name, text := range map[string]string{

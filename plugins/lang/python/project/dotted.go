@@ -41,7 +41,7 @@ func (l *lookup) find(t *Tree, name string) Meaning {
 	}
 	m := Meaning{Status: Found, Def: module}
 	for _, part := range strings.Split(name[len(prefix):], ".")[1:] {
-		if m.Status == Found {
+		if m.Def != nil {
 			m = l.member(m.Def, part)
 		} else if m.Status == Foreign {
 			m.Name += "." + part
