@@ -63,11 +63,13 @@ def merge_module(project: Project, path: str, into: str, *, before: str = "") ->
         if name in destination.scopes.module.bindings:
             raise StepError(f"{into} has another {name}")
     needed = [(imports.describe(project, home, i), "") for i in home.scopes.imports if i.statement in left]
-    rest = Source(path, home.content())
-    for index in reversed([home.tree.body.index(s) for s in left]):
-        rest.cut(rest.tree.body[index])
-    move.paste(destination, rest.text[rest.lines(rest.tree.body[0]).start :] if moved else "", before)
     move.bring(project, home, [need for need in needed if need[0].module != project.module(into)], destination)
+    rest = Source(path, home.content())
+    # What precedes the first moved statement is not cut, or its comment would pass for the file's licence.
+    first = home.tree.body.index(moved[0]) if moved else len(home.tree.body)
+    for index in reversed([n for n in map(home.tree.body.index, left) if n > first]):
+        rest.cut(rest.tree.body[index])
+    move.paste(destination, rest.text[rest.lines(rest.tree.body[first]).start :] if moved else "", before)
     for entry in references.exports(home):
         move.export(destination, str(entry.value))
     project.remove(path)
