@@ -26,6 +26,7 @@ import (
 	workspacechanged "assay/plugins/evaluation/workspace_changed"
 	"assay/plugins/lang/parsecache"
 	"assay/plugins/sdk"
+	"assay/plugins/slips"
 )
 
 //go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions
@@ -68,8 +69,11 @@ var optionChecks = map[string]func(sdk.Options) error{
 	"evaluation/test_command":      testcommand.CheckOptions,
 }
 
-// Module returns a shipped plugin's module by the plugin's [Plugin.Name].
+// Module returns a shipped plugin's module by the plugin's [Plugin.Name], or the one that makes slips.
 func Module(name string) (sdk.Module, bool) {
+	if name == slips.ModuleName {
+		return slips.Run, true
+	}
 	m, ok := modules[name]
 	return parsecache.Around(m), ok
 }
