@@ -100,7 +100,7 @@ type Run struct {
 	LastEventID int64 `json:"lastEventId"`
 	Totals
 	TraceID    string        `json:"traceId"`
-	Origin     domain.Origin `json:"origin" doc:"Where its patches come from: agent, audit, score or rescore."`
+	Origin     domain.Origin `json:"origin" doc:"Where its patches come from: agent, audit, slips, score or rescore."`
 	RescoreOf  *string       `json:"rescoreOf"`
 	RestartOf  *string       `json:"restartOf"`
 	CampaignID *string       `json:"campaignId"`

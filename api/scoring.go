@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 
+	"assay/artifacts/report"
 	"assay/jobs/domain"
 	"assay/jobs/plan"
 )
@@ -16,7 +17,15 @@ type RescoreRequest struct {
 
 // AuditRequest says what to audit.
 type AuditRequest struct {
-	Tasks []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+	Tasks        []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task."`
+	KeepFinished bool     `json:"keepFinished,omitempty" doc:"If the same audit has finished, and no task has changed since, answer with its runs and start none."`
+}
+
+// SlipsRequest says which slips to judge.
+type SlipsRequest struct {
+	Tasks []string `json:"tasks,omitempty" minItems:"1" maxItems:"10000" doc:"Globs over task keys. The default is every task. Only those whose reference solution an audit has verified get slips."`
+	Count int      `json:"count" minimum:"1" maximum:"10000" doc:"The number of slips over all the tasks."`
+	Seed  *int64   `json:"seed,omitempty" doc:"The same seed gives the same slips. The default is 1."`
 }
 
 // RunList is the runs that a request started.
@@ -26,12 +35,13 @@ type RunList struct {
 
 // TaskAudit is what is known about whether a task's verdicts can be trusted.
 type TaskAudit struct {
-	TaskKey       string  `json:"taskKey"`
-	Status        *string `json:"status" doc:"controlled, uncontrolled or unsound. Null if it was not audited as it is today."`
-	BaselineSound *bool   `json:"baselineSound"`
-	NoopFails     *bool   `json:"noopFails"`
-	OraclePasses  *bool   `json:"oraclePasses"`
-	Message       string  `json:"message"`
+	TaskKey        string  `json:"taskKey"`
+	Status         *string `json:"status" doc:"controlled, uncontrolled or unsound. Null if it was not audited as it is today."`
+	BaselineSound  *bool   `json:"baselineSound"`
+	NoopFails      *bool   `json:"noopFails"`
+	OraclePasses   *bool   `json:"oraclePasses"`
+	OracleVerified *bool   `json:"oracleVerified" doc:"The reference solution's verdict verified. A task gets slips only if it is true."`
+	Message        string  `json:"message"`
 }
 
 // AuditList is what audits have found.
@@ -66,13 +76,14 @@ func (s *server) addScoring() {
 			return s.Runs.Submitter.Rescore(ctx, in.ID, cmp.Or(in.Body, &RescoreRequest{}).Stages)
 		})
 	route(s, created(operation("startAudit", http.MethodPost, "/api/benchmarks/{id}/audit",
-		"Queue noop and oracle on a benchmark's tasks")),
+		"Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished")),
 		func(ctx context.Context, in *struct {
 			ByID
 			Body *AuditRequest
 		},
 		) (list RunList, err error) {
-			runs, err := s.Runs.Submitter.Audit(ctx, in.ID, cmp.Or(in.Body, &AuditRequest{}).Tasks)
+			req := cmp.Or(in.Body, &AuditRequest{})
+			runs, err := s.Runs.Submitter.Audit(ctx, in.ID, req.Tasks, req.KeepFinished)
 			if err == nil {
 				list.Items, err = s.runBodies(ctx, runs)
 			}
@@ -82,5 +93,20 @@ func (s *server) addScoring() {
 		func(ctx context.Context, in *TaskQuery) (AuditList, error) {
 			audits, err := s.Runs.Planner.Audits(ctx, in.ID, in.Tasks)
 			return AuditList{convert(audits, func(a plan.TaskAudit) TaskAudit { return TaskAudit(a) })}, err
+		})
+	runRoute(s, created(operation("startSlips", http.MethodPost, "/api/benchmarks/{id}/slips",
+		"Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished")),
+		func(ctx context.Context, in *struct {
+			ByID
+			Body SlipsRequest
+		},
+		) (*domain.Run, error) {
+			asked := domain.Slips{Count: in.Body.Count, Seed: *cmp.Or(in.Body.Seed, new(int64(1)))}
+			return s.Runs.Submitter.Slips(ctx, in.ID, in.Body.Tasks, asked)
+		})
+	route(s,
+		operation("getSlips", http.MethodGet, "/api/runs/{id}/slips", "Report how many of a run's slips were caught"),
+		func(ctx context.Context, in *ByID) (report.SlipReport, error) {
+			return s.Runs.Results.Slips(ctx, in.ID)
 		})
 }

@@ -122,7 +122,7 @@ func New(o Options) (*Service, error) {
 		Retrieval: o.Retrieval, Secrets: o.Secrets, Limits: o.Limits, Process: process, Progress: o.Progress,
 	}
 	s.Submitter = &submit.Submitter{
-		Planner: s.Planner, Store: o.Store, Objects: o.Objects, Evidence: s.Evidence,
+		Planner: s.Planner, Store: o.Store, Objects: o.Objects, Evidence: s.Evidence, Scheduler: s.Scheduler,
 		Isolation: o.Library.Runtime.Isolation(), Log: o.Log,
 	}
 	s.Campaigns = &campaign.Service{

@@ -58,6 +58,7 @@ type Trial struct {
 
 	IgnoredFiles []string `json:"ignoredFiles,omitempty" nullable:"false" doc:"New files and folders that the repository's ignore rules kept out of the patch, at most 50."`
 	Applied      *Applied `json:"applied,omitempty" doc:"How a prediction was applied."`
+	Slip         *Slip    `json:"slip,omitempty" doc:"The mistake that an audit added to the reference solution."`
 
 	AgentSeconds        *float64   `json:"agentSeconds"`
 	ProviderWaitSeconds *float64   `json:"providerWaitSeconds" doc:"Waiting for the provider, and its failed tries, off the agent's clock."`
@@ -89,6 +90,14 @@ const (
 	AppliedOffset   = "offset"
 	AppliedFuzz     = "fuzz"
 )
+
+// Slip is a mistake that was added to a reference solution on purpose.
+type Slip struct {
+	Kind string `json:"kind" doc:"Such as stale_caller or dropped_branch."`
+	Site string `json:"site" doc:"What the reference did to the code that it is in: moved, new, edited or untouched."`
+	Path string `json:"path"`
+	Line int    `json:"line" doc:"In the file as the reference solution leaves it."`
+}
 
 // EarlierTry is a try that ended without a verdict, and what it left.
 type EarlierTry struct {
@@ -224,7 +233,9 @@ const (
 	PartialPatchFile = "diff.partial.patch"
 	// SubmittedPatchFile is a prediction as it came. PatchFile is the change that it made.
 	SubmittedPatchFile = "submitted.patch"
-	ResultFile         = "result.json"
+	// SlipFile is a slip alone, as a patch to what the reference solution leaves.
+	SlipFile   = "slip.patch"
+	ResultFile = "result.json"
 	// PartialPrefix goes before the names of what is left of a try whose worker was lost.
 	PartialPrefix = "partial/"
 )

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -10,48 +12,84 @@ import (
 	"assay/openapi/client"
 )
 
+// maxSlips is the API's limit. The command checks it before it spends time on the controls.
+const maxSlips = 10_000
+
 func (c *cli) auditCommand() *cobra.Command {
 	var globs []string
+	var slips, seed int64
 	cmd := &cobra.Command{
 		Use:   "audit BENCHMARK",
 		Short: "Check per task that the baseline is sound, noop fails and oracle passes",
-		Args:  cobra.ExactArgs(1),
+		Long: "Check per task that the baseline is sound, noop fails and oracle passes.\n\n" +
+			"With --slips, also add one mistake at a time to the reference solutions, and report how many " +
+			"are caught.\n" +
+			"After an interruption, the same command goes on where it was.",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("slips") && (slips < 1 || slips > maxSlips) {
+				return fmt.Errorf("--slips is %d, and must be from 1 to %d", slips, maxSlips)
+			} else if cmd.Flags().Changed("seed") && slips == 0 {
+				return errors.New("--seed chooses slips, so it needs --slips")
+			}
 			return c.withServer(cmd.Context(), needWorkers, func(ctx context.Context, s server) error {
-				return c.audit(ctx, s, args[0], globs)
+				return c.audit(ctx, s, args[0], client.SlipsRequest{Tasks: &globs, Count: slips, Seed: &seed})
 			})
 		},
 	}
 	cmd.Flags().StringArrayVar(&globs, "task", nil, "audit the tasks that match this `glob`; repeatable")
+	cmd.Flags().Int64Var(&slips, "slips", 0, "judge this `number` of slips in all, spread over the tasks")
+	cmd.Flags().Int64Var(&seed, "seed", 1, "the same `number` gives the same slips")
 	return cmd
 }
 
-func (c *cli) audit(ctx context.Context, s server, benchmark string, globs []string) error {
-	runs, err := decode[client.RunList](s.StartAudit(ctx, benchmark, client.AuditRequest{Tasks: &globs}))
+// auditDocument is what the command prints.
+type auditDocument struct {
+	Items []client.TaskAudit `json:"items"`
+	// Runs are those of the controls.
+	Runs  []string       `json:"runs"`
+	Slips *slipsDocument `json:"slips,omitempty"`
+}
+
+// audit prints what it has found even if it cannot finish. It makes no slips if their count is 0.
+func (c *cli) audit(ctx context.Context, s server, benchmark string, req client.SlipsRequest) error {
+	runs, err := decode[client.RunList](s.StartAudit(ctx, benchmark,
+		client.AuditRequest{Tasks: req.Tasks, KeepFinished: result.OrNull(req.Count > 0)}))
 	if err != nil {
 		return err
 	}
-	var ids []string
+	var doc auditDocument
 	for _, run := range runs.Items {
 		if err := await(ctx, s, run); err != nil {
 			return err
 		}
-		ids = append(ids, run.ID)
+		doc.Runs = append(doc.Runs, run.ID)
 	}
 	params := &client.GetAuditParams{}
-	if len(globs) > 0 {
-		params.Task = &globs
+	if len(*req.Tasks) > 0 {
+		params.Task = req.Tasks
 	}
 	list, err := decode[client.AuditList](s.GetAudit(context.WithoutCancel(ctx), benchmark, params))
 	if err != nil {
 		return err
 	}
-
+	doc.Items = list.Items
 	counts := map[string]int{}
 	for _, a := range list.Items {
 		counts[result.OrZero(a.Status)]++
 	}
-	err = c.print(map[string]any{"items": list.Items, "runs": ids}, func(out *table) {
+
+	var unfinished error
+	if req.Count > 0 && ctx.Err() == nil {
+		doc.Slips, unfinished = judgeSlips(ctx, s, benchmark, req)
+	}
+	if ctx.Err() != nil {
+		unfinished = errors.New("the audit was interrupted; the same command goes on with it")
+	} else if counts[""] > 0 {
+		unfinished = errors.Join(unfinished,
+			fmt.Errorf("the audit did not finish for every task; assay runs show %s says why", doc.Runs[0]))
+	}
+	return cmp.Or(c.print(doc, func(out *table) {
 		out.row("TASK", "BASELINE SOUND", "NOOP FAILS", "ORACLE PASSES", "STATUS", "")
 		for _, a := range list.Items {
 			out.row(a.TaskKey, verdict(a.BaselineSound), verdict(a.NoopFails), verdict(a.OraclePasses),
@@ -59,9 +97,8 @@ func (c *cli) audit(ctx context.Context, s server, benchmark string, globs []str
 		}
 		out.line("\nControlled %d, uncontrolled %d, unsound %d.", counts["controlled"], counts["uncontrolled"],
 			counts["unsound"])
-	})
-	if err == nil && (counts[""] > 0 || ctx.Err() != nil) {
-		return fmt.Errorf("the audit did not finish for every task; assay runs show %s says why", ids[0])
-	}
-	return err
+		if doc.Slips != nil {
+			doc.Slips.print(out)
+		}
+	}), unfinished)
 }

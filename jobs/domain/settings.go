@@ -66,16 +66,19 @@ const (
 	OriginAudit   Origin = "audit"
 	OriginScore   Origin = "score"
 	OriginRescore Origin = "rescore"
+	// OriginSlips judges reference solutions with a mistake added to each.
+	OriginSlips Origin = "slips"
 )
 
 // Given reports whether the patches were there before the run, so that no agent runs.
-func (o Origin) Given() bool { return o == OriginScore || o == OriginRescore }
+func (o Origin) Given() bool { return o == OriginScore || o == OriginRescore || o == OriginSlips }
 
 // Settings are frozen when a run is submitted.
 type Settings struct {
 	FormatVersion int     `json:"formatVersion"`
 	Origin        Origin  `json:"origin"`
 	RescoreOf     *string `json:"rescoreOf,omitempty"`
+	Slips         Slips   `json:"slips,omitzero"`
 	// Request has its defaults filled in.
 	Request       RunRequest     `json:"request"`
 	ProviderURL   string         `json:"providerUrl,omitempty"`

@@ -160,13 +160,10 @@ func (s *step) release() {
 	s.publish()
 }
 
-// saveAudit stores what an audit's trial showed. A fault of the platform shows nothing about the task.
+// saveAudit stores what an audit's trial showed.
 func (s *step) saveAudit() {
 	r := s.Trial.Record
-	reason := result.OrZero(r.Reason)
-	aboutTask := r.Status == result.Judged || reason == result.ReasonBaselineFailed ||
-		reason == result.ReasonStageError || reason == result.ReasonSolutionFailed
-	if s.Run.Settings.Origin != domain.OriginAudit || !aboutTask {
+	if s.Run.Settings.Origin != domain.OriginAudit || !domain.HasFinding(r) {
 		return
 	}
 	r.Stages = nil

@@ -34,12 +34,13 @@ const (
 
 // TaskAudit is what is known about whether a task's verdicts can be trusted.
 type TaskAudit struct {
-	TaskKey       string
-	Status        *string
-	BaselineSound *bool
-	NoopFails     *bool
-	OraclePasses  *bool
-	Message       string
+	TaskKey        string
+	Status         *string
+	BaselineSound  *bool
+	NoopFails      *bool
+	OraclePasses   *bool
+	OracleVerified *bool
+	Message        string
 }
 
 // Audits returns what is known about the matching tasks, in order.
@@ -62,16 +63,29 @@ func (p *Plan) fingerprint(task sdk.Task) string {
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
+// sameFiles reports whether a task has the files of a tree.
+// Files that are not provisioned here cannot contradict a finding, unless they are local ones.
+func (p *Plan) sameFiles(task sdk.Task, tree string) bool {
+	now := p.provisioned(task.Repository)
+	return tree == now || (now == "" && p.repositories[task.Repository].Source.Path == "")
+}
+
+// Unchanged reports whether a task is still as it was for an earlier trial.
+func (p *Plan) Unchanged(task sdk.Task, earlier *domain.Trial) bool {
+	tree := earlier.Record.Provenance.DataTree
+	return earlier.Task.Fingerprint == p.fingerprint(task) && (tree == nil || p.sameFiles(task, *tree))
+}
+
+// ReferenceVerified reports whether an audit has verified a task's reference solution.
+func (p *Plan) ReferenceVerified(task sdk.Task) bool {
+	return result.OrZero(p.audit(task).OracleVerified)
+}
+
 func (p *Plan) audit(task sdk.Task) TaskAudit {
 	findings := map[string]*result.Judgement{}
 	for _, stored := range p.audits[task.Key] {
-		// Files that are not provisioned here cannot contradict a finding, unless they are local ones.
-		now := p.provisioned(task.Repository)
-		sameFiles := func(tree string) bool {
-			return tree == now || (now == "" && p.repositories[task.Repository].Source.Path == "")
-		}
 		if fingerprint, tree, _ := strings.Cut(stored.Fingerprint, " "); fingerprint == p.fingerprint(task) &&
-			sameFiles(tree) {
+			p.sameFiles(task, tree) {
 			findings[stored.Agent] = &stored.Finding
 		}
 	}
@@ -103,6 +117,7 @@ func assess(task sdk.Task, rules evalstages.Rules, noop, oracle *result.Judgemen
 		(is(noop.Passed, false) || is(noop.Performed, false)))
 	unapplied := oracle != nil && domain.HasReason(*oracle, result.ReasonSolutionFailed)
 	if oracle != nil && !unapplied {
+		a.OracleVerified = oracle.Verified
 		unverifiable := rules.Preserved != "" && oracle.Preserved == nil
 		a.OraclePasses = new(!is(oracle.Passed, false) && !is(oracle.Verified, false) && !unverifiable &&
 			(is(oracle.Passed, true) || is(oracle.Verified, true) ||

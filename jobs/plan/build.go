@@ -76,7 +76,7 @@ func (p *Plan) Trial(run *domain.Run, task sdk.Task, repeat int) (*domain.Trial,
 	}
 	prompt += setup.Get(req.Setup).Briefing(result.OrZero(result.OrZero(req.SelfCheck).Attempts))
 	repo := p.repositories[task.Repository]
-	pin := library.Repository{Benchmark: p.benchmark, Name: task.Repository, Repository: repo}.Pin()
+	pin := p.Repository(task).Pin()
 	record := result.Trial{
 		FormatVersion: result.FormatVersion, ID: domain.NewID(), RunID: run.ID, TaskKey: task.Key, Repeat: repeat,
 		PairKey: cmp.Or(task.PairKey, task.Key), ClusterKey: pin, Facets: p.Facets(task), TraceID: run.TraceID(),

@@ -66,6 +66,13 @@ func (p *Plan) ByKey() map[string]sdk.Task {
 	return tasks
 }
 
+// Repository is the one that a task is in.
+func (p *Plan) Repository(task sdk.Task) library.Repository {
+	return library.Repository{
+		Benchmark: p.benchmark, Name: task.Repository, Repository: p.repositories[task.Repository],
+	}
+}
+
 // Plan checks a request without asking its provider anything. It checks the agent before the tasks, which may need a
 // download.
 func (pl *Planner) Plan(ctx context.Context, req domain.RunRequest) (*Plan, error) {

@@ -69,7 +69,7 @@ func (s *Submitter) Rescore(ctx context.Context, id string, stages []string) ([]
 		}
 		inherit(t, source)
 		prefix := artifacts.TryPrefix(run.ID, t.Record.TaskKey, repeat, 1)
-		if req.Agent == PredictionsAgent {
+		if req.Agent == PredictionsAgent || source.Record.Slip != nil {
 			return t, s.Evidence.CopyPrediction(ctx, &t.Record, prefix)
 		}
 		return t, s.Evidence.Copy(ctx, &t.Record, prefix)

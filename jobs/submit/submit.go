@@ -13,15 +13,17 @@ import (
 	"assay/jobs/domain"
 	"assay/jobs/evidence"
 	"assay/jobs/plan"
+	"assay/jobs/scheduler"
 	"assay/jobs/store"
 )
 
 // Submitter queues runs. Its methods return a [domain.Refusal] for one that cannot work.
 type Submitter struct {
-	Planner  *plan.Planner
-	Store    *store.Store
-	Objects  *artifacts.Store
-	Evidence *evidence.Keeper
+	Planner   *plan.Planner
+	Store     *store.Store
+	Objects   *artifacts.Store
+	Evidence  *evidence.Keeper
+	Scheduler *scheduler.Scheduler
 	// Isolation is this process's sandbox.
 	Isolation sandbox.Isolation
 	Log       *slog.Logger

@@ -62,7 +62,7 @@ func TestRescoreKeepsTheAgentsWorkAndRestartDoesItAgain(t *testing.T) {
 
 func TestAnAuditHoldsUntilItsBenchmarkChanges(t *testing.T) {
 	d, ctx, tasks := jobstest.New(t).Work(), t.Context(), []string{"a/*"}
-	runs, err := d.Submitter.Audit(ctx, "toy", tasks)
+	runs, err := d.Submitter.Audit(ctx, "toy", tasks, false)
 	require.NoError(t, err)
 	require.Len(t, d.Await(runs[0]), 2)
 	require.Len(t, d.Await(runs[1]), 1, "only one task has a solution")

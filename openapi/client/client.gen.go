@@ -290,6 +290,9 @@ type AuditList struct {
 
 // AuditRequest defines model for AuditRequest.
 type AuditRequest struct {
+	// KeepFinished If the same audit has finished, and no task has changed since, answer with its runs and start none.
+	KeepFinished *bool `json:"keepFinished,omitempty"`
+
 	// Tasks Globs over task keys. The default is every task.
 	Tasks *[]string `json:"tasks"`
 }
@@ -1311,7 +1314,7 @@ type Run struct {
 	Message string  `json:"message"`
 	Model   *string `json:"model"`
 
-	// Origin Where its patches come from: agent, audit, score or rescore.
+	// Origin Where its patches come from: agent, audit, slips, score or rescore.
 	Origin string `json:"origin"`
 
 	// OtherRuns Only in the answer to a score or rescore of several models' predictions: the runs of the other models.
@@ -1588,6 +1591,87 @@ type Shares struct {
 	Verified  Share `json:"verified"`
 }
 
+// Slip defines model for Slip.
+type Slip struct {
+	// Kind Such as stale_caller or dropped_branch.
+	Kind string `json:"kind"`
+
+	// Line In the file as the reference solution leaves it.
+	Line int64  `json:"line"`
+	Path string `json:"path"`
+
+	// Site What the reference did to the code that it is in: moved, new, edited or untouched.
+	Site string `json:"site"`
+}
+
+// SlipCounts defines model for SlipCounts.
+type SlipCounts struct {
+	// Caught verified is false.
+	Caught SlipShare `json:"caught"`
+	Judged int64     `json:"judged"`
+	Name   string    `json:"name"`
+
+	// Open verified is null.
+	Open SlipShare `json:"open"`
+
+	// Passed The benchmark's published rule lets them through.
+	Passed SlipShare `json:"passed"`
+
+	// Unjudged Not yet run, skipped or in error. They are in no share.
+	Unjudged int64 `json:"unjudged"`
+
+	// Verified verified is true, which is wrong.
+	Verified SlipShare `json:"verified"`
+}
+
+// SlipReport defines model for SlipReport.
+type SlipReport struct {
+	ByKind []SlipCounts `json:"byKind"`
+	BySite []SlipCounts `json:"bySite"`
+	ByTask []SlipCounts `json:"byTask"`
+
+	// LetThrough The slips that were verified or passed.
+	LetThrough []SlipTrial `json:"letThrough"`
+	Total      SlipCounts  `json:"total"`
+}
+
+// SlipShare defines model for SlipShare.
+type SlipShare struct {
+	Count int64 `json:"count"`
+
+	// Share From 0 to 1. Null if none was judged.
+	Share *float64 `json:"share"`
+}
+
+// SlipTrial defines model for SlipTrial.
+type SlipTrial struct {
+	// Kind Such as stale_caller or dropped_branch.
+	Kind string `json:"kind"`
+
+	// Line In the file as the reference solution leaves it.
+	Line   int64  `json:"line"`
+	Passed *bool  `json:"passed"`
+	Path   string `json:"path"`
+
+	// Site What the reference did to the code that it is in: moved, new, edited or untouched.
+	Site     string `json:"site"`
+	TaskKey  string `json:"taskKey"`
+	TrialID  string `json:"trialId"`
+	Verified *bool  `json:"verified"`
+}
+
+// SlipsRequest defines model for SlipsRequest.
+type SlipsRequest struct {
+	// Count The number of slips over all the tasks.
+	Count int64 `json:"count"`
+
+	// Seed The same seed gives the same slips. The default is 1.
+	Seed *int64 `json:"seed,omitempty"`
+
+	// Tasks Globs over task keys. The default is every task. Only those whose reference solution an audit has verified get slips.
+	Tasks *[]string `json:"tasks"`
+}
+
 // Stage defines model for Stage.
 type Stage struct {
 	// Gate False for a capture, which no verdict rests on.
@@ -1693,6 +1777,9 @@ type TaskAudit struct {
 	Message       string `json:"message"`
 	NoopFails     *bool  `json:"noopFails"`
 	OraclePasses  *bool  `json:"oraclePasses"`
+
+	// OracleVerified The reference solution's verdict verified. A task gets slips only if it is true.
+	OracleVerified *bool `json:"oracleVerified"`
 
 	// Status controlled, uncontrolled or unsound. Null if it was not audited as it is today.
 	Status  *string `json:"status"`
@@ -1827,12 +1914,15 @@ type Trial struct {
 	Setup            string   `json:"setup"`
 
 	// SetupCompliance conformant, setup_not_exercised, unexpected_capability_use or setup_unavailable.
-	SetupCompliance *string     `json:"setupCompliance"`
-	SetupExercised  *bool       `json:"setupExercised"`
-	Stages          []Stage     `json:"stages"`
-	StartedAt       *time.Time  `json:"startedAt"`
-	Status          TrialStatus `json:"status"`
-	TaskKey         string      `json:"taskKey"`
+	SetupCompliance *string `json:"setupCompliance"`
+	SetupExercised  *bool   `json:"setupExercised"`
+
+	// Slip The mistake that an audit added to the reference solution.
+	Slip      *Slip       `json:"slip,omitempty"`
+	Stages    []Stage     `json:"stages"`
+	StartedAt *time.Time  `json:"startedAt"`
+	Status    TrialStatus `json:"status"`
+	TaskKey   string      `json:"taskKey"`
 
 	// TimedOut The agent reached its time limit. Its work is still judged.
 	TimedOut         bool   `json:"timedOut"`
@@ -2063,6 +2153,9 @@ type ProvisionJSONRequestBody = ProvisionRequest
 // PutBenchmarkSettingsJSONRequestBody defines body for PutBenchmarkSettings for application/json ContentType.
 type PutBenchmarkSettingsJSONRequestBody = OverrideRequest
 
+// StartSlipsJSONRequestBody defines body for StartSlips for application/json ContentType.
+type StartSlipsJSONRequestBody = SlipsRequest
+
 // CreateCampaignJSONRequestBody defines body for CreateCampaign for application/json ContentType.
 type CreateCampaignJSONRequestBody = CampaignRequest
 
@@ -2200,14 +2293,14 @@ type ClientInterface interface {
 	// Corresponds with GET /api/benchmarks/{id}/audit (the `GetAudit` operationId).
 	GetAudit(ctx context.Context, id string, params *GetAuditParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// StartAuditWithBody Queue noop and oracle on a benchmark's tasks
+	// StartAuditWithBody Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
 	StartAuditWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// StartAudit Queue noop and oracle on a benchmark's tasks
+	// StartAudit Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -2258,6 +2351,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
 	PutBenchmarkSettings(ctx context.Context, id string, body PutBenchmarkSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartSlipsWithBody Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /api/benchmarks/{id}/slips (the `StartSlips` operationId).
+	StartSlipsWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartSlips Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /api/benchmarks/{id}/slips (the `StartSlips` operationId).
+	StartSlips(ctx context.Context, id string, body StartSlipsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListTasks List a benchmark's tasks
 	//
@@ -2570,6 +2677,11 @@ type ClientInterface interface {
 	// Corresponds with POST /api/runs/{id}/skip (the `SkipCurrentTrial` operationId).
 	SkipCurrentTrial(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetSlips Report how many of a run's slips were caught
+	//
+	// Corresponds with GET /api/runs/{id}/slips (the `GetSlips` operationId).
+	GetSlips(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// StopRun Stop a run, keeping its results and evidence
 	//
 	// Corresponds with POST /api/runs/{id}/stop (the `StopRun` operationId).
@@ -2748,7 +2860,7 @@ func (c *Client) GetAudit(ctx context.Context, id string, params *GetAuditParams
 	return c.Client.Do(req)
 }
 
-// StartAuditWithBody Queue noop and oracle on a benchmark's tasks
+// StartAuditWithBody Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished
 //
 // Takes any type of body and a specified content type.
 //
@@ -2765,7 +2877,7 @@ func (c *Client) StartAuditWithBody(ctx context.Context, id string, contentType 
 	return c.Client.Do(req)
 }
 
-// StartAudit Queue noop and oracle on a benchmark's tasks
+// StartAudit Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished
 //
 // Takes a body of the `application/json` content type.
 //
@@ -2887,6 +2999,40 @@ func (c *Client) PutBenchmarkSettingsWithBody(ctx context.Context, id string, co
 // Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
 func (c *Client) PutBenchmarkSettings(ctx context.Context, id string, body PutBenchmarkSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewPutBenchmarkSettingsRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartSlipsWithBody Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /api/benchmarks/{id}/slips (the `StartSlips` operationId).
+func (c *Client) StartSlipsWithBody(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartSlipsRequestWithBody(c.Server, id, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartSlips Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /api/benchmarks/{id}/slips (the `StartSlips` operationId).
+func (c *Client) StartSlips(ctx context.Context, id string, body StartSlipsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartSlipsRequest(c.Server, id, body)
 	if err != nil {
 		return nil, err
 	}
@@ -3718,6 +3864,21 @@ func (c *Client) SkipCurrentTrial(ctx context.Context, id string, reqEditors ...
 	return c.Client.Do(req)
 }
 
+// GetSlips Report how many of a run's slips were caught
+//
+// Corresponds with GET /api/runs/{id}/slips (the `GetSlips` operationId).
+func (c *Client) GetSlips(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetSlipsRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // StopRun Stop a run, keeping its results and evidence
 //
 // Corresponds with POST /api/runs/{id}/stop (the `StopRun` operationId).
@@ -4482,6 +4643,53 @@ func NewPutBenchmarkSettingsRequestWithBody(server string, id string, contentTyp
 	}
 
 	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewStartSlipsRequest calls the generic StartSlips builder with application/json body
+func NewStartSlipsRequest(server string, id string, body StartSlipsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewStartSlipsRequestWithBody(server, id, "application/json", bodyReader)
+}
+
+// NewStartSlipsRequestWithBody constructs an http.Request for the StartSlips method, with any body, and a specified content type
+func NewStartSlipsRequestWithBody(server string, id string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/benchmarks/" + pathParam0 + "/slips"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
 	if err != nil {
 		return nil, err
 	}
@@ -6173,6 +6381,40 @@ func NewSkipCurrentTrialRequest(server string, id string) (*http.Request, error)
 	return req, nil
 }
 
+// NewGetSlipsRequest constructs an http.Request for the GetSlips method
+func NewGetSlipsRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/runs/" + pathParam0 + "/slips"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewStopRunRequest constructs an http.Request for the StopRun method
 func NewStopRunRequest(server string, id string) (*http.Request, error) {
 	var err error
@@ -7062,14 +7304,14 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /api/benchmarks/{id}/audit (the `GetAudit` operationId).
 	GetAuditWithResponse(ctx context.Context, id string, params *GetAuditParams, reqEditors ...RequestEditorFn) (*GetAuditResponse, error)
 
-	// StartAuditWithBodyWithResponse Queue noop and oracle on a benchmark's tasks
+	// StartAuditWithBodyWithResponse Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
 	StartAuditWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartAuditResponse, error)
 
-	// StartAuditWithResponse Queue noop and oracle on a benchmark's tasks
+	// StartAuditWithResponse Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -7124,6 +7366,20 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with PUT /api/benchmarks/{id}/settings (the `PutBenchmarkSettings` operationId).
 	PutBenchmarkSettingsWithResponse(ctx context.Context, id string, body PutBenchmarkSettingsJSONRequestBody, reqEditors ...RequestEditorFn) (*PutBenchmarkSettingsResponse, error)
+
+	// StartSlipsWithBodyWithResponse Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/benchmarks/{id}/slips (the `StartSlips` operationId).
+	StartSlipsWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartSlipsResponse, error)
+
+	// StartSlipsWithResponse Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /api/benchmarks/{id}/slips (the `StartSlips` operationId).
+	StartSlipsWithResponse(ctx context.Context, id string, body StartSlipsJSONRequestBody, reqEditors ...RequestEditorFn) (*StartSlipsResponse, error)
 
 	// ListTasksWithResponse List a benchmark's tasks
 	//
@@ -7481,6 +7737,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /api/runs/{id}/skip (the `SkipCurrentTrial` operationId).
 	SkipCurrentTrialWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*SkipCurrentTrialResponse, error)
+
+	// GetSlipsWithResponse Report how many of a run's slips were caught
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/runs/{id}/slips (the `GetSlips` operationId).
+	GetSlipsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetSlipsResponse, error)
 
 	// StopRunWithResponse Stop a run, keeping its results and evidence
 	//
@@ -8063,6 +8326,54 @@ func (r PutBenchmarkSettingsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r PutBenchmarkSettingsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type StartSlipsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Run
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r StartSlipsResponse) GetJSON201() *Run {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r StartSlipsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StartSlipsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StartSlipsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StartSlipsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StartSlipsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -9823,6 +10134,54 @@ func (r SkipCurrentTrialResponse) ContentType() string {
 	return ""
 }
 
+type GetSlipsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *SlipReport
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetSlipsResponse) GetJSON200() *SlipReport {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetSlipsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetSlipsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetSlipsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetSlipsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetSlipsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type StopRunResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -10856,7 +11215,7 @@ func (c *ClientWithResponses) GetAuditWithResponse(ctx context.Context, id strin
 	return ParseGetAuditResponse(rsp)
 }
 
-// StartAuditWithBodyWithResponse Queue noop and oracle on a benchmark's tasks
+// StartAuditWithBodyWithResponse Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -10869,7 +11228,7 @@ func (c *ClientWithResponses) StartAuditWithBodyWithResponse(ctx context.Context
 	return ParseStartAuditResponse(rsp)
 }
 
-// StartAuditWithResponse Queue noop and oracle on a benchmark's tasks
+// StartAuditWithResponse Queue noop and oracle on a benchmark's tasks, or go on with the same audit if it is unfinished
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -10971,6 +11330,32 @@ func (c *ClientWithResponses) PutBenchmarkSettingsWithResponse(ctx context.Conte
 		return nil, err
 	}
 	return ParsePutBenchmarkSettingsResponse(rsp)
+}
+
+// StartSlipsWithBodyWithResponse Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/benchmarks/{id}/slips (the `StartSlips` operationId).
+func (c *ClientWithResponses) StartSlipsWithBodyWithResponse(ctx context.Context, id string, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartSlipsResponse, error) {
+	rsp, err := c.StartSlipsWithBody(ctx, id, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartSlipsResponse(rsp)
+}
+
+// StartSlipsWithResponse Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /api/benchmarks/{id}/slips (the `StartSlips` operationId).
+func (c *ClientWithResponses) StartSlipsWithResponse(ctx context.Context, id string, body StartSlipsJSONRequestBody, reqEditors ...RequestEditorFn) (*StartSlipsResponse, error) {
+	rsp, err := c.StartSlips(ctx, id, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartSlipsResponse(rsp)
 }
 
 // ListTasksWithResponse List a benchmark's tasks
@@ -11636,6 +12021,19 @@ func (c *ClientWithResponses) SkipCurrentTrialWithResponse(ctx context.Context, 
 	return ParseSkipCurrentTrialResponse(rsp)
 }
 
+// GetSlipsWithResponse Report how many of a run's slips were caught
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/runs/{id}/slips (the `GetSlips` operationId).
+func (c *ClientWithResponses) GetSlipsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetSlipsResponse, error) {
+	rsp, err := c.GetSlips(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetSlipsResponse(rsp)
+}
+
 // StopRunWithResponse Stop a run, keeping its results and evidence
 //
 // Returns a wrapper object for the known response body format(s).
@@ -12218,6 +12616,39 @@ func ParsePutBenchmarkSettingsResponse(rsp *http.Response) (*PutBenchmarkSetting
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseStartSlipsResponse parses an HTTP response from a StartSlipsWithResponse call
+func ParseStartSlipsResponse(rsp *http.Response) (*StartSlipsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StartSlipsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Run
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel
@@ -13407,6 +13838,39 @@ func ParseSkipCurrentTrialResponse(rsp *http.Response) (*SkipCurrentTrialRespons
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest Trial
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetSlipsResponse parses an HTTP response from a GetSlipsWithResponse call
+func ParseGetSlipsResponse(rsp *http.Response) (*GetSlipsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetSlipsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest SlipReport
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

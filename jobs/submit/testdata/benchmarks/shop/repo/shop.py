@@ -1,0 +1,2 @@
+def cost(price: int, count: int) -> int:
+    return price * count + 1
