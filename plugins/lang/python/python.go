@@ -3,9 +3,7 @@
 package python
 
 import (
-	"io/fs"
 	"iter"
-	"path"
 	"strings"
 
 	"assay/plugins/glob"
@@ -24,7 +22,7 @@ func (Language) Name() string { return "Python" }
 func (Language) Extension() string { return ".py" }
 
 // Version implements [lang.Language].
-func (Language) Version() int { return 1 }
+func (Language) Version() int { return 2 }
 
 // Decode is [pyast.Decode].
 func (Language) Decode(data []byte) ([]byte, error) { return pyast.Decode(data) }
@@ -57,26 +55,6 @@ var lexer = lang.Lexer{LineComment: "#", Indented: true, StringPrefixes: "bfrtuB
 
 // Tokens implements [lang.Language].
 func (Language) Tokens(text string) iter.Seq[lang.Token] { return lexer.Tokens(text) }
-
-// Resolver is a [project.SearchPath].
-func (Language) Resolver(_ fs.FS, files []string, roots ...string) lang.Resolver {
-	present := map[string]bool{}
-	for _, file := range files {
-		present[file] = true
-	}
-	search := project.SearchPath{Has: func(file string) bool { return present[file] }, Roots: roots}
-	found := map[[2]string][]string{}
-	return func(from, imported string) []string {
-		key := [2]string{path.Dir(from), imported}
-		if _, known := found[key]; !known {
-			found[key] = nil
-			if file := search.Find(from, imported); file != "" {
-				found[key] = []string{file}
-			}
-		}
-		return found[key]
-	}
-}
 
 // Profile implements [lang.Profiler].
 func (Language) Profile(f *lang.File) (*lang.Profile, error) { return project.Of(f.Tree).Profile(f) }
