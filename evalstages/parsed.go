@@ -22,10 +22,9 @@ func (p *parsed) show(box *sandbox.Box, plugin sandbox.Plugin, req *sdk.Request)
 	}
 }
 
-func (p *parsed) keep(plugin sandbox.Plugin, resp sdk.Response) error {
-	if !plugin.Builtin || len(resp.Parsed) == 0 {
-		return nil
+// keep does not fail, since what it cannot store is parsed again.
+func (p *parsed) keep(plugin sandbox.Plugin, resp sdk.Response) {
+	if plugin.Builtin && len(resp.Parsed) > 0 && keep(p.dir, strconv.Itoa(p.files), resp.Parsed) == nil {
+		p.files++
 	}
-	p.files++
-	return keep(p.dir, strconv.Itoa(p.files), resp.Parsed)
 }

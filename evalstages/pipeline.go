@@ -80,8 +80,8 @@ var errOtherCode = errors.New("the tests do not run the repository's code")
 // blame makes a [StageError] of a failure that says something about the task.
 // Any other is the platform's, such as a database that is down.
 func blame(stage Stage, err error) error {
-	if _, own := errors.AsType[*sandbox.ModuleError](err); own || errors.Is(err, errUntouched) ||
-		errors.Is(err, errOtherCode) {
+	_, own := errors.AsType[*sandbox.ModuleError](err)
+	if own || errors.Is(err, errUntouched) || errors.Is(err, errOtherCode) {
 		return &StageError{stage.ID, err}
 	}
 	return fmt.Errorf("stage %s: %w", stage.ID, err)

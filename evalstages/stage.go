@@ -149,7 +149,7 @@ func (s *session) call(
 
 	resp, err := box.Call(ctx, stage.Plugin, req, s.StageTimeout, log)
 	if err == nil {
-		err = s.parsed.keep(stage.Plugin, resp)
+		s.parsed.keep(stage.Plugin, resp)
 	}
 	if keepDir != "" {
 		err = errors.Join(err, s.collect(outputs, keepDir, log))
@@ -181,9 +181,8 @@ func (s *session) collect(from, keepDir string, log io.Writer) error {
 				return keep(keepDir, name, data)
 			}
 		}
-		fmt.Fprintf(log,
-			"[assay: %.200q is not kept: it is unreadable, oddly named, or past the limit of %d bytes]\n", name,
-			s.MaxLogBytes)
+		fmt.Fprintf(log, "[assay: %.200q is not kept: it is unreadable, oddly named, or past the limit of %d bytes]\n",
+			name, s.MaxLogBytes)
 		return nil
 	})
 }

@@ -15,8 +15,6 @@ import (
 	"assay/plugins/sdk"
 )
 
-const maxResponseBytes = 64 << 20
-
 // ErrAborted marks a module that a signal or its time limit ended.
 var ErrAborted = errors.New("the module was ended")
 
@@ -102,7 +100,7 @@ func (b *Box) Call(
 	case exit.Code != 0:
 		err = fmt.Errorf("the module exited with code %d: %s", exit.Code, bytes.TrimSpace(logEnd))
 	case output.over:
-		err = fmt.Errorf("the module's answer is over the limit of %d MiB", maxResponseBytes>>20)
+		err = fmt.Errorf("the module's answer is over the limit of %d MiB", sdk.MaxResponseBytes>>20)
 	default:
 		resp, err = parseResponse(output.data, req.Op)
 	}
@@ -118,7 +116,7 @@ type limitedBuffer struct {
 }
 
 func (b *limitedBuffer) Write(p []byte) (int, error) {
-	b.over = b.over || len(b.data)+len(p) > maxResponseBytes
+	b.over = b.over || len(b.data)+len(p) > sdk.MaxResponseBytes
 	if !b.over {
 		b.data = append(b.data, p...)
 	}

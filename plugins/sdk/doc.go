@@ -11,6 +11,9 @@ package sdk
 // Version is the version of plugin.yaml and of the module protocol.
 const Version = 1
 
+// MaxResponseBytes is the size of the largest answer that a module may write.
+const MaxResponseBytes = 64 << 20
+
 // Kind is a kind of plugin, and the name of the folder that holds that kind.
 type Kind string
 

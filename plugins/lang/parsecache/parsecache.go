@@ -10,6 +10,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/gob"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -20,9 +21,8 @@ import (
 	"assay/plugins/sdk"
 )
 
-// MaxBytes bounds what one call adds, so that its answer stays within the limit on
-// answers. What does not fit is parsed again by the next call that needs it.
-const MaxBytes = 16 << 20
+// maxBytes bounds what one call adds. What does not fit is parsed again by the next call that needs it.
+const maxBytes = 16 << 20
 
 // Key says what was made, and from which input.
 type Key struct {
@@ -49,11 +49,17 @@ func Around(module sdk.Module) sdk.Module {
 	return func(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
 		c := &cache{added: Entries{}, earlier: sync.OnceValues(func() (Entries, error) { return read(req.ParsedDir) })}
 		resp, err := module(context.WithValue(ctx, contextKey{}, c), req, log)
-		if err == nil && len(c.added) > 0 {
+		if err == nil && len(c.added) > 0 && hasRoom(resp, c.size) {
 			resp.Parsed, err = encode(c.added)
 		}
 		return resp, err
 	}
+}
+
+// hasRoom keeps entries from making an answer so large that it is refused. Their encoding less than doubles them.
+func hasRoom(resp sdk.Response, size int) bool {
+	answer, err := json.Marshal(resp)
+	return err == nil && len(answer)+2*size < sdk.MaxResponseBytes
 }
 
 // Once returns what compute gives for an input, from the cache if it is there. T must
@@ -94,7 +100,7 @@ func (c *cache) get(key Key) []byte {
 func (c *cache) put(key Key, data []byte) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if size := c.size + len(key.Kind) + len(key.Digest) + len(data); size <= MaxBytes {
+	if size := c.size + len(key.Kind) + len(key.Digest) + len(data); size <= maxBytes {
 		c.added[key], c.size = data, size
 	}
 }
