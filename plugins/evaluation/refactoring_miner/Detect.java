@@ -156,8 +156,9 @@ public class Detect {
         out.writeEndArray();
     }
 
-    /** Lists the files that the patch broke. One that was broken before, such as a linter's sample, is not its fault. */
-    static void writeSyntaxErrors(JsonGenerator out, Map<String, String> before, Map<String, String> after) throws IOException {
+    /** Lists the files that the patch broke. One that was broken before, such as a linter's sample, does not count. */
+    static void writeSyntaxErrors(JsonGenerator out, Map<String, String> before, Map<String, String> after)
+            throws IOException {
         out.writeObjectFieldStart("syntaxErrors");
         for (Map.Entry<String, String> file : after.entrySet()) {
             String error = parse(file.getValue()).error;
@@ -172,7 +173,8 @@ public class Detect {
 
     /** Asks the compiler's parser, since the detector's own recovers from errors in silence. */
     static Parsed parse(String text) {
-        JavaFileObject source = new SimpleJavaFileObject(URI.create("string:///Source.java"), JavaFileObject.Kind.SOURCE) {
+        URI name = URI.create("string:///Source.java");
+        JavaFileObject source = new SimpleJavaFileObject(name, JavaFileObject.Kind.SOURCE) {
             public CharSequence getCharContent(boolean ignoreEncodingErrors) {
                 return text;
             }
@@ -180,7 +182,8 @@ public class Detect {
         DiagnosticCollector<JavaFileObject> problems = new DiagnosticCollector<>();
         List<Tree> types = new ArrayList<>();
         try {
-            JavacTask task = (JavacTask) JAVAC.getTask(null, FILES, problems, List.of("-proc:none"), null, List.of(source));
+            List<String> options = List.of("-proc:none");
+            JavacTask task = (JavacTask) JAVAC.getTask(null, FILES, problems, options, null, List.of(source));
             for (CompilationUnitTree unit : task.parse()) {
                 types.addAll(unit.getTypeDecls());
             }
@@ -189,9 +192,12 @@ public class Detect {
         }
         for (Diagnostic<? extends JavaFileObject> d : problems.getDiagnostics()) {
             if (d.getKind() == Diagnostic.Kind.ERROR) {
-                return new Parsed("line " + d.getLineNumber() + ": " + d.getMessage(Locale.ROOT).lines().findFirst().orElse(""), false);
+                String message = d.getMessage(Locale.ROOT).lines().findFirst().orElse("");
+                return new Parsed("line " + d.getLineNumber() + ": " + message, false);
             }
         }
-        return new Parsed(null, types.stream().anyMatch(t -> t instanceof ClassTree && t.getKind() != Tree.Kind.ANNOTATION_TYPE));
+        boolean declaresClass =
+                types.stream().anyMatch(t -> t instanceof ClassTree && t.getKind() != Tree.Kind.ANNOTATION_TYPE);
+        return new Parsed(null, declaresClass);
     }
 }

@@ -83,8 +83,8 @@ type detection struct {
 	Right  []location `json:"right,omitempty"`
 }
 
-// refactoring has no From for a type that does not start from a method. Add Parameter, for one, names it as context
-// only.
+// refactoring has no From for a type that does not start from a method.
+// Add Parameter, for one, names it as context only.
 func (d *detection) refactoring() lang.Refactoring {
 	r := lang.Refactoring{Type: d.Type}
 	role := types[d.Type].role
@@ -179,8 +179,7 @@ func (d detector) run(ctx context.Context, s sources, log io.Writer) (report, er
 	defer cancel()
 	// A run is too short for the optimising compiler or a parallel collector to pay.
 	cmd := exec.CommandContext(ctx, d.java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData",
-		"-Xms256m", "-Xmx3g", "-Xss16m",
-		"-classpath", filepath.Join(d.lib, "*"), program)
+		"-Xms256m", "-Xmx3g", "-Xss16m", "-classpath", filepath.Join(d.lib, "*"), program)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(input), log
 	output, err := cmd.Output()
 	if ctx.Err() != nil {

@@ -65,7 +65,7 @@ func findTargets(baseline *lang.Tree, o options) ([]method, error) {
 		// Any part of the dotted name may be the top-level class.
 		parts := strings.Split(o.Class, ".")
 		files = slices.DeleteFunc(baseline.PathsIn(java.Language{}), func(file string) bool {
-			return !slices.Contains(parts, strings.TrimSuffix(path.Base(file), ".java"))
+			return !slices.Contains(parts, strings.TrimSuffix(path.Base(file), ".java")) || !isRegular(baseline, file)
 		})
 		if err := baseline.Err(); err != nil {
 			return nil, err
@@ -103,6 +103,12 @@ func findTargets(baseline *lang.Tree, o options) ([]method, error) {
 	return targets, nil
 }
 
+// isRegular is false for a link, which would repeat a class or lead nowhere.
+func isRegular(tree *lang.Tree, file string) bool {
+	info, err := fs.Lstat(tree.FS, file)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // prefer narrows the methods to those that fit, if asked and if any does.
 func prefer(methods []method, fits func(method) bool, asked bool) []method {
 	if !asked || !slices.ContainsFunc(methods, fits) {
@@ -122,9 +128,9 @@ func leftBehind(patched *lang.Tree, target method, delegate string) (bool, error
 		return false, err
 	}
 	return slices.ContainsFunc(methods, func(m method) bool {
-		return m.class() == target.class() && m.Signature() == target.Signature() && !m.Class.Local &&
-			!target.Class.Local &&
-			m.Body() != nil && (m.code() == target.code() || !m.onlyCalls(delegate))
+		return m.class() == target.class() && m.Signature() == target.Signature() &&
+			!m.Class.Local && !target.Class.Local && m.Body() != nil &&
+			(m.code() == target.code() || !m.onlyCalls(delegate))
 	}), nil
 }
 
