@@ -17,8 +17,9 @@ type label struct {
 
 const numbersPerNode = 4
 
-func pack(root *Node) packed {
-	var p packed
+func pack(root *Node, src []byte) packed {
+	// Code has about one node for every four bytes.
+	p := packed{Numbers: make([]int, 0, len(src)+numbersPerNode)}
 	indexes, start := map[label]int{}, 0
 	root.Walk(func(n *Node) bool {
 		l := label{n.Kind, n.Field, n.Named, n.Broken}

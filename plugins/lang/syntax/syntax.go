@@ -99,7 +99,7 @@ func Parse(ctx context.Context, grammar Grammar, src []byte) (*Node, error) {
 		if root, err = parse(ctx, grammar, src, MaxTime, nil); err != nil {
 			return packed{}, err
 		}
-		return pack(root), nil
+		return pack(root, src), nil
 	})
 	if err != nil || root != nil {
 		return root, err
@@ -161,6 +161,21 @@ type copier struct {
 	looksInto      func(kind string) bool
 	damaged        bool
 	deepestDamaged *Node
+	// nodes and children are blocks to cut from, since an allocation for each is slow.
+	nodes    []Node
+	children []*Node
+	// pending has the children of the nodes that are still being copied.
+	pending []*Node
+}
+
+// take cuts n elements from a block, which it replaces when it is used up.
+func take[T any](block *[]T, n int) []T {
+	if len(*block) < n {
+		*block = make([]T, max(n, 256))
+	}
+	taken := (*block)[:n:n]
+	*block = (*block)[n:]
+	return taken
 }
 
 func (c *copier) node(depth int) (*Node, error) {
@@ -174,7 +189,8 @@ func (c *copier) node(depth int) (*Node, error) {
 		k = kind{raw.Type(), raw.IsNamed()}
 		c.kinds[symbol] = k
 	}
-	n := &Node{
+	n := &take(&c.nodes, 1)[0]
+	*n = Node{
 		Kind: k.name, Named: k.named, Field: c.cursor.CurrentFieldName(),
 		Start: int(raw.StartByte()), End: int(raw.EndByte()),
 	}
@@ -188,13 +204,17 @@ func (c *copier) node(depth int) (*Node, error) {
 	if c.looksInto != nil && depth > 1 && !c.looksInto(n.Kind) || !c.cursor.GoToFirstChild() {
 		return n, nil
 	}
+	first := len(c.pending)
 	for more := true; more; more = c.cursor.GoToNextSibling() {
 		child, err := c.node(depth + 1)
 		if err != nil {
 			return nil, err
 		}
-		n.Children = append(n.Children, child)
+		c.pending = append(c.pending, child)
 	}
+	n.Children = take(&c.children, len(c.pending)-first)
+	copy(n.Children, c.pending[first:])
+	c.pending = c.pending[:first]
 	c.cursor.GoToParent()
 	return n, nil
 }
