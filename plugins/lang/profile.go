@@ -68,7 +68,7 @@ func tokenProfile(s *Symbol) *Profile {
 	}
 	for i, t := range body[:max(0, len(body)-1)] {
 		if t.Kind == Word && body[i+1].Text == "(" {
-			p.Calls = append(p.Calls, lastName(t.Text))
+			p.Calls = append(p.Calls, LastName(t.Text))
 		}
 	}
 	p.Body = maphash.String(seed, spell(body))

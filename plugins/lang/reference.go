@@ -16,10 +16,8 @@ type Reference struct {
 	Quoted bool
 }
 
-// Last returns the name after the last dot.
-func (r Reference) Last() string { return lastName(r.Name) }
-
-func lastName(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
+// LastName returns the name after the last dot.
+func LastName(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 // References lists the names in a file's code, in order. Comments, docstrings and the prose in strings have none.
 func (f *File) References() iter.Seq[Reference] {
@@ -98,7 +96,7 @@ func (f *File) Targets(b Binding) (files []*File, member string) {
 // names, not types, so it may return too many, and misses a method of a class that f does not import.
 func (f *File) Definitions(r Reference) []*Symbol {
 	s := search{seen: map[lookup]bool{}}
-	s.visit(lookup{f, r.Last()}, true)
+	s.visit(lookup{f, LastName(r.Name)}, true)
 	return s.found
 }
 

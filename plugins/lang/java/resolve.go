@@ -3,10 +3,12 @@ package java
 import (
 	"slices"
 	"strings"
+
+	"assay/plugins/lang"
 )
 
 // SimpleName is the last part of a dotted name.
-func SimpleName(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
+func SimpleName(dotted string) string { return lang.LastName(dotted) }
 
 func qualify(owner, name string) string { return strings.TrimPrefix(owner+"."+name, ".") }
 

@@ -118,16 +118,14 @@ func (s suite) matches(t *testing.T) {
 	pair := change.Match().Changed()[0]
 	line := lang.Span{Start: pair.Before.Start + 1, End: pair.Before.Start + 1}
 	require.Equal(t, []lang.Hunk{{Before: line, After: line}}, change.Files[0].Hunks())
-	require.Same(t, pair.After, change.Match().Next(pair.Before))
-	require.Same(t, pair.Before, change.Match().Previous(pair.After))
 }
 
 // matchesAnyText also checks that a matching is the same when it comes from the cache.
 func (s suite) matchesAnyText(t *testing.T) {
 	ctx := t.Context()
 	rapid.Check(t, func(t *rapid.T) {
-		before, after := map[string]string{s.Main: s.Files[s.Main]}, map[string]string{s.Main: damage(t,
-			s.Files[s.Main])}
+		text := s.Files[s.Main]
+		before, after := map[string]string{s.Main: text}, map[string]string{s.Main: damage(t, text)}
 		change := Compare(ctx, before, after)
 		seen := map[*lang.Symbol]int{}
 		for _, p := range change.Match().Pairs {

@@ -54,7 +54,7 @@ func (f *file) defs() map[defKey]*definition {
 	importLines := map[int]bool{}
 	for _, b := range f.passedOn() {
 		d := def(defKey{name: b.Name})
-		d.words[lastName(b.Target)], d.isImport = true, true
+		d.words[lang.LastName(b.Target)], d.isImport = true, true
 		for line := b.Start; line <= b.End; line++ {
 			importLines[line] = true
 		}

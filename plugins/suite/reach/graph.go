@@ -173,5 +173,3 @@ func (g *graph) nearby(f, module *file) bool {
 }
 
 func parent(dotted string) string { return dotted[:max(0, strings.LastIndex(dotted, "."))] }
-
-func lastName(dotted string) string { return dotted[strings.LastIndex(dotted, ".")+1:] }

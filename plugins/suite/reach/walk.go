@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"assay/plugins/glob"
+	"assay/plugins/lang"
 )
 
 // How sure a link is, from 0 to 1.
@@ -189,7 +190,7 @@ func (w *walker) nameUsers(s symbol) []link {
 		return nil
 	}
 	// An import of a.b.c is used as a.b.c.
-	word := lastName(s.name)
+	word := lang.LastName(s.name)
 	candidates := w.mayMention(word)
 	mentions := frequency(word, candidates)
 	origin := s.file.defs()[s.defKey]

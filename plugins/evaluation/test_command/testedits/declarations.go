@@ -72,7 +72,7 @@ func (c code) locate(s *lang.Symbol, positions []int) (position int, rest []int)
 
 // declare adds a symbol whose name is at a position, or past the end if it was not found.
 func (c code) declare(found []declaration, s *lang.Symbol, i int) []declaration {
-	d, class := declaration{name: s.Name, file: c.path}, s.Owner[strings.LastIndexByte(s.Owner, '.')+1:]
+	d, class := declaration{name: s.Name, file: c.path}, lang.LastName(s.Owner)
 	if at(c.tokens, i+1) != "(" {
 		// A dataclass takes its fields as parameters.
 		if s.Kind == lang.Variable && hashComments(c.path) && at(c.tokens, i+1) == ":" {

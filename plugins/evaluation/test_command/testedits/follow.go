@@ -114,12 +114,10 @@ func (f *follower) followNames(hunks []hunk, declared []declaration) (refused in
 			if t.kind != name || spelling == f.Old[t.start:t.end] {
 				continue
 			}
-			e, renames, member := edit{t.start, t.end, spelling}, successor != t.text, among(at(f.old, i-1), ".",
-				"->", "::")
+			e, renames := edit{t.start, t.end, spelling}, successor != t.text
+			shadowed := own[successor] && !among(at(f.old, i-1), ".", "->", "::")
 			switch {
-			case renames &&
-				(successor != f.newName(t.text) || (own[successor] && !member) ||
-					(f.keyword[t.text] && !isKey(f.old, i))):
+			case renames && (successor != f.newName(t.text) || shadowed || f.keyword[t.text] && !isKey(f.old, i)):
 				refused = cmp.Or(refused, t.line)
 			case renames && standsAlone(f.old, i):
 				variables[t.text].edits = append(variables[t.text].edits, e)

@@ -107,11 +107,10 @@ func (r *Refactoring) compare(before, after map[string][]declaration) {
 	for _, side := range sides {
 		for name := range side {
 			old, now := sides[0][name], sides[1][name]
-			signatures, files := func(d declaration) string { return d.signature }, func(d declaration) string {
-				return d.file
-			}
-			r.reshaped[name] = r.reshaped[name] || !slices.Equal(sorted(old, signatures), sorted(now, signatures))
+			signatures := func(d declaration) string { return d.signature }
 			classes := func(d declaration) string { return d.class }
+			files := func(d declaration) string { return d.file }
+			r.reshaped[name] = r.reshaped[name] || !slices.Equal(sorted(old, signatures), sorted(now, signatures))
 			if len(old) == len(now) && !slices.Equal(sorted(old, classes), sorted(now, classes)) {
 				for _, d := range slices.Concat(old, now) {
 					r.reshaped[name], r.reshaped[d.class] = true, true

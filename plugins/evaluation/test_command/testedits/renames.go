@@ -50,7 +50,7 @@ func (e evidence) successor(old string) (string, bool) {
 const maxLine = 5000
 
 func matchedNames(change *lang.Change) map[[2]string]bool {
-	// Symbols are cut out by lines, so matching a minified file would take quadratic time.
+	// Each symbol has all the tokens of its lines, so matching a minified file would take seconds.
 	change.Files = slices.DeleteFunc(change.Files, func(f lang.FileChange) bool {
 		return isMinified(f.Before) || isMinified(f.After)
 	})
