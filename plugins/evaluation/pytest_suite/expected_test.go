@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"assay/plugins/lang"
 	"assay/plugins/sdk"
 	"assay/plugins/slow"
 )
@@ -289,4 +290,29 @@ func TestTestsThatMovedWithTheirPackageAndReadItsFilesAreOpen(t *testing.T) {
 		patch[name] = gone
 	}
 	expectVerdicts(t, in("shop"), 1, verdicts{"the package is renamed": {patch, "null tests/test_cart.py"}})
+}
+
+func TestWhatCannotBeAnalysedLeavesTheVerdictOpen(t *testing.T) {
+	slow.Test(t)
+	const shop = "class Tag: pass\n\ndef total():\n    return 3\n"
+	padding := "#" + strings.Repeat(" ", lang.MaxBytes)
+	base := files{
+		"shop.py":     shop + padding,
+		"pytest.ini":  "[pytest]\naddopts = --doctest-glob=*.rst\n",
+		"conftest.py": "from shop import total\n",
+		"README.rst":  ">>> import shop\n>>> shop.Tag.__name__\n'Tag'\n",
+		"test_shop.py": "import shop\n\ndef test_sum():\n    assert shop.total() == 3\n\n" +
+			"def test_name():\n    assert [name for name in dir(shop) if name.istitle()] == ['Tag']\n",
+	}
+	renamed := edited(base, "total", "amount")
+	moved := with(renamed, files{"test_sums.py": renamed["test_shop.py"]})
+	moved["test_shop.py"] = gone
+	expectVerdicts(t, base, 3, verdicts{
+		"an expected text":            {edited(base, "Tag", "Ticket"), "null README.rst"},
+		"a conftest and a moved test": {moved, "null conftest.py"},
+		"a break":                     {with(renamed, edited(renamed, "return 3", "return 4")), "false"},
+	})
+
+	base = files{"shop.py": shop, "test_shop.py": base["test_shop.py"] + padding}
+	expectVerdicts(t, base, 2, verdicts{"a large test": {edited(base, "Tag", "Ticket"), "null test_shop.py"}})
 }

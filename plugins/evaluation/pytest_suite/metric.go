@@ -148,6 +148,9 @@ func (s *session) compare(ctx context.Context) error {
 	if result.Complete {
 		s.excuse(homeless, "are doctests of definitions that went, or went where the runner does not look")
 	}
+	if err := s.excuseUnanalysed(ctx); err != nil {
+		return err
+	}
 	if err := s.excuseUnshown(ctx, rep); err != nil {
 		return err
 	}

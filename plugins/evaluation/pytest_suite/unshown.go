@@ -70,6 +70,40 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 	return nil
 }
 
+// excuseUnanalysed does the same for the edits that Assay failed to read. Nothing is known of those, so a test
+// may fail in any way for want of one, and may have moved. It has regressed only if it fails with them too.
+func (s *session) excuseUnanalysed(ctx context.Context) error {
+	suspects := s.req.Only
+	if suspects == nil {
+		suspects = suite.Having(s.req.BaselineTests, sdk.TestPassed)
+	}
+	suspects = suite.NotPassed(s.suite.Tests, suspects)
+	if len(s.edits.Unanalysed) == 0 || len(suspects) == 0 {
+		return nil
+	}
+
+	fmt.Fprintln(s.log, "\n[assay: the tests, with the patch's form of the files that could not be analysed]")
+	if err := s.edits.UseUnanalysed(s.req.Workspace); err != nil {
+		return err
+	}
+	rep, tests, err := s.runTests(ctx, s.req)
+	if err != nil || !rep.finished || !rep.collected || rep.silenced || rep.unvouched() || len(rep.strays) > 0 {
+		return err
+	}
+	s.suite.Built, s.suite.Complete, s.suite.Message = true, true, ""
+	suspects = slices.DeleteFunc(suspects, func(id string) bool {
+		if outcome, ran := tests[id]; ran {
+			return outcome != sdk.TestPassed
+		}
+		// What failed to load may be its class, its file or a folder.
+		return slices.ContainsFunc(rep.uncollected, func(e event) bool {
+			return strings.HasPrefix(id, e.ID+"::") || strings.HasPrefix(id, e.ID+"/")
+		})
+	})
+	s.excuse(suspects, "may need edits that Assay could not analyse, to "+sample(s.edits.Unanalysed))
+	return nil
+}
+
 // wholeFiles asks for all the tests in the files of some.
 func wholeFiles(ids []string) sdk.Request {
 	return sdk.Request{Plan: &sdk.Plan{Selected: true, Units: suite.Groups(ids)}}

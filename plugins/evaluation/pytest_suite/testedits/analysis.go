@@ -87,6 +87,7 @@ func (a *analysis) try(list *[]Edit, file string, follow func() error) {
 		if err != nil {
 			fmt.Fprintf(a.log, "[assay: %q cannot be analysed: %v]\n", file, err)
 			note(list, file, "", "unreadable")
+			a.Unanalysed = append(a.Unanalysed, file)
 		}
 	}()
 	err = follow()

@@ -21,7 +21,7 @@ func TestSourceThatOnlyPythonReadsCannotHideTheSuccessor(t *testing.T) {
 				replace(priceTests, "prices", "spare")))
 			require.Equal(t, []testedits.Edit{{File: priceTests, Kind: "unreadable"}}, result.Rejected)
 			require.Equal(t, tiny[priceTests], contentOf(t, workspace, priceTests))
-			require.Equal(t, result.Rejected, result.Unshown())
+			require.Equal(t, []string{priceTests}, result.Unanalysed)
 		})
 	}
 }
@@ -31,7 +31,7 @@ func TestATestThatOnlyPythonReadsMayLeaveTheVerdictOpen(t *testing.T) {
 	before := tiny.with(t, replace(priceTests, "import shop", "# coding: utf-7\nimport shop"),
 		replace(priceTests, "é", "e"))
 	result, workspace := reconcile(t, before, before.with(t, rename))
-	require.Equal(t, []testedits.Edit{{File: priceTests, Kind: "unreadable"}}, result.Unshown())
+	require.Equal(t, []string{priceTests}, result.Unanalysed)
 	require.Equal(t, before[priceTests], contentOf(t, workspace, priceTests))
 }
 
@@ -41,6 +41,7 @@ func TestWhatOnlyPythonRefusesIsUnreadable(t *testing.T) {
 	result, _ := reconcile(t, tiny, tiny.with(t, rename, appendTo(priceTests, invalid)))
 	require.Equal(t, []testedits.Edit{{File: priceTests, Kind: "unreadable"}}, result.Rejected)
 	require.Empty(t, result.Unshown())
+	require.Empty(t, result.Unanalysed)
 
 	result, _ = reconcile(t, tiny, tiny.with(t, rename, appendTo(prices, invalid)))
 	require.Empty(t, result.Accepted)

@@ -39,5 +39,6 @@ func TestAnAnalysisThatRunsOutOfTimeFollowsNothing(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, result.Accepted)
 	require.Equal(t, []Edit{{"test_help.py", "", "unreadable"}, {"test_shop.py", "", "unreadable"}}, result.Rejected)
+	require.ElementsMatch(t, []string{"test_help.py", "test_shop.py"}, result.Unanalysed)
 	require.Equal(t, "from shop import old1\n", textOf(req.Workspace, "test_shop.py"))
 }

@@ -26,6 +26,8 @@ type Result struct {
 	Accepted, Rejected []Edit
 	// Unrestored are the files of the source whose own tests are still the patch's.
 	Unrestored []Edit
+	// Unanalysed are the files whose edits Assay failed to read. The patch may be right to make them.
+	Unanalysed []string
 	// Distrusted is the source that serves tests, and may check less than it did.
 	Distrusted []string
 	// Followed are the data files outside the tests that only follow the source's new names.

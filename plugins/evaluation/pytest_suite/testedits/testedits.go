@@ -97,10 +97,9 @@ func reconcile(
 func (r *Result) followNothing(p *patch) {
 	for _, c := range p.tests {
 		r.Rejected = append(r.Rejected, Edit{File: c.Path, Kind: "unreadable"})
-		// The patch may well be right, so a test that needs its edit leaves the verdict open.
-		if !isRunnerFile(c.Path) {
-			r.harmless = append(r.harmless, c.Path)
-		}
+	}
+	for _, c := range slices.Concat(p.tests, p.documents) {
+		r.Unanalysed = append(r.Unanalysed, c.Path)
 	}
 	for _, name := range p.sources {
 		// Any module can set the doctest of another, through __doc__.

@@ -1,7 +1,6 @@
 package testedits
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -24,8 +23,8 @@ func (a *analysis) followTests() (keeping []string) {
 		theirs, newErr := a.change.New.Module(c.Path)
 		if c.Status != sdk.Added && oldErr != nil || c.Status != sdk.Deleted && newErr != nil {
 			note(&a.Rejected, c.Path, "", "unreadable")
-			if onlyPythonReads(cmp.Or(newErr, oldErr)) && !isRunnerFile(c.Path) {
-				a.harmless = append(a.harmless, c.Path) // As in followNothing.
+			if onlyPythonReads(newErr) || onlyPythonReads(oldErr) {
+				a.Unanalysed = append(a.Unanalysed, c.Path)
 			}
 			continue
 		}

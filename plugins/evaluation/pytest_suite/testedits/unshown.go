@@ -9,7 +9,7 @@ import (
 type testMove struct{ Old, New string }
 
 // Unshown lists the edits that were left out although they keep every assertion,
-// or Assay cannot read them, and the source may have changed in a way that needs them.
+// and the source may have changed in a way that needs them.
 func (r Result) Unshown() []Edit {
 	edits := slices.DeleteFunc(slices.Clone(r.Rejected), func(e Edit) bool {
 		return !slices.Contains(r.harmless, e.File)
@@ -30,11 +30,7 @@ func (r Result) IsSplit(id string) bool {
 }
 
 // UseUnshown gives the files of [Result.Unshown] the patch's form.
-func (r Result) UseUnshown(workspace string) error {
-	return writeFiles(workspace, slices.DeleteFunc(slices.Clone(r.written), func(f writtenFile) bool {
-		return !slices.Contains(r.harmless, f.name)
-	}))
-}
+func (r Result) UseUnshown(workspace string) error { return r.useWrittenOf(workspace, r.harmless) }
 
 // PatchedID is the id that a test of the baseline has after [Result.UseUnshown].
 func (r Result) PatchedID(id string) string {

@@ -54,6 +54,15 @@ func (r Result) UseWritten(workspace string) (changed []string, err error) {
 	return changed, writeFiles(workspace, files)
 }
 
+// UseUnanalysed gives the files of [Result.Unanalysed] the patch's form.
+func (r Result) UseUnanalysed(workspace string) error { return r.useWrittenOf(workspace, r.Unanalysed) }
+
+func (r Result) useWrittenOf(workspace string, names []string) error {
+	return writeFiles(workspace, slices.DeleteFunc(slices.Clone(r.written), func(f writtenFile) bool {
+		return !slices.Contains(names, f.name)
+	}))
+}
+
 func writeFiles(workspace string, files []writtenFile) error {
 	root, err := os.OpenRoot(workspace)
 	if err != nil {
