@@ -52,6 +52,17 @@ func TestSourceThatLooksLikeATestIsKept(t *testing.T) {
 	}
 }
 
+func TestANameInAPatternFollows(t *testing.T) {
+	usePython(t)
+	before := tiny.with(t, appendTo(prices, "LIMIT = 100\nclass Price: pass\n"), appendTo(priceTests,
+		"    match 100:\n        case shop.prices.LIMIT | shop.prices.Price() | {shop.prices.LIMIT: _}: pass\n"))
+	after := before.with(t, replace("", "LIMIT", "MOST"), replace("", "Price", "Cost"))
+	result, workspace := reconcile(t, before, after)
+	if got := contentOf(t, workspace, priceTests); got != after[priceTests] || len(result.Rejected) > 0 {
+		t.Errorf("got %q, with %v left out", got, result.Rejected)
+	}
+}
+
 func TestOnlyTheEditedBytesChange(t *testing.T) {
 	usePython(t)
 	for name, e := range map[string]edit{

@@ -66,6 +66,10 @@ func (s *source) operation(n *syntax.Node) *Node {
 		return s.node(n, Attribute, s.name(n.Child("attribute")), s.lower(n.Child("object")))
 	case Call:
 		return s.call(n)
+	case "dotted_name":
+		if parts := named(n); len(parts) > 1 {
+			return s.dottedName(parts)
+		}
 	}
 	out := s.node(n, cmp.Or(sameKind[n.Kind], n.Kind), "", s.all(named(n))...)
 	switch n.Kind {
@@ -90,6 +94,16 @@ func (s *source) operation(n *syntax.Node) *Node {
 		}
 	case For, ForIn, "with_statement":
 		out.Async = hasChild(n, "async")
+	}
+	return out
+}
+
+// dottedName lowers the a.b of "case a.b:" like any other attribute. A lone name there may be a capture.
+func (s *source) dottedName(parts []*syntax.Node) *Node {
+	out := s.lower(parts[0])
+	for _, part := range parts[1:] {
+		out = s.node(part, Attribute, s.name(part), out)
+		out.Start = parts[0].Start
 	}
 	return out
 }
