@@ -42,6 +42,8 @@ type Matching struct {
 	Unread map[string]error
 	// Truncated is true if the change was too large to search in full for renames and moves.
 	Truncated bool
+
+	next, previous map[*Symbol]*Symbol
 }
 
 // Match computes the matching when it is first asked for in a verdict.
@@ -51,6 +53,12 @@ func (c *Change) Match() *Matching {
 	}
 	return c.matching
 }
+
+// Next returns what a symbol of a changed file became, or nil.
+func (m *Matching) Next(old *Symbol) *Symbol { return m.next[old] }
+
+// Previous returns what a symbol of a changed file was, or nil.
+func (m *Matching) Previous(now *Symbol) *Symbol { return m.previous[now] }
 
 // Changed lists the pairs that are [Pair.Changed].
 func (m *Matching) Changed() []Pair {
@@ -86,12 +94,17 @@ func (c *Change) match() *Matching {
 	found, _ := parsecache.Once(c.Before.ctx, "matching", in.fingerprint(), func() (outcome, error) {
 		return newMatcher(in).search(), nil
 	})
-	m := &Matching{Unread: in.unread, Truncated: found.Truncated}
+	m := &Matching{
+		Unread: in.unread, Truncated: found.Truncated, next: map[*Symbol]*Symbol{}, previous: map[*Symbol]*Symbol{},
+	}
 	symbols := slices.Concat([]*Symbol{nil}, in.oldSymbols, in.freshSymbols)
 	for _, numbered := range found.Pairs {
 		p := Pair{Before: symbols[numbered.Before], After: symbols[numbered.After], Refactoring: numbered.Refactoring}
 		s := cmp.Or(p.Before, p.After)
 		p.ByNameOnly = !in.profiled[s] && s.Kind != Variable
+		if p.Before != nil && p.After != nil {
+			m.next[p.Before], m.previous[p.After] = p.After, p.Before
+		}
 		m.Pairs = append(m.Pairs, p)
 	}
 	return m

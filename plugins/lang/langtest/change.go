@@ -118,6 +118,8 @@ func (s suite) matches(t *testing.T) {
 	pair := change.Match().Changed()[0]
 	line := lang.Span{Start: pair.Before.Start + 1, End: pair.Before.Start + 1}
 	require.Equal(t, []lang.Hunk{{Before: line, After: line}}, change.Files[0].Hunks())
+	require.Same(t, pair.After, change.Match().Next(pair.Before))
+	require.Same(t, pair.Before, change.Match().Previous(pair.After))
 }
 
 // matchesAnyText also checks that a matching is the same when it comes from the cache.
