@@ -52,9 +52,8 @@ func Unstarted(t result.Trial, settings Settings) result.Trial {
 	p := t.Provenance
 	return result.Trial{
 		FormatVersion: t.FormatVersion, ID: t.ID, RunID: t.RunID, TaskKey: t.TaskKey, Repeat: t.Repeat,
-		PairKey: t.PairKey, ClusterKey: t.ClusterKey, Facets: t.Facets,
+		PairKey: t.PairKey, ClusterKey: t.ClusterKey, Facets: t.Facets, Slip: t.Slip,
 		Benchmark: t.Benchmark, Agent: t.Agent, Provider: t.Provider, Model: t.Model, SetupID: t.SetupID,
-		Slip:    t.Slip,
 		TraceID: t.TraceID, Try: t.Try, EarlierTries: t.EarlierTries,
 		Status: result.Queued, Judgement: Unjudged(settings), Artifacts: []result.Artifact{},
 		Provenance: result.Provenance{
