@@ -118,8 +118,9 @@ func (b *builder) execute(ctx context.Context, words []string, versions *process
 	fmt.Fprintf(b.log, "$ %s\n", Command{Words: words})
 
 	// Some builds ask git for their commit.
-	const script = `{ git init -q . && git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty ` +
-		`-m task; } >/dev/null 2>&1 || true; exec "$@"`
+	const script = `{ git init -q . && ` +
+		`git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty -m task; } >/dev/null 2>&1 ` +
+		`|| true; exec "$@"`
 	shell := b.shell
 	shell.Versions, e.root = versions, b.req.Workspace+"/"
 	e.Exit, err = shell.Run(ctx, io.MultiWriter(b.log, &e.console), script, words...)

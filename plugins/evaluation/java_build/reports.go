@@ -21,8 +21,8 @@ var reportPath = regexp.MustCompile(
 	`^(?:(.*?)/)??(?:target|build)/(?:surefire-reports|failsafe-reports|test-results)/(?:.*/)?TEST-[^/]*\.xml$`)
 
 // copied is where a build puts a resource that only looks like a report.
-var copied = regexp.MustCompile(`(^|/)(target|build/(resources|classes|tmp))/(.*/)?(target|build)/(surefire-reports|` +
-	`failsafe-reports|test-results)/`)
+var copied = regexp.MustCompile(`(^|/)(target|build/(resources|classes|tmp))/(.*/)?` +
+	`(target|build)/(surefire-reports|failsafe-reports|test-results)/`)
 
 // outputs are the files that a build writes, and that a verdict rests on.
 type outputs struct{ reports, classes []string }

@@ -93,8 +93,8 @@ func newFaults(first, rep *report, before, after map[string]sdk.Outcome, run sdk
 		return []string{"the run does not reach its end"}
 	}
 	for _, e := range rep.uncollected {
-		if !e.Skipped && !slices.ContainsFunc(first.uncollected,
-			func(was event) bool { return was.ID == e.ID || was.Message == e.Message }) {
+		isSame := func(was event) bool { return was.ID == e.ID || was.Message == e.Message }
+		if !e.Skipped && !slices.ContainsFunc(first.uncollected, isSame) {
 			faults = append(faults, e.ID)
 		}
 	}

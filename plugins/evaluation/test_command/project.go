@@ -29,8 +29,9 @@ type project struct {
 	scripts func() map[string]bool
 }
 
-var scriptCall = lazy.Regexp(`(?:\b(?:sh|bash|source|python[\d.]*|node|tsx|ruby|perl|php|go run)(?: +-[a-ln-z]+)* ` +
-	`+(?:\./)?|(?:^|[\s;&|@"])\./)([\w./-]+\.\w+)`)
+var scriptCall = lazy.Regexp(
+	`(?:\b(?:sh|bash|source|python[\d.]*|node|tsx|ruby|perl|php|go run)(?: +-[a-ln-z]+)* +(?:\./)?|` +
+		`(?:^|[\s;&|@"])\./)([\w./-]+\.\w+)`)
 
 func newProject(req sdk.Request, opts options) *project {
 	p := &project{req: req, opts: opts}
@@ -106,8 +107,8 @@ func moduleName(name string) string {
 func (p *project) reachedByUnloaded(source []testedits.File) string {
 	for _, unloaded := range p.req.BaselineNotLoaded {
 		reached := p.reach(unloaded)
-		if i := slices.IndexFunc(source,
-			func(f testedits.File) bool { return len(reached) == 0 || reached[f.Path] }); i >= 0 {
+		mayTest := func(f testedits.File) bool { return len(reached) == 0 || reached[f.Path] }
+		if i := slices.IndexFunc(source, mayTest); i >= 0 {
 			return fmt.Sprintf("%s does not load at baseline, and may test %s.", unloaded, source[i].Path)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 const maxListed = 100
@@ -114,13 +115,10 @@ func hasWord(id string, at int, word string) bool {
 // Outputs reports the edits, for a stage's outputs.
 func (r Result) Outputs() map[string]any {
 	return map[string]any{
-		"testEditsAccepted": len(r.Accepted), "acceptedTestEdits": head(r.Accepted),
-		"testEditsRejected": len(r.Rejected), "rejectedTestEdits": head(r.Rejected),
+		"testEditsAccepted": len(r.Accepted), "acceptedTestEdits": suite.Head(r.Accepted, maxListed),
+		"testEditsRejected": len(r.Rejected), "rejectedTestEdits": suite.Head(r.Rejected, maxListed),
 	}
 }
-
-// head is never nil, so that an empty list is not shown as unmeasured.
-func head(edits []Edit) []Edit { return append([]Edit{}, edits[:min(maxListed, len(edits))]...) }
 
 // tidy sorts edits and drops repeats. Additions come last, so that a flood of
 // new tests cannot push a weakened one off a bounded list.

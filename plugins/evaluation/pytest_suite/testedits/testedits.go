@@ -20,6 +20,7 @@ import (
 	"assay/plugins/lang/languages"
 	"assay/plugins/lang/syntax"
 	"assay/plugins/sdk"
+	"assay/plugins/suite"
 )
 
 // maxWork is processor time. By the clock, a busy or suspended machine would leave a sound patch's edits out.
@@ -87,7 +88,7 @@ func reconcile(
 		}
 	}
 	r.Accepted, r.Rejected, r.reworded = tidy(r.Accepted), tidy(r.Rejected), tidy(r.reworded)
-	for _, e := range head(r.Rejected) {
+	for _, e := range suite.Head(r.Rejected, maxListed) {
 		fmt.Fprintf(log, "[assay: the patch's edit to %q is left out of this run (%s)]\n", e, e.Kind)
 	}
 	return r, nil

@@ -126,9 +126,8 @@ type NewSignature struct {
 func newSignature(old, now *Signature) NewSignature {
 	s := NewSignature{old, now, map[string]string{}}
 	for _, lists := range [][2][]string{
-		{old.Names[:old.positional], now.Names[:now.positional]}, {
-			old.Names[old.positional:], now.Names[now.positional:],
-		},
+		{old.Names[:old.positional], now.Names[:now.positional]},
+		{old.Names[old.positional:], now.Names[now.positional:]},
 	} {
 		for i := range min(len(lists[0]), len(lists[1])) {
 			if was, is := lists[0][i], lists[1][i]; !now.Has(was) && !old.Has(is) {
