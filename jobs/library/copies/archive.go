@@ -51,9 +51,9 @@ func (a *archives) standIn(ctx context.Context, name string) (data []byte, chang
 		return nil, false, nil //nolint:nilerr // what we cannot read, no sandbox can
 	}
 	defer f.Close()
-	if sources, ok := tarAsZip(f); ok {
-		s, err := a.search(ctx, sources)
-		return nil, len(s.found) > 0, err
+	if sources, first, ok := openTar(f); ok {
+		holdsCopy, err := a.searchTar(ctx, sources, first)
+		return nil, holdsCopy, err
 	}
 	info, err := f.Stat()
 	if err != nil {
@@ -71,35 +71,63 @@ func openZip(r io.ReaderAt, size int64) (*zip.Reader, bool) {
 	return archive, err == nil
 }
 
-// tarAsZip makes a gzipped tar file searchable. An older pip stores it after a short header.
-func tarAsZip(f *os.File) (*zip.Reader, bool) {
+// openTar opens a gzipped tar file at its first regular file. An older pip stores it after a short header.
+func openTar(f *os.File) (*tar.Reader, *tar.Header, bool) {
 	head := make([]byte, 64)
 	n, _ := f.ReadAt(head, 0) // it may be shorter
 	start := bytes.Index(head[:n], []byte{0x1f, 0x8b, 8})
 	if start < 0 {
-		return nil, false
+		return nil, nil, false
 	}
 	unzipped, err := gzip.NewReader(io.NewSectionReader(f, int64(start), maxUnpacked))
 	if err != nil {
-		return nil, false
+		return nil, nil, false
 	}
-	var out bytes.Buffer
-	w, in := zip.NewWriter(&out), tar.NewReader(io.LimitReader(unzipped, maxUnpacked))
+	in := tar.NewReader(io.LimitReader(unzipped, maxUnpacked))
+	first := nextFile(in)
+	return in, first, first != nil
+}
+
+// nextFile returns nil at the end, or where the rest is damaged.
+func nextFile(in *tar.Reader) *tar.Header {
 	for header, err := in.Next(); err == nil; header, err = in.Next() {
-		if header.Typeflag != tar.TypeReg {
-			continue
+		if header.Typeflag == tar.TypeReg {
+			return header
 		}
+	}
+	return nil
+}
+
+// searchTar reports whether a tar file holds a copy. A search jumps between files, so they go into a ZIP first.
+// That is on disk, since it would take up to maxUnpacked of the server's memory.
+func (a *archives) searchTar(ctx context.Context, in *tar.Reader, header *tar.Header) (bool, error) {
+	scratch, err := os.CreateTemp("", "assay-tar-")
+	if err != nil {
+		return false, err
+	}
+	defer scratch.Close()
+	// At once, so that a kill leaves nothing behind.
+	if err := os.Remove(scratch.Name()); err != nil {
+		return false, err
+	}
+	w := zip.NewWriter(scratch)
+	for ; header != nil; header = nextFile(in) {
 		// Under a folder, since a manifest at the top is not taken for a package's.
 		name := path.Join("tar", path.Clean("/"+header.Name))
 		if entry, err := w.CreateHeader(&zip.FileHeader{Name: name}); err == nil {
-			io.Copy(entry, in) //nolint:errcheck // the next header fails too
+			io.Copy(entry, in) //nolint:errcheck // a failed read fails the next header too, and a failed write Close
 		}
 	}
-	if w.Close() != nil {
-		return nil, false
+	if err := w.Close(); err != nil {
+		return false, err
 	}
-	archive, ok := openZip(bytes.NewReader(out.Bytes()), int64(out.Len()))
-	return archive, ok && len(archive.File) > 0
+	size, _ := scratch.Seek(0, io.SeekCurrent) // a file of ours can seek
+	archive, err := zip.NewReader(scratch, size)
+	if err != nil {
+		return false, err
+	}
+	s, err := a.search(ctx, archive)
+	return len(s.found) > 0, err
 }
 
 func content(f *zip.File) []byte {
