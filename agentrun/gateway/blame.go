@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/agentrun/gateway/wire"
+	"assay/plugins/lazy"
 )
 
 // The gateway gives up when one request has failed this often, or this many have failed and not been repeated.
@@ -211,10 +211,10 @@ func (l *ledger) failure() (string, Cause) {
 }
 
 var (
-	toolName         = regexp.MustCompile(`^[\w.-]{1,128}$`)
-	refusesMalformed = regexp.MustCompile(`(?i)arguments|function\W{1,3}name|tool_use\.(input|name)|\]\.name` +
+	toolName         = lazy.Regexp(`^[\w.-]{1,128}$`)
+	refusesMalformed = lazy.Regexp(`(?i)arguments|function\W{1,3}name|tool_use\.(input|name)|\]\.name` +
 		`|unterminated string|expecting (value|property|',')`)
-	refusesBlank = regexp.MustCompile(`(?i)non-empty|(content|message)\W.{0,60}(not|cannot) be empty` +
+	refusesBlank = lazy.Regexp(`(?i)non-empty|(content|message)\W.{0,60}(not|cannot) be empty` +
 		`|content.? or .?tool_calls`)
 )
 
@@ -230,7 +230,7 @@ func (l *ledger) noteAnswer(e callOutcome) {
 	for _, c := range a.ToolCalls {
 		// A free-form tool takes any text.
 		broken := strings.HasPrefix(c.Arguments, "{") && !json.Valid([]byte(c.Arguments))
-		if c.ID != "" && (broken || !toolName.MatchString(c.Name)) {
+		if c.ID != "" && (broken || !toolName().MatchString(c.Name)) {
 			l.malformedCalls = append(l.malformedCalls, []byte(c.ID))
 		}
 	}
@@ -248,9 +248,9 @@ func (f *forwarder) reclassify(t try) Cause {
 	}
 	switch words := t.err.Words(); {
 	// Some providers refuse to read what their own model wrote.
-	case t.cause == CauseRequest && refusesMalformed.MatchString(words) &&
+	case t.cause == CauseRequest && refusesMalformed().MatchString(words) &&
 		slices.ContainsFunc(l.malformedCalls, sentBack),
-		t.cause == CauseRequest && refusesBlank.MatchString(words) && blank,
+		t.cause == CauseRequest && refusesBlank().MatchString(words) && blank,
 		t.cause == CauseFilter && (a.Text != "" || a.Reasoning != "" || len(a.ToolCalls) > 0):
 		return CauseOutput
 	// The address and the access were good a moment ago, so a firewall may have disliked this request.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"assay/agentrun/gateway/wire"
+	"assay/plugins/lazy"
 )
 
 // A Cause is the kind of a failed call. It says who is to blame, and so what follows.
@@ -83,56 +84,56 @@ func (c Cause) adaptable() bool {
 // Statuses mislead: Anthropic's spend limit and Gemini's wrong key are 400, and OpenAI's empty balance is 429.
 // So an error's labels and words come first.
 var (
-	badKey = regexp.MustCompile(`(?i)invalid.api.key|api.key.(not.valid|invalid|expired)|incorrect api key` +
+	badKey = lazy.Regexp(`(?i)invalid.api.key|api.key.(not.valid|invalid|expired)|incorrect api key` +
 		`|pass a valid api key|(missing|invalid) authorization header`)
-	noBalance = regexp.MustCompile(`(?i)insufficient.(quota|balance|credits)|credit.(balance|limit)|spend.limit` +
+	noBalance = lazy.Regexp(`(?i)insufficient.(quota|balance|credits)|credit.(balance|limit)|spend.limit` +
 		`|reached your specified (\w+ )?API usage limits|billing_(hard_limit|not_active)|blocked_api_access` +
 		`|usage_limit_(reached|exceeded)|(key|budget) limit exceeded` +
 		`|(daily|weekly|monthly|lifetime) budget| token_limit_exceeded ` +
 		`|spending (cap|limit)|credits are depleted|, limit: 0\b` +
 		`|budget has been exceeded|exceeded budget|budget_exceeded|arrearage|account is in good standing`)
-	noAccess = regexp.MustCompile(`(?i)location is not supported|not available in your (country|region)` +
+	noAccess = lazy.Regexp(`(?i)location is not supported|not available in your (country|region)` +
 		`|must be verified|organization_restricted|organization has been (disabled|restricted)|model_terms_required` +
 		`|not allowed to access model`)
-	noTools = regexp.MustCompile(
+	noTools = lazy.Regexp(
 		`(?i)(not|n't|no endpoints found that) supports? (tools|tool.(use|call)|function.call)` +
 			`|(tools|tool.(use|calling)|function.calling)\W{1,2}(is |are )?not (supported|enabled)` +
 			`|not supported for (JSON mode/)?function calling|requires --(enable-auto-tool-choice|jinja)`)
-	noModel = regexp.MustCompile(`(?i)model_(not_found|not_available|decommissioned|deprecated|unavailable)` +
+	noModel = lazy.Regexp(`(?i)model_(not_found|not_available|decommissioned|deprecated|unavailable)` +
 		`|(invalid|unknown|no such) model\b|not a valid model|model not exist|model (\S+ )?(not found|does not exist)` +
 		`|deploymentnotfound|unknown_model|models/\S+ is not found|supported API model names|non-serverless model` +
 		`| not_found_error .*\bmodel: | (wrong_endpoint|no_endpoints|privacy_restricted|free_variant_ended) ` +
 		`|no (allowed providers|endpoints)\b`)
-	badOutput = regexp.MustCompile(`(?i)tool_use_failed|output_parse_failed|json_validate_failed` +
+	badOutput = lazy.Regexp(`(?i)tool_use_failed|output_parse_failed|json_validate_failed` +
 		`|(error parsing|failed to parse) tool call|malformed.?function.?call|malformed_response` +
 		`|unexpected_tool_call\b|failed to parse input at pos|tokens remaining in message header` +
 		`|while expecting start token|too_many_tool_calls|model produced invalid content|invalid_model_output` +
 		`|token repeat limit|output blocked by content filter` +
 		`|^[^:]* (refusal|max_tokens_exceeded|safety|recitation) [^:]*:`)
-	filtered = regexp.MustCompile(
+	filtered = lazy.Regexp(
 		`(?i)content.?(filter|policy|management policy)|responsibleaipolicy|(bio|cyber)_policy` +
 			`|(was|been) flagged|requires moderation|request blocked|content exists risk|prohibited_content` +
 			`|may contain inappropriate content`)
 	// badTemplate is a conversation that the model's chat template refuses. llama.cpp says so with 500.
-	badTemplate = regexp.MustCompile(`(?i)jinja (exception|template)`)
-	overMinute  = regexp.MustCompile(`(?i)request too large`)
+	badTemplate = lazy.Regexp(`(?i)jinja (exception|template)`)
+	overMinute  = lazy.Regexp(`(?i)request too large`)
 	// badPart is a 404 for something in the request, rather than for the model or the address.
-	badPart = regexp.MustCompile(
+	badPart = lazy.Regexp(
 		`(?i)(item|response) with id|image_not_found|requested parameters|support the provided`)
-	inFlight = regexp.MustCompile(`(?i)in.flight`)
+	inFlight = lazy.Regexp(`(?i)in.flight`)
 )
 
 // CauseOf classifies an error that a provider stated.
 func CauseOf(e *wire.Error) Cause {
 	status := e.Status
-	says := func(wording *regexp.Regexp) bool {
-		return wording.MatchString(e.Labels + " " + e.Code + " : " + e.Words())
+	says := func(wording func() *regexp.Regexp) bool {
+		return wording().MatchString(e.Labels + " " + e.Code + " : " + e.Words())
 	}
 	// Groq sends its limit of tokens per minute as 413.
 	limited := status == http.StatusTooManyRequests || e.Code == "rate_limit_exceeded"
 	switch {
 	// The message may quote the model anywhere.
-	case badOutput.MatchString(e.Labels + ":"):
+	case badOutput().MatchString(e.Labels + ":"):
 		return CauseOutput
 	// OpenRouter holds credit back for each request under way, and frees it when that ends.
 	case status == http.StatusPaymentRequired && says(inFlight):

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"assay/agentrun/gateway/wire"
+	"assay/plugins/lazy"
 )
 
 // namedWait reads how long the provider wants to be left alone. It is 0 if it does not say.
@@ -72,13 +72,13 @@ func readWait(text string, now time.Time) time.Duration {
 }
 
 var (
-	tryAgainIn = regexp.MustCompile(`(?i)(?:try again|retry) (?:in|after) ` +
+	tryAgainIn = lazy.Regexp(`(?i)(?:try again|retry) (?:in|after) ` +
 		`((?:[\d.]+(?:ms|h|m|s))+\b|[\d.]+ (?:millisecond|second|minute|hour))`)
 	shortUnits = strings.NewReplacer(" millisecond", "ms", " second", "s", " minute", "m", " hour", "h")
 )
 
 func waitInWords(message string) time.Duration {
-	found := tryAgainIn.FindStringSubmatch(message)
+	found := tryAgainIn().FindStringSubmatch(message)
 	if found == nil {
 		return 0
 	}

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"assay/plugins/lazy"
 )
 
 const listingLimit = 10 * time.Second
@@ -43,10 +44,10 @@ func Offers(ctx context.Context, u Upstream) ([]Offer, error) {
 }
 
 // routingSuffix ends a model id that only changes the order of OpenRouter's hosts.
-var routingSuffix = regexp.MustCompile(`:(nitro|floor|exacto)$`)
+var routingSuffix = lazy.Regexp(`:(nitro|floor|exacto)$`)
 
 func (u Upstream) endpoints(ctx context.Context) (offers []Offer, _ error) {
-	author, name, _ := strings.Cut(routingSuffix.ReplaceAllString(u.Model, ""), "/")
+	author, name, _ := strings.Cut(routingSuffix().ReplaceAllString(u.Model, ""), "/")
 	reply, err := u.lookUp(ctx, "/models/"+url.PathEscape(author)+"/"+url.PathEscape(name)+"/endpoints", nil)
 	text := func(r gjson.Result) string { return fmt.Sprintf("%.100s", r.Str) }
 	for _, e := range reply.Get("data.endpoints").Array() {

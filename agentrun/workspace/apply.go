@@ -11,12 +11,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -78,7 +78,7 @@ func (s *Snapshot) Apply(ctx context.Context, patch, scratch string, maxBytes in
 	switch gitErr, isGitErr := errors.AsType[*gitError](err); {
 	case isGitErr && strings.Contains(gitErr.stderr, "over limit"):
 		return nil, overLimit
-	case isGitErr && !machineFault.MatchString(gitErr.stderr):
+	case isGitErr && !machineFault().MatchString(gitErr.stderr):
 		return nil, fmt.Errorf("%w: %s", ErrBadPatch, gitErr.stderr)
 	case err != nil:
 		return nil, err
@@ -161,7 +161,7 @@ const (
 )
 
 // machineFault is a failure that must not be charged to the patch.
-var machineFault = regexp.MustCompile(`(?m)^fatal: Out of memory|^(fatal: |error: (unable to|file write)).*(: No ` +
+var machineFault = lazy.Regexp(`(?m)^fatal: Out of memory|^(fatal: |error: (unable to|file write)).*(: No ` +
 	`space left on device|: Disk quota exceeded|: Input/output error|\. Out of diskspace)$`)
 
 // checkPaths reads the patch through, and rewinds it.

@@ -8,15 +8,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"assay/plugins/lazy"
 )
 
 // ErrNoCommit means that a repository lacks the wanted commit.
 var ErrNoCommit = errors.New("the repository lacks the commit")
 
-var refUnknown = regexp.MustCompile(`not our ref|couldn't find remote ref|no such remote ref|unadvertised object`)
+var refUnknown = lazy.Regexp(`not our ref|couldn't find remote ref|no such remote ref|unadvertised object`)
 
 // userGit runs git with the user's own settings: credentials, proxies, insteadOf.
 func userGit(ctx context.Context, gitDir string, args ...string) (string, error) {
@@ -50,7 +51,7 @@ func Fetch(ctx context.Context, remote Remote, ref, dir, scratch string) error {
 	}
 	_, err = remote.git(ctx, git.dir, "fetch", "--quiet", depth, "--no-tags", "--no-recurse-submodules",
 		"--", remote.Address, ref)
-	if gitErr, ok := errors.AsType[*gitError](err); ok && refUnknown.MatchString(gitErr.stderr) {
+	if gitErr, ok := errors.AsType[*gitError](err); ok && refUnknown().MatchString(gitErr.stderr) {
 		return fmt.Errorf("%w %s", ErrNoCommit, ref)
 	} else if err != nil {
 		return fmt.Errorf("fetch %s: %w", ref, err)

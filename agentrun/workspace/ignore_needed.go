@@ -8,9 +8,10 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"assay/plugins/lazy"
 )
 
 // An ignore rule can hide source, as build/ does a new package of that name.
@@ -27,11 +28,11 @@ const (
 )
 
 var (
-	word = regexp.MustCompile(`[\pL\pN_]+`)
+	word = lazy.Regexp(`[\pL\pN_]+`)
 	// An import statement, or a line of Go's import block.
-	importLine = regexp.MustCompile(`^(import|from|export .*from|use|mod|#include)\b|\brequire\b|^([\w.]+ )?"[^" ]+"$`)
+	importLine = lazy.Regexp(`^(import|from|export .*from|use|mod|#include)\b|\brequire\b|^([\w.]+ )?"[^" ]+"$`)
 	// The name that a line defines, in most languages. In Go a receiver may come before it.
-	definition = regexp.MustCompile(`^(?:\w+ )*?(?:func|def|fn|function|class|type|interface|enum|struct|` +
+	definition = lazy.Regexp(`^(?:\w+ )*?(?:func|def|fn|function|class|type|interface|enum|struct|` +
 		`record|const|var) (?:\([^)]*\) )?([\pL\pN_]+)`)
 	// toolMarkers are names by which a folder says that a tool wrote it.
 	toolMarkers = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "site-packages", "node_modules"}
@@ -191,7 +192,7 @@ func (s *ignoredSearch) sources(root string, maxEntries int) (found []source) {
 			src.lines = s.read(f)
 		}
 		for line := range src.lines {
-			if m := definition.FindStringSubmatch(line); m != nil && len(src.folders) == 0 {
+			if m := definition().FindStringSubmatch(line); m != nil && len(src.folders) == 0 {
 				src.defines = append(src.defines, m[1])
 			}
 		}
@@ -220,7 +221,7 @@ func (s *ignoredSearch) copyOf(f file, among func(name string) bool) bool {
 
 func ignoredFolders(name, root string) (words []string) {
 	for dir := path.Dir(name); within(dir, root); dir = path.Dir(dir) {
-		words = append(words, word.FindAllString(path.Base(dir), -1)...)
+		words = append(words, word().FindAllString(path.Base(dir), -1)...)
 	}
 	return words
 }
@@ -304,12 +305,12 @@ func newIgnoredSearch(c *comparison, deleted []string) *ignoredSearch {
 func (s *ignoredSearch) add(name string, now, old lines) {
 	ext := path.Ext(name)
 	for line := range now {
-		if m := definition.FindStringSubmatch(line); m != nil {
+		if m := definition().FindStringSubmatch(line); m != nil {
 			s.defined[m[1]] = true
 		}
 		delete(s.lost[ext], line)
 		if !old[line] {
-			added := &addedLine{line, ext, slices.Compact(slices.Sorted(slices.Values(word.FindAllString(line, -1))))}
+			added := &addedLine{line, ext, slices.Compact(slices.Sorted(slices.Values(word().FindAllString(line, -1))))}
 			for _, w := range added.words {
 				s.added[w] = append(s.added[w], added)
 			}
@@ -338,13 +339,13 @@ func (s *ignoredSearch) hasMovedCode(src source) bool {
 // src's own language need not have the extension, and an import needs only the folders.
 func (s *ignoredSearch) referredTo(src source) bool {
 	base, ext := path.Base(src.path), path.Ext(src.path)
-	stem := word.FindAllString(strings.TrimSuffix(base, ext), -1)
+	stem := word().FindAllString(strings.TrimSuffix(base, ext), -1)
 	words := slices.Concat(src.folders, stem)
 	return len(words) > 0 && slices.ContainsFunc(s.added[words[0]], func(line *addedLine) bool {
 		if line.has(words) && (line.ext == ext || strings.Contains(line.text, base)) {
 			return true
 		}
-		return len(src.folders) > 0 && line.has(src.folders) && line.ext == ext && importLine.MatchString(line.text)
+		return len(src.folders) > 0 && line.has(src.folders) && line.ext == ext && importLine().MatchString(line.text)
 	})
 }
 

@@ -3,10 +3,11 @@ package workspace
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"assay/plugins/lazy"
 )
 
 // section is the part of a unified diff that is about one file.
@@ -26,9 +27,9 @@ type hunk struct {
 }
 
 var (
-	fileHeader = regexp.MustCompile(
+	fileHeader = lazy.Regexp(
 		`^(---|\+\+\+|(?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)) (.*)\n`)
-	hunkRanges = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@`)
+	hunkRanges = lazy.Regexp(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@`)
 )
 
 // parsePatch splits a patch that ends in a newline. The first section is what comes before any file's.
@@ -53,7 +54,7 @@ func parsePatch(patch string) ([]*section, error) {
 			s = &section{headers: map[string]string{}}
 			sections = append(sections, s)
 		}
-		m := fileHeader.FindStringSubmatch(line)
+		m := fileHeader().FindStringSubmatch(line)
 		if m != nil && len(sections) > 1 && len(s.hunks) == 0 {
 			s.headers[m[1]] = m[2]
 		}
@@ -65,7 +66,7 @@ func parsePatch(patch string) ([]*section, error) {
 
 // parseHunk returns the hunk that lines start with, and how many it takes. That is 0 if it is malformed.
 func parseHunk(lines []string) (h hunk, length int) {
-	m := hunkRanges.FindStringSubmatch(lines[0])
+	m := hunkRanges().FindStringSubmatch(lines[0])
 	if m == nil {
 		return h, 0
 	}
@@ -111,25 +112,25 @@ func parseHunk(lines []string) (h hunk, length int) {
 // name reads the path in a header, which may be quoted, or have a time after it.
 func (s *section) name(header string) string {
 	text := s.headers[header]
-	if quoted := quotedName.FindString(text); quoted != "" {
-		return nameEscape.ReplaceAllStringFunc(quoted[1:len(quoted)-1], func(escape string) string {
+	if quoted := quotedName().FindString(text); quoted != "" {
+		return nameEscape().ReplaceAllStringFunc(quoted[1:len(quoted)-1], func(escape string) string {
 			plain, _ := strconv.Unquote(`"` + escape + `"`) // git refuses what is left of a bad name
 			return plain
 		})
 	}
 	text, _, _ = strings.Cut(text, "\t")
-	return timeAfterName.ReplaceAllString(text, "")
+	return timeAfterName().ReplaceAllString(text, "")
 }
 
 var (
-	quotedName    = regexp.MustCompile(`^"(\\.|[^"\\])*"`)
-	nameEscape    = regexp.MustCompile(`\\([0-7]{3}|.)`)
-	timeAfterName = regexp.MustCompile(` +\d{4}-\d\d-\d\d \d\d:\d\d:\d\d.*$`)
+	quotedName    = lazy.Regexp(`^"(\\.|[^"\\])*"`)
+	nameEscape    = lazy.Regexp(`\\([0-7]{3}|.)`)
+	timeAfterName = lazy.Regexp(` +\d{4}-\d\d-\d\d \d\d:\d\d:\d\d.*$`)
 	// diff -N gives a file that is not there the time zero.
-	timeZero = regexp.MustCompile(`\s(1970-01-01|1969-12-31) \d\d:\d\d:00`)
+	timeZero = lazy.Regexp(`\s(1970-01-01|1969-12-31) \d\d:\d\d:00`)
 )
 
 // absent reports whether the header "---" or "+++" says that there is no file on its side.
 func (s *section) absent(header string) bool {
-	return strings.TrimSpace(s.name(header)) == "/dev/null" || timeZero.MatchString(s.headers[header])
+	return strings.TrimSpace(s.name(header)) == "/dev/null" || timeZero().MatchString(s.headers[header])
 }

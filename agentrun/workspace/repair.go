@@ -4,19 +4,19 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/textfile"
 )
 
 var (
-	hunkHeader = regexp.MustCompile(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
+	hunkHeader = lazy.Regexp(`^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@`)
 	// Git drops a path's first name, so it would take /etc/x for etc/x.
-	outsideHeader = regexp.MustCompile(`^(?:---|\+\+\+) "?((?:/|\.\./)[^\t\r\n"]*)`)
-	crlfHeader    = regexp.MustCompile(`^(diff --git |--- )[^\n]*\r\n`)
-	firstHeader   = regexp.MustCompile(`(?m)^(diff --git |--- )`)
+	outsideHeader = lazy.Regexp(`^(?:---|\+\+\+) "?((?:/|\.\./)[^\t\r\n"]*)`)
+	crlfHeader    = lazy.Regexp(`^(diff --git |--- )[^\n]*\r\n`)
+	firstHeader   = lazy.Regexp(`(?m)^(diff --git |--- )`)
 )
 
 // Repair undoes what saving a patch as text does to it: a byte order mark,
@@ -28,7 +28,7 @@ func Repair(patch []byte) []byte {
 		return nil
 	}
 	// Git never ends a header with CR, whatever the file's own line ends are.
-	if at := firstHeader.FindIndex(patch); at != nil && crlfHeader.Match(patch[at[0]:]) {
+	if at := firstHeader().FindIndex(patch); at != nil && crlfHeader().Match(patch[at[0]:]) {
 		patch = bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n"))
 	}
 	patch = bytes.Clone(patch)
@@ -80,10 +80,10 @@ func (s *patchScan) line(line []byte) {
 	if s.afterHunk && bytes.ContainsAny(line[:1], "+-") {
 		s.problem = cmp.Or(s.problem, fmt.Sprintf("a hunk has more lines than its header counts, from %.80q", line))
 	}
-	if m := hunkHeader.FindSubmatch(line); m != nil {
+	if m := hunkHeader().FindSubmatch(line); m != nil {
 		s.oldLeft, _ = strconv.Atoi(cmp.Or(string(m[1]), "1"))
 		s.newLeft, _ = strconv.Atoi(cmp.Or(string(m[2]), "1"))
-	} else if m := outsideHeader.FindSubmatch(line); m != nil && !strings.HasPrefix(string(m[1])+" ", "/dev/null ") {
+	} else if m := outsideHeader().FindSubmatch(line); m != nil && !strings.HasPrefix(string(m[1])+" ", "/dev/null ") {
 		s.problem = cmp.Or(s.problem, fmt.Sprintf("the path %.200q is outside the workspace", m[1]))
 	} else if bytes.HasPrefix(line, []byte("GIT binary patch")) || bytes.HasPrefix(line, []byte("diff --git ")) {
 		s.inBinary = line[0] == 'G'

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -17,6 +16,7 @@ import (
 	"assay/agentrun/gateway"
 	"assay/agentrun/gateway/wire"
 	"assay/artifacts/result"
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -89,7 +89,7 @@ func Run(ctx context.Context, opts gateway.Options, agent sdk.Agent) (Result, er
 	}
 	// A deployment that routes between models has no one of them.
 	served := account.ServedModels
-	if opts.Dialect == gateway.Azure && len(served) == 1 && modelID.MatchString(served[0]) {
+	if opts.Dialect == gateway.Azure && len(served) == 1 && modelID().MatchString(served[0]) {
 		r.DeployedModel = served[0]
 	}
 	r.Words, r.answered = oneLine(r.Words), c.answered
@@ -97,7 +97,7 @@ func Run(ctx context.Context, opts gateway.Options, agent sdk.Agent) (Result, er
 }
 
 // modelID is what may safely go into an agent's arguments and settings.
-var modelID = regexp.MustCompile(`^\w[\w.:/-]{0,199}$`)
+var modelID = lazy.Regexp(`^\w[\w.:/-]{0,199}$`)
 
 type check struct {
 	gateway *gateway.Gateway
@@ -151,7 +151,7 @@ func (c *check) call(ctx context.Context, messages ...object) (_ answer, _ gatew
 	case w.events > maxEvents:
 		return answer{}, CauseEndless, fmt.Sprintf("the model was still writing after about %d tokens", maxEvents)
 	// A web page in place of the first answer is a wrong base URL, and no transient fault.
-	case c.last.Status == http.StatusOK && !c.answered && webPage.MatchString(c.last.Error):
+	case c.last.Status == http.StatusOK && !c.answered && webPage().MatchString(c.last.Error):
 		return answer{}, gateway.CauseAddress, "it sent a web page"
 	case c.last.Error != "":
 		// The limit on waits that the gateway names would mislead, since trials have a far longer one.
@@ -162,7 +162,7 @@ func (c *check) call(ctx context.Context, messages ...object) (_ answer, _ gatew
 	return c.request.read(&w.body), "", ""
 }
 
-var webPage = regexp.MustCompile(`(?i)<!doctype html|<html`)
+var webPage = lazy.Regexp(`(?i)<!doctype html|<html`)
 
 // A recorder takes the gateway's reply in memory.
 type recorder struct {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -32,12 +32,12 @@ func (e *Error) Error() string {
 }
 
 // quoting is where a server starts to quote the request, as pydantic does, or the output that it could not parse.
-var quoting = regexp.MustCompile(`, ?\\*['"]input\\*['"]:|input_value=| raw='|at pos \d+:|last read:` +
+var quoting = lazy.Regexp(`, ?\\*['"]input\\*['"]:|input_value=| raw='|at pos \d+:|last read:` +
 	`|failed_generation|message header:`)
 
 // Words is the message without what it quotes. A repository may hold any words, such as "insufficient balance".
 func (e *Error) Words() string {
-	if at := quoting.FindStringIndex(e.Message); at != nil {
+	if at := quoting().FindStringIndex(e.Message); at != nil {
 		return e.Message[:at[1]]
 	}
 	return e.Message
@@ -48,7 +48,7 @@ const Unexplained = "the response failed"
 
 const overflowCode = "context_length_exceeded"
 
-var overflow = regexp.MustCompile(
+var overflow = lazy.Regexp(
 	`(?i)context_length_exceeded|exceed_context_size|maximum (context|prompt|model) length|prompt (is )?too long` +
 		`|input is too long|exceed\w* (the )?(model's |available |max\w* )*context` +
 		`|context (window|length|size|limit) (\w+ ){0,3}exceed|longer than the (model's )?context` +
@@ -64,26 +64,26 @@ func (e *Error) Overflow() bool {
 	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusTooManyRequests:
 		return false
 	}
-	return overflow.MatchString(e.Code + e.Labels + " " + e.Words())
+	return overflow().MatchString(e.Code + e.Labels + " " + e.Words())
 }
 
-var contextSize = regexp.MustCompile(`(?i)(?:maximum (?:context|prompt) length is|context (?:size|length) \(|n_ctx:` +
+var contextSize = lazy.Regexp(`(?i)(?:maximum (?:context|prompt) length is|context (?:size|length) \(|n_ctx:` +
 	`|context length of only|model token limit:|exceeds the limit of|should be \[1,|allowed length \() ?(\d+)` +
 	`|(\d+) maximum\b`)
 
 // ContextTokens is the size of the context that an overflow names, or 0.
 func (e *Error) ContextTokens() (tokens int64) {
-	if found := contextSize.FindStringSubmatch(e.Words()); found != nil {
+	if found := contextSize().FindStringSubmatch(e.Words()); found != nil {
 		tokens, _ = strconv.ParseInt(found[1]+found[2], 10, 64)
 	}
 	return tokens
 }
 
-var noImages = regexp.MustCompile(`(?i)support (image|vision|multimodal)|image (input )?is not supported|` +
+var noImages = lazy.Regexp(`(?i)support (image|vision|multimodal)|image (input )?is not supported|` +
 	`not a multimodal model|unknown variant .image_url|image_url is only supported`)
 
 // RefusesImages reports whether the model takes only text. Servers say so with 400, 404 or 500.
-func (e *Error) RefusesImages() bool { return noImages.MatchString(e.Words()) }
+func (e *Error) RefusesImages() bool { return noImages().MatchString(e.Words()) }
 
 // ReadError reads the body of a reply whose status is not 200.
 func ReadError(status int, body []byte) *Error {
@@ -165,7 +165,7 @@ func readHints(f map[string]node) (h http.Header) {
 }
 
 // modelsStop has the reasons for which Gemini ends an answer because of what the model wrote.
-var modelsStop = regexp.MustCompile(`(?i)malformed|unexpected_tool_call|too_many_tool_calls` +
+var modelsStop = lazy.Regexp(`(?i)malformed|unexpected_tool_call|too_many_tool_calls` +
 	`|safety|recitation|prohibited_content|blocklist|spii`)
 
 // errorIn finds an error that came with status 200.
@@ -188,7 +188,7 @@ func errorIn(event map[string]node) *Error {
 	case kind == "response.failed":
 		return readError(encode(Unexplained), response["error_type"])
 	// OpenRouter calls this an error. It is an answer, if a useless one, and its usage follows.
-	case stop == "error" && modelsStop.MatchString(choice["native_finish_reason"].str()):
+	case stop == "error" && modelsStop().MatchString(choice["native_finish_reason"].str()):
 		return nil
 	// Gemini can refuse a request's shape this way too.
 	case strings.Contains(stop+choice["native_finish_reason"].str(), "MISSING_THOUGHT_SIGNATURE"):

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -51,32 +52,32 @@ var essential = []string{"model", "messages", "input", "instructions", "system",
 var settingHolders = []string{"reasoning", "text", "output_config", "thinking"}
 
 var (
-	effortRefusal = regexp.MustCompile(
+	effortRefusal = lazy.Regexp(
 		`(?i)reasoning.effort|support thinking|think value|reasoning value|thinking level` +
 			`|effort (parameter|level)|output_config\.effort[: ]|reasoning is mandatory`)
-	formatRefusal = regexp.MustCompile(`(?i)response.format|json_schema|(output_config|text)\.format`)
+	formatRefusal = lazy.Regexp(`(?i)response.format|json_schema|(output_config|text)\.format`)
 
 	// ownWords has the settings that providers refuse in words of their own.
-	ownWords = map[string]*regexp.Regexp{
+	ownWords = map[string]func() *regexp.Regexp{
 		"reasoning_effort": effortRefusal, "reasoning.effort": effortRefusal, "output_config.effort": effortRefusal,
 		"response_format": formatRefusal, "text.format": formatRefusal, "output_config.format": formatRefusal,
 
-		"reasoning.summary":   regexp.MustCompile(`(?i)reasoning summar`),
-		"text.verbosity":      regexp.MustCompile(`(?i)verbosity`),
-		"include":             regexp.MustCompile(`(?i)encrypted content is not supported`),
-		"thinking":            regexp.MustCompile(`(?i)adaptive thinking is not supported|thinking\.type\.disabled`),
-		"parallel_tool_calls": regexp.MustCompile(`(?i)parallel.tool.calls`),
-		"tool_choice":         regexp.MustCompile(`tool_choice`),
-		"presence_penalty":    regexp.MustCompile(`(?i)penalty is not enabled`),
+		"reasoning.summary":   lazy.Regexp(`(?i)reasoning summar`),
+		"text.verbosity":      lazy.Regexp(`(?i)verbosity`),
+		"include":             lazy.Regexp(`(?i)encrypted content is not supported`),
+		"thinking":            lazy.Regexp(`(?i)adaptive thinking is not supported|thinking\.type\.disabled`),
+		"parallel_tool_calls": lazy.Regexp(`(?i)parallel.tool.calls`),
+		"tool_choice":         lazy.Regexp(`tool_choice`),
+		"presence_penalty":    lazy.Regexp(`(?i)penalty is not enabled`),
 	}
-	unsupported        = regexp.MustCompile(`(?i)unsupported|not supported|supported values`)
-	outputLimitRefusal = regexp.MustCompile(`max_(new_|completion_|output_)?tokens`)
-	systemRoleRefusal  = regexp.MustCompile(`(?i)(role|variant):? \W?system|system\W? (role|messages?) (is|are) not`)
-	budgetRefusal      = regexp.MustCompile(`thinking\.type\.enabled\W* is not`)
-	bothSamplers       = regexp.MustCompile(`top_p.? cannot both`)
-	clashWithThinking  = regexp.MustCompile(`(temperature|top_p)\W (?:may|must) .* when thinking is enabled`)
+	unsupported        = lazy.Regexp(`(?i)unsupported|not supported|supported values`)
+	outputLimitRefusal = lazy.Regexp(`max_(new_|completion_|output_)?tokens`)
+	systemRoleRefusal  = lazy.Regexp(`(?i)(role|variant):? \W?system|system\W? (role|messages?) (is|are) not`)
+	budgetRefusal      = lazy.Regexp(`thinking\.type\.enabled\W* is not`)
+	bothSamplers       = lazy.Regexp(`top_p.? cannot both`)
+	clashWithThinking  = lazy.Regexp(`(temperature|top_p)\W (?:may|must) .* when thinking is enabled`)
 	// A number that stands alone is no part of a model's name or date.
-	loneNumber = regexp.MustCompile("[ `'(\\[=](\\d{3,7})(?:[ `')\\],.]|$)")
+	loneNumber = lazy.Regexp("[ `'(\\[=](\\d{3,7})(?:[ `')\\],.]|$)")
 )
 
 // refuses reports whether a message says that the field is not taken. Merely naming it
@@ -102,13 +103,13 @@ func (t *Translator) Learn(r *Request, to sdk.Wire, body []byte, refusal *Error)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	sent, l := node(body).object(), &t.learned
-	switch clash := clashWithThinking.FindStringSubmatch(refusal.Message); {
+	switch clash := clashWithThinking().FindStringSubmatch(refusal.Message); {
 	case clash != nil:
 		l.notWhileThinking = addOnce(l.notWhileThinking, clash[1])
-	case bothSamplers.MatchString(refusal.Message):
+	case bothSamplers().MatchString(refusal.Message):
 		l.oneSampler = true
 	case r.translator != nil && t.past.learn(body, refusal):
-	case outputLimitRefusal.MatchString(refusal.Message):
+	case outputLimitRefusal().MatchString(refusal.Message):
 		return l.learnOutputLimit(to, sent, refusal)
 	case refusal.Overflow():
 		return false
@@ -116,9 +117,9 @@ func (t *Translator) Learn(r *Request, to sdk.Wire, body []byte, refusal *Error)
 		t.textOnly = true
 	case strings.Contains(refusal.Message, "must be passed back"):
 		t.reasoningField, l.demandsReasoning = "reasoning_content", true
-	case to == sdk.WireMessages && budgetRefusal.MatchString(refusal.Message):
+	case to == sdk.WireMessages && budgetRefusal().MatchString(refusal.Message):
 		l.adaptiveOnly = true
-	case to == sdk.WireMessages && systemRoleRefusal.MatchString(refusal.Message):
+	case to == sdk.WireMessages && systemRoleRefusal().MatchString(refusal.Message):
 		l.noSystemRole = true
 	default:
 		return to == sdk.WireChat && l.learnMessageFields(sent.node("messages"), refusal.Message) ||
@@ -147,11 +148,11 @@ func (l *learned) learnSettings(sent object, refusal *Error) (found bool) {
 // isOf reports whether the refusal is of the setting at that path.
 func (e *Error) isOf(path string) bool {
 	// OpenAI may name only the value in its message.
-	if e.Param == path && unsupported.MatchString(e.Message) {
+	if e.Param == path && unsupported().MatchString(e.Message) {
 		return true
 	}
 	words := ownWords[path]
-	return words != nil && words.MatchString(e.Message) || refuses(e.Message, path)
+	return words != nil && words().MatchString(e.Message) || refuses(e.Message, path)
 }
 
 // optionalInMessages are the fields that agents add to a Chat message, and that a model can do without.
@@ -183,7 +184,7 @@ func (l *learned) learnOutputLimit(to sdk.Wire, sent object, refusal *Error) boo
 		return true
 	}
 	var largest int64
-	for _, match := range loneNumber.FindAllStringSubmatch(refusal.Message, -1) {
+	for _, match := range loneNumber().FindAllStringSubmatch(refusal.Message, -1) {
 		if n, _ := strconv.ParseInt(match[1], 10, 64); n < orZero(sent.node(OutputLimits[i]).count()) {
 			largest = max(largest, n)
 		}

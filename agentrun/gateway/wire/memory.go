@@ -5,9 +5,10 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"assay/plugins/lazy"
 )
 
 // A memory has what Responses and Messages want back of their answers and no other format has a place for.
@@ -160,20 +161,20 @@ func placeText(pieces []piece, text escaped) []piece {
 }
 
 var (
-	notAdaptive = regexp.MustCompile(`(?i)adaptive|support the effort param`)
+	notAdaptive = lazy.Regexp(`(?i)adaptive|support the effort param`)
 	// Claude binds its thinking to all that came before, so a tool that Codex adds on the way makes it invalid.
-	staleReasoning = regexp.MustCompile(`(?i)invalid .?signature.? in .?thinking|blocks .* cannot be modified` +
+	staleReasoning = lazy.Regexp(`(?i)invalid .?signature.? in .?thinking|blocks .* cannot be modified` +
 		`|invalid_encrypted_content|encrypted content .*could not be|without its required (following|.reasoning.) item`)
 )
 
 // learn reports whether the provider refused the thinking that a translation chose, or reasoning that it gave back.
 func (m *memory) learn(body []byte, refusal *Error) (learned bool) {
 	words := refusal.Code + " " + refusal.Message
-	if notAdaptive.MatchString(words) && node(body).get("thinking", "type").str() == "adaptive" {
+	if notAdaptive().MatchString(words) && node(body).get("thinking", "type").str() == "adaptive" {
 		m.budgetOnly = true
 		return true
 	}
-	if !staleReasoning.MatchString(words) {
+	if !staleReasoning().MatchString(words) {
 		return false
 	}
 	sent := func(p piece) bool { return p.isReasoning() && bytes.Contains(body, p.whole) }

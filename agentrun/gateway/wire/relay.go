@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
@@ -132,8 +132,8 @@ func (r *Relay) Event(e Event) ([]byte, *Error) {
 var (
 	chatStops = []string{"", "stop", "length", "tool_calls", "function_call", "content_filter"}
 	// cutShort has other servers' words for an answer that met its limit, such as Mistral's model_length.
-	cutShort     = regexp.MustCompile(`(?i)length|max_tokens`)
-	finishReason = regexp.MustCompile(`"finish_reason"\s*:\s*"[^"\\]+"`)
+	cutShort     = lazy.Regexp(`(?i)length|max_tokens`)
+	finishReason = lazy.Regexp(`"finish_reason"\s*:\s*"[^"\\]+"`)
 )
 
 // withKnownStop replaces a provider's own finish reason, such as Together's "eos". opencode takes one that it does
@@ -143,12 +143,12 @@ func (r *Relay) withKnownStop(reply []byte) []byte {
 		return reply
 	}
 	stop := "stop"
-	if cutShort.MatchString(r.decoder.stop) {
+	if cutShort().MatchString(r.decoder.stop) {
 		stop = "length"
 	} else if len(r.decoder.calls) > 0 {
 		stop = "tool_calls"
 	}
-	return finishReason.ReplaceAllLiteral(reply, []byte(`"finish_reason":"`+stop+`"`))
+	return finishReason().ReplaceAllLiteral(reply, []byte(`"finish_reason":"`+stop+`"`))
 }
 
 // Over reports whether the stream has said all that it will.

@@ -6,17 +6,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
+
+	"assay/plugins/lazy"
 )
 
 //go:embed entry_points.py
 var entryPointsModule []byte
 
 var (
-	entryPoint = regexp.MustCompile(`(?m)^([\w.-]+) *= *([\w.]+):([\w.]+)`)
+	entryPoint = lazy.Regexp(`(?m)^([\w.-]+) *= *([\w.]+):([\w.]+)`)
 	// launcherCode is where the code starts in the script that an installer writes for an entry point.
-	launcherCode = regexp.MustCompile(`(?m)^(import|from) `)
+	launcherCode = lazy.Regexp(`(?m)^(import|from) `)
 )
 
 // redirectEntryPoints has the commands and entry points of the project's own install
@@ -46,11 +47,11 @@ func (r *redirection) redirectEntryPoints(name string) {
 	r.write(path.Join(site, "assay_entry_points.py"), entryPointsModule, 0o644)
 	r.runAtStart(site, fmt.Sprintf("import assay_entry_points; assay_entry_points.start(%+q)\n", info))
 
-	for _, entry := range entryPoint.FindAllStringSubmatch(string(read(r.fsys, name)), -1) {
+	for _, entry := range entryPoint().FindAllStringSubmatch(string(read(r.fsys, name)), -1) {
 		for _, script := range []string{path.Join(site, "bin", entry[1]), path.Join(site, "../../../bin", entry[1])} {
 			text := read(r.fsys, script)
 			object, _, _ := strings.Cut(entry[3], ".")
-			if at := launcherCode.FindIndex(text); at != nil &&
+			if at := launcherCode().FindIndex(text); at != nil &&
 				bytes.Contains(text, []byte("from "+entry[2]+" import "+object+"\n")) {
 				const launcher = "%simport assay_entry_points\nif __name__ == '__main__':\n" +
 					"    assay_entry_points.run(%+q, %q, %q)\n"

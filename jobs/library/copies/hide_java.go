@@ -142,7 +142,7 @@ func (a *archives) usersOf(ctx context.Context, r relocation) []reference {
 			if inner, ok := a.nested(f); ok {
 				scan(inner)
 			} else if ext == ".class" && !slices.ContainsFunc(copied,
-				func(c relocation) bool { return c.holds(classFolderPrefix.ReplaceAllString(f.Name, "")) }) {
+				func(c relocation) bool { return c.holds(classFolderPrefix().ReplaceAllString(f.Name, "")) }) {
 				if data := content(f); mentions(data) {
 					if c, ok := parseClass(data); ok {
 						add(r.usesOf(c))
@@ -163,7 +163,7 @@ func (a *archives) usersOf(ctx context.Context, r relocation) []reference {
 		}
 	}
 	for _, sources := range a.classes {
-		for _, line := range importLine.FindAll(read(a.files, sources[0]), -1) {
+		for _, line := range importLine().FindAll(read(a.files, sources[0]), -1) {
 			add(slices.DeleteFunc(r.namedIn(string(line)), func(ref reference) bool {
 				return a.classes[ref.class] != nil
 			}))

@@ -2,19 +2,19 @@ package copies
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/textfile"
 )
 
 var (
 	jvmSources  = []string{".java", ".kt", ".scala", ".groovy"}
-	packageLine = regexp.MustCompile(`(?m)^\s*package\s+([\w.]+)`)
-	importLine  = regexp.MustCompile(`(?m)^\s*import\s.*`)
-	dottedName  = regexp.MustCompile(`[\w$]+(?:[./][\w$]+)+`)
-	testData    = regexp.MustCompile(`(^|/)(resources[^/]*|testdata|fixtures)/`)
+	packageLine = lazy.Regexp(`(?m)^\s*package\s+([\w.]+)`)
+	importLine  = lazy.Regexp(`(?m)^\s*import\s.*`)
+	dottedName  = lazy.Regexp(`[\w$]+(?:[./][\w$]+)+`)
+	testData    = lazy.Regexp(`(^|/)(resources[^/]*|testdata|fixtures)/`)
 )
 
 func (p *Project) indexClass(name string) {
@@ -22,12 +22,12 @@ func (p *Project) indexClass(name string) {
 	if !slices.Contains(jvmSources, ext) || strings.Contains(path.Base(name), "-") {
 		return
 	}
-	match := packageLine.FindSubmatch(textfile.TrimBOM(read(p.files, name)))
+	match := packageLine().FindSubmatch(textfile.TrimBOM(read(p.files, name)))
 	if match == nil {
 		return
 	}
 	class := strings.ReplaceAll(string(match[1]), ".", "/") + "/" + strings.TrimSuffix(path.Base(name), ext)
-	if testData.MatchString(sourceRoot(name, class)) {
+	if testData().MatchString(sourceRoot(name, class)) {
 		return
 	}
 	p.classes[class] = append(p.classes[class], name)
@@ -38,7 +38,7 @@ func (p *Project) indexClass(name string) {
 
 func sourceRoot(name, class string) string { return strings.TrimSuffix(name, class+path.Ext(name)) }
 
-var classFolderPrefix = regexp.MustCompile(`^(META-INF/versions/\d+|BOOT-INF/classes|WEB-INF/classes)/`)
+var classFolderPrefix = lazy.Regexp(`^(META-INF/versions/\d+|BOOT-INF/classes|WEB-INF/classes)/`)
 
 // topClass returns the top-level class whose code, source or documentation an entry holds.
 func topClass(entry string) (string, bool) {
@@ -46,7 +46,7 @@ func topClass(entry string) (string, bool) {
 	if ext != ".class" && ext != ".html" && !slices.Contains(jvmSources, ext) {
 		return "", false
 	}
-	dir, base := path.Split(classFolderPrefix.ReplaceAllString(strings.TrimSuffix(entry, ext), ""))
+	dir, base := path.Split(classFolderPrefix().ReplaceAllString(strings.TrimSuffix(entry, ext), ""))
 	if at := strings.IndexAny(base[min(1, len(base)):], "$."); at >= 0 {
 		base = base[:at+1]
 	}

@@ -3,12 +3,12 @@ package copies
 import (
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"assay/plugins/lazy"
 	"assay/plugins/textfile"
 )
 
@@ -36,15 +36,15 @@ var manifestKinds = map[string]kind{
 }
 
 var (
-	nameInTable = regexp.MustCompile(
+	nameInTable = lazy.Regexp(
 		`(?m)^\[(?:project|tool\.poetry|metadata|package)\]\s*\n(?:(?:[^\[\n].*)?\n)*?name\s*=\s*["']?([\w.-]+)`)
-	nameInSetup = regexp.MustCompile(`(?s)\bsetup\(.*?\bname\s*=\s*["']([\w.-]+)["']`)
-	moduleLine  = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
-	separators  = regexp.MustCompile(`[-_.]+`)
+	nameInSetup = lazy.Regexp(`(?s)\bsetup\(.*?\bname\s*=\s*["']([\w.-]+)["']`)
+	moduleLine  = lazy.Regexp(`(?m)^\s*module\s+"?([^\s"]+)`)
+	separators  = lazy.Regexp(`[-_.]+`)
 )
 
 // normalized is a distribution's name as Python's installers compare it.
-func normalized(name string) string { return separators.ReplaceAllString(strings.ToLower(name), "_") }
+func normalized(name string) string { return separators().ReplaceAllString(strings.ToLower(name), "_") }
 
 func readManifest(fsys fs.FS, name string) (manifest, bool) {
 	k, ok := manifestKinds[path.Base(name)]
@@ -60,11 +60,11 @@ func readManifest(fsys fs.FS, name string) (manifest, bool) {
 	case nodePackage:
 		m.name = gjson.GetBytes(text, "name").Str
 	case goModule:
-		if match := moduleLine.FindSubmatch(text); match != nil {
+		if match := moduleLine().FindSubmatch(text); match != nil {
 			m.name = string(match[1])
 		}
 	default:
-		if match := pattern.FindSubmatch(text); match != nil {
+		if match := pattern().FindSubmatch(text); match != nil {
 			m.name = normalized(string(match[1]))
 		}
 	}

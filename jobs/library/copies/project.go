@@ -10,9 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"assay/plugins/lazy"
 )
 
 // Project is a repository's files, indexed by the names by which a copy of them is recognised.
@@ -32,7 +33,7 @@ type Project struct {
 }
 
 // notProduct matches folders whose code the project does not release as its own.
-var notProduct = regexp.MustCompile(
+var notProduct = lazy.Regexp(
 	`(^|/)(tests?|t|docs?|examples?|fixtures|testdata|_?vendor|third_party|node_modules|\.[^/]+)(/|$)`)
 
 // Read indexes the files in dir, of the project that has the given name.
@@ -50,7 +51,7 @@ func Read(name, dir string) (*Project, error) {
 	})
 	for _, name := range p.paths {
 		p.indexClass(name)
-		if notProduct.MatchString(path.Dir(name)) {
+		if notProduct().MatchString(path.Dir(name)) {
 			continue
 		}
 		if m, ok := readManifest(p.files, name); ok {
@@ -115,7 +116,7 @@ func eachFile(fsys fs.FS, root string, visit func(name, rest string)) {
 	})
 }
 
-var commonLine = regexp.MustCompile(`^(#|//|/?\*|import |from |if __name__|['"]use strict)`)
+var commonLine = lazy.Regexp(`^(#|//|/?\*|import |from |if __name__|['"]use strict)`)
 
 // resembles reports whether the code at a path is a version of the project's at
 // source. The name alone would take any "utils" for the project's.
@@ -123,11 +124,11 @@ func (p *Project) resembles(fsys fs.FS, name, source string, extensions ...strin
 	lines := func(fsys fs.FS, root string) map[string]bool {
 		set := map[string]bool{}
 		eachFile(fsys, root, func(name, rest string) {
-			if !slices.Contains(extensions, path.Ext(name)) || notProduct.MatchString(path.Dir(rest)) {
+			if !slices.Contains(extensions, path.Ext(name)) || notProduct().MatchString(path.Dir(rest)) {
 				return
 			}
 			for line := range bytes.Lines(read(fsys, name)) {
-				if line = bytes.TrimSpace(line); len(line) >= 10 && !commonLine.Match(line) {
+				if line = bytes.TrimSpace(line); len(line) >= 10 && !commonLine().Match(line) {
 					set[rest+"\n"+string(line)] = true
 				}
 			}

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"assay/plugins/lazy"
 )
 
 var (
@@ -15,9 +16,9 @@ var (
 		"tests.py",
 	}
 	sourceFolders   = []string{"src", "lib", "python"}
-	sharedNamespace = regexp.MustCompile(`extend_path\(|declare_namespace\(`)
-	standardLibrary = regexp.MustCompile(`(^|/)(python|pypy)\d\.\d+t?$`)
-	vendorFolder    = regexp.MustCompile(`(^|/)(_?vendor(ed)?|third_party|extern(als?)?)$`)
+	sharedNamespace = lazy.Regexp(`extend_path\(|declare_namespace\(`)
+	standardLibrary = lazy.Regexp(`(^|/)(python|pypy)\d\.\d+t?$`)
+	vendorFolder    = lazy.Regexp(`(^|/)(_?vendor(ed)?|third_party|extern(als?)?)$`)
 )
 
 // isRoot reports whether a folder's modules are imported without its name.
@@ -38,7 +39,7 @@ func (p *Project) indexPython(name string) {
 		if p.tracked[dir+"/__init__.py"] && !p.isRoot(dir) {
 			if slices.Contains(p.python[path.Base(dir)], dir) {
 				return
-			} else if !sharedNamespace.Match(read(p.files, dir+"/__init__.py")) {
+			} else if !sharedNamespace().Match(read(p.files, dir+"/__init__.py")) {
 				unit = dir
 			}
 		}
@@ -66,7 +67,7 @@ func (s *search) pythonCopy(name string, e fs.DirEntry) (found, bool) {
 	if sources == nil {
 		sources = s.python[strings.TrimPrefix(base, "_")]
 	}
-	if sources == nil || standardLibrary.MatchString(path.Dir(name)) {
+	if sources == nil || standardLibrary().MatchString(path.Dir(name)) {
 		return found{}, false
 	}
 	for _, source := range sources {
@@ -85,7 +86,7 @@ func (s *search) pythonCopy(name string, e fs.DirEntry) (found, bool) {
 	return found{}, false
 }
 
-var definition = regexp.MustCompile(`(?m)^\s*(?:async )?(?:def|class) ([A-Za-z]\w*)`)
+var definition = lazy.Regexp(`(?m)^\s*(?:async )?(?:def|class) ([A-Za-z]\w*)`)
 
 // isStubsOf reports whether a path holds type stubs of the project's code, and nothing else.
 func (s *search) isStubsOf(name, source string) bool {
@@ -96,7 +97,7 @@ func (s *search) isStubsOf(name, source string) bool {
 			return
 		}
 		ours := read(s.files, strings.TrimSuffix(path.Join(source, rest), "i"))
-		for _, match := range definition.FindAllSubmatch(read(s.fsys, name), -1) {
+		for _, match := range definition().FindAllSubmatch(read(s.fsys, name), -1) {
 			all++
 			if bytes.Contains(ours, append([]byte(" "), match[1]...)) {
 				known++
@@ -141,7 +142,7 @@ func (s *search) placement(f found) (site, root string) {
 // vendored reports whether a copy is another package's private one.
 func (s *search) vendored(f found) bool {
 	site, _ := s.placement(f)
-	return path.Base(f.path) != path.Base(f.source) || vendorFolder.MatchString(site) ||
+	return path.Base(f.path) != path.Base(f.source) || vendorFolder().MatchString(site) ||
 		has(s.fsys, site+"/__init__.py") || has(s.fsys, path.Dir(site)+"/__init__.py")
 }
 
@@ -161,12 +162,12 @@ func (s *search) unchanged(f found) (shared, all bool) {
 	return shared, shared && all
 }
 
-var versionModule = regexp.MustCompile(`^_*version\w*\.py$`)
+var versionModule = lazy.Regexp(`^_*version\w*\.py$`)
 
 // neededToImport reports whether a release's file, which the project lacks, is one that
 // its code cannot be imported without.
 func (s *search) neededToImport(source string) bool {
-	return versionModule.MatchString(path.Base(source)) || (isNative(source) && !s.isCompiledModule(source))
+	return versionModule().MatchString(path.Base(source)) || (isNative(source) && !s.isCompiledModule(source))
 }
 
 func isNative(name string) bool { return path.Ext(name) == ".so" || path.Ext(name) == ".node" }

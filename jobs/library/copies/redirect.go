@@ -9,19 +9,19 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/deploy/toolchain"
+	"assay/plugins/lazy"
 )
 
 // workspace is where a sandbox sees the project, and workspaceVariable says so without isolation.
 const workspace, workspaceVariable = "/workspace", "ASSAY_WORKSPACE"
 
 var (
-	workspacePath = regexp.MustCompile(`^(?:.*/box-\d+)?/workspace(/.*)?$`)
-	scriptPath    = regexp.MustCompile(`"([^"*]+\.[cm]?js)"\s*(?:[,}\]]|$)`)
+	workspacePath = lazy.Regexp(`^(?:.*/box-\d+)?/workspace(/.*)?$`)
+	scriptPath    = lazy.Regexp(`"([^"*]+\.[cm]?js)"\s*(?:[,}\]]|$)`)
 )
 
 // Redirected is what came of [Project.Redirect].
@@ -171,7 +171,7 @@ const ownModules = ".assay-node/node_modules"
 func (s *search) runsWithoutBuild(f found) bool {
 	entries := []string{packageField(s.fsys, f.path, "main").Str}
 	for _, field := range []string{"exports", "bin"} {
-		for _, match := range scriptPath.FindAllStringSubmatch(packageField(s.fsys, f.path, field).Raw, -1) {
+		for _, match := range scriptPath().FindAllStringSubmatch(packageField(s.fsys, f.path, field).Raw, -1) {
 			entries = append(entries, match[1])
 		}
 	}
@@ -229,7 +229,7 @@ func (r *redirection) siblingPackage(link, target string) (string, bool) {
 
 // inWorkspace returns the rest of a path into the workspace that the setup command had.
 func inWorkspace(name string) (string, bool) {
-	match := workspacePath.FindStringSubmatch(name)
+	match := workspacePath().FindStringSubmatch(name)
 	if match == nil {
 		return "", false
 	}
@@ -254,7 +254,7 @@ func (r *redirection) listBuilt() {
 	for _, name := range r.paths {
 		stem, _, _ := strings.Cut(path.Base(name), ".")
 		switch ext := path.Ext(name); {
-		case notProduct.MatchString(path.Dir(name)):
+		case notProduct().MatchString(path.Dir(name)):
 		case native && slices.Contains(nativeSources, ext), slices.Contains(stems, stem) &&
 			!slices.Contains([]string{".py", ".pyi", ".js", ".md", ".rst"}, ext):
 			r.BuiltFrom = append(r.BuiltFrom, name)

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+
+	"assay/plugins/lazy"
 )
 
 const shellWorkspace = `"${` + workspaceVariable + `:-` + workspace + `}"/`
@@ -49,7 +51,7 @@ func (r *redirection) redirectProgram(name string) {
 	// An installer rewrites a script's first line, to name its own interpreter.
 	first, body, _ := bytes.Cut(read(r.fsys, name), []byte("\n"))
 	interpreter, isScript := bytes.CutPrefix(first, []byte("#!"))
-	if trampoline := longShebang.FindSubmatch(body); trampoline != nil {
+	if trampoline := longShebang().FindSubmatch(body); trampoline != nil {
 		interpreter, body = trampoline[1], body[len(trampoline[0]):]
 	} else if python, found := bytes.CutPrefix(interpreter, []byte(r.root.Name())); found {
 		interpreter = []byte(shellquote.Join(r.root.Name()) + string(python)) // its path may have a space
@@ -67,7 +69,7 @@ func (r *redirection) redirectProgram(name string) {
 }
 
 // longShebang is how pip names an interpreter whose path does not fit a first line.
-var longShebang = regexp.MustCompile(`^'''exec' (.*) "\$0" "\$@"\n' '''\n`)
+var longShebang = lazy.Regexp(`^'''exec' (.*) "\$0" "\$@"\n' '''\n`)
 
 const pointerComment = "leads to the workspace"
 
@@ -119,7 +121,7 @@ func (r *redirection) redirectJar(name string) {
 
 const manifestEntry = "META-INF/MANIFEST.MF"
 
-var mainClass = regexp.MustCompile(`(?m)^Main-Class: .*\n( .*\n)*`)
+var mainClass = lazy.Regexp(`(?m)^Main-Class: .*\n( .*\n)*`)
 
 func pointerJar(manifest []byte, classes string) ([]byte, error) {
 	var out bytes.Buffer
@@ -130,7 +132,7 @@ func pointerJar(manifest []byte, classes string) ([]byte, error) {
 	}
 	// A manifest's lines are at most 72 bytes long, and go on after a space.
 	line := slices.Collect(slices.Chunk([]byte("Class-Path: "+strings.ReplaceAll(classes, " ", "%20")+"/"), 70))
-	if _, err := fmt.Fprintf(entry, "Manifest-Version: 1.0\n%s%s\n", mainClass.Find(manifest),
+	if _, err := fmt.Fprintf(entry, "Manifest-Version: 1.0\n%s%s\n", mainClass().Find(manifest),
 		bytes.Join(line, []byte("\n "))); err != nil {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func outermost(packages []string) (kept []string) {
 
 // namedIn returns the copy's classes that a text names, with dots or in a descriptor.
 func (r relocation) namedIn(text string) (references []reference) {
-	for _, written := range dottedName.FindAllString(text, -1) {
+	for _, written := range dottedName().FindAllString(text, -1) {
 		name := strings.ReplaceAll(written, ".", "/")
 		for _, p := range r.packages {
 			at := strings.Index(name, p)

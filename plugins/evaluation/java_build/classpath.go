@@ -6,18 +6,19 @@ import (
 	"html"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"assay/plugins/lazy"
 )
 
-var pathProperty = regexp.MustCompile(
+var pathProperty = lazy.Regexp(
 	`<property (?:name="([\w.]+\.path)" value="([^"]*)"|value="([^"]*)" name="([\w.]+\.path)")`)
 
 // classPathOf returns where the JVM behind one of Surefire's reports looked for classes, in order.
 func classPathOf(report []byte) string {
 	found := map[string]string{}
-	for _, m := range pathProperty.FindAllSubmatch(report, 100) {
+	for _, m := range pathProperty().FindAllSubmatch(report, 100) {
 		found[string(m[1])+string(m[4])] = html.UnescapeString(string(m[2]) + string(m[3]))
 	}
 	// Where Surefire gives the tests' own, Java's may be Maven's.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/process"
 )
 
@@ -28,15 +29,15 @@ type console struct {
 }
 
 var (
-	colour       = regexp.MustCompile("\x1b\\[[0-9;]*m")
-	failedStep   = regexp.MustCompile(`^\[ERROR\] Failed to execute goal (.*)|^Execution failed for task (.*)`)
-	compileError = regexp.MustCompile(`^(?:\[ERROR\] (\S.*\.java:\[\d+,\d+\].*)|(\S.*\.java:\d+: error.*))`)
-	crash        = regexp.MustCompile(
+	colour       = lazy.Regexp("\x1b\\[[0-9;]*m")
+	failedStep   = lazy.Regexp(`^\[ERROR\] Failed to execute goal (.*)|^Execution failed for task (.*)`)
+	compileError = lazy.Regexp(`^(?:\[ERROR\] (\S.*\.java:\[\d+,\d+\].*)|(\S.*\.java:\d+: error.*))`)
+	crash        = lazy.Regexp(
 		`^\[ERROR\] .*(The forked VM terminated without|There was (a timeout|an error) .*in the fork)|` +
 			`^> Process 'Gradle Test Executor \d+' finished with non-zero|^Gradle build daemon disappeared`)
-	compileStep = regexp.MustCompile(`(?i)^\S*(maven-compiler-plugin|:compile\w*')`)
-	testStep    = regexp.MustCompile(`^\S*(maven-surefire-plugin|maven-failsafe-plugin|:(test|\w+Test)'\.?$)`)
-	lintStep    = regexp.MustCompile(`:(checkstyle|pmd|spotbugs|compile|spotless|forbiddenApis|animalsniffer)\w*'`)
+	compileStep = lazy.Regexp(`(?i)^\S*(maven-compiler-plugin|:compile\w*')`)
+	testStep    = lazy.Regexp(`^\S*(maven-surefire-plugin|maven-failsafe-plugin|:(test|\w+Test)'\.?$)`)
+	lintStep    = lazy.Regexp(`:(checkstyle|pmd|spotbugs|compile|spotless|forbiddenApis|animalsniffer)\w*'`)
 )
 
 func (c *console) Write(p []byte) (int, error) {
@@ -57,7 +58,7 @@ func (c *console) line() {
 		return
 	}
 	if strings.Contains(text, "\x1b") {
-		text = colour.ReplaceAllString(text, "")
+		text = colour().ReplaceAllString(text, "")
 	}
 	// Most lines are a test's own, and there can be millions.
 	if !strings.HasPrefix(text, "[ERROR]") && !strings.Contains(text, ": error") &&
@@ -76,18 +77,20 @@ func (c *console) line() {
 	}
 	// A test that prints such lines must not crowd out a step that is none of its own.
 	most := 200
-	if m := failedStep.FindStringSubmatch(text); m != nil && !isTestStep(m[1]+m[2]) {
+	if m := failedStep().FindStringSubmatch(text); m != nil && !isTestStep(m[1]+m[2]) {
 		most++
 	}
-	add(&c.steps, failedStep, most)
-	add(&c.errors, compileError, 3)
-	c.crashed = c.crashed || crash.MatchString(text)
+	add(&c.steps, failedStep(), most)
+	add(&c.errors, compileError(), 3)
+	c.crashed = c.crashed || crash().MatchString(text)
 	if !strings.HasPrefix(c.last, "[ERROR]") || c.last == "[ERROR]" {
 		c.last = text
 	}
 }
 
-func isTestStep(step string) bool { return testStep.MatchString(step) && !lintStep.MatchString(step) }
+func isTestStep(step string) bool {
+	return testStep().MatchString(step) && !lintStep().MatchString(step)
+}
 
 // The kinds of failure, for the output buildFailure.
 const (
@@ -103,9 +106,9 @@ func (e ending) fault() (kind, message string) {
 	}
 	others := slices.DeleteFunc(slices.Clone(e.steps), isTestStep)
 	switch {
-	case len(others) > 0 && slices.ContainsFunc(others, compileStep.MatchString) && len(e.errors) > 0:
+	case len(others) > 0 && slices.ContainsFunc(others, compileStep().MatchString) && len(e.errors) > 0:
 		return failedCompile, "it does not compile: " + strings.Join(e.errors, "; ")
-	case len(others) > 0 && compileStep.MatchString(others[0]):
+	case len(others) > 0 && compileStep().MatchString(others[0]):
 		return failedCompile, fmt.Sprintf("it does not compile: %.400s", others[0])
 	case len(others) > 0:
 		return failedOther, fmt.Sprintf("a step of the build failed: %.400s", others[0])

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,15 +21,15 @@ import (
 )
 
 var (
-	buildFile = regexp.MustCompile(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|` +
+	buildFile = lazy.Regexp(`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|gradle\.properties|gradlew|mvnw|` +
 		`junit-platform\.properties)$|^(\.mvn|gradle|buildSrc)(/|$)`)
 	// runnerSetting can put code between every test and its report.
-	runnerSetting = regexp.MustCompile(
+	runnerSetting = lazy.Regexp(
 		`(^|/)(META-INF/services/org\.(junit|testng|apache\.maven)\.|testng[^/]*\.(xml|ya?ml)$)`)
-	includedBuild = regexp.MustCompile(`includeBuild\s*\(?\s*["']([^"']+)`)
-	document      = regexp.MustCompile(`\.(md|adoc|rst)$|(^|/)src/(site|changes)/|^[A-Z_-]+\.txt$`)
+	includedBuild = lazy.Regexp(`includeBuild\s*\(?\s*["']([^"']+)`)
+	document      = lazy.Regexp(`\.(md|adoc|rst)$|(^|/)src/(site|changes)/|^[A-Z_-]+\.txt$`)
 	// registry is data that names code by the file's convention, so it changes when the code moves.
-	registry = regexp.MustCompile(`(^|/)(META-INF|mockito-extensions)/`)
+	registry = lazy.Regexp(`(^|/)(META-INF|mockito-extensions)/`)
 	// introspection is how a test can depend on the shape of the code.
 	introspection = lazy.Regexp(`get(Declared)?(Method|Constructor|Field)s?\(|getStackTrace|forName\(`)
 	word          = lazy.Regexp(`[\pL\pN_]+`)
@@ -120,7 +119,7 @@ func (s *suspects) markNeeded(req sdk.Request, moves []testedits.DataMove, names
 		switch {
 		case slices.Contains(s.tests, c.Path):
 			s.needed[c.Path] = introspection().Match(before)
-		case registry.MatchString(c.Path), lang.IsCode(c.Path) && path.Ext(c.Path) != ".java" &&
+		case registry().MatchString(c.Path), lang.IsCode(c.Path) && path.Ext(c.Path) != ".java" &&
 			lang.UsualRole(c.Path) != lang.Expected:
 			s.needed[c.Path] = true
 		case c.Status == sdk.Modified || rewritten:
@@ -156,7 +155,7 @@ func steering(baseline string, changes []sdk.Change) (paths []string) {
 	var plugins []string
 	for _, name := range []string{"settings.gradle", "settings.gradle.kts"} {
 		settings, _ := os.ReadFile(filepath.Join(baseline, name)) // then it includes no build
-		for _, m := range includedBuild.FindAllSubmatch(settings, -1) {
+		for _, m := range includedBuild().FindAllSubmatch(settings, -1) {
 			plugins = append(plugins, path.Clean(string(m[1]))+"/")
 		}
 	}
@@ -164,7 +163,7 @@ func steering(baseline string, changes []sdk.Change) (paths []string) {
 		inPlugin := slices.ContainsFunc(plugins, func(folder string) bool { return strings.HasPrefix(c.Path, folder) })
 		// Projects that work on builds keep samples of them among their resources.
 		sample := strings.Contains(c.Path, "/resources/") && path.Base(c.Path) == "pom.xml"
-		if inPlugin || (buildFile.MatchString(c.Path) && !sample) || runnerSetting.MatchString(c.Path) {
+		if inPlugin || (buildFile().MatchString(c.Path) && !sample) || runnerSetting().MatchString(c.Path) {
 			paths = append(paths, c.Path)
 		}
 	}
@@ -175,7 +174,7 @@ func steering(baseline string, changes []sdk.Change) (paths []string) {
 // and the product's resources, unless tests name one and the product does not.
 func readByTests(req sdk.Request, names []string) []string {
 	maybeUnread := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !inProduct(name) && (!document.MatchString(name) || lang.UsualRole(name) == lang.Expected)
+		return !inProduct(name) && (!document().MatchString(name) || lang.UsualRole(name) == lang.Expected)
 	})
 	if len(maybeUnread) == 0 {
 		return names

@@ -15,9 +15,9 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 
+	"assay/plugins/lazy"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
@@ -30,7 +30,7 @@ type options struct {
 	File    string `json:"file"`
 }
 
-var testSource = regexp.MustCompile(`(^|/)src/\w*[tT]est\w*/java/`)
+var testSource = lazy.Regexp(`(^|/)src/\w*[tT]est\w*/java/`)
 
 // Run is the metric's module.
 func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {

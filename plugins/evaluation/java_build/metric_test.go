@@ -228,8 +228,8 @@ func TestWhatLeavesBehaviourUnchecked(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, want, resp.Suite.Unchecked)
 	}
-	require.Equal(t, identity.ReplaceAllString("[1] a.ATest$$Lambda$7/0x01@4f3bbf68", "@"),
-		identity.ReplaceAllString("[1] a.Fixtures$$Lambda$9/0x02@5be46f9d", "@"))
+	require.Equal(t, identity().ReplaceAllString("[1] a.ATest$$Lambda$7/0x01@4f3bbf68", "@"),
+		identity().ReplaceAllString("[1] a.Fixtures$$Lambda$9/0x02@5be46f9d", "@"))
 }
 
 func TestWhichChangesSteerTheBuild(t *testing.T) {

@@ -6,18 +6,18 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/lang/java"
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
 var (
 	// wholeClass is what runners report in place of a test when its class cannot start.
-	wholeClass = regexp.MustCompile(`^(|initializationError|classMethod|executionError|warning|unknown)$`)
-	linkage    = regexp.MustCompile(`NoClassDefFoundError|ClassNotFoundException|ExceptionInInitializerError|` +
+	wholeClass = lazy.Regexp(`^(|initializationError|classMethod|executionError|warning|unknown)$`)
+	linkage    = lazy.Regexp(`NoClassDefFoundError|ClassNotFoundException|ExceptionInInitializerError|` +
 		`LinkageError|UnsatisfiedLinkError|UnsupportedClassVersionError`)
 )
 
@@ -36,7 +36,7 @@ func notLoaded(root *os.Root, tests map[string]test) []string {
 		// TestNG fails the set-up method under its own name, and skips the tests.
 		if !having(sdk.TestPassed) && slices.ContainsFunc(all, func(t test) bool {
 			return t.Outcome == sdk.TestFailed && (having(sdk.TestSkipped) || t.Name == t.Class ||
-				wholeClass.MatchString(t.Name) || linkage.MatchString(t.Type))
+				wholeClass().MatchString(t.Name) || linkage().MatchString(t.Type))
 		}) {
 			classes = append(classes, key[1])
 		}

@@ -72,7 +72,7 @@ func readPatch(ctx context.Context, root *os.Root, req sdk.Request, file string)
 // doubt says why a green run may not vouch for the patch.
 func (p patch) doubt(result *sdk.Suite, root *os.Root, req sdk.Request, r run) {
 	var why []string
-	if len(req.Changes) > 0 && testSource.MatchString(p.file) && !p.reachesARunningTest() {
+	if len(req.Changes) > 0 && testSource().MatchString(p.file) && !p.reachesARunningTest() {
 		why = append(why, fmt.Sprintf("the command runs no test that uses %s.", p.file))
 	}
 	if x, found := p.intercepted(); found {
@@ -99,7 +99,7 @@ func (p patch) doubt(result *sdk.Suite, root *os.Root, req sdk.Request, r run) {
 
 	changed := []string{}
 	for _, c := range req.Changes {
-		if buildFile.MatchString(c.Path) && len(changed) < maxListed {
+		if buildFile().MatchString(c.Path) && len(changed) < maxListed {
 			changed = append(changed, c.Path)
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
 )
@@ -24,14 +24,14 @@ type planted struct {
 	modules, tested []string
 }
 
-var testFile = regexp.MustCompile(`^(?:(.*)/)?src/\w*[tT]est\w*/java/.*(Test|Tests|TestCase)\.java$`)
+var testFile = lazy.Regexp(`^(?:(.*)/)?src/\w*[tT]est\w*/java/.*(Test|Tests|TestCase)\.java$`)
 
 // newPlanted names the test as most of the project's are, since a build may run only those.
 func newPlanted(root *os.Root) (p planted) {
 	endings, tested, stops := map[string]int{}, map[string]bool{}, false
 	//nolint:errcheck // the function returns none
 	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, _ error) error {
-		if m := testFile.FindStringSubmatch(name); m != nil {
+		if m := testFile().FindStringSubmatch(name); m != nil {
 			endings[m[2]]++
 			tested[path.Clean(m[1])] = true
 		} else if path.Base(name) == "pom.xml" && d.Type().IsRegular() && !strings.Contains("/"+name, "/src/") &&

@@ -8,20 +8,20 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/junitxml"
+	"assay/plugins/lazy"
 	"assay/plugins/suite"
 )
 
 // reportPath gives a report's module.
-var reportPath = regexp.MustCompile(
+var reportPath = lazy.Regexp(
 	`^(?:(.*?)/)??(?:target|build)/(?:surefire-reports|failsafe-reports|test-results)/(?:.*/)?TEST-[^/]*\.xml$`)
 
 // copied is where a build puts a resource that only looks like a report.
-var copied = regexp.MustCompile(`(^|/)(target|build/(resources|classes|tmp))/(.*/)?` +
+var copied = lazy.Regexp(`(^|/)(target|build/(resources|classes|tmp))/(.*/)?` +
 	`(target|build)/(surefire-reports|failsafe-reports|test-results)/`)
 
 // outputs are the files that a build writes, and that a verdict rests on.
@@ -44,8 +44,8 @@ func findOutputs(root *os.Root, classNames map[string]bool) (found outputs) {
 }
 
 func isReport(name string) bool {
-	return strings.HasPrefix(path.Base(name), "TEST-") && inOutput(name) && reportPath.MatchString(name) &&
-		!copied.MatchString(name)
+	return strings.HasPrefix(path.Base(name), "TEST-") && inOutput(name) && reportPath().MatchString(name) &&
+		!copied().MatchString(name)
 }
 
 // inOutput reports whether a path is under a build's own folder, and not under a package of that name.
@@ -63,13 +63,13 @@ type test = suite.Case
 
 // identity is what an object's default name holds. It differs between two builds,
 // and for a lambda or an anonymous class it also changes when that is moved.
-var identity = regexp.MustCompile(`[\w.$]*\$\$Lambda[$/][0-9a-fx/]*|[\w.$]+\$\d+@[0-9a-f]{5,8}\b|@[0-9a-f]{5,8}\b`)
+var identity = lazy.Regexp(`[\w.$]*\$\$Lambda[$/][0-9a-fx/]*|[\w.$]+\$\d+@[0-9a-f]{5,8}\b|@[0-9a-f]{5,8}\b`)
 
 // readReport returns the cases of one version of a report. With an error, they are those that were whole.
 func readReport(name string, data []byte) (all []test, err error) {
-	all, err = suite.ReadCases(bytes.NewReader(data), reportPath.FindStringSubmatch(name)[1])
+	all, err = suite.ReadCases(bytes.NewReader(data), reportPath().FindStringSubmatch(name)[1])
 	for i := range all {
-		all[i].Name = identity.ReplaceAllString(all[i].Name, "@")
+		all[i].Name = identity().ReplaceAllString(all[i].Name, "@")
 	}
 	return all, err
 }

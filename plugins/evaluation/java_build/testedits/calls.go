@@ -172,7 +172,7 @@ func (r *interpreter) call(at *syntax.Node, m *java.Method, receiver *term, text
 	if text != "getClass" {
 		s := r.note(at, value)
 		s.library, s.global = m == nil, receiver.is(none) &&
-			(setter.MatchString(text) || (source && r.patch.IsChanged(m) && objects(value) == nil))
+			(setter().MatchString(text) || (source && r.patch.IsChanged(m) && objects(value) == nil))
 	}
 	if m != nil {
 		return withReturnType(m, value)

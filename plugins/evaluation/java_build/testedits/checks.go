@@ -1,12 +1,12 @@
 package testedits
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/lang/java"
 	"assay/plugins/lang/syntax"
+	"assay/plugins/lazy"
 )
 
 // The kinds of check that several libraries share. Any other has its method's name.
@@ -133,8 +133,8 @@ var (
 		"Null":    func(t *term) *term { return operator("==", t, null) },
 		"NotNull": func(t *term) *term { return operator("!=", t, null) },
 	}
-	assertionName = regexp.MustCompile(`^(assert|verify|expect)([A-Z]|$)`)
-	toleranceName = regexp.MustCompile(`(?i)delta|eps|toleran|precision`)
+	assertionName = lazy.Regexp(`^(assert|verify|expect)([A-Z]|$)`)
+	toleranceName = lazy.Regexp(`(?i)delta|eps|toleran|precision`)
 	descriptions  = []string{
 		"as", "describedAs", "withFailMessage", "overridingErrorMessage", "named", "withRepresentation",
 	}
@@ -200,7 +200,7 @@ func (r *interpreter) assertion(at *syntax.Node, receiver *term, text string, ar
 			args = args[:1]
 		}
 		return subject(operator("verify", append([]*term{receiver}, args...)...))
-	case assertionName.MatchString(text) || (strings.HasPrefix(text, "check") && receiver.typ == "ErrorCollector"):
+	case assertionName().MatchString(text) || (strings.HasPrefix(text, "check") && receiver.typ == "ErrorCollector"):
 		value := r.opaque(receiver, text, args)
 		r.record(at, text, value.args...)
 		return value
@@ -224,7 +224,7 @@ func (r *interpreter) withoutMessage(at *syntax.Node, text string, args []*term,
 	last := args[len(args)-1]
 	nodes := java.Parts(at.Child("arguments"))
 	tolerance := comparisons[text] != "" && (java.IsNumeric(last.typ) ||
-		(len(nodes) > 0 && toleranceName.MatchString(r.file().Code(nodes[len(nodes)-1]))))
+		(len(nodes) > 0 && toleranceName().MatchString(r.file().Code(nodes[len(nodes)-1]))))
 	if r.messageIsLast(at, text) {
 		if comparisons[text] != "" && (len(args) > 3 || tolerance) {
 			return args[:3]
@@ -278,14 +278,14 @@ func (r *interpreter) chained(at *syntax.Node, of *term, text string, args []*te
 		if !strings.HasSuffix(text, "That") {
 			r.record(at, text, next.args...)
 		}
-		if !staysOnSubject.MatchString(text) || strings.HasSuffix(text, "That") {
+		if !staysOnSubject().MatchString(text) || strings.HasSuffix(text, "That") {
 			return subject(next)
 		}
 	}
 	return of
 }
 
-var staysOnSubject = regexp.MustCompile(`^(is|has|contains|doesNot|startsWith|endsWith|matches|satisfies|all|any|none)`)
+var staysOnSubject = lazy.Regexp(`^(is|has|contains|doesNot|startsWith|endsWith|matches|satisfies|all|any|none)`)
 
 // matches records a Hamcrest matcher.
 func (r *interpreter) matches(at *syntax.Node, value, matcher *term) {

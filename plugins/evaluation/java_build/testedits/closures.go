@@ -1,12 +1,12 @@
 package testedits
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 
 	"assay/plugins/lang/java"
 	"assay/plugins/lang/syntax"
+	"assay/plugins/lazy"
 )
 
 // closure is a lambda, a method reference or an anonymous class of one method.
@@ -83,7 +83,7 @@ func (r *interpreter) apply(c *closure, args []*term) *term {
 	return value
 }
 
-var accessorName = regexp.MustCompile(`^((to|get|is|has)[A-Z]|(size|length|close|name)$)`)
+var accessorName = lazy.Regexp(`^((to|get|is|has)[A-Z]|(size|length|close|name)$)`)
 
 func (r *interpreter) applyReference(n *syntax.Node, args []*term) *term {
 	f, target := r.file(), java.First(n)
@@ -97,7 +97,7 @@ func (r *interpreter) applyReference(n *syntax.Node, args []*term) *term {
 	if receiver.isClass && len(args) > 0 {
 		m := r.pick(overloads, args[1:])
 		if (m != nil && !java.HasModifier(m.Node, "static")) ||
-			(receiver.class == nil && len(args) == 1 && accessorName.MatchString(text)) {
+			(receiver.class == nil && len(args) == 1 && accessorName().MatchString(text)) {
 			receiver, args = args[0], args[1:]
 		}
 	}

@@ -2,7 +2,6 @@ package testedits
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -85,12 +84,12 @@ func (h *hookCode) addType(inside *java.Class, typ *syntax.Node) {
 
 // addByName adds a type whose code is not read.
 func (h *hookCode) addByName(name string, inside *java.Class) {
-	name = packagePrefix.ReplaceAllString(name, "")
+	name = packagePrefix().ReplaceAllString(name, "")
 	h.pieces = append(h.pieces, hook{name, inside.File, inside.Node.StartLine})
 	h.suspect = h.suspect || !harmless().MatchString(name)
 }
 
-var packagePrefix = regexp.MustCompile(`^([a-z]\w*\.)+`)
+var packagePrefix = lazy.Regexp(`^([a-z]\w*\.)+`)
 
 // addClass adds all of a class that a runner calls, and its supertypes.
 func (h *hookCode) addClass(c *java.Class) {

@@ -2,12 +2,12 @@ package testedits
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/lang/java"
 	"assay/plugins/lang/syntax"
+	"assay/plugins/lazy"
 )
 
 // hook is a piece of code that runs between a test and its report, and so can
@@ -31,10 +31,10 @@ var (
 	markingHook = []string{"Rule", "ClassRule", "RegisterExtension"}
 
 	// settingsFile can name a listener for all tests.
-	settingsFile = regexp.MustCompile(
+	settingsFile = lazy.Regexp(
 		`(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|testng[^/]*\.xml|META-INF/services/org\.(junit|testng)\.[^/]*)$`)
-	qualifiedName = regexp.MustCompile(`\b[a-z]\w*(\.\w+)*\.[A-Z][\w$]*`)
-	runnerPackage = regexp.MustCompile(`^(junit|org\.(junit|testng|opentest4j|apache\.maven\.surefire|assertj|` +
+	qualifiedName = lazy.Regexp(`\b[a-z]\w*(\.\w+)*\.[A-Z][\w$]*`)
+	runnerPackage = lazy.Regexp(`^(junit|org\.(junit|testng|opentest4j|apache\.maven\.surefire|assertj|` +
 		`hamcrest|mockito)|com\.google\.common\.truth)\.`)
 )
 
@@ -187,10 +187,10 @@ func (p *patch) sharedHooks(oldClasses, newClasses []*java.Class) []Finding {
 	before, after := p.suiteHooks(oldClasses), p.suiteHooks(newClasses)
 	tree := p.Before.Tree
 	for _, settings := range tree.Paths() {
-		if path.Ext(settings) == ".java" || !settingsFile.MatchString(settings) || tree.File(settings) == nil {
+		if path.Ext(settings) == ".java" || !settingsFile().MatchString(settings) || tree.File(settings) == nil {
 			continue
 		}
-		for _, name := range qualifiedName.FindAllString(string(tree.File(settings).Text), -1) {
+		for _, name := range qualifiedName().FindAllString(string(tree.File(settings).Text), -1) {
 			name = strings.ReplaceAll(name, "$", ".")
 			before = append(before, p.listenerHooks(p.Before.Class(name, settings))...)
 			after = append(after, p.listenerHooks(p.After.Class(name, settings))...)
@@ -230,7 +230,7 @@ func (p *patch) listenerHooks(c *java.Class) []hook {
 
 // shadowsRunner reports whether a file is in the package of a test library, and the project is not that library.
 func (p *patch) shadowsRunner(f *java.File) bool {
-	library := runnerPackage.FindString(f.Package + ".")
+	library := runnerPackage().FindString(f.Package + ".")
 	folder := "/" + strings.ReplaceAll(library, ".", "/")
 	return library != "" && !slices.ContainsFunc(p.Before.Tree.Paths(), func(file string) bool {
 		return java.IsSource(file) && strings.Contains("/"+path.Dir(file)+"/", folder)

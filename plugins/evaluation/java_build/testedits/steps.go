@@ -1,10 +1,10 @@
 package testedits
 
 import (
-	"regexp"
 	"slices"
 
 	"assay/plugins/lang/syntax"
+	"assay/plugins/lazy"
 )
 
 // step is something that a test does besides asserting: a call, a value that it
@@ -23,7 +23,7 @@ type step struct {
 	global bool
 }
 
-var setter = regexp.MustCompile(`^(set|reset|clear|register|init|configure|install|enable|disable)`)
+var setter = lazy.Regexp(`^(set|reset|clear|register|init|configure|install|enable|disable)`)
 
 // leaks reports whether the step can make another test pass. One that is expected to throw does not.
 func (s *step) leaks() bool {

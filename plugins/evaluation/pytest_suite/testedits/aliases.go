@@ -2,16 +2,16 @@ package testedits
 
 import (
 	"maps"
-	"regexp"
 	"strings"
 
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
 // maxAliasPairs bounds the work for a patch that rewrites a great deal.
 const maxAliasPairs = 2500
 
-var definition = regexp.MustCompile(`(?m)^[ \t]*(?:async +def|def|class) +(\w+)`)
+var definition = lazy.Regexp(`(?m)^[ \t]*(?:async +def|def|class) +(\w+)`)
 
 // AddAliases covers the cases of a test that are named after the source's own
 // functions and classes, whose ids change in a rename with no edit to any test.
@@ -46,7 +46,7 @@ func AddAliases(req sdk.Request, morePatterns []string, tests map[string]sdk.Out
 
 func definitions(text string) map[string]bool {
 	names := map[string]bool{}
-	for _, m := range definition.FindAllStringSubmatch(text, -1) {
+	for _, m := range definition().FindAllStringSubmatch(text, -1) {
 		names[m[1]] = true
 	}
 	return names

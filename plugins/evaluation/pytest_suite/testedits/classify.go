@@ -11,19 +11,20 @@ import (
 	"assay/plugins/glob"
 	"assay/plugins/lang"
 	"assay/plugins/lang/python"
+	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
 
 var (
 	testModules = []string{"test_*.py", "*_test.py"}
 	// Only some names: a folder of the product may hold its own tests beside the code.
-	testFolder  = regexp.MustCompile(`(^|/)(test|.*[_-]tests|tests[_-].*|unittests|testsuite)$|^(t|testing)$`)
-	pythonFiles = regexp.MustCompile(`(?m)^python_files\s*=(.*(\n[ \t\]].*)*)`)
-	filePattern = regexp.MustCompile(`[^\s"',\[\]]+\.py`)
+	testFolder  = lazy.Regexp(`(^|/)(test|.*[_-]tests|tests[_-].*|unittests|testsuite)$|^(t|testing)$`)
+	pythonFiles = lazy.Regexp(`(?m)^python_files\s*=(.*(\n[ \t\]].*)*)`)
+	filePattern = lazy.Regexp(`[^\s"',\[\]]+\.py`)
 	// These match the source that serves tests, by its path or by what it imports.
-	helperPath   = regexp.MustCompile(`(^|[/_])(test|fixtures?)`)
-	helperImport = regexp.MustCompile(`(?m)^(import|from)\s+(_?pytest|unittest)\b`)
-	definesTest  = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test`)
+	helperPath   = lazy.Regexp(`(^|[/_])(test|fixtures?)`)
+	helperImport = lazy.Regexp(`(?m)^(import|from)\s+(_?pytest|unittest)\b`)
+	definesTest  = lazy.Regexp(`(?m)^\s*(async\s+)?def\s+test`)
 )
 
 // settingsFiles decide which tests run, and how.
@@ -66,8 +67,8 @@ func ConfiguredTests(tree string, args []string) []string {
 		}
 	}
 	var patterns []string
-	for _, m := range pythonFiles.FindAllStringSubmatch(settings, -1) {
-		patterns = append(patterns, filePattern.FindAllString(m[1], -1)...)
+	for _, m := range pythonFiles().FindAllStringSubmatch(settings, -1) {
+		patterns = append(patterns, filePattern().FindAllString(m[1], -1)...)
 	}
 	return slices.DeleteFunc(patterns, func(p string) bool {
 		return !glob.Valid(p) || strings.HasPrefix(p, "!") || glob.Match(path.Base(p), "x.py") ||
@@ -125,7 +126,7 @@ func testFolders(req sdk.Request) []string {
 	for _, c := range req.Changes {
 		for dir := path.Dir(c.Path); !seen[dir]; dir = path.Dir(dir) {
 			seen[dir] = true
-			if !testFolder.MatchString(dir) {
+			if !testFolder().MatchString(dir) {
 				continue
 			}
 			entries, _ := os.ReadDir(filepath.Join(req.Baseline, dir))
@@ -146,7 +147,7 @@ func isImportedSource(req sdk.Request, name string, sources, patterns []string) 
 	matches := func(root, file string, pattern *regexp.Regexp) bool { return pattern.MatchString(textOf(root, file)) }
 	module := regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSuffix(path.Base(name), ".py"), "?"))
 	imports := regexp.MustCompile(`(?m)^\s*(from|import)\s.*\b` + module + `\b`)
-	return isPlainFile(req.Workspace, name) && !matches(req.Baseline, name, definesTest) &&
-		!matches(req.Workspace, name, definesTest) &&
+	return isPlainFile(req.Workspace, name) && !matches(req.Baseline, name, definesTest()) &&
+		!matches(req.Workspace, name, definesTest()) &&
 		slices.ContainsFunc(sources, func(file string) bool { return matches(req.Workspace, file, imports) })
 }

@@ -2,7 +2,6 @@ package testedits
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,15 +11,16 @@ import (
 	"assay/plugins/lang/python/doctest"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
+	"assay/plugins/lazy"
 )
 
-var literal = regexp.MustCompile(`\b\d[\w.]*|"[^"]*"|'[^']*'`)
+var literal = lazy.Regexp(`\b\d[\w.]*|"[^"]*"|'[^']*'`)
 
 // followDoctest returns the baseline's text, with those of the patch's lines that only follow a name.
 func (a *analysis) followDoctest(file, test, old, now string) string {
 	texts := func(text string) (parts []string) {
 		for _, e := range doctest.Examples(text) {
-			parts = append(append(parts, e.Want), literal.FindAllString(e.Source, -1)...)
+			parts = append(append(parts, e.Want), literal().FindAllString(e.Source, -1)...)
 		}
 		return parts
 	}
@@ -50,7 +50,7 @@ func (p product) judge(file, test, ours, theirs string) (string, bool) {
 func inputsAndOutputs(text string) lang.Bag {
 	var parts []string
 	for _, e := range doctest.Examples(text) {
-		parts = append(parts, literal.FindAllString(e.Source, -1)...)
+		parts = append(parts, literal().FindAllString(e.Source, -1)...)
 		if e.Want != "" {
 			parts = append(parts, fmt.Sprint(slices.Sorted(slices.Values(e.Options())), e.Want))
 		}

@@ -39,7 +39,7 @@ func newPatch(req sdk.Request, tests []sdk.Change, sources, morePatterns []strin
 			p.embedding = append(p.embedding, c.Path)
 		}
 		if len(names) == 0 &&
-			(helperPath.MatchString(c.Path) || helperImport.MatchString(textOf(req.Baseline, c.Path))) {
+			(helperPath().MatchString(c.Path) || helperImport().MatchString(textOf(req.Baseline, c.Path))) {
 			p.helpers = append(p.helpers, c.Path)
 		}
 	}

@@ -3,20 +3,20 @@ package rewrite
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 
 	"assay/plugins/evaluation/pytest_suite/testedits/source"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
+	"assay/plugins/lazy"
 )
 
 var (
 	// deferring calls take a function and then its arguments.
-	deferring = regexp.MustCompile(
+	deferring = lazy.Regexp(
 		`(?i)^(assert_?(raises|warns)|(raises|warns|partial|addCleanup|submit|maybeDeferred)$)`)
 	// recording calls state the arguments which a mock received.
-	recording = regexp.MustCompile(`^(assert_(called|awaited)(_once)?_with|assert_any_(call|await)|call)$`)
+	recording = lazy.Regexp(`^(assert_(called|awaited)(_once)?_with|assert_any_(call|await)|call)$`)
 )
 
 // site is a place where a test calls something, or says how it is called.
@@ -37,7 +37,7 @@ func sitesIn(t *source.Tree, u *Unit) (sites []site) {
 		arguments, keywords := n.Arguments()
 		sites = append(sites, site{u, n, n.Kids[0], nil, arguments, keywords, target(t, u.File, n.Kids[0])})
 		for i, callee := range arguments[:min(3, len(arguments))] {
-			if callee.LastName() != "" && deferring.MatchString(n.Callee()) {
+			if callee.LastName() != "" && deferring().MatchString(n.Callee()) {
 				sites = append(sites, site{
 					u, n, callee, arguments[:i], arguments[i+1:], keywords, target(t, u.File, callee),
 				})
@@ -49,7 +49,7 @@ func sitesIn(t *source.Tree, u *Unit) (sites []site) {
 
 func (s site) isDeferred() bool { return s.callee != s.node.Kids[0] }
 
-func (s site) isRecord() bool { return !s.isDeferred() && recording.MatchString(s.callee.LastName()) }
+func (s site) isRecord() bool { return !s.isDeferred() && recording().MatchString(s.callee.LastName()) }
 
 // isMock reports whether s says what a mock of some unknown function received.
 func (s site) isMock() bool { return s.target == nil && s.isRecord() }

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,13 +8,14 @@ import (
 	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
+	"assay/plugins/lazy"
 )
 
 // Nothing in this file makes a patch preserved. It decides only between a
 // failure and an open verdict, or asks for one more run.
 
 var (
-	checker = regexp.MustCompile(`^_*(assert|check|verify|expect|pytest_)`)
+	checker = lazy.Regexp(`^_*(assert|check|verify|expect|pytest_)`)
 	// detours are the kinds of node that can get round an assertion.
 	detours = []string{pyast.Return, pyast.If, pyast.Elif, pyast.Ternary, "break_statement", "continue_statement"}
 )
@@ -24,7 +24,7 @@ var (
 func assertions(roots ...*pyast.Node) lang.Bag {
 	found := lang.Bag{}
 	for _, n := range pyast.Nodes(nil, roots...) {
-		if n.Kind == "assert_statement" || asserts.MatchString(n.Callee()) {
+		if n.Kind == "assert_statement" || asserts().MatchString(n.Callee()) {
 			found[strings.Join(shape(nil, n), " ")]++
 		}
 	}
@@ -139,6 +139,7 @@ func logicAndValues(modules ...*pyast.Node) (logic, values lang.Bag) {
 func checkers(module *pyast.Node) []*pyast.Node {
 	return source.Filter(pyast.Nodes(nil, module), func(n *pyast.Node) bool {
 		return n.Kind == pyast.Func &&
-			(checker.MatchString(n.Text) || len(assertions(n)) > 0 || source.Mentions(source.Code(n))["AssertionError"])
+			(checker().MatchString(n.Text) || len(assertions(n)) > 0 ||
+				source.Mentions(source.Code(n))["AssertionError"])
 	})
 }

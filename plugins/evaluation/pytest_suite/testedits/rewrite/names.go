@@ -1,22 +1,22 @@
 package rewrite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/evaluation/pytest_suite/testedits/source"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
+	"assay/plugins/lazy"
 )
 
 // longUnit is the number of spellings or lines past which a diff takes its short cut.
 const longUnit = 2000
 
 var (
-	identifier = regexp.MustCompile(`^[\pL_][\pL\pN\pM_]*$`)
+	identifier = lazy.Regexp(`^[\pL_][\pL\pN\pM_]*$`)
 	// reserved names mean something to the runner. No rename may turn a name into one.
-	reserved = regexp.MustCompile(
+	reserved = lazy.Regexp(
 		`^(assert|fail|xfail|skip|pytest|collect_ignore|__test__|setUp|tearDown|setup_|teardown_)`)
 )
 
@@ -122,7 +122,7 @@ func (n *names) followSpelling(u *Unit, old spelling, at *pyast.Node, gained []s
 
 func (n *names) isRenamed(old spelling, now string) bool {
 	return (n.change.Renamed(old.value, now) || old.role == keyword && n.change.ParameterRenamed(old.value, now)) &&
-		identifier.MatchString(now) && (reserved.MatchString(old.value) || !reserved.MatchString(now))
+		identifier().MatchString(now) && (reserved().MatchString(old.value) || !reserved().MatchString(now))
 }
 
 func (n *names) putName(old spelling, at *pyast.Node, now string) {
@@ -144,7 +144,7 @@ func looksLikeTest(name string) bool { return strings.HasPrefix(strings.ToLower(
 
 func (n *names) putString(at *pyast.Node, now string) {
 	n.replaced[at], n.spellings[at] = node(at.Kind, now), nil
-	had, has := source.DottedName.FindAllString(at.Text, -1), source.DottedName.FindAllString(now, -1)
+	had, has := source.DottedName().FindAllString(at.Text, -1), source.DottedName().FindAllString(now, -1)
 	for i := range min(len(had), len(has)) {
 		n.spellings[at] = append(n.spellings[at], [2]string{had[i], has[i]})
 	}

@@ -3,15 +3,15 @@ package rewrite
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/evaluation/pytest_suite/testedits/source"
 	"assay/plugins/lang/python/pyast"
+	"assay/plugins/lazy"
 )
 
-var nameOf = regexp.MustCompile(`\A(?:(?:async|def|class)[\s\\]+)*([\w\x{80}-\x{10FFFF}]+)`)
+var nameOf = lazy.Regexp(`\A(?:(?:async|def|class)[\s\\]+)*([\w\x{80}-\x{10FFFF}]+)`)
 
 // Splices turns the accepted edits into changes to the baseline's decoded text.
 func (r *Rewrite) Splices(text []byte) (splices []pyast.Splice) {
@@ -27,7 +27,7 @@ func (r *Rewrite) Splices(text []byte) (splices []pyast.Splice) {
 			whole.Parenthesized = false // They are outside its range.
 			splices = append(splices, Replace(text, n, whole))
 		case r.renamed[n] != "":
-			at := nameOf.FindSubmatchIndex(text[n.Start:n.End])
+			at := nameOf().FindSubmatchIndex(text[n.Start:n.End])
 			splices = append(splices, pyast.Splice{Start: n.Start + at[2], End: n.Start + at[3], Code: r.renamed[n]})
 			return true
 		default:

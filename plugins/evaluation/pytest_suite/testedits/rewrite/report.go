@@ -2,20 +2,20 @@ package rewrite
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/evaluation/pytest_suite/testedits/source"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
+	"assay/plugins/lazy"
 )
 
 var (
 	skips   = []string{"skip", "skipif", "skipIf", "skipUnless", "SkipTest", "importorskip", "xfail", "expectedFailure"}
 	patches = []string{"patch", "setattr", "monkeypatch", "setitem", "modules"}
 	cases   = []string{"parametrize", "params", "parameterized"}
-	asserts = regexp.MustCompile(`^(assert|fail|raises$|warns$)`)
+	asserts = lazy.Regexp(`^(assert|fail|raises$|warns$)`)
 )
 
 // Moves lists the tests that have a new name or place. They run in the old one.
@@ -138,7 +138,7 @@ func classify(u, now *Unit, removed, added []*pyast.Node) string {
 	case onlySets(pyast.Name, func(n *pyast.Node) bool { return u.File.IsImported(n.Text) }):
 		return "stand_in"
 	case kindsOf(removed)["assert_statement"] ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(had)), asserts.MatchString):
+		slices.ContainsFunc(slices.Collect(maps.Keys(had)), asserts().MatchString):
 		return "assertion"
 	}
 	return "changed"

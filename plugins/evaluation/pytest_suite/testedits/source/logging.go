@@ -1,14 +1,14 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
+	"assay/plugins/lazy"
 )
 
-var loggingName = regexp.MustCompile(`(?i)(^|[._])_*(log|logger|logging|getlogger|print|display)([._]|$)`)
+var loggingName = lazy.Regexp(`(?i)(^|[._])_*(log|logger|logging|getlogger|print|display)([._]|$)`)
 
 // OnlyLogs reports whether a parameter can do no more than turn logging on or off.
 func OnlyLogs(function *project.Def, parameter string) bool {
@@ -49,7 +49,7 @@ func isLogging(n *pyast.Node) bool {
 			return false
 		}
 		root, attributes := value.Kids[0].Chain()
-		return loggingName.MatchString(root.LastName() + root.Callee() + attributes)
+		return loggingName().MatchString(root.LastName() + root.Callee() + attributes)
 	}
 	return n.Kind == pyast.Imports || n.Kind == pyast.Pass
 }

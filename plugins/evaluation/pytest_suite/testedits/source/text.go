@@ -1,32 +1,32 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"assay/plugins/lang"
+	"assay/plugins/lazy"
 )
 
 // A line is compared with this many of the lines that took its place.
 const maxLines = 200
 
 var (
-	word = regexp.MustCompile(`[\pL\pN_]+`)
+	word = lazy.Regexp(`[\pL\pN_]+`)
 	// DottedName matches a name in a text, with any further parts after a dot, a slash or a colon.
-	DottedName = regexp.MustCompile(`[\pL_][\pL\pN_]*(?:[./:][\pL\pN_]+)*`)
-	fromImport = regexp.MustCompile(`\bfrom ([\pL\pN_.]+) import ([\pL\pN_]+)($|[^\pL\pN_,])`)
-	line       = regexp.MustCompile(`[^\r\n]*(\r\n|\r|\n)|[^\r\n]+`)
+	DottedName = lazy.Regexp(`[\pL_][\pL\pN_]*(?:[./:][\pL\pN_]+)*`)
+	fromImport = lazy.Regexp(`\bfrom ([\pL\pN_.]+) import ([\pL\pN_]+)($|[^\pL\pN_,])`)
+	line       = lazy.Regexp(`[^\r\n]*(\r\n|\r|\n)|[^\r\n]+`)
 	dots       = strings.NewReplacer("/", ".", ":", ".")
 )
 
 // splitNames returns the names in a text, and what is around them. "from a import b" has the name a.b.
 func splitNames(text string) (names, around []string) {
 	if strings.Contains(text, " import ") {
-		text = fromImport.ReplaceAllString(text, "from $1.$2$3")
+		text = fromImport().ReplaceAllString(text, "from $1.$2$3")
 	}
 	at := 0
-	for _, m := range DottedName.FindAllStringIndex(text, -1) {
+	for _, m := range DottedName().FindAllStringIndex(text, -1) {
 		names, around, at = append(names, text[m[0]:m[1]]), append(around, text[at:m[0]]), m[1]
 	}
 	return names, append(around, text[at:])
@@ -51,7 +51,7 @@ func (c *Change) isReference(old, now string) bool {
 func (c *Change) followsBareName(old, now string) bool {
 	parts := strings.Split(c.dotted(old), ".")
 	switch {
-	case word.ReplaceAllString(old, "") != word.ReplaceAllString(now, ""):
+	case word().ReplaceAllString(old, "") != word().ReplaceAllString(now, ""):
 		return false
 	case len(parts) > 1 && c.Old.FileOf(parts[0]) != "" && c.Old.Resolve(c.dotted(old)).Exists():
 		return false // The full name is known, and it did not go there.
@@ -76,7 +76,7 @@ func (c *Change) dotted(name string) string {
 }
 
 // Lines splits a text after each line end.
-func Lines(text string) []string { return line.FindAllString(text, -1) }
+func Lines(text string) []string { return line().FindAllString(text, -1) }
 
 // FollowLines returns old with the changed lines that follow the source, and whether any other change was left out.
 func (c *Change) FollowLines(old, now string, bare bool) (merged string, leftOut bool) {

@@ -64,7 +64,7 @@ func (w *Wording) isReworded(text, old, now string) bool {
 }
 
 func (w *Wording) onlyClassesDiffer(old, now string) bool {
-	had, has := word.FindAllString(old, -1), word.FindAllString(now, -1)
+	had, has := word().FindAllString(old, -1), word().FindAllString(now, -1)
 	for i := range min(len(had), len(has)) {
 		isClass := func(d *project.Def) bool { return d.Kind == project.Class }
 		if had[i] != has[i] && !slices.ContainsFunc(w.change.Old.named[had[i]], isClass) {
@@ -77,7 +77,7 @@ func (w *Wording) onlyClassesDiffer(old, now string) bool {
 func (c *Change) productWords(t *Tree, data []string) lang.Bag {
 	texts := Filter(dataStrings(t.Modules), func(text string) bool {
 		name := strings.ReplaceAll(text, ":", ".")
-		return !strings.Contains(name, ".") || DottedName.FindString(text) != text ||
+		return !strings.Contains(name, ".") || DottedName().FindString(text) != text ||
 			c.Old.Resolve(name).Def == nil && c.New.Resolve(name).Def == nil
 	})
 	return Count(words(strings.Join(append(texts, data...), " ")))
@@ -95,7 +95,7 @@ func documentedPhrases(t *Tree) Set {
 	return found
 }
 
-func words(text string) []string { return word.FindAllString(strings.ToLower(text), -1) }
+func words(text string) []string { return word().FindAllString(strings.ToLower(text), -1) }
 
 func phrases(text string) (pairs []string) {
 	all := words(text)
