@@ -1,6 +1,7 @@
 package slips
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,10 +11,13 @@ import (
 
 // symmetric matches the functions to which the order of their arguments is likely to mean nothing.
 var symmetric = lazy.Regexp(`(?i)^(min|max|add|mul|sum|and_?|or_?|xor|gcd|lcm|hypot|union|intersection|eq|ne|of)$|` +
-	`equal|same|hash|close|swap|anyof|allof`)
+	`equal|same|hash|close|swap|anyof|allof|_compare$|compare_`)
+
+// wellKnown are the functions whose order of arguments nobody forgets. A swap would only raise a TypeError.
+var wellKnown = words("isinstance issubclass hasattr getattr setattr delattr super map filter")
 
 func swapArguments(s *source, n *syntax.Node) []mistake {
-	if !s.calls[n.Kind] || symmetric().MatchString(lastName(s.callee(n))) {
+	if !s.calls[n.Kind] || wellKnown[s.callee(n)] || symmetric().MatchString(lastName(s.callee(n))) {
 		return nil
 	}
 	list := n.Child("arguments")
@@ -66,12 +70,24 @@ func changeOperator(s *source, n *syntax.Node) []mistake {
 		return nil
 	}
 	if strings.ContainsAny(e.replacement, "+-") {
-		joinsText := contains(n, func(n *syntax.Node) bool { return s.typeOf(n) == "string" })
-		if s.code(parts(n)[1]) == "0" || s.typed && joinsText {
+		if s.code(parts(n)[1]) == "0" || s.isText(n) {
 			return nil
 		}
 	}
 	return []mistake{{ChangedOperator, e}}
+}
+
+// isText reports whether an expression looks as if it joined strings, which nobody would subtract.
+func (s *source) isText(n *syntax.Node) bool {
+	isString := func(n *syntax.Node) bool { return s.typeOf(n) == "string" }
+	if s.typed {
+		return contains(n, isString)
+	}
+	// A string that is only a key or an argument says nothing of the result.
+	if s.binaries[n.Kind] {
+		return slices.ContainsFunc(parts(n), s.isText)
+	}
+	return contains(n, func(first *syntax.Node) bool { return first.Start == n.Start && isString(first) })
 }
 
 func changeBoundary(s *source, n *syntax.Node) []mistake {
@@ -107,8 +123,9 @@ var (
 	otherTruth = map[string]string{"True": "False", "False": "True", "true": "false", "false": "true"}
 	// keyLike is a string that a program is likely to look at. Prose is left alone.
 	keyLike = lazy.Regexp(`^["'][A-Za-z_][\w.-]+["']$`)
-	// tuning names the numbers that change how fast or how verbose a program is, and not its results.
-	tuning = lazy.Regexp(`(?i)buf|capacity|cache|chunk_?size|timeout|sleep|delay|stacklevel|flush`)
+	// tuning names the values that change how fast or how verbose a program is, and not its results.
+	tuning = lazy.Regexp(
+		`(?i)buf|capacity|cache|chunk_?size|timeout|sleep|delay|stacklevel|flush|\b(log|verbose)\b *[:=]`)
 )
 
 func changeConstant(s *source, n *syntax.Node) []mistake {
@@ -117,7 +134,8 @@ func changeConstant(s *source, n *syntax.Node) []mistake {
 	case n.Kind == "true" || n.Kind == "false":
 		other = otherTruth[string(code)]
 	case s.strings[n.Kind] && keyLike().Match(code):
-		other = string(code[:len(code)-2]) + string(code[len(code)-1:])
+		// Cut short, it might serve as before: as a prefix to look for, or as "utf-" does for "utf-8".
+		other = string(code[:len(code)-1]) + "s" + string(code[len(code)-1:])
 	case s.numbers[n.Kind]:
 		if value, err := strconv.Atoi(string(code)); err == nil {
 			other = strconv.Itoa(value + 1)

@@ -41,6 +41,8 @@ func (s *source) isMissed(statement, function *syntax.Node) bool {
 		return false
 	case s.updates(n):
 		return true
+	case len(s.introduced(n, statement)) > 0:
+		return false // Its next use would only raise an error, which any linter foresees.
 	case isZero(s.code(n.Child("right"))):
 		return false // It may have that value already, or get another before it is read.
 	case isLocal && s.isParameter(function, target):

@@ -94,7 +94,7 @@ func candidates(change *lang.Change) []candidate {
 	return all
 }
 
-var notShipped = lazy.Regexp(`^(docs?|examples?|samples?|bench(marks?)?)/`)
+var notShipped = lazy.Regexp(`^(docs?(_src)?|demos?|examples?|samples?|bench(marks?)?)/`)
 
 func isProduct(f *lang.File) bool {
 	return f.Language != nil && f.Language.Role(f.Path) == lang.Source && lang.UsualRole(f.Path) == lang.Source &&

@@ -1,6 +1,7 @@
 package slips
 
 import (
+	"slices"
 	"strings"
 
 	"assay/plugins/lang/syntax"
@@ -22,7 +23,8 @@ func reorderEffects(s *source, block *syntax.Node) []mistake {
 	statements := parts(block)
 	for i := 1; i < len(statements); i++ {
 		a, b := statements[i-1], statements[i]
-		if s.canMove(a) && s.canMove(b) && s.code(a) != s.code(b) && s.conflict(a, b) {
+		if s.canMove(a) && s.canMove(b) && s.code(a) != s.code(b) &&
+			(s.conflict(a, b) || s.guards(a, b) || s.guards(b, a)) && !s.provides(a, b) {
 			found = append(found, mistake{ReorderedEffects, s.swap(a, b)})
 		}
 	}
@@ -35,7 +37,27 @@ func (s *source) canMove(statement *syntax.Node) bool {
 		return s.functions[n.Kind] || strings.HasPrefix(n.Kind, "lambda") || n.Kind == "func_literal" ||
 			n.Kind == "defer_statement" || n.Kind == "generator_expression"
 	}
-	return !s.isInert(statement) && !s.exits[statement.Kind] && !contains(statement, later)
+	return !s.isInert(statement) && !s.exits[statement.Kind] && !s.imports[statement.Kind] &&
+		!contains(statement, later)
+}
+
+// provides reports whether a gives its first value to a variable that b reads. Nobody puts b first by mistake.
+func (s *source) provides(a, b *syntax.Node) bool {
+	isRead := func(name *syntax.Node) bool { return s.reads(b, s.code(name), 0) }
+	return contains(a, func(n *syntax.Node) bool { return slices.ContainsFunc(s.introduced(n, a), isRead) })
+}
+
+// guards reports whether a check may leave the function, and another statement changes the function's object.
+// Their order then decides whether that change is made. An object whose constructor fails is lost anyway.
+func (s *source) guards(check, change *syntax.Node) bool {
+	if check.Kind != "if_statement" || check.Child("alternative") != nil {
+		return false
+	}
+	body, function := parts(check.Child("consequence")), s.function(check)
+	isConstructor := function.Kind == "constructor_declaration" || s.code(function.Child("name")) == "__init__"
+	target, _ := s.changes(action(change))
+	return len(body) > 0 && s.exits[body[len(body)-1].Kind] && !isConstructor &&
+		(strings.HasPrefix(target, "self.") || strings.HasPrefix(target, "this."))
 }
 
 func (s *source) conflict(a, b *syntax.Node) bool {

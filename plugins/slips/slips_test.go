@@ -83,6 +83,9 @@ func TestSlipsInNewCode(t *testing.T) {
 			[]string{"-save(a)"}},
 		{DroppedStatement, inPython("if a:\n    raise E"), []string{"-raise E +pass"}},
 		{DroppedStatement, inPython("return a"), nil},
+		{DroppedStatement, inPython("c, d = a\nif b:\n    e = c\n    c = e\nelse:\n    e = d\nc + e"),
+			[]string{"-c = e"}},
+		{DroppedStatement, inPython("for c in a:\n    d = c\n    c = d.e\n    c.e + d"), []string{"-c = d.e"}},
 		{DroppedStatement, inJava("int c = a;\nthis.n = 0;\nsave(c);"), []string{"-save(c);"}},
 		{DroppedStatement, inGo("c := a\nsave(c)\ndefer end()"), []string{"-defer end()"}},
 		{DroppedBranch, inPython("if not a:\n    return []\nif b:\n    pass\nif a.x:\n    g()\nelse:\n    h()"),
@@ -97,11 +100,15 @@ func TestSlipsInNewCode(t *testing.T) {
 			"@overload\ndef h(a=1): ...\n"},
 			[]string{"-def f(a: int = 1, b=2): ... +def f(a: int, b=2): ..."}},
 		{DroppedDefault, inPython("a.get(b, 5)\na.get(b, None)"), []string{"-a.get(b, 5) +a.get(b)"}},
-		{SwappedArguments, inPython("g(a, a)\nmax(a, b)\ng(a, k=b)\ng(a, *b)\nh(a, b)"), []string{"-h(a, b) +h(b, a)"}},
+		{SwappedArguments,
+			inPython("g(a, a)\nmax(a, b)\ncompare_digest(a, b)\ng(a, k=b)\ng(a, *b)\nisinstance(a, b)\nh(a, b)"),
+			[]string{"-h(a, b) +h(b, a)"}},
 		{SwappedArguments, inJava("g(a, b, s);"), []string{"-g(a, b, s); +g(b, a, s);"}},
 		{SwappedArguments, inGo("g(a, b, s)"), []string{"-g(a, b, s) +g(b, a, s)"}},
 		{ChangedOperator, inPython("g(a is not b)\ng(not a)\ng(a + 0)  # a + b"),
 			[]string{"-g(a is not b) +g(a is b)", "-g(not a) +g(a)"}},
+		{ChangedOperator, inPython("a += '{}'.format(b)\ng(a + '.' + b)\na['n'] += b"),
+			[]string{"-a['n'] += b +a['n'] -= b"}},
 		{ChangedOperator, inJava("g(s + a);\na += b;"), []string{"-a += b; +a -= b;"}},
 		{ChangedOperator, inGo("g(a == b)"), []string{"-g(a == b) +g(a != b)"}},
 		{ChangedConstant, inPython("a: Literal[1] = g(2)\ng('some prose', timeout=5)\nc = 7\nc = g(True)"),
@@ -111,7 +118,9 @@ func TestSlipsInNewCode(t *testing.T) {
 				"a.py": "__all__ = ['ab']\nNames = Literal['ab']\nif TYPE_CHECKING:\n    N = 1\n",
 			}, nil,
 		},
-		{ChangedConstant, inJava("g(new ArrayList<>(8));\ng(\"key\");"), []string{`-g("key"); +g("ke");`}},
+		{ChangedConstant, inJava("g(new ArrayList<>(8));\ng(\"key\");"), []string{`-g("key"); +g("keys");`}},
+		{ChangedConstant, inPython("a.encode('utf-8')\ng(log=True)"),
+			[]string{"-a.encode('utf-8') +a.encode('utf-8s')"}},
 		{ChangedConstant, inGo("g(make([]int, 0, 8))\ng(1)"), []string{"-g(1) +g(2)"}},
 		{ChangedBoundary, inPython("if a < b:\n    a = b\ng(a >= b)\ng(a[:b], a < .6)"),
 			[]string{"-g(a >= b) +g(a > b)", "-g(a[:b], a < .6) +g(a[:b - 1], a < .6)"}},
@@ -119,6 +128,10 @@ func TestSlipsInNewCode(t *testing.T) {
 		{ChangedBoundary, inGo("g(a <= b)"), []string{"-g(a <= b) +g(a < b)"}},
 		{ReorderedEffects, inPython("a.x = 1\na.y = 2\nb.add(1)\nb.add(2)\nb += 1\nb += 2"), nil},
 		{ReorderedEffects, inPython("g(a.x)\na.x = b"), []string{"+a.x = b -a.x = b"}},
+		{ReorderedEffects, inPython("c = a\ng(c)\nimport d.e\ne = d.e"), nil},
+		{ReorderedEffects, inPython("if a:\n    raise E\nself.x = b\nif b:\n    g()"),
+			[]string{"+self.x = b -self.x = b"}},
+		{ReorderedEffects, files{"a.py": "def __init__(self, a):\n    if a:\n        raise E\n    self.x = 1\n"}, nil},
 		{ReorderedEffects, inJava("out.write(a);\nout.write(b);"), []string{"+out.write(b); -out.write(b);"}},
 		{ReorderedEffects, inGo("c := a\ng(c)\ng(b)\nb = 1"), []string{"+b = 1 -b = 1"}},
 		{RewrittenBody, inPython("# Why.\nn = []\nif n < a:\n    pass\ng(n=n.n)"), []string{
@@ -153,6 +166,10 @@ func TestStaleUses(t *testing.T) {
 		return files{"A.java": "class A {\nint " + name + "(int a) { return a * size(); }\n" +
 			"int g() {\nreturn this." + name + "(n);\n}\n}\n"}
 	}
+	methodIn := func(name string) files {
+		return files{"a.py": "class A:\n    def " + name + "(self, a):\n        return a * self.size()\n" +
+			"    def g(self):\n        return type(self)." + name + " is A." + name + "\n"}
+	}
 	goWith := func(parameters, arguments string) files {
 		return files{"a.go": "package a\nfunc f(" + parameters + ") {}\nfunc g() {\nf(" + arguments + ")\n}\n"}
 	}
@@ -181,6 +198,10 @@ func TestStaleUses(t *testing.T) {
 			files{"a.py": "def f(a): ...\ndef g():\n    f(x)\n"},
 			files{"a.py": "def f(a, b=None): ...\ndef g():\n    f(x, None)\n"}, nil, nil,
 		},
+		"a method that is named in two ways": {methodIn("scale"), methodIn("times"), []string{
+			"-return type(self).times is A.times +return type(self).scale is A.times",
+			"-return type(self).times is A.times +return type(self).times is A.scale",
+		}, nil},
 		"a parameter in Go": {goWith("a int", "x"), goWith("a int, b int", "x, y"), []string{"-f(x, y) +f(x)"}, nil},
 		"renamed in Java": {javaWith("scale"), javaWith("times"),
 			[]string{"-return this.times(n); +return this.scale(n);"}, nil},
@@ -203,6 +224,7 @@ var (
 		"shop.py":            "def part(a):\n    return a // 3\ndef bill(a):\n    return part(a) == 4\n" + untouched,
 		"taxes.py":           movedCode,
 		"tests/test_shop.py": untouched, "pkg/test/util.py": untouched, "docs/conf.py": untouched,
+		"demos/chat.py": untouched, "docs_src/first.py": untouched,
 		"setup.py": untouched, "broken.py": "def f(:\n    return 1 + 1\n", "notes.txt": "1 + 1\n",
 	}
 )

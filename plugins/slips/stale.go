@@ -101,12 +101,17 @@ func (r retired) oldNames(old, now *source, h lang.Hunk, undo edit) (found []mis
 			}
 			continue
 		}
-		oldName := upTo(was[i].Text, p.Before.Name)
 		for _, t := range is {
-			if hasName(t.Text, p.After.Name) && !hasText(was, t.Text) {
-				end := t.Offset + len(upTo(t.Text, p.After.Name))
-				found = append(found, mistake{StaleCaller, edit{t.Offset, end, oldName}})
+			if !hasName(t.Text, p.After.Name) || hasText(was, t.Text) {
+				continue
 			}
+			// The lines may use the name in several ways. One that was only renamed keeps its qualifier.
+			newName, oldName := upTo(t.Text, p.After.Name), upTo(was[i].Text, p.Before.Name)
+			if renamed := strings.TrimSuffix(newName, p.After.Name) + p.Before.Name; hasText(was, renamed) &&
+				!now.resolves(renamed, p.Before.Name) {
+				oldName = renamed
+			}
+			found = append(found, mistake{StaleCaller, edit{t.Offset, t.Offset + len(newName), oldName}})
 		}
 	}
 	return found

@@ -49,6 +49,27 @@ func (s *source) isParameter(function *syntax.Node, name string) bool {
 	return contains(function.Child("parameters"), func(n *syntax.Node) bool { return s.spells(n, name) })
 }
 
+// introduced returns those of a node's variables that had no value before the statement that it is in.
+func (s *source) introduced(n, statement *syntax.Node) []*syntax.Node {
+	return slices.DeleteFunc(s.declared(n), func(name *syntax.Node) bool { return s.hasValue(s.code(name), statement) })
+}
+
+// hasValue reports whether a variable may have a value when a statement of its function starts.
+func (s *source) hasValue(name string, statement *syntax.Node) bool {
+	declares := func(n *syntax.Node) bool {
+		return slices.ContainsFunc(s.declared(n), func(variable *syntax.Node) bool { return s.spells(variable, name) })
+	}
+	function := s.function(statement)
+	for n := statement; n != function; n = s.parents[n] {
+		parent := s.parents[n]
+		isEarlier := func(other *syntax.Node) bool { return other.End <= n.Start && contains(other, declares) }
+		if declares(parent) || s.blocks[parent.Kind] && slices.ContainsFunc(parent.Children, isEarlier) {
+			return true
+		}
+	}
+	return s.isParameter(function, name)
+}
+
 // isWritten reports whether n is the target of a declaration, or of an assignment that does not read it too.
 func (s *source) isWritten(n *syntax.Node) bool {
 	parent := s.parents[n]
