@@ -14,6 +14,7 @@ import (
 var suiteOutputs = []string{
 	"testsCompared", "testsRegressed", "testsFlaky", "testsFailingAtBaseline",
 	"green", "regressed", "flaky", "failingAtBaseline", "notLoadedAtBaseline", "withdrawn", "distrusted",
+	"changedByTask",
 }
 
 // finding says what the comparison has shown so far.
@@ -21,7 +22,7 @@ func (c *comparison) finding() finding {
 	flakes := append(suite.Having(c.before, flaky), c.unconfirmed...)
 	failing := suite.Having(c.before, sdk.TestFailed)
 	compared := len(c.expected) - len(c.unconfirmed)
-	withdrawn := covered(c.expected, c.first.Withdrawn)
+	withdrawn := suite.Covered(c.expected, c.first.Withdrawn)
 	v := sdk.Verdict{Outputs: map[string]any{}}
 	maps.Copy(v.Outputs, c.scope.Outputs)
 	maps.Copy(v.Outputs, c.first.Outputs)
@@ -32,6 +33,7 @@ func (c *comparison) finding() finding {
 	for name, list := range map[string][]string{
 		"regressed": c.regressed, "flaky": flakes, "failingAtBaseline": failing,
 		"notLoadedAtBaseline": c.base.NotLoaded, "withdrawn": withdrawn, "distrusted": c.first.Distrusted,
+		"changedByTask": c.first.ChangedByTask,
 	} {
 		v.Outputs[name] = suite.Head(list, maxNamed)
 	}
@@ -72,6 +74,9 @@ func (c *comparison) finding() finding {
 		v.Message = "It builds, but no test that reaches it passes reliably at baseline, so behaviour was not checked."
 	default:
 		v.Passed, v.Message = true, fmt.Sprintf("All %d tests that passed at baseline still pass.", compared)
+	}
+	if n := len(c.first.ChangedByTask); n > 0 {
+		v.Message += fmt.Sprintf(" Judged as the reference solution has them, since the task changes them: %d.", n)
 	}
 	if len(flakes) > 0 {
 		v.Message += fmt.Sprintf(" Left out as flaky: %d.", len(flakes))

@@ -42,6 +42,8 @@ type Task struct {
 	Environment []toolchain.Tool
 	Stages      []Stage
 	Rules       Rules
+	// Reference is the reference solution as a patch, if the task has one and no agent will read the logs.
+	Reference []byte
 	// Covers hide the project's releases from a patch whose logs an agent will read.
 	Covers []sandbox.Cover
 }
@@ -111,6 +113,9 @@ func (e *Evaluator) Evaluate(
 	}
 	s.events = attempt.Events
 	defer s.close()
+	if err := s.writeReference(ctx); err != nil {
+		return j, err
+	}
 
 	var broken error
 	var findings []finding
@@ -158,6 +163,8 @@ type session struct {
 	readOnly string
 	shared   *workspace.Checkout
 	parsed   *parsed
+	// reference is nil if no stage gets one.
+	reference *sdk.Reference
 }
 
 func (e *Evaluator) prepare(ctx context.Context, task Task, patch string) (*session, error) {

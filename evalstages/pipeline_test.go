@@ -477,3 +477,17 @@ func TestBaselineAndTrialHaveTheSameLimits(t *testing.T) {
 		require.Equal(t, baseline.Log, trial)
 	}
 }
+
+func TestOnlyAMetricThatAsksSeesTheReference(t *testing.T) {
+	r := newRig(t, sandbox.Bubblewrap)
+	r.addShell("asks", true, sdk.Metric{ReadsReference: true},
+		"grep -qx right /assay/reference/f && answer true || answer false")
+	r.addShell("other", true, sdk.Metric{}, "test ! -e /assay/reference; answer true")
+	r.task.Rules = evalstages.Rules{Performed: "asks", Preserved: "other"}
+
+	r.task.Reference = []byte(strings.Replace(edit, "+new", "+right", 1))
+	require.Equal(t, []result.StageStatus{"passed", "passed"}, statuses(r.judge(edit)))
+	r.task.Reference = []byte(strings.Replace(edit, "-old", "-absent", 1))
+	require.Equal(t, []result.StageStatus{"failed", "passed"}, statuses(r.judge(edit)),
+		"a reference that does not apply is not charged to the patch")
+}

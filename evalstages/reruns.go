@@ -29,7 +29,7 @@ const RerunMark = "\n[assay: again: "
 // fresh sandbox.
 func (c *comparison) confirm(ctx context.Context) error {
 	// A test that the patch withdrew will not come back for being run again.
-	withdrawn := covered(c.expected, c.first.Withdrawn)
+	withdrawn := suite.Covered(c.expected, c.first.Withdrawn)
 	suspects := slices.DeleteFunc(suite.NotPassed(c.first.Tests, c.expected), func(id string) bool {
 		_, gone := slices.BinarySearch(withdrawn, id)
 		return gone && c.first.Complete && c.first.Tests[id] != sdk.TestFailed

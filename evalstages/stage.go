@@ -139,6 +139,11 @@ func (s *session) call(
 	if stage.Metric.ReadsEvents && s.events != "" {
 		req.EventsFile = box.Mount(s.events, "/assay/"+result.EventsFile)
 	}
+	if stage.Metric.ReadsReference && s.reference != nil {
+		req.Reference = &sdk.Reference{
+			Changes: s.reference.Changes, Dir: box.Mount(s.reference.Dir, "/assay/reference"),
+		}
+	}
 	req.Options, req.Changes = stage.Options, s.patched.Changes
 	outputs, seen, err := box.NewDir("/assay/output")
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"assay/agentrun/sandbox"
 	"assay/artifacts/result"
@@ -132,22 +131,6 @@ func (c *comparison) runPatched(ctx context.Context, req sdk.Request, keepDir st
 		got.Tests = c.families.number(got.Tests, c.base.Tests)
 	}
 	return got, err
-}
-
-// covered returns the ids that are in starts, or begin with one of them at a boundary.
-func covered(ids, starts []string) []string {
-	set := map[string]bool{}
-	for _, start := range starts {
-		set[start] = true
-	}
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		for i := range len(id) {
-			if (i == 0 || strings.IndexByte(":[/", id[i]) >= 0) && set[id[:i]] {
-				return false
-			}
-		}
-		return !set[id]
-	})
 }
 
 func union(a, b []string) []string {

@@ -210,7 +210,6 @@ func parseChanges(out string) []sdk.Change {
 // overlay turns the untouched files in dir into the patched ones. It returns
 // the paths at and below which it wrote or removed.
 func (p *Patched) overlay(ctx context.Context, dir string) (touched []string, err error) {
-	var written strings.Builder
 	for _, c := range p.Changes {
 		top := c.Path
 		if c.Status != sdk.Added {
@@ -225,15 +224,23 @@ func (p *Patched) overlay(ctx context.Context, dir string) (touched []string, er
 			}
 		}
 		touched = append(touched, top)
+	}
+	// A path below another may now lie behind a link, so only the outermost are safe to use.
+	return outermost(touched), p.WriteChanged(ctx, dir)
+}
+
+// WriteChanged writes the files that the patch adds or modifies under dir, which must exist.
+func (p *Patched) WriteChanged(ctx context.Context, dir string) error {
+	var written strings.Builder
+	for _, c := range p.Changes {
 		if c.Status != sdk.Deleted {
 			written.WriteString(c.Path + "\x00")
 		}
 	}
-	if written.Len() > 0 {
-		git := p.git
-		git.workTree = dir
-		err = git.run(ctx, strings.NewReader(written.String()), nil, "checkout-index", "--force", "-z", "--stdin")
+	if written.Len() == 0 {
+		return nil
 	}
-	// A path below another may now lie behind a link, so only the outermost are safe to use.
-	return outermost(touched), err
+	git := p.git
+	git.workTree = dir
+	return git.run(ctx, strings.NewReader(written.String()), nil, "checkout-index", "--force", "-z", "--stdin")
 }

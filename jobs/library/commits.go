@@ -43,7 +43,8 @@ func (l *Library) commitPatch(ctx context.Context, r Repository, progress Progre
 	}
 	patch, err := os.ReadFile(l.beside(r, ".patch"))
 	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%s was not provisioned from git, so its reference solution is not known", r.Pin())
+		err = fmt.Errorf("%s was not provisioned from git, so its reference solution is not known: %w", r.Pin(),
+			fs.ErrNotExist)
 	}
 	return patch, err
 }

@@ -21,6 +21,10 @@ import (
 func (j *job) baseline(ctx context.Context) error {
 	defer j.countSetUp(time.Now())
 	task, err := j.task(ctx, slices.Concat(j.run.Settings.Stages, j.run.Settings.SelfCheckStages))
+	if err == nil {
+		// The verdict will need it, and a failure now costs no tokens.
+		_, err = j.reference(ctx, task.Stages)
+	}
 	if err != nil {
 		return provisionFailure(err)
 	}
@@ -48,6 +52,9 @@ func (j *job) evaluate(ctx context.Context) error {
 		}
 	}
 	task, err := j.task(ctx, j.run.Settings.Stages)
+	if err == nil {
+		task.Reference, err = j.reference(ctx, task.Stages)
+	}
 	if err != nil {
 		return provisionFailure(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"slices"
 
 	"assay/agentrun/sandbox"
@@ -72,6 +73,23 @@ func (j *job) solution(ctx context.Context, repo library.Repository) ([]byte, er
 	patch, err := j.Library.Solution(ctx, repo, snapshot, j.trial.Task.Task.Solution, j.progress(ctx))
 	if errors.Is(err, library.ErrScriptMisfit) {
 		return nil, failure{result.ReasonSolutionFailed, err}
+	}
+	return patch, err
+}
+
+// reference is the solution for the stages that read it. Only oracle fails for want of one.
+func (j *job) reference(ctx context.Context, stages []evalstages.Stage) ([]byte, error) {
+	isRead := slices.ContainsFunc(stages, func(s evalstages.Stage) bool { return s.Metric.ReadsReference })
+	if !isRead || j.trial.Task.Task.Solution == "" {
+		return nil, nil
+	}
+	repo, _, err := j.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	patch, err := j.solution(ctx, repo)
+	if errors.Is(err, library.ErrScriptMisfit) || errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
 	return patch, err
 }

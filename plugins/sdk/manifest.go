@@ -170,6 +170,8 @@ type Metric struct {
 	// ReadsEvents gives the module the agent's events. It can only be a capture,
 	// since a verdict rests on the patch alone.
 	ReadsEvents bool `json:"readsEvents,omitempty"`
+	// ReadsReference gives the module [Request.Reference].
+	ReadsReference bool `json:"readsReference,omitempty"`
 	// Options maps the name of each option to its description.
 	Options map[string]string `json:"options,omitempty"`
 	// OptionTypes maps an option to its JSON type: string, integer, number, boolean,

@@ -40,6 +40,9 @@ type Request struct {
 	Changes   []Change `json:"changes"`
 	// EventsFile is events.jsonl, for a metric that asks, if an agent ran.
 	EventsFile string `json:"eventsFile,omitempty"`
+	// Reference is for a metric that asks, if the task has a reference solution and
+	// the patch is not empty. A self-check has none, since the agent reads its log.
+	Reference *Reference `json:"reference,omitempty"`
 	// OutputDir takes files to keep as the artifacts eval/<stage>/<name>.
 	OutputDir string `json:"outputDir,omitempty"`
 	// ParsedDir has a file for each [Response.Parsed] of the verdict's earlier calls.
@@ -59,6 +62,13 @@ type Request struct {
 	BaselineNotLoaded []string `json:"baselineNotLoaded,omitempty"`
 	// Probe, for OpTest, is one of the metric's own [Metric.Probes].
 	Probe Probe `json:"probe,omitempty"`
+}
+
+// Reference is what a task's reference solution changes in the baseline.
+type Reference struct {
+	Changes []Change `json:"changes"`
+	// Dir has only the files that it adds or modifies, read-only.
+	Dir string `json:"dir"`
 }
 
 // Probe is a run of a suite that checks the suite itself.
@@ -172,6 +182,9 @@ type Suite struct {
 	// a module that runs the baseline's form of them all the same. An entry is a
 	// test's id, or the start of ids, up to a "::", "[" or "/"; "" stands for all.
 	Withdrawn []string `json:"withdrawn,omitempty"`
+	// ChangedByTask lists the tests that Tests has as passed, though their baseline form does
+	// not pass: they pass as the reference solution wrote them, or it removed them.
+	ChangedByTask []string `json:"changedByTask,omitempty"`
 	// Objection, if its Reason is set, is a fault that the module found in the
 	// patch by reading it. The stage then fails even if every test passes.
 	Objection Objection `json:"objection,omitzero"`

@@ -53,3 +53,19 @@ func Sample(ids []string) string {
 	}
 	return strings.Join(ids, ", ") + "."
 }
+
+// Covered returns the ids that are in starts, or begin with one of them at a boundary.
+func Covered(ids, starts []string) []string {
+	set := map[string]bool{}
+	for _, start := range starts {
+		set[start] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		for i := range len(id) {
+			if (i == 0 || strings.IndexByte(":[/", id[i]) >= 0) && set[id[:i]] {
+				return false
+			}
+		}
+		return !set[id]
+	})
+}

@@ -44,8 +44,7 @@ func findData(req sdk.Request, opts options) data {
 		}
 	}
 	d.product = suite.ProductData(req, names)
-	names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(d.product, name) })
-	d.expected = append(d.expected, withoutUnread(req.Baseline, names)...)
+	d.expected = append(d.expected, withoutUnread(req.Baseline, without(names, d.product))...)
 	d.product = withoutMoves(req, d.product)
 	return d
 }
@@ -79,7 +78,7 @@ func withoutUnread(tree string, names []string) []string {
 		}
 		return nil
 	})
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unread, name) })
+	return without(names, unread)
 }
 
 // withoutMoves leaves out the files that only went to another folder.
@@ -123,7 +122,7 @@ func (d data) prepare(req sdk.Request) (changes []sdk.Change, patterns []string,
 		}
 		changes = append(changes, c)
 		if undo {
-			patterns = append(patterns, "/"+globSyntax.ReplaceAllString(c.Path, `\$0`))
+			patterns = append(patterns, exactly(c.Path))
 		}
 	}
 	root, err := os.OpenRoot(req.Workspace)
@@ -134,12 +133,21 @@ func (d data) prepare(req sdk.Request) (changes []sdk.Change, patterns []string,
 	return changes, patterns, process.Undo(root, req.Baseline, undone)
 }
 
-// distrusted lists the files for the next run to put back.
-func (d data) distrusted(req sdk.Request, edits testedits.Result) []string {
-	product := slices.DeleteFunc(slices.Clone(d.product), func(name string) bool {
-		return slices.Contains(edits.Followed, name)
+// exactly is a pattern for one path.
+func exactly(name string) string { return "/" + globSyntax.ReplaceAllString(name, `\$0`) }
+
+// distrusted lists the files for the next run to put back. The task asks for the changes in trusted.
+func (d data) distrusted(req sdk.Request, edits testedits.Result, trusted ...string) []string {
+	return suite.NextRound(req, without(d.expected, trusted), without(edits.Reworded(), trusted),
+		without(edits.Distrusted, trusted), without(d.product, slices.Concat(edits.Followed, trusted)))
+}
+
+func without(names, some []string) []string {
+	some = slices.Sorted(slices.Values(some))
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, found := slices.BinarySearch(some, name)
+		return found
 	})
-	return suite.NextRound(req, d.expected, edits.Reworded(), edits.Distrusted, product)
 }
 
 // decisive reports whether only expected outputs were put back.

@@ -24,6 +24,17 @@ func edited(base files, pairs ...string) files {
 // preserved gives the verdict that the core draws from the metric's answers: true, false or null.
 func preserved(t *testing.T, baseline *sdk.Suite, base, patch files, opts sdk.Options) (string, *sdk.Suite) {
 	t.Helper()
+	return preservedBy(t, baseline, func() sdk.Request { return request(t, base, patch, opts) })
+}
+
+// preservedBy calls fresh for each run, which needs a workspace of its own.
+func preservedBy(t *testing.T, baseline *sdk.Suite, fresh func() sdk.Request) (string, *sdk.Suite) {
+	t.Helper()
+	runWithout := func(undo []string) *sdk.Suite {
+		req := fresh()
+		req.BaselineTests, req.BaselineNotLoaded, req.Undo = baseline.Tests, baseline.NotLoaded, undo
+		return run(t, req)
+	}
 	regressed := func(suite *sdk.Suite) bool {
 		for id, outcome := range baseline.Tests {
 			if outcome == sdk.TestPassed && suite.Tests[id] != outcome {
@@ -32,17 +43,15 @@ func preserved(t *testing.T, baseline *sdk.Suite, base, patch files, opts sdk.Op
 		}
 		return !suite.Complete
 	}
-	first := judged(t, baseline, base, patch, opts)
+	first := runWithout(nil)
 	if regressed(first) {
 		return "false", first
 	} else if first.Unchecked != "" {
 		return "null", first
 	}
 	for last, undo := first, []string(nil); len(last.Distrusted) > 0; {
-		req := request(t, base, patch, opts)
 		undo = append(undo, last.Distrusted...)
-		req.BaselineTests, req.Undo = baseline.Tests, undo
-		if last = run(t, req); regressed(last) && last.Decisive {
+		if last = runWithout(undo); regressed(last) && last.Decisive {
 			return "false", first
 		} else if regressed(last) {
 			return "null", first

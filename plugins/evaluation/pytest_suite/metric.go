@@ -38,8 +38,13 @@ type session struct {
 	*runner
 	req   sdk.Request
 	edits testedits.Result
+	data  data
 	added []string
 	suite *sdk.Suite
+	// asReference has the files that the patch changes just as the reference solution does.
+	asReference []string
+	// optional has the tests that the task changes, and that the patch need not update.
+	optional []string
 }
 
 func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*sdk.Suite, error) {
@@ -74,6 +79,7 @@ func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*s
 // restore makes the tests, their data and the runner's settings the baseline's, but for edits that follow the source.
 func (s *session) restore(ctx context.Context) error {
 	d := findData(s.req, s.opts)
+	s.asReference = sameAsReference(s.req)
 	changes, expected, err := d.prepare(s.req)
 	if err != nil {
 		return fmt.Errorf("put the distrusted files back: %w", err)
@@ -84,7 +90,8 @@ func (s *session) restore(ctx context.Context) error {
 	}
 	maps.Copy(s.suite.Outputs, s.edits.Outputs())
 	s.suite.Withdrawn = s.edits.Withdrawn()
-	s.suite.Distrusted, s.suite.Decisive = d.distrusted(s.req, s.edits), d.decisive(s.req.Undo)
+	s.data, s.suite.Decisive = d, d.decisive(s.req.Undo)
+	s.suite.Distrusted = d.distrusted(s.req, s.edits, s.asReference...)
 	if len(s.edits.Unrestored) > 0 {
 		s.doubt("the tests inside these files cannot be put back as they were: " +
 			sample(names(s.edits.Unrestored)) + ".")
@@ -147,6 +154,9 @@ func (s *session) compare(ctx context.Context) error {
 	homeless := s.edits.NameDoctests(s.req.BaselineTests, tests)
 	if result.Complete {
 		s.excuse(homeless, "are doctests of definitions that went, or went where the runner does not look")
+	}
+	if err := s.allowTaskChanges(ctx, rep); err != nil {
+		return err
 	}
 	if err := s.excuseUnanalysed(ctx); err != nil {
 		return err

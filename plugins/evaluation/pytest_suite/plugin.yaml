@@ -1,9 +1,10 @@
 apiVersion: 1
-version: "4"
+version: "5"
 description: Checks that a Python project still imports, and runs its own tests. What passed at baseline must still pass.
 metric:
   suite: true
   plans: true
+  readsReference: true
   outputs: [scope, scopeFiles, scopeCut, scopeFilesLeftOut, unreached, testEditsAccepted, acceptedTestEdits, testEditsRejected,
     rejectedTestEdits, modulesImported, broken, shadowsIgnored, filesNotLoaded, hung, crashed]
   options:

@@ -16,13 +16,8 @@ import (
 // misfit matches the errors of a test that uses the source in its old shape, and so never got to its assertion.
 var misfit = regexp.MustCompile(`\b(Type|Attribute|Name|Import|ModuleNotFound|FileNotFound)Error\b`)
 
-// excuseUnshown looks for tests that fail only for want of an edit that cannot be shown to
-// follow the refactoring. They do not count against the patch, nor can they vouch for it.
-func (s *session) excuseUnshown(ctx context.Context, first *report) error {
-	unshown := s.edits.Unshown()
-	if len(unshown) == 0 || !s.suite.Complete {
-		return nil
-	}
+// misfits lists, in order, the tests that passed at baseline and now fail in that way.
+func (s *session) misfits(first *report) []string {
 	unloaded, misfits := map[string]bool{}, map[string]sdk.Outcome{}
 	for _, e := range first.uncollected {
 		unloaded[e.ID] = misfit.MatchString(e.Message)
@@ -33,10 +28,20 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 		}
 	}
 	s.edits.NameDoctests(s.req.BaselineTests, misfits)
-	suspects := slices.DeleteFunc(slices.Sorted(maps.Keys(s.req.BaselineTests)), func(id string) bool {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.req.BaselineTests)), func(id string) bool {
 		return s.req.BaselineTests[id] != sdk.TestPassed || s.suite.Tests[id] == sdk.TestPassed ||
 			(misfits[id] == "" && !unloaded[suite.GroupOf(id)])
 	})
+}
+
+// excuseUnshown looks for tests that fail only for want of an edit that cannot be shown to
+// follow the refactoring. They do not count against the patch, nor can they vouch for it.
+func (s *session) excuseUnshown(ctx context.Context, first *report) error {
+	unshown := s.edits.Unshown()
+	if len(unshown) == 0 || !s.suite.Complete {
+		return nil
+	}
+	suspects := s.misfits(first)
 	if len(suspects) == 0 {
 		return nil
 	}
@@ -55,9 +60,16 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 		return err
 	}
 	s.edits.NameDoctests(s.req.BaselineTests, tests)
+	s.excuse(s.passing(suspects, tests, s.edits.PatchedID),
+		"pass only with edits that cannot be shown to follow the refactoring, to "+sample(names(unshown)))
+	return nil
+}
+
+// passing returns the suspects that pass in another form of the tests, where they have the ids that newID gives.
+func (s *session) passing(suspects []string, tests map[string]sdk.Outcome, newID func(string) string) []string {
 	had, has := byFunction(s.req.BaselineTests), byFunction(tests)
-	suspects = slices.DeleteFunc(suspects, func(id string) bool {
-		now := s.edits.PatchedID(id)
+	return slices.DeleteFunc(slices.Clone(suspects), func(id string) bool {
+		now := newID(id)
 		if outcome, ran := tests[now]; ran {
 			return outcome != sdk.TestPassed
 		}
@@ -65,9 +77,6 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 		before, after := had[function(id)], has[function(now)]
 		return after[sdk.TestPassed] < before[sdk.TestPassed] || after[sdk.TestFailed] > before[sdk.TestFailed]
 	})
-	s.excuse(suspects, "pass only with edits that cannot be shown to follow the refactoring, to "+
-		sample(names(unshown)))
-	return nil
 }
 
 // excuseUnanalysed does the same for the edits that Assay failed to read. Nothing is known of those, so a test

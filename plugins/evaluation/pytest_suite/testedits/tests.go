@@ -39,9 +39,12 @@ func (a *analysis) followTests() (keeping []string) {
 	for _, f := range old {
 		a.try(&a.Rejected, f.Name(), func() error {
 			r, err := a.followModule(f, pairs)
+			if r != nil {
+				a.noteMoves(f, pairs)
+			}
 			if r != nil && r.KeepsChecks() {
 				keeping = append(keeping, f.Name())
-				a.noteNewPlaces(f, pairs)
+				a.noteSplits(f, pairs)
 			}
 			return err
 		})
@@ -125,12 +128,17 @@ func (a *analysis) followModule(f *rewrite.File, pairs rewrite.Pairs) (*rewrite.
 	return r, nil
 }
 
-// noteNewPlaces keeps what is needed to run the patch's form of a file in place of the baseline's.
-func (a *analysis) noteNewPlaces(f *rewrite.File, pairs rewrite.Pairs) {
+// noteMoves keeps what is needed to run the patch's form of a file in place of the baseline's.
+func (a *analysis) noteMoves(f *rewrite.File, pairs rewrite.Pairs) {
 	for _, u := range f.Units {
-		if u.ID() != pairs[u].ID() {
-			a.testMoves = append(a.testMoves, testMove{u.ID(), pairs[u].ID()})
+		if now := pairs[u]; now != nil && u.ID() != now.ID() {
+			a.testMoves = append(a.testMoves, testMove{u.ID(), now.ID()})
 		}
+	}
+}
+
+func (a *analysis) noteSplits(f *rewrite.File, pairs rewrite.Pairs) {
+	for _, u := range f.Units {
 		if rewrite.IsSplit(a.change, u, pairs[u]) {
 			note(&a.split, f.Name(), u.FullName, "changed")
 		}

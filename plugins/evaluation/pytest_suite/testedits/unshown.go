@@ -3,6 +3,8 @@ package testedits
 import (
 	"slices"
 	"strings"
+
+	"assay/plugins/suite"
 )
 
 // testMove is the id of a test, a class or a file, at baseline and in the patch.
@@ -34,6 +36,14 @@ func (r Result) UseUnshown(workspace string) error { return r.useWrittenOf(works
 
 // PatchedID is the id that a test of the baseline has after [Result.UseUnshown].
 func (r Result) PatchedID(id string) string {
+	if !slices.Contains(r.harmless, suite.GroupOf(id)) {
+		return id
+	}
+	return r.WrittenID(id)
+}
+
+// WrittenID is the id that a test of the baseline has in the patch's form of the tests.
+func (r Result) WrittenID(id string) string {
 	var nearest testMove
 	for _, m := range r.testMoves {
 		rest, found := strings.CutPrefix(id, m.Old)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"assay/plugins/lazy"
 	"assay/plugins/sdk"
@@ -53,8 +54,10 @@ func textOf(root, name string) string {
 }
 
 // Withdrawn lists the tests that the patch drops, skips or overrides, for [sdk.Suite].
-func (r Result) Withdrawn() []string {
-	starts := append([]string{}, r.silenced...)
+func (r Result) Withdrawn() []string { return slices.Concat(r.silenced, r.Dropped()) }
+
+// Dropped lists the tests, classes and files that the patch drops or skips one by one.
+func (r Result) Dropped() (starts []string) {
 	for _, e := range r.Rejected {
 		if e.Test != "" && (e.Kind == "dropped" || e.Kind == "skip") {
 			starts = append(starts, e.File+"::"+e.Test)

@@ -16,8 +16,10 @@ import (
 type writtenFile struct {
 	name    string
 	deleted bool
-	content []byte
-	mode    os.FileMode
+	// isSource is true for a module of the source that holds tests.
+	isSource bool
+	content  []byte
+	mode     os.FileMode
 }
 
 // setAside keeps the patch's form of the tests, and of the source that holds some.
@@ -27,7 +29,7 @@ func (r *Result) setAside(workspace string, tests []sdk.Change, embedding []stri
 		changes = append(changes, sdk.Change{Path: name, Status: sdk.Modified})
 	}
 	for _, c := range changes {
-		f := writtenFile{name: c.Path, deleted: c.Status == sdk.Deleted}
+		f := writtenFile{name: c.Path, deleted: c.Status == sdk.Deleted, isSource: slices.Contains(embedding, c.Path)}
 		if !f.deleted {
 			if !isPlainFile(workspace, c.Path) || glob.MatchFile(bytecode, c.Path) {
 				continue
@@ -52,6 +54,24 @@ func (r Result) UseWritten(workspace string) (changed []string, err error) {
 		changed = append(changed, f.name)
 	}
 	return changed, writeFiles(workspace, files)
+}
+
+// LendTests writes the patch's form of its test files into another patch's workspace, until undo is called.
+func (r Result) LendTests(workspace string) (undo func() error, err error) {
+	files := slices.DeleteFunc(slices.Clone(r.written), func(f writtenFile) bool { return f.isSource })
+	var present []sdk.Change
+	for _, f := range files {
+		c := sdk.Change{Path: f.name, Status: sdk.Modified}
+		if lstat(workspace, f.name) == nil {
+			c.Status = sdk.Deleted
+		}
+		present = append(present, c)
+	}
+	var before Result
+	if err := before.setAside(workspace, present, nil); err != nil {
+		return nil, err
+	}
+	return func() error { return writeFiles(workspace, before.written) }, writeFiles(workspace, files)
 }
 
 // UseUnanalysed gives the files of [Result.Unanalysed] the patch's form.
