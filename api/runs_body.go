@@ -131,9 +131,10 @@ type Spend struct {
 
 // Totals are what a run's trials add up to.
 type Totals struct {
-	Counts  Counts        `json:"counts"`
-	Rates   report.Shares `json:"rates" doc:"As in a comparison of this run alone, or within a campaign, of all its runs."`
-	Unknown UnknownUsage  `json:"unknownUsage"`
+	Counts     Counts             `json:"counts"`
+	Rates      report.Shares      `json:"rates" doc:"As in a comparison of this run alone, or within a campaign, of all its runs."`
+	SoundRates *report.SoundRates `json:"soundRates,omitempty" doc:"Without the tasks that are unsound in this run, or within a campaign, in any of its runs. Absent if none is."`
+	Unknown    UnknownUsage       `json:"unknownUsage"`
 }
 
 // Counts tallies a run's trials. Passed to Verified count true verdicts.
@@ -169,7 +170,8 @@ func runBody(run *domain.Run, totals domain.Totals) Run {
 		Stages:   convert(run.Settings.Stages, func(s sdk.Stage) string { return s.Metric }),
 		Sampling: result.OrZero(req.Sampling), Budget: result.OrZero(req.Budget),
 		SelfCheck: result.OrZero(req.SelfCheck), Preflight: (*Preflight)(run.Settings.Preflight),
-		Spend: Spend(run.Spend), Totals: Totals{Counts(totals.Counts), totals.Rates, UnknownUsage(totals.Unknown)},
+		Spend:  Spend(run.Spend),
+		Totals: Totals{Counts(totals.Counts), totals.Rates, totals.SoundRates, UnknownUsage(totals.Unknown)},
 		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf, RestartOf: run.RestartOf,
 		CampaignID: run.CampaignID, Imported: run.Imported, PrunedAt: utc(run.PrunedAt),
 		CreatedAt: run.CreatedAt.UTC(), StartedAt: utc(run.StartedAt), FinishedAt: utc(run.FinishedAt),

@@ -37,7 +37,7 @@ type arm struct {
 	*ComparedRun
 	rows  []*Row
 	notes []string
-	// inOneState is true if one of its tests rests on the tasks of one repository state.
+	// inOneState is true if one of its tests, or its rate on sound tasks, rests on the tasks of one repository state.
 	inOneState bool
 }
 
@@ -101,7 +101,11 @@ func Compare(runs []*Run, opts Options) (Comparison, error) {
 	})
 	c.warnOfGroups()
 	for _, name := range names {
-		c.match(groups[name])
+		if arms, tasks := c.match(groups[name]); arms != nil {
+			c.warn("different_tasks", "%s do not have %s for the same tasks, so each is scored twice: as reported, "+
+				"and on the %s that all have.", keysOf(arms), c.Verdict, plural(tasks, "task"))
+		}
+		c.scoreSound(groups[name])
 		c.warnOfConditions(groups[name])
 		c.warnOfCalls(groups[name])
 		c.differences(groups[name], slices.IndexFunc(groups[name], named))

@@ -24,6 +24,8 @@ type ComparedRun struct {
 	Reported Scores  `json:"reported" doc:"Over all of its trials."`
 	Matched  *Scores `json:"matched,omitempty" doc:"Over the tasks that count in every run of its benchmark. Absent if the runs do not differ in those."`
 
+	Sound *SoundScores `json:"sound,omitempty" doc:"Without the tasks that are unsound in any run of its benchmark. Absent if none is."`
+
 	Breakdowns []FacetRate   `json:"breakdowns" nullable:"false"`
 	PassAtK    []PassAtK     `json:"passAtK" nullable:"false" doc:"Empty unless tasks were repeated."`
 	Reasons    []ReasonCount `json:"reasons" nullable:"false"`

@@ -19,11 +19,13 @@ func rateMark(run int, label string, r Rate) mark {
 // Figures returns SVG documents, each under the name of the table that it shows.
 func (c *Comparison) Figures() map[string]string {
 	figures := map[string]*figure{
-		"rates":       c.ratesFigure(func(r *ComparedRun) *Scores { return &r.Reported }),
-		"matched":     c.ratesFigure(func(r *ComparedRun) *Scores { return r.Matched }),
-		"funnel":      c.funnelFigure(),
-		"differences": c.differencesFigure(),
-		"repeats":     c.repeatsFigure(),
+		"rates":         c.ratesFigure(func(r *ComparedRun) *Scores { return &r.Reported }),
+		"matched":       c.ratesFigure(func(r *ComparedRun) *Scores { return r.Matched }),
+		"sound":         c.ratesFigure((*ComparedRun).soundReported),
+		"sound-matched": c.ratesFigure((*ComparedRun).soundMatched),
+		"funnel":        c.funnelFigure(),
+		"differences":   c.differencesFigure(),
+		"repeats":       c.repeatsFigure(),
 	}
 	for _, facet := range c.Facets {
 		figures[c.facetName(facet)] = c.facetFigure(facet)

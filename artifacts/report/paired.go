@@ -48,11 +48,12 @@ func shared(runs []byPairKey, pairKey string) [][]*Row {
 }
 
 // match scores runs a second time, if different tasks count in them.
-func (c *comparer) match(arms []*arm) {
+// It returns the runs that it scored, and how many tasks they share.
+func (c *comparer) match(arms []*arm) ([]*arm, int) {
 	// A run with no verdict at all would leave the others nothing.
 	arms = slices.DeleteFunc(slices.Clone(arms), func(a *arm) bool { return a.Reported.Rate(c.Verdict).Of == 0 })
 	if len(arms) < 2 {
-		return
+		return nil, 0
 	}
 	runs := c.pairable(arms)
 	matched, tasks := make([][]*Row, len(arms)), 0
@@ -69,14 +70,12 @@ func (c *comparer) match(arms []*arm) {
 		differ = differ || len(matched[i]) != a.Reported.Rate(c.Verdict).Of
 	}
 	if !differ {
-		return
+		return nil, 0
 	}
 	for i, a := range arms {
 		a.Matched = new(score(matched[i]))
 	}
-	c.warn("different_tasks",
-		"%s do not have %s for the same tasks, so each is scored twice: as reported, and on the %s that all have.",
-		keysOf(arms), c.Verdict, plural(tasks, "task"))
+	return arms, tasks
 }
 
 // differences tests the runs against the one at baseline, or each against each if that is -1.

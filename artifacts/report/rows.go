@@ -78,7 +78,7 @@ type Row struct {
 	AlwaysOpen             []string
 	GatesAnswered, NoTests bool
 
-	// More is how many other trials the row stands for. Only [SharesOf] takes such rows.
+	// More is how many other trials the row stands for. Only [SharesOf] and [SoundRatesOf] take such rows.
 	More int
 
 	conditions []condition

@@ -67,6 +67,13 @@ func openNote(open int) string {
 
 func (r Rate) fraction() string { return fmt.Sprintf("%d/%d", r.Yes, r.Of) }
 
+func (r Rate) withCounts() string {
+	if r.Rate == nil {
+		return none
+	}
+	return r.fraction() + " = " + r.summary()
+}
+
 func (d PairedDifference) interval() string {
 	return fmt.Sprintf("%s [%s, %s]", points(d.Difference), points(d.Low), points(d.High))
 }
@@ -96,9 +103,11 @@ func (c *Comparison) Tables() []*Table {
 	tables := []*Table{
 		c.trialsTable(), c.conditionsTable(),
 		c.ratesTable("rates", "Rates, as reported", func(r *ComparedRun) *Scores { return &r.Reported }),
+		c.soundTable("sound", "Rates on sound tasks", (*ComparedRun).soundReported),
 		c.ratesTable("matched", "Rates on the tasks that all runs share", func(r *ComparedRun) *Scores {
 			return r.Matched
 		}),
+		c.soundTable("sound-matched", "Rates on the sound tasks that all runs share", (*ComparedRun).soundMatched),
 		c.funnelTable(), c.differencesTable(), c.repeatsTable(), c.costTable(), c.totalsTable(),
 	}
 	for _, facet := range c.Facets {
@@ -140,6 +149,24 @@ func (c *Comparison) ratesTable(name, title string, scores func(*ComparedRun) *S
 		if s := scores(&r); s != nil {
 			t.add(r.name(), s.Trials.Judged, s.Passed.summary(), s.Performed.summary(), s.Preserved.summary(),
 				s.Verified.summary())
+		}
+	}
+	return t
+}
+
+func (c *Comparison) soundTable(name, title string, scores func(*ComparedRun) *Scores) *Table {
+	t := &Table{
+		Name: name, Title: title, Labels: 1,
+		Header: []string{"Run", "Unsound tasks left out", "Passed", "Performed", "Preserved", "Verified"},
+		Note: strings.Join(append([]string{
+			"Trials and percent, with a 95 % interval, without the tasks that an audit found unsound. " +
+				"An open verdict counts as a failure, unless it is open for every patch.",
+		}, c.caveats()...), " "),
+	}
+	for _, r := range c.Runs {
+		if s := scores(&r); s != nil {
+			t.add(r.name(), r.Sound.UnsoundTasks, s.Passed.withCounts(), s.Performed.withCounts(),
+				s.Preserved.withCounts(), s.Verified.withCounts())
 		}
 	}
 	return t

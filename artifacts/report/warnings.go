@@ -119,6 +119,11 @@ func (c *comparer) warnOfGroups() {
 	}
 }
 
+func shareOneState(rows []*Row) bool {
+	states, _ := groupBy(rows, byState)
+	return len(rows) > 1 && len(states) == 1 && states[0] != ""
+}
+
 func (c *comparer) warnOfFewClusters() {
 	var few, single []*arm
 	fewest := fewClusters
@@ -127,8 +132,7 @@ func (c *comparer) warnOfFewClusters() {
 		if r.Of > 0 && r.Clusters < fewClusters {
 			few, fewest = append(few, a), min(fewest, r.Clusters)
 		}
-		states, _ := groupBy(rated(a.rows, c.Verdict), byState)
-		if a.inOneState || (r.Of > 1 && len(states) == 1 && states[0] != "") {
+		if a.inOneState || shareOneState(rated(a.rows, c.Verdict)) {
 			single = append(single, a)
 		}
 	}

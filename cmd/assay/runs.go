@@ -87,8 +87,27 @@ func (c *cli) listRuns(ctx context.Context, s server) error {
 	})
 }
 
-// verifiedOf gives a run's rate, and accounts for the trials that it does not settle.
+// verifiedOf gives a run's rates as one cell of a table.
 func verifiedOf(run client.Run) string {
+	if run.SoundRates == nil {
+		return verifiedOfAll(run)
+	}
+	return verifiedOfAll(run) + "; on sound tasks " + verifiedOfSound(*run.SoundRates)
+}
+
+func verifiedOfSound(rates client.SoundRates) string {
+	r, text := rates.Verified, "not measured"
+	if r.Rate != nil {
+		text = fmt.Sprintf("%d of %d, %.1f %% [%.1f, %.1f]", r.Yes, r.Of, 100**r.Rate, 100**r.Low, 100**r.High)
+	}
+	if r.Open > 0 {
+		text += fmt.Sprintf(", %d open", r.Open)
+	}
+	return fmt.Sprintf("%s, %s left out", text, english.Plural(int(rates.UnsoundTasks), "unsound task", ""))
+}
+
+// verifiedOfAll gives a run's rate, and accounts for the trials that it does not settle.
+func verifiedOfAll(run client.Run) string {
 	s := run.Rates.Verified
 	text := fmt.Sprintf("%d of %d", s.Yes, s.Of)
 	if s.Of == 0 && s.LeftOut > 0 {
@@ -153,6 +172,9 @@ func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, e
 		}
 		n := doc.Counts
 		out.line("\nRun %s is %s. Verified: %s. Judged %d, error %d, skipped %d, stopped %d, retried %d.",
-			doc.ID, doc.Status, verifiedOf(doc.Run), n.Judged, n.Error, n.Skipped, n.Stopped, n.Retried)
+			doc.ID, doc.Status, verifiedOfAll(doc.Run), n.Judged, n.Error, n.Skipped, n.Stopped, n.Retried)
+		if doc.SoundRates != nil {
+			out.line("Verified on sound tasks: %s.", verifiedOfSound(*doc.SoundRates))
+		}
 	})
 }

@@ -21,9 +21,10 @@ type Counts struct {
 
 // Totals are what a run's trials add up to.
 type Totals struct {
-	Counts  Counts
-	Rates   report.Shares // As in a comparison of this run alone, or within a campaign, of all its runs.
-	Unknown UnknownUsage
+	Counts     Counts
+	Rates      report.Shares      // As in a comparison of this run alone, or within a campaign, of all its runs.
+	SoundRates *report.SoundRates // Nil unless a task of those runs is unsound.
+	Unknown    UnknownUsage
 }
 
 // UnknownUsage counts the trials, judged or in error, that called a model, and that a run's sums lack.

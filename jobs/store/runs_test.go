@@ -3,12 +3,14 @@ package store_test
 import (
 	"errors"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"assay/artifacts/report"
 	"assay/artifacts/result"
 	"assay/jobs/domain"
 	"assay/jobs/store"
@@ -129,4 +131,32 @@ func TestTotalsFollowARunThatWasResumed(t *testing.T) {
 	f.setStatus(run, domain.RunCompleted)
 	want.Stopped, want.Skipped = 0, 1
 	require.Equal(t, want, totals().Counts)
+}
+
+func TestTotalsHaveTheSoundRatesOfAComparison(t *testing.T) {
+	f := newFixture(t)
+	runs, trials := f.createCampaign(&domain.Campaign{}, 8)
+	var rows report.Runs
+	for run := range runs {
+		// Four tasks twice each, of which the first two share a repository state.
+		for i, trial := range trials[run] {
+			r := &trial.Record
+			r.PairKey, r.ClusterKey = strconv.Itoa(i/2), strconv.Itoa(max(1, i/2))
+			r.Status, r.Verified = result.Judged, new(i < 3)
+			if run == 1 && i >= 6 {
+				r.Status, r.Verified, r.Facets = result.Skipped, nil, map[string]string{"audit": "unsound"}
+			}
+			rows.Add(r, nil)
+		}
+		f.save(trials[run]...)
+	}
+	require.Nil(t, must(f.Totals(t.Context(), runs[0]))[0].SoundRates, "only the other run knows")
+
+	compared := must(report.Compare(rows, report.Options{})).Runs
+	for i, totals := range must(f.Totals(t.Context(), runs...)) {
+		sound := totals.SoundRates
+		require.Equal(t, []int{1, 3, 6, 2},
+			[]int{sound.UnsoundTasks, sound.Verified.Yes, sound.Verified.Of, sound.Verified.Clusters})
+		require.Equal(t, compared[i].Sound.Reported.Verified, sound.Verified)
+	}
 }

@@ -61,6 +61,7 @@ func (s *Store) addUp(ctx context.Context, runIDs []string) ([]domain.Totals, er
 			PairKey: o.PairKey, Status: result.Status(o.Status), Reason: o.Reason, Worked: o.Worked,
 			Passed: o.Passed, Performed: o.Performed, Preserved: o.Preserved, Verified: o.Verified,
 			GatesAnswered: o.GatesAnswered, NoTests: o.NoTests, More: int(o.Trials) - 1,
+			ClusterKey: o.ClusterKey, Facets: map[string]string{result.AuditFacet: o.Audit},
 		}
 		if err := o.AlwaysOpen.Decode(&row.AlwaysOpen); err != nil {
 			return nil, err
@@ -70,8 +71,9 @@ func (s *Store) addUp(ctx context.Context, runIDs []string) ([]domain.Totals, er
 		totals[i].Unknown.Tokens += int(o.LackTokens)
 		totals[i].Unknown.Cost += int(o.LackCost)
 	}
-	for i, rates := range report.SharesOf(runs) {
-		totals[i].Rates = rates
+	rates, soundRates := report.SharesOf(runs), report.SoundRatesOf(runs)
+	for i := range totals {
+		totals[i].Rates, totals[i].SoundRates = rates[i], soundRates[i]
 	}
 	return totals, nil
 }

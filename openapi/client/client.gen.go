@@ -461,7 +461,10 @@ type ComparedRun struct {
 	Reasons []ReasonCount `json:"reasons"`
 
 	// Reported Over all of its trials.
-	Reported     Scores        `json:"reported"`
+	Reported Scores `json:"reported"`
+
+	// Sound Without the tasks that are unsound in any run of its benchmark. Absent if none is.
+	Sound        *SoundScores  `json:"sound,omitempty"`
 	StatedTotals []StatedTotal `json:"statedTotals"`
 }
 
@@ -1339,6 +1342,9 @@ type Run struct {
 	SelfCheck SelfCheck `json:"selfCheck"`
 	Setup     string    `json:"setup"`
 
+	// SoundRates Without the tasks that are unsound in this run, or within a campaign, in any of its runs. Absent if none is.
+	SoundRates *SoundRates `json:"soundRates,omitempty"`
+
 	// SpentTokens Input and output tokens that providers reported, in every try.
 	SpentTokens int64 `json:"spentTokens"`
 
@@ -1670,6 +1676,29 @@ type SlipsRequest struct {
 
 	// Tasks Globs over task keys. The default is every task. Only those whose reference solution an audit has verified get slips.
 	Tasks *[]string `json:"tasks"`
+}
+
+// SoundRates defines model for SoundRates.
+type SoundRates struct {
+	Passed    Rate `json:"passed"`
+	Performed Rate `json:"performed"`
+	Preserved Rate `json:"preserved"`
+
+	// UnsoundTasks How many of its tasks that leaves out. A task's prompt modes count as one.
+	UnsoundTasks int64 `json:"unsoundTasks"`
+	Verified     Rate  `json:"verified"`
+}
+
+// SoundScores defines model for SoundScores.
+type SoundScores struct {
+	// Matched Over the sound tasks that count in every run of its benchmark. Absent if the runs do not differ in those.
+	Matched *Scores `json:"matched,omitempty"`
+
+	// Reported Over all of its other trials.
+	Reported Scores `json:"reported"`
+
+	// UnsoundTasks How many of its tasks that leaves out. A task's prompt modes count as one.
+	UnsoundTasks int64 `json:"unsoundTasks"`
 }
 
 // Stage defines model for Stage.

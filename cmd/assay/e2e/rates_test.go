@@ -115,6 +115,9 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 		case "t5":
 			r.ModelCalls = new(int64(1))
 		}
+		if r.TaskKey == "t0" || r.TaskKey == "t3" {
+			r.Facets = map[string]string{result.AuditFacet: result.Unsound}
+		}
 	}
 	a, err := archive.Open(bytes.NewReader(exported), int64(len(exported)))
 	require.NoError(t, err)
@@ -141,7 +144,11 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 	}, archive.Options{Scratch: t.TempDir()})
 	require.NoError(t, err)
 	h.write("edited.zip", edited.String())
-	require.Contains(t, s.ok("import", filepath.Join(h.dir, "edited.zip")), "2 of 4, 2 open, 3 tasks left out")
+	const sound = "2 of 3, 66.7 % [20.8, 93.9], 1 open, 2 unsound tasks left out"
+	require.Contains(t, s.ok("import", filepath.Join(h.dir, "edited.zip")),
+		"2 of 4, 2 open, 3 tasks left out; on sound tasks "+sound)
+	require.Contains(t, s.ok("runs", "show", a.Runs[0].ID), "Verified on sound tasks: "+sound)
+	require.NotContains(t, s.ok("runs", "show", a.Runs[1].ID), "sound")
 
 	campaign = parse[client.Campaign](t, s.get("/api/campaigns/"+campaign.ID))
 	require.Equal(t, client.Share{Of: 4, LeftOut: 3, TasksLeftOut: 3}, campaign.Runs[1].Rates.Verified,
@@ -150,6 +157,7 @@ func TestRunsCampaignsAndComparisonsLeaveOutTheSameTasks(t *testing.T) {
 	together := parse[client.Comparison](t, s.ok("compare", "--json", filepath.Join(h.dir, "edited.zip")))
 	for i, run := range campaign.Runs {
 		require.Equal(t, run.Rates, sharesOf(together.Runs[i].Reported))
+		require.Equal(t, run.SoundRates.Verified, together.Runs[i].Sound.Reported.Verified)
 		alone := parse[client.Comparison](t, s.ok("compare", "--json", run.ID)).Runs[0]
 		require.Equal(t, parse[client.Run](t, s.get("/api/runs/"+run.ID)).Rates, sharesOf(alone.Reported))
 	}

@@ -93,4 +93,5 @@ type Trial struct {
 	NoTests        *bool
 	LacksTokens    *bool
 	LacksCost      *bool
+	ClusterKey     *string
 }

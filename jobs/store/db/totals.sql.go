@@ -89,11 +89,12 @@ SELECT run_id, coalesce(pair_key, '') AS pair_key, status, passed, performed, pr
         WHEN status = 'error' THEN coalesce(record ->> 'agentSeconds', record ->> 'evaluateSeconds') IS NOT NULL
         ELSE true
     END)::boolean AS worked,
+    coalesce(cluster_key, '') AS cluster_key, coalesce(facets ->> 'audit', '')::text AS audit,
     count(*) AS trials,
-    count(*) FILTER (WHERE lacks_tokens) AS lack_tokens,
-    count(*) FILTER (WHERE lacks_cost) AS lack_cost
-FROM trials WHERE run_id = ANY($1::uuid[]) AND status IN ('judged', 'error')
-GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
+    count(*) FILTER (WHERE lacks_tokens AND status IN ('judged', 'error')) AS lack_tokens,
+    count(*) FILTER (WHERE lacks_cost AND status IN ('judged', 'error')) AS lack_cost
+FROM trials WHERE run_id = ANY($1::uuid[])
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
 `
 
 type OutcomesRow struct {
@@ -109,12 +110,14 @@ type OutcomesRow struct {
 	NoTests       bool
 	Reason        string
 	Worked        bool
+	ClusterKey    string
+	Audit         string
 	Trials        int64
 	LackTokens    int64
 	LackCost      int64
 }
 
-// A row stands for the ended trials that count alike in every rate.
+// A row stands for the trials that count alike in every rate.
 func (q *Queries) Outcomes(ctx context.Context, runIds []string) ([]OutcomesRow, error) {
 	rows, err := q.db.Query(ctx, outcomes, runIds)
 	if err != nil {
@@ -137,6 +140,8 @@ func (q *Queries) Outcomes(ctx context.Context, runIds []string) ([]OutcomesRow,
 			&i.NoTests,
 			&i.Reason,
 			&i.Worked,
+			&i.ClusterKey,
+			&i.Audit,
 			&i.Trials,
 			&i.LackTokens,
 			&i.LackCost,

@@ -22,7 +22,7 @@ func (q *Queries) AnalyzeTrials(ctx context.Context) error {
 }
 
 const firstOpenTrial = `-- name: FirstOpenTrial :one
-SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost FROM trials WHERE run_id = $1 AND status IN ('queued', 'running', 'evaluating')
+SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost, cluster_key FROM trials WHERE run_id = $1 AND status IN ('queued', 'running', 'evaluating')
 ORDER BY position LIMIT 1
 `
 
@@ -56,6 +56,7 @@ func (q *Queries) FirstOpenTrial(ctx context.Context, runID string) (Trial, erro
 		&i.NoTests,
 		&i.LacksTokens,
 		&i.LacksCost,
+		&i.ClusterKey,
 	)
 	return i, err
 }
@@ -70,7 +71,7 @@ type InsertTrialsParams struct {
 }
 
 const latestEndedTrials = `-- name: LatestEndedTrials :many
-SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost FROM trials WHERE run_id = $1 AND status IN ('judged', 'error')
+SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost, cluster_key FROM trials WHERE run_id = $1 AND status IN ('judged', 'error')
 ORDER BY (record ->> 'finishedAt')::timestamptz DESC NULLS LAST LIMIT $2::bigint
 `
 
@@ -115,6 +116,7 @@ func (q *Queries) LatestEndedTrials(ctx context.Context, arg LatestEndedTrialsPa
 			&i.NoTests,
 			&i.LacksTokens,
 			&i.LacksCost,
+			&i.ClusterKey,
 		); err != nil {
 			return nil, err
 		}
@@ -127,7 +129,7 @@ func (q *Queries) LatestEndedTrials(ctx context.Context, arg LatestEndedTrialsPa
 }
 
 const leasedTrials = `-- name: LeasedTrials :many
-SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost FROM trials WHERE run_id = $1 AND lease_expires_at IS NOT NULL ORDER BY position
+SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost, cluster_key FROM trials WHERE run_id = $1 AND lease_expires_at IS NOT NULL ORDER BY position
 `
 
 func (q *Queries) LeasedTrials(ctx context.Context, runID string) ([]Trial, error) {
@@ -166,6 +168,7 @@ func (q *Queries) LeasedTrials(ctx context.Context, runID string) ([]Trial, erro
 			&i.NoTests,
 			&i.LacksTokens,
 			&i.LacksCost,
+			&i.ClusterKey,
 		); err != nil {
 			return nil, err
 		}
@@ -178,7 +181,7 @@ func (q *Queries) LeasedTrials(ctx context.Context, runID string) ([]Trial, erro
 }
 
 const lockTrial = `-- name: LockTrial :one
-SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost FROM trials WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost, cluster_key FROM trials WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) LockTrial(ctx context.Context, id string) (Trial, error) {
@@ -211,6 +214,7 @@ func (q *Queries) LockTrial(ctx context.Context, id string) (Trial, error) {
 		&i.NoTests,
 		&i.LacksTokens,
 		&i.LacksCost,
+		&i.ClusterKey,
 	)
 	return i, err
 }
@@ -300,7 +304,7 @@ func (q *Queries) StopUnstartedTrials(ctx context.Context, arg StopUnstartedTria
 }
 
 const trial = `-- name: Trial :one
-SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost FROM trials WHERE id = $1
+SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost, cluster_key FROM trials WHERE id = $1
 `
 
 func (q *Queries) Trial(ctx context.Context, id string) (Trial, error) {
@@ -333,12 +337,13 @@ func (q *Queries) Trial(ctx context.Context, id string) (Trial, error) {
 		&i.NoTests,
 		&i.LacksTokens,
 		&i.LacksCost,
+		&i.ClusterKey,
 	)
 	return i, err
 }
 
 const trials = `-- name: Trials :many
-SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost FROM trials WHERE run_id = $1 AND position > $2::bigint ORDER BY position LIMIT $3::bigint
+SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost, cluster_key FROM trials WHERE run_id = $1 AND position > $2::bigint ORDER BY position LIMIT $3::bigint
 `
 
 type TrialsParams struct {
@@ -383,6 +388,7 @@ func (q *Queries) Trials(ctx context.Context, arg TrialsParams) ([]Trial, error)
 			&i.NoTests,
 			&i.LacksTokens,
 			&i.LacksCost,
+			&i.ClusterKey,
 		); err != nil {
 			return nil, err
 		}
@@ -395,7 +401,7 @@ func (q *Queries) Trials(ctx context.Context, arg TrialsParams) ([]Trial, error)
 }
 
 const unjudgedTrials = `-- name: UnjudgedTrials :many
-SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost FROM trials
+SELECT id, run_id, position, task, record, status, passed, performed, preserved, verified, phase, claimed, lease_expires_at, epoch, faults, cancel, try, worker, not_before, facets, pair_key, always_open, gates_answered, no_tests, lacks_tokens, lacks_cost, cluster_key FROM trials
 WHERE run_id = $1 AND status IN ('stopped', 'error') AND ($2::boolean OR phase = 'evaluate')
 ORDER BY position
 `
@@ -441,6 +447,7 @@ func (q *Queries) UnjudgedTrials(ctx context.Context, arg UnjudgedTrialsParams) 
 			&i.NoTests,
 			&i.LacksTokens,
 			&i.LacksCost,
+			&i.ClusterKey,
 		); err != nil {
 			return nil, err
 		}

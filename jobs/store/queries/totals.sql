@@ -16,7 +16,7 @@ SELECT run_id,
 FROM trials WHERE run_id = ANY(@run_ids::uuid[]) GROUP BY run_id;
 
 -- name: Outcomes :many
--- A row stands for the ended trials that count alike in every rate.
+-- A row stands for the trials that count alike in every rate.
 SELECT run_id, coalesce(pair_key, '') AS pair_key, status, passed, performed, preserved, verified, always_open,
     gates_answered::boolean, no_tests::boolean,
     (CASE WHEN status = 'error' THEN coalesce(record ->> 'reason', '') ELSE '' END)::text AS reason,
@@ -24,8 +24,9 @@ SELECT run_id, coalesce(pair_key, '') AS pair_key, status, passed, performed, pr
         WHEN status = 'error' THEN coalesce(record ->> 'agentSeconds', record ->> 'evaluateSeconds') IS NOT NULL
         ELSE true
     END)::boolean AS worked,
+    coalesce(cluster_key, '') AS cluster_key, coalesce(facets ->> 'audit', '')::text AS audit,
     count(*) AS trials,
-    count(*) FILTER (WHERE lacks_tokens) AS lack_tokens,
-    count(*) FILTER (WHERE lacks_cost) AS lack_cost
-FROM trials WHERE run_id = ANY(@run_ids::uuid[]) AND status IN ('judged', 'error')
-GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12;
+    count(*) FILTER (WHERE lacks_tokens AND status IN ('judged', 'error')) AS lack_tokens,
+    count(*) FILTER (WHERE lacks_cost AND status IN ('judged', 'error')) AS lack_cost
+FROM trials WHERE run_id = ANY(@run_ids::uuid[])
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14;

@@ -66,7 +66,9 @@ export function ComparePage() {
                 </ul>
               )}
               <Rates runs={c.runs} over="reported" />
-              {c.runs.some((run) => run.matched) && <Rates runs={c.runs} over="matched" />}
+              <Rates runs={c.runs} over="reported" sound />
+              <Rates runs={c.runs} over="matched" />
+              <Rates runs={c.runs} over="matched" sound />
               <Conditions comparison={c} />
               <Funnel runs={c.runs} />
               <div className="row">

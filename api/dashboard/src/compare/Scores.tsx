@@ -1,6 +1,6 @@
 import { Link } from "wouter";
 import type { Schemas } from "../api/client";
-import { capital, count, NOT_REPORTED, percent, short, usd, words } from "../lib/format";
+import { capital, count, NOT_REPORTED, percent, plural, short, usd, words } from "../lib/format";
 import { Unsettled } from "../runs/describe";
 import { Card, Scroll } from "../ui/Page";
 
@@ -40,7 +40,7 @@ export function Interval({ low, at, high, zero }: { low: number; at: number; hig
   );
 }
 
-function Rate({ of: r }: { of: Schemas["Rate"] }) {
+export function Rate({ of: r }: { of: Schemas["Rate"] }) {
   if (r.rate === null) return <span className="muted">not measured</span>;
   const known = r.low !== null && r.high !== null;
   const title =
@@ -70,8 +70,16 @@ const SET_ASIDE = [
   "nonConformant",
 ] as const;
 
-export function Rates({ runs, over }: { runs: Compared[]; over: "reported" | "matched" }) {
-  const title = over === "reported" ? "Rates" : "Rates on the tasks that the runs share";
+const TITLES = {
+  all: { reported: "Rates", matched: "Rates on the tasks that the runs share" },
+  sound: { reported: "Rates on sound tasks", matched: "Rates on the sound tasks that the runs share" },
+};
+
+/** Shows nothing if no run has these scores. */
+export function Rates({ runs, over, sound }: { runs: Compared[]; over: "reported" | "matched"; sound?: boolean }) {
+  const title = TITLES[sound ? "sound" : "all"][over];
+  const scoresOf = (run: Compared) => (sound ? run.sound : run)?.[over];
+  if (!runs.some(scoresOf)) return null;
   return (
     <Card title={title} tools={<span className="muted small">with 95% intervals</span>}>
       <Scroll label={title}>
@@ -87,7 +95,7 @@ export function Rates({ runs, over }: { runs: Compared[]; over: "reported" | "ma
           </thead>
           <tbody>
             {runs.map((run) => {
-              const s = run[over];
+              const s = scoresOf(run);
               if (!s) return null;
               const { usdPerVerified: cost, tokensPerVerified: tokens } = s.cost;
               return (
@@ -96,6 +104,7 @@ export function Rates({ runs, over }: { runs: Compared[]; over: "reported" | "ma
                     <Name run={run} />
                     <div className="row small muted">
                       {run.benchmark} · {count(s.trials.judged)} of {count(s.trials.planned)} judged
+                      {sound && run.sound && ` · ${plural(run.sound.unsoundTasks, "unsound task")} left out`}
                       {SET_ASIDE.map(
                         (kind) =>
                           s.trials[kind] > 0 && (

@@ -10,6 +10,7 @@ import { costOf, runTitle, Share, Tags, tokensOf } from "./describe";
 import { useLiveTrials } from "./live";
 import { RunActions } from "./RunActions";
 import { RunConditions } from "./RunConditions";
+import { SoundRates } from "./SoundRates";
 import { TrialList } from "./TrialList";
 
 export function RunPage({ id }: { id: string }) {
@@ -58,6 +59,7 @@ function Trials({ run }: { run: Run }) {
   return (
     <>
       <Totals run={run} />
+      {run.soundRates && <SoundRates of={run.soundRates} />}
       <TrialList run={run} trials={trials} />
     </>
   );

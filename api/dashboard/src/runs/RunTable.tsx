@@ -4,7 +4,7 @@ import { shortId } from "../lib/format";
 import { toggled } from "../lib/hooks";
 import { Ago, Elapsed, Scroll } from "../ui/Page";
 import { stateOf, Status } from "../ui/Status";
-import { costOf, Judged, runName, runTitle, Share, Tags, taskEnding, tokensOf } from "./describe";
+import { costOf, Judged, runName, runTitle, Share, SoundShare, Tags, taskEnding, tokensOf } from "./describe";
 
 /** With `onChoose`, each row has a box to tick. */
 export function RunTable({
@@ -74,6 +74,7 @@ export function RunTable({
                 </td>
                 <td className="number">
                   <Share share={run.rates.verified} />
+                  {run.soundRates && <SoundShare of={run.soundRates} />}
                 </td>
                 <td className="number wide">{tokensOf(run) || <span className="muted">–</span>}</td>
                 <td className="number wide">{costOf(run) || <span className="muted">–</span>}</td>

@@ -20,6 +20,15 @@ export function Share({ share }: { share: Schemas["Share"] }) {
   );
 }
 
+/** The rate of verified on sound tasks, in brief. */
+export const SoundShare = ({ of: { verified: r, unsoundTasks } }: { of: Schemas["SoundRates"] }) => (
+  <div className="muted small">
+    <div>sound: {r.rate === null ? "not measured" : `${percent(r.rate)} ${count(r.yes)}/${count(r.of)}`}</div>
+    <div>{r.low !== null && r.high !== null && `${percent(r.low)} to ${percent(r.high)}`}</div>
+    <div>{count(unsoundTasks)} unsound left out</div>
+  </div>
+);
+
 export const Unsettled = ({ share: { open, tasksLeftOut } }: { share: Schemas["Share"] }) => (
   <>
     {open > 0 && (
