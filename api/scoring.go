@@ -36,12 +36,13 @@ type RunList struct {
 // TaskAudit is what is known about whether a task's verdicts can be trusted.
 type TaskAudit struct {
 	TaskKey        string  `json:"taskKey"`
-	Status         *string `json:"status" doc:"controlled, uncontrolled or unsound. Null if it was not audited as it is today."`
+	Status         *string `json:"status" doc:"controlled, uncontrolled or unsound. Null if nothing is known of the task as it is today."`
 	BaselineSound  *bool   `json:"baselineSound"`
 	NoopFails      *bool   `json:"noopFails"`
 	OraclePasses   *bool   `json:"oraclePasses"`
 	OracleVerified *bool   `json:"oracleVerified" doc:"The reference solution's verdict verified. A task gets slips only if it is true."`
 	Message        string  `json:"message"`
+	Audited        bool    `json:"audited" doc:"An audit here has finished for the task as it is today. If not, a status comes from the benchmark."`
 }
 
 // AuditList is what audits have found.

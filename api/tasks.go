@@ -8,6 +8,7 @@ import (
 	"assay/artifacts/result"
 	"assay/jobs/catalog"
 	"assay/jobs/library"
+	"assay/jobs/plan"
 )
 
 // Task is a benchmark's task.
@@ -49,10 +50,12 @@ func (s *server) listTasks(ctx context.Context, in *TaskQuery) (list TaskList, _
 		return list, huma.Error422UnprocessableEntity(err.Error())
 	}
 	entries := catalog.Describe(s.Library, benchmark, set, tasks)
+	var auditor catalog.Auditor = plan.Shipped{Library: s.Library, Progress: s.Progress}
 	if s.Runs != nil {
-		if err := catalog.AddAudits(ctx, s.Runs.Planner, in.ID, entries); err != nil {
-			return list, err
-		}
+		auditor = s.Runs.Planner
+	}
+	if err := catalog.AddAudits(ctx, auditor, in.ID, entries); err != nil {
+		return list, err
 	}
 	for _, e := range entries {
 		item := Task{

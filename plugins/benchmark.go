@@ -163,6 +163,11 @@ func (p *Plugin) checkTask(set sdk.TaskSet, t sdk.Task) error {
 	if strings.TrimSpace(t.Instruction) == "" {
 		return errors.New("instruction is empty")
 	}
+	// YAML gives any scalar as text, so "unsound: false" would mark the task.
+	noReason := []string{"", "true", "false", "yes", "no"}
+	if t.Unsound != "" && slices.Contains(noReason, strings.ToLower(strings.TrimSpace(t.Unsound))) {
+		return fmt.Errorf("unsound needs the reason, not %q; leave it out for a sound task", t.Unsound)
+	}
 	if t.Solution == sdk.SolutionCommit {
 		if !parentPattern.MatchString(repo.Source.Ref) {
 			return fmt.Errorf("the solution %s needs a repository whose ref is a full commit id and a ^",

@@ -47,7 +47,7 @@ func Describe(l *library.Library, benchmark *plugins.Plugin, set sdk.TaskSet, ta
 	return entries
 }
 
-// Auditor has the results of audits. [plan.Planner] is one.
+// Auditor has the results of audits. [plan.Planner] and [plan.Shipped] are such.
 type Auditor interface {
 	Audits(ctx context.Context, benchmark string, patterns []string) ([]plan.TaskAudit, error)
 }

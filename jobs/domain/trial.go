@@ -88,4 +88,7 @@ type Task struct {
 	Prompt     string         `json:"prompt"`
 	// Fingerprint ties an audit's finding to the task as it was.
 	Fingerprint string `json:"fingerprint"`
+	// AuditKey is the first of the tasks that are judged alike. Their finding is stored under it, so
+	// that an audit of any of them replaces it. The default is the task's own key.
+	AuditKey string `json:"auditKey,omitempty"`
 }

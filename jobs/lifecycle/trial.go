@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"strings"
 
 	"assay/artifacts/result"
@@ -168,7 +169,7 @@ func (s *step) saveAudit() {
 	}
 	r.Stages = nil
 	s.do(SaveAudit{r.Benchmark, domain.Audit{
-		TaskKey: r.TaskKey, Agent: r.Agent, Finding: r.Judgement,
+		TaskKey: cmp.Or(s.Trial.Task.AuditKey, r.TaskKey), Agent: r.Agent, Finding: r.Judgement,
 		Fingerprint: s.Trial.Task.Fingerprint + " " + result.OrZero(r.Provenance.DataTree),
 	}})
 }

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"assay/artifacts/result"
 	"assay/evalstages"
 	"assay/jobs/domain"
+	"assay/jobs/library"
 	"assay/plugins/sdk"
 )
 
@@ -41,6 +43,8 @@ type TaskAudit struct {
 	OraclePasses   *bool
 	OracleVerified *bool
 	Message        string
+	// Audited is true if an audit here has finished for the task as it is today.
+	Audited bool
 }
 
 // Audits returns what is known about the matching tasks, in order.
@@ -49,15 +53,37 @@ func (pl *Planner) Audits(ctx context.Context, benchmark string, patterns []stri
 	if err != nil {
 		return nil, err
 	}
-	audits := []TaskAudit{}
+	return p.taskAudits(), nil
+}
+
+// Shipped knows only what a benchmark says of its own tasks, and so needs no database.
+type Shipped struct {
+	Library  *library.Library
+	Progress library.Progress
+}
+
+// Audits is [Planner.Audits] for a home that has stored nothing.
+func (s Shipped) Audits(ctx context.Context, benchmark string, patterns []string) (_ []TaskAudit, err error) {
+	p := &Plan{}
+	if p.benchmark, err = s.Library.Catalog.Get(sdk.KindBenchmark, benchmark); err != nil {
+		return nil, domain.Refuse("benchmark", err)
+	}
+	if err := p.listTasks(ctx, s.Library, p.benchmark, patterns, s.Progress); err != nil {
+		return nil, err
+	}
+	return p.taskAudits(), nil
+}
+
+func (p *Plan) taskAudits() (audits []TaskAudit) {
 	for _, task := range p.Tasks {
 		audits = append(audits, p.audit(task))
 	}
-	return audits, nil
+	return audits
 }
 
 // fingerprint covers a task and the plugins that define and judge it.
 func (p *Plan) fingerprint(task sdk.Task) string {
+	task.Unsound = "" // The mark changes no verdict.
 	// These came from JSON, so they can be written as it.
 	data, _ := json.Marshal([]any{task, p.repositories[task.Repository], p.revisions, p.process.Version})
 	return fmt.Sprintf("%x", sha256.Sum256(data))
@@ -70,26 +96,44 @@ func (p *Plan) sameFiles(task sdk.Task, tree string) bool {
 	return tree == now || (now == "" && p.repositories[task.Repository].Source.Path == "")
 }
 
-// Unchanged reports whether a task is still as it was for an earlier trial.
-func (p *Plan) Unchanged(task sdk.Task, earlier *domain.Trial) bool {
+// Unchanged reports whether an earlier trial's task is still as it was.
+func (p *Plan) Unchanged(earlier *domain.Trial) bool {
 	tree := earlier.Record.Provenance.DataTree
-	return earlier.Task.Fingerprint == p.fingerprint(task) && (tree == nil || p.sameFiles(task, *tree))
+	return slices.ContainsFunc(p.pairs[earlier.Record.PairKey], func(task sdk.Task) bool {
+		return earlier.Task.Fingerprint == p.fingerprint(task) && (tree == nil || p.sameFiles(task, *tree))
+	})
 }
 
-// ReferenceVerified reports whether an audit has verified a task's reference solution.
+// ReferenceVerified reports whether an audit here has verified a task's reference solution.
 func (p *Plan) ReferenceVerified(task sdk.Task) bool {
-	return result.OrZero(p.audit(task).OracleVerified)
+	a, _ := p.storedAudit(task)
+	return result.OrZero(a.OracleVerified)
 }
 
+// audit gives the benchmark's own mark the last word.
 func (p *Plan) audit(task sdk.Task) TaskAudit {
-	findings := map[string]*result.Judgement{}
-	for _, stored := range p.audits[task.Key] {
-		if fingerprint, tree, _ := strings.Cut(stored.Fingerprint, " "); fingerprint == p.fingerprint(task) &&
-			p.sameFiles(task, tree) {
-			findings[stored.Agent] = &stored.Finding
+	a, _ := p.storedAudit(task)
+	if task.Unsound != "" {
+		a.Status, a.Message = new(Unsound), task.Unsound
+	}
+	return a
+}
+
+// storedAudit returns what audits here have found about a task or those judged alike, and on which tree.
+func (p *Plan) storedAudit(task sdk.Task) (_ TaskAudit, tree string) {
+	alike, findings := p.alike(task), map[string]*result.Judgement{}
+	for _, holder := range alike {
+		for _, stored := range p.audits[holder.Key] {
+			fingerprint, audited, _ := strings.Cut(stored.Fingerprint, " ")
+			madeOn := func(t sdk.Task) bool { return fingerprint == p.fingerprint(t) }
+			if findings[stored.Agent] == nil && slices.ContainsFunc(alike, madeOn) && p.sameFiles(task, audited) {
+				findings[stored.Agent], tree = &stored.Finding, audited
+			}
 		}
 	}
-	return assess(task, p.Settings.Rules, findings[NegativeControl], findings[PositiveControl])
+	a := assess(task, library.Rules(p.benchmark.Benchmark), findings[NegativeControl], findings[PositiveControl])
+	a.Audited = a.Status != nil
+	return a, tree
 }
 
 // assess draws the conclusion from the controls' findings. One that is nil was not made.

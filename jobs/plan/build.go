@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -79,7 +78,7 @@ func (p *Plan) Trial(run *domain.Run, task sdk.Task, repeat int) (*domain.Trial,
 	pin := p.Repository(task).Pin()
 	record := result.Trial{
 		FormatVersion: result.FormatVersion, ID: domain.NewID(), RunID: run.ID, TaskKey: task.Key, Repeat: repeat,
-		PairKey: cmp.Or(task.PairKey, task.Key), ClusterKey: pin, Facets: p.Facets(task), TraceID: run.TraceID(),
+		PairKey: pairKey(task), ClusterKey: pin, Facets: p.Facets(task), TraceID: run.TraceID(),
 		Benchmark: req.Benchmark, Agent: req.Agent, SetupID: req.Setup,
 		Provider: result.OrNull(req.Provider), Model: result.OrNull(req.Model),
 		Provenance: result.Provenance{
@@ -90,10 +89,13 @@ func (p *Plan) Trial(run *domain.Run, task sdk.Task, repeat int) (*domain.Trial,
 	if p.Settings.Origin != domain.OriginScore {
 		record.Provenance.PromptSHA256 = new(fmt.Sprintf("%x", sha256.Sum256([]byte(prompt))))
 	}
-	fingerprint := p.fingerprint(task)
+	fingerprint, auditKey := p.fingerprint(task), ""
+	if p.Settings.Origin == domain.OriginAudit {
+		auditKey = p.alike(task)[0].Key
+	}
 	task.Options, repo.Options = p.override.Outrank(task.Options), p.override.Outrank(repo.Options)
 	return &domain.Trial{
 		ID: record.ID, Record: domain.Unstarted(record, p.Settings), Phase: domain.PhaseBaseline,
-		Task: domain.Task{Task: task, Repository: repo, Prompt: prompt, Fingerprint: fingerprint},
+		Task: domain.Task{Task: task, Repository: repo, Prompt: prompt, Fingerprint: fingerprint, AuditKey: auditKey},
 	}, nil
 }

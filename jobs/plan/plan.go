@@ -47,6 +47,8 @@ type Plan struct {
 	benchmark    *plugins.Plugin
 	override     settings.Override
 	repositories map[string]sdk.Repository
+	// pairs are all of the benchmark's tasks, chosen or not, by their pair key.
+	pairs map[string][]sdk.Task
 	// revisions are those of the benchmark and its metrics.
 	revisions []string
 	audits    map[string][]*domain.Audit
@@ -173,29 +175,40 @@ func (pl *Planner) PlanTasks(ctx context.Context, req domain.RunRequest) (*Plan,
 		}
 		p.revisions = append(p.revisions, metric.Revision())
 	}
-	set, err := pl.Library.Tasks(ctx, benchmark, pl.Progress)
-	if err != nil {
-		return nil, domain.Refuse("benchmark", err)
-	}
-	p.repositories = set.Repositories
-	if p.Tasks, err = library.Select(set, req.Tasks); err != nil {
-		return nil, domain.Refuse("tasks", err)
-	}
-	trees := map[string]string{}
-	p.provisioned = func(name string) string {
-		if _, known := trees[name]; !known {
-			data, _ := pl.Library.Stored(library.Repository{
-				Benchmark: benchmark, Name: name, Repository: p.repositories[name],
-			})
-			trees[name] = data.Tree
-		}
-		return trees[name]
+	if err := p.listTasks(ctx, pl.Library, benchmark, req.Tasks, pl.Progress); err != nil {
+		return nil, err
 	}
 	audits, err := pl.Store.Audits(ctx, benchmark.ID)
 	for _, a := range audits {
 		p.audits[a.TaskKey] = append(p.audits[a.TaskKey], a)
 	}
 	return p, err
+}
+
+// listTasks chooses among the tasks of a benchmark, which is given without its overrides.
+func (p *Plan) listTasks(
+	ctx context.Context, l *library.Library, benchmark *plugins.Plugin, patterns []string, progress library.Progress,
+) error {
+	set, err := l.Tasks(ctx, benchmark, progress)
+	if err != nil {
+		return domain.Refuse("benchmark", err)
+	}
+	if p.Tasks, err = library.Select(set, patterns); err != nil {
+		return domain.Refuse("tasks", err)
+	}
+	p.repositories, p.pairs = set.Repositories, map[string][]sdk.Task{}
+	for _, t := range set.Tasks {
+		p.pairs[pairKey(t)] = append(p.pairs[pairKey(t)], t)
+	}
+	trees := map[string]string{}
+	p.provisioned = func(name string) string {
+		if _, known := trees[name]; !known {
+			data, _ := l.Stored(library.Repository{Benchmark: benchmark, Name: name, Repository: p.repositories[name]})
+			trees[name] = data.Tree
+		}
+		return trees[name]
+	}
+	return nil
 }
 
 // selfCheckStages are the gates that eval.sh runs, whatever stages the run has.

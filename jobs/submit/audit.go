@@ -9,8 +9,9 @@ import (
 	"assay/plugins/sdk"
 )
 
-// Audit queues the control agents on a benchmark's tasks. Each trial stores its finding as it ends.
-// If the same audit was left unfinished, that one goes on instead. With keep, a finished one is returned as it is.
+// Audit queues the control agents on a benchmark's tasks, once for those that are judged alike. Each trial stores its
+// finding as it ends. If the same audit was left unfinished, that one goes on instead.
+// With keep, a finished one is returned as it is.
 func (s *Submitter) Audit(ctx context.Context, benchmark string, patterns []string, keep bool) ([]*domain.Run, error) {
 	controls, err := s.planControls(ctx, benchmark, patterns)
 	if err != nil {
@@ -48,10 +49,10 @@ func (s *Submitter) planControls(ctx context.Context, benchmark string, patterns
 	p.Settings.Origin = domain.OriginAudit
 	solved := narrow(p, func(t sdk.Task) bool { return t.Solution != "" })
 	if len(solved.Tasks) == 0 {
-		return []*plan.Plan{p}, nil
+		return []*plan.Plan{p.Distinct()}, nil
 	}
 	solved.Settings.Request.Agent = plan.PositiveControl
-	return []*plan.Plan{p, solved}, nil
+	return []*plan.Plan{p.Distinct(), solved.Distinct()}, nil
 }
 
 // narrow returns a plan for some of another's tasks, which it asks for by their keys.

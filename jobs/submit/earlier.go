@@ -8,6 +8,7 @@ import (
 	"assay/artifacts/result"
 	"assay/jobs/domain"
 	"assay/jobs/plan"
+	"assay/plugins/sdk"
 )
 
 // earlierRun is one that an audit has no need to start again.
@@ -27,16 +28,17 @@ func (s *Submitter) earlier(ctx context.Context, p *plan.Plan) (*earlierRun, err
 	if err != nil {
 		return nil, err
 	}
-	tasks, seen, finished := p.ByKey(), map[string]bool{}, run.Status.Final()
+	seen, finished := map[string]bool{}, run.Status.Final()
 	for _, t := range trials {
-		if !p.Unchanged(tasks[t.Record.TaskKey], t) {
+		if !p.Unchanged(t) {
 			return nil, nil
 		}
 		seen[t.Record.TaskKey] = true
 		finished = finished && (domain.HasFinding(t.Record) || t.Record.Status == result.Skipped)
 	}
 	// A pattern may match more tasks by now. Only slips leave some out.
-	grown := len(seen) < len(tasks) && run.Settings.Origin != domain.OriginSlips
+	grown := run.Settings.Origin != domain.OriginSlips &&
+		slices.ContainsFunc(p.Tasks, func(t sdk.Task) bool { return !seen[t.Key] })
 	if grown || !finished && run.PrunedAt != nil {
 		return nil, nil
 	}

@@ -27,7 +27,7 @@ func (s *Submitter) Slips(
 		return nil, err
 	}
 	all.Settings.Origin, all.Settings.Slips = domain.OriginSlips, asked
-	p := narrow(all, all.ReferenceVerified)
+	p := narrow(all, all.ReferenceVerified).Distinct()
 	if len(p.Tasks) == 0 {
 		return nil, domain.Refusef("tasks", "slips need a task whose reference solution an audit has verified, "+
 			"and none of the %d is one", len(all.Tasks))
@@ -80,7 +80,11 @@ func (s *Submitter) makeSlips(
 		return s.Planner.Library.Reference(ctx, p.Repository(task), task.Solution, p.Settings.Limits.PatchBytes,
 			s.Planner.Progress)
 	}
-	made, err := slips.Spread(p.Settings.Request.Tasks, asked.Count, asked.Seed,
+	var keys []string
+	for _, task := range p.Tasks {
+		keys = append(keys, task.Key)
+	}
+	made, err := slips.Spread(keys, asked.Count, asked.Seed,
 		func(key string, order slips.Order) (_ []slips.Slip, err error) {
 			s.Planner.Progress(fmt.Sprintf("%s: making slips [%d/%d]", key, len(order.Taken), asked.Count))
 			if references[key], err = reference(tasks[key]); err != nil {

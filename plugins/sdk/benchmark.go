@@ -148,6 +148,9 @@ type Task struct {
 	Label string `json:"label,omitempty"`
 	// Unavailable says why the task cannot run. It then needs nothing but its Key.
 	Unavailable string `json:"unavailable,omitempty"`
+	// Unsound says why the task's verdicts cannot be trusted, such as a hidden test that contradicts
+	// the instruction. The task still runs, and is unsound whatever an audit finds.
+	Unsound string `json:"unsound,omitempty"`
 	// Repairs says what had to be mended in the published task.
 	Repairs []string `json:"repairs,omitempty"`
 	// File is the published file that the task was read from.

@@ -4,6 +4,7 @@ package refactorbench
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,11 @@ var (
 	keyPart = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9._+-]{0,199}$`)
 )
 
+// unsoundTasks maps <repository>/<task> to the reason why it is unsound.
+//
+//go:embed unsound.yaml
+var unsoundTasks []byte
+
 // Alternative follows a task's name in that of its second solution, which is in another style.
 const Alternative = ".alt"
 
@@ -46,6 +52,11 @@ func Run(_ context.Context, req sdk.Request, log io.Writer) (sdk.Response, error
 	}
 	defer root.Close()
 	data := root.FS()
+
+	var unsound map[string]string
+	if err := textfile.DecodeYAML(unsoundTasks, &unsound); err != nil {
+		return sdk.Response{}, fmt.Errorf("unsound.yaml: %w", err)
+	}
 
 	var tasks []sdk.Task
 	seen := map[string]bool{}
@@ -64,7 +75,7 @@ func Run(_ context.Context, req sdk.Request, log io.Writer) (sdk.Response, error
 				fmt.Fprintf(log, "warning: %s is left out: %v\n", pair[2], err)
 				continue
 			}
-			seen[task.Key] = true
+			seen[task.Key], task.Unsound = true, unsound[task.PairKey]
 			if _, err := fs.Stat(os.DirFS(req.PluginDir), Script(task.PairKey)); err == nil {
 				task.Solution = Script(task.PairKey)
 			}

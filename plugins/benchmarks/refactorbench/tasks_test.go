@@ -5,14 +5,18 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/stretchr/testify/require"
+
 	"assay/plugins"
 	"assay/plugins/benchmarks/refactorbench"
 	"assay/plugins/sdk"
+	"assay/plugins/textfile"
 )
 
 // data has one task per repository, whose test is named differently from it.
@@ -144,5 +148,28 @@ func TestTheManifestFitsTheModule(t *testing.T) {
 				t.Errorf("the environment of %s has the project itself: %s", name, pin)
 			}
 		}
+	}
+}
+
+func TestAnUnsoundTaskIsMarkedInAllThreeModes(t *testing.T) {
+	var reasons map[string]string
+	text, err := os.ReadFile("unsound.yaml")
+	require.NoError(t, err)
+	require.NoError(t, textfile.DecodeYAML(text, &reasons))
+	require.NotEmpty(t, reasons)
+	for name, reason := range reasons {
+		require.FileExists(t, refactorbench.Script(name), "no task has this name")
+		repo, files := path.Dir(name), fstest.MapFS{}
+		toName := strings.NewReplacer(repo+"_refactor/tidy.py", repo+"_refactor/"+path.Base(name))
+		for file, f := range data(repo, "tornado") {
+			files[toName.Replace(file)] = &fstest.MapFile{Data: []byte(toName.Replace(string(f.Data)))}
+		}
+		tasks, err := list(t, files, io.Discard)
+		require.NoError(t, err)
+		var got []string
+		for _, task := range tasks {
+			got = append(got, task.Unsound)
+		}
+		require.ElementsMatch(t, []string{reason, reason, reason, "", "", ""}, got)
 	}
 }
