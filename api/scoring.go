@@ -40,7 +40,7 @@ type TaskAudit struct {
 	BaselineSound  *bool   `json:"baselineSound"`
 	NoopFails      *bool   `json:"noopFails"`
 	OraclePasses   *bool   `json:"oraclePasses"`
-	OracleVerified *bool   `json:"oracleVerified" doc:"The reference solution's verdict verified. A task gets slips only if it is true."`
+	OracleVerified *bool   `json:"oracleVerified" doc:"The reference solution's verdict verified. A task gets slips only if an audit here found it true."`
 	Message        string  `json:"message"`
 	Audited        bool    `json:"audited" doc:"An audit here has finished for the task as it is today. If not, a status comes from the benchmark."`
 }
@@ -48,6 +48,14 @@ type TaskAudit struct {
 // AuditList is what audits have found.
 type AuditList struct {
 	Items []TaskAudit `json:"items" nullable:"false"`
+}
+
+// Findings is the file that a benchmark ships, with an entry for the tasks that are judged alike.
+type Findings struct {
+	Text    string   `json:"text" doc:"The file's content."`
+	Audited int      `json:"audited" doc:"The number of entries from audits here."`
+	Kept    int      `json:"kept" doc:"The number of entries that came with the benchmark, and still hold."`
+	Missing []string `json:"missing" nullable:"false" doc:"The pair keys of the tasks that have no entry."`
 }
 
 type scoreInput struct {
@@ -93,7 +101,19 @@ func (s *server) addScoring() {
 	route(s, operation("getAudit", http.MethodGet, "/api/benchmarks/{id}/audit", "List what audits have found"),
 		func(ctx context.Context, in *TaskQuery) (AuditList, error) {
 			audits, err := s.Runs.Planner.Audits(ctx, in.ID, in.Tasks)
-			return AuditList{convert(audits, func(a plan.TaskAudit) TaskAudit { return TaskAudit(a) })}, err
+			return AuditList{convert(audits, func(a plan.TaskAudit) TaskAudit {
+				return TaskAudit{
+					TaskKey: a.TaskKey, Status: a.Status, BaselineSound: a.BaselineSound, NoopFails: a.NoopFails,
+					OraclePasses: a.OraclePasses, OracleVerified: a.OracleVerified, Message: a.Message,
+					Audited: a.Audited,
+				}
+			})}, err
+		})
+	route(s, operation("getFindings", http.MethodGet, "/api/benchmarks/{id}/findings",
+		"Give what audits have found as the file that a benchmark ships"),
+		func(ctx context.Context, in *ByID) (Findings, error) {
+			findings, err := s.Runs.Planner.Findings(ctx, in.ID)
+			return Findings(findings), err
 		})
 	runRoute(s, created(operation("startSlips", http.MethodPost, "/api/benchmarks/{id}/slips",
 		"Queue reference solutions with one mistake each, or go on with the same ones if they are unfinished")),

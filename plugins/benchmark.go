@@ -66,6 +66,9 @@ func (p *Plugin) checkBenchmark() error {
 	if len(b.Stages) == 0 {
 		return errors.New("benchmark.stages is empty")
 	}
+	if outside(path.Clean(b.Findings)) {
+		return fmt.Errorf("benchmark.findings: %q is not a path inside the plugin's folder", b.Findings)
+	}
 	for _, pattern := range b.Ignore {
 		if !glob.Valid(pattern) {
 			return fmt.Errorf("benchmark.ignore: %q is not a valid pattern", pattern)

@@ -27,6 +27,8 @@ type Plugin struct {
 	Dir   string
 	// Digest covers the directory's files.
 	Digest string
+	// Findings are those that a benchmark ships.
+	Findings []Finding
 	// Exec starts a drop-in's module: an interpreter, if it is a script, and
 	// last the module's path inside the directory.
 	Exec []string

@@ -86,6 +86,11 @@ func TestABrokenPluginIsListedAndStopsNothing(t *testing.T) {
 		{"benchmarks/x", benchmark(stages, task+","+task), "given twice"},
 		{"benchmarks/x", benchmark(stages, "{key: ../k, repository: r, instruction: i}"), "a key is"},
 		{
+			"benchmarks/x", benchmark(stages, "{key: k, repository: r, instruction: i, unsound: false}"),
+			`unsound needs the reason, not "false"`,
+		},
+		{"benchmarks/x", benchmark(stages+", findings: ../f.yaml", task), "not a path inside the plugin's folder"},
+		{
 			"benchmarks/x", benchmark(stages, "{key: k, repository: q, instruction: i}"),
 			`unknown repository "q"; valid: r`,
 		},

@@ -42,6 +42,11 @@ func (p *Plugin) load() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", manifestName, err)
 	}
+	if b := p.Benchmark; b != nil && b.Findings != "" {
+		if p.Findings, err = readFindings(p.Files, b.Findings); err != nil {
+			return fmt.Errorf("%s: %w", b.Findings, err)
+		}
+	}
 	p.Digest, err = p.digest()
 	return err
 }
@@ -74,10 +79,12 @@ func (p *Plugin) resolveModule() error {
 }
 
 // walk visits the plugin's own files. A benchmark's source trees are not among
-// them: they can be large, and have pins of their own.
+// them: they can be large, and have pins of their own. Nor are its findings,
+// or saving them would change the very plugin that they are about.
 func (p *Plugin) walk(visit func(name string, f fs.File) error) error {
 	skip := map[string]bool{}
 	if p.Benchmark != nil {
+		skip[path.Clean(p.Benchmark.Findings)] = true
 		for _, repo := range p.Benchmark.Repositories {
 			skip[path.Clean(repo.Source.Path)], skip[path.Clean(repo.Source.Git)] = true, true
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,19 +19,23 @@ const maxSlips = 10_000
 func (c *cli) auditCommand() *cobra.Command {
 	var globs []string
 	var slips, seed int64
+	var save string
 	cmd := &cobra.Command{
 		Use:   "audit BENCHMARK",
 		Short: "Check per task that the baseline is sound, noop fails and oracle passes",
 		Long: "Check per task that the baseline is sound, noop fails and oracle passes.\n\n" +
 			"With --slips, also add one mistake at a time to the reference solutions, and report how many " +
 			"are caught.\n" +
-			"After an interruption, the same command goes on where it was.",
+			"After an interruption, the same command goes on where it was.\n" +
+			"With --save, run nothing, and write what audits have found as the file that a benchmark ships.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("slips") && (slips < 1 || slips > maxSlips) {
 				return fmt.Errorf("--slips is %d, and must be from 1 to %d", slips, maxSlips)
 			} else if cmd.Flags().Changed("seed") && slips == 0 {
 				return errors.New("--seed chooses slips, so it needs --slips")
+			} else if cmd.Flags().Changed("save") {
+				return c.saveFindings(cmd.Context(), args[0], save)
 			}
 			return c.withServer(cmd.Context(), needWorkers, func(ctx context.Context, s server) error {
 				return c.audit(ctx, s, args[0], client.SlipsRequest{Tasks: &globs, Count: slips, Seed: &seed})
@@ -40,6 +45,9 @@ func (c *cli) auditCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&globs, "task", nil, "audit the tasks that match this `glob`; repeatable")
 	cmd.Flags().Int64Var(&slips, "slips", 0, "judge this `number` of slips in all, spread over the tasks")
 	cmd.Flags().Int64Var(&seed, "seed", 1, "the same `number` gives the same slips")
+	cmd.Flags().StringVar(&save, "save", "", "run nothing, and write the findings to this `file`; - for stdout")
+	cmd.MarkFlagsMutuallyExclusive("save", "task")
+	cmd.MarkFlagsMutuallyExclusive("save", "slips")
 	return cmd
 }
 
@@ -85,7 +93,7 @@ func (c *cli) audit(ctx context.Context, s server, benchmark string, req client.
 	}
 	if ctx.Err() != nil {
 		unfinished = errors.New("the audit was interrupted; the same command goes on with it")
-	} else if counts[""] > 0 {
+	} else if slices.ContainsFunc(list.Items, func(a client.TaskAudit) bool { return !a.Audited }) {
 		unfinished = errors.Join(unfinished,
 			fmt.Errorf("the audit did not finish for every task; assay runs show %s says why", doc.Runs[0]))
 	}

@@ -90,7 +90,11 @@ func (c checkClient) Audit(ctx context.Context, benchmark, glob string) (audit c
 	}
 	list, err := decode[client.AuditList](c.api.GetAudit(ctx, benchmark, &client.GetAuditParams{Task: &globs}))
 	for _, a := range list.Items {
-		task := check.TaskAudit{Key: a.TaskKey, Status: result.OrZero(a.Status), Message: a.Message}
+		task := check.TaskAudit{Key: a.TaskKey, Message: a.Message}
+		// What the benchmark says of itself is no check of it.
+		if a.Audited {
+			task.Status = result.OrZero(a.Status)
+		}
 		audit.Tasks = append(audit.Tasks, task)
 	}
 	return audit, err

@@ -21,7 +21,7 @@ func (c *cli) tasksCommand() *cobra.Command {
 		Short: "List a benchmark's tasks",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// A home without a database has no audit to show, and need not install one.
+			// A home without a database has no audit of its own to show, and need not install one.
 			n := needStorage
 			_, err := os.Stat(filepath.Join(c.config.Home, "services"))
 			if err != nil && c.config.Env.Get("ASSAY_DATABASE_URL") == "" {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"assay/artifacts/result"
 	"assay/jobs/library"
 	"assay/jobs/plan"
 	"assay/plugins"
@@ -52,7 +53,7 @@ type Auditor interface {
 	Audits(ctx context.Context, benchmark string, patterns []string) ([]plan.TaskAudit, error)
 }
 
-// AddAudits gives each audited task the facet [plan.AuditFacet].
+// AddAudits gives each audited task the facet [result.AuditFacet].
 func AddAudits(ctx context.Context, auditor Auditor, benchmark string, entries []Entry) error {
 	// The auditor refuses a benchmark of which no task can run, but its tasks must still be listed.
 	if !slices.ContainsFunc(entries, func(e Entry) bool { return e.Task.Unavailable == "" }) {
@@ -68,7 +69,7 @@ func AddAudits(ctx context.Context, auditor Auditor, benchmark string, entries [
 	}
 	for _, e := range entries {
 		if status := statuses[e.Task.Key]; status != nil {
-			e.Facets[plan.AuditFacet] = *status
+			e.Facets[result.AuditFacet] = *status
 		}
 	}
 	return nil

@@ -72,7 +72,7 @@ func TestAnAuditIsAFacetOfTheEntryAndNotOfTheTask(t *testing.T) {
 	own := map[string]string{"mode": "lazy"}
 	entries := describe(sdk.Task{Key: "a", Facets: own}, sdk.Task{Key: "b", Facets: own})
 	require.NoError(t, AddAudits(t.Context(), audits(func() ([]plan.TaskAudit, error) {
-		return []plan.TaskAudit{{TaskKey: "a", Status: new(plan.Unsound)}, {TaskKey: "b"}}, nil
+		return []plan.TaskAudit{{TaskKey: "a", Status: new(plugins.Unsound)}, {TaskKey: "b"}}, nil
 	}), "toy", entries))
 	require.Equal(t, map[string]string{"mode": "lazy", "audit": "unsound"}, entries[0].Facets)
 	require.Equal(t, map[string]string{"mode": "lazy"}, entries[1].Facets)

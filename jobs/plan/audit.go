@@ -13,6 +13,7 @@ import (
 	"assay/evalstages"
 	"assay/jobs/domain"
 	"assay/jobs/library"
+	"assay/plugins"
 	"assay/plugins/sdk"
 )
 
@@ -22,27 +23,12 @@ const (
 	PositiveControl = "oracle"
 )
 
-// AuditFacet is the facet that holds a task's audit status.
-const AuditFacet = "audit"
-
-// The audit statuses.
-const (
-	// Controlled: the baseline is sound, noop fails and oracle passes.
-	Controlled = "controlled"
-	// Uncontrolled: the same, but no reference solution shows that it can be passed.
-	Uncontrolled = "uncontrolled"
-	Unsound      = "unsound"
-)
-
 // TaskAudit is what is known about whether a task's verdicts can be trusted.
 type TaskAudit struct {
-	TaskKey        string
-	Status         *string
-	BaselineSound  *bool
-	NoopFails      *bool
-	OraclePasses   *bool
-	OracleVerified *bool
-	Message        string
+	TaskKey string
+	Status  *string
+	plugins.Controls
+	Message string
 	// Audited is true if an audit here has finished for the task as it is today.
 	Audited bool
 }
@@ -68,7 +54,7 @@ func (s Shipped) Audits(ctx context.Context, benchmark string, patterns []string
 	if p.benchmark, err = s.Library.Catalog.Get(sdk.KindBenchmark, benchmark); err != nil {
 		return nil, domain.Refuse("benchmark", err)
 	}
-	if err := p.listTasks(ctx, s.Library, p.benchmark, patterns, s.Progress); err != nil {
+	if err := p.load(ctx, s.Library, p.benchmark, patterns, s.Progress); err != nil {
 		return nil, err
 	}
 	return p.taskAudits(), nil
@@ -110,11 +96,16 @@ func (p *Plan) ReferenceVerified(task sdk.Task) bool {
 	return result.OrZero(a.OracleVerified)
 }
 
-// audit gives the benchmark's own mark the last word.
+// audit puts the benchmark's mark first, then an audit here, and last the finding that came with the benchmark.
 func (p *Plan) audit(task sdk.Task) TaskAudit {
 	a, _ := p.storedAudit(task)
+	if !a.Audited {
+		if f, holds := p.shippedFinding(task); holds {
+			a = p.shippedAudit(task, f)
+		}
+	}
 	if task.Unsound != "" {
-		a.Status, a.Message = new(Unsound), task.Unsound
+		a.Status, a.Message = new(plugins.Unsound), task.Unsound
 	}
 	return a
 }
@@ -151,11 +142,11 @@ func assess(task sdk.Task, rules evalstages.Rules, noop, oracle *result.Judgemen
 	broken := domain.HasReason(*noop, result.ReasonBaselineFailed) || domain.HasReason(*noop, result.ReasonStageError)
 	a.BaselineSound = new(!broken && !is(noop.Preserved, false))
 	if !*a.BaselineSound {
-		return conclude(Unsound, "The untouched repository cannot be judged: "+noop.Message)
+		return conclude(plugins.Unsound, "The untouched repository cannot be judged: "+noop.Message)
 	}
 	if rules.Preserved != "" && noop.Preserved == nil {
 		a.BaselineSound = new(false)
-		return conclude(Unsound, "No test passes on the untouched repository, so no patch can be verified.")
+		return conclude(plugins.Unsound, "No test passes on the untouched repository, so no patch can be verified.")
 	}
 	a.NoopFails = new(!is(noop.Passed, true) && !is(noop.Performed, true) &&
 		(is(noop.Passed, false) || is(noop.Performed, false)))
@@ -169,21 +160,21 @@ func assess(task sdk.Task, rules evalstages.Rules, noop, oracle *result.Judgemen
 	}
 	switch {
 	case !*a.NoopFails:
-		return conclude(Unsound, "Doing nothing does not fail.")
+		return conclude(plugins.Unsound, "Doing nothing does not fail.")
 	case task.Solution == "":
-		return conclude(Uncontrolled, "Doing nothing fails. There is no reference solution.")
+		return conclude(plugins.Uncontrolled, "Doing nothing fails. There is no reference solution.")
 	case oracle == nil:
 		return a
 	case unapplied:
-		return conclude(Uncontrolled, "Doing nothing fails. There is no reference patch: "+oracle.Message)
+		return conclude(plugins.Uncontrolled, "Doing nothing fails. There is no reference patch: "+oracle.Message)
 	case !*a.OraclePasses:
-		return conclude(Unsound, "The reference solution does not pass: "+oracle.Message)
+		return conclude(plugins.Unsound, "The reference solution does not pass: "+oracle.Message)
 	}
 	if oracle.Passed == nil && is(oracle.Verified, true) {
-		return conclude(Controlled,
+		return conclude(plugins.Controlled,
 			"Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.")
 	}
-	return conclude(Controlled, "Doing nothing fails, and the reference solution passes.")
+	return conclude(plugins.Controlled, "Doing nothing fails, and the reference solution passes.")
 }
 
 // Facets are the task's own, and its audit status if it has one.
@@ -191,7 +182,7 @@ func (p *Plan) Facets(task sdk.Task) map[string]string {
 	facets := map[string]string{}
 	maps.Copy(facets, task.Facets)
 	if status := p.audit(task).Status; status != nil {
-		facets[AuditFacet] = *status
+		facets[result.AuditFacet] = *status
 	}
 	return facets
 }

@@ -7,6 +7,7 @@ import (
 
 	"assay/artifacts/result"
 	"assay/evalstages"
+	"assay/plugins"
 	"assay/plugins/sdk"
 )
 
@@ -21,16 +22,18 @@ func TestWhatTheControlsShow(t *testing.T) {
 	}{
 		"nothing was run":          {"p", nil, right, ""},
 		"the oracle is yet to end": {"p", idle, nil, ""},
-		"both do as they should":   {"p", idle, right, Controlled},
-		"there is no solution":     {"", idle, nil, Uncontrolled},
+		"both do as they should":   {"p", idle, right, plugins.Controlled},
+		"there is no solution":     {"", idle, nil, plugins.Uncontrolled},
 		"its script does not fit": {
-			"p", idle, &result.Judgement{Reason: new(result.ReasonSolutionFailed)}, Uncontrolled,
+			"p", idle, &result.Judgement{Reason: new(result.ReasonSolutionFailed)}, plugins.Uncontrolled,
 		},
-		"doing nothing passes":      {"p", right, right, Unsound},
-		"the solution fails":        {"p", idle, idle, Unsound},
-		"the solution is left open": {"p", idle, &result.Judgement{Passed: yes, Performed: yes}, Unsound},
-		"no test passes":            {"p", &result.Judgement{Passed: no, Performed: no}, right, Unsound},
-		"the baseline is broken":    {"p", &result.Judgement{Reason: new(result.ReasonBaselineFailed)}, right, Unsound},
+		"doing nothing passes":      {"p", right, right, plugins.Unsound},
+		"the solution fails":        {"p", idle, idle, plugins.Unsound},
+		"the solution is left open": {"p", idle, &result.Judgement{Passed: yes, Performed: yes}, plugins.Unsound},
+		"no test passes":            {"p", &result.Judgement{Passed: no, Performed: no}, right, plugins.Unsound},
+		"the baseline is broken": {
+			"p", &result.Judgement{Reason: new(result.ReasonBaselineFailed)}, right, plugins.Unsound,
+		},
 	} {
 		a := assess(sdk.Task{Solution: c.solution}, evalstages.Rules{Preserved: "tests"}, c.noop, c.oracle)
 		require.Equal(t, c.want, result.OrZero(a.Status), "%s: %s", name, a.Message)

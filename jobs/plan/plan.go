@@ -51,7 +51,9 @@ type Plan struct {
 	pairs map[string][]sdk.Task
 	// revisions are those of the benchmark and its metrics.
 	revisions []string
-	audits    map[string][]*domain.Audit
+	// gateVersions are by metric.
+	gateVersions map[string]string
+	audits       map[string][]*domain.Audit
 	// provisioned gives a repository's present tree, or "".
 	provisioned func(repository string) string
 }
@@ -159,7 +161,6 @@ func (pl *Planner) PlanTasks(ctx context.Context, req domain.RunRequest) (*Plan,
 		return nil, err
 	}
 	b := p.benchmark.Benchmark
-	p.revisions = append(p.override.Names(), benchmark.Revision())
 	p.Settings = domain.Settings{
 		FormatVersion: domain.SettingsVersion, Origin: domain.OriginAgent, Request: withDefaults(req, defaults),
 		Overrides: p.override.Names(), Environment: b.Environment, Ignore: b.Ignore, Rules: library.Rules(b),
@@ -168,14 +169,7 @@ func (pl *Planner) PlanTasks(ctx context.Context, req domain.RunRequest) (*Plan,
 	if p.Settings.Stages, err = library.ChooseStages(b.Stages, req.Stages); err != nil {
 		return nil, domain.Refuse("stages", err)
 	}
-	for _, stage := range b.Stages {
-		metric, err := pl.Library.Catalog.Get(sdk.KindMetric, stage.Metric)
-		if err != nil {
-			return nil, domain.Refuse("benchmark", err)
-		}
-		p.revisions = append(p.revisions, metric.Revision())
-	}
-	if err := p.listTasks(ctx, pl.Library, benchmark, req.Tasks, pl.Progress); err != nil {
+	if err := p.load(ctx, pl.Library, benchmark, req.Tasks, pl.Progress); err != nil {
 		return nil, err
 	}
 	audits, err := pl.Store.Audits(ctx, benchmark.ID)
@@ -183,32 +177,6 @@ func (pl *Planner) PlanTasks(ctx context.Context, req domain.RunRequest) (*Plan,
 		p.audits[a.TaskKey] = append(p.audits[a.TaskKey], a)
 	}
 	return p, err
-}
-
-// listTasks chooses among the tasks of a benchmark, which is given without its overrides.
-func (p *Plan) listTasks(
-	ctx context.Context, l *library.Library, benchmark *plugins.Plugin, patterns []string, progress library.Progress,
-) error {
-	set, err := l.Tasks(ctx, benchmark, progress)
-	if err != nil {
-		return domain.Refuse("benchmark", err)
-	}
-	if p.Tasks, err = library.Select(set, patterns); err != nil {
-		return domain.Refuse("tasks", err)
-	}
-	p.repositories, p.pairs = set.Repositories, map[string][]sdk.Task{}
-	for _, t := range set.Tasks {
-		p.pairs[pairKey(t)] = append(p.pairs[pairKey(t)], t)
-	}
-	trees := map[string]string{}
-	p.provisioned = func(name string) string {
-		if _, known := trees[name]; !known {
-			data, _ := l.Stored(library.Repository{Benchmark: benchmark, Name: name, Repository: p.repositories[name]})
-			trees[name] = data.Tree
-		}
-		return trees[name]
-	}
-	return nil
 }
 
 // selfCheckStages are the gates that eval.sh runs, whatever stages the run has.

@@ -13,6 +13,7 @@ import (
 	"assay/jobs/jobstest"
 	"assay/jobs/library"
 	"assay/jobs/settings"
+	"assay/jobs/store"
 	"assay/plugins"
 )
 
@@ -58,6 +59,44 @@ func TestAnInterruptedAuditGoesOn(t *testing.T) {
 	_, err = d.Settings.OverrideBenchmark(ctx, "shop", settings.Override{Prompt: new("Go.")}, nil)
 	require.NoError(t, err)
 	require.NotEqual(t, again[0].ID, audit(t, interrupted, true)[0].ID, "and so does one whose tasks have changed")
+}
+
+func TestTasksThatAreJudgedAlikeAreAuditedOnce(t *testing.T) {
+	d, ctx := commands(t)().Work(), t.Context()
+	var runs []*domain.Run
+	audited := func(patterns ...string) (keys []string) {
+		var err error
+		runs, err = d.Submitter.Audit(ctx, "shop", patterns, false)
+		require.NoError(t, err)
+		for _, run := range runs {
+			for _, trial := range d.Await(run) {
+				keys = append(keys, trial.Agent+" "+trial.TaskKey)
+			}
+		}
+		return keys
+	}
+	statuses := func() (all []string) {
+		audits, err := d.Planner.Audits(ctx, "shop", nil)
+		require.NoError(t, err)
+		for _, a := range audits {
+			all = append(all, result.OrZero(a.Status))
+		}
+		return all
+	}
+	require.Equal(t, []string{"noop rename", "oracle rename"}, audited("rename", "rename/lazy"))
+	require.Equal(t, []string{"controlled", "controlled", "", ""}, statuses())
+
+	// An audit of the other mode replaces the finding, here one that a flaky baseline might have left.
+	stored, err := d.Store.Audits(ctx, "shop")
+	require.NoError(t, err)
+	for _, a := range stored {
+		a.Finding.Preserved = new(false)
+		save := func(tx *store.Tx) error { return tx.SaveAudit(ctx, "shop", *a) }
+		require.NoError(t, d.Store.Update(ctx, runs[0].ID, save))
+	}
+	require.Equal(t, []string{"unsound", "unsound", "", ""}, statuses())
+	require.Equal(t, []string{"noop rename/lazy", "oracle rename/lazy"}, audited("rename/lazy"))
+	require.Equal(t, []string{"controlled", "controlled", "", ""}, statuses())
 }
 
 func TestSlips(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"assay/artifacts/result"
 	"assay/jobs/domain"
 	"assay/jobs/jobstest"
-	"assay/jobs/plan"
 	"assay/jobs/settings"
+	"assay/plugins"
 )
 
 func TestMain(m *testing.M) { jobstest.Main(m) }
@@ -68,8 +68,8 @@ func TestAnAuditHoldsUntilItsBenchmarkChanges(t *testing.T) {
 	require.Len(t, d.Await(runs[1]), 1, "only one task has a solution")
 	audits, err := d.Planner.Audits(ctx, "toy", tasks)
 	require.NoError(t, err)
-	require.Equal(t, plan.Controlled, *audits[0].Status)
-	require.Equal(t, plan.Uncontrolled, *audits[1].Status)
+	require.Equal(t, plugins.Controlled, *audits[0].Status)
+	require.Equal(t, plugins.Uncontrolled, *audits[1].Status)
 
 	_, err = d.Settings.OverrideBenchmark(ctx, "toy", settings.Override{Prompt: new("Go.")}, nil)
 	require.NoError(t, err)

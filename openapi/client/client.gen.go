@@ -713,6 +713,21 @@ type File struct {
 	Type string `json:"type"`
 }
 
+// Findings defines model for Findings.
+type Findings struct {
+	// Audited The number of entries from audits here.
+	Audited int64 `json:"audited"`
+
+	// Kept The number of entries that came with the benchmark, and still hold.
+	Kept int64 `json:"kept"`
+
+	// Missing The pair keys of the tasks that have no entry.
+	Missing []string `json:"missing"`
+
+	// Text The file's content.
+	Text string `json:"text"`
+}
+
 // FlippedTask defines model for FlippedTask.
 type FlippedTask struct {
 	OfA     int64  `json:"ofA"`
@@ -1802,15 +1817,17 @@ type Task struct {
 
 // TaskAudit defines model for TaskAudit.
 type TaskAudit struct {
+	// Audited An audit here has finished for the task as it is today. If not, a status comes from the benchmark.
+	Audited       bool   `json:"audited"`
 	BaselineSound *bool  `json:"baselineSound"`
 	Message       string `json:"message"`
 	NoopFails     *bool  `json:"noopFails"`
 	OraclePasses  *bool  `json:"oraclePasses"`
 
-	// OracleVerified The reference solution's verdict verified. A task gets slips only if it is true.
+	// OracleVerified The reference solution's verdict verified. A task gets slips only if an audit here found it true.
 	OracleVerified *bool `json:"oracleVerified"`
 
-	// Status controlled, uncontrolled or unsound. Null if it was not audited as it is today.
+	// Status controlled, uncontrolled or unsound. Null if nothing is known of the task as it is today.
 	Status  *string `json:"status"`
 	TaskKey string  `json:"taskKey"`
 }
@@ -2335,6 +2352,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
 	StartAudit(ctx context.Context, id string, body StartAuditJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetFindings Give what audits have found as the file that a benchmark ships
+	//
+	// Corresponds with GET /api/benchmarks/{id}/findings (the `GetFindings` operationId).
+	GetFindings(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ProvisionWithBody Download a benchmark's repositories and tools, with progress
 	//
@@ -2913,6 +2935,21 @@ func (c *Client) StartAuditWithBody(ctx context.Context, id string, contentType 
 // Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
 func (c *Client) StartAudit(ctx context.Context, id string, body StartAuditJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewStartAuditRequest(c.Server, id, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetFindings Give what audits have found as the file that a benchmark ships
+//
+// Corresponds with GET /api/benchmarks/{id}/findings (the `GetFindings` operationId).
+func (c *Client) GetFindings(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetFindingsRequest(c.Server, id)
 	if err != nil {
 		return nil, err
 	}
@@ -4452,6 +4489,40 @@ func NewStartAuditRequestWithBody(server string, id string, contentType string, 
 	}
 
 	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewGetFindingsRequest constructs an http.Request for the GetFindings method
+func NewGetFindingsRequest(server string, id string) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/api/benchmarks/" + pathParam0 + "/findings"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
 
 	return req, nil
 }
@@ -7347,6 +7418,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /api/benchmarks/{id}/audit (the `StartAudit` operationId).
 	StartAuditWithResponse(ctx context.Context, id string, body StartAuditJSONRequestBody, reqEditors ...RequestEditorFn) (*StartAuditResponse, error)
 
+	// GetFindingsWithResponse Give what audits have found as the file that a benchmark ships
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /api/benchmarks/{id}/findings (the `GetFindings` operationId).
+	GetFindingsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetFindingsResponse, error)
+
 	// ProvisionWithBodyWithResponse Download a benchmark's repositories and tools, with progress
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -8122,6 +8200,54 @@ func (r StartAuditResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r StartAuditResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetFindingsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Findings
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *ErrorModel
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetFindingsResponse) GetJSON200() *Findings {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetFindingsResponse) GetApplicationProblemJSONDefault() *ErrorModel {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetFindingsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetFindingsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetFindingsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetFindingsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -11270,6 +11396,19 @@ func (c *ClientWithResponses) StartAuditWithResponse(ctx context.Context, id str
 	return ParseStartAuditResponse(rsp)
 }
 
+// GetFindingsWithResponse Give what audits have found as the file that a benchmark ships
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /api/benchmarks/{id}/findings (the `GetFindings` operationId).
+func (c *ClientWithResponses) GetFindingsWithResponse(ctx context.Context, id string, reqEditors ...RequestEditorFn) (*GetFindingsResponse, error) {
+	rsp, err := c.GetFindings(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetFindingsResponse(rsp)
+}
+
 // ProvisionWithBodyWithResponse Download a benchmark's repositories and tools, with progress
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
@@ -12487,6 +12626,39 @@ func ParseStartAuditResponse(rsp *http.Response) (*StartAuditResponse, error) {
 			return nil, err
 		}
 		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest ErrorModel
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetFindingsResponse parses an HTTP response from a GetFindingsWithResponse call
+func ParseGetFindingsResponse(rsp *http.Response) (*GetFindingsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetFindingsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Findings
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest ErrorModel

@@ -24,6 +24,8 @@ type Benchmark struct {
 	Performed string `json:"performed,omitempty"`
 	Preserved string `json:"preserved,omitempty"`
 	Passed    string `json:"passed,omitempty"`
+	// Findings is the path, inside the plugin's folder, of the file that assay audit --save writes.
+	Findings string `json:"findings,omitempty"`
 }
 
 // Data is a published benchmark's own files.

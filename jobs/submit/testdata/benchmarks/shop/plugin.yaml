@@ -13,5 +13,6 @@ benchmark:
       source: {path: repo}
   tasks:
     - {key: rename, repository: shop, instruction: Rename it., solution: rename.patch}
+    - {key: rename/lazy, pairKey: rename, repository: shop, instruction: Tidy it., solution: rename.patch}
     - {key: wrong, repository: shop, instruction: Rename it., solution: wrong.patch}
     - {key: unsolved, repository: shop, instruction: Rename it.}
