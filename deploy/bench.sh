@@ -15,7 +15,7 @@ bench() {
         return 0
     fi
     printf '\n== %s\n' "$2"
-    go test -run '^$' -bench "^Benchmark$2\$" -benchtime "$3x" -timeout 120m "$1" || failed="$failed $2"
+    go test -run '^$' -bench "^Benchmark$2\$" -benchtime "$3x" -timeout 240m "$1" || failed="$failed $2"
 }
 
 bench $e2e Overhead 3
@@ -36,6 +36,7 @@ bench ./rag Ablation 1 REFACTORBENCH
 bench ./rag NeededFilesByText 1 REFACTORBENCH
 bench ./rag Django 5 REFACTORBENCH
 bench $e2e EightWorkers 1
+bench $e2e Audit 1 REFACTORBENCH
 
 [ -z "$lacking" ] || printf '\nNot measured, for want of the data in brackets (see docs/performance.md):%s\n' "$lacking"
 [ -z "$failed" ] || { printf '\nFailed:%s\n' "$failed"; exit 1; }
