@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -74,7 +75,7 @@ func (b *Box) bwrapArgs() []string {
 		bind("--ro-bind-try", path, path)
 		for _, hidden := range r.opts.Hide {
 			if strings.HasPrefix(hidden, path+"/") {
-				args = append(args, "--tmpfs", hidden, "--remount-ro", hidden)
+				args = append(args, hidingArgs(hidden)...)
 			}
 		}
 	}
@@ -95,4 +96,15 @@ func (b *Box) bwrapArgs() []string {
 	}
 	// Both are tmpfs, and owned by the sandbox's user. Left writable, they could be used to fill the machine's memory.
 	return append(args, "--remount-ro", "/dev", "--remount-ro", "/", "--")
+}
+
+// hidingArgs put an empty folder over a folder, and /dev/null over a file.
+func hidingArgs(path string) []string {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err == nil && !info.IsDir():
+		return []string{"--ro-bind", os.DevNull, path}
+	}
+	return []string{"--tmpfs", path, "--remount-ro", path}
 }

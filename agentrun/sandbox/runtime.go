@@ -44,8 +44,8 @@ type Options struct {
 	Tools     toolchain.Store
 	// Dir holds the scratch folders of all processes.
 	Dir string
-	// Hide lists host folders that must stay unseen even if they lie under a
-	// system folder.
+	// Hide lists host folders and files that must stay unseen even if they lie
+	// under a system folder.
 	Hide   []string
 	Limits Limits
 	// FreshWorkspaces writes every checkout in full.

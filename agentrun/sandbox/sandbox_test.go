@@ -22,6 +22,7 @@ import (
 
 	"assay/agentrun/sandbox"
 	"assay/agentrun/sandbox/sandboxtest"
+	"assay/deploy/toolchain/tooltest"
 	"assay/plugins/sdk"
 )
 
@@ -63,6 +64,22 @@ func bothWays(t *testing.T, test func(*testing.T, *sandbox.Box)) {
 			test(t, newBox(t, isolation))
 		})
 	}
+}
+
+func TestWhatIsHiddenInASystemFolderCannotBeRead(t *testing.T) {
+	const script = `head -c4 /usr/bin/tac 2>/dev/null | wc -c; ls /usr/share/doc | head -1 | wc -l`
+	require.Equal(t, "4\n1\n", run(t, newBox(t, sandbox.Bubblewrap), script))
+
+	runtime, err := sandbox.NewRuntime(sandbox.Options{
+		Isolation: sandbox.Bubblewrap, Tools: tooltest.Store(), Dir: t.TempDir(),
+		Hide: []string{"/usr/bin/tac", "/usr/share/doc", "/usr/bin/uninstalled-since"},
+	})
+	require.NoError(t, err)
+	defer runtime.Close()
+	box, err := runtime.NewBox()
+	require.NoError(t, err)
+	defer box.Close()
+	require.Equal(t, "0\n0\n", run(t, box, script))
 }
 
 func TestItSeesOnlyWhatWasMounted(t *testing.T) {

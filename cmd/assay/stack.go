@@ -75,7 +75,12 @@ func (s *stack) openLibrary() error {
 	if err != nil {
 		return err
 	}
-	hide := []string{s.config.Home}
+	// The binary embeds reference solutions, and may be installed in /usr/bin.
+	binary, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	hide := []string{s.config.Home, binary}
 	for _, file := range s.config.Files {
 		hide = append(hide, filepath.Dir(file))
 	}
