@@ -112,6 +112,12 @@ func TestSlips(t *testing.T) {
 
 	killed, err := command().Submitter.Slips(ctx, "shop", nil, asked)
 	require.NoError(t, err)
+	// The next command is stopped by Ctrl-C.
+	interrupted := command()
+	_, err = interrupted.Submitter.Slips(ctx, "shop", nil, asked)
+	require.NoError(t, err)
+	_, err = interrupted.Scheduler.Stop(ctx, killed.ID)
+	require.NoError(t, err)
 	run, err := d.Submitter.Slips(ctx, "shop", nil, asked)
 	require.NoError(t, err)
 	require.Equal(t, killed.ID, run.ID)
