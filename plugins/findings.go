@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +10,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"assay/plugins/sdk"
 	"assay/plugins/textfile"
 )
 
@@ -48,29 +46,12 @@ type Controls struct {
 	OracleVerified *bool `json:"oracleVerified" yaml:"oracleVerified,omitempty"`
 }
 
-// Subject has the digests of what a finding is about.
-type Subject struct {
-	// Judging covers all of the benchmark that bears on the task's verdicts.
-	Judging  string `json:"judging"  yaml:"judging"`
-	Solution string `json:"solution" yaml:"solution,omitempty"`
-}
-
 type findingsFile struct {
 	FormatVersion int       `json:"formatVersion" yaml:"formatVersion"`
 	Findings      []Finding `json:"findings"      yaml:"findings"`
 }
 
-// SolutionDigest is a task's [Subject.Solution].
-func (p *Plugin) SolutionDigest(solution string) (string, error) {
-	// The repository's ref says which commit it is.
-	if solution == "" || solution == sdk.SolutionCommit {
-		return solution, nil
-	}
-	content, err := fs.ReadFile(p.Files, path.Clean(solution))
-	return fmt.Sprintf("%.8x", sha256.Sum256(content)), err
-}
-
-// FormatFindings returns the text of the file that [sdk.Benchmark.Findings] names.
+// FormatFindings returns the text of the file that benchmark.findings names.
 func FormatFindings(findings []Finding) (string, error) {
 	text := bytes.NewBufferString("# Written by assay audit --save. To change it, audit and save again.\n")
 	encoder := yaml.NewEncoder(text)
@@ -99,8 +80,8 @@ func readFindings(files fs.FS, name string) ([]Finding, error) {
 	for i, f := range file.Findings {
 		id := [2]any{f.Task, f.MadeOn}
 		switch {
-		case f.Task == "" || f.MadeOn.Judging == "":
-			return nil, fmt.Errorf("findings[%d] needs task and madeOn.judging", i)
+		case f.Task == "" || f.MadeOn.Benchmark == "":
+			return nil, fmt.Errorf("findings[%d] needs task and madeOn.benchmark", i)
 		case !slices.Contains([]string{Controlled, Uncontrolled, Unsound}, f.Status):
 			return nil, fmt.Errorf("task %q has the status %q; valid: %s, %s, %s", f.Task, f.Status,
 				Controlled, Uncontrolled, Unsound)

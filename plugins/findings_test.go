@@ -23,7 +23,7 @@ func TestFindingsReadBackHoweverSavedAndChangeNoDigest(t *testing.T) {
 	findings := []plugins.Finding{{
 		Task: "1.10", Status: plugins.Unsound, Message: "It fails: \"x\"\n\tat # line\r\n\x1b[0m",
 		Controls: plugins.Controls{BaselineSound: new(true), NoopFails: new(false)},
-		MadeOn:   plugins.Subject{Judging: "0123456789012e45", Solution: sdk.SolutionCommit},
+		MadeOn:   plugins.Subject{Benchmark: "012345678e45", Solution: sdk.SolutionCommit},
 		Metrics:  map[string]string{"m": "1.10"},
 	}}
 	text, err := plugins.FormatFindings(findings)
@@ -40,13 +40,13 @@ func TestFindingsReadBackHoweverSavedAndChangeNoDigest(t *testing.T) {
 }
 
 func TestMalformedFindingsNameTheFileAndTheCause(t *testing.T) {
-	const start, entry = "formatVersion: 1\nfindings:\n", "- {task: k, status: unsound, madeOn: {judging: a}}\n"
+	const start, entry = "formatVersion: 1\nfindings:\n", "- {task: k, status: unsound, madeOn: {benchmark: a}}\n"
 	for text, want := range map[string]string{
 		"":                            "formatVersion is 0",
 		"formatVersion: 2\nnewKey: 1": "formatVersion is 2; this Assay reads 1",
 		start + "- {task: k":          "line 2",
 		start + "- {tsak: k}":         `line 3: unknown key "findings[0].tsak"`,
-		start + "- {task: k}":         "findings[0] needs task and madeOn.judging",
+		start + "- {task: k}":         "findings[0] needs task and madeOn.benchmark",
 		start + entry + entry:         `task "k" is given twice`,
 		start + strings.Replace(entry, "unsound", "fine", 1): `task "k" has the status "fine"; valid: controlled`,
 	} {

@@ -2,8 +2,6 @@ package plan
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -66,24 +64,11 @@ func (pl *Planner) Findings(ctx context.Context, benchmark string) (out Findings
 	return out, err
 }
 
-// subject leaves out the versions of Assay and its metrics, so that a shipped finding outlives a release.
-// Any change to what it covers makes all shipped findings lapse.
+// subject describes a task as it is judged here, with the overrides.
 func (p *Plan) subject(task sdk.Task) (plugins.Subject, error) {
-	b, repo, gates := p.benchmark.Benchmark, p.repositories[task.Repository], []sdk.Stage{}
-	for _, stage := range b.Stages {
-		if !stage.Capture {
-			stage.Options = plugins.StageOptions(stage, repo, task)
-			maps.Copy(stage.Options, p.override.Options[stage.Metric])
-			gates = append(gates, stage)
-		}
-	}
-	repo.Options = nil
-	// These came from JSON, so they can be written as it.
-	judging, _ := json.Marshal([]any{
-		gates, b.Performed, b.Preserved, b.Passed, b.Environment, b.Ignore, repo, p.Repository(task).Pin(),
-	})
-	solution, err := p.benchmark.SolutionDigest(task.Solution)
-	return plugins.Subject{Judging: fmt.Sprintf("%.8x", sha256.Sum256(judging)), Solution: solution}, err
+	repo := p.repositories[task.Repository]
+	task.Options, repo.Options = p.override.Outrank(task.Options), p.override.Outrank(repo.Options)
+	return p.benchmark.Subject(repo, task)
 }
 
 // shippedFinding returns the benchmark's own finding on a task, if what it was made on is unchanged.

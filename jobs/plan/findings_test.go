@@ -38,7 +38,7 @@ benchmark:
 	"findings.yaml": `formatVersion: 1
 findings:
   - {task: a, status: controlled, message: It passes., controls: {oracleVerified: true}, tree: audited,
-     madeOn: {judging: ef36d7ae1bb06ed9, solution: 40a321dbd56bf7af}, metrics: {file_artifact: "0.1"}}
+     madeOn: {benchmark: 5a55d6c2be47, task: 00d390f2fc65, solution: 40a321dbd56b}, metrics: {file_artifact: "0.1"}}
 `,
 }
 
