@@ -43,24 +43,31 @@ type session struct {
 	suite *sdk.Suite
 	// asReference has the files that the patch changes just as the reference solution does.
 	asReference []string
-	// optional has the tests that the task changes, and that the patch need not update.
-	optional []string
 }
 
-func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*sdk.Suite, error) {
+// open makes a request's workspace ready for its tests to run.
+func open(ctx context.Context, req sdk.Request, opts options, log io.Writer) (_ *session, done func(), err error) {
 	s := &session{runner: &runner{opts: opts, log: log}, req: req}
 	s.suite = &sdk.Suite{Selected: opts.Selected, Tests: map[string]sdk.Outcome{}, Outputs: map[string]any{}}
 	remove, err := s.install(ctx, req)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	defer remove()
-	defer s.closeProject()
 	if err := s.restore(ctx); err != nil {
-		return nil, err
+		remove()
+		return nil, nil, err
 	}
 	s.deadline = time.Now().Add(time.Duration(opts.TimeoutSeconds) * time.Second)
 	s.added = addedAtRoots(s.req, s.opts.PythonPath)
+	return s, func() { s.closeProject(); remove() }, nil
+}
+
+func test(ctx context.Context, req sdk.Request, opts options, log io.Writer) (*sdk.Suite, error) {
+	s, done, err := open(ctx, req, opts, log)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 
 	// Only is for running tests again, on a tree that has passed this check.
 	if len(s.req.Changes) > 0 && req.Only == nil {

@@ -43,10 +43,17 @@ func (s *session) allowTaskChanges(ctx context.Context, first *report) error {
 		len(suspects)+len(s.suite.Withdrawn)+len(s.edits.Reworded()) == 0 {
 		return nil
 	}
-	ref, err := s.referenceEdits(ctx)
+	dir, err := os.MkdirTemp("", "assay-reference-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	reference, done, err := openReference(ctx, s.req, dir)
 	if err != nil {
 		return fmt.Errorf("read the reference solution's edits to the tests: %w", err)
 	}
+	defer done()
+	ref := reference.edits
 	s.suite.Distrusted = s.data.distrusted(s.req, s.edits, slices.Concat(s.asReference, ref.Reworded())...)
 	all := slices.Sorted(maps.Keys(s.req.BaselineTests))
 	modules, dropped := suite.Groups(all), suite.Covered(all, ref.Dropped())
@@ -54,73 +61,111 @@ func (s *session) allowTaskChanges(ctx context.Context, first *report) error {
 		s.suite.Withdrawn = without(suite.Covered(all, s.suite.Withdrawn), dropped)
 	}
 
-	// A test that still uses the source in its old shape is the patch's to update.
-	stale := slices.DeleteFunc(s.misfits(first), ref.ExpectsOtherwise)
-	changed := slices.DeleteFunc(without(suspects, dropped), func(id string) bool {
-		return !ref.Changes(id, modules) || slices.Contains(stale, id) && !s.edits.Edits(suite.GroupOf(id))
+	suspects = slices.DeleteFunc(suspects, func(id string) bool {
+		return !slices.Contains(dropped, id) && !ref.Changes(id, modules)
 	})
-	cleared, err := s.passAsReference(ctx, ref, changed)
-	cleared = append(cleared, suite.Covered(suspects, ref.Dropped())...)
-	for _, id := range cleared {
+	if len(suspects) == 0 {
+		return nil
+	}
+	// An edit that the reference could have done without must not hide a break.
+	_, onReference, err := reference.runTests(ctx, s.req)
+	if err != nil {
+		return err
+	}
+	suspects = suite.NotPassed(onReference, suspects)
+	cleared, err := s.passAsReference(ctx, ref, suspects, dropped)
+	if err != nil {
+		return err
+	}
+	// A test that still uses the source in its old shape is the patch's to update.
+	stale := slices.DeleteFunc(without(s.misfits(first), dropped), func(id string) bool {
+		return !slices.Contains(cleared, id) || ref.ExpectsOtherwise(id)
+	})
+	err = s.runInForm(ctx, s.edits, "the patch", stale, func(rep *report) bool {
+		stale = without(stale, s.passingInForm(s.edits, stale, rep))
+		return len(stale) == 0
+	})
+	s.suite.ChangedByTask = without(cleared, stale)
+	for _, id := range s.suite.ChangedByTask {
 		s.suite.Tests[id] = sdk.TestPassed
 	}
-	s.suite.ChangedByTask, s.optional = cleared, without(cleared, without(stale, dropped))
 	return err
 }
 
-// referenceEdits analyses the reference solution as it would a patch.
-func (s *session) referenceEdits(ctx context.Context) (testedits.Result, error) {
-	req := sdk.Request{Baseline: s.req.Baseline, Changes: s.req.Reference.Changes}
-	var err error
-	if req.Workspace, err = os.MkdirTemp("", "assay-reference-"); err != nil {
-		return testedits.Result{}, err
-	}
-	defer os.RemoveAll(req.Workspace)
-	err = os.CopyFS(req.Workspace, os.DirFS(req.Baseline))
+// openReference treats the reference solution as it would a patch, in the empty folder dir.
+func openReference(ctx context.Context, of sdk.Request, dir string) (_ *session, done func(), err error) {
+	req := sdk.Request{Baseline: of.Baseline, Workspace: dir, Changes: of.Reference.Changes, Options: of.Options}
+	err = os.CopyFS(dir, os.DirFS(req.Baseline))
 	for _, c := range req.Changes {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(req.Workspace, c.Path)))
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, c.Path)))
 	}
-	if err := errors.Join(err, os.CopyFS(req.Workspace, os.DirFS(s.req.Reference.Dir))); err != nil {
-		return testedits.Result{}, err
+	if err := errors.Join(err, os.CopyFS(dir, os.DirFS(of.Reference.Dir))); err != nil {
+		return nil, nil, err
 	}
-	patterns := slices.Clone(s.opts.TestFiles)
-	for _, name := range findData(req, s.opts).expected {
-		patterns = append(patterns, exactly(name))
+	opts, err := readOptions(req)
+	if err != nil {
+		return nil, nil, err
 	}
-	return testedits.Reconcile(ctx, req, patterns, io.Discard)
+	req.Undo = findData(req, opts).expected
+	return open(ctx, req, opts, io.Discard)
 }
 
-// passAsReference returns the tests that pass on the patched source, as the reference solution wrote them.
-func (s *session) passAsReference(
-	ctx context.Context, ref testedits.Result, ids []string,
-) (passed []string, err error) {
-	if len(ids) == 0 {
-		return nil, nil
+// passAsReference returns the tests that the reference solution drops, or that pass on the patched source in its form.
+func (s *session) passAsReference(ctx context.Context, ref testedits.Result, ids, dropped []string) ([]string, error) {
+	failing, added := without(ids, dropped), []string(nil)
+	err := s.runInForm(ctx, ref, "the reference solution", ids, func(rep *report) bool {
+		failing = without(failing, s.passingInForm(ref, failing, rep))
+		// A new test may hold the checks that an old one lost. One that needs the reference's own names says nothing.
+		added = slices.DeleteFunc(suite.Covered(suite.Having(rep.outcomes, sdk.TestFailed), ref.Added()),
+			func(id string) bool { return misfit.MatchString(rep.errors[id]) })
+		return len(failing)+len(added) == 0
+	})
+	if len(added) > 0 {
+		s.doubt("the task changes tests, and these that the reference solution adds fail: " + sample(added) + ".")
 	}
-	undo, err := ref.LendTests(s.req.Workspace)
+	return without(ids, failing), err
+}
+
+// runInForm runs the patched source with a patch's own form of the tests, if there are ids to look for.
+// Unless settled is content, it does so twice, so that one flake does not cost the verdict.
+func (s *session) runInForm(
+	ctx context.Context, form testedits.Result, author string, ids []string, settled func(*report) bool,
+) (err error) {
+	if len(ids) == 0 {
+		return nil
+	}
+	undo, err := form.LendTests(s.req.Workspace)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { err = errors.Join(err, undo()) }()
 	// All the tests run, since a patch can break one through an earlier one.
 	var run sdk.Request
 	if files, _ := scope(s.req); files != nil {
 		for _, id := range ids {
-			files = append(files, suite.GroupOf(ref.WrittenID(id)))
+			files = append(files, suite.GroupOf(form.WrittenID(id)))
 		}
 		run = wholeFiles(slices.DeleteFunc(files, func(name string) bool { return !exists(s.req.Workspace, name) }))
+		if len(run.Plan.Units) == 0 {
+			return nil
+		}
 	}
-	// Twice, so that one flake does not cost the verdict.
-	for try := 0; try < 2 && len(ids) > 0; try++ {
-		fmt.Fprintf(s.log, "\n[assay: %d tests that the task changes, as the reference solution wrote them]\n",
-			len(ids))
+	for range 2 {
+		fmt.Fprintf(s.log, "\n[assay: %d tests that the task changes, as %s wrote them]\n", len(ids), author)
 		s.deadline = time.Now().Add(time.Duration(s.opts.TimeoutSeconds) * time.Second)
 		rep, _, err := s.runTests(ctx, run)
-		if err != nil || rep.silenced || !rep.vouched {
-			return passed, err
+		if err != nil || rep.silenced || !rep.vouched || settled(rep) {
+			return err
 		}
-		passed = append(passed, s.passing(ids, rep.outcomes, ref.WrittenID)...)
-		ids = without(ids, passed)
 	}
-	return passed, nil
+	return nil
+}
+
+// passingInForm lets a test lose the cases in ids, since the task changes those.
+func (s *session) passingInForm(form testedits.Result, ids []string, rep *report) []string {
+	others := maps.Clone(s.req.BaselineTests)
+	for _, id := range ids {
+		delete(others, id)
+	}
+	return passing(ids, others, rep.outcomes, form.WrittenID)
 }

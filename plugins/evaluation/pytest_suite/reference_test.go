@@ -12,11 +12,14 @@ import (
 
 var till = files{
 	"till.py": "def pay(amount):\n    if amount < 0:\n        raise ValueError(amount)\n    return amount\n\n" +
-		"def legacy():\n    return 'old'\n\ndef label():\n    return 'in EUR'\n",
+		"def legacy():\n    return 'old'\n\ndef label(unit='EUR'):\n    return 'in ' + unit\n\n" +
+		"def drawer():\n    return []\n",
+	"conftest.py":      "import pytest\nimport till\n\n@pytest.fixture\ndef coins():\n    return till.drawer()\n",
 	"golden/label.txt": "in EUR",
 	"test_till.py": "import pytest\nimport till\n\n" +
 		"def test_refused():\n    with pytest.raises(ValueError):\n        till.pay(-1)\n\n" +
-		"def test_paid():\n    assert till.pay(2) == 2\n\n" + legacyTest +
+		"@pytest.mark.parametrize('n', [0, 2])\ndef test_paid(n):\n    assert till.pay(n) == n\n\n" + legacyTest +
+		"def test_drawer(coins):\n    assert coins == []\n\n" +
 		"def test_label():\n    assert till.label() == open('golden/label.txt').read()\n",
 }
 
@@ -30,38 +33,42 @@ func TestTestsThatTheTaskChanges(t *testing.T) {
 	newError := edited(till, "ValueError", "TypeError")
 	removal := edited(till, legacyTest, "", "def legacy():\n    return 'old'\n\n", "")
 	newLabel := edited(till, "EUR", "euros")
-	renamed := edited(till, "ValueError", "TypeError", "pay(", "charge(")
+	noZero := edited(till, "amount < 0", "amount <= 0", "[0, 2]", "[2]")
+	explicit := edited(till, "label() ==", "label(unit='eur'.upper()) ==")
+	newTill := edited(till, "def drawer():", "def drawer(size):", "till.drawer()", "till.drawer(len('abc'))")
+	successor := edited(till, legacyTest, "class TestAge:\n    def test_word(self):\n        word = till.legacy()\n"+
+		"        self.seen = [word]\n        assert self.seen.count('new')\n\n", "'old'", "'new'")
 	unchecked := edited(till, "raise ValueError(amount)", "pass", "pytest.raises(ValueError)", "open(__file__)")
 	for name, tt := range map[string]struct {
 		reference, patch files
 		want, changed    string
 	}{
-		"the reference itself":    {newError, newError, "true", "test_refused"},
-		"no reference":            {nil, newError, "false", ""},
 		"the test is not updated": {newError, sourceOf(newError), "true", "test_refused"},
-		"another exception":       {newError, edited(till, "ValueError", "KeyError"), "false", ""},
 		"the check is gone":       {newError, unchecked, "false", ""},
-		"a break beside the change": {
-			newError, edited(till, "ValueError", "TypeError", "n amount", "n 0"), "false", "test_refused",
-		},
 		"the test is renamed too": {
 			edited(till, "ValueError", "TypeError", "test_refused", "test_refused_sum"), newError, "true",
 			"test_refused",
 		},
-		"another test keeps an old name": {renamed, sourceOf(renamed), "false", "test_refused"},
-		"a test goes with its subject":   {removal, removal, "true", "test_legacy"},
-		"the patch alone drops it":       {newError, removal, "false", ""},
-		"a new expected output":          {newLabel, newLabel, "true", ""},
-		"the output is not updated":      {newLabel, sourceOf(newLabel), "true", "test_label"},
-		"another output":                 {newLabel, edited(till, "EUR", "USD"), "false", ""},
+		"a test goes with its subject": {removal, removal, "true", "test_legacy"},
+		"the patch alone drops it":     {newError, edited(till, legacyTest, ""), "false", ""},
+		"a case goes":                  {noZero, noZero, "true", "test_paid[0]"},
+		"the output is not updated":    {newLabel, sourceOf(newLabel), "true", "test_label"},
+		"a new expected output":        {newLabel, newLabel, "true", ""},
+		"another output":               {newLabel, edited(till, "EUR", "USD"), "false", ""},
+		"a needless edit hides a break": {
+			explicit, with(explicit, sourceOf(edited(till, "unit='EUR'", "unit"))), "null", "",
+		},
+		"only a fixture needs an edit": {newTill, newTill, "true", "test_drawer"},
+		"the fixture stays stale": {
+			newTill, with(sourceOf(newTill), files{"test_till.py": "# Tills\n" + till["test_till.py"]}), "false", "",
+		},
+		"the test's successor fails": {successor, edited(till, "'old'", "'wrong'"), "null", "test_legacy"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, first := preservedBy(t, baseline, func() sdk.Request {
 				req := request(t, till, tt.patch, nil)
-				if tt.reference != nil {
-					req.Reference = &sdk.Reference{
-						Changes: request(t, till, tt.reference, nil).Changes, Dir: write(t, tt.reference),
-					}
+				req.Reference = &sdk.Reference{
+					Changes: request(t, till, tt.reference, nil).Changes, Dir: write(t, tt.reference),
 				}
 				return req
 			})

@@ -60,14 +60,14 @@ func (s *session) excuseUnshown(ctx context.Context, first *report) error {
 		return err
 	}
 	s.edits.NameDoctests(s.req.BaselineTests, tests)
-	s.excuse(s.passing(suspects, tests, s.edits.PatchedID),
+	s.excuse(passing(suspects, s.req.BaselineTests, tests, s.edits.PatchedID),
 		"pass only with edits that cannot be shown to follow the refactoring, to "+sample(names(unshown)))
 	return nil
 }
 
 // passing returns the suspects that pass in another form of the tests, where they have the ids that newID gives.
-func (s *session) passing(suspects []string, tests map[string]sdk.Outcome, newID func(string) string) []string {
-	had, has := byFunction(s.req.BaselineTests), byFunction(tests)
+func passing(suspects []string, baseline, tests map[string]sdk.Outcome, newID func(string) string) []string {
+	had, has := byFunction(baseline), byFunction(tests)
 	return slices.DeleteFunc(slices.Clone(suspects), func(id string) bool {
 		now := newID(id)
 		if outcome, ran := tests[now]; ran {
@@ -75,7 +75,7 @@ func (s *session) passing(suspects []string, tests map[string]sdk.Outcome, newID
 		}
 		// A case with new values has a new id.
 		before, after := had[function(id)], has[function(now)]
-		return after[sdk.TestPassed] < before[sdk.TestPassed] || after[sdk.TestFailed] > before[sdk.TestFailed]
+		return after[sdk.TestPassed] < max(1, before[sdk.TestPassed]) || after[sdk.TestFailed] > before[sdk.TestFailed]
 	})
 }
 

@@ -37,7 +37,7 @@ func (s *session) runAsWritten(ctx context.Context, first *report) error {
 		if err != nil {
 			return err
 		}
-		found := without(newFaults(first, rep, s.suite.Tests, tests, run), s.optional)
+		found := without(newFaults(first, rep, s.suite.Tests, tests, run), s.suite.ChangedByTask)
 		if try > 0 {
 			found = slices.DeleteFunc(found, func(id string) bool {
 				return !slices.ContainsFunc(faults, func(before string) bool {

@@ -30,13 +30,19 @@ func (r Result) Changes(id string, modules []string) bool {
 // ExpectsOtherwise reports whether the checks in a test's own body changed, and not just how it calls the source.
 func (r Result) ExpectsOtherwise(id string) bool {
 	return slices.ContainsFunc(r.Rejected, func(e Edit) bool {
-		return e.Kind != "added" && lastName(e.Test) == lastName(id) && !slices.Contains(r.harmless, e.File)
+		return (e.Kind == "assertion" || e.Kind == "cases") && lastName(e.Test) == lastName(id) &&
+			!slices.Contains(r.harmless, e.File)
 	})
 }
 
-// Edits reports whether the patch has a form of its own of a file of the tests.
-func (r Result) Edits(file string) bool {
-	return slices.ContainsFunc(r.written, func(f writtenFile) bool { return f.name == file })
+// Added lists the new tests, classes and files.
+func (r Result) Added() (starts []string) {
+	for _, e := range r.Rejected {
+		if e.Kind == "added" {
+			starts = append(starts, e.String())
+		}
+	}
+	return starts
 }
 
 // lastName is the function's name in a test's id.

@@ -56,7 +56,8 @@ func (r Result) UseWritten(workspace string) (changed []string, err error) {
 	return changed, writeFiles(workspace, files)
 }
 
-// LendTests writes the patch's form of its test files into another patch's workspace, until undo is called.
+// LendTests writes the patch's form of its test files into a workspace, which may be another patch's, until undo is
+// called.
 func (r Result) LendTests(workspace string) (undo func() error, err error) {
 	files := slices.DeleteFunc(slices.Clone(r.written), func(f writtenFile) bool { return f.isSource })
 	var present []sdk.Change
