@@ -30,11 +30,12 @@ func (c *cli) auditCommand() *cobra.Command {
 			"With --save, run nothing, and write what audits have found as the file that a benchmark ships.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("slips") && (slips < 1 || slips > maxSlips) {
+			switch given := cmd.Flags().Changed; {
+			case given("slips") && (slips < 1 || slips > maxSlips):
 				return fmt.Errorf("--slips is %d, and must be from 1 to %d", slips, maxSlips)
-			} else if cmd.Flags().Changed("seed") && slips == 0 {
+			case given("seed") && slips == 0:
 				return errors.New("--seed chooses slips, so it needs --slips")
-			} else if cmd.Flags().Changed("save") {
+			case given("save"):
 				return c.saveFindings(cmd.Context(), args[0], save)
 			}
 			return c.withServer(cmd.Context(), needWorkers, func(ctx context.Context, s server) error {

@@ -19,7 +19,8 @@ func BenchmarkAudit(b *testing.B) {
 	var minutes, baselineSeconds float64
 	verdicts := map[string][]float64{}
 	for b.Loop() {
-		s := dataHome(b, "refactorbench", "REFACTORBENCH", tasks)
+		// Several of the suites mostly wait, so it takes six at once to keep two cores busy.
+		s := dataHome(b, "refactorbench", "REFACTORBENCH", tasks, "concurrency: 6")
 		start := time.Now()
 		runs := parse[struct{ Runs []string }](b, s.ok("audit", "refactorbench", "--task", tasks, "--json")).Runs
 		minutes += time.Since(start).Minutes()

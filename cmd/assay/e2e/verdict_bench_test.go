@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,10 +11,12 @@ import (
 )
 
 // dataHome has a published benchmark's task, from the folder that a variable names.
-func dataHome(b *testing.B, benchmark, variable, task string) *server {
+func dataHome(b *testing.B, benchmark, variable, task string, config ...string) *server {
 	dir := os.Getenv(variable)
 	require.NotEmpty(b, dir, "set %s to the data of %s", variable, benchmark)
-	s := newHome(b).serve()
+	h := newHome(b)
+	h.write("config.yaml", strings.Join(config, "\n"))
+	s := h.serve()
 	s.ok("provision", benchmark, "--from", dir, "--task", task)
 	return s
 }

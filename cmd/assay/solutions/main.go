@@ -2,12 +2,13 @@
 // environments: it applies each to a copy of its repository, runs the hidden
 // test, and checks names and imports. Run it from the root of Assay's source.
 //
-//	go run ./cmd/assay/solutions -data ~/RefactorBench [-diff] ['flask/*']...
+//	go run ./cmd/assay/solutions -data ~/RefactorBench [-diff] [-predictions FILE] ['flask/*']...
 package main
 
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -38,6 +39,8 @@ type trier struct {
 	data, plugin string
 	diff         bool
 	out          io.Writer
+	// predictions may be nil.
+	predictions *json.Encoder
 }
 
 func main() {
@@ -45,9 +48,14 @@ func main() {
 	t := trier{plugin: "plugins/benchmarks/refactorbench", out: os.Stdout}
 	flag.StringVar(&t.data, "data", "", "a checkout of RefactorBench, which is only read")
 	flag.BoolVar(&t.diff, "diff", false, "print each patch")
+	flag.Func("predictions", "write the patches to this `file`, for assay score", func(name string) error {
+		file, err := os.Create(name)
+		t.predictions = json.NewEncoder(file)
+		return err
+	})
 	flag.Parse()
 	if t.data == "" {
-		log.Fatal("usage: solutions -data DIR [-diff] [REPOSITORY/TASK]...")
+		log.Fatal("usage: solutions -data DIR [-diff] [-predictions FILE] [REPOSITORY/TASK]...")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := t.tryAll(ctx, flag.Args())
@@ -134,6 +142,17 @@ func (t trier) try(ctx context.Context, task sdk.Task, script string) error {
 	if t.diff {
 		args := []string{"--no-pager", "diff", "--no-index", "-M", "-D", "-U2", "--no-prefix", "a/", "b/"}
 		run(t.out, "git", args...) //nolint:errcheck // it fails if they differ
+	}
+	if t.predictions != nil {
+		var patch strings.Builder
+		args := []string{"diff", "--no-index", "--no-renames", "--no-color", "--binary", "--no-prefix", "a/", "b/"}
+		run(&patch, "git", args...) //nolint:errcheck // as above
+		if err := t.predictions.Encode(map[string]string{
+			"instance_id": task.PairKey + "/descriptive", "model_name_or_path": "scripts",
+			"model_patch": patch.String(),
+		}); err != nil {
+			return err
+		}
 	}
 	var faults []string
 	if interpret(t.out, interpreter.Check, old, tree) != nil {
