@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"assay/deploy/toolchain/tooltest"
 	"assay/plugins/lang"
 	"assay/plugins/sdk"
 	"assay/plugins/slow"
@@ -324,4 +325,24 @@ func TestWhatCannotBeAnalysedLeavesTheVerdictOpen(t *testing.T) {
 
 	base = files{"shop.py": shop, "test_shop.py": base["test_shop.py"] + padding}
 	expectVerdicts(t, base, 2, verdicts{"a large test": {edited(base, "Tag", "Ticket"), "null test_shop.py"}})
+}
+
+func TestALaterRunDoesNotMeetTheTemporaryFilesOfAnEarlierOne(t *testing.T) {
+	slow.Test(t)
+	base := with(shop, files{"tests/test_cart.py": shop["tests/test_cart.py"] + "\nimport os, tempfile\n\n" +
+		"def test_leaves_files():\n    os.mkdir(tempfile.gettempdir() + '/left')\n" +
+		"    os.mkdir(os.path.expanduser('~/kept'))\n"})
+	t.Setenv("ASSAY_TEST_TOOLS", tooltest.Store().Dir)
+	inNewSandbox := func(patch files) sdk.Request {
+		t.Setenv("HOME", t.TempDir())
+		t.Setenv("TMPDIR", t.TempDir())
+		return request(t, base, patch, nil)
+	}
+	baseline := run(t, inNewSandbox(nil))
+	got, suite := preservedBy(t, baseline, func() sdk.Request {
+		return inNewSandbox(edited(base, "total", "sum_of", "def test_empty", "# The edge.\ndef test_empty"))
+	})
+	if got != "true" || suite.Tests["tests/test_cart.py::test_leaves_files"] != sdk.TestPassed {
+		t.Errorf("preserved is %s: %+v", got, suite)
+	}
 }

@@ -43,6 +43,8 @@ type session struct {
 	suite *sdk.Suite
 	// asReference has the files that the patch changes just as the reference solution does.
 	asReference []string
+	// used is true once tests have run in this sandbox.
+	used bool
 }
 
 // open makes a request's workspace ready for its tests to run.
@@ -114,6 +116,16 @@ func (s *session) runTests(ctx context.Context, req sdk.Request) (*report, map[s
 	}
 	j.Files, j.Only = scope(req)
 	j.Files = append(j.Files, s.edits.MovedFiles(j.Files)...)
+	if s.used {
+		// A test may trip over the files that it left in an earlier run. The name is short, for sockets' paths.
+		scratch, err := os.MkdirTemp("", "")
+		if err != nil {
+			return nil, nil, err
+		}
+		defer os.RemoveAll(scratch)
+		s.env = []string{"HOME=" + scratch, "TMPDIR=" + scratch}
+	}
+	s.used = true
 	rep, err := s.run(ctx, driver, s.req.Workspace, j)
 	if err != nil {
 		return nil, nil, err

@@ -68,6 +68,7 @@ func (s *session) allowTaskChanges(ctx context.Context, first *report) error {
 		return nil
 	}
 	// An edit that the reference could have done without must not hide a break.
+	reference.used = true
 	_, onReference, err := reference.runTests(ctx, s.req)
 	if err != nil {
 		return err
