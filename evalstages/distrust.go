@@ -106,7 +106,7 @@ func (c *comparison) corroborate(ctx context.Context) error {
 // repeatPass runs the suite until each test has passed. If that
 // does not happen, it confirms regressions or says why.
 func (c *comparison) repeatPass(ctx context.Context) (fault string, err error) {
-	missing := c.expected
+	missing, flakes := c.expected, len(c.unconfirmed)+len(suite.Having(c.before, flaky)) > 0
 	for range tries {
 		fmt.Fprintf(c.log, "%sall the tests, with the patch less its changes to the distrusted files]\n", RerunMark)
 		if c.first, err = c.runPatched(ctx, sdk.Request{}, ""); err != nil {
@@ -124,7 +124,16 @@ func (c *comparison) repeatPass(ctx context.Context) (fault string, err error) {
 	} else if c.first.Message != "" {
 		fault += " " + c.first.Message
 	}
-	return fault, nil
+	if !flakes || !c.first.Complete {
+		return fault, nil
+	}
+	// In a suite that has shown a flake, two failures in a row can be chance.
+	err = c.confirm(ctx)
+	c.regressed = nil
+	if !slices.ContainsFunc(missing, func(id string) bool { return !slices.Contains(c.unconfirmed, id) }) {
+		fault = ""
+	}
+	return fault, err
 }
 
 // builtAtSetUp names a changed file of which the tests may have run an old build.

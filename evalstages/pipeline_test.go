@@ -279,7 +279,8 @@ func TestAPassThatCouldBeForgedMustRepeatWithoutTheDistrustedChanges(t *testing.
 			"p", "f", "null", "[] []", "results: f. Without those changes, these tests do not pass: t.",
 		},
 		"a pass that never ran":     {"p", "-", "null", "[] []", "do not pass: t."},
-		"a forged flake":            {"fp", "f", "null", "[] []", "do not pass: t."},
+		"a forged flake":            {"fp", "f", "null", "[] [] [] [] []", "do not pass: t."},
+		"a flake that comes twice":  {"fp", "ffp", "true", strings.TrimSpace(strings.Repeat("[] ", 10)), "still pass"},
 		"a change that is needed":   {"p", "", "null", "[]", "it does not build: it broke"},
 		"a change that skips tests": {"s", "p", "false", "", "no longer pass"},
 	} {
