@@ -29,7 +29,7 @@ import (
 	"assay/plugins/slips"
 )
 
-//go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions
+//go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions benchmarks/*/findings.yaml
 //go:embed agents/*/plugin.yaml evaluation/*/plugin.yaml lsp/*/plugin.yaml
 var shipped embed.FS
 

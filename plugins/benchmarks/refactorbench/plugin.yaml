@@ -29,6 +29,7 @@ benchmark:
   passed: python_tests
   performed: python_tests
   preserved: pytest_suite
+  findings: findings.yaml
 
   # Each environment has the releases of the summer of 2024, when the projects were copied, and never the project itself.
   repositories:
@@ -178,15 +179,15 @@ benchmark:
             charset-normalizer==3.3.2, croniter==3.0.3, cryptography==43.0.1, distlib==0.3.8, distro==1.9.0,
             exceptiongroup==1.2.2, filelock==3.16.0, flaky==3.8.1, frozenlist==1.4.1, idna==3.8,
             importlib-metadata==8.4.0, iniconfig==2.0.0, jinja2==3.1.4, jmespath==1.0.1, looseversion==1.3.0,
-            markupsafe==2.1.5, mock==5.1.0, more-itertools==10.5.0, msgpack==1.1.0, multidict==6.1.0, packaging==24.1,
-            platformdirs==4.3.2, pluggy==1.5.0, psutil==6.0.0, pycparser==2.22, pycryptodomex==3.20.0, pyfakefs==5.6.0,
-            pyopenssl==24.2.1, pytest==8.3.3, pytest-custom-exit-code==0.3.0, pytest-helpers-namespace==2021.12.29,
-            pytest-httpserver==1.1.0, pytest-salt-factories==1.0.1, pytest-shell-utilities==1.9.3,
-            pytest-skip-markers==1.5.2, pytest-subtests==0.13.1, pytest-system-statistics==1.0.2, pytest-timeout==2.3.1,
-            python-dateutil==2.9.0.post0, python-gnupg==0.5.2, pytz==2024.1, pyyaml==6.0.2, pyzmq==26.2.0,
-            requests==2.32.3, rpm-vercmp==0.1.2, s3transfer==0.10.2, setuptools==74.1.2, six==1.16.0, tomli==2.0.1,
-            tornado==6.4.1, trustme==1.1.0, typing-extensions==4.12.2, urllib3==2.2.2, virtualenv==20.26.4,
-            werkzeug==3.0.4, yarl==1.11.1, zipp==3.20.1]
+            lxml==5.3.0, markupsafe==2.1.5, mock==5.1.0, more-itertools==10.5.0, msgpack==1.1.0, multidict==6.1.0,
+            packaging==24.1, platformdirs==4.3.2, pluggy==1.5.0, psutil==6.0.0, pycparser==2.22, pycryptodomex==3.20.0,
+            pyfakefs==5.6.0, pyopenssl==24.2.1, pytest==8.3.3, pytest-custom-exit-code==0.3.0,
+            pytest-helpers-namespace==2021.12.29, pytest-httpserver==1.1.0, pytest-salt-factories==1.0.1,
+            pytest-shell-utilities==1.9.3, pytest-skip-markers==1.5.2, pytest-subtests==0.13.1,
+            pytest-system-statistics==1.0.2, pytest-timeout==2.3.1, python-dateutil==2.9.0.post0, python-gnupg==0.5.2,
+            pytz==2024.1, pyyaml==6.0.2, pyzmq==26.2.0, requests==2.32.3, rpm-vercmp==0.1.2, s3transfer==0.10.2,
+            setuptools==74.1.2, six==1.16.0, tomli==2.0.1, tornado==6.4.1, trustme==1.1.0, typing-extensions==4.12.2,
+            urllib3==2.2.2, virtualenv==20.26.4, werkzeug==3.0.4, xmldiff==2.7.0, yarl==1.11.1, zipp==3.20.1]
       options:
         pytest_suite:
           args: [tests/pytests/unit, tests/unit]
@@ -194,6 +195,8 @@ benchmark:
           testFiles: ["!salt/*"]
           select:
             files: [tests/pytests/unit/*test_*.py, tests/unit/*test_*.py]
+            # Salt uses one back end for cryptography. M2Crypto would switch off the tests of the one that is installed.
+            exclude: [test_crypt_m2crypto.py]
             maxTests: 600
             smoke: [tests/pytests/unit/utils/test_data.py]
           testTimeoutSeconds: 30
