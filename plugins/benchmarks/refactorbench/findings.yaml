@@ -215,7 +215,7 @@ findings:
     status: controlled
     message: Doing nothing fails, and the reference solution passes.
     controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
-    madeOn: {benchmark: 2df4a63155be, task: cbe0cb313d64, solution: 87aeaa401330}
+    madeOn: {benchmark: 2df4a63155be, task: cbe0cb313d64, solution: 50a92864858e}
     tree: 7b1b0e79b0b834fcd07278cd2ff4b9b431d62130
     metrics: {pytest_suite: "5", python_tests: "2", workspace_changed: "1"}
   - task: django/new-reference-context-field-class
