@@ -39,7 +39,7 @@ func (s *Service) selectTasks(ctx context.Context, req Request) (map[string][]st
 	var pairs []string
 	members := map[string]map[string][]string{}
 	for _, t := range tasks {
-		pair, mode := cmp.Or(t.PairKey, t.Key), ""
+		pair, mode := plan.PairKey(t), ""
 		if len(req.PromptModes) > 0 {
 			mode = t.Facets[modeFacet]
 		}

@@ -41,7 +41,7 @@ func Describe(l *library.Library, benchmark *plugins.Plugin, set sdk.TaskSet, ta
 		facets := map[string]string{}
 		maps.Copy(facets, t.Facets)
 		entries = append(entries, Entry{
-			Task: t, PairKey: cmp.Or(t.PairKey, t.Key), ClusterKey: repo.Pin(), Facets: facets,
+			Task: t, PairKey: plan.PairKey(t), ClusterKey: repo.Pin(), Facets: facets,
 			Provisioned: provisioned[t.Repository], Unavailable: cmp.Or(t.Unavailable, l.Missing(repo)),
 		})
 	}

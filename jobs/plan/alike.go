@@ -8,12 +8,13 @@ import (
 	"assay/plugins/sdk"
 )
 
-func pairKey(task sdk.Task) string { return cmp.Or(task.PairKey, task.Key) }
+// PairKey is what the prompt modes of a task have in common.
+func PairKey(task sdk.Task) string { return cmp.Or(task.PairKey, task.Key) }
 
 // alike returns the benchmark's tasks that are judged as this one is, itself among them, in order.
 // They must be modes of one task: a metric is told the key, and may judge other tasks by other rules.
 func (p *Plan) alike(task sdk.Task) []sdk.Task {
-	return slices.DeleteFunc(slices.Clone(p.pairs[pairKey(task)]), func(t sdk.Task) bool {
+	return slices.DeleteFunc(slices.Clone(p.pairs[PairKey(task)]), func(t sdk.Task) bool {
 		return t.Unavailable != "" || t.Repository != task.Repository || t.Solution != task.Solution ||
 			!reflect.DeepEqual(t.Options, task.Options)
 	})

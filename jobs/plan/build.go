@@ -78,7 +78,7 @@ func (p *Plan) Trial(run *domain.Run, task sdk.Task, repeat int) (*domain.Trial,
 	pin := p.Repository(task).Pin()
 	record := result.Trial{
 		FormatVersion: result.FormatVersion, ID: domain.NewID(), RunID: run.ID, TaskKey: task.Key, Repeat: repeat,
-		PairKey: pairKey(task), ClusterKey: pin, Facets: p.Facets(task), TraceID: run.TraceID(),
+		PairKey: PairKey(task), ClusterKey: pin, Facets: p.Facets(task), TraceID: run.TraceID(),
 		Benchmark: req.Benchmark, Agent: req.Agent, SetupID: req.Setup,
 		Provider: result.OrNull(req.Provider), Model: result.OrNull(req.Model),
 		Provenance: result.Provenance{

@@ -39,21 +39,21 @@ func (pl *Planner) Findings(ctx context.Context, benchmark string) (out Findings
 		if err != nil {
 			return out, err
 		}
-		same := func(f plugins.Finding) bool { return f.Task == pairKey(task) && f.MadeOn == subject }
+		same := func(f plugins.Finding) bool { return f.Task == PairKey(task) && f.MadeOn == subject }
 		if slices.ContainsFunc(findings, same) {
 			continue // Modes that differ only in a capture's options, say, are audited apart.
 		}
 		if a, tree := p.storedAudit(task); a.Audited {
 			out.Audited++
 			findings = append(findings, plugins.Finding{
-				Task: pairKey(task), Status: *a.Status, Message: a.Message, Controls: a.Controls,
+				Task: PairKey(task), Status: *a.Status, Message: a.Message, Controls: a.Controls,
 				MadeOn: subject, Tree: tree, Metrics: p.gateVersions,
 			})
 		} else if f, holds := p.shippedFinding(task); holds {
 			out.Kept++
 			findings = append(findings, f)
 		} else {
-			out.Missing = append(out.Missing, pairKey(task))
+			out.Missing = append(out.Missing, PairKey(task))
 		}
 	}
 	if out.Audited == 0 {
@@ -74,7 +74,7 @@ func (p *Plan) subject(task sdk.Task) (plugins.Subject, error) {
 // shippedFinding returns the benchmark's own finding on a task, if what it was made on is unchanged.
 func (p *Plan) shippedFinding(task sdk.Task) (_ plugins.Finding, holds bool) {
 	for _, f := range p.benchmark.Findings {
-		if f.Task != pairKey(task) {
+		if f.Task != PairKey(task) {
 			continue
 		}
 		if subject, err := p.subject(task); err == nil && subject == f.MadeOn {

@@ -33,7 +33,7 @@ func (p *Plan) load(
 	}
 	p.repositories, p.pairs = set.Repositories, map[string][]sdk.Task{}
 	for _, t := range set.Tasks {
-		p.pairs[pairKey(t)] = append(p.pairs[pairKey(t)], t)
+		p.pairs[PairKey(t)] = append(p.pairs[PairKey(t)], t)
 	}
 	trees := map[string]string{}
 	p.provisioned = func(name string) string {
