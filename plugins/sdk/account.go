@@ -18,6 +18,11 @@ const (
 	Unaccounted Account = "unaccounted"
 )
 
+// Accounts lists every account, from the cheapest to settle to the unsettled.
+func Accounts() []Account {
+	return []Account{Inert, Refactoring, AsReference, Compared, Different, Unaccounted}
+}
+
 // Range is a run of lines in one file, and their account.
 type Range struct {
 	Path string `json:"path"`

@@ -19,6 +19,8 @@ type Benchmark struct {
 	// patch. A pattern without a slash matches a name at any depth.
 	Ignore []string `json:"ignore,omitempty"`
 	Stages []Stage  `json:"stages"`
+	// Without names metrics that would join the stages by themselves; see [Metric.Follows].
+	Without []string `json:"without,omitempty"`
 	// Performed, Preserved and Passed are expressions over the gates. Without
 	// one the verdict is null, except that Passed defaults to "verified".
 	Performed string `json:"performed,omitempty"`

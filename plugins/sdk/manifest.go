@@ -172,6 +172,12 @@ type Metric struct {
 	ReadsEvents bool `json:"readsEvents,omitempty"`
 	// ReadsReference gives the module [Request.Reference].
 	ReadsReference bool `json:"readsReference,omitempty"`
+	// Accounts says that the module answers with [Verdict.Changes]. An empty patch then passes
+	// without it, and a patch that ends it has all its lines unaccounted.
+	Accounts bool `json:"accounts,omitempty"`
+	// Follows names a suite metric. Where a benchmark's Preserved rests on that suite, this metric
+	// runs after it and must pass too. Only shipped metrics may ask.
+	Follows string `json:"follows,omitempty"`
 	// Options maps the name of each option to its description.
 	Options map[string]string `json:"options,omitempty"`
 	// OptionTypes maps an option to its JSON type: string, integer, number, boolean,

@@ -32,6 +32,8 @@ type Request struct {
 	// TaskKey is empty when a suite runs for its baseline, which tasks share.
 	TaskKey string  `json:"taskKey,omitempty"`
 	Options Options `json:"options"`
+	// SuiteOptions are, for this task, those of the suite that the metric [Metric.Follows].
+	SuiteOptions Options `json:"suiteOptions,omitempty"`
 	// Workspace is the patched tree, and the module's working directory.
 	Workspace string `json:"workspace,omitempty"`
 	// Baseline is the untouched tree, read-only.
@@ -133,12 +135,30 @@ type Launch struct {
 // Verdict is a metric's finding.
 type Verdict struct {
 	Passed bool `json:"passed"`
-	// Reason is a stable snake_case code for a failure.
+	// Inconclusive, beside Passed, says that it found no fault but cannot vouch for the patch.
+	Inconclusive bool `json:"inconclusive,omitempty"`
+	// Reason is a stable snake_case code for a failure, or for being inconclusive.
 	Reason string `json:"reason,omitempty"`
 	// Message is one sentence for a person.
 	Message string         `json:"message"`
 	Outputs map[string]any `json:"outputs,omitempty"`
+	// Changes is for a metric that [Metric.Accounts]. With a different range the verdict must fail,
+	// and with an unaccounted one it must fail or be inconclusive.
+	Changes []Range `json:"changes,omitempty"`
+	// Counterexample may come with a failure.
+	Counterexample *Counterexample `json:"counterexample,omitempty"`
 }
+
+// Counterexample is a script that shows a failure. It becomes the artifact eval/counterexample.<Extension>.
+type Counterexample struct {
+	// Extension is up to 10 lower-case letters and digits.
+	Extension string `json:"extension"`
+	// Script is left out if it is over [MaxCounterexampleBytes].
+	Script string `json:"script"`
+}
+
+// MaxCounterexampleBytes is the size of the largest script that is kept.
+const MaxCounterexampleBytes = 1 << 20
 
 // Plan is the part of a suite that a patch needs. The module makes it from the
 // read-only trees, without running the project's code. For an empty patch it
