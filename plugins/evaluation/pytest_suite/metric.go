@@ -110,10 +110,7 @@ func (s *session) restore(ctx context.Context) error {
 
 // runTests runs the scope of a request, and gives the tests by their ids at baseline.
 func (s *session) runTests(ctx context.Context, req sdk.Request) (*report, map[string]sdk.Outcome, error) {
-	driver, j := "run_pytest", job{Args: s.opts.Args, Script: s.opts.Script, Added: s.added}
-	if j.Script != "" {
-		driver = "run_script"
-	}
+	j := job{Args: s.opts.Args, Script: s.opts.Script, Added: s.added}
 	j.Files, j.Only = scope(req)
 	j.Files = append(j.Files, s.edits.MovedFiles(j.Files)...)
 	if s.used {
@@ -126,7 +123,7 @@ func (s *session) runTests(ctx context.Context, req sdk.Request) (*report, map[s
 		s.env = []string{"HOME=" + scratch, "TMPDIR=" + scratch}
 	}
 	s.used = true
-	rep, err := s.run(ctx, driver, s.req.Workspace, j)
+	rep, err := s.run(ctx, s.opts.driver(), s.req.Workspace, j)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -65,6 +65,14 @@ func readOptions(req sdk.Request) (options, error) {
 	return opts, nil
 }
 
+// driver is the one that runs the tests.
+func (o options) driver() string {
+	if o.Script != "" {
+		return "run_script"
+	}
+	return "run_pytest"
+}
+
 func (o options) layout() reach.Layout {
 	roots := o.PythonPath
 	if o.Script != "" {

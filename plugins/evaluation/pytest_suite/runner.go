@@ -61,6 +61,9 @@ type job struct {
 	Together   []string `json:"together"`
 	References []string `json:"references"`
 	Packages   []string `json:"packages"`
+
+	Guest any    `json:"guest"`
+	Suite string `json:"suite"`
 }
 
 // runner runs drivers, all within one deadline.
@@ -72,6 +75,7 @@ type runner struct {
 	env       []string
 	installed json.RawMessage
 	read      *project
+	guest     *Guest
 }
 
 // run does a job in dir, with as many processes as it takes.
@@ -130,6 +134,11 @@ func (r *runner) attempt(
 	if err := errors.Join(err, os.CopyFS(filepath.Join(scratch, "assay_driver"), scripts)); err != nil {
 		return "", false, err
 	}
+	if r.guest != nil {
+		if err := os.CopyFS(filepath.Join(scratch, "assay_driver", "guest"), r.guest.Source); err != nil {
+			return "", false, err
+		}
+	}
 
 	limited, stop := context.WithDeadline(ctx, r.deadline)
 	defer stop()
@@ -172,6 +181,9 @@ func (r *runner) attempt(
 			progress = time.Now()
 			if more {
 				rep.add(line)
+				if r.guest != nil {
+					r.guest.Listen(line)
+				}
 			} else {
 				// The process itself can close the channel, so its end may be yet to come.
 				lines, last = nil, ended
