@@ -30,6 +30,10 @@ type Stage struct {
 	Metric  sdk.Metric
 	Plugin  sandbox.Plugin
 	Options sdk.Options
+	// SuiteOptions are those of the suite that the metric follows.
+	SuiteOptions sdk.Options
+	// Advisory makes the rules take a gate as passed, whatever it finds.
+	Advisory bool
 }
 
 // NeedsEnvironment reports whether the metric runs the project's code.
@@ -140,6 +144,9 @@ func (e *Evaluator) Evaluate(
 		return j, broken
 	}
 	j.Evidence = evidence
+	if err := errors.Join(keepChanges(&j, findings, outDir), keepCounterexample(findings, outDir)); err != nil {
+		return j, err
+	}
 	return j, task.Rules.decide(&j, findings)
 }
 

@@ -101,8 +101,8 @@ func (r Rules) decide(j *result.Judgement, findings []finding) (err error) {
 		if s.Gate {
 			f.outputs[nameOf(s.ID)] = s.outputs
 		}
-		if s.Gate && !s.Inconclusive {
-			f.truth[nameOf(s.ID)] = new(s.Status == result.StagePassed)
+		if s.Gate && (s.advisory || !s.Inconclusive) {
+			f.truth[nameOf(s.ID)] = new(s.advisory || s.Status == result.StagePassed)
 		}
 	}
 	performed, err := f.evaluate(r.Performed)
@@ -120,6 +120,10 @@ func (r Rules) decide(j *result.Judgement, findings []finding) (err error) {
 	}
 	j.Performed, j.Preserved, j.Verified, j.AlwaysOpen = performed, preserved, verified, r.alwaysOpen(findings)
 	explain(j)
+	accounts := slices.ContainsFunc(findings, func(f finding) bool { return f.Gate && f.changes != nil })
+	if result.OrZero(verified) && !accounts && j.Evidence != result.EvidenceNone {
+		j.Message += " " + result.SuiteAlone
+	}
 	return nil
 }
 
@@ -134,12 +138,24 @@ func explain(j *result.Judgement) {
 		j.Reason, j.Message = new(result.ReasonGateFailed),
 			"Every gate passed, but their outputs do not meet the benchmark's rule."
 	default:
-		j.Reason, j.Message = new(result.ReasonNotMeasured),
-			"No gate failed, but one that the verdict needs did not run or had nothing to check."
-		if i := slices.IndexFunc(j.Stages, func(s result.Stage) bool { return s.Gate && s.Inconclusive }); i >= 0 {
-			j.Message += " " + j.Stages[i].Message
+		explainOpen(j)
+	}
+}
+
+// explainOpen gives what each inconclusive gate says, and the first reason among them.
+func explainOpen(j *result.Judgement) {
+	var messages []string
+	for _, s := range j.Stages {
+		if s.Gate && s.Inconclusive {
+			j.Reason, messages = cmp.Or(j.Reason, s.Reason), append(messages, s.Message)
 		}
 	}
+	if j.Reason == nil {
+		j.Reason = new(result.ReasonNotMeasured)
+		messages = slices.Insert(messages, 0,
+			"No gate failed, but one that the verdict needs did not run or had nothing to check.")
+	}
+	j.Message = strings.Join(messages, " ")
 }
 
 // facts are what an expression can name. A nil truth is unknown.

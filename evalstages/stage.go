@@ -40,15 +40,20 @@ type finding struct {
 	outputs map[string]any
 	// neverKnown has what is unknown or false for every patch: "" for the gate itself, or an output's name.
 	neverKnown []string
+	// changes is nil unless the metric accounts for lines.
+	changes        []result.Change
+	counterexample *sdk.Counterexample
+	advisory       bool
 }
 
 func fromVerdict(v sdk.Verdict) finding {
 	f := finding{Stage: result.Stage{Status: result.StagePassed, Message: v.Message, Outputs: v.Outputs}}
+	f.Inconclusive, f.counterexample = v.Inconclusive, v.Counterexample
 	if !v.Passed {
 		f.Status, f.Reason = result.StageFailed, new(result.ReasonGateFailed)
-		if v.Reason != "" {
-			f.Reason = new(fmt.Sprintf("%.64s", v.Reason))
-		}
+	}
+	if (!v.Passed || v.Inconclusive) && v.Reason != "" {
+		f.Reason = new(fmt.Sprintf("%.64s", v.Reason))
 	}
 	return f
 }
@@ -62,10 +67,18 @@ func (s *session) runStage(ctx context.Context, stage Stage, evalDir string) (fi
 	var f finding
 	keepDir := filepath.Join(evalDir, stage.ID)
 	err := s.withLog(keepDir+".log", func(log io.Writer) (err error) {
-		if stage.Metric.Suite {
+		switch {
+		case stage.Metric.Suite:
 			f, err = s.judgeSuite(ctx, stage, keepDir, log)
-		} else {
+		case stage.Metric.Accounts:
+			f, err = s.judgeAccounts(ctx, stage, keepDir, log)
+		default:
 			f, err = s.judge(ctx, stage, keepDir, log)
+		}
+		if f.counterexample != nil && len(f.counterexample.Script) > sdk.MaxCounterexampleBytes {
+			f.counterexample = nil
+			fmt.Fprintf(log, "[assay: the counterexample is not kept: it is over %d bytes]\n",
+				sdk.MaxCounterexampleBytes)
 		}
 		if err != nil {
 			f = finding{Stage: result.Stage{Status: result.StageError, Message: err.Error()}}
@@ -79,7 +92,7 @@ func (s *session) runStage(ctx context.Context, stage Stage, evalDir string) (fi
 		span.SetStatus(codes.Error, "the stage could not do its job")
 	}
 	f.ID, f.Gate, f.Seconds = stage.ID, stage.Gate, result.Seconds(time.Since(start))
-	f.Message, f.outputs = fmt.Sprintf("%.2000s", f.Message), f.Outputs
+	f.Message, f.outputs, f.advisory = fmt.Sprintf("%.2000s", f.Message), f.Outputs, stage.Advisory
 	if data, _ := json.Marshal(f.Outputs); len(data) > maxOutputsBytes {
 		// Too large for every page of trials to carry.
 		f.Outputs = map[string]any{"movedTo": "eval/" + stage.ID + "/outputs.json"}
@@ -144,7 +157,7 @@ func (s *session) call(
 			Changes: s.reference.Changes, Dir: box.Mount(s.reference.Dir, "/assay/reference"),
 		}
 	}
-	req.Options, req.Changes = stage.Options, s.patched.Changes
+	req.Options, req.SuiteOptions, req.Changes = stage.Options, stage.SuiteOptions, s.patched.Changes
 	outputs, seen, err := box.NewDir("/assay/output")
 	if err != nil {
 		return sdk.Response{}, err

@@ -36,6 +36,10 @@ type Plugin struct {
 	Builtin bool
 	// Err is why the plugin cannot be used.
 	Err error
+
+	// attached are the stages that a benchmark's manifest does not list, and ownPreserved its rule without them.
+	attached     []string
+	ownPreserved string
 }
 
 // Name is the plugin's kind and id.
@@ -66,7 +70,7 @@ func Load(dir string) *Catalog {
 	c.loadDropIns(dir)
 	for _, p := range c.all {
 		if p.Err == nil && p.Kind == sdk.KindBenchmark {
-			p.Err = c.checkStages(p.Benchmark)
+			p.Err = errors.Join(c.attachFollowers(p), c.checkStages(p.Benchmark))
 		}
 	}
 	slices.SortStableFunc(c.all, func(a, b *Plugin) int {

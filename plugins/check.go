@@ -63,6 +63,13 @@ func (p *Plugin) check() error {
 		if p.Metric.Plans && !p.Metric.Suite {
 			return errors.New("metric.plans needs metric.suite")
 		}
+		// A drop-in must not change how a shipped benchmark is judged.
+		if p.Metric.Follows != "" && !p.Shipped {
+			return errors.New("only a shipped metric may have metric.follows; list this one in a benchmark's stages")
+		}
+		if p.Metric.Accounts && p.Metric.Suite {
+			return errors.New("metric.accounts cannot go with metric.suite")
+		}
 		for _, probe := range p.Metric.Probes {
 			if !p.Metric.Suite || (probe != sdk.ProbeSource && probe != sdk.ProbeRunner) {
 				return fmt.Errorf("metric.probes has %q; valid, with metric.suite: %s, %s", probe, sdk.ProbeSource,

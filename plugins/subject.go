@@ -1,17 +1,20 @@
 package plugins
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"assay/plugins/sdk"
 )
 
 // Subject has the digests of what a [Finding] is about. The versions of Assay and its metrics are not in them, so a
-// finding outlives a release. Any change to how they are computed makes every shipped finding lapse.
+// finding outlives a release; nor are the stages that Assay attaches. Any change to how they are computed makes every
+// shipped finding lapse.
 type Subject struct {
 	// Benchmark covers how any task on the repository is judged. It can be computed without the benchmark's data.
 	Benchmark string `json:"benchmark" yaml:"benchmark"`
@@ -24,7 +27,7 @@ type Subject struct {
 func (p *Plugin) Subject(repo sdk.Repository, task sdk.Task) (Subject, error) {
 	b, gates, own := p.Benchmark, []sdk.Stage{}, map[string]sdk.Options{}
 	for _, stage := range b.Stages {
-		if stage.Capture {
+		if stage.Capture || slices.Contains(p.attached, stage.Metric) {
 			continue
 		}
 		stage.Options = StageOptions(stage, repo, sdk.Task{})
@@ -34,7 +37,7 @@ func (p *Plugin) Subject(repo sdk.Repository, task sdk.Task) (Subject, error) {
 		}
 	}
 	repo.Options = nil
-	judging := []any{gates, b.Performed, b.Preserved, b.Passed, b.Environment, b.Ignore, repo}
+	judging := []any{gates, b.Performed, cmp.Or(p.ownPreserved, b.Preserved), b.Passed, b.Environment, b.Ignore, repo}
 	if repo.Source.Data != "" {
 		judging = append(judging, b.Data.Source)
 	}

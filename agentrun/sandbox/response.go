@@ -34,6 +34,8 @@ func parseResponse(data []byte, op sdk.Op) (sdk.Response, error) {
 		return resp, errors.New("the module's answer lacks launch.command")
 	case op == sdk.OpEvaluate && given.Verdict.Passed == nil:
 		return resp, errors.New("the module's answer lacks verdict.passed")
+	case op == sdk.OpEvaluate:
+		return resp, resp.Verdict.Check()
 	case op == sdk.OpPlan && resp.Plan == nil:
 		return resp, errors.New("the module's answer lacks plan")
 	case op == sdk.OpTest && (given.Suite.Built == nil || given.Suite.Complete == nil):

@@ -156,7 +156,7 @@ func withhold(row object) {
 	visit("", row, func(key string, value any) any {
 		switch v := value.(type) {
 		case string:
-			if slices.Contains([]string{"message", "prompt", "instruction", "command"}, key) ||
+			if slices.Contains([]string{"message", "why", "prompt", "instruction", "command"}, key) ||
 				strings.Contains(v, "\n") {
 				return ""
 			}

@@ -14,6 +14,7 @@ const (
 	ReasonTestsTimedOut  = "tests_timed_out"
 	ReasonStageAborted   = "stage_aborted"
 	ReasonRunnerSilenced = "runner_silenced"
+	ReasonUnaccounted    = "change_unaccounted"
 
 	// For judged trials whose patch is empty, if the agent did not end well.
 	ReasonAgentCrashed    = "agent_crashed"

@@ -112,12 +112,15 @@ type EarlierTry struct {
 type Judgement struct {
 	Passed    *bool    `json:"passed" doc:"The benchmark's own published rule; where it has none, the same as verified."`
 	Performed *bool    `json:"performed" doc:"The requested transformation is present, on the requested target."`
-	Preserved *bool    `json:"preserved" doc:"It builds, and what passed at baseline still passes."`
+	Preserved *bool    `json:"preserved" doc:"It builds, what passed at baseline still passes, and every range in changes is accounted for."`
 	Verified  *bool    `json:"verified" doc:"False if performed or preserved is false, else null if either is null, else true."`
 	Evidence  Evidence `json:"evidence" enum:"none,build,selected_tests,full_suite" doc:"How far the check of behaviour went."`
 	Reason    *string  `json:"reason" doc:"A stable code for the outcome."`
 	Message   string   `json:"message" doc:"The reason, as a sentence."`
 	Stages    []Stage  `json:"stages" nullable:"false"`
+
+	Changes        []Change `json:"changes" nullable:"true" doc:"How the changed lines were accounted for, in at most 300 ranges. Null if no stage does that, so that the suite alone decides."`
+	ChangesLeftOut int      `json:"changesLeftOut,omitempty" doc:"How many more ranges there are. The artifact eval/changes.json then has all."`
 
 	AlwaysOpen []string `json:"alwaysOpen,omitzero" nullable:"false" doc:"The verdicts that no patch can make true on this task, as when it has no test that passes. Rates leave the task out."`
 }
@@ -156,7 +159,7 @@ type Stage struct {
 	ID           string         `json:"id" doc:"The metric's id."`
 	Gate         bool           `json:"gate" doc:"False for a capture, which no verdict rests on."`
 	Status       StageStatus    `json:"status" enum:"pending,running,passed,failed,error"`
-	Inconclusive bool           `json:"inconclusive" doc:"It found no fault, but had nothing to check. A verdict that needs it is null."`
+	Inconclusive bool           `json:"inconclusive" doc:"It found no fault, but cannot vouch for the patch. A verdict that needs it is null."`
 	Reason       *string        `json:"reason"`
 	Message      string         `json:"message"`
 	Outputs      map[string]any `json:"outputs" nullable:"true"`

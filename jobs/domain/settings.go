@@ -87,6 +87,8 @@ type Settings struct {
 	Environment   []sdk.Tool     `json:"environment"`
 	Ignore        []string       `json:"ignore"`
 	Stages        []sdk.Stage    `json:"stages"`
+	// FollowedStages are the suites whose options other stages get, whether or not the run has them.
+	FollowedStages []sdk.Stage `json:"followedStages,omitempty"`
 	// SelfCheckStages are those of eval.sh.
 	SelfCheckStages []sdk.Stage      `json:"selfCheckStages,omitempty"`
 	Retrieval       *FrozenRetrieval `json:"retrieval,omitempty"`

@@ -167,7 +167,7 @@ func (s *step) saveAudit() {
 	if s.Run.Settings.Origin != domain.OriginAudit || !domain.HasFinding(r) {
 		return
 	}
-	r.Stages = nil
+	r.Stages, r.Changes = nil, nil
 	s.do(SaveAudit{r.Benchmark, domain.Audit{
 		TaskKey: cmp.Or(s.Trial.Task.AuditKey, r.TaskKey), Agent: r.Agent, Finding: r.Judgement,
 		Fingerprint: s.Trial.Task.Fingerprint + " " + result.OrZero(r.Provenance.DataTree),

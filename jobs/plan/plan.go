@@ -169,6 +169,7 @@ func (pl *Planner) PlanTasks(ctx context.Context, req domain.RunRequest) (*Plan,
 	if p.Settings.Stages, err = library.ChooseStages(b.Stages, req.Stages); err != nil {
 		return nil, domain.Refuse("stages", err)
 	}
+	p.Settings.FollowedStages = pl.Library.Catalog.Followed(b.Stages)
 	if err := p.load(ctx, pl.Library, benchmark, req.Tasks, pl.Progress); err != nil {
 		return nil, err
 	}

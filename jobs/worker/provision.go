@@ -148,8 +148,18 @@ func (j *job) task(ctx context.Context, stages []sdk.Stage) (evalstages.Task, er
 		}
 		task.Stages = append(task.Stages, evalstages.Stage{
 			ID: stage.Metric, Gate: !stage.Capture, Metric: *metric.Metric, Plugin: ready,
-			Options: plugins.StageOptions(stage, frozen.Repository, frozen.Task),
+			Options:      plugins.StageOptions(stage, frozen.Repository, frozen.Task),
+			SuiteOptions: j.suiteOptions(metric.Metric.Follows),
 		})
 	}
 	return task, nil
+}
+
+// suiteOptions are those that a suite has for this task. There are none if the benchmark lacks it.
+func (j *job) suiteOptions(suite string) sdk.Options {
+	followed := j.run.Settings.FollowedStages
+	if i := plugins.StageIndex(followed, suite); i >= 0 {
+		return plugins.StageOptions(followed[i], j.trial.Task.Repository, j.trial.Task.Task)
+	}
+	return nil
 }

@@ -47,6 +47,9 @@ func (e redacting) Evaluate(
 		observe(e.stages(stages))
 	})
 	j.Stages, j.Message, j.Reason = e.stages(j.Stages), e.secrets.Replace(j.Message), e.reason(j.Reason)
+	for i, c := range j.Changes {
+		j.Changes[i].Path, j.Changes[i].Why = e.secrets.Replace(c.Path), e.secrets.Replace(c.Why)
+	}
 	if copyErr := e.copyTree(private, outDir); copyErr != nil {
 		err = errors.Join(err, copyErr)
 	}

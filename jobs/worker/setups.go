@@ -19,6 +19,11 @@ import (
 
 const reportLogBytes = 6000
 
+// askedForNote keeps an agent from undoing a change of behaviour that is its task.
+const askedForNote = "This comparison does not know your task. Keep what the task asks for, even if it is " +
+	"named here, " +
+	"and mend only what you did not mean to change.\n"
+
 // languageServer picks the one that serves most of the repository's files. Of
 // two alike, a drop-in wins.
 func (j *job) languageServer(ctx context.Context, snapshot *workspace.Snapshot) (*agentrun.LanguageServer, error) {
@@ -56,6 +61,11 @@ func (j *job) selfCheck(ctx context.Context, secrets []string, covers []sandbox.
 	}
 	// The agent reads the log of its own code, which could print a release of the project.
 	task.Covers = covers
+	// A task may change behaviour on purpose. Only its reference solution can tell, and a self-check has none.
+	for i, stage := range task.Stages {
+		task.Stages[i].Advisory = stage.Metric.Accounts && stage.Metric.ReadsReference &&
+			j.trial.Task.Task.Solution != ""
+	}
 	opts := *settings.Request.SelfCheck
 	judge := func(ctx context.Context, patch, dir string) (string, bool, error) {
 		evaluator := j.redactingEvaluator(ctx, secrets)
@@ -64,7 +74,7 @@ func (j *job) selfCheck(ctx context.Context, secrets []string, covers []sandbox.
 		if err != nil {
 			return "", false, err
 		}
-		report, passed := selfCheckReport(judgement, task.Rules, opts.Grader, dir)
+		report, passed := selfCheckReport(judgement, task, opts.Grader, dir)
 		return report, passed, nil
 	}
 	return &agentrun.SelfCheck{Attempts: *opts.Attempts, Judge: judge}, nil
@@ -72,10 +82,16 @@ func (j *job) selfCheck(ctx context.Context, secrets []string, covers []sandbox.
 
 // selfCheckReport has the details of the project's own checks. Of the grader it
 // has one word, since even a message could quote a hidden test.
-func selfCheckReport(j result.Judgement, rules evalstages.Rules, grader bool, dir string) (string, bool) {
+func selfCheckReport(j result.Judgement, task evalstages.Task, grader bool, dir string) (string, bool) {
 	var report strings.Builder
-	for _, stage := range j.Stages {
-		if !evalstages.Uses(rules.Preserved, stage.ID) {
+	for i, stage := range j.Stages {
+		if !evalstages.Uses(task.Rules.Preserved, stage.ID) {
+			continue
+		} else if task.Stages[i].Metric.Accounts {
+			fmt.Fprintf(&report, "Old and new code: %s\n", stage.Message)
+			if stage.Status == result.StageFailed || stage.Inconclusive {
+				report.WriteString(askedForNote)
+			}
 			continue
 		}
 		fmt.Fprintf(&report, "Build and tests: %s. %s\n", stage.Status, stage.Message)
