@@ -37,8 +37,9 @@ type Plugin struct {
 	// Err is why the plugin cannot be used.
 	Err error
 
-	// attached are the stages that a benchmark's manifest does not list, and ownPreserved its rule without them.
-	attached     []string
+	// attached leads from each stage that a benchmark's manifest does not list to the suite that it follows.
+	attached map[string]string
+	// ownPreserved is the manifest's rule, without those stages.
 	ownPreserved string
 }
 

@@ -70,6 +70,7 @@ func TestABrokenPluginIsListedAndStopsNothing(t *testing.T) {
 		{"agents/x", head + "tools: [{name: t, npm: [a@1]}]\nagent: {command: [sh]}", "needs nodejs"},
 		{"evaluation/x", head + "module: ../../escape\nmetric: {}", "not a file in the plugin's folder"},
 		{"evaluation/x", head + "metric: {}", "needs a module"},
+		{"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {follows: java_build}", "only a shipped"},
 		{
 			"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {options: {most: A limit.}," +
 				" optionTypes: {most: int}}", `most has the type "int"; valid: array, boolean`,
@@ -78,7 +79,7 @@ func TestABrokenPluginIsListedAndStopsNothing(t *testing.T) {
 			"evaluation/x", "#!/bin/sh\n" + head + "module: plugin.yaml\nmetric: {options: {most: A limit.}," +
 				" optionTypes: {mots: integer}}", `no option "mots"; valid: most`,
 		},
-		{"benchmarks/x", benchmark("[{metric: nope}]", task), `unknown metric "nope"; valid: check_command, codebleu`},
+		{"benchmarks/x", benchmark("[{metric: nope}]", task), `unknown metric "nope"; valid: behaviour, check_command`},
 		{
 			"benchmarks/x", benchmark("[{metric: file_artifact, options: {pth: x}}]", task),
 			`no option "pth"; valid: matches, paths`,

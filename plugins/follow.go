@@ -14,7 +14,7 @@ import (
 // attachFollowers adds to a benchmark each metric that follows a suite on which its verdict preserved rests.
 func (c *Catalog) attachFollowers(p *Plugin) error {
 	b, followers := p.Benchmark, map[string]string{}
-	p.ownPreserved = b.Preserved
+	p.attached, p.ownPreserved = map[string]string{}, b.Preserved
 	for _, metric := range c.all {
 		if metric.Err != nil || metric.Metric == nil || metric.Metric.Follows == "" {
 			continue
@@ -47,6 +47,16 @@ func (c *Catalog) Followed(stages []sdk.Stage) (followed []sdk.Stage) {
 	return followed
 }
 
+// WithAttached adds to a choice of stages those that came with them, without which preserved could not be true.
+func (p *Plugin) WithAttached(chosen []string) []string {
+	for id, suite := range p.attached {
+		if slices.Contains(chosen, suite) {
+			chosen = append(slices.Clip(chosen), id)
+		}
+	}
+	return chosen
+}
+
 // attach leaves a benchmark as it is if that has made the metric a capture, or has its own rule on it.
 func (p *Plugin) attach(id, suite string) {
 	b := p.Benchmark
@@ -55,7 +65,7 @@ func (p *Plugin) attach(id, suite string) {
 		return
 	}
 	if own < 0 {
-		b.Stages, p.attached = slices.Insert(b.Stages, at+1, sdk.Stage{Metric: id}), append(p.attached, id)
+		b.Stages, p.attached[id] = slices.Insert(b.Stages, at+1, sdk.Stage{Metric: id}), suite
 	}
 	if !mentions(b.Preserved, id) {
 		b.Preserved = fmt.Sprintf("(%s) && %s", enclosable(b.Preserved), id)

@@ -12,6 +12,7 @@ import (
 	"assay/plugins/agents/opencode"
 	"assay/plugins/benchmarks/refactorbench"
 	swerefactor "assay/plugins/benchmarks/swe-refactor"
+	"assay/plugins/evaluation/behaviour"
 	checkcommand "assay/plugins/evaluation/check_command"
 	"assay/plugins/evaluation/codebleu"
 	eventsmetrics "assay/plugins/evaluation/events_metrics"
@@ -42,6 +43,7 @@ var modules = map[string]sdk.Module{
 	"agents/opencode":              adapter.Module(opencode.Launch),
 	"benchmarks/refactorbench":     refactorbench.Run,
 	"benchmarks/swe-refactor":      swerefactor.Run,
+	"evaluation/behaviour":         behaviour.Run,
 	"evaluation/java_build":        javabuild.Run,
 	"evaluation/refactoring_miner": refactoringminer.Run,
 	"evaluation/check_command":     checkcommand.Run,

@@ -204,7 +204,8 @@ func (s FunnelStep) text(judged int) string {
 func (c *Comparison) funnelTable() *Table {
 	t := &Table{
 		Name: "funnel", Title: "From a change to a verified refactoring", Labels: 1,
-		Note:   "Numbers of trials. What is lost after performed is refactorings that broke behaviour.",
+		Note: "Numbers of trials. What is lost after performed is refactorings that broke behaviour, or " +
+			"left it open.",
 		Header: []string{"Run", "Judged", "Changed", "Performed", "Also preserved", "Verified"},
 	}
 	for _, r := range c.Runs {

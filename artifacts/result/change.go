@@ -34,9 +34,14 @@ type AllChanges struct {
 	Changes       []Change `json:"changes"`
 }
 
-// IsCounterexample reports whether an artifact is the script that shows a difference.
-func IsCounterexample(name string) bool {
-	return strings.HasPrefix(name, CounterexamplePrefix) && strings.Count(name, "/") == 1
+// Counterexample names the artifact that shows a difference, or is empty.
+func (t *Trial) Counterexample() string {
+	for _, a := range t.Artifacts {
+		if strings.HasPrefix(a.Name, CounterexamplePrefix) && strings.Count(a.Name, "/") == 1 {
+			return a.Name
+		}
+	}
+	return ""
 }
 
 // Label says which lines they are, and how they were accounted for.

@@ -92,6 +92,7 @@ func newRoot() *cobra.Command {
 		c.tasksCommand(), c.pluginsCommand(), c.storageCommand(), c.doctorCommand(),
 		c.scoreCommand(), c.rescoreCommand(), c.auditCommand(), c.resumeCommand(), c.modelsCommand(),
 		c.campaignCommand(), c.retrieveCommand(), c.ablationCommand(), c.tokenCommand(), c.ollamaCommand(),
+		c.diffCommand(),
 	)
 	root.AddCommand(c.resultCommands()...)
 	return root

@@ -55,6 +55,13 @@ func decode[T any](resp *http.Response, err error) (value T, _ error) {
 	return value, err
 }
 
+func readText(resp *http.Response, err error) (string, error) {
+	var text strings.Builder
+	in, err := body(resp, err)
+	err = copyAndClose(&text, in, err)
+	return text.String(), err
+}
+
 func copyAndClose(w io.Writer, in io.ReadCloser, err error) error {
 	if err != nil {
 		return err

@@ -176,5 +176,9 @@ func (c *cli) show(ctx context.Context, s server, id string) (doc runDocument, e
 		if doc.SoundRates != nil {
 			out.line("Verified on sound tasks: %s.", verifiedOfSound(*doc.SoundRates))
 		}
+		if p := doc.Rates.Preserved; p.Of > 0 {
+			out.line("Preserved: yes %d, no %d, open %d. To see why: assay diff TRIAL", p.Yes, p.Of-p.Yes-p.Open,
+				p.Open)
+		}
 	})
 }

@@ -166,7 +166,7 @@ func (pl *Planner) PlanTasks(ctx context.Context, req domain.RunRequest) (*Plan,
 		Overrides: p.override.Names(), Environment: b.Environment, Ignore: b.Ignore, Rules: library.Rules(b),
 		Limits: pl.Limits,
 	}
-	if p.Settings.Stages, err = library.ChooseStages(b.Stages, req.Stages); err != nil {
+	if p.Settings.Stages, err = library.ChooseStages(b.Stages, benchmark.WithAttached(req.Stages)); err != nil {
 		return nil, domain.Refuse("stages", err)
 	}
 	p.Settings.FollowedStages = pl.Library.Catalog.Followed(b.Stages)

@@ -90,6 +90,36 @@ func (e CampaignStatus) Valid() bool {
 	}
 }
 
+// Defines values for ChangeAccount.
+const (
+	ChangeAccountCompared    ChangeAccount = "compared"
+	ChangeAccountDifferent   ChangeAccount = "different"
+	ChangeAccountInert       ChangeAccount = "inert"
+	ChangeAccountRefactoring ChangeAccount = "refactoring"
+	ChangeAccountReference   ChangeAccount = "reference"
+	ChangeAccountUnaccounted ChangeAccount = "unaccounted"
+)
+
+// Valid indicates whether the value is a known member of the ChangeAccount enum.
+func (e ChangeAccount) Valid() bool {
+	switch e {
+	case ChangeAccountCompared:
+		return true
+	case ChangeAccountDifferent:
+		return true
+	case ChangeAccountInert:
+		return true
+	case ChangeAccountRefactoring:
+		return true
+	case ChangeAccountReference:
+		return true
+	case ChangeAccountUnaccounted:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for RunStatus.
 const (
 	RunStatusCompleted RunStatus = "completed"
@@ -406,6 +436,27 @@ type CampaignRequest struct {
 	TimeoutSeconds *int64            `json:"timeoutSeconds,omitempty"`
 	Version        *int64            `json:"version,omitempty"`
 }
+
+// Change defines model for Change.
+type Change struct {
+	Account ChangeAccount `json:"account"`
+
+	// Deleted The lines have nothing in their place, and are numbered as at baseline.
+	Deleted *bool `json:"deleted,omitempty"`
+
+	// EndLine The last line.
+	EndLine int64  `json:"endLine"`
+	Path    string `json:"path"`
+
+	// StartLine From 1, in the patched file. It is 0 for a file without lines.
+	StartLine int64 `json:"startLine"`
+
+	// Why A short phrase for a person.
+	Why *string `json:"why,omitempty"`
+}
+
+// ChangeAccount defines model for Change.Account.
+type ChangeAccount string
 
 // Combination defines model for Combination.
 type Combination struct {
@@ -1724,7 +1775,7 @@ type Stage struct {
 	// ID The metric's id.
 	ID string `json:"id"`
 
-	// Inconclusive It found no fault, but had nothing to check. A verdict that needs it is null.
+	// Inconclusive It found no fault, but cannot vouch for the patch. A verdict that needs it is null.
 	Inconclusive bool            `json:"inconclusive"`
 	Message      string          `json:"message"`
 	Outputs      *map[string]any `json:"outputs"`
@@ -1884,6 +1935,12 @@ type Trial struct {
 	BaselineSeconds *float64 `json:"baselineSeconds"`
 	Benchmark       string   `json:"benchmark"`
 
+	// Changes How the changed lines were accounted for, in at most 300 ranges. Null if no stage does that, so that the suite alone decides.
+	Changes *[]Change `json:"changes"`
+
+	// ChangesLeftOut How many more ranges there are. The artifact eval/changes.json then has all.
+	ChangesLeftOut *int64 `json:"changesLeftOut,omitempty"`
+
 	// ClusterKey The task's repository state.
 	ClusterKey      string   `json:"clusterKey"`
 	Codebleu        *float64 `json:"codebleu"`
@@ -1930,7 +1987,7 @@ type Trial struct {
 	// Performed The requested transformation is present, on the requested target.
 	Performed *bool `json:"performed"`
 
-	// Preserved It builds, and what passed at baseline still passes.
+	// Preserved It builds, what passed at baseline still passes, and every range in changes is accounted for.
 	Preserved  *bool      `json:"preserved"`
 	Provenance Provenance `json:"provenance"`
 	Provider   *string    `json:"provider"`

@@ -1,0 +1,54 @@
+// Package behaviour is the metric that accounts for every changed line: by reading
+// the code where that settles it, and else by running old and new side by side.
+package behaviour
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"assay/plugins/evaluation/behaviour/account"
+	"assay/plugins/evaluation/behaviour/python/compare"
+	"assay/plugins/evaluation/behaviour/python/explain"
+	pytestsuite "assay/plugins/evaluation/pytest_suite"
+	"assay/plugins/lang/languages"
+	"assay/plugins/sdk"
+)
+
+// Run is the metric's module.
+func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
+	// Running ends before the stage does, so that what reading settled is not lost.
+	deadline := time.Now().Add(time.Duration(req.LimitSeconds) * time.Second * 9 / 10)
+	explanation, err := read(ctx, req)
+	if err != nil {
+		return sdk.Response{}, err
+	}
+	var outcomes []account.Outcome
+	if len(explanation.Targets) > 0 {
+		ctx, cancel := context.WithDeadline(ctx, deadline)
+		defer cancel()
+		if outcomes, err = compare.Run(ctx, req, explanation, log); err != nil && ctx.Err() == nil {
+			return sdk.Response{}, err
+		} else if err != nil {
+			late := account.Outcome{Account: sdk.Unaccounted, Why: "the stage's time ran out"}
+			outcomes = slices.Repeat([]account.Outcome{late}, len(explanation.Targets))
+		}
+	}
+	return sdk.Response{Verdict: decide(explanation, outcomes)}, nil
+}
+
+func read(ctx context.Context, req sdk.Request) (account.Explanation, error) {
+	req.Options = req.SuiteOptions
+	layout, err := pytestsuite.Layout(req)
+	if err != nil || len(req.Changes) == 0 {
+		return account.Explanation{}, err
+	}
+	change, done, err := languages.Open(ctx, req)
+	if err != nil {
+		return account.Explanation{}, err
+	}
+	defer done()
+	return explain.Explain(ctx, change, req.Reference,
+		explain.Options{Roots: layout.Roots, IsTest: layout.IsTest, Loaders: layout.Loaders})
+}
