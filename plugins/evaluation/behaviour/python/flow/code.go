@@ -32,9 +32,11 @@ type Meaning struct {
 	ID string
 	// Name is the name that both trees share for an attribute, if that is not its own.
 	Name string
-	// Fixed is true if reading it cannot fail, does nothing and always gives the same object: a definition,
-	// a module, a method, or a variable or field that is set once. A Fixed Import does nothing but bind a name.
+	// Fixed is true if it is always the same object: a definition, a module, a method, or a variable or field
+	// that is set once. One with an ID, or of self, is surely there. A Fixed Import does nothing but bind a name.
 	Fixed bool
+	// Computed is true for an attribute that may change something when it is read, or give a new object.
+	Computed bool
 	// Value is the expression of a constant that cannot change, which is read in place of the name.
 	Value *Code
 	// Function is what a call surely reaches, if known. Arguments are then matched by its parameters.

@@ -1,0 +1,214 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"assay/plugins/lang/python/pyast"
+)
+
+func (b *builder) expressions(nodes []*pyast.Node) []register {
+	out := make([]register, len(nodes))
+	for i, n := range nodes {
+		out[i] = b.expression(n)
+	}
+	return out
+}
+
+func (b *builder) expression(n *pyast.Node) register {
+	if misparsed(n) {
+		return b.unknown("operators without brackets")
+	}
+	if v := b.literal(n); v != nil {
+		return b.constant(v)
+	}
+	switch n.Kind {
+	case pyast.Name:
+		return b.read(n)
+	case pyast.Attribute:
+		if m := b.meaning(n); m.ID != "" || m.Value != nil {
+			return b.global(n, m)
+		}
+		return b.attribute(n, b.frame.scope.Attribute(n), b.expression(n.Kids[0]))
+	case pyast.Call:
+		r, _ := b.call(n, "")
+		return r
+	case "await", pyast.Yield:
+		return b.suspend(n)
+	case pyast.Binary, pyast.Unary:
+		return b.emit(opOperator, n.Text, b.expressions(n.Kids)...)
+	case pyast.Subscript:
+		return b.emit(opSubscript, "", b.expressions(n.Kids)...)
+	case pyast.Slice:
+		return b.slice(n)
+	case pyast.Not:
+		return b.decided(func(yes, no *step) { b.condition(n, yes, no) })
+	case pyast.Boolean, pyast.Ternary:
+		return b.either(n)
+	case pyast.Compare:
+		return b.comparison(n)
+	case "named_expression":
+		r := b.expression(n.Kids[1])
+		b.write(n.Kids[0], r)
+		return r
+	}
+	return b.display(n)
+}
+
+// misparsed reports whether the grammar may have grouped operators otherwise than Python does.
+func misparsed(n *pyast.Node) bool {
+	return slices.ContainsFunc(n.Kids, func(k *pyast.Node) bool {
+		return !k.Parenthesized && (n.Is(pyast.Binary, "&") && k.Is(pyast.Binary, "^") ||
+			n.Kind == "await" && k.Kind == pyast.Binary ||
+			(n.Kind == pyast.Ternary || n.Kind == pyast.Boolean) && k.Kind == "named_expression")
+	})
+}
+
+// display builds a container, a string or a function.
+func (b *builder) display(n *pyast.Node) register {
+	switch n.Kind {
+	case pyast.Tuple, pyast.List, "set", "dictionary":
+		return b.container(n.Kind, n.Kids)
+	case "list_comprehension", "set_comprehension", "dictionary_comprehension":
+		return b.collect(strings.TrimSuffix(n.Kind, "_comprehension"), n)
+	case generator:
+		return b.generator(n)
+	case pyast.Lambda:
+		return b.nested(n)
+	case pyast.FString:
+		return b.emit(opText, "", b.expressions(n.Kids)...)
+	case pyast.Field:
+		args := b.expressions(n.Kids)
+		if len(args) == 1 {
+			args = append(args, b.constant(b.of(opString, "")))
+		}
+		return b.emit(opField, n.Text, args...)
+	}
+	return b.unknown(n.Kind)
+}
+
+func (b *builder) container(kind string, items []*pyast.Node) register {
+	text, args := spelt(b.arguments(items))
+	switch {
+	case spreads(items):
+		return b.emit(opOperator, kind+text, args...)
+	case kind == pyast.Tuple:
+		return b.emit(opTuple, "", args...)
+	}
+	return b.emit(opNew, kind, args...)
+}
+
+func (b *builder) slice(n *pyast.Node) register {
+	none, given := b.constant(b.none), b.expressions(n.Kids)
+	args := []register{none, none, none}
+	for i, part := range strings.Split(n.Text, ":") {
+		if part != "" {
+			args[i], given = given[0], given[1:]
+		}
+	}
+	return b.emit(opSlice, "", args...)
+}
+
+// suspend builds an await or a yield.
+func (b *builder) suspend(n *pyast.Node) register {
+	how := strings.TrimSpace(n.Kind + " " + n.Text)
+	var r register
+	var inlined bool
+	switch {
+	case len(n.Kids) == 0:
+		r = b.constant(b.none)
+	case n.Kids[0].Kind == pyast.Call && how != pyast.Yield:
+		r, inlined = b.call(n.Kids[0], how)
+	default:
+		r = b.expression(n.Kids[0])
+	}
+	if inlined {
+		return r
+	}
+	return b.emit(opChange, how, r)
+}
+
+// when goes on if a condition holds, and else leaves for a step.
+func (b *builder) when(n *pyast.Node, no *step) {
+	yes := b.label()
+	b.condition(n, yes, no)
+	b.last = yes
+}
+
+func (b *builder) condition(n *pyast.Node, yes, no *step) {
+	if n.Kind == pyast.Not {
+		b.condition(n.Kids[0], no, yes)
+		return
+	}
+	b.branch(b.emit(opTruth, "", b.expression(n)), yes, no)
+}
+
+// decided gives True or False, as a test turns out.
+func (b *builder) decided(test func(yes, no *step)) register {
+	r, yes, no, end := b.register(), b.label(), b.label(), b.label()
+	test(yes, no)
+	for i, outcome := range []*step{yes, no} {
+		b.last = outcome
+		b.copy(r, b.constant(b.boolean(i == 0)))
+		b.jump(end)
+	}
+	b.last = end
+	return r
+}
+
+// either builds an "and", an "or" or a Ternary.
+func (b *builder) either(n *pyast.Node) register {
+	r, second, end := b.register(), b.label(), b.label()
+	if n.Kind == pyast.Ternary {
+		b.when(n.Kids[1], second)
+		b.copy(r, b.expression(n.Kids[0]))
+		b.jump(end)
+	} else if b.copy(r, b.expression(n.Kids[0])); n.Text == "and" {
+		b.branch(b.emit(opTruth, "", r), second, end)
+	} else {
+		b.branch(b.emit(opTruth, "", r), end, second)
+	}
+	b.last = second
+	b.copy(r, b.expression(n.Kids[len(n.Kids)-1]))
+	b.reach(end)
+	return r
+}
+
+func (b *builder) comparison(n *pyast.Node) register {
+	operators := strings.ReplaceAll(strings.ReplaceAll(n.Text, "not,in", "not in"), "is,not,", "is not,")
+	if rest, cut := strings.CutSuffix(operators, "is,not"); cut {
+		operators = rest + "is not"
+	}
+	r, end, left := b.register(), b.label(), b.expression(n.Kids[0])
+	for i, operator := range strings.Split(operators, ",") {
+		if i > 0 {
+			b.unless(b.emit(opTruth, "", r), end)
+		}
+		right := b.expression(n.Kids[i+1])
+		b.copy(r, b.compare(operator, left, right))
+		left = right
+	}
+	b.reach(end)
+	return r
+}
+
+func (b *builder) compare(operator string, left, right register) register {
+	switch operator {
+	case "==", "!=":
+		return b.emit(opEqual, operator, left, right)
+	case "<", "<=":
+		return b.emit(opRead, operator, left, right)
+	case ">", ">=":
+		return b.emit(opRead, "<"+operator[1:], right, left)
+	}
+	test := opIn
+	if strings.HasPrefix(operator, "is") {
+		test = opIs
+	}
+	return b.decided(func(yes, no *step) {
+		if strings.Contains(operator, "not") {
+			yes, no = no, yes
+		}
+		b.branch(b.emit(test, "", left, right), yes, no)
+	})
+}
