@@ -1,0 +1,173 @@
+package compare
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"assay/plugins/evaluation/behaviour/account"
+	pytestsuite "assay/plugins/evaluation/pytest_suite"
+)
+
+// comparison runs some targets on the tree that they must agree with, and on the patched one.
+type comparison struct {
+	*project
+	// base is the old tree or the reference's. The other, if there is one, is the witness:
+	// where the two disagree, the task changes behaviour, and leaves the patch some freedom.
+	base, witness *tree
+	targets       []account.Target
+	// indexes are those of the targets in the explanation.
+	indexes []int
+
+	first, second, witnessed, patched *report
+}
+
+// purpose is that of a replay.
+type purpose int
+
+const (
+	plainly purpose = iota
+	// withGoals also says which goals the cases meet.
+	withGoals
+	shrinking
+)
+
+// runOlder does all that needs none of the patch's code.
+func (c *comparison) runOlder(ctx context.Context) error {
+	if err := c.explore(ctx); err != nil {
+		return err
+	}
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		c.second, err = c.replay(ctx, c.base, c.again(), withGoals)
+		return err
+	})
+	if calls := c.again(); c.witness != nil {
+		group.Go(func() (err error) {
+			c.witnessed, err = c.replay(ctx, c.witness, calls, plainly)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+// explore looks for calls in the tests, and makes some up for the targets that those do not cover.
+func (c *comparison) explore(ctx context.Context) error {
+	c.first = newReport()
+	t := task{Targets: c.sides(c.base, c.project.patched), Modules: c.modules}
+	// Its seed differs from that of the replays, so that what depends on it shows as unstable.
+	const seed = 1
+	if err := c.drive(ctx, c.base, pytestsuite.Guest{Input: t, Files: c.testFiles}, seed, c.first); err != nil {
+		return err
+	}
+	hit, called := map[string]bool{}, map[string]bool{}
+	for _, found := range c.first.calls {
+		called[found.Entry] = true
+		for _, v := range found.Cases {
+			mark(hit, v.Answer.Hits)
+		}
+	}
+	for _, e := range c.first.entries {
+		missed := func(g goal) bool { return !hit[g.ID] && slices.Contains(e.Serves, g.Target) }
+		unseen := func(own entry) bool { return !called[own.Key] && slices.Contains(e.Serves, own.Target) }
+		if !called[e.Key] &&
+			(slices.ContainsFunc(c.first.goals, missed) || slices.ContainsFunc(c.first.entries, unseen)) {
+			t.Imports = append(t.Imports, e.Key)
+		}
+	}
+	if t.Imports == nil {
+		return nil
+	}
+	return c.drive(ctx, c.base, pytestsuite.Guest{Input: t}, seed, c.first)
+}
+
+// again lists the calls to replay. The second run gets what the first saw, and later ones only what was unstable.
+func (c *comparison) again() []call {
+	var calls []call
+	for _, at := range c.first.sites {
+		again := call{site: at}
+		for _, v := range c.first.calls[at].Cases {
+			if c.second == nil {
+				again.Cases = append(again.Cases, variation{Edits: v.Edits, Seen: v.Answer.Seen})
+			} else if second := c.second.answer(at, v.Edits); second != nil {
+				again.Cases = append(again.Cases, variation{Edits: v.Edits, Unstable: second.Unstable})
+			}
+		}
+		if again.Cases != nil {
+			calls = append(calls, again)
+		}
+	}
+	return calls
+}
+
+func (c *comparison) replay(ctx context.Context, on *tree, calls []call, why purpose) (*report, error) {
+	t := task{Calls: calls, Shrink: why == shrinking}
+	for _, e := range c.first.entries {
+		e.Places = c.places(e, on)
+		t.Entries = append(t.Entries, e)
+	}
+	if why == withGoals && on == c.base {
+		t.Targets = c.sides(on, c.project.patched)
+	} else if why == withGoals {
+		t.Targets = c.sides(on, c.base)
+	}
+	var tests, imports []string
+	for _, one := range calls {
+		if one.Test == "" {
+			imports = append(imports, one.Entry)
+		} else {
+			tests = append(tests, one.Test)
+		}
+	}
+	rep := newReport()
+	if tests != nil {
+		if err := c.drive(ctx, on, pytestsuite.Guest{Input: t, Tests: tests}, 0, rep); err != nil {
+			return nil, err
+		}
+	}
+	t.Imports = imports
+	if imports == nil {
+		return rep, nil
+	}
+	return rep, c.drive(ctx, on, pytestsuite.Guest{Input: t}, 0, rep)
+}
+
+func (c *comparison) sides(here, there *tree) []sides {
+	var all []sides
+	for _, t := range c.targets {
+		s := sides{t.Variable, t.Public, c.place(t, here), c.place(t, there), there.Dir}
+		s.Here.Lines, s.There.Lines = here.version(t).Lines, there.version(t).Lines
+		s.There.Words = between(here, there).words
+		all = append(all, s)
+	}
+	return all
+}
+
+func (c *comparison) place(t account.Target, on *tree) place {
+	v := on.version(t)
+	return place{
+		Path: v.Path, Module: v.Module, Name: v.Name, Line: v.Line,
+		Parameters: parametersBetween(c.base.version(t), v), Words: between(c.base, on).words,
+	}
+}
+
+// places says where a tree may have an entry. One that is no target may have gone with its target, or been renamed.
+func (c *comparison) places(e entry, on *tree) []place {
+	if e.Target >= 0 {
+		return []place{c.place(c.targets[e.Target], on)}
+	}
+	names, same := between(c.base, on), e.Places[0]
+	same.Lines, same.Parameters, same.Words = nil, nil, names.words
+	renamed := same
+	renamed.Name = names.apply(same.Name)
+	moved, target := renamed, on.version(c.targets[e.Serves[0]])
+	moved.Path, moved.Module = target.Path, target.Module
+	return []place{renamed, same, moved}
+}
+
+func mark(set map[string]bool, keys []string) {
+	for _, key := range keys {
+		set[key] = true
+	}
+}

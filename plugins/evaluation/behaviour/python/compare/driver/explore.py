@@ -1,0 +1,126 @@
+"""Finds calls and edits that reach the changed lines, on the older tree."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator
+from os import times
+from typing import Any
+
+from .describe import brief
+from .hook import Entry
+from .isolate import isolated
+from .observe import Call
+from .plan import Plan
+from .trial import Trials
+from .vary import RECORDED, Edits, Variations, survey
+
+# Cases to try: in all, and the least and most for one call.
+CASES, FEWEST_CASES, MOST_CASES = 900, 25, 90
+# For one entry: the calls to look at, those to keep though they reach nothing new, and those to vary likewise.
+LOOKS, KEPT, VARIED = 250, 5, 2
+LOOKS_IN_TEST, ALIKE_IN_TEST = 12, 2
+# The search ends after so many tests without a find, once every goal was reached, and else at its CPU time.
+IDLE_TESTS, SEARCH_SECONDS = 40, 25
+# A case that takes longer is too slow to run many times. After a few, a call's other cases are given up.
+SLOW_SECONDS, MAX_SLOW = 0.25, 3
+
+
+class Explorer:
+    def __init__(self, plan: Plan, trials: Trials, emit: Callable[..., None]) -> None:
+        self.plan, self.trials, self.emit = plan, trials, emit
+        self.wanted = {goal["id"] for goal in plan.goals if "line" in goal}
+        self.targets = {entry.key for entry in plan.hook.entries if entry.fields["target"] >= 0}
+        self.unentered = set(self.targets)
+        self.steps: set[Any] = set()
+        self.counts: Counter[Any] = Counter()
+        self.idle = 0
+        self.cases = max(FEWEST_CASES, min(MOST_CASES, CASES // (VARIED * len(plan.hook.entries) or 1)))
+
+    def is_spent(self) -> bool:
+        return sum(times()[:4]) > SEARCH_SECONDS
+
+    def is_done(self) -> bool:
+        """Is asked before each test."""
+        self.idle += 1
+        return self.is_spent() or self.idle > IDLE_TESTS and not self.wanted and not self.unentered
+
+    def within(self, most: int, *key: Any) -> bool:
+        self.counts[key] += 1
+        return self.counts[key] <= most
+
+    def learn(self, entry: Entry, answer: dict[str, Any]) -> tuple[bool, bool]:
+        """Whether an answer reached a new goal, and whether a new step."""
+        steps = {(entry.key, step) for step in [*answer.pop("steps"), *answer["hits"]]}
+        news = bool(self.wanted & set(answer["hits"])), not steps <= self.steps
+        self.steps |= steps
+        self.wanted -= set(answer["hits"])
+        self.unentered -= set(answer["entered"])
+        return news
+
+    def recorded(self, entry: Entry, ordinal: int, function: Any, variables: dict[str, Any]) -> None:
+        test = self.plan.hook.test
+        if self.counts[entry.key, test] >= LOOKS_IN_TEST or self.counts[(entry.key,)] >= LOOKS or ordinal > 500:
+            return
+        if not self.within(ALIKE_IN_TEST, entry.key, test, *map(brief, variables.values())) or self.is_spent():
+            return
+        self.counts.update([(entry.key, test), (entry.key,)])
+        call = Call(entry, function, variables)
+        answer = self.trials.run(call, {}, trace=True)
+        if "seen" not in answer:
+            self.emit(event="limit", entry=entry.key, message=answer["ended"])
+            self.counts[(entry.key,)] += LOOKS // MAX_SLOW
+            return
+        goal, step = self.learn(entry, answer)
+        relevant = bool(self.targets & set(answer["entered"]) or answer["hits"])
+        if goal or self.within(4 * KEPT if step else KEPT * relevant, entry.key, step, "kept"):
+            self.idle = 0
+            cases = [{"edits": {}, "doubt": RECORDED, "answer": answer}] * relevant
+            if goal or step and self.within(VARIED, entry.key, bool(answer["hits"]), "varied"):
+                cases += self.vary(call, self.cases, live=True)
+            self.report(call, test, ordinal, cases)
+
+    def generated(self, call: Call) -> None:
+        if call.entry.fields["variable"]:
+            answer = self.trials.run(call, {})
+            cases = [{"edits": {}, "doubt": RECORDED, "answer": answer}] * ("seen" in answer)
+        else:
+            cases = list(self.vary(call, 3 * self.cases, live=False))
+        self.report(call, "", 0, cases)
+
+    def report(self, call: Call, test: str, ordinal: int, cases: list[dict[str, Any]]) -> None:
+        if cases:
+            inputs = isolated(call.inputs)
+            self.emit(event="call", entry=call.entry.key, test=test, ordinal=ordinal, cases=cases, **inputs)
+
+    def vary(self, call: Call, budget: int, live: bool) -> Iterator[dict[str, Any]]:
+        entry = call.entry
+        variations = Variations(call, isolated(lambda: survey(call, self.plan.code[entry.key], live)), live)
+        variations.good += [{}] * live
+
+        def candidates() -> Iterator[Edits]:
+            yield from () if live else variations.starts()
+            yield from itertools.islice(variations.singles(), budget * 2 // 3)
+            yield from itertools.islice(variations.mixed(), 5 * budget)
+
+        tried, slow = {"[]"} if live else set(), 0
+        for edits in candidates():
+            sources = {path: source for path, (source, _) in edits.items()}
+            if len(tried) >= budget or slow == MAX_SLOW or self.is_spent():
+                return
+            if repr(sorted(sources.items())) in tried:
+                continue
+            tried.add(repr(sorted(sources.items())))
+            answer = self.trials.run(call, sources, trace=True)
+            if answer.get("ended", "").startswith("could not") or answer.get("accident") not in (None, "", "Stopped"):
+                continue
+            if answer.get("seconds", SLOW_SECONDS) >= SLOW_SECONDS:
+                self.emit(event="limit", entry=entry.key, message=answer.get("ended", "was too slow to repeat"))
+                slow += 1
+                continue
+            goal, step = self.learn(entry, answer)
+            budget += self.cases // 6 * goal
+            variations.good += [edits] * (3 * goal + step)
+            if self.targets & set(answer["entered"]) or answer["hits"]:
+                yield {"edits": sources, "doubt": max([1, *(doubt for _, doubt in edits.values())]), "answer": answer}

@@ -1,0 +1,56 @@
+"""Explores or replays, in the project's tests or with its modules merely imported."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import subprocess
+import sys
+import traceback
+from typing import Any
+
+from .explore import Explorer
+from .hook import Hook
+from .observe import imported
+from .plan import Plan
+from .replay import Replayer
+from .trial import Trials
+
+
+def main(job: Any) -> None:
+    task, hook, emit, leave = job.fields["guest"], Hook(), job.emit, os._exit
+    if task["script"]:
+        job.enter()
+        ended = subprocess.run([sys.executable, "-"], input=task["script"].encode(), stdout=subprocess.PIPE)
+        if b"\ngot " in b"\n" + ended.stdout:
+            emit(event="exit", code=ended.returncode)
+        emit(event="finished")
+        return
+    plan, trials = Plan(task, hook), Trials(hook)
+    emit(event="plan", entries=[entry.fields for entry in hook.entries], goals=plan.goals)
+    hook.install()
+    worker = Replayer(task, plan, trials, emit) if task["calls"] else Explorer(plan, trials, emit)
+
+    def follow(**record: Any) -> None:
+        if record["event"] == "start":
+            if worker.is_done():
+                emit(event="finished")
+                leave(0)
+            hook.start_test(record["id"])
+        emit(**record)
+
+    if task["imports"] is None:
+        job.emit, hook.listener = follow, worker.recorded
+        importlib.import_module(f"..{job.fields['suite']}", __package__).main(job)
+        return
+    job.enter()
+    exec(job.fields["setup"], {})
+    for entry in hook.entries:
+        if entry.key in task["imports"] and entry.key not in job.skip:
+            emit(event="start", id=entry.key)
+            try:
+                worker.generated(imported(entry, plan.statements.get(entry.key, [])))
+            except BaseException:
+                traceback.print_exc(limit=-1)
+            emit(event="test", id=entry.key, outcome="passed")
+    emit(event="finished")

@@ -1,0 +1,216 @@
+"""Rewrites the changed statements, so that they say what ran, and can be made wrong on purpose.
+
+Each probe sets goals. A run goal is met by a call that reaches it: a statement, either value of a condition, the equal
+case of < or >. A mutant is met by a call whose observation changes when the probe spoils its statement or value.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from .hook import FUNCTIONS, located
+
+BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+IDLE = (*FUNCTIONS, ast.ClassDef, ast.Global, ast.Nonlocal, ast.Pass, ast.Try)
+
+
+def header(statement: ast.stmt) -> list[ast.AST]:
+    """The parts of a statement, but for the statements in it."""
+    values = [value for name, value in ast.iter_fields(statement) if name not in BLOCKS]
+    return [n for value in values for n in (value if isinstance(value, list) else [value]) if isinstance(n, ast.AST)]
+
+
+def changed(tree: ast.AST, lines: list[int]) -> Iterator[ast.stmt]:
+    """The first statement of an except or a case stands for the line that opens it."""
+    clauses: dict[ast.AST, int] = {}
+    for node in ast.walk(tree):
+        for clause in [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]:
+            clauses[clause.body[0]] = getattr(clause, "pattern", clause).lineno
+        if not isinstance(node, ast.stmt):
+            continue
+        idle = isinstance(node, IDLE) or is_text(node) or isinstance(node, ast.AnnAssign) and not node.value
+        last = max([node.lineno, *(getattr(n, "end_lineno", 0) for part in header(node) for n in ast.walk(part))])
+        if clauses.get(node) in lines or not idle and any(node.lineno <= line <= last for line in lines):
+            yield node
+
+
+def is_text(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def shape(node: ast.AST) -> str:
+    return type(node).__name__ + "".join(map(ast.dump, header(node))) if isinstance(node, ast.stmt) else ast.dump(node)
+
+
+def shapes(statements: list[ast.stmt]) -> set[str]:
+    parts = [n for s in statements for part in header(s) for n in ast.walk(part) if isinstance(n, ast.expr)]
+    return {shape(node) for node in [*statements, *parts]}
+
+
+def spoil(value: Any) -> Any:
+    kind = type(value)
+    if value is None or kind is bool:
+        return not value
+    if kind in (int, float, str, bytes):
+        return value + {str: "s", bytes: b"s"}.get(kind, 1)
+    if kind in (list, tuple):
+        return value[:-1] if value else kind([None])
+    return None
+
+
+class Probes:
+    """What the rewritten code calls."""
+
+    def __init__(self) -> None:
+        self.hits: set[str] = set()
+        self.mutant = ""
+        self.left: dict[str, Any] = {}
+        vars(builtins)["__probe__"] = self
+
+    def runs(self, goal: str) -> bool:
+        self.hits.add(goal)
+        return goal != self.mutant
+
+    def value(self, goal: str, value: Any) -> Any:
+        return value if self.runs(goal) else spoil(value)
+
+    def test(self, goal: str, value: Any) -> bool:
+        truth = bool(value)
+        self.hits.add(f"{goal} {truth}")
+        return truth
+
+    def operand(self, goal: str, value: Any) -> Any:
+        self.test(goal, value)
+        return value
+
+    def lower(self, goal: str, value: Any) -> Any:
+        self.left[goal] = value
+        return value
+
+    def upper(self, goal: str, value: Any) -> Any:
+        left = self.left.get(goal)
+        if type(left) not in (int, float, str, tuple) or type(value) not in (int, float, str, tuple) or left == value:
+            self.hits.add(goal)
+        return value
+
+
+class Rewriter(ast.NodeTransformer):
+    """Leaves the finer goals out where the other version has the very same code."""
+
+    def __init__(self, path: str, known: set[str]) -> None:
+        self.path, self.known = path, known
+        self.goals: list[dict[str, Any]] = []
+
+    def goal(self, node: Any, what: str, mutant: bool = False, suffixes: tuple[str, ...] = ("",)) -> str:
+        name = f"{self.path}:{node.lineno}:{node.col_offset}:{node.end_col_offset} {what}"
+        for suffix in suffixes:
+            self.goals.append({"id": name + suffix, "path": self.path, "line": node.lineno, "mutant": mutant})
+        return name
+
+    def probe(self, method: str, goal: str, at: Any, *values: ast.expr) -> ast.expr:
+        call: ast.Call = located(ast.parse(f"__probe__.{method}({goal!r})", mode="eval").body, at)
+        call.args += values
+        return call
+
+    def is_new(self, node: ast.AST) -> bool:
+        return shape(node) not in self.known
+
+    def statement(self, node: Any) -> list[ast.stmt]:
+        new = self.is_new(node) and not is_text(node)
+        for name, value in ast.iter_fields(node):
+            if name == "test" and not isinstance(node, ast.Assert):
+                node.test = self.condition(value)
+            elif name not in (*BLOCKS, "annotation", "test") and isinstance(value, (list, ast.AST)):
+                setattr(node, name, list(map(self.visit, value)) if isinstance(value, list) else self.visit(value))
+        names = isinstance(node, ast.Assign) and all(isinstance(t, (ast.Name, ast.Tuple)) for t in node.targets)
+        if names or isinstance(node, (ast.Return, ast.AnnAssign)) and node.value:
+            node.value = self.probe("value", self.goal(node, "statement", new), node, node.value)
+            return [node]
+        can_skip = isinstance(node, (ast.Expr, ast.Assign, ast.AugAssign, ast.Raise, ast.Delete, ast.Break))
+        runs = self.probe("runs", self.goal(node, "statement", new and can_skip), node)
+        if can_skip:
+            return [ast.copy_location(ast.If(runs, [node], []), node)]
+        return [ast.copy_location(ast.Expr(runs), node), node]
+
+    def condition(self, node: ast.expr, method: str = "test") -> ast.expr:
+        if isinstance(node, ast.Constant):
+            return node
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            return ast.copy_location(ast.UnaryOp(node.op, self.condition(node.operand)), node)
+        if isinstance(node, ast.BoolOp) and self.is_new(node):
+            return ast.copy_location(ast.BoolOp(node.op, [self.condition(v, method) for v in node.values]), node)
+        goal = self.goal(node, "condition", suffixes=(" True", " False"))
+        return self.probe(method, goal, node, self.visit(node))
+
+    def visit(self, node: Any) -> Any:
+        if not isinstance(node, ast.AST) or isinstance(node, ast.expr) and not self.is_new(node):
+            return node
+        return super().visit(node)
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
+        node.test, node.body, node.orelse = self.condition(node.test), self.visit(node.body), self.visit(node.orelse)
+        return node
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
+        node.iter, node.ifs = self.visit(node.iter), [self.condition(test) for test in node.ifs]
+        return node
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        *first, last = node.values
+        node.values = [self.condition(value, "operand") for value in first]
+        node.values.append(self.probe("value", self.goal(last, "operand", True), last, self.visit(last)))
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        places = [node.left, *node.comparators]
+        sides = [self.visit(side) for side in places]
+        for n, operator in enumerate(node.ops):
+            if isinstance(operator, ORDERINGS):
+                goal = self.goal(places[n + 1], "equal case")
+                sides[n] = self.probe("lower", goal, node, sides[n])
+                sides[n + 1] = self.probe("upper", goal, node, sides[n + 1])
+        node.left, *node.comparators = sides
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        def argument(value: ast.expr) -> Any:
+            if isinstance(value, ast.Name) and self.is_new(value):
+                return self.probe("value", self.goal(value, "argument", True), value, value)
+            return self.visit(value)
+
+        node.func, node.args = self.visit(node.func), [argument(value) for value in node.args]
+        for keyword in node.keywords:
+            keyword.value = argument(keyword.value)
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        node.body = self.probe("value", self.goal(node, "lambda", True), node, self.visit(node.body))
+        return node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
+        return self.probe("value", self.goal(node, "text", True), node, node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        if type(node.value) not in (bool, int, float, str, bytes):
+            return node
+        return self.probe("value", self.goal(node, "constant", True), node, copy.copy(node))
+
+
+def rewrite(tree: ast.Module, rewriters: dict[ast.stmt, Rewriter]) -> dict[ast.stmt, tuple[list[ast.stmt], list[Any]]]:
+    """Gives for each statement what took its place, and its goals."""
+    done = {}
+    for parent in list(ast.walk(tree)):
+        for name in BLOCKS:
+            block = getattr(parent, name, None)
+            for node in list(block) if isinstance(block, list) else ():
+                if rewriter := rewriters.get(node):
+                    rewriter.goals = []
+                    done[node] = rewriter.statement(node), rewriter.goals
+                    at = block.index(node)  # type: ignore[union-attr]
+                    block[at : at + 1] = done[node][0]  # type: ignore[index]
+    return done

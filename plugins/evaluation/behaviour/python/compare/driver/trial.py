@@ -1,0 +1,44 @@
+"""Runs a case in a fork, and says what it reached."""
+
+from __future__ import annotations
+
+import sys
+from types import FrameType
+from typing import Any
+
+from .hook import Hook
+from .isolate import isolated
+from .observe import Call, observe
+from .probes import Probes
+
+
+class Trials:
+    def __init__(self, hook: Hook) -> None:
+        self.hook, self.probes = hook, Probes()
+
+    def run(self, call: Call, edits: dict[str, str], mutant: str = "", trace: bool = False) -> dict[str, Any]:
+        """With trace, "steps" has each move from one line to the next, in the files that the hook has read."""
+        steps: set[tuple[str, int, int]] = set()
+
+        def tracer(frame: FrameType, *_: Any) -> Any:
+            last = 0
+
+            def step(frame: FrameType, *_: Any) -> Any:
+                nonlocal last
+                steps.add((frame.f_code.co_name, last, frame.f_lineno))
+                last = frame.f_lineno
+                return step
+
+            return step if frame.f_code.co_filename in self.hook.trees else None
+
+        def begin() -> None:
+            self.probes.hits, self.probes.mutant = set(), mutant
+            self.hook.entered = {call.entry.key} if call.entry.fields["variable"] else set()
+            sys.settrace(tracer if trace else None)
+
+        def work() -> dict[str, Any]:
+            answer = observe(call, edits, begin)
+            reached = {"hits": sorted(self.probes.hits), "entered": sorted(self.hook.entered), "steps": list(steps)}
+            return {**answer, **reached} if "seen" in answer else answer
+
+        return isolated(work)
