@@ -1,4 +1,5 @@
 import { expect, test } from "@playwright/test";
+import { markDiff } from "../src/lib/accounts";
 import { parseDiff } from "../src/lib/diff";
 import { bytesBy, parseTiming } from "../src/lib/timing";
 import { globsFor } from "../src/wizard/tasks";
@@ -94,4 +95,22 @@ test("the globs for a choice of tasks match those tasks and no other", () => {
     ),
   ).toEqual(["*/x/base"]);
   expect(globsFor(all, all)).toEqual([]);
+});
+
+test("every range is marked, under its hunk or else under its file", () => {
+  const range = (path: string, line: number, deleted = false) =>
+    ({ path, startLine: line, endLine: line, deleted, account: "inert" }) as const;
+  const { lines, files } = markDiff(parseDiff(PATCH), [
+    range("my logo.png", 0),
+    range("gone.py", 1, true),
+    range("plain.py", 9),
+    range("other.py", 2),
+  ]);
+  expect(lines.flatMap((line, i) => (line.account ? `${lines[i - 1]?.text ?? ""} > ${line.text}` : []))).toEqual([
+    "my logo.png > ",
+    "@@ -1 +0,0 @@ > old line 1",
+    "plain.py > line 9",
+    "other.py (unchanged) > line 2",
+  ]);
+  expect(files.map((file) => lines[file.at]?.text)).toEqual(files.map((file) => file.path));
 });

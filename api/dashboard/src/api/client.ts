@@ -6,6 +6,7 @@ export type Schemas = components["schemas"];
 export type Run = Schemas["Run"];
 export type Trial = Schemas["Trial"];
 export type Stage = Schemas["Stage"];
+export type Change = Schemas["Change"];
 export type Plugin = Schemas["Plugin"];
 export type Task = Schemas["Task"];
 export type RunRequest = Schemas["RunRequest"];

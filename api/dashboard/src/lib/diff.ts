@@ -1,6 +1,7 @@
 export interface Line {
-  kind: "file" | "hunk" | "added" | "removed" | "same" | "note";
+  kind: "file" | "hunk" | "added" | "removed" | "same" | "note" | "account";
   text: string;
+  account?: string;
   before?: number;
   after?: number;
 }

@@ -67,6 +67,7 @@ function Trials({ run }: { run: Run }) {
 
 function Totals({ run }: { run: Run }) {
   const c = run.counts;
+  const broken = run.rates.preserved.of - run.rates.preserved.yes - run.rates.preserved.open;
   const none = <span className="muted small">{NOT_REPORTED}</span>;
   return (
     <section className="card" aria-label="Totals">
@@ -76,6 +77,7 @@ function Totals({ run }: { run: Run }) {
             <dt>{verdict}</dt>
             <dd>
               <Share share={run.rates[verdict]} />
+              {verdict === "preserved" && broken > 0 && <div className="bad small">{count(broken)} not preserved</div>}
             </dd>
           </div>
         ))}

@@ -2,6 +2,7 @@ import { Link } from "wouter";
 import type { Stage, Trial } from "../api/client";
 import { capital, plural, words } from "../lib/format";
 import { Status, toneOf, trialState, verdictState } from "../ui/Status";
+import { counterexample, SUITE_ALONE } from "./Accounts";
 
 export function listed(stage: Stage, name: string): unknown[] {
   const value = stage.outputs?.[name];
@@ -61,6 +62,13 @@ export function Verdict({ trial, progress }: { trial: Trial; progress?: string }
               )
             );
           })}
+          {counterexample(trial) && <Link href={`/trials/${trial.id}/diff`}>counterexample</Link>}
+          {trial.reason === "change_unaccounted" && <Link href={`/trials/${trial.id}/diff`}>unaccounted lines</Link>}
+          {trial.preserved && !trial.changes && (
+            <span className="tag" title={SUITE_ALONE}>
+              by the suite alone
+            </span>
+          )}
           {trial.timedOut && <span className="tag warn">the agent timed out</span>}
           {trial.overBudget && <span className="tag warn">a budget ended the agent</span>}
           {trial.setupCompliance && trial.setupCompliance !== "conformant" && (

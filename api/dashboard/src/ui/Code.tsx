@@ -1,5 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useMemo, useRef } from "react";
+import type { Change } from "../api/client";
+import { markDiff } from "../lib/accounts";
 import { type Line, parseDiff } from "../lib/diff";
 import { count, plural } from "../lib/format";
 import { Empty } from "./Page";
@@ -65,7 +67,7 @@ function Lines<T>(props: {
 }
 
 const textLength = (line: string) => line.length;
-const diffLength = (line: Line) => line.text.length;
+const diffLength = (line: Line) => line.text.length + (line.account ? line.account.length + 3 : 0);
 
 /** Numbered lines. `mark` is a range of line numbers to show first. */
 export function Text({ label, text, mark }: { label: string; text: string; mark?: [number, number] }) {
@@ -87,7 +89,7 @@ export function Text({ label, text, mark }: { label: string; text: string; mark?
   );
 }
 
-function drawDiffLine({ kind, text, before, after }: Line, index: number) {
+function drawDiffLine({ kind, text, before, after, account }: Line, index: number) {
   return (
     <div key={index} className={`line ${kind}`}>
       {kind !== "file" && (
@@ -97,6 +99,7 @@ function drawDiffLine({ kind, text, before, after }: Line, index: number) {
           <b>{kind === "added" ? "+" : kind === "removed" ? "−" : ""}</b>
         </>
       )}
+      {account && <strong className={account}>{account}</strong>}
       {shown(text)}
     </div>
   );
@@ -105,11 +108,15 @@ function drawDiffLine({ kind, text, before, after }: Line, index: number) {
 export function Diff(props: {
   label: string;
   patch: string;
+  changes?: Change[] | null;
   file: string;
   onFile: (path: string) => void;
   children?: ReactNode;
 }) {
-  const { lines, files } = useMemo(() => parseDiff(props.patch), [props.patch]);
+  const { lines, files } = useMemo(() => {
+    const diff = parseDiff(props.patch);
+    return props.changes ? markDiff(diff, props.changes) : diff;
+  }, [props.patch, props.changes]);
   const sum = (kind: "added" | "removed") => count(files.reduce((n, file) => n + file[kind], 0));
   return (
     <>
