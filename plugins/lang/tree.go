@@ -49,6 +49,13 @@ func NewTree(ctx context.Context, repository fs.FS, languageOf func(file string)
 	}
 }
 
+// Beside reads other files as this tree would. A text that both have is parsed once.
+func (t *Tree) Beside(repository fs.FS) *Tree {
+	other := NewTree(t.ctx, repository, t.languageOf)
+	other.readings = t.readings
+	return other
+}
+
 // Context is the one that the tree was made with.
 func (t *Tree) Context() context.Context { return t.ctx }
 

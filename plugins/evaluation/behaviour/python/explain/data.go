@@ -1,0 +1,68 @@
+package explain
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+
+	"assay/plugins/lang"
+	"assay/plugins/lazy"
+	"assay/plugins/sdk"
+)
+
+var (
+	// forDevelopers matches what only people and their tools read.
+	forDevelopers = lazy.Regexp(`(?i)(^|/)(readme|changes|changelog|history|news|authors|contributing|contributors|licen[cs]e)` +
+		`(\.(md|rst|txt))?$|(^|/)(\.git(ignore|attributes)|\.editorconfig|\.flake8|\.pre-commit-config\.yaml|py\.typed|` +
+		`\.?mypy\.ini|\.?ruff\.toml|\.?pylintrc)$|^\.github/|\.pyi$`)
+	prose        = lazy.Regexp(`\.(md|rst|adoc)$`)
+	manualFolder = lazy.Regexp(`(^|/)(docs?|changelogs?|changelog\.d|changes|news|newsfragments)/`)
+)
+
+// isDocumentation is false inside a package, whose code may read any file.
+func (t *tree) isDocumentation(name string) bool {
+	if forDevelopers().MatchString(name) {
+		return true
+	}
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if t.present[path.Join(dir, initFile)] {
+			return false
+		}
+	}
+	return prose().MatchString(name) && !bytes.Contains([]byte(name), []byte("templates/")) ||
+		manualFolder().MatchString(name) && !lang.IsCode(name)
+}
+
+// ofData accounts for a file that is not Python.
+func (v *verdict) ofData(f lang.FileChange, reference *tree) outcome {
+	b := v.baseline
+	switch {
+	case b.now.isDocumentation(f.Path) && b.old.isDocumentation(f.Path):
+		return outcome{account: sdk.Inert, why: "documentation"}
+	case f.Before != nil && f.After != nil && f.Before.Err == nil && f.After.Err == nil && !isBinary(f.After) &&
+		!bytes.Equal(f.Before.Text, f.After.Text) && b.followed(string(f.After.Text)) == string(f.Before.Text):
+		return outcome{account: sdk.Refactoring, why: "it follows a rename"}
+	case reference != nil && sameBytes(reference.file(f.Path), f.After):
+		return asReference
+	}
+	return outcome{account: sdk.Unaccounted, why: "it is not Python, so its effect is not known"}
+}
+
+func isBinary(f *lang.File) bool { return f != nil && bytes.IndexByte(f.Text, 0) >= 0 }
+
+// sameText takes nil for a file that is not there.
+func sameText(a, b *lang.File) bool {
+	if a == nil || b == nil || a.Err != nil || b.Err != nil {
+		return sameBytes(a, b)
+	}
+	return bytes.Equal(a.Text, b.Text)
+}
+
+func sameBytes(a, b *lang.File) bool {
+	if a == nil || b == nil || a.Text == nil && a.Err != nil || b.Text == nil && b.Err != nil {
+		return a == b
+	}
+	first, errA := fs.ReadFile(a.Tree.FS, a.Path)
+	second, errB := fs.ReadFile(b.Tree.FS, b.Path)
+	return errA == nil && errB == nil && bytes.Equal(first, second)
+}

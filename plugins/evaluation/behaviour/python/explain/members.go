@@ -1,0 +1,278 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"assay/plugins/lang/python/pyast"
+)
+
+// members is what became of the attributes of classes. An object's class is seldom known, so these go by name.
+type members struct {
+	// renames are by the new name.
+	renames map[string][]rename
+	// gone has, for each name that a class lost, those classes in the patched tree.
+	gone map[string][]*unit
+	// shifted has the names that some class gained or lost, or now has from elsewhere.
+	shifted map[string]bool
+	// movedOut has the methods that left their class, and what they became.
+	movedOut map[*symbol]bool
+	// reshaped has the classes whose subclasses and callers must be read.
+	reshaped map[*unit]bool
+	// wrappers lead from a function that is kept under an old name to the one that it calls.
+	wrappers map[*unit]*unit
+	sole     map[*tree]map[string]*symbol
+}
+
+type rename struct {
+	from  string
+	owner *unit
+}
+
+func newMembers() members {
+	return members{
+		renames: map[string][]rename{}, gone: map[string][]*unit{}, shifted: map[string]bool{}, movedOut: map[*symbol]bool{},
+		reshaped: map[*unit]bool{}, wrappers: map[*unit]*unit{}, sole: map[*tree]map[string]*symbol{},
+	}
+}
+
+// noteMembers finds what changed in the classes, and reads the files that may depend on it.
+func (c *comparison) noteMembers() {
+	for _, p := range slices.Clone(c.pairs) {
+		switch {
+		case p.old.kind == class && p.now.kind == class && !pyast.Equal(p.old.node, p.now.node):
+			c.noteClass(p)
+		case p.old.symbol == nil || p.old.in.class == nil && p.now.in.class == nil:
+		case !c.corresponds(p.old.symbol, p.now.symbol) && !c.corresponds(p.now.symbol, p.old.symbol):
+			c.movedOut[p.old.symbol], c.movedOut[p.now.symbol] = true, true
+			c.touched[p.old.name()], c.touched[p.now.name()] = true, true
+		case p.old.name() != p.now.name():
+			c.noteRename(p.old.name(), p.now.name(), p.now.in.class)
+		}
+		if p.old.kind == function && p.now.kind == function && p.old.spelling() != p.now.spelling() {
+			c.noteSignature(p)
+		}
+	}
+}
+
+func (c *comparison) noteSignature(p pair) {
+	c.touched[p.now.name()] = true
+	if !p.now.signature().accepts(p.old.signature()) {
+		c.resigned = append(c.resigned, p)
+	}
+	if p.now.in.class != nil && p.now.name() == "__init__" {
+		c.reshaped[p.now.in.class] = true
+	} else if p.now.in.class != nil && !isDunder(p.now.name()) {
+		c.readMentions("." + p.now.name())
+	}
+}
+
+func (c *comparison) noteRename(from, to string, owner *unit) {
+	c.renames[to] = append(c.renames[to], rename{from, owner})
+	c.touched[from], c.touched[to], c.shifted[from] = true, true, true
+	if owner.member(from) == nil {
+		c.gone[from] = append(c.gone[from], owner)
+	}
+	c.readMentions("."+from, "."+to, "def "+from, "def "+to, from+" =", to+" =")
+}
+
+func (c *comparison) noteClass(p pair) {
+	if p.old.node.Kids[0].Hash() != p.now.node.Kids[0].Hash() {
+		c.reshaped[p.now] = true
+	}
+	for _, name := range slices.Concat(p.old.body.names, p.now.body.names) {
+		was, is := p.old.body.symbols[name], p.now.body.symbols[name]
+		if was != nil && is != nil && !c.apart[is] && !is.isAlias() {
+			continue
+		}
+		c.shifted[name], c.touched[name] = true, true
+		if isDunder(name) {
+			c.reshaped[p.now] = c.reshaped[p.now] || name == "__init__"
+			continue
+		}
+		c.readMentions("def "+name, "."+name+" =")
+		switch {
+		case was == nil:
+		case is == nil && p.now.member(name) != nil:
+			c.reshaped[p.now] = true
+		case is == nil || c.apart[is]:
+			c.gone[name] = append(c.gone[name], p.now)
+			c.readMentions("." + name)
+		}
+	}
+	old, now := p.old.body.fields(), p.now.body.fields()
+	lost := slices.DeleteFunc(slices.Clone(old), func(name string) bool { return slices.Contains(now, name) || c.shifted[name] })
+	fresh := slices.DeleteFunc(now, func(name string) bool { return slices.Contains(old, name) || c.shifted[name] })
+	for i := range lost {
+		if len(lost) == len(fresh) && p.old.member(fresh[i]) == nil && !c.isRenameTarget(fresh[i], p.now) {
+			c.noteRename(lost[i], fresh[i], p.now)
+			c.renamed[p.now.symbol.dotted()+"."+fresh[i]] = p.old.symbol.dotted() + "." + lost[i]
+			c.checkNamedByText(p.now, lost[i])
+			if len(p.now.outsideBases()) > 0 && !isPrivate(lost[i]) {
+				c.doubt(p.now, "a base class may read the field %s", lost[i])
+			}
+		}
+	}
+}
+
+func (c *comparison) isRenameTarget(name string, owner *unit) bool {
+	return slices.ContainsFunc(c.renames[name], func(r rename) bool { return r.owner == owner })
+}
+
+func related(a, b *unit) bool { return a.inherits(b) || b.inherits(a) }
+
+// sharedName is what both trees call an attribute. One that may have lost its meaning gets a name that equals no other.
+func (c *comparison) sharedName(u *unit, n *pyast.Node) string {
+	name := n.Text
+	if strings.HasPrefix(name, "__") && !isDunder(name) && u.in.class != nil {
+		name += " of " + c.root(u.in.class.symbol.key()) // Python puts the class's name in it.
+	}
+	if !c.touched[n.Text] {
+		return name
+	}
+	classes := u.receivers(n)
+	s := new(resolver).inherited(classes, n.Text)
+	if classes == nil {
+		s = c.soleMethod(u, n.Text)
+	}
+	switch {
+	case s != nil && c.isAlone(s) && c.wrappers[s.first()] == nil:
+		return name + c.side(u)
+	case !c.isNew(u):
+		return name
+	}
+	for _, r := range c.renames[n.Text] {
+		if len(classes) > 0 && related(classes[0], r.owner) || classes == nil && c.isRenamedEverywhere(r.from, n.Text) {
+			return r.from + name[len(n.Text):]
+		}
+	}
+	isOwn := s != nil || slices.ContainsFunc(classes, func(a *unit) bool { return slices.Contains(a.body.fields(), n.Text) })
+	if slices.ContainsFunc(c.gone[n.Text], func(owner *unit) bool {
+		return !isOwn || len(classes) == 0 || related(classes[0], owner) && (s == nil || s.first().kind != function)
+	}) {
+		return name + c.side(u)
+	}
+	return name
+}
+
+// isRenamedEverywhere reports whether any object that had an attribute now has it under a name that none had.
+func (c *comparison) isRenamedEverywhere(from, to string) bool {
+	keeps := func(u *unit) bool {
+		return u.kind == class && slices.Contains(u.body.fields(), from) ||
+			u.in.class != nil && u.name() == from && c.wrappers[u] == nil && !u.symbol.isAlias()
+	}
+	has := func(u *unit) bool {
+		return u.in.class != nil && u.name() == to ||
+			slices.ContainsFunc(u.usage().uses, func(n *use) bool { return n.node.Is(pyast.Attribute, to) })
+	}
+	isOnly := !slices.ContainsFunc(c.renames[to], func(r rename) bool { return r.from != from })
+	return isOnly && !commonMethods[from] && !slices.ContainsFunc(c.now.units(c.read), keeps) &&
+		!slices.ContainsFunc(c.old.units(c.read), has)
+}
+
+// soleMethod returns the method of a touched name if the unit's tree has no other attribute of that name.
+func (c *comparison) soleMethod(in *unit, name string) *symbol {
+	t := in.module().tree
+	if c.sole[t] == nil {
+		c.sole[t] = map[string]*symbol{}
+	}
+	s, known := c.sole[t][name]
+	if known || !c.touched[name] || commonMethods[name] || isDunder(name) {
+		return s
+	}
+	for _, u := range t.units(c.changed) {
+		if u.in.class != nil && u.name() == name && u.symbol.as(function) != nil && t.count("def "+name, name+" =") == 1 {
+			s = u.symbol
+		}
+	}
+	c.sole[t][name] = s
+	return s
+}
+
+// isOverridden reports whether an object of a unit's class may have another member than s under its name.
+func (c *comparison) isOverridden(in *unit, s *symbol) bool {
+	return slices.ContainsFunc(in.module().tree.units(c.read), func(u *unit) bool {
+		if u.kind != class || u == s.in.class {
+			return u.kind == class && slices.Contains(u.body.fields(), s.name)
+		}
+		return (u.body.symbols[s.name] != nil || slices.Contains(u.body.fields(), s.name)) && u.inherits(s.in.class)
+	})
+}
+
+// checkLookups requires each name to lead to the same member in a class as it did.
+func (c *comparison) checkLookups(p pair) {
+	names := sortedKeys(c.shifted)
+	if !c.touches(p.now) && !c.reshaped[p.now] {
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return p.old.body.symbols[name] == nil && p.now.body.symbols[name] == nil && c.renamedIn(p.now, name) == name
+		})
+	} else if p.old.node.Kids[0].Hash() != p.now.node.Kids[0].Hash() || c.touches(p.now) {
+		for _, a := range slices.Concat(p.old.ancestors(), p.now.ancestors()) {
+			names = append(names, a.body.names...)
+		}
+		slices.Sort(names)
+	}
+	for _, name := range slices.Compact(names) {
+		renamed := c.renamedIn(p.now, name)
+		was, is := p.old.member(name), p.now.member(renamed)
+		switch {
+		case was == nil && is == nil, was == nil && len(c.renames[name]) > 0:
+		case was == nil:
+			c.checkGainOrLoss(p, is, "gains")
+		case is == nil:
+			c.checkGainOrLoss(p, was, "loses")
+		case c.root(was.key()) != c.root(is.key()) && (!c.apart[is] || was.name != is.name):
+			c.doubt(p.now, "its %s now comes from elsewhere", name)
+		case renamed != name && p.now.member(name) == nil:
+			c.checkGainOrLoss(p, is, "renames")
+			c.checkNamedByText(is.units[0], name)
+		case renamed == name && c.passesOutsideBase(p.old, was) != c.passesOutsideBase(p.now, is):
+			c.doubt(p.now, "a base that was not read may now come before its %s", name)
+		}
+	}
+}
+
+// passesOutsideBase reports whether a lookup may meet a base that is not in the tree before it finds a member.
+func (c *comparison) passesOutsideBase(owner *unit, s *symbol) bool {
+	for _, n := range owner.node.Kids[0].Kids {
+		m := owner.denote(unsubscripted(n))
+		if base := m.symbol.as(class); s.in.class == owner || base != nil && base.inherits(s.in.class) {
+			return base != nil && c.passesOutsideBase(base, s)
+		} else if n.Kind != pyast.Keyword && !plainBases[m.foreign] && (base == nil || len(base.outsideBases()) > 0) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *comparison) renamedIn(owner *unit, name string) string {
+	for _, to := range sortedKeys(c.renames) {
+		if slices.ContainsFunc(c.renames[to], func(r rename) bool { return r.from == name && owner.inherits(r.owner) }) {
+			return to
+		}
+	}
+	return name
+}
+
+// checkGainOrLoss looks for code that could reach a member without naming it.
+func (c *comparison) checkGainOrLoss(p pair, s *symbol, verb string) {
+	at := p.now
+	if s.in.class == p.now || s.in.class == p.old && len(c.partners[s.units[0]]) == 0 {
+		at = s.units[0]
+	}
+	isVariable := s.units[0].kind != function
+	isHelper := verb == "gains" && !commonMethods[s.name] && !isVariable && len(c.usersOf(s)) > 0
+	switch {
+	case isDunder(s.name):
+		c.doubt(at, "%s %s %s, which Python itself calls", p.now.name(), verb, s.name)
+	case len(p.now.outsideBases()) > 0 && !isHelper && (!isPrivate(s.name) || len(c.usersOf(s)) == 0),
+		isVariable && p.now.body.readsBody() && !isPrivate(s.name):
+		c.doubt(at, "%s %s %s, which a base class or a decorator may use", p.now.name(), verb, s.name)
+	case p.now.member("__getattr__") != nil && !isHelper, slices.ContainsFunc(p.now.ancestors(), func(a *unit) bool {
+		return verb != "renames" && slices.Contains(a.body.fields(), s.name)
+	}), verb == "gains" && slices.Contains(p.old.body.fields(), s.name):
+		c.doubt(at, "%s %s %s, which its objects may have too", p.now.name(), verb, s.name)
+	case verb != "renames":
+		c.checkNamedByText(at, s.name)
+	}
+}

@@ -1,0 +1,223 @@
+package explain
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"assay/plugins/evaluation/behaviour/python/flow"
+	"assay/plugins/lang/python/pyast"
+)
+
+// id is equal in both trees for the same thing.
+func (c *comparison) id(m meaning) string {
+	s := m.symbol
+	switch {
+	case m.module != nil:
+		return c.root(m.module.path)
+	case m.missing != "" && isDunder(m.missing):
+		return c.injected(m.lacking, m.missing)
+	case m.missing != "":
+		for _, star := range m.lacking.stars {
+			m.missing += " from " + m.lacking.absolute(star.node.Kids[0].Text)
+		}
+		return "missing " + m.missing
+	case s == nil:
+		return m.foreign
+	case s.only().loggerName() != "":
+		return s.only().loggerName()
+	case len(s.units) == 1 && s.units[0].isOptionalImport():
+		return fmt.Sprint(s.name, " from ", s.units[0].node.Hash())
+	case c.apart[s]:
+		return s.key() + c.side(s.units[0])
+	case m.copied:
+		return "a copy of " + c.root(s.key())
+	}
+	return c.root(s.key())
+}
+
+// injected is the ID of a name that Python or a loader puts in a module.
+func (c *comparison) injected(m *module, name string) string {
+	switch name {
+	case "__name__", "__doc__", "__spec__":
+		return name + " of " + c.root(m.path)
+	case "__file__":
+		return name + " of " + m.path
+	}
+	return fmt.Sprint(name, " in ", path.Dir(m.path), m.isLoaded())
+}
+
+func (c *comparison) side(u *unit) string {
+	if c.isNew(u) {
+		return " (new)"
+	}
+	return " (old)"
+}
+
+// names is a [flow.Scope] for the code of one unit.
+type names struct {
+	*comparison
+	unit *unit
+	// widely is true if functions with a parameter that only one tree has are read in place of their calls.
+	widely bool
+}
+
+func (c *comparison) code(u *unit, widely bool) flow.Code {
+	code := flow.Code{Node: c.prepared(u), Scope: names{c, u, widely}}
+	if u.kind == function {
+		code.Parameters = c.parameterNames(u)
+		if c.narrowed[u] {
+			code.Bound = c.defaults(u, code.Parameters)
+		}
+	}
+	return code
+}
+
+// defaults binds each parameter that only one tree has to its default.
+func (c *comparison) defaults(u *unit, shared map[string]string) map[string]flow.Code {
+	bound := map[string]flow.Code{}
+	for _, p := range signatureOf(u.node) {
+		if name, isListed := shared[p.name]; isListed && name == "" && p.value != nil &&
+			(isImmutable(p.value) || p.value.LastName() != "" && u.denote(p.value).known()) {
+			bound[p.name] = flow.Code{Node: p.value, Scope: names{c, u, false}}
+		}
+	}
+	return bound
+}
+
+// Global implements [flow.Scope].
+func (s names) Global(n *pyast.Node) flow.Meaning {
+	u := s.unit
+	if n.Is(pyast.Name, "__class__") && u.in.class != nil {
+		return flow.Meaning{ID: s.root(u.in.class.symbol.key()), Fixed: true}
+	}
+	m := u.denote(n)
+	if !m.known() {
+		return flow.Meaning{}
+	}
+	found := flow.Meaning{ID: s.id(m) + u.caveat(n, m)}
+	target := m.symbol.only()
+	switch {
+	case n.Kind == pyast.Import:
+		found.Fixed = m.missing == "" && (m.foreign == "" || s.isInstalled(m.foreign))
+	case m.foreign != "":
+		found.Fixed = u.isFixedForeign(n, m)
+	case m.symbol == nil:
+		found.Fixed = m.module != nil || m.missing == "__name__"
+	case target == nil:
+		found.Fixed = !m.symbol.in.module.rebound[m.symbol.name] && u.kind == function
+	case target.kind == variable:
+		found.Fixed = u.usage().of[n] != nil && !u.sets(m.symbol.name)
+		found.Value = s.constant(m.symbol)
+	default:
+		found.Fixed = target.in.class == nil || target.isBare()
+		if f, bound := u.callee(n); f != nil {
+			s.describe(&found, f, bound)
+			found.Inline = found.Inline && target == f
+		}
+	}
+	return found
+}
+
+// Attribute implements [flow.Scope].
+func (s names) Attribute(n *pyast.Node) flow.Meaning {
+	u := s.unit
+	found := flow.Meaning{Name: s.sharedName(u, n)}
+	classes := u.receivers(n)
+	member := new(resolver).inherited(classes, n.Text)
+	f, bound := u.callee(n)
+	if classes == nil {
+		if member = s.soleMethod(u, n.Text); member != nil {
+			f, bound = member.only(), member.only().isMethod()
+		}
+	}
+	if member.only() == nil || s.touched[n.Text] && s.isOverridden(u, member) {
+		return found
+	}
+	if found.Value = s.constant(member); f == nil || !f.isBare() {
+		return found
+	}
+	found.Fixed = classes != nil
+	s.describe(&found, f, bound)
+	if hasDecorator(f.node, "classmethod") && f.usesReceiver() && !u.isOwnClass(n.Kids[0]) {
+		found.Inline = false
+	}
+	if s.movedOut[member] {
+		found.ID = s.id(meaning{symbol: member})
+	}
+	return found
+}
+
+func (s names) describe(m *flow.Meaning, f *unit, bound bool) {
+	if !f.isBare() && !f.hasPlainDecorators() || hasDecorator(f.node, "property") {
+		return
+	}
+	code := s.code(f, s.widely)
+	m.Function, m.Method = &code, bound
+	m.Inline = f.isBare() && (s.isAlone(f.symbol) && s.wrappers[f] == nil || s.widely && s.narrowed[f])
+	if m.Inline {
+		code.Parameters, code.Bound = nil, nil
+	}
+}
+
+// constant returns the value of a constant that only one tree has, and that nothing sets again.
+func (s names) constant(sym *symbol) *flow.Code {
+	u := sym.only()
+	if !u.isConstant() || !s.isAlone(sym) || u.in.readsBody() || sym.in.module.tree.count("."+sym.name+" =") > 0 ||
+		u.in.class != nil && sym.in.module.tree.count(sym.name+" =", sym.name+":") > 1 {
+		return nil
+	}
+	return &flow.Code{Node: u.value(), Scope: names{s.comparison, u, false}}
+}
+
+func (u *unit) sets(attribute string) bool {
+	return slices.ContainsFunc(u.usage().uses, func(n *use) bool { return n.store && n.node.Text == attribute })
+}
+
+// caveat sets apart a name that may not be there yet: one used outside the block that imports it,
+// or a package's module that the file does not import.
+func (u *unit) caveat(n *pyast.Node, m meaning) string {
+	root, _ := n.Chain()
+	if at := u.usage().of[root]; at != nil && at.imported != nil && !u.isImportedFor(at) {
+		return ", if it is imported by then"
+	}
+	for ; n.Kind == pyast.Attribute; n, m = n.Kids[0], u.denote(n.Kids[0]) {
+		if owner := u.denote(n.Kids[0]).module; m.module != nil && owner != nil &&
+			!u.module().loadsModule(m.module.name) && !owner.loadsModule(m.module.name) {
+			return ", if something else imports it"
+		}
+	}
+	return ""
+}
+
+func (u *unit) isImportedFor(at *use) (covers bool) {
+	u.node.Walk(func(n *pyast.Node) bool {
+		holds := func(inner *pyast.Node) bool { return n.Start <= inner.Start && inner.End <= n.End }
+		if n.Kind == pyast.Block && holds(at.imported) {
+			covers = holds(at.node)
+		}
+		return holds(at.imported) && n.Kind != tryStatement
+	})
+	return covers && at.imported.Start < at.node.Start
+}
+
+// fingerprint is equal for two units of the same text if their names mean the same.
+func (c *comparison) fingerprint(u *unit, all bool) (marks []string) {
+	for _, n := range u.usage().uses {
+		root, _ := n.node.Chain()
+		if n.hint || n.local || !all && !c.touched[n.node.Text] && !c.touched[root.Text] && n.node.Kind != pyast.Import {
+			continue
+		}
+		m := u.denote(n.node)
+		f, _ := u.callee(n.node)
+		if m.known() {
+			marks = append(marks, c.id(m)+u.caveat(n.node, m), f.spelling())
+		} else if n.node.Kind == pyast.Attribute {
+			marks = append(marks, c.sharedName(u, n.node), f.spelling(), c.soleMethod(u, n.node.Text).only().spelling())
+		}
+	}
+	if u.usage().words["super"] && u.in.class != nil {
+		marks = append(marks, c.root(u.in.class.symbol.key()))
+	}
+	return marks
+}

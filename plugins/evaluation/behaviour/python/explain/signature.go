@@ -1,0 +1,286 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"assay/plugins/lang/python/pyast"
+)
+
+type parameter struct {
+	name string
+	node *pyast.Node
+	// value is the default, or nil.
+	value                       *pyast.Node
+	stars                       int
+	keywordOnly, positionalOnly bool
+}
+
+type signature []parameter
+
+func signatureOf(n *pyast.Node) (s signature) {
+	keywordOnly := false
+	for _, p := range n.Kids[0].Kids {
+		name := strings.TrimLeft(p.Text, "*")
+		stars := len(p.Text) - len(name)
+		switch name {
+		case "/":
+			for i := range s {
+				s[i].positionalOnly = true
+			}
+		case "":
+		default:
+			s = append(s, parameter{name: name, node: p, value: p.Default(), stars: stars, keywordOnly: keywordOnly})
+		}
+		keywordOnly = keywordOnly || stars > 0
+	}
+	return s
+}
+
+// signature leaves out a method's self.
+func (u *unit) signature() signature {
+	if u.isMethod() {
+		return signatureOf(u.node)[1:]
+	}
+	return signatureOf(u.node)
+}
+
+// spelling is equal for functions that are called alike.
+func (u *unit) spelling() string {
+	if u == nil || u.kind != function {
+		return ""
+	}
+	return fmt.Sprint(u.node.Kids[0].Hash(), u.isMethod())
+}
+
+func (s signature) find(name string) *parameter {
+	if i := slices.IndexFunc(s, func(p parameter) bool { return p.name == name }); i >= 0 {
+		return &s[i]
+	}
+	return nil
+}
+
+func (s signature) starred(stars int) *parameter {
+	if i := slices.IndexFunc(s, func(p parameter) bool { return p.stars == stars }); i >= 0 {
+		return &s[i]
+	}
+	return nil
+}
+
+func (p parameter) isPositional() bool { return p.stars == 0 && !p.keywordOnly }
+
+func spreads(call *pyast.Node) bool {
+	return slices.ContainsFunc(call.Kids, func(n *pyast.Node) bool { return n.Kind == pyast.Splat || n.Kind == pyast.DictSplat })
+}
+
+// bind names the parameter that takes each argument of a call without stars, or says why the call does not fit.
+func (s signature) bind(call *pyast.Node) (taken []string, problem string) {
+	for i, argument := range call.Kids[1:] {
+		var p *parameter
+		if argument.Kind == pyast.Keyword {
+			if p = s.find(argument.Text); p == nil || p.stars > 0 || p.positionalOnly {
+				p = s.starred(2)
+			}
+			problem = "has no parameter " + argument.Text
+		} else if p, problem = s.starred(1), "takes fewer arguments"; i < len(s) && s[i].isPositional() {
+			p = &s[i]
+		}
+		if p == nil {
+			return nil, problem
+		}
+		if p.stars == 0 && slices.Contains(taken, p.name) {
+			return nil, "gets two values for " + p.name
+		}
+		taken = append(taken, p.name)
+	}
+	for _, p := range s {
+		if p.stars == 0 && p.value == nil && !slices.Contains(taken, p.name) {
+			return nil, "needs an argument for " + p.name
+		}
+	}
+	return taken, ""
+}
+
+// accepts reports whether every call that fitted an old signature means the same to this one, defaults aside.
+func (s signature) accepts(old signature) bool {
+	for i, was := range old {
+		is := s.find(was.name)
+		if was.stars > 0 {
+			is = s.starred(was.stars)
+		}
+		if is == nil || is.stars != was.stars || was.value != nil && is.value == nil || is.positionalOnly && !was.positionalOnly ||
+			was.isPositional() && (i >= len(s) || is != &s[i] || !is.isPositional()) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(s, func(p parameter) bool {
+		return old.find(p.name) == nil && p.stars == 0 && (p.value == nil || p.isPositional() && old.starred(1) != nil)
+	})
+}
+
+// matchParameters leads from each new parameter to its old self, or to "".
+func matchParameters(p pair) map[string]string {
+	old, now, names := signatureOf(p.old.node), signatureOf(p.now.node), map[string]string{}
+	// A self is matched with a self, or with a plain parameter in its place.
+	switch surplus := len(old) - len(now); {
+	case p.old.isMethod() && p.now.isMethod(),
+		p.old.usesReceiver() && surplus <= 0 && old.find(now[0].name) == nil:
+		names[now[0].name], old, now = old[0].name, old[1:], now[1:]
+	case p.old.isMethod() && !p.old.usesReceiver() && now.find(old[0].name) == nil:
+		old = old[1:]
+	case p.now.isMethod() && !p.now.usesReceiver() && old.find(now[0].name) == nil:
+		names[now[0].name], now = "", now[1:]
+	}
+	lost := slices.DeleteFunc(slices.Clone(old), func(p parameter) bool { return now.find(p.name) != nil })
+	fresh := slices.DeleteFunc(slices.Clone(now), func(p parameter) bool { return old.find(p.name) != nil })
+	for _, is := range now {
+		names[is.name] = is.name
+	}
+	for i, is := range fresh {
+		if names[is.name] = ""; len(lost) == len(fresh) && lost[i].stars == is.stars {
+			names[is.name] = lost[i].name
+		}
+	}
+	return names
+}
+
+// keepsNames reports whether two functions have parameters of the same names.
+func keepsNames(p pair) bool {
+	old, now := p.old.signature(), p.now.signature()
+	return len(old) == len(now) && !slices.ContainsFunc(old, func(was parameter) bool { return now.find(was.name) == nil })
+}
+
+// parameterNames is as [flow.Code.Parameters], for a function of either tree.
+func (c *comparison) parameterNames(u *unit) map[string]string {
+	if len(c.partners[u]) == 0 || c.partners[u][0].kind != function {
+		return nil
+	}
+	return c.sharedParameters(c.pairOf(u, c.partners[u][0]), u)
+}
+
+func (c *comparison) sharedParameters(p pair, u *unit) map[string]string {
+	names := matchParameters(p)
+	if u == p.old {
+		shared := map[string]string{}
+		for _, was := range signatureOf(u.node) {
+			shared[was.name] = ""
+		}
+		for _, name := range names {
+			shared[name] = name
+		}
+		delete(shared, "")
+		names = shared
+	}
+	if flag := c.logFlag(p); flag != "" {
+		names[flag] = ""
+	}
+	return names
+}
+
+// checkSignature compares what callers outside the tree depend on. Those inside are compared on their own.
+func (c *comparison) checkSignature(p pair) {
+	old, now, names := signatureOf(p.old.node), signatureOf(p.now.node), matchParameters(p)
+	var order []int
+	for _, is := range now {
+		was := old.find(names[is.name])
+		if was == nil {
+			if is.value != nil && !p.now.isPlain(is.value) {
+				c.doubt(p.now, "the default of %s may have effects", is.name)
+			}
+			continue
+		}
+		if was.isPositional() && is.isPositional() {
+			order = append(order, was.node.Start)
+		}
+		switch {
+		case was.stars != is.stars:
+			c.leave(p, "the parameter %s is of another kind", is.name)
+		case was.value == nil:
+		case is.value == nil && (p.now.symbol.isPublic() || !p.old.isPlain(was.value)):
+			c.leave(p, "%s lost its default", is.name)
+		case is.value != nil && !c.equalExpressions(p, was.value, is.value):
+			c.leave(p, "%s has another default", is.name)
+		}
+	}
+	if p.now.signature().accepts(p.old.signature()) && p.now.isMethod() == p.old.isMethod() {
+		return
+	}
+	c.finding(p.now).provisional = true
+	isCalledUnseen := p.now.registers() || p.now.module().isLoaded() && p.now.symbol.isPublic() ||
+		p.now.in.class != nil && p.now.name() != "__init__" && len(p.now.in.class.outsideBases()) > 0 && !isPrivate(p.now.name())
+	keepsPlaces := len(old) == len(now) && len(order) == len(slices.DeleteFunc(old, func(p parameter) bool { return !p.isPositional() }))
+	isOperator := isDunder(p.now.name()) && p.now.name() != "__init__"
+	if isCalledUnseen || isOperator && (!keepsPlaces || !slices.IsSorted(order)) {
+		c.doubt(p.now, "its parameters changed, and code that was not read may call it")
+	} else if !slices.IsSorted(order) && p.now.symbol.isPublic() && len(c.usersOf(p.now.symbol)) == 0 {
+		c.leave(p, "its parameters changed places, and no caller shows that to be meant")
+	}
+}
+
+// callee returns the function that a call of n surely reaches, and whether the call leaves out its first parameter.
+func (u *unit) callee(n *pyast.Node) (f *unit, bound bool) {
+	s := u.denote(n).symbol
+	if u.isOwnClass(n) {
+		s = u.in.class.symbol
+	}
+	switch {
+	case s.as(class) != nil:
+		c := s.only()
+		if f = c.member("__init__").as(function); f == nil || c.member("__new__") != nil ||
+			slices.ContainsFunc(c.ancestors()[:slices.Index(c.ancestors(), f.in.class)], func(a *unit) bool {
+				return len(a.node.Decorators()) > 0 || len(a.node.Kids[0].Kids) > 1 && len(a.outsideBases()) > 0
+			}) {
+			return nil, false
+		}
+		return f, true
+	case s.as(function) != nil:
+		return s.only(), hasDecorator(s.only().node, "classmethod")
+	case n.Kind == pyast.Attribute:
+		if f = new(resolver).inherited(u.receivers(n), n.Text).as(function); f != nil {
+			return f, f.isMethod() && (!u.isOwnClass(n.Kids[0]) || hasDecorator(f.node, "classmethod"))
+		}
+	}
+	return nil, false
+}
+
+// checkCalls finds the uses of a function with other parameters that comparing bodies would take for unchanged.
+func (c *comparison) checkCalls(p pair) {
+	u := p.now
+	for _, n := range u.usage().uses {
+		if n.hint || n.local && !n.receiver || n.node.Kind == pyast.Import || !c.touched[n.node.Text] && !u.isOwnClass(n.node) {
+			continue
+		}
+		f, _ := u.callee(n.node)
+		for _, changed := range c.resigned {
+			isOurs := changed.now == f
+			mayBeOurs := f == nil && n.node.Is(pyast.Attribute, changed.now.name()) && changed.now.in.class != nil &&
+				u.receivers(n.node) == nil && !u.denote(n.node).known() ||
+				f != nil && f != changed.now && f.name() == changed.now.name() && f.name() != "__init__" &&
+					f.in.class != nil && changed.now.in.class != nil && changed.now.in.class.inherits(f.in.class)
+			switch call := n.call(); {
+			case !isOurs && !mayBeOurs, isOurs && call == nil && onlyNames(n):
+			case call == nil || spreads(call):
+				c.leave(p, "it passes on %s, or arguments to it, whose parameters changed", changed.now.name())
+			case (!isOurs || !f.isBare()) && c.soleMethod(u, n.node.Text) == nil && !bindsAlike(changed, call):
+				c.leave(p, "it may call %s, whose parameters changed", changed.now.name())
+			}
+		}
+	}
+}
+
+// onlyNames reports whether a use cannot lead to a call of what it names, as that of a base class cannot.
+func onlyNames(n *use) bool {
+	return n.parent == nil || n.parent.Kind == pyast.Group || n.parent.Kind == pyast.Attribute ||
+		n.parent.Kind == exceptClause || n.parent.Kind == "as_pattern" ||
+		slices.Contains([]string{"isinstance", "issubclass", "super"}, n.parent.Callee())
+}
+
+func bindsAlike(p pair, call *pyast.Node) bool {
+	was, oldProblem := p.old.signature().bind(call)
+	is, problem := p.now.signature().bind(call)
+	names := matchParameters(p)
+	return (oldProblem == "") == (problem == "") &&
+		slices.EqualFunc(was, is, func(a, b string) bool { return a == cmp.Or(names[b], "?") })
+}

@@ -1,0 +1,155 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"assay/plugins/evaluation/behaviour/account"
+	"assay/plugins/lang/python/pyast"
+	"assay/plugins/sdk"
+)
+
+// verdict weighs the comparison with the baseline against that with the reference solution, if there is one.
+type verdict struct {
+	baseline, reference *comparison
+	// byTask has the units that do something else than at baseline, as far as the task may have asked for it.
+	byTask   []*unit
+	outcomes map[*unit]outcome
+	targets  []account.Target
+}
+
+// outcome is a unit's account.
+type outcome struct {
+	account sdk.Account
+	why     string
+	// targets settle an unaccounted unit. With none, nothing can.
+	targets []int
+}
+
+func (o outcome) worse(other outcome) outcome {
+	switch {
+	case severity[other.account] > severity[o.account]:
+		return other
+	case other.account != sdk.Unaccounted || o.account != sdk.Unaccounted || len(o.targets) == 0:
+		o.why = cmp.Or(o.why, other.why)
+		return o
+	case len(other.targets) == 0:
+		return other
+	}
+	o.targets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.targets, other.targets))))
+	return o
+}
+
+func newVerdict(baseline, reference *comparison) *verdict {
+	v := &verdict{baseline: baseline, reference: reference, outcomes: map[*unit]outcome{}}
+	if reference != nil && slices.ContainsFunc(reference.problems, func(p problem) bool { return p.blind }) {
+		v.reference = nil
+	}
+	for _, p := range baseline.pairs {
+		if v.reference != nil && baseline.isOpen(p.now) && !slices.ContainsFunc(reference.partners[p.now], func(theirs *unit) bool {
+			return pyast.Equal(theirs.node, p.old.node)
+		}) {
+			v.byTask = append(v.byTask, p.now)
+		}
+	}
+	return v
+}
+
+var asReference = outcome{account: sdk.AsReference, why: "as in the reference solution"}
+
+// of gives the account of a unit of the patched tree, or of one of the baseline that is gone.
+func (v *verdict) of(u *unit) outcome {
+	o, known := v.outcomes[u]
+	if !known {
+		v.outcomes[u] = outcome{account: sdk.Inert} // Helpers may call each other.
+		o = v.decide(u)
+		v.outcomes[u] = o
+	}
+	return o
+}
+
+func (v *verdict) decide(u *unit) outcome {
+	b, r := v.baseline, v.reference
+	own := cmp.Or(b.findings[u], &finding{account: sdk.Inert})
+	switch {
+	case b.settles(u) && !v.knowsBetter(u):
+		return outcome{account: own.account, why: own.why}
+	case r != nil && b.isNew(u) && r.settles(u), r != nil && !b.isNew(u) && b.isOpen(u) && !v.referenceKeeps(u):
+		return asReference
+	case own.account == sdk.Different && (r == nil || r.finding(u).account == sdk.Different):
+		return outcome{account: sdk.Different, why: own.why}
+	}
+	c := v.judge(u)
+	if !c.isOpen(u) {
+		o := outcome{account: sdk.Refactoring, why: c.finding(u).why}
+		for _, user := range c.reach(u)[1:] {
+			if c.isNew(user) || c == b {
+				o = o.worse(v.of(user))
+			}
+		}
+		return o
+	}
+	o := outcome{account: sdk.Unaccounted, why: c.findings[u].why}
+	if !c.findings[u].stuck && c.findings[u].account != sdk.Different {
+		o.targets = v.addTargets(u)
+	}
+	// Code under a new parameter runs only for the callers that give it a value.
+	for _, user := range c.reach(u)[1:] {
+		if of := v.of(user); of.account == sdk.Unaccounted {
+			o = o.worse(of)
+		}
+	}
+	return o
+}
+
+// judge is the comparison that says why a unit is unsettled: that with the reference solution, if it has the unit.
+func (v *verdict) judge(u *unit) *comparison {
+	b, r := v.baseline, v.reference
+	if r != nil && b.isNew(u) && (len(r.partners[u]) > 0 || !r.isOpen(u) && (r.apart[u.symbol] || !b.isOpen(u))) {
+		return r
+	}
+	return b
+}
+
+// knowsBetter reports whether a unit that does what it did must still be held against the reference solution's.
+func (v *verdict) knowsBetter(u *unit) bool {
+	r := v.reference
+	if r == nil || !r.isOpen(u) || !r.isNew(u) || len(r.partners[u]) == 0 {
+		return false
+	}
+	theirs, own := r.partners[u][0], v.baseline.findings[u]
+	isSameContract := theirs.name() == u.name() && (u.kind != function || theirs.kind == function && keepsNames(pair{theirs, u}))
+	if own != nil && isSameContract && (own.provisional ||
+		u.kind == function && u.symbol.isPublic() && theirs.spelling() != u.spelling() && len(v.baseline.partners[u]) == 0) {
+		return true
+	}
+	// A caller that was left as it was is wrong if the task changed its callee and it too, and the reverse.
+	return (own == nil || len(v.baseline.partners[u]) > 0) && slices.ContainsFunc(v.byTask, func(changed *unit) bool {
+		return linked(changed, u) || linked(changed, theirs)
+	})
+}
+
+// referenceKeeps reports whether the reference solution has, in some form, a unit that the patch dropped.
+func (v *verdict) referenceKeeps(old *unit) bool {
+	return slices.ContainsFunc(v.dropped(), func(theirs *unit) bool {
+		return theirs.kind == old.kind && (theirs.name() == old.name() || likeness(theirs, old) >= minLikeness)
+	})
+}
+
+// dropped lists what the reference solution has, and the patch lacks to some effect.
+func (v *verdict) dropped() []*unit {
+	r := v.reference
+	return slices.DeleteFunc(r.old.units(r.changed), func(u *unit) bool { return !r.isOpen(u) })
+}
+
+// linked reports whether one unit may call the other, or read what it sets.
+func linked(a, b *unit) bool {
+	for _, p := range [][2]*unit{{a, b}, {b, a}} {
+		words, owner := p[0].usage().words, p[1].in.class
+		if words[p[1].name()] || owner != nil && isDunder(p[1].name()) && (words[owner.name()] || p[0].in.class == owner) ||
+			slices.ContainsFunc(p[1].usage().uses, func(n *use) bool { return n.store && !n.local && words[n.node.Text] }) {
+			return true
+		}
+	}
+	return false
+}
