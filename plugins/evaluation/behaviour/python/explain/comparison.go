@@ -88,7 +88,7 @@ func newComparison(baseline, old, now *tree, apart map[*symbol]bool) *comparison
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(
 		slices.AppendSeq(slices.Collect(maps.Keys(old.changed)), maps.Keys(now.changed))))) {
-		if isPython(name) && !now.IsTest(name) && !sameText(old.file(name), now.file(name)) {
+		if (now.isSource(name) || old.isSource(name)) && !sameText(old.file(name), now.file(name)) {
 			c.changed = append(c.changed, name)
 			c.readFile(name)
 		}
@@ -188,12 +188,19 @@ func (c *comparison) settles(u *unit) bool { return !slices.ContainsFunc(c.reach
 func (c *comparison) changedContracts() map[*symbol]bool {
 	apart := map[*symbol]bool{}
 	for _, p := range c.pairs {
+		if !c.isOpen(p.now) || p.now.symbol == nil {
+			continue
+		}
 		f := c.findings[p.now]
-		if !c.isOpen(p.now) || f.stuck || p.now.symbol.as(function) == nil || p.old.symbol.as(function) == nil ||
+		isAdded := c.isWithReference() && !c.baseline.named(p.old.symbol.dotted()).known()
+		if isAdded && p.now.kind != function && p.now.in.class == nil && f.account != sdk.Different &&
+			(p.now.kind == class && len(c.usersOf(p.now.symbol)) > 0 || slices.ContainsFunc(c.usersOf(p.now.symbol), c.isOpen)) {
+			apart[p.old.symbol], apart[p.now.symbol] = true, true
+		}
+		if f.stuck || p.now.symbol.as(function) == nil || p.old.symbol.as(function) == nil ||
 			isDunder(p.now.name()) || f.results[p.old].Equal || !p.now.isBare() || !p.old.isBare() {
 			continue
 		}
-		isAdded := c.isWithReference() && !c.baseline.named(p.old.symbol.dotted()).known()
 		isResigned := slices.Contains(c.resigned, p) && !keepsNames(p)
 		if p.old.symbol.isPublic() && !isAdded && !isResigned && p.old.name() == p.now.name() {
 			continue

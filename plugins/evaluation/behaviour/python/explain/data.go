@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io/fs"
 	"path"
+	"slices"
+	"strings"
 
 	"assay/plugins/lang"
 	"assay/plugins/lazy"
@@ -15,13 +17,15 @@ var (
 	forDevelopers = lazy.Regexp(`(?i)(^|/)(readme|changes|changelog|history|news|authors|contributing|contributors|licen[cs]e)` +
 		`(\.(md|rst|txt))?$|(^|/)(\.git(ignore|attributes)|\.editorconfig|\.flake8|\.pre-commit-config\.yaml|py\.typed|` +
 		`\.?mypy\.ini|\.?ruff\.toml|\.?pylintrc)$|^\.github/|\.pyi$`)
-	prose        = lazy.Regexp(`\.(md|rst|adoc)$`)
+	prose        = lazy.Regexp(`\.(md|rst|adoc|org)$`)
 	manualFolder = lazy.Regexp(`(^|/)(docs?|changelogs?|changelog\.d|changes|news|newsfragments)/`)
 )
 
 // isDocumentation is false inside a package, whose code may read any file.
 func (t *tree) isDocumentation(name string) bool {
-	if forDevelopers().MatchString(name) {
+	if isPython(name) && !strings.HasPrefix(name, "docs/") {
+		return false
+	} else if forDevelopers().MatchString(name) {
 		return true
 	}
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
@@ -29,8 +33,22 @@ func (t *tree) isDocumentation(name string) bool {
 			return false
 		}
 	}
-	return prose().MatchString(name) && !bytes.Contains([]byte(name), []byte("templates/")) ||
-		manualFolder().MatchString(name) && !lang.IsCode(name)
+	return prose().MatchString(name) && !strings.Contains(name, "templates/") ||
+		manualFolder().MatchString(name) && !lang.IsCode(name) || strings.HasPrefix(name, "docs/")
+}
+
+// documents reports whether the pages in a project's folder of documentation have any of some texts.
+func (t *tree) documents(texts ...string) bool {
+	return slices.ContainsFunc(t.baseline.Paths(), func(name string) bool {
+		isPage := manualFolder().MatchString(name) && (prose().MatchString(name) || path.Ext(name) == ".txt")
+		return isPage && t.file(name) != nil &&
+			slices.ContainsFunc(texts, func(text string) bool { return count(t.file(name).Text, text) > 0 })
+	})
+}
+
+// isSource reports whether a file is Python of the product.
+func (t *tree) isSource(name string) bool {
+	return isPython(name) && !t.IsTest(name) && !t.isDocumentation(name)
 }
 
 // ofData accounts for a file that is not Python.

@@ -15,11 +15,11 @@ func (u *unit) hasEffects() bool {
 	case variable:
 		return !u.isPlain(u.value())
 	case function:
-		return !u.hasPlainDecorators() || slices.ContainsFunc(signatureOf(u.node), func(p parameter) bool {
+		return u.registers() || slices.ContainsFunc(signatureOf(u.node), func(p parameter) bool {
 			return p.value != nil && !u.isPlain(p.value)
 		})
 	case class:
-		return !u.hasPlainDecorators() || u.isTracked()
+		return u.registers() || u.isTracked()
 	case statement:
 		return !u.isOptionalImport()
 	}
@@ -31,7 +31,8 @@ func (u *unit) isPlain(value *pyast.Node) bool {
 	isLambda := func(n *pyast.Node) bool { return n.Kind == pyast.Lambda }
 	return isLambda(value) || !slices.ContainsFunc(pyast.Nodes(isLambda, value), func(n *pyast.Node) bool {
 		return n.Kind == "named_expression" ||
-			n.Kind == pyast.Call && !loggerMakers[n.Callee()] && !plainCalls[u.denote(n.Kids[0]).foreign]
+			n.Kind == pyast.Call && !loggerMakers[n.Callee()] && !plainCalls[u.denote(n.Kids[0]).foreign] &&
+				(n.Kids[0].Kind != pyast.Attribute || !textMethods[n.Callee()])
 	})
 }
 
@@ -48,7 +49,10 @@ func (u *unit) isBare() bool {
 	})
 }
 
-var registering = lazy.Regexp(`(?i)regist|task|receiver|route|command|valid|dispatch|hook`)
+var (
+	registering = lazy.Regexp(`(?i)regist|task|receiver|route|command|valid|dispatch|hook`)
+	storing     = lazy.Regexp(`^(_?add|append|extend|insert|update$|set|connect|subscribe)|regist`)
+)
 
 // registers reports whether a decorator may act on where a definition is, or on its annotations.
 func (u *unit) registers() bool {
@@ -56,8 +60,24 @@ func (u *unit) registers() bool {
 		if d.Kind == pyast.Call {
 			d = d.Kids[0]
 		}
-		m := u.denote(d)
-		return !plainDecorators[d.LastName()] && (m.symbol == nil || registering().MatchString(d.LastName()))
+		by := u.denote(d).symbol.only()
+		return !plainDecorators[d.LastName()] && (by == nil || !by.onlyWraps() || registering().MatchString(d.LastName()))
+	})
+}
+
+// onlyWraps reports whether a decorator shows no sign of storing anything outside itself.
+func (u *unit) onlyWraps() bool {
+	if u.kind == class {
+		constructor := u.member("__init__").as(function)
+		return len(u.outsideBases()) == 0 && (constructor == nil || constructor.onlyWraps())
+	}
+	isShared := func(n *pyast.Node) bool {
+		root, _ := unsubscripted(n).Chain()
+		return u.usage().of[root] == nil || !u.usage().of[root].local
+	}
+	return u.kind == function && !slices.ContainsFunc(pyast.Nodes(nil, u.node), func(n *pyast.Node) bool {
+		return n.Kind == globalStatement || slices.ContainsFunc(targetsOf(n), isShared) ||
+			n.Kind == pyast.Call && storing().MatchString(n.Callee()) && isShared(n.Kids[0])
 	})
 }
 
@@ -99,13 +119,21 @@ func (u *unit) loggerName() string {
 	return ""
 }
 
-// isOptionalImport reports whether a statement is a try that only imports, and sets constants.
+// isOptionalImport reports whether a statement only imports and sets constants, under a try or a test of the system.
 func (u *unit) isOptionalImport() bool {
-	return u.node.Kind == tryStatement && !slices.ContainsFunc(pyast.Nodes(nil, u.node), func(n *pyast.Node) bool {
+	if u.node.Kind != tryStatement && u.node.Kind != pyast.If {
+		return false
+	}
+	isSystemTest := func(n *pyast.Node) bool {
+		return n.Kind == pyast.Compare && systemTest().MatchString(pyast.Format(n))
+	}
+	return !slices.ContainsFunc(pyast.Nodes(isSystemTest, u.node), func(n *pyast.Node) bool {
 		switch n.Kind {
 		case tryStatement, exceptClause, pyast.Else, pyast.Block, pyast.Imports, pyast.Word, pyast.Pass, pyast.Constant,
-			pyast.Name, pyast.Tuple:
+			pyast.Name, pyast.Tuple, pyast.Declaration, pyast.Hint:
 			return false
+		case pyast.If, pyast.Elif:
+			return !isSystemTest(n.Kids[0]) && !isDecided(n)
 		case pyast.Assign:
 			return n.Kids[1].Kind != pyast.Constant
 		case pyast.Import:
@@ -113,6 +141,30 @@ func (u *unit) isOptionalImport() bool {
 		}
 		return true
 	})
+}
+
+var systemTest = lazy.Regexp(`^(sys\.version_info(\[[:\d]+\])?|sys\.platform|os\.name) [<>=!]+ [(\d, )]*('\w+')?$`)
+
+// source is equal for optional imports that give a name the same value.
+func (u *unit) source(name string) uint64 {
+	var others func(*pyast.Node) *pyast.Node
+	others = func(n *pyast.Node) *pyast.Node {
+		if n.Kind == tryStatement {
+			return n // Each import in it decides whether the others count.
+		} else if n.Kind != pyast.Block {
+			return nil
+		}
+		kept := replacement(n, pyast.Block, "")
+		for _, kid := range n.Kids {
+			if kid.Kind == pyast.Imports {
+				kept.Kids = append(kept.Kids, slices.DeleteFunc(slices.Clone(kid.Kids), func(i *pyast.Node) bool { return i.Text != name })...)
+			} else {
+				kept.Kids = append(kept.Kids, rewrite(kid, others))
+			}
+		}
+		return kept
+	}
+	return rewrite(u.node, others).Hash()
 }
 
 // readsState reports whether loading a unit reads or sets a variable that something else may change.

@@ -47,7 +47,7 @@ func Explain(
 	}
 	v, lines := newVerdict(compare(baseline, baseline, patched), withReference), ledger{}
 	for _, f := range files {
-		if isPython(f.Path) {
+		if baseline.isSource(f.Path) || patched.isSource(f.Path) {
 			v.addSource(lines, f)
 		} else {
 			lines.addFile(f, v.ofData(f, theirs))

@@ -50,6 +50,28 @@ func (m *module) isExport(name string) bool {
 	return !isPrivate(name)
 }
 
+// isInterface reports whether a project offers a definition to its users. As PEP 8 has it,
+// one that a project with a manual neither exports nor documents is internal.
+func (s *symbol) isInterface() bool {
+	m := s.in.module
+	switch {
+	case !s.isPublic():
+		return false
+	case s.in.class != nil:
+		return s.in.class.symbol.isInterface()
+	}
+	for dir := path.Dir(m.path); m.tree.present[path.Join(dir, initFile)] && dir != "."; dir = path.Dir(dir) {
+		if m.tree.module(path.Join(dir, initFile)).lookup(s.name).symbol == s {
+			return true
+		}
+	}
+	if m.exports() != nil || isPrivate(project.Last(m.name)) {
+		return slices.Contains(m.exports(), s.name) || m.tree.documents(s.name)
+	}
+	return !strings.Contains(m.name, ".") || !m.tree.documents(strings.Split(m.name, ".")[0]) ||
+		m.tree.documents(s.name, ":: "+m.name+"\n")
+}
+
 // checkExports requires a module to offer what it did, unless that moved away or took a new name.
 func (c *comparison) checkExports(old, now *module) {
 	blame := func(name string) *unit {

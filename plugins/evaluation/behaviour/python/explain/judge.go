@@ -289,7 +289,10 @@ func (c *comparison) judgeAlone(u *unit) {
 	verb := map[bool]string{true: "new", false: "gone"}[c.isNew(u)]
 	inNewClass := u.in.class != nil && len(c.partners[u.in.class]) == 0
 	f := c.finding(u)
+	_, isSwitch := switches[u.name()]
 	switch {
+	case isSwitch && c.isNew(u) && (u.kind != imported || u.node.Aliased):
+		c.doubt(u, "%s may not mean what it usually does", u.name())
 	case u.kind == imported && (s == nil || s.only() != nil) && u.in.class == nil:
 		c.judgeImport(u)
 	case u.kind == declared:
@@ -326,6 +329,9 @@ func (c *comparison) judgeHelper(u *unit, inNewClass bool) {
 	if u.in.class == nil && u.kind == function {
 		c.checkPrefix(u, s.name)
 	}
+	if len(f.users) == 0 && !inNewClass && !u.hasPlainDecorators() {
+		c.doubt(u, "its decorator may keep it for later")
+	}
 	switch {
 	case isLogger:
 		f.users = nil
@@ -338,7 +344,7 @@ func (c *comparison) judgeHelper(u *unit, inNewClass bool) {
 		c.note(u, sdk.Refactoring, "inlined")
 	case c.isNew(u):
 		c.note(u, sdk.Inert, "nothing reaches it").provisional = true
-	case s.isPublic():
+	case s.isInterface():
 		c.doubt(u, "%s is gone, and code outside the project may use it", s.name)
 	default:
 		c.note(u, sdk.Inert, "nothing reached it")

@@ -13,6 +13,8 @@ type members struct {
 	renames map[string][]rename
 	// gone has, for each name that a class lost, those classes in the patched tree.
 	gone map[string][]*unit
+	// lostMethods has what those names were, if they were methods.
+	lostMethods map[string][]*unit
 	// shifted has the names that some class gained or lost, or now has from elsewhere.
 	shifted map[string]bool
 	// movedOut has the methods that left their class, and what they became.
@@ -31,7 +33,7 @@ type rename struct {
 
 func newMembers() members {
 	return members{
-		renames: map[string][]rename{}, gone: map[string][]*unit{}, shifted: map[string]bool{}, movedOut: map[*symbol]bool{},
+		renames: map[string][]rename{}, gone: map[string][]*unit{}, lostMethods: map[string][]*unit{}, shifted: map[string]bool{}, movedOut: map[*symbol]bool{},
 		reshaped: map[*unit]bool{}, wrappers: map[*unit]*unit{}, sole: map[*tree]map[string]*symbol{},
 	}
 }
@@ -97,6 +99,9 @@ func (c *comparison) noteClass(p pair) {
 			c.reshaped[p.now] = true
 		case is == nil || c.apart[is]:
 			c.gone[name] = append(c.gone[name], p.now)
+			if method := was.as(function); method != nil && method.isBare() {
+				c.lostMethods[name] = append(c.lostMethods[name], method)
+			}
 			c.readMentions("." + name)
 		}
 	}
@@ -146,6 +151,9 @@ func (c *comparison) sharedName(u *unit, n *pyast.Node) string {
 			return r.from + name[len(n.Text):]
 		}
 	}
+	if at := u.usage().of[n]; classes == nil && at != nil && c.fitsNoLostMethod(at) {
+		return name
+	}
 	isOwn := s != nil || slices.ContainsFunc(classes, func(a *unit) bool { return slices.Contains(a.body.fields(), n.Text) })
 	if slices.ContainsFunc(c.gone[n.Text], func(owner *unit) bool {
 		return !isOwn || len(classes) == 0 || related(classes[0], owner) && (s == nil || s.first().kind != function)
@@ -153,6 +161,16 @@ func (c *comparison) sharedName(u *unit, n *pyast.Node) string {
 		return name + c.side(u)
 	}
 	return name
+}
+
+// fitsNoLostMethod reports whether a call must be to another class's method than those of its name that are gone.
+func (c *comparison) fitsNoLostMethod(at *use) bool {
+	name := at.node.Text
+	return at.call() != nil && !spreads(at.call()) && len(c.lostMethods[name]) == len(c.gone[name]) &&
+		!slices.ContainsFunc(c.lostMethods[name], func(method *unit) bool {
+			_, problem := method.signature().bind(at.call())
+			return problem == ""
+		})
 }
 
 // isRenamedEverywhere reports whether any object that had an attribute now has it under a name that none had.

@@ -61,7 +61,7 @@ const (
 	statement
 )
 
-// unit is the least piece of a module that gets an account. Docstrings and code for type checkers are in none.
+// unit is the least piece of a module that gets an account. Docstrings and code that never runs are in none.
 type unit struct {
 	kind kind
 	node *pyast.Node
@@ -137,10 +137,8 @@ func (s *scope) read(statements []*pyast.Node) {
 	for _, n := range statements {
 		switch {
 		case n.Kind == pyast.Pass, n.Kind == pyast.Expression && n.Kids[0].IsLiteral(), n.Is(pyast.Imports, "__future__"):
-		case isForTypeCheckers(n):
-			if last := n.Kids[len(n.Kids)-1]; last.Kind == pyast.Else {
-				s.read(last.Kids[0].Kids)
-			}
+		case isDecided(n):
+			s.read(liveBranch(n))
 		case n.IsDefinition():
 			s.define(n, nil)
 		case n.Kind == pyast.Imports:
@@ -213,10 +211,25 @@ func (s *scope) bind(name string, u *unit) *symbol {
 	return sym
 }
 
-// isForTypeCheckers reports whether n is an "if TYPE_CHECKING", with an else at most.
-func isForTypeCheckers(n *pyast.Node) bool {
-	return n.Kind == pyast.If && n.Kids[0].LastName() == "TYPE_CHECKING" &&
-		(len(n.Kids) == 2 || n.Kids[2].Kind == pyast.Else)
+// switches are the names that have one value whenever Python 3 runs the code.
+var switches = map[string]bool{"TYPE_CHECKING": false, "PY2": false, "PY3": true}
+
+// isDecided reports whether n is an if on one of the switches, with an else at most.
+func isDecided(n *pyast.Node) bool {
+	if n.Kind != pyast.If || len(n.Kids) > 2 && n.Kids[2].Kind != pyast.Else {
+		return false
+	}
+	_, is := switches[n.Kids[0].LastName()]
+	return is
+}
+
+func liveBranch(n *pyast.Node) []*pyast.Node {
+	if switches[n.Kids[0].LastName()] {
+		return n.Kids[1].Kids
+	} else if len(n.Kids) > 2 {
+		return n.Kids[2].Kids[0].Kids
+	}
+	return nil
 }
 
 func hasDecorator(n *pyast.Node, name string) bool {

@@ -74,7 +74,7 @@ func (c *comparison) pairScopes(old, now *scope) {
 	}
 	c.pairStatements(old.units, now.units, func(a, b *unit) bool { return a.node.Hash() == b.node.Hash() })
 	c.pairStatements(old.units, now.units, func(a, b *unit) bool {
-		return a.node.Kind == b.node.Kind && likeness(a, b) >= minLikeness
+		return a.node.Kind == b.node.Kind && !(a.isOptionalImport() && b.isOptionalImport()) && likeness(a, b) >= minLikeness
 	})
 }
 

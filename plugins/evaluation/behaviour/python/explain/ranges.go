@@ -127,7 +127,10 @@ func (m *module) byLine() map[int][]*unit {
 // addUnchanged names a line of each unsettled unit that has no changed one.
 func (v *verdict) addUnchanged(l ledger) {
 	b := v.baseline
-	units := slices.Concat(b.old.units(b.changed), b.now.units(sortedKeys(b.now.modules)))
+	units := b.old.units(b.changed)
+	for _, name := range sortedKeys(b.now.modules) {
+		units = append(units, b.now.modules[name].units...) // One that was never parsed has none.
+	}
 	for _, u := range units {
 		if !b.isNew(u) && len(b.partners[u]) > 0 || b.findings[u] == nil && (v.reference == nil || v.reference.findings[u] == nil) {
 			continue

@@ -97,7 +97,7 @@ func (r *resolver) global(m *module, name string) meaning {
 		if own != nil && (len(own.units) == 0 || own.units[len(own.units)-1].Start > star.Start) || r.spent() {
 			break
 		}
-		if from := m.tree.find(m.path, star.node.Kids[0].Text); from != nil && from != m && from.offers(name) {
+		if from := m.tree.find(m.path, star.node.Kids[0].Text); from != nil && from != m && from.mayHave(name) && from.offers(name) {
 			if found := r.global(from, name); found.missing == "" {
 				return found
 			}
@@ -115,6 +115,12 @@ func (r *resolver) member(m *module, name string) meaning {
 		return meaning{module: sub}
 	}
 	return found
+}
+
+// mayHave saves a parse where the text rules a name out.
+func (m *module) mayHave(name string) bool {
+	f := m.tree.file(m.path)
+	return f != nil && (count(f.Text, name) > 0 || m.tree.hasStar(f))
 }
 
 func (m *module) submodule(name string) *module {
@@ -271,7 +277,9 @@ func (u *unit) outsideBases() (names []string) {
 	for _, c := range u.ancestors() {
 		for _, n := range c.node.Kids[0].Kids {
 			isKeyword := n.Kind == pyast.Keyword
-			if isKeyword {
+			if isKeyword && n.Text != "metaclass" {
+				continue
+			} else if isKeyword {
 				n = n.Kids[0]
 			}
 			m := c.denote(unsubscripted(n))

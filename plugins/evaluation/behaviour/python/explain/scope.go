@@ -27,7 +27,7 @@ func (c *comparison) id(m meaning) string {
 	case s.only().loggerName() != "":
 		return s.only().loggerName()
 	case len(s.units) == 1 && s.units[0].isOptionalImport():
-		return fmt.Sprint(s.name, " from ", s.units[0].node.Hash())
+		return fmt.Sprint(s.name, " from ", s.units[0].source(s.name))
 	case c.apart[s]:
 		return s.key() + c.side(s.units[0])
 	case m.copied:
@@ -175,8 +175,11 @@ func (u *unit) sets(attribute string) bool {
 }
 
 // caveat sets apart a name that may not be there yet: one used outside the block that imports it,
-// or a package's module that the file does not import.
+// or a package's module that the file does not import. So it does a function that reads its caller's module.
 func (u *unit) caveat(n *pyast.Node, m meaning) string {
+	if m.foreign == "builtins.globals" || m.foreign == "builtins.eval" || m.foreign == "builtins.exec" {
+		return " in " + u.module().path
+	}
 	root, _ := n.Chain()
 	if at := u.usage().of[root]; at != nil && at.imported != nil && !u.isImportedFor(at) {
 		return ", if it is imported by then"

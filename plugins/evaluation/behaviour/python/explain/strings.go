@@ -74,7 +74,15 @@ func (c *comparison) checkStrings(lost []place) {
 				return m.path != at.module.path && (count(c.now.file(m.path).Text, at.module.name) == 0 &&
 					!m.loadsModule(at.module.name) || m.lookup(at.name).missing == "")
 			})
-			c.doubtStrings(files, at.name, func(value string) bool { return value == at.name })
+			for _, u := range unitsWithString(files, func(value string) bool { return value == at.name }) {
+				m := u.module()
+				if u.looksUp() || u.kind != function && (m.isDynamic() || m.mentions("getattr(sys", "import_module")) {
+					c.doubt(u, "a string names %s, which is gone", at.name)
+				}
+			}
+			if now := c.now.module(at.module.path); now.mentions("globals()", "eval(", "exec(") {
+				c.doubtStrings([]*module{now}, at.name, func(value string) bool { return count([]byte(value), at.name) > 0 })
+			}
 		}
 	}
 }
@@ -115,8 +123,8 @@ func (c *comparison) checkNamedByText(u *unit, name string) {
 	}) {
 		// A plain word is more often a key than an attribute.
 		isFresh := c.isNew(u) && u.name() == name && c.old.count(`"`+name+`"`, `'`+name+`'`) == 0
-		if w := user.usage().words; !isFresh && (strings.Contains(name, "_") || w["getattr"] || w["hasattr"] || w["setattr"] ||
-			w["attrgetter"] || w["methodcaller"] || w["format"] || user.kind == variable && user.module().path == u.module().path) {
+		if !isFresh && (strings.Contains(name, "_") || user.looksUp() || user.usage().words["format"] ||
+			user.kind == variable && user.module().path == u.module().path) {
 			c.doubt(u, "a string in %s names %s", user.module().path, name)
 		}
 	}
@@ -151,7 +159,13 @@ func unitsLookingUp(m *module, prefix string) []*unit {
 	return slices.DeleteFunc(unitsWithString([]*module{m}, func(value string) bool {
 		return value == prefix || strings.HasPrefix(value, prefix+"%") || strings.HasPrefix(value, prefix+"{")
 	}), func(u *unit) bool {
-		w := u.usage().words
-		return u.kind == function && !w["getattr"] && !w["hasattr"] && !w["globals"] && !w["dir"]
+		return u.kind == function && !u.looksUp()
 	})
 }
+
+// looksUp reports whether a unit may find an attribute by a name that it has as a string.
+func (u *unit) looksUp() bool {
+	return slices.ContainsFunc(lookupWords, func(word string) bool { return u.usage().words[word] })
+}
+
+var lookupWords = strings.Fields("getattr hasattr setattr delattr globals vars dir __dict__ attrgetter methodcaller")

@@ -68,9 +68,10 @@ func (t *tree) product() (sources, settings []string) {
 	for _, name := range slices.Sorted(maps.Keys(t.present)) {
 		switch {
 		case !isPython(name) && !namesCode().MatchString(name), t.IsTest(name), notSearched().MatchString(name):
+		case t.isDocumentation(name):
 		case isPython(name):
 			t.sources = append(t.sources, name)
-		case !t.isDocumentation(name):
+		default:
 			t.settingFiles = append(t.settingFiles, name)
 		}
 	}

@@ -108,10 +108,6 @@ func (r *reader) visit(n, parent *pyast.Node, at setting) {
 		r.all(n.Kids[1:], n, at)
 		return
 	}
-	if isForTypeCheckers(n) {
-		r.all(n.Kids[2:], n, at)
-		return
-	}
 	at.guarded = at.guarded || guards(n)
 	r.all(n.Kids, n, at)
 }

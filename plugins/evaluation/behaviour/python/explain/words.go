@@ -69,6 +69,7 @@ var (
 	// forEffects matches a module, or a comment, which shows that an import is not there for its name.
 	forEffects = lazy.Regexp(`(?i)noqa|unused|effect|regist|monkey|patch|^(readline|rlcompleter|this|antigravity|site) `)
 
+	textMethods  = words("encode decode format join split lower upper strip")
 	loggerMakers = words("getLogger get_logger")
 	logLevels    = words("debug info warning error log")
 )
