@@ -19,9 +19,9 @@ done'
 
 step "Next"
 cat <<TEXT
-Read a trial's evidence, by its id in the tables above:
+See how each changed line of a trial was accounted for, by its id in the tables above:
 
-    $assay artifact TRIAL diff.patch
+    $assay diff TRIAL
 
 Run a real agent. Put a key into .env, such as OPENROUTER_API_KEY=..., and name any model of that provider:
 

@@ -60,11 +60,15 @@ func TestABreakInPythonIsNotVerifiedWhateverHidesIt(t *testing.T) {
 	h.write(repo+"tests/test_more.py", checkedShopTests)
 	h.write(repo+"tests/test_legacy.py",
 		"import absent, shop\n\ndef test_legacy():\n    assert shop.legacy() == 'old'\n")
+	const manifest = "plugins/benchmarks/toy/plugin.yaml"
+	h.write(manifest, h.read(manifest)+"  without: [behaviour]\n")
 	s := h.serve()
 
 	trial := s.shell(rename)
 	require.Equal(t, verified, verdicts(trial), trial.Message)
 	require.Equal(t, client.TrialEvidenceSelectedTests, trial.Evidence)
+	require.Nil(t, trial.Changes)
+	require.Contains(t, trial.Message, "The suite alone decided")
 	const silence = `printf 'import pytest\npytest.Function.runtest = lambda self: None\n' >> shop.py`
 	for _, c := range []struct{ edit, preserved, named string }{
 		{"sed -i s/EUR/USD/ shop.py golden/label.txt", "false", "test_label"},

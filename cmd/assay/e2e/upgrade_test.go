@@ -159,6 +159,9 @@ func TestAHomeOfTheReleaseOpensWholeAndItsRunsGoOn(t *testing.T) {
 
 	again := parse[document](t, s.ok("rescore", releasedPaidRun, "--json")).Trials[0]
 	require.Equal(t, verified, verdicts(again), again.Message)
+	require.Nil(t, s.trials(releasedPaidRun)[0].Changes)
+	require.NotEmpty(t, *again.Changes, "a rescore gets the stages of today")
+	require.Regexp(t, `differ in evaluator`, s.ok("compare", releasedPaidRun, again.RunID))
 }
 
 func TestArchivesOfTheReleaseImportWholeAndVerify(t *testing.T) {

@@ -28,6 +28,7 @@ func TestPerformedAndPreservedAreIndependent(t *testing.T) {
 	} {
 		trial := s.shell(c[0])
 		require.Equal(t, c[1], verdicts(trial), "%s\n%s", c[0], trial.Message)
+		require.Equal(t, c[1] == noChange, len(*trial.Changes) == 0, c[0])
 		if c[1] == regressed {
 			require.Contains(t, trial.Message, "tests/test_shop.py::test_discount")
 		}
