@@ -12,5 +12,4 @@ test("a diff leads with the counterexample, and marks each hunk", async ({ page 
   await page.goto(`/trials/${unaccounted ?? ""}/diff`);
   await expect(region(page, "Behaviour")).toContainText("not accounted for");
   await expect(page.locator(".line.account", { hasText: /^unaccounted/ }).first()).toBeVisible();
-  await inspect(page, "trial-unaccounted");
 });
