@@ -94,20 +94,14 @@ func (b *builder) function(n *pyast.Node, f *frame, args []register) {
 	b.emit(opReturn, "", b.body(n, f, args))
 }
 
-// body builds that of a function or a lambda, and returns its result.
+// body builds that of a function or a lambda, and returns the result that it has if no return is reached.
 func (b *builder) body(n *pyast.Node, f *frame, args []register) register {
-	outer := b.place
-	defer func() { b.place = outer }()
 	b.enter(n, f, args)
 	if n.Kind == pyast.Lambda {
 		return b.expression(n.Kids[1])
 	}
-	end := &exit{end: b.label(), result: b.register()}
-	b.exit = end
 	b.block(n.Kids[1])
-	b.copy(end.result, b.constant(b.none))
-	b.reach(end.end)
-	return end.result
+	return b.constant(b.none)
 }
 
 func (b *builder) register() register {

@@ -157,5 +157,9 @@ func (b *builder) inline(code Code, outer *frame, values []register) register {
 			b.inlined = append(b.inlined, code.Node)
 		}
 	}
-	return b.body(code.Node, &frame{scope: code.Scope, outer: outer}, values)
+	e := &exit{end: b.label(), result: b.register()}
+	b.exit = e
+	b.copy(e.result, b.body(code.Node, &frame{scope: code.Scope, outer: outer}, values))
+	b.reach(e.end)
+	return e.result
 }

@@ -82,10 +82,20 @@ func (f *frame) helpers(bindings map[string][]binding) map[string]*pyast.Node {
 	if f.node.Kind != pyast.Func {
 		return out
 	}
-	_, declared := bindingsOf(f.node)
+	others := map[string]int{} // The uses of each name, but for plain calls.
+	for _, n := range pyast.Nodes(nil, f.node) {
+		if n.Kind == pyast.Name {
+			others[n.Text]++
+		}
+	}
+	for _, n := range pyast.Nodes(isLater, f.node) {
+		if n.Kind == pyast.Call && n.Kids[0].Kind == pyast.Name && !spreads(n.Kids[1:]) {
+			others[n.Kids[0].Text]--
+		}
+	}
 	for name, all := range bindings {
 		def := all[0].node
-		if len(all) > 1 || def.Kind != pyast.Func || declared[name] != "" || def.Async || yields(def) ||
+		if len(all) > 1 || def.Kind != pyast.Func || others[name] > 0 || def.Async || yields(def) ||
 			len(def.Decorators()) > 0 {
 			continue
 		}
@@ -93,18 +103,7 @@ func (f *frame) helpers(bindings map[string][]binding) map[string]*pyast.Node {
 			return p.Default() != nil && !p.Default().IsLiteral()
 		})
 		f.closures(def, func(*pyast.Node, int) { plain = false })
-		others := 0
-		for _, n := range pyast.Nodes(nil, f.node) {
-			if n.Is(pyast.Name, name) {
-				others++
-			}
-		}
-		for _, n := range pyast.Nodes(isLater, f.node) {
-			if n.Kind == pyast.Call && n.Kids[0].Is(pyast.Name, name) && !spreads(n.Kids[1:]) {
-				others--
-			}
-		}
-		if plain && others == 0 {
+		if plain {
 			out[name] = def
 		}
 	}

@@ -35,7 +35,8 @@ func (p *proof) evaluate(s *state, side int) outcome {
 	case opNew:
 		return silent(p.allocate(s, side, args))
 	case opItem:
-		if i, _ := strconv.Atoi(at.text); args[0].op == opTuple {
+		if args[0].op == opTuple {
+			i, _ := strconv.Atoi(at.text)
 			return silent(args[0].args[i])
 		}
 		return silent(with())
@@ -139,7 +140,8 @@ func (p *proof) allocate(s *state, side int, args []*value) *value {
 	}
 	p.spend(len(held))
 	for v := range held {
-		if n, _ := strconv.Atoi(v.text); v.made == at {
+		if v.made == at {
+			n, _ := strconv.Atoi(v.text)
 			number = max(number, n+1)
 		}
 	}

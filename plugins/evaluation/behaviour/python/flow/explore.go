@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 )
 
@@ -36,7 +37,7 @@ func (p *proof) explore(first *state) (parted []divergence) {
 		at := s.at
 		next, ok := p.step(s)
 		if !ok && !slices.Contains(parted, at) {
-			parted = append(parted, at)
+			parted = append(append(parted, s.inside...), at)
 		}
 		todo = append(todo, next...)
 	}
@@ -123,8 +124,9 @@ func (p *proof) readAlone(s *state, side int, read *value) bool {
 	}
 	if i := slices.Index(s.ahead[1-side], read); i < 0 {
 		s.ahead[side] = append(s.ahead[side], read)
-	} else if s.ahead[1-side] = slices.Delete(s.ahead[1-side], i, i+1); s.facts[read] == nil {
-		s.facts[read] = p.none
+	} else {
+		s.ahead[1-side] = slices.Delete(s.ahead[1-side], i, i+1)
+		s.facts[read] = cmp.Or(s.facts[read], p.none)
 	}
 	return true
 }
@@ -180,8 +182,8 @@ func (p *proof) effect(s *state) (next []*state, ok bool) {
 	if op == opRaise {
 		return next, true
 	}
-	if old.result != nil && s.facts[action] == nil {
-		s.facts[action] = p.none
+	if old.result != nil {
+		s.facts[action] = cmp.Or(s.facts[action], p.none)
 	}
 	for side, o := range []outcome{old, now} {
 		at := s.at[side]

@@ -163,10 +163,13 @@ func (b *builder) either(n *pyast.Node) register {
 		b.when(n.Kids[1], second)
 		b.copy(r, b.expression(n.Kids[0]))
 		b.jump(end)
-	} else if b.copy(r, b.expression(n.Kids[0])); n.Text == "and" {
-		b.branch(b.emit(opTruth, "", r), second, end)
 	} else {
-		b.branch(b.emit(opTruth, "", r), end, second)
+		yes, no := second, end
+		if n.Text == "or" {
+			yes, no = no, yes
+		}
+		b.copy(r, b.expression(n.Kids[0]))
+		b.branch(b.emit(opTruth, "", r), yes, no)
 	}
 	b.last = second
 	b.copy(r, b.expression(n.Kids[len(n.Kids)-1]))

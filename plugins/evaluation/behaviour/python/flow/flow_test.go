@@ -106,6 +106,13 @@ def _rest(a):
 	assert.Equal(t, map[*pyast.Node][]int{after.Node: {6, 7, 8}, helper: {11, 12}}, result.After.Lines)
 }
 
+func TestLinesOfAClosureThatCapturedSomethingElse(t *testing.T) {
+	const source = "def f(a, b):\n    x = %s\n    def later():\n        g(x)\n    return later"
+	after := code(t, fmt.Sprintf(source, "b"))
+	result := flow.Equal(code(t, fmt.Sprintf(source, "a")), after)
+	assert.Equal(t, []int{2, 4, 5}, result.After.Lines[after.Node])
+}
+
 func TestManyBranches(t *testing.T) {
 	var before, after strings.Builder
 	var names []string

@@ -17,10 +17,9 @@ func (p *proof) merge(a, b *state) *state {
 			if !m.canJoin(x, y) {
 				continue
 			}
-			if fact := m.join(x, y); first == second {
-				out.facts[fact] = first
-			} else {
-				out.facts[fact] = p.none
+			out.facts[m.join(x, y)] = first
+			if first != second {
+				out.facts[m.join(x, y)] = p.none
 			}
 		}
 	}

@@ -19,6 +19,8 @@ type state struct {
 	// lead is how many more times the old side has gone round a loop since the last effect.
 	lead   int
 	thrown [2]*value
+	// inside is where two closures parted that the next effect would have shared.
+	inside []divergence
 }
 
 func (p *proof) start(before, after *step) *state {
@@ -45,6 +47,7 @@ func (s *state) vector() []*value {
 // with returns a copy of s that has another vector.
 func (s *state) with(vector []*value) *state {
 	out := *s
+	out.inside = nil
 	for side, at := range s.at {
 		out.registers[side] = make(map[register]*value, len(at.live))
 		for i, r := range at.live {

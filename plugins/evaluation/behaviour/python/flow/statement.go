@@ -8,7 +8,7 @@ import (
 	"assay/plugins/lang/python/pyast"
 )
 
-// exit is a function, a loop, or a block with something to do on the way out.
+// exit is an inlined function, a loop, or a block with something to do on the way out.
 type exit struct {
 	outer *exit
 	// again is set for a loop, and result for a function.
@@ -227,7 +227,8 @@ func (b *builder) leave(n *pyast.Node) {
 			return
 		}
 	}
-	b.unknown(n.Kind)
+	b.emit(opReturn, "", result)
+	b.jump(nil)
 }
 
 func (b *builder) choice(n *pyast.Node) {

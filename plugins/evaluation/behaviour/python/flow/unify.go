@@ -79,5 +79,6 @@ func (u unifier) sameFunction(x, y *value) bool {
 			inner.registers[side][r] = u.replace(captured[side][i], to)
 		}
 	}
-	return len(u.explore(inner)) == 0
+	u.state.inside = u.explore(inner)
+	return len(u.state.inside) == 0
 }

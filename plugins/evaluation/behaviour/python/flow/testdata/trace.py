@@ -70,6 +70,9 @@ class Thing:
     def __repr__(self) -> str:
         return f"<{self.name}>"
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     def __getattr__(self, name: str) -> Any:
         if name in ("fixed", "do", "append"):
             return Thing(self.world, f"{self.name}.{name}")
@@ -110,10 +113,10 @@ class Thing:
 def run(code: Any, seed: int) -> tuple[list[str], str]:
     world = World(seed)
     names: dict[str, Any] = {"A": A, "B": B, "cast": cast, "g": Thing(world, "g"), "h": Thing(world, "h")}
-    exec(code, names)
-    helpers = {name: value for name, value in names.items() if name[0] == "_" and isinstance(value, FunctionType)}
-    receiver = type("Own", (Thing,), helpers)(world, "self")
     try:
+        exec(code, names)
+        helpers = {name: value for name, value in names.items() if name[0] == "_" and callable(value)}
+        receiver = type("Own", (Thing,), helpers)(world, "self")
         return world.trace, world.show(names["f"](receiver, *map(world.value, "abc")))
     except MISREADS:
         return [], "misread"
