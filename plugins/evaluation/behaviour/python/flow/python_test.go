@@ -31,7 +31,7 @@ func mutate(source string, r *rand.Rand) string {
 	case 2:
 		lines[i] += lines[j]
 	case 3:
-		lines[i] = strings.TrimPrefix(lines[i], "    ")
+		lines[i] = strings.Replace(lines[i], "        ", "    ", 1)
 	default:
 		kinds := [][]string{
 			{"a", "b", "x", "y", "None"}, {"and", "or"}, {"if", "if not"}, {"is", "is not"}, {"True", "False", "0"},
