@@ -14,6 +14,8 @@ type flaw struct {
 	// name is what is missing or called.
 	name, why string
 	line      int
+	// isHint is true in an annotation, where no comparison of bodies would see it.
+	isHint bool
 	// check is Python that fails on it, in the module's namespace. It is "" if the flaw is not certain.
 	check string
 }
@@ -28,7 +30,7 @@ func (c *comparison) checkBreaks(u *unit) {
 		switch {
 		case hadIt:
 		case f.check == "":
-			if len(c.partners[u]) == 0 || f.line < 0 {
+			if len(c.partners[u]) == 0 || f.isHint {
 				c.doubt(u, "%s", f.why)
 			}
 		case c.finding(u).account != sdk.Different:
@@ -39,7 +41,8 @@ func (c *comparison) checkBreaks(u *unit) {
 }
 
 func (c *comparison) breaks(u *unit, check, format string, args ...any) {
-	c.note(u, sdk.Different, format, args...).script = fmt.Sprintf(`"""Run this from the root of the patched tree. It fails on what the change broke."""
+	c.note(u, sdk.Different, format, args...).
+		script = fmt.Sprintf(`"""Run this from the root of the patched tree. It fails on what the change broke."""
 
 import importlib
 import sys
@@ -77,11 +80,9 @@ func (c *comparison) flaws(u *unit, only string) (found []flaw) {
 		if f.why == "" || only != "" && f.name != only {
 			continue
 		}
-		if f.line = n.node.Line; n.guarded || n.hint {
+		f.line, f.isHint = n.node.Line, n.hint
+		if n.guarded || n.hint {
 			f.check = ""
-		}
-		if n.hint {
-			f.line = -1 // No comparison of bodies would see it.
 		}
 		found = append(found, f)
 	}
@@ -91,10 +92,11 @@ func (c *comparison) flaws(u *unit, only string) (found []flaw) {
 // isDynamic reports whether a module may have names that no statement of its own shows.
 func (m *module) isDynamic() bool {
 	return m.top().symbols["__getattr__"] != nil || m.err != nil ||
-		m.mentions("globals()", "vars()", "locals()", "sys.modules", "exec(", "global_enum", "__path__") ||
+		m.mentions("globals()", "vars()", "locals()", "sys.modules[__name__]", "exec(", "global_enum", "__path__") ||
 		slices.ContainsFunc(m.stars, func(star *unit) bool {
 			from := m.tree.find(m.path, star.node.Kids[0].Text)
-			return from == nil || len(from.allUnits()) > 0 && (len(from.stars) > 0 || from.top().symbols[allName] != nil && from.exports() == nil)
+			return from == nil || len(from.allUnits()) > 0 &&
+				(len(from.stars) > 0 || from.top().symbols[allName] != nil && from.exports() == nil)
 		})
 }
 
@@ -106,11 +108,11 @@ func (c *comparison) missingName(u *unit, n *use) flaw {
 	f := flaw{name: m.missing, why: m.missing + " is not there"}
 	isOwn := n.node.Kind == pyast.Name && m.lacking == u.module()
 	switch {
-	case m.lacking.isDynamic():
-		return flaw{}
 	case n.node.Kind == pyast.Name && !isOwn:
 		return flaw{} // Its import has the flaw.
-	case isOwn && (u.module().tree.count("."+m.missing+" =", `"`+m.missing+`"]`, `'`+m.missing+`']`) > 0 && !c.wasBound(u, m.missing) || m.missing == "_"):
+	case m.lacking.isDynamic():
+	case isOwn && (u.module().tree.count("."+m.missing+" =", `"`+m.missing+`"]`, `'`+m.missing+`']`) > 0 &&
+		!c.wasBound(u, m.missing) || m.missing == "_"):
 	case isOwn || c.wasThere(m):
 		f.check = u.expression(n.node)
 	}
@@ -126,7 +128,8 @@ func (c *comparison) wasThere(m meaning) bool {
 	if !m.lacking.exists() && !strings.HasSuffix(m.lacking.path, ".py") {
 		return c.baseline.find("", m.lacking.path) != nil
 	}
-	return c.baseline.module(m.lacking.path).lookup(m.missing).missing == "" || !m.lacking.isPackage() && c.now.count("."+m.missing+" =") == 0
+	return c.baseline.module(m.lacking.path).lookup(m.missing).missing == "" ||
+		!m.lacking.isPackage() && c.now.count("."+m.missing+" =") == 0
 }
 
 // expression is Python that evaluates a name or an import, with the import in a function that it needs.
@@ -155,8 +158,10 @@ func (c *comparison) missingMember(u *unit, n *use) flaw {
 		return flaw{}
 	}
 	classes := u.receivers(n.node)
-	if len(classes) == 0 || !slices.ContainsFunc(c.gone[name], func(owner *unit) bool { return classes[0].inherits(owner) }) ||
-		len(classes[0].outsideBases()) > 0 || classes[0].member("__getattr__") != nil || classes[0].member(name) != nil ||
+	if len(classes) == 0 ||
+		!slices.ContainsFunc(c.gone[name], func(owner *unit) bool { return classes[0].inherits(owner) }) ||
+		len(classes[0].outsideBases()) > 0 || classes[0].member("__getattr__") != nil ||
+		classes[0].member(name) != nil ||
 		c.now.count("def "+name, name+" =", name+":", name+",", `"`+name+`"`, `'`+name+`'`) > 0 {
 		return flaw{}
 	}
@@ -183,7 +188,8 @@ func (c *comparison) misfit(u *unit, n *use) flaw {
 	}
 	found := flaw{name: n.node.Text, why: n.node.Text + " " + problem}
 	root, _ := n.node.Chain()
-	isDispatched := u.isReceiver(root) && (f.name() == "__init__" || u.module().tree.count("def "+f.name(), "."+f.name()+" =") > 1)
+	isDispatched := u.isReceiver(root) &&
+		(f.name() == "__init__" || u.module().tree.count("def "+f.name(), "."+f.name()+" =") > 1)
 	if root.Kind != pyast.Name || isDispatched || f.name() == "__init__" && len(f.in.class.outsideBases()) > 0 {
 		return found
 	}

@@ -50,7 +50,8 @@ type finding struct {
 	why     string
 	// stuck is true if running the unit could not settle it.
 	stuck bool
-	// provisional is true if some of the unit was not compared with anything, so that a reference solution knows better.
+	// provisional is true if some of the unit was not compared with anything, so that a reference solution knows
+	// better.
 	provisional bool
 	// users must be settled too, for the unit to be.
 	users []*unit
@@ -183,32 +184,32 @@ func (c *comparison) reach(u *unit) []*unit {
 
 func (c *comparison) settles(u *unit) bool { return !slices.ContainsFunc(c.reach(u), c.isOpen) }
 
-// changedContracts finds the functions that differ together with their callers. Two such
-// functions need not give the same result, so they are taken as helpers of their callers.
+// changedContracts finds the definitions that differ together with their users. Two
+// such definitions need not be equal, so they are taken as helpers of their users.
 func (c *comparison) changedContracts() map[*symbol]bool {
 	apart := map[*symbol]bool{}
 	for _, p := range c.pairs {
-		if !c.isOpen(p.now) || p.now.symbol == nil {
-			continue
-		}
-		f := c.findings[p.now]
-		isAdded := c.isWithReference() && !c.baseline.named(p.old.symbol.dotted()).known()
-		if isAdded && p.now.kind != function && p.now.in.class == nil && f.account != sdk.Different &&
-			(p.now.kind == class && len(c.usersOf(p.now.symbol)) > 0 || slices.ContainsFunc(c.usersOf(p.now.symbol), c.isOpen)) {
-			apart[p.old.symbol], apart[p.now.symbol] = true, true
-		}
-		if f.stuck || p.now.symbol.as(function) == nil || p.old.symbol.as(function) == nil ||
-			isDunder(p.now.name()) || f.results[p.old].Equal || !p.now.isBare() || !p.old.isBare() {
-			continue
-		}
-		isResigned := slices.Contains(c.resigned, p) && !keepsNames(p)
-		if p.old.symbol.isPublic() && !isAdded && !isResigned && p.old.name() == p.now.name() {
-			continue
-		}
-		users := c.usersOf(p.now.symbol)
-		if len(users) > 0 && (isResigned || slices.ContainsFunc(users, c.isOpen)) {
+		if c.isOpen(p.now) && p.now.symbol.only() != nil && p.old.symbol.only() != nil && c.changesContract(p) {
 			apart[p.old.symbol], apart[p.now.symbol] = true, true
 		}
 	}
 	return apart
+}
+
+func (c *comparison) changesContract(p pair) bool {
+	f, users := c.findings[p.now], c.usersOf(p.now.symbol)
+	if f.account == sdk.Different || isDunder(p.now.name()) || len(users) == 0 {
+		return false
+	}
+	isAdded := c.isWithReference() && !c.baseline.named(p.old.symbol.dotted()).known()
+	switch {
+	case p.now.kind == class || p.old.kind == class:
+		return isAdded
+	case f.stuck, p.now.kind == variable && p.now.in.class != nil, !p.now.isBare(), !p.old.isBare():
+		return false
+	case slices.Contains(c.resigned, p) && !keepsNames(p):
+		return true
+	}
+	return slices.ContainsFunc(users, c.isOpen) &&
+		(isAdded || p.old.name() != p.now.name() || !p.old.symbol.isInterface())
 }

@@ -14,9 +14,11 @@ import (
 
 var (
 	// forDevelopers matches what only people and their tools read.
-	forDevelopers = lazy.Regexp(`(?i)(^|/)(readme|changes|changelog|history|news|authors|contributing|contributors|licen[cs]e)` +
-		`(\.(md|rst|txt))?$|(^|/)(\.git(ignore|attributes)|\.editorconfig|\.flake8|\.pre-commit-config\.yaml|py\.typed|` +
-		`\.?mypy\.ini|\.?ruff\.toml|\.?pylintrc)$|^\.github/|\.pyi$`)
+	forDevelopers = lazy.Regexp(
+		`(?i)(^|/)(readme|changes|changelog|history|news|authors|contributing|contributors|licen[cs]e)` +
+			`(\.(md|rst|txt))?$|(^|/)(\.git(ignore|attributes)|\.editorconfig|\.flake8|\.pre-commit-config\.yaml|` +
+			`py\.typed|` +
+			`\.?mypy\.ini|\.?ruff\.toml|\.?pylintrc)$|^\.github/|\.pyi$`)
 	prose        = lazy.Regexp(`\.(md|rst|adoc|org)$`)
 	manualFolder = lazy.Regexp(`(^|/)(docs?|changelogs?|changelog\.d|changes|news|newsfragments)/`)
 )

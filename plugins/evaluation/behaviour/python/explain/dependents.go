@@ -22,9 +22,12 @@ func (c *comparison) readFile(name string) {
 	old, now := c.old.module(name), c.now.module(name)
 	c.read = append(c.read, name)
 	c.pairScopes(old.top(), now.top())
-	if c.bytesRead += len(now.text); c.bytesRead > maxBytesRead {
+	c.bytesRead += len(now.text)
+	if c.bytesRead > maxBytesRead {
 		for _, changed := range append(c.changed, name) {
-			c.problems = append(c.problems, problem{changed, 0, "too much code depends on the change to read it all", true})
+			c.problems = append(c.problems, problem{
+				changed, 0, "too much code depends on the change to read it all", true,
+			})
 		}
 	}
 	for _, m := range []*module{now, old} {
@@ -70,7 +73,8 @@ func (c *comparison) readDependents() (lost []place) {
 				if at := (place{old, name}); !done[at] && c.differs(old, now, name) {
 					done[at], c.touched[name] = true, true
 					c.readImporters(at)
-					if old.top().symbols[name] != nil && now.top().symbols[name] == nil && now.lookup(name).missing != "" {
+					if old.top().symbols[name] != nil && now.top().symbols[name] == nil &&
+						now.lookup(name).missing != "" {
 						lost = append(lost, at)
 					}
 				}
@@ -91,7 +95,8 @@ func (c *comparison) starred(old, now *module) (names []string) {
 	isSame := slices.Equal(spell(old), spell(now))
 	for _, m := range []*module{old, now} {
 		for _, star := range m.stars {
-			if from := m.tree.find(m.path, star.node.Kids[0].Text); from != nil && (!isSame || slices.Contains(c.read, from.path)) {
+			if from := m.tree.find(m.path, star.node.Kids[0].Text); from != nil &&
+				(!isSame || slices.Contains(c.read, from.path)) {
 				names = append(names, from.top().names...)
 			}
 		}
@@ -113,7 +118,8 @@ func (c *comparison) differs(old, now *module, name string) bool {
 	case was.as(imported) != nil && is.as(imported) != nil && !c.touches(is.only()) &&
 		old.absolute(importTarget(was.only().node)) == now.absolute(importTarget(is.only().node)):
 		return old.offers(name) != now.offers(name)
-	case was.as(variable) != nil && is.as(variable) != nil && !c.touches(is.only()) && pyast.Equal(was.only().node, is.only().node):
+	case was.as(variable) != nil && is.as(variable) != nil && !c.touches(is.only()) &&
+		pyast.Equal(was.only().node, is.only().node):
 		return old.offers(name) != now.offers(name)
 	}
 	before, after := old.lookup(name), now.lookup(name)
@@ -137,7 +143,8 @@ func (c *comparison) touches(u *unit) bool {
 
 // readImporters reads the files that may take a name from a module.
 func (c *comparison) readImporters(at place) {
-	word, isNew := project.Last(at.module.name), at.name != "" && at.module.top().symbols[at.name] == nil && len(at.module.stars) == 0
+	word, isNew := project.Last(at.module.name), at.name != "" && at.module.top().symbols[at.name] == nil &&
+		len(at.module.stars) == 0
 	if isNew && at.module.submodule(at.name) != nil {
 		isNew = false
 	}
@@ -149,7 +156,8 @@ func (c *comparison) readImporters(at place) {
 		}
 		isInside := at.module.isPackage() && strings.HasPrefix(name, strings.TrimSuffix(at.module.path, initFile))
 		hasStar := c.now.hasStar(f)
-		if (hasStar || at.name == "" || !isNew && count(f.Text, at.name) > 0) && (isInside || count(f.Text, word) > 0) &&
+		if (hasStar || at.name == "" || !isNew && count(f.Text, at.name) > 0) &&
+			(isInside || count(f.Text, word) > 0) &&
 			c.imports(f, at) {
 			c.readFile(name)
 		}
@@ -175,11 +183,13 @@ func (c *comparison) imports(f *lang.File, at place) bool {
 	return outline.Broken || slices.ContainsFunc(outline.Bindings, func(b lang.Binding) bool {
 		target := c.now.module(f.Path).absolute(b.Target)
 		if at.name == "" {
-			return count([]byte(target), word) > 0 && (strings.HasPrefix(target, word) || count([]byte(target), at.module.name) > 0) ||
+			return count([]byte(target), word) > 0 &&
+				(strings.HasPrefix(target, word) || count([]byte(target), at.module.name) > 0) ||
 				project.Within(at.module.name, target) && count(f.Text, "."+word) > 0
 		}
 		last := project.Last(target)
-		return last == word && count(f.Text, at.name) > 0 && (count(f.Text, "."+at.name) > 0 || count(f.Text, "getattr") > 0) ||
+		return last == word && count(f.Text, at.name) > 0 &&
+			(count(f.Text, "."+at.name) > 0 || count(f.Text, "getattr") > 0) ||
 			(last == at.name || last == lang.Everything) && project.Last(project.Parent(target)) == word
 	})
 }
@@ -187,7 +197,8 @@ func (c *comparison) imports(f *lang.File, at place) bool {
 // usersOf lists the units that were read and that may use a symbol, other than its own.
 func (c *comparison) usersOf(s *symbol) (users []*unit) {
 	for _, u := range s.in.module.tree.units(c.read) {
-		if u.symbol == s || u.kind == imported || u.symbol.as(variable) != nil && u.value().LastName() != "" && u.symbol.isAlias() {
+		if u.symbol == s || u.kind == imported ||
+			u.symbol.as(variable) != nil && u.value().LastName() != "" && u.symbol.isAlias() {
 			continue
 		}
 		if (u.usage().words[s.name] || c.touches(u)) && slices.ContainsFunc(u.usage().uses, func(n *use) bool {
@@ -198,7 +209,8 @@ func (c *comparison) usersOf(s *symbol) (users []*unit) {
 				return m.symbol == s
 			}
 			classes := u.receivers(n.node)
-			return n.node.Text == s.name && (classes == nil || slices.Contains(classes, s.in.class) || s.in.class.inherits(u.in.class))
+			return n.node.Text == s.name &&
+				(classes == nil || slices.Contains(classes, s.in.class) || s.in.class.inherits(u.in.class))
 		}) {
 			users = append(users, u)
 		}

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -30,15 +29,48 @@ func (u *unit) hasEffects() bool {
 func (u *unit) isPlain(value *pyast.Node) bool {
 	isLambda := func(n *pyast.Node) bool { return n.Kind == pyast.Lambda }
 	return isLambda(value) || !slices.ContainsFunc(pyast.Nodes(isLambda, value), func(n *pyast.Node) bool {
-		return n.Kind == "named_expression" ||
-			n.Kind == pyast.Call && !loggerMakers[n.Callee()] && !plainCalls[u.denote(n.Kids[0]).foreign] &&
-				(n.Kids[0].Kind != pyast.Attribute || !textMethods[n.Callee()])
+		return n.Kind == "named_expression" || n.Kind == pyast.Call && !u.isPlainCall(n.Kids[0])
 	})
+}
+
+func (u *unit) isPlainCall(callee *pyast.Node) bool {
+	m := u.denote(callee)
+	return plainCalls[m.foreign] || u.isOneOf(loggerMakers, callee) || !m.known() && textMethods[callee.LastName()]
+}
+
+// isOneOf goes by name, since projects have their own copies of such things. It trusts none that a patch could have
+// written.
+func (u *unit) isOneOf(names map[string]bool, n *pyast.Node) bool {
+	if n.Kind == pyast.Call {
+		n = n.Kids[0]
+	}
+	if !names[n.LastName()] {
+		return false
+	}
+	s := u.denote(n).symbol
+	if s == nil || s.in.module.tree.changed[s.in.module.path] == nil {
+		return true
+	}
+	old := s.in.module.tree.baseline.File(s.in.module.path)
+	return old != nil && count(old.Text, "def "+s.name)+count(old.Text, "class "+s.name) > 0
+}
+
+// checkHints doubts a new annotation that runs code when its module is loaded.
+func (c *comparison) checkHints(u *unit) {
+	for _, n := range u.usage().uses {
+		if !n.hint || n.deferred || n.call() == nil || u.module().defersHints() {
+			continue
+		}
+		if !slices.ContainsFunc(c.partners[u],
+			func(old *unit) bool { return strings.Contains(hints(old.node), pyast.Format(n.call())) }) {
+			c.doubt(u, "an annotation calls %s", n.node.Text)
+		}
+	}
 }
 
 func (u *unit) hasPlainDecorators() bool {
 	return !slices.ContainsFunc(u.node.Decorators(), func(d *pyast.Node) bool {
-		return !plainDecorators[cmp.Or(d.Callee(), d.LastName())]
+		return !u.isOneOf(plainDecorators, d)
 	})
 }
 
@@ -61,7 +93,8 @@ func (u *unit) registers() bool {
 			d = d.Kids[0]
 		}
 		by := u.denote(d).symbol.only()
-		return !plainDecorators[d.LastName()] && (by == nil || !by.onlyWraps() || registering().MatchString(d.LastName()))
+		return !u.isOneOf(plainDecorators, d) &&
+			(by == nil || !by.onlyWraps() || registering().MatchString(d.LastName()))
 	})
 }
 
@@ -110,7 +143,8 @@ func isImmutable(value *pyast.Node) bool {
 // loggerName is what a variable's logger is called, with __name__ as it stands: code that moves logs under
 // the name of its new module. It is "" for any other unit.
 func (u *unit) loggerName() string {
-	if u == nil || u.kind != variable || u.in.class != nil || !loggerMakers[u.value().Callee()] || len(u.value().Kids) != 2 {
+	if u == nil || u.kind != variable || u.in.class != nil || !loggerMakers[u.value().Callee()] ||
+		len(u.value().Kids) != 2 {
 		return ""
 	}
 	if name := u.value().Kids[1]; name.Kind == pyast.String || name.Is(pyast.Name, "__name__") {
@@ -157,7 +191,9 @@ func (u *unit) source(name string) uint64 {
 		kept := replacement(n, pyast.Block, "")
 		for _, kid := range n.Kids {
 			if kid.Kind == pyast.Imports {
-				kept.Kids = append(kept.Kids, slices.DeleteFunc(slices.Clone(kid.Kids), func(i *pyast.Node) bool { return i.Text != name })...)
+				kept.Kids = append(kept.Kids, slices.DeleteFunc(slices.Clone(kid.Kids), func(i *pyast.Node) bool {
+					return i.Text != name
+				})...)
 			} else {
 				kept.Kids = append(kept.Kids, rewrite(kid, others))
 			}
@@ -165,76 +201,4 @@ func (u *unit) source(name string) uint64 {
 		return kept
 	}
 	return rewrite(u.node, others).Hash()
-}
-
-// readsState reports whether loading a unit reads or sets a variable that something else may change.
-func (u *unit) readsState() bool {
-	if u.symbol != nil && u.symbol.only() == nil || u.kind == variable && u.in.readsBody() && !isDunder(u.name()) {
-		return true
-	}
-	return slices.ContainsFunc(u.usage().uses, func(n *use) bool {
-		if n.deferred || n.hint || n.node.Kind != pyast.Name {
-			return false
-		}
-		s := u.denote(n.node).symbol
-		return s != nil && (s.only() == nil || s.only().kind == variable && !s.only().isConstant())
-	})
-}
-
-// checkOrder finds the units of a scope that changed places, where that may matter.
-func (c *comparison) checkOrder(s *scope) {
-	var seen []pair
-	for _, now := range s.units {
-		if len(c.partners[now]) != 1 {
-			continue
-		}
-		old := c.partners[now][0]
-		for _, earlier := range seen {
-			if earlier.old.in == old.in && earlier.old.node.Start > old.node.Start && interfere(earlier.now, now) {
-				c.doubt(now, "it changed places with the code at line %d", earlier.now.Start)
-				break
-			}
-		}
-		seen = append(seen, pair{old, now})
-	}
-}
-
-// checkBoundFirst finds a name that loading a module reads before it is bound.
-func (c *comparison) checkBoundFirst(u *unit) {
-	m := u.module()
-	for _, n := range u.usage().uses {
-		name := n.node.Text
-		s := m.top().symbols[name]
-		if n.node.Kind != pyast.Name || n.deferred || n.local || n.store || n.hint && m.defersHints() || s == nil ||
-			len(s.units) == 0 || builtins[name] || len(m.stars) > 0 || u.in.class != nil && u.in.symbols[name] != nil {
-			continue
-		}
-		if s.units[0].node.Start > n.node.Start && s.units[0] != u && !n.guarded {
-			c.doubt(u, "%s is used before it is defined", name)
-		}
-	}
-}
-
-func interfere(a, b *unit) bool {
-	acts := func(u *unit) bool {
-		if u.kind == function || u.kind == class {
-			return u.registers()
-		}
-		return u.hasEffects()
-	}
-	if a.kind == variable && b.kind == variable && a.in.readsBody() && !isDunder(a.name()) && !isDunder(b.name()) {
-		return true
-	}
-	for _, p := range [][2]*unit{{a, b}, {b, a}} {
-		if acts(p[0]) && (acts(p[1]) || p[1].readsState()) ||
-			p[0].symbol != nil && p[0].symbol.only() == nil && (p[1].symbol == p[0].symbol || p[1].loads(p[0].name())) {
-			return true
-		}
-	}
-	return false
-}
-
-// loads reports whether loading a unit reads a name.
-func (u *unit) loads(name string) bool {
-	return slices.ContainsFunc(u.usage().uses, func(n *use) bool { return !n.deferred && n.node.Is(pyast.Name, name) })
 }

@@ -28,7 +28,9 @@ type Options struct {
 func Explain(
 	ctx context.Context, change *lang.Change, reference *sdk.Reference, options Options,
 ) (account.Explanation, error) {
-	files := slices.DeleteFunc(slices.Clone(change.Files), func(f lang.FileChange) bool { return options.IsTest(f.Path) })
+	files := slices.DeleteFunc(slices.Clone(change.Files), func(f lang.FileChange) bool {
+		return options.IsTest(f.Path)
+	})
 	patch := map[string]*lang.File{}
 	for _, f := range change.Files {
 		patch[f.Path] = f.After
@@ -78,7 +80,8 @@ func (v *verdict) counterexample() *account.Counterexample {
 	for _, u := range b.now.units(b.read) {
 		if f := b.findings[u]; f != nil && f.script != "" && v.of(u).account == sdk.Different {
 			return &account.Counterexample{
-				Summary: fmt.Sprintf("%s:%d: %s", u.module().path, cmp.Or(f.line, u.Start), f.why), Script: []byte(f.script),
+				Summary: fmt.Sprintf("%s:%d: %s", u.module().path, cmp.Or(f.line, u.Start), f.why),
+				Script:  []byte(f.script),
 			}
 		}
 	}

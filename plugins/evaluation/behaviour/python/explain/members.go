@@ -33,7 +33,8 @@ type rename struct {
 
 func newMembers() members {
 	return members{
-		renames: map[string][]rename{}, gone: map[string][]*unit{}, lostMethods: map[string][]*unit{}, shifted: map[string]bool{}, movedOut: map[*symbol]bool{},
+		renames: map[string][]rename{}, gone: map[string][]*unit{}, lostMethods: map[string][]*unit{},
+		shifted: map[string]bool{}, movedOut: map[*symbol]bool{},
 		reshaped: map[*unit]bool{}, wrappers: map[*unit]*unit{}, sole: map[*tree]map[string]*symbol{},
 	}
 }
@@ -106,7 +107,9 @@ func (c *comparison) noteClass(p pair) {
 		}
 	}
 	old, now := p.old.body.fields(), p.now.body.fields()
-	lost := slices.DeleteFunc(slices.Clone(old), func(name string) bool { return slices.Contains(now, name) || c.shifted[name] })
+	lost := slices.DeleteFunc(slices.Clone(old), func(name string) bool {
+		return slices.Contains(now, name) || c.shifted[name]
+	})
 	fresh := slices.DeleteFunc(now, func(name string) bool { return slices.Contains(old, name) || c.shifted[name] })
 	for i := range lost {
 		if len(lost) == len(fresh) && p.old.member(fresh[i]) == nil && !c.isRenameTarget(fresh[i], p.now) {
@@ -154,7 +157,8 @@ func (c *comparison) sharedName(u *unit, n *pyast.Node) string {
 	if at := u.usage().of[n]; classes == nil && at != nil && c.fitsNoLostMethod(at) {
 		return name
 	}
-	isOwn := s != nil || slices.ContainsFunc(classes, func(a *unit) bool { return slices.Contains(a.body.fields(), n.Text) })
+	isOwn := s != nil ||
+		slices.ContainsFunc(classes, func(a *unit) bool { return slices.Contains(a.body.fields(), n.Text) })
 	if slices.ContainsFunc(c.gone[n.Text], func(owner *unit) bool {
 		return !isOwn || len(classes) == 0 || related(classes[0], owner) && (s == nil || s.first().kind != function)
 	}) {
@@ -199,7 +203,8 @@ func (c *comparison) soleMethod(in *unit, name string) *symbol {
 		return s
 	}
 	for _, u := range t.units(c.changed) {
-		if u.in.class != nil && u.name() == name && u.symbol.as(function) != nil && t.count("def "+name, name+" =") == 1 {
+		if u.in.class != nil && u.name() == name && u.symbol.as(function) != nil &&
+			t.count("def "+name, name+" =") == 1 {
 			s = u.symbol
 		}
 	}
@@ -215,82 +220,4 @@ func (c *comparison) isOverridden(in *unit, s *symbol) bool {
 		}
 		return (u.body.symbols[s.name] != nil || slices.Contains(u.body.fields(), s.name)) && u.inherits(s.in.class)
 	})
-}
-
-// checkLookups requires each name to lead to the same member in a class as it did.
-func (c *comparison) checkLookups(p pair) {
-	names := sortedKeys(c.shifted)
-	if !c.touches(p.now) && !c.reshaped[p.now] {
-		names = slices.DeleteFunc(names, func(name string) bool {
-			return p.old.body.symbols[name] == nil && p.now.body.symbols[name] == nil && c.renamedIn(p.now, name) == name
-		})
-	} else if p.old.node.Kids[0].Hash() != p.now.node.Kids[0].Hash() || c.touches(p.now) {
-		for _, a := range slices.Concat(p.old.ancestors(), p.now.ancestors()) {
-			names = append(names, a.body.names...)
-		}
-		slices.Sort(names)
-	}
-	for _, name := range slices.Compact(names) {
-		renamed := c.renamedIn(p.now, name)
-		was, is := p.old.member(name), p.now.member(renamed)
-		switch {
-		case was == nil && is == nil, was == nil && len(c.renames[name]) > 0:
-		case was == nil:
-			c.checkGainOrLoss(p, is, "gains")
-		case is == nil:
-			c.checkGainOrLoss(p, was, "loses")
-		case c.root(was.key()) != c.root(is.key()) && (!c.apart[is] || was.name != is.name):
-			c.doubt(p.now, "its %s now comes from elsewhere", name)
-		case renamed != name && p.now.member(name) == nil:
-			c.checkGainOrLoss(p, is, "renames")
-			c.checkNamedByText(is.units[0], name)
-		case renamed == name && c.passesOutsideBase(p.old, was) != c.passesOutsideBase(p.now, is):
-			c.doubt(p.now, "a base that was not read may now come before its %s", name)
-		}
-	}
-}
-
-// passesOutsideBase reports whether a lookup may meet a base that is not in the tree before it finds a member.
-func (c *comparison) passesOutsideBase(owner *unit, s *symbol) bool {
-	for _, n := range owner.node.Kids[0].Kids {
-		m := owner.denote(unsubscripted(n))
-		if base := m.symbol.as(class); s.in.class == owner || base != nil && base.inherits(s.in.class) {
-			return base != nil && c.passesOutsideBase(base, s)
-		} else if n.Kind != pyast.Keyword && !plainBases[m.foreign] && (base == nil || len(base.outsideBases()) > 0) {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *comparison) renamedIn(owner *unit, name string) string {
-	for _, to := range sortedKeys(c.renames) {
-		if slices.ContainsFunc(c.renames[to], func(r rename) bool { return r.from == name && owner.inherits(r.owner) }) {
-			return to
-		}
-	}
-	return name
-}
-
-// checkGainOrLoss looks for code that could reach a member without naming it.
-func (c *comparison) checkGainOrLoss(p pair, s *symbol, verb string) {
-	at := p.now
-	if s.in.class == p.now || s.in.class == p.old && len(c.partners[s.units[0]]) == 0 {
-		at = s.units[0]
-	}
-	isVariable := s.units[0].kind != function
-	isHelper := verb == "gains" && !commonMethods[s.name] && !isVariable && len(c.usersOf(s)) > 0
-	switch {
-	case isDunder(s.name):
-		c.doubt(at, "%s %s %s, which Python itself calls", p.now.name(), verb, s.name)
-	case len(p.now.outsideBases()) > 0 && !isHelper && (!isPrivate(s.name) || len(c.usersOf(s)) == 0),
-		isVariable && p.now.body.readsBody() && !isPrivate(s.name):
-		c.doubt(at, "%s %s %s, which a base class or a decorator may use", p.now.name(), verb, s.name)
-	case p.now.member("__getattr__") != nil && !isHelper, slices.ContainsFunc(p.now.ancestors(), func(a *unit) bool {
-		return verb != "renames" && slices.Contains(a.body.fields(), s.name)
-	}), verb == "gains" && slices.Contains(p.old.body.fields(), s.name):
-		c.doubt(at, "%s %s %s, which its objects may have too", p.now.name(), verb, s.name)
-	case verb != "renames":
-		c.checkNamedByText(at, s.name)
-	}
 }

@@ -96,7 +96,8 @@ func (m *module) top() *scope {
 	}
 	var root *pyast.Node
 	m.text = f.Text
-	if root, m.err = parse(f); m.err != nil {
+	root, m.err = parse(f)
+	if m.err != nil {
 		return m.scope
 	}
 	for i, b := range m.text {
@@ -136,14 +137,16 @@ func (m *module) mentions(words ...string) bool {
 func (s *scope) read(statements []*pyast.Node) {
 	for _, n := range statements {
 		switch {
-		case n.Kind == pyast.Pass, n.Kind == pyast.Expression && n.Kids[0].IsLiteral(), n.Is(pyast.Imports, "__future__"):
+		case n.Kind == pyast.Pass, n.Kind == pyast.Expression && n.Kids[0].IsLiteral(),
+			n.Is(pyast.Imports, "__future__"):
 		case isDecided(n):
 			s.read(liveBranch(n))
 		case n.IsDefinition():
 			s.define(n, nil)
 		case n.Kind == pyast.Imports:
 			for _, name := range n.Kids {
-				if u := s.add(imported, name, n); name.Text == lang.Everything {
+				u := s.add(imported, name, n)
+				if name.Text == lang.Everything {
 					s.module.stars = append(s.module.stars, u)
 				} else {
 					u.symbol = s.bind(name.Text, u)
@@ -233,7 +236,9 @@ func liveBranch(n *pyast.Node) []*pyast.Node {
 }
 
 func hasDecorator(n *pyast.Node, name string) bool {
-	return slices.ContainsFunc(n.Decorators(), func(d *pyast.Node) bool { return cmp.Or(d.Callee(), d.LastName()) == name })
+	return slices.ContainsFunc(n.Decorators(), func(d *pyast.Node) bool {
+		return cmp.Or(d.Callee(), d.LastName()) == name
+	})
 }
 
 // qualified is the dotted name inside the module.

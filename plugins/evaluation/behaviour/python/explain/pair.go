@@ -66,15 +66,17 @@ func (c *comparison) link(old, now *symbol) {
 func (c *comparison) pairScopes(old, now *scope) {
 	for _, name := range now.names {
 		was, is := old.symbols[name], now.symbols[name]
-		if was == nil || was.as(imported) != nil || is.as(imported) != nil || was.isAlias() != is.isAlias() && was.only() != nil &&
-			is.only() != nil && was.only().kind != is.only().kind {
+		if was == nil || was.as(imported) != nil || is.as(imported) != nil ||
+			was.isAlias() != is.isAlias() && was.only() != nil &&
+				is.only() != nil && was.only().kind != is.only().kind {
 			continue
 		}
 		c.link(was, is)
 	}
 	c.pairStatements(old.units, now.units, func(a, b *unit) bool { return a.node.Hash() == b.node.Hash() })
 	c.pairStatements(old.units, now.units, func(a, b *unit) bool {
-		return a.node.Kind == b.node.Kind && !(a.isOptionalImport() && b.isOptionalImport()) && likeness(a, b) >= minLikeness
+		return a.node.Kind == b.node.Kind && !(a.isOptionalImport() && b.isOptionalImport()) &&
+			likeness(a, b) >= minLikeness
 	})
 }
 
@@ -85,7 +87,8 @@ func (c *comparison) pairStatements(old, now []*unit, alike func(a, b *unit) boo
 		if !isFree(is) {
 			continue
 		}
-		if i := slices.IndexFunc(old[:min(len(old), maxCandidates)], func(was *unit) bool { return alike(was, is) }); i >= 0 {
+		if i := slices.IndexFunc(old[:min(len(old), maxCandidates)],
+			func(was *unit) bool { return alike(was, is) }); i >= 0 {
 			c.join(old[i], is)
 			old = slices.Delete(old, i, i+1)
 		}
@@ -106,7 +109,8 @@ func (c *comparison) isAlone(s *symbol) bool {
 // alone lists the symbols of the changed files that are still without a partner, classes first.
 func (c *comparison) alone(t *tree) (found []*symbol) {
 	for _, u := range t.units(c.changed) {
-		if u.symbol != nil && c.isAlone(u.symbol) && !c.apart[u.symbol] && u == u.symbol.definitions()[0] {
+		if u.symbol != nil && c.isAlone(u.symbol) && !c.apart[u.symbol] && c.wrappers[u] == nil &&
+			u == u.symbol.definitions()[0] {
 			found = append(found, u.symbol)
 		}
 	}
@@ -150,7 +154,8 @@ func (c *comparison) pairMoved() {
 	c.pairModules()
 }
 
-// pairByLookup pairs a definition with what its name leads to in the other tree: an import, an alias or a base's member.
+// pairByLookup pairs a definition with what its name leads to in the other tree: an import, an alias or a base's
+// member.
 func (c *comparison) pairByLookup() {
 	for _, old := range c.alone(c.old) {
 		for _, now := range c.lookUp(old, c.now) {
@@ -201,7 +206,8 @@ func (c *comparison) pairByLikeness(accepts func(old, now *symbol, score float64
 	for _, old := range olds {
 		for _, now := range nows {
 			isSmall := len(olds)*len(nows) <= maxCandidates*maxCandidates
-			if old.first().kind != now.first().kind || old.name != now.name && (!isSmall || isDunder(old.name) || isDunder(now.name)) {
+			if old.first().kind != now.first().kind ||
+				old.name != now.name && (!isSmall || isDunder(old.name) || isDunder(now.name)) {
 				continue
 			}
 			candidates = append(candidates, candidate{old, now, likeness(old.first(), now.first())})
@@ -232,9 +238,10 @@ func (c *comparison) canMove(old, now *symbol) bool {
 
 // corresponds reports whether the class that had one member now has the other.
 func (c *comparison) corresponds(old, now *symbol) bool {
-	return old.in.class != nil && now.in.class != nil && slices.ContainsFunc(c.partners[old.in.class], func(owner *unit) bool {
-		return owner.kind == class && owner.inherits(now.in.class)
-	})
+	return old.in.class != nil && now.in.class != nil &&
+		slices.ContainsFunc(c.partners[old.in.class], func(owner *unit) bool {
+			return owner.kind == class && owner.inherits(now.in.class)
+		})
 }
 
 // pairCopies pairs a function or a constant with an equal one of its name, where the other tree has one for both.
@@ -243,7 +250,8 @@ func (c *comparison) pairCopies() {
 		others := trees[1].units(c.changed)
 		for _, s := range c.alone(trees[0]) {
 			i := slices.IndexFunc(others, func(u *unit) bool {
-				return u.name() == s.name && u.in.class == nil && u.kind == s.first().kind && likeness(u, s.first()) == 1
+				return u.name() == s.name && u.in.class == nil && u.kind == s.first().kind &&
+					likeness(u, s.first()) == 1
 			})
 			if i >= 0 && s.in.class == nil && c.canShare(s) {
 				p := c.pairOf(s.first(), others[i])
@@ -251,48 +259,6 @@ func (c *comparison) pairCopies() {
 			}
 		}
 	}
-}
-
-// pairForwarded finds a function that was renamed, and left a wrapper under its old name.
-func (c *comparison) pairForwarded() {
-	for i, p := range slices.Clone(c.pairs) {
-		to := p.now.forwardsTo()
-		if to == nil || !c.isAlone(to.symbol) || c.apart[to.symbol] || p.old.forwardsTo() != nil || len(c.usersOf(to.symbol)) < 2 {
-			continue
-		}
-		c.pairs[i], c.partners[p.old], c.partners[p.now] = pair{p.old, to}, []*unit{to}, nil
-		c.partners[to], c.wrappers[p.now] = []*unit{p.old}, to
-		c.link(p.old.symbol, to.symbol)
-	}
-}
-
-// forwardsTo returns the function with the same parameters to which this one only passes them on, or nil.
-func (u *unit) forwardsTo() *unit {
-	body := slices.DeleteFunc(slices.Clone(u.node.Body()), (*pyast.Node).IsProse)
-	if u.kind != function || len(body) != 1 || body[0].Kind != pyast.Return || len(body[0].Kids) == 0 ||
-		body[0].Kids[0].Kind != pyast.Call || u.node.Async || len(u.node.Decorators()) > 0 {
-		return nil
-	}
-	call := body[0].Kids[0]
-	to, bound := u.callee(call.Kids[0])
-	if to == nil || to == u || to.name() != call.Callee() || bound != u.isMethod() || to.spelling() != u.spelling() || spreads(call) ||
-		bound && !u.isReceiver(call.Kids[0].Kids[0]) || to.in != u.in {
-		return nil
-	}
-	taken, problem := to.signature().bind(call)
-	for i, name := range taken {
-		argument := call.Kids[i+1]
-		if argument.Kind == pyast.Keyword {
-			argument = argument.Kids[0]
-		}
-		if !argument.Is(pyast.Name, name) {
-			return nil
-		}
-	}
-	if problem != "" || len(taken) != len(to.signature()) {
-		return nil
-	}
-	return to
 }
 
 // pairModules pairs a deleted module with the added one that has all its definitions.

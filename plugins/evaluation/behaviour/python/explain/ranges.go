@@ -52,7 +52,8 @@ func (l ledger) ranges() (all []account.Range) {
 	}
 	side := map[bool]int{true: 1}
 	slices.SortFunc(lines, func(a, b line) int {
-		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(side[a.deleted], side[b.deleted]), cmp.Compare(a.number, b.number))
+		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(side[a.deleted], side[b.deleted]),
+			cmp.Compare(a.number, b.number))
 	})
 	for _, at := range lines {
 		o := l[at]
@@ -65,7 +66,8 @@ func (l ledger) ranges() (all []account.Range) {
 			}
 		}
 		all = append(all, account.Range{Targets: o.targets, Range: sdk.Range{
-			Path: at.path, StartLine: at.number, EndLine: at.number, Deleted: at.deleted, Account: o.account, Why: o.why,
+			Path: at.path, StartLine: at.number, EndLine: at.number, Deleted: at.deleted, Account: o.account,
+			Why: o.why,
 		}})
 	}
 	return all
@@ -132,14 +134,15 @@ func (v *verdict) addUnchanged(l ledger) {
 		units = append(units, b.now.modules[name].units...) // One that was never parsed has none.
 	}
 	for _, u := range units {
-		if !b.isNew(u) && len(b.partners[u]) > 0 || b.findings[u] == nil && (v.reference == nil || v.reference.findings[u] == nil) {
+		if !b.isNew(u) && len(b.partners[u]) > 0 ||
+			b.findings[u] == nil && (v.reference == nil || v.reference.findings[u] == nil) {
 			continue
 		}
 		o := v.of(u)
 		if isSettled(o.account) {
 			continue
 		}
-		at, isNamed := line{u.module().path, !b.isNew(u), cmp.Or(max(0, b.finding(u).line), u.node.Line)}, false
+		at, isNamed := line{u.module().path, !b.isNew(u), cmp.Or(b.finding(u).line, u.node.Line)}, false
 		for n := u.Start; n <= u.End && u.kind != class; n++ {
 			known := l[line{at.path, at.deleted, n}]
 			isNamed = isNamed || known.account == o.account && slices.Equal(known.worse(o).targets, known.targets)
@@ -157,8 +160,11 @@ func (v *verdict) addProblems(l ledger, changes []lang.FileChange) {
 	if r != nil && slices.ContainsFunc(v.byTask, func(u *unit) bool { return v.of(u).account == sdk.AsReference }) {
 		// The task changes what the code does, so the rest of that change is needed too.
 		for _, u := range v.dropped() {
-			if u.kind == statement || u.in.class != nil && len(r.partners[u.in.class]) > 0 && isDunder(u.name()) || u.hasEffects() && u.kind != variable {
-				l.add(line{u.module().path, false, 0}, outcome{account: sdk.Unaccounted, why: "it lacks code that the reference solution has"})
+			if u.kind == statement || u.in.class != nil && len(r.partners[u.in.class]) > 0 && isDunder(u.name()) ||
+				u.hasEffects() && u.kind != variable {
+				l.add(line{u.module().path, false, 0}, outcome{
+					account: sdk.Unaccounted, why: "it lacks code that the reference solution has",
+				})
 			}
 		}
 	}
@@ -168,7 +174,8 @@ func (v *verdict) addProblems(l ledger, changes []lang.FileChange) {
 			(!p.blind || r.settlesAll()) {
 			o = asReference
 		}
-		if i := slices.IndexFunc(changes, func(f lang.FileChange) bool { return f.Path == p.path }); i >= 0 && p.line == 0 {
+		if i := slices.IndexFunc(changes, func(f lang.FileChange) bool { return f.Path == p.path }); i >= 0 &&
+			p.line == 0 {
 			l.addFile(changes[i], o)
 		} else if !isSettled(o.account) {
 			l.add(line{p.path, false, p.line}, o)

@@ -131,10 +131,12 @@ func (s names) Attribute(n *pyast.Node) flow.Meaning {
 			f, bound = member.only(), member.only().isMethod()
 		}
 	}
+	found.Computed, found.Fixed = s.isProperty(u, n.Text), member == nil && classes != nil && u.isSetOnce(n.Text)
 	if member.only() == nil || s.touched[n.Text] && s.isOverridden(u, member) {
 		return found
 	}
-	if found.Value = s.constant(member); f == nil || !f.isBare() {
+	found.Value = s.constant(member)
+	if f == nil || !f.isBare() {
 		return found
 	}
 	found.Fixed = classes != nil
@@ -146,6 +148,24 @@ func (s names) Attribute(n *pyast.Node) flow.Meaning {
 		found.ID = s.id(meaning{symbol: member})
 	}
 	return found
+}
+
+// isProperty reports whether a class in the files that were read computes an attribute each time.
+func (c *comparison) isProperty(in *unit, name string) bool {
+	return slices.ContainsFunc(in.module().tree.units(c.read), func(u *unit) bool {
+		return u.name() == name && hasDecorator(u.node, "property")
+	})
+}
+
+// isSetOnce reports whether a private field is set by constructors only, and named in no other file.
+func (u *unit) isSetOnce(field string) bool {
+	m := u.module()
+	return isPrivate(field) && u.in.class != nil && slices.Contains(u.in.fields(), field) &&
+		!m.mentions(`"`+field+`"`, `'`+field+`'`, "__dict__", "setattr", ".__init__(self") &&
+		!slices.ContainsFunc(m.units, func(other *unit) bool {
+			return other.name() != "__init__" && other.sets(field)
+		}) &&
+		len(m.tree.search(field)) == 1
 }
 
 func (s names) describe(m *flow.Meaning, f *unit, bound bool) {
@@ -208,7 +228,8 @@ func (u *unit) isImportedFor(at *use) (covers bool) {
 func (c *comparison) fingerprint(u *unit, all bool) (marks []string) {
 	for _, n := range u.usage().uses {
 		root, _ := n.node.Chain()
-		if n.hint || n.local || !all && !c.touched[n.node.Text] && !c.touched[root.Text] && n.node.Kind != pyast.Import {
+		if n.hint || n.local ||
+			!all && !c.touched[n.node.Text] && !c.touched[root.Text] && n.node.Kind != pyast.Import {
 			continue
 		}
 		m := u.denote(n.node)

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,7 +71,9 @@ func (s signature) starred(stars int) *parameter {
 func (p parameter) isPositional() bool { return p.stars == 0 && !p.keywordOnly }
 
 func spreads(call *pyast.Node) bool {
-	return slices.ContainsFunc(call.Kids, func(n *pyast.Node) bool { return n.Kind == pyast.Splat || n.Kind == pyast.DictSplat })
+	return slices.ContainsFunc(call.Kids, func(n *pyast.Node) bool {
+		return n.Kind == pyast.Splat || n.Kind == pyast.DictSplat
+	})
 }
 
 // bind names the parameter that takes each argument of a call without stars, or says why the call does not fit.
@@ -84,8 +85,10 @@ func (s signature) bind(call *pyast.Node) (taken []string, problem string) {
 				p = s.starred(2)
 			}
 			problem = "has no parameter " + argument.Text
-		} else if p, problem = s.starred(1), "takes fewer arguments"; i < len(s) && s[i].isPositional() {
+		} else if i < len(s) && s[i].isPositional() {
 			p = &s[i]
+		} else {
+			p, problem = s.starred(1), "takes fewer arguments"
 		}
 		if p == nil {
 			return nil, problem
@@ -110,7 +113,8 @@ func (s signature) accepts(old signature) bool {
 		if was.stars > 0 {
 			is = s.starred(was.stars)
 		}
-		if is == nil || is.stars != was.stars || was.value != nil && is.value == nil || is.positionalOnly && !was.positionalOnly ||
+		if is == nil || is.stars != was.stars || was.value != nil && is.value == nil ||
+			is.positionalOnly && !was.positionalOnly ||
 			was.isPositional() && (i >= len(s) || is != &s[i] || !is.isPositional()) {
 			return false
 		}
@@ -139,7 +143,8 @@ func matchParameters(p pair) map[string]string {
 		names[is.name] = is.name
 	}
 	for i, is := range fresh {
-		if names[is.name] = ""; len(lost) == len(fresh) && lost[i].stars == is.stars {
+		names[is.name] = ""
+		if len(lost) == len(fresh) && lost[i].stars == is.stars {
 			names[is.name] = lost[i].name
 		}
 	}
@@ -149,7 +154,8 @@ func matchParameters(p pair) map[string]string {
 // keepsNames reports whether two functions have parameters of the same names.
 func keepsNames(p pair) bool {
 	old, now := p.old.signature(), p.now.signature()
-	return len(old) == len(now) && !slices.ContainsFunc(old, func(was parameter) bool { return now.find(was.name) == nil })
+	return len(old) == len(now) &&
+		!slices.ContainsFunc(old, func(was parameter) bool { return now.find(was.name) == nil })
 }
 
 // parameterNames is as [flow.Code.Parameters], for a function of either tree.
@@ -208,79 +214,18 @@ func (c *comparison) checkSignature(p pair) {
 		return
 	}
 	c.finding(p.now).provisional = true
+	if c.isOpen(p.now) && keepsNames(p) && slices.IsSorted(order) {
+		return // Running it shows what a lost default does.
+	}
 	isCalledUnseen := p.now.registers() || p.now.module().isLoaded() && p.now.symbol.isPublic() ||
-		p.now.in.class != nil && p.now.name() != "__init__" && len(p.now.in.class.outsideBases()) > 0 && !isPrivate(p.now.name())
-	keepsPlaces := len(old) == len(now) && len(order) == len(slices.DeleteFunc(old, func(p parameter) bool { return !p.isPositional() }))
+		p.now.in.class != nil && p.now.name() != "__init__" && len(p.now.in.class.outsideBases()) > 0 &&
+			!isPrivate(p.now.name())
+	keepsPlaces := len(old) == len(now) &&
+		len(order) == len(slices.DeleteFunc(old, func(p parameter) bool { return !p.isPositional() }))
 	isOperator := isDunder(p.now.name()) && p.now.name() != "__init__"
 	if isCalledUnseen || isOperator && (!keepsPlaces || !slices.IsSorted(order)) {
 		c.doubt(p.now, "its parameters changed, and code that was not read may call it")
 	} else if !slices.IsSorted(order) && p.now.symbol.isPublic() && len(c.usersOf(p.now.symbol)) == 0 {
 		c.leave(p, "its parameters changed places, and no caller shows that to be meant")
 	}
-}
-
-// callee returns the function that a call of n surely reaches, and whether the call leaves out its first parameter.
-func (u *unit) callee(n *pyast.Node) (f *unit, bound bool) {
-	s := u.denote(n).symbol
-	if u.isOwnClass(n) {
-		s = u.in.class.symbol
-	}
-	switch {
-	case s.as(class) != nil:
-		c := s.only()
-		if f = c.member("__init__").as(function); f == nil || c.member("__new__") != nil ||
-			slices.ContainsFunc(c.ancestors()[:slices.Index(c.ancestors(), f.in.class)], func(a *unit) bool {
-				return len(a.node.Decorators()) > 0 || len(a.node.Kids[0].Kids) > 1 && len(a.outsideBases()) > 0
-			}) {
-			return nil, false
-		}
-		return f, true
-	case s.as(function) != nil:
-		return s.only(), hasDecorator(s.only().node, "classmethod")
-	case n.Kind == pyast.Attribute:
-		if f = new(resolver).inherited(u.receivers(n), n.Text).as(function); f != nil {
-			return f, f.isMethod() && (!u.isOwnClass(n.Kids[0]) || hasDecorator(f.node, "classmethod"))
-		}
-	}
-	return nil, false
-}
-
-// checkCalls finds the uses of a function with other parameters that comparing bodies would take for unchanged.
-func (c *comparison) checkCalls(p pair) {
-	u := p.now
-	for _, n := range u.usage().uses {
-		if n.hint || n.local && !n.receiver || n.node.Kind == pyast.Import || !c.touched[n.node.Text] && !u.isOwnClass(n.node) {
-			continue
-		}
-		f, _ := u.callee(n.node)
-		for _, changed := range c.resigned {
-			isOurs := changed.now == f
-			mayBeOurs := f == nil && n.node.Is(pyast.Attribute, changed.now.name()) && changed.now.in.class != nil &&
-				u.receivers(n.node) == nil && !u.denote(n.node).known() ||
-				f != nil && f != changed.now && f.name() == changed.now.name() && f.name() != "__init__" &&
-					f.in.class != nil && changed.now.in.class != nil && changed.now.in.class.inherits(f.in.class)
-			switch call := n.call(); {
-			case !isOurs && !mayBeOurs, isOurs && call == nil && onlyNames(n):
-			case call == nil || spreads(call):
-				c.leave(p, "it passes on %s, or arguments to it, whose parameters changed", changed.now.name())
-			case (!isOurs || !f.isBare()) && c.soleMethod(u, n.node.Text) == nil && !bindsAlike(changed, call):
-				c.leave(p, "it may call %s, whose parameters changed", changed.now.name())
-			}
-		}
-	}
-}
-
-// onlyNames reports whether a use cannot lead to a call of what it names, as that of a base class cannot.
-func onlyNames(n *use) bool {
-	return n.parent == nil || n.parent.Kind == pyast.Group || n.parent.Kind == pyast.Attribute ||
-		n.parent.Kind == exceptClause || n.parent.Kind == "as_pattern" ||
-		slices.Contains([]string{"isinstance", "issubclass", "super"}, n.parent.Callee())
-}
-
-func bindsAlike(p pair, call *pyast.Node) bool {
-	was, oldProblem := p.old.signature().bind(call)
-	is, problem := p.now.signature().bind(call)
-	names := matchParameters(p)
-	return (oldProblem == "") == (problem == "") &&
-		slices.EqualFunc(was, is, func(a, b string) bool { return a == cmp.Or(names[b], "?") })
 }

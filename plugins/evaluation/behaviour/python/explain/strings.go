@@ -55,7 +55,8 @@ func (c *comparison) checkStrings(lost []place) {
 	for _, at := range lost {
 		for _, text := range at.spellings() {
 			c.doubtStrings(c.filesWith(text), strings.Trim(text, `"'.:`), func(value string) bool {
-				isCode := !strings.Contains(value, " ") || strings.Contains(value, "import ") || strings.Contains(value, "-m ")
+				isCode := !strings.Contains(value, " ") || strings.Contains(value, "import ") ||
+					strings.Contains(value, "-m ")
 				return isCode && count([]byte(`"`+value+`"`), text) > 0
 			})
 			for _, name := range settings {
@@ -65,7 +66,9 @@ func (c *comparison) checkStrings(lost []place) {
 				}
 				for _, offset := range positions(f.Text, text) {
 					line := bytes.Count(f.Text[:offset], []byte("\n")) + 1
-					c.problems = append(c.problems, problem{path: name, line: line, why: "it names " + text + ", which is gone"})
+					c.problems = append(c.problems, problem{
+						path: name, line: line, why: "it names " + text + ", which is gone",
+					})
 				}
 			}
 		}
@@ -81,7 +84,9 @@ func (c *comparison) checkStrings(lost []place) {
 				}
 			}
 			if now := c.now.module(at.module.path); now.mentions("globals()", "eval(", "exec(") {
-				c.doubtStrings([]*module{now}, at.name, func(value string) bool { return count([]byte(value), at.name) > 0 })
+				c.doubtStrings([]*module{now}, at.name, func(value string) bool {
+					return count([]byte(value), at.name) > 0
+				})
 			}
 		}
 	}
@@ -118,9 +123,10 @@ func unitsWithString(modules []*module, matches func(string) bool) (found []*uni
 // checkNamedByText doubts a member that came or went, if a string or a template may name it.
 func (c *comparison) checkNamedByText(u *unit, name string) {
 	c.checkPrefix(u, name)
-	for _, user := range unitsWithString(c.filesWith(`"`+name+`"`, `'`+name+`'`, "."+name+"}"), func(value string) bool {
-		return value == name || strings.Contains(value, "."+name+"}")
-	}) {
+	for _, user := range unitsWithString(c.filesWith(`"`+name+`"`, `'`+name+`'`, "."+name+"}"),
+		func(value string) bool {
+			return value == name || strings.Contains(value, "."+name+"}")
+		}) {
 		// A plain word is more often a key than an attribute.
 		isFresh := c.isNew(u) && u.name() == name && c.old.count(`"`+name+`"`, `'`+name+`'`) == 0
 		if !isFresh && (strings.Contains(name, "_") || user.looksUp() || user.usage().words["format"] ||
@@ -130,7 +136,8 @@ func (c *comparison) checkNamedByText(u *unit, name string) {
 	}
 	_, settings := c.now.product()
 	for _, file := range settings {
-		if f := c.now.file(file); f != nil && !isPrivate(name) && (!c.isNew(u) || u.name() != name) && count(f.Text, "."+name) > 0 &&
+		if f := c.now.file(file); f != nil && !isPrivate(name) && (!c.isNew(u) || u.name() != name) &&
+			count(f.Text, "."+name) > 0 &&
 			bytes.Contains(f.Text, []byte("{{")) {
 			c.doubt(u, "the template %s may use %s", file, name)
 		}
@@ -145,7 +152,8 @@ func (c *comparison) checkPrefix(u *unit, name string) {
 		}
 		prefix := name[:end+1]
 		for _, m := range c.filesWith(`"`+prefix, `'`+prefix) {
-			if len(unitsLookingUp(m, prefix)) > 0 && (m.path == u.module().path || u.in.class != nil || m.loadsModule(u.module().name)) {
+			if len(unitsLookingUp(m, prefix)) > 0 &&
+				(m.path == u.module().path || u.in.class != nil || m.loadsModule(u.module().name)) {
 				c.doubt(u, "%s may find it by the prefix %s", m.path, prefix)
 			}
 		}

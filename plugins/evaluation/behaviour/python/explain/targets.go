@@ -13,9 +13,12 @@ func (v *verdict) addTargets(u *unit) (indexes []int) {
 	b, r := v.baseline, v.reference
 	olds := slices.Clone(b.partners[u])
 	if len(olds) > 1 {
-		olds = slices.DeleteFunc(olds, func(old *unit) bool { return b.findings[u] != nil && b.findings[u].results[old].Equal })
+		olds = slices.DeleteFunc(olds, func(old *unit) bool {
+			return b.findings[u] != nil && b.findings[u].results[old].Equal
+		})
 	}
-	if first := b.old.module(u.module().path); b.findings[u] == nil && len(olds) == 0 && !slices.Contains(b.read, first.path) {
+	if first := b.old.module(u.module().path); b.findings[u] == nil && len(olds) == 0 &&
+		!slices.Contains(b.read, first.path) {
 		olds = slices.DeleteFunc(slices.Clone(first.allUnits()), func(old *unit) bool { return old.node != u.node })
 	}
 	if len(olds) == 0 {
@@ -62,10 +65,12 @@ func (c *comparison) versions(p pair) (old, now account.Version) {
 
 func (c *comparison) version(u *unit, report flow.Report) account.Version {
 	v := account.Version{
-		Path: u.module().path, Module: u.module().name, Name: u.symbol.qualified(), Line: u.node.Line, Lines: map[string][]int{},
+		Path: u.module().path, Module: u.module().name, Name: u.symbol.qualified(), Line: u.node.Line,
+		Lines: map[string][]int{},
 	}
 	add := func(in *unit, lines []int) {
-		if name := in.module().path; len(lines) > 0 && in.kind == function {
+		name := in.module().path
+		if len(lines) > 0 && in.kind == function {
 			v.Lines[name] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(v.Lines[name], lines))))
 		}
 	}

@@ -22,6 +22,7 @@ type tree struct {
 	found   map[[2]string]*module
 	// present has every file and folder.
 	present      map[string]bool
+	searched     map[string][]*lang.File
 	sources      []string
 	settingFiles []string
 }
@@ -30,6 +31,7 @@ func newTree(baseline *lang.Tree, changed map[string]*lang.File, options Options
 	t := &tree{
 		Options: options, baseline: baseline, changed: changed,
 		modules: map[string]*module{}, found: map[[2]string]*module{}, present: map[string]bool{},
+		searched: map[string][]*lang.File{},
 	}
 	for _, name := range slices.Concat(baseline.Paths(), slices.Sorted(maps.Keys(changed))) {
 		if f, isChanged := changed[name]; isChanged && f == nil || t.present[name] {
@@ -80,12 +82,16 @@ func (t *tree) product() (sources, settings []string) {
 
 // search lists the product's Python files that have a text, which starts and ends where words do.
 func (t *tree) search(text string) (found []*lang.File) {
+	if known, has := t.searched[text]; has {
+		return known
+	}
 	sources, _ := t.product()
 	for _, name := range sources {
 		if f := t.file(name); f != nil && count(f.Text, text) > 0 {
 			found = append(found, f)
 		}
 	}
+	t.searched[text] = found
 	return found
 }
 
@@ -99,12 +105,7 @@ func (t *tree) count(texts ...string) (total int) {
 	return total
 }
 
-func count(text []byte, part string) (n int) {
-	for range positions(text, part) {
-		n++
-	}
-	return n
-}
+func count(text []byte, part string) int { return len(positions(text, part)) }
 
 // positions lists where a text has a part, other than inside a longer word.
 func positions(text []byte, part string) (found []int) {
@@ -114,7 +115,8 @@ func positions(text []byte, part string) (found []int) {
 		if at < 0 {
 			return found
 		}
-		if from += at; !joined(from) && !joined(from+len(part)) {
+		from += at
+		if !joined(from) && !joined(from+len(part)) {
 			found = append(found, from)
 		}
 	}
@@ -141,7 +143,8 @@ func (t *tree) find(from, dotted string) *module {
 	if m, known := t.found[key]; known {
 		return m
 	}
-	file := project.SearchPath{Roots: t.Roots, Has: func(name string) bool { return t.present[name] }}.Find(from, dotted)
+	file := project.SearchPath{Roots: t.Roots, Has: func(name string) bool { return t.present[name] }}.Find(from,
+		dotted)
 	if file == "" {
 		// A folder without __init__.py counts only where no module has its name.
 		isFolder := func(name string) bool { return path.Base(name) == initFile && t.present[path.Dir(name)+"/"] }

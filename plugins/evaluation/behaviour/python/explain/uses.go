@@ -264,7 +264,9 @@ func guards(n *pyast.Node) bool {
 // usesReceiver reports whether a method depends on its self or cls.
 func (u *unit) usesReceiver() bool {
 	return u.isMethod() && (u.usage().words["super"] ||
-		slices.ContainsFunc(u.usage().uses, func(n *use) bool { return n.node.Is(pyast.Name, u.node.Kids[0].Kids[0].Text) }))
+		slices.ContainsFunc(u.usage().uses, func(n *use) bool {
+			return n.node.Is(pyast.Name, u.node.Kids[0].Kids[0].Text)
+		}))
 }
 
 // fields lists the attributes that a class's methods set on self, in order.

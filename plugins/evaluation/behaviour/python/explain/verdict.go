@@ -46,9 +46,10 @@ func newVerdict(baseline, reference *comparison) *verdict {
 		v.reference = nil
 	}
 	for _, p := range baseline.pairs {
-		if v.reference != nil && baseline.isOpen(p.now) && !slices.ContainsFunc(reference.partners[p.now], func(theirs *unit) bool {
-			return pyast.Equal(theirs.node, p.old.node)
-		}) {
+		if v.reference != nil && baseline.isOpen(p.now) &&
+			!slices.ContainsFunc(reference.partners[p.now], func(theirs *unit) bool {
+				return pyast.Equal(theirs.node, p.old.node)
+			}) {
 			v.byTask = append(v.byTask, p.now)
 		}
 	}
@@ -118,9 +119,11 @@ func (v *verdict) knowsBetter(u *unit) bool {
 		return false
 	}
 	theirs, own := r.partners[u][0], v.baseline.findings[u]
-	isSameContract := theirs.name() == u.name() && (u.kind != function || theirs.kind == function && keepsNames(pair{theirs, u}))
+	isSameContract := theirs.name() == u.name() &&
+		(u.kind != function || theirs.kind == function && keepsNames(pair{theirs, u}))
 	if own != nil && isSameContract && (own.provisional ||
-		u.kind == function && u.symbol.isPublic() && theirs.spelling() != u.spelling() && len(v.baseline.partners[u]) == 0) {
+		u.kind == function && u.symbol.isPublic() && theirs.spelling() != u.spelling() &&
+			len(v.baseline.partners[u]) == 0) {
 		return true
 	}
 	// A caller that was left as it was is wrong if the task changed its callee and it too, and the reverse.
@@ -131,8 +134,17 @@ func (v *verdict) knowsBetter(u *unit) bool {
 
 // referenceKeeps reports whether the reference solution has, in some form, a unit that the patch dropped.
 func (v *verdict) referenceKeeps(old *unit) bool {
-	return slices.ContainsFunc(v.dropped(), func(theirs *unit) bool {
-		return theirs.kind == old.kind && (theirs.name() == old.name() || likeness(theirs, old) >= minLikeness)
+	r := v.reference
+	isMismatched := func(theirs *unit) bool {
+		return slices.ContainsFunc(r.partners[theirs], func(u *unit) bool {
+			return r.isOpen(u) && u.name() != theirs.name()
+		})
+	}
+	return slices.ContainsFunc(r.old.units(r.changed), func(theirs *unit) bool {
+		if !r.isOpen(theirs) && !isMismatched(theirs) {
+			return false
+		}
+		return theirs.kind == old.kind && (theirs.name() == old.name() || likeness(theirs, old) == 1)
 	})
 }
 
@@ -146,8 +158,10 @@ func (v *verdict) dropped() []*unit {
 func linked(a, b *unit) bool {
 	for _, p := range [][2]*unit{{a, b}, {b, a}} {
 		words, owner := p[0].usage().words, p[1].in.class
-		if words[p[1].name()] || owner != nil && isDunder(p[1].name()) && (words[owner.name()] || p[0].in.class == owner) ||
-			slices.ContainsFunc(p[1].usage().uses, func(n *use) bool { return n.store && !n.local && words[n.node.Text] }) {
+		if words[p[1].name()] ||
+			owner != nil && isDunder(p[1].name()) && (words[owner.name()] || p[0].in.class == owner) ||
+			slices.ContainsFunc(p[1].usage().uses,
+				func(n *use) bool { return n.store && !n.local && words[n.node.Text] }) {
 			return true
 		}
 	}

@@ -1,0 +1,98 @@
+package explain
+
+import (
+	"slices"
+
+	"assay/plugins/lang/python/pyast"
+	"assay/plugins/sdk"
+)
+
+// judgeAlone settles a unit that only one tree has, as far as its users are.
+func (c *comparison) judgeAlone(u *unit) {
+	isChanged, s := slices.Contains(c.changed, u.module().path), u.symbol
+	if c.isNew(u) && (isChanged && !c.isKeptImport(u) || c.touches(u)) {
+		c.checkBreaks(u)
+	}
+	if !isChanged {
+		return
+	}
+	verb := "gone"
+	if c.isNew(u) {
+		verb = "new"
+		c.checkHints(u)
+	}
+	inNewClass := u.in.class != nil && len(c.partners[u.in.class]) == 0
+	f := c.finding(u)
+	_, isSwitch := switches[u.name()]
+	switch {
+	case isSwitch && c.isNew(u) && (u.kind != imported || u.node.Aliased):
+		c.doubt(u, "%s may not mean what it usually does", u.name())
+	case u.kind == imported && (s == nil || s.only() != nil) && u.in.class == nil:
+		c.judgeImport(u)
+	case u.kind == declared:
+		if u.in.class != nil && (inNewClass || len(u.in.class.annotatedFields()) > 0) {
+			f.users = []*unit{u.in.class}
+		}
+	case u.hasEffects():
+		c.doubt(u, "it is %s, and loading it may have effects", verb)
+	case s == nil:
+		eachBinding(u.node, func(name string, _ *pyast.Node) {
+			f.users = append(f.users, c.usersOf(u.in.symbols[name])...)
+		})
+	case c.wrappers[u] != nil || s.isAlias():
+		c.note(u, sdk.Refactoring, "another name for the same thing")
+	case u.name() == allName && u.module().exports() != nil:
+	case len(c.partners[s.first()]) > 0 || len(s.definitions()) < len(s.units):
+		c.doubt(u, "%s is bound more or less often than it was", s.name)
+	case u.in.class == nil && isDunder(s.name) &&
+		(u.kind != variable || !c.isNew(u) || s.name == "__path__" || u.module().isLoaded()):
+		c.doubt(u, "%s is %s, and is looked up by name", s.name, verb)
+	default:
+		c.judgeHelper(u, inNewClass)
+	}
+}
+
+func (c *comparison) judgeHelper(u *unit, inNewClass bool) {
+	f, s := c.finding(u), u.symbol
+	f.users = c.usersOf(s)
+	if inNewClass &&
+		(u.kind != function || isDunder(s.name) || len(u.in.class.outsideBases()) > 0 || u.in.class.isExtension(c)) {
+		f.users = append(f.users, u.in.class)
+	}
+	if u.inside != nil {
+		f.users = append(f.users, u.inside)
+	}
+	isLogger := u.loggerName() != ""
+	isUsed := slices.ContainsFunc(c.reach(u), func(user *unit) bool {
+		return c.isNew(user) && len(c.partners[user]) > 0
+	})
+	if u.in.class == nil && u.kind == function {
+		c.checkPrefix(u, s.name)
+	}
+	if !isUsed && !u.hasPlainDecorators() {
+		c.doubt(u, "its decorator may keep it for later")
+	}
+	switch {
+	case isLogger:
+		f.users = nil
+		c.note(u, sdk.Refactoring, "a logger")
+	case !c.isNew(u) && s.isPublic() && u.in.class == nil && u.module().isLoaded():
+		c.doubt(u, "%s is gone from a module that is loaded by name", s.name)
+	case len(f.users) > 0 && c.isNew(u):
+		c.note(u, sdk.Refactoring, "extracted").provisional = !isUsed
+	case len(f.users) > 0:
+		c.note(u, sdk.Refactoring, "inlined")
+	case c.isNew(u):
+		c.note(u, sdk.Inert, "nothing reaches it").provisional = true
+	case s.isInterface():
+		c.doubt(u, "%s is gone, and code outside the project may use it", s.name)
+	default:
+		c.note(u, sdk.Inert, "nothing reached it")
+	}
+}
+
+// isExtension reports whether a class that only one tree has derives from one that both have, whose callers may reach
+// its members.
+func (u *unit) isExtension(c *comparison) bool {
+	return slices.ContainsFunc(u.ancestors()[1:], func(a *unit) bool { return !c.isAlone(a.symbol) })
+}

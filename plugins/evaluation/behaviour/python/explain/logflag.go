@@ -1,0 +1,80 @@
+package explain
+
+import (
+	"slices"
+
+	"assay/plugins/lang/python/pyast"
+)
+
+// logFlag returns a parameter that both the patch and the reference solution add, that is off
+// by default, and that does nothing but turn on logging. A task that asks for one leaves the wording free.
+func (c *comparison) logFlag(p pair) string {
+	if !c.isWithReference() || p.old.kind != function || p.now.kind != function {
+		return ""
+	}
+	for _, is := range signatureOf(p.now.node) {
+		was := signatureOf(p.old.node).find(is.name)
+		if was == nil || !p.old.isLogFlag(*was) || !p.now.isLogFlag(is) {
+			continue
+		}
+		if first := c.baseline.named(p.old.symbol.dotted()).symbol.as(function); first != nil &&
+			signatureOf(first.node).find(is.name) == nil {
+			return is.name
+		}
+	}
+	return ""
+}
+
+func (u *unit) isLogFlag(p parameter) bool {
+	return p.value != nil && p.value.Is(pyast.Constant, "False") && !slices.ContainsFunc(
+		pyast.Nodes(func(n *pyast.Node) bool { return u.onlyLogs(n, p.name) }, u.node.Kids[1]),
+		func(n *pyast.Node) bool { return n.Is(pyast.Name, p.name) })
+}
+
+// onlyLogs reports whether n is an "if flag:" that holds nothing but calls of a logger.
+func (u *unit) onlyLogs(n *pyast.Node, flag string) bool {
+	return n.Kind == pyast.If && len(n.Kids) == 2 && n.Kids[0].Is(pyast.Name, flag) && u.logs(n.Kids[1], n)
+}
+
+func (u *unit) logs(n, whole *pyast.Node) bool {
+	switch n.Kind {
+	case pyast.Block, pyast.Else:
+		return !slices.ContainsFunc(n.Kids, func(kid *pyast.Node) bool { return !u.logs(kid, whole) })
+	case pyast.If, pyast.Elif:
+		return u.onlyReads(n.Kids[0], whole) && u.logs(&pyast.Node{Kind: pyast.Block, Kids: n.Kids[1:]}, whole)
+	case pyast.Expression:
+		call := n.Kids[0]
+		if call.Kind != pyast.Call || call.Kids[0].Kind != pyast.Attribute || !logLevels[call.Callee()] {
+			return false
+		}
+		logger := call.Kids[0].Kids[0]
+		m := u.denote(logger)
+		isLogger := m.symbol.only().loggerName() != "" || m.foreign == "logging" || loggerMakers[logger.Callee()] ||
+			logger.Is(pyast.Attribute, "logger")
+		return isLogger && !slices.ContainsFunc(call.Kids[1:], func(a *pyast.Node) bool {
+			return !u.onlyReads(a, whole)
+		})
+	}
+	return false
+}
+
+// onlyReads reports whether an expression just shows values that are at hand before a statement.
+func (u *unit) onlyReads(value, before *pyast.Node) bool {
+	return !slices.ContainsFunc(pyast.Nodes(nil, value), func(n *pyast.Node) bool {
+		switch n.Kind {
+		case pyast.Name:
+			return u.usage().of[n].local && signatureOf(u.node).find(n.Text) == nil &&
+				!slices.ContainsFunc(u.usage().uses, func(at *use) bool {
+					return at.store && at.node.Is(pyast.Name, n.Text) && at.node.Start < before.Start
+				})
+		case pyast.Attribute:
+			return !u.isReceiver(n.Kids[0])
+		case pyast.Call:
+			return !slices.Contains([]string{"builtins.repr", "builtins.str", "builtins.bool"}, u.denote(n.Kids[0]).
+				foreign)
+		case pyast.FString, pyast.Field, pyast.Ternary, pyast.Not, pyast.Tuple:
+			return false
+		}
+		return !n.IsLiteral()
+	})
+}

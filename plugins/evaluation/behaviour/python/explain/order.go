@@ -1,0 +1,79 @@
+package explain
+
+import (
+	"slices"
+
+	"assay/plugins/lang/python/pyast"
+)
+
+// checkOrder finds the units of a scope that changed places, where that may matter.
+func (c *comparison) checkOrder(s *scope) {
+	var seen []pair
+	for _, now := range s.units {
+		if len(c.partners[now]) != 1 {
+			continue
+		}
+		old := c.partners[now][0]
+		for _, earlier := range seen {
+			if earlier.old.in == old.in && earlier.old.node.Start > old.node.Start && interfere(earlier.now, now) {
+				c.doubt(now, "it changed places with the code at line %d", earlier.now.Start)
+				break
+			}
+		}
+		seen = append(seen, pair{old, now})
+	}
+}
+
+// checkBoundFirst finds a name that loading a module reads before it is bound.
+func (c *comparison) checkBoundFirst(u *unit) {
+	m := u.module()
+	for _, n := range u.usage().uses {
+		name := n.node.Text
+		s := m.top().symbols[name]
+		if n.node.Kind != pyast.Name || n.deferred || n.local || n.store || n.hint && m.defersHints() || s == nil ||
+			len(s.units) == 0 || builtins[name] || len(m.stars) > 0 || u.in.class != nil && u.in.symbols[name] != nil {
+			continue
+		}
+		if s.units[0].node.Start > n.node.Start && s.units[0] != u && !n.guarded {
+			c.doubt(u, "%s is used before it is defined", name)
+		}
+	}
+}
+
+func interfere(a, b *unit) bool {
+	acts := func(u *unit) bool {
+		if u.kind == function || u.kind == class {
+			return u.registers()
+		}
+		return u.hasEffects()
+	}
+	if a.kind == variable && b.kind == variable && a.in.readsBody() && !isDunder(a.name()) && !isDunder(b.name()) {
+		return true
+	}
+	for _, p := range [][2]*unit{{a, b}, {b, a}} {
+		if acts(p[0]) && (acts(p[1]) || p[1].readsState()) ||
+			p[0].symbol != nil && p[0].symbol.only() == nil && (p[1].symbol == p[0].symbol || p[1].loads(p[0].name())) {
+			return true
+		}
+	}
+	return false
+}
+
+// readsState reports whether loading a unit reads or sets a variable that something else may change.
+func (u *unit) readsState() bool {
+	if u.symbol != nil && u.symbol.only() == nil || u.kind == variable && u.in.readsBody() && !isDunder(u.name()) {
+		return true
+	}
+	return slices.ContainsFunc(u.usage().uses, func(n *use) bool {
+		if n.deferred || n.hint || n.node.Kind != pyast.Name {
+			return false
+		}
+		s := u.denote(n.node).symbol
+		return s != nil && (s.only() == nil || s.only().kind == variable && !s.only().isConstant())
+	})
+}
+
+// loads reports whether loading a unit reads a name.
+func (u *unit) loads(name string) bool {
+	return slices.ContainsFunc(u.usage().uses, func(n *use) bool { return !n.deferred && n.node.Is(pyast.Name, name) })
+}
