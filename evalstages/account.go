@@ -8,13 +8,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"assay/agentrun/sandbox"
-	"assay/artifacts/hunks"
 	"assay/artifacts/result"
+	"assay/plugins/lang"
 	"assay/plugins/sdk"
 )
 
@@ -37,21 +36,23 @@ func (s *session) judgeAccounts(ctx context.Context, stage Stage, keepDir string
 
 // unaccounted is the finding on a patch of which nothing is known.
 func (s *session) unaccounted(cause error) (finding, error) {
-	patch, err := os.Open(s.patch)
-	if err != nil {
-		return finding{}, err
-	}
-	defer patch.Close()
-	changed, err := hunks.Changed(patch)
+	hunks, err := lang.ReadHunks(s.patch)
 	v := sdk.Verdict{
 		Passed: true, Inconclusive: true, Reason: result.ReasonUnaccounted,
 		Message: "No changed line is accounted for, since the stage did not reach its end: " + cause.Error(),
 	}
-	for _, c := range changed {
-		v.Changes = append(v.Changes, sdk.Range{
-			Path: c.Path, StartLine: c.StartLine, EndLine: c.EndLine, Deleted: c.Deleted,
-			Account: sdk.Unaccounted, Why: "the stage did not reach its end",
-		})
+	for _, file := range s.patched.Changes {
+		r := sdk.Range{Path: file.Path, Account: sdk.Unaccounted, Why: "the stage did not reach its end"}
+		if len(hunks[file.Path]) == 0 {
+			v.Changes = append(v.Changes, r)
+		}
+		for _, h := range hunks[file.Path] {
+			r.StartLine, r.EndLine, r.Deleted = h.After.Start, h.After.End, h.After.Len() == 0
+			if r.Deleted {
+				r.StartLine, r.EndLine = h.Before.Start, h.Before.End
+			}
+			v.Changes = append(v.Changes, r)
+		}
 	}
 	return accounted(v), err
 }

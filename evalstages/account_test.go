@@ -96,7 +96,7 @@ func TestAPatchThatEndsTheStageLeavesItsLinesUnaccounted(t *testing.T) {
 			if script == "sleep 600" {
 				r.task.Stages, r.StageTimeout = r.task.Stages[1:], time.Second
 			}
-			j := r.judge(edit)
+			j := r.judge("diff --git a/f b/f\n" + edit)
 			require.Nil(t, j.Preserved)
 			require.Equal(t, result.ReasonUnaccounted, *j.Reason)
 			require.Len(t, j.Changes, 1)

@@ -29,17 +29,6 @@ old mode 100644
 new mode 100755
 `
 
-func TestChangedListsEachRunOfLines(t *testing.T) {
-	changes, err := hunks.Changed(strings.NewReader(patch))
-	require.NoError(t, err)
-	require.Equal(t, []result.Change{
-		{Path: "naïve.py", StartLine: 2, EndLine: 3},
-		{Path: "naïve.py", StartLine: 4, EndLine: 4, Deleted: true},
-		{Path: "naïve.py", StartLine: 21, EndLine: 21, Deleted: true},
-		{Path: "run.sh"},
-	}, changes)
-}
-
 func TestMarkShowsEveryRange(t *testing.T) {
 	text, err := hunks.Mark(strings.NewReader(patch), []result.Change{
 		{Path: "naïve.py", StartLine: 2, EndLine: 3, Account: "compared", Why: "on 9 inputs\n# inert"},

@@ -23,6 +23,9 @@ type Change struct {
 type FileChange struct {
 	Path          string
 	Before, After *File
+
+	// hunks are the patch's, if they were given.
+	hunks []Hunk
 }
 
 // Compare reads the files at paths, which are those that differ. The rest is read on demand,
@@ -31,7 +34,8 @@ func Compare(ctx context.Context, before, after fs.FS, paths []string, languageO
 	c := &Change{Before: NewTree(ctx, before, languageOf), After: NewTree(ctx, after, languageOf)}
 	c.After.readings = c.Before.readings
 	for _, name := range paths {
-		if f := (FileChange{name, c.Before.File(name), c.After.File(name)}); f.Before != nil || f.After != nil {
+		f := FileChange{Path: name, Before: c.Before.File(name), After: c.After.File(name)}
+		if f.Before != nil || f.After != nil {
 			c.Files = append(c.Files, f)
 		}
 	}
@@ -43,7 +47,7 @@ func (c *Change) Reread() *Change {
 	next := &Change{Before: c.Before, After: NewTree(c.After.ctx, c.After.FS, c.After.languageOf)}
 	next.After.readings, next.After.Roots = c.After.readings, c.After.Roots
 	for _, f := range c.Files {
-		f.After = next.After.File(f.Path)
+		f.After, f.hunks = next.After.File(f.Path), nil
 		if f.Before != nil || f.After != nil {
 			next.Files = append(next.Files, f)
 		}
@@ -71,6 +75,9 @@ type Hunk struct{ Before, After Span }
 
 // Hunks lists the changed lines in order. Where there are hundreds of edits, they may take in some unchanged ones.
 func (f FileChange) Hunks() []Hunk {
+	if f.hunks != nil {
+		return f.hunks
+	}
 	var hunks []Hunk
 	for _, d := range lcs.DiffLines(f.Before.lines(), f.After.lines()) {
 		hunks = append(hunks, Hunk{Span{d.Start + 1, d.End}, Span{d.ReplStart + 1, d.ReplEnd}})

@@ -82,7 +82,7 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
   await test.step("the verdict, and what it rests on", async () => {
     await expect(region(page, "Verdict")).toContainText("Verified");
     await expect(terminal(page)).toHaveText(/^Reading shop.py\s*That's all\s*$/);
-    await expect(region(page, "Checks").getByTitle("passed")).toHaveCount(3);
+    await expect(region(page, "Checks").getByTitle("passed")).toHaveCount(4);
     await expect(region(page, "Usage")).toContainText("Costnot reported");
     await link(page, "1 detected refactoring").click();
     await expect(page.getByRole("group", { name: "Detected refactorings" })).toContainText(

@@ -12,6 +12,7 @@ import (
 	"assay/plugins/evaluation/behaviour/python/compare"
 	"assay/plugins/evaluation/behaviour/python/explain"
 	pytestsuite "assay/plugins/evaluation/pytest_suite"
+	"assay/plugins/lang"
 	"assay/plugins/lang/languages"
 	"assay/plugins/sdk"
 )
@@ -49,6 +50,19 @@ func read(ctx context.Context, req sdk.Request) (account.Explanation, error) {
 		return account.Explanation{}, err
 	}
 	defer done()
-	return explain.Explain(ctx, change, req.Reference,
+	hunks, err := lang.ReadHunks(req.PatchFile)
+	if err != nil {
+		return account.Explanation{}, err
+	}
+	change.UseHunks(hunks)
+	explanation, err := explain.Explain(ctx, change, req.Reference,
 		explain.Options{Roots: layout.Roots, IsTest: layout.IsTest, Loaders: layout.Loaders})
+	for _, c := range req.Changes {
+		// A name that is not UTF-8 does not survive the request, so neither tree seems to have the file.
+		if change.Before.File(c.Path) == nil && change.After.File(c.Path) == nil && !layout.IsTest(c.Path) {
+			unread := sdk.Range{Path: c.Path, Account: sdk.Unaccounted, Why: "it cannot be read"}
+			explanation.Ranges = append(explanation.Ranges, account.Range{Range: unread})
+		}
+	}
+	return explanation, err
 }
