@@ -91,8 +91,10 @@ func (c *comparison) flaws(u *unit, only string) (found []flaw) {
 
 // isDynamic reports whether a module may have names that no statement of its own shows.
 func (m *module) isDynamic() bool {
-	return m.top().symbols["__getattr__"] != nil || m.err != nil ||
-		m.mentions("globals()", "vars()", "locals()", "sys.modules[__name__]", "exec(", "global_enum", "__path__") ||
+	return m.top().symbols["__getattr__"] != nil || m.top().symbols["__path__"] != nil || m.err != nil ||
+		m.mentions("globals()", "sys.modules[__name__]", "exec(", "global_enum") ||
+		m.mentions("vars()", "locals()") &&
+			slices.ContainsFunc(m.units, func(u *unit) bool { return u.loads("vars") || u.loads("locals") }) ||
 		slices.ContainsFunc(m.stars, func(star *unit) bool {
 			from := m.tree.find(m.path, star.node.Kids[0].Text)
 			return from == nil || len(from.allUnits()) > 0 &&

@@ -156,7 +156,7 @@ func (v *verdict) addUnchanged(l ledger) {
 // addProblems accounts for what is wrong with whole files.
 func (v *verdict) addProblems(l ledger, changes []lang.FileChange) {
 	r := v.reference
-	problems := slices.Clone(v.baseline.problems)
+
 	if r != nil && slices.ContainsFunc(v.byTask, func(u *unit) bool { return v.of(u).account == sdk.AsReference }) {
 		// The task changes what the code does, so the rest of that change is needed too.
 		for _, u := range v.dropped() {
@@ -168,7 +168,7 @@ func (v *verdict) addProblems(l ledger, changes []lang.FileChange) {
 			}
 		}
 	}
-	for _, p := range problems {
+	for _, p := range v.baseline.problems {
 		o := outcome{account: sdk.Unaccounted, why: p.why}
 		if r != nil && !slices.ContainsFunc(r.problems, func(theirs problem) bool { return theirs.path == p.path }) &&
 			(!p.blind || r.settlesAll()) {

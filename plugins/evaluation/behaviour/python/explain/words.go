@@ -40,8 +40,8 @@ var (
 	// commonMethods are those of Python's own types, which an object of unknown class may well be.
 	commonMethods = words(
 		`add append args clear close copy count decode discard encode endswith extend find flush format
-		get group index insert items join keys lower match name open pop popitem put read readline remove replace reverse
-		run search seek send setdefault sort split start startswith strip update upper value values wait write`)
+		get group index insert items join keys lower match name open pop popitem put read readline remove replace
+		reverse run search seek send setdefault sort split start startswith strip update upper value values wait write`)
 
 	// plainDecorators change nothing but what they decorate.
 	plainDecorators = words(
