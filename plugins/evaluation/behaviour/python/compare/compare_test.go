@@ -46,7 +46,8 @@ def test_cart(): Cart(Mock()).add(5)`, nil)
 			}
 			cmd := exec.Command("python", "-")
 			cmd.Dir, cmd.Stdin = dir, bytes.NewReader(outcome.Counterexample.Script)
-			if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != want {
+			out, _ := cmd.CombinedOutput()
+			if cmd.ProcessState.ExitCode() != want {
 				t.Errorf("%s\nshould exit with %d, and printed\n%s", outcome.Counterexample.Script, want, out)
 			}
 		}

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,48 +37,19 @@ func (c *comparison) runOlder(ctx context.Context) error {
 	if err := c.explore(ctx); err != nil {
 		return err
 	}
+	calls := c.again()
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		c.second, err = c.replay(ctx, c.base, c.again(), withGoals)
+		c.second, err = c.replay(ctx, c.base, calls, withGoals)
 		return err
 	})
-	if calls := c.again(); c.witness != nil {
+	if c.witness != nil {
 		group.Go(func() (err error) {
 			c.witnessed, err = c.replay(ctx, c.witness, calls, plainly)
 			return err
 		})
 	}
 	return group.Wait()
-}
-
-// explore looks for calls in the tests, and makes some up for the targets that those do not cover.
-func (c *comparison) explore(ctx context.Context) error {
-	c.first = newReport()
-	t := task{Targets: c.sides(c.base, c.project.patched), Modules: c.modules}
-	// Its seed differs from that of the replays, so that what depends on it shows as unstable.
-	const seed = 1
-	if err := c.drive(ctx, c.base, pytestsuite.Guest{Input: t, Files: c.testFiles}, seed, c.first); err != nil {
-		return err
-	}
-	hit, called := map[string]bool{}, map[string]bool{}
-	for _, found := range c.first.calls {
-		called[found.Entry] = true
-		for _, v := range found.Cases {
-			mark(hit, v.Answer.Hits)
-		}
-	}
-	for _, e := range c.first.entries {
-		missed := func(g goal) bool { return !hit[g.ID] && slices.Contains(e.Serves, g.Target) }
-		unseen := func(own entry) bool { return !called[own.Key] && slices.Contains(e.Serves, own.Target) }
-		if !called[e.Key] &&
-			(slices.ContainsFunc(c.first.goals, missed) || slices.ContainsFunc(c.first.entries, unseen)) {
-			t.Imports = append(t.Imports, e.Key)
-		}
-	}
-	if t.Imports == nil {
-		return nil
-	}
-	return c.drive(ctx, c.base, pytestsuite.Guest{Input: t}, seed, c.first)
 }
 
 // again lists the calls to replay. The second run gets what the first saw, and later ones only what was unstable.

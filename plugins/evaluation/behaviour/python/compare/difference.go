@@ -103,7 +103,9 @@ func firstDifference(old, now *answer, unstable []string, names renaming) *diffe
 	seen := inOldNames(now.Seen, old.Seen, names)
 	var found []*difference
 	for _, path := range differingPaths(old.Seen, seen, names) {
-		if slices.ContainsFunc(unstable, func(start string) bool { return strings.HasPrefix(path, start) }) {
+		// A default where there was none changes no call that worked.
+		if strings.HasPrefix(path, "._default") && old.Seen[path] == "" ||
+			slices.ContainsFunc(unstable, func(start string) bool { return strings.HasPrefix(path, start) }) {
 			continue
 		}
 		d := &difference{path: path, was: old.Seen[path], is: seen[path]}

@@ -30,6 +30,9 @@ type task struct {
 	Entries []entry `json:"entries"`
 	// Imports are the entries to call without the tests.
 	Imports []string `json:"imports"`
+	// Leads are the only calls to explore, and Reached the goals that need none.
+	Leads   []site   `json:"leads"`
+	Reached []string `json:"reached"`
 	Calls   []call   `json:"calls"`
 	// Shrink runs smaller forms of each call's case.
 	Shrink bool   `json:"shrink"`
@@ -141,6 +144,8 @@ type report struct {
 	goals   []goal
 	calls   map[site]*call
 	sites   []site
+	// leads are calls that were not explored, with the goals that they reached.
+	leads map[site][]string
 	// limits has, by entry, a limit that it reached.
 	limits map[string]string
 	// exit is that of a script which got as far as its call, or -1.
@@ -148,7 +153,7 @@ type report struct {
 }
 
 func newReport() *report {
-	return &report{calls: map[site]*call{}, limits: map[string]string{}, exit: -1}
+	return &report{calls: map[site]*call{}, leads: map[site][]string{}, limits: map[string]string{}, exit: -1}
 }
 
 func (r *report) add(line []byte) {
@@ -158,6 +163,7 @@ func (r *report) add(line []byte) {
 		Entries        []entry
 		Goals          []goal
 		Code           int
+		Hits           []string
 	}
 	if json.Unmarshal(line, &e) != nil {
 		return
@@ -169,11 +175,24 @@ func (r *report) add(line []byte) {
 		if r.calls[e.site] == nil {
 			r.calls[e.site], r.sites = &e.call, append(r.sites, e.site)
 		}
+	case "lead":
+		r.leads[e.site] = append(r.leads[e.site], e.Hits...)
 	case "limit":
 		r.limits[e.Entry] = e.Message
 	case "exit":
 		r.exit = e.Code
 	}
+}
+
+// hits gives the goals that the cases reached.
+func (r *report) hits() map[string]bool {
+	hit := map[string]bool{}
+	for _, found := range r.calls {
+		for _, v := range found.Cases {
+			mark(hit, v.Answer.Hits)
+		}
+	}
+	return hit
 }
 
 // answer is nil if the case did not run.

@@ -22,18 +22,19 @@ func (d *difference) summary() string {
 	}
 	text = shorten(text, 2*maxShown)
 	was, is := shorten(cmp.Or(d.was, "nothing"), maxShown), shorten(cmp.Or(d.is, "nothing"), maxShown)
-	if before, now := outcome(d.old), outcome(d.now); slices.Contains([]string{"outcome", "result", "message"},
-		d.path) {
+	switch {
+	case slices.Contains([]string{"outcome", "result", "message"}, d.path):
+		before, now := outcome(d.old), outcome(d.now)
 		past := strings.NewReplacer("returns", "returned", "raises", "raised", "yields", "yielded")
 		verb, rest, _ := strings.Cut(before, " ")
 		text += fmt.Sprintf(" %s %s and now %s", past.Replace(verb), shorten(rest, maxShown), shorten(now, maxShown))
-	} else if d.entry.Variable && d.path == "result.value" {
+	case d.entry.Variable && d.path == "result.value":
 		text += fmt.Sprintf(" was %s and is now %s", was, is)
-	} else if d.was == "yes" {
+	case d.was == "yes":
 		text += " no longer " + shorten(d.path, maxShown)
-	} else if d.is == "yes" {
+	case d.is == "yes":
 		text += " now " + shorten(d.path, maxShown)
-	} else {
+	default:
 		text += fmt.Sprintf(": %s %s, and now %s", shorten(d.path, maxShown), was, is)
 	}
 	if d.Test != "" && !d.isStandalone() {

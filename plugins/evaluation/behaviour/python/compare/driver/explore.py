@@ -19,18 +19,25 @@ from .vary import RECORDED, Edits, Variations, survey
 # Cases to try: in all, and the least and most for one call.
 CASES, FEWEST_CASES, MOST_CASES = 900, 25, 90
 # For one entry: the calls to look at, those to keep though they reach nothing new, and those to vary likewise.
-LOOKS, KEPT, VARIED = 250, 5, 2
-LOOKS_IN_TEST, ALIKE_IN_TEST = 12, 2
-# The search ends after so many tests without a find, once every goal was reached, and else at its CPU time.
-IDLE_TESTS, SEARCH_SECONDS = 40, 25
+LOOKS, KEPT, VARIED = 60, 4, 2
+LOOKS_IN_TEST, ALIKE_IN_TEST = 6, 1
+# The search ends after so many tests without a find, once every goal was reached, and else at its CPU time:
+# that of the tests, or that with the cases' too.
+IDLE_TESTS, TEST_SECONDS, SEARCH_SECONDS = 40, 10, 30
 # A case that takes longer is too slow to run many times. After a few, a call's other cases are given up.
 SLOW_SECONDS, MAX_SLOW = 0.25, 3
 
 
 class Explorer:
-    def __init__(self, plan: Plan, trials: Trials, emit: Callable[..., None]) -> None:
+    """Only some calls get a look. One of the others that reaches a goal is a lead, for a second run to look at."""
+
+    def __init__(self, task: dict[str, Any], plan: Plan, trials: Trials, emit: Callable[..., None]) -> None:
         self.plan, self.trials, self.emit = plan, trials, emit
-        self.wanted = {goal["id"] for goal in plan.goals if "line" in goal}
+        self.wanted = {goal["id"] for goal in plan.goals if "line" in goal} - set(task["reached"] or ())
+        self.leads = {(lead["entry"], lead["test"], lead["ordinal"]) for lead in task["leads"] or ()}
+        self.led: set[str] = set()
+        # By entry, the last call in this test if it got no look.
+        self.missed: dict[str, dict[str, Any]] = {}
         self.targets = {entry.key for entry in plan.hook.entries if entry.fields["target"] >= 0}
         self.unentered = set(self.targets)
         self.steps: set[Any] = set()
@@ -42,9 +49,25 @@ class Explorer:
         return sum(times()[:4]) > SEARCH_SECONDS
 
     def is_done(self) -> bool:
-        """Is asked before each test."""
-        self.idle += 1
-        return self.is_spent() or self.idle > IDLE_TESTS and not self.wanted and not self.unentered
+        """Is asked after each test."""
+        self.note_leads()
+        self.idle, self.missed = self.idle + 1, {}
+        found = self.wanted <= self.led and not self.unentered
+        return self.is_spent() or sum(times()[:2]) > TEST_SECONDS or self.idle > IDLE_TESTS and found
+
+    def note_leads(self) -> None:
+        if self.missed and (reached := self.trials.probes.hits & self.wanted - self.led):
+            self.led |= reached
+            for site in self.missed.values():
+                self.emit(event="lead", hits=sorted(reached), **site)
+        self.trials.probes.hits.clear()
+
+    def deserves_look(self, key: str, test: str, ordinal: int, variables: dict[str, Any]) -> bool:
+        if self.leads:
+            return (key, test, ordinal) in self.leads
+        if self.counts[key, test] >= LOOKS_IN_TEST or self.counts[(key,)] >= LOOKS or ordinal > 10 * LOOKS_IN_TEST:
+            return False
+        return self.within(ALIKE_IN_TEST, key, test, *map(brief, variables.values())) and not self.is_spent()
 
     def within(self, most: int, *key: Any) -> bool:
         self.counts[key] += 1
@@ -61,10 +84,11 @@ class Explorer:
 
     def recorded(self, entry: Entry, ordinal: int, function: Any, variables: dict[str, Any]) -> None:
         test = self.plan.hook.test
-        if self.counts[entry.key, test] >= LOOKS_IN_TEST or self.counts[(entry.key,)] >= LOOKS or ordinal > 500:
+        self.note_leads()
+        if not self.deserves_look(entry.key, test, ordinal, variables):
+            self.missed[entry.key] = {"entry": entry.key, "test": test, "ordinal": ordinal}
             return
-        if not self.within(ALIKE_IN_TEST, entry.key, test, *map(brief, variables.values())) or self.is_spent():
-            return
+        self.missed.pop(entry.key, None)
         self.counts.update([(entry.key, test), (entry.key,)])
         call = Call(entry, function, variables)
         answer = self.trials.run(call, {}, trace=True)
@@ -74,7 +98,7 @@ class Explorer:
             return
         goal, step = self.learn(entry, answer)
         relevant = bool(self.targets & set(answer["entered"]) or answer["hits"])
-        if goal or self.within(4 * KEPT if step else KEPT * relevant, entry.key, step, "kept"):
+        if goal or self.leads or self.within(3 * KEPT if step else KEPT * relevant, entry.key, step, "kept"):
             self.idle = 0
             cases = [{"edits": {}, "doubt": RECORDED, "answer": answer}] * relevant
             if goal or step and self.within(VARIED, entry.key, bool(answer["hits"]), "varied"):

@@ -29,15 +29,15 @@ def main(job: Any) -> None:
     plan, trials = Plan(task, hook), Trials(hook)
     emit(event="plan", entries=[entry.fields for entry in hook.entries], goals=plan.goals)
     hook.install()
-    worker = Replayer(task, plan, trials, emit) if task["calls"] else Explorer(plan, trials, emit)
+    worker = (Replayer if task["calls"] else Explorer)(task, plan, trials, emit)
 
     def follow(**record: Any) -> None:
-        if record["event"] == "start":
-            if worker.is_done():
-                emit(event="finished")
-                leave(0)
-            hook.start_test(record["id"])
         emit(**record)
+        if record["event"] == "start":
+            hook.start_test(record["id"])
+        elif record["event"] == "test" and worker.is_done():
+            emit(event="finished")
+            leave(0)
 
     if task["imports"] is None:
         job.emit, hook.listener = follow, worker.recorded

@@ -63,7 +63,7 @@ class Call:
 
     def spell(self) -> dict[str, Any]:
         """The arguments but for the receiver, as a caller would write them, and whether they are all literals."""
-        bound = inspect.BoundArguments(self.signature, self.given)  # type: ignore[arg-type]
+        bound = inspect.BoundArguments(self.signature, self.given)
         receiver = next(iter(self.given), "") in ("self", "cls")
         named = [*(("", v) for v in bound.args[receiver:]), *((f"{k}=", v) for k, v in bound.kwargs.items())]
         texts = [name + (repr(value) if is_plain(value) else f"<{brief(value)}>") for name, value in named]
@@ -111,7 +111,7 @@ class Call:
         if self.entry.fields["decorated"]:
             function = inspect.getattr_static(owner(self.entry), self.entry.place["name"].rpartition(".")[2])
             function = getattr(function, "fget", None) or getattr(function, "__func__", function)
-        bound = inspect.BoundArguments(self.signature, self.given)  # type: ignore[arg-type]
+        bound = inspect.BoundArguments(self.signature, self.given)
         return function(*bound.args, **bound.kwargs)
 
 

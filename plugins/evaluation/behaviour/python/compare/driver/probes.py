@@ -57,7 +57,7 @@ def spoil(value: Any) -> Any:
     if value is None or kind is bool:
         return not value
     if kind in (int, float, str, bytes):
-        return value + {str: "s", bytes: b"s"}.get(kind, 1)
+        return value + ("s" if kind is str else b"s" if kind is bytes else 1)
     if kind in (list, tuple):
         return value[:-1] if value else kind([None])
     return None

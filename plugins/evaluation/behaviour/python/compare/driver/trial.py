@@ -23,9 +23,9 @@ class Trials:
         def tracer(frame: FrameType, *_: Any) -> Any:
             last = 0
 
-            def step(frame: FrameType, *_: Any) -> Any:
+            def step(frame: FrameType, event: str, _: Any) -> Any:
                 nonlocal last
-                steps.add((frame.f_code.co_name, last, frame.f_lineno))
+                steps.add((frame.f_code.co_name + event, last, frame.f_lineno))
                 last = frame.f_lineno
                 return step
 

@@ -63,7 +63,7 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
             found = [(path + change, max(doubt, GUESSED)) for change in ("[:0]", "[:1]", "[1:]", " * 2", "[::-1]")]
         found += [(example, doubt) for example in stated]
         if not stated and type(value) in (list, dict, set) and not value:
-            filled = {list: [TEXTS, NUMBERS], dict: [TABLE], set: ["{'a'}", "{1}"]}
+            filled: dict[type, list[str]] = {list: [TEXTS, NUMBERS], dict: [TABLE], set: ["{'a'}", "{1}"]}
             found += [(example, max(doubt, GUESSED)) for example in filled[type(value)]]
         if not stated and (value is None or value is ...):
             used = used_as(path, code)
@@ -107,12 +107,15 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
             doubt = PLAUSIBLE if given and (keyed or is_setting(holder, node.attr)) else INTERNAL
             fields[path] = examples(path, value, [], doubt) + [("None", INTERNAL)] * (path in tested(code))
 
-    constants: list[Any] = []
-    for node in (n for part in [*code[1:], code[0]] for n in ast.walk(part)):
-        value = node.value if isinstance(node, ast.Constant) else scope.get(getattr(node, "id", ""))
-        if is_plain(value) and getattr(node, "id", "") not in call.arguments:
-            constants += list(value) if type(value) in (list, tuple, set, dict) else [value]
-    return {"slots": {path: found for path, found in {**slots, **fields}.items() if found}, "constants": constants}
+    slots = {path: found for path, found in {**slots, **fields}.items() if found}
+    return {"slots": slots, "constants": list(constants([*code[1:], code[0]], call.function.__globals__))}
+
+
+def constants(code: list[ast.AST], module: dict[str, Any]) -> Iterator[Any]:
+    for node in (n for part in code for n in ast.walk(part)):
+        value: Any = node.value if isinstance(node, ast.Constant) else module.get(getattr(node, "id", ""))
+        if is_plain(value):
+            yield from value if type(value) in (list, tuple, set, dict) else [value]
 
 
 def tested(code: list[ast.AST]) -> set[str]:
