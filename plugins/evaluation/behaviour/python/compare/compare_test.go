@@ -78,11 +78,19 @@ def stamp(n: int):
 			now: "class Box:\n    def put(self, n: int):\n        self.content = n + n",
 		},
 		{
+			name: "scaler", want: sdk.Compared,
+			old: "def scaler(by):\n    def scale(n):\n        return n * by\n    return scale",
+			now: "def scaler(by):\n    return _scale(by)\n" +
+				"def _scale(k):\n    def scale(m):\n        return k * m\n    return scale",
+		},
+		{
 			name: "_half", private: true, want: sdk.Compared,
 			old: "def _half(n):\n    return [n // 2]\ndef half(n):\n    return _half(n)[0]",
 			now: "def _half(n):\n    return n // 2\ndef half(n):\n    return _half(n)",
 		},
-	}, "def test_total(): assert total([1, 2]) == 3\ndef test_half(): assert half(4) == 2",
+	}, `def test_total(): assert total([1, 2]) == 3
+def test_half(): assert half(4) == 2
+def test_scaler(): assert scaler(2)(3) == 6`,
 		map[string]string{"shop.code.Box.content": "shop.code.Box.held"})
 }
 

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,11 +33,11 @@ func (c *comparison) decide(target int, all []*result) (account.Outcome, *differ
 		return unaccounted("it differs, perhaps only where no caller can tell: " + d.summary()), nil
 	}
 	why := "no call of it could be made on both trees"
-	if results != nil {
-		why = cmp.Or(
+	if slices.ContainsFunc(results, func(r *result) bool { return r.Entry != wholeTest }) {
+		why = strings.Join(slices.Concat(
 			unmet(c.patched.goals, target, results, "", func(r *result) *answer { return r.now }),
 			unmet(c.second.goals, target, results, "old ", func(r *result) *answer { return r.old }),
-		)
+		), "; ")
 	}
 	if why == "" {
 		return account.Outcome{Account: sdk.Compared, Why: fmt.Sprintf("the same in %d calls", len(results))}, nil
@@ -63,16 +62,20 @@ func (c *comparison) bearingOn(target int, key string, all []*result) []*result 
 		}
 	}
 	ran := slices.DeleteFunc(slices.Clone(all), func(r *result) bool {
+		if r.differs != nil && r.entry.Target >= 0 && !slices.Contains(r.entry.Serves, target) {
+			// It counts against the target that was called.
+			return true
+		}
 		return !slices.Contains(r.old.Entered, key) &&
 			!slices.ContainsFunc(slices.Concat(r.old.Hits, r.now.Hits), func(id string) bool { return goals[id] })
 	})
 	kept := slices.DeleteFunc(slices.Clone(ran), func(r *result) bool {
 		return (!r.entry.Public || r.now.Doubtful) && !r.entry.Variable && differs[r.Entry] && !agrees[r.Entry]
 	})
-	if len(kept) > 0 {
+	if slices.ContainsFunc(kept, func(r *result) bool { return r.Entry != wholeTest }) {
 		return kept
 	}
-	return append([]*result(nil), ran...)
+	return ran
 }
 
 func simplestFirst(a, b *difference) int {
@@ -86,11 +89,19 @@ func simplestFirst(a, b *difference) int {
 }
 
 // unmet names the lines of one version whose goals no result met.
-func unmet(goals []goal, target int, results []*result, version string, of func(*result) *answer) string {
-	hit, noticed := map[string]bool{}, map[string]bool{}
+func unmet(goals []goal, target int, results []*result, version string, of func(*result) *answer) []string {
+	hit, tested, noticed := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, r := range results {
-		mark(hit, of(r).Hits)
+		if r.Entry == wholeTest {
+			mark(tested, of(r).Hits)
+		} else {
+			mark(hit, of(r).Hits)
+		}
 		mark(noticed, of(r).Noticed)
+	}
+	// A test checks less than a comparison does, so it stands in only where no call can.
+	for _, g := range goals {
+		hit[g.ID] = hit[g.ID] || tested[g.ID] && g.Closure && !strings.HasSuffix(g.ID, "equal case")
 	}
 	lines := map[string][]int{}
 	for _, g := range goals {
@@ -99,7 +110,7 @@ func unmet(goals []goal, target int, results []*result, version string, of func(
 		case g.Target != target:
 			continue
 		case g.Path == "":
-			return "its decorators differ"
+			return []string{"its decorators differ"}
 		case !hit[g.ID] && strings.HasSuffix(g.ID, "statement"):
 			what = "no call ran"
 		case !hit[g.ID]:
@@ -120,5 +131,5 @@ func unmet(goals []goal, target int, results []*result, version string, of func(
 		}
 		phrases = append(phrases, what+":"+strings.Join(numbers, ","))
 	}
-	return strings.Join(phrases, "; ")
+	return phrases
 }

@@ -32,15 +32,20 @@ type difference struct {
 
 // results lists the cases that ran twice alike on the older tree, and also on the patched one.
 func (c *comparison) results() []*result {
+	entries := map[string]entry{wholeTest: {Places: []place{{Name: wholeTest}}, Target: -1}}
+	for _, e := range c.first.entries {
+		entries[e.Key] = e
+	}
 	var results []*result
 	for _, at := range c.first.sites {
+		if e := entries[at.Entry]; e.Target < 0 && !e.Public && !c.sameVariables(at) {
+			continue
+		}
 		for _, v := range c.first.calls[at].Cases {
 			r := &result{
 				site: at, edits: v.Edits, doubt: v.Doubt,
-				entry: c.first.entries[slices.IndexFunc(c.first.entries, func(e entry) bool {
-					return e.Key == at.Entry
-				})],
-				old: c.second.answer(at, v.Edits), now: c.patched.answer(at, v.Edits),
+				entry: entries[at.Entry],
+				old:   c.second.answer(at, v.Edits), now: c.patched.answer(at, v.Edits),
 			}
 			if c.judge(r, c.witnessed.answer(at, v.Edits)) {
 				results = append(results, r)
@@ -76,6 +81,17 @@ func (c *comparison) judge(r *result, witness *answer) bool {
 		!r.old.Doubtful && !r.now.Doubtful && c.sameInputs(r)
 	d.result, r.differs = r, d
 	return true
+}
+
+// sameVariables is false for a nested function that now takes others from around it, and so is another function.
+func (c *comparison) sameVariables(at site) bool {
+	variables := func(r *report) []string {
+		if r.calls[at] == nil {
+			return nil
+		}
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(r.calls[at].Inputs)), isField)
+	}
+	return slices.Equal(variables(c.second), variables(c.patched))
 }
 
 // sameInputs allows for private state that was reorganised, unless the case sets fields that it may depend on.

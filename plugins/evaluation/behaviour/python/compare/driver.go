@@ -74,6 +74,9 @@ type entry struct {
 	Serves []int `json:"serves"`
 }
 
+// wholeTest is the key of the entry whose calls are tests.
+const wholeTest = "the test"
+
 // site says which call of an entry in a test. A call that was made up has no test.
 type site struct {
 	Entry   string `json:"entry"`
@@ -136,6 +139,8 @@ type goal struct {
 	ID, Path     string
 	Line, Target int
 	Mutant       bool
+	// Closure is true inside a nested function.
+	Closure bool
 }
 
 // report is what some runs of the driver have said.

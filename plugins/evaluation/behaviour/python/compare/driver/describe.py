@@ -100,7 +100,7 @@ def open_up(value: Any) -> tuple[str, dict[str, Any]]:
     if kind is types.FunctionType:
         cells = zip(value.__code__.co_freevars, value.__closure__ or ())
         held = {f"._closure.{name}": cell.cell_contents for name, cell in cells if cell != types.CellType()}
-        return "a function", {"._name": value.__name__, **held}
+        return "a function", held if "<" in value.__qualname__ else {"._name": value.__name__, **held}
     if kind in (types.MethodType, types.BuiltinFunctionType):
         return "a function", {"._name": getattr(value, "__name__", ""), "._self": value.__self__}
     if kind is functools.partial:

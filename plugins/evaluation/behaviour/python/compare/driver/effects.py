@@ -42,6 +42,8 @@ def is_discarded(frame: FrameType | None) -> bool:
 
 
 class Effects:
+    replace = staticmethod(setattr)
+
     def __init__(self) -> None:
         # Each call, and whether it was made for its effect.
         self.calls: list[tuple[str, bool]] = []
@@ -52,23 +54,24 @@ class Effects:
 
     def start(self) -> None:
         sys.stdout, sys.stderr = self.writers
-        sys.dont_write_bytecode = True
-        tempfile.tempdir = SCRATCH
         warnings.simplefilter("always")
         warnings.simplefilter("ignore", ResourceWarning)
         self.replace(warnings, "showwarning", lambda text, kind, *_: self.add(f"warns {kind.__name__}: {text}"))
         self.replace(logging.Logger, "isEnabledFor", lambda *_: True)
         self.replace(logging.Logger, "handle", lambda _, record: self.log(record))
         self.replace(time, "sleep", lambda seconds: self.add(f"sleeps for {seconds}", effect=False))
-        for module in (builtins, io):
-            if module.open is OPEN:
-                self.replace(module, "open", self.open)
         for name in ("unittest.mock", "mock.mock"):
             if name in sys.modules:
                 self.watch_mocks(sys.modules[name].CallableMixin)
-        sys.addaudithook(self.audit)
+        self.guard()
 
-    replace = staticmethod(setattr)
+    def guard(self) -> None:
+        sys.dont_write_bytecode = True
+        tempfile.tempdir = SCRATCH
+        for module in (builtins, io):
+            if module.open is OPEN:
+                self.replace(module, "open", self.open)
+        sys.addaudithook(self.audit)
 
     def add(self, text: str, effect: bool = True) -> None:
         if len(self.calls) < MAX_CALLS:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from os import times
 from typing import Any
 
+from . import whole
 from .describe import brief
 from .hook import Entry
 from .isolate import isolated
@@ -17,10 +18,12 @@ from .trial import Trials
 from .vary import RECORDED, Edits, Variations, survey
 
 # Cases to try: in all, and the least and most for one call.
-CASES, FEWEST_CASES, MOST_CASES = 900, 25, 90
+CASES, FEWEST_CASES, MOST_CASES = 600, 20, 90
 # For one entry: the calls to look at, those to keep though they reach nothing new, and those to vary likewise.
 LOOKS, KEPT, VARIED = 60, 4, 2
 LOOKS_IN_TEST, ALIKE_IN_TEST = 6, 1
+# Tests to keep whole though they reach nothing new.
+TESTS = 6
 # The search ends after so many tests without a find, once every goal was reached, and else at its CPU time:
 # that of the tests, or that with the cases' too.
 IDLE_TESTS, TEST_SECONDS, SEARCH_SECONDS = 40, 10, 30
@@ -35,7 +38,8 @@ class Explorer:
         self.plan, self.trials, self.emit = plan, trials, emit
         self.wanted = {goal["id"] for goal in plan.goals if "line" in goal} - set(task["reached"] or ())
         self.leads = {(lead["entry"], lead["test"], lead["ordinal"]) for lead in task["leads"] or ()}
-        self.led: set[str] = set()
+        # The goals that leads reach, those that this test has reached, and those that the tests kept whole do.
+        self.led, self.in_test, self.in_tests = set[str](), set[str](), set[str]()
         # By entry, the last call in this test if it got no look.
         self.missed: dict[str, dict[str, Any]] = {}
         self.targets = {entry.key for entry in plan.hook.entries if entry.fields["target"] >= 0}
@@ -51,6 +55,7 @@ class Explorer:
     def is_done(self) -> bool:
         """Is asked after each test."""
         self.note_leads()
+        self.note_test()
         self.idle, self.missed = self.idle + 1, {}
         found = self.wanted <= self.led and not self.unentered
         return self.is_spent() or sum(times()[:2]) > TEST_SECONDS or self.idle > IDLE_TESTS and found
@@ -60,7 +65,15 @@ class Explorer:
             self.led |= reached
             for site in self.missed.values():
                 self.emit(event="lead", hits=sorted(reached), **site)
+        self.in_test |= self.trials.probes.hits
         self.trials.probes.hits.clear()
+
+    def note_test(self) -> None:
+        hits, self.in_test = self.in_test, set()
+        if hits and not self.leads and (hits - self.in_tests or self.within(1, *sorted(hits)) and self.within(TESTS)):
+            self.in_tests |= hits
+            case = {"edits": {}, "answer": {"seen": whole.PASSED}}
+            self.emit(event="call", entry=whole.ENTRY, test=self.plan.hook.test, cases=[case])
 
     def deserves_look(self, key: str, test: str, ordinal: int, variables: dict[str, Any]) -> bool:
         if self.leads:
@@ -101,7 +114,9 @@ class Explorer:
         if goal or self.leads or self.within(3 * KEPT if step else KEPT * relevant, entry.key, step, "kept"):
             self.idle = 0
             cases = [{"edits": {}, "doubt": RECORDED, "answer": answer}] * relevant
-            if goal or step and self.within(VARIED, entry.key, bool(answer["hits"]), "varied"):
+            # A caller that misses the changed lines is worth varying only while some were never reached.
+            useful = step and (answer["hits"] or self.wanted or entry.key in self.targets)
+            if goal or useful and self.within(VARIED, entry.key, bool(answer["hits"]), "varied"):
                 cases += self.vary(call, self.cases, live=True)
             self.report(call, test, ordinal, cases)
 

@@ -17,15 +17,20 @@ from .replay import Replayer
 from .trial import Trials
 
 
+def run_script(job: Any, script: str) -> None:
+    job.enter()
+    ended = subprocess.run([sys.executable, "-"], input=script.encode(), stdout=subprocess.PIPE)
+    # Python also exits with 1 if the script fails before its call.
+    if b"\ngot " in b"\n" + ended.stdout:
+        job.emit(event="exit", code=ended.returncode)
+    job.emit(event="finished")
+
+
 def main(job: Any) -> None:
     task, hook, emit, leave = job.fields["guest"], Hook(), job.emit, os._exit
     if task["script"]:
-        job.enter()
-        ended = subprocess.run([sys.executable, "-"], input=task["script"].encode(), stdout=subprocess.PIPE)
-        if b"\ngot " in b"\n" + ended.stdout:
-            emit(event="exit", code=ended.returncode)
-        emit(event="finished")
-        return
+        return run_script(job, task["script"])
+    suite = None if task["imports"] else importlib.import_module(f"..{job.fields['suite']}", __package__)
     plan, trials = Plan(task, hook), Trials(hook)
     emit(event="plan", entries=[entry.fields for entry in hook.entries], goals=plan.goals)
     hook.install()
@@ -39,9 +44,9 @@ def main(job: Any) -> None:
             emit(event="finished")
             leave(0)
 
-    if task["imports"] is None:
+    if suite:
         job.emit, hook.listener = follow, worker.recorded
-        importlib.import_module(f"..{job.fields['suite']}", __package__).main(job)
+        suite.main(job)
         return
     job.enter()
     exec(job.fields["setup"], {})

@@ -207,6 +207,8 @@ def observe(call: Call, edits: dict[str, str], begin: Callable[[], None] = lambd
             accident = type(error).__name__
     seconds = process_time() - start
     note_changes("leaves")
+    # What a new closure holds is its own affair. Its lines are judged when it is called.
+    seen = {path: text for path, text in seen.items() if "._closure." not in path or path in firm}
     outward, certain = effects.seen()
     for name, value in call.defaults.items():
         seen.update(describe(f"._default of {name}", value, GLOBAL_ROOM) if is_plain(value) else {})

@@ -141,7 +141,9 @@ class Plan:
             known = set() if moved else shapes(there.statements)
             for path, statements in here.changed.items():
                 rewriters.update(dict.fromkeys(statements, Rewriter(path, known)))
-        inside = {n for tree in self.hook.trees.values() for _, f in definitions(tree) for n in ast.walk(f)}
+        functions = [f for here, _ in self.sides for _, _, f in here.functions]
+        inside = {n for f in functions for n in ast.walk(f)}
+        closures = {n for f in functions for _, inner in definitions(f) for n in ast.walk(inner)}
         wanted = [
             [s for s in here.statements if (s in inside) != target["variable"]]
             for target, (here, _) in zip(self.targets, self.sides)
@@ -149,7 +151,7 @@ class Plan:
         rewriters = {s: rewriters[s] for statements in wanted for s in statements}
         done = {s: made for tree in self.hook.trees.values() for s, made in rewrite(tree, rewriters).items()}
         for n, statements in enumerate(wanted):
-            self.goals += [{**goal, "target": n} for s in statements for goal in done[s][1]]
+            self.goals += [{**goal, "target": n, "closure": s in closures} for s in statements for goal in done[s][1]]
         for n, (here, there) in enumerate(self.sides):
             # What a decorator does may show only in other calls, so no call meets this goal.
             if here.decorators(there.place.get("words") or {}) != there.decorators({}):

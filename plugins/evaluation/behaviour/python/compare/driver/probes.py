@@ -82,10 +82,10 @@ class Probes:
     def test(self, goal: str, value: Any) -> bool:
         truth = bool(value)
         self.hits.add(f"{goal} {truth}")
-        return truth
+        return truth if self.runs(goal) else not truth
 
     def operand(self, goal: str, value: Any) -> Any:
-        self.test(goal, value)
+        self.hits.add(f"{goal} {bool(value)}")
         return value
 
     def lower(self, goal: str, value: Any) -> Any:
@@ -145,6 +145,8 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.BoolOp) and self.is_new(node):
             return ast.copy_location(ast.BoolOp(node.op, [self.condition(v, method) for v in node.values]), node)
         goal = self.goal(node, "condition", suffixes=(" True", " False"))
+        if method == "test" and self.is_new(node):
+            self.goal(node, "condition", mutant=True)
         return self.probe(method, goal, node, self.visit(node))
 
     def visit(self, node: Any) -> Any:

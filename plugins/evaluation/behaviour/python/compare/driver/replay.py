@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from os import times
 from typing import Any
 
+from . import whole
 from .hook import Entry
 from .isolate import isolated
 from .observe import Call
@@ -15,6 +17,8 @@ from .vary import shrunk
 
 # Runs of a mutant: through one entry, and on cases that look alike.
 TRIES, ALIKE_TRIES = 40, 2
+# The CPU time of all mutants.
+MUTANT_SECONDS = 20
 # After so many cases that end at a limit, a call's others are given up.
 MAX_ENDED = 3
 SHRUNK_CASES = 80
@@ -39,19 +43,26 @@ class Replayer:
         self.calls = {(call["entry"], call["test"], call["ordinal"]): call for call in task["calls"]}
         self.mutants = {goal["id"] for goal in plan.goals if goal["mutant"]}
         self.tries: Counter[Any] = Counter()
+        self.noticed: set[str] = set()
+        self.mutant_seconds = 0.0
+        whole.watch_tests(self.test)
 
     def is_done(self) -> bool:
         return not any(test for _, test, _ in self.calls)
 
     def recorded(self, entry: Entry, ordinal: int, function: Any, variables: dict[str, Any]) -> None:
         if (entry.key, self.plan.hook.test, ordinal) in self.calls:
-            self.replay(Call(entry, function, variables), self.plan.hook.test, ordinal)
+            self.replay(Call(entry, function, variables), entry.key, self.plan.hook.test, ordinal)
+
+    def test(self, body: Callable[[], None]) -> None:
+        if (whole.ENTRY, self.plan.hook.test, 0) in self.calls:
+            self.replay(body, whole.ENTRY, self.plan.hook.test, 0)
 
     def generated(self, call: Call) -> None:
-        self.replay(call, "", 0)
+        self.replay(call, call.entry.key, "", 0)
 
-    def replay(self, call: Call, test: str, ordinal: int) -> None:
-        cases, ended = self.calls.pop((call.entry.key, test, ordinal))["cases"], 0
+    def replay(self, call: Call | Callable[[], None], key: str, test: str, ordinal: int) -> None:
+        cases, ended = self.calls.pop((key, test, ordinal))["cases"], 0
         if self.shrink:
             cases = [{"edits": edits} for edits in shrunk(cases[0]["edits"], SHRUNK_CASES)]
         done = []
@@ -60,24 +71,37 @@ class Replayer:
             if "seen" in answer:
                 earlier = case.get("seen") or answer["seen"]
                 answer["unstable"] = case.get("unstable") or unstable(earlier, answer["seen"])
-                answer["noticed"] = self.notice(call, case["edits"], answer)
+            if "seen" in answer and "outcome" not in answer["unstable"]:
+                answer["noticed"] = self.notice(call, key, case["edits"], answer)
             done.append({"edits": case["edits"], "answer": answer})
             ended += not answer.get("ended", "could not").startswith("could not")
             if ended == MAX_ENDED:
                 break
-        self.emit(event="call", entry=call.entry.key, test=test, ordinal=ordinal, cases=done, **isolated(call.inputs))
+        inputs = isolated(call.inputs) if isinstance(call, Call) else {}
+        self.emit(event="call", entry=key, test=test, ordinal=ordinal, cases=done, **inputs)
 
-    def notice(self, call: Call, edits: dict[str, str], answer: dict[str, Any]) -> list[str]:
+    def notice(
+        self, call: Call | Callable[[], None], key: str, edits: dict[str, str], answer: dict[str, Any]
+    ) -> list[str]:
         """The mutants that change what a case shows, where that is the same from run to run."""
-        seen, key, noticed = answer["seen"], call.entry.key, []
-        for mutant in sorted(self.mutants.intersection(answer["hits"])):
+        seen, noticed = answer["seen"], []
+        for mutant in sorted(self.mutants.intersection(answer["hits"]) - self.noticed):
             alike = (key, mutant, repr([answer["hits"], seen]))
-            if self.tries[key, mutant] >= TRIES or self.tries[alike] >= ALIKE_TRIES:
+            if (
+                self.tries[key, mutant] >= TRIES
+                or self.tries[alike] >= ALIKE_TRIES
+                or self.mutant_seconds > MUTANT_SECONDS
+            ):
                 continue
             self.tries.update([(key, mutant), alike])
+            start = sum(times()[:4])
             spoiled = self.trials.run(call, edits, mutant)
+            self.mutant_seconds += sum(times()[:4]) - start
             paths = differing(seen, spoiled.get("seen", seen))
             if spoiled.get("hung") or any(not path.startswith(tuple(answer["unstable"])) for path in paths):
                 self.tries[key, mutant] = TRIES
                 noticed.append(mutant)
+                # The cases of a private function may turn out not to count.
+                if not isinstance(call, Call) or call.entry.fields["public"] and not answer["doubtful"]:
+                    self.noticed.add(mutant)
         return noticed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -10,14 +11,17 @@ from .hook import Hook
 from .isolate import isolated
 from .observe import Call, observe
 from .probes import Probes
+from .whole import observe_test
 
 
 class Trials:
     def __init__(self, hook: Hook) -> None:
         self.hook, self.probes = hook, Probes()
 
-    def run(self, call: Call, edits: dict[str, str], mutant: str = "", trace: bool = False) -> dict[str, Any]:
-        """With trace, "steps" has each move from one line to the next, in the files that the hook has read."""
+    def run(
+        self, call: Call | Callable[[], None], edits: dict[str, str], mutant: str = "", trace: bool = False
+    ) -> dict[str, Any]:
+        """Runs a call or a test. With trace, "steps" has each move between lines of the files that the hook read."""
         steps: set[tuple[str, int, int]] = set()
 
         def tracer(frame: FrameType, *_: Any) -> Any:
@@ -33,11 +37,11 @@ class Trials:
 
         def begin() -> None:
             self.probes.hits, self.probes.mutant = set(), mutant
-            self.hook.entered = {call.entry.key} if call.entry.fields["variable"] else set()
+            self.hook.entered = {call.entry.key} if isinstance(call, Call) and call.entry.fields["variable"] else set()
             sys.settrace(tracer if trace else None)
 
         def work() -> dict[str, Any]:
-            answer = observe(call, edits, begin)
+            answer = observe(call, edits, begin) if isinstance(call, Call) else observe_test(call, begin)
             reached = {"hits": sorted(self.probes.hits), "entered": sorted(self.hook.entered), "steps": list(steps)}
             return {**answer, **reached} if "seen" in answer else answer
 

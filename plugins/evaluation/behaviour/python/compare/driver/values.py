@@ -49,7 +49,7 @@ class Neighbours:
             constants,
             (f"a{c}b{c}c" for c in constants + marks),
             ["", "a", text + "x", f" {text} ", text.swapcase(), "Ab cD", text[1:], text[:-1], text * 2, "12", "é\n"],
- ["a\nb", "a\0", "-"],
+            ["a\nb", "a\0", "-"],
             (made for c in constants + marks for made in (text + c, c + text, f"a{c}b", c + c, f"{c}a{c}", c.upper())),
             (a + b for a, b in itertools.permutations(constants[:4], 2)),
             ("a" * n for n in self.lengths),
