@@ -30,9 +30,10 @@ def main(job: Any) -> None:
     task, hook, emit, leave = job.fields["guest"], Hook(), job.emit, os._exit
     if task["script"]:
         return run_script(job, task["script"])
-    suite = None if task["imports"] else importlib.import_module(f"..{job.fields['suite']}", __package__)
     plan, trials = Plan(task, hook), Trials(hook)
     emit(event="plan", entries=[entry.fields for entry in hook.entries], goals=plan.goals)
+    # Where pytest is missing this fails, but the plan is known, and calls can still be made up.
+    suite = None if task["imports"] else importlib.import_module(f"..{job.fields['suite']}", __package__)
     hook.install()
     worker = (Replayer if task["calls"] else Explorer)(task, plan, trials, emit)
 

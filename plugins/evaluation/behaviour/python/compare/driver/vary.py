@@ -109,11 +109,11 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
 
     slots = {path: found for path, found in {**slots, **fields}.items() if found}
     # One argument is often looked for in another.
-    given = [value for value in {**call.defaults, **call.arguments}.values() if type(value) in (str, bytes, int)]
+    plain = [value for value in {**call.defaults, **call.arguments}.values() if type(value) in (str, bytes, int)]
     keys = [key for value in call.arguments.values() if issubclass(type(value), dict) for key in dict.keys(value)]
     keys = [part for key in keys[:3] if type(key) is str for part in (key, key[:1])]
     written = constants([*code[1:], code[0]], call.function.__globals__)
-    return {"slots": slots, "constants": list(interleave(written, given[:4], keys))}
+    return {"slots": slots, "constants": list(interleave(written, plain[:4], keys))}
 
 
 def constants(code: list[ast.AST], module: dict[str, Any]) -> Iterator[Any]:
