@@ -20,12 +20,17 @@ const (
 func NameKey(name string) string { return "name " + name }
 
 // AddString counts words, so that a text stays recognisable when it is
-// wrapped, turned into a template or slightly edited.
+// wrapped, turned into a template or slightly edited. A single word counts
+// as a name, since a key and an attribute often take each other's place.
 func (b Bag) AddString(text string) {
 	const maxWords = 16
 	words := strings.Fields(text)
-	if len(words) == 0 {
+	switch len(words) {
+	case 0:
 		b["string "+text] += LightWeight
+		return
+	case 1:
+		b[NameKey(words[0])] += NameWeight
 		return
 	}
 	words = words[:min(len(words), maxWords)]
@@ -90,12 +95,15 @@ func (b Bag) Dice(other Bag) float64 {
 }
 
 // DiceRenamed is [Bag.Dice], with uses of oldName in b counted as those of newName in other.
+// So are those of its private twin, such as the field behind a property.
 func (b Bag) DiceRenamed(other Bag, oldName, newName string) float64 {
-	from, to := NameKey(oldName), NameKey(newName)
-	if renamed := min(b[from]-other[from], other[to]-b[to]); renamed > 0 {
-		b = maps.Clone(b)
-		b[from] -= renamed
-		b[to] += renamed
+	for _, prefix := range []string{"", "_"} {
+		from, to := NameKey(prefix+oldName), NameKey(prefix+newName)
+		if renamed := min(b[from]-other[from], other[to]-b[to]); renamed > 0 {
+			b = maps.Clone(b)
+			b[from] -= renamed
+			b[to] += renamed
+		}
 	}
 	return b.Dice(other)
 }

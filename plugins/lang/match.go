@@ -17,13 +17,15 @@ type matcher struct {
 	linked   [][2]*Profile
 	partner  map[*Profile]*Profile
 	replaced map[[2]string]bool
-	work     int
+	// whole has the code of an unpaired function together with that of the unpaired ones that it calls.
+	whole map[*Profile]Bag
+	work  int
 }
 
 func newMatcher(c *candidates) *matcher {
 	return &matcher{
 		candidates: c, next: map[*Symbol]*Symbol{}, previous: map[*Symbol]*Symbol{},
-		partner: map[*Profile]*Profile{}, replaced: map[[2]string]bool{},
+		partner: map[*Profile]*Profile{}, replaced: map[[2]string]bool{}, whole: map[*Profile]Bag{},
 	}
 }
 
@@ -100,6 +102,8 @@ func choose(renamed, moved bool, rename, move, both string) string {
 
 func (m *matcher) matchFunctions() {
 	m.findReplacedCalls()
+	m.joinHelpers(m.unpaired(m.old, Function))
+	m.joinHelpers(m.unpaired(m.fresh, Function))
 	renamed := func(a, b *Profile) string {
 		if isConstructor(a) && isConstructor(b) {
 			return "" // It is the class that was renamed.
@@ -108,8 +112,8 @@ func (m *matcher) matchFunctions() {
 	}
 	m.linkBest(Function, m.renameScore, renamed)
 	m.linkBest(Function, m.moveScore, func(a, b *Profile) string {
-		// A nested function that goes along with the code around it has not been moved by itself.
-		if isFunction(a.outer) && isFunction(b.outer) {
+		// A nested function goes along with the code around it, or is a part of a new function.
+		if isFunction(b.outer) && (isFunction(a.outer) || m.partner[b.outer] == nil) {
 			return ""
 		}
 		return choose(a.Name != b.Name, true, "", MoveMethod, MoveAndRenameMethod)

@@ -16,6 +16,8 @@ const (
 	MinMoved = 0.5
 	// MinDistinctive is the size of a [Bag] below which equal code may be chance.
 	MinDistinctive = 5
+	// minNameLikeness is from where two names are a sign of kinship.
+	minNameLikeness = 0.5
 	// minSharedMethods is the number of common method names below which they may be chance.
 	minSharedMethods = 3
 )
@@ -91,6 +93,9 @@ func (m *matcher) fileScore(a, b *Profile) float64 {
 
 func (m *matcher) classScore(a, b *Profile) float64 {
 	score := m.likeness(a, b)
+	if m.stayed(a, b) && NameLikeness(a.Name, b.Name) >= minNameLikeness {
+		score = m.survival(a, b)
+	}
 	// Where the code was reworked, the names of the methods still tell.
 	if x, y := methodNames(a), methodNames(b); m.afford(len(x)+len(y)) && x.Common(y) >= minSharedMethods {
 		score = max(score, (score+x.Dice(y))/2)
@@ -123,7 +128,8 @@ func (m *matcher) renameScore(a, b *Profile) float64 {
 		return 0
 	}
 	// Where the body changed too, the name, the parameters and the callers still tell.
-	score := m.survival(a, b) + NameLikeness(a.Name, b.Name)/4 + parameterLikeness(a, b)/8
+	score := max(m.survival(a, b), m.likenessWithHelpers(a, b)) + NameLikeness(a.Name, b.Name)/4 +
+		parameterLikeness(a, b)/8
 	if m.replaced[[2]string{a.Name, b.Name}] {
 		score += 0.4
 	}
@@ -213,9 +219,10 @@ func (m *matcher) displaced(a, namesake *Profile, added []*Profile) bool {
 		if !m.afford(0) {
 			break
 		}
-		// A namesake that calls the new function is what an extraction leaves.
-		score := m.likeness(a, b)
-		if score >= minDisplaced && score > kept+0.2 && namesake.code()[NameKey(b.Name)] == 0 {
+		// A namesake that calls the new function is what an extraction leaves, unless most parameters went too.
+		extracted := namesake.code()[NameKey(b.Name)] > 0 &&
+			(parameterLikeness(a, b) < 1 || 2*len(namesake.Parameters) >= len(a.Parameters))
+		if score := m.likeness(a, b); score >= minDisplaced && score > kept+0.2 && !extracted {
 			return a.code().Size() >= MinDistinctive
 		}
 	}

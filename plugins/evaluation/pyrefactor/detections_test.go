@@ -80,6 +80,40 @@ func TestDetections(t *testing.T) {
 				"    return md5(text.encode()).hexdigest()\n"),
 			[]string{"Extract Method key>hashed"},
 		},
+		"a helper that shares only names with a rewrite": {
+			shop("def f(x):\n    a = np.tile(np.shape(x)[0], 1)\n    b = np.cast(x.dims()[2], np.flip(x))\n" +
+				"    c = np.pad(np.reshape(a, b), MODE)\n    return log(a, b, c)\n"),
+			shop("def f(x):\n    return log(heads(x))\ndef heads(y):\n    d = y.dims()\n" +
+				"    e = np.split(y, [np.shape(y)[0], d // HEADS])\n    return np.flip(e, AXES)\n"),
+			nil,
+		},
+		"a variable renamed on its way into a helper": {
+			shop(invoice), shop(edit(pricingHelper, "tax", "levy") + edit(calling, "tax", "due")),
+			[]string{
+				"Extract Method invoice>price", "Rename Variable invoice>invoice due",
+				"Rename Variable invoice>price levy",
+			},
+		},
+		"two copies moved to one place": {
+			files{"a.py": digest + invoice, "b.py": digest + till},
+			files{"a.py": invoice, "b.py": till, "c.py": digest},
+			[]string{"Move Method key>key", "Move Method key>key"},
+		},
+		"a function that became a part of a new one": {
+			shop("class App:\n" + indent(digest)), shop(
+				"class App:\n    pass\ndef install(app):\n    check(app.config, LEVEL, USER, now(), host(), MODE)\n" +
+					indent(digest) + "    app.key = key\n"),
+			nil,
+		},
+		"a rename with an extraction": {
+			shop(invoice), shop(pricingHelper + edit(calling, "invoice", "bill")),
+			[]string{"Extract Method invoice>price", "Rename Method invoice>bill"},
+		},
+		"a property renamed with its field": {
+			shop("class Box:\n    def size(self):\n        return self._size\n"),
+			shop("class Box:\n    def length(self):\n        return self._length\n"),
+			[]string{"Rename Method Box.size>Box.length"},
+		},
 		"a class that is passed in": {
 			shop("class Client:\n" + timer + send),
 			shop("class Client:\n    def __init__(self, clock):\n        self.clock = clock\n" + send +

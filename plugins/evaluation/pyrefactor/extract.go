@@ -31,42 +31,63 @@ func (t *trial) extractMethod() error {
 			return err
 		}
 	}
-	splitter := detect.Splitter{IsHelper: t.isNew, Guess: t.newMethods()}
+	// In a class or a file that has another name now, every function would look new.
+	isHelper := func(d *project.Def) bool { return t.isNew(d) && (!t.isNew(source) || t.matched()[d] == nil) }
+	splitter := detect.Splitter{IsHelper: isHelper, Guess: t.newMethods()}
 	split := splitter.Split(t.target, source)
 
-	var helpers []*detect.Helper
-	moved, glue := lang.Bag{}, split.Glue
-	for _, h := range split.Helpers {
-		h.Code = h.Code.Minus(packing(h.Def).Minus(split.Lost)).Minus(t.unbound(h.Def))
-		if split.Purity(h) >= minKept {
-			helpers = append(helpers, h)
-			moved.Add(h.Code, float64(len(h.Calls)))
-		} else {
-			glue.Add(h.Code, 1)
-		}
-	}
+	helpers, moved, glue := t.sortHelpers(&splitter, split)
 	if err := t.checkShadowing(split.Lost.Minus(moved)); err != nil {
 		return err
 	}
 	if len(helpers) == 0 {
 		return t.whyNoHelper(split)
 	}
-	if helpers, err = t.asRequested(helpers); err != nil {
+	if helpers, err = t.asRequested(helpers, source); err != nil {
 		return err
 	}
 	if err := t.checkRegion(split, helpers); err != nil {
 		return err
 	}
-	helper := helpers[0].Def
-	if share := split.Lost.ShareIn(moved); share < minKept {
-		return reject(reasonBodyChanged, "Only %s of the code that left %s is in %s.", percent(share), source, helper)
+	helper := helpers[0]
+	if helper.Via != nil {
+		glue.Add(helper.Via.Code.Minus(split.Lost), 1)
 	}
-	glue = glue.Minus(unpacking(helpers[0], source)).Minus(t.unbound(source))
-	if glue.Size() > glueAllowance+split.Lost.Common(moved)/2 || glue.Size() > 0 && resultDropped(helpers[0], source) {
-		return reject(reasonBodyChanged, "%s has new code in place of what moved to %s, not just a call.", source,
-			helper)
+	glue = glue.Minus(unpacking(helper, source)).Minus(t.unbound(source))
+	replaced := glue.Size() > 0 && resultDropped(helper, source)
+	if replaced && !storesInObjects(helper.Def) {
+		return reject(reasonBodyChanged, "%s drops the result of %s, and has new code in its place.", source,
+			helper.Def)
 	}
-	return t.accept(helper, "", "")
+	edited := replaced || split.Lost.ShareIn(moved) < minKept || glue.Size() > glueAllowance+split.Lost.Common(moved)/2
+	if edited && !t.livesOn(version{Def: t.target}, version{source, split.Helpers}) {
+		return reject(reasonBodyChanged, "%s was rewritten, rather than split into itself and %s.", source, helper.Def)
+	}
+	return t.accept(helper.Def, "", "")
+}
+
+// sortHelpers returns the new functions that hold code of the target, that code, and the code that is new.
+func (t *trial) sortHelpers(splitter *detect.Splitter, split *detect.Split) (
+	helpers []*detect.Helper, moved, glue lang.Bag,
+) {
+	// A helper that grew on the way must still get its result from the code that it took.
+	takers := slices.DeleteFunc(splitter.Takers(split), func(h *detect.Helper) bool {
+		result := version{Def: h.Def}.resultCode()
+		return result.Size() > minWork && result.Common(split.Lost) < min(result.Size(), split.Lost.Size())*minResult
+	})
+	moved, glue = lang.Bag{}, split.Glue
+	for _, h := range split.Helpers {
+		h.Code = h.Code.Minus(packing(h.Def).Minus(split.Lost)).Minus(t.unbound(h.Def))
+		if split.Purity(h) >= minKept || slices.Contains(takers, h) {
+			helpers = append(helpers, h)
+			moved.Add(h.Code, float64(len(h.Calls)))
+		} else {
+			glue.Add(h.Code, 1)
+		}
+	}
+	return append(helpers, slices.DeleteFunc(takers, func(h *detect.Helper) bool {
+		return h.Via == nil
+	})...), moved, glue
 }
 
 // unbound returns d's reads of the target's variables that it was not handed.
@@ -130,7 +151,8 @@ func (t *trial) whyNoHelper(split *detect.Split) error {
 	called, lost := map[*project.Def]bool{}, split.Lost.Size()
 	for _, h := range split.Helpers {
 		called[h.Def] = true
-		if h.Code.ShareIn(original) >= minKept && lost < h.Code.Size() {
+		copied := h.Code.Common(original)
+		if h.Code.ShareIn(original) >= minKept && lost < h.Code.Size() || copied > 2*max(lost, glueAllowance) {
 			return reject(reasonCodeRemains, "%s calls %s but still holds that code itself.", t.target, h.Def)
 		}
 	}
@@ -151,7 +173,7 @@ func (t *trial) whyNoHelper(split *detect.Split) error {
 }
 
 // asRequested keeps the helpers that have the requested name and place, the largest first.
-func (t *trial) asRequested(helpers []*detect.Helper) ([]*detect.Helper, error) {
+func (t *trial) asRequested(helpers []*detect.Helper, source *project.Def) ([]*detect.Helper, error) {
 	size := map[*detect.Helper]float64{}
 	for _, h := range helpers {
 		size[h] = h.Code.Size()
@@ -166,14 +188,17 @@ func (t *trial) asRequested(helpers []*detect.Helper) ([]*detect.Helper, error) 
 	}
 	first = helpers[0].Def
 	helpers = slices.DeleteFunc(helpers, func(h *detect.Helper) bool {
-		return h.Def.Path != cmp.Or(t.NewFile, t.File) ||
+		return h.Def.Path != cmp.Or(t.NewFile, source.Path) ||
 			t.Type == lang.ExtractAndMoveMethod && h.Def.Parent.Qual != t.NewClass
 	})
 	if len(helpers) == 0 {
 		return nil, reject(reasonWrongDestination, "The extracted function is %s in %s, but belongs in %s.", first,
 			first.Path, t.destination())
 	}
-	return helpers, nil
+	// The code of a helper's helper is counted with that of the first.
+	return slices.DeleteFunc(slices.Clone(helpers), func(h *detect.Helper) bool {
+		return slices.Contains(helpers, h.Via)
+	}), nil
 }
 
 // checkRegion holds the helpers to the code that the task quotes.

@@ -10,9 +10,6 @@ import (
 	"assay/plugins/lang/python/pyast"
 )
 
-// minResult is lower than minKept, since one slip is a large part of one expression.
-const minResult = 1.0 / 3
-
 func (t *trial) inlineMethod() error {
 	callers := slices.DeleteFunc(t.callers(), func(d *project.Def) bool { return d.Within(t.target) })
 	if len(callers) == 0 {
@@ -37,7 +34,7 @@ func (t *trial) inlineMethod() error {
 			return reject(reasonNotFound, "%s still calls %s.", caller, t.target)
 		}
 	}
-	if module.Find(t.target.Parent.Qual).Binds(t.target.Name) {
+	if t.successor(t.target.Parent).Binds(t.target.Name) {
 		return reject(reasonOldNameRemains, "%s is still defined in %s.", t.target, t.File)
 	}
 	if err := t.checkReferences(nil); err != nil {
@@ -53,7 +50,7 @@ func (t *trial) inlineMethod() error {
 		},
 	}
 	for _, caller := range callers {
-		if err := t.checkInlined(splitter, caller, counterpart(t.after, caller)); err != nil {
+		if err := t.checkInlined(splitter, caller, t.successor(caller)); err != nil {
 			return err
 		}
 	}
@@ -70,7 +67,9 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 		calls = len(split.Helpers[0].Calls)
 	}
 	// A body that became a nested function has moved, and is still not inline.
-	nested := into.Code(nil).Minus(into.Code(t.isNew))
+	nested := into.Code(nil).Minus(into.Code(func(d *project.Def) bool {
+		return caller.Member(d.Name) == nil && t.isNew(d)
+	}))
 	if slices.ContainsFunc(t.target.Defs, func(d *project.Def) bool { return into.Member(d.Name) != nil }) {
 		nested = nil
 	}
@@ -105,8 +104,9 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 				t.target)
 		}
 	}
-	if added+split.Glue.Size() > glueAllowance+copies.Size()/2 {
-		return reject(reasonBodyChanged, "%s changed in much more than taking in the code of %s.", caller, t.target)
+	if added+split.Glue.Size() > glueAllowance+copies.Size()/2 &&
+		!t.livesOn(version{caller, split.Helpers}, version{Def: into}) {
+		return reject(reasonBodyChanged, "%s was rewritten, rather than given the code of %s.", caller, t.target)
 	}
 	return nil
 }
@@ -116,14 +116,17 @@ func (t *trial) checkInlined(splitter *detect.Splitter, caller, into *project.De
 func (t *trial) checkNoSuccessor(callers []*project.Def) error {
 	body, called, paths := t.target.Code(nil), map[*project.Def]bool{}, []string{t.File}
 	for _, caller := range callers {
-		paths = append(paths, caller.Path)
-		for _, ref := range counterpart(t.after, caller).Refs {
+		paths = append(paths, t.successor(caller).Path)
+		for _, ref := range t.successor(caller).Refs {
 			called[ref.Resolve().Def] = true
 		}
 	}
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
 		for _, d := range t.newFunctions(path) {
+			if slices.ContainsFunc(callers, func(caller *project.Def) bool { return t.successor(caller) == d }) {
+				continue
+			}
 			// The target's own nested functions come along with its code.
 			if len(t.target.Defs) > 0 && d.Parent.Kind != project.Module {
 				continue

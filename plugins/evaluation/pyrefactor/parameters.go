@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"assay/plugins/evaluation/pyrefactor/detect"
 	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
@@ -20,10 +21,10 @@ func (t *trial) addParameter() error {
 	if !now.HasParam(t.NewName) {
 		return reject(reasonNotFound, "%s has no parameter %s.", t.target, t.NewName)
 	}
-	for _, p := range t.target.Explicit() {
-		if len(now.Params) <= len(t.target.Params) && !now.HasParam(p.Name) {
+	for _, l := range detect.Locals(t.target, now) {
+		if l.Type == lang.RenameParameter && l.NewName == t.NewName && len(now.Params) <= len(t.target.Params) {
 			return reject(reasonNotFound, "%s replaces the parameter %s of %s instead of being added.", t.NewName,
-				p.Name, t.target)
+				l.OldName, t.target)
 		}
 	}
 	return t.finishLocal(now)
@@ -40,10 +41,10 @@ func (t *trial) removeParameter() error {
 	if now.HasParam(t.Name) {
 		return reject(reasonNotFound, "%s still has the parameter %s.", t.target, t.Name)
 	}
-	for _, p := range now.Explicit() {
-		if len(now.Params) >= len(t.target.Params) && !t.target.HasParam(p.Name) {
+	for _, l := range detect.Locals(t.target, now) {
+		if l.Type == lang.RenameParameter && l.OldName == t.Name && len(now.Params) >= len(t.target.Params) {
 			return reject(reasonNotFound, "The parameter %s of %s was replaced by %s, not removed.", t.Name,
-				t.target, p.Name)
+				t.target, l.NewName)
 		}
 	}
 	return t.finishLocal(now)
@@ -75,11 +76,11 @@ func (t *trial) finishLocal(now *project.Def) error {
 // checkSameBody allows for the little code that a parameter replaces or needs.
 func (t *trial) checkSameBody(now *project.Def) error {
 	was, is := t.target.Code(nil), now.Code(nil)
-	onlyAdds := t.Type == lang.AddParameter && was.ShareIn(is) >= minKept
 	onlyDrops := t.Type == lang.RemoveParameter && is.ShareIn(was) >= minKept
 	tiny := was.Minus(is).Size()+is.Minus(was).Size() <= minWork
-	if share := project.Likeness(t.target, now); share < minKept && !onlyAdds && !onlyDrops && !tiny {
-		return reject(reasonBodyChanged, "%s keeps only %s of its code.", t.target, percent(share))
+	if !onlyDrops && !tiny && !t.isSame(t.target, now) {
+		return reject(reasonBodyChanged, "%s keeps only %s of its code.", t.target,
+			percent(project.Likeness(t.target, now)))
 	}
 	return nil
 }

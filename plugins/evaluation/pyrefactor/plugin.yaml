@@ -1,5 +1,5 @@
 apiVersion: 1
-version: "4"
+version: "5"
 description: Decides from Python syntax trees whether the requested refactoring was performed on its target.
 metric:
   outputs: [detections, detectionsTruncated, skippedFiles]

@@ -22,14 +22,13 @@ import (
 	"assay/plugins/sdk"
 )
 
-// minKept is the share of code that must survive a refactoring. It leaves room
-// for a slip or some tidying, and not for another implementation.
-const minKept = 0.6
-
 // trial is one patch under judgement.
 type trial struct {
 	options
+	change        *lang.Change
 	before, after *project.Tree
+	// partner is set by matched.
+	partner map[*project.Def]*project.Def
 	// target is the baseline's definition that the task is about.
 	target *project.Def
 	// region is the baseline's code that the option "code" quotes.
@@ -60,7 +59,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		return sdk.Response{}, err
 	}
 	defer done()
-	t := &trial{options: opts, before: project.Of(change.Before), after: project.Of(change.After)}
+	t := &trial{options: opts, change: change, before: project.Of(change.Before), after: project.Of(change.After)}
 	for _, f := range change.In(python.Language{}) {
 		t.changed = append(t.changed, f.Path)
 	}
@@ -71,7 +70,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	// The judge goes first, so that unrelated files cannot use up the parsing budget.
 	err = rules[t.Type].judge(t)
 	if t.before.Spent() || t.after.Spent() {
-		err = t.overBudget(change.Before, err)
+		err = t.overBudget(err)
 	}
 	var rejected *rejection
 	if err != nil && !errors.As(err, &rejected) {
@@ -159,33 +158,6 @@ func (t *trial) module(path string) (*project.Def, error) {
 	}
 	return m, nil
 }
-
-// survivor returns the workspace's version of a definition that has to stay where it is.
-func (t *trial) survivor(old *project.Def) (*project.Def, error) {
-	module, err := t.module(old.Path)
-	if err != nil {
-		return nil, err
-	}
-	d := old.Counterpart(module)
-	if d == nil || d.Kind != old.Kind {
-		return nil, reject(reasonTargetMissing, "%s is no longer defined in %s.", old, old.Path)
-	}
-	if d.Shadowed() && !old.Shadowed() {
-		return nil, reject(reasonShadowed, "%s is bound to something else later in %s.", old, old.Path)
-	}
-	return d, nil
-}
-
-// counterpart returns the definition of tree that has d's file and name, or nil.
-func counterpart(tree *project.Tree, d *project.Def) *project.Def {
-	module, err := tree.Module(d.Path)
-	if err != nil {
-		return nil
-	}
-	return d.Counterpart(module)
-}
-
-func (t *trial) isNew(d *project.Def) bool { return counterpart(t.before, d) == nil }
 
 // changedModules returns the files that the patch touches and that load.
 func (t *trial) changedModules() []*project.Def {

@@ -57,7 +57,7 @@ func (t *trial) users() []*project.Def {
 // mayMean reports whether ref stands for d, a version of the target. On an
 // object of unknown class, a method's name counts if nothing else has it.
 func (t *trial) mayMean(ref *project.Ref, d *project.Def) bool {
-	return ref.Means(d) || t.unique && ref.Name == d.Name && unresolved(ref)
+	return ref.Means(d) || t.unique && ref.Name == d.Name && unresolved(ref) && !isOnOtherObject(ref)
 }
 
 // callers lists the scopes of the baseline that use the target, other than by importing it.
@@ -114,6 +114,12 @@ func (t *trial) checkReferences(moved *project.Def) error {
 			used[module.Path] = used[module.Path] || ref.Name == t.target.Name && t.mayMean(ref, t.target)
 		})
 	}
+	for _, module := range t.users() {
+		// A file that was renamed is still a user.
+		if used[module.Path] && t.change.After.File(module.Path) == nil && t.matched()[module] != nil {
+			used[t.matched()[module].Path] = true
+		}
+	}
 	return t.eachMention(t.target.Name, func(module *project.Def) error {
 		var found error
 		module.Walk(func(scope *project.Def) bool {
@@ -148,7 +154,8 @@ func (t *trial) leftover(scope, moved *project.Def, used bool) error {
 		}
 	}
 	for _, ref := range scope.Refs {
-		if ref.Name == old && t.dangles(ref, renamed || moved.Parent.Kind != project.Class, used) {
+		if ref.Name == old && (moved == nil || !isAbove(ref, moved.Parent)) &&
+			t.dangles(ref, renamed || moved.Parent.Kind != project.Class, used) {
 			return reject(reasonStaleReference, "Line %d of %s still refers to the old %s.", ref.Node.Line,
 				scope.Path, t.target)
 		}
@@ -214,7 +221,8 @@ func (t *trial) dangles(ref *project.Ref, noMethod, used bool) bool {
 		// In a file that never used the target, a bare name is a builtin or an older mistake.
 		return used && !t.isNamesake(ref) || ref.Node.Kind != pyast.Name && counterpart(t.before, ref.In.Root()) == nil
 	case project.Unknown:
-		return noMethod && t.unique || used && t.target.Parent.Kind == project.Module && t.lostItsFile(ref)
+		return noMethod && t.unique && !isOnOtherObject(ref) ||
+			used && t.target.Parent.Kind == project.Module && t.lostItsFile(ref)
 	case project.Foreign:
 		return used && t.lostItsFile(ref)
 	default:

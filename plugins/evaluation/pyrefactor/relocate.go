@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"assay/plugins/lang/python/project"
 )
@@ -38,34 +37,38 @@ func (t *trial) relocate() error {
 	if t.NewName == t.target.Name {
 		return fmt.Errorf("option newName is the name that %s already has", t.target)
 	}
-	home, err := t.optionalModule(t.File)
+	if _, err := t.optionalModule(t.File); err != nil {
+		return err
+	}
+	module, err := t.optionalModule(cmp.Or(t.NewFile, t.File))
 	if err != nil {
 		return err
 	}
-	away, err := t.optionalModule(cmp.Or(t.NewFile, t.File))
-	if err != nil {
-		return err
+	home, away := t.successor(t.target.Parent), module.Find(scope)
+	if t.NewFile == "" && t.NewClass == "" {
+		away = home
 	}
-	home = home.Find(t.target.Parent.Qual)
-	moved := away.Find(scope).Member(name)
+	moved := away.Member(name)
 	if moved == nil || moved.Kind != t.target.Kind {
 		return t.whyAbsent(home, name)
+	}
+	if _, err := t.module(moved.Path); err != nil {
+		return err
 	}
 	if moved.Shadowed() && !t.target.Shadowed() {
 		return reject(reasonShadowed, "%s is bound to something else later in %s.", moved, moved.Path)
 	}
-	share := project.Likeness(t.target, moved)
-	if share < minKept && home.Member(t.target.Name) != nil {
+	same := t.isSame(t.target, moved)
+	if left := home.Member(t.target.Name); !same && left != nil && left != moved {
 		return reject(reasonNotFound, "%s is still in %s, and %s in %s is other code.", t.target, t.File, moved,
 			moved.Path)
 	}
-	// The old module may import what it lost, since its own code may need it.
-	if old := t.target.Name; home.Binds(old) && (name != old || !home.Imports(old) || home.Lookup(old).Def != moved) {
+	if t.keepsOldName(home, moved) {
 		return reject(reasonOldNameRemains, "%s is still defined in %s.", t.target, t.File)
 	}
-	if share < minKept {
+	if !same {
 		return reject(reasonBodyChanged, "%s in %s shares only %s of its code with the original %s.", moved,
-			moved.Path, percent(share), t.target)
+			moved.Path, percent(project.Likeness(t.target, moved)), t.target)
 	}
 	if err := t.checkReferences(moved); err != nil {
 		return err
@@ -74,6 +77,22 @@ func (t *trial) relocate() error {
 		return err
 	}
 	return t.accept(moved, "", "")
+}
+
+// keepsOldName reports whether the target's old scope still offers it, or something new, under the old name.
+func (t *trial) keepsOldName(home, moved *project.Def) bool {
+	old := t.target.Name
+	if !home.Binds(old) {
+		return false
+	}
+	holder := home.Lookup(old).Def
+	if moved.Name == old {
+		// The old module may import what it lost, since its own code may need it.
+		return holder != moved || home != moved.Parent && !home.Imports(old)
+	}
+	// Another definition may have been renamed to the name that became free.
+	was := t.matched()[holder]
+	return was == nil || was == t.target || was.Name == old || holder == moved || !t.isSame(was, holder)
 }
 
 // optionalModule is nil for a file that does not exist: moving or inlining may empty one.
@@ -114,27 +133,3 @@ func (t *trial) whyAbsent(home *project.Def, name string) error {
 	return reject(reasonWrongDestination, "%s is now %s in %s, which is not the requested place.", t.target, best,
 		best.Path)
 }
-
-// checkCallersFollow requires that whatever used the target now uses moved, not a copy or nothing.
-func (t *trial) checkCallersFollow(moved *project.Def) error {
-	for _, caller := range t.callers() {
-		now := counterpart(t.after, caller)
-		if caller.Within(t.target) {
-			now = moved.Find(strings.TrimPrefix(strings.TrimPrefix(caller.Qual, t.target.Qual), "."))
-		}
-		if now == nil {
-			continue
-		}
-		var follows bool
-		eachRef(now, func(ref *project.Ref) {
-			follows = follows || ref.Means(moved) || ref.Name == moved.Name && unresolved(ref)
-		})
-		if !follows {
-			return reject(reasonNotCalled, "%s in %s used %s, and does not use %s.", caller, caller.Path, t.target,
-				moved)
-		}
-	}
-	return nil
-}
-
-func unresolved(ref *project.Ref) bool { return ref.Resolve().Status == project.Unknown }

@@ -25,10 +25,27 @@ func resultOf(d *project.Def) *pyast.Node {
 
 // resultDropped reports whether h computes a value that no call in caller puts to use.
 func resultDropped(h *detect.Helper, caller *project.Def) bool {
+	if h.Via != nil {
+		if resultDropped(h.Via, caller) {
+			return true
+		}
+		caller = h.Via.Def
+	}
 	dead := deadValues(caller)
 	return resultOf(h.Def) != nil && !slices.ContainsFunc(h.Calls, func(ref *project.Ref) bool {
 		return !ref.Discarded && !dead[ref.Call]
 	})
+}
+
+// storesInObjects reports whether d sets an attribute or an item, and so may be called for that alone.
+func storesInObjects(d *project.Def) bool {
+	var found bool
+	d.Body.Walk(func(n *pyast.Node) bool {
+		found = found || (n.Kind == pyast.Assign || n.Kind == pyast.Augment) &&
+			(n.Kids[0].Kind == pyast.Attribute || n.Kids[0].Kind == pyast.Subscript)
+		return !found
+	})
+	return found
 }
 
 // deadValues returns the expressions of d whose value is lost: bare statements,
@@ -147,8 +164,12 @@ func isRecord(ref *project.Ref) bool {
 	if d := ref.Resolve().Def; d != nil {
 		return d.Kind == project.Class && len(d.Defs) == 0
 	}
-	name := strings.TrimLeft(ref.Name, "_")
-	return name == "dict" || name != "" && unicode.IsUpper(rune(name[0]))
+	return ref.Name == "dict" || isClassName(ref.Name)
+}
+
+func isClassName(name string) bool {
+	name = strings.TrimLeft(name, "_")
+	return name != "" && unicode.IsUpper(rune(name[0]))
 }
 
 // unpacking returns the code with which caller reads the fields of what h returns.

@@ -6,10 +6,8 @@
 package detect
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"assay/plugins/lang"
 	"assay/plugins/lang/python"
@@ -25,9 +23,6 @@ type Result struct {
 	Truncated bool
 }
 
-// maxWork bounds the features that are compared.
-const maxWork = 30_000_000
-
 // MaxDetections bounds the length of a [Result].
 const MaxDetections = 2000
 
@@ -38,11 +33,11 @@ type pair struct {
 
 type diff struct {
 	Result
+	budget
 	pairs          []pair
 	next           map[*project.Def]*project.Def
 	removed, added map[project.Kind][]*project.Def
 	bags           map[*project.Def]lang.Bag
-	work           int
 }
 
 // Changes looks at the change's Python files.
@@ -53,13 +48,15 @@ func Changes(ctx context.Context, change *lang.Change) (Result, error) {
 		removed: map[project.Kind][]*project.Def{}, added: map[project.Kind][]*project.Def{},
 	}
 	for _, step := range []func(){
-		func() { d.load(change) }, d.findRenamesAndMoves, d.findSplits, d.findExtractedClasses, d.findLocalChanges,
+		func() { d.load(change) }, d.findRenamesAndMoves, d.findMergedCopies,
+		d.findSplits, d.findExtractedClasses, d.findLocalChanges,
 	} {
 		step()
 		if err := ctx.Err(); err != nil {
 			return Result{}, fmt.Errorf("detect refactorings: %w", err)
 		}
 	}
+	d.Truncated = d.Truncated || d.spent()
 	return d.Result, nil
 }
 
@@ -86,23 +83,6 @@ func (d *diff) load(change *lang.Change) {
 	}
 }
 
-// findRenamesAndMoves reports those of modules, then of classes, then of functions.
-func (d *diff) findRenamesAndMoves() {
-	byKind := func(a, b pair) int { return cmp.Compare(a.before.Kind, b.before.Kind) }
-	for _, p := range slices.SortedStableFunc(slices.Values(d.pairs), byKind) {
-		home := d.next[p.before.Parent]
-		moved := home != nil && (p.refactoring == lang.MoveMethod || p.refactoring == lang.MoveAndRenameMethod)
-		switch {
-		case moved && home.Inherits(p.after.Parent):
-			d.report(lang.PullUpMethod, p.before, p.after)
-		case moved && p.after.Parent.Inherits(home):
-			d.report(lang.PushDownMethod, p.before, p.after)
-		case p.refactoring != "":
-			d.report(p.refactoring, p.before, p.after)
-		}
-	}
-}
-
 // At returns the place of d.
 func At(d *project.Def) lang.Place { return lang.Place{File: d.Path, Name: d.Qual, Line: d.Node.Line} }
 
@@ -118,13 +98,6 @@ func (d *diff) reportName(kind string, p pair, oldName, newName string) {
 	d.Detections = append(d.Detections, lang.Refactoring{
 		Type: kind, From: At(p.before), To: At(p.after), OldName: oldName, NewName: newName,
 	})
-}
-
-// afford takes n units from the budget, and reports whether they were there.
-func (d *diff) afford(n int) bool {
-	d.work += n + 1
-	d.Truncated = d.Truncated || d.work > maxWork
-	return d.work <= maxWork
 }
 
 func (d *diff) bag(def *project.Def) lang.Bag {

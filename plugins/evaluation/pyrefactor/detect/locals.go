@@ -38,6 +38,18 @@ func (d *diff) findLocalChanges() {
 	}
 }
 
+// findRenamesInHelper reports the variables that got another name on their way into an extracted function.
+func (d *diff) findRenamesInHelper(source pair, helper *project.Def) {
+	if !d.afford(10 * (len(source.before.Refs) + len(helper.Refs))) {
+		return
+	}
+	for _, l := range Locals(source.before, helper) {
+		if l.Type == lang.RenameVariable && !slices.Contains(source.after.Vars, l.OldName) {
+			d.reportName(l.Type, pair{before: source.before, after: helper}, l.OldName, l.NewName)
+		}
+	}
+}
+
 // Locals lists the changes to parameters and variables between two versions of a function.
 func Locals(before, after *project.Def) []Local {
 	a, b := localsOf(before), localsOf(after)

@@ -24,6 +24,8 @@ type Helper struct {
 	Calls []*project.Ref
 	// Code includes the code of the further helpers that it calls.
 	Code lang.Bag
+	// Via is the helper that has the calls, or nil if the rest has them.
+	Via *Helper
 }
 
 // Splitter makes splits, and remembers the helpers that several of them share.
@@ -33,6 +35,7 @@ type Splitter struct {
 	// Guess, if set, names the helper for a use that cannot be resolved.
 	Guess func(*project.Ref) *project.Def
 
+	budget
 	expanded map[*project.Def]lang.Bag
 	copied   int
 }

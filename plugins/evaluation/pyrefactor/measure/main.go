@@ -44,9 +44,9 @@ func run(ctx context.Context, args []string, part string, verbose bool) error {
 	return nil
 }
 
-// tally counts the true labels, the detections, those that agree, and how many
-// of these the verdict passes too.
-type tally struct{ labels, detections, agreed, passed int }
+// tally counts the true labels, the detections, those that agree, how many
+// of these a task can request, and how many of those the verdict passes.
+type tally struct{ labels, detections, agreed, tasks, passed int }
 
 type score struct {
 	commits int
@@ -107,9 +107,14 @@ func (s *score) add(ctx context.Context, dir string, c commit) error {
 			continue
 		}
 		t.agreed++
-		if why := sides.judge(ctx, open[i]); why == "" {
+		switch why, err := sides.judge(ctx, open[i]); {
+		case err != nil:
+			note("no task", label.Type+": "+err.Error())
+		case why == "":
+			t.tasks++
 			t.passed++
-		} else {
+		default:
+			t.tasks++
 			note("refused", label.Type+": "+why)
 		}
 		open = slices.Delete(open, i, i+1)
@@ -129,8 +134,9 @@ func (s *score) table() string {
 	out.WriteString(
 		"| Type | Labels | Detected | Agreed | Precision | Recall | Verdict passes |\n|---|--:|--:|--:|--:|--:|--:|\n")
 	row := func(name string, t tally) {
-		fmt.Fprintf(&out, "| %s | %d | %d | %d | %s | %s | %d |\n",
-			name, t.labels, t.detections, t.agreed, ratio(t.agreed, t.detections), ratio(t.agreed, t.labels), t.passed)
+		fmt.Fprintf(&out, "| %s | %d | %d | %d | %s | %s | %d of %d |\n",
+			name, t.labels, t.detections, t.agreed, ratio(t.agreed, t.detections), ratio(t.agreed, t.labels),
+			t.passed, t.tasks)
 	}
 	var methods, all tally
 	for _, m := range measured {
@@ -147,7 +153,9 @@ func (s *score) table() string {
 }
 
 func (t tally) plus(u tally) tally {
-	return tally{t.labels + u.labels, t.detections + u.detections, t.agreed + u.agreed, t.passed + u.passed}
+	return tally{
+		t.labels + u.labels, t.detections + u.detections, t.agreed + u.agreed, t.tasks + u.tasks, t.passed + u.passed,
+	}
 }
 
 func ratio(part, whole int) string {

@@ -36,7 +36,7 @@ func TestMeasureCountsAgreementsMissesAndExtras(t *testing.T) {
 		t.Fatal(err)
 	}
 	for kind, want := range map[string]tally{
-		"Rename Method": {labels: 2, detections: 1, agreed: 1, passed: 1},
+		"Rename Method": {labels: 2, detections: 1, agreed: 1, tasks: 1, passed: 1},
 		"Add Parameter": {detections: 1},
 	} {
 		if got := *s.byType[kind]; got != want {

@@ -12,18 +12,15 @@ import (
 )
 
 // judge asks the metric for its verdict on a task that requests d, and returns
-// why it did not pass, or "".
-func (t trees) judge(ctx context.Context, d lang.Refactoring) string {
+// why it did not pass, or "". An error means that no task can request d.
+func (t trees) judge(ctx context.Context, d lang.Refactoring) (string, error) {
 	req := t.request()
 	req.Options = taskFor(d)
 	resp, err := pyrefactor.Run(ctx, req, io.Discard)
-	switch {
-	case err != nil:
-		return "no task: " + err.Error()
-	case resp.Verdict.Passed:
-		return ""
+	if err != nil || resp.Verdict.Passed {
+		return "", err
 	}
-	return resp.Verdict.Reason + ": " + resp.Verdict.Message
+	return resp.Verdict.Reason + ": " + resp.Verdict.Message, nil
 }
 
 func taskFor(d lang.Refactoring) sdk.Options {

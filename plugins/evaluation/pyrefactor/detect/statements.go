@@ -1,0 +1,121 @@
+package detect
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"assay/plugins/lang"
+	"assay/plugins/lang/python/project"
+	"assay/plugins/lang/python/pyast"
+)
+
+// minSameStatement is how alike two statements must be for one to be the other, edited.
+const minSameStatement = 0.65
+
+// statement is a simple one, or the head of a compound one.
+type statement struct {
+	// shape does not depend on the names of variables.
+	shape uint64
+	// operation is the outermost one of its value, such as the call of some name.
+	operation string
+	code      lang.Bag
+	// text has those names too, which is all there is to know some statements by.
+	text lang.Bag
+}
+
+var seed = maphash.MakeSeed()
+
+func newStatement(parts []*pyast.Node) statement {
+	s := statement{code: project.BagOf(parts...), text: project.BagOf(parts...)}
+	value := parts[0]
+	if value.Kind == pyast.Assign {
+		value = value.Kids[1]
+	} else if value.Kind == pyast.Return {
+		value = value.Kids[0]
+	}
+	s.operation = headline(value)
+	for _, part := range parts {
+		s.shape = maphash.Comparable(seed, [2]uint64{s.shape, part.Shape()})
+		part.Walk(func(n *pyast.Node) bool {
+			if n.Local {
+				s.text[lang.NameKey(n.Text)] += lang.NameWeight
+			}
+			return true
+		})
+	}
+	return s
+}
+
+// IsCompound reports whether n is a statement or a clause that holds a block.
+func IsCompound(n *pyast.Node) bool {
+	return n.Kind == pyast.Block ||
+		slices.ContainsFunc(n.Kids, func(k *pyast.Node) bool { return k.Kind == pyast.Block })
+}
+
+// statementsOf lists those of d and of the functions in it, but for the ones to skip.
+// A return of variables is left out, since any helper may need one.
+func statementsOf(d *project.Def, skip func(*project.Def) bool) []statement {
+	var out []statement
+	d.WalkLive(skip, func(scope *project.Def) {
+		scope.Body.Walk(func(n *pyast.Node) bool {
+			switch {
+			case n.Kind == pyast.Func || n.Kind == pyast.Class:
+			case n.Kind == pyast.Block:
+				for _, k := range n.Kids {
+					if !IsCompound(k) && k.Kind != pyast.Import &&
+						(k.Kind != pyast.Return || len(project.BagOf(k)) > 0) {
+						out = append(out, newStatement([]*pyast.Node{k}))
+					}
+				}
+				return true
+			case IsCompound(n):
+				if head := slices.DeleteFunc(slices.Clone(n.Kids), IsCompound); len(head) > 0 {
+					out = append(out, newStatement(head))
+				}
+				return true
+			}
+			return false
+		})
+	})
+	return out
+}
+
+// without returns the statements that are left when each of others takes one of its shape away.
+func without(statements, others []statement) []statement {
+	count := map[uint64]int{}
+	for _, s := range others {
+		count[s.shape]++
+	}
+	return slices.DeleteFunc(slices.Clone(statements), func(s statement) bool {
+		count[s.shape]--
+		return count[s.shape] >= 0
+	})
+}
+
+func (s statement) resembles(other statement) bool {
+	return s.operation == other.operation && (s.text.Dice(other.text) >= minSameStatement ||
+		s.code.Size() > lang.NameWeight && s.code.Dice(other.code) >= minSameStatement)
+}
+
+// origins says where the statements of a helper came from.
+type origins struct {
+	// moved ones left the caller, perhaps with edits. copied ones are still there too.
+	moved, copied, all int
+}
+
+// originsOf matches statements one to one with those that were lost, and then with those that were kept.
+func (b *budget) originsOf(helper, lost, kept []statement) origins {
+	o, lost := origins{all: len(helper)}, slices.Clone(lost)
+	for _, s := range helper {
+		if !b.afford((len(lost) + len(kept)) * (len(s.text) + 10)) {
+			break
+		}
+		if i := slices.IndexFunc(lost, s.resembles); i >= 0 {
+			o.moved, lost = o.moved+1, slices.Delete(lost, i, i+1)
+		} else if s.code.Size() > lang.NameWeight &&
+			slices.ContainsFunc(kept, func(k statement) bool { return k.shape == s.shape }) {
+			o.copied++
+		}
+	}
+	return o
+}
