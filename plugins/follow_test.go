@@ -20,29 +20,30 @@ func loadBenchmark(t *testing.T, fields string) (*plugins.Plugin, error) {
 const suiteFirst = "stages: [{metric: pytest_suite}, {metric: git_diff}], "
 
 func TestAMetricJoinsTheSuiteThatItFollows(t *testing.T) {
-	const joined, alone = "pytest_suite behaviour git_diff: ", "pytest_suite git_diff: "
-	listed := func(more string) string { return "stages: [{metric: behaviour" + more + "}, {metric: pytest_suite}], " }
-	for fields, want := range map[string]string{
-		suiteFirst + "preserved: pytest_suite": joined + "(pytest_suite) && behaviour",
-		suiteFirst + "preserved: git_diff || pytest_suite.green": joined +
-			"(git_diff || pytest_suite.green) && behaviour",
-		suiteFirst + "preserved: pytest_suite // not behaviour": joined +
-			"(pytest_suite // not behaviour\n) && behaviour",
-		suiteFirst + "preserved: git_diff, passed: pytest_suite":     alone + "git_diff",
-		suiteFirst + "preserved: pytest_suite, without: [behaviour]": alone + "pytest_suite",
-		listed("") +
-			"preserved: pytest_suite": "behaviour pytest_suite: (pytest_suite) && behaviour",
-		listed("") +
-			"preserved: pytest_suite || behaviour": "behaviour pytest_suite: pytest_suite || behaviour",
-		listed(", capture: true") + "preserved: pytest_suite": "behaviour pytest_suite: pytest_suite",
+	const (
+		joined, alone, own = "pytest_suite behaviour git_diff", "pytest_suite git_diff", "behaviour pytest_suite"
+		listed             = "stages: [{metric: behaviour}, {metric: pytest_suite}], "
+		captured           = "stages: [{metric: behaviour, capture: true}, {metric: pytest_suite}], "
+	)
+	for _, c := range []struct{ manifest, written, stages, preserved string }{
+		{suiteFirst, "pytest_suite", joined, "(pytest_suite) && behaviour"},
+		{suiteFirst, "git_diff || pytest_suite.green", joined, "(git_diff || pytest_suite.green) && behaviour"},
+		{suiteFirst, "pytest_suite // not behaviour", joined, "(pytest_suite // not behaviour\n) && behaviour"},
+		{suiteFirst + "passed: pytest_suite, ", "git_diff", alone, "git_diff"},
+		{suiteFirst + "without: [behaviour], ", "pytest_suite", alone, "pytest_suite"},
+		{listed, "pytest_suite", own, "(pytest_suite) && behaviour"},
+		{listed, "pytest_suite || behaviour", own, "pytest_suite || behaviour"},
+		{captured, "pytest_suite", own, "pytest_suite"},
 	} {
+		fields := c.manifest + "preserved: " + c.written
 		p, err := loadBenchmark(t, fields)
 		require.NoError(t, err, fields)
 		var ids []string
 		for _, stage := range p.Benchmark.Stages {
 			ids = append(ids, stage.Metric)
 		}
-		require.Equal(t, want, strings.Join(ids, " ")+": "+p.Benchmark.Preserved, fields)
+		require.Equal(t, c.stages, strings.Join(ids, " "), fields)
+		require.Equal(t, c.preserved, p.Benchmark.Preserved, fields)
 	}
 }
 
