@@ -125,5 +125,6 @@ func TestTheAcceptanceMatrixSaysWhichModelItUsed(t *testing.T) {
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	require.Contains(t, string(out), "copilot on the SCRIPTED model")
-	require.Regexp(t, `pyrefactor-live +s3 +verified +conformant +\d+ s +\d+ s +behaviour: Every changed line`, string(out))
+	require.Regexp(t, `pyrefactor-live +s3 +verified +conformant +\d+ s +\d+ s +behaviour: Every changed line`,
+		string(out))
 }
