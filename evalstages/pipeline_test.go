@@ -88,6 +88,10 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 	case req.Probe == sdk.ProbeRunner || (req.Probe == sdk.ProbeSource && s.OwnSource):
 		return sdk.Response{Suite: &sdk.Suite{Built: true, Complete: true}}, nil
 	}
+	asked, _ := os.ReadFile(filepath.Join(s.Dir, "asked"))
+	if err := os.WriteFile(filepath.Join(s.Dir, "asked"), fmt.Appendln(asked, req.Only), 0o644); err != nil {
+		return sdk.Response{}, err
+	}
 	before, _ := os.ReadFile(filepath.Join(s.Dir, side))
 	run := strings.Count(string(before), "\n")
 	suite := &sdk.Suite{
@@ -214,6 +218,35 @@ func TestWhatCountsAsARegression(t *testing.T) {
 			require.Equal(t, c.list != "regressed", *j.Preserved)
 			require.Equal(t, []string{"t"}, j.Stages[0].Outputs[c.list])
 			require.Equal(t, result.EvidenceFullSuite, j.Evidence)
+		})
+	}
+}
+
+func TestASampleStandsForManySuspectsOnlyIfAllOfItIsConfirmed(t *testing.T) {
+	slow.Test(t)
+	// The first and the last test are in the sample, and the second is not.
+	for name, c := range map[string]struct {
+		first, second, rest string
+		regressed           int
+	}{
+		"all fail":                   {"f", "f", "f", 12},
+		"one of the sample is flaky": {"fp", "f", "f", 11},
+		"the sample is flaky":        {"fp", "f", "fp", 1},
+		"all are flaky":              {"fp", "fp", "fp", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := script{Baseline: map[string]string{"u": "p"}, Patched: map[string]string{"u": "p"}}
+			for _, id := range strings.Split("abcdefghijkl", "") {
+				s.Baseline[id], s.Patched[id] = "p", c.rest
+			}
+			s.Patched["a"], s.Patched["b"] = c.first, c.second
+			r := suiteRig(t, s)
+			j := r.judge(edit)
+			require.Equal(t, c.regressed == 0, *j.Preserved)
+			require.Equal(t, c.regressed, j.Stages[0].Outputs["testsRegressed"])
+			asked, err := os.ReadFile(filepath.Join(r.dir, "asked"))
+			require.NoError(t, err)
+			require.Equal(t, c.regressed != 12, strings.Contains(string(asked), "b"))
 		})
 	}
 }

@@ -22,6 +22,10 @@ type rerun struct {
 // Running the suspects alone is quick. Running all finds a test that the patch breaks through an earlier one.
 var reruns = []rerun{{"the suspect tests alone", true, 3, 6}, {"all the tests", false, 2, 2}}
 
+// Past manySuspects, three that are all confirmed stand for the rest. One settles the
+// verdict, and hundreds of failing tests can take a quarter of an hour to run again.
+const manySuspects = 10
+
 // RerunMark ends the first run in a suite's log.
 const RerunMark = "\n[assay: again: "
 
@@ -43,11 +47,8 @@ func (c *comparison) confirm(ctx context.Context) error {
 		if r.alone && (!c.first.Complete || slices.ContainsFunc(suspects, c.varies)) {
 			continue
 		}
-		failing, runs, err := c.failWithPatch(ctx, r, suspects)
-		if err == nil {
-			c.regressed, err = c.passWithout(ctx, r, failing, runs)
-		}
-		if err != nil {
+		var err error
+		if c.regressed, err = c.regressions(ctx, r, suspects); err != nil {
 			return err
 		} else if len(c.regressed) > 0 {
 			break
@@ -67,6 +68,22 @@ func (c *comparison) confirm(ctx context.Context) error {
 		return c.confirm(ctx)
 	}
 	return nil
+}
+
+// regressions returns the suspects that fail again with the patch, and pass without it.
+func (c *comparison) regressions(ctx context.Context, r rerun, suspects []string) ([]string, error) {
+	if n := len(suspects); r.alone && n > manySuspects {
+		sample := []string{suspects[0], suspects[n/2], suspects[n-1]}
+		confirmed, err := c.regressions(ctx, r, sample)
+		if err != nil || len(confirmed) == len(sample) {
+			return slices.Clone(suspects), err
+		}
+	}
+	failing, runs, err := c.failWithPatch(ctx, r, suspects)
+	if err != nil {
+		return nil, err
+	}
+	return c.passWithout(ctx, r, failing, runs)
 }
 
 func (r rerun) only(ids []string) []string {
