@@ -32,6 +32,11 @@ func TestExtractionAmongOtherEdits(t *testing.T) {
 				shop(edit(grown, "return total, tax", "return lookup(items), limit.tax") + calling), "body_changed",
 			},
 			{
+				"a helper that counts its calls is called for nothing",
+				shop(edit(pricingHelper, "    return", "    CALLS[0] = 1\n    return") + edit(calling, pricingCall,
+					"    price(items, limit)\n    total, tax = lookup(items)\n")), "body_changed",
+			},
+			{
 				"the result is only logged", shop(pricingHelper + edit(calling, pricingCall,
 					pricingCall+audit+"    log(total, tax)\n    total, tax, items = lookup(limit)\n")), "body_changed",
 			},
@@ -140,6 +145,38 @@ func TestACopyIsNoMoveWhenItsClassIsRenamed(t *testing.T) {
 	judge(t, shop(base), options, []attempt{
 		{"moved", shop(edit(desk, label, "") + sign), passes},
 		{"copied", shop(desk + sign), "old_name_remains"},
+	})
+}
+
+func TestAWrapperIsNoMoveWhileTheCodeIsElsewhere(t *testing.T) {
+	wrapper, work := "def price(a, b):\n    return work(a, b)\n", edit(pricingHelper, "price(", "work(")
+	judge(t, shop(pricingHelper), onPrice("Move Method", sdk.Options{"newFile": "tax.py"}), []attempt{
+		{"split on the way", files{"shop.py": "RATE = 1\n", "tax.py": wrapper + work}, passes},
+		{"left behind", files{"shop.py": work, "tax.py": "from shop import work\n" + wrapper}, "body_changed"},
+		{
+			"in a third file",
+			files{"shop.py": "RATE = 1\n", "sums.py": work, "tax.py": "from sums import work\n" + wrapper},
+			"body_changed",
+		},
+	})
+	base := edit(till, "log(self.label(), coins)", "log(coins)")
+	sign := "class Sign:\n    def label(self):\n        return Till.text(self)\n"
+	options := sdk.Options{"type": "Move Method", "file": "shop.py", "target": "Till.label", "newClass": "Sign"}
+	judge(t, shop(base), options,
+		[]attempt{{"left in its class", shop(edit(base, "label", "text") + sign), "body_changed"}})
+}
+
+func TestAParameterThatIsPassedUnderAnotherNameIsNeitherAddedNorRemoved(t *testing.T) {
+	copied := shop(edit(pricingHelper, "limit):\n", "cap):\n    limit = cap\n"))
+	judge(t, shop(pricingHelper), onPrice("Add Parameter", sdk.Options{"newName": "cap"}),
+		[]attempt{{"copied", copied, "refactoring_not_found"}})
+	judge(t, shop(pricingHelper), onPrice("Remove Parameter", sdk.Options{"name": "limit"}), []attempt{
+		{"copied", copied, "refactoring_not_found"},
+		{
+			"among the keywords", shop(edit(pricingHelper, "limit):\n", "**more):\n    limit = more['limit']\n")),
+			"refactoring_not_found",
+		},
+		{"for another", shop(edit(pricingHelper, "limit):\n", "log=None):\n    limit = LIMIT\n")), passes},
 	})
 }
 

@@ -55,7 +55,7 @@ func (t *trial) extractMethod() error {
 	}
 	glue = glue.Minus(unpacking(helper, source)).Minus(t.unbound(source))
 	replaced := glue.Size() > 0 && resultDropped(helper, source)
-	if replaced && !storesInObjects(helper.Def) {
+	if replaced && !storesInObjects(helper.Def, t.target) {
 		return reject(reasonBodyChanged, "%s drops the result of %s, and has new code in its place.", source,
 			helper.Def)
 	}

@@ -40,7 +40,12 @@ func (t *trial) isSame(old, now *project.Def) bool {
 	if project.Likeness(old, now) >= minKept {
 		return true
 	}
-	splitter := detect.Splitter{IsHelper: func(d *project.Def) bool { return t.isNew(d) && !d.Within(now) }}
+	home := t.successor(old.Parent)
+	splitter := detect.Splitter{IsHelper: func(d *project.Def) bool {
+		// After a move, code that stayed behind or went to a third file has not arrived.
+		arrived := now.Parent == home || d.Parent != home && d.Path == now.Path
+		return arrived && t.isNew(d) && !d.Within(now)
+	}}
 	return t.livesOn(version{Def: old}, version{now, splitter.Split(old, now).Helpers})
 }
 

@@ -21,8 +21,8 @@ func (t *trial) addParameter() error {
 	if !now.HasParam(t.NewName) {
 		return reject(reasonNotFound, "%s has no parameter %s.", t.target, t.NewName)
 	}
-	for _, l := range detect.Locals(t.target, now) {
-		if l.Type == lang.RenameParameter && l.NewName == t.NewName && len(now.Params) <= len(t.target.Params) {
+	for _, l := range t.replacedParameters(now) {
+		if l.NewName == t.NewName && len(now.Params) <= len(t.target.Params) {
 			return reject(reasonNotFound, "%s replaces the parameter %s of %s instead of being added.", t.NewName,
 				l.OldName, t.target)
 		}
@@ -41,13 +41,32 @@ func (t *trial) removeParameter() error {
 	if now.HasParam(t.Name) {
 		return reject(reasonNotFound, "%s still has the parameter %s.", t.target, t.Name)
 	}
-	for _, l := range detect.Locals(t.target, now) {
-		if l.Type == lang.RenameParameter && l.OldName == t.Name && len(now.Params) >= len(t.target.Params) {
+	for _, l := range t.replacedParameters(now) {
+		if l.OldName == t.Name && len(now.Params) >= len(t.target.Params) {
 			return reject(reasonNotFound, "The parameter %s of %s was replaced by %s, not removed.", t.Name,
 				t.target, l.NewName)
 		}
 	}
 	return t.finishLocal(now)
+}
+
+// replacedParameters lists those that were renamed, or became a variable that a new parameter fills.
+func (t *trial) replacedParameters(now *project.Def) []detect.Local {
+	replaced := slices.DeleteFunc(detect.Locals(t.target, now), func(l detect.Local) bool {
+		return l.Type != lang.RenameParameter
+	})
+	now.Body.Walk(func(n *pyast.Node) bool {
+		if n.Kind == pyast.Assign && n.Kids[0].Kind == pyast.Name {
+			old := n.Kids[0].Text
+			eachRead(n, func(name string) {
+				if t.target.HasParam(old) && !now.HasParam(old) && now.HasParam(name) && !t.target.HasParam(name) {
+					replaced = append(replaced, detect.Local{OldName: old, NewName: name})
+				}
+			})
+		}
+		return true
+	})
+	return replaced
 }
 
 // finishLocal makes the checks that every change inside one function shares.

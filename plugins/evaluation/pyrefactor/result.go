@@ -37,12 +37,13 @@ func resultDropped(h *detect.Helper, caller *project.Def) bool {
 	})
 }
 
-// storesInObjects reports whether d sets an attribute or an item, and so may be called for that alone.
-func storesInObjects(d *project.Def) bool {
+// storesInObjects reports whether helper sets an attribute or an item of source's, and so may be called for that alone.
+func storesInObjects(helper, source *project.Def) bool {
 	var found bool
-	d.Body.Walk(func(n *pyast.Node) bool {
+	had := detect.Count((*pyast.Node).Shape, source.Body)
+	helper.Body.Walk(func(n *pyast.Node) bool {
 		found = found || (n.Kind == pyast.Assign || n.Kind == pyast.Augment) &&
-			(n.Kids[0].Kind == pyast.Attribute || n.Kids[0].Kind == pyast.Subscript)
+			(n.Kids[0].Kind == pyast.Attribute || n.Kids[0].Kind == pyast.Subscript) && had[n.Kids[0].Shape()] > 0
 		return !found
 	})
 	return found
