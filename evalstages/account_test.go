@@ -105,6 +105,26 @@ func TestAPatchThatEndsTheStageLeavesItsLinesUnaccounted(t *testing.T) {
 	}
 }
 
+func TestAnErrorInAccountingLeavesAFalseVerdictStanding(t *testing.T) {
+	for _, suite := range []string{"true", "false"} {
+		t.Run(suite, func(t *testing.T) {
+			r := newRig(t, sandbox.None)
+			r.addShell("tests", true, sdk.Metric{}, "answer "+suite)
+			r.addShell("lines", true, sdk.Metric{Accounts: true}, `echo '{"protocol": 1, "error": "lost"}'`)
+			r.task.Rules = evalstages.Rules{Preserved: "tests && lines", Passed: "lines"}
+			j, err := r.evaluate(edit)
+			require.Equal(t, result.StageError, j.Stages[1].Status)
+			if suite == "true" {
+				require.ErrorAs(t, err, new(*evalstages.StageError))
+				return
+			}
+			require.NoError(t, err)
+			require.False(t, *j.Preserved)
+			require.Nil(t, j.Passed)
+		})
+	}
+}
+
 func TestAnEmptyPatchNeedsNoAccount(t *testing.T) {
 	j := accountRig(t, "exit 1").judge("")
 	require.True(t, *j.Preserved)

@@ -133,7 +133,10 @@ func (e *Evaluator) Evaluate(
 			return j, context.Cause(ctx)
 		}
 		j.Stages[i], findings = finding.Stage, append(findings, finding)
-		if stage.Gate && err != nil && broken == nil {
+		// A patch that is broken already may be past accounting for, and must not lose its verdict to that.
+		_, own := errors.AsType[*sandbox.ModuleError](err)
+		spare := own && stage.Metric.Accounts && task.Rules.refutePreserved(findings)
+		if stage.Gate && err != nil && broken == nil && !spare {
 			broken = blame(stage, err)
 		}
 		if stage.Gate && finding.evidence.Stronger(evidence) {

@@ -101,7 +101,7 @@ func (r Rules) decide(j *result.Judgement, findings []finding) (err error) {
 		if s.Gate {
 			f.outputs[nameOf(s.ID)] = s.outputs
 		}
-		if s.Gate && (s.advisory || !s.Inconclusive) {
+		if s.Gate && (s.advisory || !s.Inconclusive && s.Status != result.StageError) {
 			f.truth[nameOf(s.ID)] = new(s.advisory || s.Status == result.StagePassed)
 		}
 	}
@@ -125,6 +125,12 @@ func (r Rules) decide(j *result.Judgement, findings []finding) (err error) {
 		j.Message += " " + result.SuiteAlone
 	}
 	return nil
+}
+
+// refutePreserved reports whether preserved is false, whatever the gates find that have not answered.
+func (r Rules) refutePreserved(findings []finding) bool {
+	var j result.Judgement
+	return r.decide(&j, findings) == nil && j.Preserved != nil && !*j.Preserved
 }
 
 func explain(j *result.Judgement) {

@@ -86,12 +86,17 @@ func (p *Plan) shippedFinding(task sdk.Task) (_ plugins.Finding, holds bool) {
 	return plugins.Finding{}, false
 }
 
-// shippedAudit says where a finding is from, and names the metrics that have changed since.
+// shippedAudit says where a finding is from, and names the metrics that have changed or joined since.
 func (p *Plan) shippedAudit(task sdk.Task, f plugins.Finding) TaskAudit {
 	var others []string
 	for _, id := range slices.Sorted(maps.Keys(f.Metrics)) {
 		if f.Metrics[id] != p.gateVersions[id] {
 			others = append(others, fmt.Sprintf("version %s of %s", f.Metrics[id], id))
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(p.gateVersions)) {
+		if _, ran := f.Metrics[id]; !ran && len(f.Metrics) > 0 {
+			others = append(others, "no stage "+id)
 		}
 	}
 	origin := "This finding came with the benchmark"

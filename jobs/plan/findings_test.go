@@ -120,6 +120,8 @@ func TestAMarkWinsOverAnAuditHereAndThatOverAShippedFinding(t *testing.T) {
 			"It passes.",
 	}, describe())
 	require.False(t, p.ReferenceVerified(p.Tasks[1]), "slips need a reference that is verified here")
+	p.gateVersions["attached"] = "1"
+	require.Contains(t, describe()[1], "of file_artifact and no stage attached. It passes.")
 
 	storeIdlePass(p, p.Tasks[1])
 	require.Equal(t, []string{"unsound true: It is too vague.", "unsound true: Doing nothing does not fail."},

@@ -21,8 +21,7 @@ const reportLogBytes = 6000
 
 // askedForNote keeps an agent from undoing a change of behaviour that is its task.
 const askedForNote = "This comparison does not know your task. Keep what the task asks for, even if it is " +
-	"named here, " +
-	"and mend only what you did not mean to change.\n"
+	"named here, and mend only what you did not mean to change.\n"
 
 // languageServer picks the one that serves most of the repository's files. Of
 // two alike, a drop-in wins.

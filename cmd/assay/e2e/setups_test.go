@@ -12,7 +12,11 @@ import (
 func compliance(t client.Trial) string { return *t.SetupCompliance + " " + marshal(t.SetupExercised) }
 
 func TestSelfCheck(t *testing.T) {
-	s := newHome(t).serve()
+	h := newHome(t)
+	// Comparing old and new code would import the slow module many times over.
+	const manifest = "plugins/benchmarks/toy/plugin.yaml"
+	h.write(manifest, h.read(manifest)+"  without: [behaviour]\n")
+	s := h.serve()
 	// The checks take far longer than the platform's own work on the trial.
 	const slow = "printf 'import time\\ntime.sleep(1.5)\\n' >> shop.py; "
 	trial := s.shell(rename+`; sed -i 's/- discount/+ discount/' shop.py; ./eval.sh; echo "exit $?"
