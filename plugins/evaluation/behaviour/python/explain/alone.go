@@ -7,14 +7,15 @@ import (
 	"assay/plugins/sdk"
 )
 
-// judgeAlone settles a unit that only one tree has, as far as its users are.
-func (c *comparison) judgeAlone(u *unit) {
+// judgeAlone judges a unit that only one tree has. For a helper, whose account depends on its users, it only lists
+// those.
+func (c *comparison) judgeAlone(u *unit) (isHelper bool) {
 	isChanged, s := slices.Contains(c.changed, u.module().path), u.symbol
 	if c.isNew(u) && (isChanged && !c.isKeptImport(u) || c.touches(u)) {
 		c.checkBreaks(u)
 	}
 	if !isChanged {
-		return
+		return false
 	}
 	verb := "gone"
 	if c.isNew(u) {
@@ -25,10 +26,14 @@ func (c *comparison) judgeAlone(u *unit) {
 	f := c.finding(u)
 	_, isSwitch := switches[u.name()]
 	switch {
-	case isSwitch && c.isNew(u) && (u.kind != imported || u.node.Aliased):
+	case (isSwitch || u.name() == "overload") && c.isNew(u) && (u.kind != imported || u.node.Aliased):
 		c.doubt(u, "%s may not mean what it usually does", u.name())
 	case u.kind == imported && (s == nil || s.only() != nil) && u.in.class == nil:
 		c.judgeImport(u)
+	case u.kind == imported && u.in.class != nil:
+		if !c.isKeptImport(u) {
+			c.doubt(u, "it is %s, and gives its class a member", verb)
+		}
 	case u.kind == declared:
 		if u.in.class != nil && (inNewClass || len(u.in.class.annotatedFields()) > 0) {
 			f.users = []*unit{u.in.class}
@@ -48,11 +53,13 @@ func (c *comparison) judgeAlone(u *unit) {
 		(u.kind != variable || !c.isNew(u) || s.name == "__path__" || u.module().isLoaded()):
 		c.doubt(u, "%s is %s, and is looked up by name", s.name, verb)
 	default:
-		c.judgeHelper(u, inNewClass)
+		c.listUsers(u, inNewClass)
+		return true
 	}
+	return false
 }
 
-func (c *comparison) judgeHelper(u *unit, inNewClass bool) {
+func (c *comparison) listUsers(u *unit, inNewClass bool) {
 	f, s := c.finding(u), u.symbol
 	f.users = c.usersOf(s)
 	if inNewClass &&
@@ -62,7 +69,11 @@ func (c *comparison) judgeHelper(u *unit, inNewClass bool) {
 	if u.inside != nil {
 		f.users = append(f.users, u.inside)
 	}
-	isLogger := u.loggerName() != ""
+}
+
+// judgeHelper needs the users of all helpers, since one may be reached only through others.
+func (c *comparison) judgeHelper(u *unit) {
+	f, s := c.finding(u), u.symbol
 	isUsed := slices.ContainsFunc(c.reach(u), func(user *unit) bool {
 		return c.isNew(user) && len(c.partners[user]) > 0
 	})
@@ -73,14 +84,15 @@ func (c *comparison) judgeHelper(u *unit, inNewClass bool) {
 		c.doubt(u, "its decorator may keep it for later")
 	}
 	switch {
-	case isLogger:
+	case u.loggerName() != "":
 		f.users = nil
 		c.note(u, sdk.Refactoring, "a logger")
 	case !c.isNew(u) && s.isPublic() && u.in.class == nil && u.module().isLoaded():
 		c.doubt(u, "%s is gone from a module that is loaded by name", s.name)
 	case len(f.users) > 0 && c.isNew(u):
-		c.note(u, sdk.Refactoring, "extracted").provisional = !isUsed
-	case len(f.users) > 0:
+		// A public function may have branches that none of the project's own calls takes.
+		c.note(u, sdk.Refactoring, "extracted").provisional = !isUsed || c.apart[s] && s.isInterface()
+	case len(f.users) > 0 && (isUsed || !s.isInterface()):
 		c.note(u, sdk.Refactoring, "inlined")
 	case c.isNew(u):
 		c.note(u, sdk.Inert, "nothing reaches it").provisional = true

@@ -13,7 +13,10 @@ func (u *unit) ancestors() []*unit { return new(resolver).ancestors(u) }
 func (r *resolver) ancestors(c *unit) []*unit {
 	all := []*unit{c}
 	for _, n := range c.node.Kids[0].Kids {
-		if base := r.denote(c, unsubscripted(n)).symbol.as(class); base != nil && base != c && !r.spent() {
+		if r.spent() {
+			break
+		}
+		if base := r.denote(c, unsubscripted(n)).symbol.as(class); base != nil && base != c {
 			// A base that several share comes after the last of them.
 			more := r.ancestors(base)
 			all = append(slices.DeleteFunc(all, func(a *unit) bool { return slices.Contains(more, a) }), more...)

@@ -24,7 +24,8 @@ type flaw struct {
 func (c *comparison) checkBreaks(u *unit) {
 	for _, f := range c.flaws(u, "") {
 		hadIt := slices.ContainsFunc(c.old.units(c.read), func(old *unit) bool {
-			isSamePlace := old.module().path == u.module().path || slices.Contains(c.partners[u], old)
+			isSamePlace := old.module().path == u.module().path || slices.Contains(c.partners[u], old) ||
+				len(c.partners[u]) == 0 && slices.Contains(c.changed, old.module().path)
 			return (isSamePlace || isDunder(f.name)) && old.usage().words[f.name] && len(c.flaws(old, f.name)) > 0
 		})
 		switch {

@@ -111,10 +111,13 @@ func (c *comparison) checkLookups(p pair) {
 
 // passesOutsideBase reports whether a lookup may meet a base that is not in the tree before it finds a member.
 func (c *comparison) passesOutsideBase(owner *unit, s *symbol) bool {
+	if s.in.class == owner {
+		return false
+	}
 	for _, n := range owner.node.Kids[0].Kids {
 		m := owner.denote(unsubscripted(n))
-		if base := m.symbol.as(class); s.in.class == owner || base != nil && base.inherits(s.in.class) {
-			return base != nil && c.passesOutsideBase(base, s)
+		if base := m.symbol.as(class); base != nil && base.inherits(s.in.class) {
+			return !base.inherits(owner) && c.passesOutsideBase(base, s)
 		} else if n.Kind != pyast.Keyword && !plainBases[m.foreign] && (base == nil || len(base.outsideBases()) > 0) {
 			return true
 		}

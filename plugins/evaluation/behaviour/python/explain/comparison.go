@@ -50,8 +50,8 @@ type finding struct {
 	why     string
 	// stuck is true if running the unit could not settle it.
 	stuck bool
-	// provisional is true if some of the unit was not compared with anything, so that a reference solution knows
-	// better.
+	// provisional is true if part of the unit was compared with nothing. It must then agree with the reference
+	// solution's, if there is one.
 	provisional bool
 	// users must be settled too, for the unit to be.
 	users []*unit
@@ -208,7 +208,9 @@ func (c *comparison) changesContract(p pair) bool {
 	case f.stuck, p.now.kind == variable && p.now.in.class != nil, !p.now.isBare(), !p.old.isBare():
 		return false
 	case slices.Contains(c.resigned, p) && !keepsNames(p):
-		return true
+		// If parameters only took new names, and the callers pass what they did, the contract is the same.
+		return len(p.old.signature()) != len(p.now.signature()) || !p.old.symbol.isInterface() ||
+			slices.ContainsFunc(users, c.isOpen)
 	}
 	return slices.ContainsFunc(users, c.isOpen) &&
 		(isAdded || p.old.name() != p.now.name() || !p.old.symbol.isInterface())

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"assay/plugins/lang"
+	"assay/plugins/lang/python/project"
 	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
@@ -15,7 +16,7 @@ import (
 var (
 	// forDevelopers matches what only people and their tools read.
 	forDevelopers = lazy.Regexp(
-		`(?i)(^|/)(readme|changes|changelog|history|news|authors|contributing|contributors|licen[cs]e)` +
+		`(?i)(^(changes|history|news|authors|contributors)|(^|/)(readme|changelog|contributing|licen[cs]e))` +
 			`(\.(md|rst|txt))?$|(^|/)(\.git(ignore|attributes)|\.editorconfig|\.flake8|\.pre-commit-config\.yaml|` +
 			`py\.typed|` +
 			`\.?mypy\.ini|\.?ruff\.toml|\.?pylintrc)$|^\.github/|\.pyi$`)
@@ -48,9 +49,15 @@ func (t *tree) documents(texts ...string) bool {
 	})
 }
 
-// isSource reports whether a file is Python of the product.
+// isSource reports whether a file is Python of the product. A test or a file under docs/ is, if the product imports it.
 func (t *tree) isSource(name string) bool {
-	return isPython(name) && !t.IsTest(name) && !t.isDocumentation(name)
+	if !isPython(name) || !t.IsTest(name) && !t.isDocumentation(name) {
+		return isPython(name)
+	}
+	dotted := t.moduleName(name)
+	return slices.ContainsFunc(t.search(project.Last(dotted)), func(f *lang.File) bool {
+		return t.module(f.Path).loadsModule(dotted) && t.find("", dotted) == t.module(name)
+	})
 }
 
 // ofData accounts for a file that is not Python.

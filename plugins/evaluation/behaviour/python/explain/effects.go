@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 	"assay/plugins/lazy"
 )
@@ -29,7 +30,8 @@ func (u *unit) hasEffects() bool {
 func (u *unit) isPlain(value *pyast.Node) bool {
 	isLambda := func(n *pyast.Node) bool { return n.Kind == pyast.Lambda }
 	return isLambda(value) || !slices.ContainsFunc(pyast.Nodes(isLambda, value), func(n *pyast.Node) bool {
-		return n.Kind == "named_expression" || n.Kind == pyast.Call && !u.isPlainCall(n.Kids[0])
+		return n.Kind == "named_expression" || n.Kind == pyast.Call && !u.isPlainCall(n.Kids[0]) ||
+			slices.ContainsFunc(targetsOf(n), func(target *pyast.Node) bool { return target.Kind != pyast.Name })
 	})
 }
 
@@ -38,16 +40,17 @@ func (u *unit) isPlainCall(callee *pyast.Node) bool {
 	return plainCalls[m.foreign] || u.isOneOf(loggerMakers, callee) || !m.known() && textMethods[callee.LastName()]
 }
 
-// isOneOf goes by name, since projects have their own copies of such things. It trusts none that a patch could have
-// written.
+// isOneOf reports whether n is, or calls, one of some well-known functions. It goes by the last name, since projects
+// have their own copies of them, but trusts none that the patch defined or gave that name.
 func (u *unit) isOneOf(names map[string]bool, n *pyast.Node) bool {
 	if n.Kind == pyast.Call {
 		n = n.Kids[0]
 	}
-	if !names[n.LastName()] {
+	m := u.denote(n)
+	s := m.symbol
+	if !names[n.LastName()] || m.foreign != "" && !names[project.Last(m.foreign)] || s != nil && !names[s.name] {
 		return false
 	}
-	s := u.denote(n).symbol
 	if s == nil || s.in.module.tree.changed[s.in.module.path] == nil {
 		return true
 	}
@@ -179,7 +182,7 @@ func (u *unit) isOptionalImport() bool {
 
 var systemTest = lazy.Regexp(`^(sys\.version_info(\[[:\d]+\])?|sys\.platform|os\.name) [<>=!]+ [(\d, )]*('\w+')?$`)
 
-// source is equal for optional imports that give a name the same value.
+// source is a hash that is equal for two optional imports which give a name the same value.
 func (u *unit) source(name string) uint64 {
 	var others func(*pyast.Node) *pyast.Node
 	others = func(n *pyast.Node) *pyast.Node {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"assay/plugins/evaluation/behaviour/account"
 	"assay/plugins/lang"
@@ -18,24 +19,35 @@ import (
 type Options struct {
 	// Roots are the folders that imports start at.
 	Roots []string
-	// IsTest reports whether a file belongs to the tests, which get no account.
+	// IsTest reports whether a file belongs to the tests, which get no account unless the product imports them.
 	IsTest func(path string) bool
 	// Loaders are patterns for modules that the project loads by name.
 	Loaders []string
 }
 
+// maxTime bounds the reading of a patch that is made to be slow. Others take about a second.
+const maxTime = 2 * time.Minute
+
 // Explain accounts for a change. The reference is nil if the task has none. It fails only if a tree cannot be read.
 func Explain(
 	ctx context.Context, change *lang.Change, reference *sdk.Reference, options Options,
-) (account.Explanation, error) {
-	files := slices.DeleteFunc(slices.Clone(change.Files), func(f lang.FileChange) bool {
-		return options.IsTest(f.Path)
-	})
+) (explanation account.Explanation, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			explanation, err = giveUp(change, options, cause), context.Cause(ctx)
+		}
+	}()
+	limited, cancel := context.WithTimeout(ctx, maxTime)
+	defer cancel()
 	patch := map[string]*lang.File{}
 	for _, f := range change.Files {
 		patch[f.Path] = f.After
 	}
-	baseline, patched := newTree(change.Before, nil, options), newTree(change.Before, patch, options)
+	baseline, patched := newTree(limited, change.Before, nil, options), newTree(limited, change.Before, patch, options)
+	isSource := func(name string) bool { return baseline.isSource(name) || patched.isSource(name) }
+	files := slices.DeleteFunc(slices.Clone(change.Files), func(f lang.FileChange) bool {
+		return options.IsTest(f.Path) && !isSource(f.Path)
+	})
 	var theirs *tree
 	var withReference *comparison
 	if reference != nil {
@@ -44,12 +56,13 @@ func Explain(
 			return account.Explanation{}, fmt.Errorf("read the reference solution: %w", err)
 		}
 		defer dir.Close()
-		theirs = newTree(change.Before, referenceFiles(change.Before.Beside(dir.FS()), reference.Changes), options)
+		changed := referenceFiles(change.Before.Beside(dir.FS()), reference.Changes)
+		theirs = newTree(limited, change.Before, changed, options)
 		withReference = compare(baseline, theirs, patched)
 	}
 	v, lines := newVerdict(compare(baseline, baseline, patched), withReference), ledger{}
 	for _, f := range files {
-		if baseline.isSource(f.Path) || patched.isSource(f.Path) {
+		if isSource(f.Path) {
 			v.addSource(lines, f)
 		} else {
 			lines.addFile(f, v.ofData(f, theirs))
@@ -57,13 +70,24 @@ func Explain(
 	}
 	v.addUnchanged(lines)
 	v.addProblems(lines, files)
-	explanation := account.Explanation{
+	explanation = account.Explanation{
 		Ranges: lines.ranges(), Targets: v.targets, Renamed: v.baseline.renamed, Counterexample: v.counterexample(),
 	}
 	if v.reference != nil {
 		explanation.RenamedFromReference = v.reference.renamed
 	}
 	return explanation, cmp.Or(context.Cause(ctx), change.Before.Err())
+}
+
+// giveUp leaves every changed line unaccounted, so that no patch can turn its trial into an error.
+func giveUp(change *lang.Change, options Options, cause any) account.Explanation {
+	lines := ledger{}
+	for _, f := range change.Files {
+		if !options.IsTest(f.Path) {
+			lines.addFile(f, outcome{account: sdk.Unaccounted, why: fmt.Sprint("reading the change failed: ", cause)})
+		}
+	}
+	return account.Explanation{Ranges: lines.ranges()}
 }
 
 func referenceFiles(dir *lang.Tree, changes []sdk.Change) map[string]*lang.File {

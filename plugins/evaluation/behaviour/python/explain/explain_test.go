@@ -5,13 +5,17 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"assay/deploy/toolchain/tooltest"
 	"assay/plugins/evaluation/behaviour/account"
+	"assay/plugins/evaluation/behaviour/python/explain"
 	"assay/plugins/lang"
+	"assay/plugins/lang/languages"
+	"assay/plugins/sdk"
 	"assay/plugins/slow"
 )
 
@@ -96,4 +100,32 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		got, _ := e.explain(t)
 		assert.Equal(t, want, summary(got))
 	}
+}
+
+func TestAFaultWhileReadingLeavesTheLinesUnaccounted(t *testing.T) {
+	before := fstest.MapFS{"a.py": {Data: []byte("def f(): pass\n")}, "b.py": {Data: []byte("import a\n")}}
+	after := fstest.MapFS{"a.py": {Data: []byte("def g(): pass\n")}, "b.py": before["b.py"]}
+	change := lang.Compare(t.Context(), before, after, []string{"a.py"}, languages.Of)
+	got, err := explain.Explain(t.Context(), change, nil, explain.Options{IsTest: func(name string) bool {
+		if name == "b.py" {
+			panic("a fault")
+		}
+		return false
+	}})
+	require.NoError(t, err)
+	require.Len(t, got.Ranges, 1)
+	assert.Equal(t, "unaccounted", summary(got))
+	assert.Contains(t, got.Ranges[0].Why, "a fault")
+}
+
+func TestTheOldLinesOfMovedCodeHaveItsAccount(t *testing.T) {
+	const code = "def f(x):\n    return x + 1\n"
+	e := example{
+		baseline: map[string]string{"a.py": code},
+		patch:    map[string]string{"a.py": "from b import f\n", "b.py": code},
+	}
+	got, _ := e.explain(t)
+	assert.Contains(t, got.Ranges, account.Range{Range: sdk.Range{
+		Path: "a.py", StartLine: 1, EndLine: 2, Deleted: true, Account: sdk.Refactoring, Why: "moved",
+	}})
 }

@@ -40,8 +40,10 @@ func (m *module) isExport(name string) bool {
 		return slices.Contains(m.exports(), name)
 	}
 	if u := s.as(imported); u != nil {
-		isOwn := len(u.node.Kids) == 2 && m.tree.find(m.path, u.node.Kids[0].Text) != nil
-		return !isPrivate(name) && (m.isPackage() && isOwn && m.exports() == nil ||
+		isFrom := len(u.node.Kids) == 2 && u.node.Kids[0].Text != "typing"
+		isOwn, isUnused := m.tree.find(m.path, u.node.Kids[0].Text) != nil, count(m.text, name) == 1
+		return !isPrivate(name) && (isFrom && m.isPackage() && (isOwn || isUnused) && m.exports() == nil ||
+			isFrom && isUnused && strings.Contains(u.lines(), "noqa") ||
 			u.node.Aliased && project.Last(importLoads(u.node)) == name)
 	}
 	return !isPrivate(name)

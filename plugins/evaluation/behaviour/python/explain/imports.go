@@ -107,8 +107,7 @@ func (c *comparison) isForEffects(u *unit, loads string, other *module) bool {
 		return false
 	}
 	if from == nil {
-		line := m.text[u.node.End:]
-		rest, _, _ := strings.Cut(string(line[:min(len(line), 200)]), "\n")
+		_, rest, _ := strings.Cut(u.lines(), "#")
 		return forEffects().MatchString(loads + " " + rest)
 	}
 	// A name that is taken from a module is seldom taken for the module's sake.

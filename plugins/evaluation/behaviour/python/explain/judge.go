@@ -20,10 +20,14 @@ func (c *comparison) judge() {
 	for _, p := range c.pairs {
 		c.judgePair(p)
 	}
+	var helpers []*unit
 	for _, u := range slices.Concat(c.now.units(c.read), c.old.units(c.changed)) {
-		if len(c.partners[u]) == 0 {
-			c.judgeAlone(u)
+		if len(c.partners[u]) == 0 && c.judgeAlone(u) {
+			helpers = append(helpers, u)
 		}
+	}
+	for _, u := range helpers {
+		c.judgeHelper(u)
 	}
 	for _, name := range c.read {
 		c.checkExports(c.old.module(name), c.now.module(name))
@@ -32,7 +36,12 @@ func (c *comparison) judge() {
 		old, now := c.old.module(name), c.now.module(name)
 		c.checkLoading(old, now)
 		c.checkOrder(now.top())
+		c.checkImportOrder(old, now)
+		evaluatesHints := old.defersHints() && !now.defersHints()
 		for _, u := range now.units {
+			if evaluatesHints {
+				c.checkBreaks(u)
+			}
 			c.checkBoundFirst(u)
 			if u.body != nil {
 				c.checkOrder(u.body)
@@ -135,7 +144,7 @@ func (c *comparison) checkDecorators(p pair) {
 			isBinding := (name == "staticmethod" || name == "classmethod") && (c.movedOut[u.symbol] ||
 				!p.old.usesReceiver() && !p.now.usesReceiver() && p.now.signature().accepts(p.old.signature()) &&
 					len(p.now.signature()) == len(p.old.signature()) && hasClassBinding(p.now))
-			return name == "override" || name == "final" || isBinding
+			return (name == "override" || name == "final") && u.isOneOf(plainDecorators, d) || isBinding
 		})
 	}
 	if !slices.EqualFunc(acting(p.old), acting(p.now),
@@ -180,6 +189,8 @@ func (c *comparison) checkMove(p pair) {
 		c.doubt(now, "a decorator or a base class may go by its name or its module")
 	case now.kind == statement && from.exists() && !from.loadsModule(now.module().name) && now.hasEffects():
 		c.doubt(now, "it now runs when another module is loaded")
+	case isKept && now.kind == variable && from.isSetFromOutside(old.name()):
+		c.doubt(now, "%s is still set in its old place", old.name())
 	case old.symbol == nil || old.in.class != nil || isKept:
 	case old.module().isLoaded() && old.symbol.isPublic() || isDunder(old.name()) && from.exists():
 		c.doubt(now, "%s is looked up by name in its module", old.name())

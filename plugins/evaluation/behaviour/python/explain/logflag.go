@@ -47,15 +47,24 @@ func (u *unit) logs(n, whole *pyast.Node) bool {
 		if call.Kind != pyast.Call || call.Kids[0].Kind != pyast.Attribute || !logLevels[call.Callee()] {
 			return false
 		}
-		logger := call.Kids[0].Kids[0]
-		m := u.denote(logger)
-		isLogger := m.symbol.only().loggerName() != "" || m.foreign == "logging" || loggerMakers[logger.Callee()] ||
-			logger.Is(pyast.Attribute, "logger")
-		return isLogger && !slices.ContainsFunc(call.Kids[1:], func(a *pyast.Node) bool {
-			return !u.onlyReads(a, whole)
-		})
+		return u.isLogger(call.Kids[0].Kids[0], whole) && u.onlyPassesOn(call, whole)
 	}
 	return false
+}
+
+func (u *unit) isLogger(n, before *pyast.Node) bool {
+	switch m := u.denote(n); {
+	case n.Kind == pyast.Call:
+		return u.isOneOf(loggerMakers, n) && u.onlyPassesOn(n, before)
+	case n.Is(pyast.Attribute, "logger"):
+		return u.onlyReads(n, before) || u.denote(n.Kids[0]).known()
+	default:
+		return m.symbol.only().loggerName() != "" || m.foreign == "logging"
+	}
+}
+
+func (u *unit) onlyPassesOn(call, before *pyast.Node) bool {
+	return !slices.ContainsFunc(call.Kids[1:], func(a *pyast.Node) bool { return !u.onlyReads(a, before) })
 }
 
 // onlyReads reports whether an expression just shows values that are at hand before a statement.
@@ -68,7 +77,9 @@ func (u *unit) onlyReads(value, before *pyast.Node) bool {
 					return at.store && at.node.Is(pyast.Name, n.Text) && at.node.Start < before.Start
 				})
 		case pyast.Attribute:
-			return !u.isReceiver(n.Kids[0])
+			return !u.isReceiver(n.Kids[0]) || !slices.ContainsFunc(u.in.class.ancestors(), func(a *unit) bool {
+				return a.body.symbols[n.Text] != nil || slices.Contains(a.body.fields(), n.Text)
+			})
 		case pyast.Call:
 			return !slices.Contains([]string{"builtins.repr", "builtins.str", "builtins.bool"}, u.denote(n.Kids[0]).
 				foreign)

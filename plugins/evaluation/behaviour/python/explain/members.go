@@ -77,6 +77,9 @@ func (c *comparison) noteRename(from, to string, owner *unit) {
 		c.gone[from] = append(c.gone[from], owner)
 	}
 	c.readMentions("."+from, "."+to, "def "+from, "def "+to, from+" =", to+" =")
+	if !isPrivate(from) { // As a mixin, the class may override a member of the base that follows it.
+		c.readMentions("("+owner.name()+",", "."+owner.name()+",")
+	}
 }
 
 func (c *comparison) noteClass(p pair) {
@@ -116,11 +119,20 @@ func (c *comparison) noteClass(p pair) {
 			c.noteRename(lost[i], fresh[i], p.now)
 			c.renamed[p.now.symbol.dotted()+"."+fresh[i]] = p.old.symbol.dotted() + "." + lost[i]
 			c.checkNamedByText(p.now, lost[i])
-			if len(p.now.outsideBases()) > 0 && !isPrivate(lost[i]) {
-				c.doubt(p.now, "a base class may read the field %s", lost[i])
+			if !isPrivate(lost[i]) && (len(p.now.outsideBases()) > 0 || p.now.listsFields()) {
+				c.doubt(p.now, "code that does not name the field %s may read it", lost[i])
 			}
 		}
 	}
+}
+
+// listsFields reports whether a class's methods may go through all of an object's fields.
+func (u *unit) listsFields() bool {
+	return slices.ContainsFunc(u.ancestors(), func(a *unit) bool {
+		return slices.ContainsFunc(a.body.units, func(member *unit) bool {
+			return member.usage().words["__dict__"] || member.usage().words["vars"]
+		})
+	})
 }
 
 func (c *comparison) isRenameTarget(name string, owner *unit) bool {

@@ -55,7 +55,7 @@ const (
 	variable
 	// imported is one name of an import statement.
 	imported
-	// declared is a name with an annotation and no value.
+	// declared binds no name, but may read some: an annotation without a value, an overload, or the test of a switch.
 	declared
 	// statement is any other. The definitions inside it are units of their own.
 	statement
@@ -140,6 +140,7 @@ func (s *scope) read(statements []*pyast.Node) {
 		case n.Kind == pyast.Pass, n.Kind == pyast.Expression && n.Kids[0].IsLiteral(),
 			n.Is(pyast.Imports, "__future__"):
 		case isDecided(n):
+			s.add(declared, replacement(n.Kids[0], pyast.Declaration, "", n.Kids[0], n.Kids[0]), n.Kids[0])
 			s.read(liveBranch(n))
 		case n.IsDefinition():
 			s.define(n, nil)
@@ -178,7 +179,12 @@ func (s *scope) readStatement(n *pyast.Node) {
 }
 
 func (s *scope) define(n *pyast.Node, inside *unit) {
-	if hasDecorator(n, "overload") {
+	// An overload does nothing, unless it replaces a definition or its header calls something.
+	header := replacement(n, pyast.Declaration, "", n, n.Kids[0], n.Kids[2])
+	if hasDecorator(n, "overload") && s.symbols[n.Text] == nil &&
+		!slices.ContainsFunc(pyast.Nodes(nil, header.Kids[1:]...),
+			func(k *pyast.Node) bool { return k.Kind == pyast.Call }) {
+		s.add(declared, header, n)
 		return
 	}
 	u := s.add(function, n, n)
@@ -286,6 +292,13 @@ func (u *unit) name() string {
 		return ""
 	}
 	return u.symbol.name
+}
+
+// lines is the text of the lines that a unit is on.
+func (u *unit) lines() string {
+	m := u.module()
+	ends := slices.Concat([]int{0}, m.breaks, []int{len(m.text)})
+	return string(m.text[ends[u.Start-1]:ends[u.End]])
 }
 
 // value is a variable's.

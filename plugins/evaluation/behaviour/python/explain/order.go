@@ -1,8 +1,10 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 
+	"assay/plugins/lang/python/project"
 	"assay/plugins/lang/python/pyast"
 )
 
@@ -34,10 +36,57 @@ func (c *comparison) checkBoundFirst(u *unit) {
 			len(s.units) == 0 || builtins[name] || len(m.stars) > 0 || u.in.class != nil && u.in.symbols[name] != nil {
 			continue
 		}
-		if s.units[0].node.Start > n.node.Start && s.units[0] != u && !n.guarded {
+		first := s.units[0]
+		isLater := first.node.Start > n.node.Start || first.kind == class && first.node.End > n.node.Start
+		if isLater && first != u && !n.guarded {
 			c.doubt(u, "%s is used before it is defined", name)
 		}
 	}
+}
+
+// checkImportOrder finds an import that now runs too early: before a statement that prepared for it, or in a cycle.
+func (c *comparison) checkImportOrder(old, now *module) {
+	for _, u := range now.top().units {
+		if u.kind != imported {
+			continue
+		}
+		if from := u.importedModule(); from != nil && from != now && from.exists() && from.loadsModule(now.name) &&
+			failInCycle(now, from) && !failInCycle(old, c.old.module(from.path)) {
+			c.doubt(u, "it and %s import each other", from.name)
+		}
+		was := slices.IndexFunc(old.top().units, func(o *unit) bool { return pyast.Equal(o.node, u.node) })
+		for _, earlier := range old.top().units[:max(was, 0)] {
+			for _, is := range c.partners[earlier] {
+				if is.kind == statement && is.in == u.in && is.Start > u.Start && is.hasEffects() {
+					c.doubt(u, "it changed places with the code at line %d", is.Start)
+				}
+			}
+		}
+	}
+}
+
+// importedModule is the module of the tree that an import loads, or nil.
+func (u *unit) importedModule() *module {
+	m := u.module()
+	return cmp.Or(m.tree.find(m.path, importLoads(u.node)), m.tree.find(m.path, u.node.Kids[0].Text))
+}
+
+func failInCycle(a, b *module) bool { return a.failsIfFirst(b) || b.failsIfFirst(a) }
+
+// failsIfFirst reports whether a module imports another, which takes a name from it that is not bound by then.
+func (m *module) failsIfFirst(other *module) bool {
+	units := m.top().units
+	at := slices.IndexFunc(units, func(u *unit) bool { return u.kind == imported && u.importedModule() == other })
+	if at < 0 || project.Within(m.name, other.name) { // A package is always loaded before its modules.
+		return false
+	}
+	return slices.ContainsFunc(other.top().units, func(back *unit) bool {
+		if back.kind != imported || len(back.node.Kids) < 2 || back.importedModule() != m {
+			return false
+		}
+		s := m.top().symbols[back.node.Kids[1].Text]
+		return s != nil && len(s.units) > 0 && s.units[0].Start > units[at].Start
+	})
 }
 
 func interfere(a, b *unit) bool {

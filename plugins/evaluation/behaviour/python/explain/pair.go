@@ -75,7 +75,7 @@ func (c *comparison) pairScopes(old, now *scope) {
 	}
 	c.pairStatements(old.units, now.units, func(a, b *unit) bool { return a.node.Hash() == b.node.Hash() })
 	c.pairStatements(old.units, now.units, func(a, b *unit) bool {
-		return a.node.Kind == b.node.Kind && !(a.isOptionalImport() && b.isOptionalImport()) &&
+		return a.node.Kind == b.node.Kind && (!a.isOptionalImport() || !b.isOptionalImport()) &&
 			likeness(a, b) >= minLikeness
 	})
 }
@@ -118,7 +118,8 @@ func (c *comparison) alone(t *tree) (found []*symbol) {
 	return found
 }
 
-func (s *symbol) first() *unit { return s.definitions()[0] }
+// first is a symbol's first definition, or else the import or the statement that binds it.
+func (s *symbol) first() *unit { return append(s.definitions(), s.units...)[0] }
 
 func (s *symbol) depth() int {
 	if s.first().kind == class {

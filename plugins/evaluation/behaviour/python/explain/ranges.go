@@ -88,9 +88,10 @@ func (v *verdict) addSource(l ledger, f lang.FileChange) {
 			l.add(line{f.Path, false, n}, v.ofAll(now[n]))
 		}
 		for n := h.Before.Start; n <= h.Before.End; n++ {
-			// The lines that replace an old one speak for it, unless its unit is gone.
+			// The lines that replace an old one speak for it, unless its unit is gone from the file.
 			isGone := slices.ContainsFunc(old[n], func(u *unit) bool {
-				return len(b.partners[u]) == 0 && (u.kind != imported || !isSettled(v.of(u).account))
+				stays := slices.ContainsFunc(b.partners[u], func(is *unit) bool { return is.module().path == f.Path })
+				return !stays && (u.kind != imported || !isSettled(v.of(u).account))
 			})
 			if h.After.Len() == 0 || isGone {
 				l.add(line{f.Path, true, n}, v.ofAll(old[n]))
@@ -156,7 +157,6 @@ func (v *verdict) addUnchanged(l ledger) {
 // addProblems accounts for what is wrong with whole files.
 func (v *verdict) addProblems(l ledger, changes []lang.FileChange) {
 	r := v.reference
-
 	if r != nil && slices.ContainsFunc(v.byTask, func(u *unit) bool { return v.of(u).account == sdk.AsReference }) {
 		// The task changes what the code does, so the rest of that change is needed too.
 		for _, u := range v.dropped() {

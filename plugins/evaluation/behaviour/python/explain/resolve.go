@@ -18,7 +18,7 @@ type meaning struct {
 	// missing is a name that nothing binds, in the module lacking.
 	missing string
 	lacking *module
-	// copied is true for an imported variable that its own module may set again.
+	// copied is true for an imported variable that may be set again in its own module.
 	copied bool
 }
 
@@ -65,7 +65,8 @@ func (r *resolver) name(u *unit, n *pyast.Node) meaning {
 		return meaning{}
 	case at.imported != nil:
 		return r.imported(u.module(), at.imported)
-	case u.in.class != nil && at.frame == nil && own != nil && (at.store || own.units[0].Start < u.Start):
+	case u.in.class != nil && at.frame == nil && own != nil &&
+		(at.store || own.units[0].Start < u.Start || own.units[0] == u && u.kind == statement):
 		return r.follow(own)
 	}
 	found := r.global(u.module(), n.Text)
@@ -143,7 +144,8 @@ func (r *resolver) follow(s *symbol) meaning {
 		if s.in.class != nil && (to.symbol.as(function) == nil || to.symbol.in != s.in) {
 			break // A class's variable is a setting, which a subclass or an object may change.
 		}
-		if to.module != nil || to.symbol.only() != nil || to.foreign != "" && u.isFixedForeign(u.value(), to) {
+		if to.module != nil || to.symbol.only() != nil && !to.symbol.isSetAgain() ||
+			to.foreign != "" && u.isFixedForeign(u.value(), to) {
 			return to
 		}
 	}
@@ -168,8 +170,19 @@ func (r *resolver) imported(in *module, n *pyast.Node) meaning {
 		return meaning{module: sub} // "from . import x" in __init__.py would otherwise find itself.
 	}
 	found := r.member(from, name)
-	found.copied = found.symbol != nil && found.symbol.in.module.rebound[found.symbol.name]
+	found.copied = found.symbol != nil && found.symbol.isSetAgain()
 	return found
+}
+
+// isSetAgain reports whether a module's name may get another value after the module is loaded.
+func (s *symbol) isSetAgain() bool {
+	m := s.in.module
+	return s.in.class == nil && (m.rebound[s.name] || s.as(variable) != nil && m.isSetFromOutside(s.name))
+}
+
+func (m *module) isSetFromOutside(name string) bool {
+	target := project.Last(m.name) + "." + name
+	return m.tree.count(target+" = ", target+" += ") > 0
 }
 
 // absolute gives the name of a module that this one imports.
@@ -231,7 +244,7 @@ func (u *unit) isFixedForeign(n *pyast.Node, m meaning) bool {
 	if root == n || at == nil || at.call() != nil {
 		return !strings.HasPrefix(m.foreign, "sys.std")
 	}
-	return !strings.HasPrefix(m.foreign, "sys.") && !strings.Contains(u.denote(root).foreign, ".")
+	return n.Kids[0] == root && !strings.HasPrefix(m.foreign, "sys.") && !strings.Contains(u.denote(root).foreign, ".")
 }
 
 // member looks a name up in a class and its ancestors.

@@ -107,7 +107,7 @@ func (s names) Global(n *pyast.Node) flow.Meaning {
 	case target == nil:
 		found.Fixed = !m.symbol.in.module.rebound[m.symbol.name] && u.kind == function
 	case target.kind == variable:
-		found.Fixed = u.usage().of[n] != nil && !u.sets(m.symbol.name)
+		found.Fixed = u.usage().of[n] != nil && !u.sets(m.symbol.name) && !m.symbol.isSetAgain()
 		found.Value = s.constant(m.symbol)
 	default:
 		found.Fixed = target.in.class == nil || target.isBare()
@@ -132,7 +132,10 @@ func (s names) Attribute(n *pyast.Node) flow.Meaning {
 		}
 	}
 	found.Computed, found.Fixed = s.isProperty(u, n.Text), member == nil && classes != nil && u.isSetOnce(n.Text)
-	if member.only() == nil || s.touched[n.Text] && s.isOverridden(u, member) {
+	if member != nil && hasDecorator(member.first().node, "property") {
+		found.Computed = true
+	}
+	if member.only() == nil || (s.touched[n.Text] || s.isAlone(member)) && s.isOverridden(u, member) {
 		return found
 	}
 	found.Value = s.constant(member)
@@ -140,6 +143,9 @@ func (s names) Attribute(n *pyast.Node) flow.Meaning {
 		return found
 	}
 	found.Fixed = classes != nil
+	if u.isReceiver(n.Kids[0]) && !s.touched[n.Text] && !s.isAlone(member) && u.module().tree.count("def "+n.Text) > 1 {
+		return found // An override in a file that was not read may have other parameters or defaults.
+	}
 	s.describe(&found, f, bound)
 	if hasDecorator(f.node, "classmethod") && f.usesReceiver() && !u.isOwnClass(n.Kids[0]) {
 		found.Inline = false
@@ -194,8 +200,8 @@ func (u *unit) sets(attribute string) bool {
 	return slices.ContainsFunc(u.usage().uses, func(n *use) bool { return n.store && n.node.Text == attribute })
 }
 
-// caveat sets apart a name that may not be there yet: one used outside the block that imports it,
-// or a package's module that the file does not import. So it does a function that reads its caller's module.
+// caveat is added to the ID of a name that works only in some places: a builtin that reads its caller's module, a name
+// that is used outside the block that imports it, or a package's module that the file does not import.
 func (u *unit) caveat(n *pyast.Node, m meaning) string {
 	if m.foreign == "builtins.globals" || m.foreign == "builtins.eval" || m.foreign == "builtins.exec" {
 		return " in " + u.module().path

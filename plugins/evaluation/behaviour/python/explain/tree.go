@@ -2,6 +2,7 @@ package explain
 
 import (
 	"bytes"
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -25,11 +26,13 @@ type tree struct {
 	searched     map[string][]*lang.File
 	sources      []string
 	settingFiles []string
+	// late is closed when the time for reading is over.
+	late <-chan struct{}
 }
 
-func newTree(baseline *lang.Tree, changed map[string]*lang.File, options Options) *tree {
+func newTree(ctx context.Context, baseline *lang.Tree, changed map[string]*lang.File, options Options) *tree {
 	t := &tree{
-		Options: options, baseline: baseline, changed: changed,
+		Options: options, baseline: baseline, changed: changed, late: ctx.Done(),
 		modules: map[string]*module{}, found: map[[2]string]*module{}, present: map[string]bool{},
 		searched: map[string][]*lang.File{},
 	}
@@ -43,6 +46,15 @@ func newTree(baseline *lang.Tree, changed map[string]*lang.File, options Options
 		}
 	}
 	return t
+}
+
+// checkTime ends the reading if it has taken too long. [Explain] recovers.
+func (t *tree) checkTime() {
+	select {
+	case <-t.late:
+		panic("it took too long")
+	default:
+	}
 }
 
 func isPython(name string) bool { return strings.HasSuffix(name, ".py") }

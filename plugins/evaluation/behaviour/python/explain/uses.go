@@ -58,6 +58,7 @@ func (u *use) call() *pyast.Node {
 }
 
 func (u *unit) usage() *usage {
+	u.module().tree.checkTime() // Every long search comes by here.
 	if u.used != nil {
 		return u.used
 	}
@@ -104,6 +105,13 @@ func (r *reader) visit(n, parent *pyast.Node, at setting) {
 		return
 	case pyast.Hint:
 		at.hint = true
+	case "dotted_name": // In a pattern.
+		chain := n.Kids[0]
+		for _, part := range n.Kids[1:] {
+			chain = replacement(part, pyast.Attribute, part.Text, chain)
+		}
+		r.visit(chain, n, at)
+		return
 	case "keyword_pattern":
 		r.all(n.Kids[1:], n, at)
 		return
@@ -200,8 +208,12 @@ func targetsOf(n *pyast.Node) (found []*pyast.Node) {
 	}
 	switch n.Kind {
 	case pyast.Assign, pyast.Augment, pyast.Declaration, pyast.For, pyast.ForIn, "named_expression",
-		"as_pattern_target", "delete_statement", "splat_pattern", "dotted_name":
+		"as_pattern_target", "delete_statement", "splat_pattern":
 		if len(n.Kids) > 0 {
+			add(n.Kids[0])
+		}
+	case "dotted_name":
+		if len(n.Kids) == 1 {
 			add(n.Kids[0])
 		}
 	case "as_pattern":

@@ -12,7 +12,7 @@ import (
 // verdict weighs the comparison with the baseline against that with the reference solution, if there is one.
 type verdict struct {
 	baseline, reference *comparison
-	// byTask has the units that do something else than at baseline, as far as the task may have asked for it.
+	// byTask has the units that were not shown to equal the baseline's, and that the reference solution changes too.
 	byTask   []*unit
 	outcomes map[*unit]outcome
 	targets  []account.Target
@@ -73,7 +73,7 @@ func (v *verdict) decide(u *unit) outcome {
 	b, r := v.baseline, v.reference
 	own := cmp.Or(b.findings[u], &finding{account: sdk.Inert})
 	switch {
-	case b.settles(u) && !v.knowsBetter(u):
+	case b.settles(u) && !v.needsReference(u):
 		return outcome{account: own.account, why: own.why}
 	case r != nil && b.isNew(u) && r.settles(u), r != nil && !b.isNew(u) && b.isOpen(u) && !v.referenceKeeps(u):
 		return asReference
@@ -112,8 +112,8 @@ func (v *verdict) judge(u *unit) *comparison {
 	return b
 }
 
-// knowsBetter reports whether a unit that does what it did must still be held against the reference solution's.
-func (v *verdict) knowsBetter(u *unit) bool {
+// needsReference reports whether a unit that does what it did must still agree with the reference solution's.
+func (v *verdict) needsReference(u *unit) bool {
 	r := v.reference
 	if r == nil || !r.isOpen(u) || !r.isNew(u) || len(r.partners[u]) == 0 {
 		return false
@@ -148,7 +148,7 @@ func (v *verdict) referenceKeeps(old *unit) bool {
 	})
 }
 
-// dropped lists what the reference solution has, and the patch lacks to some effect.
+// dropped lists the units of the reference solution that the patch lacks, where that may matter.
 func (v *verdict) dropped() []*unit {
 	r := v.reference
 	return slices.DeleteFunc(r.old.units(r.changed), func(u *unit) bool { return !r.isOpen(u) })

@@ -8,18 +8,17 @@
 // The proof holds for ordinary objects and programs, which means this:
 //   - Reading an attribute, a truth test, a comparison, "in", formatting and builtins such as len
 //     change nothing, and give the same again until there is a call, a store or the like.
-//     Operators change nothing that is read, unless they work in place. A subscript may add its key, and does nothing
-//
-// else.   - Equality, isinstance and hashing do not fail. != is the opposite of ==, > is < turned
-//
-//	  round, and format(x) is str(x).
-//	- Where both sides fail at a read that nothing here catches, it does not matter whether
-//	  they first compute other values.
-//	- Nothing depends on when an object is freed, on the identity of a string or a tuple, on other
-//	  threads, on tracebacks, on the names of a lambda's parameters, on the name of an undecorated
-//	  nested function, or on a StopIteration that escapes from a generator.
-//	- The methods join, extend, update and sort are done with a generator or a key when they return.
-//	- A "with" swallows no exception after which the old code would use a variable that has no value.
+//   - Operators change nothing that is read, unless they work in place. A subscript may add
+//     its key, and does nothing else.
+//   - Equality, isinstance and hashing do not fail. != is the opposite of ==, > is < turned
+//     round, and format(x) is str(x).
+//   - Where both sides fail at a read that nothing here catches, it does not matter whether
+//     they first compute other values.
+//   - Nothing depends on when an object is freed, on the identity of a string or a tuple, on other
+//     threads, on tracebacks, on the names of a lambda's parameters, on the name of an undecorated
+//     nested function, or on a StopIteration that escapes from a generator.
+//   - The methods join, extend, update and sort are done with a generator or a key when they return.
+//   - A "with" swallows no exception after which the old code would use a variable that has no value.
 //
 // It gives up at match, except*, code that looks at its own frame, and after [maxWork] steps.
 package flow

@@ -106,6 +106,13 @@ def _rest(a):
 	assert.Equal(t, map[*pyast.Node][]int{after.Node: {6, 7, 8}, helper: {11, 12}}, result.After.Lines)
 }
 
+func TestALineThatOnlySpellsAConstantOtherwiseNeedNotRun(t *testing.T) {
+	const source = "def f(a):\n    g(%d)\n    if a:\n        h(%s)\n%[2]s = 5"
+	after := code(t, fmt.Sprintf(source, 2, "MOST"))
+	result := flow.Equal(code(t, fmt.Sprintf(source, 1, "LIMIT")), after)
+	assert.Equal(t, []int{2}, result.After.Lines[after.Node])
+}
+
 func TestLinesOfAClosureThatCapturedSomethingElse(t *testing.T) {
 	const source = "def f(a, b):\n    x = %s\n    def later():\n        g(x)\n    return later"
 	after := code(t, fmt.Sprintf(source, "b"))

@@ -167,10 +167,12 @@ func bindingsOf(n *pyast.Node) (bindings map[string][]binding, declared map[stri
 
 // read gives the value of a name.
 func (b *builder) read(n *pyast.Node) register {
-	b.statement.note(n.Text)
-	switch v, f := b.frame.find(n.Text); {
-	case v == nil || v.imported || v.global:
+	v, f := b.frame.find(n.Text)
+	if v == nil || v.imported || v.global {
 		return b.global(n, b.meaning(n))
+	}
+	b.statement.note(n.Text)
+	switch {
 	case f.namespace != 0: // Until the class binds the name, it stands for the global one.
 		return b.emit(opRead, n.Text+" "+f.scope.Global(n).ID, f.namespace)
 	case v.cell:

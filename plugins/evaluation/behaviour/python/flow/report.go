@@ -14,7 +14,7 @@ type statement struct {
 	line  int
 	// at is its first step, or the step that makes the nested function which it is in.
 	at *step
-	// digest covers its steps, the names of its variables and the kinds of block around it.
+	// digest covers its steps, the names of its local variables and the kinds of block around it.
 	digest  uint64
 	unknown bool
 }
@@ -37,8 +37,11 @@ func (b *builder) begin(n *pyast.Node) {
 	b.statements = append(b.statements, b.statement)
 	b.statement.note(b.nesting, n.Kind)
 	for _, k := range pyast.Nodes(func(k *pyast.Node) bool { return k.Kind == pyast.Block }, n) {
-		if k.Kind == pyast.Not || k.Kind == pyast.Boolean || k.Kind == pyast.Compare || k.Kind == pyast.Name {
+		switch k.Kind {
+		case pyast.Not, pyast.Boolean, pyast.Compare:
 			b.statement.note(k.Kind, k.Text)
+		case pyast.Name: // Its steps say what it stands for, however it is spelt.
+			b.statement.note(k.Kind)
 		}
 	}
 	b.reach(b.label())
@@ -69,7 +72,8 @@ func whole(code Code) Report {
 	return Report{Lines: map[*pyast.Node][]int{code.Node: slices.Compact(lines)}}
 }
 
-// report lists the statements where the sides part, and on the paths through those, each that the other side lacks.
+// report lists the statements where the sides part. It adds each that only one side has, if it may run before or
+// after one of those.
 func (p *proof) report(parted []divergence) Result {
 	result := Result{Equal: len(parted) == 0}
 	result.Before.Inlined, result.After.Inlined = p.sides[0].inlined, p.sides[1].inlined

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -149,7 +150,8 @@ func (b *builder) location(target *pyast.Node) (what string, args []register) {
 	case pyast.Attribute:
 		name := b.attributeName(target)
 		b.stored[name] = true
-		return "." + name, b.expressions(target.Kids)
+		// A module's variable goes by its ID, so that one which was renamed is not set by its old name.
+		return "." + cmp.Or(b.meaning(target).ID, name), b.expressions(target.Kids)
 	case pyast.Subscript:
 		return "item", b.expressions(target.Kids)
 	}
