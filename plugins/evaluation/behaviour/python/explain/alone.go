@@ -42,7 +42,11 @@ func (c *comparison) judgeAlone(u *unit) (isHelper bool) {
 		c.doubt(u, "it is %s, and loading it may have effects", verb)
 	case s == nil:
 		eachBinding(u.node, func(name string, _ *pyast.Node) {
-			f.users = append(f.users, c.usersOf(u.in.symbols[name])...)
+			if bound := u.in.symbols[name]; bound != nil && len(bound.units) > 1 {
+				c.doubt(u, "%s is bound more or less often than it was", name)
+			} else if bound != nil {
+				f.users = append(f.users, c.usersOf(bound)...)
+			}
 		})
 	case c.wrappers[u] != nil || s.isAlias():
 		c.note(u, sdk.Refactoring, "another name for the same thing")

@@ -78,7 +78,7 @@ func (u *unit) annotatedFields() (fields []string) {
 // checkLookups requires each name to lead to the same member in a class as it did.
 func (c *comparison) checkLookups(p pair) {
 	names := sortedKeys(c.shifted)
-	if !c.touches(p.now) && !c.reshaped[p.now] {
+	if hasMixin := len(p.now.node.Kids[0].Kids) > 1; !hasMixin && !c.touches(p.now) && !c.reshaped[p.now] {
 		names = slices.DeleteFunc(names, func(name string) bool {
 			return p.old.body.symbols[name] == nil && p.now.body.symbols[name] == nil &&
 				c.renamedIn(p.now, name) == name

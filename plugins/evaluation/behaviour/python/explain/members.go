@@ -77,9 +77,6 @@ func (c *comparison) noteRename(from, to string, owner *unit) {
 		c.gone[from] = append(c.gone[from], owner)
 	}
 	c.readMentions("."+from, "."+to, "def "+from, "def "+to, from+" =", to+" =")
-	if !isPrivate(from) { // As a mixin, the class may override a member of the base that follows it.
-		c.readMentions("("+owner.name()+",", "."+owner.name()+",")
-	}
 }
 
 func (c *comparison) noteClass(p pair) {
@@ -92,6 +89,8 @@ func (c *comparison) noteClass(p pair) {
 			continue
 		}
 		c.shifted[name], c.touched[name] = true, true
+		// As a mixin, the class may hide a member of the base that follows it.
+		c.readMentions("("+p.now.name()+",", "."+p.now.name()+",")
 		if isDunder(name) {
 			c.reshaped[p.now] = c.reshaped[p.now] || name == "__init__"
 			continue

@@ -16,6 +16,8 @@ type builder struct {
 	last *step
 	// constructs is true if the code may run before an object has its fields.
 	constructs bool
+	// spellings has the name of the variable that each register was read from.
+	spellings map[register]string
 }
 
 // place is what depends on where the builder is in the code.
@@ -37,7 +39,7 @@ type place struct {
 }
 
 func (p *proof) build(code Code) *graph {
-	b, n := &builder{proof: p, graph: &graph{}}, code.Node
+	b, n := &builder{proof: p, graph: &graph{}, spellings: map[register]string{}}, code.Node
 	b.owner, b.open = n, []*pyast.Node{n}
 	b.statement = &statement{owner: n, line: n.Line}
 	b.constructs = n.Kind == pyast.Block || n.Kind == pyast.Func && constructors[n.Text]

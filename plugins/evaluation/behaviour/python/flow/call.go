@@ -159,7 +159,7 @@ func (b *builder) inline(code Code, outer *frame, values []register) register {
 	}
 	e := &exit{end: b.label(), result: b.register()}
 	b.exit = e
-	b.copy(e.result, b.body(code.Node, &frame{scope: code.Scope, outer: outer}, values))
+	b.copy(e.result, b.body(code.Node, &frame{scope: code.Scope, outer: outer, inlined: true}, values))
 	b.reach(e.end)
 	return e.result
 }

@@ -102,8 +102,8 @@ def _rest(a):
 	result := flow.Equal(before, after)
 	helper := after.Scope.(module)["_rest"]
 	assert.Equal(t, []*pyast.Node{helper}, result.After.Inlined)
-	assert.Equal(t, map[*pyast.Node][]int{before.Node: {6, 7, 8, 9}}, result.Before.Lines)
-	assert.Equal(t, map[*pyast.Node][]int{after.Node: {6, 7, 8}, helper: {11, 12}}, result.After.Lines)
+	assert.Equal(t, map[*pyast.Node][]int{before.Node: {6, 7, 9}}, result.Before.Lines)
+	assert.Equal(t, map[*pyast.Node][]int{after.Node: {6, 7, 8}, helper: {12}}, result.After.Lines)
 }
 
 func TestALineThatOnlySpellsAConstantOtherwiseNeedNotRun(t *testing.T) {
@@ -111,6 +111,21 @@ func TestALineThatOnlySpellsAConstantOtherwiseNeedNotRun(t *testing.T) {
 	after := code(t, fmt.Sprintf(source, 2, "MOST"))
 	result := flow.Equal(code(t, fmt.Sprintf(source, 1, "LIMIT")), after)
 	assert.Equal(t, []int{2}, result.After.Lines[after.Node])
+}
+
+func TestLinesOfAHelperAfterTheSidesPart(t *testing.T) {
+	const body = `
+    try:
+        h(b)
+    except A as e:
+        report(e, a)
+        b = None
+`
+	before := code(t, "def f(a, b):\n    g(1)"+body)
+	for args, want := range map[string][]int{"a, b": {9}, "b, a": {6, 8, 9}} {
+		after := code(t, "def f(a, b):\n    g(2)\n    _rest("+args+")\ndef _rest(a, b):"+body)
+		assert.Equal(t, want, flow.Equal(before, after).After.Lines[after.Scope.(module)["_rest"]], args)
+	}
 }
 
 func TestLinesOfAClosureThatCapturedSomethingElse(t *testing.T) {

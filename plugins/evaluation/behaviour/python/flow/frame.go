@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -17,10 +18,13 @@ type frame struct {
 	variables map[string]*variable
 	// namespace holds the class that is being defined.
 	namespace register
+	inlined   bool
 }
 
 type variable struct {
 	register register
+	// spelling is its name, or for a helper's parameter that of the variable which is passed.
+	spelling string
 	// global is true if the name is the Scope's, and cell if register holds a cell with the value.
 	global, cell bool
 	// imported is true if all that binds it is imports of one thing.
@@ -52,7 +56,10 @@ func (b *builder) enter(n *pyast.Node, f *frame, args []register) {
 			continue
 		}
 		v := &variable{register: b.register(), global: n.Kind == pyast.Block, helper: helpers[name]}
-		f.variables[name] = v
+		f.variables[name], v.spelling = v, name
+		if f.inlined && given[name] != 0 {
+			v.spelling = cmp.Or(b.spellings[given[name]], "the argument "+name)
+		}
 		if v.global || n.Kind == pyast.Class {
 			continue
 		}
@@ -171,14 +178,16 @@ func (b *builder) read(n *pyast.Node) register {
 	if v == nil || v.imported || v.global {
 		return b.global(n, b.meaning(n))
 	}
-	b.statement.note(n.Text)
+	b.statement.note(v.spelling)
 	switch {
 	case f.namespace != 0: // Until the class binds the name, it stands for the global one.
 		return b.emit(opRead, n.Text+" "+f.scope.Global(n).ID, f.namespace)
 	case v.cell:
 		return b.emit(opRead, "cell", v.register)
 	default:
-		return b.emit(opLoad, "", v.register)
+		r := b.emit(opLoad, "", v.register)
+		b.spellings[r] = v.spelling
+		return r
 	}
 }
 
@@ -201,6 +210,11 @@ func (b *builder) write(n *pyast.Node, from register) {
 	case v.cell:
 		b.emit(opChange, "set", v.register, from)
 	default:
+		// A helper sets its own variable, where the same text elsewhere sets the caller's. It makes no
+		// difference for the name of an exception, which ends with its handler.
+		if f.inlined && from != b.handled && b.last.value != b.unbound {
+			b.statement.note("in a helper")
+		}
 		b.copy(v.register, from)
 	}
 }

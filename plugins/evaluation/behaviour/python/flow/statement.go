@@ -22,7 +22,10 @@ func (b *builder) block(n *pyast.Node) {
 	outer, nesting := b.statement, b.nesting
 	for _, k := range n.Kids {
 		b.begin(k)
-		b.nesting += " " + k.Kind
+		// A helper's statements are as deep as the statement that calls it.
+		if k.Kind != pyast.Expression && k.Kind != pyast.Assign && k.Kind != pyast.Return {
+			b.nesting += " " + k.Kind
+		}
 		b.simple(k)
 		b.nesting = nesting
 	}
