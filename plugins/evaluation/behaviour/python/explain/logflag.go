@@ -31,7 +31,7 @@ func (u *unit) isLogFlag(p parameter) bool {
 		func(n *pyast.Node) bool { return n.Is(pyast.Name, p.name) })
 }
 
-// onlyLogs reports whether n is an "if flag:" that holds nothing but calls of a logger.
+// onlyLogs reports whether n is an "if flag:" that holds nothing but a logger and calls of it.
 func (u *unit) onlyLogs(n *pyast.Node, flag string) bool {
 	return n.Kind == pyast.If && len(n.Kids) == 2 && n.Kids[0].Is(pyast.Name, flag) && u.logs(n.Kids[1], n)
 }
@@ -42,6 +42,10 @@ func (u *unit) logs(n, whole *pyast.Node) bool {
 		return !slices.ContainsFunc(n.Kids, func(kid *pyast.Node) bool { return !u.logs(kid, whole) })
 	case pyast.If, pyast.Elif:
 		return u.onlyReads(n.Kids[0], whole) && u.logs(&pyast.Node{Kind: pyast.Block, Kids: n.Kids[1:]}, whole)
+	case pyast.Imports:
+		return len(n.Kids) == 1 && importLoads(n.Kids[0]) == "logging" && !n.Kids[0].Aliased
+	case pyast.Assign:
+		return n.Kids[0].Kind == pyast.Name && u.isLocalLogger(n.Kids[0], whole)
 	case pyast.Expression:
 		call := n.Kids[0]
 		if call.Kind != pyast.Call || call.Kids[0].Kind != pyast.Attribute || !logLevels[call.Callee()] {
@@ -55,12 +59,27 @@ func (u *unit) logs(n, whole *pyast.Node) bool {
 func (u *unit) isLogger(n, before *pyast.Node) bool {
 	switch m := u.denote(n); {
 	case n.Kind == pyast.Call:
-		return u.isOneOf(loggerMakers, n) && u.onlyPassesOn(n, before)
+		return u.isOneOf(loggerMakers, n) && u.denote(n.Kids[0]).known() && u.onlyPassesOn(n, before)
 	case n.Is(pyast.Attribute, "logger"):
 		return u.onlyReads(n, before) || u.denote(n.Kids[0]).known()
+	case n.Kind == pyast.Name && u.usage().of[n].local:
+		return u.isLocalLogger(n, before)
 	default:
 		return m.symbol.only().loggerName() != "" || m.foreign == "logging"
 	}
+}
+
+// isLocalLogger reports whether a variable is set once, to a logger, and is used only after that in one "if flag:".
+func (u *unit) isLocalLogger(name, whole *pyast.Node) bool {
+	at := u.usage().of[name]
+	if !at.local || len(at.frame.bound[name.Text]) != 1 {
+		return false
+	}
+	set := at.frame.bound[name.Text][0]
+	return set.Kind == pyast.Assign && slices.Contains(whole.Kids[1].Kids, set) && set.Kids[1].Kind == pyast.Call &&
+		u.isLogger(set.Kids[1], whole) && !slices.ContainsFunc(u.usage().uses, func(n *use) bool {
+		return n.node.Is(pyast.Name, name.Text) && (n.node.Start < set.Start || n.node.End > whole.End)
+	})
 }
 
 func (u *unit) onlyPassesOn(call, before *pyast.Node) bool {
