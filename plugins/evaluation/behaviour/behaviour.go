@@ -5,7 +5,6 @@ package behaviour
 import (
 	"context"
 	"io"
-	"slices"
 	"time"
 
 	"assay/plugins/evaluation/behaviour/account"
@@ -25,16 +24,11 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if err != nil {
 		return sdk.Response{}, err
 	}
-	var outcomes []account.Outcome
-	if len(explanation.Targets) > 0 {
-		ctx, cancel := context.WithDeadline(ctx, deadline)
-		defer cancel()
-		if outcomes, err = compare.Run(ctx, req, explanation, log); err != nil && ctx.Err() == nil {
-			return sdk.Response{}, err
-		} else if err != nil {
-			late := account.Outcome{Account: sdk.Unaccounted, Why: "the stage's time ran out"}
-			outcomes = slices.Repeat([]account.Outcome{late}, len(explanation.Targets))
-		}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	outcomes, err := compare.Run(ctx, req, explanation, log)
+	if err != nil {
+		return sdk.Response{}, err
 	}
 	return sdk.Response{Verdict: decide(explanation, outcomes)}, nil
 }

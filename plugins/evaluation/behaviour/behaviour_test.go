@@ -1,14 +1,18 @@
 package behaviour
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
+	"assay/deploy/toolchain/tooltest"
 	"assay/plugins/sdk"
+	"assay/plugins/slow"
 )
 
 func TestAFileThatCannotBeFoundIsUnaccounted(t *testing.T) {
@@ -20,4 +24,46 @@ func TestAFileThatCannotBeFoundIsUnaccounted(t *testing.T) {
 	}, io.Discard)
 	require.NoError(t, err)
 	require.Equal(t, "change_unaccounted", resp.Verdict.Reason)
+}
+
+// The suite passes with either slip, since it tries no text with two signs and no arguments at all.
+func TestASlipInARenameOrAnExtractionIsShown(t *testing.T) {
+	slow.Test(t)
+	t.Setenv("PATH", filepath.Dir(tooltest.Get(t, tooltest.Python).Bin("python"))+":"+os.Getenv("PATH"))
+	tree := func(code string) string {
+		dir := t.TempDir()
+		require.NoError(t, os.CopyFS(dir, fstest.MapFS{
+			"cli.py": {Data: []byte(code)},
+			"tests/test_cli.py": {Data: []byte("from cli import *\n\ndef test_cli():\n" +
+				"    assert line([]) == '' and key('a=b') == 'a'\n")},
+		}))
+		return dir
+	}
+	req := sdk.Request{
+		Baseline: tree(`def _join(args):
+    return " ".join(args)
+def line(args):
+    return _join(args)
+def key(text):
+    return text[:text.find("=")]
+`),
+		Workspace: tree(`def _spaced(args):
+    return " ".join(args)
+def line(args):
+    return _spaced(args[1:])
+def _sign(text):
+    return text.rfind("=")
+def key(text):
+    return text[:_sign(text)]
+`),
+		PatchFile: filepath.Join(t.TempDir(), "patch"), LimitSeconds: 600,
+		Changes: []sdk.Change{{Path: "cli.py", Status: sdk.Modified}},
+	}
+	require.NoError(t, os.WriteFile(req.PatchFile, nil, 0o644))
+	resp, err := Run(t.Context(), req, t.Output())
+	require.NoError(t, err)
+	require.Equal(t, "behaviour_differs", resp.Verdict.Reason)
+	require.NotNil(t, resp.Verdict.Counterexample)
+	require.Regexp(t, `line\(\['a'\]\) returned 'a' and now returns ''.* key\('.*=.*='?`,
+		fmt.Sprint(having(resp.Verdict.Changes, sdk.Different)))
 }

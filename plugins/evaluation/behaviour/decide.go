@@ -10,8 +10,12 @@ import (
 	"assay/plugins/sdk"
 )
 
-// maxNamed is how many ranges a message names.
-const maxNamed = 5
+const (
+	// maxCauses is how many causes a message names.
+	maxCauses = 4
+	// maxPhrase is how many characters of a range's Why are stored.
+	maxPhrase = 200
+)
 
 // decide gives the verdict on what reading and running showed. There is an outcome for each target.
 func decide(explanation account.Explanation, outcomes []account.Outcome) *sdk.Verdict {
@@ -53,13 +57,15 @@ func merge(explanation account.Explanation, outcomes []account.Outcome) (ranges 
 		if (r.Account == sdk.Unaccounted && len(r.Targets) > 0) || gravity[worst.Account] > gravity[r.Account] {
 			r.Account, r.Why = worst.Account, worst.Why
 		}
+		r.Why = cut(r.Why)
 		ranges = append(ranges, r.Range)
 	}
 	// A difference counts even if no changed line leads to its target.
 	for i, outcome := range outcomes {
-		if at := explanation.Targets[i].New; outcome.Account == sdk.Different && !hasRange[i] {
+		if outcome.Account == sdk.Different && !hasRange[i] {
+			at := explanation.Targets[i].New
 			ranges = append(ranges, sdk.Range{
-				Path: at.Path, StartLine: at.Line, EndLine: at.Line, Account: sdk.Different, Why: outcome.Why,
+				Path: at.Path, StartLine: at.Line, EndLine: at.Line, Account: sdk.Different, Why: cut(outcome.Why),
 			})
 		}
 	}
@@ -72,27 +78,56 @@ func having(ranges []sdk.Range, account sdk.Account) []sdk.Range {
 	return slices.DeleteFunc(slices.Clone(ranges), func(r sdk.Range) bool { return r.Account != account })
 }
 
-// name ends a sentence with the first few ranges.
+// name ends a sentence with the first few causes, each after its lines.
 func name(ranges []sdk.Range) string {
-	var names []string
-	for _, r := range ranges[:min(len(ranges), maxNamed)] {
-		text := r.Path
-		if r.StartLine > 0 {
-			text += fmt.Sprintf(":%d", r.StartLine)
+	var causes, parts []string
+	lines := map[string]map[file][]int{}
+	for _, r := range ranges {
+		if lines[r.Why] == nil {
+			causes, lines[r.Why] = append(causes, r.Why), map[file][]int{}
 		}
-		if r.EndLine > r.StartLine {
-			text += fmt.Sprintf("-%d", r.EndLine)
+		in := file{r.Path, r.Deleted}
+		for line := r.StartLine; line <= max(r.StartLine, r.EndLine); line++ {
+			lines[r.Why][in] = append(lines[r.Why][in], line)
 		}
-		if r.Deleted {
-			text += " at baseline"
-		}
-		if r.Why != "" {
-			text += fmt.Sprintf(" (%.120s)", r.Why)
-		}
-		names = append(names, text)
 	}
-	if more := len(ranges) - maxNamed; more > 0 {
-		names = append(names, fmt.Sprintf("and %d more", more))
+	for _, why := range causes[:min(len(causes), maxCauses)] {
+		var places []string
+		for in, numbers := range lines[why] {
+			text := strings.TrimSuffix(in.path+":"+account.Spans(numbers), ":0")
+			if in.deleted {
+				text += " at baseline"
+			}
+			places = append(places, text)
+		}
+		slices.Sort(places)
+		text := cut(strings.Join(places, ", "))
+		if why != "" {
+			text += " (" + why + ")"
+		}
+		parts = append(parts, text)
 	}
-	return strings.Join(names, ", ") + "."
+	if more := len(causes) - maxCauses; more > 0 {
+		parts = append(parts, fmt.Sprintf("and others, for %d more reasons", more))
+	}
+	return strings.Join(parts, "; ") + "."
+}
+
+type file struct {
+	path    string
+	deleted bool
+}
+
+// cut shortens a text to whole words and line numbers.
+func cut(text string) string {
+	const more = " ..."
+	runes := []rune(text)
+	if len(runes) <= maxPhrase {
+		return text
+	}
+	text = string(runes[:maxPhrase-len(more)])
+	if end := strings.LastIndexAny(text, " ,"); end > 0 {
+		text = strings.TrimRight(text[:end], ",;:")
+	}
+	return text + more
 }

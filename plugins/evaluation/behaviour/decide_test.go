@@ -1,6 +1,7 @@
 package behaviour
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -47,6 +48,23 @@ func TestARangeGetsTheWorstOutcomeOfItsTargets(t *testing.T) {
 			require.Equal(t, c.message == example.Summary, v.Counterexample != nil)
 		})
 	}
+}
+
+func TestAMessageNamesEachCauseOnceInWholeWords(t *testing.T) {
+	long := strings.Repeat("several words ", 20)
+	var explanation account.Explanation
+	for _, r := range []sdk.Range{
+		{Path: "a.py", StartLine: 3, EndLine: 4, Why: "no call ran"},
+		{Path: "b.json", Why: long},
+		{Path: "a.py", StartLine: 5, EndLine: 5, Why: "no call ran"},
+		{Path: "a.py", StartLine: 9, EndLine: 9, Why: "no call ran"},
+		{Path: "a.py", StartLine: 1, EndLine: 2, Deleted: true, Why: "no call ran"},
+	} {
+		r.Account = sdk.Unaccounted
+		explanation.Ranges = append(explanation.Ranges, account.Range{Range: r})
+	}
+	_, named, _ := strings.Cut(decide(explanation, nil).Message, ": ")
+	require.Equal(t, "a.py:1-2 at baseline, a.py:3-5,9 (no call ran); b.json ("+long[:14*14]+"...).", named)
 }
 
 func TestADifferenceThatNoRangeLeadsToStillFails(t *testing.T) {

@@ -7,8 +7,8 @@ package compare
 
 import (
 	"context"
+	"fmt"
 	"io"
-	"time"
 
 	"assay/plugins/evaluation/behaviour/account"
 	"assay/plugins/sdk"
@@ -17,7 +17,7 @@ import (
 // maxCounterexamples bounds the differences that are reproduced. One decides the verdict.
 const maxCounterexamples = 3
 
-// Run gives an outcome for each target. It rewrites the workspace's tests.
+// Run gives an outcome for each target, even if ctx ends first. It rewrites the workspace's tests.
 func Run(
 	ctx context.Context, req sdk.Request, explanation account.Explanation, log io.Writer,
 ) ([]account.Outcome, error) {
@@ -27,11 +27,6 @@ func Run(
 	}
 	if len(outcomes) == 0 {
 		return outcomes, nil
-	}
-	if req.LimitSeconds > 0 {
-		var stop func()
-		ctx, stop = context.WithTimeout(ctx, time.Duration(req.LimitSeconds)*time.Second*9/10)
-		defer stop()
 	}
 	req.Options = req.SuiteOptions
 	if err := run(ctx, req, explanation, outcomes, log); err != nil && ctx.Err() == nil {
@@ -54,23 +49,34 @@ func run(
 			return err
 		}
 	}
+	for i := range outcomes {
+		outcomes[i] = unaccounted("the patched code could not be run to the end")
+	}
+	// The older trees have run, so what fails from here on is the patch's doing, as when it deletes its own folder.
+	if err := runPatched(ctx, comparisons, outcomes); err != nil {
+		fmt.Fprintf(log, "\n[assay: %v]\n", err)
+	}
+	return nil
+}
+
+func runPatched(ctx context.Context, comparisons []*comparison, outcomes []account.Outcome) (err error) {
 	shown := map[*difference]*account.Counterexample{}
 	for _, c := range comparisons {
-		if c.patched, err = c.replay(ctx, p.patched, c.again(), withGoals); err != nil {
+		if c.patched, err = c.replay(ctx, c.project.patched, c.again(), withGoals); err != nil {
 			return err
 		}
 		results := c.results()
 		for n, index := range c.indexes {
 			outcome, found := c.decide(n, results)
+			outcomes[index] = outcome
 			if _, tried := shown[found]; found != nil && !tried && len(shown) < maxCounterexamples {
 				if shown[found], err = c.reproduce(ctx, found); err != nil {
 					return err
 				}
 			}
 			if example := shown[found]; example != nil {
-				outcome = account.Outcome{Account: sdk.Different, Why: example.Summary, Counterexample: example}
+				outcomes[index] = account.Outcome{Account: sdk.Different, Why: example.Summary, Counterexample: example}
 			}
-			outcomes[index] = outcome
 		}
 	}
 	return nil

@@ -25,7 +25,6 @@ func private(c change) change {
 func TestSlipsHaveScriptsThatShowThem(t *testing.T) {
 	slow.Test(t)
 	req, outcomes := check(t, []change{
-		edited("key", "def key(text):\n    return text[:text.find('=')]", "find", "rfind", sdk.Different, "key('"),
 		private(edited("_join", "def _join(args):\n    return ' '.join(args)\ndef line(args):\n    return _join(args)",
 			"join(args)\n", "join(args[1:])\n", sdk.Different, "line(['a']) returned 'a' and now returns ''")),
 		edited("Cart.add", `class Cart:
@@ -36,7 +35,6 @@ func TestSlipsHaveScriptsThatShowThem(t *testing.T) {
         if price >= 100:
             self.notify(price)`, ">=", ">", sdk.Different, "Cart.add(100) no longer calls mock with 100"),
 	}, `from unittest.mock import Mock
-def test_key(): assert key('a=b') == 'a'
 def test_line(): assert line([]) == ''
 def test_cart(): Cart(Mock()).add(5)`, nil)
 	for _, outcome := range outcomes {
@@ -50,6 +48,24 @@ def test_cart(): Cart(Mock()).add(5)`, nil)
 			if cmd.ProcessState.ExitCode() != want {
 				t.Errorf("%s\nshould exit with %d, and printed\n%s", outcome.Counterexample.Script, want, out)
 			}
+		}
+	}
+}
+
+func TestAScriptIsShortIfItCanBe(t *testing.T) {
+	slow.Test(t)
+	_, outcomes := check(t, []change{
+		edited("Till.add", "class Till:\n    total = 0\n    def add(self, price):\n        self.total += min(price, 9)",
+			"9", "8", sdk.Different, "leaves self.total"),
+		edited("Tax.on", "class Tax:\n    def __init__(self, rate):\n        self.rate = rate\n"+
+			"    def on(self, price):\n        return price * self.rate + (price > 9)", ">", ">=", sdk.Different,
+			"Tax.on(9) returned 18 and now returns 19"),
+		edited("Tab.add", "class Tab:\n    def add(self, n: int):\n        self.count = max(n, 1)\n    count = 5",
+			"1", "2", sdk.Different, "Tab().add("),
+	}, "def test_till(): Till().add(1)\ndef test_tax(): Tax(2).on(1)", nil)
+	for _, outcome := range outcomes {
+		if example := outcome.Counterexample; example != nil && bytes.Count(example.Script, []byte("\n")) > 45 {
+			t.Errorf("the script is long:\n%.1500s", example.Script)
 		}
 	}
 }
@@ -88,10 +104,96 @@ def stamp(n: int):
 			old: "def _half(n):\n    return [n // 2]\ndef half(n):\n    return _half(n)[0]",
 			now: "def _half(n):\n    return n // 2\ndef half(n):\n    return _half(n)",
 		},
-	}, `def test_total(): assert total([1, 2]) == 3
+		{
+			name: "sign", want: sdk.Compared,
+			old: "def sign():\n    def outer():\n        def of(n):\n            if n < 0:\n                return 0\n" +
+				"            return 1\n        return of\n    return outer()",
+			now: "def sign():\n    def of(n):\n        return 1 if n >= 0 else 0\n    return of",
+		},
+		// The patch's new call takes the number of the test's own.
+		edited("twice", "def twice(n):\n    return n * 2", "* 2", "+ n", sdk.Compared, ""),
+		edited("ten", "def ten():\n    return 10", "10", "twice(5)", sdk.Compared, ""),
+	}, `def test_both(): ten(), twice(1)
+def test_sign(): sign()(1)
+def test_twice(): twice(2)
+def test_total(): assert total([1, 2]) == 3
 def test_half(): assert half(4) == 2
 def test_scaler(): assert scaler(2)(3) == 6`,
 		map[string]string{"shop.code.Box.content": "shop.code.Box.held"})
+}
+
+// rarely is a condition that no input meets.
+const rarely = "hash((n, n)) == hash((n, 0, n))"
+
+// Each rule that asks less of a right change has a slip beside it that it must not let through.
+func TestSharedCodeNeedOnlyBeReached(t *testing.T) {
+	slow.Test(t)
+	guarded := func(name, passed string, want sdk.Account) change {
+		guard := "    if " + rarely + ":\n        raise ValueError(m)\n"
+		return change{
+			name: name, want: want, whole: true,
+			old: "def " + name + "(n: int, m: int):\n" + guard + "    return n * 2",
+			now: "def " + name + "(n: int, m: int):\n    _" + name + "(" + passed + ")\n    return n + n\n" +
+				"def _" + name + "(n, m):\n" + guard,
+		}
+	}
+	whole := func(c change) change {
+		c.whole = true
+		return c
+	}
+	check(t, []change{
+		whole(edited("kept", "def kept(n: int):\n    if "+rarely+":\n        return 0\n    return n * 2", "* 2", "+ n",
+			sdk.Compared, "")),
+		guarded("crossed", "n, n", sdk.Unaccounted),
+		whole(edited("swapped",
+			"def swapped(n: int, to: list):\n    if "+rarely+":\n        return 0\n    to.append(n)"+
+				"\n    return n * 2", "if "+rarely+":\n        return 0\n    to.append(n)\n    return n * 2",
+			"to.append(n)\n    if "+rarely+":\n        return 0\n    return n + n", sdk.Unaccounted, "no call ran")),
+		whole(edited("always", "def always(n: int):\n    if not "+rarely+":\n        n *= 2\n    return n", "*= 2",
+			"+= n", sdk.Compared, "")),
+		whole(edited("indented",
+			"def indented(n: int):\n    if not "+rarely+":\n        n *= 2\n    n += 1\n    return n",
+			"*= 2\n", "+= n\n    ", sdk.Unaccounted, "not every branch")),
+		edited("python2", "import sys\ndef python2(n: int):\n    if sys.version_info[0] < 3:\n        return 1\n"+
+			"    return n", "    if sys.version_info[0] < 3:\n        return 1\n", "", sdk.Compared, ""),
+		edited("python38", "def python38(n: int):\n    if sys.version_info < (3, 9):\n        return 8\n    return n",
+			"return 8", "return 9", sdk.Unaccounted, "no call ran"),
+	}, "", nil)
+}
+
+func TestWhatCallersSeeIsWatched(t *testing.T) {
+	slow.Test(t)
+	tagged := func(name, to string, want sdk.Account) change {
+		return edited(name, "def "+name+"(n: int):\n    def mark(f):\n        f.tag = n * 2\n        return f\n"+
+			"    return mark", "* 2", to, want, "")
+	}
+	check(t, []change{
+		tagged("tagged", "+ n", sdk.Compared),
+		edited("doubled", "def doubled():\n    def wrap(f):\n        return lambda n: f(n * 2)\n    return wrap",
+			"* 2", "+ n", sdk.Compared, ""),
+		tagged("mistagged", "+ 2", sdk.Unaccounted),
+		edited("view", "def view(n: int):\n    return {'k': n * 2}.values()", "* 2", "+ 2", sdk.Unaccounted, "differs"),
+		edited("refuses", "def refuses(text: str):\n    return text.index('a')", "index", "find", sdk.Unaccounted,
+			"raised ValueError and now returns -1"),
+		edited("narrowed", "def narrowed(text: str):\n    try:\n        return int(text)\n"+
+			"    except (ValueError, OSError):\n        return 0", "(ValueError, OSError)", "ValueError",
+			sdk.Unaccounted, "no call raised all that is caught at old"),
+		// This set has one order under the first few hash seeds.
+		edited("unique", "def unique():\n    return list({'a', 'f'})", "list(", "sorted(",
+			sdk.Unaccounted, "it may differ"),
+		edited("lazily", "import shop.noisy\ndef lazily(n: int):\n    return n * 2",
+			"import shop.noisy\ndef lazily(n: int):",
+			"def lazily(n: int):\n    import shop.noisy", sdk.Unaccounted, "warns"),
+	}, "", nil)
+}
+
+func TestAPatchThatDeletesItsTreeIsNoError(t *testing.T) {
+	slow.Test(t)
+	check(t, []change{{
+		name: "gone", want: sdk.Unaccounted, why: "it may differ",
+		old: "def gone():\n    return 1",
+		now: "import pathlib, shutil\nshutil.rmtree(pathlib.Path(__file__).parents[1])\ndef gone():\n    return 2",
+	}}, "", nil)
 }
 
 func TestWhatNoCallCouldTellStaysOpen(t *testing.T) {

@@ -133,7 +133,10 @@ func (c *comparison) places(e entry, on *tree) []place {
 	renamed.Name = names.apply(same.Name)
 	moved, target := renamed, on.version(c.targets[e.Serves[0]])
 	moved.Path, moved.Module = target.Path, target.Module
-	return []place{renamed, same, moved}
+	// A nested function may have lost a level around it.
+	lifted := moved
+	lifted.Name = target.Name + "." + lastPart(moved.Name)
+	return []place{renamed, same, moved, lifted}
 }
 
 func mark(set map[string]bool, keys []string) {

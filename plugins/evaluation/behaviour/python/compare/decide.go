@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"assay/plugins/evaluation/behaviour/account"
@@ -113,6 +112,8 @@ func unmet(goals []goal, target int, results []*result, version string, of func(
 			return []string{"its decorators differ"}
 		case !hit[g.ID] && strings.HasSuffix(g.ID, "statement"):
 			what = "no call ran"
+		case !hit[g.ID] && strings.Contains(g.ID, " catches "):
+			what = "no call raised all that is caught at"
 		case !hit[g.ID]:
 			what = "not every branch ran at"
 		case g.Mutant && !noticed[g.ID]:
@@ -125,11 +126,7 @@ func unmet(goals []goal, target int, results []*result, version string, of func(
 	}
 	var phrases []string
 	for _, what := range slices.Sorted(maps.Keys(lines)) {
-		var numbers []string
-		for _, line := range slices.Compact(slices.Sorted(slices.Values(lines[what]))) {
-			numbers = append(numbers, strconv.Itoa(line))
-		}
-		phrases = append(phrases, what+":"+strings.Join(numbers, ","))
+		phrases = append(phrases, what+":"+account.Spans(lines[what]))
 	}
 	return phrases
 }

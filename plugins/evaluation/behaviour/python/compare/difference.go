@@ -52,7 +52,24 @@ func (c *comparison) results() []*result {
 			}
 		}
 	}
+	doubtChance(results)
 	return results
+}
+
+// doubtChance takes the certainty from a difference in something that was unstable in another case of its entry.
+// What comes out in one of a few ways, as the order of a small set does, is often the same in two runs.
+func doubtChance(results []*result) {
+	unstable := map[[2]string]bool{}
+	for _, r := range results {
+		for _, path := range r.old.Unstable {
+			unstable[[2]string{r.Entry, path}] = true
+		}
+	}
+	for _, r := range results {
+		if r.differs != nil && unstable[[2]string{r.Entry, r.differs.path}] {
+			r.differs.certain = false
+		}
+	}
 }
 
 // judge looks for a difference, and reports whether the case counts at all.
@@ -65,7 +82,10 @@ func (c *comparison) judge(r *result, witness *answer) bool {
 	patched := c.project.patched
 	d := firstDifference(r.old, r.now, r.old.Unstable, between(patched, c.base))
 	if d == nil {
-		return true
+		return !r.old.Refused
+	}
+	if r.old.Refused && r.now.Seen["outcome"] != "returns" || c.isAnotherCall(r.site) {
+		return false
 	}
 	agreed := c.witness == nil
 	if witness != nil && witness.Seen != nil {
@@ -78,9 +98,18 @@ func (c *comparison) judge(r *result, witness *answer) bool {
 	// A function that moved has another module's globals.
 	moved := strings.HasPrefix(d.path, "leaves global") && c.places(r.entry, patched)[0].Path != r.entry.Places[0].Path
 	d.certain = d.certain && agreed && !moved && r.entry.Public && r.doubt < internal &&
-		!r.old.Doubtful && !r.now.Doubtful && c.sameInputs(r)
+		!r.old.Refused && !r.old.Doubtful && !r.now.Doubtful && c.sameInputs(r)
 	d.result, r.differs = r, d
 	return true
+}
+
+// isAnotherCall is true if the patched tree passed other arguments, as when one more caller shifts the calls' numbers.
+// The caller that did so is judged by its own calls.
+func (c *comparison) isAnotherCall(at site) bool {
+	first, old, now := c.first.calls[at].Inputs, c.second.calls[at].Inputs, c.patched.calls[at].Inputs
+	return slices.ContainsFunc(differingPaths(old, now, between(c.project.patched, c.base)), func(path string) bool {
+		return !isField(path) && first[path] == old[path] && old[path] != "" && now[path] != ""
+	})
 }
 
 // sameVariables is false for a nested function that now takes others from around it, and so is another function.

@@ -90,7 +90,7 @@ type call struct {
 	Cases  []variation `json:"cases"`
 }
 
-// doubt is as in vary.py.
+// doubt says how sure it is that a caller could pass a case's inputs. vary.py explains the values.
 type doubt int
 
 const (
@@ -124,6 +124,8 @@ type answer struct {
 	Unstable []string
 	// Accident is the exception that ended it, unless the code meant to raise that.
 	Accident string
+	// Refused is true if that exception came of an edited value, such as a key that a table lacks.
+	Refused bool
 	// Doubtful is true if it did not run as it would for a caller of the older version.
 	Doubtful bool
 	Seconds  float64
@@ -134,7 +136,7 @@ type answer struct {
 	Hits, Noticed, Entered []string
 }
 
-// goal is as in probes.py.
+// goal is something that a call must reach, or a mutant that it must notice. probes.py sets them.
 type goal struct {
 	ID, Path     string
 	Line, Target int
@@ -153,8 +155,9 @@ type report struct {
 	leads map[site][]string
 	// limits has, by entry, a limit that it reached.
 	limits map[string]string
-	// exit is that of a script which got as far as its call, or -1.
+	// exit is that of a script which got as far as its call, or -1, and got is what it printed.
 	exit int
+	got  string
 }
 
 func newReport() *report {
@@ -185,7 +188,7 @@ func (r *report) add(line []byte) {
 	case "limit":
 		r.limits[e.Entry] = e.Message
 	case "exit":
-		r.exit = e.Code
+		r.exit, r.got = e.Code, e.Message
 	}
 }
 

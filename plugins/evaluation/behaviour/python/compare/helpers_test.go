@@ -18,7 +18,9 @@ const source = "shop/code.py"
 type change struct {
 	name, old, now, reference string
 	private, variable         bool
-	want                      sdk.Account
+	// whole has every line differ, as when reading could not pair any.
+	whole bool
+	want  sdk.Account
 	// why is a part of the outcome's.
 	why string
 }
@@ -62,9 +64,13 @@ func check(t *testing.T, changes []change, tests string, renamed map[string]stri
 	var old, now, reference string
 	referenced := false
 	for _, c := range changes {
+		besideOld, besideNow := c.now, c.old
+		if c.whole {
+			besideOld, besideNow = "", ""
+		}
 		target := account.Target{
 			Variable: c.variable, Public: !c.private,
-			Old: add(&old, c.name, c.old, c.now), New: add(&now, c.name, c.now, c.old),
+			Old: add(&old, c.name, c.old, besideOld), New: add(&now, c.name, c.now, besideNow),
 		}
 		if c.reference == "" {
 			reference += c.old + "\n"
@@ -77,6 +83,7 @@ func check(t *testing.T, changes []change, tests string, renamed map[string]stri
 	tree := func(code string) string {
 		return write(t, map[string]string{
 			"shop/__init__.py": "", source: code, "tests/test_code.py": "from shop.code import *\n" + tests,
+			"shop/noisy.py": "import warnings\nwarnings.warn('old')\n",
 		})
 	}
 	req := sdk.Request{

@@ -111,7 +111,8 @@ func (t *tree) open(dir string, targets []account.Target, open func() (*pytestsu
 	t.Tree = opened
 	for name, text := range texts {
 		path := filepath.Join(t.Dir, name)
-		err = errors.Join(err, os.Remove(path), os.WriteFile(path, text, 0o644))
+		err = errors.Join(err, os.RemoveAll(path), os.MkdirAll(filepath.Dir(path), 0o755),
+			os.WriteFile(path, text, 0o644))
 	}
 	return err
 }

@@ -1,9 +1,11 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"assay/plugins/evaluation/behaviour/account"
 	pytestsuite "assay/plugins/evaluation/pytest_suite"
@@ -19,27 +21,42 @@ func (c *comparison) reproduce(ctx context.Context, d *difference) (*account.Cou
 	if err != nil {
 		return nil, err
 	}
-	for _, script := range []string{c.plainScript(d), c.replayScript(d)} {
+	for _, script := range []string{cmp.Or(c.plainScript(d), c.testScript(d)), c.replayScript(d)} {
 		if script == "" {
 			continue
 		}
 		// In this order, the passing of time cannot be the cause.
-		now, old := newReport(), newReport()
+		now := newReport()
 		g := pytestsuite.Guest{Input: task{Script: script}}
 		if err := c.drive(ctx, c.project.patched, g, 2, now); err != nil {
 			return nil, err
 		}
-		if now.exit != 1 {
+		// An exception that the case did not raise is the script's own.
+		broken := strings.HasPrefix(now.got, "raises") && !strings.HasPrefix(now.got, d.now.Seen["outcome"])
+		if now.exit != 1 || broken {
 			continue
 		}
-		if err := c.drive(ctx, c.base, g, 2, old); err != nil {
-			return nil, err
+		passed := true
+		for seed := 2; passed && seed < 2+d.seeds(); seed++ {
+			old := newReport()
+			if err := c.drive(ctx, c.base, g, seed, old); err != nil {
+				return nil, err
+			}
+			passed = old.exit == 0
 		}
-		if old.exit == 0 {
+		if passed {
 			return &account.Counterexample{Summary: d.summary(), Script: []byte(script)}, nil
 		}
 	}
 	return nil, nil
+}
+
+// seeds is how many hash seeds the old behaviour must hold under. A mere change of order may be that of a set.
+func (d *difference) seeds() int {
+	if slices.Equal(slices.Sorted(slices.Values([]byte(d.was))), slices.Sorted(slices.Values([]byte(d.is)))) {
+		return 6
+	}
+	return 1
 }
 
 // shrink gives the smallest form of a case that still differs in the same place.

@@ -27,10 +27,12 @@ PLACES = [
     (re.compile(r'(?<=\.py:)\d+|(?<=\.py", line )\d+'), "<line>"),
     (re.compile(r"Traceback \(most recent call last\):.*", re.DOTALL), "<traceback>"),
 ]
+ANY_PLACE = re.compile(r"/|0x|id='|\.py|Traceback")
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 
 
 def scrub(text: str) -> str:
-    if len(text) > 4:
+    if ANY_PLACE.search(text):
         for pattern, name in PLACES:
             text = pattern.sub(name, text)
     if len(text) > MAX_TEXT:
@@ -100,6 +102,7 @@ def open_up(value: Any) -> tuple[str, dict[str, Any]]:
     if kind is types.FunctionType:
         cells = zip(value.__code__.co_freevars, value.__closure__ or ())
         held = {f"._closure.{name}": cell.cell_contents for name, cell in cells if cell != types.CellType()}
+        held.update({f"._attribute {name}": item for name, item in vars(value).items() if name != "__wrapped__"})
         return "a function", held if "<" in value.__qualname__ else {"._name": value.__name__, **held}
     if kind in (types.MethodType, types.BuiltinFunctionType):
         return "a function", {"._name": getattr(value, "__name__", ""), "._self": value.__self__}
@@ -107,6 +110,10 @@ def open_up(value: Any) -> tuple[str, dict[str, Any]]:
         return "a function", {"._func": value.func, "._args": value.args, "._keywords": value.keywords}
     if kind is re.Pattern:
         return "a pattern", {"._pattern": value.pattern, "._flags": value.flags}
+    if kind is re.Match:
+        return f"a match of {(value.group(), *value.groups())!r}", {}
+    if issubclass(kind, VIEWS):
+        return f"a {kind.__name__}", {"._items": list(value)}
     if kind in (io.StringIO, io.BytesIO):
         return "a closed stream" if value.closed else f"a stream with {value.getvalue()!r}", {}
     if kind in (float, complex, range, slice, bytearray) or str(kind.__module__).partition(".")[0] in PRINTABLE:
@@ -117,6 +124,8 @@ def open_up(value: Any) -> tuple[str, dict[str, Any]]:
     for base in (str, bytes, int, float):
         if issubclass(kind, base):
             return f"{kind.__name__}({base.__repr__(value)})", parts
+    if issubclass(kind, collections.OrderedDict):
+        parts["._order"] = list(collections.OrderedDict.keys(value))
     for container in (*SEQUENCES, dict, set, frozenset):
         if issubclass(kind, container):
             return open_container(value, container, parts if kind is container else {**parts, "._type": kind})

@@ -15,7 +15,7 @@ from types import FrameType
 from typing import Any
 
 from .describe import brief, scrub
-from .isolate import SCRATCH
+from .isolate import SCRATCH, restart_clock
 
 MAX_CALLS = 200
 OPEN = io.open
@@ -39,6 +39,14 @@ def is_discarded(frame: FrameType | None) -> bool:
         frame = frame.f_back
     rest = frame.f_code.co_code[frame.f_lasti + 2 :: 2] if frame else b""
     return next((dis.opname[code] for code in rest if code), "") == "POP_TOP"
+
+
+def is_importing() -> bool:
+    """Whether the call is loading a module, which another version may have loaded long before."""
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_name not in ("<module>", "isolated"):
+        frame = frame.f_back
+    return bool(frame and frame.f_code.co_name == "<module>")
 
 
 class Effects:
@@ -75,7 +83,7 @@ class Effects:
 
     def add(self, text: str, effect: bool = True) -> None:
         if len(self.calls) < MAX_CALLS:
-            self.calls.append((scrub(text), effect))
+            self.calls.append((scrub(text), effect and not is_importing()))
 
     def called(self, name: str, args: Any, keywords: dict[str, Any], caller: FrameType | None) -> None:
         # Whether an argument goes by position or by name is the caller's choice.
@@ -113,6 +121,9 @@ class Effects:
         return OPEN(file, mode, *args, **keywords)
 
     def audit(self, event: str, args: tuple[Any, ...]) -> None:
+        if event == "import":
+            # A call that loads a large library does not hang.
+            restart_clock()
         if event == "open" and args[2] & WRITES or event.startswith(CHANGES_FILES):
             paths = args[: 2 if event in ("os.link", "os.rename") else 1]
             if all(type(p) is int or str(p).startswith((SCRATCH, os.devnull, ":memory:")) for p in paths):

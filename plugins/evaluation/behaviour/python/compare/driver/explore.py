@@ -15,7 +15,7 @@ from .isolate import isolated
 from .observe import Call
 from .plan import Plan
 from .trial import Trials
-from .vary import RECORDED, Edits, Variations, survey
+from .vary import PLAUSIBLE, RECORDED, Edits, Variations, survey
 
 # Cases to try: in all, and the least and most for one call.
 CASES, FEWEST_CASES, MOST_CASES = 600, 20, 90
@@ -29,6 +29,10 @@ TESTS = 6
 IDLE_TESTS, TEST_SECONDS, SEARCH_SECONDS = 40, 10, 30
 # A case that takes longer is too slow to run many times. After a few, a call's other cases are given up.
 SLOW_SECONDS, MAX_SLOW = 0.25, 3
+# Once every goal was reached, mixing edits ends after so many cases without a new step.
+IDLE_CASES = 10
+# With these, Python refuses a value of the right kind. A few such cases are kept, to see that it is still refused.
+REFUSALS, MAX_REFUSED = ("KeyError", "IndexError", "ValueError", "ZeroDivisionError"), 4
 
 
 class Explorer:
@@ -117,7 +121,9 @@ class Explorer:
             # A caller that misses the changed lines is worth varying only while some were never reached.
             useful = step and (answer["hits"] or self.wanted or entry.key in self.targets)
             if goal or useful and self.within(VARIED, entry.key, bool(answer["hits"]), "varied"):
-                cases += self.vary(call, self.cases, live=True)
+                # An entry's later calls get few cases, unless they lead somewhere new.
+                ample = self.within(1, entry.key, "amply varied") or goal
+                cases += self.vary(call, self.cases if ample else FEWEST_CASES, live=True)
             self.report(call, test, ordinal, cases)
 
     def generated(self, call: Call) -> None:
@@ -141,9 +147,13 @@ class Explorer:
         def candidates() -> Iterator[Edits]:
             yield from () if live else variations.starts()
             yield from itertools.islice(variations.singles(), budget * 2 // 3)
-            yield from itertools.islice(variations.mixed(), 5 * budget)
+            mixing = len(tried)
+            for edits in itertools.islice(variations.mixed(), 5 * budget):
+                if not self.wanted and len(tried) > max(mixing, last_step) + IDLE_CASES:
+                    return
+                yield edits
 
-        tried, slow = {"[]"} if live else set(), 0
+        tried, slow, last_step = {"[]"} if live else set(), 0, 0
         for edits in candidates():
             sources = {path: source for path, (source, _) in edits.items()}
             if len(tried) >= budget or slow == MAX_SLOW or self.is_spent():
@@ -152,14 +162,18 @@ class Explorer:
                 continue
             tried.add(repr(sorted(sources.items())))
             answer = self.trials.run(call, sources, trace=True)
-            if answer.get("ended", "").startswith("could not") or answer.get("accident") not in (None, "", "Stopped"):
+            doubt, accident = max([PLAUSIBLE, *(doubt for _, doubt in edits.values())]), answer.get("accident")
+            if accident in REFUSALS and doubt == PLAUSIBLE and self.within(MAX_REFUSED, entry.key, accident):
+                yield {"edits": sources, "doubt": doubt, "answer": {**answer, "hits": [], "steps": []}}
+            if answer.get("ended", "").startswith("could not") or accident not in (None, "", "Stopped"):
                 continue
             if answer.get("seconds", SLOW_SECONDS) >= SLOW_SECONDS:
                 self.emit(event="limit", entry=entry.key, message=answer.get("ended", "was too slow to repeat"))
                 slow += 1
                 continue
             goal, step = self.learn(entry, answer)
+            last_step = len(tried) if step else last_step
             budget += self.cases // 6 * goal
             variations.good += [edits] * (3 * goal + step)
             if self.targets & set(answer["entered"]) or answer["hits"]:
-                yield {"edits": sources, "doubt": max([1, *(doubt for _, doubt in edits.values())]), "answer": answer}
+                yield {"edits": sources, "doubt": doubt, "answer": answer}

@@ -51,6 +51,10 @@ def set_limits() -> None:
         hard = resource.getrlimit(limit)[1]
         resource.setrlimit(limit, (most if hard < 0 else min(most, hard), hard))
     _signal.signal(signal.SIGPROF, _signal.SIG_DFL)
+    restart_clock()
+
+
+def restart_clock() -> None:
     _signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
 
 

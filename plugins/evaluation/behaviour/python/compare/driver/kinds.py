@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import enum
 import inspect
 import sys
@@ -98,3 +99,12 @@ def used_as(path: str, code: list[ast.AST]) -> list[str]:
                 arithmetic = isinstance(getattr(node, "op", None), (ast.Sub, ast.Div, ast.FloorDiv, ast.Mult))
                 found += [repr(value) for value in values if value is not ...] + [NUMBER] * arithmetic
     return list(dict.fromkeys(found))
+
+
+def classes(code: list[ast.AST], scope: dict[str, Any]) -> list[str]:
+    """The classes that the code tells apart from other values, and one that it does not."""
+    nodes = [n for part in code for n in ast.walk(part)]
+    named = [n.comparators[0] for n in nodes if isinstance(n, ast.Compare)]
+    named += [n.args[-1] for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == "issubclass" and n.args]
+    found = [name for name in map(ast.unparse, named) if isinstance(scope.get(name, vars(builtins).get(name)), type)]
+    return list(dict.fromkeys([*found, "complex"])) if found else []

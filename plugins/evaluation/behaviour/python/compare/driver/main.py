@@ -21,8 +21,9 @@ def run_script(job: Any, script: str) -> None:
     job.enter()
     ended = subprocess.run([sys.executable, "-"], input=script.encode(), stdout=subprocess.PIPE)
     # Python also exits with 1 if the script fails before its call.
-    if b"\ngot " in b"\n" + ended.stdout:
-        job.emit(event="exit", code=ended.returncode)
+    _, printed, got = (b"\n" + ended.stdout).rpartition(b"\ngot ")
+    if printed:
+        job.emit(event="exit", code=ended.returncode, message=got[:200].decode(errors="replace"))
     job.emit(event="finished")
 
 

@@ -24,6 +24,8 @@ from .hook import Entry
 MAX_YIELDS = 50
 # How many texts may describe a result, an argument and a global variable.
 RESULT_ROOM, ARGUMENT_ROOM, GLOBAL_ROOM = 600, 250, 60
+# What a decorator calls its parameter.
+DECORATED = {"f", "fn", "fun", "func", "function", "method", "view", "wrapped"}
 CODE = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType)
 
 
@@ -158,6 +160,25 @@ def drive(result: Any, pause: Callable[[], None], items: list[Any]) -> Any:
     return result
 
 
+def decorate(result: Any) -> dict[str, str]:
+    """If a result is a decorator, describes what it makes of a function, and what a call of that gives."""
+
+    def sample(*args: Any, **keywords: Any) -> Any:
+        return "sample", args, keywords
+
+    code = result.__code__ if type(result) is types.FunctionType else None
+    if not code or code.co_argcount != 1 or code.co_varnames[0] not in DECORATED:
+        return {}
+    texts: dict[str, str] = {}
+    try:
+        decorated = result(sample)
+        texts.update(describe("._decorates a function as", decorated, RESULT_ROOM))
+        texts.update(describe("._decorated function returns", drive(decorated(1), lambda: None, []), RESULT_ROOM))
+    except BaseException as error:
+        texts["._decorating raises"] = type(error).__name__
+    return texts
+
+
 def is_deliberate(error: BaseException) -> bool:
     """Whether a raise statement made an exception, which for a misfit type must be in the project."""
     trace: Any = error.__traceback__
@@ -189,7 +210,7 @@ def observe(call: Call, edits: dict[str, str], begin: Callable[[], None] = lambd
                 firm.extend([f"{when} {path}"] * (path in before))
 
     begin()
-    start, accident = process_time(), ""
+    start, accident, result = process_time(), "", None
     try:
         result = drive(call.make(), lambda: note_changes("._pauses with"), items)
         sys.settrace(None)
@@ -207,9 +228,14 @@ def observe(call: Call, edits: dict[str, str], begin: Callable[[], None] = lambd
             accident = type(error).__name__
     seconds = process_time() - start
     note_changes("leaves")
+    outward, certain = effects.seen()
+    # The sample is a guess, so all that comes of it is private.
+    if decorated := decorate(result):
+        later = {f"._decorating {path}": text for path, text in effects.seen()[0].items()}
+        seen.update({**decorated, **later})
+        note_changes("._decorating leaves")
     # What a new closure holds is its own affair. Its lines are judged when it is called.
     seen = {path: text for path, text in seen.items() if "._closure." not in path or path in firm}
-    outward, certain = effects.seen()
     for name, value in call.defaults.items():
         seen.update(describe(f"._default of {name}", value, GLOBAL_ROOM) if is_plain(value) else {})
     return {

@@ -8,7 +8,8 @@ import os
 from typing import Any
 
 from .hook import FUNCTIONS, Entry, Hook, assignments, definitions
-from .probes import Rewriter, changed, rewrite, shape, shapes
+from .probes import Rewriter, caught, changed, rewrite, shape, shapes
+from .twins import dead, swapped, twins
 
 MAX_CALLERS, MAX_CALLER_DEPTH = 5, 3
 # They change how a function is reached, and not what it does.
@@ -65,6 +66,25 @@ class Side:
 
     def decorators(self, words: dict[str, str]) -> set[str]:
         return {repr(found) for _, _, node in self.functions for found in decorators(node, words)}
+
+    def rewriters(self, other: Side) -> dict[ast.stmt, Rewriter]:
+        """One for each statement that calls must reach."""
+        ours, theirs = [f[2] for f in self.functions], [f[2] for f in other.functions]
+        exempt, settled = dead(ours)
+        known: set[str] = set()
+        # If no statement has new text, they moved or their names mean other things. Each must be shown to matter.
+        if not self.node or sorted(map(shape, self.statements)) != sorted(map(shape, other.statements)):
+            words = other.place.get("words") or {}
+            inside, conditions = twins(ours, theirs, self.statements, {*words, *words.values()})
+            exempt, settled, known = exempt | inside, settled | conditions, shapes(other.statements)
+        moved, catches = swapped(ours, theirs), caught(theirs)
+        handlers = {h.body[0]: h for f in ours for h in ast.walk(f) if isinstance(h, ast.ExceptHandler)}
+        return {
+            s: Rewriter(path, set() if s in moved else known, s in settled, handlers.get(s), catches)
+            for path, statements in self.changed.items()
+            for s in statements
+            if s not in exempt
+        }
 
 
 class Plan:
@@ -133,20 +153,13 @@ class Plan:
         return found[:MAX_CALLERS]
 
     def place_probes(self) -> None:
-        rewriters: dict[ast.stmt, Rewriter] = {}
-        for here, there in self.sides:
-            # If statements only changed places, each of them must be shown to matter.
-            ours, theirs = list(map(shape, here.statements)), list(map(shape, there.statements))
-            moved = here.node and sorted(ours) == sorted(theirs)
-            known = set() if moved else shapes(there.statements)
-            for path, statements in here.changed.items():
-                rewriters.update(dict.fromkeys(statements, Rewriter(path, known)))
+        chosen = [here.rewriters(there) for here, there in self.sides]
+        rewriters = {s: rewriter for found in chosen for s, rewriter in found.items()}
         functions = [f for here, _ in self.sides for _, _, f in here.functions]
         inside = {n for f in functions for n in ast.walk(f)}
         closures = {n for f in functions for _, inner in definitions(f) for n in ast.walk(inner)}
         wanted = [
-            [s for s in here.statements if (s in inside) != target["variable"]]
-            for target, (here, _) in zip(self.targets, self.sides)
+            [s for s in found if (s in inside) != target["variable"]] for target, found in zip(self.targets, chosen)
         ]
         rewriters = {s: rewriters[s] for statements in wanted for s in statements}
         done = {s: made for tree in self.hook.trees.values() for s, made in rewrite(tree, rewriters).items()}

@@ -1,7 +1,8 @@
 """Rewrites the changed statements, so that they say what ran, and can be made wrong on purpose.
 
 Each probe sets goals. A run goal is met by a call that reaches it: a statement, either value of a condition, the equal
-case of < or >. A mutant is met by a call whose observation changes when the probe spoils its statement or value.
+case of < or >, an exception that only this version catches.
+A mutant is met by a call whose observation changes when the probe spoils its statement or value.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import ast
 import builtins
 import copy
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,10 +35,13 @@ def changed(tree: ast.AST, lines: list[int]) -> Iterator[ast.stmt]:
             clauses[clause.body[0]] = getattr(clause, "pattern", clause).lineno
         if not isinstance(node, ast.stmt):
             continue
-        idle = isinstance(node, IDLE) or is_text(node) or isinstance(node, ast.AnnAssign) and not node.value
         last = max([node.lineno, *(getattr(n, "end_lineno", 0) for part in header(node) for n in ast.walk(part))])
-        if clauses.get(node) in lines or not idle and any(node.lineno <= line <= last for line in lines):
+        if clauses.get(node) in lines or not is_idle(node) and any(node.lineno <= line <= last for line in lines):
             yield node
+
+
+def is_idle(node: ast.stmt) -> bool:
+    return isinstance(node, IDLE) or is_text(node) or isinstance(node, ast.AnnAssign) and not node.value
 
 
 def is_text(node: ast.stmt) -> bool:
@@ -50,6 +55,18 @@ def shape(node: ast.AST) -> str:
 def shapes(statements: list[ast.stmt]) -> set[str]:
     parts = [n for s in statements for part in header(s) for n in ast.walk(part) if isinstance(n, ast.expr)]
     return {shape(node) for node in [*statements, *parts]}
+
+
+def exception_names(handler: ast.ExceptHandler) -> dict[str, ast.expr]:
+    """Gives an alias such as IOError the name of its class."""
+    kinds = getattr(handler.type, "elts", [handler.type or ast.Name("BaseException", ast.Load())])
+    names = {ast.unparse(kind).rpartition(".")[2]: kind for kind in kinds}
+    return {getattr(getattr(builtins, name, None), "__name__", name): kind for name, kind in names.items()}
+
+
+def caught(functions: list[Any]) -> set[str]:
+    handlers = (n for f in functions for n in ast.walk(f) if isinstance(n, ast.ExceptHandler))
+    return {name for handler in handlers for name in exception_names(handler)}
 
 
 def spoil(value: Any) -> Any:
@@ -88,6 +105,11 @@ class Probes:
         self.hits.add(f"{goal} {bool(value)}")
         return value
 
+    def catches(self, goal: str, kind: Any, others: tuple[str, ...]) -> None:
+        error = sys.exc_info()[1]
+        if isinstance(error, kind) and not any(base.__name__ in others for base in type(error).__mro__):
+            self.hits.add(goal)
+
     def lower(self, goal: str, value: Any) -> Any:
         self.left[goal] = value
         return value
@@ -100,10 +122,14 @@ class Probes:
 
 
 class Rewriter(ast.NodeTransformer):
-    """Leaves the finer goals out where the other version has the very same code."""
+    """Puts the probes in one statement, which may be the first of a handler.
 
-    def __init__(self, path: str, known: set[str]) -> None:
-        self.path, self.known = path, known
+    The other version has the known code and catches the named exceptions, so those need fewer goals. A settled
+    condition needs none.
+    """
+
+    def __init__(self, path: str, known: set[str], settled: bool, handler: Any, catches: set[str]) -> None:
+        self.path, self.known, self.settled, self.handler, self.catches = path, known, settled, handler, catches
         self.goals: list[dict[str, Any]] = []
 
     def goal(self, node: Any, what: str, mutant: bool = False, suffixes: tuple[str, ...] = ("",)) -> str:
@@ -120,11 +146,20 @@ class Rewriter(ast.NodeTransformer):
     def is_new(self, node: ast.AST) -> bool:
         return shape(node) not in self.known
 
+    def exceptions(self) -> Iterator[ast.stmt]:
+        for name, kind in exception_names(self.handler).items() if self.handler else ():
+            if name not in self.catches:
+                values = [copy.deepcopy(kind), ast.Constant(tuple(self.catches))]
+                probe = self.probe("catches", self.goal(self.handler, f"catches {name}"), self.handler, *values)
+                yield located(ast.Expr(probe), self.handler)
+
     def statement(self, node: Any) -> list[ast.stmt]:
-        new = self.is_new(node) and not is_text(node)
+        # A None often stands for "nothing to say", and any other value in its place would do as well.
+        nothing = isinstance(node, ast.Return) and ast.unparse(node) == "return None"
+        new = self.is_new(node) and not is_text(node) and not nothing
         for name, value in ast.iter_fields(node):
             if name == "test" and not isinstance(node, ast.Assert):
-                node.test = self.condition(value)
+                node.test = value if self.settled else self.condition(value)
             elif name not in (*BLOCKS, "annotation", "test") and isinstance(value, (list, ast.AST)):
                 setattr(node, name, list(map(self.visit, value)) if isinstance(value, list) else self.visit(value))
         names = isinstance(node, ast.Assign) and all(isinstance(t, (ast.Name, ast.Tuple)) for t in node.targets)
@@ -211,8 +246,7 @@ def rewrite(tree: ast.Module, rewriters: dict[ast.stmt, Rewriter]) -> dict[ast.s
             block = getattr(parent, name, None)
             for node in list(block) if isinstance(block, list) else ():
                 if rewriter := rewriters.get(node):
-                    rewriter.goals = []
-                    done[node] = rewriter.statement(node), rewriter.goals
+                    done[node] = [*rewriter.exceptions(), *rewriter.statement(node)], rewriter.goals
                     at = block.index(node)  # type: ignore[union-attr]
                     block[at : at + 1] = done[node][0]  # type: ignore[index]
     return done

@@ -8,6 +8,7 @@ from os import times
 from typing import Any
 
 from . import whole
+from .explore import REFUSALS
 from .hook import Entry
 from .isolate import isolated
 from .observe import Call
@@ -17,6 +18,8 @@ from .vary import shrunk
 
 # Runs of a mutant: through one entry, and on cases that look alike.
 TRIES, ALIKE_TRIES = 40, 2
+# A mutant is noticed in so many calls, since one may turn out not to count.
+NOTICES = 2
 # The CPU time of all mutants.
 MUTANT_SECONDS = 20
 # After so many cases that end at a limit, a call's others are given up.
@@ -43,7 +46,9 @@ class Replayer:
         self.calls = {(call["entry"], call["test"], call["ordinal"]): call for call in task["calls"]}
         self.mutants = {goal["id"] for goal in plan.goals if goal["mutant"]}
         self.tries: Counter[Any] = Counter()
-        self.noticed: set[str] = set()
+        # By mutant, the public calls that noticed it.
+        self.notices: Counter[str] = Counter()
+        self.noticed_in_call: set[str] = set()
         self.mutant_seconds = 0.0
         whole.watch_tests(self.test)
 
@@ -65,13 +70,16 @@ class Replayer:
         cases, ended = self.calls.pop((key, test, ordinal))["cases"], 0
         if self.shrink:
             cases = [{"edits": edits} for edits in shrunk(cases[0]["edits"], SHRUNK_CASES)]
-        done = []
+        done, self.noticed_in_call = [], set()
         for case in cases:
             answer = self.trials.run(call, case["edits"])
             if "seen" in answer:
                 earlier = case.get("seen") or answer["seen"]
                 answer["unstable"] = case.get("unstable") or unstable(earlier, answer["seen"])
-            if "seen" in answer and "outcome" not in answer["unstable"]:
+            if case["edits"] and answer.get("accident") in REFUSALS:
+                # A call that fails halfway says little about the lines that it ran.
+                answer["refused"] = True
+            elif "seen" in answer and "outcome" not in answer["unstable"]:
                 answer["noticed"] = self.notice(call, key, case["edits"], answer)
             done.append({"edits": case["edits"], "answer": answer})
             ended += not answer.get("ended", "could not").startswith("could not")
@@ -85,10 +93,11 @@ class Replayer:
     ) -> list[str]:
         """The mutants that change what a case shows, where that is the same from run to run."""
         seen, noticed = answer["seen"], []
-        for mutant in sorted(self.mutants.intersection(answer["hits"]) - self.noticed):
+        for mutant in sorted(self.mutants.intersection(answer["hits"]) - self.noticed_in_call):
             alike = (key, mutant, repr([answer["hits"], seen]))
             if (
                 self.tries[key, mutant] >= TRIES
+                or self.notices[mutant] >= NOTICES
                 or self.tries[alike] >= ALIKE_TRIES
                 or self.mutant_seconds > MUTANT_SECONDS
             ):
@@ -99,9 +108,10 @@ class Replayer:
             self.mutant_seconds += sum(times()[:4]) - start
             paths = differing(seen, spoiled.get("seen", seen))
             if spoiled.get("hung") or any(not path.startswith(tuple(answer["unstable"])) for path in paths):
-                self.tries[key, mutant] = TRIES
+                self.tries[key, mutant] += TRIES // NOTICES
+                self.noticed_in_call.add(mutant)
                 noticed.append(mutant)
                 # The cases of a private function may turn out not to count.
                 if not isinstance(call, Call) or call.entry.fields["public"] and not answer["doubtful"]:
-                    self.noticed.add(mutant)
+                    self.notices[mutant] += 1
         return noticed

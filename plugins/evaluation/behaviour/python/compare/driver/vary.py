@@ -9,9 +9,9 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from .describe import is_plain
+from .describe import MAX_TEXT, is_plain
 from .effects import Effects
-from .kinds import ANYTHING, NUMBERS, TABLE, TEXTS, built, declared, used_as
+from .kinds import ANYTHING, NUMBERS, TABLE, TEXTS, built, classes, declared, used_as
 from .observe import Call, owner
 from .plan import parameters
 from .values import Neighbours, interleave, smaller
@@ -58,10 +58,12 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
     scope, slots = call.scope(), dict[str, list[tuple[str, int]]]()
 
     def examples(path: str, value: Any, stated: list[str], doubt: int) -> list[tuple[str, int]]:
-        found = [(repr(value), doubt)] if is_plain(value) else []
+        found = [(repr(value), doubt)] if is_plain(value) and len(repr(value)) <= MAX_TEXT else []
         if not found and type(value) in (list, tuple):
             found = [(path + change, max(doubt, GUESSED)) for change in ("[:0]", "[:1]", "[1:]", " * 2", "[::-1]")]
         found += [(example, doubt) for example in stated]
+        if issubclass(type(value), type) or set(ANYTHING) <= set(stated):
+            found += [(example, max(doubt, GUESSED)) for example in classes(code, scope)]
         if not stated and type(value) in (list, dict, set) and not value:
             filled: dict[type, list[str]] = {list: [TEXTS, NUMBERS], dict: [TABLE], set: ["{'a'}", "{1}"]}
             found += [(example, max(doubt, GUESSED)) for example in filled[type(value)]]
