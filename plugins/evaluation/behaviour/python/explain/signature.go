@@ -80,14 +80,15 @@ func spreads(call *pyast.Node) bool {
 func (s signature) bind(call *pyast.Node) (taken []string, problem string) {
 	for i, argument := range call.Kids[1:] {
 		var p *parameter
-		if argument.Kind == pyast.Keyword {
+		switch {
+		case argument.Kind == pyast.Keyword:
 			if p = s.find(argument.Text); p == nil || p.stars > 0 || p.positionalOnly {
 				p = s.starred(2)
 			}
 			problem = "has no parameter " + argument.Text
-		} else if i < len(s) && s[i].isPositional() {
+		case i < len(s) && s[i].isPositional():
 			p = &s[i]
-		} else {
+		default:
 			p, problem = s.starred(1), "takes fewer arguments"
 		}
 		if p == nil {

@@ -3,7 +3,6 @@ package flow
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"assay/plugins/lang/python/pyast"
 )
@@ -90,7 +89,7 @@ func (p *proof) fold(s *state, at *step, args []*value) outcome {
 			return p.readText(p.percent(s, args[0], args[1]))
 		case at.text == "+" && args[0].op == opString && args[1].op == opString:
 			return silent(p.joined(args))
-		case strings.Contains("+-*", at.text) && isWhole(args[0]) && isWhole(args[1]):
+		case slices.Contains([]string{"+", "-", "*"}, at.text) && isWhole(args[0]) && isWhole(args[1]):
 			return silent(p.of(opPure, "whole", p.of(opString, at.text), args[0], args[1]))
 		}
 	case opCall:

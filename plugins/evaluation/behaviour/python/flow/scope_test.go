@@ -53,9 +53,10 @@ func parse(t *testing.T, source string) (flow.Code, error) {
 	}
 	m := module{}
 	for _, n := range root.Kids {
-		if n.Kind == pyast.Func {
+		switch n.Kind {
+		case pyast.Func:
 			m[n.Text] = n
-		} else if n.Kind == pyast.Assign {
+		case pyast.Assign:
 			m[n.Kids[0].Text] = n.Kids[1]
 		}
 	}
