@@ -36,12 +36,13 @@ func (d *diff) findSplits() {
 		}
 		for _, h := range extractions.Takers(extractions.Split(p.before, p.after)) {
 			helper := h.Def
-			if p.after.Within(helper.Parent) &&
-				(helper.Parent.Kind != project.Module || p.after.Parent.Kind != project.Class) {
+			switch {
+			case p.after.Within(helper.Parent) &&
+				(helper.Parent.Kind != project.Module || p.after.Parent.Kind != project.Class):
 				d.report(lang.ExtractMethod, p.before, helper)
-			} else if d.bag(helper).Size() >= lang.MinDistinctive {
+			case d.bag(helper).Size() >= lang.MinDistinctive:
 				d.report(lang.ExtractAndMoveMethod, p.before, helper)
-			} else {
+			default:
 				continue
 			}
 			d.findRenamesInHelper(p, helper)

@@ -28,9 +28,10 @@ var seed = maphash.MakeSeed()
 func newStatement(parts []*pyast.Node) statement {
 	s := statement{code: project.BagOf(parts...), text: project.BagOf(parts...)}
 	value := parts[0]
-	if value.Kind == pyast.Assign {
+	switch value.Kind {
+	case pyast.Assign:
 		value = value.Kids[1]
-	} else if value.Kind == pyast.Return {
+	case pyast.Return:
 		value = value.Kids[0]
 	}
 	s.operation = headline(value)
