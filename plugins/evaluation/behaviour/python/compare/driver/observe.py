@@ -185,7 +185,8 @@ def is_deliberate(error: BaseException) -> bool:
     while trace.tb_next:
         trace = trace.tb_next
     code = trace.tb_frame.f_code
-    if dis.opname[code.co_code[trace.tb_lasti]] != "RAISE_VARARGS" or isinstance(error, AssertionError):
+    asserted = isinstance(error, AssertionError) and "AssertionError" not in code.co_names
+    if dis.opname[code.co_code[trace.tb_lasti]] != "RAISE_VARARGS" or asserted:
         return False
     return code.co_filename.startswith(os.getcwd()) or not isinstance(error, (TypeError, AttributeError))
 

@@ -149,7 +149,7 @@ class Rewriter(ast.NodeTransformer):
     def exceptions(self) -> Iterator[ast.stmt]:
         for name, kind in exception_names(self.handler).items() if self.handler else ():
             if name not in self.catches:
-                values = [copy.deepcopy(kind), ast.Constant(tuple(self.catches))]
+                values = [copy.deepcopy(kind), ast.Tuple([ast.Constant(n) for n in self.catches], ast.Load())]
                 probe = self.probe("catches", self.goal(self.handler, f"catches {name}"), self.handler, *values)
                 yield located(ast.Expr(probe), self.handler)
 
@@ -215,8 +215,11 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
+        tests_type = getattr(node.func, "id", "") in ("isinstance", "issubclass", "type")
+
         def argument(value: ast.expr) -> Any:
-            if isinstance(value, ast.Name) and self.is_new(value):
+            # A spoiled value mostly keeps its type, so a test of the type could not notice it.
+            if isinstance(value, ast.Name) and self.is_new(value) and not tests_type:
                 return self.probe("value", self.goal(value, "argument", True), value, value)
             return self.visit(value)
 

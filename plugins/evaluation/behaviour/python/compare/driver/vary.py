@@ -63,7 +63,7 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
             found = [(path + change, max(doubt, GUESSED)) for change in ("[:0]", "[:1]", "[1:]", " * 2", "[::-1]")]
         found += [(example, doubt) for example in stated]
         if issubclass(type(value), type) or set(ANYTHING) <= set(stated):
-            found += [(example, max(doubt, GUESSED)) for example in classes(code, scope)]
+            found += [(example, INTERNAL) for example in classes(code, scope)]
         if not stated and type(value) in (list, dict, set) and not value:
             filled: dict[type, list[str]] = {list: [TEXTS, NUMBERS], dict: [TABLE], set: ["{'a'}", "{1}"]}
             found += [(example, max(doubt, GUESSED)) for example in filled[type(value)]]
