@@ -5,6 +5,7 @@ package behaviour
 import (
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"assay/plugins/evaluation/behaviour/account"
@@ -23,6 +24,12 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	explanation, err := read(ctx, req)
 	if err != nil {
 		return sdk.Response{}, err
+	}
+	// Running could not change such a verdict, but the patch's code could end this process and lose it.
+	if slices.ContainsFunc(explanation.Ranges, func(r account.Range) bool { return r.Account == sdk.Different }) {
+		unrun := account.Outcome{Account: sdk.Unaccounted, Why: "it was not run, since a difference was found already"}
+		outcomes := slices.Repeat([]account.Outcome{unrun}, len(explanation.Targets))
+		return sdk.Response{Verdict: decide(explanation, outcomes)}, nil
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()

@@ -67,3 +67,21 @@ def key(text):
 	require.Regexp(t, `line\(\['a'\]\) returned 'a' and now returns ''.* key\('.*=.*='?`,
 		fmt.Sprint(having(resp.Verdict.Changes, sdk.Different)))
 }
+
+func TestNothingRunsOnceANameIsBroken(t *testing.T) {
+	req := sdk.Request{
+		Baseline: t.TempDir(), Workspace: t.TempDir(), PatchFile: filepath.Join(t.TempDir(), "patch"),
+		LimitSeconds: 600, Changes: []sdk.Change{{Path: "a.py", Status: sdk.Modified}},
+	}
+	for path, text := range map[string]string{
+		req.PatchFile:           "",
+		req.Baseline + "/a.py":  "def _f():\n    return 1\ndef g():\n    return _f()\ndef h(n):\n    return n\n",
+		req.Workspace + "/a.py": "def _e():\n    return 1\ndef g():\n    return _f()\ndef h(n):\n    return -n\n",
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+	}
+	resp, err := Run(t.Context(), req, io.Discard)
+	require.NoError(t, err)
+	require.Equal(t, "behaviour_differs", resp.Verdict.Reason)
+	require.Contains(t, fmt.Sprint(resp.Verdict.Changes), "it was not run")
+}
