@@ -124,9 +124,10 @@ func (c *comparison) plainScript(d *difference) string {
 	old, now := d.entry.Places[0], c.places(d.entry, c.project.patched)[0]
 	k, ok := d.ending()
 	receiver, made := strings.CutPrefix(d.edits["self"], "Self")
-	if !ok || !d.isStandalone() && !(made && d.old.Plain) || d.old.Arguments != d.now.Arguments ||
-		!identifier().MatchString(old.Module+now.Module) ||
-		strings.HasPrefix(d.path, "leaves ") && !(made && strings.HasPrefix(d.path, "leaves self.")) {
+	canCall := d.isStandalone() || made && d.old.Plain
+	canShow := !strings.HasPrefix(d.path, "leaves ") || made && strings.HasPrefix(d.path, "leaves self.")
+	if !ok || !canCall || !canShow || d.old.Arguments != d.now.Arguments ||
+		!identifier().MatchString(old.Module+now.Module) {
 		return ""
 	}
 	name, _, _ := strings.Cut(old.Name, ".")
