@@ -73,7 +73,7 @@ test("from the wizard through a live terminal to the verdict, a comparison and a
     await inspect(page, "trial-files");
     await openTab(page, "Prompt");
     await expect(region(page, "Prompt")).toContainText("Rename _total to _sum_of.");
-    await expect(region(page, "Checks").getByTitle("pending")).toHaveCount(4);
+    await expect(region(page, "Checks").getByTitle("pending")).toHaveCount(5);
     await openTab(page, "Terminal");
     await expect(terminal(page)).toContainText("Reading shop.py");
     await release("go");
