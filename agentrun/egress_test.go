@@ -25,7 +25,7 @@ func TestAnAgentReachesOnlyTheHostsInItsManifest(t *testing.T) {
 	r := newRig(t, fmt.Sprintf(`for host in %s %s; do
 		send "$http_proxy" "GET http://$host/"
 		exec 3<>/dev/tcp/127.0.0.1/${HTTPS_PROXY##*:}
-		printf 'CONNECT %%s HTTP/1.0\r\n\r\nGET / HTTP/1.0\r\n\r\n' $host >&3; cat <&3
+		env printf 'CONNECT %%s HTTP/1.0\r\n\r\nGET / HTTP/1.0\r\n\r\n' $host >&3; cat <&3
 	done`, listed, other))
 	r.Agent.Hosts = []string{listed}
 	r.run()

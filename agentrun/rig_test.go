@@ -34,7 +34,8 @@ const prelude = `
 send() {
 	local address=${1#http://}; address=${address%%/*}
 	exec 3<>"/dev/tcp/${address/://}"
-	printf '%s HTTP/1.0\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s' \
+	# Bash's own printf writes line by line, and dies of SIGPIPE if the server refuses and hangs up before the last.
+	env printf '%s HTTP/1.0\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s' \
 		"$2" "$ASSAY_GATEWAY_KEY" "${#3}" "$3" >&3
 	cat <&3
 }
