@@ -50,6 +50,8 @@ type finding struct {
 	why     string
 	// stuck is true if running the unit could not settle it.
 	stuck bool
+	// refutable is true if it is stuck, but running could still show it to differ.
+	refutable bool
 	// provisional is true if part of the unit was compared with nothing. It must then agree with the reference
 	// solution's, if there is one.
 	provisional bool
@@ -155,7 +157,16 @@ func (c *comparison) doubt(u *unit, format string, args ...any) {
 	if !f.stuck && f.account == sdk.Unaccounted {
 		f.why = fmt.Sprintf(format, args...)
 	}
-	f.stuck = true
+	f.stuck, f.refutable = true, false
+}
+
+// suspect says that running a pair may show it to differ, and cannot settle it.
+func (c *comparison) suspect(p pair, format string, args ...any) {
+	c.leave(p, format, args...)
+	f := c.finding(p.now)
+	refutable := !f.stuck || f.refutable
+	c.doubt(p.now, format, args...)
+	f.refutable = refutable
 }
 
 // isOpen reports whether a unit is unsettled, whatever its users are.

@@ -125,6 +125,9 @@ func summary(e account.Explanation) string {
 		}
 		worst = max(worst, slices.Index(order, name))
 	}
+	if order[worst] == "unaccounted" && len(targets) == 0 && len(e.Targets) > 0 {
+		return "suspect"
+	}
 	if order[worst] == "run" {
 		return "run " + strings.Join(slices.Sorted(maps.Keys(targets)), " ")
 	}

@@ -115,7 +115,7 @@ func (c *comparison) judgeCode(p pair) {
 	c.checkSignature(p)
 	c.checkDecorators(p)
 	if p.old.node.Async != p.now.node.Async {
-		c.leave(p, "only one of the two is async")
+		c.suspect(p, "only one of the two is async")
 	}
 	if (p.now.registers() ||
 		p.now.module().mentions("fastapi", "pydantic", "typer", "get_type_hints", "__annotations__")) &&

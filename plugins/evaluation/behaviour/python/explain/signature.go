@@ -201,22 +201,19 @@ func (c *comparison) checkSignature(p pair) {
 		if was.isPositional() && is.isPositional() {
 			order = append(order, was.node.Start)
 		}
-		switch {
-		case was.stars != is.stars:
-			c.leave(p, "the parameter %s is of another kind", is.name)
-		case was.value == nil:
-		case is.value == nil && (p.now.symbol.isPublic() || !p.old.isPlain(was.value)):
-			c.leave(p, "%s lost its default", is.name)
-		case is.value != nil && !c.equalExpressions(p, was.value, is.value):
-			c.leave(p, "%s has another default", is.name)
-		}
+		c.checkParameter(p, *was, is)
 	}
 	if p.now.signature().accepts(p.old.signature()) && p.now.isMethod() == p.old.isMethod() {
 		return
 	}
 	c.finding(p.now).provisional = true
+	if c.isWithReference() && p.now.symbol.isInterface() && p.old.name() == p.now.name() &&
+		!p.now.signature().accepts(p.old.signature()) && (keepsNames(p) && slices.IsSorted(order) ||
+		c.atBaseline(p.old).spelling() == p.old.spelling()) {
+		c.suspect(p, "it refuses or misreads calls that the reference solution takes")
+	}
 	if c.isOpen(p.now) && keepsNames(p) && slices.IsSorted(order) {
-		return // Running it shows what a lost default does.
+		return
 	}
 	isCalledUnseen := p.now.registers() || p.now.module().isLoaded() && p.now.symbol.isPublic() ||
 		p.now.in.class != nil && p.now.name() != "__init__" && len(p.now.in.class.outsideBases()) > 0 &&
@@ -227,6 +224,40 @@ func (c *comparison) checkSignature(p pair) {
 	if isCalledUnseen || isOperator && (!keepsPlaces || !slices.IsSorted(order)) {
 		c.doubt(p.now, "its parameters changed, and code that was not read may call it")
 	} else if !slices.IsSorted(order) && p.now.symbol.isPublic() && len(c.usersOf(p.now.symbol)) == 0 {
-		c.leave(p, "its parameters changed places, and no caller shows that to be meant")
+		c.suspect(p, "its parameters changed places, and no caller shows that to be meant")
 	}
+}
+
+// checkParameter compares one with its old self. Running may never leave it out, so it cannot vouch for a public one.
+func (c *comparison) checkParameter(p pair, was, is parameter) {
+	report := c.leave
+	if p.now.symbol.isPublic() {
+		report = c.suspect
+	}
+	switch {
+	case was.stars != is.stars:
+		report(p, "the parameter %s is of another kind", is.name)
+	case was.value == nil:
+	case is.value == nil && (p.now.symbol.isPublic() || !p.old.isPlain(was.value)):
+		report(p, "%s lost its default", is.name)
+	case is.value != nil && !c.equalExpressions(p, was.value, is.value):
+		// The tests do call a function of the baseline, and running varies those calls.
+		if first := c.atBaseline(p.old); first != nil && signatureOf(first.node).find(was.name) != nil {
+			report = c.leave
+		}
+		report(p, "%s has another default", is.name)
+	}
+}
+
+// atBaseline returns the baseline's function in the place of one of the older tree, or nil.
+func (c *comparison) atBaseline(old *unit) *unit {
+	if !c.isWithReference() {
+		return old
+	}
+	for _, u := range c.baseline.module(old.module().path).allUnits() {
+		if u.kind == function && u.symbol.key() == old.symbol.key() {
+			return u
+		}
+	}
+	return nil
 }

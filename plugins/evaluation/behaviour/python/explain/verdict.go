@@ -91,8 +91,12 @@ func (v *verdict) decide(u *unit) outcome {
 		return o
 	}
 	o := outcome{account: sdk.Unaccounted, why: c.findings[u].why}
-	if !c.findings[u].stuck && c.findings[u].account != sdk.Different {
+	switch f := c.findings[u]; {
+	case f.account == sdk.Different:
+	case !f.stuck:
 		o.targets = v.addTargets(u)
+	case f.refutable:
+		v.addTargets(u) // A difference counts even if no range leads to its target.
 	}
 	// Code under a new parameter runs only for the callers that give it a value.
 	for _, user := range c.reach(u)[1:] {
@@ -121,7 +125,7 @@ func (v *verdict) needsReference(u *unit) bool {
 	theirs, own := r.partners[u][0], v.baseline.findings[u]
 	isSameContract := theirs.name() == u.name() &&
 		(u.kind != function || theirs.kind == function && keepsNames(pair{theirs, u}))
-	if own != nil && isSameContract && (own.provisional ||
+	if own != nil && (isSameContract || r.findings[u].refutable) && (own.provisional ||
 		u.kind == function && u.symbol.isPublic() && theirs.spelling() != u.spelling() &&
 			len(v.baseline.partners[u]) == 0) {
 		return true
