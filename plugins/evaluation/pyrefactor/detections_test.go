@@ -31,6 +31,22 @@ func detected(t *testing.T, base, patch files) []string {
 	return got
 }
 
+type detection struct {
+	base, patch files
+	want        []string
+}
+
+func expectDetections(t *testing.T, cases map[string]detection) {
+	t.Helper()
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			if got := detected(t, c.base, c.patch); !slices.Equal(got, c.want) {
+				t.Errorf("detections = %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
 func TestDetections(t *testing.T) {
 	const (
 		flat   = "(n):\n    return shuffle(grid(n), SEED)\n"
@@ -42,10 +58,7 @@ func TestDetections(t *testing.T) {
 	calling := edit(invoice, pricing, pricingCall)
 	store := "class Store:\n" +
 		numbered(3, "    def op%d(self):\n        return self.db.run(A%[1]d, B%[1]d, C%[1]d, D%[1]d)\n")
-	for name, c := range map[string]struct {
-		base, patch files
-		want        []string
-	}{
+	expectDetections(t, map[string]detection{
 		"a chain of renames": {
 			shop("def board" + flat + "def board2" + square), shop("def line" + flat + "def board" + square),
 			[]string{"Rename Method board2>board", "Rename Method board>line"},
@@ -136,11 +149,20 @@ func TestDetections(t *testing.T) {
 			shop(invoice), shop(edit(invoice, "receipt", "slip") + strings.Repeat("x = = 1\n", 20)),
 			[]string{"skipped shop.py"},
 		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			if got := detected(t, c.base, c.patch); !slices.Equal(got, c.want) {
-				t.Errorf("detections = %q, want %q", got, c.want)
-			}
-		})
+	})
+}
+
+func TestDetectionsInFilesThatDoNotParse(t *testing.T) {
+	renamed := func(broken string) detection {
+		return detection{
+			shop(invoice + broken), shop(edit(invoice, "receipt", "slip") + broken),
+			[]string{"Rename Method receipt>slip", "skipped shop.py"},
+		}
 	}
+	expectDetections(t, map[string]detection{
+		"Python 2 throughout": renamed(strings.Repeat(
+			"try:\n    print 'a', b\nexcept (IOError, OSError), e:\n    raise Stop, e\n", 20)),
+		"the head of a block":       renamed("if a:\n    b()\nelif a <> 1:\n    c()\nwhile a <> 2:\n    d()\n"),
+		"inside a longer statement": renamed("show(a,\n     b = = 1,\n     c)\n"),
+	})
 }
