@@ -17,6 +17,8 @@ type matcher struct {
 	linked   [][2]*Profile
 	partner  map[*Profile]*Profile
 	replaced map[[2]string]bool
+	// renamed has the new key in a [Bag] for each old one.
+	renamed map[string]string
 	// whole has the code of an unpaired function together with that of the unpaired ones that it calls.
 	whole map[*Profile]Bag
 	work  int
@@ -26,6 +28,7 @@ func newMatcher(c *candidates) *matcher {
 	return &matcher{
 		candidates: c, next: map[*Symbol]*Symbol{}, previous: map[*Symbol]*Symbol{},
 		partner: map[*Profile]*Profile{}, replaced: map[[2]string]bool{}, whole: map[*Profile]Bag{},
+		renamed: map[string]string{},
 	}
 }
 
@@ -33,6 +36,7 @@ func (m *matcher) search() outcome {
 	m.matchFiles()
 	m.matchClasses()
 	m.matchFunctions()
+	m.nameClassChanges()
 	m.matchRest()
 	numbers := map[*Symbol]int{}
 	for i, s := range slices.Concat(m.oldSymbols, m.freshSymbols) {
@@ -74,6 +78,10 @@ func isFunction(p *Profile) bool { return p.Kind == Function }
 
 func (m *matcher) matchClasses() {
 	m.linkBest(Class, m.classScore, func(_, _ *Profile) string { return "" })
+}
+
+// nameClassChanges names what became of each class. That waits for the functions, since a class may be in one.
+func (m *matcher) nameClassChanges() {
 	// A class counts as moved with its file too, since its qualified name changes.
 	for i, p := range m.linked {
 		a, b := p[0], p[1]
@@ -118,7 +126,7 @@ func (m *matcher) matchFunctions() {
 		}
 		return choose(a.Name != b.Name, true, "", MoveMethod, MoveAndRenameMethod)
 	})
-	// Linking a function pairs the scopes of the functions nested in it.
+	// Linking a function pairs the scopes of the functions nested in it, and shows what its callers became.
 	m.linkBest(Function, m.renameScore, renamed)
 }
 
@@ -134,6 +142,7 @@ func (m *matcher) link(a, b *Profile, refactoring string) {
 	m.partner[a], m.partner[b] = b, a
 	m.linked = append(m.linked, [2]*Profile{a, b})
 	m.pair(a.Symbol, b.Symbol, refactoring)
+	m.noteRenames(a, b)
 	// Overloads that kept their parameters go first, so that no other takes their partner.
 	m.linkMembers(a, b, func(p *Profile) string { return p.Signature })
 	if slices.ContainsFunc(a.Inner, func(p *Profile) bool { return p.Signature != "" }) {

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,10 @@ const (
 	minRenamed      = 0.7
 	minDisplaced    = 0.8
 	minMovedRenamed = 0.7
+	// minMovedRenamedKin is for the code and the kinship together.
+	minMovedRenamedKin = 0.8
+	// minMovedKin is for a function that keeps its name and its parameters.
+	minMovedKin = 0.35
 	// MinMoved is for a function that keeps its name.
 	MinMoved = 0.5
 	// MinDistinctive is the size of a [Bag] below which equal code may be chance.
@@ -37,7 +42,7 @@ func (m *matcher) likeness(a, b *Profile) float64 {
 	if a.Body == b.Body {
 		return 1
 	}
-	return x.DiceRenamed(y, a.Name, b.Name)
+	return m.followed(x, y).DiceRenamed(y, a.Name, b.Name)
 }
 
 // survival is likeness that forgives half of what b added to a.
@@ -46,7 +51,7 @@ func (m *matcher) survival(a, b *Profile) float64 {
 	if score == 0 || a.code().Size() < MinDistinctive {
 		return score
 	}
-	return max(score, (score+a.code().ShareIn(b.code()))/2)
+	return max(score, (score+m.followed(a.code(), b.code()).ShareIn(b.code()))/2)
 }
 
 // resemblance is likeness, with the parameters to tell near twins apart.
@@ -123,17 +128,27 @@ func methodNames(class *Profile) Bag {
 }
 
 func (m *matcher) renameScore(a, b *Profile) float64 {
-	if !m.stayed(a, b) || a.Name == b.Name || a.Accessor != b.Accessor ||
-		!m.afford(30+len(a.Parameters)+len(b.Parameters)) {
+	if !m.stayed(a, b) || a.Name == b.Name || !sameRole(a, b) {
 		return 0
 	}
-	// Where the body changed too, the name, the parameters and the callers still tell.
-	score := max(m.survival(a, b), m.likenessWithHelpers(a, b)) + NameLikeness(a.Name, b.Name)/4 +
-		parameterLikeness(a, b)/8
+	return atLeast(minRenamed, max(m.survival(a, b), m.likenessWithHelpers(a, b))+m.kinship(a, b))
+}
+
+// sameRole keeps the parts of a property apart. A method that takes a value may become a setter, or come from one.
+func sameRole(a, b *Profile) bool {
+	return a.Accessor == b.Accessor || len(a.Parameters) == 1 && len(b.Parameters) == 1
+}
+
+// kinship is what the name, the parameters and the callers still tell where the body changed too.
+func (m *matcher) kinship(a, b *Profile) float64 {
+	if !m.afford(30 + len(a.Parameters) + len(b.Parameters)) {
+		return 0
+	}
+	score := NameLikeness(a.Name, b.Name)/4 + parameterLikeness(a, b)/8
 	if m.replaced[[2]string{a.Name, b.Name}] {
 		score += 0.4
 	}
-	return atLeast(minRenamed, score)
+	return score
 }
 
 // findReplacedCalls notes the pairs of names of which some caller dropped the first and took up the second.
@@ -174,12 +189,23 @@ func (m *matcher) moveScore(a, b *Profile) float64 {
 	switch {
 	case m.stayed(a, b) || a.Accessor != b.Accessor:
 		return 0
+	case isFunction(b.outer) && m.partner[b.outer] == nil && !isFunction(a.outer) && m.moveScore(a, b.outer) > 0:
+		return 0 // It became the new function around b.
 	case a.Name == b.Name:
-		return atLeast(MinMoved, m.survival(a, b)) * 2
+		score := max(m.survival(a, b), m.likenessWithHelpers(a, b))
+		// Many classes have an __init__, but a name of its own with the same parameters is seldom chance.
+		if score >= minMovedKin && !strings.HasSuffix(a.Name, "__") && slices.Equal(a.Parameters, b.Parameters) {
+			score = max(score, MinMoved)
+		}
+		return atLeast(MinMoved, score) * 2
 	case a.code().Size() < MinDistinctive:
 		return 0
 	}
-	return atLeast(minMovedRenamed, m.likeness(a, b))
+	score := m.likeness(a, b)
+	if score >= MinMoved && a.code().Size() >= 2*MinDistinctive && score+m.kinship(a, b) >= minMovedRenamedKin {
+		return max(score, minMovedRenamed)
+	}
+	return atLeast(minMovedRenamed, score)
 }
 
 // inRenameChain reports whether a became one of those added, and one of those that are gone took its name.

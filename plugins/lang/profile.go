@@ -24,6 +24,8 @@ type Profile struct {
 	Code func() Bag
 	// Parameters are the names of a function's, and Calls those that its own code calls.
 	Parameters, Calls []string
+	// Fields has, for each field that a class's methods set, a number that is equal for the same values.
+	Fields map[string]uint64
 
 	outer *Profile
 	bag   Bag

@@ -17,7 +17,7 @@ func (t *trial) checkCallersFollow(moved *project.Def) error {
 		if !caller.Within(t.target) {
 			now = t.successor(caller)
 		}
-		if now == nil || uses(now, moved) {
+		if now == nil || uses(now, moved) || t.usesLeftWithDefinitions(caller, moved) {
 			continue
 		}
 		// What has the caller's name now may be another function.
@@ -35,6 +35,46 @@ func (t *trial) checkCallersFollow(moved *project.Def) error {
 		return rewritten
 	}
 	return nil
+}
+
+// usesLeftWithDefinitions reports whether caller used the target only in the decorators, defaults or
+// bases of its definitions, and each of those is gone, or uses moved in its new place.
+func (t *trial) usesLeftWithDefinitions(caller, moved *project.Def) bool {
+	owners := headers(caller)
+	return !slices.ContainsFunc(caller.Refs, func(ref *project.Ref) bool {
+		if ref.Node.Kind == pyast.Import || !t.mayMean(ref, t.target) {
+			return false
+		}
+		if owners[ref.Node] == nil {
+			return true
+		}
+		now := t.successor(owners[ref.Node])
+		return now != nil && !headerUses(now, moved)
+	})
+}
+
+// headers gives the definition in scope for each node that is written in it, but outside its body.
+func headers(scope *project.Def) map[*pyast.Node]*project.Def {
+	owners := map[*pyast.Node]*project.Def{}
+	for _, d := range scope.Defs {
+		walkHeader(d, func(n *pyast.Node) { owners[n] = d })
+	}
+	return owners
+}
+
+func walkHeader(d *project.Def, visit func(*pyast.Node)) {
+	d.Node.Walk(func(n *pyast.Node) bool {
+		visit(n)
+		return n != d.Body
+	})
+}
+
+func headerUses(d, used *project.Def) bool {
+	inHeader := map[*pyast.Node]bool{}
+	walkHeader(d, func(n *pyast.Node) { inHeader[n] = true })
+	return slices.ContainsFunc(d.Parent.Refs, func(ref *project.Ref) bool {
+		return inHeader[ref.Node] && ref.Means(used)
+	})
 }
 
 // uses reports whether code in scope, other than an import, uses d.

@@ -206,3 +206,44 @@ func TestParameterAmongOtherEdits(t *testing.T) {
 		{"another body", shop(edit(added, pricing, audit+"    total, tax = lookup(items)\n")), "body_changed"},
 	})
 }
+
+func TestAMethodMayBeRenamedWithItsField(t *testing.T) {
+	options := sdk.Options{"type": "Rename Method", "file": "shop.py", "target": "Crate.size", "newName": "length"}
+	right := edit(crate, "size", "length", "_n", "_tally")
+	judge(t, shop(crate), options, []attempt{
+		{"both renamed", shop(right), passes},
+		{"a field of another value", shop(edit(right, "Counter", "Queue")), "body_changed"},
+		{
+			"a second field", shop(edit(right, "Counter()\n", "Counter()\n        self._n = Counter()\n")),
+			"body_changed",
+		},
+	})
+}
+
+func TestAUseInADecoratorLeavesWithItsFunction(t *testing.T) {
+	test := "@cases(price)\n" + packing
+	with := func(moved string) files {
+		return files{"shop.py": till, "tax.py": pricingHelper + moved}
+	}
+	options := onPrice("Move Method", sdk.Options{"newFile": "tax.py"})
+	judge(t, shop(till+pricingHelper+test), options, []attempt{
+		{"moved along", with(test), passes},
+		{"moved without it", with(packing), "not_called"},
+		{"moved with another argument", with(edit(test, "price", "lookup")), "not_called"},
+		{"left without it", files{"shop.py": till + packing, "tax.py": pricingHelper}, "not_called"},
+	})
+	judge(t, shop(till+pricingHelper+test+"price([], 0)\n"), options, []attempt{
+		{"another use dropped", with(test), "not_called"},
+	})
+}
+
+func TestAThinHelperCountsByWhatItsOwnHelperTook(t *testing.T) {
+	base := "def key(text):\n    return int(md5(text.encode()).hexdigest(), 16)\n"
+	thin := "def key(text):\n    return number(text)\ndef number(text):\n    return int(digest(text), 16)\n"
+	digest := "def digest(text):\n    log(text.name, LEVEL, now())\n    return md5(text.encode()).hexdigest()\n"
+	options := sdk.Options{"type": "Extract Method", "file": "shop.py", "target": "key", "newName": "number"}
+	judge(t, shop(base), options, []attempt{
+		{"the rest", shop(thin + digest), passes},
+		{"nothing", shop(thin + edit(digest, "md5(text.encode()).hexdigest()", "lookup(text)")), "body_changed"},
+	})
+}

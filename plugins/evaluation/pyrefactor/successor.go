@@ -56,18 +56,26 @@ func (t *trial) survivor(old *project.Def) (*project.Def, error) {
 	return d, nil
 }
 
-// withOtherRenames returns code of the baseline as it reads after the patch's renames of definitions.
+// withOtherRenames returns code of the baseline as it reads after the patch's renames of definitions,
+// and of the fields of the target's class.
 func (t *trial) withOtherRenames(code, now lang.Bag) lang.Bag {
 	renamed := lang.Bag{}
 	renamed.Add(code, 1)
-	for _, p := range t.change.Match().Pairs {
-		if p.Refactoring == "" {
-			continue
-		}
-		from, to := lang.NameKey(p.Before.Name), lang.NameKey(p.After.Name)
+	follow := func(oldName, newName string) {
+		from, to := lang.NameKey(oldName), lang.NameKey(newName)
 		if weight := min(renamed[from]-now[from], now[to]-renamed[to]); weight > 0 {
 			renamed[from] -= weight
 			renamed[to] += weight
+		}
+	}
+	for _, p := range t.change.Match().Pairs {
+		if p.Refactoring != "" {
+			follow(p.Before.Name, p.After.Name)
+		}
+	}
+	if home := t.successor(t.target.Parent); home != nil {
+		for from, to := range lang.RenamedFields(t.target.Parent.FieldValues(), home.FieldValues()) {
+			follow(from, to)
 		}
 	}
 	return renamed

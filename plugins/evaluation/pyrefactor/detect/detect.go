@@ -48,7 +48,7 @@ func Changes(ctx context.Context, change *lang.Change) (Result, error) {
 		removed: map[project.Kind][]*project.Def{}, added: map[project.Kind][]*project.Def{},
 	}
 	for _, step := range []func(){
-		func() { d.load(change) }, d.findRenamesAndMoves, d.findMergedCopies,
+		func() { d.load(change) }, d.findRenamesAndMoves, d.findCopies,
 		d.findSplits, d.findExtractedClasses, d.findLocalChanges,
 	} {
 		step()

@@ -1,27 +1,54 @@
 package detect
 
 import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
 	"assay/plugins/lang"
 	"assay/plugins/lang/python/project"
+	"assay/plugins/lang/python/pyast"
 )
 
 // newSplitter returns a splitter whose helpers are the given functions. A use
-// that cannot be resolved counts if just one of them has its name.
+// that cannot be resolved counts if just one of them has its name, or its name and owner.
 func newSplitter(helpers []*project.Def) *Splitter {
 	set, byName := map[*project.Def]bool{}, map[string][]*project.Def{}
+	byOwner := map[[2]string][]*project.Def{}
 	for _, h := range helpers {
 		set[h] = true
+		owned := [2]string{cmp.Or(h.Parent.Name, strings.TrimSuffix(path.Base(h.Path), ".py")), h.Name}
+		byOwner[owned] = append(byOwner[owned], h)
 		byName[h.Name] = append(byName[h.Name], h)
 	}
 	return &Splitter{
 		IsHelper: func(def *project.Def) bool { return set[def] },
 		Guess: func(ref *project.Ref) *project.Def {
-			if same := byName[ref.Name]; len(same) == 1 && ref.Call != nil {
+			same := byName[ref.Name]
+			if len(same) > 1 {
+				same = byOwner[[2]string{ownerName(ref), ref.Name}]
+			}
+			if len(same) == 1 && ref.Call != nil {
 				return same[0]
 			}
 			return nil
 		},
 	}
+}
+
+// ownerName returns the name that stands before the dot in ref. For super(), it is that of the first base.
+func ownerName(ref *project.Ref) string {
+	if ref.Node.Kind != pyast.Attribute {
+		return ""
+	}
+	object := ref.Node.Kids[0]
+	if object.Kind == pyast.Call && object.Kids[0].Is(pyast.Name, "super") && ref.In.Receiver() != "" {
+		if bases := ref.In.Parent.Node.Kids[0].Kids; len(bases) > 0 {
+			return bases[0].Text
+		}
+	}
+	return object.Text
 }
 
 func (d *diff) findSplits() {
@@ -37,6 +64,10 @@ func (d *diff) findSplits() {
 		for _, h := range extractions.Takers(extractions.Split(p.before, p.after)) {
 			helper := h.Def
 			switch {
+			case calledFromNested(h, p.after, p.before):
+				continue
+			case helper.Name == p.before.Name && helper.Within(p.after):
+				continue // It is the function itself, with a new one around it.
 			case p.after.Within(helper.Parent) &&
 				(helper.Parent.Kind != project.Module || p.after.Parent.Kind != project.Class):
 				d.report(lang.ExtractMethod, p.before, helper)
@@ -48,6 +79,9 @@ func (d *diff) findSplits() {
 			d.findRenamesInHelper(p, helper)
 		}
 		for _, h := range inlinings.Takers(inlinings.Split(p.after, p.before)) {
+			if calledFromNested(h, p.before, p.after) {
+				continue
+			}
 			kind := lang.MoveAndInlineMethod
 			if p.before.Within(h.Def.Parent) {
 				kind = lang.InlineMethod
@@ -56,4 +90,16 @@ func (d *diff) findSplits() {
 		}
 	}
 	d.Truncated = d.Truncated || extractions.spent() || inlinings.spent()
+}
+
+// calledFromNested reports whether only functions inside rest call h, and whole has them too.
+// The split is then theirs, and is found when they are compared.
+func calledFromNested(h *Helper, rest, whole *project.Def) bool {
+	for h.Via != nil {
+		h = h.Via
+	}
+	return !slices.ContainsFunc(h.Calls, func(ref *project.Ref) bool {
+		return ref.In == rest || ref.In.Kind != project.Function ||
+			whole.Find(strings.TrimPrefix(ref.In.Qual, rest.Qual+".")) == nil
+	})
 }

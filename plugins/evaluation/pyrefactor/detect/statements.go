@@ -21,12 +21,14 @@ type statement struct {
 	code      lang.Bag
 	// text has those names too, which is all there is to know some statements by.
 	text lang.Bag
+	// passed is the text of a helper's statement with a caller's arguments in place of the parameters.
+	passed lang.Bag
 }
 
 var seed = maphash.MakeSeed()
 
 func newStatement(parts []*pyast.Node) statement {
-	s := statement{code: project.BagOf(parts...), text: project.BagOf(parts...)}
+	s := statement{code: project.BagOf(parts...), text: textOf(parts...)}
 	value := parts[0]
 	switch value.Kind {
 	case pyast.Assign:
@@ -37,14 +39,55 @@ func newStatement(parts []*pyast.Node) statement {
 	s.operation = headline(value)
 	for _, part := range parts {
 		s.shape = maphash.Comparable(seed, [2]uint64{s.shape, part.Shape()})
+	}
+	return s
+}
+
+func textOf(parts ...*pyast.Node) lang.Bag {
+	text := project.BagOf(parts...)
+	for _, part := range parts {
 		part.Walk(func(n *pyast.Node) bool {
 			if n.Local {
-				s.text[lang.NameKey(n.Text)] += lang.NameWeight
+				text[lang.NameKey(n.Text)] += lang.NameWeight
 			}
 			return true
 		})
 	}
-	return s
+	return text
+}
+
+// statementsAsCalled lists those of h, also as they read with the arguments of its first call.
+func (b *budget) statementsAsCalled(h *Helper) []statement {
+	statements, arguments := statementsOf(h.Def, nil), argumentsOf(h)
+	for i, s := range statements {
+		passed := lang.Bag{}
+		for key, weight := range s.text {
+			if argument, isParameter := arguments[key]; isParameter && b.afford(len(argument)) {
+				passed.Add(argument, weight/lang.NameWeight)
+			} else {
+				passed[key] += weight
+			}
+		}
+		statements[i].passed = passed
+	}
+	return statements
+}
+
+// argumentsOf gives the text of each argument of h's first call, by the key of its parameter.
+func argumentsOf(h *Helper) map[string]lang.Bag {
+	call, parameters := h.Calls[0].Call, h.Def.Explicit()
+	if call == nil {
+		return nil
+	}
+	arguments := map[string]lang.Bag{}
+	for i, argument := range call.Kids[1:] {
+		if argument.Kind == pyast.Keyword {
+			arguments[lang.NameKey(argument.Text)] = textOf(argument)
+		} else if i < len(parameters) && parameters[i].Stars == 0 {
+			arguments[lang.NameKey(parameters[i].Name)] = textOf(argument)
+		}
+	}
+	return arguments
 }
 
 // IsCompound reports whether n is a statement or a clause that holds a block.
@@ -95,6 +138,7 @@ func without(statements, others []statement) []statement {
 
 func (s statement) resembles(other statement) bool {
 	return s.operation == other.operation && (s.text.Dice(other.text) >= minSameStatement ||
+		s.passed.Dice(other.text) >= minSameStatement ||
 		s.code.Size() > lang.NameWeight && s.code.Dice(other.code) >= minSameStatement)
 }
 

@@ -73,10 +73,12 @@ func (s *Splitter) Takers(split *Split) []*Helper {
 	gone := without(statementsOf(split.Whole, nil), kept)
 	for _, c := range candidates {
 		common, share := c.own.Common(lost), c.own.ShareIn(lost)
-		if common == 0 || common < lang.MinDistinctive && c.depth > 1 {
+		// A scrap, such as one field, says something only if it is most of what a direct call does.
+		scrap := c.Code.Common(split.Lost) < min(lang.MinDistinctive, minPurity*c.Code.Size())
+		if common == 0 || common < lang.MinDistinctive && (c.depth > 1 || scrap) {
 			continue
 		}
-		from := s.originsOf(statementsOf(c.Def, nil), gone, kept)
+		from := s.originsOf(s.statementsAsCalled(c.Helper), gone, kept)
 		// Where much was rewritten, a helper may share names with it by chance, but not statements.
 		sure := share >= surePurity && (from.all == 1 || 3*common >= total)
 		took := sure || share >= minPurity && (from.all == 1 || 2*from.moved >= from.all) ||

@@ -41,7 +41,7 @@ func (t *Tree) Def(s *lang.Symbol) *Def { return t.defs[s] }
 func (d *Def) profile(s *lang.Symbol) *lang.Profile {
 	p := &lang.Profile{
 		Symbol: s, Namespace: d.Path, Accessor: d.Accessor(), Body: d.Body.Shape(),
-		Code: func() lang.Bag { return d.Code(nil) },
+		Code: func() lang.Bag { return d.Code(nil) }, Fields: d.FieldValues(),
 	}
 	for _, parameter := range d.Explicit() {
 		p.Parameters = append(p.Parameters, parameter.Name)
