@@ -19,6 +19,10 @@ func (b *builder) builtin(id string, call *pyast.Node) register {
 			b.expression(args[0])
 		}
 		return b.expression(args[1])
+	case patternFunctions[id] != "":
+		return b.pattern(id, call)
+	case b.idioms && operators[name] && len(keywords) == 0:
+		return b.emit(opOperator, id, b.expressions(args)...)
 	case !isBuiltin:
 	case name == "dict" && len(positional) == 0:
 		var items []register
@@ -42,6 +46,10 @@ func (b *builder) builtin(id string, call *pyast.Node) register {
 	}
 	return 0
 }
+
+// operators are the functions that change nothing which is read.
+var operators = set(`abs chr divmod enumerate float int ord range reversed round zip math.ceil math.floor
+	os.path.basename os.path.dirname os.path.join os.path.splitext`)
 
 func isAsyncGenerator(n *pyast.Node) bool {
 	return n.Kind == generator &&
@@ -71,9 +79,7 @@ func (b *builder) super(call *pyast.Node) register {
 	if f.node == nil || f.node.Kind != pyast.Func || len(parameters(f.node)) == 0 {
 		return b.unknown("super")
 	}
-	name := func(text string) *pyast.Node {
-		return &pyast.Node{Kind: pyast.Name, Text: text, Line: call.Line, Start: call.Start, End: call.End}
-	}
+	name := func(text string) *pyast.Node { return at(call, pyast.Name, text) }
 	var class register
 	if f.outer != nil && f.outer.namespace != 0 {
 		class = f.outer.namespace
@@ -94,8 +100,7 @@ func (b *builder) withArgument(name string, arg *pyast.Node) register {
 	case "callable":
 		return b.test(opRead, name, arg)
 	case "str", "repr":
-		field := &pyast.Node{Kind: pyast.Field, Text: "!" + name[:1], Kids: []*pyast.Node{arg}}
-		return b.emit(opText, "", b.expression(field))
+		return b.text(at(arg, pyast.Field, "!"+name[:1], arg))
 	case "any", "all":
 		return b.search(name, arg)
 	}
@@ -132,6 +137,9 @@ func (b *builder) convert(name string, arg *pyast.Node) register {
 	switch {
 	case (arg.Kind == pyast.List || arg.Kind == pyast.Tuple) && (adders[name] != "" || name == pyast.Tuple):
 		return b.container(name, arg.Kids)
+	case name == "frozenset" && (arg.Kind == pyast.List || arg.Kind == pyast.Tuple || arg.Kind == "set") &&
+		!spreads(arg.Kids):
+		return b.emit(opPure, name, b.expressions(arg.Kids)...)
 	case loops && adders[name] != "":
 		return b.collect(name, arg)
 	case loops && name == "dict" && arg.Kids[0].Kind == pyast.Tuple && len(arg.Kids[0].Kids) == 2:

@@ -87,6 +87,9 @@ func (b *builder) call(n *pyast.Node, under string) (r register, inlined bool) {
 	case m.ID != "" || m.Value != nil || m.Function != nil:
 	case callee.Kind == pyast.Attribute:
 		m, object = b.frame.scope.Attribute(callee), b.expression(callee.Kids[0])
+		if m.Computed && m.Inline { // The call is of what the property gives.
+			m, function = Meaning{}, b.attribute(callee, m, object)
+		}
 	default:
 		function = b.expression(callee)
 	}

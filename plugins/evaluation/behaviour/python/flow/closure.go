@@ -88,7 +88,9 @@ func (f *frame) helpers(bindings map[string][]binding) map[string]*pyast.Node {
 			others[n.Text]++
 		}
 	}
-	for _, n := range pyast.Nodes(isLater, f.node) {
+	later := map[*pyast.Node]bool{}
+	f.closures(f.node, func(closure *pyast.Node, _ int) { later[closure] = true })
+	for _, n := range pyast.Nodes(func(n *pyast.Node) bool { return later[n] }, f.node) {
 		if n.Kind == pyast.Call && n.Kids[0].Kind == pyast.Name && !spreads(n.Kids[1:]) {
 			others[n.Kids[0].Text]--
 		}
@@ -108,10 +110,6 @@ func (f *frame) helpers(bindings map[string][]binding) map[string]*pyast.Node {
 		}
 	}
 	return out
-}
-
-func isLater(n *pyast.Node) bool {
-	return n.IsDefinition() || n.Kind == pyast.Lambda || n.Kind == generator
 }
 
 // closure makes a function whose body is built by a callback, given the values of its parameters.
@@ -151,7 +149,8 @@ func (b *builder) nested(n *pyast.Node) register {
 		}
 	}
 	// A decorator or a class may read the name and the annotations.
-	if n.Kind == pyast.Func && (len(n.Decorators()) > 0 || b.frame.node.Kind != pyast.Func) {
+	isWrapper := len(n.Decorators()) > 0 && b.calls(n.Decorators()[len(n.Decorators())-1]) == "functools.wraps"
+	if n.Kind == pyast.Func && (len(n.Decorators()) > 0 && !isWrapper || b.frame.node.Kind != pyast.Func) {
 		text += " " + n.Text
 		for _, part := range slices.Concat(n.Kids[0].Kids, []*pyast.Node{n}) {
 			text += " " + annotation(part)
@@ -232,10 +231,14 @@ func (b *builder) collect(kind string, n *pyast.Node) register {
 			b.emit(opChange, "set item", r, key, b.expression(element.Kids[1]))
 			return
 		}
-		item := argument{register: b.expression(element)}
-		b.invoke(b.emit(opMember, adders[kind], r), []argument{item})
+		b.add(adders[kind], r, element)
 	})
 	return r
+}
+
+func (b *builder) add(method string, container register, element *pyast.Node) {
+	item := argument{register: b.expression(element)}
+	b.invoke(b.emit(opMember, method, container), []argument{item})
 }
 
 var adders = map[string]string{pyast.List: "append", "set": "add"}

@@ -37,6 +37,8 @@ type Meaning struct {
 	Fixed bool
 	// Computed is true for an attribute that may change something when it is read, or give a new object.
 	Computed bool
+	// Redefined is true for an attribute that a class of the project may have, such as its own "keys".
+	Redefined bool
 	// Value is the expression of a constant that cannot change, which is read in place of the name.
 	Value *Code
 	// Function is what a call surely reaches, if known. Arguments are then matched by its parameters.
@@ -44,7 +46,8 @@ type Meaning struct {
 	// Method is true if a call leaves out Function's first parameter. That is the object before
 	// the dot if this is from [Scope.Attribute], and is otherwise unknown, as in a call of a class.
 	Method bool
-	// Inline is true if Function's body is to be read in place of a call. Its decorators are ignored.
+	// Inline is true if Function's body is to be read in place of a call, or of an attribute that is Computed.
+	// Its decorators are ignored.
 	Inline bool
 }
 
@@ -63,4 +66,14 @@ type Report struct {
 	// Lines has the sorted first lines of the statements that may differ, under the Node of the Code or
 	// of the inlined function that they are in. Unless the sides are equal, one at least has some.
 	Lines map[*pyast.Node][]int
+}
+
+// size counts the lines that may differ.
+func (r Result) size() (count int) {
+	for _, report := range []Report{r.Before, r.After} {
+		for _, lines := range report.Lines {
+			count += len(lines)
+		}
+	}
+	return count
 }

@@ -49,6 +49,11 @@ func (p *proof) evaluate(s *state, side int) outcome {
 		}
 		return silent(args[0])
 	case opRead:
+		if at.text == "<" || at.text == "<=" {
+			if test := p.order(at.text, args[0], args[1]); test != nil {
+				return silent(test)
+			}
+		}
 		return read(with(s.epoch))
 	case opLen:
 		return read(with(s.keys))
@@ -83,14 +88,8 @@ func (p *proof) fold(s *state, at *step, args []*value) outcome {
 			return silent(p.none)
 		}
 	case opOperator:
-		switch {
-		case len(args) != 2:
-		case at.text == "%":
-			return p.readText(p.percent(s, args[0], args[1]))
-		case at.text == "+" && args[0].op == opString && args[1].op == opString:
-			return silent(p.joined(args))
-		case slices.Contains([]string{"+", "-", "*"}, at.text) && isWhole(args[0]) && isWhole(args[1]):
-			return silent(p.of(opPure, "whole", p.of(opString, at.text), args[0], args[1]))
+		if len(args) == 2 {
+			return p.operate(s, at.text, args[0], args[1])
 		}
 	case opCall:
 		if n := len(args) - 2; n >= 0 && args[n].op == opPure && args[n].text == ".format" && at.text != "" &&
@@ -101,10 +100,22 @@ func (p *proof) fold(s *state, at *step, args []*value) outcome {
 	return outcome{}
 }
 
-func isWhole(v *value) bool {
-	_, err := strconv.Atoi(v.text)
-	return v.op == opNumber && err == nil || v.op == opPure && v.text == "whole"
+// operate gives the result of an operator on constants or text.
+func (p *proof) operate(s *state, operator string, x, y *value) outcome {
+	switch {
+	case operator == "%":
+		return p.readText(p.percent(s, x, y))
+	case operator == "+" && x.isText() && y.isText():
+		return p.readText(p.joined([]*value{x, y}))
+	case operator == compile && (x.op == opString || x.op == opBytes) && isFlags(y):
+		return silent(p.of(opPure, compile, x, y))
+	case operator == "|" && isFlags(x) && isFlags(y):
+		return silent(p.of(opPure, "flags", x, y))
+	}
+	return silent(p.arithmetic(operator, x, y))
 }
+
+func (x *value) isText() bool { return x.op == opString || x.op == opText }
 
 func (p *proof) readText(text *value) outcome {
 	if text == nil || text.op == opString {
@@ -115,7 +126,8 @@ func (p *proof) readText(text *value) outcome {
 
 func (p *proof) readAttribute(s *state, at *step, object *value) outcome {
 	switch {
-	case object.op == opString && (at.text == "format" || at.text == "join"):
+	case object.op == opString && (at.text == "format" || at.text == "join"),
+		object.op == opPure && object.text == compile && patternFunctions["re."+at.text] != "":
 		return silent(p.of(opPure, "."+at.text, object))
 	case at.op == opAttribute || p.stored[at.text]:
 		return read(p.of(opAttribute, at.text, object, s.epoch))

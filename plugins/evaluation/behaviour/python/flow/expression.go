@@ -19,6 +19,7 @@ func (b *builder) expression(n *pyast.Node) register {
 	if misparsed(n) {
 		return b.unknown("operators without brackets")
 	}
+	n = b.respell(n)
 	if v := b.literal(n); v != nil {
 		return b.constant(v)
 	}
@@ -76,15 +77,30 @@ func (b *builder) display(n *pyast.Node) register {
 	case pyast.Lambda:
 		return b.nested(n)
 	case pyast.FString:
-		return b.emit(opText, "", b.expressions(n.Kids)...)
-	case pyast.Field:
-		args := b.expressions(n.Kids)
-		if len(args) == 1 {
-			args = append(args, b.constant(b.of(opString, "")))
-		}
-		return b.emit(opField, n.Text, args...)
+		return b.text(n.Kids...)
 	}
 	return b.unknown(n.Kind)
+}
+
+// text builds the parts of an f-string. As an idiom it formats them at its end, as % and format do.
+func (b *builder) text(parts ...*pyast.Node) register {
+	out, late := make([]register, len(parts)), []func(){}
+	for i, part := range parts {
+		if part.Kind != pyast.Field {
+			out[i] = b.expression(part)
+			continue
+		}
+		args := append(b.expressions(part.Kids), b.constant(b.of(opString, "")))[:2]
+		if format := func() { out[i] = b.emit(opField, part.Text, args...) }; b.idioms {
+			late = append(late, format)
+		} else {
+			format()
+		}
+	}
+	for _, format := range late {
+		format()
+	}
+	return b.emit(opText, "", out...)
 }
 
 func (b *builder) container(kind string, items []*pyast.Node) register {
@@ -138,6 +154,9 @@ func (b *builder) when(n *pyast.Node, no *step) {
 func (b *builder) condition(n *pyast.Node, yes, no *step) {
 	if n.Kind == pyast.Not {
 		b.condition(n.Kids[0], no, yes)
+		return
+	} else if n.Kind == pyast.Constant { // So that the lines behind it are not reported.
+		b.jump(map[bool]*step{true: yes, false: no}[n.Text == "True" || n.Text == "..."])
 		return
 	}
 	b.branch(b.emit(opTruth, "", b.expression(n)), yes, no)

@@ -18,6 +18,16 @@
 //     threads, on tracebacks, on the names of a lambda's parameters, on the name of an undecorated
 //     nested function, or on a StopIteration that escapes from a generator.
 //   - The methods join, extend, update and sort are done with a generator or a key when they return.
+//   - A comparison whose truth one side tests gives True or False.
+//   - A call inside an f-string does not change how an earlier field is formatted.
+//   - Builtins such as int, range and zip are like operators.
+//   - The methods encode and decode are those of a string. So are keys and extend those of a dictionary and a
+//     list, unless the project defines its own. A slice from 0 is one from the start.
+//   - Going through list(x) to its end is going through x, and the function that map or filter is given stays
+//     the same meanwhile. A literal regular expression compiles.
+//   - A generator without a decorator is only iterated, so "yield from" is a loop. Nothing reads the name
+//     or the annotations of a nested function that functools.wraps decorates.
+//   - contextlib.suppress meets no exception group.
 //   - A "with" swallows no exception after which the old code would use a variable that has no value.
 //
 // It gives up at match, except*, code that looks at its own frame, and after [maxWork] steps.
@@ -33,6 +43,8 @@ type proof struct {
 	// stored has the attributes that either side sets.
 	stored map[string]bool
 	work   int
+	// idioms is true if they are respelt.
+	idioms bool
 }
 
 // tooLong is the panic that ends a comparison at maxWork.
@@ -47,18 +59,31 @@ func (p *proof) spend(work int) {
 
 // Equal compares what two pieces of code do. Of two functions it compares the bodies, and not
 // the defaults, the decorators or the order of the parameters.
-func Equal(before, after Code) (result Result) {
+func Equal(before, after Code) Result {
+	plain := equal(before, after, false)
+	if plain.Equal || plain.Why == tooLongWhy {
+		return plain
+	}
+	if respelt := equal(before, after, true); respelt.Equal || respelt.size() < plain.size() {
+		return respelt
+	}
+	return plain
+}
+
+const tooLongWhy = "too long to compare by reading"
+
+func equal(before, after Code, idioms bool) (result Result) {
 	defer func() {
 		if r := recover(); r == (tooLong{}) {
-			result = Result{Why: "too long to compare by reading", Before: whole(before), After: whole(after)}
+			result = Result{Why: tooLongWhy, Before: whole(before), After: whole(after)}
 		} else if r != nil {
 			panic(r)
 		}
 	}()
-	p := &proof{values: newValues(), stored: map[string]bool{}}
+	p := &proof{values: newValues(), stored: map[string]bool{}, idioms: idioms}
 	p.sides = [2]*graph{p.build(before), p.build(after)}
 	result = p.report(p.explore(p.start(p.sides[0].entry, p.sides[1].entry)))
-	if !result.Equal && len(result.Before.Lines)+len(result.After.Lines) == 0 {
+	if !result.Equal && result.size() == 0 {
 		result.Before.Lines, result.After.Lines = whole(before).Lines, whole(after).Lines
 	}
 	return result

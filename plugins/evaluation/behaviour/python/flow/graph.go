@@ -16,6 +16,7 @@ const (
 	opBytes     op = "bytes"
 	opFixed     op = "fixed name"
 	opParameter op = "parameter"
+	opNot       op = "opposite test"
 )
 
 // Silent steps.

@@ -69,6 +69,9 @@ func (b *builder) attribute(n *pyast.Node, m Meaning, object register) register 
 		return b.emit(opPure, "method "+m.ID, object)
 	case m.ID != "" || m.Value != nil:
 		return b.global(n, m)
+	case m.Computed && m.Inline && b.canOpen(m.Function.Node) && resumedBy(m.Function.Node) == "" &&
+		len(parameters(m.Function.Node)) == 1:
+		return b.inline(*m.Function, nil, []register{object})
 	case m.Computed:
 		return b.emit(opCall, "."+name, object)
 	case m.Fixed && (m.Function != nil || !b.constructs):

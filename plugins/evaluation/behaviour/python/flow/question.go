@@ -23,9 +23,12 @@ func (p *proof) question(s *state, at *step, args []*value) outcome {
 		}
 	case opEqual:
 		v = p.of(opEqual, at.text, x, y, s.epoch)
+		if x.op == opLen && y == p.number(0) {
+			v = map[string]*value{"==": p.isEmpty(x), "!=": p.opposite(p.isEmpty(x))}[at.text]
+		}
 	case opIn:
 		items, listed := y.items()
-		if !listed {
+		if !listed && (y.made == nil || y.made.text != "set") && (y.op != opPure || y.text != "frozenset") {
 			return read(p.of(opIn, "", x, y, s.keys))
 		}
 		v = p.of(opIn, "", x, p.of(opTuple, "", items...), s.epoch)
@@ -44,12 +47,12 @@ func (p *proof) truth(s *state, v *value) outcome {
 		return silent(p.boolean(v != p.none && v != p.no))
 	case v.op == opString || v.op == opBytes:
 		return silent(p.boolean(v.text != ""))
-	case v.op == opEqual:
+	case v.isComparison():
 		return silent(v)
+	case v.op == opLen:
+		return silent(p.opposite(p.isEmpty(v)))
 	case s.facts[p.of(opIs, "", v, p.none)] == p.yes:
 		return silent(p.no)
-	case v.op == opRead && (v.text == "<" || v.text == "<="):
-		return read(p.of(opTruth, "", v))
 	}
 	if number, err := strconv.ParseFloat(v.text, 64); v.op == opNumber && err == nil {
 		return silent(p.boolean(number != 0))
@@ -64,6 +67,9 @@ func (p *proof) decide(s *state, test *value) (holds bool, open *value) {
 	switch {
 	case test == p.yes || test == p.no:
 		return test == p.yes, nil
+	case test.op == opNot:
+		holds, open = p.decide(s, test.args[0])
+		return !holds, open
 	case test.op == opEqual && test.text == "!=":
 		holds, open = p.decide(s, p.of(opEqual, "==", test.args...))
 		return !holds, open
@@ -89,6 +95,21 @@ func (p *proof) decide(s *state, test *value) (holds bool, open *value) {
 		}
 	}
 	return false, nil
+}
+
+func (x *value) isComparison() bool {
+	return x.op == opEqual || x.op == opNot || x.op == opRead && (x.text == "<" || x.text == "<=") ||
+		x.op == opPure && x.text == "shorter"
+}
+
+// tested gives True or False for a comparison whose truth is known, and else the value as it is.
+func (p *proof) tested(s *state, v *value) *value {
+	if v.isComparison() {
+		if holds, open := p.decide(s, v); open == nil {
+			return p.boolean(holds)
+		}
+	}
+	return v
 }
 
 func isTuple(v *value) bool { return v.op == opTuple }

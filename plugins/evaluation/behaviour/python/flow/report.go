@@ -84,7 +84,8 @@ func (p *proof) report(parted []divergence) Result {
 	common := p.common(p.sides[0].statements, p.sides[1].statements)
 	for side, report := range []*Report{&result.Before, &result.After} {
 		var differ []*statement
-		before, after := map[*step]bool{}, map[*step]bool{}
+		before, after, reachable := map[*step]bool{}, map[*step]bool{}, map[*step]bool{}
+		spread(p.sides[side].entry, reachable, (*step).successors)
 		for _, at := range parted {
 			// The start and the end of a function have no line that could be run.
 			if s := at[side].statement; s.at != nil || s.owner.Kind != pyast.Func {
@@ -94,7 +95,7 @@ func (p *proof) report(parted []divergence) Result {
 			spread(at[side], after, (*step).successors)
 		}
 		for _, s := range p.sides[side].statements {
-			if !common[s] && (before[s.at] || after[s.at]) {
+			if !common[s] && reachable[s.at] && (before[s.at] || after[s.at]) {
 				differ = append(differ, s)
 			}
 		}

@@ -16,10 +16,13 @@ import (
 // underscore. A variable of the module is a constant. The attributes "fixed" and "do" are fixed.
 type module map[string]*pyast.Node
 
-var builtins = strings.Fields("all any dict isinstance len list locals set str super tuple")
+var builtins = strings.Fields(`all any dict filter frozenset int isinstance iter len list locals map open range set
+	sorted str sum super tuple ValueError`)
 
 func (m module) Global(n *pyast.Node) flow.Meaning {
 	switch def := m[n.Text]; {
+	case n.Kind == pyast.Attribute && (n.Kids[0].Is(pyast.Name, "re") || n.Kids[0].Is(pyast.Name, "contextlib")):
+		return flow.Meaning{ID: n.Kids[0].Text + "." + n.Text, Fixed: true}
 	case n.Kind == pyast.Attribute:
 		return flow.Meaning{}
 	case def != nil && def.Kind == pyast.Func:
@@ -32,6 +35,8 @@ func (m module) Global(n *pyast.Node) flow.Meaning {
 		return flow.Meaning{ID: "builtins." + n.Text, Fixed: true}
 	case n.Text == "cast":
 		return flow.Meaning{ID: "typing.cast", Fixed: true}
+	case n.Text == "wraps":
+		return flow.Meaning{ID: "functools.wraps", Fixed: true}
 	case n.Text == "__class__":
 		return flow.Meaning{ID: "Own", Fixed: true}
 	}

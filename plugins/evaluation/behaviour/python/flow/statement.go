@@ -41,6 +41,9 @@ func (b *builder) clause(n *pyast.Node) {
 }
 
 func (b *builder) simple(n *pyast.Node) {
+	if b.idiom(n) {
+		return
+	}
 	switch n.Kind {
 	case pyast.Pass, "global_statement", "nonlocal_statement":
 	case pyast.Expression:
@@ -275,10 +278,17 @@ func (b *builder) loop(n *pyast.Node) {
 // iterator starts a For or a ForIn.
 func (b *builder) iterator(loop *pyast.Node) register {
 	over := loop.Kids[1]
-	if over.Kind == pyast.List {
-		over = &pyast.Node{Kind: pyast.Tuple, Kids: over.Kids}
+	if b.idioms {
+		over = b.iterated(over)
 	}
-	return b.emit(opCall, fmt.Sprint("iter ", loop.Async), b.expression(over))
+	text := fmt.Sprint("iter ", loop.Async)
+	if m := b.meaning(over); m.Value != nil && m.Value.Node.Kind == pyast.List {
+		m.Value = &Code{Node: at(over, pyast.Tuple, "", m.Value.Node.Kids...), Scope: m.Value.Scope}
+		return b.emit(opCall, text, b.global(over, m))
+	} else if over.Kind == pyast.List {
+		over = at(over, pyast.Tuple, "", over.Kids...)
+	}
+	return b.emit(opCall, text, b.expression(over))
 }
 
 // nextItem sets a loop's target or else leaves for done. It returns the step that does so again.

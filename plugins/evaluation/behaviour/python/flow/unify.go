@@ -39,6 +39,8 @@ func (u unifier) same(x, y *value) bool {
 	switch {
 	case x == y || facts[u.of(opIs, "", x, y)] == u.yes || facts[u.of(opIs, "", y, x)] == u.yes:
 		return true
+	case x.isComparison() != y.isComparison():
+		return u.tested(u.state, x) == u.tested(u.state, y)
 	case x.made == nil || y.made == nil:
 		return x.alike(y) && slices.EqualFunc(x.args, y.args, u.same)
 	case u.paired[x] != nil || u.paired[y] != nil:
