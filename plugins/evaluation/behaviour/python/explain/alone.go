@@ -41,13 +41,7 @@ func (c *comparison) judgeAlone(u *unit) (isHelper bool) {
 	case u.hasEffects():
 		c.doubt(u, "it is %s, and loading it may have effects", verb)
 	case s == nil:
-		eachBinding(u.node, func(name string, _ *pyast.Node) {
-			if bound := u.in.symbols[name]; bound != nil && len(bound.units) > 1 {
-				c.doubt(u, "%s is bound more or less often than it was", name)
-			} else if bound != nil {
-				f.users = append(f.users, c.usersOf(bound)...)
-			}
-		})
+		eachBinding(u.node, func(name string, by *pyast.Node) { c.judgeBinding(u, u.in.symbols[name], by) })
 	case c.wrappers[u] != nil || s.isAlias():
 		c.note(u, sdk.Refactoring, "another name for the same thing")
 	case u.name() == allName && u.module().exports() != nil:
@@ -61,6 +55,28 @@ func (c *comparison) judgeAlone(u *unit) (isHelper bool) {
 		return true
 	}
 	return false
+}
+
+// judgeBinding leaves a name to its users, if a statement that only one tree has is all that binds it.
+func (c *comparison) judgeBinding(u *unit, s *symbol, by *pyast.Node) {
+	if s == nil {
+		return
+	}
+	f, users, other := c.finding(u), c.usersOf(s), c.otherSelf(u.module())
+	f.users = append(f.users, users...)
+	theirs := other.top().symbols[s.name]
+	switch isUnused := len(slices.DeleteFunc(users, func(user *unit) bool { return user == u })) == 0; {
+	case slices.ContainsFunc(s.units, func(b *unit) bool { return b != u && b.inside != u }):
+		c.doubt(u, "%s is bound more or less often than it was", s.name)
+	case by.Kind == pyast.Import && isUnused && u.mayImportForEffects(by) &&
+		!other.loadsModule(u.module().absolute(by.Kids[0].Text)):
+		c.doubt(u, "importing %s may have effects", by.Kids[0].Text)
+	case u.isOptionalImport():
+	case theirs != nil && theirs.as(imported) == nil:
+		c.doubt(u, "%s is bound in another way than it was", s.name)
+	case isDunder(s.name) || u.module().isLoaded() || !c.isNew(u) && s.isInterface():
+		c.doubt(u, "%s is new or gone, and code outside the project may look for it", s.name)
+	}
 }
 
 func (c *comparison) listUsers(u *unit, inNewClass bool) {

@@ -77,24 +77,10 @@ func bindsAlike(p pair, call *pyast.Node) bool {
 
 // narrow binds the parameters that only one tree has to their defaults, unless the body does the same with any value.
 func (c *comparison) narrow(p pair) {
-	old, now := c.code(p.old, false), c.code(p.now, false)
+	old, now := c.code(p.old, inlining{}), c.code(p.now, inlining{})
 	if len(c.defaults(p.old, old.Parameters))+len(c.defaults(p.now, now.Parameters)) > 0 &&
 		!flow.Equal(old, now).Equal {
 		c.narrowed[p.old], c.narrowed[p.now] = true, true
-	}
-}
-
-// retryWidely compares a caller that gives a value to a parameter which only one tree has, by reading the callee in
-// place.
-func (c *comparison) retryWidely(p pair, result *flow.Result) {
-	isRetried := false
-	for _, callee := range c.pairs {
-		if c.narrowed[callee.now] && callee != p && (p.now.passesNew(c, callee.now) || p.old.passesNew(c, callee.old)) {
-			c.finding(callee.now).users, isRetried = append(c.finding(callee.now).users, p.now), true
-		}
-	}
-	if isRetried {
-		*result = flow.Equal(c.code(p.old, true), c.code(p.now, true))
 	}
 }
 

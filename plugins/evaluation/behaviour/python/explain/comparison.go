@@ -52,6 +52,8 @@ type finding struct {
 	stuck bool
 	// refutable is true if it is stuck, but running could still show it to differ.
 	refutable bool
+	// leans is true if it is equal only with definitions that both trees have read in place.
+	leans bool
 	// provisional is true if part of the unit was compared with nothing. It must then agree with the reference
 	// solution's, if there is one.
 	provisional bool
@@ -107,6 +109,14 @@ func newComparison(baseline, old, now *tree, apart map[*symbol]bool) *comparison
 func (c *comparison) isWithReference() bool { return c.old != c.baseline }
 
 func (c *comparison) isNew(u *unit) bool { return u.module().tree == c.now }
+
+// otherSelf is the module at the same path in the other tree.
+func (c *comparison) otherSelf(m *module) *module {
+	if m.tree == c.now {
+		return c.old.module(m.path)
+	}
+	return c.now.module(m.path)
+}
 
 func (c *comparison) pairOf(a, b *unit) pair {
 	if c.isNew(a) {
@@ -212,6 +222,9 @@ func (c *comparison) changesContract(p pair) bool {
 	if f.account == sdk.Different || isDunder(p.now.name()) || len(users) == 0 {
 		return false
 	}
+	hasChangedUser := slices.ContainsFunc(users, func(u *unit) bool {
+		return c.isOpen(u) || c.findings[u] != nil && c.findings[u].leans
+	})
 	isAdded := c.isWithReference() && !c.baseline.named(p.old.symbol.dotted()).known()
 	switch {
 	case p.now.kind == class || p.old.kind == class:
@@ -220,9 +233,7 @@ func (c *comparison) changesContract(p pair) bool {
 		return false
 	case slices.Contains(c.resigned, p) && !keepsNames(p):
 		// If parameters only took new names, and the callers pass what they did, the contract is the same.
-		return len(p.old.signature()) != len(p.now.signature()) || !p.old.symbol.isInterface() ||
-			slices.ContainsFunc(users, c.isOpen)
+		return len(p.old.signature()) != len(p.now.signature()) || !p.old.symbol.isInterface() || hasChangedUser
 	}
-	return slices.ContainsFunc(users, c.isOpen) &&
-		(isAdded || p.old.name() != p.now.name() || !p.old.symbol.isInterface())
+	return hasChangedUser && (isAdded || p.old.name() != p.now.name() || !p.old.symbol.isInterface())
 }

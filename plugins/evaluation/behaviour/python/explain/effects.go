@@ -21,23 +21,66 @@ func (u *unit) hasEffects() bool {
 	case class:
 		return u.registers() || u.isTracked()
 	case statement:
-		return !u.isOptionalImport()
+		return !u.isOptionalImport() && !u.onlyBinds()
 	}
 	return false
 }
 
+// onlyBinds reports whether a statement of a module only chooses among imports, definitions and values for its names.
+func (u *unit) onlyBinds() bool {
+	var binds func(*pyast.Node) bool
+	binds = func(n *pyast.Node) bool {
+		switch n.Kind {
+		case pyast.If, pyast.Elif, pyast.Else, tryStatement, exceptClause, pyast.Block:
+			return !slices.ContainsFunc(n.Kids, func(k *pyast.Node) bool { return !binds(k) })
+		case pyast.Func, pyast.Class: // It is a unit of its own.
+			return !slices.ContainsFunc(u.in.units, func(d *unit) bool { return d.node == n && d.hasEffects() })
+		case pyast.Imports:
+			return n.Kids[0].Text != "*"
+		case pyast.Pass:
+			return true
+		}
+		return (n.IsProse() || !strings.HasSuffix(n.Kind, "_statement") && n.Kind != pyast.Augment) && u.isPlain(n)
+	}
+	return u.in.class == nil && binds(u.node)
+}
+
 // isPlain reports whether an expression only makes a value.
-func (u *unit) isPlain(value *pyast.Node) bool {
+func (u *unit) isPlain(value *pyast.Node) bool { return u.isPlainWithin(value, maxDepth) }
+
+// isPlainWithin follows calls into the tree's own code, to some depth.
+func (u *unit) isPlainWithin(code *pyast.Node, depth int) bool {
 	isLambda := func(n *pyast.Node) bool { return n.Kind == pyast.Lambda }
-	return isLambda(value) || !slices.ContainsFunc(pyast.Nodes(isLambda, value), func(n *pyast.Node) bool {
-		return n.Kind == "named_expression" || n.Kind == pyast.Call && !u.isPlainCall(n.Kids[0]) ||
-			slices.ContainsFunc(targetsOf(n), func(target *pyast.Node) bool { return target.Kind != pyast.Name })
+	isShared := func(target *pyast.Node) bool {
+		return target.Kind != pyast.Name &&
+			(target.Kind != pyast.Attribute || u.name() != "__init__" || !u.isReceiver(target.Kids[0]))
+	}
+	return isLambda(code) || !slices.ContainsFunc(pyast.Nodes(isLambda, code), func(n *pyast.Node) bool {
+		return acting[n.Kind] || len(n.Decorators()) > 0 || slices.ContainsFunc(targetsOf(n), isShared) ||
+			n.Kind == pyast.Call && !u.isPlainCall(n, depth)
 	})
 }
 
-func (u *unit) isPlainCall(callee *pyast.Node) bool {
+var acting = words("named_expression augmented_assignment global_statement with_statement import_statement " +
+	"raise_statement assert_statement")
+
+func (u *unit) isPlainCall(call *pyast.Node, depth int) bool {
+	callee := call.Kids[0]
 	m := u.denote(callee)
-	return plainCalls[m.foreign] || u.isOneOf(loggerMakers, callee) || !m.known() && textMethods[callee.LastName()]
+	if m.foreign == "builtins.type" && len(call.Kids) != 2 {
+		return false // It makes a class, of which a base may take note.
+	}
+	f := m.symbol.as(function)
+	if c := m.symbol.as(class); c != nil {
+		if !c.hasPlainDecorators() || c.isTracked() || c.member("__new__") != nil || c.member("__post_init__") != nil {
+			return false
+		} else if c.member("__init__") == nil {
+			return true
+		}
+		f = c.member("__init__").as(function)
+	}
+	return plainCalls[m.foreign] || u.isOneOf(loggerMakers, callee) || !m.known() && textMethods[callee.LastName()] ||
+		f != nil && f.isBare() && depth > 0 && f.isPlainWithin(f.node.Kids[1], depth-1)
 }
 
 // isOneOf reports whether n is, or calls, one of some well-known functions. It goes by the last name, since projects
@@ -82,6 +125,11 @@ func (u *unit) isBare() bool {
 	return !slices.ContainsFunc(u.node.Decorators(), func(d *pyast.Node) bool {
 		return !slices.Contains([]string{"builtins.staticmethod", "builtins.classmethod"}, u.denote(d).foreign)
 	})
+}
+
+// isGetter reports whether reading an attribute runs a method's body, and nothing else.
+func (u *unit) isGetter() bool {
+	return len(u.node.Decorators()) == 1 && u.denote(u.node.Decorators()[0]).foreign == "builtins.property"
 }
 
 var (
@@ -132,17 +180,6 @@ func (s *scope) readsBody() bool {
 	return c != nil && (len(c.node.Decorators()) > 0 || len(c.outsideBases()) > 0 || c.isTracked() || c.in.class != nil)
 }
 
-// isConstant reports whether a variable's value is made of literals, and cannot change.
-func (u *unit) isConstant() bool {
-	return u != nil && u.kind == variable && isImmutable(u.value())
-}
-
-func isImmutable(value *pyast.Node) bool {
-	return !slices.ContainsFunc(pyast.Nodes(nil, value), func(n *pyast.Node) bool {
-		return !n.IsLiteral() && n.Kind != pyast.Tuple && n.Kind != pyast.Unary && n.Kind != pyast.Binary
-	})
-}
-
 // loggerName is what a variable's logger is called, with __name__ as it stands: code that moves logs under
 // the name of its new module. It is "" for any other unit.
 func (u *unit) loggerName() string {
@@ -170,7 +207,8 @@ func (u *unit) isOptionalImport() bool {
 			pyast.Name, pyast.Tuple, pyast.Declaration, pyast.Hint:
 			return false
 		case pyast.If, pyast.Elif:
-			return !isSystemTest(n.Kids[0]) && !isDecided(n)
+			_, isSwitch := switches[n.Kids[0].LastName()]
+			return !isSystemTest(n.Kids[0]) && !isSwitch
 		case pyast.Assign:
 			return n.Kids[1].Kind != pyast.Constant
 		case pyast.Import:

@@ -91,7 +91,7 @@ func (c *comparison) checkExports(old, now *module) {
 		was, is, own := old.lookup(name), now.lookup(name), old.top().symbols[name]
 		isDefinedHere := own != nil && was.symbol == own
 		switch {
-		case was.missing != "" || c.apart[was.symbol]:
+		case was.missing != "" || c.apart[was.symbol], is.missing != "" && own.isAlias() && !own.isInterface():
 		case is.missing == "" && c.id(was) != c.id(is) && (now.isExport(name) || !isDefinedHere):
 			c.doubt(blame(name), "%s now stands for something else", name)
 		case is.missing == "" && isDropped && (is.symbol == now.top().symbols[name] || !isDefinedHere):

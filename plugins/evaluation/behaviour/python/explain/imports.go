@@ -15,11 +15,7 @@ const allName = "__all__"
 
 // isKeptImport reports whether a file has the same import in both trees.
 func (c *comparison) isKeptImport(u *unit) bool {
-	other := c.now
-	if c.isNew(u) {
-		other = c.old
-	}
-	return u.kind == imported && slices.ContainsFunc(other.module(u.module().path).allUnits(), func(o *unit) bool {
+	return u.kind == imported && slices.ContainsFunc(c.otherSelf(u.module()).allUnits(), func(o *unit) bool {
 		return o.kind == imported && pyast.Equal(o.node, u.node)
 	})
 }
@@ -64,6 +60,26 @@ func (m *module) loadsModule(name string) bool {
 	return slices.ContainsFunc(m.loaded(), func(loaded string) bool { return project.Within(loaded, name) })
 }
 
+// loadsInTurn reports whether loading a module loads another of the tree, by way of a few more.
+func (m *module) loadsInTurn(name string) bool {
+	const maxModules = 30
+	all := []*module{m}
+	for i := 0; i < min(len(all), maxModules); i++ {
+		for _, u := range all[i].top().units {
+			if u.kind == imported && u.importedModule() != nil && !slices.Contains(all, u.importedModule()) {
+				all = append(all, u.importedModule())
+			}
+		}
+	}
+	return slices.Contains(all, m.tree.find("", name))
+}
+
+// mayImportForEffects is for an Import inside a statement, of a name that nothing uses.
+func (u *unit) mayImportForEffects(n *pyast.Node) bool {
+	return u.module().tree.find(u.module().path, n.Kids[0].Text) != nil ||
+		forEffects().MatchString(n.Kids[0].Text+" ")
+}
+
 // isInstalled reports whether the old tree imports a package too.
 func (c *comparison) isInstalled(foreign string) bool {
 	top, _, _ := strings.Cut(foreign, ".")
@@ -86,7 +102,7 @@ func (c *comparison) checkLoading(old, now *module) {
 			if m.tree.find("", loads) == nil && len(u.node.Kids) == 2 {
 				loads = m.absolute(u.node.Kids[0].Text)
 			}
-			if !other.loadsModule(loads) && c.isForEffects(u, loads, other) {
+			if !other.loadsModule(loads) && c.isForEffects(u, loads, other) && !other.loadsInTurn(loads) {
 				c.doubt(u, "importing %s may have effects", loads)
 			}
 		}

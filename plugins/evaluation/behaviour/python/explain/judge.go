@@ -90,9 +90,9 @@ func (c *comparison) judgePair(p pair) {
 }
 
 func (c *comparison) judgeCode(p pair) {
-	result := flow.Equal(c.code(p.old, false), c.code(p.now, false))
+	result := flow.Equal(c.code(p.old, inlining{}), c.code(p.now, inlining{}))
 	if !result.Equal {
-		c.retryWidely(p, &result)
+		c.retry(p, &result)
 	}
 	f := c.finding(p.now)
 	_, wasLeft := f.results[p.old]
@@ -131,8 +131,8 @@ func (c *comparison) equalExpressions(p pair, old, now *pyast.Node) bool {
 	if old.LastName() != "" && now.LastName() != "" && p.now.denote(now).known() {
 		return c.id(p.old.denote(old)) == c.id(p.now.denote(now))
 	}
-	return flow.Equal(flow.Code{Node: old, Scope: names{c, p.old, false}}, flow.Code{
-		Node: now, Scope: names{c, p.now, false},
+	return flow.Equal(flow.Code{Node: old, Scope: names{c, p.old, inlining{}}}, flow.Code{
+		Node: now, Scope: names{c, p.now, inlining{}},
 	}).Equal
 }
 

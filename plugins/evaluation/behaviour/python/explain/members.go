@@ -142,10 +142,7 @@ func related(a, b *unit) bool { return a.inherits(b) || b.inherits(a) }
 
 // sharedName is what both trees call an attribute. One that may have lost its meaning gets a name that equals no other.
 func (c *comparison) sharedName(u *unit, n *pyast.Node) string {
-	name := n.Text
-	if strings.HasPrefix(name, "__") && !isDunder(name) && u.in.class != nil {
-		name += " of " + c.root(u.in.class.symbol.key()) // Python puts the class's name in it.
-	}
+	name := c.mangled(n.Text, u.in.class)
 	if !c.touched[n.Text] {
 		return name
 	}
@@ -161,8 +158,9 @@ func (c *comparison) sharedName(u *unit, n *pyast.Node) string {
 		return name
 	}
 	for _, r := range c.renames[n.Text] {
-		if len(classes) > 0 && related(classes[0], r.owner) || classes == nil && c.isRenamedEverywhere(r.from, n.Text) {
-			return r.from + name[len(n.Text):]
+		if name == c.mangled(n.Text, r.owner) && (len(classes) > 0 && related(classes[0], r.owner) ||
+			classes == nil && c.isRenamedEverywhere(r.from, n.Text)) {
+			return c.mangled(r.from, r.owner)
 		}
 	}
 	if at := u.usage().of[n]; classes == nil && at != nil && c.fitsNoLostMethod(at) {
@@ -174,6 +172,14 @@ func (c *comparison) sharedName(u *unit, n *pyast.Node) string {
 		return !isOwn || len(classes) == 0 || related(classes[0], owner) && (s == nil || s.first().kind != function)
 	}) {
 		return name + c.side(u)
+	}
+	return name
+}
+
+// mangled puts the class in a name that starts with two underscores, as Python does.
+func (c *comparison) mangled(name string, in *unit) string {
+	if strings.HasPrefix(name, "__") && !isDunder(name) && in != nil {
+		return name + " of " + c.root(in.symbol.key())
 	}
 	return name
 }

@@ -105,16 +105,18 @@ func (m *module) top() *scope {
 			m.breaks = append(m.breaks, i)
 		}
 	}
-	m.scope.read(root.Kids)
 	root.Walk(func(n *pyast.Node) bool {
 		if n.Kind == globalStatement {
 			for _, name := range n.Kids {
 				m.rebound[name.Text] = true
-				m.scope.declare(name.Text)
 			}
 		}
 		return true
 	})
+	m.scope.read(root.Kids)
+	for _, name := range sortedKeys(m.rebound) {
+		m.scope.declare(name)
+	}
 	return m.scope
 }
 
@@ -136,12 +138,14 @@ func (m *module) mentions(words ...string) bool {
 
 func (s *scope) read(statements []*pyast.Node) {
 	for _, n := range statements {
-		switch {
+		switch live, tests, isDecided := s.live(n); {
 		case n.Kind == pyast.Pass, n.Kind == pyast.Expression && n.Kids[0].IsLiteral(),
-			n.Is(pyast.Imports, "__future__"):
-		case isDecided(n):
-			s.add(declared, replacement(n.Kids[0], pyast.Declaration, "", n.Kids[0], n.Kids[0]), n.Kids[0])
-			s.read(liveBranch(n))
+			n.Is(pyast.Imports, "__future__"), s.isObsolete(n):
+		case isDecided:
+			for _, test := range tests {
+				s.add(declared, declaration(test), test)
+			}
+			s.read(live)
 		case n.IsDefinition():
 			s.define(n, nil)
 		case n.Kind == pyast.Imports:
@@ -218,27 +222,6 @@ func (s *scope) bind(name string, u *unit) *symbol {
 		sym.units = append(sym.units, u)
 	}
 	return sym
-}
-
-// switches are the names that have one value whenever Python 3 runs the code.
-var switches = map[string]bool{"TYPE_CHECKING": false, "PY2": false, "PY3": true}
-
-// isDecided reports whether n is an if on one of the switches, with an else at most.
-func isDecided(n *pyast.Node) bool {
-	if n.Kind != pyast.If || len(n.Kids) > 2 && n.Kids[2].Kind != pyast.Else {
-		return false
-	}
-	_, is := switches[n.Kids[0].LastName()]
-	return is
-}
-
-func liveBranch(n *pyast.Node) []*pyast.Node {
-	if switches[n.Kids[0].LastName()] {
-		return n.Kids[1].Kids
-	} else if len(n.Kids) > 2 {
-		return n.Kids[2].Kids[0].Kids
-	}
-	return nil
 }
 
 func hasDecorator(n *pyast.Node, name string) bool {

@@ -100,25 +100,38 @@ func interfere(a, b *unit) bool {
 		return true
 	}
 	for _, p := range [][2]*unit{{a, b}, {b, a}} {
-		if acts(p[0]) && (acts(p[1]) || p[1].readsState()) ||
-			p[0].symbol != nil && p[0].symbol.only() == nil && (p[1].symbol == p[0].symbol || p[1].loads(p[0].name())) {
+		if acts(p[0]) && (acts(p[1]) || p[1].readsState()) || slices.ContainsFunc(p[0].rebinds(), func(name string) bool {
+			return slices.Contains(p[1].rebinds(), name) || p[1].loads(name)
+		}) {
 			return true
 		}
 	}
 	return false
 }
 
+// rebinds lists the names that a unit binds, and that may have had another value before.
+func (u *unit) rebinds() (names []string) {
+	if u.kind == statement {
+		eachBinding(u.node, func(name string, _ *pyast.Node) { names = append(names, name) })
+	} else if u.symbol != nil && u.symbol.only() == nil {
+		names = []string{u.name()}
+	}
+	return names
+}
+
 // readsState reports whether loading a unit reads or sets a variable that something else may change.
 func (u *unit) readsState() bool {
-	if u.symbol != nil && u.symbol.only() == nil || u.kind == variable && u.in.readsBody() && !isDunder(u.name()) {
+	if len(u.rebinds()) > 0 || u.kind == variable && u.in.readsBody() && !isDunder(u.name()) {
 		return true
 	}
 	return slices.ContainsFunc(u.usage().uses, func(n *use) bool {
-		if n.deferred || n.hint || n.node.Kind != pyast.Name {
+		if n.deferred || n.hint || n.node.Kind == pyast.Import {
 			return false
 		}
-		s := u.denote(n.node).symbol
-		return s != nil && (s.only() == nil || s.only().kind == variable && !s.only().isConstant())
+		m := u.denote(n.node)
+		s := m.symbol
+		return processState[m.foreign] || n.node.Kind == pyast.Attribute && !m.known() && n.call() == nil || s != nil && (s.only() == nil ||
+			s.only().kind == variable && !s.only().isConstant() || n.call() != nil)
 	})
 }
 

@@ -25,7 +25,11 @@ func (c *comparison) prepared(u *unit) *pyast.Node {
 		}
 	}
 	c.codes[u] = rewrite(code, func(n *pyast.Node) *pyast.Node {
-		switch {
+		switch holds, isDecided := u.decide(n, 0); {
+		case isDecided && (u.usage().of[n] == nil || !u.usage().of[n].store):
+			return replacement(n, pyast.Constant, map[bool]string{true: "True", false: "False"}[holds])
+		case n.Kind == pyast.String && n.Text == u.name() && u.isTypeVariable():
+			return replacement(n, pyast.String, "its own name")
 		case n.Kind == pyast.String && c.isNew(u) && c.followed(n.Text) != n.Text:
 			return replacement(n, pyast.String, c.followed(n.Text))
 		case flag != "" && u.onlyLogs(n, flag):
@@ -45,6 +49,10 @@ func (c *comparison) prepared(u *unit) *pyast.Node {
 		return nil
 	})
 	return c.codes[u]
+}
+
+func (u *unit) isTypeVariable() bool {
+	return u.kind == variable && u.value().Kind == pyast.Call && u.isOneOf(typeVariables, u.value())
 }
 
 // binding stands for a definition or an import inside a statement, where it counts as an effect.

@@ -139,6 +139,9 @@ func (r *resolver) follow(s *symbol) meaning {
 	case u == nil || r.spent():
 	case u.kind == imported:
 		return r.imported(u.module(), u.node)
+	case u.kind == variable && u.value().Is(pyast.Name, s.name) && s.in.class == nil && builtins[s.name] &&
+		len(s.in.module.stars) == 0:
+		return meaning{foreign: "builtins." + s.name}
 	case u.kind == variable && u.value().LastName() != "":
 		to := r.denote(u, u.value())
 		if s.in.class != nil && (to.symbol.as(function) == nil || to.symbol.in != s.in) {

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -23,7 +24,7 @@ func (c *comparison) id(m meaning) string {
 		}
 		return "missing " + m.missing
 	case s == nil:
-		return m.foreign
+		return cmp.Or(synonyms[m.foreign], m.foreign)
 	case s.only().loggerName() != "":
 		return s.only().loggerName()
 	case len(s.units) == 1 && s.units[0].isOptionalImport():
@@ -58,12 +59,11 @@ func (c *comparison) side(u *unit) string {
 type names struct {
 	*comparison
 	unit *unit
-	// widely is true if functions with a parameter that only one tree has are read in place of their calls.
-	widely bool
+	inlining
 }
 
-func (c *comparison) code(u *unit, widely bool) flow.Code {
-	code := flow.Code{Node: c.prepared(u), Scope: names{c, u, widely}}
+func (c *comparison) code(u *unit, with inlining) flow.Code {
+	code := flow.Code{Node: c.prepared(u), Scope: names{c, u, with}}
 	if u.kind == function {
 		code.Parameters = c.parameterNames(u)
 		if c.narrowed[u] {
@@ -79,7 +79,7 @@ func (c *comparison) defaults(u *unit, shared map[string]string) map[string]flow
 	for _, p := range signatureOf(u.node) {
 		if name, isListed := shared[p.name]; isListed && name == "" && p.value != nil &&
 			(isImmutable(p.value) || p.value.LastName() != "" && u.denote(p.value).known()) {
-			bound[p.name] = flow.Code{Node: p.value, Scope: names{c, u, false}}
+			bound[p.name] = flow.Code{Node: p.value, Scope: names{c, u, inlining{}}}
 		}
 	}
 	return bound
@@ -123,6 +123,7 @@ func (s names) Global(n *pyast.Node) flow.Meaning {
 func (s names) Attribute(n *pyast.Node) flow.Meaning {
 	u := s.unit
 	found := flow.Meaning{Name: s.sharedName(u, n)}
+	found.Redefined = (n.Text == "keys" || n.Text == "extend") && u.module().tree.count("def "+n.Text) > 0
 	classes := u.receivers(n)
 	member := new(resolver).inherited(classes, n.Text)
 	f, bound := u.callee(n)
@@ -139,6 +140,10 @@ func (s names) Attribute(n *pyast.Node) flow.Meaning {
 		return found
 	}
 	found.Value = s.constant(member)
+	if f != nil && f.isGetter() && u.isReceiver(n.Kids[0]) && !u.isOwnClass(n.Kids[0]) &&
+		(s.isAlone(member) || s.opens(f)) {
+		found.Function, found.Inline = &flow.Code{Node: s.prepared(f), Scope: names{s.comparison, f, s.inlining}}, true
+	}
 	if f == nil || !f.isBare() {
 		return found
 	}
@@ -178,22 +183,12 @@ func (s names) describe(m *flow.Meaning, f *unit, bound bool) {
 	if !f.isBare() && !f.hasPlainDecorators() || hasDecorator(f.node, "property") {
 		return
 	}
-	code := s.code(f, s.widely)
+	code := s.code(f, s.inlining)
 	m.Function, m.Method = &code, bound
-	m.Inline = f.isBare() && (s.isAlone(f.symbol) && s.wrappers[f] == nil || s.widely && s.narrowed[f])
+	m.Inline = f.isBare() && (s.isAlone(f.symbol) && s.wrappers[f] == nil || s.widely && s.narrowed[f] || s.opens(f))
 	if m.Inline {
 		code.Parameters, code.Bound = nil, nil
 	}
-}
-
-// constant returns the value of a constant that only one tree has, and that nothing sets again.
-func (s names) constant(sym *symbol) *flow.Code {
-	u := sym.only()
-	if !u.isConstant() || !s.isAlone(sym) || u.in.readsBody() || sym.in.module.tree.count("."+sym.name+" =") > 0 ||
-		u.in.class != nil && sym.in.module.tree.count(sym.name+" =", sym.name+":") > 1 {
-		return nil
-	}
-	return &flow.Code{Node: u.value(), Scope: names{s.comparison, u, false}}
 }
 
 func (u *unit) sets(attribute string) bool {

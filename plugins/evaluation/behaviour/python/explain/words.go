@@ -55,7 +55,58 @@ var (
 		re.compile collections.namedtuple collections.OrderedDict collections.defaultdict collections.deque
 		dataclasses.field datetime.timedelta enum.auto functools.partial operator.attrgetter operator.itemgetter
 		threading.Lock threading.RLock typing.TypeVar typing.NewType typing.ParamSpec typing.NamedTuple
-		typing_extensions.TypeVar typing_extensions.ParamSpec`)
+		typing_extensions.TypeVar typing_extensions.ParamSpec builtins.abs builtins.bool builtins.bytes builtins.chr
+		builtins.dir builtins.enumerate builtins.getattr builtins.hasattr builtins.int builtins.isinstance
+		builtins.issubclass builtins.max builtins.min builtins.ord builtins.reversed builtins.sorted builtins.str
+		builtins.str.maketrans builtins.bytes.maketrans builtins.sum builtins.type builtins.vars builtins.zip
+		collections.Counter contextvars.ContextVar datetime.date datetime.datetime decimal.Decimal fractions.Fraction
+		importlib.metadata.version math.log math.sqrt operator.methodcaller os.environ.get os.getenv os.path.abspath
+		os.path.dirname os.path.join pathlib.Path platform.python_implementation platform.system re.escape
+		struct.Struct struct.calcsize textwrap.dedent threading.local types.MappingProxyType types.SimpleNamespace
+		typing.TypedDict typing.TypeVarTuple typing.cast weakref.WeakKeyDictionary weakref.WeakSet
+		weakref.WeakValueDictionary`)
+
+	// processState reads what a statement may have changed, other than a variable.
+	processState = words(`os.environ os.getenv os.path.abspath sys.argv sys.modules sys.path sys.stderr sys.stdout
+		builtins.dir builtins.getattr builtins.hasattr builtins.vars`)
+
+	// alwaysThere are imports that work on any system, and neverThere those that need Python 2.
+	// A star stands for a module and all its names.
+	alwaysThere = words(`abc.ABC asyncio collections.ChainMap collections.Counter collections.OrderedDict
+		collections.UserDict collections.abc.* configparser.* contextlib.ExitStack contextlib.asynccontextmanager
+		contextlib.nullcontext contextlib.suppress contextvars.* copyreg dataclasses dataclasses.dataclass
+		datetime.timezone enum enum.Enum enum.IntEnum functools.cache functools.cached_property functools.lru_cache
+		functools.reduce functools.singledispatch functools.total_ordering html.* html.entities.* html.parser.*
+		http.client.* http.cookiejar.* http.cookies.* importlib importlib.import_module importlib.metadata
+		importlib.metadata.PackageNotFoundError importlib.metadata.version importlib.reload inspect.getfullargspec
+		inspect.iscoroutinefunction inspect.signature io.BytesIO io.StringIO ipaddress itertools.accumulate
+		itertools.filterfalse itertools.zip_longest json.* logging.NullHandler math.comb math.gcd math.isfinite
+		math.prod os.PathLike os.fspath pathlib pathlib.Path pathlib.PurePath pickle queue.* reprlib.* secrets
+		shlex.quote shutil.which sys.intern threading threading.Lock threading.RLock threading.get_ident _thread _thread.get_ident
+		time.monotonic time.perf_counter types.MappingProxyType typing typing.Annotated typing.Final typing.Literal
+		typing.Protocol typing.TypedDict typing.final typing.get_args typing.get_origin typing.runtime_checkable
+		unittest.mock urllib.error.* urllib.parse.* urllib.request.*`)
+	// recent are the names under a star of alwaysThere that an older Python 3 lacks.
+	recent     = words("collections.abc.Buffer collections.abc.ByteString queue.ShutDown")
+	neverThere = words(`__builtin__.* ConfigParser.* Cookie.* HTMLParser.* Queue.* StringIO.* UserDict.* cPickle.*
+		cStringIO.* cookielib.* copy_reg.* htmlentitydefs.* httplib.* thread.* urllib2.* urlparse.* itertools.ifilter
+		itertools.ifilterfalse itertools.imap itertools.izip itertools.izip_longest urllib.quote urllib.quote_plus
+		urllib.unquote urllib.urlencode builtins.basestring builtins.long builtins.raw_input builtins.unichr
+		builtins.unicode builtins.xrange`)
+
+	// obsoleteMethods are called by Python 2 only, but for __ne__, which Python 3 derives.
+	obsoleteMethods = words(`__cmp__ __coerce__ __delslice__ __div__ __getslice__ __idiv__ __long__ __ne__ __nonzero__
+		__rdiv__ __setslice__ __unicode__`)
+
+	// synonyms lead to the usual name of the same object.
+	synonyms = map[string]string{
+		"builtins.EnvironmentError": "builtins.OSError", "builtins.IOError": "builtins.OSError",
+		"os.error": "builtins.OSError", "select.error": "builtins.OSError", "socket.error": "builtins.OSError",
+		"io.open": "builtins.open", "typing.Text": "builtins.str", "six.text_type": "builtins.str",
+		"six.binary_type": "builtins.bytes", "six.unichr": "builtins.chr", "six.moves.filter": "builtins.filter",
+		"six.moves.map": "builtins.map", "six.moves.range": "builtins.range", "six.moves.zip": "builtins.zip",
+		"re.I": "re.IGNORECASE", "re.M": "re.MULTILINE", "re.S": "re.DOTALL", "re.X": "re.VERBOSE",
+	}
 
 	// plainBases neither call a subclass's methods by name, nor keep track of subclasses.
 	plainBases = words(`builtins.object abc.ABC abc.ABCMeta typing.Generic typing.Protocol
@@ -75,7 +126,8 @@ var (
 	forEffects = lazy.Regexp(
 		`(?i)noqa|unused|effect|regist|monkey|patch|^(readline|rlcompleter|this|antigravity|site) `)
 
-	textMethods  = words("encode decode format join split lower upper strip")
-	loggerMakers = words("getLogger get_logger")
-	logLevels    = words("debug info warning error log")
+	textMethods   = words("encode decode format join split lower upper strip startswith endswith items keys values")
+	typeVariables = words("TypeVar ParamSpec TypeVarTuple")
+	loggerMakers  = words("getLogger get_logger")
+	logLevels     = words("debug info warning error log")
 )
