@@ -12,7 +12,8 @@ import (
 func (s names) constant(sym *symbol) *flow.Code {
 	u := sym.as(variable)
 	// A class's public variable is a setting, which code outside the project may already override.
-	if u == nil || !s.isAlone(sym) && (!s.opened[sym.name] || u.in.class != nil && sym.isPublic()) || u.in.readsBody() ||
+	isOpened := u != nil && s.opened[sym.name] && (u.in.class == nil || !sym.isPublic())
+	if u == nil || !s.isAlone(sym) && !isOpened || u.in.readsBody() ||
 		!u.isFrozen(u.value(), 0) && (!s.isAlone(sym) || !s.isTable(u)) ||
 		sym.in.module.tree.count("."+sym.name+" =", "."+sym.name+" +=") > 0 ||
 		u.in.class != nil && sym.in.module.tree.count(sym.name+" =", sym.name+":") > 1 {
@@ -59,7 +60,8 @@ func (u *unit) isFrozen(n *pyast.Node, depth int) bool {
 func (u *unit) holdsFrozen(n *pyast.Node, depth int) bool {
 	return displays[n.Kind] && !slices.ContainsFunc(n.Kids, func(k *pyast.Node) bool {
 		m := u.denote(k)
-		isFixed := m.symbol.as(class) != nil || m.symbol.as(function) != nil || m.foreign != "" && u.isFixedForeign(k, m)
+		isFixed := m.symbol.as(class) != nil || m.symbol.as(function) != nil ||
+			m.foreign != "" && u.isFixedForeign(k, m)
 		return !isFixed && !u.isFrozen(k, depth) && (k.Kind != "pair" || !u.holdsFrozen(k, depth))
 	})
 }

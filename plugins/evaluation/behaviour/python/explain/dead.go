@@ -53,7 +53,7 @@ func (s *scope) tried(n *pyast.Node) (statements []*pyast.Node, isKnown bool) {
 	isIn := func(names map[string]bool, imports *pyast.Node) bool {
 		return imports.Kind == pyast.Imports && !slices.ContainsFunc(imports.Kids, func(i *pyast.Node) bool {
 			name := importLoads(i)
-			return !names[name] && !names[project.Parent(name)+".*"] && !names[name+".*"] || recent[name] ||
+			return !names[name] && !names[project.Parent(name)+".*"] && !names[name+".*"] || unsteady[name] ||
 				s.module.tree.find(s.module.path, i.Kids[0].Text) != nil
 		})
 	}

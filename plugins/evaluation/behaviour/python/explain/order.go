@@ -100,9 +100,8 @@ func interfere(a, b *unit) bool {
 		return true
 	}
 	for _, p := range [][2]*unit{{a, b}, {b, a}} {
-		if acts(p[0]) && (acts(p[1]) || p[1].readsState()) || slices.ContainsFunc(p[0].rebinds(), func(name string) bool {
-			return slices.Contains(p[1].rebinds(), name) || p[1].loads(name)
-		}) {
+		isShared := func(name string) bool { return slices.Contains(p[1].rebinds(), name) || p[1].loads(name) }
+		if acts(p[0]) && (acts(p[1]) || p[1].readsState()) || slices.ContainsFunc(p[0].rebinds(), isShared) {
 			return true
 		}
 	}
@@ -130,8 +129,8 @@ func (u *unit) readsState() bool {
 		}
 		m := u.denote(n.node)
 		s := m.symbol
-		return processState[m.foreign] || n.node.Kind == pyast.Attribute && !m.known() && n.call() == nil || s != nil && (s.only() == nil ||
-			s.only().kind == variable && !s.only().isConstant() || n.call() != nil)
+		return processState[m.foreign] || n.node.Kind == pyast.Attribute && !m.known() && n.call() == nil ||
+			s != nil && (s.only() == nil || s.only().kind == variable && !s.only().isConstant() || n.call() != nil)
 	})
 }
 

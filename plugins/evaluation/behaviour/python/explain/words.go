@@ -82,12 +82,15 @@ var (
 		inspect.iscoroutinefunction inspect.signature io.BytesIO io.StringIO ipaddress itertools.accumulate
 		itertools.filterfalse itertools.zip_longest json.* logging.NullHandler math.comb math.gcd math.isfinite
 		math.prod os.PathLike os.fspath pathlib pathlib.Path pathlib.PurePath pickle queue.* reprlib.* secrets
-		shlex.quote shutil.which sys.intern threading threading.Lock threading.RLock threading.get_ident _thread _thread.get_ident
+		shlex.quote shutil.which sys.intern threading threading.Lock threading.RLock threading.get_ident
+		_thread _thread.get_ident
 		time.monotonic time.perf_counter types.MappingProxyType typing typing.Annotated typing.Final typing.Literal
 		typing.Protocol typing.TypedDict typing.final typing.get_args typing.get_origin typing.runtime_checkable
 		unittest.mock urllib.error.* urllib.parse.* urllib.request.*`)
-	// recent are the names under a star of alwaysThere that an older Python 3 lacks.
-	recent     = words("collections.abc.Buffer collections.abc.ByteString queue.ShutDown")
+	// unsteady are the names under a star of alwaysThere that some Python 3 lacks.
+	unsteady = words(`collections.abc.Buffer collections.abc.ByteString configparser.LegacyInterpolation
+		configparser.SafeConfigParser html.parser.HTMLParseError queue.ShutDown urllib.request.FancyURLopener
+		urllib.request.URLopener`)
 	neverThere = words(`__builtin__.* ConfigParser.* Cookie.* HTMLParser.* Queue.* StringIO.* UserDict.* cPickle.*
 		cStringIO.* cookielib.* copy_reg.* htmlentitydefs.* httplib.* thread.* urllib2.* urlparse.* itertools.ifilter
 		itertools.ifilterfalse itertools.imap itertools.izip itertools.izip_longest urllib.quote urllib.quote_plus

@@ -152,14 +152,14 @@ func (b *builder) when(n *pyast.Node, no *step) {
 }
 
 func (b *builder) condition(n *pyast.Node, yes, no *step) {
-	if n.Kind == pyast.Not {
+	switch n.Kind {
+	case pyast.Not:
 		b.condition(n.Kids[0], no, yes)
-		return
-	} else if n.Kind == pyast.Constant { // So that the lines behind it are not reported.
+	case pyast.Constant: // So that the lines behind it are not reported.
 		b.jump(map[bool]*step{true: yes, false: no}[n.Text == "True" || n.Text == "..."])
-		return
+	default:
+		b.branch(b.emit(opTruth, "", b.expression(n)), yes, no)
 	}
-	b.branch(b.emit(opTruth, "", b.expression(n)), yes, no)
 }
 
 // decided gives True or False, as a test turns out.

@@ -39,6 +39,8 @@ func isSingle(call *pyast.Node) bool {
 	return len(call.Kids) == 2 && call.Kids[1].Kind != pyast.Keyword
 }
 
+func isSequence(n *pyast.Node) bool { return n.Kind == pyast.List || n.Kind == pyast.Tuple }
+
 var (
 	takesAll  = set("list set tuple frozenset sorted sum min max")
 	takesSome = set("any all")
@@ -72,7 +74,7 @@ func (b *builder) respellCall(n *pyast.Node) *pyast.Node {
 	case len(args) == 0 || args[0].Kind == pyast.Keyword || isAsyncGenerator(args[0]):
 	case name == "list" && isSingle(n) && b.calls(args[0]) == "sorted":
 		return b.respell(args[0])
-	case (takesAll[name] || takesSome[name]) && isSingle(n) && args[0].Kind != pyast.List && args[0].Kind != pyast.Tuple:
+	case (takesAll[name] || takesSome[name]) && isSingle(n) && !isSequence(args[0]):
 		return with(b.generatorOf(b.taken(args[0], takesAll[name])))
 	case name == "sorted", method == "join" && isSingle(n) && b.isText(n.Kids[0].Kids[0]):
 		list := at(args[0], "list_comprehension", "", b.generatorOf(b.taken(args[0], true)).Kids...)

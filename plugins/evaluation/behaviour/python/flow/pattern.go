@@ -55,5 +55,6 @@ func (b *builder) pattern(id string, call *pyast.Node) register {
 
 // isFlags reports whether v is made of numbers and the flags of the module re.
 func isFlags(v *value) bool {
-	return v.op == opNumber || v.op == opFixed && strings.HasPrefix(v.text, "re.") || v.op == opPure && v.text == "flags"
+	return v.op == opNumber || v.op == opFixed && strings.HasPrefix(v.text, "re.") ||
+		v.op == opPure && v.text == "flags"
 }

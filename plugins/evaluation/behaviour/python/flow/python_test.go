@@ -56,7 +56,8 @@ func TestPythonAgrees(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	var equal, unequal [][2]string
 	// The tracing objects cannot stand in for these, and a while loop may not end.
-	untraced := regexp.MustCompile(`async|while|known|class|super|import|__init__|re\.|contextlib|wraps|keys|extend|code\(|open|len\(`)
+	untraced := regexp.MustCompile(
+		`async|while|known|class|super|import|__init__|re\.|contextlib|wraps|keys|extend|code\(|open|len\(`)
 	for _, p := range pairs(t) {
 		if untraced.MatchString(p.Before + p.After) {
 			continue
