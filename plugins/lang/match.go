@@ -163,8 +163,12 @@ func (m *matcher) linkMembers(a, b *Profile, signature func(*Profile) string) {
 		}
 	}
 	gone, added := functionsOnlyIn(a, b), functionsOnlyIn(b, a)
+	m.linkShifted(a, b, added)
 	for _, member := range a.Inner {
 		same := free[keyOf(member)]
+		for len(same) > 0 && m.partner[same[0]] != nil {
+			same = same[1:]
+		}
 		if len(same) == 0 || m.partner[member] != nil {
 			continue
 		}

@@ -1,6 +1,7 @@
 package pyrefactor_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -27,7 +28,23 @@ func TestDetectedRenames(t *testing.T) {
 		store  = "(self, value):\n        self.config[DEBUG] = value\n"
 	)
 	local := "def test_a():\n    class Fake:\n" + indent(indent(packing)) + "    run(Fake)\n"
+	series := func(names, inputs string) files {
+		var text string
+		for i := range names {
+			text += fmt.Sprintf("def test%c():\n    assert show(load(PATH), WIDTH) == %c\n", names[i], inputs[i])
+		}
+		return shop(text)
+	}
 	expectDetections(t, map[string]detection{
+		"of a series, to make room": {
+			series("123", "ABC"), series("1234", "AXBC"),
+			[]string{"Rename Method test2>test3", "Rename Method test3>test4"},
+		},
+		"of a series with a repeated name": {
+			series("112", "ABC"), series("123", "ABC"),
+			[]string{"Rename Method test1>test2", "Rename Method test2>test3"},
+		},
+		"of swapped bodies": {series("12", "AB"), series("123", "BAC"), nil},
 		"with a field": {
 			shop(crate), shop(edit(crate, "size", "length", "_n", "_tally")),
 			[]string{"Rename Method Crate.size>Crate.length"},
@@ -61,6 +78,7 @@ func TestDetectedMoves(t *testing.T) {
 	edited := edit(packing, "zlib.compress", "lz.squeeze", "LEVEL", "FAST", "LENGTH", "SIZE")
 	billing, _, _ := strings.Cut(invoice, "def receipt")
 	others := numbered(4, "def op%d():\n    return A%[1]d\n")
+	trio := numbered(3, "def op%d():\n    return A%[1]d\n")
 	child := "from lib import Base\nclass Shop(Base):\n    rate = 1\n"
 	expectDetections(t, map[string]detection{
 		"reworked":                       moved(reworked, "Move Method pack>pack"),
@@ -100,6 +118,22 @@ func TestDetectedMoves(t *testing.T) {
 			files{"a.py": child, "b.py": "class Base:\n" + indent(packing)},
 			[]string{"Pull Up Method Shop.pack>Base.pack"},
 		},
+		"to the base of a class that is gone": {
+			files{"a.py": till + "class Base:\n    pass\nclass Shop(Base):\n" + indent(packing)},
+			files{"a.py": till + "class Base:\n" + indent(packing)},
+			[]string{"Pull Up Method Shop.pack>Base.pack"},
+		},
+		"to the subclass of a class that is gone": {
+			files{"a.py": till + "class Base:\n" + indent(packing) + "class Shop(Base):\n    pass\n"},
+			files{"a.py": till + "class Shop:\n" + indent(packing)},
+			[]string{"Push Down Method Base.pack>Shop.pack"},
+		},
+		"of a class that leaves most of its methods to a new base": {
+			files{"a.py": till + "class Zip:\n" + indent(packing+trio)},
+			files{"a.py": till, "b.py": "class Base:\n" + indent(trio) + "class Zip(Base):\n" + indent(packing)},
+			[]string{"Move Class Zip>Zip", "Pull Up Method Zip.op0>Base.op0", "Pull Up Method Zip.op1>Base.op1",
+				"Pull Up Method Zip.op2>Base.op2"},
+		},
 		"to a namesake of the base": {
 			files{
 				"a.py":   child + indent(packing),
@@ -113,6 +147,10 @@ func TestDetectedMoves(t *testing.T) {
 }
 
 func TestDetectedExtractions(t *testing.T) {
+	const (
+		stub    = "def run(job):\n    raise NotImplementedError\n"
+		handsOn = "def run(job):\n    step(job)\ndef step(job):\n    raise NotImplementedError\n"
+	)
 	const (
 		outer = "def ask(text):\n    def once():\n        return read(text.strip(), PROMPT)\n    return retry(once)\n"
 		names = "def show(self):\n    return join(self.choices)\n"
@@ -162,5 +200,20 @@ func TestDetectedExtractions(t *testing.T) {
 		"into a named base":    calling("Base.__init__(self)", intoBase),
 		"through super":        calling("super().__init__()", intoBase),
 		"into no known class":  calling("Third.__init__(self)"),
+		"into the only new constructor, of another class": {
+			files{"a.py": child + setup},
+			files{
+				"a.py": child + "        Base.__init__(self)\n",
+				"b.py": "class Other:\n    def __init__(self):\n" + setup,
+			},
+			nil,
+		},
+		"of a stub that got a body": {
+			shop(stub),
+			shop(edit(handsOn, "run(job):\n", "run(job):\n    job.open()\n")),
+			nil,
+		},
+		"of a stub":         {shop(stub), shop(handsOn), []string{"Extract Method run>step"}},
+		"undone, of a stub": {shop(handsOn), shop(stub), []string{"Inline Method step>run"}},
 	})
 }

@@ -76,23 +76,10 @@ func (t *trial) relocate() error {
 	if err := t.checkCallersFollow(moved); err != nil {
 		return err
 	}
+	if err := t.checkUsesOfHeir(home, moved); err != nil {
+		return err
+	}
 	return t.accept(moved, "", "")
-}
-
-// keepsOldName reports whether the target's old scope still offers it, or something new, under the old name.
-func (t *trial) keepsOldName(home, moved *project.Def) bool {
-	old := t.target.Name
-	if !home.Binds(old) {
-		return false
-	}
-	holder := home.Lookup(old).Def
-	if moved.Name == old {
-		// The old module may import what it lost, since its own code may need it.
-		return holder != moved || home != moved.Parent && !home.Imports(old)
-	}
-	// Another definition may have been renamed to the name that became free.
-	was := t.matched()[holder]
-	return was == nil || was == t.target || was.Name == old || holder == moved || !t.isSame(was, holder)
 }
 
 // optionalModule is nil for a file that does not exist: moving or inlining may empty one.

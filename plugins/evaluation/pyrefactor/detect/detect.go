@@ -35,7 +35,7 @@ type diff struct {
 	Result
 	budget
 	pairs          []pair
-	next           map[*project.Def]*project.Def
+	next, previous map[*project.Def]*project.Def
 	removed, added map[project.Kind][]*project.Def
 	bags           map[*project.Def]lang.Bag
 }
@@ -44,7 +44,8 @@ type diff struct {
 func Changes(ctx context.Context, change *lang.Change) (Result, error) {
 	d := &diff{
 		Result: Result{Detections: []lang.Refactoring{}},
-		next:   map[*project.Def]*project.Def{}, bags: map[*project.Def]lang.Bag{},
+		next:   map[*project.Def]*project.Def{}, previous: map[*project.Def]*project.Def{},
+		bags:    map[*project.Def]lang.Bag{},
 		removed: map[project.Kind][]*project.Def{}, added: map[project.Kind][]*project.Def{},
 	}
 	for _, step := range []func(){
@@ -74,7 +75,7 @@ func (d *diff) load(change *lang.Change) {
 		switch a, b := before.Def(p.Before), after.Def(p.After); {
 		case p.ByNameOnly:
 		case a != nil && b != nil:
-			d.pairs, d.next[a] = append(d.pairs, pair{a, b, p.Refactoring}), b
+			d.pairs, d.next[a], d.previous[b] = append(d.pairs, pair{a, b, p.Refactoring}), b, a
 		case a != nil:
 			d.removed[a.Kind] = append(d.removed[a.Kind], a)
 		case b != nil:

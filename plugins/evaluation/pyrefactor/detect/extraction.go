@@ -26,7 +26,8 @@ func newSplitter(helpers []*project.Def) *Splitter {
 		IsHelper: func(def *project.Def) bool { return set[def] },
 		Guess: func(ref *project.Ref) *project.Def {
 			same := byName[ref.Name]
-			if len(same) > 1 {
+			// Every class has a name like __init__, so its being the only new one says nothing.
+			if len(same) > 1 || strings.HasSuffix(ref.Name, "__") {
 				same = byOwner[[2]string{ownerName(ref), ref.Name}]
 			}
 			if len(same) == 1 && ref.Call != nil {
@@ -64,7 +65,7 @@ func (d *diff) findSplits() {
 		for _, h := range extractions.Takers(extractions.Split(p.before, p.after)) {
 			helper := h.Def
 			switch {
-			case calledFromNested(h, p.after, p.before):
+			case calledFromNested(h, p.after, p.before), sharesOnlyAStub(helper, p.after):
 				continue
 			case helper.Name == p.before.Name && helper.Within(p.after):
 				continue // It is the function itself, with a new one around it.
@@ -79,7 +80,7 @@ func (d *diff) findSplits() {
 			d.findRenamesInHelper(p, helper)
 		}
 		for _, h := range inlinings.Takers(inlinings.Split(p.after, p.before)) {
-			if calledFromNested(h, p.before, p.after) {
+			if calledFromNested(h, p.before, p.after) || sharesOnlyAStub(h.Def, p.before) {
 				continue
 			}
 			kind := lang.MoveAndInlineMethod
@@ -90,6 +91,13 @@ func (d *diff) findSplits() {
 		}
 	}
 	d.Truncated = d.Truncated || extractions.spent() || inlinings.spent()
+}
+
+// sharesOnlyAStub reports whether helper only says that it is not implemented, and rest does more than hand on to it.
+// All stubs are alike, so one that got a body has not given its code to another.
+func sharesOnlyAStub(helper, rest *project.Def) bool {
+	return len(helper.Body.Kids) == 1 && helper.Body.Kids[0].Kind == "raise_statement" &&
+		helper.Code(nil)[lang.NameKey("NotImplementedError")] > 0 && len(rest.Body.Kids) > 1
 }
 
 // calledFromNested reports whether only functions inside rest call h, and whole has them too.

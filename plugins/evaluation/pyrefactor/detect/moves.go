@@ -36,10 +36,12 @@ func (d *diff) findRenamesAndMoves() {
 
 // reportMove tells a move along the line of inheritance from any other.
 func (d *diff) reportMove(kind string, from, to *project.Def) {
-	switch home := d.next[from.Parent]; {
-	case home != nil && extends(home, to.Parent):
+	// Either class may exist on one side only.
+	home, formerAway := d.next[from.Parent], d.previous[to.Parent]
+	switch {
+	case extends(home, to.Parent), home == nil && extends(from.Parent, formerAway):
 		kind = lang.PullUpMethod
-	case home != nil && extends(to.Parent, home):
+	case extends(to.Parent, home), home == nil && extends(formerAway, from.Parent):
 		kind = lang.PushDownMethod
 	}
 	d.report(kind, from, to)
@@ -47,7 +49,7 @@ func (d *diff) reportMove(kind string, from, to *project.Def) {
 
 // extends is like [project.Def.Inherits], and goes by name where the import of a base leads out of sight.
 func extends(class, base *project.Def) bool {
-	if class.Kind != project.Class || base.Kind != project.Class {
+	if class == nil || base == nil || class.Kind != project.Class || base.Kind != project.Class {
 		return false
 	}
 	return class.Inherits(base) || slices.ContainsFunc(class.Node.Kids[0].Kids, func(n *pyast.Node) bool {
@@ -71,6 +73,8 @@ func (d *diff) findDissolved() map[*project.Def]bool {
 			all++
 			if now := d.next[f]; now != nil && now.Parent == p.after {
 				shared += 2
+			} else if now != nil && extends(p.after, now.Parent) {
+				shared++ // It was pulled up, so the class still has it.
 			}
 		}
 		dissolved[p.before] = 2*shared < all
