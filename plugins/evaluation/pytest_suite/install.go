@@ -25,6 +25,7 @@ func (r *runner) install(ctx context.Context, req sdk.Request) (remove func(), e
 	remove = func() { os.RemoveAll(dir) }
 	rep, err := r.run(ctx, "install", req.Baseline, job{
 		Tree: req.Workspace, Projects: projects(req.Baseline), Foreign: foreign, Into: dir,
+		PathGiven: req.Options["pythonPath"] != nil,
 	})
 	if err == nil && !rep.finished {
 		err = fmt.Errorf("install the project: %s", rep.ending)

@@ -188,3 +188,41 @@ func TestTheBuildFilesSayWhereThePackagesAre(t *testing.T) {
 		}
 	}
 }
+
+func TestANestedProjectIsInstalledOnlyIfItIsAskedFor(t *testing.T) {
+	slow.Test(t)
+	const (
+		root  = "[project]\nname = 'the-shop'\nversion = '1'\n"
+		check = "from importlib import metadata\n\ndef test_it():\n" +
+			"    assert [e.load().NAME for e in metadata.entry_points(group='shop.extras')] == "
+	)
+	nested := files{
+		"src/shop.py": "", "example-plugin/src/gift.py": "NAME = 'gift'\n",
+		"example-plugin/pyproject.toml": "[project]\nname = 'Shop_Gift'\nversion = '1'\n" +
+			"[project.entry-points.'shop.extras']\ngift = 'gift'\n",
+	}
+	for name, tt := range map[string]struct {
+		root, want  string
+		path        []string
+		environment files
+	}{
+		"an example":          {root: root, want: "[]"},
+		"off the path":        {root: root, path: []string{"src"}, want: "[]"},
+		"on the path":         {root: root, path: []string{"src", "example-plugin/src"}, want: "['gift']"},
+		"required":            {root: root + "dependencies = ['shop-gift>=1']\n", want: "['gift']"},
+		"in no other project": {root: "[tool.ruff]\n", want: "['gift']"},
+		"in the environment": {
+			root: root, want: "['gift']",
+			environment: files{"shop_gift-1.dist-info/METADATA": "Name: shop-gift\nVersion: 1\n"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			base := with(nested, files{"pyproject.toml": tt.root, "tests/test_cart.py": check + tt.want + "\n"})
+			opts := sdk.Options{}
+			if tt.path != nil {
+				opts["pythonPath"] = tt.path
+			}
+			expect(t, runWithCopy(t, request(t, base, nil, opts), tt.environment), outcomes{testIt: sdk.TestPassed})
+		})
+	}
+}

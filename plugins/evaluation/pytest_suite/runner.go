@@ -54,6 +54,8 @@ type job struct {
 	Projects []string `json:"projects"`
 	Foreign  string   `json:"foreign"`
 	Into     string   `json:"into"`
+	// PathGiven is true if the options name the folders to import from.
+	PathGiven bool `json:"pathGiven"`
 
 	Compile    []string `json:"compile"`
 	Alone      []string `json:"alone"`

@@ -99,6 +99,33 @@ def read_projects(job: Job) -> Iterator[tuple[str, metadata.Metadata]]:
             yield project, found
 
 
+def canonical(requirement: str) -> str:
+    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement, maxsplit=1)[0]).lower()
+
+
+def choose_projects(job: Job, roots: list[str]) -> dict[str, metadata.Metadata]:
+    """Leaves out a project that cannot be imported, and one inside another that nothing asks for, as an example is."""
+    folders = [Path(root) for root in roots]
+    projects = {
+        project: found
+        for project, found in read_projects(job)
+        if project == "." or any(folder.is_relative_to(project) for folder in folders)
+    }
+    present = {canonical(dist.metadata["Name"] or "") for dist in importlib.metadata.distributions()}
+    chosen = [
+        project
+        for project, found in projects.items()
+        if job.fields["pathGiven"]
+        or canonical(found.name) in present
+        or not any(str(outer) in projects for outer in Path(project).parents)
+    ]
+    # The list grows, so that the requirements of requirements are reached too.
+    for project in chosen:
+        required = set(map(canonical, projects[project].requires))
+        chosen += [p for p, found in projects.items() if p not in chosen and canonical(found.name) in required]
+    return {project: found for project, found in projects.items() if project in chosen}
+
+
 def main(job: Job) -> None:
     into, baseline = Path(job.fields["into"]), job.root
     sites = [path for path in map(os.path.abspath, sys.path) if os.path.isdir(path) and path not in STANDARD]
@@ -117,7 +144,7 @@ def main(job: Job) -> None:
         if not os.path.lexists(commands / name) and (program := shutil.which(name)):
             (commands / name).symlink_to(program)
     names = []
-    for project, found in read_projects(job):
+    for project, found in choose_projects(job, roots).items():
         names.append(found.name)
         for name, folder in found.package_dir.items():
             if name.isidentifier() and name not in owned and Path(baseline, project, folder).is_dir():

@@ -12,12 +12,13 @@ from typing import Any
 
 # Before the project is on the path, so that none of its files can stand in.
 import pytest
+from _pytest.reports import CollectReport  # public only since pytest 7
 
-from . import planted
+from . import planted, pytest_versions
 from .job import Job
 
 WORST_FIRST = ("failed", "skipped", "passed")
-ENDED = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+ENDED = ("OK", "TESTS_FAILED", "NO_TESTS_COLLECTED")
 
 
 def error_of(report: pytest.TestReport) -> str:
@@ -39,8 +40,8 @@ def canaries(session: pytest.Session) -> list[pytest.Item]:
     pytest.register_assert_rewrite(name)
     code = planted.load(name)
     last = session.items[-1].getparent(pytest.Module) if session.items else None
-    folder = last.path.parent if last else session.path
-    module = pytest.Module.from_parent(session, path=folder / f"{name}.py")
+    folder = pytest_versions.path_of(last).parent if last else pytest_versions.path_of(session)
+    module = pytest_versions.new_module(session, folder / f"{name}.py")
     module.obj = code
     case = planted.case(code, code.with_unittest)
     # The test of this class is made by pytest's own support for unittest, unless that is switched off.
@@ -84,10 +85,9 @@ class Reporter:
     def pytest_configure(self, config: pytest.Config) -> None:
         config.option.maxfail = 0
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+    def ignores(self, path: Path) -> bool | None:
         # Naming the files as arguments instead would get round the project's own ignore rules.
-        if self.job.files is None or collection_path in self.on_the_way or collection_path.name == "__init__.py":
+        if self.job.files is None or path in self.on_the_way or path.name == "__init__.py":
             return None
         return True
 
@@ -97,7 +97,7 @@ class Reporter:
             return None
         self.doctests = type(collector).__name__.startswith("Doctest")
         if collector.nodeid in self.job.skip:
-            return pytest.CollectReport(collector.nodeid, "failed", "importing it hung or ended the process", [])
+            return CollectReport(collector.nodeid, "failed", "importing it hung or ended the process", [])
         self.job.emit(event="loading", id=collector.nodeid)
         return None
 
@@ -165,6 +165,9 @@ class Reporter:
 
 
 def main(job: Job) -> None:
+    if why := pytest_versions.refusal():
+        job.emit(event="aborted", message=why)
+        return
     reporter = Reporter(job)
     job.enter()
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
@@ -172,6 +175,7 @@ def main(job: Job) -> None:
     args = ["-q", "--tb=short", "--color=no", "-o", f"cache_dir={cache}", f"--rootdir={job.root}"]
     args += ["--continue-on-collection-errors", *(job.fields["args"] or [])]
     sys.argv = ["pytest", *args]
-    code = int(pytest.main(args, plugins=[reporter]))
+    code = int(pytest.main(args, plugins=[reporter, pytest_versions.ignoring(reporter.ignores)]))
     job.check_origins()
-    job.emit(event="finished" if code in ENDED else "aborted", message=f"pytest gave the code {code}")
+    ended = code in [pytest.ExitCode[name] for name in ENDED]
+    job.emit(event="finished" if ended else "aborted", message=f"pytest gave the code {code}")
