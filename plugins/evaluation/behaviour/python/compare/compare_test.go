@@ -94,6 +94,21 @@ def stamp(n: int):
 			now: "class Box:\n    def put(self, n: int):\n        self.content = n + n",
 		},
 		{
+			name: "Bag.put", want: sdk.Compared,
+			old: "class Bag:\n    def put(self, n: int):\n        self.__held = n * 2",
+			now: "class Bag:\n    def put(self, n: int):\n        self.stuff = n + n",
+		},
+		// Without the guard, the call would raise the same.
+		edited(
+			"root",
+			"import math\ndef _root(n):\n    if n < 0:\n        raise ValueError\n    return math.isqrt(n)\n"+
+				"def root(n: int):\n    if n < 0:\n        raise ValueError()\n    return _root(n)",
+			"    if n < 0:\n        raise ValueError()\n    return _root(n)",
+			"    if 0 > n:\n        raise ValueError(*())\n    return _root(n)",
+			sdk.Compared,
+			"",
+		),
+		{
 			name: "scaler", want: sdk.Compared,
 			old: "def scaler(by):\n    def scale(n):\n        return n * by\n    return scale",
 			now: "def scaler(by):\n    return _scale(by)\n" +
@@ -120,7 +135,9 @@ def test_twice(): twice(2)
 def test_total(): assert total([1, 2]) == 3
 def test_half(): assert half(4) == 2
 def test_scaler(): assert scaler(2)(3) == 6`,
-		map[string]string{"shop.code.Box.content": "shop.code.Box.held"})
+		map[string]string{
+			"shop.code.Box.content": "shop.code.Box.held", "shop.code.Bag.stuff": "shop.code.Bag.__held",
+		})
 }
 
 func TestAPatchThatDeletesItsTreeIsNoError(t *testing.T) {

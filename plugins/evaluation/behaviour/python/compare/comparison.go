@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -45,7 +46,7 @@ func (c *comparison) runOlder(ctx context.Context) error {
 	})
 	if c.witness != nil {
 		group.Go(func() (err error) {
-			c.witnessed, err = c.replay(ctx, c.witness, calls, plainly)
+			c.witnessed, err = c.replay(ctx, c.witness, withoutContrived(calls), plainly)
 			return err
 		})
 	}
@@ -59,9 +60,9 @@ func (c *comparison) again() []call {
 		again := call{site: at}
 		for _, v := range c.first.calls[at].Cases {
 			if c.second == nil {
-				again.Cases = append(again.Cases, variation{Edits: v.Edits, Seen: v.Answer.Seen})
+				again.Cases = append(again.Cases, variation{Edits: v.Edits, Doubt: v.Doubt, Seen: v.Answer.Seen})
 			} else if second := c.second.answer(at, v.Edits); second != nil {
-				again.Cases = append(again.Cases, variation{Edits: v.Edits, Unstable: second.Unstable})
+				again.Cases = append(again.Cases, variation{Edits: v.Edits, Doubt: v.Doubt, Unstable: second.Unstable})
 			}
 		}
 		if again.Cases != nil {
@@ -71,8 +72,20 @@ func (c *comparison) again() []call {
 	return calls
 }
 
+// withoutContrived is for the witness, whose code has no points to steer it at.
+func withoutContrived(calls []call) []call {
+	calls = slices.Clone(calls)
+	for i, one := range calls {
+		calls[i].Cases = slices.DeleteFunc(
+			slices.Clone(one.Cases),
+			func(v variation) bool { return v.Doubt == contrived },
+		)
+	}
+	return calls
+}
+
 func (c *comparison) replay(ctx context.Context, on *tree, calls []call, why purpose) (*report, error) {
-	t := task{Calls: calls, Shrink: why == shrinking}
+	t := task{Calls: calls, Fields: c.first.fields, Shrink: why == shrinking}
 	for _, e := range c.first.entries {
 		e.Places = c.places(e, on)
 		t.Entries = append(t.Entries, e)

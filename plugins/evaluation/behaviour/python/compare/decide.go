@@ -2,9 +2,7 @@ package compare
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"assay/plugins/evaluation/behaviour/account"
 	"assay/plugins/sdk"
@@ -17,26 +15,32 @@ func (c *comparison) decide(target int, all []*result) (account.Outcome, *differ
 		return unaccounted("it could not be found and run"), nil
 	}
 	key := c.first.entries[own].Key
-	results := c.bearingOn(target, key, all)
-	var differences []*difference
-	for _, r := range results {
-		if r.differs != nil {
-			differences = append(differences, r.differs)
+	likely := slices.DeleteFunc(slices.Clone(all), func(r *result) bool { return r.doubt == contrived })
+	results := c.bearingOn(target, key, likely)
+	missed := c.missed(target, results)
+	if len(missed) > 0 && firstOf(results) == nil {
+		for _, m := range missed {
+			fmt.Fprintf(c.log, "[assay: likely inputs left this open: %s %s]\n", m.what, m.ID)
 		}
+		// Contrived cases count only where no likely one would do, since they may differ where no caller could.
+		needed := slices.DeleteFunc(slices.Clone(all), func(r *result) bool {
+			return r.doubt == contrived && !slices.ContainsFunc(missed, func(m miss) bool { return m.wants(r) })
+		})
+		results = c.bearingOn(target, key, needed)
+		missed = c.missed(target, results)
 	}
-	if differences != nil {
-		d := slices.MinFunc(differences, simplestFirst)
-		if d.certain {
-			return unaccounted("it may differ: " + d.summary()), d
-		}
+	switch d := firstOf(results); {
+	case d != nil && d.certain:
+		return unaccounted("it may differ: " + d.summary()), d
+	case d != nil:
 		return unaccounted("it differs, perhaps only where no caller can tell: " + d.summary()), nil
 	}
 	why := "no call of it could be made on both trees"
 	if slices.ContainsFunc(results, func(r *result) bool { return r.Entry != wholeTest }) {
-		why = strings.Join(slices.Concat(
-			unmet(c.patched.goals, target, results, "", func(r *result) *answer { return r.now }),
-			unmet(c.second.goals, target, results, "old ", func(r *result) *answer { return r.old }),
-		), "; ")
+		why = describe(missed)
+		for _, m := range missed {
+			fmt.Fprintf(c.log, "[assay: still open: %s %s]\n", m.what, m.ID)
+		}
 	}
 	if why == "" {
 		return account.Outcome{Account: sdk.Compared, Why: fmt.Sprintf("the same in %d calls", len(results))}, nil
@@ -45,6 +49,16 @@ func (c *comparison) decide(target int, all []*result) (account.Outcome, *differ
 		why += "; an old call " + limit
 	}
 	return unaccounted(why), nil
+}
+
+// firstOf gives the simplest difference, or nil.
+func firstOf(results []*result) (first *difference) {
+	for _, r := range results {
+		if r.differs != nil && (first == nil || simplestFirst(r.differs, first) < 0) {
+			first = r.differs
+		}
+	}
+	return first
 }
 
 // bearingOn picks the results that ran a target. A private function that differs in every recorded
@@ -85,48 +99,4 @@ func simplestFirst(a, b *difference) int {
 		}
 	}
 	return slices.Compare(rank(a), rank(b))
-}
-
-// unmet names the lines of one version whose goals no result met.
-func unmet(goals []goal, target int, results []*result, version string, of func(*result) *answer) []string {
-	hit, tested, noticed := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, r := range results {
-		if r.Entry == wholeTest {
-			mark(tested, of(r).Hits)
-		} else {
-			mark(hit, of(r).Hits)
-		}
-		mark(noticed, of(r).Noticed)
-	}
-	// A test checks less than a comparison does, so it stands in only where no call can.
-	for _, g := range goals {
-		hit[g.ID] = hit[g.ID] || tested[g.ID] && g.Closure && !strings.HasSuffix(g.ID, "equal case")
-	}
-	lines := map[string][]int{}
-	for _, g := range goals {
-		var what string
-		switch {
-		case g.Target != target:
-			continue
-		case g.Path == "":
-			return []string{"its decorators differ"}
-		case !hit[g.ID] && strings.HasSuffix(g.ID, "statement"):
-			what = "no call ran"
-		case !hit[g.ID] && strings.Contains(g.ID, " catches "):
-			what = "no call raised all that is caught at"
-		case !hit[g.ID]:
-			what = "not every branch ran at"
-		case g.Mutant && !noticed[g.ID]:
-			what = "no call would have shown a mistake at"
-		default:
-			continue
-		}
-		what += " " + version + g.Path
-		lines[what] = append(lines[what], g.Line)
-	}
-	var phrases []string
-	for _, what := range slices.Sorted(maps.Keys(lines)) {
-		phrases = append(phrases, what+":"+account.Spans(lines[what]))
-	}
-	return phrases
 }

@@ -19,6 +19,8 @@ type result struct {
 	old, now *answer
 	// differs is nil if they agree.
 	differs *difference
+	// reorganised is true if they leave the targets' own fields in different states, which is no difference.
+	reorganised bool
 }
 
 // difference is the first thing in which a case's answers disagree.
@@ -28,6 +30,8 @@ type difference struct {
 	path, was, is string
 	// certain is true if a caller could see it, on inputs that it could pass.
 	certain bool
+	// points are the report's.
+	points map[string]string
 }
 
 // results lists the cases that ran twice alike on the older tree, and also on the patched one.
@@ -39,6 +43,9 @@ func (c *comparison) results() []*result {
 	var results []*result
 	for _, at := range c.first.sites {
 		if e := entries[at.Entry]; e.Target < 0 && !e.Public && !c.sameVariables(at) {
+			continue
+		}
+		if at.Entry == wholeTest && c.isLeftToSuite(at) {
 			continue
 		}
 		for _, v := range c.first.calls[at].Cases {
@@ -53,7 +60,16 @@ func (c *comparison) results() []*result {
 		}
 	}
 	doubtChance(results)
+	c.doubtOwnFields(results)
 	return results
+}
+
+// isLeftToSuite is true of a test that reaches a limit which is meant for one call, and of one that fails though the
+// patch has its own form of it.
+func (c *comparison) isLeftToSuite(test site) bool {
+	file, _, _ := strings.Cut(test.Test, "::")
+	now := c.patched.answer(test, nil)
+	return now != nil && (now.Seen == nil || c.edited[file] && now.Seen["outcome"] == "fails")
 }
 
 // doubtChance takes the certainty from a difference in something that was unstable in another case of its entry.
@@ -81,6 +97,10 @@ func (c *comparison) judge(r *result, witness *answer) bool {
 	}
 	patched := c.project.patched
 	d := firstDifference(r.old, r.now, r.old.Unstable, between(patched, c.base))
+	if d != nil && len(c.first.fields) > 0 {
+		d = firstDifference(c.outwardly(r.old), c.outwardly(r.now), r.old.Unstable, between(patched, c.base))
+		r.reorganised = d == nil
+	}
 	if d == nil {
 		return !r.old.Refused
 	}
@@ -99,7 +119,7 @@ func (c *comparison) judge(r *result, witness *answer) bool {
 	moved := strings.HasPrefix(d.path, "leaves global") && c.places(r.entry, patched)[0].Path != r.entry.Places[0].Path
 	d.certain = d.certain && agreed && !moved && r.entry.Public && r.doubt < internal &&
 		!r.old.Refused && !r.old.Doubtful && !r.now.Doubtful && c.sameInputs(r)
-	d.result, r.differs = r, d
+	d.result, d.points, r.differs = r, c.first.points, d
 	return true
 }
 
@@ -146,10 +166,13 @@ func firstDifference(old, now *answer, unstable []string, names renaming) *diffe
 		return &difference{path: "outcome", was: old.Seen["outcome"], is: now.Ended, certain: certain}
 	}
 	seen := inOldNames(now.Seen, old.Seen, names)
+	// One version may raise by itself what the other leaves to Python, as with a KeyError.
+	raisesAlike := old.Accident != now.Accident && old.Said == now.Said
 	var found []*difference
 	for _, path := range differingPaths(old.Seen, seen, names) {
 		// A default where there was none changes no call that worked.
 		if strings.HasPrefix(path, "._default") && old.Seen[path] == "" ||
+			raisesAlike && (path == "message" || path == "._cause" || strings.HasPrefix(path, "._error")) ||
 			slices.ContainsFunc(unstable, func(start string) bool { return strings.HasPrefix(path, start) }) {
 			continue
 		}

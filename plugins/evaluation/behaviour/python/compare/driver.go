@@ -28,6 +28,8 @@ type task struct {
 	Modules map[string]string `json:"modules"`
 	// Entries are left to the driver when it explores.
 	Entries []entry `json:"entries"`
+	// Fields are the targets' own, and are left to the driver likewise.
+	Fields []string `json:"fields"`
 	// Imports are the entries to call without the tests.
 	Imports []string `json:"imports"`
 	// Leads are the only calls to explore, and Reached the goals that need none.
@@ -98,6 +100,7 @@ const (
 	plausible
 	guessed
 	internal
+	contrived
 )
 
 // variation is a case: a call with some inputs edited.
@@ -124,6 +127,8 @@ type answer struct {
 	Unstable []string
 	// Accident is the exception that ended it, unless the code meant to raise that.
 	Accident string
+	// Said is the exception's message, which Seen lacks after an accident.
+	Said string
 	// Refused is true if that exception came of an edited value, such as a key that a table lacks.
 	Refused bool
 	// Doubtful is true if it did not run as it would for a caller of the older version.
@@ -132,13 +137,17 @@ type answer struct {
 	// Arguments is source text if Plain.
 	Arguments string
 	Plain     bool
-	// Hits and Noticed are goals, and Entered are entries.
-	Hits, Noticed, Entered []string
+	// Hits, Noticed and Faint are goals. A faint mutant showed only in the targets' own fields.
+	Hits, Noticed, Faint []string
+	// Entered are entries.
+	Entered []string
 }
 
 // goal is something that a call must reach, or a mutant that it must notice. probes.py sets them.
 type goal struct {
-	ID, Path     string
+	ID, Path string
+	// Point is the path of the edit that steers a condition.
+	Point        string
 	Line, Target int
 	Mutant       bool
 	// Closure is true inside a nested function.
@@ -149,8 +158,12 @@ type goal struct {
 type report struct {
 	entries []entry
 	goals   []goal
-	calls   map[site]*call
-	sites   []site
+	// fields are those that only the targets use.
+	fields []string
+	// points has the code at which a case may be steered, by the path of the edit that does so.
+	points map[string]string
+	calls  map[site]*call
+	sites  []site
 	// leads are calls that were not explored, with the goals that they reached.
 	leads map[site][]string
 	// limits has, by entry, a limit that it reached.
@@ -171,14 +184,15 @@ func (r *report) add(line []byte) {
 		Entries        []entry
 		Goals          []goal
 		Code           int
-		Hits           []string
+		Hits, Fields   []string
+		Points         map[string]string
 	}
 	if json.Unmarshal(line, &e) != nil {
 		return
 	}
 	switch e.Event {
 	case "plan":
-		r.entries, r.goals = e.Entries, e.Goals
+		r.entries, r.goals, r.fields, r.points = e.Entries, e.Goals, e.Fields, e.Points
 	case "call":
 		if r.calls[e.site] == nil {
 			r.calls[e.site], r.sites = &e.call, append(r.sites, e.site)
@@ -192,12 +206,14 @@ func (r *report) add(line []byte) {
 	}
 }
 
-// hits gives the goals that the cases reached.
+// hits gives the goals that the cases reached, but for contrived ones.
 func (r *report) hits() map[string]bool {
 	hit := map[string]bool{}
 	for _, found := range r.calls {
 		for _, v := range found.Cases {
-			mark(hit, v.Answer.Hits)
+			if v.Doubt != contrived {
+				mark(hit, v.Answer.Hits)
+			}
 		}
 	}
 	return hit

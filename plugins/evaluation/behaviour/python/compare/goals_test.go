@@ -19,7 +19,7 @@ func TestAChangeIsComparedOnlyIfCallsWouldShowASlip(t *testing.T) {
 // untold are changes that no call could settle.
 func untold() []change {
 	return []change{
-		edited("rare", "def rare(n: int):\n    if hash((n, n)) == hash((n, 0, n)):\n        return 1", "return 1",
+		edited("rare", "def rare(n: int):\n    while "+rarely+":\n        return 1", "return 1",
 			"return 2", sdk.Unaccounted, "no call ran shop/code.py:3"),
 		edited("noise", "import time\ndef noise(n: int):\n    return time.time() + n", "+ n", "- n",
 			sdk.Unaccounted, "no call would have shown a mistake"),
@@ -51,16 +51,16 @@ func sharedCode() []change {
 		whole(edited("swapped",
 			"def swapped(n: int, to: list):\n    if "+rarely+":\n        return 0\n    to.append(n)"+
 				"\n    return n * 2", "if "+rarely+":\n        return 0\n    to.append(n)\n    return n * 2",
-			"to.append(n)\n    if "+rarely+":\n        return 0\n    return n + n", sdk.Unaccounted, "no call ran")),
+			"to.append(n)\n    if "+rarely+":\n        return 0\n    return n + n", sdk.Unaccounted, "leaves to")),
 		whole(edited("always", "def always(n: int):\n    if not "+rarely+":\n        n *= 2\n    return n", "*= 2",
 			"+= n", sdk.Compared, "")),
 		whole(edited("indented",
 			"def indented(n: int):\n    if not "+rarely+":\n        n *= 2\n    n += 1\n    return n",
-			"*= 2\n", "+= n\n    ", sdk.Unaccounted, "not every branch")),
+			"*= 2\n", "+= n\n    ", sdk.Unaccounted, "returned 4 and now returns 3")),
 		edited("python2", "import sys\ndef python2(n: int):\n    if sys.version_info[0] < 3:\n        return 1\n"+
 			"    return n", "    if sys.version_info[0] < 3:\n        return 1\n", "", sdk.Compared, ""),
 		edited("python38", "def python38(n: int):\n    if sys.version_info < (3, 9):\n        return 8\n    return n",
-			"return 8", "return 9", sdk.Unaccounted, "no call ran"),
+			"return 8", "return 9", sdk.Unaccounted, "returned 8 and now returns 9"),
 	}
 }
 
@@ -91,7 +91,7 @@ func subtle() []change {
 			"raised ValueError and now returns -1"),
 		edited("narrowed", "def narrowed(text: str):\n    try:\n        return int(text)\n"+
 			"    except (ValueError, OSError):\n        return 0", "(ValueError, OSError)", "ValueError",
-			sdk.Unaccounted, "no call raised all that is caught at old"),
+			sdk.Unaccounted, "if int(text) raises OSError returned 0"),
 		// This set has one order under the first few hash seeds.
 		edited("unique", "def unique():\n    return list({'a', 'f'})", "list(", "sorted(",
 			sdk.Unaccounted, "it may differ"),

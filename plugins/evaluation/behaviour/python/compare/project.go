@@ -37,6 +37,8 @@ type project struct {
 	testFiles               []string
 	// modules names the product's changed files, in which callers are looked for.
 	modules map[string]string
+	// edited has the paths that the patch changes.
+	edited  map[string]bool
 	scratch string
 	log     io.Writer
 }
@@ -46,6 +48,7 @@ func openProject(
 ) (_ *project, err error) {
 	p := &project{
 		log:     log,
+		edited:  map[string]bool{},
 		old:     &tree{names: explanation.Renamed, version: func(t account.Target) account.Version { return t.Old }},
 		patched: &tree{version: func(t account.Target) account.Version { return t.New }},
 		reference: &tree{names: explanation.RenamedFromReference, version: func(t account.Target) account.Version {
@@ -54,6 +57,9 @@ func openProject(
 			}
 			return *t.Reference
 		}},
+	}
+	for _, c := range req.Changes {
+		p.edited[c.Path] = true
 	}
 	if p.modules, err = changedModules(req, explanation.Targets); err != nil {
 		return nil, err

@@ -16,7 +16,13 @@ const maxShown = 90
 func (d *difference) summary() string {
 	text := d.expression()
 	for _, path := range slices.Sorted(maps.Keys(d.edits)) {
-		if isField(path) {
+		if code, steered := d.points[path]; steered {
+			verb := "is"
+			if strings.HasSuffix(path, " raises") {
+				verb = "raises"
+			}
+			text += fmt.Sprintf(" if %s %s %s", shorten(code, maxShown), verb, d.edits[path])
+		} else if isField(path) {
 			text += fmt.Sprintf(" with %s = %s", path, d.edits[path])
 		}
 	}

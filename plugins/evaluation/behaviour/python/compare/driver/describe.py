@@ -28,6 +28,7 @@ PLACES = [
     (re.compile(r"Traceback \(most recent call last\):.*", re.DOTALL), "<traceback>"),
 ]
 ANY_PLACE = re.compile(r"/|0x|id='|\.py|Traceback")
+MANGLING = re.compile(r"^_[A-Z][^\W_]*(?=__\w)")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 
 
@@ -85,7 +86,10 @@ def attributes(value: Any) -> dict[str, Any]:
     except (AttributeError, TypeError):
         pass
     hidden = ("_", "method_calls") if is_mock(value) else ("__",)
-    return {name: item for name, item in found.items() if type(name) is str and not name.startswith(hidden)}
+    found = {name: item for name, item in found.items() if type(name) is str and not name.startswith(hidden)}
+    # Python adds the name of its class to a field that starts with __, and either may be renamed.
+    written = {MANGLING.sub("", name): item for name, item in found.items()}
+    return written if len(written) == len(found) else found
 
 
 def open_up(value: Any) -> tuple[str, dict[str, Any]]:

@@ -9,6 +9,7 @@ from os import times
 from typing import Any
 
 from . import whole
+from .contrive import Contriver
 from .describe import brief
 from .hook import Entry
 from .isolate import isolated
@@ -27,6 +28,8 @@ TESTS = 6
 # The search ends after so many tests without a find, once every goal was reached, and else at its CPU time:
 # that of the tests, or that with the cases' too.
 IDLE_TESTS, TEST_SECONDS, SEARCH_SECONDS = 40, 10, 30
+# Contrived cases may go on for this much longer.
+CONTRIVED_SECONDS = 5
 # A case that takes longer is too slow to run many times. After a few, a call's other cases are given up.
 SLOW_SECONDS, MAX_SLOW = 0.25, 3
 # Once every goal was reached, mixing edits ends after so many cases without a new step.
@@ -40,7 +43,7 @@ class Explorer:
 
     def __init__(self, task: dict[str, Any], plan: Plan, trials: Trials, emit: Callable[..., None]) -> None:
         self.plan, self.trials, self.emit = plan, trials, emit
-        self.wanted = {goal["id"] for goal in plan.goals if "line" in goal} - set(task["reached"] or ())
+        self.wanted = {goal["id"] for goal in plan.goals} - {"decorators", "order", *(task["reached"] or ())}
         self.leads = {(lead["entry"], lead["test"], lead["ordinal"]) for lead in task["leads"] or ()}
         # The goals that leads reach, those that this test has reached, and those that the tests kept whole do.
         self.led, self.in_test, self.in_tests = set[str](), set[str](), set[str]()
@@ -50,7 +53,7 @@ class Explorer:
         self.unentered = set(self.targets)
         self.steps: set[Any] = set()
         self.counts: Counter[Any] = Counter()
-        self.idle = 0
+        self.idle, self.contriver = 0, Contriver(plan.points)
         self.cases = max(FEWEST_CASES, min(MOST_CASES, CASES // (VARIED * len(plan.hook.entries) or 1)))
 
     def is_spent(self) -> bool:
@@ -135,9 +138,25 @@ class Explorer:
         self.report(call, "", 0, cases)
 
     def report(self, call: Call, test: str, ordinal: int, cases: list[dict[str, Any]]) -> None:
+        if cases and not call.entry.fields["variable"]:
+            numbers = {name: value for name, value in call.arguments.items() if type(value) in (int, float)}
+            negated = [{name: repr(-value or -1)} for name, value in numbers.items()][:3] if self.wanted else []
+            cases = cases + list(self.contriver.cases(cases, negated, lambda edits: self.contrived(call, edits)))
+        for case in cases:
+            case["answer"] = {**case["answer"], "steps": [], "turns": []}
         if cases:
             inputs = isolated(call.inputs)
             self.emit(event="call", entry=call.entry.key, test=test, ordinal=ordinal, cases=cases, **inputs)
+
+    def contrived(self, call: Call, edits: dict[str, str]) -> dict[str, Any] | None:
+        """What it reaches stays wanted, since a likely input would say more."""
+        if self.counts["slow", call.entry.key] >= MAX_SLOW or sum(times()[:4]) > SEARCH_SECONDS + CONTRIVED_SECONDS:
+            return None
+        answer = self.trials.run(call, edits, trace=True)
+        is_slow = answer.get("seconds", SLOW_SECONDS) >= SLOW_SECONDS
+        self.counts["slow", call.entry.key] += is_slow
+        is_relevant = answer.get("hits") or self.targets.intersection(answer.get("entered", ()))
+        return answer if is_relevant and not is_slow and not answer["accident"] else None
 
     def vary(self, call: Call, budget: int, live: bool) -> Iterator[dict[str, Any]]:
         entry = call.entry

@@ -32,7 +32,8 @@ def main(job: Any) -> None:
     if task["script"]:
         return run_script(job, task["script"])
     plan, trials = Plan(task, hook), Trials(hook)
-    emit(event="plan", entries=[entry.fields for entry in hook.entries], goals=plan.goals)
+    entries = [entry.fields for entry in hook.entries]
+    emit(event="plan", entries=entries, goals=plan.goals, fields=plan.fields, points=plan.points.texts)
     # Where pytest is missing this fails, but the plan is known, and calls can still be made up.
     suite = None if task["imports"] else importlib.import_module(f"..{job.fields['suite']}", __package__)
     hook.install()

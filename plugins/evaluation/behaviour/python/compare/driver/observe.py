@@ -181,6 +181,8 @@ def decorate(result: Any) -> dict[str, str]:
 
 def is_deliberate(error: BaseException) -> bool:
     """Whether a raise statement made an exception, which for a misfit type must be in the project."""
+    if isinstance(error, SystemExit):
+        return True
     trace: Any = error.__traceback__
     while trace.tb_next:
         trace = trace.tb_next
@@ -211,7 +213,7 @@ def observe(call: Call, edits: dict[str, str], begin: Callable[[], None] = lambd
                 firm.extend([f"{when} {path}"] * (path in before))
 
     begin()
-    start, accident, result = process_time(), "", None
+    start, accident, said, result = process_time(), "", "", None
     try:
         result = drive(call.make(), lambda: note_changes("._pauses with"), items)
         sys.settrace(None)
@@ -221,8 +223,9 @@ def observe(call: Call, edits: dict[str, str], begin: Callable[[], None] = lambd
         sys.settrace(None)
         seen["outcome"] = f"raises {type(error).__name__}"
         seen.update(describe("._yielded", items, RESULT_ROOM))
+        said = scrub(repr(str(error)))
         if is_deliberate(error):
-            seen["message"] = scrub(repr(str(error)))
+            seen["message"] = said
             seen.update(describe("._error", error, GLOBAL_ROOM))
             seen["._cause"] = type(error.__cause__).__name__
         else:
@@ -243,6 +246,7 @@ def observe(call: Call, edits: dict[str, str], begin: Callable[[], None] = lambd
         "seen": {**seen, **outward},
         "firm": firm + certain,
         "accident": accident,
+        "said": said,
         "doubtful": effects.stopped or call.refitted or accident in ("MemoryError", "RecursionError"),
         "seconds": seconds,
         **spelled,

@@ -7,9 +7,13 @@ import copy
 import os
 from typing import Any
 
+from .fields import own_fields
 from .hook import FUNCTIONS, Entry, Hook, assignments, definitions
-from .probes import Rewriter, caught, changed, rewrite, shape, shapes
-from .twins import dead, swapped, twins
+from .order import misordered, swapped
+from .probes import Rewriter, caught, changed, is_idle, rewrite
+from .shapes import resolve, shape, shapes
+from .steer import Points
+from .twins import dead, rebound, statements, twins
 
 MAX_CALLERS, MAX_CALLER_DEPTH = 5, 3
 # They change how a function is reached, and not what it does.
@@ -45,13 +49,13 @@ class Side:
     """One version of a target."""
 
     def __init__(self, version: dict[str, Any], variable: bool, root: str, hook: Hook) -> None:
-        self.place, self.lines = version, version.get("lines", {})
+        self.place, self.root, self.lines = version, root, version.get("lines", {})
         if variable:
             tree = hook.tree(os.path.join(root, version["path"]))
             self.lines = {version["path"]: [s.lineno for s in assignments(tree, version["name"])]}
         self.trees = {path: hook.tree(os.path.join(root, path)) for path in [version["path"], *self.lines]}
         self.changed = {path: list(changed(self.trees[path], lines)) for path, lines in self.lines.items()}
-        self.statements = [s for statements in self.changed.values() for s in statements]
+        self.statements = [s for found in self.changed.values() for s in found]
         self.functions = [
             (path, name, node)
             for path, tree in self.trees.items()
@@ -59,17 +63,26 @@ class Side:
             if any(node.lineno <= line <= node.end_lineno for line in self.lines.get(path, []))
             or (path, node.lineno) == (version["path"], version["line"])
         ]
+        self.nodes = [node for _, _, node in self.functions]
         self.node = next(
             (node for path, _, node in self.functions if (path, node.lineno) == (version["path"], version["line"])),
             None,
         )
+
+    def resolve(self, kept: set[str]) -> None:
+        for path, name, node in self.functions:
+            if not any(path == outer[0] and name.startswith(outer[1] + ".") for outer in self.functions):
+                resolve(node, self.trees[path], kept)
+
+    def names(self) -> set[str]:
+        return {n.id for node in self.nodes for n in ast.walk(node) if isinstance(n, ast.Name)}
 
     def decorators(self, words: dict[str, str]) -> set[str]:
         return {repr(found) for _, _, node in self.functions for found in decorators(node, words)}
 
     def rewriters(self, other: Side) -> dict[ast.stmt, Rewriter]:
         """One for each statement that calls must reach."""
-        ours, theirs = [f[2] for f in self.functions], [f[2] for f in other.functions]
+        ours, theirs = self.nodes, other.nodes
         exempt, settled = dead(ours)
         known: set[str] = set()
         # If no statement has new text, they moved or their names mean other things. Each must be shown to matter.
@@ -77,13 +90,27 @@ class Side:
             words = other.place.get("words") or {}
             inside, conditions = twins(ours, theirs, self.statements, {*words, *words.values()})
             exempt, settled, known = exempt | inside, settled | conditions, shapes(other.statements)
+            # Where only the place of a statement is new, its parts are not.
+            texts = {shape(s) for s in statements(theirs)}
+            kept = [s for s in self.statements if shape(s) in texts]
+            known |= shapes(kept) - set(map(shape, kept))
         moved, catches = swapped(ours, theirs), caught(theirs)
         handlers = {h.body[0]: h for f in ours for h in ast.walk(f) if isinstance(h, ast.ExceptHandler)}
         return {
             s: Rewriter(path, set() if s in moved else known, s in settled, handlers.get(s), catches)
-            for path, statements in self.changed.items()
-            for s in statements
+            for path, found in self.changed.items()
+            for s in found
             if s not in exempt
+        }
+
+    def guides(self, other: Side) -> dict[ast.stmt, Rewriter]:
+        """One for each statement that has the text of one which calls must reach in the other version."""
+        wanted = {shape(s) for s in other.statements}
+        return {
+            s: Rewriter(path, shapes([s]), False, None, set())
+            for path, _, node in self.functions
+            for s in ast.walk(node)
+            if isinstance(s, ast.stmt) and not is_idle(s) and s not in self.statements and shape(s) in wanted
         }
 
 
@@ -96,13 +123,18 @@ class Plan:
             (Side(t["here"], t["variable"], hook.root, hook), Side(t["there"], t["variable"], t["root"], others))
             for t in self.targets
         ]
+        kept = {name for here, there in self.sides for name in here.names() & there.names()}
+        for side in (side for pair in self.sides for side in pair):
+            side.resolve(kept)
         self.goals: list[dict[str, Any]] = []
         # By entry: the changed statements of a variable, and the code in which to look for constants and uses.
         self.statements: dict[str, list[ast.stmt]] = {}
         self.code: dict[str, list[ast.AST]] = {}
+        self.points = Points()
+        self.fields: list[str] = (task["fields"] or []) if task["entries"] else own_fields(self.sides)
         entries = task["entries"] or self.choose_entries()
         hook.entries = [Entry(fields, hook) for fields in entries]
-        self.place_probes()
+        self.place_probes(exploring=not task["entries"])
 
     def choose_entries(self) -> list[dict[str, Any]]:
         """The targets, the functions inside them, and the callers of those that cannot be judged alone."""
@@ -152,8 +184,15 @@ class Plan:
             names = {node.name for place, node in users if not is_public(place)}
         return found[:MAX_CALLERS]
 
-    def place_probes(self) -> None:
-        chosen = [here.rewriters(there) for here, there in self.sides]
+    def place_probes(self, exploring: bool) -> None:
+        for n, (here, there) in enumerate(self.sides):
+            self.points.add(here.nodes, there.nodes, rebound(here.nodes) | rebound(there.nodes))
+            for statement in misordered(here.nodes, there.nodes):
+                # No call meets this goal.
+                path = next(path for path, _, node in here.functions if statement in ast.walk(node))
+                self.goals.append({"id": "order", "target": n, "mutant": False, "path": path, "line": statement.lineno})
+        # The search cannot run the patched code, but it can look for calls of that code's twin.
+        chosen = [{**(here.guides(there) if exploring else {}), **here.rewriters(there)} for here, there in self.sides]
         rewriters = {s: rewriter for found in chosen for s, rewriter in found.items()}
         functions = [f for here, _ in self.sides for _, _, f in here.functions]
         inside = {n for f in functions for n in ast.walk(f)}
@@ -161,10 +200,12 @@ class Plan:
         wanted = [
             [s for s in found if (s in inside) != target["variable"]] for target, found in zip(self.targets, chosen)
         ]
-        rewriters = {s: rewriters[s] for statements in wanted for s in statements}
+        rewriters = {s: rewriters[s] for found in wanted for s in found}
         done = {s: made for tree in self.hook.trees.values() for s, made in rewrite(tree, rewriters).items()}
-        for n, statements in enumerate(wanted):
-            self.goals += [{**goal, "target": n, "closure": s in closures} for s in statements for goal in done[s][1]]
+        for tree in self.hook.trees.values():
+            self.points.rewrite(tree)
+        for n, ours in enumerate(wanted):
+            self.goals += [{**goal, "target": n, "closure": s in closures} for s in ours for goal in done[s][1]]
         for n, (here, there) in enumerate(self.sides):
             # What a decorator does may show only in other calls, so no call meets this goal.
             if here.decorators(there.place.get("words") or {}) != there.decorators({}):

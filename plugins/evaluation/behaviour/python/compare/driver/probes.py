@@ -15,16 +15,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from .hook import FUNCTIONS, located
+from .shapes import BLOCKS, assigned, header, key, shape
 
-BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 IDLE = (*FUNCTIONS, ast.ClassDef, ast.Global, ast.Nonlocal, ast.Pass, ast.Try)
-
-
-def header(statement: ast.stmt) -> list[ast.AST]:
-    """The parts of a statement, but for the statements in it."""
-    values = [value for name, value in ast.iter_fields(statement) if name not in BLOCKS]
-    return [n for value in values for n in (value if isinstance(value, list) else [value]) if isinstance(n, ast.AST)]
 
 
 def changed(tree: ast.AST, lines: list[int]) -> Iterator[ast.stmt]:
@@ -48,15 +42,6 @@ def is_text(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def shape(node: ast.AST) -> str:
-    return type(node).__name__ + "".join(map(ast.dump, header(node))) if isinstance(node, ast.stmt) else ast.dump(node)
-
-
-def shapes(statements: list[ast.stmt]) -> set[str]:
-    parts = [n for s in statements for part in header(s) for n in ast.walk(part) if isinstance(n, ast.expr)]
-    return {shape(node) for node in [*statements, *parts]}
-
-
 def exception_names(handler: ast.ExceptHandler) -> dict[str, ast.expr]:
     """Gives an alias such as IOError the name of its class."""
     kinds = getattr(handler.type, "elts", [handler.type or ast.Name("BaseException", ast.Load())])
@@ -69,8 +54,11 @@ def caught(functions: list[Any]) -> set[str]:
     return {name for handler in handlers for name in exception_names(handler)}
 
 
-def spoil(value: Any) -> Any:
+def spoil(value: Any, grossly: bool) -> Any:
+    """A value that counts only by being empty or not shows no small change."""
     kind = type(value)
+    if grossly and kind in (int, float, str, bytes, list, tuple) and value:
+        return kind()
     if value is None or kind is bool:
         return not value
     if kind in (int, float, str, bytes):
@@ -85,7 +73,10 @@ class Probes:
 
     def __init__(self) -> None:
         self.hits: set[str] = set()
-        self.mutant = ""
+        self.mutant, self.grossly = "", False
+        # What to do at the points of steer.py, and what happened there.
+        self.steered: dict[str, str] = {}
+        self.turns: set[tuple[str, int, str]] = set()
         self.left: dict[str, Any] = {}
         vars(builtins)["__probe__"] = self
 
@@ -93,8 +84,28 @@ class Probes:
         self.hits.add(goal)
         return goal != self.mutant
 
+    def raises(self, goal: str) -> bool:
+        """Later code may raise the same, so that only another exception shows whether this one is seen."""
+        if goal == self.mutant and not self.grossly:
+            raise ArithmeticError(goal)
+        return self.runs(goal)
+
     def value(self, goal: str, value: Any) -> Any:
-        return value if self.runs(goal) else spoil(value)
+        return value if self.runs(goal) else spoil(value, self.grossly and not goal.endswith("constant"))
+
+    def turn(self, point: str, line: int, value: Any) -> bool:
+        truth = self.steered[point] == "True" if point in self.steered else bool(value)
+        self.turns.add((point, line, str(truth)))
+        return truth
+
+    def fail(self, point: str, line: int) -> None:
+        self.turns.add((point, line, ""))
+        # Only once, so that a loop which tries again can end.
+        if name := self.steered.pop(point, ""):
+            frame = sys._getframe(1)
+            kind = eval(name, frame.f_globals, dict(frame.f_locals))
+            kind = kind[0] if isinstance(kind, tuple) else kind
+            raise kind.__new__(kind)
 
     def test(self, goal: str, value: Any) -> bool:
         truth = bool(value)
@@ -156,7 +167,8 @@ class Rewriter(ast.NodeTransformer):
     def statement(self, node: Any) -> list[ast.stmt]:
         # A None often stands for "nothing to say", and any other value in its place would do as well.
         nothing = isinstance(node, ast.Return) and ast.unparse(node) == "return None"
-        new = self.is_new(node) and not is_text(node) and not nothing
+        new = self.is_new(node) and not is_text(node) and not nothing and not getattr(node, "is_unused", False)
+        adjusts = assigned(node) and any(getattr(n, "id", None) == assigned(node) for n in ast.walk(node.value))
         for name, value in ast.iter_fields(node):
             if name == "test" and not isinstance(node, ast.Assert):
                 node.test = value if self.settled else self.condition(value)
@@ -165,9 +177,14 @@ class Rewriter(ast.NodeTransformer):
         names = isinstance(node, ast.Assign) and all(isinstance(t, (ast.Name, ast.Tuple)) for t in node.targets)
         if names or isinstance(node, (ast.Return, ast.AnnAssign)) and node.value:
             node.value = self.probe("value", self.goal(node, "statement", new), node, node.value)
-            return [node]
+            if not adjusts or not new:
+                return [node]
+            # As in name = name.strip(): its loss shows only on inputs that it changes.
+            runs = self.probe("runs", self.goal(node, "change", True), node)
+            return [ast.copy_location(ast.If(runs, [node], []), node)]
         can_skip = isinstance(node, (ast.Expr, ast.Assign, ast.AugAssign, ast.Raise, ast.Delete, ast.Break))
-        runs = self.probe("runs", self.goal(node, "statement", new and can_skip), node)
+        method = "raises" if isinstance(node, ast.Raise) else "runs"
+        runs = self.probe(method, self.goal(node, "statement", new and can_skip), node)
         if can_skip:
             return [ast.copy_location(ast.If(runs, [node], []), node)]
         return [ast.copy_location(ast.Expr(runs), node), node]
@@ -180,6 +197,8 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.BoolOp) and self.is_new(node):
             return ast.copy_location(ast.BoolOp(node.op, [self.condition(v, method) for v in node.values]), node)
         goal = self.goal(node, "condition", suffixes=(" True", " False"))
+        for either in self.goals[-2:]:
+            either["point"] = key(node)
         if method == "test" and self.is_new(node):
             self.goal(node, "condition", mutant=True)
         return self.probe(method, goal, node, self.visit(node))

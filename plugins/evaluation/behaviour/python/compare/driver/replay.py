@@ -9,12 +9,13 @@ from typing import Any
 
 from . import whole
 from .explore import REFUSALS
+from .fields import is_within
 from .hook import Entry
 from .isolate import isolated
 from .observe import Call
 from .plan import Plan
 from .trial import Trials
-from .vary import shrunk
+from .vary import CONTRIVED, shrunk
 
 # Runs of a mutant: through one entry, and on cases that look alike.
 TRIES, ALIKE_TRIES = 40, 2
@@ -80,7 +81,7 @@ class Replayer:
                 # A call that fails halfway says little about the lines that it ran.
                 answer["refused"] = True
             elif "seen" in answer and "outcome" not in answer["unstable"]:
-                answer["noticed"] = self.notice(call, key, case["edits"], answer)
+                self.notice(call, key, case, answer)
             done.append({"edits": case["edits"], "answer": answer})
             ended += not answer.get("ended", "could not").startswith("could not")
             if ended == MAX_ENDED:
@@ -88,30 +89,34 @@ class Replayer:
         inputs = isolated(call.inputs) if isinstance(call, Call) else {}
         self.emit(event="call", entry=key, test=test, ordinal=ordinal, cases=done, **inputs)
 
-    def notice(
-        self, call: Call | Callable[[], None], key: str, edits: dict[str, str], answer: dict[str, Any]
-    ) -> list[str]:
-        """The mutants that change what a case shows, where that is the same from run to run."""
-        seen, noticed = answer["seen"], []
+    def notice(self, call: Call | Callable[[], None], key: str, case: dict[str, Any], answer: dict[str, Any]) -> None:
+        """Adds the mutants that change what a case shows, where that is the same from run to run.
+
+        One that shows only in the targets' own fields is "faint".
+        """
+        seen, is_contrived = answer["seen"], case.get("doubt") == CONTRIVED
         for mutant in sorted(self.mutants.intersection(answer["hits"]) - self.noticed_in_call):
-            alike = (key, mutant, repr([answer["hits"], seen]))
+            through, alike = (key, mutant, is_contrived), (key, mutant, repr([answer["hits"], seen]))
             if (
-                self.tries[key, mutant] >= TRIES
+                self.tries[through] >= TRIES
                 or self.notices[mutant] >= NOTICES
                 or self.tries[alike] >= ALIKE_TRIES
                 or self.mutant_seconds > MUTANT_SECONDS
             ):
                 continue
-            self.tries.update([(key, mutant), alike])
+            self.tries.update([through, alike])
             start = sum(times()[:4])
-            spoiled = self.trials.run(call, edits, mutant)
+            spoiled = self.trials.run(call, case["edits"], mutant, grossly=self.tries[through] % 3 == 2)
             self.mutant_seconds += sum(times()[:4]) - start
-            paths = differing(seen, spoiled.get("seen", seen))
-            if spoiled.get("hung") or any(not path.startswith(tuple(answer["unstable"])) for path in paths):
-                self.tries[key, mutant] += TRIES // NOTICES
+            changed = differing(seen, spoiled.get("seen", seen))
+            paths = [path for path in changed if not path.startswith(tuple(answer["unstable"]))]
+            if paths and all(is_within(path, self.plan.fields) for path in paths):
+                answer.setdefault("faint", []).append(mutant)
+                self.tries[through] += TRIES // 8
+            elif paths or spoiled.get("hung"):
+                self.tries[through] += TRIES // NOTICES
                 self.noticed_in_call.add(mutant)
-                noticed.append(mutant)
-                # The cases of a private function may turn out not to count.
-                if not isinstance(call, Call) or call.entry.fields["public"] and not answer["doubtful"]:
-                    self.notices[mutant] += 1
-        return noticed
+                answer.setdefault("noticed", []).append(mutant)
+                # The cases of a private function, and contrived ones, may turn out not to count.
+                counts = not isinstance(call, Call) or call.entry.fields["public"] and not answer["doubtful"]
+                self.notices[mutant] += counts and not is_contrived

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 from .hook import FUNCTIONS
-from .probes import BLOCKS, header, is_idle, shape
-
-
-def blocks(node: ast.AST) -> list[list[Any]]:
-    return [block for name in BLOCKS if isinstance(block := getattr(node, name, None), list)]
+from .order import swapped
+from .probes import is_idle
+from .shapes import blocks, dump, header, shape
 
 
 def statements(functions: list[Any]) -> list[Any]:
@@ -23,18 +20,6 @@ def outline(node: ast.stmt) -> str:
     """A statement's own text, the length of each of its blocks, and where they jump."""
     jumps = (ast.Return, ast.Raise, ast.Break, ast.Continue)
     return shape(node) + repr([[isinstance(s, jumps) and type(s) for s in block] for block in blocks(node)])
-
-
-def neighbours(functions: list[Any]) -> Iterator[tuple[Any, Any]]:
-    for block in (block for f in functions for node in ast.walk(f) for block in blocks(node)):
-        yield from zip(block, block[1:])
-
-
-def swapped(ours: list[Any], theirs: list[Any]) -> set[ast.stmt]:
-    """The statements that changed places with their neighbours."""
-    pairs = {(shape(a), shape(b)) for a, b in neighbours(theirs)}
-    found = (p for p in neighbours(ours) if (key := tuple(map(shape, p))) not in pairs and key[::-1] in pairs)
-    return {s for pair in found for s in pair}
 
 
 def rebound(functions: list[Any]) -> set[str]:
@@ -64,7 +49,7 @@ def twins(
     def is_sure(parts: list[ast.AST]) -> bool:
         return not any(getattr(n, "id", getattr(n, "attr", "")) in unsure for part in parts for n in ast.walk(part))
 
-    whole = [s for s in shared(ast.dump, (ast.If, ast.Try, ast.For, ast.While, *FUNCTIONS)) if is_sure([s])]
+    whole = [s for s in shared(dump, (ast.If, ast.Try, ast.For, ast.While, *FUNCTIONS)) if is_sure([s])]
     # Where reading found only a part to differ, a name in that part means something else now.
     whole = [s for s in whole if all(n in differing or is_idle(n) for n in ast.walk(s) if isinstance(n, ast.stmt))]
     # A try has no probe of its own, so its first statement must show that it was reached.

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
+import dis
 import inspect
 import itertools
 import random
 from collections.abc import Iterator
 from typing import Any
 
-from .describe import MAX_TEXT, is_plain
+from .describe import is_plain, scrub
 from .effects import Effects
 from .kinds import ANYTHING, NUMBERS, TABLE, TEXTS, built, classes, declared, used_as
 from .observe import Call, owner
@@ -18,8 +19,8 @@ from .values import Neighbours, interleave, smaller
 
 MAX_FIELDS, MAX_NEAR = 12, 60
 # How sure it is that a caller could pass an input: a test did; it is of a kind that the parameter is seen, declared or
-# used to take; its kind is a guess; it may be a state that no caller can bring about.
-RECORDED, PLAUSIBLE, GUESSED, INTERNAL = range(4)
+# used to take; its kind is a guess; it may be a state that no caller can bring about; contrive.py made it up.
+RECORDED, PLAUSIBLE, GUESSED, INTERNAL, CONTRIVED = range(5)
 
 # A path's new source text, and the doubt about it.
 Edits = dict[str, tuple[str, int]]
@@ -47,9 +48,21 @@ def paths(code: list[ast.AST]) -> Iterator[str]:
 
 
 def is_setting(holder: Any, name: str) -> bool:
-    """Whether users choose an attribute's value: it has a default in the class, or is a parameter of it."""
-    made_with = getattr(getattr(type(holder).__init__, "__code__", None), "co_varnames", ())
-    return not name.startswith("_") and (name in made_with or is_plain(getattr(type(holder), name, ...)))
+    """Whether users choose an attribute's value: it has a default in the class, or is made with self.name = name."""
+    if name.startswith("_"):
+        return False
+    for base in type(holder).__mro__:
+        if (code := getattr(vars(base).get("__init__"), "__code__", None)) and name in code.co_varnames:
+            # One instruction may name two variables.
+            steps = [step.argval for step in dis.get_instructions(code)]
+            names = [one for step in steps for one in (step if type(step) is tuple else [step])]
+            return any(names[n : n + 3] == [name, code.co_varnames[0], name] for n in range(len(names)))
+    return is_plain(getattr(type(holder), name, ...))
+
+
+def is_portable(value: Any) -> bool:
+    """Whether a value can be written down and given to another tree. A path into this one cannot."""
+    return is_plain(value) and scrub(repr(value)) == repr(value)
 
 
 def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
@@ -58,7 +71,7 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
     scope, slots = call.scope(), dict[str, list[tuple[str, int]]]()
 
     def examples(path: str, value: Any, stated: list[str], doubt: int) -> list[tuple[str, int]]:
-        found = [(repr(value), doubt)] if is_plain(value) and len(repr(value)) <= MAX_TEXT else []
+        found = [(repr(value), doubt)] if is_portable(value) else []
         if not found and type(value) in (list, tuple):
             found = [(path + change, max(doubt, GUESSED)) for change in ("[:0]", "[:1]", "[1:]", " * 2", "[::-1]")]
         found += [(example, doubt) for example in stated]
@@ -88,7 +101,7 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
         slots[p.arg] = examples(p.arg, value, stated, PLAUSIBLE)
         if p.arg in call.defaults:
             default = call.defaults[p.arg]
-            slots[p.arg] += [("", PLAUSIBLE), *([(repr(default), PLAUSIBLE)] if is_plain(default) else [])]
+            slots[p.arg] += [("", PLAUSIBLE), *([(repr(default), PLAUSIBLE)] if is_portable(default) else [])]
     for example, _ in [] if live else slots.get("self", []):
         try:
             scope["self"] = eval(example, scope)
@@ -115,7 +128,7 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
     keys = [key for value in call.arguments.values() if issubclass(type(value), dict) for key in dict.keys(value)]
     keys = [part for key in keys[:3] if type(key) is str for part in (key, key[:1])]
     written = constants([*code[1:], code[0]], call.function.__globals__)
-    return {"slots": slots, "constants": list(interleave(written, plain[:4], keys))}
+    return {"slots": slots, "constants": list(filter(is_portable, interleave(written, plain[:4], keys)))}
 
 
 def constants(code: list[ast.AST], module: dict[str, Any]) -> Iterator[Any]:
