@@ -24,9 +24,8 @@ func (c *comparison) judgeAlone(u *unit) (isHelper bool) {
 	}
 	inNewClass := u.in.class != nil && len(c.partners[u.in.class]) == 0
 	f := c.finding(u)
-	_, isSwitch := switches[u.name()]
 	switch {
-	case (isSwitch || u.name() == "overload") && c.isNew(u) && (u.kind != imported || u.node.Aliased):
+	case c.isNew(u) && u.isMisleading():
 		c.doubt(u, "%s may not mean what it usually does", u.name())
 	case u.kind == imported && (s == nil || s.only() != nil) && u.in.class == nil:
 		c.judgeImport(u)
@@ -35,7 +34,7 @@ func (c *comparison) judgeAlone(u *unit) (isHelper bool) {
 			c.doubt(u, "it is %s, and gives its class a member", verb)
 		}
 	case u.kind == declared:
-		if u.in.class != nil && (inNewClass || len(u.in.class.annotatedFields()) > 0) {
+		if u.in.class != nil && (inNewClass || len(c.annotatedFields(u.in.class)) > 0) {
 			f.users = []*unit{u.in.class}
 		}
 	case u.hasEffects():
@@ -57,6 +56,16 @@ func (c *comparison) judgeAlone(u *unit) (isHelper bool) {
 	return false
 }
 
+// isMisleading reports whether a unit binds a name that is taken on trust, to what may be something else.
+func (u *unit) isMisleading() bool {
+	usual, isSwitch := switches[u.name()]
+	if isSwitch && u.kind == variable && u.in.class == nil && u.symbol.only() != nil {
+		holds, isKnown := u.decide(u.value(), 0)
+		return (!isKnown || holds != usual) && (usual || !u.value().Is(pyast.Constant, "False"))
+	}
+	return (isSwitch || u.name() == "overload") && (u.kind != imported || u.node.Aliased)
+}
+
 // judgeBinding leaves a name to its users, if a statement that only one tree has is all that binds it.
 func (c *comparison) judgeBinding(u *unit, s *symbol, by *pyast.Node) {
 	if s == nil {
@@ -71,7 +80,9 @@ func (c *comparison) judgeBinding(u *unit, s *symbol, by *pyast.Node) {
 	case by.Kind == pyast.Import && isUnused && u.mayImportForEffects(by) &&
 		!other.loadsModule(u.module().absolute(by.Kids[0].Text)):
 		c.doubt(u, "importing %s may have effects", by.Kids[0].Text)
-	case u.isOptionalImport():
+	case u.isOptionalImport(),
+		by.Kind == pyast.Import && by.Kids[0].Text == "typing" && len(theirs.definitions()) == 0 &&
+			!slices.Contains(u.module().exports(), s.name):
 	case theirs != nil && theirs.as(imported) == nil:
 		c.doubt(u, "%s is bound in another way than it was", s.name)
 	case isDunder(s.name) || u.module().isLoaded() || !c.isNew(u) && s.isInterface():

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,8 +13,12 @@ func (c *comparison) judgeClass(p pair) {
 	c.note(p.now, sdk.Refactoring, "its bases and members are as they were")
 	c.checkDecorators(p)
 	old, now := c.bases(p.old), c.bases(p.now)
-	if !slices.EqualFunc(old, now,
-		func(a, b base) bool { return c.equalExpressions(pair{a.in, b.in}, a.node, b.node) }) {
+	isAlike := slices.ContainsFunc(old, base.isAbstract) == slices.ContainsFunc(now, base.isAbstract)
+	if !isAlike || !slices.EqualFunc(slices.DeleteFunc(old, base.isAbstract), slices.DeleteFunc(now, base.isAbstract),
+		func(a, b base) bool {
+			return a.generic() != "" && a.generic() == b.generic() ||
+				c.equalExpressions(pair{a.in, b.in}, a.node, b.node)
+		}) {
 		c.doubt(p.now, "its bases changed")
 	}
 }
@@ -25,6 +30,23 @@ func sameHeader(a, b *pyast.Node) bool {
 type base struct {
 	in   *unit
 	node *pyast.Node
+}
+
+// isAbstract reports whether a base only gives its class the metaclass ABCMeta.
+func (b base) isAbstract() bool {
+	if b.node.Is(pyast.Keyword, "metaclass") {
+		return b.in.denote(b.node.Kids[0]).foreign == "abc.ABCMeta"
+	}
+	return b.in.denote(b.node).foreign == "abc.ABC"
+}
+
+// generic names a generic class of Python's own, whatever its parameters are. It is "" for any other base.
+func (b base) generic() string {
+	name := b.in.denote(unsubscripted(b.node)).foreign
+	if !isGeneric(name) || !b.in.isType(b.node, 0) {
+		return ""
+	}
+	return cmp.Or(genericClass(name), name)
 }
 
 // bases lists those of a class, with a plain one that only this tree has replaced by its own.
@@ -51,21 +73,20 @@ func (c *comparison) bases(of *unit) (found []base) {
 
 // checkFields compares the annotations of a class that makes fields of them.
 func (c *comparison) checkFields(p pair) {
-	if old, now := p.old.annotatedFields(), p.now.annotatedFields(); !slices.Equal(old, now) {
+	if old, now := c.annotatedFields(p.old), c.annotatedFields(p.now); !slices.Equal(old, now) {
 		c.doubt(p.now, "its annotated fields changed")
 	}
 }
 
-func (u *unit) annotatedFields() (fields []string) {
-	isDataclass, reads := hasDecorator(u.node, "dataclass"), !u.hasPlainDecorators()
+func (c *comparison) annotatedFields(u *unit) (fields []string) {
+	isDataclass, reads := hasDecorator(u.node, "dataclass"), u.actsOnHints()
 	for _, name := range u.outsideBases() {
-		isDataclass = isDataclass || strings.HasSuffix(name, "NamedTuple")
-		reads = reads || readsHints().MatchString(name)
+		isDataclass = isDataclass || strings.HasSuffix(name, "NamedTuple") || strings.HasSuffix(name, "TypedDict")
 	}
 	for _, member := range u.body.units {
 		if hint := member.node.Kids; (isDataclass || reads) && member.kind != function && len(hint) > 0 &&
 			hint[len(hint)-1].Kind == pyast.Hint {
-			text := hints(hint[len(hint)-1])
+			text := c.typeOf(member, hint[len(hint)-1].Kids[0])
 			if !reads && !u.module().mentions("pydantic") {
 				text = strings.Join(fieldMarks().FindAllString(text, -1), " ")
 			}
@@ -135,6 +156,14 @@ func (c *comparison) renamedIn(owner *unit, name string) string {
 	return name
 }
 
+// mayInherit reports whether a base that is not in the tree may have or use a member that is no special method.
+func (u *unit) mayInherit(name string) bool {
+	return slices.ContainsFunc(u.outsideBases(), func(base string) bool {
+		return !containerBases().MatchString(cmp.Or(genericClass(base), base)) || commonMethods[name] ||
+			containerMethods[name]
+	})
+}
+
 // checkGainOrLoss looks for code that could reach a member without naming it.
 func (c *comparison) checkGainOrLoss(p pair, s *symbol, verb string) {
 	at := p.now
@@ -146,7 +175,7 @@ func (c *comparison) checkGainOrLoss(p pair, s *symbol, verb string) {
 	switch {
 	case isDunder(s.name):
 		c.doubt(at, "%s %s %s, which Python itself calls", p.now.name(), verb, s.name)
-	case len(p.now.outsideBases()) > 0 && !isHelper && (!isPrivate(s.name) || len(c.usersOf(s)) == 0),
+	case p.now.mayInherit(s.name) && !isHelper && (!isPrivate(s.name) || len(c.usersOf(s)) == 0),
 		isVariable && p.now.body.readsBody() && !isPrivate(s.name):
 		c.doubt(at, "%s %s %s, which a base class or a decorator may use", p.now.name(), verb, s.name)
 	case p.now.member("__getattr__") != nil && !isHelper, slices.ContainsFunc(p.now.ancestors(), func(a *unit) bool {

@@ -13,13 +13,20 @@ import (
 	"assay/plugins/sdk"
 )
 
+// devGroups names the requirements that only developers install.
+const devGroups = `(dev|docs?|tests?|lint|style|typing)`
+
 var (
 	// forDevelopers matches what only people and their tools read.
 	forDevelopers = lazy.Regexp(
 		`(?i)(^(changes|history|news|authors|contributors)|(^|/)(readme|changelog|contributing|licen[cs]e))` +
 			`(\.(md|rst|txt))?$|(^|/)(\.git(ignore|attributes)|\.editorconfig|\.flake8|\.pre-commit-config\.yaml|` +
 			`py\.typed|` +
-			`\.?mypy\.ini|\.?ruff\.toml|\.?pylintrc)$|^\.github/|\.pyi$`)
+			`\.?mypy\.ini|\.?ruff\.toml|\.?pylintrc)$|\.pyi$|` +
+			`^\.(github|circleci|devcontainer|vscode|idea)/|^(code_of_conduct|security)\.(md|rst)$|` +
+			`^\.(coveragerc|mailmap|git-blame-ignore-revs|isort\.cfg)$|^pyrightconfig\.json$|` +
+			`^\.?(travis|appveyor|azure-pipelines|gitlab-ci|readthedocs|codecov|mkdocs)\.ya?ml$|` +
+			`^(requirements[-_/]` + devGroups + `|` + devGroups + `[-_]requirements)\.(txt|in)$`)
 	prose        = lazy.Regexp(`\.(md|rst|adoc|org)$`)
 	manualFolder = lazy.Regexp(`(^|/)(docs?|changelogs?|changelog\.d|changes|news|newsfragments)/`)
 )
@@ -69,6 +76,8 @@ func (v *verdict) ofData(f lang.FileChange, reference *tree) outcome {
 	case f.Before != nil && f.After != nil && f.Before.Err == nil && f.After.Err == nil && !isBinary(f.After) &&
 		!bytes.Equal(f.Before.Text, f.After.Text) && b.followed(string(f.After.Text)) == string(f.Before.Text):
 		return outcome{account: sdk.Refactoring, why: "it follows a rename"}
+	case onlyShipsMore(f):
+		return outcome{account: sdk.Inert, why: "it only adds files to the source archive"}
 	case reference != nil && sameBytes(reference.file(f.Path), f.After):
 		return asReference
 	}

@@ -12,8 +12,21 @@ import (
 	"assay/plugins/lazy"
 )
 
-// oldestMinor says that the code runs on Python 3.9 or later. What only an older one would run is dead.
-const oldestMinor = 9
+var requiresPython = lazy.Regexp(`(?m)^\s*(?:requires-python|python_requires)\s*=\s*["']?>=\s*3\.(\d+)`)
+
+// oldestMinor is that of the oldest Python 3 which runs the code: 9, unless the baseline asks for a later one.
+// What only an older one would run is dead.
+func (t *tree) oldestMinor() int {
+	for _, name := range []string{"pyproject.toml", "setup.cfg", "setup.py"} {
+		if f := t.baseline.File(name); f != nil {
+			if found := requiresPython().FindSubmatch(f.Text); found != nil {
+				minor, _ := strconv.Atoi(string(found[1])) // It is all digits.
+				return max(minor, 9)
+			}
+		}
+	}
+	return 9
+}
 
 // switches are the names that have one value whenever Python 3 runs the code.
 var switches = map[string]bool{"TYPE_CHECKING": false, "PY2": false, "PY3": true}
@@ -122,7 +135,7 @@ func (u *unit) versionOrders(n *pyast.Node) string {
 		return ""
 	}
 	order := cmp.Or(cmp.Compare(3, whole(numbers[0])), cmp.Compare(parts, len(numbers)))
-	switch {
+	switch oldestMinor := u.module().tree.oldestMinor(); {
 	case whole(numbers[0]) != 3 || parts == 1 || len(numbers) == 1:
 		return "<=>"[order+1:][:1]
 	case whole(numbers[1]) < oldestMinor:
@@ -144,20 +157,23 @@ func whole(n *pyast.Node) int {
 // isObsolete reports whether a statement gives a class a special method that Python 3 has no use for.
 func (s *scope) isObsolete(n *pyast.Node) bool {
 	name := n.Text
-	if n.Kind == pyast.Assign && n.Kids[0].Kind == pyast.Name && n.Kids[1].Kind == pyast.Name &&
-		s.symbols[n.Kids[1].Text] != nil {
+	if n.Kind == pyast.Assign && n.Kids[0].Kind == pyast.Name && (n.Kids[1].Kind == pyast.Name &&
+		s.symbols[n.Kids[1].Text] != nil || n.Kids[0].Text == "__metaclass__" && n.Kids[1].LastName() == "ABCMeta") {
 		name = n.Kids[0].Text
 	} else if n.Kind != pyast.Func || len(n.Decorators()) > 0 {
 		return false
 	}
-	if s.class == nil || !obsoleteMethods[name] || len(s.class.node.Decorators()) > 0 {
+	if s.class == nil || len(s.class.node.Decorators()) > 0 {
 		return false
+	} else if name == "next" && n.Kind == pyast.Assign && n.Kids[1].Text == "__next__" {
+		return s.module.tree.count(".next", `"next"`, "'next'") == 0 && s.class.member(name) == nil &&
+			len(s.class.outsideBases()) == 0
 	}
-	if t := s.module.tree; t.count(name) > t.count("def "+name, name+" =") {
+	if t := s.module.tree; !obsoleteMethods[name] || t.count(name) > t.count("def "+name, name+" =") {
 		return false
 	}
 	if name == "__ne__" { // As a mixin, the class may hide another's.
-		return n.Kind == pyast.Func && negatesEquality(n) && len(s.class.outsideBases()) == 0 &&
+		return n.Kind == pyast.Func && s.negatesEquality(n) && len(s.class.outsideBases()) == 0 &&
 			s.class.member(name) == nil && !s.class.mayBeMixin()
 	}
 	return name != "__unicode__" || len(s.class.outsideBases()) == 0
@@ -173,14 +189,19 @@ func (u *unit) mayBeMixin() bool {
 
 var classHeader = lazy.Regexp(`class \w+\([^:]*`)
 
-// negatesEquality reports whether a method is "return not self == other".
-func negatesEquality(n *pyast.Node) bool {
+// negatesEquality reports whether a method is "return not self == other", or does so with a call of __eq__.
+func (s *scope) negatesEquality(n *pyast.Node) bool {
 	body, params := withoutProse(n).Body(), n.Kids[0].Kids
 	if len(body) != 1 || len(params) != 2 || body[0].Kind != pyast.Return || len(body[0].Kids) == 0 ||
 		body[0].Kids[0].Kind != pyast.Not {
 		return false
 	}
 	test := body[0].Kids[0].Kids[0]
+	if test.Callee() == "__eq__" && test.Kids[0].Kind == pyast.Attribute && len(test.Kids) == 2 &&
+		s.symbols["__eq__"] != nil && !s.module.mentions("NotImplemented") &&
+		!s.symbols["__eq__"].first().usage().words["__eq__"] {
+		test = replacement(test, pyast.Compare, "==", test.Kids[0].Kids[0], test.Kids[1])
+	}
 	return test.Is(pyast.Compare, "==") && test.Kids[0].Is(pyast.Name, params[0].Text) &&
 		test.Kids[1].Is(pyast.Name, params[1].Text)
 }

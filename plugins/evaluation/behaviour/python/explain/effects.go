@@ -70,9 +70,15 @@ func (u *unit) isPlainCall(call *pyast.Node, depth int) bool {
 	if m.foreign == "builtins.type" && len(call.Kids) != 2 {
 		return false // It makes a class, of which a base may take note.
 	}
+	if (m.foreign == "builtins.map" || m.foreign == "builtins.filter") && len(call.Kids) > 1 {
+		return plainCalls[u.denote(call.Kids[1]).foreign]
+	}
 	f := m.symbol.as(function)
 	if c := m.symbol.as(class); c != nil {
-		if !c.hasPlainDecorators() || c.isTracked() || c.member("__new__") != nil || c.member("__post_init__") != nil {
+		if !c.hasPlainDecorators() || c.isTracked() || c.member("__new__") != nil || c.member("__post_init__") != nil ||
+			slices.ContainsFunc(c.outsideBases(), func(name string) bool {
+				return !recordBases[name] && !strings.HasPrefix(name, "builtins.")
+			}) {
 			return false
 		} else if c.member("__init__") == nil {
 			return true
@@ -99,19 +105,6 @@ func (u *unit) isOneOf(names map[string]bool, n *pyast.Node) bool {
 	}
 	old := s.in.module.tree.baseline.File(s.in.module.path)
 	return old != nil && count(old.Text, "def "+s.name)+count(old.Text, "class "+s.name) > 0
-}
-
-// checkHints doubts a new annotation that runs code when its module is loaded.
-func (c *comparison) checkHints(u *unit) {
-	for _, n := range u.usage().uses {
-		if !n.hint || n.deferred || n.call() == nil || u.module().defersHints() {
-			continue
-		}
-		if !slices.ContainsFunc(c.partners[u],
-			func(old *unit) bool { return strings.Contains(hints(old.node), pyast.Format(n.call())) }) {
-			c.doubt(u, "an annotation calls %s", n.node.Text)
-		}
-	}
 }
 
 func (u *unit) hasPlainDecorators() bool {
@@ -168,7 +161,7 @@ func (u *unit) onlyWraps() bool {
 // isTracked reports whether a base or a metaclass may take note of a class.
 func (u *unit) isTracked() bool {
 	return slices.ContainsFunc(u.outsideBases(), func(name string) bool {
-		return !recordBases[name] && !builtins[strings.TrimPrefix(name, "builtins.")]
+		return !isQuiet(name)
 	}) || slices.ContainsFunc(u.ancestors()[1:], func(base *unit) bool {
 		return base.body.symbols["__init_subclass__"] != nil || base.module().mentions("__subclasses__")
 	})

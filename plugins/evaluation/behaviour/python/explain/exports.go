@@ -64,7 +64,9 @@ func (s *symbol) isInterface() bool {
 			return true
 		}
 	}
-	if m.exports() != nil || isPrivate(project.Last(m.name)) {
+	if s.only() != nil && s.only().isTypeVariable() {
+		return slices.Contains(m.exports(), s.name)
+	} else if m.exports() != nil || isPrivate(project.Last(m.name)) {
 		return slices.Contains(m.exports(), s.name) || m.tree.documents(s.name)
 	}
 	return !strings.Contains(m.name, ".") || !m.tree.documents(strings.Split(m.name, ".")[0]) ||

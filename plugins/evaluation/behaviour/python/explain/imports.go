@@ -124,7 +124,7 @@ func (c *comparison) isForEffects(u *unit, loads string, other *module) bool {
 	}
 	if from == nil {
 		_, rest, _ := strings.Cut(u.lines(), "#")
-		return forEffects().MatchString(loads + " " + rest)
+		return !isQuiet(loads) && forEffects().MatchString(loads+" "+rest)
 	}
 	// A name that is taken from a module is seldom taken for the module's sake.
 	return (u.denote(u.node).module != nil || m.isPackage()) && other.tree.find("", loads) != nil &&

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"slices"
-	"strings"
 
 	"assay/plugins/evaluation/behaviour/python/flow"
 	"assay/plugins/lang/python/pyast"
@@ -74,6 +73,8 @@ func (c *comparison) judgePair(p pair) {
 	}
 	c.checkInside(p)
 	switch {
+	case old.kind != now.kind && c.isRespelt(p):
+		c.note(now, sdk.Refactoring, "the same thing in another form")
 	case old.kind != now.kind:
 		c.leave(p, "it is another kind of thing now")
 	case now.name() == allName && now.module().exports() != nil && old.module().exports() != nil:
@@ -82,6 +83,8 @@ func (c *comparison) judgePair(p pair) {
 		if !inPlace {
 			c.note(now, sdk.Refactoring, "moved")
 		}
+	case old.isTypeAlias(0) && now.isTypeAlias(0):
+		c.note(now, sdk.Inert, "a type that only annotations use")
 	case now.kind == class:
 		c.judgeClass(p)
 	default:
@@ -91,7 +94,9 @@ func (c *comparison) judgePair(p pair) {
 
 func (c *comparison) judgeCode(p pair) {
 	result := flow.Equal(c.code(p.old, inlining{}), c.code(p.now, inlining{}))
-	if !result.Equal {
+	if !result.Equal && c.isSameCode(p) {
+		result = flow.Result{Equal: true}
+	} else if !result.Equal {
 		c.retry(p, &result)
 	}
 	f := c.finding(p.now)
@@ -117,11 +122,14 @@ func (c *comparison) judgeCode(p pair) {
 	if p.old.node.Async != p.now.node.Async {
 		c.suspect(p, "only one of the two is async")
 	}
-	if (p.now.registers() ||
-		p.now.module().mentions("fastapi", "pydantic", "typer", "get_type_hints", "__annotations__")) &&
-		hints(p.old.node.Kids[0], p.old.node.Kids[3:]...) != hints(p.now.node.Kids[0], p.now.node.Kids[3:]...) {
-		c.doubt(p.now, "its annotations changed, and may act")
-	}
+	c.checkSignatureHints(p)
+}
+
+// isSameCode is for functions that flow gives up on, of which only docstrings and annotations changed.
+func (c *comparison) isSameCode(p pair) bool {
+	return p.now.kind == function && p.old.symbol.key() == p.now.symbol.key() &&
+		pyast.Equal(bareCode(p.old.node), bareCode(p.now.node)) &&
+		slices.Equal(c.fingerprint(p.old, true), c.fingerprint(p.now, true))
 }
 
 func (c *comparison) equalExpressions(p pair, old, now *pyast.Node) bool {
@@ -131,8 +139,8 @@ func (c *comparison) equalExpressions(p pair, old, now *pyast.Node) bool {
 	if old.LastName() != "" && now.LastName() != "" && p.now.denote(now).known() {
 		return c.id(p.old.denote(old)) == c.id(p.now.denote(now))
 	}
-	return flow.Equal(flow.Code{Node: old, Scope: names{c, p.old, inlining{}}}, flow.Code{
-		Node: now, Scope: names{c, p.now, inlining{}},
+	return flow.Equal(flow.Code{Node: asValue(old), Scope: names{c, p.old, inlining{}}}, flow.Code{
+		Node: asValue(now), Scope: names{c, p.now, inlining{}},
 	}).Equal
 }
 
@@ -147,10 +155,12 @@ func (c *comparison) checkDecorators(p pair) {
 			return (name == "override" || name == "final") && u.isOneOf(plainDecorators, d) || isBinding
 		})
 	}
-	if !slices.EqualFunc(acting(p.old), acting(p.now),
-		func(a, b *pyast.Node) bool { return c.equalExpressions(p, a, b) }) {
+	if !slices.EqualFunc(acting(p.old), acting(p.now), func(a, b *pyast.Node) bool {
+		return p.old.cacheSize(a) != "" && p.old.cacheSize(a) == p.now.cacheSize(b) || c.equalExpressions(p, a, b)
+	}) {
 		c.leave(p, "its decorators changed")
-		if p.old.registers() || p.now.registers() || hasDecorator(p.old.node, "abstractmethod") {
+		if p.old.registers() || p.now.registers() || hasDecorator(p.old.node, "abstractmethod") ||
+			hasDecorator(p.now.node, "abstractmethod") {
 			c.doubt(p.now, "its decorators changed")
 		}
 	}
@@ -158,16 +168,6 @@ func (c *comparison) checkDecorators(p pair) {
 
 func hasClassBinding(u *unit) bool {
 	return hasDecorator(u.node, "staticmethod") || hasDecorator(u.node, "classmethod")
-}
-
-func hints(n *pyast.Node, more ...*pyast.Node) string {
-	var text strings.Builder
-	for _, part := range pyast.Nodes(nil, append([]*pyast.Node{n}, more...)...) {
-		if part.Kind == pyast.Hint {
-			text.WriteString(pyast.Format(part.Kids[0]) + "\n")
-		}
-	}
-	return text.String()
 }
 
 // checkInside requires a definition to be under the same statement as it was.

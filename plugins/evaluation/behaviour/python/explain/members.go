@@ -138,6 +138,18 @@ func (c *comparison) isRenameTarget(name string, owner *unit) bool {
 	return slices.ContainsFunc(c.renames[name], func(r rename) bool { return r.owner == owner })
 }
 
+// isPublicElsewhere reports whether an attribute is renamed from or to a public name.
+func (c *comparison) isPublicElsewhere(name string) bool {
+	for to, renames := range c.renames {
+		if slices.ContainsFunc(renames, func(r rename) bool {
+			return r.from == name && !isPrivate(to) || to == name && !isPrivate(r.from)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
 func related(a, b *unit) bool { return a.inherits(b) || b.inherits(a) }
 
 // sharedName is what both trees call an attribute. One that may have lost its meaning gets a name that equals no other.

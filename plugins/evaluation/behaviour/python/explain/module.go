@@ -140,7 +140,7 @@ func (s *scope) read(statements []*pyast.Node) {
 	for _, n := range statements {
 		switch live, tests, isDecided := s.live(n); {
 		case n.Kind == pyast.Pass, n.Kind == pyast.Expression && n.Kids[0].IsLiteral(),
-			n.Is(pyast.Imports, "__future__"), s.isObsolete(n):
+			n.Is(pyast.Imports, "__future__"), s.isObsolete(n), s.onlyCallsSuper(n):
 		case isDecided:
 			for _, test := range tests {
 				s.add(declared, declaration(test), test)

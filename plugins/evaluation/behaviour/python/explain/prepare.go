@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"assay/plugins/lang/python/pyast"
 )
@@ -14,12 +15,13 @@ func (c *comparison) prepared(u *unit) *pyast.Node {
 	code, flag := u.node, ""
 	switch u.kind {
 	case variable:
-		code = u.value()
+		code = asValue(u.value())
 	case function:
 		if partners := c.partners[u]; len(partners) == 1 {
 			flag = c.logFlag(c.pairOf(u, partners[0]))
 		}
 	default:
+		code = rewrite(code, u.withoutMetadata)
 		code = &pyast.Node{
 			Kind: pyast.Block, Kids: []*pyast.Node{code}, Line: u.Start, Start: code.Start, End: code.End,
 		}
@@ -49,6 +51,18 @@ func (c *comparison) prepared(u *unit) *pyast.Node {
 		return nil
 	})
 	return c.codes[u]
+}
+
+// asValue keeps flow from taking a lambda for a function, of which it would compare only the body.
+func asValue(n *pyast.Node) *pyast.Node {
+	if n.Kind != pyast.Lambda {
+		return n
+	}
+	var names []string
+	for _, p := range n.Kids[0].Kids {
+		names = append(names, p.Text)
+	}
+	return replacement(n, pyast.Tuple, "", n, replacement(n, pyast.String, strings.Join(names, " ")))
 }
 
 func (u *unit) isTypeVariable() bool {

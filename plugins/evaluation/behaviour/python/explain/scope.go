@@ -109,6 +109,10 @@ func (s names) Global(n *pyast.Node) flow.Meaning {
 	case target.kind == variable:
 		found.Fixed = u.usage().of[n] != nil && !u.sets(m.symbol.name) && !m.symbol.isSetAgain()
 		found.Value = s.constant(m.symbol)
+		if lambda := target.asFunction(); lambda != nil && found.Fixed {
+			found.Function = &flow.Code{Node: lambda, Scope: names{s.comparison, target, s.inlining}}
+			found.Inline = s.isAlone(m.symbol)
+		}
 	default:
 		found.Fixed = target.in.class == nil || target.isBare()
 		if f, bound := u.callee(n); f != nil {
@@ -123,7 +127,7 @@ func (s names) Global(n *pyast.Node) flow.Meaning {
 func (s names) Attribute(n *pyast.Node) flow.Meaning {
 	u := s.unit
 	found := flow.Meaning{Name: s.sharedName(u, n)}
-	found.Redefined = (n.Text == "keys" || n.Text == "extend") && u.module().tree.count("def "+n.Text) > 0
+	found.Redefined = respeltMethods[n.Text] && u.module().tree.count("def "+n.Text) > 0
 	classes := u.receivers(n)
 	member := new(resolver).inherited(classes, n.Text)
 	f, bound := u.callee(n)
@@ -132,7 +136,8 @@ func (s names) Attribute(n *pyast.Node) flow.Meaning {
 			f, bound = member.only(), member.only().isMethod()
 		}
 	}
-	found.Computed, found.Fixed = s.isProperty(u, n.Text), member == nil && classes != nil && u.isSetOnce(n.Text)
+	found.Computed, found.Fixed = s.isProperty(u, n.Text), member == nil && classes != nil && u.isSetOnce(n.Text) &&
+		!s.isPublicElsewhere(n.Text)
 	if member != nil && hasDecorator(member.first().node, "property") {
 		found.Computed = true
 	}

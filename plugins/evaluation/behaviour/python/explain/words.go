@@ -18,6 +18,12 @@ func words(text string) map[string]bool {
 	return set
 }
 
+// isQuiet reports whether a dotted name is in one of the quietModules.
+func isQuiet(foreign string) bool {
+	top, _, _ := strings.Cut(foreign, ".")
+	return quietModules[top]
+}
+
 var (
 	// builtins has those of any Python 3, on any system.
 	builtins = words(`abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod
@@ -98,8 +104,8 @@ var (
 		builtins.unicode builtins.xrange`)
 
 	// obsoleteMethods are called by Python 2 only, but for __ne__, which Python 3 derives.
-	obsoleteMethods = words(`__cmp__ __coerce__ __delslice__ __div__ __getslice__ __idiv__ __long__ __ne__ __nonzero__
-		__rdiv__ __setslice__ __unicode__`)
+	obsoleteMethods = words(`__cmp__ __coerce__ __delslice__ __div__ __getslice__ __idiv__ __long__ __metaclass__
+		__ne__ __nonzero__ __rdiv__ __setslice__ __unicode__`)
 
 	// synonyms lead to the usual name of the same object.
 	synonyms = map[string]string{
@@ -120,17 +126,44 @@ var (
 		`typing.NamedTuple typing.TypedDict typing_extensions.TypedDict enum.Enum enum.IntEnum enum.StrEnum
 		enum.Flag enum.IntFlag`)
 
+	// quietModules are Python's own. Importing one does nothing else, and their classes keep no list of subclasses.
+	quietModules = words(`abc argparse ast base64 builtins calendar collections configparser contextlib copy csv
+		dataclasses datetime decimal enum errno fractions functools hashlib hmac html inspect io itertools json logging
+		math numbers operator os pathlib queue re string struct sys textwrap threading time types typing
+		typing_extensions warnings weakref`)
+
+	// abstractClasses are those of collections.abc, and builtinGenerics the builtins, that typing has a name for.
+	abstractClasses = words(`AsyncGenerator AsyncIterable AsyncIterator Awaitable Callable Collection Container
+		Coroutine Generator Hashable ItemsView Iterable Iterator KeysView Mapping MutableMapping MutableSequence
+		MutableSet Reversible Sequence Sized ValuesView`)
+	builtinGenerics = words("Dict FrozenSet List Set Tuple Type")
+
+	typeNames = words(`builtins.bool builtins.bytearray builtins.bytes builtins.complex builtins.dict builtins.float
+		builtins.frozenset builtins.int builtins.list builtins.object builtins.set builtins.str builtins.tuple
+		builtins.type os.PathLike re.Match re.Pattern`)
+
+	// containerBases have no members but special methods, commonMethods and containerMethods.
+	containerBases = lazy.Regexp(
+		`^(collections(\.abc)?\.(Mutable)?(Mapping|Sequence|Set)|builtins\.(dict|list|tuple))$`)
+	containerMethods = words("fromkeys isdisjoint register _from_iterable _hash")
+
+	// hintReaders show that code acts on annotations.
+	hintReaders = strings.Fields(`fastapi pydantic typer typeguard beartype msgspec cattrs singledispatch
+		singledispatchmethod get_type_hints get_annotations __annotations__ return_annotation`)
+
 	// readsHints matches the bases that act on a class's annotations, and fieldMarks all that a dataclass reads in
 	// them.
-	readsHints = lazy.Regexp(`pydantic|sqlalchemy|sqlmodel|msgspec|TypedDict|^$`)
+	readsHints = lazy.Regexp(`pydantic|sqlalchemy|sqlmodel|msgspec|^$`)
 	fieldMarks = lazy.Regexp(`ClassVar|InitVar|KW_ONLY`)
 
 	// forEffects matches a module, or a comment, which shows that an import is not there for its name.
 	forEffects = lazy.Regexp(
 		`(?i)noqa|unused|effect|regist|monkey|patch|^(readline|rlcompleter|this|antigravity|site) `)
 
-	textMethods   = words("encode decode format join split lower upper strip startswith endswith items keys values")
-	typeVariables = words("TypeVar ParamSpec TypeVarTuple")
-	loggerMakers  = words("getLogger get_logger")
-	logLevels     = words("debug info warning error log")
+	textMethods = words("encode decode format join split lower upper strip startswith endswith items keys values " +
+		"lstrip rstrip splitlines")
+	respeltMethods = words("keys extend get startswith endswith")
+	typeVariables  = words("TypeVar ParamSpec TypeVarTuple")
+	loggerMakers   = words("getLogger get_logger")
+	logLevels      = words("debug info warning error log")
 )

@@ -1,7 +1,9 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"assay/plugins/lang/python/pyast"
@@ -59,7 +61,7 @@ func assigns(n *pyast.Node) bool {
 func (f *frame) captured(helpers map[string]*pyast.Node) map[string]int {
 	out := map[string]int{}
 	f.closures(f.node, func(closure *pyast.Node, from int) {
-		if helpers[closure.Text] == closure {
+		if slices.Contains(slices.Collect(maps.Values(helpers)), closure) {
 			return
 		}
 		bindings, declared := bindingsOf(closure)
@@ -95,9 +97,20 @@ func (f *frame) helpers(bindings map[string][]binding) map[string]*pyast.Node {
 			others[n.Kids[0].Text]--
 		}
 	}
+	chained := map[*pyast.Node]bool{}
+	lambdas := map[*pyast.Node]*pyast.Node{} // By the names that they are given.
+	own(f.node, func(n *pyast.Node) {
+		if n.Kind == pyast.Assign && n.Kids[0].Kind == pyast.Name && n.Kids[1].Kind == pyast.Lambda && !chained[n] {
+			lambdas[n.Kids[0]] = n.Kids[1]
+			others[n.Kids[0].Text]--
+		} else if n.Kind == pyast.Assign {
+			chained[n.Kids[1]] = true
+		}
+	})
 	for name, all := range bindings {
-		def := all[0].node
-		if len(all) > 1 || def.Kind != pyast.Func || others[name] > 0 || def.Async || yields(def) ||
+		def := cmp.Or(lambdas[all[0].node], all[0].node)
+		if len(all) > 1 || def.Kind != pyast.Func && def.Kind != pyast.Lambda || others[name] > 0 || def.Async ||
+			yields(def) ||
 			len(def.Decorators()) > 0 {
 			continue
 		}
@@ -159,10 +172,24 @@ func (b *builder) nested(n *pyast.Node) register {
 	r := b.closure(text, len(params), defaults, func(args []register) {
 		b.function(n, &frame{scope: b.frame.scope, outer: b.frame}, args)
 	})
-	if n.Kind == pyast.Func {
+	if n.Kind == pyast.Func && !b.frame.callsByPlace(n) {
 		b.last.parameters = n.Kids[0].Kids
 	}
 	return r
+}
+
+// callsByPlace reports whether a nested function is only ever called, and without keywords.
+func (f *frame) callsByPlace(def *pyast.Node) bool {
+	others := 0
+	for _, n := range pyast.Nodes(nil, f.node) {
+		if n.Is(pyast.Name, def.Text) {
+			others++
+		} else if n.Kind == pyast.Call && n.Kids[0].Is(pyast.Name, def.Text) && !slices.ContainsFunc(n.Kids,
+			func(k *pyast.Node) bool { return k.Kind == pyast.Keyword || k.Kind == pyast.DictSplat }) {
+			others--
+		}
+	}
+	return others == 0 && f.node.Kind == pyast.Func && len(def.Decorators()) == 0
 }
 
 // annotation spells out the Hint among a node's kids.

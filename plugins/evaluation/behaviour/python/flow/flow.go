@@ -21,12 +21,13 @@
 //   - A comparison whose truth one side tests gives True or False.
 //   - A call inside an f-string does not change how an earlier field is formatted.
 //   - Builtins such as int, range and zip are like operators.
-//   - The methods encode and decode are those of a string. So are keys and extend those of a dictionary and a
-//     list, unless the project defines its own. A slice from 0 is one from the start.
+//   - The methods encode and decode are those of a string. So are startswith, endswith, get, keys and extend
+//     those of Python's own types, unless the project defines its own. A slice from 0 is one from the start.
 //   - Going through list(x) to its end is going through x, and the function that map or filter is given stays
 //     the same meanwhile. A literal regular expression compiles.
 //   - A generator without a decorator is only iterated, so "yield from" is a loop. Nothing reads the name
 //     or the annotations of a nested function that functools.wraps decorates.
+//   - A parameter that is annotated as a string or a number is no tuple.
 //   - contextlib.suppress meets no exception group.
 //   - A "with" swallows no exception after which the old code would use a variable that has no value.
 //

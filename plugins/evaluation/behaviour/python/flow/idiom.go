@@ -44,6 +44,7 @@ func isSequence(n *pyast.Node) bool { return n.Kind == pyast.List || n.Kind == p
 var (
 	takesAll  = set("list set tuple frozenset sorted sum min max")
 	takesSome = set("any all")
+	views     = set("items keys values")
 	empty     = map[string]string{"str": pyast.String, "bytes": pyast.Bytes}
 )
 
@@ -54,9 +55,16 @@ func (b *builder) respell(n *pyast.Node) *pyast.Node {
 	}
 	switch {
 	case n.Kind == pyast.Call:
-		return b.respellCall(n)
+		if other := b.respellCall(n); other != n {
+			return other
+		}
+		return b.respellMethod(n)
 	case n.Kind == pyast.Compare && len(n.Kids) == 2 && strings.HasSuffix(n.Text, "in"):
 		return at(n, n.Kind, n.Text, n.Kids[0], b.withoutKeys(n.Kids[1]))
+	case n.Is(pyast.Binary, "+") && b.textParts(n) != nil:
+		return at(n, pyast.FString, "", b.textParts(n)...)
+	case n.Is(pyast.Binary, "%") && b.isText(n.Kids[0]) && b.isScalar(n.Kids[1]):
+		return at(n, n.Kind, n.Text, n.Kids[0], at(n, pyast.Tuple, "", n.Kids[1]))
 	case n.Is(pyast.Slice, "_:_") && n.Kids[0].Is(pyast.Number, "0"):
 		return at(n, n.Kind, ":_", n.Kids[1])
 	case (n.Kind == pyast.List || n.Kind == "set") && len(n.Kids) == 1 && n.Kids[0].Kind == pyast.Splat:
@@ -93,6 +101,46 @@ func (b *builder) respellCall(n *pyast.Node) *pyast.Node {
 	return n
 }
 
+// respellMethod is for the methods of a dictionary or a string.
+func (b *builder) respellMethod(n *pyast.Node) *pyast.Node {
+	switch method, args := b.method(n), n.Kids[1:]; {
+	case method == "get" && len(args) == 2 && args[1].Is(pyast.Constant, "None"):
+		return at(n, n.Kind, "", n.Kids[:2]...)
+	case (method == "startswith" || method == "endswith") && isSingle(n) && args[0].Kind == pyast.Tuple &&
+		len(args[0].Kids) > 1 && !slices.ContainsFunc(args[0].Kids, func(k *pyast.Node) bool { return !b.isText(k) }):
+		if root, _ := n.Kids[0].Chain(); root.Kind != pyast.Name {
+			return n
+		}
+		either := at(n, n.Kind, "", n.Kids[0], args[0].Kids[0])
+		for _, affix := range args[0].Kids[1:] {
+			either = at(n, pyast.Boolean, "or", either, at(n, n.Kind, "", n.Kids[0], affix))
+		}
+		return either
+	}
+	return n
+}
+
+// textParts gives those of the f-string that equals a sum of literal strings and calls of str, or nil.
+func (b *builder) textParts(n *pyast.Node) []*pyast.Node {
+	switch {
+	case n.Kind == pyast.String:
+		return []*pyast.Node{n}
+	case n.Kind == pyast.FString:
+		return n.Kids
+	case isSingle(n) && (b.calls(n) == "str" || b.calls(n) == "repr"):
+		return []*pyast.Node{at(n, pyast.Field, "!"+b.calls(n)[:1], n.Kids[1])}
+	case !n.Is(pyast.Binary, "+"):
+		return nil
+	}
+	b.spend(1)
+	if right := b.textParts(n.Kids[1]); right != nil {
+		if left := b.textParts(n.Kids[0]); left != nil {
+			return slices.Concat(left, right)
+		}
+	}
+	return nil
+}
+
 // isText reports whether n is a literal string, or a constant that is one.
 func (b *builder) isText(n *pyast.Node) bool {
 	if value := b.meaning(n).Value; value != nil {
@@ -112,6 +160,9 @@ func (b *builder) withoutKeys(n *pyast.Node) *pyast.Node {
 func (b *builder) iterated(n *pyast.Node) *pyast.Node {
 	if b.calls(n) == "iter" && isSingle(n) {
 		return b.iterated(n.Kids[1])
+	}
+	if view, is := strings.CutPrefix(b.calls(n), "six.iter"); is && isSingle(n) && views[view] {
+		n = at(n, pyast.Call, "", at(n, pyast.Attribute, view, n.Kids[1]))
 	}
 	return b.withoutKeys(n)
 }

@@ -57,7 +57,9 @@ func TestPythonAgrees(t *testing.T) {
 	var equal, unequal [][2]string
 	// The tracing objects cannot stand in for these, and a while loop may not end.
 	untraced := regexp.MustCompile(
-		`async|while|known|class|super|import|__init__|re\.|contextlib|wraps|keys|extend|code\(|open|len\(`)
+		`async|while|known|class|super|import|__init__|re\.|contextlib|wraps|keys|extend|` +
+			`code\(|open|len\(|with\(|get\(|six`,
+	)
 	for _, p := range pairs(t) {
 		if untraced.MatchString(p.Before + p.After) {
 			continue

@@ -21,7 +21,7 @@ var builtins = strings.Fields(`all any dict filter frozenset int isinstance iter
 
 func (m module) Global(n *pyast.Node) flow.Meaning {
 	switch def := m[n.Text]; {
-	case n.Kind == pyast.Attribute && (n.Kids[0].Is(pyast.Name, "re") || n.Kids[0].Is(pyast.Name, "contextlib")):
+	case n.Kind == pyast.Attribute && (slices.Contains([]string{"re", "contextlib", "six"}, n.Kids[0].Text)):
 		return flow.Meaning{ID: n.Kids[0].Text + "." + n.Text, Fixed: true}
 	case n.Kind == pyast.Attribute:
 		return flow.Meaning{}

@@ -110,6 +110,10 @@ func (b *builder) inContext(args []register) []register {
 }
 
 func (b *builder) assignment(n *pyast.Node) {
+	if v, _ := b.frame.find(n.Kids[0].Text); v != nil && v.helper == n.Kids[1] {
+		b.write(n.Kids[0], b.constant(b.none))
+		return
+	}
 	var targets []*pyast.Node
 	value := n
 	for ; value.Kind == pyast.Assign; value = value.Kids[1] {
