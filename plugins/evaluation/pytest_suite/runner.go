@@ -26,11 +26,15 @@ import (
 var drivers embed.FS
 
 // bootstrap leaves neither the drivers' folder nor the working one on the path.
+// It exits with tooOld on a Python that the drivers cannot run on.
 const bootstrap = `import sys
+if sys.version_info < (3, 9): sys.exit(83)
 sys.path[0] = sys.argv.pop(1)
 from assay_driver import job
 del sys.path[0]
 job.start(%q)`
+
+const tooOld = "exit status 83"
 
 // maxRestarts is how often a run goes on after a test that hangs or ends its process.
 const maxRestarts = 20
@@ -103,6 +107,9 @@ func (r *runner) run(ctx context.Context, driver, dir string, j job) (*report, e
 		case time.Now().After(r.deadline):
 			rep.timedOut = true
 			rep.ending = fmt.Sprintf("the run was stopped at its limit of %d s.", r.opts.TimeoutSeconds)
+			return rep, nil
+		case culprit == "" && state == tooOld:
+			rep.ending = "the environment's Python is too old: pytest_suite needs 3.9 or later."
 			return rep, nil
 		case culprit == "":
 			rep.ending = fmt.Sprintf("the runner ended early (%s).", cmp.Or(rep.aborted, state))

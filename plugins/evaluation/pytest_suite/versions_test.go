@@ -3,6 +3,7 @@ package pytestsuite
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"assay/deploy/toolchain"
@@ -44,4 +45,14 @@ func TestAnOlderPytestIsNamedAsTheCause(t *testing.T) {
 	slow.Test(t)
 	expectBroken(t, runWithPytest(t, "4.6.11", request(t, shop, nil, nil)),
 		"has pytest 4.6.11, and pytest_suite needs 6.0 or later")
+}
+
+func TestAnOlderPythonIsNamedAsTheCause(t *testing.T) {
+	slow.Test(t)
+	python := tooltest.Get(t, toolchain.Spec{Name: "python", Conda: []string{"python=3.8.20"}})
+	t.Setenv("PATH", filepath.Dir(python.Bin("python"))+":"+os.Getenv("PATH"))
+	_, err := Run(t.Context(), request(t, shop, nil, nil), t.Output())
+	if err == nil || !strings.Contains(err.Error(), "needs 3.9 or later") {
+		t.Errorf("got %v", err)
+	}
 }
