@@ -2,7 +2,9 @@ package compare
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"assay/plugins/evaluation/behaviour/account"
 	"assay/plugins/sdk"
@@ -15,7 +17,7 @@ func (c *comparison) decide(target int, all []*result) (account.Outcome, *differ
 		return unaccounted("it could not be found and run"), nil
 	}
 	key := c.first.entries[own].Key
-	likely := slices.DeleteFunc(slices.Clone(all), func(r *result) bool { return r.doubt == contrived })
+	likely := slices.DeleteFunc(slices.Clone(all), isUnlikely)
 	results := c.bearingOn(target, key, likely)
 	missed := c.missed(target, results)
 	if len(missed) > 0 && firstOf(results) == nil {
@@ -24,7 +26,7 @@ func (c *comparison) decide(target int, all []*result) (account.Outcome, *differ
 		}
 		// Contrived cases count only where no likely one would do, since they may differ where no caller could.
 		needed := slices.DeleteFunc(slices.Clone(all), func(r *result) bool {
-			return r.doubt == contrived && !slices.ContainsFunc(missed, func(m miss) bool { return m.wants(r) })
+			return isUnlikely(r) && !slices.ContainsFunc(missed, func(m miss) bool { return m.wants(r) })
 		})
 		results = c.bearingOn(target, key, needed)
 		missed = c.missed(target, results)
@@ -49,6 +51,19 @@ func (c *comparison) decide(target int, all []*result) (account.Outcome, *differ
 		why += "; an old call " + limit
 	}
 	return unaccounted(why), nil
+}
+
+// isUnlikely is true of a contrived case, unless it differs with no condition forced: a number may well be negative,
+// and a call may well raise what a handler catches.
+func isUnlikely(r *result) bool {
+	return r.doubt == contrived && (r.differs == nil || !r.isFree())
+}
+
+// isFree reports whether a case forces no condition, and sets no field.
+func (r *result) isFree() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(r.edits)), func(path string) bool {
+		return isField(path) || strings.HasPrefix(path, steers) && !strings.HasSuffix(path, raises)
+	})
 }
 
 // firstOf gives the simplest difference, or nil.

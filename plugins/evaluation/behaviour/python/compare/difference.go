@@ -170,8 +170,9 @@ func firstDifference(old, now *answer, unstable []string, names renaming) *diffe
 	raisesAlike := old.Accident != now.Accident && old.Said == now.Said
 	var found []*difference
 	for _, path := range differingPaths(old.Seen, seen, names) {
-		// A default where there was none changes no call that worked.
+		// A default where there was none changes no call that worked, and a steered point may be passed by.
 		if strings.HasPrefix(path, "._default") && old.Seen[path] == "" ||
+			strings.HasPrefix(path, "._operand") && (old.Seen[path] == "" || seen[path] == "") ||
 			raisesAlike && (path == "message" || path == "._cause" || strings.HasPrefix(path, "._error")) ||
 			slices.ContainsFunc(unstable, func(start string) bool { return strings.HasPrefix(path, start) }) {
 			continue

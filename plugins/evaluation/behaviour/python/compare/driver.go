@@ -103,6 +103,9 @@ const (
 	contrived
 )
 
+// How the path of an edit starts that steers, and how it ends if it makes a call raise.
+const steers, raises = "steer ", " raises"
+
 // variation is a case: a call with some inputs edited.
 type variation struct {
 	Edits  map[string]string `json:"edits"`

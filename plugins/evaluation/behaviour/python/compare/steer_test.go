@@ -23,6 +23,30 @@ func TestABranchThatNoInputReachesIsSteeredInto(t *testing.T) {
 		handled("caught", "* 2", "+ n", sdk.Compared, ""),
 		handled("miscaught", "* 2", "+ 2", sdk.Unaccounted, "abs(n)"),
 		handled("uncaught", "(ValueError, OSError)", "ValueError", sdk.Unaccounted, "OSError"),
+		// The condition has the same text, and reads another value.
+		edited(
+			"stale",
+			"def stale(n: int):\n    n = m = n * 2\n    if "+rarely+":\n        return m + 1\n    return m",
+			"n = m = n * 2\n    if "+rarely+":\n        return m + 1",
+			"m = n * 2\n    if "+rarely+":\n        return 1 + m",
+			sdk.Unaccounted,
+			"that code read 6, and now reads 3",
+		),
+		{
+			name: "widened", want: sdk.Unaccounted, why: "if abs(v) raises KeyError",
+			old: "def widened(k: int):\n    try:\n        v = {3: 1}[k]\n    except KeyError:\n        return 0\n" +
+				"    return abs(v)",
+			now: "def widened(k: int):\n    try:\n        v = {3: 1}[k]\n        return abs(v)\n" +
+				"    except KeyError:\n        return 0",
+		},
+		edited(
+			"halved",
+			"def halved(n: int):\n    return int(n / 2)",
+			"int(n / 2)",
+			"n // 2",
+			sdk.Unaccounted,
+			"halved(-",
+		),
 		// Only one version has this condition, so there is nothing to steer alike.
 		edited("added", "def added(n: int):\n    return n", "    return n",
 			"    if "+rarely+":\n        return 0\n    return n", sdk.Unaccounted, "no call ran"),
@@ -39,9 +63,7 @@ func TestAFieldThatOnlyTheChangedCodeUsesIsJudgedByItsEffects(t *testing.T) {
 			edited(class+".next", "    def next(self):\n        return "+field+" + 1", " + 1", "[0] + "+step, want, ""),
 		}
 	}
-	wrong := counter("Wrong", "2", sdk.Unaccounted)
-	wrong[0].want = sdk.Compared
-	check(t, append(counter("Right", "1", sdk.Compared), wrong...),
+	check(t, append(counter("Right", "1", sdk.Compared), counter("Wrong", "2", sdk.Unaccounted)...),
 		"def test_right(): assert Right(1).next() == 2\ndef test_wrong(): assert Wrong(1).next()", nil)
 }
 

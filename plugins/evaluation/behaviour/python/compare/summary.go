@@ -18,7 +18,7 @@ func (d *difference) summary() string {
 	for _, path := range slices.Sorted(maps.Keys(d.edits)) {
 		if code, steered := d.points[path]; steered {
 			verb := "is"
-			if strings.HasSuffix(path, " raises") {
+			if strings.HasSuffix(path, raises) {
 				verb = "raises"
 			}
 			text += fmt.Sprintf(" if %s %s %s", shorten(code, maxShown), verb, d.edits[path])
@@ -36,12 +36,14 @@ func (d *difference) summary() string {
 		text += fmt.Sprintf(" %s %s and now %s", past.Replace(verb), shorten(rest, maxShown), shorten(now, maxShown))
 	case d.entry.Variable && d.path == "result.value":
 		text += fmt.Sprintf(" was %s and is now %s", was, is)
+	case strings.HasPrefix(d.path, "._operand"):
+		text += fmt.Sprintf(": that code read %s, and now reads %s", was, is)
 	case d.was == "yes":
 		text += " no longer " + shorten(d.path, maxShown)
 	case d.is == "yes":
 		text += " now " + shorten(d.path, maxShown)
 	default:
-		text += fmt.Sprintf(": %s %s, and now %s", shorten(d.path, maxShown), was, is)
+		text += fmt.Sprintf(": %s %s, and now %s", shorten(strings.TrimPrefix(d.path, "._"), maxShown), was, is)
 	}
 	if d.Test != "" && !d.isStandalone() {
 		text += ", in " + shorten(d.Test, 2*maxShown)

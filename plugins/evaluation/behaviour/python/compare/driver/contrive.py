@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .steer import Points
-from .vary import CONTRIVED
+from .vary import CONTRIVED, literal
 
 # Cases for one call, and the most points that one steers.
 CASES, MAX_STEERED = 24, 4
@@ -16,6 +16,13 @@ TRIES, ENOUGH = 8, 3
 
 # A point's key, its line, and what happened there: a condition's value, or "" for a call.
 Turn = tuple[str, int, str]
+
+
+def negations(arguments: dict[str, Any], edits: dict[str, str]) -> list[dict[str, str]]:
+    """Gives a case's first numbers two negative values each, since one may divide evenly."""
+    values = {**arguments, **{path: value for path, source in edits.items() for value in literal(source)}}
+    numbers = [(path, abs(value) or 1) for path, value in values.items() if type(value) in (int, float)]
+    return [{**edits, path: repr(-value - step)} for path, value in numbers[:3] for step in (0, 1)]
 
 
 class Contriver:

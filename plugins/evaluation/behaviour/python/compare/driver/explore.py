@@ -9,7 +9,7 @@ from os import times
 from typing import Any
 
 from . import whole
-from .contrive import Contriver
+from .contrive import Contriver, negations
 from .describe import brief
 from .hook import Entry
 from .isolate import isolated
@@ -139,8 +139,7 @@ class Explorer:
 
     def report(self, call: Call, test: str, ordinal: int, cases: list[dict[str, Any]]) -> None:
         if cases and not call.entry.fields["variable"]:
-            numbers = {name: value for name, value in call.arguments.items() if type(value) in (int, float)}
-            negated = [{name: repr(-value or -1)} for name, value in numbers.items()][:3] if self.wanted else []
+            negated = negations(call.arguments, cases[0]["edits"]) if self.wanted or self.plan.rounds else []
             cases = cases + list(self.contriver.cases(cases, negated, lambda edits: self.contrived(call, edits)))
         for case in cases:
             case["answer"] = {**case["answer"], "steps": [], "turns": []}

@@ -31,7 +31,8 @@ def main(job: Any) -> None:
     task, hook, emit, leave = job.fields["guest"], Hook(), job.emit, os._exit
     if task["script"]:
         return run_script(job, task["script"])
-    plan, trials = Plan(task, hook), Trials(hook)
+    plan = Plan(task, hook)
+    trials = Trials(hook, bool(plan.fields))
     entries = [entry.fields for entry in hook.entries]
     emit(event="plan", entries=entries, goals=plan.goals, fields=plan.fields, points=plan.points.texts)
     # Where pytest is missing this fails, but the plan is known, and calls can still be made up.

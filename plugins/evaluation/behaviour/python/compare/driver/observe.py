@@ -38,6 +38,7 @@ class Call:
 
     def __init__(self, entry: Entry, function: Any, variables: dict[str, Any]) -> None:
         self.entry, self.function = entry, function
+        self.result: Any = None
         self.signature = inspect.signature(function, follow_wrapped=False)
         renamed = entry.place.get("parameters") or {}
         self.own = {name: renamed.get(name, name) for name in entry.fields["parameters"]}
@@ -215,7 +216,7 @@ def observe(call: Call, edits: dict[str, str], begin: Callable[[], None] = lambd
     begin()
     start, accident, said, result = process_time(), "", "", None
     try:
-        result = drive(call.make(), lambda: note_changes("._pauses with"), items)
+        result = call.result = drive(call.make(), lambda: note_changes("._pauses with"), items)
         sys.settrace(None)
         seen["outcome"] = "yields" if result is Iterator else "returns"
         seen.update(describe("result", items if result is Iterator or items else result, RESULT_ROOM))

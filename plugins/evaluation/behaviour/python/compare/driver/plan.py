@@ -11,13 +11,15 @@ from .fields import own_fields
 from .hook import FUNCTIONS, Entry, Hook, assignments, definitions
 from .order import misordered, swapped
 from .probes import Rewriter, caught, changed, is_idle, rewrite
-from .shapes import resolve, shape, shapes
+from .shapes import header, resolve, shape, shapes
 from .steer import Points
 from .twins import dead, rebound, statements, twins
 
 MAX_CALLERS, MAX_CALLER_DEPTH = 5, 3
 # They change how a function is reached, and not what it does.
 BINDERS = {"staticmethod", "classmethod", "abstractmethod", "override", "final"}
+DIVISIONS = (ast.Div, ast.FloorDiv, ast.Mod, ast.RShift)
+ROUNDERS = {"abs", "ceil", "divmod", "floor", "fmod", "round", "trunc"}
 
 
 def parameters(node: Any) -> list[ast.arg]:
@@ -43,6 +45,11 @@ def is_public(place: dict[str, Any]) -> bool:
 
 def mentions(node: ast.AST, name: str) -> bool:
     return any(getattr(n, "id", None) == name or getattr(n, "attr", None) == name for n in ast.walk(node))
+
+
+def rounds(statement: ast.stmt) -> bool:
+    nodes = (node for part in header(statement) for node in ast.walk(part))
+    return any(isinstance(n, DIVISIONS) or getattr(n, "id", getattr(n, "attr", "")) in ROUNDERS for n in nodes)
 
 
 class Side:
@@ -131,6 +138,8 @@ class Plan:
         self.statements: dict[str, list[ast.stmt]] = {}
         self.code: dict[str, list[ast.AST]] = {}
         self.points = Points()
+        # The ways to round agree on all but negative numbers.
+        self.rounds = any(rounds(s) for pair in self.sides for side in pair for s in side.statements)
         self.fields: list[str] = (task["fields"] or []) if task["entries"] else own_fields(self.sides)
         entries = task["entries"] or self.choose_entries()
         hook.entries = [Entry(fields, hook) for fields in entries]

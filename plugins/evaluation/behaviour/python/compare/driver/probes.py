@@ -14,10 +14,12 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from .describe import attributes, describe
 from .hook import FUNCTIONS, located
 from .shapes import BLOCKS, assigned, header, key, shape
 
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+OPERAND_ROOM = 60
 IDLE = (*FUNCTIONS, ast.ClassDef, ast.Global, ast.Nonlocal, ast.Pass, ast.Try)
 
 
@@ -77,6 +79,7 @@ class Probes:
         # What to do at the points of steer.py, and what happened there.
         self.steered: dict[str, str] = {}
         self.turns: set[tuple[str, int, str]] = set()
+        self.operands: dict[str, str] = {}
         self.left: dict[str, Any] = {}
         vars(builtins)["__probe__"] = self
 
@@ -93,15 +96,29 @@ class Probes:
     def value(self, goal: str, value: Any) -> Any:
         return value if self.runs(goal) else spoil(value, self.grossly and not goal.endswith("constant"))
 
-    def turn(self, point: str, line: int, value: Any) -> bool:
+    def note(self, point: str, reads: tuple[str, ...]) -> None:
+        """Steering hides what the code would have made of its operands, so their first values are compared."""
+        variables = sys._getframe(2).f_locals
+        for number, (name, *steps) in enumerate(read.split(".") for read in reads):
+            path = f"._operand {number} of {point}"
+            if name in variables and path not in self.operands:
+                value = variables[name]
+                while steps and steps[0] in attributes(value):
+                    value = attributes(value)[steps.pop(0)]
+                self.operands.update(describe(path, value, OPERAND_ROOM))
+
+    def turn(self, point: str, line: int, reads: tuple[str, ...], value: Any) -> bool:
+        if point in self.steered:
+            self.note(point, reads)
         truth = self.steered[point] == "True" if point in self.steered else bool(value)
         self.turns.add((point, line, str(truth)))
         return truth
 
-    def fail(self, point: str, line: int) -> None:
+    def fail(self, point: str, line: int, reads: tuple[str, ...]) -> None:
         self.turns.add((point, line, ""))
         # Only once, so that a loop which tries again can end.
         if name := self.steered.pop(point, ""):
+            self.note(point, reads)
             frame = sys._getframe(1)
             kind = eval(name, frame.f_globals, dict(frame.f_locals))
             kind = kind[0] if isinstance(kind, tuple) else kind

@@ -35,6 +35,16 @@ def fallible(roots: list[Any]) -> list[ast.expr]:
     return [n for n in nodes if isinstance(n, ast.Call) or isinstance(n, ast.Subscript) and type(n.ctx) is ast.Load]
 
 
+def reads(node: ast.AST) -> set[str]:
+    """The names and chains of attributes in some code."""
+    root = node
+    while isinstance(root, ast.Attribute):
+        root = root.value
+    if isinstance(root, ast.Name):
+        return {ast.unparse(node)}
+    return {read for part in ast.iter_child_nodes(node) for read in reads(part)}
+
+
 class Points:
     """The places at which some functions can be steered. It must be made before their code is rewritten."""
 
@@ -44,15 +54,19 @@ class Points:
         # By key, the code as it is written, and the exceptions that a call may be made to raise.
         self.texts: dict[str, str] = {}
         self.exceptions: dict[str, list[str]] = {}
+        # By key, what the code reads in both versions.
+        self.reads: dict[str, set[str]] = {}
 
     def add(self, ours: list[Any], theirs: list[Any], unsure: set[str]) -> None:
         """Code with an unsure name may mean another thing in each version, and steering would hide that."""
 
         def shared(here: Any, there: Any, suffix: str) -> dict[ast.AST, str]:
-            keys = {key(node) for node in there}
+            keys = {key(node): node for node in there}
             sure = (n for n in here if not any(getattr(part, "id", "") in unsure for part in ast.walk(n)))
             found = {node: key(node) + suffix for node in sure if key(node) in keys}
             self.texts.update({name: ast.unparse(node) for node, name in found.items()})
+            for node, name in found.items():
+                self.reads[name] = self.reads.get(name, reads(node)) & reads(node) & reads(keys[key(node)])
             return found
 
         self.tests.update(shared(conditions(ours), conditions(theirs), ""))
@@ -75,7 +89,8 @@ class Points:
 
     def wrap(self, node: Any) -> Any:
         def probe(method: str, name: str) -> Any:
-            return located(ast.parse(f"__probe__.{method}({name!r}, {node.lineno})", mode="eval").body, node)
+            call = f"__probe__.{method}({name!r}, {node.lineno}, {tuple(sorted(self.reads[name]))})"
+            return located(ast.parse(call, mode="eval").body, node)
 
         wrapped = node
         if node in self.calls:

@@ -9,6 +9,7 @@ from typing import Any
 
 from .hook import Hook
 from .isolate import isolated
+from .later import handed_out, sequel, within
 from .observe import Call, observe
 from .probes import Probes
 from .shapes import MARK
@@ -16,8 +17,8 @@ from .whole import observe_test
 
 
 class Trials:
-    def __init__(self, hook: Hook) -> None:
-        self.hook, self.probes = hook, Probes()
+    def __init__(self, hook: Hook, has_own_fields: bool) -> None:
+        self.hook, self.probes, self.has_own_fields = hook, Probes(), has_own_fields
 
     def run(
         self,
@@ -43,9 +44,12 @@ class Trials:
 
             return step if frame.f_code.co_filename in self.hook.trees else None
 
+        given: dict[int, Any] = {}
+
         def begin() -> None:
+            given.update(within(list(call.arguments.values())) if isinstance(call, Call) else {})
             self.probes.hits, self.probes.mutant, self.probes.grossly = set(), mutant, grossly
-            self.probes.turns, self.probes.steered = set(), steered
+            self.probes.turns, self.probes.steered, self.probes.operands = set(), steered, {}
             self.hook.entered = {call.entry.key} if isinstance(call, Call) and call.entry.fields["variable"] else set()
             sys.settrace(tracer if trace else None)
 
@@ -54,6 +58,12 @@ class Trials:
             reached: dict[str, Any] = {"hits": sorted(self.probes.hits), "entered": sorted(self.hook.entered)}
             if trace:
                 reached.update(steps=list(steps), turns=sorted(self.probes.turns))
-            return {**answer, **reached} if "seen" in answer else answer
+            if "seen" not in answer:
+                return answer
+            if isinstance(call, Call):
+                answer["seen"].update({**self.probes.operands, **handed_out(call, given)})
+                if self.has_own_fields and "self" in call.arguments and not answer["doubtful"]:
+                    answer["seen"].update(sequel(call, self.hook.entries))
+            return {**answer, **reached}
 
         return isolated(work)
