@@ -73,6 +73,11 @@ func (u *unit) isPlainCall(call *pyast.Node, depth int) bool {
 	if (m.foreign == "builtins.map" || m.foreign == "builtins.filter") && len(call.Kids) > 1 {
 		return plainCalls[u.denote(call.Kids[1]).foreign]
 	}
+	if s := m.symbol; s != nil && typeVariables[s.name] && len(s.units) == 1 && s.units[0].isOptionalImport() {
+		return !slices.ContainsFunc(pyast.Nodes(nil, s.units[0].node), func(n *pyast.Node) bool {
+			return n.Is(pyast.Import, s.name) && !plainCalls[importLoads(n)]
+		})
+	}
 	f := m.symbol.as(function)
 	if c := m.symbol.as(class); c != nil {
 		if !c.hasPlainDecorators() || c.isTracked() || c.member("__new__") != nil || c.member("__post_init__") != nil ||

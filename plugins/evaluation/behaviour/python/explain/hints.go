@@ -87,6 +87,14 @@ func (c *comparison) typeOf(u *unit, n *pyast.Node) string {
 	return of + "[" + all(arguments, ", ") + "]"
 }
 
+// isSameType reports whether two variables hold one type with parameters, or one union.
+func (c *comparison) isSameType(p pair) bool {
+	isCompound := func(u *unit) bool {
+		return u.kind == variable && u.value().Kind != pyast.Call && len(u.value().Kids) > 1 && u.isType(u.value(), 0)
+	}
+	return isCompound(p.old) && isCompound(p.now) && c.typeOf(p.old, p.old.value()) == c.typeOf(p.now, p.now.value())
+}
+
 // genericClass is the class that a name of the module typing stands for, or "".
 func genericClass(foreign string) string {
 	switch name, isTyping := strings.CutPrefix(foreign, "typing."); {

@@ -85,6 +85,8 @@ func (c *comparison) judgePair(p pair) {
 		}
 	case old.isTypeAlias(0) && now.isTypeAlias(0):
 		c.note(now, sdk.Inert, "a type that only annotations use")
+	case c.isSameType(p):
+		c.note(now, sdk.Refactoring, "the same type in another spelling")
 	case now.kind == class:
 		c.judgeClass(p)
 	default:
@@ -125,10 +127,11 @@ func (c *comparison) judgeCode(p pair) {
 	c.checkSignatureHints(p)
 }
 
-// isSameCode is for functions that flow gives up on, of which only docstrings and annotations changed.
+// isSameCode is for code that flow gives up on, of which only docstrings and annotations changed.
 func (c *comparison) isSameCode(p pair) bool {
-	return p.now.kind == function && p.old.symbol.key() == p.now.symbol.key() &&
-		pyast.Equal(bareCode(p.old.node), bareCode(p.now.node)) &&
+	isSame := p.now.kind == function && pyast.Equal(bareCode(p.old.node), bareCode(p.now.node)) ||
+		p.now.kind == variable && pyast.Equal(p.old.value(), p.now.value())
+	return isSame && p.old.symbol.key() == p.now.symbol.key() &&
 		slices.Equal(c.fingerprint(p.old, true), c.fingerprint(p.now, true))
 }
 

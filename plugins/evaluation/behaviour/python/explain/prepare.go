@@ -21,7 +21,7 @@ func (c *comparison) prepared(u *unit) *pyast.Node {
 			flag = c.logFlag(c.pairOf(u, partners[0]))
 		}
 	default:
-		code = rewrite(code, u.withoutMetadata)
+		code = rewrite(rewrite(code, u.withoutMetadata), sortedImports)
 		code = &pyast.Node{
 			Kind: pyast.Block, Kids: []*pyast.Node{code}, Line: u.Start, Start: code.Start, End: code.End,
 		}
@@ -51,6 +51,27 @@ func (c *comparison) prepared(u *unit) *pyast.Node {
 		return nil
 	})
 	return c.codes[u]
+}
+
+// sortedImports is an if with the imports at the start of each branch in order, as their order counts no more than
+// at the top of a module. Other code stays as it is: under a try, the first to fail keeps the rest from running.
+func sortedImports(n *pyast.Node) *pyast.Node {
+	switch n.Kind {
+	case pyast.If, pyast.Elif, pyast.Else:
+		return nil
+	case pyast.Block:
+		var imports []*pyast.Node
+		rest := n.Kids
+		for ; len(rest) > 0 && rest[0].Kind == pyast.Imports && rest[0].Kids[0].Text != "*"; rest = rest[1:] {
+			imports = append(imports, rest[0].Kids...)
+		}
+		if len(imports) > 0 {
+			slices.SortStableFunc(imports, func(a, b *pyast.Node) int { return strings.Compare(a.Text, b.Text) })
+			first := replacement(n.Kids[0], pyast.Imports, "", imports...)
+			return replacement(n, pyast.Block, "", append([]*pyast.Node{first}, rest...)...)
+		}
+	}
+	return n
 }
 
 // asValue keeps flow from taking a lambda for a function, of which it would compare only the body.

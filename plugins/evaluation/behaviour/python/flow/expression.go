@@ -90,6 +90,9 @@ func (b *builder) text(parts ...*pyast.Node) register {
 			out[i] = b.expression(part)
 			continue
 		}
+		if b.idioms && part.Text == "" && len(part.Kids) == 1 && part.Kids[0].Kind == pyast.Call {
+			part = append(b.textParts(part.Kids[0]), part)[0] // {repr(x)} is {x!r}.
+		}
 		args := append(b.expressions(part.Kids), b.constant(b.of(opString, "")))[:2]
 		if format := func() { out[i] = b.emit(opField, part.Text, args...) }; b.idioms {
 			late = append(late, format)
