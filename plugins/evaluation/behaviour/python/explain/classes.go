@@ -20,7 +20,20 @@ func (c *comparison) judgeClass(p pair) {
 				c.equalExpressions(pair{a.in, b.in}, a.node, b.node)
 		}) {
 		c.doubt(p.now, "its bases changed")
+	} else if p.old.takesTypes() && !p.now.takesTypes() {
+		c.doubt(p.now, "it no longer takes a type in brackets")
 	}
+}
+
+// takesTypes reports whether a class can be subscripted, by way of a base.
+func (u *unit) takesTypes() bool {
+	return slices.ContainsFunc(u.ancestors(), func(a *unit) bool {
+		return slices.ContainsFunc(a.node.Kids[0].Kids, func(n *pyast.Node) bool {
+			name := a.denote(n).foreign
+			return n.Kind == pyast.Subscript || isGeneric(name) && name != "builtins.object" &&
+				!strings.HasPrefix(name, "typing")
+		})
+	})
 }
 
 func sameHeader(a, b *pyast.Node) bool {

@@ -12,22 +12,6 @@ import (
 	"assay/plugins/lazy"
 )
 
-var requiresPython = lazy.Regexp(`(?m)^\s*(?:requires-python|python_requires)\s*=\s*["']?>=\s*3\.(\d+)`)
-
-// oldestMinor is that of the oldest Python 3 which runs the code: 9, unless the baseline asks for a later one.
-// What only an older one would run is dead.
-func (t *tree) oldestMinor() int {
-	for _, name := range []string{"pyproject.toml", "setup.cfg", "setup.py"} {
-		if f := t.baseline.File(name); f != nil {
-			if found := requiresPython().FindSubmatch(f.Text); found != nil {
-				minor, _ := strconv.Atoi(string(found[1])) // It is all digits.
-				return max(minor, 9)
-			}
-		}
-	}
-	return 9
-}
-
 // switches are the names that have one value whenever Python 3 runs the code.
 var switches = map[string]bool{"TYPE_CHECKING": false, "PY2": false, "PY3": true}
 
@@ -60,14 +44,14 @@ func declaration(n *pyast.Node) *pyast.Node { return replacement(n, pyast.Declar
 func (s *scope) tried(n *pyast.Node) (statements []*pyast.Node, isKnown bool) {
 	body, handler, last := n.Kids[0].Kids, n.Kids[1], n.Kids[len(n.Kids)-1]
 	if handler.Kind != exceptClause || len(handler.Kids) != 2 || last != handler && n.Kids[2].Kind != pyast.Else ||
-		last.Kind == "finally_clause" {
+		last.Kind == "finally_clause" || s.module.tree.oldest == python2 {
 		return nil, false
 	}
 	isIn := func(names map[string]bool, imports *pyast.Node) bool {
 		return imports.Kind == pyast.Imports && !slices.ContainsFunc(imports.Kids, func(i *pyast.Node) bool {
 			name := importLoads(i)
 			return !names[name] && !names[project.Parent(name)+".*"] && !names[name+".*"] || unsteady[name] ||
-				s.module.tree.find(s.module.path, i.Kids[0].Text) != nil
+				since(name) > s.module.tree.oldest || s.module.tree.find(s.module.path, i.Kids[0].Text) != nil
 		})
 	}
 	switch first, catches := body[0], handler.Kids[0].LastName(); {
@@ -103,6 +87,9 @@ func (u *unit) decide(n *pyast.Node, depth int) (holds, isKnown bool) {
 	case pyast.Name, pyast.Attribute:
 		m := u.denote(n)
 		if value, is := switches[n.Text]; is {
+			if u.module().tree.oldest == python2 && n.Text != "TYPE_CHECKING" {
+				return false, false
+			}
 			return value, u.kind == declared || m.known() && m.missing == "" // A declared unit is checked for breaks.
 		}
 		if v := m.symbol.as(variable); v != nil && v.in.class == nil && depth < maxDepth {
@@ -131,11 +118,12 @@ func (u *unit) versionOrders(n *pyast.Node) string {
 		version, parts = version.Kids[0], whole(index.Kids[0])
 	}
 	if len(n.Kids) != 2 || parts < 1 || len(numbers) == 0 || u.denote(version).foreign != "sys.version_info" ||
+		u.module().tree.oldest == python2 ||
 		slices.ContainsFunc(numbers, func(k *pyast.Node) bool { return whole(k) < 0 }) {
 		return ""
 	}
 	order := cmp.Or(cmp.Compare(3, whole(numbers[0])), cmp.Compare(parts, len(numbers)))
-	switch oldestMinor := u.module().tree.oldestMinor(); {
+	switch oldestMinor := u.module().tree.oldest; {
 	case whole(numbers[0]) != 3 || parts == 1 || len(numbers) == 1:
 		return "<=>"[order+1:][:1]
 	case whole(numbers[1]) < oldestMinor:
@@ -163,7 +151,7 @@ func (s *scope) isObsolete(n *pyast.Node) bool {
 	} else if n.Kind != pyast.Func || len(n.Decorators()) > 0 {
 		return false
 	}
-	if s.class == nil || len(s.class.node.Decorators()) > 0 {
+	if s.class == nil || len(s.class.node.Decorators()) > 0 || s.module.tree.oldest == python2 {
 		return false
 	} else if name == "next" && n.Kind == pyast.Assign && n.Kids[1].Text == "__next__" {
 		return s.module.tree.count(".next", `"next"`, "'next'") == 0 && s.class.member(name) == nil &&

@@ -44,6 +44,8 @@ func Explain(
 		patch[f.Path] = f.After
 	}
 	baseline, patched := newTree(limited, change.Before, nil, options), newTree(limited, change.Before, patch, options)
+	patched.support = supportOf(patched, baseline)
+	baseline.support = patched.support
 	isSource := func(name string) bool { return baseline.isSource(name) || patched.isSource(name) }
 	files := slices.DeleteFunc(slices.Clone(change.Files), func(f lang.FileChange) bool {
 		return options.IsTest(f.Path) && !isSource(f.Path)
@@ -58,6 +60,7 @@ func Explain(
 		defer dir.Close()
 		changed := referenceFiles(change.Before.Beside(dir.FS()), reference.Changes)
 		theirs = newTree(limited, change.Before, changed, options)
+		theirs.support = patched.support
 		withReference = compare(baseline, theirs, patched)
 	}
 	v, lines := newVerdict(compare(baseline, baseline, patched), withReference), ledger{}

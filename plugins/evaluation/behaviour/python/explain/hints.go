@@ -20,8 +20,11 @@ func hints(n *pyast.Node, more ...*pyast.Node) string {
 	return text.String()
 }
 
-// checkHints doubts a new annotation that runs code when its module is loaded.
+// checkHints doubts a new annotation that fails or runs code when its module is loaded.
 func (c *comparison) checkHints(u *unit) {
+	if u.joinsQuotedType() && !slices.ContainsFunc(c.partners[u], (*unit).joinsQuotedType) {
+		c.doubt(u, "an annotation applies | to a string, which fails")
+	}
 	for _, n := range u.usage().uses {
 		if !n.hint || n.deferred || n.call() == nil || u.module().defersHints() {
 			continue
@@ -31,6 +34,16 @@ func (c *comparison) checkHints(u *unit) {
 			c.doubt(u, "an annotation calls %s", n.node.Text)
 		}
 	}
+}
+
+// joinsQuotedType reports whether loading a unit evaluates an annotation such as "Node" | None.
+func (u *unit) joinsQuotedType() bool {
+	isBlock := func(n *pyast.Node) bool { return n.Kind == pyast.Block }
+	return slices.ContainsFunc(pyast.Nodes(isBlock, u.node), func(hint *pyast.Node) bool {
+		return hint.Kind == pyast.Hint && slices.ContainsFunc(pyast.Nodes(nil, hint), func(n *pyast.Node) bool {
+			return n.Is(pyast.Binary, "|") && (n.Kids[0].Kind == pyast.String || n.Kids[1].Kind == pyast.String)
+		})
+	}) && !u.module().defersHints()
 }
 
 // checkSignatureHints doubts a function with other annotations, if something may read them.

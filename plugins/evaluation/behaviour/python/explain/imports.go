@@ -76,8 +76,27 @@ func (m *module) loadsInTurn(name string) bool {
 
 // mayImportForEffects is for an Import inside a statement, of a name that nothing uses.
 func (u *unit) mayImportForEffects(n *pyast.Node) bool {
-	return u.module().tree.find(u.module().path, n.Kids[0].Text) != nil ||
-		forEffects().MatchString(n.Kids[0].Text+" ")
+	from, bindings := n.Kids[0].Text, 0
+	eachBinding(u.node, func(string, *pyast.Node) { bindings++ })
+	// A guard around nothing but an import shows that someone wanted it to run.
+	return u.module().tree.find(u.module().path, from) != nil ||
+		!isQuiet(from) && (bindings == 1 || forEffects().MatchString(from+" "+u.comments()))
+}
+
+// comments has those on a unit's lines and on the line above.
+func (u *unit) comments() (text string) {
+	lines := u.lines()
+	if u.Start > 1 {
+		above := (&unit{in: u.in, Span: lang.Span{Start: u.Start - 1, End: u.Start - 1}}).lines()
+		if strings.HasPrefix(strings.TrimSpace(above), "#") {
+			lines = above + lines
+		}
+	}
+	for line := range strings.Lines(lines) {
+		_, comment, _ := strings.Cut(line, "#")
+		text += comment
+	}
+	return text
 }
 
 // isInstalled reports whether the old tree imports a package too.
@@ -123,8 +142,7 @@ func (c *comparison) isForEffects(u *unit, loads string, other *module) bool {
 		return false
 	}
 	if from == nil {
-		_, rest, _ := strings.Cut(u.lines(), "#")
-		return !isQuiet(loads) && forEffects().MatchString(loads+" "+rest)
+		return !isQuiet(loads) && forEffects().MatchString(loads+" "+u.comments())
 	}
 	// A name that is taken from a module is seldom taken for the module's sake.
 	return (u.denote(u.node).module != nil || m.isPackage()) && other.tree.find("", loads) != nil &&

@@ -47,6 +47,8 @@ func (c *comparison) judge() {
 			}
 		}
 	}
+	c.checkVersions()
+	c.checkChoices()
 }
 
 func (c *comparison) judgePair(p pair) {
@@ -105,6 +107,8 @@ func (c *comparison) judgeCode(p pair) {
 	_, wasLeft := f.results[p.old]
 	f.results[p.old] = result
 	switch {
+	case !result.Equal && p.now.kind == variable && (p.old.dependsOnMachine(0) || p.now.dependsOnMachine(0)):
+		c.suspect(p, onlyHere)
 	case !result.Equal || wasLeft:
 		c.leave(p, "%s", result.Why)
 	case withoutProse(p.old.node).Hash() == withoutProse(p.now.node).Hash() && p.old.symbol != nil &&
@@ -119,6 +123,7 @@ func (c *comparison) judgeCode(p pair) {
 		return
 	}
 	f.provisional = f.provisional || c.narrowed[p.now]
+	c.checkReadTimes(p)
 	c.checkSignature(p)
 	c.checkDecorators(p)
 	if p.old.node.Async != p.now.node.Async {

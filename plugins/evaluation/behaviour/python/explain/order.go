@@ -56,6 +56,11 @@ func (c *comparison) checkImportOrder(old, now *module) {
 		}
 		was := slices.IndexFunc(old.top().units, func(o *unit) bool { return pyast.Equal(o.node, u.node) })
 		for _, earlier := range old.top().units[:max(was, 0)] {
+			if c.preparesFor(earlier, u) && slices.ContainsFunc(now.top().units, func(is *unit) bool {
+				return is.Start > u.Start && pyast.Equal(is.node, earlier.node)
+			}) {
+				c.doubt(u, "it now comes before %s, which is imported for its effects", earlier.node.Text)
+			}
 			for _, is := range c.partners[earlier] {
 				if is.kind == statement && is.in == u.in && is.Start > u.Start && is.hasEffects() {
 					c.doubt(u, "it changed places with the code at line %d", is.Start)
@@ -63,6 +68,13 @@ func (c *comparison) checkImportOrder(old, now *module) {
 			}
 		}
 	}
+}
+
+// preparesFor reports whether a library is imported for effects on which a later import may depend.
+func (c *comparison) preparesFor(earlier, later *unit) bool {
+	return earlier.kind == imported && earlier.importedModule() == nil && !isQuiet(importLoads(later.node)) &&
+		earlier.node.Kids[0].Text != later.node.Kids[0].Text &&
+		c.isForEffects(earlier, earlier.node.Kids[0].Text, later.module())
 }
 
 // importedModule is the module of the tree that an import loads, or nil.

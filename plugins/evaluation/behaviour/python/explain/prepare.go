@@ -21,7 +21,9 @@ func (c *comparison) prepared(u *unit) *pyast.Node {
 			flag = c.logFlag(c.pairOf(u, partners[0]))
 		}
 	default:
-		code = rewrite(rewrite(code, u.withoutMetadata), sortedImports)
+		if code = rewrite(code, u.withoutMetadata); !forEffects().MatchString(u.comments()) {
+			code = rewrite(code, sortedImports)
+		}
 		code = &pyast.Node{
 			Kind: pyast.Block, Kids: []*pyast.Node{code}, Line: u.Start, Start: code.Start, End: code.End,
 		}

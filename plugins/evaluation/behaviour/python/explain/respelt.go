@@ -26,7 +26,7 @@ func (u *unit) asFunction() *pyast.Node {
 	case u == nil || u.in.class != nil:
 	case u.kind == variable && u.value().Kind == pyast.Lambda:
 		return u.value()
-	case u.kind == function && len(u.node.Decorators()) == 0:
+	case u.kind == function && len(u.node.Decorators()) == 0 && !u.node.Async:
 		return u.node
 	}
 	return nil

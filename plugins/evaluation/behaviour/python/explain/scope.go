@@ -23,6 +23,8 @@ func (c *comparison) id(m meaning) string {
 			m.missing += " from " + m.lacking.absolute(star.node.Kids[0].Text)
 		}
 		return "missing " + m.missing
+	case s == nil && c.now.oldest == python2:
+		return m.foreign
 	case s == nil:
 		return cmp.Or(synonyms[m.foreign], m.foreign)
 	case s.only().loggerName() != "":

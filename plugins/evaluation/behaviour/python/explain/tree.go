@@ -16,6 +16,8 @@ import (
 // tree is one version of the project: the baseline, with some files laid over it.
 type tree struct {
 	Options
+	// support is the patched tree's in all of them, so that they are read alike.
+	support
 	baseline *lang.Tree
 	// changed has nil for a deleted file.
 	changed map[string]*lang.File
