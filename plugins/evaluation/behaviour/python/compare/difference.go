@@ -5,7 +5,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"assay/plugins/lazy"
 )
+
+var anObject = lazy.Regexp(`^an? [\pL\pN_]+$`)
 
 // quick is the most CPU time, in seconds, of an old call that makes a new one at its limit a difference.
 const quick = 0.02
@@ -178,7 +182,8 @@ func firstDifference(old, now *answer, unstable []string, names renaming) *diffe
 			continue
 		}
 		d := &difference{path: path, was: old.Seen[path], is: seen[path]}
-		d.certain = !isPrivate(path) &&
+		// An object of another class may serve its users as well.
+		d.certain = !isPrivate(path) && (!anObject().MatchString(d.was) || !anObject().MatchString(d.is)) &&
 			(d.was != "" && d.is != "" || slices.Contains(old.Firm, path) || slices.Contains(now.Firm, path))
 		found = append(found, d)
 	}

@@ -28,12 +28,14 @@ def negations(arguments: dict[str, Any], edits: dict[str, str]) -> list[dict[str
 class Contriver:
     def __init__(self, points: Points) -> None:
         self.points = points
+        # The conditions, by key, of which a value is a goal that no likely input has met.
+        self.wanted: set[str] = set()
         self.natural: set[Turn] = set()
         self.tried: Counter[Turn] = Counter()
         self.taken: Counter[Turn] = Counter()
 
     def untaken(self, turns: list[Turn]) -> Iterator[Turn]:
-        for key, line, value in turns:
+        for key, line, value in sorted(turns, key=lambda turn: turn[0] not in self.wanted):
             for other in [str(value != "True")] if value else self.points.exceptions[key]:
                 way = key, line, other
                 if way not in self.natural and self.tried[way] < TRIES and self.taken[way] < ENOUGH:
@@ -55,6 +57,8 @@ class Contriver:
         for case in (case for edits in negated for case in attempt(edits)):
             found.append(case)
             yield case
+        tried.clear()
+        found.sort(key=lambda case: not any(way[0] in self.wanted for way in self.untaken(case["answer"]["turns"])))
         while found and len(tried) < CASES:
             start = found.pop(0)
             path = repr([start["answer"]["turns"], start["answer"]["seen"]])

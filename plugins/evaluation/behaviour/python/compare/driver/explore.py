@@ -139,6 +139,7 @@ class Explorer:
 
     def report(self, call: Call, test: str, ordinal: int, cases: list[dict[str, Any]]) -> None:
         if cases and not call.entry.fields["variable"]:
+            self.contriver.wanted = {goal.get("point", "") for goal in self.plan.goals if goal["id"] in self.wanted}
             negated = negations(call.arguments, cases[0]["edits"]) if self.wanted or self.plan.rounds else []
             cases = cases + list(self.contriver.cases(cases, negated, lambda edits: self.contrived(call, edits)))
         for case in cases:
