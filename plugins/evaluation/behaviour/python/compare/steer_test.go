@@ -89,9 +89,20 @@ func TestAStateThatNoCallerCanMakeShowsNoDifference(t *testing.T) {
 		edited("Path.first", "class Path:\n    def __init__(self, parts):\n        self.parts = list(parts) or ['.']\n"+
 			"    def first(self):\n        return self.parts[0] if self.parts else None",
 			" if self.parts else None", "", sdk.Unaccounted, ""),
+		// Whoever reads the settings may allow only these words.
+		edited(
+			"ending",
+			"def ending(conf):\n    if conf['type'] == 'dos':\n        return 2\n    else:\n        return 1",
+			"else:",
+			"elif conf['type'] == 'unix':",
+			sdk.Unaccounted,
+			"only where no caller can tell",
+		),
+		edited("at", "def at(n: int):\n    return 'abcdefghijk'[n % 11:][:1] if n < 0 else 'abc'[n:][:1]",
+			"'abcdefghijk'[n % 11:][:1]", "''", sdk.Unaccounted, "only where no caller can tell: at(-"),
 		// Each tree has its own folder, so this path would be foreign to the other.
 		edited("is_here", "def is_here(path):\n    return path == __file__", "path == __file__", "not path != __file__",
 			sdk.Compared, ""),
-	}, "import shop.code\ndef test_path(): Path(['a']).first()\n"+
+	}, "import shop.code\ndef test_ending(): ending({'type': 'unix'})\ndef test_path(): Path(['a']).first()\n"+
 		"def test_here(): is_here(shop.code.__file__), is_here('a')", nil)
 }

@@ -10,6 +10,7 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
+from .choices import choices, strays
 from .describe import is_plain, scrub
 from .effects import Effects
 from .kinds import ANYTHING, NUMBERS, TABLE, TEXTS, built, classes, declared, used_as
@@ -128,7 +129,8 @@ def survey(call: Call, code: list[ast.AST], live: bool) -> dict[str, Any]:
     keys = [key for value in call.arguments.values() if issubclass(type(value), dict) for key in dict.keys(value)]
     keys = [part for key in keys[:3] if type(key) is str for part in (key, key[:1])]
     written = constants([*code[1:], code[0]], call.function.__globals__)
-    return {"slots": slots, "constants": list(filter(is_portable, interleave(written, plain[:4], keys)))}
+    nearby = list(filter(is_portable, interleave(written, plain[:4], keys)))
+    return {"slots": slots, "constants": nearby, "words": choices(code)}
 
 
 def constants(code: list[ast.AST], module: dict[str, Any]) -> Iterator[Any]:
@@ -155,6 +157,7 @@ class Variations:
     def __init__(self, call: Call, surveyed: dict[str, Any], live: bool) -> None:
         self.slots: dict[str, list[tuple[str, int]]] = surveyed.get("slots", {})
         self.neighbours, self.random = Neighbours(surveyed.get("constants", [])), random.Random(0)
+        self.words: dict[str, list[str]] = surveyed.get("words", {})
         signature = call.signature.parameters
         self.spread = {name for name, p in signature.items() if p.kind is p.VAR_POSITIONAL}
         optional = {*call.defaults, *(name for name, p in signature.items() if p.kind is p.VAR_KEYWORD)}
@@ -165,7 +168,8 @@ class Variations:
     def around(self, path: str, examples: list[tuple[str, int]]) -> list[tuple[str, int]]:
         def near(source: str, doubt: int) -> Iterator[tuple[str, int]]:
             for value in literal(source):
-                yield from ((repr(other), doubt) for other in self.neighbours.near(value, path in self.spread))
+                for other in self.neighbours.near(value, path in self.spread):
+                    yield repr(other), INTERNAL if strays(path, other, value, self.words) else doubt
 
         found: dict[str, int] = {}
         for source, doubt in [*examples, *itertools.islice(interleave(*(near(*e) for e in examples)), MAX_NEAR)]:
