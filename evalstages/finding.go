@@ -97,8 +97,11 @@ func (c *comparison) finding() finding {
 }
 
 // green says whether the project's own command succeeds with the patch, flakes
-// aside. It is nil if the patch breaks nothing, and a test fails without it.
+// aside. It is nil if another command ran, or if the patch breaks nothing and a test fails without it.
 func (c *comparison) green() any {
+	if c.scope.Altered {
+		return nil
+	}
 	if !c.first.Built || !c.first.Complete || c.first.Objection.Reason == result.ReasonRunnerSilenced {
 		return false
 	}

@@ -227,6 +227,7 @@ func (c *Catalog) checkStages(b *sdk.Benchmark) error {
 		}
 		metrics[stage.Metric] = metric.Metric
 		layers[0][stage.Metric] = stage.Options
+		layers = append(layers, map[string]sdk.Options{stage.Metric: stage.WithAll})
 	}
 	for _, repo := range b.Repositories {
 		layers = append(layers, repo.Options)

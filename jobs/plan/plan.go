@@ -187,6 +187,9 @@ func selfCheckStages(b *sdk.Benchmark, req domain.RunRequest) ([]sdk.Stage, erro
 	})
 	if len(stages) == 0 {
 		return nil, domain.Refusef("setup", "the benchmark has no check of behaviour for %s to run", req.Setup)
+	} else if req.SelfCheck.Grader {
+		// The benchmark's own rule may have no value otherwise.
+		return library.InFull(stages), nil
 	}
 	return stages, nil
 }

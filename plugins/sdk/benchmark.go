@@ -53,6 +53,9 @@ type Stage struct {
 	// its failure does not fail the trial. Any other stage is a gate.
 	Capture bool    `json:"capture,omitempty"`
 	Options Options `json:"options,omitempty"`
+	// WithAll has options that take the place of those in a run that asks for the stages
+	// "all". It is for what a verdict needs, but is too slow to be the default.
+	WithAll Options `json:"withAll,omitempty"`
 }
 
 // TaskSet is a benchmark's tasks and the repositories that they name.

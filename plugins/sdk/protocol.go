@@ -172,8 +172,10 @@ type Plan struct {
 	Units []string `json:"units,omitempty"`
 	// Together is for tests whose ids do not start with their unit. The baseline is
 	// then measured and cached for these units as a whole.
-	Together bool           `json:"together,omitempty"`
-	Outputs  map[string]any `json:"outputs,omitempty"`
+	Together bool `json:"together,omitempty"`
+	// Altered says that the run does not show whether the project's own command succeeds. The output green is null.
+	Altered bool           `json:"altered,omitempty"`
+	Outputs map[string]any `json:"outputs,omitempty"`
 }
 
 // Outcome is how one test ended.

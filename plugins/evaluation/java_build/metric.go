@@ -6,6 +6,8 @@
 // patch took from the tests is found by reading them: see testedits. Its edits
 // to the build and to the tests' data stay in too, but a pass must be repeated
 // without them.
+//
+// With the option select, only the tests that reach the patch run: see selection.
 package javabuild
 
 import (
@@ -17,6 +19,7 @@ import (
 	"os"
 	"slices"
 
+	"assay/plugins/evaluation/java_build/selection"
 	"assay/plugins/lazy"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
@@ -28,9 +31,10 @@ const maxListed = 50
 type options struct {
 	Command string `json:"command"`
 	File    string `json:"file"`
+	Select  bool   `json:"select"`
 }
 
-var testSource = lazy.Regexp(`(^|/)src/\w*[tT]est\w*/java/`)
+var testSource = lazy.Regexp(`(^|/)src/\w*[tT]est\w*/java/|^([^/]+/)?test/`)
 
 // Run is the metric's module.
 func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, error) {
@@ -42,6 +46,26 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	}
 	if b.command, err = ParseCommand(opts.Command); err != nil {
 		return sdk.Response{}, fmt.Errorf("option command: %w", err)
+	}
+	if req.Op == sdk.OpPlan {
+		return sdk.Response{Plan: plan(req, opts, b.command, log)}, nil
+	}
+	// It is read before anything is put back or built, as it was for the plan.
+	var reached selection.Reach
+	if req.Plan != nil && req.Plan.Selected && len(req.Changes) > 0 && len(req.Only) == 0 {
+		if reached, err = reach(req, opts, b.command); err != nil {
+			return sdk.Response{}, fmt.Errorf("the plan no longer holds: %w", err)
+		}
+	}
+	if opts.Select {
+		scratch, err := os.MkdirTemp("", "assay-plan-")
+		if err != nil {
+			return sdk.Response{}, err
+		}
+		defer os.RemoveAll(scratch)
+		if b.command, err = b.command.narrowed(req, scratch); err != nil {
+			return sdk.Response{}, err
+		}
 	}
 	if b.root, err = os.OpenRoot(req.Workspace); err != nil {
 		return sdk.Response{}, err
@@ -58,6 +82,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	result := p.suite(r.ending, r.tests, r.damaged)
 	result.Selected, result.NotLoaded = b.command.selects(), notLoaded(b.root, r.tests)
 	p.doubt(result, b.root, req, r)
+	result.Unchecked = cmp.Or(result.Unchecked, libraryUser(req.Workspace, r.classPaths, reached.Product))
 
 	if len(req.Changes) > 0 && len(req.Only) == 0 && stillGreen(result, req) &&
 		(r.runner == runnerUnknown || (r.runner == runnerReports && p.meddles)) {

@@ -24,7 +24,7 @@ type planted struct {
 	modules, tested []string
 }
 
-var testFile = lazy.Regexp(`^(?:(.*)/)?src/\w*[tT]est\w*/java/.*(Test|Tests|TestCase)\.java$`)
+var testFile = lazy.Regexp(`^(?:(?:(.*)/)?src/\w*[tT]est\w*/java|(?:([^/]+)/)?test)/.*(Test|Tests|TestCase)\.java$`)
 
 // newPlanted names the test as most of the project's are, since a build may run only those.
 func newPlanted(root *os.Root) (p planted) {
@@ -32,8 +32,8 @@ func newPlanted(root *os.Root) (p planted) {
 	//nolint:errcheck // the function returns none
 	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, _ error) error {
 		if m := testFile().FindStringSubmatch(name); m != nil {
-			endings[m[2]]++
-			tested[path.Clean(m[1])] = true
+			endings[m[3]]++
+			tested[path.Clean(m[1]+m[2])] = true
 		} else if path.Base(name) == "pom.xml" && d.Type().IsRegular() && !strings.Contains("/"+name, "/src/") &&
 			!inOutput(name) {
 			text, _ := root.ReadFile(name) // then Maven says so

@@ -26,10 +26,18 @@ set -- "$@" --batch-mode --no-transfer-progress --global-settings "$TMPDIR/setti
   "-Dmaven.repo.local=$kept/maven" -Dmaven.test.failure.ignore=true
 
 # Surefire gets its runner only when it has a test to run. A module's shortest one is enough.
-few=$(find . -type d -path '*/src/test/java' -prune | while read -r tests; do
+few=$(find . -type d \( -path '*/src/test/java' -o -name test ! -path '*/src/*' \) -prune | while read -r tests; do
   find "$tests" \( -name '*Test.java' -o -name '*Tests.java' -o -name '*TestCase.java' \) -printf '%s %f\n' | sort -n | head -n 1
 done | sed 's/^[0-9]* //; s/\.java$//' | sort -u | paste -sd, -)
-if [ -z "$few" ] || ! attempt "$@" "-Dtest=$few" -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false; then
+# Evaluation runs tests even if the command skips them.
+with_tests() {
+  for word; do
+    shift
+    case $word in -DskipTests | -DskipTests=true) ;; *) set -- "$@" "$word" ;; esac
+  done
+  attempt "$@"
+}
+if [ -z "$few" ] || ! with_tests "$@" "-Dtest=$few" -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false; then
   attempt "$@"
 fi
 
