@@ -29,6 +29,7 @@ bench $e2e ArchiveMemory 1
 bench $e2e Dashboard 1
 bench ./plugins/benchmarks/swe-refactor Load 3
 bench $e2e JavaVerdict 2 SWEREFACTOR
+bench $e2e JavaSelection 1 SWEREFACTOR
 bench $e2e PythonVerdict 1 REFACTORBENCH
 bench $e2e Behaviour 1
 bench ./rag ChunkAndBM25 1 REFACTORBENCH

@@ -111,6 +111,9 @@ func (s *session) baseline(ctx context.Context, stage Stage, plan sdk.Plan) (bas
 	defer span.End()
 	stage = stage.forBaseline()
 	key, units := s.baselineKey(stage), plan.Units
+	if plan.Altered {
+		key += "\x01"
+	}
 	byUnit := plan.Selected && (!plan.Together || len(units) == 0)
 	if !byUnit {
 		units = []string{""}

@@ -230,6 +230,19 @@ func TestUnitsThatGoTogetherHaveABaselineOfTheirOwn(t *testing.T) {
 	require.Equal(t, "[a] [a] [a b] [a b]", r.runs("baseline"))
 }
 
+func TestAnAlteredCommandSaysNothingOfGreen(t *testing.T) {
+	for outcome, want := range map[string]bool{"p": true, "f": false} {
+		t.Run(outcome, func(t *testing.T) {
+			j := suiteRig(t, script{
+				Baseline: map[string]string{"a::t": "p"}, Patched: map[string]string{"a::t": outcome},
+				Units: []string{"a"}, Altered: true,
+			}).judge(edit)
+			require.Equal(t, want, *j.Preserved)
+			require.Nil(t, j.Stages[0].Outputs["green"])
+		})
+	}
+}
+
 func TestABaselineThatCannotRunIsAnError(t *testing.T) {
 	t.Run("from the start", func(t *testing.T) {
 		r := suiteRig(t, script{BreaksAt: 1})

@@ -45,8 +45,8 @@ type script struct {
 	Undone map[string]string
 	// Units is the plan for a patch. The empty patch gets the first of them.
 	Units []string
-	// Together is for the plan.
-	Together bool
+	// Together and Altered are for the plan.
+	Together, Altered bool
 	// BreaksAt is the run of the untouched tree from which it no longer builds.
 	BreaksAt int
 	// Says has what the module adds about a patch.
@@ -74,7 +74,8 @@ func scriptedSuite(_ context.Context, req sdk.Request, _ io.Writer) (sdk.Respons
 		side, tests = "undone", s.Undone
 	}
 	if req.Op == sdk.OpPlan {
-		return sdk.Response{Plan: &sdk.Plan{Selected: true, Units: units, Together: s.Together}}, nil
+		plan := sdk.Plan{Selected: true, Units: units, Together: s.Together, Altered: s.Altered}
+		return sdk.Response{Plan: &plan}, nil
 	}
 	switch planted := s.Planted[min(1, len(req.Changes))]; {
 	case req.Probe == sdk.ProbeRunner && planted != "":

@@ -37,7 +37,7 @@ func (s *session) plan(ctx context.Context, stage Stage, log io.Writer) (sdk.Pla
 func (s *session) runSuite(
 	ctx context.Context, stage Stage, plan sdk.Plan, req sdk.Request, keepDir string, log io.Writer,
 ) (sdk.Suite, error) {
-	req.Op, req.Plan = sdk.OpTest, &sdk.Plan{Selected: plan.Selected, Units: plan.Units}
+	req.Op, req.Plan = sdk.OpTest, &sdk.Plan{Selected: plan.Selected, Units: plan.Units, Altered: plan.Altered}
 	if len(s.patched.Changes) > 0 {
 		req.TaskKey = s.task.Key
 	}

@@ -173,7 +173,8 @@ type Plan struct {
 	// Together is for tests whose ids do not start with their unit. The baseline is
 	// then measured and cached for these units as a whole.
 	Together bool `json:"together,omitempty"`
-	// Altered says that the run does not show whether the project's own command succeeds. The output green is null.
+	// Altered says that the run does not show whether the project's own command
+	// succeeds. The output green is then null, and the baseline is kept apart.
 	Altered bool           `json:"altered,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`
 }

@@ -127,11 +127,21 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	require.Equal(t, noChange, verdicts(run("*_inline", "--agent", "noop")))
 
 	score := func(task, edit string) client.Trial {
-		patch := h.sh("cd clone; git checkout -q .; " + edit + "; git diff HEAD^")
+		patch := h.sh("cd clone; git checkout -q HEAD .; " + edit + "; git diff HEAD^")
 		h.write("predictions.jsonl", marshal(map[string]string{"instance_id": task, "model_patch": patch + "\n"}))
 		return parse[document](t, s.ok("score", "--json", "--benchmark", "swe-refactor", "--predictions",
 			filepath.Join(h.dir, "predictions.jsonl"))).Trials[0]
 	}
+	// PricesTest does not reach Cart, so it runs only on request, as the published rule needs.
+	selected := score("gson/"+commit+"_inline", `git checkout -q HEAD^ .; sed -i -e '/boolean isLarge/,+3d' `+
+		`-e 's/isLarge()/cents.length > 3 \&\& cents[0] > 0/' src/main/java/shop/Cart.java`)
+	require.Equal(t, "judged null true true true verified", verdicts(selected), selected.Message)
+	require.EqualValues(t, 3, (*stageOf(selected, "java_build").Outputs)["testsRun"])
+	require.Equal(t, true, (*stageOf(selected, "java_build").Outputs)["runnerChecked"])
+	full := parse[document](t, s.ok("rescore", selected.RunID, "--json", "--stages", "all")).Trials[0]
+	require.Equal(t, verified, verdicts(full), full.Message)
+	require.EqualValues(t, 4, (*stageOf(full, "java_build").Outputs)["testsRun"])
+
 	broken := score("gson/"+commit+"_extract",
 		"sed -i 's/private int subtotal/private long subtotal/' src/main/java/shop/Cart.java")
 	require.Equal(t, "judged false true false false build_failed", verdicts(broken))
@@ -152,8 +162,8 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	patch := s.artifact(agent, "diff.patch")
 	require.Contains(t, patch, "shop/build/A.java")
 	require.NotContains(t, patch, "target/")
-	require.Equal(t, 1, strings.Count(s.logs(), "running java_build on the untouched repository"),
-		"tasks on one commit share a baseline")
+	require.Equal(t, 2, strings.Count(s.logs(), "running java_build on the untouched repository"),
+		"tasks on one commit share the baselines of the whole suite and of CartTest")
 }
 
 func TestSWERefactorWithGradle(t *testing.T) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,4 +71,38 @@ func BenchmarkJavaVerdict(b *testing.B) {
 	for name, total := range seconds {
 		report(b, total/float64(b.N), name+"-s")
 	}
+}
+
+// BenchmarkJavaSelection has the agent add a comment to the file of each of some tasks of commons-io, which
+// selects the tests that a refactoring within that file would. The baseline is the project's own command, which
+// the agent then runs on the first task.
+func BenchmarkJavaSelection(b *testing.B) {
+	const command = "mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true -Dmaven.test.failure.ignore=true " +
+		"-Dtest='!FileUtilsDeleteDirectoryLinuxTestCase,!ObservableInputStreamTest'"
+	// As among all its tasks, three in five are about a test.
+	tasks := [][2]string{
+		{"c28eff3b*", "WindowsLineEndingInputStream"}, {"d18e8148*", "CharSequenceInputStreamTest"},
+		{"d6e836d4*_46_51__51_56", "UncheckIOTest"}, {"e95c77c4*_279_300", "FileCleaningTrackerTestCase"},
+		{"d269f164*", "UncheckedFilterReader"},
+	}
+	s := dataHome(b, "swe-refactor", "SWEREFACTOR", "commons-io/"+tasks[0][0])
+	verdicts := func() (seconds []float64) {
+		for _, task := range tasks {
+			change := "echo '// changed' >> $(find src -name " + task[1] + ".java)"
+			seconds = append(seconds, *s.harmless("swe-refactor", "commons-io/"+task[0], change).EvaluateSeconds)
+		}
+		return seconds
+	}
+	verdicts() // for their baselines
+	var seconds []float64
+	for b.Loop() {
+		seconds = append(seconds, verdicts()...)
+	}
+	slices.Sort(seconds)
+	report(b, seconds[len(seconds)/2], "median-s/verdict")
+
+	whole := parse[document](b, s.ok(swe("commons-io/"+tasks[0][0], "--stages", "workspace_changed", "--timeout", "1h",
+		"--agent", "command", "--command", command)...)).Trials[0]
+	require.Zero(b, *whole.AgentExitCode, "the build failed")
+	report(b, *whole.AgentSeconds, "baseline-s/whole-command")
 }

@@ -57,7 +57,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 			return sdk.Response{}, fmt.Errorf("the plan no longer holds: %w", err)
 		}
 	}
-	if opts.Select {
+	if req.Plan != nil && req.Plan.Altered {
 		scratch, err := os.MkdirTemp("", "assay-plan-")
 		if err != nil {
 			return sdk.Response{}, err

@@ -50,7 +50,7 @@ func (c Command) narrowed(req sdk.Request, scratch string) (Command, error) {
 	if skipped {
 		c.Words = slices.DeleteFunc(slices.Clone(c.Words), isSkip)
 	}
-	if req.Plan == nil || !req.Plan.Selected {
+	if !req.Plan.Selected {
 		return c, nil
 	}
 	project, err := selection.Read(os.DirFS(req.Baseline))

@@ -31,7 +31,7 @@ func newPlanted(root *os.Root) (p planted) {
 	endings, tested, stops := map[string]int{}, map[string]bool{}, false
 	//nolint:errcheck // the function returns none
 	fs.WalkDir(root.FS(), ".", func(name string, d fs.DirEntry, _ error) error {
-		if m := testFile().FindStringSubmatch(name); m != nil {
+		if m := testFile().FindStringSubmatch(name); m != nil && m[2] != "src" {
 			endings[m[3]]++
 			tested[path.Clean(m[1]+m[2])] = true
 		} else if path.Base(name) == "pom.xml" && d.Type().IsRegular() && !strings.Contains("/"+name, "/src/") &&

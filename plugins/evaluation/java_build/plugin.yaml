@@ -4,7 +4,7 @@ description: Builds a Java project offline with Maven or Gradle, and runs its ow
 metric:
   suite: true
   plans: true
-  taskOptions: [file]
+  taskOptions: [file, select]
   outputs: [buildFailure, buildFilesChanged, failures, moved, runnerChecked, scope, scopeClasses, scopeReason,
     testsMoved, testsRun, unproven, weakened]
   options:
