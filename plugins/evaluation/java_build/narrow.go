@@ -58,9 +58,9 @@ func (c Command) narrowed(req sdk.Request, scratch string) (Command, error) {
 		return c, err
 	}
 	classes := project.TestClasses()
-	// A share of the tests cannot meet a threshold of coverage, and a module may be left with none.
+	// A module may be left with no test. Coverage slows each JVM, and a share of the tests cannot meet its threshold.
 	c.Words = append(slices.Clone(c.Words), "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false",
-		"-Djacoco.haltOnFailure=false")
+		"-Djacoco.skip=true")
 	// Surefire reads no file of excludes beside -Dtest.
 	list := -1
 	for i, word := range c.Words {
