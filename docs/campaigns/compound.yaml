@@ -4,6 +4,7 @@ name: Compound refactorings
 benchmark: swe-refactor
 tasks:
   facets: {compound: [true]}
+stages: [all] # the published rule needs the whole build
 agents: [copilot]
 models:
   - {provider: openrouter, model: qwen/qwen3.6-flash}

@@ -38,7 +38,7 @@ type run struct {
 	runner              runnerState
 }
 
-// build runs all tests with a planted one, or only those of some classes.
+// build runs the command's tests with a planted one, or only those of some classes.
 func (b *builder) build(ctx context.Context, only []string, sources []source) (run, error) {
 	b.classNames = map[string]bool{}
 	for _, s := range sources {
