@@ -46,6 +46,11 @@ func (f *file) isCase() bool {
 	return java.IsTest(f.path) && (testName().MatchString(f.stem()) || f.words["Test"] || f.words["ParameterizedTest"])
 }
 
+// isProduct is true also for support of tests that a project ships.
+func (f *file) isProduct() bool {
+	return !java.IsTest(f.path) || strings.Contains("/"+f.path, "/src/main/")
+}
+
 // hasPart reports whether one of its words holds one of some parts.
 func (f *file) hasPart(parts ...string) bool {
 	for word := range f.words {

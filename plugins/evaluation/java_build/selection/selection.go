@@ -46,7 +46,7 @@ func (p Project) TestClasses() map[string][]string {
 type Reach struct {
 	// Tests are those of [Project.TestClasses] that must run, sorted.
 	Tests []string
-	// Product has the other classes that are affected, as class files name them.
+	// Product has the product's classes that are affected, as class files name them.
 	Product []string
 }
 
@@ -71,7 +71,7 @@ func (p Project) Reach(patched fs.FS, changed []string) (Reach, error) {
 	}
 	// What uses a supertype may be handed the changed class by a library.
 	seeds = append(seeds, closure(slices.DeleteFunc(slices.Clone(seeds), (*file).isCase), g.supertypesOf)...)
-	inProduct := slices.ContainsFunc(closure(seeds, g.usersOf), func(f *file) bool { return !java.IsTest(f.path) })
+	inProduct := slices.ContainsFunc(closure(seeds, g.usersOf), (*file).isProduct)
 	for _, f := range g.files {
 		// The product loads a test's class only if it is given the name, by a test or a resource.
 		if f.scans || f.readsProduct && inProduct || f.loads && (inProduct || java.IsTest(f.path)) {
@@ -91,7 +91,8 @@ func (p Project) Reach(patched fs.FS, changed []string) (Reach, error) {
 	for _, f := range reached {
 		if java.IsTest(f.path) {
 			tests = append(tests, f)
-		} else if inProduct {
+		}
+		if inProduct && f.isProduct() {
 			for _, name := range f.names {
 				r.Product = append(r.Product, path.Join(strings.ReplaceAll(f.pkg, ".", "/"), name))
 			}
