@@ -21,6 +21,7 @@ func (c *cli) rescoreCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringSliceVar(&stages, "stages", nil, "run these `metrics`, or all in full (default those of the old run)")
+	cmd.Flags().StringSliceVar(&stages, "stages", nil,
+		"run these `metrics`, or all in full (default those of the old run)")
 	return cmd
 }

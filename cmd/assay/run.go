@@ -60,7 +60,8 @@ func (c *cli) runCommand() *cobra.Command {
 	f.StringVar(&setup, "setup", "", "the setup's `id` (default s1)")
 	f.Int64Var(&repeats, "repeats", 1, "trials per task")
 	f.DurationVar(&timeout, "timeout", 0, "the agent's time per trial, such as 30m (default from config.yaml)")
-	f.StringSliceVar(&stages, "stages", nil, "run only these `metrics`, or all in full; a verdict that needs another is null")
+	f.StringSliceVar(&stages, "stages", nil,
+		"run only these `metrics`, or all in full; a verdict that needs another is null")
 	f.StringVar(&command, "command", "", "the `shell` command of the command agent")
 	f.BoolVar(&skipPreflight, "skip-preflight", false, "do not first try the model in a short exchange")
 	applyTuning = tuningFlags(cmd)

@@ -47,7 +47,8 @@ func (c *cli) scoreCommand() *cobra.Command {
 	cmd.Flags().StringVar(&benchmark, "benchmark", "", "the benchmark's `id`")
 	cmd.Flags().StringVar(&path, "predictions", "",
 		"a SWE-bench predictions `file`, with task keys as ids; - for stdin")
-	cmd.Flags().StringSliceVar(&stages, "stages", nil, "run only these `metrics`, or all in full; a verdict that needs another is null")
+	cmd.Flags().StringSliceVar(&stages, "stages", nil,
+		"run only these `metrics`, or all in full; a verdict that needs another is null")
 	required(cmd, "benchmark", "predictions")
 	return cmd
 }

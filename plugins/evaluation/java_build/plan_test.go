@@ -38,7 +38,7 @@ func TestOnlyAPlanOfTheProjectsOwnCommandSaysWhetherItIsGreen(t *testing.T) {
 		{"mvn package -Dtest='!A,!B'", files{cartFile: cart + " ", "src/changes/changes.xml": "Cart"}, "", true},
 		{"mvn package", files{"pom.xml": "<project/>"}, "pom.xml is part of the build", false},
 		{"mvn package -DskipTests", files{"pom.xml": "<project/>"}, "pom.xml is part of the build", true},
-		{"mvn package", files{"src/main/resources/a.md": "a"}, "what reads src/main/resources/a.md is not known", false},
+		{"mvn package", files{"src/main/a.md": "a"}, "what reads src/main/a.md is not known", false},
 		{"mvn package -Dtest='!A,B'", nil, "the command has its own list of tests", false},
 		{"gradle build", nil, "tests are selected only under Maven", false},
 	} {

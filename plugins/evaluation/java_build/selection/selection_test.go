@@ -58,7 +58,7 @@ func reach(t *testing.T, more, patch files) (Reach, error) {
 func TestEveryWayToAChangedClassSelectsTheTest(t *testing.T) {
 	test := func(code string) string { return "class ATest { " + code + " }" }
 	for name, more := range map[string]files{
-		"an inlined constant": {"ATest": test("int n = Till.N;"), "Till": "class Till { static final int N = Cart.MAX; }"},
+		"an inlined constant": {"ATest": test("int n = Till.N;"), "Till": "interface Till { int N = Cart.MAX; }"},
 		"an inferred type":    {"ATest": test("int n = Till.get().n;"), "Till": "class Till { static Cart get() {} }"},
 		"a subclass":          {"ATest": test("Big b;"), "Big": "class Big extends shop.Cart {}"},
 		"a second class":      {"ATest": test("Extra e;"), "Till": "class Till {} record Extra(Cart c) {}"},
@@ -81,7 +81,8 @@ func TestEveryWayToAChangedClassSelectsTheTest(t *testing.T) {
 		"a framework":          {"ATest": "import org.springframework.boot.Go; " + test("")},
 		"the sources as files": {"ATest": test(`File f = new File("src/main/java");`)},
 		"a serialized object": {
-			"ATest": test("Object o = in.readObject();"), "src/test/resources/a.bin": "\xac\xed\x00\x05sr\x00\tshop.CartXy",
+			"ATest":                    test("Object o = in.readObject();"),
+			"src/test/resources/a.bin": "\xac\xed\x00\x05sr\x00\tshop.CartXy",
 		},
 	} {
 		r, err := reach(t, more, files{"Cart": "class Cart {}"})
@@ -138,7 +139,9 @@ func TestWhatMakesAllTestsRun(t *testing.T) {
 			nil, {"src/main/java/shop/package-info.java": "package shop;"},
 		},
 		"no test names src/main/java/shop/Till.java": {nil, {"Till": "class Till {}", "Cart": "class Cart {}"}},
-		"in a new package":                           {nil, {"src/test/java/org/junit/Assert.java": "package org.junit; class Assert {}"}},
+		"in a new package": {
+			nil, {"src/test/java/org/junit/Assert.java": "package org.junit; class Assert {}"},
+		},
 		"services/a.B names Till": {
 			{"Till": "class Till { Cart c; }", "src/main/resources/META-INF/services/a.B": "shop.Till"}, cart,
 		},
@@ -149,7 +152,7 @@ func TestWhatMakesAllTestsRun(t *testing.T) {
 		"pom.xml names shop.Cart":   {{"pom.xml": "<listener>shop.Cart</listener>"}, cart},
 		"has its own list of tests": {{"pom.xml": "<test>AllTests.java</test>"}, cart},
 		"6 of the 6 test classes": {
-			{"AllTests": "@Suite class AllTests { CartTest a; Other0Test b; Other1Test c; Other2Test d; Other3Test e; }"},
+			{"AllTests": "@Suite({CartTest, Other0Test, Other1Test, Other2Test, Other3Test}) class AllTests {}"},
 			cart,
 		},
 	} {
