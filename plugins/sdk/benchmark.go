@@ -151,6 +151,8 @@ type Task struct {
 	Facets      map[string]string `json:"facets,omitempty"`
 	// Solution is the path of a reference patch or edit script, inside the plugin's folder, or [SolutionCommit].
 	Solution string `json:"solution,omitempty"`
+	// Cut narrows a [SolutionCommit] to one refactoring of Java code.
+	Cut *Cut `json:"cut,omitempty"`
 	// Label is what the agent is told in place of a Key that gives something away.
 	Label string `json:"label,omitempty"`
 	// Unavailable says why the task cannot run. It then needs nothing but its Key.
@@ -169,6 +171,27 @@ type Task struct {
 // SolutionCommit is the solution of a task whose repository is a commit's
 // parent: all that the commit changes.
 const SolutionCommit = "@commit"
+
+// Cut names one refactoring among all that a commit does.
+type Cut struct {
+	// Type is one of those of the metric refactoring_miner.
+	Type string `json:"type"`
+	// Source is the method of the parent that is extracted from, moved or inlined.
+	Source Method `json:"source"`
+	// Made is the extracted or moved method, in the commit.
+	Made Method `json:"made,omitzero"`
+	// Edited is the file and a line, in the commit, of the method that was extracted from or inlined into.
+	// It is needed only if that has another signature or class there.
+	Edited Method `json:"edited,omitzero"`
+}
+
+// Method names a Java method, as the options of refactoring_miner do.
+type Method struct {
+	Class  string `json:"class,omitempty"`
+	Method string `json:"method,omitempty"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+}
 
 // TaskFile identifies a file of tasks.
 type TaskFile struct {

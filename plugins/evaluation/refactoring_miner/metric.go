@@ -2,9 +2,9 @@
 // refactoring was performed on Java code, with RefactoringMiner.
 //
 // One run of the detector, over every changed file, gives two findings. The
-// stage passes if the type was detected on the task's own method. The output
-// typeDetected says whether it was detected anywhere, which is what published
-// results on SWE-Refactor ask.
+// stage passes if the type was detected on the task's own method, or else if the
+// code plainly shows it. The output typeDetected says whether it was detected
+// anywhere, which is what published results on SWE-Refactor ask.
 package refactoringminer
 
 import (
@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"assay/plugins/lang"
+	"assay/plugins/lang/java"
 	"assay/plugins/lang/languages"
 	"assay/plugins/sdk"
 )
@@ -40,6 +41,7 @@ const maxListed = 100
 type trial struct {
 	options
 	report
+	change            *lang.Change
 	baseline, patched *lang.Tree
 	targets           []method
 }
@@ -63,7 +65,7 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		return sdk.Response{}, err
 	}
 	defer done()
-	t.baseline, t.patched = change.Before, change.After
+	t.change, t.baseline, t.patched = change, change.Before, change.After
 	if t.targets, err = findTargets(t.baseline, t.options); err != nil {
 		return sdk.Response{}, err
 	}
@@ -84,6 +86,11 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		}
 	}
 	verdict.Outputs = t.outputs(miner, match)
+	if match != nil {
+		verdict.Outputs["foundBy"] = "detector"
+	} else if verdict.Passed {
+		verdict.Outputs["foundBy"] = "code"
+	}
 	for _, d := range t.Detections {
 		fmt.Fprintln(log, "detected", d.Description)
 	}
@@ -94,7 +101,7 @@ func fail(reason, format string, args ...any) sdk.Verdict {
 	return sdk.Verdict{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// judge returns the verdict and, if it passed, the detection that it rests on.
+// judge returns the verdict and, if it rests on one, the detection.
 func (t *trial) judge() (sdk.Verdict, *detection, error) {
 	var copied, otherType, otherMethod *detection
 	for i := range t.Detections {
@@ -141,6 +148,14 @@ func (t *trial) judge() (sdk.Verdict, *detection, error) {
 	case ignored >= 0:
 		return sdk.Verdict{}, nil, fmt.Errorf(
 			"RefactoringMiner left out %s, which is sound Java, so finding nothing proves nothing", t.Ignored[ignored])
+	}
+	switch found, err := t.readCode(); {
+	case err != nil:
+		return sdk.Verdict{}, nil, err
+	case found != "":
+		return sdk.Verdict{
+			Passed: true, Message: fmt.Sprintf("RefactoringMiner misses it, but the code shows %s: %s.", t.Type, found),
+		}, nil, nil
 	case otherType != nil:
 		return fail(reasonWrongType, "The task asks for %s, but the patch has %s.", t.Type,
 			otherType.Description), nil, nil
@@ -163,7 +178,8 @@ func (t *trial) targetOf(r lang.Refactoring) (method, bool) {
 
 func isExtraction(kind string) bool { return types[kind].role == roleSource }
 
-// intoCaller reports whether an inlining went into the caller that the task names.
+// intoCaller reports whether an inlining went into the caller that the task names, or into a
+// method that this one calls. The detector names the outer one where the developers inlined both.
 func (t *trial) intoCaller(caller lang.Place) (bool, error) {
 	if t.Caller == "" || caller.File == "" {
 		return true, nil
@@ -173,7 +189,17 @@ func (t *trial) intoCaller(caller lang.Place) (bool, error) {
 		return false, fmt.Errorf("read the baseline: %w", err)
 	}
 	want := readSignature(t.Caller)
-	callers := slices.DeleteFunc(methods, func(m method) bool { return !want.names(m.Method) })
+	callers := slices.DeleteFunc(slices.Clone(methods), func(m method) bool { return !want.names(m.Method) })
+	for i := 0; i < len(callers); i++ {
+		if len(java.CallsNamed(t.targets[0].Method, callers[i].Method)) > 0 {
+			continue
+		}
+		for _, m := range methods {
+			if !slices.Contains(callers, m) && len(java.CallsNamed(m.Method, callers[i].Method)) > 0 {
+				callers = append(callers, m)
+			}
+		}
+	}
 	return len(callers) == 0 ||
 		slices.ContainsFunc(callers, func(m method) bool { return m.is(caller) || m.encloses(caller) }), nil
 }

@@ -168,7 +168,7 @@ func TestEachTypeIsFoundOnItsOwnMethodOnly(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer done()
-	tr := trial{baseline: change.Before, patched: change.After}
+	tr := trial{change: change, baseline: change.Before, patched: change.After}
 	miner, err := findDetector(req.Tools)
 	if err != nil {
 		t.Fatal(err)

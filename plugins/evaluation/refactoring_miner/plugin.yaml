@@ -1,5 +1,5 @@
 apiVersion: 1
-version: "2"
+version: "3"
 description: Decides with RefactoringMiner whether the requested refactoring was performed on the task's Java method.
 tools:
   - name: jdk
@@ -8,7 +8,7 @@ tools:
     maven: ["com.github.tsantalis:refactoring-miner:3.0.10"]
     path: ${ASSAY_REFACTORING_MINER}
 metric:
-  outputs: [detector, typeDetected, pure, purity, detections, detectionCount, syntaxErrors, skippedFiles]
+  outputs: [detector, typeDetected, foundBy, pure, purity, detections, detectionCount, syntaxErrors, skippedFiles]
   options:
     type: >-
       The refactoring: Extract Method, Extract And Move Method, Move Method, Move And Rename Method, Inline Method

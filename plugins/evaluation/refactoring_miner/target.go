@@ -11,6 +11,7 @@ import (
 	"assay/plugins/lang"
 	"assay/plugins/lang/java"
 	"assay/plugins/lang/syntax"
+	"assay/plugins/sdk"
 )
 
 // method is a declaration in one of the trees.
@@ -27,6 +28,10 @@ func (m method) firstLine() int {
 		return m.Doc.StartLine
 	}
 	return m.Node.StartLine
+}
+
+func (m method) place() lang.Place {
+	return lang.Place{File: m.file(), Name: m.Signature(), Line: m.firstLine(), EndLine: m.Node.EndLine}
 }
 
 // is reports whether the detector's place is this very declaration.
@@ -101,6 +106,15 @@ func findTargets(baseline *lang.Tree, o options) ([]method, error) {
 		return nil, fmt.Errorf("the baseline has no method %s in %s", o.Method, strings.TrimSpace(o.Class+" "+o.File))
 	}
 	return targets, nil
+}
+
+// Find returns the declarations in a tree that the options of this metric would name.
+func Find(tree *lang.Tree, m sdk.Method) (found []*java.Method, err error) {
+	targets, err := findTargets(tree, options{Class: m.Class, Method: m.Method, File: m.File, Line: m.Line})
+	for _, target := range targets {
+		found = append(found, target.Method)
+	}
+	return found, err
 }
 
 // isRegular is false for a link, which would repeat a class or lead nowhere.
