@@ -171,6 +171,9 @@ func (p *Plugin) checkTask(set sdk.TaskSet, t sdk.Task) error {
 	if t.Unsound != "" && slices.Contains(noReason, strings.ToLower(strings.TrimSpace(t.Unsound))) {
 		return fmt.Errorf("unsound needs the reason, not %q; leave it out for a sound task", t.Unsound)
 	}
+	if t.Cut != nil && t.Solution != sdk.SolutionCommit {
+		return fmt.Errorf("cut needs the solution %s", sdk.SolutionCommit)
+	}
 	if t.Solution == sdk.SolutionCommit {
 		if !parentPattern.MatchString(repo.Source.Ref) {
 			return fmt.Errorf("the solution %s needs a repository whose ref is a full commit id and a ^",

@@ -12,6 +12,7 @@ import (
 	"assay/plugins/agents/opencode"
 	"assay/plugins/benchmarks/refactorbench"
 	swerefactor "assay/plugins/benchmarks/swe-refactor"
+	"assay/plugins/cut"
 	"assay/plugins/evaluation/behaviour"
 	checkcommand "assay/plugins/evaluation/check_command"
 	"assay/plugins/evaluation/codebleu"
@@ -71,10 +72,13 @@ var optionChecks = map[string]func(sdk.Options) error{
 	"evaluation/test_command":      testcommand.CheckOptions,
 }
 
-// Module returns a shipped plugin's module by the plugin's [Plugin.Name], or the one that makes slips.
+// Module returns a shipped plugin's module by the plugin's [Plugin.Name], or one that makes slips or cuts.
 func Module(name string) (sdk.Module, bool) {
-	if name == slips.ModuleName {
+	switch name {
+	case slips.ModuleName:
 		return slips.Run, true
+	case cut.ModuleName:
+		return cut.Run, true
 	}
 	m, ok := modules[name]
 	return parsecache.Around(m), ok

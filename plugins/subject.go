@@ -41,6 +41,9 @@ func (p *Plugin) Subject(repo sdk.Repository, task sdk.Task) (Subject, error) {
 		judging = append(judging, b.Data.Source)
 	}
 	s := Subject{Benchmark: digestOfJSON(judging), Task: digestOfJSON(own), Solution: task.Solution}
+	if task.Cut != nil {
+		s.Solution = digestOfJSON(task.Cut)
+	}
 	// The repository's ref says which commit is the solution.
 	if task.Solution == "" || task.Solution == sdk.SolutionCommit {
 		return s, nil

@@ -201,6 +201,7 @@ type Provenance struct {
 	DataTree       *string           `json:"dataTree" doc:"The git tree id of the files that the agent got."`
 	DataMatchesPin *bool             `json:"dataMatchesPin" doc:"Null where nothing could be compared."`
 	TaskFileSHA256 *string           `json:"taskFileSha256" doc:"Of the published file that the task was read from, if there is one."`
+	Solution       string            `json:"solution,omitempty" doc:"Whether the reference solution was cut out of its commit, or why not."`
 	PromptSHA256   *string           `json:"promptSha256"`
 	Plugins        map[string]string `json:"plugins" doc:"Version and digest, by kind/id."`
 	Toolchain      map[string]string `json:"toolchain" doc:"Pins and digest, by tool."`

@@ -57,9 +57,9 @@ func TestACloneGivesThePinnedCommitAndKeepsItsSolutionApart(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, *data.MatchesPin)
 	require.Equal(t, "before\n", provisioned(t, l, r))
-	solution, err := l.Solution(t.Context(), r, nil, sdk.SolutionCommit, quiet)
+	solution, err := l.Solution(t.Context(), r, nil, sdk.Task{Solution: sdk.SolutionCommit}, quiet)
 	require.NoError(t, err)
-	require.Contains(t, string(solution), "-before\n+after\n")
+	require.Contains(t, string(solution.Patch), "-before\n+after\n")
 }
 
 func TestAMissingCommitIsOnRecordAndNotWorthAnotherTry(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	sandbox.MaybeInit(func(string) (sdk.Module, bool) { return nil, false })
+	sandbox.MaybeInit(plugins.Module)
 	syscall.Umask(0o022)
 	os.Exit(m.Run())
 }

@@ -27,8 +27,25 @@ const (
 // ErrScriptMisfit means that an edit script is malformed, or that the repository lacks what it names.
 var ErrScriptMisfit = errors.New("cannot be applied")
 
+// Solution is a task's reference solution.
+type Solution struct {
+	Patch []byte
+	// Note is a sentence that says what became of the task's [sdk.Task.Cut], if it has one.
+	Note string
+}
+
 // Solution returns a task's [sdk.Task.Solution] as a patch against the snapshot.
 func (l *Library) Solution(
+	ctx context.Context, r Repository, snapshot *workspace.Snapshot, task sdk.Task, progress Progress,
+) (Solution, error) {
+	patch, err := l.solutionPatch(ctx, r, snapshot, task.Solution, progress)
+	if err != nil || task.Cut == nil {
+		return Solution{Patch: patch}, err
+	}
+	return l.cutFrom(ctx, snapshot, patch, *task.Cut, progress)
+}
+
+func (l *Library) solutionPatch(
 	ctx context.Context, r Repository, snapshot *workspace.Snapshot, name string, progress Progress,
 ) ([]byte, error) {
 	if name == sdk.SolutionCommit {

@@ -24,8 +24,8 @@ func (r *rig) useScript(steps string) {
 }
 
 func (r *rig) solution() (string, error) {
-	patch, err := r.Solution(r.t.Context(), r.repo, r.snapshot, "tidy.pyedit", func(string) {})
-	return string(patch), err
+	solution, err := r.Solution(r.t.Context(), r.repo, r.snapshot, sdk.Task{Solution: "tidy.pyedit"}, func(string) {})
+	return string(solution.Patch), err
 }
 
 func TestAScriptBecomesAPatchThatIsCached(t *testing.T) {

@@ -168,6 +168,9 @@ func (s *step) saveAudit() {
 		return
 	}
 	r.Stages, r.Changes = nil, nil
+	if r.Provenance.Solution != "" {
+		r.Message += " " + r.Provenance.Solution
+	}
 	s.do(SaveAudit{r.Benchmark, domain.Audit{
 		TaskKey: cmp.Or(s.Trial.Task.AuditKey, r.TaskKey), Agent: r.Agent, Finding: r.Judgement,
 		Fingerprint: s.Trial.Task.Fingerprint + " " + result.OrZero(r.Provenance.DataTree),

@@ -16,7 +16,7 @@ func PairKey(task sdk.Task) string { return cmp.Or(task.PairKey, task.Key) }
 func (p *Plan) alike(task sdk.Task) []sdk.Task {
 	return slices.DeleteFunc(slices.Clone(p.pairs[PairKey(task)]), func(t sdk.Task) bool {
 		return t.Unavailable != "" || t.Repository != task.Repository || t.Solution != task.Solution ||
-			!reflect.DeepEqual(t.Options, task.Options)
+			!reflect.DeepEqual(t.Cut, task.Cut) || !reflect.DeepEqual(t.Options, task.Options)
 	})
 }
 

@@ -77,7 +77,7 @@ func (s *Submitter) makeSlips(
 ) (map[string][]slips.Slip, map[string]*library.Reference, error) {
 	asked, tasks, references := p.Settings.Slips, p.ByKey(), map[string]*library.Reference{}
 	reference := func(task sdk.Task) (*library.Reference, error) {
-		return s.Planner.Library.Reference(ctx, p.Repository(task), task.Solution, p.Settings.Limits.PatchBytes,
+		return s.Planner.Library.Reference(ctx, p.Repository(task), task, p.Settings.Limits.PatchBytes,
 			s.Planner.Progress)
 	}
 	var keys []string

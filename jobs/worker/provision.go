@@ -70,11 +70,15 @@ func (j *job) solution(ctx context.Context, repo library.Repository) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	patch, err := j.Library.Solution(ctx, repo, snapshot, j.trial.Task.Task.Solution, j.progress(ctx))
+	solution, err := j.Library.Solution(ctx, repo, snapshot, j.trial.Task.Task, j.progress(ctx))
 	if errors.Is(err, library.ErrScriptMisfit) {
 		return nil, failure{result.ReasonSolutionFailed, err}
 	}
-	return patch, err
+	if err == nil && solution.Note != "" {
+		j.record.Provenance.Solution = solution.Note
+		j.progress(ctx)(solution.Note)
+	}
+	return solution.Patch, err
 }
 
 // reference is the solution for the stages that read it. Only oracle fails for want of one.

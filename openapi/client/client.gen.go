@@ -1189,6 +1189,9 @@ type Provenance struct {
 	// ServedModels The models that the provider said it used.
 	ServedModels *[]string `json:"servedModels"`
 
+	// Solution Whether the reference solution was cut out of its commit, or why not.
+	Solution *string `json:"solution,omitempty"`
+
 	// TaskFileSha256 Of the published file that the task was read from, if there is one.
 	TaskFileSha256 *string `json:"taskFileSha256"`
 

@@ -1,5 +1,5 @@
 apiVersion: 1
-version: "1"
+version: "2"
 description: SWE-Refactor, 1,099 method-level refactorings that developers made in 18 Java projects.
 benchmark:
   onDemand: true

@@ -33,6 +33,7 @@ type row struct {
 	ProjectName    string `json:"projectName"`
 	CommitID       string `json:"commitId"`
 	FilePathBefore string `json:"filePathBefore"`
+	FilePathAfter  string `json:"filePathAfter"`
 	// MethodNameBefore is class#name.
 	MethodNameBefore string     `json:"methodNameBefore"`
 	After            string     `json:"sourceCodeAfterRefactoring"`

@@ -18,6 +18,7 @@ import (
 
 	javabuild "assay/plugins/evaluation/java_build"
 	refactoringminer "assay/plugins/evaluation/refactoring_miner"
+	"assay/plugins/lang"
 	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
@@ -184,9 +185,10 @@ func (l *loader) complete(task *sdk.Task, r row, p project) error {
 	if k.inlines {
 		at, target["caller"] = 2, described.Caller
 	}
-	if at < len(r.Locations) && r.Locations[at].StartLine > 0 {
-		target["line"] = r.Locations[at].StartLine
+	if line := r.line(at); line > 0 {
+		target["line"] = line
 	}
+	task.Cut = r.cut(described, sdk.Method{Class: class, Method: described.Method, File: file, Line: r.line(at)})
 	reference, repairs := r.reference(described)
 	task.Repairs = append(task.Repairs, repairs...)
 
@@ -197,6 +199,33 @@ func (l *loader) complete(task *sdk.Task, r row, p project) error {
 		"refactoring_miner": target, "codebleu": {"reference": reference}, "java_build": {"file": r.FilePathBefore},
 	}
 	return nil
+}
+
+// line is the first of one of the row's locations, or 0.
+func (r row) line(location int) int {
+	if location < len(r.Locations) {
+		return max(0, r.Locations[location].StartLine)
+	}
+	return 0
+}
+
+// cut names the refactoring in the commit. The second location is the moved method, or else the edited one.
+func (r row) cut(d refactoringminer.Described, source sdk.Method) *sdk.Cut {
+	c, second := &sdk.Cut{Type: r.Type, Source: source}, sdk.Method{}
+	if fs.ValidPath(r.FilePathAfter) {
+		second = sdk.Method{File: r.FilePathAfter, Line: r.line(1)}
+	}
+	switch r.Type {
+	case lang.MoveMethod, lang.MoveAndRenameMethod:
+		c.Made = sdk.Method{Class: d.ToClass, Method: d.ToMethod, File: second.File, Line: second.Line}
+	case lang.ExtractMethod:
+		c.Made, c.Edited = sdk.Method{Class: d.Class, Method: d.ToMethod, File: second.File, Line: r.line(2)}, second
+	case extractAndMove:
+		c.Made, c.Edited = sdk.Method{Class: d.ToClass, Method: d.ToMethod, Line: r.line(2)}, second
+	default:
+		c.Edited = second
+	}
+	return c
 }
 
 // reference is the developers' code. Where they extracted a method into another

@@ -90,6 +90,9 @@ func TestEachTypeHasItsPromptAndGivesNothingAway(t *testing.T) {
 			line = 30
 		}
 		require.Equal(t, line, task.Options["refactoring_miner"]["line"], kind)
+		require.Equal(t, line, task.Cut.Source.Line, kind)
+		require.Equal(t, !strings.Contains(kind, "Inline"), strings.Contains(task.Cut.Made.Method, "secret") ||
+			strings.Contains(task.Cut.Made.Class, "secret"), kind)
 		require.Equal(t, sdk.Source{Git: "https://github.com/google/gson.git", Ref: commit + "^"},
 			set.Repositories[task.Repository].Source)
 	}
