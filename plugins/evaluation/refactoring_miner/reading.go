@@ -56,6 +56,19 @@ func newMethods(p *java.Patch) []*java.Method {
 	})
 }
 
+// madeMethods are the new ones, but for those that only have a new name, or whose class has.
+func madeMethods(p *java.Patch) []*java.Method {
+	lost := slices.DeleteFunc(methodsIn(p.Before, p.ChangedFiles()...), func(m *java.Method) bool {
+		return p.Counterpart(m) != nil
+	})
+	return slices.DeleteFunc(newMethods(p), func(m *java.Method) bool {
+		return slices.ContainsFunc(lost, func(old *java.Method) bool {
+			renamedClass := p.ClassCounterpart(old.Class) == nil && p.AddsClass(m.Class)
+			return (sameClass(old, m) || renamedClass) && java.SameBody(old, m)
+		})
+	})
+}
+
 func sameClass(a, b *java.Method) bool { return a.Class.BinaryName == b.Class.BinaryName }
 
 func (t *trial) readExtraction(p *java.Patch, old *java.Method) string {
@@ -63,7 +76,7 @@ func (t *trial) readExtraction(p *java.Patch, old *java.Method) string {
 	if now == nil || now.Body() == nil {
 		return ""
 	}
-	for _, helper := range newMethods(p) {
+	for _, helper := range madeMethods(p) {
 		if sameClass(helper, old) == (t.Type == lang.ExtractMethod) && len(java.Extractions(helper, now, old)) > 0 {
 			return fmt.Sprintf("%s extracted from %s", method{helper}, method{old})
 		}
@@ -94,7 +107,7 @@ func (t *trial) readMove(p *java.Patch, old *java.Method) string {
 	if home == nil || len(java.Parts(old.Body())) == 0 || !isGone(p, old) {
 		return ""
 	}
-	for _, m := range newMethods(p) {
+	for _, m := range madeMethods(p) {
 		inherits := slices.Contains(home.Lineage(), m.Class) || slices.Contains(m.Class.Lineage(), home)
 		if !inherits && (m.Name == old.Name) == (t.Type == lang.MoveMethod) &&
 			slices.Equal(m.ParameterTypes(), old.ParameterTypes()) && java.SameBody(old, m) {

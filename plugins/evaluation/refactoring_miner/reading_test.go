@@ -117,3 +117,32 @@ func TestTheNamedCallerMayReachTheMethodThroughAnother(t *testing.T) {
 		require.Equal(t, want, judgeUndetected(t, before, after, o).Passed, caller)
 	}
 }
+
+func TestAHelperThatOnlyReturnsALiteralIsNoExtraction(t *testing.T) {
+	t.Parallel()
+	o := options{Type: lang.ExtractMethod, Class: "shop.Shop", Method: "pause"}
+	for value, want := range map[string]bool{"-1": false, "(size)": false, "Shop.class": false, "-size()": true} {
+		before := baseline.edit(t, shop, `log.add("paused");`, "show("+value+");")
+		after := baseline.edit(t, shop, `log.add("paused");`, "show(it()); } Object it() { return "+value+";")
+		require.Equal(t, want, judgeUndetected(t, before, after, o).Passed, value)
+	}
+}
+
+func TestAMethodThatWasThereIsNotNewUnderAnotherName(t *testing.T) {
+	t.Parallel()
+	const code = `log.remove("dust"); log.remove("crumbs");`
+	before := baseline.edit(t, shop, `log.add("paused");`, code)
+	reused := baseline.edit(t, shop, "void sweep", "void tidy", "sweep();", "tidy();", `log.add("paused");`, "tidy();")
+	o := options{Type: lang.ExtractMethod, Class: "shop.Shop", Method: "pause"}
+	require.Equal(t, reasonNotFound, judgeUndetected(t, before, reused, o).Reason, "a renamed method")
+
+	round := between(shop, "static int round", "static boolean")
+	before = baseline.edit(t, money, "static String currency", round+"static String currency")
+	dropped := before.edit(t, shop, round, "").edit(t, money, "class Money", "class Cash")
+	o = options{Type: lang.MoveMethod, Class: "shop.Shop", Method: "round"}
+	require.Equal(t, reasonNotFound, judgeUndetected(t, before, dropped, o).Reason, "a renamed class")
+
+	dropped = before.edit(t, shop, round, "").edit(t, money, "int round", "int nearest")
+	o.Type = lang.MoveAndRenameMethod
+	require.Equal(t, reasonNotFound, judgeUndetected(t, before, dropped, o).Reason, "a renamed twin")
+}

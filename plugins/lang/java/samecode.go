@@ -2,6 +2,7 @@ package java
 
 import (
 	"slices"
+	"strings"
 
 	"assay/plugins/lang/syntax"
 )
@@ -140,7 +141,7 @@ func (s spelling) fragmentOf(m *Method) (f fragment, ok bool) {
 	statements := Parts(m.Body())
 	if n := len(statements); n > 0 && statements[n-1].Kind == "return_statement" {
 		value := First(statements[n-1])
-		if value != nil && len(value.Children) > 0 && value.Kind != "string_literal" && value.Kind != "field_access" {
+		if value != nil && !isNameOrLiteral(value) {
 			f.value = s.words(value)
 		}
 		statements = statements[:n-1]
@@ -149,6 +150,18 @@ func (s spelling) fragmentOf(m *Method) (f fragment, ok bool) {
 		f.statements = append(f.statements, s.words(statement))
 	}
 	return f, len(f.statements)+len(f.value) > 0
+}
+
+func isNameOrLiteral(n *syntax.Node) bool {
+	switch n.Kind {
+	case "string_literal", "class_literal", "field_access":
+		return true
+	case "parenthesized_expression":
+		return isNameOrLiteral(First(n))
+	case "unary_expression":
+		return strings.HasSuffix(n.Child("operand").Kind, "_literal")
+	}
+	return len(n.Children) == 0
 }
 
 // places lists where a method has the fragment, as whole statements and a whole expression.
