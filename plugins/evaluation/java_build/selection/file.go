@@ -51,6 +51,9 @@ func (f *file) isProduct() bool {
 	return !java.IsTest(f.path) || strings.Contains("/"+f.path, "/src/main/")
 }
 
+// isService is true if the build writes a service file for it, which the sources then lack.
+func (f *file) isService() bool { return f.words["AutoService"] || f.words["MetaInfServices"] }
+
 // hasPart reports whether one of its words holds one of some parts.
 func (f *file) hasPart(parts ...string) bool {
 	for word := range f.words {

@@ -86,6 +86,10 @@ func (p Project) Reach(patched fs.FS, changed []string) (Reach, error) {
 		return Reach{}, errors.New(found + ", which may use the changed code")
 	}
 
+	if i := slices.IndexFunc(reached, (*file).isService); i >= 0 {
+		return Reach{}, fmt.Errorf("%s is registered as a service, and may use the changed code", reached[i].path)
+	}
+
 	var r Reach
 	var tests []*file
 	for _, f := range reached {

@@ -148,6 +148,9 @@ func TestWhatMakesAllTestsRun(t *testing.T) {
 		"module-info.java names Cart": {
 			{"src/main/java/module-info.java": "module shop { provides a.B with shop.Cart; }"}, cart,
 		},
+		"Till.java is registered as a service": {
+			{"Till": "@AutoService(Sum.class) class Till implements Sum { Cart c; }"}, cart,
+		},
 		"Spec.kt names Cart":        {{"src/test/kotlin/Spec.kt": "val c = Cart()"}, cart},
 		"pom.xml names shop.Cart":   {{"pom.xml": "<listener>shop.Cart</listener>"}, cart},
 		"has its own list of tests": {{"pom.xml": "<test>AllTests.java</test>"}, cart},
