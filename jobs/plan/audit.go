@@ -167,6 +167,8 @@ func assess(task sdk.Task, rules evalstages.Rules, noop, oracle *result.Judgemen
 		return a
 	case unapplied:
 		return conclude(plugins.Uncontrolled, "Doing nothing fails. There is no reference patch: "+oracle.Message)
+	case !*a.OraclePasses && is(oracle.Verified, true):
+		return conclude(plugins.Unsound, "The reference solution is verified, but the published rule fails it.")
 	case !*a.OraclePasses:
 		return conclude(plugins.Unsound, "The reference solution does not pass: "+oracle.Message)
 	}

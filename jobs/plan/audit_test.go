@@ -39,3 +39,12 @@ func TestWhatTheControlsShow(t *testing.T) {
 		require.Equal(t, c.want, result.OrZero(a.Status), "%s: %s", name, a.Message)
 	}
 }
+
+func TestAnAuditSaysWhenOnlyThePublishedRuleFailsTheReference(t *testing.T) {
+	yes, no := new(true), new(false)
+	a := assess(sdk.Task{Solution: "p"}, evalstages.Rules{Preserved: "tests"},
+		&result.Judgement{Passed: no, Performed: no, Preserved: yes, Verified: no},
+		&result.Judgement{Passed: no, Performed: yes, Preserved: yes, Verified: yes})
+	require.Equal(t, plugins.Unsound, *a.Status)
+	require.Equal(t, "The reference solution is verified, but the published rule fails it.", a.Message)
+}
