@@ -90,14 +90,14 @@ func (c *comparison) finding() finding {
 	if !c.scope.Selected && len(c.expected) == 0 {
 		f.neverKnown = append(f.neverKnown, "")
 	}
-	if !c.scope.Selected && len(failing) > 0 {
+	if c.scope.Altered || !c.scope.Selected && len(failing) > 0 {
 		f.neverKnown = append(f.neverKnown, "green")
 	}
 	return f
 }
 
 // green says whether the project's own command succeeds with the patch, flakes
-// aside. It is nil if another command ran, or if the patch breaks nothing and a test fails without it.
+// aside. It is nil under an altered plan, or if the patch breaks nothing and a test fails without it.
 func (c *comparison) green() any {
 	if c.scope.Altered {
 		return nil

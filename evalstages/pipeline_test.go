@@ -233,10 +233,13 @@ func TestUnitsThatGoTogetherHaveABaselineOfTheirOwn(t *testing.T) {
 func TestAnAlteredCommandSaysNothingOfGreen(t *testing.T) {
 	for outcome, want := range map[string]bool{"p": true, "f": false} {
 		t.Run(outcome, func(t *testing.T) {
-			j := suiteRig(t, script{
+			r := suiteRig(t, script{
 				Baseline: map[string]string{"a::t": "p"}, Patched: map[string]string{"a::t": outcome},
 				Units: []string{"a"}, Altered: true,
-			}).judge(edit)
+			})
+			r.task.Rules.Passed = r.task.Stages[0].ID + ".green"
+			j := r.judge(edit)
+			require.Contains(t, j.AlwaysOpen, "passed", "it is not measured, rather than missed by every patch")
 			require.Equal(t, want, *j.Preserved)
 			require.Nil(t, j.Stages[0].Outputs["green"])
 		})

@@ -58,13 +58,15 @@ func share(rows []*Row, verdict string) (s Share) {
 type attainability struct {
 	// alwaysOpen are the tasks on which no patch can make it true, and achieved those on which one did.
 	alwaysOpen, achieved map[string]bool
+	// decidable are those with a trial whose stages ran, and did not find it always open.
+	decidable map[string]bool
 	// unmeasured is true if no patch can make it true on any task.
 	unmeasured bool
 }
 
 func attainabilityOf(run *Run, verdict string) attainability {
 	s := attainability{
-		alwaysOpen: map[string]bool{}, achieved: map[string]bool{},
+		alwaysOpen: map[string]bool{}, achieved: map[string]bool{}, decidable: map[string]bool{},
 		unmeasured: slices.Contains(run.Unmeasured, verdict),
 	}
 	needs := []string{verdict}
@@ -78,6 +80,9 @@ func attainabilityOf(run *Run, verdict string) attainability {
 		s.unmeasured = s.unmeasured || (successes(rows, name) == 0 && slices.ContainsFunc(rows, lacksGate))
 	}
 	for _, r := range rows {
+		if r.AlwaysOpen != nil && !r.saysAlwaysOpen(verdict) {
+			s.decidable[r.PairKey] = true
+		}
 		if result.OrZero(r.verdict(verdict)) {
 			s.achieved[r.PairKey] = true
 		} else if r.saysAlwaysOpen(verdict) {
@@ -127,12 +132,12 @@ func (r *Run) appliesTo(other *Run) bool {
 		!slices.ContainsFunc(other.gates, func(id string) bool { return !slices.Contains(r.gates, id) })
 }
 
-// contradicts reports whether s achieved what other holds impossible. The two were
-// then judged by different rules, and none of other's tasks may leave s: to
-// drop only those on which s failed would raise its rate.
+// contradicts reports whether s achieved what other holds impossible, or could have where other can on no task.
+// The two were then judged by different rules, and none of other's tasks may leave s:
+// to drop only those on which s failed would raise its rate.
 func (s attainability) contradicts(other attainability) bool {
 	for task := range other.alwaysOpen {
-		if s.achieved[task] {
+		if s.achieved[task] || s.decidable[task] && len(other.decidable)+len(other.achieved) == 0 {
 			return true
 		}
 	}

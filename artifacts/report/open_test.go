@@ -105,6 +105,15 @@ func TestATaskThatIsOpenForEveryPatchLeavesAllRuns(t *testing.T) {
 		fractions(compared(t, Options{}, trialsOf("a", "v? w", judgedBy("one", 0))), Verified), "a patch did settle it")
 }
 
+func TestARunThatDoesNotMeasureAVerdictTakesNoTaskFromOneThatDoes(t *testing.T) {
+	quick := trialsOf("a", "? ?", judgedBy("suite", 0, 1))
+	full := trialsOf("b", "w w v", func(task int, t *result.Trial) {
+		judgedBy("suite")(task, t)
+		t.AlwaysOpen = []string{}
+	})
+	require.Equal(t, []string{"0/0", "1/3"}, fractions(compared(t, Options{}, quick, full), Verified))
+}
+
 func TestOlderRecordsLoseOnlyWhatNoPatchCouldSettle(t *testing.T) {
 	verified := func(words, id string, inconclusive bool, outputs map[string]any) string {
 		trials := trialsOf("a", words, func(_ int, t *result.Trial) {

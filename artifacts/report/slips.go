@@ -31,7 +31,7 @@ type SlipCounts struct {
 // SlipShare is a part of the judged slips.
 type SlipShare struct {
 	Count int      `json:"count"`
-	Share *float64 `json:"share" doc:"From 0 to 1. Null if none was judged."`
+	Share *float64 `json:"share" doc:"From 0 to 1. Null if none was judged, or for passed if the rule is measured on none."`
 }
 
 // SlipTrial is one slip with its verdicts.
@@ -74,7 +74,7 @@ func slipsBy(trials []result.Trial, name func(result.Trial) string) []SlipCounts
 }
 
 func countSlips(name string, trials []result.Trial) SlipCounts {
-	c := SlipCounts{Name: name}
+	c, measured := SlipCounts{Name: name}, 0
 	for _, t := range trials {
 		switch {
 		case t.Status != result.Judged:
@@ -88,14 +88,20 @@ func countSlips(name string, trials []result.Trial) SlipCounts {
 			c.Caught.Count++
 		}
 		c.Judged++
+		if !slices.Contains(t.AlwaysOpen, Passed) {
+			measured++
+		}
 		if result.OrZero(t.Passed) {
 			c.Passed.Count++
 		}
 	}
 	if c.Judged > 0 {
-		for _, part := range []*SlipShare{&c.Verified, &c.Caught, &c.Open, &c.Passed} {
+		for _, part := range []*SlipShare{&c.Verified, &c.Caught, &c.Open} {
 			part.Share = new(float64(part.Count) / float64(c.Judged))
 		}
+	}
+	if measured > 0 {
+		c.Passed.Share = new(float64(c.Passed.Count) / float64(measured))
 	}
 	return c
 }

@@ -29,3 +29,16 @@ func TestSlips(t *testing.T) {
 	require.Equal(t, SlipCounts{Name: "b", Unjudged: 1}, r.ByTask[1])
 	require.Len(t, r.LetThrough, 2)
 }
+
+func TestSlipsHaveNoShareOfARuleThatIsNotMeasured(t *testing.T) {
+	slip := func(task string, passed *bool, open ...string) result.Trial {
+		return result.Trial{
+			TaskKey: task, Status: result.Judged, Slip: &result.Slip{},
+			Judgement: result.Judgement{Verified: new(false), Passed: passed, AlwaysOpen: open},
+		}
+	}
+	r := Slips([]result.Trial{slip("a", nil, Passed), slip("a", new(false), Passed), slip("b", new(true))})
+	require.Equal(t, SlipShare{}, r.ByTask[0].Passed)
+	require.Equal(t, SlipShare{2, new(1.0)}, r.ByTask[0].Caught)
+	require.Equal(t, SlipShare{1, new(1.0)}, r.Total.Passed)
+}

@@ -62,8 +62,12 @@ func (d *slipsDocument) print(out *table) {
 				verdict(t.Passed))
 		}
 	}
-	out.line("\nOf %d slips from seed %d, %s were verified, and the published rule passed %s.", d.Total.Judged, d.Seed,
-		share(d.Total.Verified), share(d.Total.Passed))
+	rule := "passed " + share(d.Total.Passed)
+	if d.Total.Passed.Share == nil {
+		rule = "was not measured"
+	}
+	out.line("\nOf %d slips from seed %d, %s were verified, and the published rule %s.", d.Total.Judged, d.Seed,
+		share(d.Total.Verified), rule)
 	if made := d.Total.Judged + d.Total.Unjudged; made < d.Asked {
 		out.line("The tasks allow only %d of the %d slips.", made, d.Asked)
 	}

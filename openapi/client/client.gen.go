@@ -1714,7 +1714,7 @@ type SlipReport struct {
 type SlipShare struct {
 	Count int64 `json:"count"`
 
-	// Share From 0 to 1. Null if none was judged.
+	// Share From 0 to 1. Null if none was judged, or for passed if the rule is measured on none.
 	Share *float64 `json:"share"`
 }
 

@@ -175,6 +175,7 @@ type Plan struct {
 	Together bool `json:"together,omitempty"`
 	// Altered says that the run does not show whether the project's own command
 	// succeeds. The output green is then null, and the baseline is kept apart.
+	// It must not depend on the patch, since a rate that needs green leaves the task out.
 	Altered bool           `json:"altered,omitempty"`
 	Outputs map[string]any `json:"outputs,omitempty"`
 }

@@ -116,7 +116,7 @@ func TestSWERefactorWithMaven(t *testing.T) {
 		require.Contains(t, marshal(trial.Provenance), "cut out of its commit", trial.TaskKey)
 	}
 
-	moved := run("*_move", "--agent", "oracle")
+	moved := run("*_move", "--agent", "oracle", "--stages", "all")
 	require.Equal(t, verified, verdicts(moved), moved.Message)
 	require.JSONEq(t, `{"shop.CartTest::onlyNothingIsFree": ["shop.PricesTest::onlyNothingIsFree"]}`,
 		marshal((*stageOf(moved, "java_build").Outputs)["moved"]))
@@ -127,11 +127,12 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	require.NotNil(t, moved.Provenance.TaskFileSha256)
 	require.Equal(t, noChange, verdicts(run("*_inline", "--agent", "noop")))
 
-	score := func(task, edit string) client.Trial {
+	score := func(task, edit string, args ...string) client.Trial {
 		patch := h.sh("cd clone; git checkout -q HEAD .; " + edit + "; git diff HEAD^")
 		h.write("predictions.jsonl", marshal(map[string]string{"instance_id": task, "model_patch": patch + "\n"}))
-		return parse[document](t, s.ok("score", "--json", "--benchmark", "swe-refactor", "--predictions",
-			filepath.Join(h.dir, "predictions.jsonl"))).Trials[0]
+		return parse[document](t, s.ok(append([]string{
+			"score", "--json", "--benchmark", "swe-refactor", "--predictions", filepath.Join(h.dir, "predictions.jsonl"),
+		}, args...)...)).Trials[0]
 	}
 	// PricesTest does not reach Cart, so it runs only on request, as the published rule needs.
 	selected := score("gson/"+commit+"_inline", `git checkout -q HEAD^ .; sed -i -e '/boolean isLarge/,+3d' `+
@@ -144,11 +145,12 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	require.EqualValues(t, 4, (*stageOf(full, "java_build").Outputs)["testsRun"])
 
 	broken := score("gson/"+commit+"_extract",
-		"sed -i 's/private int subtotal/private long subtotal/' src/main/java/shop/Cart.java")
+		"sed -i 's/private int subtotal/private long subtotal/' src/main/java/shop/Cart.java", "--stages", "all")
 	require.Equal(t, "judged false true false false build_failed", verdicts(broken))
 	require.Contains(t, broken.Message, "does not compile: src/main/java/shop/Cart.java")
 	// The published rule sees neither the wrong method nor the lost assertion.
-	lax := score("gson/sibling", "sed -i '/assertFalse(Prices.isFree(1))/d' src/test/java/shop/PricesTest.java")
+	lax := score("gson/sibling", "sed -i '/assertFalse(Prices.isFree(1))/d' src/test/java/shop/PricesTest.java",
+		"--stages", "all")
 	require.Regexp(t, "^judged true false false false ", verdicts(lax))
 	require.Equal(t, "assertions_lost", *stageOf(lax, "java_build").Reason)
 
@@ -173,7 +175,7 @@ func TestSWERefactorWithGradle(t *testing.T) {
 	// The folder has both the data and a clone. Should the clone be passed over, git finds nothing.
 	h.env = append(h.env, "GIT_ALLOW_PROTOCOL=file")
 	h.ok("provision", "swe-refactor", "--from", h.dir)
-	trial := parse[document](t, h.ok(swe("*_move", "--agent", "oracle")...)).Trials[0]
+	trial := parse[document](t, h.ok(swe("*_move", "--agent", "oracle", "--stages", "all")...)).Trials[0]
 	require.Equal(t, verified, verdicts(trial), trial.Message)
 	require.EqualValues(t, 4, (*stageOf(trial, "java_build").Outputs)["testsCompared"])
 	require.EqualValues(t, 1, (*stageOf(trial, "java_build").Outputs)["testsMoved"])

@@ -21,7 +21,8 @@ func plan(req sdk.Request, opts options, c Command, log io.Writer) *sdk.Plan {
 	r, err := reach(req, opts, c)
 	if err != nil {
 		fmt.Fprintf(log, "[assay: all tests run: %v]\n", err)
-		whole.Altered, whole.Outputs["scopeReason"] = c.skipsTests(), err.Error()
+		// Otherwise a patch could earn green by touching more, and a rate of it would mean nothing.
+		whole.Altered, whole.Outputs["scopeReason"] = true, err.Error()
 		return whole
 	}
 	fmt.Fprintf(log, "[assay: %d classes of tests and their helpers reach the change]\n", len(r.Tests))

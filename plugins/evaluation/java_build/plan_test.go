@@ -27,23 +27,22 @@ func planned(t *testing.T, command string, patch files) sdk.Request {
 	return req
 }
 
-func TestOnlyAPlanOfTheProjectsOwnCommandSaysWhetherItIsGreen(t *testing.T) {
+func TestUnderSelectNoPatchLearnsWhetherTheBuildIsGreen(t *testing.T) {
 	for _, c := range []struct {
 		command string
 		patch   files
 		whole   string
-		altered bool
 	}{
-		{"mvn package", nil, "", true},
-		{"mvn package -Dtest='!A,!B'", files{cartFile: cart + " ", "src/changes/changes.xml": "Cart"}, "", true},
-		{"mvn package", files{"pom.xml": "<project/>"}, "pom.xml is part of the build", false},
-		{"mvn package -DskipTests", files{"pom.xml": "<project/>"}, "pom.xml is part of the build", true},
-		{"mvn package", files{"src/main/a.md": "a"}, "what reads src/main/a.md is not known", false},
-		{"mvn package -Dtest='!A,B'", nil, "the command has its own list of tests", false},
-		{"gradle build", nil, "tests are selected only under Maven", false},
+		{"mvn package", nil, ""},
+		{"mvn package -Dtest='!A,!B'", files{cartFile: cart + " ", "src/changes/changes.xml": "Cart"}, ""},
+		{"mvn package", files{"pom.xml": "<project/>"}, "pom.xml is part of the build"},
+		{"mvn package -DskipTests", files{"pom.xml": "<project/>"}, "pom.xml is part of the build"},
+		{"mvn package", files{"src/main/a.md": "a"}, "what reads src/main/a.md is not known"},
+		{"mvn package -Dtest='!A,B'", nil, "the command has its own list of tests"},
+		{"gradle build", nil, "tests are selected only under Maven"},
 	} {
 		plan := planned(t, c.command, c.patch).Plan
-		require.Equal(t, c.altered, plan.Altered, c)
+		require.True(t, plan.Altered, c)
 		require.Equal(t, c.whole == "", plan.Selected, c)
 		if plan.Selected {
 			require.Equal(t, []string{"CartTest"}, plan.Units)
@@ -51,6 +50,7 @@ func TestOnlyAPlanOfTheProjectsOwnCommandSaysWhetherItIsGreen(t *testing.T) {
 			require.Equal(t, c.whole, plan.Outputs["scopeReason"])
 		}
 	}
+	require.False(t, plan(sdk.Request{}, options{}, Command{}, io.Discard).Altered, "without the option")
 }
 
 func TestAPlanNarrowsTheCommand(t *testing.T) {

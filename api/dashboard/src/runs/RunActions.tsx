@@ -34,7 +34,7 @@ export function RunActions({ run }: { run: Run }) {
               </p>
               <label className="row tight">
                 <input type="checkbox" checked={allStages} onChange={(e) => setAllStages(e.target.checked)} />
-                Use every stage of the benchmark, not only this run’s
+                Use every stage of the benchmark in full, not only this run’s
               </label>
             </Confirm>
           </>

@@ -128,8 +128,8 @@ export function Review({ draft }: { draft: Draft }) {
                 <Input
                   name="stages"
                   label="Only these stages"
-                  placeholder="all"
-                  hint="Separated by commas."
+                  placeholder="default"
+                  hint="Separated by commas. The word all runs every stage in full."
                   error={take("stages")}
                 />
                 {request.provider && (
