@@ -25,6 +25,9 @@ func untold() []change {
 			sdk.Unaccounted, "no call would have shown a mistake"),
 		edited("cached", "import functools\n@functools.cache\ndef cached(n: int):\n    return n", "@functools.cache\n",
 			"", sdk.Unaccounted, "its decorators differ"),
+		edited("early", "def early(n: int):\n    return [n, n] < [3, 4]", "<", "<=", sdk.Unaccounted, "not every branch"),
+		edited("real", "def real(n: int):\n    return getattr(n, 'real', {})", ", {}", "", sdk.Unaccounted,
+			"no call would have shown a mistake at old"),
 		private(edited("_alone", "def _alone(n: int):\n    return n > 3", ">", ">=", sdk.Unaccounted, "_alone(3)")),
 	}
 }

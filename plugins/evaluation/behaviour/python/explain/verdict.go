@@ -130,6 +130,12 @@ func (v *verdict) needsReference(u *unit) bool {
 			len(v.baseline.partners[u]) == 0) {
 		return true
 	}
+	// The baseline says nothing of what a parameter does that the task adds.
+	if isSameContract && u.kind == function && slices.ContainsFunc(v.baseline.partners[u], func(old *unit) bool {
+		return old.kind == function && len(old.signature()) < len(u.signature())
+	}) {
+		return true
+	}
 	// A caller that was left as it was is wrong if the task changed its callee and it too, and the reverse.
 	return (own == nil || len(v.baseline.partners[u]) > 0) && slices.ContainsFunc(v.byTask, func(changed *unit) bool {
 		return linked(changed, u) || linked(changed, theirs)

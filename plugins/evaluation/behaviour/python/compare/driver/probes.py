@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import copy
 import sys
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ from .shapes import BLOCKS, assigned, header, key, shape
 
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 OPERAND_ROOM = 60
+# With so many arguments, the last one of these is used only when something is missing.
+FALLBACKS = {"getattr": 3, "get": 2, "getenv": 2, "next": 2, "pop": 2}
 IDLE = (*FUNCTIONS, ast.ClassDef, ast.Global, ast.Nonlocal, ast.Pass, ast.Try)
 
 
@@ -144,8 +147,10 @@ class Probes:
 
     def upper(self, goal: str, value: Any) -> Any:
         left = self.left.get(goal)
-        if type(left) not in (int, float, str, tuple) or type(value) not in (int, float, str, tuple) or left == value:
-            self.hits.add(goal)
+        # An array compares item by item, and gives no one answer.
+        with contextlib.suppress(Exception):
+            if (left == value) is not False:
+                self.hits.add(goal)
         return value
 
 
@@ -250,12 +255,19 @@ class Rewriter(ast.NodeTransformer):
         node.left, *node.comparators = sides
         return node
 
+    def new_fallback(self, call: ast.Call) -> ast.expr | None:
+        if len(call.args) != FALLBACKS.get(getattr(call.func, "attr", getattr(call.func, "id", ""))):
+            return None
+        *others, last = call.args
+        return last if self.is_new(last) or not self.is_new(ast.Call(call.func, others, [])) else None
+
     def visit_Call(self, node: ast.Call) -> ast.expr:
         tests_type = getattr(node.func, "id", "") in ("isinstance", "issubclass", "type")
+        fallback = self.new_fallback(node)
 
         def argument(value: ast.expr) -> Any:
             # A spoiled value mostly keeps its type, so a test of the type could not notice it.
-            if isinstance(value, ast.Name) and self.is_new(value) and not tests_type:
+            if value is fallback or isinstance(value, ast.Name) and self.is_new(value) and not tests_type:
                 return self.probe("value", self.goal(value, "argument", True), value, value)
             return self.visit(value)
 
