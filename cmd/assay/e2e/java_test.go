@@ -131,7 +131,8 @@ func TestSWERefactorWithMaven(t *testing.T) {
 		patch := h.sh("cd clone; git checkout -q HEAD .; " + edit + "; git diff HEAD^")
 		h.write("predictions.jsonl", marshal(map[string]string{"instance_id": task, "model_patch": patch + "\n"}))
 		return parse[document](t, s.ok(append([]string{
-			"score", "--json", "--benchmark", "swe-refactor", "--predictions", filepath.Join(h.dir, "predictions.jsonl"),
+			"score", "--json", "--benchmark", "swe-refactor",
+			"--predictions", filepath.Join(h.dir, "predictions.jsonl"),
 		}, args...)...)).Trials[0]
 	}
 	// PricesTest does not reach Cart, so it runs only on request, as the published rule needs.
