@@ -21,9 +21,6 @@ func (c *comparison) decide(target int, all []*result) (account.Outcome, *differ
 	results := c.bearingOn(target, key, likely)
 	missed := c.missed(target, results)
 	if len(missed) > 0 && firstOf(results) == nil {
-		for _, m := range missed {
-			fmt.Fprintf(c.log, "[assay: likely inputs left this open: %s %s]\n", m.what, m.ID)
-		}
 		// Contrived cases count only where no likely one would do, since they may differ where no caller could.
 		needed := slices.DeleteFunc(slices.Clone(all), func(r *result) bool {
 			return isUnlikely(r) && !slices.ContainsFunc(missed, func(m miss) bool { return m.wants(r) })
