@@ -3,6 +3,7 @@ version: "2"
 description: SWE-Refactor, 1,099 method-level refactorings that developers made in 18 Java projects.
 benchmark:
   onDemand: true
+  findings: findings.yaml
   data:
     source:
       url: https://zenodo.org/records/17655592/files/SWE-Refactor.zip?download=1
