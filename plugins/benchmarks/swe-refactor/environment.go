@@ -4,6 +4,7 @@ import (
 	_ "embed" // for the scripts
 
 	javabuild "assay/plugins/evaluation/java_build"
+	"assay/plugins/evaluation/java_build/compiled"
 	"assay/plugins/sdk"
 )
 
@@ -51,7 +52,7 @@ func environment(jdk string, command javabuild.Command) (sdk.Tool, *sdk.Setup) {
 		}
 	}
 	return tool, &sdk.Setup{
-		Command: script + mavenScript,
+		Command: script + compiled.RecordMaven() + mavenScript,
 		Env: map[string]string{
 			// Maven writes to the repository in HOME, and finds the rest in its tail.
 			"MAVEN_ARGS": "--offline -Dmaven.repo.local.tail=${PREFIX}/maven",

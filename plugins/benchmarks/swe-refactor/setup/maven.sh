@@ -1,6 +1,8 @@
 downloads=$ASSAY_DOWNLOADS/maven
 mkdir -p "$kept/maven" "$downloads"
 export MAVEN_OPTS="-Duser.home=$HOME -XX:TieredStopAtLevel=1 ${MAVEN_OPTS-}"
+# The serial collector costs least, but a JVM refuses to be given two.
+{ echo "$MAVEN_OPTS"; cat .mvn/jvm.config 2>/dev/null; } | grep -q 'Use.*GC' || MAVEN_OPTS="$MAVEN_OPTS -XX:+UseSerialGC"
 
 # Maven notes where each file came from and what it did not find, and would hold both against a later build.
 forget() {
