@@ -1,0 +1,139 @@
+package flow
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	cf "assay/plugins/evaluation/behaviour/java/classfile"
+)
+
+// closure is the code of a lambda or an anonymous class, with the values that it keeps.
+type closure struct {
+	// name is equal for two whose entries correspond.
+	name string
+	// typ is that of an anonymous object, and empty for a lambda.
+	typ      string
+	entries  []entry
+	captured []capture
+}
+
+// entry is a way into a closure's code.
+type entry struct {
+	method *cf.Method
+	// bound has the inputs that are known already. They follow the receiver, if there is one.
+	bound []*term
+}
+
+// lambda gives a lambda and a method reference one form: a method that passes its inputs on.
+func (x *step) lambda(in *cf.Instruction, captured []*term) *closure {
+	body := *in.Site.Body
+	inputs := inputsOf(&body)
+	_, result := cf.Signature(body.Ref.Descriptor)
+	m := &cf.Method{Member: cf.Member{Class: x.method.Class, Access: cf.Static | cf.Synthetic, Name: "lambda"}}
+	if body.Ref.Name == cf.Constructor {
+		inputs, result = inputs[1:], inputs[0]
+		m.Code = []cf.Instruction{{Op: cf.New, Ref: cf.Ref{Class: body.Ref.Class}}, {Op: cf.Dup}}
+	}
+	for _, typ := range inputs {
+		m.Code = append(m.Code, cf.Instruction{Op: cf.Load, Index: m.MaxLocals, Width: cf.Width(typ)})
+		m.MaxLocals += cf.Width(typ)
+	}
+	passed, wanted := cf.Signature(in.Site.Arguments[1][1:])
+	if wanted == "V" {
+		result = wanted
+	}
+	m.Code = append(m.Code, body, cf.Instruction{Op: cf.Return, Width: cf.Width(result)})
+	// The JVM converts between what the interface passes and what the body takes, so both sides must convert alike.
+	var conversions strings.Builder
+	for i, typ := range inputs[len(captured):] {
+		if conversions.WriteString(conversion(passed[i], typ) + ","); len(typ) > 1 && len(passed[i]) > 1 {
+			inputs[len(captured)+i] = passed[i]
+		}
+	}
+	m.Descriptor = "(" + strings.Join(inputs, "") + ")" + result
+	_, made := cf.Signature(in.Ref.Descriptor)
+	name := fmt.Sprint("lambda ", made, in.Ref.Name, in.Site.Arguments, conversions.String(), conversion(result, wanted))
+	if in.Site.Bootstrap.Name != "metafactory" {
+		name += body.Ref.String() // A serialised lambda has the name of its body.
+	}
+	return &closure{name: name, entries: []entry{{m, captured}}}
+}
+
+func conversion(from, to string) string {
+	if len(from) > 1 && len(to) > 1 {
+		return ""
+	}
+	return from + to
+}
+
+// anonymous reads the class of a constructor that is called with some arguments.
+func (x *step) anonymous(constructor *cf.Method, arguments []*term) *closure {
+	class := constructor.Class
+	made := &closure{typ: cf.TypeOf(class.Super), entries: []entry{{constructor, arguments}}}
+	if len(class.Interfaces) == 1 {
+		made.typ = cf.TypeOf(class.Interfaces[0])
+	}
+	made.name = fmt.Sprint("anonymous ", class.Super, class.Interfaces)
+	for _, f := range class.Fields {
+		if !f.Is(cf.Synthetic) {
+			made.name += fmt.Sprintf(" %q", []any{f.Name, f.Descriptor, f.Annotations, f.Value, fmt.Sprint(f.Access)})
+		}
+		if f.Is(cf.Static) && !f.Is(cf.Synthetic) && f.Value == "" {
+			panic(parting("its anonymous class has a static field"))
+		}
+	}
+	methods := slices.SortedFunc(slices.Values(class.Methods), func(a, b *cf.Method) int {
+		return strings.Compare(a.Name+a.Descriptor, b.Name+b.Descriptor)
+	})
+	for _, m := range methods {
+		// A private method is read where it is called.
+		if m.IsVirtual() || m.Name == cf.Initialiser && slices.ContainsFunc(m.Code, isNotForAssertions) {
+			made.name += fmt.Sprint(" ", m.Name, m.Descriptor, m.Access, m.Annotations)
+			made.entries = append(made.entries, entry{method: m})
+		}
+	}
+	// The constructor starts by storing what is captured, each straight from a parameter.
+	scratch := &side{}
+	scratch.enter(constructor, append([]*term{nil}, arguments...))
+	for i, in := range constructor.Code {
+		if f := class.Field(in.Ref.Name, in.Ref.Descriptor); in.Op == cf.PutField && f != nil && f.Is(cf.Synthetic) {
+			load := constructor.Code[i-1]
+			if load.Op != cf.Load {
+				panic(parting("what its anonymous class captures cannot be read"))
+			}
+			made.captured = append(made.captured, capture{f.Ref(), scratch.top().locals[load.Index]})
+		}
+	}
+	return made
+}
+
+func isNotForAssertions(in cf.Instruction) bool {
+	return in.Ref.Name != "" && in.Ref.Name != AssertionsField && in.Ref.Name != "desiredAssertionStatus"
+}
+
+// compareClosures runs each pair of entries, at some later time and on the same arguments.
+func (c *comparer) compareClosures(at *state, pair [2]*closure) {
+	if c.nesting++; c.nesting > MaxDepth {
+		panic(parting("its lambdas or anonymous classes are nested too deeply"))
+	}
+	for n, first := range pair[0].entries {
+		s := &state{heap: variable(""), facts: maps.Clone(at.facts)}
+		var receiver, rest []*term
+		if !first.method.Is(cf.Static) {
+			receiver = []*term{variable(pair[0].typ)}
+			s.facts[c.isNull(receiver[0])] = false
+		}
+		for _, typ := range first.method.Inputs()[len(receiver)+len(first.bound):] {
+			rest = append(rest, variable(typ))
+		}
+		for i, of := range pair {
+			s.sides[i] = &side{index: i, captured: slices.Concat(at.sides[i].captured, of.captured)}
+			s.sides[i].enter(of.entries[n].method, slices.Concat(receiver, of.entries[n].bound, rest))
+			c.result.Inlined[of.entries[n].method] = true
+		}
+		c.explore(s)
+	}
+	c.nesting--
+}
