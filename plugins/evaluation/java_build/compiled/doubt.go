@@ -1,0 +1,205 @@
+package compiled
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"assay/plugins/lazy"
+)
+
+// These match the plugins whose output can depend on the project's Java code.
+var (
+	packer       = lazy.Regexp(`shade|jarjar|bundle|bnd|assembly|proguard|dependency-plugin|spring-boot`)
+	runsCode     = lazy.Regexp(`exec-maven|aspectj|enhance|byte-?buddy|retrolambda|transformer`)
+	readsCode    = lazy.Regexp(`processor|apt-|jandex|plugin-plugin|component-metadata|sisu|scr-|lombok`)
+	otherSources = lazy.Regexp(`\.(kt|scala|groovy)$`)
+	otherBuilder = lazy.Regexp(`kotlin|scala|gmaven`)
+)
+
+// Doubt says why the real build might give other classes or resources than these. It is "" if nothing suggests that.
+func (t *Tree) Doubt() string { return t.doubt }
+
+func (t *Tree) doubtf(format string, args ...any) {
+	if t.doubt == "" {
+		t.doubt = fmt.Sprintf(format, args...)
+	}
+}
+
+// ran returns a plugin of the module's that a pattern matches, or "".
+func (m *Module) ran(pattern *regexp.Regexp) string {
+	if i := slices.IndexFunc(m.Steps, func(s Step) bool { return pattern.MatchString(s.Plugin) }); i >= 0 {
+		return m.Steps[i].Plugin
+	}
+	return ""
+}
+
+// uses reports whether a module has another on one of its class paths, or is that module.
+func (p *Project) uses(m, other *Module) bool {
+	return m == other || slices.ContainsFunc(p.Compilations, func(u *unit) bool {
+		return u.module == m && p.sees(u, other)
+	}) || slices.ContainsFunc(m.TestRuns, func(run TestRun) bool {
+		return slices.ContainsFunc(run.Libraries, func(a Artifact) bool { return p.owner(a.File) == other })
+	})
+}
+
+func (t *Tree) doubtChanges() {
+	for _, name := range slices.Sorted(maps.Keys(t.changed)) {
+		if !t.Compiles(name) || path.Base(name) == "module-info.java" {
+			continue // the caller knows what else reads it
+		}
+		if t.outputs[name] != nil {
+			t.doubtf("the build rewrites %s", name)
+		}
+		for _, u := range t.Compilations {
+			if !u.Test && t.takes(u, name) && t.isTool(u.module) {
+				t.doubtf("the build itself runs the code of %s", name)
+			}
+		}
+		// A build may copy its sources as resources.
+		for _, f := range t.ModuleOf(name).outputsOrNone() {
+			if path.Base(f) == path.Base(name) {
+				t.doubtf("the build makes %s, which may be a copy of %s", f, name)
+			}
+		}
+	}
+}
+
+func (m *Module) outputsOrNone() (names []string) {
+	if m != nil {
+		for _, f := range m.outputs {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// isTool reports whether a module's code runs in the build, as a plugin or an annotation processor.
+func (t *Tree) isTool(m *Module) bool {
+	for _, tool := range t.Modules {
+		if !slices.ContainsFunc(t.Compilations, func(u *unit) bool { return u.module == tool && !u.Test && t.sees(u, m) }) {
+			continue
+		}
+		classes, _ := t.relative(tool.Classes)
+		id := tool.Artifact.Group + ":" + tool.Artifact.Name
+		if t.outputs[classes+"/META-INF/services/javax.annotation.processing.Processor"] != nil {
+			return true
+		}
+		for _, user := range t.Modules {
+			if slices.ContainsFunc(user.Steps, func(s Step) bool { return s.Plugin == id || slices.Contains(s.Uses, id) }) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(t.Compilations, func(u *unit) bool {
+		return slices.ContainsFunc(u.option("-processorpath"), func(e string) bool { return t.owner(e) == m }) ||
+			u.option("-processor") != nil && u.option("-processorpath") == nil && t.sees(u, m) &&
+				slices.ContainsFunc(m.outputsOrNone(), func(name string) bool {
+					return strings.Contains(u.option("-processor")[0], stem(name)) && path.Ext(name) == ".class"
+				})
+	})
+}
+
+// doubtClasses checks the classes that a unit has just replaced.
+func (t *Tree) doubtClasses(u *unit, old map[string][]*class) {
+	had := map[string]bool{}
+	for source := range t.built[u] {
+		for _, c := range old[source] {
+			had[c.file] = true
+		}
+	}
+	for _, name := range u.module.Altered {
+		if path.Ext(name) == ".class" && path.Base(name) != "module-info.class" {
+			t.doubtf("a step of the build changes classes after the compiler, such as %s", name)
+		}
+	}
+	for _, classes := range t.built[u] {
+		for _, c := range classes {
+			// The whole build would refuse it as a duplicate.
+			if !had[c.file] && t.outputs[c.file] != nil {
+				t.doubtf("another file declares %s too", c.name)
+			}
+		}
+	}
+}
+
+// doubtSteps looks, in the modules that see the change, for steps other than javac that it may affect.
+func (t *Tree) doubtSteps(impacts map[*unit]*impact) {
+	for _, m := range t.Modules {
+		seen, visible := newImpact(), false
+		for u, i := range impacts {
+			if (len(t.built[u]) > 0 || len(t.changesTo(u)) > 0) && t.uses(m, u.module) {
+				seen.add(i)
+				visible = true
+			}
+		}
+		if !visible {
+			continue
+		}
+		for _, s := range m.Steps {
+			if runsCode().MatchString(s.Plugin) && !strings.HasSuffix(s.Phase, "package") {
+				t.doubtf("the build runs %s, which may use the changed code", s.Plugin)
+			}
+		}
+		if plugin := m.ran(readsCode()); plugin != "" {
+			for _, name := range m.outputsOrNone() {
+				if path.Ext(name) != ".class" && path.Ext(name) != ".jar" && path.Ext(name) != ".lst" &&
+					t.namesChange(name) {
+					t.doubtf("%s may have made %s from the changed code", plugin, name)
+				}
+			}
+		}
+		t.doubtOtherSources(m, seen)
+	}
+}
+
+// doubtOtherSources looks for dependents that cannot be compiled here.
+func (t *Tree) doubtOtherSources(m *Module, i *impact) {
+	if i.empty() {
+		return
+	}
+	words, parents := maps.Clone(i.words), map[string]bool{}
+	// Kotlin and Groovy call getName by the word name.
+	for word := range i.words {
+		for _, prefix := range []string{"get", "set", "is"} {
+			if rest, ok := strings.CutPrefix(word, prefix); ok && rest != "" {
+				words[strings.ToLower(rest[:1])+rest[1:]], words[strings.ToLower(rest)] = true, true
+			}
+		}
+	}
+	maps.Copy(words, i.wide)
+	for name := range i.inherited {
+		parents[(&class{name: name}).simpleName()] = true
+	}
+	others := m.ran(otherBuilder()) != ""
+	//nolint:errcheck // a snapshot can be read
+	fs.WalkDir(os.DirFS(t.baseline), path.Clean(m.Dir), func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() && t.ModuleOf(name+"/") != m {
+			return fs.SkipDir
+		} else if d.Name() != "module-info.java" && (!others || !otherSources().MatchString(name)) ||
+			strings.Contains(name, "/resources/") {
+			return nil
+		}
+		text, _ := os.ReadFile(filepath.Join(t.baseline, name)) // see above
+		if d.Name() == "module-info.java" {
+			text = []byte(strings.Join(service().FindAllString(string(text), -1), " "))
+		}
+		if names(text, words) || slices.ContainsFunc(classHeader().FindAll(text, -1), func(header []byte) bool {
+			return names(header, parents)
+		}) {
+			t.doubtf("%s may use the changed declarations", name)
+		}
+		return nil
+	})
+}
+
+var (
+	service     = lazy.Regexp(`\b(uses|provides)\s[^;]*;`)
+	classHeader = lazy.Regexp(`(^|[^:.])\b(class|object|interface|trait|new)\b[^{]*`)
+)
