@@ -19,7 +19,9 @@ func (s *server) addCampaigns() {
 		"Count a campaign's trials, list what is refused, and estimate its cost"),
 		func(ctx context.Context, in *request) (CampaignPlan, error) {
 			dry, err := s.Runs.Campaigns.Check(ctx, in.Body.value())
-			return CampaignPlan{dry.Trials, convert(dry.Combinations, combinationBody), Estimate(dry.Estimate)}, err
+			return CampaignPlan{
+				dry.Trials, convert(dry.Combinations, combinationBody), Estimate(dry.Estimate), dry.Warnings,
+			}, err
 		})
 	route(s, operation("listCampaigns", http.MethodGet, "/api/campaigns", "List campaigns, newest first"),
 		func(ctx context.Context, in *Paging) (CampaignPage, error) {

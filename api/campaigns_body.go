@@ -115,6 +115,7 @@ type CampaignPlan struct {
 	Trials       int           `json:"trials"`
 	Combinations []Combination `json:"combinations" nullable:"false"`
 	Estimate     Estimate      `json:"estimate" doc:"A part is null unless every combination that needs it has it, and one does."`
+	Warnings     []string      `json:"warnings,omitempty" nullable:"false" doc:"Which of its tasks may not build, and why."`
 }
 
 // Combination is one run of a campaign.

@@ -23,7 +23,7 @@ func (s *server) addRuns() {
 			if err != nil {
 				return RunPlan{}, err
 			}
-			return RunPlan{len(p.Tasks), p.Trials(), runRequestBody(p.Settings.Request)}, nil
+			return RunPlan{len(p.Tasks), p.Trials(), runRequestBody(p.Settings.Request), p.Warnings()}, nil
 		})
 	route(s, operation("listRuns", http.MethodGet, "/api/runs", "List runs, newest first"),
 		func(ctx context.Context, in *struct {

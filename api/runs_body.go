@@ -71,9 +71,10 @@ func runRequestBody(r domain.RunRequest) RunRequest {
 
 // RunPlan is what a request would do.
 type RunPlan struct {
-	Tasks   int        `json:"tasks"`
-	Trials  int        `json:"trials"`
-	Request RunRequest `json:"request" doc:"With its defaults filled in."`
+	Tasks    int        `json:"tasks"`
+	Trials   int        `json:"trials"`
+	Request  RunRequest `json:"request" doc:"With its defaults filled in."`
+	Warnings []string   `json:"warnings,omitempty" nullable:"false" doc:"Which of its tasks may not build, and why."`
 }
 
 // Run is one benchmark, agent, model and setup over chosen tasks.
@@ -96,6 +97,7 @@ type Run struct {
 	SelfCheck      SelfCheck        `json:"selfCheck" doc:"Empty unless the setup is s1_eval."`
 	Retrieval      *Retrieval       `json:"retrieval,omitempty"`
 	Preflight      *Preflight       `json:"preflight,omitempty" doc:"Its tokens and cost are in no total and no budget."`
+	Warnings       []string         `json:"warnings,omitempty" nullable:"false" doc:"Which of its tasks might not build when it was submitted, and why."`
 	Spend
 	LastEventID int64 `json:"lastEventId"`
 	Totals
@@ -170,7 +172,7 @@ func runBody(run *domain.Run, totals domain.Totals) Run {
 		Stages:   convert(run.Settings.Stages, func(s sdk.Stage) string { return s.Metric }),
 		Sampling: result.OrZero(req.Sampling), Budget: result.OrZero(req.Budget),
 		SelfCheck: result.OrZero(req.SelfCheck), Preflight: (*Preflight)(run.Settings.Preflight),
-		Spend:  Spend(run.Spend),
+		Spend: Spend(run.Spend), Warnings: run.Settings.Warnings,
 		Totals: Totals{Counts(totals.Counts), totals.Rates, totals.SoundRates, UnknownUsage(totals.Unknown)},
 		Origin: run.Settings.Origin, RescoreOf: run.Settings.RescoreOf, RestartOf: run.RestartOf,
 		CampaignID: run.CampaignID, Imported: run.Imported, PrunedAt: utc(run.PrunedAt),

@@ -52,6 +52,7 @@ func (c *cli) campaignCommand() *cobra.Command {
 				for _, why := range result.OrZero(campaign.LeftOut) {
 					progress("left out: " + why)
 				}
+				warnOf(campaign.Runs...)
 				return c.followCampaign(ctx, s, campaign)
 			})
 		},
@@ -136,6 +137,9 @@ func (c *cli) dryRun(ctx context.Context, s server, req client.CampaignRequest) 
 			return
 		} else if refused > 0 && !result.OrZero(req.SkipRefused) {
 			out.line("\nThe campaign would be refused. With skipRefused, the rest would run.")
+		}
+		for _, warning := range result.OrZero(plan.Warnings) {
+			out.line("\nwarning: %s", warning)
 		}
 		out.line("\n%d trials. Estimate, not a measurement: %s. Nothing was queued.",
 			plan.Trials, estimated(plan.Estimate, free))

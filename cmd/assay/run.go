@@ -132,8 +132,22 @@ func (c *cli) start(ctx context.Context, submit func(context.Context, server) (*
 		} else if run.OtherRuns != nil {
 			return c.followModels(ctx, s, append([]string{run.ID}, *run.OtherRuns...))
 		}
+		warnOf(run)
 		return c.followRun(ctx, s, run)
 	})
+}
+
+// warnOf says once what the runs were warned of when they were submitted.
+func warnOf(runs ...client.Run) {
+	said := map[string]bool{}
+	for _, run := range runs {
+		for _, warning := range result.OrZero(run.Warnings) {
+			if !said[warning] {
+				said[warning] = true
+				progress("warning: " + warning)
+			}
+		}
+	}
 }
 
 // followRun follows a run to its end, and prints it.

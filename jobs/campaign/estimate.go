@@ -3,6 +3,7 @@ package campaign
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"assay/artifacts/result"
 )
@@ -20,6 +21,7 @@ type DryRun struct {
 	Trials       int
 	Combinations []Combination
 	Estimate     Estimate
+	Warnings     []string
 }
 
 // Check is a dry run.
@@ -35,6 +37,11 @@ func (s *Service) Check(ctx context.Context, req Request) (dry DryRun, err error
 		}
 		if c.Estimate, err = s.estimate(ctx, req.Benchmark, *c); err != nil {
 			return dry, err
+		}
+		for _, warning := range c.plan.Warnings() {
+			if !slices.Contains(dry.Warnings, warning) {
+				dry.Warnings = append(dry.Warnings, warning)
+			}
 		}
 		part := result.OrZero(c.Estimate)
 		dry.Trials += c.Trials

@@ -96,6 +96,8 @@ type Settings struct {
 	// Overrides names what was not as in the benchmark's manifest.
 	Overrides []string `json:"overrides,omitempty"`
 	Limits    Limits   `json:"limits"`
+	// Warnings are what its submitter was told about its tasks.
+	Warnings []string `json:"warnings,omitempty"`
 	// Credentials are the offers of a worker that can read the run's private repositories.
 	Credentials []string `json:"credentials,omitempty"`
 	// Serving is how the provider served the model at submission.

@@ -91,4 +91,6 @@ type Task struct {
 	// AuditKey is the first of the tasks that are judged alike. Their finding is stored under it, so
 	// that an audit of any of them replaces it. The default is the task's own key.
 	AuditKey string `json:"auditKey,omitempty"`
+	// Audit is the status that an audit had given it, if any.
+	Audit string `json:"audit,omitempty"`
 }

@@ -136,7 +136,7 @@ func (l *Library) provisionRepository(
 	}
 	snapshot, err := l.Snapshot(ctx, r, data.Tree, progress)
 	if err == nil {
-		_, err = l.dependencies(ctx, r, snapshot, tools, req.Refresh, progress)
+		_, err = l.dependencies(ctx, r, snapshot, tools, "", req.Refresh, progress)
 	}
 	return data, err
 }

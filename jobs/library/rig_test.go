@@ -77,7 +77,7 @@ func newRig(t *testing.T, isolation sandbox.Isolation, source string, specs ...t
 func (r *rig) setUp(command string, env map[string]string) {
 	r.t.Helper()
 	r.repo.Setup = &sdk.Setup{Command: command, Env: env, UserFiles: []string{".m2/settings.xml"}}
-	dependencies, err := r.Dependencies(r.t.Context(), r.repo, r.snapshot, r.installed, func(string) {})
+	dependencies, err := r.Dependencies(r.t.Context(), r.repo, r.snapshot, r.installed, "", func(string) {})
 	require.NoError(r.t, err)
 	r.tools, err = r.Redirect(r.t.Context(), r.repo, r.snapshot, append([]toolchain.Tool{dependencies}, r.installed...))
 	require.NoError(r.t, err)

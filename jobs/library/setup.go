@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,13 +27,8 @@ const (
 	setupVersion        = 1
 	defaultSetupSeconds = 7200
 	maxSetupLogBytes    = 4 << 20
-	quotedLogBytes      = 1500
 	notePrefix          = "assay: "
 )
-
-// ErrSetupFailed means that a repository's setup command failed for a reason
-// other than the network.
-var ErrSetupFailed = errors.New("the setup command failed")
 
 // setupReceipt is written when the command has succeeded, and again after each
 // step that its files go through.
@@ -54,16 +50,18 @@ type setup struct {
 }
 
 // Dependencies returns what a repository's setup command leaves, as a tool. It
-// runs the command with the given tools, unless that was done.
+// runs the command with the given tools, unless that was done. A command that fails
+// does so once for all callers that name the same attempt, if they name one.
 func (l *Library) Dependencies(
-	ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, progress Progress,
+	ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, attempt string,
+	progress Progress,
 ) (toolchain.Tool, error) {
-	return l.dependencies(ctx, r, snapshot, tools, false, progress)
+	return l.dependencies(ctx, r, snapshot, tools, attempt, false, progress)
 }
 
 func (l *Library) dependencies(
-	ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, refresh bool,
-	progress Progress,
+	ctx context.Context, r Repository, snapshot *workspace.Snapshot, tools []toolchain.Tool, attempt string,
+	refresh bool, progress Progress,
 ) (toolchain.Tool, error) {
 	parts := []any{setupVersion, snapshot.Tree, r.Setup.Command, l.Runtime.Isolation()}
 	for _, t := range tools {
@@ -91,9 +89,15 @@ func (l *Library) dependencies(
 	}
 	receipt, ran := s.receipt()
 	if !ran {
+		if failure := l.setupFailure(r); slices.Contains(failure.Attempts, attempt) {
+			return toolchain.Tool{}, failure
+		}
 		progress("getting the dependencies of " + r.Pin() + ", which can take minutes")
 		if receipt.Notes, err = s.run(ctx, filepath.Join(project, "downloads"), progress); err != nil {
-			return toolchain.Tool{}, fmt.Errorf("get the dependencies of %s: %w", r.Pin(), err)
+			err = fmt.Errorf("get the dependencies of %s: %w", r.Pin(), err)
+		}
+		if err := errors.Join(err, l.noteSetup(r, attempt, err)); err != nil {
+			return toolchain.Tool{}, err
 		}
 		// From here on its files are shared with other setups, and it must not run on them again.
 		err = s.save(receipt)
@@ -189,15 +193,14 @@ func (s setup) run(ctx context.Context, downloads string, progress Progress) (no
 		return nil, err
 	}
 
-	end := strings.ToValidUTF8(strings.TrimSpace(string(text.Bytes()[max(0, text.Len()-quotedLogBytes):])), "")
 	switch {
 	case exit.Interrupted:
 		err = fmt.Errorf("the setup command was stopped after %s; the next try goes on from there", limit)
 	case exit.Code == sdk.ExitTryAgain || exit.Code > 128:
-		err = tryAgain(
-			fmt.Errorf("the setup command could not finish; the next try goes on from there. It ended with:\n%s", end))
+		err = tryAgain(fmt.Errorf("the setup command could not finish, and the next try goes on from there%s",
+			setupCause(text.String())))
 	case exit.Code != 0:
-		err = fmt.Errorf("%w with code %d. It ended with:\n%s", ErrSetupFailed, exit.Code, end)
+		err = fmt.Errorf("%w with code %d%s", ErrSetupFailed, exit.Code, setupCause(text.String()))
 	}
 	if err != nil {
 		progress("its whole output is in " + logPath)

@@ -23,6 +23,8 @@ const (
 	PositiveControl = "oracle"
 )
 
+const unjudgeable = "The untouched repository cannot be judged: "
+
 // TaskAudit is what is known about whether a task's verdicts can be trusted.
 type TaskAudit struct {
 	TaskKey string
@@ -62,14 +64,22 @@ func (s Shipped) Audits(ctx context.Context, benchmark string, patterns []string
 
 func (p *Plan) taskAudits() (audits []TaskAudit) {
 	for _, task := range p.Tasks {
-		audits = append(audits, p.audit(task))
+		a := p.audit(task)
+		// Trials do not start out with this status, since their run tries the setup again.
+		if cause := p.unbuilt(task.Repository); cause != "" && task.Unsound == "" {
+			a = TaskAudit{
+				TaskKey: task.Key, Status: new(plugins.Unsound), Controls: plugins.Controls{BaselineSound: new(false)},
+				Message: unjudgeable + cause, Audited: a.Audited,
+			}
+		}
+		audits = append(audits, a)
 	}
 	return audits
 }
 
 // fingerprint covers a task and the plugins that define and judge it.
 func (p *Plan) fingerprint(task sdk.Task) string {
-	task.Unsound = "" // The mark changes no verdict.
+	task.Unsound, task.Untried, task.Facets = "", "", nil // These change no verdict.
 	// These came from JSON, so they can be written as it.
 	data, _ := json.Marshal([]any{task, p.repositories[task.Repository], p.revisions, p.process.Version})
 	return fmt.Sprintf("%x", sha256.Sum256(data))
@@ -142,7 +152,7 @@ func assess(task sdk.Task, rules evalstages.Rules, noop, oracle *result.Judgemen
 	broken := domain.HasReason(*noop, result.ReasonBaselineFailed) || domain.HasReason(*noop, result.ReasonStageError)
 	a.BaselineSound = new(!broken && !is(noop.Preserved, false))
 	if !*a.BaselineSound {
-		return conclude(plugins.Unsound, "The untouched repository cannot be judged: "+noop.Message)
+		return conclude(plugins.Unsound, unjudgeable+noop.Message)
 	}
 	if rules.Preserved != "" && noop.Preserved == nil {
 		a.BaselineSound = new(false)

@@ -32,6 +32,10 @@ func (p *Plan) Build(
 		ID: domain.NewID(), Status: domain.RunQueued, Queue: p.process.Queue, Settings: p.Settings,
 		Traceparent: carrier["traceparent"],
 	}
+	// An audit is how one finds out, and given patches cost nothing more.
+	if p.Settings.Origin == domain.OriginAgent {
+		run.Settings.Warnings = p.Warnings()
+	}
 	span.SetAttributes(attribute.String("assay.run.id", run.ID))
 	trials, err := build(run)
 	for i, t := range trials {
@@ -96,6 +100,9 @@ func (p *Plan) Trial(run *domain.Run, task sdk.Task, repeat int) (*domain.Trial,
 	task.Options, repo.Options = p.override.Outrank(task.Options), p.override.Outrank(repo.Options)
 	return &domain.Trial{
 		ID: record.ID, Record: domain.Unstarted(record, p.Settings), Phase: domain.PhaseBaseline,
-		Task: domain.Task{Task: task, Repository: repo, Prompt: prompt, Fingerprint: fingerprint, AuditKey: auditKey},
+		Task: domain.Task{
+			Task: task, Repository: repo, Prompt: prompt, Fingerprint: fingerprint, AuditKey: auditKey,
+			Audit: record.Facets[result.AuditFacet],
+		},
 	}, nil
 }

@@ -48,6 +48,13 @@ func (p *Plan) load(
 		}
 		return trees[name]
 	}
+	causes := map[string]string{}
+	p.unbuilt = func(name string) string {
+		if _, known := causes[name]; !known {
+			causes[name] = l.Unbuilt(library.Repository{Benchmark: benchmark, Name: name, Repository: p.repositories[name]})
+		}
+		return causes[name]
+	}
 	return nil
 }
 

@@ -56,6 +56,8 @@ type Plan struct {
 	audits       map[string][]*domain.Audit
 	// provisioned gives a repository's present tree, or "".
 	provisioned func(repository string) string
+	// unbuilt says why a repository's setup has failed here, or is "".
+	unbuilt func(repository string) string
 }
 
 // Trials counts those that the plan would run.

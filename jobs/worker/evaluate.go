@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,8 +19,9 @@ import (
 )
 
 // baseline is the phase that provisions what is missing, and runs the gates on the untouched tree.
-func (j *job) baseline(ctx context.Context) error {
+func (j *job) baseline(ctx context.Context) (err error) {
 	defer j.countSetUp(time.Now())
+	defer func() { j.noteSoundness(err) }()
 	task, err := j.task(ctx, slices.Concat(j.run.Settings.Stages, j.run.Settings.SelfCheckStages))
 	if err == nil {
 		// The verdict will need it, and a failure now costs no tokens.
@@ -36,6 +38,23 @@ func (j *job) baseline(ctx context.Context) error {
 		return failure{result.ReasonBaselineFailed, fmt.Errorf("at baseline, %w", err)}
 	}
 	return err
+}
+
+// noteSoundness marks a task whose baseline has failed as unsound, as an audit would. A later try takes that back.
+func (j *job) noteSoundness(baseline error) {
+	status := j.trial.Task.Audit
+	failedBefore := func(try result.EarlierTry) bool { return try.Reason == result.ReasonBaselineFailed }
+	if f, ok := errors.AsType[failure](baseline); ok && f.reason == result.ReasonBaselineFailed {
+		status = result.Unsound
+	} else if !slices.ContainsFunc(j.record.EarlierTries, failedBefore) {
+		return
+	}
+	facets := map[string]string{}
+	maps.Copy(facets, j.record.Facets)
+	if facets[result.AuditFacet] = status; status == "" {
+		delete(facets, result.AuditFacet)
+	}
+	j.record.Facets = facets
 }
 
 // evaluate is the phase that judges the stored patch.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -55,7 +56,9 @@ func (j *job) withDependencies(ctx context.Context, tools []toolchain.Tool) ([]t
 	if err != nil {
 		return nil, err
 	}
-	dependencies, err := j.Library.Dependencies(ctx, repo, snapshot, tools, j.progress(ctx))
+	// A run's trials share a failure. One that is resumed has a later try, and so runs the command again.
+	attempt := fmt.Sprintf("%s/%d", j.run.ID, j.record.Try)
+	dependencies, err := j.Library.Dependencies(ctx, repo, snapshot, tools, attempt, j.progress(ctx))
 	if errors.Is(err, library.ErrSetupFailed) {
 		return nil, failure{result.ReasonBaselineFailed, err}
 	} else if err != nil {

@@ -397,6 +397,9 @@ type CampaignPlan struct {
 	// Estimate A part is null unless every combination that needs it has it, and one does.
 	Estimate Estimate `json:"estimate"`
 	Trials   int64    `json:"trials"`
+
+	// Warnings Which of its tasks may not build, and why.
+	Warnings *[]string `json:"warnings,omitempty"`
 }
 
 // CampaignRequest defines model for CampaignRequest.
@@ -1428,6 +1431,9 @@ type Run struct {
 	TimeoutSeconds int64        `json:"timeoutSeconds"`
 	TraceID        string       `json:"traceId"`
 	UnknownUsage   UnknownUsage `json:"unknownUsage"`
+
+	// Warnings Which of its tasks might not build when it was submitted, and why.
+	Warnings *[]string `json:"warnings,omitempty"`
 }
 
 // RunStatus defines model for Run.Status.
@@ -1466,6 +1472,9 @@ type RunPlan struct {
 	Request RunRequest `json:"request"`
 	Tasks   int64      `json:"tasks"`
 	Trials  int64      `json:"trials"`
+
+	// Warnings Which of its tasks may not build, and why.
+	Warnings *[]string `json:"warnings,omitempty"`
 }
 
 // RunRequest defines model for RunRequest.

@@ -93,7 +93,8 @@ type Repository struct {
 type Setup struct {
 	// Command is run by sh -e. It exits with [ExitTryAgain] if the fault is the
 	// network's, and not the repository's. A line of its output that starts with
-	// "assay: " is recorded with each trial.
+	// "assay: " is recorded with each trial. If it fails, its last line that starts
+	// with "assay error:" is the cause.
 	Command string `json:"command"`
 	// Env is set wherever the folder is. ${PREFIX} in a value is its path.
 	Env map[string]string `json:"env,omitempty"`
@@ -160,6 +161,8 @@ type Task struct {
 	// Unsound says why the task's verdicts cannot be trusted, such as a hidden test that contradicts
 	// the instruction. The task still runs, and is unsound whatever an audit finds.
 	Unsound string `json:"unsound,omitempty"`
+	// Untried says why nobody knows whether the task can be set up. Whoever submits a run with it is warned.
+	Untried string `json:"untried,omitempty"`
 	// Repairs says what had to be mended in the published task.
 	Repairs []string `json:"repairs,omitempty"`
 	// File is the published file that the task was read from.

@@ -1,88 +1,96 @@
 package swerefactor
 
 import (
+	_ "embed" // for the recipes
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
+
+	javabuild "assay/plugins/evaluation/java_build"
+	"assay/plugins/sdk"
+	"assay/plugins/textfile"
 )
 
-// project is one of the benchmark's 18. Rows hold no address, and those of the
-// per-project files no command either.
-type project struct {
-	name, path, command string
-	// packages are the starts of its class names.
-	packages []string
-}
-
-func (p project) address() string { return "https://github.com/" + p.path + ".git" }
-
+// The values of the facet build.
 const (
-	unchecked    = " -Drat.skip=true -Dmaven.javadoc.skip=true"
-	maven        = "mvn clean package" + unchecked
-	mavenUpdated = "mvn -U clean package" + unchecked
-	// mavenCovered lets a module have no test that is selected.
-	mavenCovered = " -Djacoco.skip=false" + unchecked + " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"
-	gradle       = "./gradlew clean build"
+	built = "built"
+	// sampled is for a commit that was not tried, of a project that has others which were built.
+	sampled = "sampled"
+	untried = "untried"
 )
 
-// The commands are those of the release's top-level file. Where one project's
-// packages lie inside another's, it comes first.
-var projects = []project{
-	{
-		"checkstyle", "checkstyle/checkstyle", maven + " -Dtest='!TestMessageReporter,!XpathRegressionTest," +
-			"!XdocsPagesTest'", []string{"com.puppycrawl.", "org.checkstyle.", "com.google.checkstyle."},
-	},
-	{
-		"commons-io", "apache/commons-io",
-		maven + " -Dtest='!FileUtilsDeleteDirectoryLinuxTestCase,!ObservableInputStreamTest'",
-		[]string{"org.apache.commons.io."},
-	},
-	{"commons-lang", "apache/commons-lang", maven, []string{"org.apache.commons.lang"}},
-	{"gson", "google/gson", mavenUpdated, []string{"com.google.gson."}},
-	{"guava", "google/guava", mavenUpdated + " -DskipTests -pl '!guava-gwt' -am", []string{"com.google.common."}},
-	{
-		"hertzbeat", "apache/hertzbeat", mavenUpdated,
-		[]string{"org.apache.hertzbeat.", "org.dromara.hertzbeat.", "com.usthe."},
-	},
-	{"hibernate-search", "hibernate/hibernate-search", maven, []string{"org.hibernate.search."}},
-	{"hibernate-orm", "hibernate/hibernate-orm", gradle, []string{"org.hibernate."}},
-	{
-		"jadx", "skylot/jadx", gradle + " -x spotlessJavaCheck -x spotlessMisc -x checkstyleMain -x checkstyleTest",
-		[]string{"jadx."},
-	},
-	{"javaparser", "javaparser/javaparser", maven, []string{"com.github.javaparser."}},
-	{
-		"junit5", "junit-team/junit5", gradle,
-		[]string{"org.junit.jupiter.", "org.junit.platform.", "org.junit.vintage."},
-	},
-	{"junit4", "junit-team/junit4", maven, []string{"org.junit.", "junit."}},
-	{"mockito", "mockito/mockito", gradle, []string{"org.mockito"}},
-	{"pmd", "pmd/pmd", maven +
-		" -Dtest='!FileUtilsTest,!FileUtilsCleanSymlinksTest,!FileUtilsCleanDirectoryTest,!FileDeleteStrategyTest," +
-		"!PathUtilsDeleteDirectoryTest,!PathUtilsDeleteFileTest,!PathUtilsDeleteTest'",
-		[]string{"net.sourceforge.pmd."}},
-	{
-		"shardingsphere-elasticjob", "apache/shardingsphere-elasticjob",
-		"mvn clean package -Dcheckstyle.skip=true" + mavenCovered, []string{"org.apache.shardingsphere."},
-	},
-	{
-		"shenyu", "apache/shenyu", "mvn clean package" + mavenCovered + " -Dtest='!AiResponseTransformerPluginTest'",
-		[]string{"org.apache.shenyu."},
-	},
-	{
-		"shiro", "apache/shiro", "mvn clean package -Dcheckstyle.skip=true" + mavenCovered +
-			" -Dtest='!WebAppContainerIntegrationIT,!ContainerIntegrationIT,!OpenLibertyIT'",
-		[]string{"org.apache.shiro."},
-	},
-	{"zxing", "zxing/zxing", mavenUpdated, []string{"com.google.zxing."}},
+// project is the recipe for one of the benchmark's 18. projects.yaml explains the fields.
+type project struct {
+	Name         string            `json:"name"`
+	Address      string            `json:"address"`
+	Command      string            `json:"command"`
+	Packages     []string          `json:"packages"`
+	MavenOptions []string          `json:"mavenOptions"`
+	Env          map[string]string `json:"env"`
+	// Built has the starts of commit ids, by JDK.
+	Built   map[string][]string `json:"built"`
+	Untried []obstacle          `json:"untried"`
 }
+
+// obstacle is why commits were not built. With none named, it is about all of those.
+type obstacle struct {
+	Cause   string   `json:"cause"`
+	Commits []string `json:"commits"`
+}
+
+//go:embed projects.yaml
+var recipes []byte
+
+var projects = sync.OnceValue(func() (all []project) {
+	if err := textfile.DecodeYAML(recipes, &all); err != nil {
+		panic(fmt.Errorf("projects.yaml: %w", err)) // it is compiled in, and tested
+	}
+	return all
+})
 
 func findProject(matches func(project) bool) (project, bool) {
-	if i := slices.IndexFunc(projects, matches); i >= 0 {
-		return projects[i], true
+	if i := slices.IndexFunc(projects(), matches); i >= 0 {
+		return projects()[i], true
 	}
 	return project{}, false
 }
 
-func (p project) declares(class string) bool {
-	return slices.ContainsFunc(p.packages, func(start string) bool { return strings.HasPrefix(class, start) })
+func startsWithAny(text string, starts []string) bool {
+	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
+}
+
+func (p project) declares(class string) bool { return startsWithAny(class, p.Packages) }
+
+// state gives the facet build of the tasks on a commit, and why they are untried if they are.
+func (p project) state(commit, jdk string) (facet, cause string) {
+	if startsWithAny(commit, p.Built[jdk]) {
+		return built, ""
+	}
+	for _, o := range p.Untried {
+		if len(o.Commits) == 0 || startsWithAny(commit, o.Commits) {
+			return untried, p.Name + ": " + o.Cause
+		}
+	}
+	if len(p.Built) == 0 {
+		return untried, p.Name + ": no commit has been built"
+	}
+	return sampled, ""
+}
+
+// environment adds what the project needs to that of its command. The command stays the published one, in the prompt
+// and in the verdict, so the options reach an agent's own calls of Maven in the same way as the evaluation's.
+func (p project) environment(jdk string, command javabuild.Command) (sdk.Tool, *sdk.Setup) {
+	var options []string
+	if !command.Gradle {
+		options = p.MavenOptions
+	}
+	command.Words = slices.Concat(command.Words, options)
+	tool, setup := environment(jdk, command)
+	maps.Copy(tool.Env, p.Env)
+	if len(options) > 0 {
+		setup.Env["MAVEN_ARGS"] += " " + strings.Join(options, " ")
+	}
+	return tool, setup
 }

@@ -72,7 +72,7 @@ var (
 func (l *loader) add(r row, file string) {
 	l.recognised = l.recognised || r.UniqueID != ""
 	p, repairs, err := r.project()
-	name := cmp.Or(p.name, r.ProjectName)
+	name := cmp.Or(p.Name, r.ProjectName)
 	if !plainName().MatchString(name) {
 		name = "unknown"
 	}
@@ -109,28 +109,28 @@ func (l *loader) add(r row, file string) {
 // project goes by the row, then by its file's name, then by its class.
 func (r row) project() (p project, repairs []string, err error) {
 	if r.ProjectName != "" {
-		p, known := findProject(func(p project) bool { return p.name == r.ProjectName })
+		p, known := findProject(func(p project) bool { return p.Name == r.ProjectName })
 		if !known {
 			return p, nil, fmt.Errorf("%.100q is not one of the benchmark's projects", r.ProjectName)
 		}
 		return p, nil, nil
 	}
-	p, known := findProject(func(p project) bool { return strings.HasPrefix(r.file, p.name+"_") })
+	p, known := findProject(func(p project) bool { return strings.HasPrefix(r.file, p.Name+"_") })
 	if !known {
 		p, known = findProject(func(p project) bool { return p.declares(r.MethodNameBefore) })
 	}
 	if !known {
 		return p, nil, errors.New("it has no projectName, and the file is not named PROJECT_" + topLevelName)
 	}
-	return p, []string{"The row has no projectName; it is " + p.name + "."}, nil
+	return p, []string{"The row has no projectName; it is " + p.Name + "."}, nil
 }
 
 func (r row) command(p project) (c javabuild.Command, repairs []string, err error) {
-	text := p.command
+	text := p.Command
 	switch {
 	case r.CompileCommand == nil:
 		repairs = []string{"The row has no compileCommand; it is the one that the release has for the project."}
-	case strings.TrimSpace(*r.CompileCommand)+"'" == p.command:
+	case strings.TrimSpace(*r.CompileCommand)+"'" == p.Command:
 		repairs = []string{"The compileCommand lacked its closing quote."}
 	default:
 		text = *r.CompileCommand
@@ -195,6 +195,7 @@ func (l *loader) complete(task *sdk.Task, r row, p project) error {
 	task.Repository = l.repository(p, r.CommitID, jdk, command)
 	task.Instruction, task.Solution = instruction(r.Type, class, described.Method, file, command), sdk.SolutionCommit
 	task.Facets["jdk"], task.Facets["testCode"] = jdk, strconv.FormatBool(testSource.MatchString(r.FilePathBefore))
+	task.Facets["build"], task.Untried = p.state(r.CommitID, jdk)
 	task.Options = map[string]sdk.Options{
 		"refactoring_miner": target, "codebleu": {"reference": reference}, "java_build": {"file": r.FilePathBefore},
 	}
@@ -249,13 +250,13 @@ func (r row) reference(d refactoringminer.Described) (text string, repairs []str
 // repository returns the name of the parent commit, built this way. Tasks that
 // share it share their dependencies and their baseline.
 func (l *loader) repository(p project, commit, jdk string, command javabuild.Command) string {
-	tool, setup := environment(jdk, command)
+	tool, setup := p.environment(jdk, command)
 	repo := sdk.Repository{
-		Project: p.name, Source: sdk.Source{Git: p.address(), Ref: commit + "^"}, Environment: []sdk.Tool{tool},
+		Project: p.Name, Source: sdk.Source{Git: p.Address, Ref: commit + "^"}, Environment: []sdk.Tool{tool},
 		Setup:   setup,
 		Options: map[string]sdk.Options{"java_build": {"command": command.String()}},
 	}
-	base := fmt.Sprintf("%s-%.12s-jdk%s", p.name, commit, jdk)
+	base := fmt.Sprintf("%s-%.12s-jdk%s", p.Name, commit, jdk)
 	for name, n := base, 2; ; name, n = fmt.Sprintf("%s-%d", base, n), n+1 {
 		other, taken := l.Repositories[name]
 		if !taken || (other.Source == repo.Source && other.Setup.Command == setup.Command) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	javabuild "assay/plugins/evaluation/java_build"
 	"assay/plugins/sdk"
 )
 
@@ -101,11 +100,11 @@ func TestEachTypeHasItsPromptAndGivesNothingAway(t *testing.T) {
 }
 
 func TestKnownDefectsAreRepairedAndRecorded(t *testing.T) {
-	io, _ := findProject(func(p project) bool { return p.name == "commons-io" })
+	io, _ := findProject(func(p project) bool { return p.Name == "commons-io" })
 	set := loadRows(t,
 		newRow("Extract Method", "sound", nil),
 		newRow("Extract Method", "quote", fields{
-			"projectName": "commons-io", "compileCommand": strings.TrimSuffix(io.command, "'"),
+			"projectName": "commons-io", "compileCommand": strings.TrimSuffix(io.Command, "'"),
 		}),
 		newRow("Extract Method", "bare", fields{
 			"projectName": nil, "compileCommand": nil, "methodNameBefore": "org.apache.commons.io.B#read",
@@ -175,16 +174,6 @@ func TestTheFormsOfTheData(t *testing.T) {
 	} {
 		_, err := load(fstest.MapFS{topLevelName: {Data: []byte(text)}})
 		require.ErrorContains(t, err, want)
-	}
-}
-
-func TestEveryProjectsCommandParses(t *testing.T) {
-	require.Len(t, projects, 18)
-	for _, p := range projects {
-		_, err := javabuild.ParseCommand(p.command)
-		require.NoError(t, err)
-		found, _ := findProject(func(other project) bool { return other.declares(p.packages[0] + "A") })
-		require.Equal(t, p.name, found.name)
 	}
 }
 

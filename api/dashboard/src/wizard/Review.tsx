@@ -164,6 +164,13 @@ export function Review({ draft }: { draft: Draft }) {
             </details>
           </div>
         </Card>
+        {!error && settled === written && check.data?.warnings && (
+          <ul className="notice warn warnings" aria-label="Warnings">
+            {check.data.warnings.map((warning) => (
+              <li key={warning}>{warning}</li>
+            ))}
+          </ul>
+        )}
         <Failure error={!explained || causes.size > 0 ? error : null} />
         <div className="row end onward">
           <span className="muted grow" role="status">
