@@ -43,7 +43,8 @@ func (pl *Planner) Findings(ctx context.Context, benchmark string) (out Findings
 		if slices.ContainsFunc(findings, same) {
 			continue // Modes that differ only in a capture's options, say, are audited apart.
 		}
-		if a, tree := p.storedAudit(task); a.Audited {
+		// What keeps an untried task from building may be this machine's alone.
+		if a, tree := p.storedAudit(task); a.Audited && !p.untried(task) {
 			out.Audited++
 			findings = append(findings, plugins.Finding{
 				Task: PairKey(task), Status: *a.Status, Message: a.Message, Controls: a.Controls,

@@ -39,11 +39,13 @@ benchmark:
           python -c 'import urllib.request as r; r.urlopen("`+registry.URL+`")' && exit
           echo "assay error: tax 1.0 is gone"; seq 1000; exit 1
     away: {source: {path: repo}, setup: {command: "exit 75"}}
+    lacking: {source: {path: repo}, setup: {command: "exit 1"}}
   tasks:
     - {key: a1, repository: broken, instruction: i, untried: Its registry was away.}
     - {key: a2, repository: broken, instruction: i, untried: Its registry was away.}
     - {key: a3, repository: sound, instruction: i}
     - {key: away, repository: away, instruction: i}
+    - {key: lacking, repository: lacking, instruction: i, untried: Its mirror lacked a plugin.}
 `)
 	s := h.serve()
 	statuses := func() (all []string) {
@@ -74,7 +76,7 @@ benchmark:
 	require.Equal(t, client.TrialStatusJudged, run.Trials[2].Status, run.Trials[2].Message)
 	require.EqualValues(t, 1, calls.Load(), "the tasks share the failure")
 	s.refused("could not finish", "provision", "toy", "--task", "away")
-	require.Equal(t, []string{"unsound", "unsound", "", ""}, statuses(), "a fault of the network marks nothing")
+	require.Equal(t, []string{"unsound", "unsound", "", "", ""}, statuses(), "a fault of the network marks nothing")
 	require.Contains(t, s.get("/api/benchmarks/toy/audit"), "tax 1.0 is gone")
 	require.Regexp(t, `2 of 3 tasks are on a repository that could not be set up .*tax 1.0 is gone`, check())
 
@@ -83,7 +85,9 @@ benchmark:
 		require.Equal(t, client.TrialStatusJudged, trial.Status, trial.Message)
 		require.NotContains(t, trial.Facets, "audit")
 	}
-	require.Equal(t, []string{"", "", "", ""}, statuses())
-	s.ok("audit", "toy", "--task", "a1")
+	require.Equal(t, []string{"", "", "", "", ""}, statuses())
+	s.ok("audit", "toy", "--task", "a1", "--task", "lacking")
+	require.Contains(t, s.ok("audit", "toy", "--save", filepath.Join(h.dir, "findings.yaml")),
+		"without a finding (4): a2, a3, away, lacking", "a failure of an untried task is not shipped")
 	require.Contains(t, check(), "1 of 3 tasks is untried")
 }

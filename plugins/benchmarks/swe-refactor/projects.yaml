@@ -52,6 +52,8 @@
   address: https://github.com/hibernate/hibernate-orm.git
   command: ./gradlew clean build
   packages: [org.hibernate.]
+  untried:
+    - cause: its build was started, but not run to its end
 
 - name: jadx
   address: https://github.com/skylot/jadx.git
@@ -72,11 +74,15 @@
   address: https://github.com/junit-team/junit4.git
   command: mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
   packages: [org.junit., junit.]
+  built:
+    "17": ["2db63942"]
 
 - name: mockito
   address: https://github.com/mockito/mockito.git
   command: ./gradlew clean build
   packages: [org.mockito]
+  untried:
+    - cause: its plugin shipkit-changelog 1.2.0 was not in the package cache that it was tried with
 
 - name: pmd
   address: https://github.com/pmd/pmd.git
@@ -84,6 +90,8 @@
     mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
     -Dtest='!FileUtilsTest,!FileUtilsCleanSymlinksTest,!FileUtilsCleanDirectoryTest,!FileDeleteStrategyTest,!PathUtilsDeleteDirectoryTest,!PathUtilsDeleteFileTest,!PathUtilsDeleteTest'
   packages: [net.sourceforge.pmd.]
+  untried:
+    - cause: only its commits of 2015 were built, and later ones have many more modules
 
 - name: shardingsphere-elasticjob
   address: https://github.com/apache/shardingsphere-elasticjob.git
