@@ -51,6 +51,8 @@ type Class struct {
 	Methods     []*Method
 	// Annotations is a text that is equal for equal annotations.
 	Annotations string
+	// Generics has the type arguments that its declaration has, if any.
+	Generics string
 	// Permits has the subclasses that a sealed class allows.
 	Permits []string
 	// Enclosing is the class and method in whose code a local or anonymous class is declared.
@@ -65,6 +67,10 @@ type Member struct {
 	Name, Descriptor string
 	// Annotations includes those of parameters, and the default of an annotation's element.
 	Annotations string
+	// Generics has the member's type with its type arguments, if it has any.
+	Generics string
+	// Throws has the exceptions that a method declares.
+	Throws []string
 }
 
 // Field is a variable of a class.

@@ -49,10 +49,14 @@ func Parse(data []byte) (*Class, error) {
 func (p *pool) member(r *reader, c *Class, attribute string, read func(*reader)) Member {
 	m := Member{Class: c, Access: Access(r.unsigned(2)), Name: p.text(r.unsigned(2)), Descriptor: p.text(r.unsigned(2))}
 	r.each(2, func() {
-		name, content := p.text(r.unsigned(2)), r.part()
-		if name == attribute {
+		switch name, content := p.text(r.unsigned(2)), r.part(); name {
+		case attribute:
 			read(content)
-		} else {
+		case "Signature":
+			m.Generics = p.text(content.unsigned(2))
+		case "Exceptions":
+			content.each(2, func() { m.Throws = append(m.Throws, p.class(content.unsigned(2))) })
+		default:
 			m.Annotations += p.annotations(name, content)
 		}
 	})
@@ -78,6 +82,8 @@ func (p *pool) classAttribute(c *Class, name string, r *reader) {
 		class := p.class(r.unsigned(2))
 		method, descriptor := p.nameAndType(r.unsigned(2))
 		c.Enclosing = Ref{class, method, descriptor}.String()
+	case "Signature":
+		c.Generics = p.text(r.unsigned(2))
 	case "PermittedSubclasses":
 		r.each(2, func() { c.Permits = append(c.Permits, p.class(r.unsigned(2))) })
 	default:

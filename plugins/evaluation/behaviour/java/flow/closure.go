@@ -75,10 +75,10 @@ func (x *step) anonymous(constructor *cf.Method, arguments []*term) *closure {
 	if len(class.Interfaces) == 1 {
 		made.typ = cf.TypeOf(class.Interfaces[0])
 	}
-	made.name = fmt.Sprint("anonymous ", class.Super, class.Interfaces)
+	made.name = fmt.Sprint("anonymous ", class.Super, class.Interfaces, class.Generics)
 	for _, f := range class.Fields {
 		if !f.Is(cf.Synthetic) {
-			made.name += fmt.Sprintf(" %q", []any{f.Name, f.Descriptor, f.Annotations, f.Value, fmt.Sprint(f.Access)})
+			made.name += fmt.Sprintln(f.Name, f.Descriptor, f.Generics, f.Annotations, f.Value, f.Access)
 		}
 		if f.Is(cf.Static) && !f.Is(cf.Synthetic) && f.Value == "" {
 			panic(parting("its anonymous class has a static field"))

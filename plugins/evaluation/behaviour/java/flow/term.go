@@ -92,10 +92,12 @@ func (t *term) number() (int, bool) {
 
 func (t *term) isNullConstant() bool { return t.kind == constant && t.name == cf.Null }
 
-func (ts terms) isNull(t *term) *term             { return ts.make(nullTest, "", "", t) }
-func (ts terms) isEqual(a, b *term) *term         { return ts.make(equalTest, "", "", a, b) }
-func (ts terms) isA(t *term, class string) *term  { return ts.make(typeTest, class, "", t) }
-func (ts terms) isInitialised(class string) *term { return ts.make(otherTest, "initialised "+class, "") }
+func (ts terms) isNull(t *term) *term            { return ts.make(nullTest, "", "", t) }
+func (ts terms) isEqual(a, b *term) *term        { return ts.make(equalTest, "", "", a, b) }
+func (ts terms) isA(t *term, class string) *term { return ts.make(typeTest, class, "", t) }
+func (ts terms) isInitialised(class string) *term {
+	return ts.make(otherTest, "initialised "+class, "")
+}
 
 // elements is the name under which the elements of all arrays are stored.
 const elements = "[]"

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"assay/plugins/evaluation/behaviour/ledger"
 	"assay/plugins/evaluation/behaviour/python/flow"
 	"assay/plugins/lang/python/pyast"
 	"assay/plugins/sdk"
@@ -140,15 +141,12 @@ func (c *comparison) finding(u *unit) *finding {
 	return c.findings[u]
 }
 
-// severity orders the accounts that reading gives.
-var severity = map[sdk.Account]int{sdk.Refactoring: 1, sdk.AsReference: 2, sdk.Unaccounted: 3, sdk.Different: 4}
-
-func isSettled(a sdk.Account) bool { return severity[a] < severity[sdk.Unaccounted] }
+func isSettled(a sdk.Account) bool { return ledger.Severity[a] < ledger.Severity[sdk.Unaccounted] }
 
 // note keeps the worst that is said of a unit.
 func (c *comparison) note(u *unit, account sdk.Account, format string, args ...any) *finding {
 	f := c.finding(u)
-	if severity[account] > severity[f.account] || account == f.account && f.why == "" {
+	if ledger.Severity[account] > ledger.Severity[f.account] || account == f.account && f.why == "" {
 		f.account, f.why = account, fmt.Sprintf(format, args...)
 	}
 	return f

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"assay/plugins/evaluation/behaviour/account"
+	"assay/plugins/evaluation/behaviour/ledger"
 	"assay/plugins/lang"
 	"assay/plugins/sdk"
 )
@@ -63,18 +64,18 @@ func Explain(
 		theirs.support = patched.support
 		withReference = compare(baseline, theirs, patched)
 	}
-	v, lines := newVerdict(compare(baseline, baseline, patched), withReference), ledger{}
+	v, lines := newVerdict(compare(baseline, baseline, patched), withReference), ledger.Ledger{}
 	for _, f := range files {
 		if isSource(f.Path) {
 			v.addSource(lines, f)
 		} else {
-			lines.addFile(f, v.ofData(f, theirs))
+			lines.AddFile(f, v.ofData(f, theirs))
 		}
 	}
 	v.addUnchanged(lines)
 	v.addProblems(lines, files)
 	explanation = account.Explanation{
-		Ranges: lines.ranges(), Targets: v.targets, Renamed: v.baseline.renamed, Counterexample: v.counterexample(),
+		Ranges: lines.Ranges(), Targets: v.targets, Renamed: v.baseline.renamed, Counterexample: v.counterexample(),
 	}
 	if v.reference != nil {
 		explanation.RenamedFromReference = v.reference.renamed
@@ -84,13 +85,13 @@ func Explain(
 
 // giveUp leaves every changed line unaccounted, so that no patch can turn its trial into an error.
 func giveUp(change *lang.Change, options Options, cause any) account.Explanation {
-	lines := ledger{}
+	lines := ledger.Ledger{}
 	for _, f := range change.Files {
 		if !options.IsTest(f.Path) {
-			lines.addFile(f, outcome{account: sdk.Unaccounted, why: fmt.Sprint("reading the change failed: ", cause)})
+			lines.AddFile(f, ledger.Entry{Account: sdk.Unaccounted, Why: fmt.Sprint("reading the change failed: ", cause)})
 		}
 	}
-	return account.Explanation{Ranges: lines.ranges()}
+	return account.Explanation{Ranges: lines.Ranges()}
 }
 
 func referenceFiles(dir *lang.Tree, changes []sdk.Change) map[string]*lang.File {
@@ -105,7 +106,7 @@ func referenceFiles(dir *lang.Tree, changes []sdk.Change) map[string]*lang.File 
 func (v *verdict) counterexample() *account.Counterexample {
 	b := v.baseline
 	for _, u := range b.now.units(b.read) {
-		if f := b.findings[u]; f != nil && f.script != "" && v.of(u).account == sdk.Different {
+		if f := b.findings[u]; f != nil && f.script != "" && v.of(u).Account == sdk.Different {
 			return &account.Counterexample{
 				Summary: fmt.Sprintf("%s:%d: %s", u.module().path, cmp.Or(f.line, u.Start), f.why),
 				Script:  []byte(f.script),

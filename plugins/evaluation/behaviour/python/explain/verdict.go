@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"assay/plugins/evaluation/behaviour/account"
+	"assay/plugins/evaluation/behaviour/ledger"
 	"assay/plugins/lang/python/pyast"
 	"assay/plugins/sdk"
 )
@@ -14,34 +15,12 @@ type verdict struct {
 	baseline, reference *comparison
 	// byTask has the units that were not shown to equal the baseline's, and that the reference solution changes too.
 	byTask   []*unit
-	outcomes map[*unit]outcome
+	outcomes map[*unit]ledger.Entry
 	targets  []account.Target
 }
 
-// outcome is a unit's account.
-type outcome struct {
-	account sdk.Account
-	why     string
-	// targets settle an unaccounted unit. With none, nothing can.
-	targets []int
-}
-
-func (o outcome) worse(other outcome) outcome {
-	switch {
-	case severity[other.account] > severity[o.account]:
-		return other
-	case other.account != sdk.Unaccounted || o.account != sdk.Unaccounted || len(o.targets) == 0:
-		o.why = cmp.Or(o.why, other.why)
-		return o
-	case len(other.targets) == 0:
-		return other
-	}
-	o.targets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.targets, other.targets))))
-	return o
-}
-
 func newVerdict(baseline, reference *comparison) *verdict {
-	v := &verdict{baseline: baseline, reference: reference, outcomes: map[*unit]outcome{}}
+	v := &verdict{baseline: baseline, reference: reference, outcomes: map[*unit]ledger.Entry{}}
 	if reference != nil && slices.ContainsFunc(reference.problems, func(p problem) bool { return p.blind }) {
 		v.reference = nil
 	}
@@ -56,52 +35,50 @@ func newVerdict(baseline, reference *comparison) *verdict {
 	return v
 }
 
-var asReference = outcome{account: sdk.AsReference, why: "as in the reference solution"}
-
 // of gives the account of a unit of the patched tree, or of one of the baseline that is gone.
-func (v *verdict) of(u *unit) outcome {
+func (v *verdict) of(u *unit) ledger.Entry {
 	o, known := v.outcomes[u]
 	if !known {
-		v.outcomes[u] = outcome{account: sdk.Inert} // Helpers may call each other.
+		v.outcomes[u] = ledger.Entry{Account: sdk.Inert} // Helpers may call each other.
 		o = v.decide(u)
 		v.outcomes[u] = o
 	}
 	return o
 }
 
-func (v *verdict) decide(u *unit) outcome {
+func (v *verdict) decide(u *unit) ledger.Entry {
 	b, r := v.baseline, v.reference
 	own := cmp.Or(b.findings[u], &finding{account: sdk.Inert})
 	switch {
 	case b.settles(u) && !v.needsReference(u):
-		return outcome{account: own.account, why: own.why}
+		return ledger.Entry{Account: own.account, Why: own.why}
 	case r != nil && b.isNew(u) && r.settles(u), r != nil && !b.isNew(u) && b.isOpen(u) && !v.referenceKeeps(u):
-		return asReference
+		return ledger.AsReference
 	case own.account == sdk.Different && (r == nil || r.finding(u).account == sdk.Different):
-		return outcome{account: sdk.Different, why: own.why}
+		return ledger.Entry{Account: sdk.Different, Why: own.why}
 	}
 	c := v.judge(u)
 	if !c.isOpen(u) {
-		o := outcome{account: sdk.Refactoring, why: c.finding(u).why}
+		o := ledger.Entry{Account: sdk.Refactoring, Why: c.finding(u).why}
 		for _, user := range c.reach(u)[1:] {
 			if c.isNew(user) || c == b {
-				o = o.worse(v.of(user))
+				o = o.Worse(v.of(user))
 			}
 		}
 		return o
 	}
-	o := outcome{account: sdk.Unaccounted, why: c.findings[u].why}
+	o := ledger.Entry{Account: sdk.Unaccounted, Why: c.findings[u].why}
 	switch f := c.findings[u]; {
 	case f.account == sdk.Different:
 	case !f.stuck:
-		o.targets = v.addTargets(u)
+		o.Targets = v.addTargets(u)
 	case f.refutable:
 		v.addTargets(u) // A difference counts even if no range leads to its target.
 	}
 	// Code under a new parameter runs only for the callers that give it a value.
 	for _, user := range c.reach(u)[1:] {
-		if of := v.of(user); of.account == sdk.Unaccounted {
-			o = o.worse(of)
+		if of := v.of(user); of.Account == sdk.Unaccounted {
+			o = o.Worse(of)
 		}
 	}
 	return o
