@@ -11,7 +11,7 @@ import (
 )
 
 // maxOpenings is how often two bodies are read again, with more of the methods that they call in place.
-const maxOpenings = 6
+const maxOpenings = 8
 
 func (c *comparison) checkBodies(ctx context.Context, old, now *cf.Class) {
 	for _, m := range now.Methods {
@@ -82,7 +82,10 @@ func (c *comparison) prove(ctx context.Context, p *move) (first flow.Result) {
 				hasMoved = hasMoved || c.moves[m] != nil
 			}
 			if !c.openMore(a, result.Blocking) {
-				break
+				if a.trustsGenerics || !result.MetCast {
+					break
+				}
+				a.trustsGenerics = true
 			}
 		}
 		if !hasMoved {

@@ -92,7 +92,8 @@ func (c *comparison) pairFields() {
 				(old.Is(cf.Static) || !c.now.isSerializable(now.Class) && !c.now.mayBeBean(now.Class))
 		})
 		if i >= 0 {
-			c.oldFields[news[i]], news = old, slices.Delete(news, i, i+1)
+			c.oldFields[news[i]] = old
+			news = slices.Delete(news, i, i+1)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	cf "assay/plugins/evaluation/behaviour/java/classfile"
@@ -19,6 +20,8 @@ type linker struct {
 type attempt struct {
 	// byName is true if a moved method is taken for its partner.
 	byName bool
+	// trustsGenerics is true if the casts that javac adds for generics are taken to succeed.
+	trustsGenerics bool
 	// opened has methods that both sides have.
 	opened map[cf.Ref]bool
 }
@@ -26,6 +29,22 @@ type attempt struct {
 func (l linker) Hierarchy() *cf.Hierarchy    { return l.tree.Hierarchy }
 func (l linker) IsInPlace(class string) bool { return l.isInPlace(class) }
 func (l linker) IsLoud(class string) bool    { return l.isLoud(class) }
+
+func (l linker) IsSafeCast(in *cf.Method, line int) bool {
+	if !l.trustsGenerics || l.sources[in.Class] == "" {
+		return false
+	}
+	o, isInStatement := l.outline(l.sources[in.Class]), false
+	for _, s := range o.statements {
+		if s.Start <= line && line <= s.End {
+			isInStatement = true
+			if slices.ContainsFunc(o.casts, func(cast int) bool { return s.Start <= cast && cast <= s.End }) {
+				return false
+			}
+		}
+	}
+	return isInStatement
+}
 
 func (l linker) FieldName(ref cf.Ref) string {
 	f := l.Field(ref)
@@ -102,7 +121,9 @@ func (l linker) spell(m *cf.Method, text *strings.Builder, depth int) bool {
 			return false
 		case call != nil:
 			callee := l.Callee(call)
-			if callee.Inline && callee.Method.IsGlue() && depth < flow.MaxDepth {
+			if l.comparison.moves[callee.Method] != nil {
+				return false
+			} else if callee.Inline && callee.Method.IsGlue() && depth < flow.MaxDepth {
 				fmt.Fprint(text, call.Op, callee.Method.Inputs(), "{")
 				if !l.spell(callee.Method, text, depth+1) {
 					return false

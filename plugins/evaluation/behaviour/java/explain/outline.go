@@ -26,7 +26,9 @@ type outline struct {
 	imports     []lang.Span
 	// statements are outer before inner. Of one that has a body, only the head is one.
 	statements []lang.Span
-	isUnread   bool
+	// casts has the line of each.
+	casts    []int
+	isUnread bool
 }
 
 type member struct {
@@ -75,6 +77,8 @@ func (o *outline) add(f *lang.File, n *syntax.Node, parent, within string) {
 		o.statements = append(o.statements, head)
 	}
 	switch {
+	case n.Kind == "cast_expression":
+		o.casts = append(o.casts, n.StartLine)
 	case n.Kind == "import_declaration":
 		o.imports = append(o.imports, span)
 	case n.Kind == "annotation" || n.Kind == "marker_annotation":

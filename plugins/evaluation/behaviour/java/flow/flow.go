@@ -39,6 +39,8 @@ type Program interface {
 	Callee(call *cf.Instruction) Callee
 	// FieldName names the field that a reference resolves to.
 	FieldName(ref cf.Ref) string
+	// IsSafeCast reports whether the casts on a line of a method are taken to succeed.
+	IsSafeCast(in *cf.Method, line int) bool
 	// IsLoud reports whether it may matter when a class is initialised.
 	IsLoud(class string) bool
 	// IsInPlace reports whether an anonymous class is to be compared where its objects are made.
@@ -79,6 +81,8 @@ type Result struct {
 	Why string
 	// Unobservable is true if they part over something that running them once would not show.
 	Unobservable bool
+	// MetCast is true if some run had a cast that may fail.
+	MetCast bool
 	// Blocking has the methods that the sides were about to call where they part.
 	Blocking []*cf.Method
 	// Inlined has the helpers that were read, and Called the methods that were taken by their names.

@@ -151,13 +151,14 @@ func (x *step) object(in *cf.Instruction) {
 
 func (x *step) testType(in *cf.Instruction) {
 	value := x.peek(1)
-	if in.Op == cf.Cast && x.fits(value.typ, in.Ref.Class) {
+	if in.Op == cf.Cast && (x.fits(value.typ, in.Ref.Class) || x.program.IsSafeCast(x.method, in.Line)) {
 		x.side.next(0, nil, 0)
 		return
 	}
 	switch isNull, isKnown := x.ask(x.isNull(value)); {
 	case !isKnown:
 	case in.Op == cf.Cast:
+		x.result.MetCast = true
 		if isNull || x.check(x.isA(value, in.Ref.Class), true, "ClassCastException", value) {
 			x.side.next(0, nil, 0)
 		}
