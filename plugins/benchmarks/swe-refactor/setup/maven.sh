@@ -27,7 +27,8 @@ XML
 set -- "$@" --batch-mode --no-transfer-progress --global-settings "$TMPDIR/settings.xml" \
   "-Dmaven.repo.local=$kept/maven" -Dmaven.test.failure.ignore=true
 
-# Surefire gets its runner only when it has a test to run. A module's shortest one is enough.
+# Surefire gets its runner only when it has a test to run. A module's shortest one is enough,
+# and the recorder puts an empty class in its place.
 few=$(find . -type d \( -path '*/src/test/java' -o -name test ! -path '*/src/*' \) -prune | while read -r tests; do
   find "$tests" \( -name '*Test.java' -o -name '*Tests.java' -o -name '*TestCase.java' \) -printf '%s %f\n' | sort -n | head -n 1
 done | sed 's/^[0-9]* //; s/\.java$//' | sort -u | paste -sd, -)

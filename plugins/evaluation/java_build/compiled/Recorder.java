@@ -59,16 +59,35 @@ public class Recorder extends AbstractMavenLifecycleParticipant implements MojoE
       } else if (step.getArtifactId().equals("maven-surefire-plugin") && step.getGoal().equals("test")) {
         keep(m); // before a test can change anything
         m.testRuns.add(testRun(e));
-        // The setup needs only the few tests that it names, also where the build has a list of its own.
-        String few = e.getSession().getUserProperties().getProperty("test");
-        if (few != null) field(e.getMojo(), "test").set(e.getMojo(), few);
+        if (e.getSession().getUserProperties().containsKey("test")) runNoTest(e);
       }
     });
   }
 
-  @Override public void afterMojoExecutionSuccess(MojoExecutionEvent e) {}
+  /** Surefire gets its runner only when it has a class to run. An empty one will do, and a real one can take minutes. */
+  static void runNoTest(MojoExecutionEvent e) throws Exception {
+    Path classes = Paths.get(e.getProject().getBuild().getTestOutputDirectory());
+    if (!Files.isDirectory(classes)) return;
+    try (java.util.stream.Stream<Path> files = Files.walk(classes)) {
+      if (files.noneMatch(f -> f.getFileName().toString().matches(".*Test.*\\.class"))) return;
+    }
+    Files.createDirectories(emptyClass(e).getParent());
+    Files.copy(Paths.get(System.getenv("TMPDIR"), "recorder", "assayempty", "AssayEmpty.class"), emptyClass(e));
+    field(e.getMojo(), "test").set(e.getMojo(), "AssayEmpty");
+    field(e.getMojo(), "failIfNoTests").set(e.getMojo(), false);
+  }
 
-  @Override public void afterExecutionFailure(MojoExecutionEvent e) {}
+  static Path emptyClass(MojoExecutionEvent e) {
+    return Paths.get(e.getProject().getBuild().getTestOutputDirectory(), "assayempty", "AssayEmpty.class");
+  }
+
+  static void removeEmptyClass(MojoExecutionEvent e) {
+    if (emptyClass(e).toFile().delete()) emptyClass(e).getParent().toFile().delete();
+  }
+
+  @Override public void afterMojoExecutionSuccess(MojoExecutionEvent e) { removeEmptyClass(e); }
+
+  @Override public void afterExecutionFailure(MojoExecutionEvent e) { removeEmptyClass(e); }
 
   /** Steps between the plugin and its compiler, since only there are the arguments exact. */
   static void watchCompiler(Module m, MojoExecutionEvent e) throws Exception {

@@ -2,9 +2,10 @@
 rm -rf "$ASSAY_DEPENDENCIES/build"
 mkdir -p "$ASSAY_DEPENDENCIES/build" "$recorder/META-INF/sisu"
 touch "$recorder/start"
+echo 'package assayempty; public class AssayEmpty {}' >"$recorder/AssayEmpty.java"
 maven_bin=$(dirname "$(readlink -f "$(command -v mvn)")")
 if javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -proc:none -nowarn -cp "$maven_bin/../lib/*" -d "$recorder" \
-  "$recorder/Recorder.java"; then
+  "$recorder"/*.java; then
   echo Recorder >"$recorder/META-INF/sisu/javax.inject.Named"
   set -- "$@" "-Dmaven.ext.class.path=$recorder"
 else
