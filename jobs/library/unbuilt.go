@@ -31,7 +31,10 @@ func setupCause(output string) string {
 			break
 		}
 	}
-	return ". It ended with:\n" + strings.ToValidUTF8(strings.TrimSpace(output[max(0, len(output)-quotedLogBytes):]), "")
+	return ". It ended with:\n" + strings.ToValidUTF8(
+		strings.TrimSpace(output[max(0, len(output)-quotedLogBytes):]),
+		"",
+	)
 }
 
 // setupFailure is an [ErrSetupFailed] as it is stored.

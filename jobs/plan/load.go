@@ -51,7 +51,9 @@ func (p *Plan) load(
 	causes := map[string]string{}
 	p.unbuilt = func(name string) string {
 		if _, known := causes[name]; !known {
-			causes[name] = l.Unbuilt(library.Repository{Benchmark: benchmark, Name: name, Repository: p.repositories[name]})
+			causes[name] = l.Unbuilt(
+				library.Repository{Benchmark: benchmark, Name: name, Repository: p.repositories[name]},
+			)
 		}
 		return causes[name]
 	}

@@ -55,7 +55,14 @@ func TestSWERefactorFromAnArchiveWithTheReleasesLayout(t *testing.T) {
 		}
 		return all
 	}
-	six := []string{"gson/extract", "gson/inline", "gson/move", "gson/extractmove", "gson/moverename", "gson/moveinline"}
+	six := []string{
+		"gson/extract",
+		"gson/inline",
+		"gson/move",
+		"gson/extractmove",
+		"gson/moverename",
+		"gson/moveinline",
+	}
 
 	whole := zipOf(t, files)
 	h.write("SWE-Refactor.zip", whole)
