@@ -29,7 +29,7 @@ func (l *Library) cutFrom(
 	if err != nil {
 		return Solution{}, err
 	} else if made.Refusal != "" {
-		return Solution{commit, "The reference solution is the whole commit, because " + made.Refusal + "."}, nil
+		return Solution{commit, made.Provenance()}, nil
 	}
 	scratch, err := l.Runtime.TempDir("cut")
 	if err != nil {
@@ -37,5 +37,5 @@ func (l *Library) cutFrom(
 	}
 	defer sandbox.RemoveAll(scratch) //nolint:errcheck // the runtime sweeps what is left
 	patch, err := snapshot.Combine(ctx, made.Patch, nil, scratch, maxScriptPatchBytes)
-	return Solution{patch, "The reference solution is the refactoring, cut out of its commit."}, err
+	return Solution{patch, made.Provenance()}, err
 }

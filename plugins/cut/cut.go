@@ -1,55 +1,132 @@
-// Package cut takes one refactoring out of a Java commit that does more. It starts from the
-// declarations that the refactoring consists of, and adds those that they need to compile.
+// Package cut takes one refactoring out of a Java commit that does more. No compiler is asked.
 //
-// A declaration is taken whole, as the developers wrote it. The exception is a method that has the very code
-// which is extracted from it: it gets only the call. No compiler is asked.
+// Where it can, it gives the refactoring alone: the developers' extracted method if that has the very code which
+// it replaces, or else what package replay makes of the parent's code. Otherwise it takes the declarations that
+// the refactoring consists of, whole and as the developers wrote them, and adds those that they need to compile.
 package cut
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"assay/plugins/cut/replay"
 	refactoringminer "assay/plugins/evaluation/refactoring_miner"
 	"assay/plugins/lang"
 	"assay/plugins/lang/java"
 	"assay/plugins/sdk"
 )
 
-// Result is a cut, or why there is none.
+// Result is a reference solution, or why there is none.
 type Result struct {
 	// Patch applies to the commit's parent.
 	Patch []byte `json:"patch,omitempty"`
-	// Refusal ends the sentence "It is the whole commit, because".
+	// Impure is set if the patch has whole declarations of the commit. It says why the refactoring could not be redone.
+	Impure string `json:"impure,omitempty"`
+	// Detour is set if the code did not go into the developers' class. It says where it went, and why.
+	Detour string `json:"detour,omitempty"`
+	// Refusal says why there is no patch.
 	Refusal string `json:"refusal,omitempty"`
 }
 
-// Make cuts a refactoring out of a commit. An error means that the trees could not be read.
+// Provenance says what the reference solution is.
+func (r Result) Provenance() string {
+	const is = "The reference solution is "
+	switch {
+	case r.Refusal != "":
+		return is + "the whole commit, because " + r.Refusal + "."
+	case r.Impure != "":
+		return is + "cut out of its commit in whole declarations, with any other edits to those. " +
+			"The refactoring cannot be done alone: " + r.Impure + "."
+	case r.Detour != "":
+		return is + "the refactoring alone, into " + r.Detour + "."
+	}
+	return is + "the refactoring alone."
+}
+
+// Make takes a refactoring out of a commit. An error means that the trees could not be read.
 func Make(change *lang.Change, want sdk.Cut) (Result, error) {
-	patch, refused := cut(change, want)
+	made, refused := cut(change, want)
 	if err := errors.Join(change.Before.Err(), change.After.Err()); err != nil {
 		return Result{}, err
 	} else if refused != nil {
 		return Result{Refusal: refused.Error()}, nil //nolint:nilerr // a refusal is an answer
 	}
-	return Result{Patch: patch}, nil
+	return made, nil
 }
 
-func cut(change *lang.Change, want sdk.Cut) ([]byte, error) {
+func cut(change *lang.Change, want sdk.Cut) (Result, error) {
 	c, err := readCommit(change)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	if err := c.start(want); err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	c.close()
-	if imported := c.newLibrary(); imported != "" {
-		return nil, fmt.Errorf("the refactoring imports %s, which may need the commit's change to the build", imported)
+	imported := c.newLibrary()
+	var made Result
+	if imported != "" || !c.onlyExtracts() {
+		if made, err = c.replay(want); err == nil {
+			return made, nil
+		}
+		made = Result{Impure: err.Error()}
 	}
-	return c.patch()
+	if imported != "" {
+		return Result{}, fmt.Errorf("the refactoring imports %s, which may need the commit's change to the build", imported)
+	}
+	made.Patch, err = c.patch()
+	return made, err
+}
+
+// onlyExtracts reports whether all that is taken is a method with the very code that its calls replace.
+// The developers' own parameters and comments can then stay.
+func (c *commit) onlyExtracts() bool {
+	return c.source.spliced != "" && !slices.ContainsFunc(c.decls, func(d *decl) bool {
+		return d.taken && d.changed() && d != c.made && (d.kind != importDecl || d.removed())
+	})
+}
+
+// replay does the refactoring again on the parent.
+func (c *commit) replay(want sdk.Cut) (Result, error) {
+	order := replay.Order{Type: want.Type, Source: methodOf(c.source, before, c.change.Before, want.Source)}
+	if order.Source == nil {
+		return Result{}, errors.New("the method is in a local class")
+	}
+	if c.made != nil {
+		order.Made = methodOf(c.made, after, c.change.After, want.Made)
+	}
+	if edited := cmp.Or(c.at(after, want.Edited.File, want.Edited.Line), c.source); !edited.removed() {
+		order.Edited = edited.on[after].method
+	}
+	done, err := replay.Do(order)
+	if err != nil {
+		return Result{}, err
+	}
+	var patch bytes.Buffer
+	for _, name := range slices.Sorted(maps.Keys(done.Files)) {
+		old := c.change.Before.File(name)
+		like := cmp.Or(old, c.change.Before.File(c.source.file.path))
+		if err := diff(&patch, name, like, old == nil, done.Files[name]); err != nil {
+			return Result{}, fmt.Errorf("%s %w", name, err)
+		}
+	}
+	return Result{Patch: patch.Bytes(), Detour: done.Detour}, nil
+}
+
+// methodOf is nil if the declaration only holds the wanted method.
+func methodOf(d *decl, s side, tree *lang.Tree, want sdk.Method) *java.Method {
+	m := d.on[s].method
+	found, _ := refactoringminer.Find(tree, want) // it has been found before
+	if m == nil || !slices.ContainsFunc(found, func(other *java.Method) bool { return other.Node.Start == m.Node.Start }) {
+		return nil
+	}
+	return m
 }
 
 // start takes the declarations that the refactoring consists of.
@@ -58,13 +135,14 @@ func (c *commit) start(want sdk.Cut) error {
 	if err != nil {
 		return err
 	}
+	c.source = source
 	edited := c.at(after, want.Edited.File, want.Edited.Line)
 	if want.Made.Method != "" {
 		made, err := c.find(after, want.Made, source.file.path)
 		if err != nil {
 			return err
 		}
-		c.destination = made.parent
+		c.made, c.destination = made, made.parent
 		c.take(made)
 		if want.Type != lang.MoveMethod && want.Type != lang.MoveAndRenameMethod && c.splice(source, made) {
 			return nil

@@ -114,6 +114,8 @@ type commit struct {
 	// next and previous pair a removed declaration with the added one that it became.
 	next, previous map[*decl]*decl
 
+	// source is the method that the task names, and made the extracted or moved one.
+	source, made *decl
 	// moved is the method that the refactoring moves, and destination the class that gains one.
 	moved, destination *decl
 	// grew is set whenever a declaration is taken.

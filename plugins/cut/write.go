@@ -27,7 +27,7 @@ func (c *commit) patch() ([]byte, error) {
 		}
 		text, err := c.textOf(file)
 		if err == nil {
-			err = c.diff(&patch, file, text)
+			err = diff(&patch, file.path, c.fileOn(file), file.added(), text)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s %w", file.path, err)
@@ -162,11 +162,10 @@ func (d *decl) withNewAccess(text string) string {
 	return text[:at-v.start] + word + text[at-v.start:]
 }
 
-// diff adds one file to a patch, in the encoding and with the line ends that it is stored with.
-func (c *commit) diff(patch *bytes.Buffer, file *decl, text string) error {
-	like := c.fileOn(file)
-	stored, err := fs.ReadFile(like.Tree.FS, file.path)
-	if err != nil || strings.ContainsAny(file.path, "\t\n\"\\") {
+// diff adds one file to a patch, in the encoding and with the line ends that like is stored with.
+func diff(patch *bytes.Buffer, name string, like *lang.File, isNew bool, text string) error {
+	stored, err := fs.ReadFile(like.Tree.FS, like.Path)
+	if err != nil || strings.ContainsAny(name, "\t\n\"\\") {
 		return errors.New("cannot be put into a patch")
 	}
 	if bytes.Contains(stored, []byte("\r\n")) {
@@ -177,9 +176,9 @@ func (c *commit) diff(patch *bytes.Buffer, file *decl, text string) error {
 			return errors.New("changes its encoding")
 		}
 	}
-	from, to, mode := "a/"+file.path, "b/"+file.path, ""
+	from, to, mode := "a/"+name, "b/"+name, ""
 	switch mark := stored[:len(stored)-len(textfile.TrimBOM(stored))]; {
-	case file.added():
+	case isNew:
 		stored, from, mode = nil, "/dev/null", "new file mode 100644\n"
 	case text == "":
 		to, mode = "/dev/null", "deleted file mode 100644\n"
@@ -199,6 +198,6 @@ func (c *commit) diff(patch *bytes.Buffer, file *decl, text string) error {
 	if err != nil {
 		return errors.New("cannot be put into a patch")
 	}
-	fmt.Fprintf(patch, "diff --git a/%s b/%s\n%s%s", file.path, file.path, mode, hunks)
+	fmt.Fprintf(patch, "diff --git a/%s b/%s\n%s%s", name, name, mode, hunks)
 	return nil
 }
