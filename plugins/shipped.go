@@ -33,6 +33,7 @@ import (
 
 //go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions benchmarks/*/findings.yaml
 //go:embed agents/*/plugin.yaml evaluation/*/plugin.yaml lsp/*/plugin.yaml
+//go:embed evaluation/refactoring_miner/Detect.java
 var shipped embed.FS
 
 var modules = map[string]sdk.Module{
@@ -75,10 +76,10 @@ var optionChecks = map[string]func(sdk.Options) error{
 // Module returns a shipped plugin's module by the plugin's [Plugin.Name], or one that makes slips or cuts.
 func Module(name string) (sdk.Module, bool) {
 	switch name {
-	case slips.ModuleName:
-		return slips.Run, true
-	case cut.ModuleName:
-		return cut.Run, true
+	case slips.Module.Name:
+		return slips.Module.Run, true
+	case cut.Module.Name:
+		return cut.Module.Run, true
 	}
 	m, ok := modules[name]
 	return parsecache.Around(m), ok

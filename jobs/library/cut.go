@@ -21,11 +21,11 @@ func (l *Library) cutFrom(
 		return Solution{}, err
 	}
 	solved := &Reference{l.Runtime, snapshot, commit, maxScriptPatchBytes}
-	resp, err := solved.call(ctx, cut.ModuleName, cut.Options(want), cutLimit)
+	resp, err := solved.call(ctx, cut.Module.Name, cut.Module.Options(want), cutLimit)
 	if err != nil {
 		return Solution{}, fmt.Errorf("cut the refactoring out of its commit: %w", err)
 	}
-	made, err := cut.Read(resp)
+	made, err := cut.Module.Read(resp)
 	if err != nil {
 		return Solution{}, err
 	} else if made.Refusal != "" {

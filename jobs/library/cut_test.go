@@ -33,7 +33,7 @@ func TestARefactoringIsCutOutOfItsCommitOrTheNoteSaysWhyNot(t *testing.T) {
 	}
 	made := inline("fee")
 	require.Contains(t, string(made.Patch), "\n+    int total() { return 1 + 2; }\n     int other() { return 3; }\n")
-	require.Contains(t, made.Note, "cut out of its commit")
+	require.Contains(t, made.Note, "the refactoring alone")
 	require.Equal(t, Solution{
 		[]byte(commit),
 		"The reference solution is the whole commit, because the method tip of Shop cannot be found in the parent.",

@@ -44,11 +44,11 @@ func (l *Library) Reference(
 
 // Slips fills an order, in a sandbox.
 func (r *Reference) Slips(ctx context.Context, order slips.Order) ([]slips.Slip, error) {
-	resp, err := r.call(ctx, slips.ModuleName, order.Options(), slipsLimit)
+	resp, err := r.call(ctx, slips.Module.Name, slips.Module.Options(order), slipsLimit)
 	if err != nil {
 		return nil, err
 	}
-	return slips.Read(resp)
+	return slips.Module.Read(resp)
 }
 
 // call shows the solution to one of Assay's own modules, as a patch is shown to a metric.

@@ -19,8 +19,12 @@ import (
 	refactoringminer "assay/plugins/evaluation/refactoring_miner"
 	"assay/plugins/lang"
 	"assay/plugins/lang/java"
+	"assay/plugins/lang/languages"
 	"assay/plugins/sdk"
 )
+
+// Module is [Make] for a sandbox.
+var Module = languages.Call[sdk.Cut, Result]{Name: "cut", Do: Make}
 
 // Result is a reference solution, or why there is none.
 type Result struct {
@@ -60,15 +64,24 @@ func Make(change *lang.Change, want sdk.Cut) (Result, error) {
 	return made, nil
 }
 
-func cut(change *lang.Change, want sdk.Cut) (Result, error) {
+// declarations takes the refactoring's declarations, and all that they need.
+func declarations(change *lang.Change, want sdk.Cut) (*commit, error) {
 	c, err := readCommit(change)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.start(want); err != nil {
+		return nil, err
+	}
+	c.close()
+	return c, nil
+}
+
+func cut(change *lang.Change, want sdk.Cut) (Result, error) {
+	c, err := declarations(change, want)
 	if err != nil {
 		return Result{}, err
 	}
-	if err := c.start(want); err != nil {
-		return Result{}, err
-	}
-	c.close()
 	imported := c.newLibrary()
 	var made Result
 	if imported != "" || !c.onlyExtracts() {
@@ -78,7 +91,10 @@ func cut(change *lang.Change, want sdk.Cut) (Result, error) {
 		made = Result{Impure: err.Error()}
 	}
 	if imported != "" {
-		return Result{}, fmt.Errorf("the refactoring imports %s, which may need the commit's change to the build", imported)
+		return Result{}, fmt.Errorf(
+			"the refactoring imports %s, which may need the commit's change to the build",
+			imported,
+		)
 	}
 	made.Patch, err = c.patch()
 	return made, err
@@ -123,7 +139,8 @@ func (c *commit) replay(want sdk.Cut) (Result, error) {
 func methodOf(d *decl, s side, tree *lang.Tree, want sdk.Method) *java.Method {
 	m := d.on[s].method
 	found, _ := refactoringminer.Find(tree, want) // it has been found before
-	if m == nil || !slices.ContainsFunc(found, func(other *java.Method) bool { return other.Node.Start == m.Node.Start }) {
+	if m == nil ||
+		!slices.ContainsFunc(found, func(other *java.Method) bool { return other.Node.Start == m.Node.Start }) {
 		return nil
 	}
 	return m

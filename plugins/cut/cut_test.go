@@ -122,7 +122,7 @@ func (f files) fs() fstest.MapFS {
 	return tree
 }
 
-func cutOf(t *testing.T, old, commit files, want sdk.Cut) Result {
+func changeOf(t *testing.T, old, commit files) *lang.Change {
 	t.Helper()
 	all := maps.Clone(old)
 	maps.Copy(all, commit)
@@ -130,17 +130,29 @@ func cutOf(t *testing.T, old, commit files, want sdk.Cut) Result {
 		slices.Sorted(maps.Keys(all)),
 		func(name string) bool { return old[name] == commit[name] },
 	)
-	made, err := Make(lang.Compare(t.Context(), old.fs(), commit.fs(), paths, languages.Of), want)
+	return lang.Compare(t.Context(), old.fs(), commit.fs(), paths, languages.Of)
+}
+
+func cutOf(t *testing.T, old, commit files, want sdk.Cut) Result {
+	t.Helper()
+	made, err := Make(changeOf(t, old, commit), want)
 	require.NoError(t, err)
 	return made
 }
 
-// cutInto returns the parent with the cut applied.
+// cutInto returns the parent with the whole declarations applied.
 func cutInto(t *testing.T, old, commit files, want sdk.Cut) files {
 	t.Helper()
-	made := cutOf(t, old, commit, want)
-	require.Empty(t, made.Refusal)
-	patches, _, err := gitdiff.Parse(bytes.NewReader(made.Patch))
+	c, err := declarations(changeOf(t, old, commit), want)
+	require.NoError(t, err)
+	patch, err := c.patch()
+	require.NoError(t, err)
+	return applied(t, old, patch)
+}
+
+func applied(t *testing.T, old files, patch []byte) files {
+	t.Helper()
+	patches, _, err := gitdiff.Parse(bytes.NewReader(patch))
 	require.NoError(t, err)
 	patched := maps.Clone(old)
 	for _, p := range patches {
@@ -228,6 +240,24 @@ func TestEachTypeIsCutOutOfABusyCommit(t *testing.T) {
 	}
 }
 
+func TestTheReferenceIsTheRefactoringAloneWhereItCanBe(t *testing.T) {
+	alone := extracted(t, parent)
+	made := cutOf(t, parent, alone.busy(t), extraction)
+	require.Equal(t, alone, applied(t, parent, made.Patch), "the developers' own method has the very code")
+	require.Equal(t, "The reference solution is the refactoring alone.", made.Provenance())
+
+	made = cutOf(t, parent, alone.with(t, cart, `"adding"`, `"summing"`), extraction)
+	require.Equal(t, alone.with(t, cart, "int off", "int discount", "println(off)", "println(discount)"),
+		applied(t, parent, made.Patch), "their other word stays out")
+	require.Equal(t, "The reference solution is the refactoring alone.", made.Provenance())
+
+	rewritten := alone.with(t, cart, strings.ReplaceAll(printing, "discount", "off"), "        assert off > 0;\n")
+	made = cutOf(t, parent, rewritten, extraction)
+	require.Equal(t, rewritten, applied(t, parent, made.Patch))
+	require.Contains(t, made.Provenance(), "in whole declarations")
+	require.Contains(t, made.Provenance(), "no code like that of announce")
+}
+
 func TestTheSourceMethodGetsOnlyTheCall(t *testing.T) {
 	alone := extracted(t, parent)
 	commit := alone.with(t, cart, "items.size() - discount", "Math.max(0, items.size() - discount)")
@@ -310,6 +340,8 @@ func TestLineEndsAndEncodingStay(t *testing.T) {
 	}
 	alone := inlined(t, parent)
 	require.Equal(t, stored(alone), cutInto(t, stored(parent), stored(alone.busy(t)), inlining))
+	made := cutOf(t, stored(parent), stored(alone.busy(t)), inlining)
+	require.Equal(t, stored(alone), applied(t, stored(parent), made.Patch))
 }
 
 func TestWhatCannotBeCutIsRefusedWithTheReason(t *testing.T) {
@@ -321,7 +353,8 @@ func TestWhatCannotBeCutIsRefusedWithTheReason(t *testing.T) {
 		till + " cannot be parsed": extracted(t, parent).with(t, till, "class Till {", "class ((( {"),
 
 		"imports org.log.Log, which may need the commit's change to the build": extracted(t, parent).
-			with(t, cart, "System.out.println(off)", "Log.say(off)", "Objects;\n", "Objects;\nimport org.log.Log;\n").
+			with(t, cart, strings.ReplaceAll(printing, "discount", "off"), "Log.say(off);\n",
+				"Objects;\n", "Objects;\nimport org.log.Log;\n").
 			with(t, "pom.xml", "<project/>", "<project>log</project>"),
 	} {
 		made := cutOf(t, parent, commit, extraction)

@@ -113,7 +113,7 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	for _, trial := range six {
 		require.Equal(t, "judged null true null null not_measured", verdicts(trial), "%s: %s", trial.TaskKey,
 			trial.Message)
-		require.Contains(t, marshal(trial.Provenance), "cut out of its commit", trial.TaskKey)
+		require.Contains(t, marshal(trial.Provenance), "the refactoring alone", trial.TaskKey)
 	}
 
 	moved := run("*_move", "--agent", "oracle", "--stages", "all")

@@ -51,10 +51,10 @@ func (w *work) uses() (all []use) {
 
 // inertAnnotations make no framework call or find a member.
 var inertAnnotations = []string{
-			"Deprecated", "SuppressWarnings", "SafeVarargs", "Nullable", "NonNull", "Nonnull", "NotNull",
-			"CheckForNull", "CanIgnoreReturnValue", "GwtIncompatible", "VisibleForTesting", "InternalApi",
-"GwtCompatible", "J2ktIncompatible", "DisplayName",
-		}
+	"Deprecated", "SuppressWarnings", "SafeVarargs", "Nullable", "NonNull", "Nonnull", "NotNull",
+	"CheckForNull", "CanIgnoreReturnValue", "GwtIncompatible", "VisibleForTesting", "InternalApi",
+	"GwtCompatible", "J2ktIncompatible", "DisplayName",
+}
 
 // checkNotVirtual refuses a method that is called in place of another, or by a framework.
 func (w *work) checkNotVirtual() {

@@ -117,7 +117,9 @@ func (c *carrier) member(name, declaration *syntax.Node, owner, in *java.Class, 
 
 var objectMethods = []string{"getClass", "toString", "hashCode", "equals", "notify", "notifyAll", "wait"}
 
-func isBare(call *syntax.Node) bool { return call.Kind == "method_invocation" && call.Child("object") == nil }
+func isBare(call *syntax.Node) bool {
+	return call.Kind == "method_invocation" && call.Child("object") == nil
+}
 
 func (c *carrier) call(n *syntax.Node) {
 	s, name := c.from, n.Child("name")

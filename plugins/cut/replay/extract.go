@@ -82,7 +82,10 @@ func (w *work) planVariables(x *extraction) bool {
 	s, code, first := w.from, x.code, x.code.Children[0]
 	var outputs []variable
 	isUsedLater := func(v variable) bool {
-		return slices.ContainsFunc(s.usesOf(v, w.Source.Body()), func(n *syntax.Node) bool { return n.Start >= code.End })
+		return slices.ContainsFunc(
+			s.usesOf(v, w.Source.Body()),
+			func(n *syntax.Node) bool { return n.Start >= code.End },
+		)
 	}
 	for _, statement := range code.Children {
 		for _, v := range s.declared(statement) {
@@ -153,7 +156,8 @@ func (w *work) typeOfValue(n *syntax.Node) (typ *syntax.Node, ofCommit bool) {
 		} else if f := w.Source.Class.Fields[name]; !ok && f != nil {
 			return f.Declaration.Child("type"), false
 		}
-	case n.Kind == "cast_expression", n.Kind == "object_creation_expression" && !strings.HasSuffix(s.Code(n.Child("type")), "<>"):
+	case n.Kind == "cast_expression",
+		n.Kind == "object_creation_expression" && !strings.HasSuffix(s.Code(n.Child("type")), "<>"):
 		return n.Child("type"), false
 	case isCondition(s, n):
 		return nil, false

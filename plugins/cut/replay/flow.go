@@ -60,7 +60,9 @@ func onAllPaths(n *syntax.Node, fits func(*syntax.Node) bool) bool {
 	return fits(n)
 }
 
-func neverEnds(code *syntax.Node) bool { return onAllPaths(code, func(*syntax.Node) bool { return false }) }
+func neverEnds(code *syntax.Node) bool {
+	return onAllPaths(code, func(*syntax.Node) bool { return false })
+}
 
 // assigns reports whether a variable has a value after some statements.
 func (s *source) assigns(code *syntax.Node, v variable) bool {

@@ -18,6 +18,9 @@ type fragment struct {
 	likeness float64
 }
 
+// minLikeness keeps a few common words from passing for the extracted code.
+const minLikeness = 0.25
+
 // words counts the names, literals and keywords of some code.
 func (s *source) words(n *syntax.Node, into map[string]int) (total int) {
 	n.Walk(func(n *syntax.Node) bool {
@@ -45,8 +48,13 @@ func (w *work) fragments() (all []fragment) {
 		for word, n := range counts {
 			shared += min(n, wanted[word])
 		}
-		if shared >= min(2, size) && 2*shared >= total {
-			all = append(all, fragment{span(nodes), isValue, 2 * float64(min(shared, size)) / float64(total+size)})
+		if likeness := 2 * float64(
+			min(shared, size),
+		) / float64(
+			total+size,
+		); 2*shared >= total &&
+			likeness >= minLikeness {
+			all = append(all, fragment{span(nodes), isValue, likeness})
 		}
 	}
 	w.Source.Body().Walk(func(n *syntax.Node) bool {

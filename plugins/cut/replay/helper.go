@@ -175,8 +175,7 @@ func (w *work) throws(x extraction, c *carrier) string {
 			add(w.commitsType(typ, c.to))
 		}
 	}
-	// The developers' method has the same code or more, so if it throws nothing, neither does this.
-	if all == nil || java.OfKind(w.Made.Node, "throws") == nil && x.likeness == 1 {
+	if all == nil {
 		return ""
 	}
 	return " throws " + strings.Join(all, ", ")

@@ -1,9 +1,11 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing/fstest"
@@ -24,23 +26,68 @@ func (w *work) homeOf(c *java.Class) home { return home{w.draft(c.File), c, c.Na
 func (w *work) developersHome() (home, error) {
 	made, own := w.Made.Class, w.Source.Class
 	if c := w.project.Class(made.FullName(), made.File.Path); c != nil && !made.Local {
-		if slices.Contains(own.Lineage(), c) || slices.Contains(c.Lineage(), own) {
+		if c == own || w.isMove() && isKin(c, own) {
 			return home{}, errors.New("it would stay in its own line of inheritance")
 		}
 		return w.homeOf(c), nil
 	}
-	if made.Local || made.Outer != nil {
+	if !w.isMove() {
+		return home{}, errors.New("it would be in a new class, and RefactoringMiner sees no extraction into one")
+	} else if made.Local || made.Outer != nil {
 		return home{}, errors.New("it would be in a nested class that only the commit has")
 	}
 	// A test finds its resources by its package, and only the commit may have a new module's build.
 	folder, pkg := path.Dir(made.File.Path), made.File.Package
-	if isTest(w.Source) && w.isMove() || rootOf(made.File) != rootOf(own.File) {
+	if isTest(w.Source) || rootOf(made.File) != rootOf(own.File) {
 		folder, pkg = path.Dir(own.File.Path), own.File.Package
 	}
 	if w.isTaken(folder, made.Name) {
 		return home{}, errors.New("it would be in a class whose name is taken")
 	}
 	return w.newHome(folder, pkg, made.Name), nil
+}
+
+func isKin(a, b *java.Class) bool {
+	return slices.Contains(a.Lineage(), b) || slices.Contains(b.Lineage(), a)
+}
+
+// neighbours lists a few other classes of the source's folder, utility classes first.
+// None runs code when it is first used, as it then would at another time.
+func (w *work) neighbours() (all []*java.Class) {
+	const most = 3
+	files := slices.DeleteFunc(w.project.Tree.PathsIn(java.Language{}), func(name string) bool {
+		return path.Dir(name) != path.Dir(w.from.Path) || name == w.from.Path
+	})
+	rank := func(name string) int {
+		if utilityName.MatchString(name) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(files, func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
+	for _, name := range files {
+		if f := w.project.File(name); f != nil && len(f.Classes) > 0 {
+			c := f.Classes[0]
+			if c.Node.Kind == "class_declaration" && !slices.ContainsFunc(c.Lineage(), runsAtFirstUse) {
+				all = append(all, c)
+			}
+		}
+		if len(all) == most {
+			break
+		}
+	}
+	return all
+}
+
+var utilityName = regexp.MustCompile(`(Util|Helper|Support)s?\.java$`)
+
+func runsAtFirstUse(c *java.Class) bool {
+	for _, f := range c.Fields {
+		if f.Is("static") && f.Value != nil && find(f.Value, isValue) != nil {
+			return true
+		}
+	}
+	return c.Initializers != nil
 }
 
 func (w *work) isMove() bool { return strings.HasPrefix(w.Type, "Move") }

@@ -82,9 +82,24 @@ func (x *inlining) run() {
 		return
 	}
 	text := x.code(value)
+	// The method's type may be wider than that of what it returns, which arithmetic would show.
+	if typ := x.from.Code(
+		m.Node.Child("type"),
+	); java.IsNumeric(typ) && typ != "int" &&
+		x.from.typeOf(value).name != typ {
+		if !isPrimary(value) {
+			text = "(" + text + ")"
+		}
+		text, value = "("+typ+") "+text, &syntax.Node{Kind: "cast_expression", Children: []*syntax.Node{value}}
+	}
 	isWhole := slices.Contains([]string{
-		"variable_declarator", "argument_list", "parenthesized_expression", "assignment_expression", "lambda_expression",
+		"variable_declarator",
+		"argument_list",
+		"parenthesized_expression",
+		"assignment_expression",
+		"lambda_expression",
 	}, statement.Kind)
+	isWhole = isWhole || call.Field == "condition" && value.Kind == "binary_expression"
 	if !isWhole && !isPrimary(value) {
 		text = "(" + text + ")"
 	}
@@ -162,7 +177,9 @@ func (x *inlining) fresh(name string) string {
 	for n, candidate := 2, name; ; n, candidate = n+1, fmt.Sprint(name, n) {
 		key := fmt.Sprint(x.use.Path, caller.Start, candidate)
 		isUsed := slices.ContainsFunc(find(caller, func(n *syntax.Node) bool { return x.use.Code(n) == candidate }),
-			func(n *syntax.Node) bool { return n.Field != "field" && x.use.parent[n].Kind != "method_invocation" || x.use.isName(n) })
+			func(n *syntax.Node) bool {
+				return n.Field != "field" && x.use.parent[n].Kind != "method_invocation" || x.use.isName(n)
+			})
 		if !x.taken[key] && !isUsed && (candidate == name || !x.from.has(x.Source.Node, candidate)) {
 			x.taken[key] = true
 			return candidate
@@ -240,19 +257,27 @@ func (x *inlining) canStandFor(arg *syntax.Node, v variable, uses []*syntax.Node
 		arg.Kind == "method_reference" || have != "" && slices.ContainsFunc(uses, x.isOverloadedArgument)) {
 		return false
 	}
-	if _, isLocal := u.local(u.Code(arg), arg); isLocal || arg.Kind == "this" || strings.HasSuffix(arg.Kind, "_literal") ||
-		arg.Kind == "true" || arg.Kind == "false" ||
+	if _, isLocal := u.local(
+		u.Code(arg),
+		arg,
+	); isLocal || arg.Kind == "this" || strings.HasSuffix(arg.Kind, "_literal") ||
+		arg.Kind == "true" ||
+		arg.Kind == "false" ||
 		isPlain(arg) && java.SimpleName(u.Code(arg)) == strings.ToUpper(java.SimpleName(u.Code(arg))) {
 		return true
 	}
 	// Anything else must still be worked out once, and before all other work.
 	if len(uses) != 1 || x.bindings != nil || !holds(java.First(x.Source.Body()), uses[0]) ||
-		slices.ContainsFunc(arguments(u.node), func(other *syntax.Node) bool { return other != arg && !isPlain(other) }) {
+		slices.ContainsFunc(
+			arguments(u.node),
+			func(other *syntax.Node) bool { return other != arg && !isPlain(other) },
+		) {
 		return false
 	}
 	return find(x.Source.Body(), func(n *syntax.Node) bool {
 		isLazy := n.Kind == "lambda_expression" || n.Kind == "ternary_expression" || n.Kind == "class_body" ||
-			strings.HasSuffix(n.Kind, "_statement") && n.Kind != "return_statement" && n.Kind != "expression_statement" ||
+			strings.HasSuffix(n.Kind, "_statement") && n.Kind != "return_statement" &&
+				n.Kind != "expression_statement" ||
 			slices.Contains([]string{"&&", "||"}, s.Code(n.Child("operator")))
 		return isValue(n) && n.End <= uses[0].Start || isLazy && holds(n, uses[0])
 	}) == nil

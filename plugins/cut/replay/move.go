@@ -36,7 +36,10 @@ func (w *work) move(to home) error {
 	var renames []edit
 	for _, u := range uses {
 		if u.source == s && holds(m.Node, u.node) {
-			renames = append(renames, edit{u.node.Start, nameOfCall(u.node).End, to.name + separator(u.node) + w.newName()})
+			renames = append(
+				renames,
+				edit{u.node.Start, nameOfCall(u.node).End, to.name + separator(u.node) + w.newName()},
+			)
 		}
 	}
 	body := c.text(m.Body(), renames...)
@@ -119,10 +122,15 @@ func (w *work) redirect(u use, to home, takesSelf bool) {
 		caller.add(replace(call, target))
 	case receiver == nil || receiver.Kind == "super":
 		self := "this"
-		if _, in, _ := u.callees(call); receiver == nil && (in != caller.class || u.localBodies(call) != nil) && !in.Local {
+		if _, in, _ := u.callees(
+			call,
+		); receiver == nil && (in != caller.class || u.localBodies(call) != nil) &&
+			!in.Local {
 			self = in.Name + ".this"
 		}
-		caller.add(edit{call.Start, call.Child("arguments").Start + 1, target + "(" + self + commaIf(arguments(call) != nil)})
+		caller.add(
+			edit{call.Start, call.Child("arguments").Start + 1, target + "(" + self + commaIf(arguments(call) != nil)},
+		)
 	default:
 		caller.add(insert(call.Start, target+"("),
 			edit{receiver.End, call.Child("arguments").Start + 1, commaIf(arguments(call) != nil)})
@@ -145,7 +153,11 @@ func (w *work) redirectSources(to home) (found bool) {
 				found = true
 			}
 			for _, n := range find(a, func(n *syntax.Node) bool { return n.Kind == "string_literal" }) {
-				if name := strings.Trim(s.Code(n), `"`); isOwn && name == m.Name || name == m.Class.BinaryName+"#"+m.Name {
+				if name := strings.Trim(
+					s.Code(n),
+					`"`,
+				); isOwn && name == m.Name ||
+					name == m.Class.BinaryName+"#"+m.Name {
 					w.draft(s.File).add(replace(n, target))
 					found = true
 				}

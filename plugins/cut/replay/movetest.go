@@ -23,7 +23,9 @@ func isJUnit3(m *java.Method) bool {
 	return m.Parameters == nil && !isStatic(m) && strings.Contains(libraryBase(m.Class), "Test")
 }
 
-func isFixture(m *java.Method) bool { return isJUnit3(m) && (m.Name == "setUp" || m.Name == "tearDown") }
+func isFixture(m *java.Method) bool {
+	return isJUnit3(m) && (m.Name == "setUp" || m.Name == "tearDown")
+}
 
 // member is a declaration in a test class.
 type member struct {
@@ -96,7 +98,8 @@ func (w *work) moveTest(to home) error {
 	}
 	n := w.Source.Node
 	edits := []edit{replace(n.Child("name"), w.newName())}
-	if a := s.Annotations(n)["MethodSource"]; a != nil && a.Kind == "marker_annotation" && w.newName() != w.Source.Name {
+	if a := s.Annotations(n)["MethodSource"]; a != nil && a.Kind == "marker_annotation" &&
+		w.newName() != w.Source.Name {
 		edits = append(edits, insert(a.End, `("`+w.Source.Name+`")`))
 	}
 	w.addMember(to, reindent(c.text(s.withComments(n), edits...), s.indentOf(n), ""))

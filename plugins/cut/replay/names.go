@@ -105,7 +105,9 @@ func (s *source) local(name string, at *syntax.Node) (variable, bool) {
 	return variable{}, false
 }
 
-func isPattern(n *syntax.Node) bool { return n.Kind == "instanceof_expression" && n.Child("name") != nil }
+func isPattern(n *syntax.Node) bool {
+	return n.Kind == "instanceof_expression" && n.Child("name") != nil
+}
 
 // usesOf lists the names in some code that mean a variable.
 func (s *source) usesOf(v variable, code *syntax.Node) []*syntax.Node {

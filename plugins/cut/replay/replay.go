@@ -28,7 +28,7 @@ type Order struct {
 type Result struct {
 	// Files has the new text of each file that is changed or added.
 	Files map[string]string
-	// Detour is set if the code went into a class of its own. It names that class, and says why.
+	// Detour is set if the code did not go into the developers' class. It says where it went, and why.
 	Detour string
 }
 
@@ -48,21 +48,35 @@ func Do(o Order) (Result, error) {
 		w := newWork(o)
 		return w.result(w.extract(w.homeOf(o.Source.Class)))
 	}
-	step := (*work).move
 	if o.Type == lang.ExtractAndMoveMethod {
-		step = (*work).extract
+		return intoAnyHome(o, (*work).extract)
 	}
+	return intoAnyHome(o, (*work).move)
+}
+
+// intoAnyHome tries the developers' class first. That may be fit for the code only after
+// their other edits, and a task names no destination, so another class will do then.
+func intoAnyHome(o Order, step func(*work, home) error) (Result, error) {
 	w := newWork(o)
-	to, refusal := w.developersHome()
-	if refusal == nil {
-		if refusal = step(w, to); refusal == nil {
+	to, why := w.developersHome()
+	if why == nil {
+		if why = step(w, to); why == nil {
 			return w.result(nil)
 		}
 	}
-	// A task names no destination. The developers' may be fit for the code only after their other edits.
-	w = newWork(o)
-	to = w.spareHome()
-	r, err := w.result(step(w, to))
-	r.Detour = fmt.Sprintf("the new class %s, since in %s %v", to.name, o.Made.Class.Name, refusal)
-	return r, err
+	var others []*java.Class
+	if o.Type == lang.ExtractAndMoveMethod {
+		others = w.neighbours()
+	}
+	for i := 0; ; i++ {
+		if w = newWork(o); i < len(others) {
+			to = w.homeOf(others[i])
+		} else {
+			to = w.spareHome()
+		}
+		if r, err := w.result(step(w, to)); err == nil || i == len(others) {
+			r.Detour = fmt.Sprintf("%s instead of %s, where %v", to.name, o.Made.Class.Name, why)
+			return r, err
+		}
+	}
 }

@@ -146,3 +146,22 @@ func TestAMethodThatWasThereIsNotNewUnderAnotherName(t *testing.T) {
 	o.Type = lang.MoveAndRenameMethod
 	require.Equal(t, reasonNotFound, judgeUndetected(t, before, dropped, o).Reason, "a renamed twin")
 }
+
+func TestAnExtractionMayTakeItsObjectOrALibrarysName(t *testing.T) {
+	t.Parallel()
+	o := options{Type: lang.ExtractAndMoveMethod, Class: "shop.Shop", Method: "close"}
+	tree := func(body, helper string) files {
+		return files{
+			shop:  "package shop; class Shop { int code; Shop other; void close() { " + body + " } }",
+			money: "package shop; class Money { " + helper + " }",
+		}
+	}
+	before, helper := tree("System.exit(code);", ""), "static void exit(Shop s) { System.exit(s.code); }"
+	require.True(t, judgeUndetected(t, before, tree("Money.exit(this);", helper), o).Passed)
+	require.False(t, judgeUndetected(t, before, tree("Money.exit(other);", helper), o).Passed, "another object")
+	require.False(
+		t,
+		judgeUndetected(t, before, tree("Money.exit(this); System.exit(code);", helper), o).Passed,
+		"a copy",
+	)
+}

@@ -33,7 +33,7 @@ func (s spelling) append(words []string, n *syntax.Node, visit func(*syntax.Node
 		}
 	default:
 		if len(children) > 2 && children[1].Kind == "." && len(children[0].Children) == 0 &&
-			children[2].Kind != "class" && slices.Contains(s.classes, s.file.Code(children[0])) {
+			children[2].Kind != "class" && s.isOwnQualifier(s.file.Code(children[0])) {
 			children = children[2:]
 		}
 		for _, child := range children {
@@ -44,6 +44,11 @@ func (s spelling) append(words []string, n *syntax.Node, visit func(*syntax.Node
 		visit(n, words[start:])
 	}
 	return words
+}
+
+// isOwnQualifier is true too for a parameter that is given this.
+func (s spelling) isOwnQualifier(word string) bool {
+	return slices.Contains(s.classes, word) || slices.Equal(s.arguments[word], []string{"this"})
 }
 
 func (s spelling) words(n *syntax.Node) []string { return s.append(nil, n, nil) }
@@ -69,7 +74,13 @@ type Extraction struct {
 // instead. Only the very same code counts, with the call's arguments for the parameters.
 func Extractions(helper, calling, whole *Method) (found []Extraction) {
 	calls := callsOf(helper, calling)
-	if len(calls) <= len(CallsNamed(helper, whole)) {
+	// A call on another receiver, such as System.exit, may only have the helper's name.
+	earlier := slices.DeleteFunc(CallsNamed(helper, whole), func(old *syntax.Node) bool {
+		return !slices.ContainsFunc(calls, func(call *syntax.Node) bool {
+			return whole.Class.File.Tokens(old.Child("object")) == calling.Class.File.Tokens(call.Child("object"))
+		})
+	})
+	if len(calls) <= len(earlier) {
 		return nil
 	}
 	for _, call := range calls {
