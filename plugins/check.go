@@ -3,6 +3,7 @@ package plugins
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
@@ -112,6 +113,9 @@ func checkTools(tools []sdk.Tool) error {
 					}
 				}
 			}
+		}
+		if t.Compile != "" && (len(t.Maven) == 0 || !fs.ValidPath(t.Compile)) {
+			return fmt.Errorf("tool %s: compile needs Maven artifacts, and a file in the plugin's folder", t.Name)
 		}
 		// Beside packages, a path is a setting that replaces them.
 		if packaged := len(t.Conda)+len(t.Maven) > 0; packaged == (t.Path != "") && !strings.HasPrefix(t.Path, "${") {

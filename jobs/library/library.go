@@ -6,6 +6,7 @@ package library
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -111,6 +112,19 @@ func (l *Library) Plugin(ctx context.Context, p *plugins.Plugin, progress Progre
 	tools, err := l.Install(ctx, p.Tools, progress)
 	if err != nil {
 		return sandbox.Plugin{}, err
+	}
+	for i, t := range p.Tools {
+		// A tool that is given by its path is kept as it was, under its hash.
+		if t.Compile == "" || t.Path != "" && !l.unset(t.Path) {
+			continue
+		}
+		source, err := fs.ReadFile(p.Files, t.Compile)
+		if err == nil {
+			err = l.Tools.Compile(ctx, tools[i], t.Compile, source, progress)
+		}
+		if err != nil {
+			return sandbox.Plugin{}, err
+		}
 	}
 	dir, err := l.pluginDirs.get(p.Name(), func() (string, error) {
 		dir, err := l.Runtime.TempDir("plugin")

@@ -31,6 +31,9 @@ type Tool struct {
 	// Maven lists artifacts as group:artifact:version. They go into the prefix's
 	// lib, with all that they need to run.
 	Maven []string `json:"maven,omitempty"`
+	// Compile names a Java file in the plugin's folder. It is compiled once against the Maven
+	// artifacts, into a folder under the prefix's classes that is named by the file's hash.
+	Compile string `json:"compile,omitempty"`
 	// Path, in place of packages, is the absolute path of a local prefix, or of
 	// one program, which then is the prefix's bin/<name>. It is copied, and the
 	// hash of its files is recorded. ${NAME} in it is a variable of the server's.

@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"time"
 
+	"assay/deploy/toolchain"
 	"assay/plugins/lang"
 	"assay/plugins/lang/java"
 )
@@ -121,13 +122,14 @@ type report struct {
 }
 
 // detector is an installed RefactoringMiner.
-type detector struct{ java, lib, version string }
+type detector struct{ java, lib, classes, version string }
 
 var minerJar = regexp.MustCompile(`(?i)refactoring-?miner-(\d.*)\.jar$`)
 
 func findDetector(tools map[string]string) (detector, error) {
 	d := detector{
 		java: filepath.Join(tools["jdk"], "bin", "java"), lib: filepath.Join(tools["refactoring-miner"], "lib"),
+		classes: filepath.Join(tools["refactoring-miner"], toolchain.ClassFolder(driver)),
 	}
 	jars, _ := os.ReadDir(d.lib) // the error below says it better
 	for _, jar := range jars {
@@ -170,16 +172,23 @@ func (d detector) run(ctx context.Context, s sources, log io.Writer) (report, er
 		return report{}, err
 	}
 	defer os.RemoveAll(dir)
-	program := filepath.Join(dir, "Detect.java")
 	input, err := json.Marshal(s)
-	if err = errors.Join(err, os.WriteFile(program, driver, 0o644)); err != nil {
+	if err != nil {
 		return report{}, err
+	}
+	program, classPath := "Detect", d.classes+":"+filepath.Join(d.lib, "*")
+	// A user's own copy has no compiled driver, so the JVM compiles it on each run.
+	if _, err := os.Stat(d.classes); err != nil {
+		program, classPath = filepath.Join(dir, "Detect.java"), filepath.Join(d.lib, "*")
+		if err := os.WriteFile(program, driver, 0o644); err != nil {
+			return report{}, err
+		}
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, detectorTime, fmt.Errorf("no answer within %s", detectorTime))
 	defer cancel()
 	// A run is too short for the optimising compiler or a parallel collector to pay.
 	cmd := exec.CommandContext(ctx, d.java, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData",
-		"-Xms256m", "-Xmx3g", "-Xss16m", "-classpath", filepath.Join(d.lib, "*"), program)
+		"-Xms256m", "-Xmx3g", "-Xss16m", "-classpath", classPath, program)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, bytes.NewReader(input), log
 	output, err := cmd.Output()
 	if ctx.Err() != nil {

@@ -27,7 +27,13 @@ func tools(t testing.TB) map[string]string {
 	}
 	dirs := map[string]string{}
 	for _, tool := range manifest.Tools {
-		dirs[tool.Name] = tooltest.Get(t, toolchain.Spec{Name: tool.Name, Conda: tool.Conda, Maven: tool.Maven}).Dir
+		installed := tooltest.Get(t, toolchain.Spec{Name: tool.Name, Conda: tool.Conda, Maven: tool.Maven})
+		if dirs[tool.Name] = installed.Dir; tool.Compile == "" {
+			continue
+		}
+		if err := tooltest.Store().Compile(t.Context(), installed, tool.Compile, driver, func(string) {}); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return dirs
 }

@@ -1,11 +1,12 @@
 apiVersion: 1
-version: "3"
+version: "4"
 description: Decides with RefactoringMiner whether the requested refactoring was performed on the task's Java method.
 tools:
   - name: jdk
     conda: [openjdk=25.0.2]
   - name: refactoring-miner
     maven: ["com.github.tsantalis:refactoring-miner:3.0.10"]
+    compile: Detect.java
     path: ${ASSAY_REFACTORING_MINER}
 metric:
   outputs: [detector, typeDetected, foundBy, pure, purity, detections, detectionCount, syntaxErrors, skippedFiles]
