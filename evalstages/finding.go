@@ -14,7 +14,7 @@ import (
 var suiteOutputs = []string{
 	"testsCompared", "testsRegressed", "testsFlaky", "testsFailingAtBaseline",
 	"green", "regressed", "flaky", "failingAtBaseline", "notLoadedAtBaseline", "withdrawn", "distrusted",
-	"changedByTask",
+	"changedByTask", result.OutputAltered,
 }
 
 // finding says what the comparison has shown so far.
@@ -36,6 +36,9 @@ func (c *comparison) finding() finding {
 		"changedByTask": c.first.ChangedByTask,
 	} {
 		v.Outputs[name] = suite.Head(list, maxNamed)
+	}
+	if c.scope.Altered {
+		v.Outputs[result.OutputAltered] = true
 	}
 
 	evidence := result.EvidenceFullSuite

@@ -153,15 +153,6 @@ func (e *Evaluator) Evaluate(
 	return j, task.Rules.decide(&j, findings)
 }
 
-// Reject is the judgement of an attempt that left no usable patch. Nothing was
-// delivered, so nothing was performed; behaviour could not be measured.
-func Reject(stages []result.Stage, reason, message string) result.Judgement {
-	return result.Judgement{
-		Passed: new(false), Performed: new(false), Verified: new(false),
-		Evidence: result.EvidenceNone, Reason: &reason, Message: message, Stages: stages,
-	}
-}
-
 // session is one patch applied to one task.
 type session struct {
 	*Evaluator

@@ -242,6 +242,20 @@ func TestAnAlteredCommandSaysNothingOfGreen(t *testing.T) {
 			require.Contains(t, j.AlwaysOpen, "passed", "it is not measured, rather than missed by every patch")
 			require.Equal(t, want, *j.Preserved)
 			require.Nil(t, j.Stages[0].Outputs["green"])
+			require.Equal(t, true, j.Stages[0].Outputs[result.OutputAltered])
+		})
+	}
+}
+
+func TestARejectedPatchSaysWhatTheRunDoesNotMeasure(t *testing.T) {
+	for altered, want := range map[bool][]string{true: {"passed"}, false: nil} {
+		t.Run(fmt.Sprint(altered), func(t *testing.T) {
+			r := suiteRig(t, script{Units: []string{"a"}, Altered: altered})
+			r.task.Rules = evalstages.Rules{Performed: "suite", Preserved: "suite", Passed: "suite.green"}
+			j, err := r.Reject(t.Context(), r.task, nil, result.ReasonPatchInvalid, "It does not apply.")
+			require.NoError(t, err)
+			require.Equal(t, want, j.AlwaysOpen)
+			require.False(t, *j.Verified)
 		})
 	}
 }

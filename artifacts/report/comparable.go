@@ -46,6 +46,15 @@ func conditionsOf(t *result.Trial, facts result.RunFacts) []condition {
 		{differentIsolation, "the sandbox", result.OrZero(p.Isolation)},
 		{differentConcurrency, "trials at once", fmt.Sprint(p.Concurrency)},
 	}
+	for _, stage := range t.Stages {
+		if _, isSuite := stage.Outputs["testsCompared"]; isSuite && stage.Gate {
+			command := "the project's own"
+			if stage.Outputs[result.OutputAltered] == true {
+				command = "altered to select tests"
+			}
+			all = append(all, condition{differentEvaluator, "the command of " + stage.ID, command})
+		}
+	}
 	// Nobody knows what the maker of a prediction was told.
 	if facts["origin"].Str != "score" {
 		all = append(all, condition{differentPrompt, "its override", p.PromptOverride()})

@@ -209,6 +209,23 @@ func TestUnlikeConditionsAreWarnedOf(t *testing.T) {
 	}
 }
 
+func TestSelectedTestsAreNotLikeTheWholeCommand(t *testing.T) {
+	run := func(id string, altered bool) (runs Runs) {
+		for _, trial := range trialsOf(id, "v w", nil) {
+			outputs := map[string]any{"testsCompared": 3, result.OutputAltered: altered}
+			trial.Stages = []result.Stage{{ID: "java_build", Gate: true, Outputs: outputs}}
+			runs.Add(trial, nil)
+		}
+		return runs
+	}
+	got, err := Compare(append(run("a", true), run("b", false)...), Options{})
+	require.NoError(t, err)
+	require.Contains(t, warnings(got)["different_evaluator"], "the command of java_build")
+	got, err = Compare(append(run("a", true), run("b", true)...), Options{})
+	require.NoError(t, err)
+	require.NotContains(t, warnings(got), "different_evaluator")
+}
+
 func TestTextStaysTextInEveryFile(t *testing.T) {
 	const hostile = "<script>x</script> | $a_b & 50% [l](u) \\input{f}\x01"
 	edit := func(_ int, t *result.Trial) { t.Agent, t.Facets["../"+hostile] = hostile, hostile+t.TaskKey }

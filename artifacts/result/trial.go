@@ -166,6 +166,9 @@ type Stage struct {
 	Seconds      *float64       `json:"seconds"`
 }
 
+// OutputAltered is the output by which a suite says that it did not run the project's own command as it is.
+const OutputAltered = "commandAltered"
+
 // Setup says whether the run's setup really happened.
 type Setup struct {
 	SetupCompliance *string `json:"setupCompliance" doc:"conformant, setup_not_exercised, unexpected_capability_use or setup_unavailable."`

@@ -10,7 +10,6 @@ import (
 	"assay/agentrun/sandbox"
 	"assay/agentrun/setup"
 	"assay/artifacts/result"
-	"assay/evalstages"
 	"assay/jobs/domain"
 	"assay/jobs/lifecycle"
 	"assay/plugins/sdk"
@@ -70,8 +69,13 @@ func (j *job) agent(ctx context.Context) error {
 	case out.OverBudget && !j.ownBudgetSpent():
 		lifecycle.MarkCancelled(j.record, result.Stopped, time.Now())
 	case out.TooLarge != "":
-		j.record.Judgement = evalstages.Reject(j.record.Stages, result.ReasonPatchTooLarge,
-			"The change cannot be judged: "+out.TooLarge+".")
+		if err := j.reject(
+			ctx,
+			result.ReasonPatchTooLarge,
+			"The change cannot be judged: "+out.TooLarge+".",
+		); err != nil {
+			return err
+		}
 		lifecycle.MarkEnded(j.record, result.Judged, time.Now())
 	}
 	j.keepFinished(ctx)

@@ -106,11 +106,11 @@ func (j *job) evaluate(ctx context.Context) error {
 		return failure{result.ReasonStageError, err}
 	// A patch that the platform itself captured must apply, or the fault is ours.
 	case given && errors.Is(err, workspace.ErrBadPatch):
-		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchInvalid, "The patch cannot be judged: "+err.Error())
+		err = j.reject(ctx, result.ReasonPatchInvalid, "The patch cannot be judged: "+err.Error())
 	case given && errors.Is(err, workspace.ErrTooLarge):
-		r.Judgement = evalstages.Reject(r.Stages, result.ReasonPatchTooLarge,
-			"The patch cannot be judged: "+err.Error())
-	case err != nil:
+		err = j.reject(ctx, result.ReasonPatchTooLarge, "The patch cannot be judged: "+err.Error())
+	}
+	if err != nil {
 		return err
 	}
 	for _, stage := range r.Stages {

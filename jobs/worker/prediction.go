@@ -9,7 +9,6 @@ import (
 
 	"assay/agentrun/workspace"
 	"assay/artifacts/result"
-	"assay/evalstages"
 	"assay/jobs/lifecycle"
 )
 
@@ -42,7 +41,9 @@ func (j *job) fetchPatch(ctx context.Context, snapshot *workspace.Snapshot, file
 		fallthrough
 	case errors.Is(err, workspace.ErrBadPatch):
 		patch = workspace.Repair(submitted)
-		r.Judgement = evalstages.Reject(r.Stages, reason, "The patch cannot be judged: "+err.Error())
+		if err := j.reject(ctx, reason, "The patch cannot be judged: "+err.Error()); err != nil {
+			return 0, err
+		}
 		lifecycle.MarkEnded(r, result.Judged, time.Now())
 	default:
 		return 0, err
