@@ -46,7 +46,9 @@ func (r *interpreter) enterScoped(m *java.Method, this *term, args []*term, arou
 		case i < len(args):
 			value = args[i]
 		}
-		f.scope.declare(p.Name, &variable{value: value, typ: p.Type, class: file.Resolve(p.Type, m.Class)})
+		f.scope.declare(p.Name, &variable{
+			value: value, typ: p.Type, class: file.Resolve(p.Type, m.Class), born: r.visited,
+		})
 	}
 	if f.body == nil || !r.within(f, func() { r.run(f.body) }) {
 		return nil

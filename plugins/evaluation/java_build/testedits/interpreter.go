@@ -45,6 +45,8 @@ type variable struct {
 	value *term
 	typ   string
 	class *java.Class
+	// born is [interpreter.visited] when a local variable or a parameter was declared.
+	born int
 	// watched is true once a callback has read it. A later value may then reach that callback.
 	watched bool
 }
@@ -110,6 +112,7 @@ func (r *interpreter) declare(name, typ *syntax.Node, value *term) {
 	f := r.file()
 	r.frame.scope.declare(f.Code(name), &variable{
 		value: value, typ: java.ErasedType(f.Code(typ)), class: f.Resolve(f.TypeName(typ), r.frame.class),
+		born: r.visited,
 	})
 }
 

@@ -201,3 +201,14 @@ func TestATestMovesWithItsResourceAndRows(t *testing.T) {
 		require.Len(t, append(r.Weakened, r.Unproven...), want, resource)
 	}
 }
+
+func TestAChoiceCanBeExtractedFromABranch(t *testing.T) {
+	const choice = `if (os()) { s = "a"; } else { s = "b"; }`
+	test := func(code, members string) files {
+		return cartTest(junit5, `String s = null; if (big()) { `+code+` } assertEquals(s, cart.name()); | `+members)
+	}
+	helper := "String pick(String s) { " + choice + " return s; }"
+	require.Empty(t, compare(t, test(choice, ""), test("s = pick(s);", helper)).Unproven)
+	swapped := strings.Replace(helper, "os()", "!os()", 1)
+	require.NotEmpty(t, compare(t, test(choice, ""), test("s = pick(s);", swapped)).Unproven)
+}

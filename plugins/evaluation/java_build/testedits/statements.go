@@ -100,7 +100,7 @@ func (r *interpreter) fork(branches ...branch) (ends bool) {
 	if len(branches) == 1 && branches[0].guard.is(yes) {
 		return branches[0].run != nil && branches[0].run()
 	}
-	outer := r.writes
+	outer, start := r.writes, r.visited
 	var results []map[*variable]*term
 	var guards []*term
 	for _, b := range branches {
@@ -108,7 +108,12 @@ func (r *interpreter) fork(branches ...branch) (ends bool) {
 		ended := b.run != nil && b.run()
 		r.guards = r.guards[:len(r.guards)-1]
 		for v, old := range r.writes {
-			v.value, r.writes[v] = old, v.value
+			// A variable of the branch's own has no value on the other paths.
+			if v.born > start {
+				delete(r.writes, v)
+			} else {
+				v.value, r.writes[v] = old, v.value
+			}
 		}
 		if !ended || len(r.writes) > 0 {
 			results, guards = append(results, r.writes), append(guards, b.guard)
