@@ -36,6 +36,9 @@ func NewShell(req sdk.Request) Shell {
 	return Shell{dir: req.Workspace, deadline: time.Now().Add(limit - min(limit/10, 30*time.Second))}
 }
 
+// Deadline is when a script is ended.
+func (s Shell) Deadline() time.Time { return s.deadline }
+
 // Exit is how a script ended.
 type Exit struct {
 	Code     int

@@ -18,7 +18,7 @@ benchmark:
     - {metric: workspace_changed}
     - {metric: refactoring_miner}
     # The published rule needs the whole command, which can take many minutes.
-    - {metric: java_build, options: {select: true}, withAll: {select: false}}
+    - {metric: java_build, options: {select: true, maxTestClasses: 15}, withAll: {select: false}}
   passed: refactoring_miner.typeDetected && java_build.green
   performed: refactoring_miner
   preserved: java_build

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"assay/plugins/evaluation/java_build/compiled"
 	"assay/plugins/process"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
@@ -26,6 +27,13 @@ type builder struct {
 	log     io.Writer
 	// classNames are those of the class files to look for.
 	classNames map[string]bool
+	// sources are the task's and the patch's, and edited the tests that were made to fail.
+	sources []source
+	edited  []string
+	// coldReason says why the project's own build runs, under a plan that allows a warm one.
+	coldReason string
+	// recorded is true if the baseline may have been measured warm.
+	recorded bool
 }
 
 // run is what one build left.
@@ -40,7 +48,7 @@ type run struct {
 
 // build runs the command's tests with a planted one, or only those of some classes.
 func (b *builder) build(ctx context.Context, only []string, sources []source) (run, error) {
-	b.classNames = map[string]bool{}
+	b.classNames, b.sources = map[string]bool{}, sources
 	for _, s := range sources {
 		b.classNames[path.Base(s.class)] = true
 	}
@@ -48,7 +56,7 @@ func (b *builder) build(ctx context.Context, only []string, sources []source) (r
 	if len(only) == 0 {
 		p = newPlanted(b.root)
 	}
-	first, err := b.once(ctx, b.command, only, p)
+	first, err := b.once(ctx, only, p)
 	if kind, _ := first.fault(); err != nil || p.class == "" || first.Code == 0 || first.Killed() ||
 		first.TimedOut || kind == failedCompile {
 		return first, err
@@ -58,23 +66,52 @@ func (b *builder) build(ctx context.Context, only []string, sources []source) (r
 	if err := p.remove(b.root); err != nil {
 		return first, err
 	}
-	second, err := b.once(ctx, b.command, nil, planted{})
+	second, err := b.once(ctx, nil, planted{})
 	second.runner = first.runner
 	return second, err
 }
 
-// once runs a command, and reads what it wrote.
-func (b *builder) once(ctx context.Context, c Command, only []string, p planted) (r run, err error) {
-	// What the patch brought along is no result of the build.
+// once builds and tests the workspace: warm if the plan allows that and it can be trusted.
+func (b *builder) once(ctx context.Context, only []string, p planted) (run, error) {
+	if b.isWarm() {
+		r, err := b.warm(ctx, only, p)
+		if err == nil || ctx.Err() != nil {
+			return r, context.Cause(ctx)
+		}
+		b.coldReason, b.recorded = err.Error(), !errors.Is(err, compiled.ErrNoRecord)
+		fmt.Fprintf(b.log, "[assay: the project's own build runs: %v]\n", err)
+	}
+	return b.cold(ctx, only, p)
+}
+
+func (b *builder) altered() bool { return b.req.Plan != nil && b.req.Plan.Altered }
+
+func (b *builder) isWarm() bool { return b.altered() && b.coldReason == "" }
+
+// removeOutputs removes what the patch brought along, which is no result of the build.
+func (b *builder) removeOutputs() (err error) {
 	stale := findOutputs(b.root, b.classNames)
 	for _, name := range slices.Concat(stale.reports, stale.classes) {
 		err = errors.Join(err, b.root.Remove(name))
 	}
-	scratch, failed := os.MkdirTemp("", "assay-build-")
-	defer os.RemoveAll(scratch)
-	workspace, unresolved := filepath.EvalSymlinks(b.req.Workspace)
-	if err = errors.Join(err, failed, unresolved); err != nil {
+	return err
+}
+
+// cold runs the project's own command.
+func (b *builder) cold(ctx context.Context, only []string, p planted) (r run, err error) {
+	scratch, err := os.MkdirTemp("", "assay-build-")
+	if err != nil {
 		return r, err
+	}
+	defer os.RemoveAll(scratch)
+	c := b.command
+	if b.altered() {
+		c, err = c.narrowed(b.req, scratch)
+	}
+	if err = errors.Join(err, b.removeOutputs()); err != nil {
+		return r, err
+	} else if len(b.edited) > 0 {
+		c = c.withoutStyleChecks()
 	}
 	var words []string
 	if c.Gradle {
@@ -85,11 +122,20 @@ func (b *builder) once(ctx context.Context, c Command, only []string, p planted)
 	if err != nil {
 		return r, err
 	}
+	return b.observe(ctx, words, nil, p, scratch)
+}
+
+// observe runs a command, and reads what it wrote.
+func (b *builder) observe(ctx context.Context, words, env []string, p planted, scratch string) (r run, err error) {
+	workspace, err := filepath.EvalSymlinks(b.req.Workspace)
+	if err != nil {
+		return r, err
+	}
 	relative := func(file string) string { return strings.TrimPrefix(file, workspace+"/") }
 	versions := &process.Versions{
 		Match: func(file string) bool { return relative(file) != file && isReport(relative(file)) },
 	}
-	if r.ending, err = b.execute(ctx, words, versions); err != nil {
+	if r.ending, err = b.execute(ctx, words, env, versions); err != nil {
 		return r, err
 	}
 
@@ -103,13 +149,14 @@ func (b *builder) once(ctx context.Context, c Command, only []string, p planted)
 		cases, _ = p.take(cases)
 		all = suite.KeepWorst(all, cases)
 	}
-	r.tests = suite.ByID(all)
+	// The project's own build also runs a chosen class's namesakes in other modules, and a warm one does not.
+	r.tests = suite.ByID(slices.DeleteFunc(all, func(t test) bool { return !inModules(b.req.Plan, t.Module) }))
 	r.classes, r.classPaths = found.classes, slices.Concat(classPaths, gradleClassPaths(scratch))
 	r.damaged, r.gap = damaged, gap
 	return r, nil
 }
 
-func (b *builder) execute(ctx context.Context, words []string, versions *process.Versions) (e ending, err error) {
+func (b *builder) execute(ctx context.Context, words, env []string, versions *process.Versions) (e ending, err error) {
 	if !strings.Contains(words[0], "/") {
 		if _, err := exec.LookPath(words[0]); err != nil {
 			return e, fmt.Errorf("the benchmark's environment must supply %s: %w", words[0], err)
@@ -122,7 +169,7 @@ func (b *builder) execute(ctx context.Context, words []string, versions *process
 		`git -c user.name=assay -c user.email=assay@localhost commit -q --allow-empty -m task; } >/dev/null 2>&1 ` +
 		`|| true; exec "$@"`
 	shell := b.shell
-	shell.Versions, e.root = versions, b.req.Workspace+"/"
+	shell.Versions, shell.Env, e.root = versions, env, b.req.Workspace+"/"
 	e.Exit, err = shell.Run(ctx, io.MultiWriter(b.log, &e.console), script, words...)
 	e.line()
 	return e, err

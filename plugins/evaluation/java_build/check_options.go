@@ -12,6 +12,9 @@ func CheckOptions(raw sdk.Options) error {
 	if err := raw.Decode(&opts); err != nil {
 		return err
 	}
+	if opts.MaxTestClasses < 0 {
+		return fmt.Errorf("option maxTestClasses is %d; valid: 0 or more", opts.MaxTestClasses)
+	}
 	if _, err := ParseCommand(opts.Command); err != nil {
 		return fmt.Errorf("option command: %w", err)
 	}

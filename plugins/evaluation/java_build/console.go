@@ -15,6 +15,8 @@ import (
 type ending struct {
 	process.Exit
 	console
+	// refusal is the compiler's, where it ran apart from the build.
+	refusal string
 }
 
 // console learns from a build's output which of its steps failed, and why.
@@ -106,6 +108,8 @@ func (e ending) fault() (kind, message string) {
 	}
 	others := slices.DeleteFunc(slices.Clone(e.steps), isTestStep)
 	switch {
+	case e.refusal != "":
+		return failedCompile, e.refusal
 	case len(others) > 0 && slices.ContainsFunc(others, compileStep().MatchString) && len(e.errors) > 0:
 		return failedCompile, "it does not compile: " + strings.Join(e.errors, "; ")
 	case len(others) > 0 && compileStep().MatchString(others[0]):

@@ -8,6 +8,7 @@
 // without them.
 //
 // With the option select, only the tests that reach the patch run: see selection.
+// The build is then warm where it can be: see compiled.
 package javabuild
 
 import (
@@ -32,6 +33,8 @@ type options struct {
 	Command string `json:"command"`
 	File    string `json:"file"`
 	Select  bool   `json:"select"`
+	// MaxTestClasses is the budget of a selection.
+	MaxTestClasses int `json:"maxTestClasses"`
 }
 
 var testSource = lazy.Regexp(`(^|/)src/\w*[tT]est\w*/java/|^([^/]+/)?test/`)
@@ -55,16 +58,6 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 	if req.Plan != nil && req.Plan.Selected && len(req.Changes) > 0 && len(req.Only) == 0 {
 		if reached, err = reach(req, opts, b.command); err != nil {
 			return sdk.Response{}, fmt.Errorf("the plan no longer holds: %w", err)
-		}
-	}
-	if req.Plan != nil && req.Plan.Altered {
-		scratch, err := os.MkdirTemp("", "assay-plan-")
-		if err != nil {
-			return sdk.Response{}, err
-		}
-		defer os.RemoveAll(scratch)
-		if b.command, err = b.command.narrowed(req, scratch); err != nil {
-			return sdk.Response{}, err
 		}
 	}
 	if b.root, err = os.OpenRoot(req.Workspace); err != nil {
@@ -98,6 +91,16 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		}
 	}
 	judgeRunner(result, r.runner, len(req.Changes) > 0)
+	if result.Outputs["warm"] = b.isWarm(); b.coldReason != "" {
+		result.Outputs["coldReason"] = b.coldReason
+	}
+	if b.recorded && len(req.Changes) > 0 && result.Outputs["buildFailure"] == failedOther {
+		if fault, err := b.failsUnpatched(ctx); err != nil {
+			return sdk.Response{}, err
+		} else if fault != "" {
+			return sdk.Response{}, fmt.Errorf("the project's own build fails without the patch too: %s", fault)
+		}
+	}
 	return sdk.Response{Suite: result}, nil
 }
 

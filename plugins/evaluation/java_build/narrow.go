@@ -58,19 +58,33 @@ func (c Command) narrowed(req sdk.Request, scratch string) (Command, error) {
 		return c, err
 	}
 	classes := project.TestClasses()
+	if skipped && c.testList() < 0 {
+		return c.forFewTests().withTestsNamed(req, classes)
+	}
+	return c.leavingOut(req, classes, scratch)
+}
+
+// testList is the place of the word that lists tests, or -1.
+func (c Command) testList() int {
+	for i, word := range slices.Backward(c.Words) {
+		if strings.HasPrefix(word, "-Dtest=") {
+			return i
+		}
+	}
+	return -1
+}
+
+func (c Command) forFewTests() Command {
 	// A module may be left with no test. Coverage slows each JVM, and a share of the tests cannot meet its threshold.
 	c.Words = append(slices.Clone(c.Words), "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false",
 		"-Djacoco.skip=true")
+	return c
+}
+
+// leavingOut excludes those of some classes that are not in the plan.
+func (c Command) leavingOut(req sdk.Request, classes map[string][]string, scratch string) (Command, error) {
 	// Surefire reads no file of excludes beside -Dtest.
-	list := -1
-	for i, word := range c.Words {
-		if strings.HasPrefix(word, "-Dtest=") {
-			list = i
-		}
-	}
-	if skipped && list < 0 {
-		return c.withTestsNamed(req, classes)
-	}
+	c, list := c.forFewTests(), c.testList()
 	var excludes strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(classes)) {
 		if slices.Contains(req.Plan.Units, name) || !className().MatchString(name) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"assay/plugins/evaluation/java_build/compiled"
 	"assay/plugins/evaluation/java_build/selection"
 	"assay/plugins/sdk"
 	"assay/plugins/suite"
@@ -25,11 +26,27 @@ func plan(req sdk.Request, opts options, c Command, log io.Writer) *sdk.Plan {
 		whole.Altered, whole.Outputs["scopeReason"] = true, err.Error()
 		return whole
 	}
-	fmt.Fprintf(log, "[assay: %d classes of tests and their helpers reach the change]\n", len(r.Tests))
+	fmt.Fprintf(log, "[assay: %d classes of tests and their helpers are chosen]\n", len(r.Tests))
 	// A report may give a test under a nested class, a suite or a display name.
-	return &sdk.Plan{Selected: true, Together: true, Altered: true, Units: r.Tests, Outputs: map[string]any{
-		"scope": "reaching", "scopeClasses": suite.Head(r.Tests, maxListed),
+	units := slices.Concat(r.Tests, moduleUnits(req, r.Files))
+	return &sdk.Plan{Selected: true, Together: true, Altered: true, Units: units, Outputs: map[string]any{
+		"scope": "reaching", "scopeClasses": suite.Head(r.Tests, maxListed), "scopeCut": r.Cut,
 	}}
+}
+
+// moduleUnits names the modules that run some tests, if the build is recorded.
+func moduleUnits(req sdk.Request, tests []string) (units []string) {
+	project, err := compiled.Open(req)
+	if err != nil {
+		return nil // all modules then run
+	}
+	defer project.Close()
+	for _, test := range tests {
+		for _, m := range project.TestedBy(test) {
+			units = append(units, moduleUnit+m.Dir)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(units)))
 }
 
 // reach takes the task's file as changed, so the baseline that is measured before
@@ -60,5 +77,23 @@ func reach(req sdk.Request, opts options, c Command) (selection.Reach, error) {
 	if err != nil {
 		return selection.Reach{}, err
 	}
-	return project.Reach(os.DirFS(req.Workspace), changed)
+	budget := selection.Budget{Classes: opts.MaxTestClasses, Sees: func(string) bool { return true }}
+	if record, err := compiled.Open(req); err == nil {
+		defer record.Close()
+		budget.Sees = seeing(record, changed)
+	}
+	return project.Within(os.DirFS(req.Workspace), changed, budget)
+}
+
+// seeing tells whether a test runs in a module that has one of the changed files on its class path.
+func seeing(project *compiled.Project, changed []string) func(test string) bool {
+	sees := map[*compiled.Module]bool{}
+	for _, m := range project.Modules {
+		sees[m] = slices.ContainsFunc(changed, func(name string) bool {
+			return slices.Contains(project.TestedBy(name), m) || project.Uses(m, project.ModuleOf(name))
+		})
+	}
+	return func(test string) bool {
+		return slices.ContainsFunc(project.TestedBy(test), func(m *compiled.Module) bool { return sees[m] })
+	}
 }

@@ -81,14 +81,14 @@ func (b *builder) probe(ctx context.Context, tests map[string]test) (runnerState
 			if err := process.Place(b.root, files[class], text, 0o644); err != nil {
 				return runnerUnknown, err
 			}
-			failing[class] = methods
+			failing[class], b.edited = methods, append(b.edited, files[class])
 		}
 	}
 	if len(failing) == 0 {
 		return runnerUnknown, nil
 	}
 	fmt.Fprintln(b.log, "\n[assay: once more, with some tests made to fail]")
-	r, err := b.once(ctx, b.command.withoutStyleChecks(), slices.Sorted(maps.Keys(failing)), planted{})
+	r, err := b.once(ctx, slices.Sorted(maps.Keys(failing)), planted{})
 	ran, failed := map[string]bool{}, map[string]bool{}
 	for id, t := range r.tests {
 		if n := parseID(id); t.Outcome != sdk.TestSkipped && slices.Contains(failing[n.Class], n.Method) {

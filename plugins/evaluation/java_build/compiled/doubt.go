@@ -40,8 +40,8 @@ func (m *Module) ran(pattern *regexp.Regexp) string {
 	return ""
 }
 
-// uses reports whether a module has another on one of its class paths, or is that module.
-func (p *Project) uses(m, other *Module) bool {
+// Uses reports whether a module has another on one of its class paths, or is that module.
+func (p *Project) Uses(m, other *Module) bool {
 	return m == other || slices.ContainsFunc(p.Compilations, func(u *unit) bool {
 		return u.module == m && p.sees(u, other)
 	}) || slices.ContainsFunc(m.TestRuns, func(run TestRun) bool {
@@ -134,7 +134,7 @@ func (t *Tree) doubtSteps(impacts map[*unit]*impact) {
 	for _, m := range t.Modules {
 		seen, visible := newImpact(), false
 		for u, i := range impacts {
-			if (len(t.built[u]) > 0 || len(t.changesTo(u)) > 0) && t.uses(m, u.module) {
+			if (len(t.built[u]) > 0 || len(t.changesTo(u)) > 0) && t.Uses(m, u.module) {
 				seen.add(i)
 				visible = true
 			}

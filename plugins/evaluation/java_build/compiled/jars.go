@@ -97,7 +97,7 @@ func (t *Tree) replaceEntries(name string, old map[string]uint32, fresh map[stri
 
 // bundles reports whether a module may pack the classes of another.
 func (t *Tree) bundles(m, other *Module) bool {
-	return m.ran(packer()) != "" && t.uses(m, other)
+	return m.ran(packer()) != "" && t.Uses(m, other)
 }
 
 // doubtCopies looks for some classes in a jar that is not made anew. Shading changes their packages.

@@ -164,6 +164,16 @@ func (p *Project) TestedBy(source string) (modules []*Module) {
 	return modules
 }
 
+// TestSources lists the baseline's sources that a module compiles as its tests.
+func (p *Project) TestSources(m *Module) (sources []string) {
+	for _, u := range p.Compilations {
+		if u.Test && u.module == m {
+			sources = append(sources, u.Sources...)
+		}
+	}
+	return sources
+}
+
 func (p *Project) takes(u *unit, source string) bool {
 	if _, has := slices.BinarySearch(u.Sources, source); has {
 		return true

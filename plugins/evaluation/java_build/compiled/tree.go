@@ -143,15 +143,21 @@ func (t *Tree) relocate(text, root string) string {
 	})
 }
 
+// Clean removes a module's output from a tree's folder.
+func (p *Project) Clean(m *Module, out string) error {
+	if target, inside := p.relative(m.Target); inside && p.ModuleOf(target) == m {
+		return os.RemoveAll(filepath.Join(out, target))
+	}
+	return nil
+}
+
 // Restore unpacks what the baseline's build made of a module, in place of any earlier output. It does so once.
 func (t *Tree) Restore(m *Module) error {
 	if t.restored[m] {
 		return nil
 	}
-	if target, inside := t.relative(m.Target); inside && t.ModuleOf(target) == m {
-		if err := os.RemoveAll(filepath.Join(t.out, target)); err != nil {
-			return err
-		}
+	if err := t.Clean(m, t.out); err != nil {
+		return err
 	}
 	folders := map[string]bool{}
 	for _, f := range m.outputs {

@@ -37,6 +37,8 @@ type file struct {
 	scans, readsProduct bool
 	// loads is true if it loads a class by a name that it is given or computes.
 	loads bool
+	// abstract is true if its main class is.
+	abstract bool
 }
 
 func (f *file) stem() string { return strings.TrimSuffix(path.Base(f.path), ".java") }
@@ -45,6 +47,9 @@ func (f *file) stem() string { return strings.TrimSuffix(path.Base(f.path), ".ja
 func (f *file) isCase() bool {
 	return java.IsTest(f.path) && (testName().MatchString(f.stem()) || f.words["Test"] || f.words["ParameterizedTest"])
 }
+
+// runs is true for a test that a runner can start.
+func (f *file) runs() bool { return f.isCase() && !f.abstract }
 
 // isProduct is true also for support of tests that a project ships.
 func (f *file) isProduct() bool {
@@ -98,6 +103,8 @@ func readFile(name, text string) *file {
 		case "class", "interface", "enum", "record":
 			if next := at(i + 1); next.Kind == lang.Word && len(open) == 0 {
 				declared, f.names = next.Text, append(f.names, next.Text)
+				f.abstract = f.abstract || next.Text == f.stem() &&
+					(t.Text == "interface" || at(i-1).Text == "abstract" || at(i-2).Text == "abstract")
 			} else if next.Kind == lang.Word && open[len(open)-1] != "" {
 				declared = open[len(open)-1] + "$" + next.Text
 				f.members = append(f.members, declared)

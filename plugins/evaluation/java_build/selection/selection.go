@@ -48,29 +48,42 @@ type Reach struct {
 	Tests []string
 	// Product has the product's classes that are affected, as class files name them.
 	Product []string
+	// Files are the paths of the tests, with those that the patch adds.
+	Files []string
+	// Cut is true if tests that may reach the change are left out. Product is then empty.
+	Cut bool
 }
 
 // Reach follows some changed sources to the tests. An error says why all tests must run.
 func (p Project) Reach(patched fs.FS, changed []string) (Reach, error) {
+	return p.Within(patched, changed, Budget{})
+}
+
+// patch returns the graph with the patch's files beside the baseline's, and both forms of the changed ones.
+func (p Project) patch(patched fs.FS, changed []string) (*graph, []*file, error) {
 	g := *p.g
 	g.files = slices.Clone(g.files)
 	for _, name := range slices.Sorted(maps.Keys(g.poms)) {
 		if ownList().Match(g.poms[name]) {
-			return Reach{}, fmt.Errorf("%s has its own list of tests", name)
+			return nil, nil, fmt.Errorf("%s has its own list of tests", name)
 		}
 	}
 	seeds, err := g.add(patched, changed)
 	if err != nil {
-		return Reach{}, err
+		return nil, nil, err
 	}
 	g.link()
+	return &g, seeds, nil
+}
+
+func (p Project) reach(g *graph, seeds []*file) (Reach, error) {
 	for _, f := range seeds {
 		if !slices.ContainsFunc(closure([]*file{f}, g.usersOf), (*file).isCase) {
 			return Reach{}, fmt.Errorf("no test names %s, directly or not", f.path)
 		}
 	}
 	// What uses a supertype may be handed the changed class by a library.
-	seeds = append(seeds, closure(slices.DeleteFunc(slices.Clone(seeds), (*file).isCase), g.supertypesOf)...)
+	seeds = slices.Concat(seeds, closure(slices.DeleteFunc(slices.Clone(seeds), (*file).isCase), g.supertypesOf))
 	inProduct := slices.ContainsFunc(closure(seeds, g.usersOf), (*file).isProduct)
 	for _, f := range g.files {
 		// The product loads a test's class only if it is given the name, by a test or a resource.
@@ -109,6 +122,9 @@ func (p Project) Reach(patched fs.FS, changed []string) (Reach, error) {
 			kept[name] = true
 		}
 	}
+	r.Files = paths(slices.DeleteFunc(slices.Clone(g.files), func(f *file) bool {
+		return !java.IsTest(f.path) || !kept[f.stem()]
+	}))
 	cases, keptCases := 0, 0
 	for _, f := range p.g.files {
 		if java.IsTest(f.path) && kept[f.stem()] {
