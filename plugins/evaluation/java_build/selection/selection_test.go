@@ -181,3 +181,41 @@ func TestMemberClassesAreListedAndLocalOnesAreNot(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, map[string][]string{"ATest": {"ATest$B", "ATest$B$C", "ATest$D"}}, p.TestClasses())
 }
+
+func TestABudgetKeepsTheNearestTests(t *testing.T) {
+	crowd := files{
+		"Till": "class Till { Cart c; }", "TillTest": "class TillTest { Till t; }", "FarTest": "class FarTest { Till t; }",
+		"AUserTest": "class AUserTest { Cart c; }", "BaseTest": "abstract class BaseTest {}",
+		"CartRoundingTest": "class CartRoundingTest extends BaseTest { Cart c; }",
+		"HiddenTest":       "class HiddenTest { Cart c; }",
+		"AllTests":         "@Suite({CartTest, Other0Test, Other1Test, Other2Test, Other3Test}) class AllTests {}",
+	}
+	cart := files{"Cart": "class Cart {}"}
+	for name, c := range map[string]struct {
+		classes     int
+		more, patch files
+		want        string
+	}{
+		"its namesakes first":       {2, crowd, cart, "BaseTest CartRoundingTest CartTest"},
+		"then users, but no suite":  {4, crowd, cart, "AUserTest BaseTest CartRoundingTest CartTest TillTest"},
+		"one for each changed file": {1, crowd, files{"Cart": "class Cart {}", "Till": "class Till {}"}, "CartTest TillTest"},
+		"every changed test, and none that cannot reach it": {
+			1, crowd, files{"FarTest": "class FarTest {}", "AUserTest": "class AUserTest {}"}, "AUserTest FarTest",
+		},
+		"a namesake that only a resource links": {
+			1, files{"PriceRule": "class PriceRule {}", "PriceTest": "class PriceTest {}"},
+			files{"PriceRule": "class PriceRule { int n; }"}, "PriceTest",
+		},
+	} {
+		before, _ := tree(shop(), c.more)
+		after, changed := tree(shop(), c.more, c.patch)
+		p, err := Read(before)
+		require.NoError(t, err)
+		r, err := p.Within(after, changed, Budget{c.classes, func(test string) bool {
+			return !strings.Contains(test, "Hidden")
+		}})
+		require.NoError(t, err, name)
+		require.Equal(t, c.want, strings.Join(r.Tests, " "), name)
+		require.True(t, r.Cut, name)
+	}
+}
