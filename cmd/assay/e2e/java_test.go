@@ -140,7 +140,7 @@ func TestSWERefactorWithMaven(t *testing.T) {
 		`-e 's/isLarge()/cents.length > 3 \&\& cents[0] > 0/' src/main/java/shop/Cart.java`)
 	require.Equal(t, "judged null true true true verified", verdicts(selected), selected.Message)
 	require.EqualValues(t, 3, (*stageOf(selected, "java_build").Outputs)["testsRun"])
-	require.Equal(t, true, (*stageOf(selected, "java_build").Outputs)["runnerChecked"])
+	require.Subset(t, *stageOf(selected, "java_build").Outputs, map[string]any{"runnerChecked": true, "warm": true})
 	full := parse[document](t, s.ok("rescore", selected.RunID, "--json", "--stages", "all")).Trials[0]
 	require.Equal(t, verified, verdicts(full), full.Message)
 	require.EqualValues(t, 4, (*stageOf(full, "java_build").Outputs)["testsRun"])

@@ -52,7 +52,7 @@ func BenchmarkPythonVerdict(b *testing.B) {
 }
 
 // BenchmarkJavaVerdict has the agent change a file and run the project's build,
-// which is the baseline for the stage that runs it again.
+// which is the baseline for the stage that runs the same tests warm.
 func BenchmarkJavaVerdict(b *testing.B) {
 	const task = "junit4/d9861ecd*"
 	const work = `sed -i '/return self();/,/private T self() {/d' ` +
@@ -74,8 +74,8 @@ func BenchmarkJavaVerdict(b *testing.B) {
 }
 
 // BenchmarkJavaSelection has the agent add a comment to the file of each of some tasks of commons-io, which
-// selects the tests that a refactoring within that file would. The baseline is the project's own command, which
-// the agent then runs on the first task.
+// compiles it and selects the tests that a refactoring within that file would. The baseline is the project's own
+// command, which the agent then runs on the first task.
 func BenchmarkJavaSelection(b *testing.B) {
 	const command = "mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true -Dmaven.test.failure.ignore=true " +
 		"-Dtest='!FileUtilsDeleteDirectoryLinuxTestCase,!ObservableInputStreamTest'"
@@ -89,7 +89,9 @@ func BenchmarkJavaSelection(b *testing.B) {
 	verdicts := func() (seconds []float64) {
 		for _, task := range tasks {
 			change := "echo '// changed' >> $(find src -name " + task[1] + ".java)"
-			seconds = append(seconds, *s.harmless("swe-refactor", "commons-io/"+task[0], change).EvaluateSeconds)
+			trial := s.harmless("swe-refactor", "commons-io/"+task[0], change)
+			require.Equal(b, true, (*stageOf(trial, "java_build").Outputs)["warm"], task[0])
+			seconds = append(seconds, *trial.EvaluateSeconds)
 		}
 		return seconds
 	}
