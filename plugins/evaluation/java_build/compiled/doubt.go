@@ -83,7 +83,10 @@ func (m *Module) outputsOrNone() (names []string) {
 // isTool reports whether a module's code runs in the build, as a plugin or an annotation processor.
 func (t *Tree) isTool(m *Module) bool {
 	for _, tool := range t.Modules {
-		if !slices.ContainsFunc(t.Compilations, func(u *unit) bool { return u.module == tool && !u.Test && t.sees(u, m) }) {
+		if !slices.ContainsFunc(
+			t.Compilations,
+			func(u *unit) bool { return u.module == tool && !u.Test && t.sees(u, m) },
+		) {
 			continue
 		}
 		classes, _ := t.relative(tool.Classes)
@@ -92,7 +95,10 @@ func (t *Tree) isTool(m *Module) bool {
 			return true
 		}
 		for _, user := range t.Modules {
-			if slices.ContainsFunc(user.Steps, func(s Step) bool { return s.Plugin == id || slices.Contains(s.Uses, id) }) {
+			if slices.ContainsFunc(
+				user.Steps,
+				func(s Step) bool { return s.Plugin == id || slices.Contains(s.Uses, id) },
+			) {
 				return true
 			}
 		}

@@ -50,7 +50,11 @@ func (u *unit) option(name string) []string {
 }
 
 // javac compiles some sources against the tree's classes, and returns what belongs in the unit's output folder.
-func (t *Tree) javac(ctx context.Context, u *unit, sources []string) (files map[string][]byte, generated bool, err error) {
+func (t *Tree) javac(
+	ctx context.Context,
+	u *unit,
+	sources []string,
+) (files map[string][]byte, generated bool, err error) {
 	if len(sources) == 0 {
 		return nil, false, nil
 	}
@@ -59,7 +63,16 @@ func (t *Tree) javac(ctx context.Context, u *unit, sources []string) (files map[
 		return nil, false, err
 	}
 	defer os.RemoveAll(scratch)
-	staged, classes, made := filepath.Join(scratch, "src"), filepath.Join(scratch, "classes"), filepath.Join(scratch, "made")
+	staged, classes, made := filepath.Join(
+		scratch,
+		"src",
+	), filepath.Join(
+		scratch,
+		"classes",
+	), filepath.Join(
+		scratch,
+		"made",
+	)
 	arguments, err := t.options(u, staged)
 	arguments = append(arguments, "-g", "-implicit:none", "-d", classes, "-s", made)
 	err = errors.Join(err, os.Mkdir(classes, 0o755), os.Mkdir(made, 0o755))

@@ -184,8 +184,11 @@ func TestMemberClassesAreListedAndLocalOnesAreNot(t *testing.T) {
 
 func TestABudgetKeepsTheNearestTests(t *testing.T) {
 	crowd := files{
-		"Till": "class Till { Cart c; }", "TillTest": "class TillTest { Till t; }", "FarTest": "class FarTest { Till t; }",
-		"AUserTest": "class AUserTest { Cart c; }", "BaseTest": "abstract class BaseTest {}",
+		"Till":             "class Till { Cart c; }",
+		"TillTest":         "class TillTest { Till t; }",
+		"FarTest":          "class FarTest { Till t; }",
+		"AUserTest":        "class AUserTest { Cart c; }",
+		"BaseTest":         "abstract class BaseTest {}",
 		"CartRoundingTest": "class CartRoundingTest extends BaseTest { Cart c; }",
 		"HiddenTest":       "class HiddenTest { Cart c; }",
 		"AllTests":         "@Suite({CartTest, Other0Test, Other1Test, Other2Test, Other3Test}) class AllTests {}",
