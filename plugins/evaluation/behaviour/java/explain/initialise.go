@@ -63,7 +63,7 @@ func (t *tree) isQuiet(class *cf.Class) bool {
 func (t *tree) quietStep(class *cf.Class, of *cf.Method, in *cf.Instruction) (more []*cf.Method, isQuiet bool) {
 	startsQuietly := func(name string) bool {
 		return !slices.ContainsFunc(t.Superclasses(name), func(super string) bool {
-			return !t.Extends(class.Name, super) && t.isLoud(super)
+			return super != class.Name && t.isLoud(super)
 		})
 	}
 	switch call := in.Call(); {

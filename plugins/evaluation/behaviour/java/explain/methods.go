@@ -2,6 +2,7 @@ package explain
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	cf "assay/plugins/evaluation/behaviour/java/classfile"
@@ -64,13 +65,18 @@ func (c *comparison) isAPI(m *cf.Member) bool {
 	if was.Method(m.Name, m.Descriptor) != nil || was.Field(m.Name, m.Descriptor) != nil {
 		return true
 	}
-	for name := range c.old.own {
-		if class := c.baseline.old.Class(name); class != nil {
-			for _, before := range class.Methods {
-				if before.Is(visible) && c.old.own[name].Method(before.Name, before.Descriptor) == nil {
-					return true
-				}
-			}
+	return c.referenceRemovesAPI()
+}
+
+func (c *comparison) referenceRemovesAPI() bool {
+	if slices.Contains(slices.Collect(maps.Values(c.old.changed)), nil) {
+		return true // It deletes a file.
+	}
+	for name, theirs := range c.old.own {
+		if was := c.baseline.old.Class(name); was != nil && slices.ContainsFunc(was.Methods, func(m *cf.Method) bool {
+			return m.Is(visible) && theirs.Method(m.Name, m.Descriptor) == nil
+		}) {
+			return true
 		}
 	}
 	return false

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	cf "assay/plugins/evaluation/behaviour/java/classfile"
+	"assay/plugins/lang"
 )
 
 // tree is the classes of one side of a comparison.
@@ -126,7 +127,7 @@ func (t *tree) subclasses(class string) []string {
 		var found []string
 		for next := []string{class}; len(next) > 0; next = next[1:] {
 			for _, f := range t.mentioning(simple(next[0])) {
-				if !isCompiled(f.Path) {
+				if !isCompiled(f.Path) || !mayExtend(f, next[0]) {
 					continue
 				}
 				classes, _ := t.load(f.Path)
@@ -145,6 +146,27 @@ func (t *tree) subclasses(class string) []string {
 	return t.descendants[class]
 }
 
+// mayExtend is false only for a file that declares no subtype of a class, in Java or another language.
+func mayExtend(f *lang.File, class string) bool {
+	if !isCompiled(f.Path) {
+		return lang.IsCode(f.Path)
+	}
+	isInHeader := false
+	for token := range f.Tokens() {
+		// The lexer keeps outer.new in one word.
+		switch lang.LastName(token.Text) {
+		case "extends", "implements", "new", "enum":
+			isInHeader = true
+		case ";":
+			isInHeader = false
+		}
+		if isInHeader && strings.HasSuffix(token.Text, simple(class)) {
+			return true
+		}
+	}
+	return false
+}
+
 // isOverridden reports whether a virtual call of a method may run another in the product.
 func (t *tree) isOverridden(m *cf.Method) bool {
 	if !m.IsVirtual() || m.Is(cf.Final) || m.Class.Is(cf.Final) || m.Class.Anonymous {
@@ -158,7 +180,7 @@ func (t *tree) isOverridden(m *cf.Method) bool {
 		}
 		// Nothing is known of a file that the build leaves out.
 		for _, f := range t.mentioning(simple(class)) {
-			if isCompiled(f.Path) && f.Mentions(m.Name) && len(t.bySource[f.Path]) == 0 {
+			if f.Mentions(m.Name) && len(t.bySource[f.Path]) == 0 && mayExtend(f, class) {
 				return true
 			}
 		}

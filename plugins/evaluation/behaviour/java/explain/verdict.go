@@ -60,9 +60,14 @@ func (v *verdict) entry(f *finding) ledger.Entry {
 			return ledger.AsReference
 		}
 	}
-	if f.isRunnable && !slices.ContainsFunc(theirs, func(other *finding) bool { return !other.isRunnable }) {
-		e.Targets, v.targets = []int{len(v.targets)}, append(v.targets, v.target(f, theirs))
+	if f.now == nil || slices.ContainsFunc(theirs, func(other *finding) bool { return other.now == nil }) {
+		return e
 	}
+	// A target that no range leads to can still show a difference.
+	if f.isRunnable && !slices.ContainsFunc(theirs, func(other *finding) bool { return !other.isRunnable }) {
+		e.Targets = []int{len(v.targets)}
+	}
+	v.targets = append(v.targets, v.target(f, theirs))
 	return e
 }
 

@@ -1,10 +1,12 @@
 package explain
 
 import (
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"assay/plugins/evaluation/behaviour/ledger"
 	"assay/plugins/lang"
@@ -73,7 +75,18 @@ func differing(a, b *version) []string {
 // sameTokens takes a file that is not there for an empty one.
 func sameTokens(a, b *lang.File) bool {
 	isUnread := func(f *lang.File) bool { return f != nil && f.Text == nil && f.Err != nil }
-	return !isUnread(a) && !isUnread(b) && slices.Equal(tokens(a), tokens(b))
+	if isUnread(a) || isUnread(b) {
+		return false
+	}
+	texts := tokens(a)
+	isASCII := !strings.ContainsFunc(strings.Join(texts, ""), func(r rune) bool { return r >= utf8.RuneSelf })
+	// Texts are decoded, but javac reads other characters from a file that is saved in another encoding.
+	return slices.Equal(texts, tokens(b)) && (isASCII || isUTF8(a) == isUTF8(b))
+}
+
+func isUTF8(f *lang.File) bool {
+	data, err := fs.ReadFile(f.Tree.FS, f.Path)
+	return err == nil && utf8.Valid(data)
 }
 
 func tokens(f *lang.File) (texts []string) {

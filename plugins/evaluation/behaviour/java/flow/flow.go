@@ -9,8 +9,8 @@
 //   - memory and the stack do not run out, and classes link;
 //   - nothing reads a stack trace, except by a call in the code that is compared, or the message of an
 //     exception that the JVM makes;
-//   - nothing depends on the identity of a boxed number or a concatenated string outside that code, or on the name of
-//     a lambda's class or of an anonymous one;
+//   - nothing depends on the identity of a lambda, a boxed number or a concatenated string outside that code, or on
+//     the name of a lambda's class or of an anonymous one;
 //   - assertions are enabled in all classes or in none.
 package flow
 
@@ -156,7 +156,7 @@ func (c *comparer) start(q Question) *state {
 }
 
 func (c *comparer) spend(steps int) {
-	const checkEvery = 1 << 14
+	const checkEvery = 1 << 12
 	before := c.steps
 	if c.steps += steps; c.steps > MaxSteps {
 		panic(parting("it has too many paths to read"))
