@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"assay/plugins/lang"
@@ -116,12 +117,23 @@ func (p *Project) Class(qualified, near string) (best *Class) {
 			for _, inner := range parts[i+1:] {
 				c = c.Nested(inner)
 			}
-			if c != nil && (best == nil || commonPrefix(name, near) > commonPrefix(best.File.Path, near)) {
+			if c != nil && (best == nil || slices.Compare(f.nearness(near), best.File.nearness(near)) > 0) {
 				best = c
 			}
 		}
 	}
 	return best
+}
+
+// nearness ranks the files that declare one class. A copy that tests read as a sample
+// may lie nearer than the real one, but not in a folder of sources such as src/main/java.
+func (f *File) nearness(near string) []int {
+	root := strings.TrimSuffix(path.Dir(f.Path), strings.ReplaceAll(f.Package, ".", "/"))
+	isBuilt := 0
+	if path.Base(root) == "java" || strings.HasPrefix(near, root) {
+		isBuilt = 1
+	}
+	return []int{isBuilt, commonPrefix(f.Path, near)}
 }
 
 // mayBeInPackage saves parsing every file of a name. A file is nearly always in

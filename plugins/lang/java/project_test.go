@@ -134,3 +134,10 @@ func TestATextIsParsedOnceThoughAFileIsPutBack(t *testing.T) {
 	maps.Copy(after, before)
 	assert.Same(t, old.Root, java.NewPatch(change.Reread()).After.File("A.java").Root)
 }
+
+func TestASampleCopyIsNotTakenForTheClass(t *testing.T) {
+	const built, sample = "core/src/main/java/a/Parser.java", "checks/src/test/samples/a/Parser.java"
+	p := project(t, files{built: "package a; class Parser {}", sample: "package a; class Parser {}"})
+	require.Equal(t, built, p.Class("a.Parser", "checks/src/test/java/b/ParserTest.java").File.Path)
+	require.Equal(t, sample, p.Class("a.Parser", "checks/src/test/samples/a/Lexer.java").File.Path)
+}
