@@ -151,17 +151,33 @@ func mayExtend(f *lang.File, class string) bool {
 	if !isCompiled(f.Path) {
 		return lang.IsCode(f.Path)
 	}
-	isInHeader := false
-	for token := range f.Tokens() {
+	texts := tokens(f)
+	for i, text := range texts {
 		// The lexer keeps outer.new in one word.
-		switch lang.LastName(token.Text) {
-		case "extends", "implements", "new", "enum":
-			isInHeader = true
-		case ";":
-			isInHeader = false
-		}
-		if isInHeader && strings.HasSuffix(token.Text, simple(class)) {
+		keyword := lang.LastName(text)
+		if (keyword == "extends" || keyword == "implements" || keyword == "new" || keyword == "enum") &&
+			namesBeforeBody(texts[i+1:], simple(class)) {
 			return true
+		}
+	}
+	return false
+}
+
+// namesBeforeBody reports whether tokens have a name, outside brackets, and then the brace of a body.
+func namesBeforeBody(texts []string, name string) bool {
+	depth, isNamed := 0, false
+	for _, text := range texts {
+		switch {
+		case text == "(":
+			depth++
+		case depth > 0:
+			if text == ")" {
+				depth--
+			}
+		case text == "{", text == ";", text == ")":
+			return isNamed && text == "{"
+		case strings.HasSuffix(text, name):
+			isNamed = true
 		}
 	}
 	return false

@@ -44,14 +44,13 @@ func (x *step) call(in *cf.Instruction) {
 		in.Op == cf.InvokeStatic && m != nil && !m.IsGlue() && !x.initialise(m.Class.Name) {
 		return
 	}
-	if m != nil && x.builtIn(m, values, slots) {
+	if m != nil && !slices.ContainsFunc(values, isDraftLambda) && x.builtIn(m, values, slots) {
 		return
 	}
-	if callee.Inline && len(d.frames) < MaxDepth &&
-		!slices.ContainsFunc(d.frames, func(f *frame) bool { return f.method == m }) {
-		x.result.Inlined[m] = true
-		x.stack, d.moved = x.stack[:len(x.stack)-slots], true
-		d.enter(m, values)
+	if callee.Inline && d.canEnter(m) {
+		x.inline(m, values, slots)
+		return
+	} else if x.release(values) {
 		return
 	}
 	_, result := cf.Signature(in.Ref.Descriptor)
@@ -78,16 +77,23 @@ func (x *step) call(in *cf.Instruction) {
 	}
 }
 
+func (d *side) canEnter(m *cf.Method) bool {
+	return len(d.frames) < MaxDepth && !slices.ContainsFunc(d.frames, func(f *frame) bool { return f.method == m })
+}
+
+// inline takes some slots from the stack, and goes on in a method.
+func (x *step) inline(m *cf.Method, inputs []*term, slots int) {
+	x.result.Inlined[m] = true
+	x.stack, x.side.moved = x.stack[:len(x.stack)-slots], true
+	x.side.enter(m, inputs)
+}
+
 // construct turns the stop at a constructor's call into one that makes the object.
 func (x *step) construct(m *cf.Method, values []*term, slots int, class string) {
 	s := x.stop
 	s.name, s.args, s.typ, s.isNew = "new "+s.name, values[1:], cf.TypeOf(class), true
 	s.then = func(d *side, made *term) {
-		for _, slot := range d.slots() {
-			if *slot == values[0] {
-				*slot = made
-			}
-		}
+		d.replace(values[0], made)
 		d.next(slots, nil, 0)
 	}
 	if m != nil && x.program.IsInPlace(class) {
@@ -126,12 +132,12 @@ func (x *step) dynamic(in *cf.Instruction) {
 	}
 	values, slots := x.operands(inputsOf(in))
 	_, result := cf.Signature(in.Ref.Descriptor)
-	x.stop = &stop{typ: result, then: finish(slots, cf.Width(result))}
-	if in.Site.Body == nil {
-		x.stop.name = fmt.Sprintf("link %v %v %q", in.Ref, in.Site.Bootstrap, in.Site.Arguments)
-		x.stop.does, x.stop.args, x.stop.runsCode = "calls "+in.Ref.Name, values, true
+	if in.Site.Body != nil {
+		x.side.next(slots, x.draftLambda(in, values), 1)
 		return
 	}
-	x.stop.closure = x.lambda(in, values)
-	x.stop.name, x.stop.does, x.stop.isNew = x.stop.closure.name, "makes a lambda", true
+	x.stop = &stop{
+		name: fmt.Sprintf("link %v %v %q", in.Ref, in.Site.Bootstrap, in.Site.Arguments), does: "calls " + in.Ref.Name,
+		args: values, typ: result, runsCode: true, then: finish(slots, cf.Width(result)),
+	}
 }

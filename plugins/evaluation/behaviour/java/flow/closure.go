@@ -17,6 +17,8 @@ type closure struct {
 	typ      string
 	entries  []entry
 	captured []capture
+	// direct is the interface's method, if a lambda's body takes its arguments as they are.
+	direct cf.Ref
 }
 
 // entry is a way into a closure's code.
@@ -24,48 +26,6 @@ type entry struct {
 	method *cf.Method
 	// bound has the inputs that are known already. They follow the receiver, if there is one.
 	bound []*term
-}
-
-// lambda gives a lambda and a method reference one form: a method that passes its inputs on.
-func (x *step) lambda(in *cf.Instruction, captured []*term) *closure {
-	body := *in.Site.Body
-	inputs := inputsOf(&body)
-	_, result := cf.Signature(body.Ref.Descriptor)
-	m := &cf.Method{Member: cf.Member{Class: x.method.Class, Access: cf.Static | cf.Synthetic, Name: "lambda"}}
-	if body.Ref.Name == cf.Constructor {
-		inputs, result = inputs[1:], inputs[0]
-		m.Code = []cf.Instruction{{Op: cf.New, Ref: cf.Ref{Class: body.Ref.Class}}, {Op: cf.Dup}}
-	}
-	for _, typ := range inputs {
-		m.Code = append(m.Code, cf.Instruction{Op: cf.Load, Index: m.MaxLocals, Width: cf.Width(typ)})
-		m.MaxLocals += cf.Width(typ)
-	}
-	passed, wanted := cf.Signature(in.Site.Arguments[1][1:])
-	if wanted == "V" {
-		result = wanted
-	}
-	m.Code = append(m.Code, body, cf.Instruction{Op: cf.Return, Width: cf.Width(result)})
-	// The JVM converts between what the interface passes and what the body takes, so both sides must convert alike.
-	var conversions strings.Builder
-	for i, typ := range inputs[len(captured):] {
-		if conversions.WriteString(conversion(passed[i], typ) + ","); len(typ) > 1 && len(passed[i]) > 1 {
-			inputs[len(captured)+i] = passed[i]
-		}
-	}
-	m.Descriptor = "(" + strings.Join(inputs, "") + ")" + result
-	_, made := cf.Signature(in.Ref.Descriptor)
-	name := fmt.Sprint("lambda ", made, in.Ref.Name, in.Site.Arguments, conversions.String(), conversion(result, wanted))
-	if in.Site.Bootstrap.Name != "metafactory" {
-		name += body.Ref.String() // A serialised lambda has the name of its body.
-	}
-	return &closure{name: name, entries: []entry{{m, captured}}}
-}
-
-func conversion(from, to string) string {
-	if len(from) > 1 && len(to) > 1 {
-		return ""
-	}
-	return from + to
 }
 
 // anonymous reads the class of a constructor that is called with some arguments.

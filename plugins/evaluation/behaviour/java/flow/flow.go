@@ -101,6 +101,8 @@ type comparer struct {
 	nesting int
 	stopped func() error
 	live    map[*cf.Method][]bits
+	// lambdas has the code of each place that makes one, by the name of its terms.
+	lambdas map[string]*closure
 }
 
 // Compare answers a question. Code that no JVM would accept is not equal to any.
@@ -120,7 +122,7 @@ func Compare(ctx context.Context, q Question) (result Result) {
 	}()
 	c := &comparer{
 		terms: terms{}, programs: [2]Program{q.Sides[0].Program, q.Sides[1].Program}, result: &result,
-		stopped: ctx.Err, live: map[*cf.Method][]bits{},
+		stopped: ctx.Err, live: map[*cf.Method][]bits{}, lambdas: map[string]*closure{},
 	}
 	c.explore(c.start(q))
 	result.Equal = true

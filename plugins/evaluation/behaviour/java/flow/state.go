@@ -82,6 +82,15 @@ func (d *side) slots() []**term {
 	return all
 }
 
+// replace puts an object in every place of the side that has a step towards it.
+func (d *side) replace(draft, made *term) {
+	for _, slot := range d.slots() {
+		if *slot == draft {
+			*slot = made
+		}
+	}
+}
+
 func (d *side) top() *frame { return d.frames[len(d.frames)-1] }
 
 func (d *side) enter(m *cf.Method, inputs []*term) {

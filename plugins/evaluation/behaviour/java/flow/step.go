@@ -62,7 +62,7 @@ func finish(taken, width int) func(*side, *term) {
 }
 
 func (x *step) run(in *cf.Instruction) {
-	if x.draft(in) {
+	if x.draft(in) || x.useLambda(in) {
 		return
 	}
 	switch op, d := in.Op, x.side; {

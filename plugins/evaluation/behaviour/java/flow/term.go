@@ -38,6 +38,9 @@ const (
 	draftArray
 	// filling is the copy of a draftArray through which an element is set.
 	filling
+	// draftLambda is a lambda that only the compared code knows of. Its arguments are an unknown that tells it
+	// from others of its place, and a list of what it captures.
+	draftLambda
 	// spelt is an operand of a concatenation whose toString has been called.
 	spelt
 	// switchMap is the array that leads from an enum's ordinals to a switch's keys, and mapped is an element of it.
