@@ -15,6 +15,8 @@
     mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
     -Dtest='!TestMessageReporter,!XpathRegressionTest,!XdocsPagesTest'
   packages: [com.puppycrawl., org.checkstyle., com.google.checkstyle.]
+  built:
+    "11": ["bfb3e5f5"]
 
 - name: commons-io
   address: https://github.com/apache/commons-io.git
@@ -22,11 +24,15 @@
     mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
     -Dtest='!FileUtilsDeleteDirectoryLinuxTestCase,!ObservableInputStreamTest'
   packages: [org.apache.commons.io.]
+  built:
+    "17": ["7ecca22f"]
 
 - name: commons-lang
   address: https://github.com/apache/commons-lang.git
   command: mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
   packages: [org.apache.commons.lang]
+  built:
+    "11": ["5d146cd0", "c95ee37d"]
 
 - name: gson
   address: https://github.com/google/gson.git
@@ -64,6 +70,8 @@
   address: https://github.com/javaparser/javaparser.git
   command: mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
   packages: [com.github.javaparser.]
+  built:
+    "8": ["a73aba7b"]
 
 - name: junit5
   address: https://github.com/junit-team/junit5.git
