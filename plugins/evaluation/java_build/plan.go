@@ -89,9 +89,7 @@ func reach(req sdk.Request, opts options, c Command) (selection.Reach, error) {
 func seeing(project *compiled.Project, changed []string) func(test string) bool {
 	sees := map[*compiled.Module]bool{}
 	for _, m := range project.Modules {
-		sees[m] = slices.ContainsFunc(changed, func(name string) bool {
-			return slices.Contains(project.TestedBy(name), m) || project.Uses(m, project.ModuleOf(name))
-		})
+		sees[m] = slices.ContainsFunc(changed, func(name string) bool { return project.Sees(m, name) })
 	}
 	return func(test string) bool {
 		return slices.ContainsFunc(project.TestedBy(test), func(m *compiled.Module) bool { return sees[m] })

@@ -57,7 +57,7 @@ func mall() files {
 		"core Limits":   "public interface Limits { int TWICE = Cart.MAX * 2; }",
 		"core Base":     "public class Base { public void run() {} }",
 		"core Sum":      "public interface Sum { int of(int a); }",
-		"core Sums":     "public class Sums { public static void use(Sum s) {} class In {} }",
+		"core Sums":     "public class Sums { public static void use(Sum s) {} class In {} public static Cart cart() { return null; } }",
 		"core CartTest": "public class CartTest { @org.junit.Test public void totals() { assert Cart.total(2) == 4; } }",
 		"gen Lister": `import java.util.*; import javax.annotation.processing.*; import javax.lang.model.element.*;
 			@SupportedAnnotationTypes("java.lang.Deprecated") public class Lister extends AbstractProcessor {
@@ -70,6 +70,8 @@ func mall() files {
 				return false; } }`,
 		"app Till":   "public class Till { static int most() { return core.Limits.TWICE; } }",
 		"app Label":  `public class Label { static String text() { return core.Cart.show("a"); } }`,
+		"app Chain":  `public class Chain { static String text() { return core.Sums.cart().show("a"); } }`,
+		"app Sign":   "public class Sign { void show() {} }",
 		"app Heir":   "public class Heir extends core.Base implements Runnable {}",
 		"app Lambda": "public class Lambda { static { core.Sums.use(a -> a); } }",
 		"app Old":    "@Deprecated public class Old {}",
@@ -122,7 +124,7 @@ func testDependents(t *testing.T) {
 	for want, patch := range map[string]files{
 		"Cart":             edit("core", "Cart", "2 * n; }", "add(n); } private static int add(int n) { return n + n; }"),
 		"Till Cart Limits": edit("core", "Cart", "MAX = 2", "MAX = 3"),
-		"Label Cart": edit("core", "Cart", "public static String",
+		"Chain Label Cart": edit("core", "Cart", "public static String",
 			`public static String show(String s) { return s; } public static String`),
 	} {
 		tree, _, err := compile(patch)

@@ -39,9 +39,9 @@ type class struct {
 
 // member is a field or a method. detail has its types, what it throws and its constant value.
 type member struct {
-	name, detail string
-	flags        int
-	method       bool
+	name, detail     string
+	flags            int
+	method, constant bool
 }
 
 func (c *class) simpleName() string { return c.name[strings.LastIndexAny(c.name, "/$")+1:] }
@@ -126,6 +126,7 @@ func parseClass(file string, data []byte) (*class, error) {
 				switch name {
 				case "ConstantValue", "Signature":
 					m.detail += fmt.Sprintf(" %q", p.next(content))
+					m.constant = m.constant || name == "ConstantValue"
 				case "Exceptions":
 					m.detail += fmt.Sprint(p.list(content))
 				case "Deprecated":

@@ -51,7 +51,7 @@ func (p *Project) Compile(ctx context.Context, dir string, changes []sdk.Change,
 	for _, u := range p.Compilations {
 		seen, visible := newImpact(), false
 		for earlier, i := range impacts {
-			if p.sees(u, earlier.module) {
+			if p.follows(u, earlier) {
 				seen.add(i)
 				visible = true
 			}
@@ -112,6 +112,40 @@ func (u *unit) having(sources []string) []string {
 // sees reports whether a module's classes are there when a unit compiles.
 func (p *Project) sees(u *unit, m *Module) bool {
 	return u.module == m || slices.ContainsFunc(u.paths(), func(entry string) bool { return p.owner(entry) == m })
+}
+
+// follows reports whether one unit's classes are there when another compiles.
+func (p *Project) follows(u, earlier *unit) bool {
+	return u.Output == earlier.Output || slices.ContainsFunc(u.paths(), func(entry string) bool {
+		return p.holds(entry, earlier)
+	}) || u.module == earlier.module && !earlier.Test
+}
+
+// holds reports whether an entry of a class path may have a unit's classes.
+func (p *Project) holds(entry string, u *unit) bool {
+	m := u.module
+	if p.owner(entry) != m {
+		return false
+	}
+	ofTests := entry == m.TestClasses || slices.ContainsFunc(m.Attached, func(a Artifact) bool {
+		return a.File == entry && a.Classifier == "tests"
+	})
+	ofProduct := entry == m.Classes || entry == m.Artifact.File
+	return ofTests == u.Test || !ofTests && !ofProduct
+}
+
+// runsWith reports whether a module compiles or tests with a unit's classes.
+func (p *Project) runsWith(m *Module, u *unit) bool {
+	return m == u.module || slices.ContainsFunc(p.Compilations, func(other *unit) bool {
+		return other.module == m && p.follows(other, u)
+	}) || slices.ContainsFunc(m.TestRuns, func(run TestRun) bool {
+		return slices.ContainsFunc(run.Libraries, func(a Artifact) bool { return p.holds(a.File, u) })
+	})
+}
+
+// Sees reports whether a module has the classes of a source on one of its class paths.
+func (p *Project) Sees(m *Module, source string) bool {
+	return slices.ContainsFunc(p.Compilations, func(u *unit) bool { return p.takes(u, source) && p.runsWith(m, u) })
 }
 
 // update compiles a unit's changes, and what an impact reaches, until that reaches no more.

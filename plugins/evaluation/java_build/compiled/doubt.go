@@ -1,6 +1,7 @@
 package compiled
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -19,8 +20,12 @@ var (
 	packer       = lazy.Regexp(`shade|jarjar|bundle|bnd|assembly|proguard|dependency-plugin|spring-boot`)
 	runsCode     = lazy.Regexp(`exec-maven|aspectj|enhance|byte-?buddy|retrolambda|transformer`)
 	readsCode    = lazy.Regexp(`processor|apt-|jandex|plugin-plugin|component-metadata|sisu|scr-|lombok`)
-	otherSources = lazy.Regexp(`\.(kt|scala|groovy)$`)
 	otherBuilder = lazy.Regexp(`kotlin|scala|gmaven`)
+)
+
+var (
+	otherSources = lazy.Regexp(`\.(kt|scala|groovy)$`)
+	service      = lazy.Regexp(`\b(uses|provides)\s[^;]*;`)
 )
 
 // Doubt says why the real build might give other classes or resources than these. It is "" if nothing suggests that.
@@ -38,15 +43,6 @@ func (m *Module) ran(pattern *regexp.Regexp) string {
 		return m.Steps[i].Plugin
 	}
 	return ""
-}
-
-// Uses reports whether a module has another on one of its class paths, or is that module.
-func (p *Project) Uses(m, other *Module) bool {
-	return m == other || slices.ContainsFunc(p.Compilations, func(u *unit) bool {
-		return u.module == m && p.sees(u, other)
-	}) || slices.ContainsFunc(m.TestRuns, func(run TestRun) bool {
-		return slices.ContainsFunc(run.Libraries, func(a Artifact) bool { return p.owner(a.File) == other })
-	})
 }
 
 func (t *Tree) doubtChanges() {
@@ -140,7 +136,7 @@ func (t *Tree) doubtSteps(impacts map[*unit]*impact) {
 	for _, m := range t.Modules {
 		seen, visible := newImpact(), false
 		for u, i := range impacts {
-			if (len(t.built[u]) > 0 || len(t.changesTo(u)) > 0) && t.Uses(m, u.module) {
+			if (len(t.built[u]) > 0 || len(t.changesTo(u)) > 0) && t.runsWith(m, u) {
 				seen.add(i)
 				visible = true
 			}
@@ -167,22 +163,11 @@ func (t *Tree) doubtSteps(impacts map[*unit]*impact) {
 
 // doubtOtherSources looks for dependents that cannot be compiled here.
 func (t *Tree) doubtOtherSources(m *Module, i *impact) {
-	if i.empty() {
+	if i.size() == 0 {
 		return
 	}
-	words, parents := maps.Clone(i.words), map[string]bool{}
-	// Kotlin and Groovy call getName by the word name.
-	for word := range i.words {
-		for _, prefix := range []string{"get", "set", "is"} {
-			if rest, ok := strings.CutPrefix(word, prefix); ok && rest != "" {
-				words[strings.ToLower(rest[:1])+rest[1:]], words[strings.ToLower(rest)] = true, true
-			}
-		}
-	}
+	words := maps.Clone(i.words)
 	maps.Copy(words, i.wide)
-	for name := range i.inherited {
-		parents[(&class{name: name}).simpleName()] = true
-	}
 	others := m.ran(otherBuilder()) != ""
 	//nolint:errcheck // a snapshot can be read
 	fs.WalkDir(os.DirFS(t.baseline), path.Clean(m.Dir), func(name string, d fs.DirEntry, err error) error {
@@ -194,18 +179,43 @@ func (t *Tree) doubtOtherSources(m *Module, i *impact) {
 		}
 		text, _ := os.ReadFile(filepath.Join(t.baseline, name)) // see above
 		if d.Name() == "module-info.java" {
-			text = []byte(strings.Join(service().FindAllString(string(text), -1), " "))
+			text = bytes.Join(service().FindAll(text, -1), nil)
 		}
-		if names(text, words) || slices.ContainsFunc(classHeader().FindAll(text, -1), func(header []byte) bool {
-			return names(header, parents)
-		}) {
+		if names(text, words) {
 			t.doubtf("%s may use the changed declarations", name)
 		}
 		return nil
 	})
+	if others {
+		t.doubtOtherClasses(m, i)
+	}
 }
 
-var (
-	service     = lazy.Regexp(`\b(uses|provides)\s[^;]*;`)
-	classHeader = lazy.Regexp(`(^|[^:.])\b(class|object|interface|trait|new)\b[^{]*`)
-)
+// doubtOtherClasses goes by what other compilers made, since their languages call getName by the word name.
+func (t *Tree) doubtOtherClasses(m *Module, i *impact) {
+	java := map[string]bool{}
+	for _, u := range t.Compilations {
+		for _, name := range u.Wrote {
+			java[name] = true
+		}
+	}
+	var classes []*class
+	for _, f := range m.outputs {
+		if path.Ext(f.Name) == ".class" && !java[f.Name] {
+			data, _ := t.output(f.Name) // then it does not parse
+			if c, err := parseClass(f.Name, data); err == nil && otherSources().MatchString(c.source) {
+				classes = append(classes, c)
+			}
+		}
+	}
+	i.spread(classes)
+	for _, c := range classes {
+		data, _ := t.output(c.file) // it was read above
+		uses := slices.ContainsFunc(readPool(&reader{data: data[8:]}), func(text string) bool {
+			return i.members[text]
+		})
+		if i.inherited[c.name] || uses && mentions(data, i.owners) {
+			t.doubtf("%s may use the changed declarations", c.source)
+		}
+	}
+}

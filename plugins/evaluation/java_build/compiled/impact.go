@@ -13,8 +13,13 @@ import (
 
 // impact says which other files may compile differently, or not at all, after a change.
 type impact struct {
-	// words are names that may now mean something else: those of constants, overloads and classes.
+	// words are names that may now mean something else wherever they stand, such as those of classes and constants.
 	words map[string]bool
+	// members are the names of methods and fields. One matters only in a file that deals with one of the owners,
+	// which are their classes and the subtypes of those: a class file names the type through which it uses a member.
+	members, owners map[string]bool
+	// lambdas has the interfaces whose abstract methods changed, and their subtypes.
+	lambdas map[string]bool
 	// inherited has the classes whose subtypes are affected, even if they name no changed member.
 	inherited map[string]bool
 	// wide has the simple names of classes that can affect a file which names nothing of them,
@@ -22,14 +27,29 @@ type impact struct {
 	wide map[string]bool
 }
 
-func newImpact() *impact { return &impact{map[string]bool{}, map[string]bool{}, map[string]bool{}} }
+func newImpact() *impact {
+	i := &impact{}
+	for _, set := range i.sets() {
+		*set = map[string]bool{}
+	}
+	return i
+}
 
-func (i *impact) empty() bool { return len(i.words)+len(i.inherited)+len(i.wide) == 0 }
+func (i *impact) sets() []*map[string]bool {
+	return []*map[string]bool{&i.words, &i.members, &i.owners, &i.lambdas, &i.inherited, &i.wide}
+}
+
+func (i *impact) size() (n int) {
+	for _, set := range i.sets() {
+		n += len(*set)
+	}
+	return n
+}
 
 func (i *impact) add(other *impact) {
-	maps.Copy(i.words, other.words)
-	maps.Copy(i.inherited, other.inherited)
-	maps.Copy(i.wide, other.wide)
+	for n, set := range i.sets() {
+		maps.Copy(*set, *other.sets()[n])
+	}
 }
 
 // compare adds the differences between the classes of some files, before and after.
@@ -68,65 +88,133 @@ func (i *impact) compare(before, after []*class) {
 	}
 }
 
+// ofObject are the methods that a class file may call through Object, whatever the type.
+var ofObject = []string{"equals", "hashCode", "toString", "clone", "finalize", "getClass", "notify", "notifyAll", "wait"}
+
 // compareMembers adds those that only the first class has.
 func (i *impact) compareMembers(c, other *class) {
 	for m := range c.members {
+		if other.members[m] {
+			continue
+		}
+		promised := c.flags&accInterface != 0 && m.flags&accAbstract != 0
 		switch {
-		case other.members[m]:
 		// A lambda, a switch, a loop and a try use these without their names.
-		case m.method && c.flags&accInterface != 0 && m.flags&accAbstract != 0, m.flags&accEnum != 0,
+		case promised && (c.mayBeFunctional() || other.mayBeFunctional()), m.flags&accEnum != 0,
 			m.method && (m.name == "iterator" || m.name == "close"):
 			i.wide[c.simpleName()] = true
 		case m.name == "<init>":
 			i.words[c.simpleName()] = true
-		default:
+		case m.constant, slices.Contains(ofObject, m.name):
 			i.words[m.name] = true
-			if m.method && m.flags&accStatic == 0 {
-				i.inherited[c.name] = true
+		default:
+			i.members[m.name], i.owners[c.name] = true, true
+		}
+		if m.method && m.name != "<init>" && m.flags&accStatic == 0 {
+			i.inherited[c.name] = true
+		}
+		if promised {
+			i.lambdas[c.name] = true
+		}
+	}
+}
+
+func (c *class) mayBeFunctional() bool {
+	abstract := 0
+	for m := range c.members {
+		if m.flags&accAbstract != 0 && !slices.Contains(ofObject, m.name) {
+			abstract++
+		}
+	}
+	return abstract <= 1
+}
+
+// spread adds the subtypes among some classes.
+func (i *impact) spread(classes []*class) {
+	for size := -1; size != i.size(); {
+		size = i.size()
+		for _, c := range classes {
+			for _, set := range []map[string]bool{i.owners, i.lambdas, i.inherited} {
+				if slices.ContainsFunc(c.supertypes, func(name string) bool { return set[name] }) {
+					set[c.name] = true
+				}
 			}
 		}
 	}
 }
 
+// mentions reports whether a class file has one of some names, alone or in a signature.
+func mentions(data []byte, classes map[string]bool) bool {
+	for name := range classes {
+		if bytes.Contains(data, []byte(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// reaches reports whether the impact reaches a source with these classes, other than by being wide.
+func (t *Tree) reaches(i *impact, text []byte, classes []*class) bool {
+	if names(text, i.words) {
+		return true
+	}
+	member := names(text, i.members)
+	if member {
+		simple := map[string]bool{}
+		for name := range i.owners {
+			simple[(&class{name: name}).simpleName()] = true
+		}
+		if names(text, simple) {
+			return true
+		}
+	}
+	lambda := len(i.lambdas) > 0 && (bytes.Contains(text, []byte("->")) || bytes.Contains(text, []byte("::")))
+	return slices.ContainsFunc(classes, func(c *class) bool {
+		if i.inherited[c.name] || !member && !lambda {
+			return i.inherited[c.name]
+		}
+		data, _ := t.output(c.file) // it was read before
+		return member && mentions(data, i.owners) || lambda && mentions(data, i.lambdas)
+	})
+}
+
 // dependents returns the unit's sources that an impact reaches. It adds to the impact
 // what leads on from them to later units.
 func (t *Tree) dependents(u *unit, i *impact) (reached []string, err error) {
-	if i.empty() {
+	if i.size() == 0 {
 		return nil, nil
 	}
 	var classes map[string][]*class
-	if len(i.inherited)+len(i.wide) > 0 {
+	if i.size() > len(i.words) {
 		if classes, err = t.classesOf(u); err != nil {
 			return nil, err
 		}
 	}
+	i.spread(slices.Concat(slices.Collect(maps.Values(classes))...))
 	texts := map[string][]byte{}
 	for _, source := range t.sources(u) {
 		if texts[source], err = t.read(source); err != nil {
 			return nil, err
+		} else if t.reaches(i, texts[source], classes[source]) {
+			reached = append(reached, source)
 		}
 	}
-	found := map[string]bool{}
-	for size := -1; size != len(i.inherited)+len(i.wide); {
-		size = len(i.inherited) + len(i.wide)
+	for size := 0; size != len(i.wide); {
+		size = len(i.wide)
 		for source, text := range texts {
-			wide := names(text, i.wide)
-			if wide {
-				delete(texts, source)
+			if !names(text, i.wide) {
+				continue
 			}
-			found[source] = found[source] || wide || names(text, i.words)
+			delete(texts, source)
+			reached = append(reached, source)
 			for _, c := range classes[source] {
-				if wide && !c.local {
+				if !c.local {
 					i.wide[c.simpleName()] = true
 				}
-				if slices.ContainsFunc(c.supertypes, func(name string) bool { return i.inherited[name] }) {
-					found[source], i.inherited[c.name] = true, true
-				}
 			}
 		}
 	}
-	maps.DeleteFunc(found, func(_ string, yes bool) bool { return !yes })
-	return slices.Sorted(maps.Keys(found)), nil
+	return reached, nil
 }
 
 var unicodeEscape = lazy.Regexp(`\\u+[0-9a-fA-F]{4}`)

@@ -48,7 +48,7 @@ func (t *Tree) repack(u *unit) error {
 				if slices.ContainsFunc(u.Wrote, isResource(output)) && t.built[u][""] != nil {
 					t.doubtf("%s holds what an annotation processor made", name)
 				}
-			} else if m == u.module || t.bundles(m, u.module) {
+			} else if m == u.module || m.ran(packer()) != "" && t.runsWith(m, u) {
 				t.doubtCopies(name, old)
 			}
 		}
@@ -93,11 +93,6 @@ func (t *Tree) replaceEntries(name string, old map[string]uint32, fresh map[stri
 		return err
 	}
 	return os.WriteFile(file, packed.Bytes(), 0o644)
-}
-
-// bundles reports whether a module may pack the classes of another.
-func (t *Tree) bundles(m, other *Module) bool {
-	return m.ran(packer()) != "" && t.Uses(m, other)
 }
 
 // doubtCopies looks for some classes in a jar that is not made anew. Shading changes their packages.
