@@ -18,7 +18,7 @@ import (
 // These match the plugins whose output can depend on the project's Java code.
 var (
 	packer       = lazy.Regexp(`shade|jarjar|bundle|bnd|assembly|proguard|dependency-plugin|spring-boot`)
-	runsCode     = lazy.Regexp(`exec-maven|aspectj|enhance|byte-?buddy|retrolambda|transformer`)
+	runsCode     = lazy.Regexp(`exec-maven|aspectj`)
 	readsCode    = lazy.Regexp(`processor|apt-|jandex|plugin-plugin|component-metadata|sisu|scr-|lombok`)
 	otherBuilder = lazy.Regexp(`kotlin|scala|gmaven`)
 )
@@ -144,21 +144,59 @@ func (t *Tree) doubtSteps(impacts map[*unit]*impact) {
 		if !visible {
 			continue
 		}
-		for _, s := range m.Steps {
-			if runsCode().MatchString(s.Plugin) && !strings.HasSuffix(s.Phase, "package") {
-				t.doubtf("the build runs %s, which may use the changed code", s.Plugin)
-			}
-		}
-		if plugin := m.ran(readsCode()); plugin != "" {
-			for _, name := range m.outputsOrNone() {
-				if path.Ext(name) != ".class" && path.Ext(name) != ".jar" && path.Ext(name) != ".lst" &&
-					t.namesChange(name) {
-					t.doubtf("%s may have made %s from the changed code", plugin, name)
-				}
-			}
-		}
+		t.doubtGenerated(m)
 		t.doubtOtherSources(m, seen)
 	}
+}
+
+// doubtGenerated looks for files that a plugin may have made from the changed code.
+func (t *Tree) doubtGenerated(m *Module) {
+	reader := m.ran(readsCode())
+	i := slices.IndexFunc(m.Steps, func(s Step) bool {
+		return runsCode().MatchString(s.Plugin) && !strings.HasSuffix(s.Phase, "package")
+	})
+	if reader == "" && i < 0 {
+		return
+	}
+	for _, name := range t.generated(m) {
+		if reader != "" && path.Ext(name) != ".class" && t.namesChange(name) {
+			t.doubtf("%s may have made %s from the changed code", reader, name)
+		}
+		if i < 0 || strings.Contains(name, "/META-INF/") {
+			continue
+		}
+		// The product's sources are there before its classes.
+		if !strings.Contains(name, "/generated-sources/") || !strings.Contains(m.Steps[i].Phase, "classes") {
+			t.doubtf("%s may have made %s with the changed code", m.Steps[i].Plugin, name)
+		}
+	}
+}
+
+// generated lists the sources and resources that a module's build made, other than by javac or by copying.
+func (t *Tree) generated(m *Module) []string {
+	known := map[string]bool{}
+	for _, u := range t.Compilations {
+		for _, name := range u.Wrote {
+			known[name] = true
+		}
+	}
+	copied := map[string]bool{}
+	//nolint:errcheck // a snapshot can be read
+	fs.WalkDir(os.DirFS(t.baseline), path.Clean(m.Dir), func(name string, _ fs.DirEntry, _ error) error {
+		copied[path.Base(name)] = true
+		return nil
+	})
+	target, _ := t.relative(m.Target)
+	classes, _ := t.relative(m.Classes)
+	testClasses, _ := t.relative(m.TestClasses)
+	return slices.DeleteFunc(m.outputsOrNone(), func(name string) bool {
+		if known[name] || strings.HasSuffix(name, "/") {
+			return true
+		} else if strings.HasPrefix(name, classes+"/") || strings.HasPrefix(name, testClasses+"/") {
+			return copied[path.Base(name)]
+		}
+		return strings.HasPrefix(name, target+"/") && path.Ext(name) != ".java"
+	})
 }
 
 // doubtOtherSources looks for dependents that cannot be compiled here.

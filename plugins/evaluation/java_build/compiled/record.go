@@ -123,6 +123,9 @@ func Open(req sdk.Request) (*Project, error) {
 			p.outputs[f.Name], m.outputs = f, append(m.outputs, f)
 		}
 	}
+	for _, m := range p.Modules {
+		p.undoCoverage(m)
+	}
 	for _, u := range p.Compilations {
 		u.module = p.ModuleOf(u.Module + "/")
 		for i, source := range u.Sources {
@@ -131,6 +134,19 @@ func Open(req sdk.Request) (*Project, error) {
 		slices.Sort(u.Sources)
 	}
 	return p, nil
+}
+
+// undoCoverage takes the classes that JaCoCo set aside when it instrumented them in place.
+func (p *Project) undoCoverage(m *Module) {
+	target, _ := p.relative(m.Target)
+	classes, _ := p.relative(m.Classes)
+	m.Altered = slices.DeleteFunc(m.Altered, func(name string) bool {
+		original := p.outputs[target+"/generated-classes/jacoco"+strings.TrimPrefix(name, classes)]
+		if original != nil && p.outputs[name] != nil {
+			p.outputs[name] = original
+		}
+		return original != nil
+	})
 }
 
 // Close ends the use of the project. The files of its trees stay.
