@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"assay/plugins/evaluation/java_build/compiled"
 )
 
 // digestAndLink returns a digest of the files under dir. It makes each large one a hard link to an equal file in
@@ -30,7 +32,10 @@ func digestAndLink(ctx context.Context, dir, pool string) (string, error) {
 			return err
 		}
 		sum, err := fileSHA256(path)
-		fmt.Fprintln(digest, sum)
+		// A record holds times, and equal dependencies must have one version on every machine.
+		if name := strings.TrimPrefix(path, dir+"/"); name != compiled.RecordFile && name != compiled.OutputsFile {
+			fmt.Fprintln(digest, sum)
+		}
 		if err == nil && info.Size() >= large {
 			linkToPool(path, filepath.Join(pool, fmt.Sprintf("%s-%o", sum, info.Mode().Perm())))
 		}

@@ -14,6 +14,9 @@ func TestFoldersShareTheirLargeFiles(t *testing.T) {
 	pooled := func(content string) (string, os.FileInfo) {
 		dir := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "jar"), []byte(strings.Repeat(content, 20_000)), 0o644))
+		// The record of a build differs each time.
+		require.NoError(t, os.Mkdir(filepath.Join(dir, "build"), 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "build/record.json"), []byte(dir), 0o644))
 		digest, err := digestAndLink(t.Context(), dir, pool)
 		require.NoError(t, err)
 		info, err := os.Stat(filepath.Join(dir, "jar"))

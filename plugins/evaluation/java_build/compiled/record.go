@@ -21,6 +21,13 @@ import (
 	"assay/plugins/sdk"
 )
 
+// The record's files, in the folder of the dependencies. The second is a ZIP, under a
+// name that keeps it from being taken for a release of the project, and hidden.
+const (
+	RecordFile  = "build/record.json"
+	OutputsFile = "build/outputs.data"
+)
+
 // ErrNoRecord means that the setup recorded no build, as under Gradle.
 var ErrNoRecord = errors.New("the setup kept no record of the build")
 
@@ -100,8 +107,7 @@ type Project struct {
 // Open reads what the setup recorded of the baseline's build. The error is [ErrNoRecord] if there is nothing.
 func Open(req sdk.Request) (*Project, error) {
 	p := &Project{baseline: req.Baseline, dependencies: os.Getenv(sdk.VarDependencies), outputs: map[string]*zip.File{}}
-	dir := filepath.Join(p.dependencies, "build")
-	text, err := os.ReadFile(filepath.Join(dir, "record.json"))
+	text, err := os.ReadFile(filepath.Join(p.dependencies, RecordFile))
 	if p.dependencies == "" || errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNoRecord
 	} else if err == nil {
@@ -111,7 +117,7 @@ func Open(req sdk.Request) (*Project, error) {
 		err = fmt.Errorf("its format is %d", p.FormatVersion)
 	}
 	if err == nil {
-		p.archive, err = zip.OpenReader(filepath.Join(dir, "outputs.data"))
+		p.archive, err = zip.OpenReader(filepath.Join(p.dependencies, OutputsFile))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the record of the build: %w", err)
