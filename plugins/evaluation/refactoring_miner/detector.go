@@ -3,6 +3,7 @@ package refactoringminer
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -15,7 +16,6 @@ import (
 	"regexp"
 	"time"
 
-	"assay/deploy/toolchain"
 	"assay/plugins/lang"
 	"assay/plugins/lang/java"
 )
@@ -129,7 +129,7 @@ var minerJar = regexp.MustCompile(`(?i)refactoring-?miner-(\d.*)\.jar$`)
 func findDetector(tools map[string]string) (detector, error) {
 	d := detector{
 		java: filepath.Join(tools["jdk"], "bin", "java"), lib: filepath.Join(tools["refactoring-miner"], "lib"),
-		classes: filepath.Join(tools["refactoring-miner"], toolchain.ClassFolder(driver)),
+		classes: filepath.Join(tools["refactoring-miner"], "classes", fmt.Sprintf("%.6x", sha256.Sum256(driver))),
 	}
 	jars, _ := os.ReadDir(d.lib) // the error below says it better
 	for _, jar := range jars {

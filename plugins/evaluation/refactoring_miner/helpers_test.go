@@ -35,6 +35,13 @@ func tools(t testing.TB) map[string]string {
 			t.Fatal(err)
 		}
 	}
+	miner, err := findDetector(dirs)
+	if err == nil {
+		_, err = os.Stat(filepath.Join(miner.classes, "Detect.class"))
+	}
+	if err != nil {
+		t.Fatal("the compiled driver is not where the metric looks:", err)
+	}
 	return dirs
 }
 

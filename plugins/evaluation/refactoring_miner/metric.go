@@ -84,6 +84,13 @@ func Run(ctx context.Context, req sdk.Request, log io.Writer) (sdk.Response, err
 		if verdict, match, err = t.judge(); err != nil {
 			return sdk.Response{}, err
 		}
+		if !verdict.Passed && t.Type == lang.ExtractAndMoveMethod && len(t.SyntaxErrors) == 0 {
+			if match, err = t.intoNewClass(ctx, miner, files, log); err != nil {
+				return sdk.Response{}, err
+			} else if match != nil {
+				verdict = sdk.Verdict{Passed: true, Message: "Found, in a new class, " + match.Description + "."}
+			}
+		}
 	}
 	verdict.Outputs = t.outputs(miner, match)
 	if match != nil {
