@@ -251,6 +251,13 @@ func TestTheReferenceIsTheRefactoringAloneWhereItCanBe(t *testing.T) {
 		applied(t, parent, made.Patch), "their other word stays out")
 	require.Equal(t, "The reference solution is the refactoring alone.", made.Provenance())
 
+	made = cutOf(t, parent, movedTax(t, "tax").with(t, taxes, "/ 5", "/ 4"),
+		sdk.Cut{Type: lang.MoveMethod, Source: method("Cart", "tax"), Made: method("Taxes", "tax")})
+	moved := applied(t, parent, made.Patch)
+	require.Contains(t, moved[taxes], taxing, "their other rate stays out")
+	require.Equal(t, parent.with(t, till, "static shop.Cart.tax", "shop.Taxes", "tax(net)", "Taxes.tax(net)")[till],
+		moved[till])
+
 	rewritten := alone.with(t, cart, strings.ReplaceAll(printing, "discount", "off"), "        assert off > 0;\n")
 	made = cutOf(t, parent, rewritten, extraction)
 	require.Equal(t, rewritten, applied(t, parent, made.Patch))

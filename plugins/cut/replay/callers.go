@@ -13,6 +13,8 @@ type use struct {
 	node *syntax.Node
 }
 
+func (w *work) isRecursive(u use) bool { return u.source == w.from && holds(w.Source.Node, u.node) }
+
 // callsNamed lists the calls and method references of a name in some code.
 func (s *source) callsNamed(name string, code *syntax.Node) []*syntax.Node {
 	return find(code, func(n *syntax.Node) bool {

@@ -124,9 +124,15 @@ func isBare(call *syntax.Node) bool {
 func (c *carrier) call(n *syntax.Node) {
 	s, name := c.from, n.Child("name")
 	found, in, known := s.callees(n)
+	if n.Kind == "method_reference" && nameOfCall(n).Kind == "new" {
+		made, _ := s.classOf(n.Children[0])
+		found, known = made.Overloads(java.Constructor), true
+	}
 	if !isBare(n) {
 		if !known {
-			found = c.methodsOfFile(s.Code(name))
+			for _, k := range c.namedClasses() {
+				found = append(found, k.Overloads(s.Code(nameOfCall(n)))...)
+			}
 		}
 		for _, m := range found {
 			if !c.keeps(m.Node, m.Class) {
@@ -178,13 +184,13 @@ func libraryBase(c *java.Class) string {
 	return ""
 }
 
-// methodsOfFile stands in where a receiver's type is not known.
-func (c *carrier) methodsOfFile(name string) (all []*java.Method) {
-	for _, k := range c.from.Classes {
-		for _, m := range k.Methods {
-			if m.Name == name {
-				all = append(all, m)
-			}
+// namedClasses stands in where a receiver's type is not known: the file's classes, and those that the method names.
+func (c *carrier) namedClasses() []*java.Class {
+	s, all := c.from, slices.Clone(c.from.Classes)
+	isName := func(n *syntax.Node) bool { return strings.HasSuffix(n.Kind, "identifier") }
+	for _, n := range find(c.Source.Node, isName) {
+		if k := s.Resolve(s.Code(n), c.Source.Class); k != nil && !slices.Contains(all, k) {
+			all = append(all, k)
 		}
 	}
 	return all
@@ -194,7 +200,7 @@ func (c *carrier) openFields(access *syntax.Node) {
 	owner, known := c.from.classOf(access.Child("object"))
 	owners := []*java.Class{owner}
 	if !known {
-		owners = c.from.Classes
+		owners = c.namedClasses()
 	}
 	for _, k := range owners {
 		if f := k.Field(c.from.Code(access.Child("field"))); f != nil && !c.keeps(f.Declaration, f.Class) {

@@ -63,6 +63,9 @@ func (w *work) fragments() (all []fragment) {
 			consider([]*syntax.Node{n}, true, counts, w.from.words(n, counts))
 		}
 		statements := statementsIn(n)
+		if rest := n.Child("alternative"); n.Kind == "if_statement" && rest != nil && rest.Kind != "block" {
+			statements = []*syntax.Node{rest}
+		}
 		for start := range statements {
 			counts, total := map[string]int{}, 0
 			for end := start; end < len(statements) && total <= 2*size; end++ {

@@ -57,7 +57,11 @@ func (w *work) write(x extraction, to home) {
 		indent := s.indentOf(w.Source.Node)
 		own.add(insert(w.Source.Node.End, "\n\n"+indent+reindent(w.modifiers(first)+text, "", indent)))
 	}
-	own.add(replace(x.code, w.statement(x, call)))
+	call = w.statement(x, call)
+	if indent := s.indentOf(first); !x.isValue && first.Field == "alternative" {
+		call = "{\n" + indent + s.step() + reindent(call, "", s.step()) + "\n" + indent + "}"
+	}
+	own.add(replace(x.code, call))
 }
 
 // statement is what stands in the place of the code.

@@ -32,7 +32,7 @@ func (w *work) developersHome() (home, error) {
 		return w.homeOf(c), nil
 	}
 	if !w.isMove() {
-		return home{}, errors.New("it would be in a new class, and RefactoringMiner sees no extraction into one")
+		return home{}, errors.New("it would be in a new class, which the published rule may overlook")
 	} else if made.Local || made.Outer != nil {
 		return home{}, errors.New("it would be in a nested class that only the commit has")
 	}
@@ -51,9 +51,9 @@ func isKin(a, b *java.Class) bool {
 	return slices.Contains(a.Lineage(), b) || slices.Contains(b.Lineage(), a)
 }
 
-// neighbours lists a few other classes of the source's folder, utility classes first.
-// None runs code when it is first used, as it then would at another time.
-func (w *work) neighbours() (all []*java.Class) {
+// neighbours lists a few other classes of the source's folder, utility classes first. Those
+// that run code when they are first used come last, since they may now do so at another time.
+func (w *work) neighbours() []*java.Class {
 	const most = 3
 	files := slices.DeleteFunc(w.project.Tree.PathsIn(java.Language{}), func(name string) bool {
 		return path.Dir(name) != path.Dir(w.from.Path) || name == w.from.Path
@@ -65,18 +65,21 @@ func (w *work) neighbours() (all []*java.Class) {
 		return 1
 	}
 	slices.SortFunc(files, func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
+	var quiet, others []*java.Class
 	for _, name := range files {
-		if f := w.project.File(name); f != nil && len(f.Classes) > 0 {
-			c := f.Classes[0]
-			if c.Node.Kind == "class_declaration" && !slices.ContainsFunc(c.Lineage(), runsAtFirstUse) {
-				all = append(all, c)
-			}
+		switch f := w.project.File(name); {
+		case f == nil || len(f.Classes) == 0 || f.Classes[0].Node.Kind != "class_declaration":
+		case slices.ContainsFunc(f.Classes[0].Lineage(), runsAtFirstUse):
+			others = append(others, f.Classes[0])
+		default:
+			quiet = append(quiet, f.Classes[0])
 		}
-		if len(all) == most {
+		if len(quiet) == most {
 			break
 		}
 	}
-	return all
+	all := append(quiet, others...)
+	return all[:min(len(all), most)]
 }
 
 var utilityName = regexp.MustCompile(`(Util|Helper|Support)s?\.java$`)

@@ -100,3 +100,13 @@ func (s *source) nearest(imports []*syntax.Node, text string) (best *syntax.Node
 	}
 	return best
 }
+
+var gapAfterImport = regexp.MustCompile(`(?m)^((?:import|package) .*;\n\n)\n+`)
+
+// closeGaps takes out the second blank line that a removed group of imports leaves.
+func (d *draft) closeGaps(text string) string {
+	if gapAfterImport.Match(d.Text) {
+		return text
+	}
+	return gapAfterImport.ReplaceAllString(text, "$1")
+}

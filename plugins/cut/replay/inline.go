@@ -20,7 +20,7 @@ func (w *work) inline() error {
 	}
 	taken := map[string]bool{}
 	for _, u := range uses {
-		if u.node.Kind == "method_reference" || u.source == w.from && holds(m.Node, u.node) {
+		if u.node.Kind == "method_reference" || w.isRecursive(u) {
 			w.refuse("it calls itself, or is passed as a method reference")
 		} else if w.refusal == nil {
 			x := &inlining{work: w, use: u, to: w.homeOf(u.classAt(u.node)), taken: taken}

@@ -28,14 +28,14 @@ func (w *work) move(to home) error {
 		return w.refusal
 	} else if java.HasModifier(m.Node, "synchronized") {
 		w.refuse("it is synchronized")
-	} else if slices.ContainsFunc(uses, func(u use) bool { return u.source == s && holds(m.Node, u.node) && !isStatic(m) }) {
+	} else if !isStatic(m) && slices.ContainsFunc(uses, w.isRecursive) {
 		w.refuse("it calls itself")
 	}
 	c := &carrier{work: w, from: s, to: to, self: w.selfName()}
 	c.stays = func(declaration *syntax.Node) bool { return declaration == m.Node }
 	var renames []edit
 	for _, u := range uses {
-		if u.source == s && holds(m.Node, u.node) {
+		if w.isRecursive(u) {
 			renames = append(
 				renames,
 				edit{u.node.Start, nameOfCall(u.node).End, to.name + separator(u.node) + w.newName()},
@@ -61,7 +61,7 @@ func (w *work) move(to home) error {
 	}
 	isPublic := java.HasModifier(m.Node, "public")
 	for _, u := range uses {
-		if u.source != s || !holds(m.Node, u.node) {
+		if !w.isRecursive(u) {
 			w.redirect(u, to, takesSelf)
 			isPublic = isPublic || u.Package != to.Package
 		}

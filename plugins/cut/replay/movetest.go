@@ -67,7 +67,8 @@ func membersOf(c *java.Class) (all []member) {
 }
 
 // moveTest moves a test, which must run in its new class as it did in its old one. A new class gets a copy of the
-// old one's header and fixtures. One that is there must have the same. Either gets the fields and helpers that it lacks.
+// old one's header and fixtures. One that is there must have the same.
+// Either gets the fields and helpers that it lacks.
 func (w *work) moveTest(to home) error {
 	s, own := w.from, w.Source.Class
 	if java.HasModifier(own.Node, "abstract") || own.IsInterface() || own.IsInner() || w.isExtended(own) {
@@ -104,13 +105,25 @@ func (w *work) moveTest(to home) error {
 	}
 	w.addMember(to, reindent(c.text(s.withComments(n), edits...), s.indentOf(n), ""))
 	w.draft(s.File).remove(w.Source)
-	// JUnit 3 and 4 fail a class that has no test.
-	if !s.ImportsFrom("org.junit.jupiter") && !slices.ContainsFunc(own.Lineage(), func(k *java.Class) bool {
+	if w.needsATest(own) && !slices.ContainsFunc(own.Lineage(), func(k *java.Class) bool {
 		return slices.ContainsFunc(k.Methods, func(m *java.Method) bool { return m != w.Source && isTest(m) })
 	}) {
 		w.refuse("its class would be left without a test")
 	}
 	return w.refusal
+}
+
+// needsATest reports whether JUnit 3 or 4 is given a class whether it has tests or not. It fails one without.
+func (w *work) needsATest(c *java.Class) bool {
+	hasRunner := func(k *java.Class) bool { return k.File.Annotations(k.Node)["RunWith"] != nil }
+	isListed := func(s *source) bool {
+		return find(s.Root, func(n *syntax.Node) bool {
+			return n.Kind == "class_literal" && java.SimpleName(s.Code(java.First(n))) == c.Name &&
+				(s != w.from || c.Outer != nil)
+		}) != nil
+	}
+	return strings.Contains(libraryBase(c), "Test") || slices.ContainsFunc(c.Lineage(), hasRunner) ||
+		slices.ContainsFunc(w.mentioning(c.Name), isListed)
 }
 
 func (w *work) isExtended(c *java.Class) bool {

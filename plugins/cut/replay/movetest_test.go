@@ -21,7 +21,8 @@ func TestAMovedTestRunsAsItDid(t *testing.T) {
 		junit3 = "package shop;\n\nimport junit.framework.TestCase;\n\n"
 		junit4 = "package shop;\n\nimport static org.junit.Assert.*;\n\nimport org.junit.*;\n\n"
 		junit5 = "package shop;\n\nimport static org.junit.jupiter.api.Assertions.assertEquals;\n\n" +
-			"import org.junit.jupiter.params.ParameterizedTest;\nimport org.junit.jupiter.params.provider.MethodSource;\n\n"
+			"import org.junit.jupiter.params.ParameterizedTest;\n" +
+			"import org.junit.jupiter.params.provider.MethodSource;\n\n"
 		helpers = " Cart cart; private int total() { return cart.total(LIMIT); } private static final int LIMIT = 9; "
 		fixture = "@Before public void fill() { cart = new Cart(2); }"
 		check   = "() { assertEquals(3, total()); } "

@@ -90,6 +90,9 @@ var examples = map[string]example{
 	"only a part can be": extraction(`for (int i = count * count - 4, k = count + 7; i < k + count; i++) {
 		say(i); say("x"); if (i > 1) break; } return 0;`,
 		`void part() { say(i); say("x"); if (i > 1) break; }`, "part(i); if (i > 1) break;"),
+	"the rest of a chain": extraction(`if (count > 5) { return 0; } else if (count > 1) { say(1); } else { say(2); }
+		return count * count + count * 7;`,
+		`void part() { if (count > 1) { say(1); } else { say(2); } }`, "else { part(); }"),
 	"inside a try": extraction(
 		`Supplier<Object> s = null; try { risk(1); risk(count); } catch (IOException e) { say(e); } return s;`,
 		`void part() { risk(1); risk(count); }`,
@@ -109,9 +112,13 @@ var examples = map[string]example{
 	},
 
 	"a static method": move("Till", `static int fee(int n) { return n < 1 ? 0 : say(max(n, 2)) + fee(n - 1); }
-		Object run() { java.util.function.IntUnaryOperator f = Cart::fee; return fee(2) + f.applyAsInt(1); }`, "Till::fee"),
+		Object run() { java.util.function.IntUnaryOperator f = Cart::fee;
+		return fee(2) + f.applyAsInt(1); }`, "Till::fee"),
 	"a method with its object": move("Prices", `private int fee(int n) { this.count += n; return count; }
 		Object run() { return fee(1) + new Cart().fee(say(2)) + count; }`, "Prices.fee(new Cart(), say(2))"),
+	"a receiver whose type is inferred": move("Till", `static int fee() {
+		return Optional.of(1).map(n -> new Cart()).map(cart -> cart.twice()).get(); }
+		private int twice() { return 2 * count; } Object run() { return fee(); }`, "public int twice()"),
 	"one of two overloads": move(
 		"Prices",
 		`static int fee(int n) { return say(n); } static int fee(String s) { return 7; }
@@ -188,8 +195,9 @@ func TestWhatCouldChangeItsMeaningIsRefused(t *testing.T) {
 		"no code like that of part": extraction(`return count;`, `void part() { say("new"); say("code"); }`, ""),
 		"Big overrides it": move("Prices", `int fee() { return 1; } Object run() { return fee(); }
 			static class Big extends Cart { int fee() { return 2; } }`, ""),
-		"@Subscribe":             move("Prices", `@Subscribe int fee() { return 1; }`, ""),
-		"more than one overload": move("Prices", `int fee(Map m) { return 1; } int fee(Set s) { return fee(Lib.get()); }`, ""),
+		"@Subscribe": move("Prices", `@Subscribe int fee() { return 1; }`, ""),
+		"more than one overload": move("Prices", `int fee(Map m) { return 1; }
+			int fee(Set s) { return fee(Lib.get()); }`, ""),
 		"more than one place": inlining(`int fee() { if (count > 1) { return 1; } return 2; }
 			Object run() { return 1 + fee(); }`, ""),
 		"in the middle of an expression": inlining(`int fee() { say(1); return 2; }

@@ -137,6 +137,7 @@ func (w *work) result(err error) (Result, error) {
 		}
 		d.tidyImports(w.rewrite(d.source, span(d.Root.Children[d.firstClass():]), d.edits))
 		text := w.rewrite(d.source, &syntax.Node{End: len(d.Text)}, d.edits)
+		text = d.closeGaps(text)
 		if text == string(d.Text) {
 			continue
 		}
