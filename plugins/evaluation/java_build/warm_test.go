@@ -44,9 +44,11 @@ func mall() files {
 			"<properties><maven.compiler.proc>none</maven.compiler.proc>", 1),
 		"app/pom.xml": strings.Replace(pom("app", needs("core", "gen")), "<properties>",
 			"<properties><maven.compiler.proc>full</maven.compiler.proc><rate>7</rate>", 1),
-		"core/src/main/java/module-info.java":                                            "module core { exports core; }",
+		"core/src/main/java/module-info.java": "module core { exports core; }",
+
 		"gen/src/main/resources/META-INF/services/javax.annotation.processing.Processor": "gen.Lister",
-		"app/src/test/resources/rate.txt":                                                "7",
+
+		"app/src/test/resources/rate.txt": "7",
 	}
 	all["app/pom.xml"] = strings.Replace(all["app/pom.xml"], "</project>", "<build><plugins><plugin><artifactId>"+
 		"maven-surefire-plugin</artifactId><configuration><argLine>@{argLine} -Drate=${rate}</argLine>"+
@@ -54,11 +56,13 @@ func mall() files {
 	for name, code := range map[string]string{
 		"core Cart": `public class Cart { public static final int MAX = 2;
 			public static int total(int n) { return 2 * n; } public static String show(Object o) { return "any"; } }`,
-		"core Limits":   "public interface Limits { int TWICE = Cart.MAX * 2; }",
-		"core Base":     "public class Base { public void run() {} }",
-		"core Sum":      "public interface Sum { int of(int a); }",
-		"core Sums":     "public class Sums { public static void use(Sum s) {} class In {} public static Cart cart() { return null; } }",
-		"core CartTest": "public class CartTest { @org.junit.Test public void totals() { assert Cart.total(2) == 4; } }",
+		"core Limits": "public interface Limits { int TWICE = Cart.MAX * 2; }",
+		"core Base":   "public class Base { public void run() {} }",
+		"core Sum":    "public interface Sum { int of(int a); }",
+		"core Sums": `public class Sums { public static void use(Sum s) {} class In {}
+			public static Cart cart() { return null; } }`,
+		"core CartTest": `public class CartTest {
+			@org.junit.Test public void totals() { assert Cart.total(2) == 4; } }`,
 		"gen Lister": `import java.util.*; import javax.annotation.processing.*; import javax.lang.model.element.*;
 			@SupportedAnnotationTypes("java.lang.Deprecated") public class Lister extends AbstractProcessor {
 			public boolean process(Set<? extends TypeElement> all, RoundEnvironment round) {
@@ -122,7 +126,8 @@ func testDependents(t *testing.T) {
 		return tree, out, err
 	}
 	for want, patch := range map[string]files{
-		"Cart":             edit("core", "Cart", "2 * n; }", "add(n); } private static int add(int n) { return n + n; }"),
+		"Cart": edit("core", "Cart", "2 * n; }",
+			"add(n); } private static int add(int n) { return n + n; }"),
 		"Till Cart Limits": edit("core", "Cart", "MAX = 2", "MAX = 3"),
 		"Chain Label Cart": edit("core", "Cart", "public static String",
 			`public static String show(String s) { return s; } public static String`),

@@ -170,13 +170,14 @@ func (t *Tree) update(ctx context.Context, u *unit, i *impact) error {
 		}
 		generated, err := t.rebuild(ctx, u, sources)
 		refusal, refused := errors.AsType[*CompileError](err)
+		switch {
 		// A processor may sum up all files in one. And an old class may refer to one that is gone.
-		if !t.isWhole(u, sources) && (generated || refused && strings.Contains(refusal.Output, "class file for")) {
+		case !t.isWhole(u, sources) && (generated || refused && strings.Contains(refusal.Output, "class file for")):
 			whole = true
 			continue
-		} else if refused {
+		case refused:
 			return t.blame(ctx, u, sources, refusal)
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		var before, after []*class

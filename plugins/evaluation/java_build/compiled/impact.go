@@ -89,7 +89,9 @@ func (i *impact) compare(before, after []*class) {
 }
 
 // ofObject are the methods that a class file may call through Object, whatever the type.
-var ofObject = []string{"equals", "hashCode", "toString", "clone", "finalize", "getClass", "notify", "notifyAll", "wait"}
+var ofObject = []string{
+	"equals", "hashCode", "toString", "clone", "finalize", "getClass", "notify", "notifyAll", "wait",
+}
 
 // compareMembers adds those that only the first class has.
 func (i *impact) compareMembers(c, other *class) {

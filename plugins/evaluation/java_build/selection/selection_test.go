@@ -199,9 +199,11 @@ func TestABudgetKeepsTheNearestTests(t *testing.T) {
 		more, patch files
 		want        string
 	}{
-		"its namesakes first":       {2, crowd, cart, "BaseTest CartRoundingTest CartTest"},
-		"then users, but no suite":  {4, crowd, cart, "AUserTest BaseTest CartRoundingTest CartTest TillTest"},
-		"one for each changed file": {1, crowd, files{"Cart": "class Cart {}", "Till": "class Till {}"}, "CartTest TillTest"},
+		"its namesakes first":      {2, crowd, cart, "BaseTest CartRoundingTest CartTest"},
+		"then users, but no suite": {4, crowd, cart, "AUserTest BaseTest CartRoundingTest CartTest TillTest"},
+		"one for each changed file": {
+			1, crowd, files{"Cart": "class Cart {}", "Till": "class Till {}"}, "CartTest TillTest",
+		},
 		"every changed test, and none that cannot reach it": {
 			1, crowd, files{"FarTest": "class FarTest {}", "AUserTest": "class AUserTest {}"}, "AUserTest FarTest",
 		},
