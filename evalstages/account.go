@@ -24,7 +24,8 @@ func (s *session) judgeAccounts(ctx context.Context, stage Stage, keepDir string
 	if len(s.patched.Changes) == 0 {
 		return accounted(sdk.Verdict{Passed: true, Message: "The patch changes no line."}), nil
 	}
-	resp, err := s.call(ctx, stage, sdk.Request{Op: sdk.OpEvaluate, TaskKey: s.task.Key}, keepDir, log)
+	req := sdk.Request{Op: sdk.OpEvaluate, TaskKey: s.task.Key, Refuted: s.refuted}
+	resp, err := s.call(ctx, stage, req, keepDir, log)
 	// The module got through the baseline. If it now dies without an answer, the patch's code ended it.
 	if _, own := errors.AsType[*sandbox.ModuleError](err); own && resp.Protocol == 0 {
 		return s.unaccounted(err)

@@ -138,8 +138,8 @@ func TestATrialSaysThatTheSuiteAloneDecided(t *testing.T) {
 	require.Nil(t, j.Changes)
 	require.Contains(t, j.Message, result.SuiteAlone)
 
-	r.addShell("lines", true, sdk.Metric{Accounts: true}, `grep -q '"suiteOptions":{"a":1}' && answer true`)
-	r.task.Stages[1].SuiteOptions = sdk.Options{"a": 1}
+	r.addShell("lines", true, sdk.Metric{Accounts: true}, `grep -q '"suites":{"s":{"a":1}}' && answer true`)
+	r.task.Stages[1].Suites = map[string]sdk.Options{"s": {"a": 1}}
 	j = r.judge(edit)
 	require.Equal(t, "true false", fmt.Sprint(*j.Verified, j.Stages[1].Inconclusive))
 	require.NotContains(t, j.Message, result.SuiteAlone)

@@ -30,8 +30,8 @@ type Stage struct {
 	Metric  sdk.Metric
 	Plugin  sandbox.Plugin
 	Options sdk.Options
-	// SuiteOptions are those of the suite that the metric follows.
-	SuiteOptions sdk.Options
+	// Suites has the options of the suites that the metric follows.
+	Suites map[string]sdk.Options
 	// Advisory makes the rules take a gate as passed, whatever it finds.
 	Advisory bool
 }
@@ -127,6 +127,7 @@ func (e *Evaluator) Evaluate(
 	for i, stage := range task.Stages {
 		j.Stages[i].Status = result.StageRunning
 		observe(slices.Clone(j.Stages))
+		s.refuted = stage.Metric.Accounts && task.Rules.refutePreserved(findings)
 		finding, err := s.runStage(ctx, stage, filepath.Join(outDir, "eval"))
 		if ctx.Err() != nil {
 			j.Stages[i].Status = result.StagePending
@@ -166,6 +167,8 @@ type session struct {
 	parsed   *parsed
 	// reference is nil if no stage gets one.
 	reference *sdk.Reference
+	// refuted says that the stages so far have made preserved false.
+	refuted bool
 }
 
 func (e *Evaluator) prepare(ctx context.Context, task Task, patch string) (*session, error) {

@@ -119,7 +119,16 @@ func (r Rules) decide(j *result.Judgement, findings []finding) (err error) {
 		return err
 	}
 	j.Performed, j.Preserved, j.Verified, j.AlwaysOpen = performed, preserved, verified, r.alwaysOpen(findings)
-	explain(j)
+	var missing []string
+	for _, text := range []string{r.Performed, r.Preserved} {
+		if node, err := parse(text); err == nil {
+			missing = union(missing, names(node))
+		}
+	}
+	explain(j, slices.DeleteFunc(missing, func(name string) bool {
+		_, ran := f.outputs[name]
+		return ran
+	}))
 	accounts := slices.ContainsFunc(findings, func(f finding) bool { return f.Gate && f.changes != nil })
 	if result.OrZero(verified) && !accounts && j.Evidence != result.EvidenceNone {
 		j.Message += " " + result.SuiteAlone
@@ -133,7 +142,8 @@ func (r Rules) refutePreserved(findings []finding) bool {
 	return r.decide(&j, findings) == nil && j.Preserved != nil && !*j.Preserved
 }
 
-func explain(j *result.Judgement) {
+// explain gives the reason. missing has the gates that verified needs, and that did not run.
+func explain(j *result.Judgement, missing []string) {
 	failed := slices.IndexFunc(j.Stages, func(s result.Stage) bool { return s.Gate && s.Status == result.StageFailed })
 	switch {
 	case j.Verified != nil && *j.Verified:
@@ -144,12 +154,12 @@ func explain(j *result.Judgement) {
 		j.Reason, j.Message = new(result.ReasonGateFailed),
 			"Every gate passed, but their outputs do not meet the benchmark's rule."
 	default:
-		explainOpen(j)
+		explainOpen(j, missing)
 	}
 }
 
 // explainOpen gives what each inconclusive gate says, and the first reason among them.
-func explainOpen(j *result.Judgement) {
+func explainOpen(j *result.Judgement, missing []string) {
 	var messages []string
 	for _, s := range j.Stages {
 		if s.Gate && s.Inconclusive {
@@ -158,8 +168,11 @@ func explainOpen(j *result.Judgement) {
 	}
 	if j.Reason == nil {
 		j.Reason = new(result.ReasonNotMeasured)
-		messages = slices.Insert(messages, 0,
-			"No gate failed, but one that the verdict needs did not run or had nothing to check.")
+		text := "No gate failed, but one that the verdict needs did not run or had nothing to check."
+		if len(missing) > 0 {
+			text = "No gate failed, but the verdict also needs " + strings.Join(missing, " and ") + ", which did not run."
+		}
+		messages = slices.Insert(messages, 0, text)
 	}
 	j.Message = strings.Join(messages, " ")
 }

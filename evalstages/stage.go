@@ -157,7 +157,7 @@ func (s *session) call(
 			Changes: s.reference.Changes, Dir: box.Mount(s.reference.Dir, "/assay/reference"),
 		}
 	}
-	req.Options, req.SuiteOptions, req.Changes = stage.Options, stage.SuiteOptions, s.patched.Changes
+	req.Options, req.Suites, req.Changes = stage.Options, stage.Suites, s.patched.Changes
 	outputs, seen, err := box.NewDir("/assay/output")
 	if err != nil {
 		return sdk.Response{}, err

@@ -37,8 +37,8 @@ type Plugin struct {
 	// Err is why the plugin cannot be used.
 	Err error
 
-	// attached leads from each stage that a benchmark's manifest does not list to the suite that it follows.
-	attached map[string]string
+	// attached leads from each stage that a benchmark's manifest does not list to the suites that it follows.
+	attached map[string][]string
 	// ownPreserved is the manifest's rule, without those stages.
 	ownPreserved string
 }

@@ -51,6 +51,11 @@ func (p *Plugin) check() error {
 	if err := checkTools(p.Tools); err != nil {
 		return err
 	}
+	for _, t := range p.Tools {
+		if t.With != "" && (p.Metric == nil || !slices.Contains(p.Metric.Follows, t.With)) {
+			return fmt.Errorf("tool %s: with must name a suite in metric.follows", t.Name)
+		}
+	}
 
 	switch p.Kind {
 	case sdk.KindBenchmark:
@@ -65,7 +70,7 @@ func (p *Plugin) check() error {
 			return errors.New("metric.plans needs metric.suite")
 		}
 		// A drop-in must not change how a shipped benchmark is judged.
-		if p.Metric.Follows != "" && !p.Shipped {
+		if len(p.Metric.Follows) > 0 && !p.Shipped {
 			return errors.New("only a shipped metric may have metric.follows; list this one in a benchmark's stages")
 		}
 		if p.Metric.Accounts && p.Metric.Suite {
@@ -115,7 +120,7 @@ func checkTools(tools []sdk.Tool) error {
 			}
 		}
 		if t.Compile != "" && (len(t.Maven) == 0 || !fs.ValidPath(t.Compile)) {
-			return fmt.Errorf("tool %s: compile needs Maven artifacts, and a file in the plugin's folder", t.Name)
+			return fmt.Errorf("tool %s: compile needs Maven artifacts, and a path in the plugin's folder", t.Name)
 		}
 		// Beside packages, a path is a setting that replaces them.
 		if packaged := len(t.Conda)+len(t.Maven) > 0; packaged == (t.Path != "") && !strings.HasPrefix(t.Path, "${") {

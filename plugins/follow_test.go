@@ -23,12 +23,19 @@ func TestAMetricJoinsTheSuiteThatItFollows(t *testing.T) {
 	const (
 		joined, alone, own = "pytest_suite behaviour git_diff", "pytest_suite git_diff", "behaviour pytest_suite"
 		listed             = "stages: [{metric: behaviour}, {metric: pytest_suite}], "
+		java               = "stages: [{metric: java_build, options: {command: mvn test}}], "
+		both               = "stages: [{metric: java_build, options: {command: mvn test}}, {metric: pytest_suite}], "
 		captured           = "stages: [{metric: behaviour, capture: true}, {metric: pytest_suite}], "
 	)
 	for _, c := range []struct{ manifest, written, stages, preserved string }{
 		{suiteFirst, "pytest_suite", joined, "(pytest_suite) && behaviour"},
 		{suiteFirst, "git_diff || pytest_suite.green", joined, "(git_diff || pytest_suite.green) && behaviour"},
 		{suiteFirst, "pytest_suite // not behaviour", joined, "(pytest_suite // not behaviour\n) && behaviour"},
+		{java, "java_build", "java_build behaviour", "(java_build) && behaviour"},
+		{
+			both, "java_build && pytest_suite", "java_build pytest_suite behaviour",
+			"(java_build && pytest_suite) && behaviour",
+		},
 		{suiteFirst + "passed: pytest_suite, ", "git_diff", alone, "git_diff"},
 		{suiteFirst + "without: [behaviour], ", "pytest_suite", alone, "pytest_suite"},
 		{listed, "pytest_suite", own, "(pytest_suite) && behaviour"},
@@ -45,6 +52,13 @@ func TestAMetricJoinsTheSuiteThatItFollows(t *testing.T) {
 		require.Equal(t, c.stages, strings.Join(ids, " "), fields)
 		require.Equal(t, c.preserved, p.Benchmark.Preserved, fields)
 	}
+}
+
+func TestOnlyJavaNeedsTheToolsOfBehaviour(t *testing.T) {
+	p, err := plugins.Load(t.TempDir()).Get(sdk.KindMetric, "behaviour")
+	require.NoError(t, err)
+	require.Empty(t, p.Among([]sdk.Stage{{Metric: "pytest_suite"}}).Tools)
+	require.Len(t, p.Among([]sdk.Stage{{Metric: "java_build"}}).Tools, 1)
 }
 
 func TestWithoutNamesOnlyWhatWouldJoin(t *testing.T) {

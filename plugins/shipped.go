@@ -33,7 +33,7 @@ import (
 
 //go:embed benchmarks/*/plugin.yaml benchmarks/*/solutions benchmarks/*/findings.yaml
 //go:embed agents/*/plugin.yaml evaluation/*/plugin.yaml lsp/*/plugin.yaml
-//go:embed evaluation/refactoring_miner/Detect.java
+//go:embed evaluation/refactoring_miner/Detect.java evaluation/behaviour/java/compare/driver
 var shipped embed.FS
 
 var modules = map[string]sdk.Module{

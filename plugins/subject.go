@@ -26,7 +26,7 @@ type Subject struct {
 func (p *Plugin) Subject(repo sdk.Repository, task sdk.Task) (Subject, error) {
 	b, gates, own := p.Benchmark, []sdk.Stage{}, map[string]sdk.Options{}
 	for _, stage := range b.Stages {
-		if stage.Capture || p.attached[stage.Metric] != "" {
+		if stage.Capture || p.attached[stage.Metric] != nil {
 			continue
 		}
 		stage.Options = StageOptions(stage, repo, sdk.Task{})

@@ -2,17 +2,41 @@ package toolchain
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 )
 
 // ClassFolder is where, in a tool's prefix, [Store.Compile] puts the classes of a source.
 func ClassFolder(source []byte) string { return filepath.Join("classes", shortDigest(string(source))) }
 
-// Compile compiles one Java file against a Maven tool's lib, unless that has been done. None of its code runs.
-func (s Store) Compile(ctx context.Context, tool Tool, name string, source []byte, progress func(string)) error {
-	final := filepath.Join(tool.Dir, ClassFolder(source))
+// JavaSources reads a Java file, or those in a folder, in the order of their names.
+func JavaSources(files fs.FS, name string) (names []string, texts [][]byte, err error) {
+	err = fs.WalkDir(files, name, func(file string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(file) != ".java" {
+			return err
+		}
+		text, err := fs.ReadFile(files, file)
+		names, texts = append(names, file), append(texts, text)
+		return err
+	})
+	return names, texts, err
+}
+
+// Compile compiles a Java file, or a folder of them, against a Maven tool's lib, unless that has been done.
+// A release of 0 is the compiler's own. None of the code runs.
+func (s Store) Compile(
+	ctx context.Context, tool Tool, files fs.FS, name string, release int, progress func(string),
+) error {
+	names, texts, err := JavaSources(files, name)
+	if err != nil {
+		return err
+	}
+	final := filepath.Join(tool.Dir, ClassFolder(slices.Concat(texts...)))
 	if _, err := os.Stat(final); err == nil {
 		return nil
 	}
@@ -28,13 +52,22 @@ func (s Store) Compile(ctx context.Context, tool Tool, name string, source []byt
 		return err
 	}
 	defer os.RemoveAll(staging)
-	file, classes := filepath.Join(staging, filepath.Base(name)), filepath.Join(staging, "classes")
-	if err := os.WriteFile(file, source, 0o644); err != nil {
-		return err
+	classes := filepath.Join(staging, "classes")
+	args := []string{
+		"-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-encoding", "UTF-8",
+		"-classpath", filepath.Join(tool.Dir, "lib", "*"), "-d", classes,
 	}
-	if err := run(ctx, nil, filepath.Join(jdk.Dir, "lib/jvm/bin/javac"), "-J-XX:TieredStopAtLevel=1",
-		"-J-XX:+UseSerialGC", "-proc:none", "-encoding", "UTF-8", "-classpath", filepath.Join(tool.Dir, "lib", "*"),
-		"-d", classes, file); err != nil {
+	if release > 0 {
+		args = append(args, "--release", strconv.Itoa(release))
+	}
+	for i, one := range names {
+		file := filepath.Join(staging, "src", one)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, texts[i], 0o644)); err != nil {
+			return err
+		}
+		args = append(args, file)
+	}
+	if err := run(ctx, nil, filepath.Join(jdk.Dir, "lib/jvm/bin/javac"), args...); err != nil {
 		return fmt.Errorf("compile %s for %s: %w", name, tool.Name, err)
 	}
 	// Another process may have been faster.

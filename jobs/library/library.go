@@ -6,7 +6,6 @@ package library
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -118,11 +117,7 @@ func (l *Library) Plugin(ctx context.Context, p *plugins.Plugin, progress Progre
 		if t.Compile == "" || t.Path != "" && !l.unset(t.Path) {
 			continue
 		}
-		source, err := fs.ReadFile(p.Files, t.Compile)
-		if err == nil {
-			err = l.Tools.Compile(ctx, tools[i], t.Compile, source, progress)
-		}
-		if err != nil {
+		if err := l.Tools.Compile(ctx, tools[i], p.Files, t.Compile, t.Release, progress); err != nil {
 			return sandbox.Plugin{}, err
 		}
 	}

@@ -145,7 +145,7 @@ func (l *Library) installMetrics(ctx context.Context, p *plugins.Plugin, progres
 	for _, stage := range p.Benchmark.Stages {
 		metric, err := l.Catalog.Get(sdk.KindMetric, stage.Metric)
 		if err == nil {
-			_, err = l.Install(ctx, metric.Tools, progress)
+			_, err = l.Install(ctx, metric.Among(p.Benchmark.Stages).Tools, progress)
 		}
 		if err != nil {
 			return err

@@ -32,7 +32,7 @@ func (j *job) plugin(ctx context.Context, kind sdk.Kind, id string) (*plugins.Pl
 	if err != nil {
 		return nil, sandbox.Plugin{}, err
 	}
-	ready, err := j.Library.Plugin(ctx, p, j.progress(ctx))
+	ready, err := j.Library.Plugin(ctx, p.Among(j.run.Settings.FollowedStages), j.progress(ctx))
 	j.record.Provenance.Plugins[p.Name()] = p.Revision()
 	j.noteTools(ready.Tools)
 	return p, ready, err
@@ -155,18 +155,20 @@ func (j *job) task(ctx context.Context, stages []sdk.Stage) (evalstages.Task, er
 		}
 		task.Stages = append(task.Stages, evalstages.Stage{
 			ID: stage.Metric, Gate: !stage.Capture, Metric: *metric.Metric, Plugin: ready,
-			Options:      plugins.StageOptions(stage, frozen.Repository, frozen.Task),
-			SuiteOptions: j.suiteOptions(metric.Metric.Follows),
+			Options: plugins.StageOptions(stage, frozen.Repository, frozen.Task),
+			Suites:  j.suites(metric.Metric.Follows),
 		})
 	}
 	return task, nil
 }
 
-// suiteOptions are those that a suite has for this task. There are none if the benchmark lacks it.
-func (j *job) suiteOptions(suite string) sdk.Options {
-	followed := j.run.Settings.FollowedStages
-	if i := plugins.StageIndex(followed, suite); i >= 0 {
-		return plugins.StageOptions(followed[i], j.trial.Task.Repository, j.trial.Task.Task)
+// suites has this task's options for those of some suites that the benchmark has.
+func (j *job) suites(ids []string) map[string]sdk.Options {
+	options := map[string]sdk.Options{}
+	for _, stage := range j.run.Settings.FollowedStages {
+		if slices.Contains(ids, stage.Metric) {
+			options[stage.Metric] = plugins.StageOptions(stage, j.trial.Task.Repository, j.trial.Task.Task)
+		}
 	}
-	return nil
+	return options
 }

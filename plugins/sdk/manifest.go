@@ -31,9 +31,13 @@ type Tool struct {
 	// Maven lists artifacts as group:artifact:version. They go into the prefix's
 	// lib, with all that they need to run.
 	Maven []string `json:"maven,omitempty"`
-	// Compile names a Java file in the plugin's folder. It is compiled once against the Maven
-	// artifacts, into a folder under the prefix's classes that is named by the file's hash.
+	// Compile names a Java file in the plugin's folder, or a folder of them. It is compiled once against the
+	// Maven artifacts, into a folder under the prefix's classes that is named by the hash of the text.
 	Compile string `json:"compile,omitempty"`
+	// Release is the oldest Java on which those classes must run. The default is the compiler's own.
+	Release int `json:"release,omitempty"`
+	// With, in the tools of a metric that follows suites, names the only one with which it needs this tool.
+	With string `json:"with,omitempty"`
 	// Path, in place of packages, is the absolute path of a local prefix, or of
 	// one program, which then is the prefix's bin/<name>. It is copied, and the
 	// hash of its files is recorded. ${NAME} in it is a variable of the server's.
@@ -178,9 +182,9 @@ type Metric struct {
 	// Accounts says that the module answers with [Verdict.Changes]. An empty patch then passes
 	// without it, and a patch that ends it has all its lines unaccounted.
 	Accounts bool `json:"accounts,omitempty"`
-	// Follows names a suite metric. Where a benchmark's Preserved rests on that suite, this metric
+	// Follows names suite metrics. Where a benchmark's Preserved rests on one of them, this metric
 	// runs after it and must pass too. Only shipped metrics may ask.
-	Follows string `json:"follows,omitempty"`
+	Follows Names `json:"follows,omitempty"`
 	// Options maps the name of each option to its description.
 	Options map[string]string `json:"options,omitempty"`
 	// OptionTypes maps an option to its JSON type: string, integer, number, boolean,
@@ -192,6 +196,15 @@ type Metric struct {
 	// TaskOptions names a suite's options that only bear on a patch. The baseline
 	// runs without them, so tasks that differ in nothing else share it.
 	TaskOptions []string `json:"taskOptions,omitempty"`
+}
+
+// Names is a list, which a manifest may also write as one name.
+type Names []string
+
+// UnmarshalText takes one name.
+func (n *Names) UnmarshalText(text []byte) error {
+	*n = Names{string(text)}
+	return nil
 }
 
 // LSP describes a language server that speaks on stdin and stdout.

@@ -32,8 +32,10 @@ type Request struct {
 	// TaskKey is empty when a suite runs for its baseline, which tasks share.
 	TaskKey string  `json:"taskKey,omitempty"`
 	Options Options `json:"options"`
-	// SuiteOptions are, for this task, those of the suite that the metric [Metric.Follows].
-	SuiteOptions Options `json:"suiteOptions,omitempty"`
+	// Suites has the options, for this task, of each of the benchmark's suites that the metric [Metric.Follows].
+	Suites map[string]Options `json:"suites,omitempty"`
+	// Refuted tells a metric that [Metric.Accounts] that earlier stages have made preserved false.
+	Refuted bool `json:"refuted,omitempty"`
 	// Workspace is the patched tree, and the module's working directory.
 	Workspace string `json:"workspace,omitempty"`
 	// Baseline is the untouched tree, read-only.

@@ -75,7 +75,8 @@ func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string, depth int) 
 		}
 		return fmt.Errorf("line %d: %s must be %s, not %s", n.Line, path, want, got)
 	}
-	if u, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	isList := n.Kind == yaml.SequenceNode && v.Kind() == reflect.Slice
+	if u, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok && !isList {
 		if err := u.UnmarshalText([]byte(n.Value)); err != nil {
 			return fmt.Errorf("line %d: %s: %w", n.Line, path, err)
 		}

@@ -141,9 +141,19 @@ func TestSWERefactorWithMaven(t *testing.T) {
 	require.Equal(t, "judged null true true true verified", verdicts(selected), selected.Message)
 	require.EqualValues(t, 3, (*stageOf(selected, "java_build").Outputs)["testsRun"])
 	require.Subset(t, *stageOf(selected, "java_build").Outputs, map[string]any{"runnerChecked": true, "warm": true})
+	require.Contains(t, accounts(selected), "refactoring")
 	full := parse[document](t, s.ok("rescore", selected.RunID, "--json", "--stages", "all")).Trials[0]
 	require.Equal(t, verified, verdicts(full), full.Message)
 	require.EqualValues(t, 4, (*stageOf(full, "java_build").Outputs)["testsRun"])
+
+	// No test has a cart of three.
+	slipped := score("gson/"+commit+"_inline", `git checkout -q HEAD^ .; sed -i -e '/boolean isLarge/,+3d' `+
+		`-e 's/isLarge()/cents.length >= 3 \&\& cents[0] > 0/' src/main/java/shop/Cart.java`)
+	require.Regexp(t, "^judged null \\w+ false false ", verdicts(slipped), slipped.Message)
+	require.EqualValues(t, "passed", stageOf(slipped, "java_build").Status)
+	require.Equal(t, "behaviour_differs", *stageOf(slipped, "behaviour").Reason)
+	require.Regexp(t, `(?s)^new Cart\(\[\d+, 0, 0\]\).size\(\) returned "small" and now returns "large".*`+
+		`eval/counterexample.java:.*class Counterexample.*\n# different, line`, s.ok("diff", slipped.ID))
 
 	broken := score("gson/"+commit+"_extract",
 		"sed -i 's/private int subtotal/private long subtotal/' src/main/java/shop/Cart.java", "--stages", "all")
@@ -181,4 +191,8 @@ func TestSWERefactorWithGradle(t *testing.T) {
 	require.EqualValues(t, 4, (*stageOf(trial, "java_build").Outputs)["testsCompared"])
 	require.EqualValues(t, 1, (*stageOf(trial, "java_build").Outputs)["testsMoved"])
 	require.Equal(t, true, (*stageOf(trial, "java_build").Outputs)["runnerChecked"])
+	// Gradle leaves no record of its build, so javac alone gives the classes.
+	trial = parse[document](t, h.ok(swe("*_extractmove", "--agent", "oracle", "--stages", "behaviour")...)).Trials[0]
+	require.Contains(t, accounts(trial), "refactoring")
+	require.NotContains(t, accounts(trial), "unaccounted", trial.Message)
 }

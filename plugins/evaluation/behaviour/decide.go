@@ -18,7 +18,7 @@ const (
 )
 
 // decide gives the verdict on what reading and running showed. There is an outcome for each target.
-func decide(explanation account.Explanation, outcomes []account.Outcome) *sdk.Verdict {
+func decide(explanation account.Explanation, outcomes []account.Outcome, extension string) *sdk.Verdict {
 	v := &sdk.Verdict{Changes: merge(explanation, outcomes)}
 	different, unaccounted := having(v.Changes, sdk.Different), having(v.Changes, sdk.Unaccounted)
 	switch {
@@ -32,7 +32,7 @@ func decide(explanation account.Explanation, outcomes []account.Outcome) *sdk.Ve
 			v.Message = example.Summary
 		}
 		if example != nil && len(example.Script) > 0 {
-			v.Counterexample = &sdk.Counterexample{Extension: "py", Script: string(example.Script)}
+			v.Counterexample = &sdk.Counterexample{Extension: extension, Script: string(example.Script)}
 		}
 	case len(unaccounted) > 0:
 		v.Passed, v.Inconclusive, v.Reason = true, true, "change_unaccounted"

@@ -39,7 +39,7 @@ func TestARangeGetsTheWorstOutcomeOfItsTargets(t *testing.T) {
 				Ranges: []account.Range{
 					{Range: sdk.Range{Path: "a.py", StartLine: 3, EndLine: 4, Account: c.read}, Targets: c.targets},
 				},
-			}, outcomes[:len(c.targets)])
+			}, outcomes[:len(c.targets)], "py")
 			require.NoError(t, v.Check())
 			require.Len(t, v.Changes, 1)
 			require.Equal(t, c.want, v.Changes[0].Account)
@@ -63,13 +63,13 @@ func TestAMessageNamesEachCauseOnceInWholeWords(t *testing.T) {
 		r.Account = sdk.Unaccounted
 		explanation.Ranges = append(explanation.Ranges, account.Range{Range: r})
 	}
-	_, named, _ := strings.Cut(decide(explanation, nil).Message, ": ")
+	_, named, _ := strings.Cut(decide(explanation, nil, "py").Message, ": ")
 	require.Equal(t, "a.py:1-2 at baseline, a.py:3-5,9 (no call ran); b.json ("+long[:14*14]+"...).", named)
 }
 
 func TestADifferenceThatNoRangeLeadsToStillFails(t *testing.T) {
 	v := decide(account.Explanation{Targets: []account.Target{{New: account.Version{Path: "a.py", Line: 7}}}},
-		[]account.Outcome{{Account: sdk.Different}})
+		[]account.Outcome{{Account: sdk.Different}}, "py")
 	require.False(t, v.Passed)
 	require.Equal(t, []sdk.Range{{Path: "a.py", StartLine: 7, EndLine: 7, Account: sdk.Different}}, v.Changes)
 }

@@ -31,7 +31,8 @@ func tools(t testing.TB) map[string]string {
 		if dirs[tool.Name] = installed.Dir; tool.Compile == "" {
 			continue
 		}
-		if err := tooltest.Store().Compile(t.Context(), installed, tool.Compile, driver, func(string) {}); err != nil {
+		err := tooltest.Store().Compile(t.Context(), installed, os.DirFS("."), tool.Compile, 0, func(string) {})
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -18,10 +18,20 @@ export const counterexample = (trial: Trial) =>
 /** All of a trial's ranges. Until those that its record leaves out are read, it has the record's. */
 export function useChanges(trial: Trial) {
   const all = useArtifact(trial, "eval/changes.json", { limit: MAX_RANGES_BYTES }).data;
-  return useMemo(
-    () => (all?.cut === 0 ? (JSON.parse(all.text) as { changes: Change[] }).changes : trial.changes),
-    [all, trial.changes],
-  );
+  return useMemo(() => (all?.cut === 0 ? parseChanges(all.text) : undefined) ?? trial.changes, [all, trial.changes]);
+}
+
+/** An imported archive may hold anything under that name. */
+function parseChanges(text: string): Change[] | undefined {
+  try {
+    const { changes } = JSON.parse(text) as { changes: (Partial<Change> | null)[] };
+    const sound = changes.every(
+      (c) => typeof c?.path === "string" && typeof c.account === "string" && typeof (c.why ?? "") === "string",
+    );
+    return sound ? (changes as Change[]) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** What the accounts come to, and the script that shows a difference. */

@@ -17,7 +17,8 @@ import (
 // maxCounterexamples bounds the differences that are reproduced. One decides the verdict.
 const maxCounterexamples = 3
 
-// Run gives an outcome for each target, even if ctx ends first. It rewrites the workspace's tests.
+// Run gives an outcome for each target, even if ctx ends first. The request's options are the suite's.
+// It rewrites the workspace's tests.
 func Run(
 	ctx context.Context, req sdk.Request, explanation account.Explanation, log io.Writer,
 ) ([]account.Outcome, error) {
@@ -28,7 +29,6 @@ func Run(
 	if len(outcomes) == 0 {
 		return outcomes, nil
 	}
-	req.Options = req.SuiteOptions
 	if err := run(ctx, req, explanation, outcomes, log); err != nil && ctx.Err() == nil {
 		return nil, err
 	}
