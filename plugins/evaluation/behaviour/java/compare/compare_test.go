@@ -100,9 +100,6 @@ func TestCases(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "outside")
 	require.NoError(t, os.WriteFile(outside, nil, 0o644))
 	jdk := filepath.Join(tooltest.Get(t, toolchain.Maven).Dir, "lib/jvm")
-	if own := os.Getenv("CMPJDK"); own != "" {
-		jdk = own
-	}
 	project, all := examples(t, jdk, outside)
 	// A counterexample ends a run, so each has its own. The others share one.
 	runs := map[string][]example{}

@@ -63,7 +63,9 @@ func (c *comparison) shrink(ctx context.Context, r *result) (*result, error) {
 		}
 		results, err := c.compare(ctx, named(answer, "case"))
 		results = slices.DeleteFunc(results, func(smaller *result) bool {
-			return !smaller.certain() || !slices.ContainsFunc(c.targets, smaller.bearsOn)
+			// A result is the plainest thing to show.
+			return !smaller.certain() || !slices.ContainsFunc(c.targets, smaller.bearsOn) ||
+				r.key() == "outcome" && smaller.key() != "outcome"
 		})
 		if errors.Is(err, errEnded) || err == nil && len(results) == 0 {
 			break
