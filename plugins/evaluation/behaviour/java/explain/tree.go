@@ -46,7 +46,10 @@ func (r *reader) newTree(v *version) *tree {
 
 // load reads the classes of a source. It says what is wrong if they cannot all be used.
 func (t *tree) load(source string) (classes []*cf.Class, problem string) {
-	if known, isLoaded := t.bySource[source]; isLoaded || t.file(source) == nil {
+	// A source that the build generates is in neither tree.
+	_, isChanged := t.changed[source]
+	isAbsent := t.file(source) == nil && (isChanged || t.other.file(source) != nil)
+	if known, isLoaded := t.bySource[source]; isLoaded || isAbsent {
 		return known, ""
 	}
 	for _, file := range t.classes.ClassFiles(source) {

@@ -25,7 +25,9 @@ func (c *comparer) decide(known facts, test *term) (answer, isKnown bool) {
 			return test.kind == equalTest && x == y || test.kind == lessTest && x < y, true
 		}
 		if test.kind == equalTest {
-			answer, isKnown = known[c.isEqual(b, a)]
+			if answer, isKnown = known[c.isEqual(b, a)]; !isKnown {
+				return false, isAnother(known, a, b)
+			}
 		}
 		return answer, isKnown
 	case typeTest:
@@ -36,6 +38,20 @@ func (c *comparer) decide(known facts, test *term) (answer, isKnown bool) {
 	default:
 		return false, false
 	}
+}
+
+// isAnother reports whether a value is known to equal a number, a class or an enum's constant other than b.
+func isAnother(known facts, a, b *term) bool {
+	if b.kind != constant || !strings.Contains("IJCE", b.name[:1]) {
+		return false
+	}
+	for test, holds := range known {
+		if other := test.args[1]; holds && test.kind == equalTest && test.args[0] == a && other != b &&
+			other.kind == constant && other.name[0] == b.name[0] {
+			return true
+		}
+	}
+	return false
 }
 
 // fits reports whether, on both sides, every value of a type is an instance of a class.
