@@ -13,17 +13,18 @@ import (
 
 var (
 	// harmless matches the calls of libraries that touch nothing but their arguments.
-	harmless = lazy.Regexp(`^(\[|java/lang/(Object|String|StringBuilder|Enum|Boolean|Byte|Character|Short|Integer|Long|` +
-		`Float|Double|Number|ThreadLocal|\w*Exception|ref/\w+)\.|java/math/|java/nio/charset/|java/util/(regex|stream|` +
-		`function|concurrent/(atomic|locks))/|java/util/(concurrent/)?(\w*(List|Map|Set|Deque|Queue)|Map\$Entry|` +
-		`Collections?|Arrays|Objects|Optional|Comparator|Iterator|Hashtable|Vector)\.|` +
+	harmless = lazy.Regexp(`^(\[|java/lang/(Object|String|StringBuilder|CharSequence|Enum|Math|Number|ThreadLocal|` +
+		`Boolean|Byte|Character|Short|Integer|Long|Float|Double|ref/\w+)\.|java/math/|java/nio/charset/|` +
+		`java/util/(regex|stream|function|concurrent/(atomic|locks))/|com/google/common/collect/|` +
+		`java/util/(concurrent/)?(\w*(List|Map|Set|Deque|Queue|Collections?)|Map\$Entry|` +
+		`Arrays|Objects|Optional|Comparator|Iterator|Hashtable|Vector)\.|` +
+		`java/(\w+/\w*(Exception|Error)|io/(InputStream|OutputStream|Reader|Writer)|util/Locale)\.<init>:|` +
 		`java/lang/Class\.(get\w*Name|desiredAssertionStatus):|java/lang/System\.(lineSeparator|arraycopy):|` +
-		`java/lang/invoke/MethodHandles(\.lookup|\$Lookup\.lookupClass):|com/google/common/collect/)|` +
-		`\.(getLogger|getLog|getMessageLogger):`)
+		`java/lang/invoke/MethodHandles(\.lookup|\$Lookup\.lookupClass):)|\.(getLogger|getLog|getMessageLogger):`)
 	// readsSettings matches those among them that read the system's properties.
 	readsSettings = lazy.Regexp(`^java/lang/\w+\.get(Boolean|Integer|Long):`)
 	unchanging    = lazy.Regexp(`^(.|Ljava/(lang/(String|Class|Boolean|Character|Integer|Long|Double)|math/\w+|` +
-		`nio/charset/Charset|util/(Locale|regex/Pattern));)$`)
+		`time/\w+|nio/charset/Charset|util/(Locale|regex/Pattern));)$`)
 )
 
 // maxInitialiser is how many methods of a static initialiser are read.
@@ -77,7 +78,7 @@ func (t *tree) quietStep(class *cf.Class, of *cf.Method, in *cf.Instruction) (mo
 			return nil, f != nil
 		}
 		isValue := f.Is(cf.Enum) || unchanging().MatchString(f.Descriptor) ||
-			strings.HasPrefix(f.Class.Name, "java/util/")
+			strings.HasPrefix(f.Class.Name, "java/util/") || f.Class.Name == "java/lang/String"
 		return nil, f.Is(cf.Final) && isValue && startsQuietly(f.Class.Name)
 	case call == nil:
 		return nil, true
