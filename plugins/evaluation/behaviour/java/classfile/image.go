@@ -81,7 +81,11 @@ func (img *image) read(name string) []byte {
 	for _, r := range img.folders[path.Dir(name)] {
 		if img.text(r[imageBase]) == path.Base(name) && img.text(r[imageExtension]) == "class" &&
 			r[imageCompressedSize] == 0 {
-			content := io.NewSectionReader(img.file, int64(img.start+r[imageOffset]), int64(min(r[imageSize], maxBytes)))
+			content := io.NewSectionReader(
+				img.file,
+				int64(img.start+r[imageOffset]),
+				int64(min(r[imageSize], maxBytes)),
+			)
 			data, _ := io.ReadAll(content) // Parse refuses a part.
 			return data
 		}

@@ -38,7 +38,9 @@ func (l *Library) Find(name, jdk string, classPath []string) *Class {
 			return c
 		}
 		// Before Java 9 its classes were in a jar.
-		classPath = append([]string{filepath.Join(jdk, "jre", "lib", "rt.jar"), filepath.Join(jdk, "lib", "rt.jar")}, classPath...)
+		classPath = append(
+			[]string{filepath.Join(jdk, "jre", "lib", "rt.jar"), filepath.Join(jdk, "lib", "rt.jar")},
+			classPath...)
 	}
 	for _, place := range classPath {
 		if files := l.open(place); files != nil {

@@ -22,6 +22,8 @@ func (c *comparison) checkClass(old, now *cf.Class) {
 		report("has other modifiers")
 	case effective(old.Annotations) != effective(now.Annotations):
 		report("has other annotations")
+	case !slices.Equal(fieldOrder(old, now), fieldOrder(now, old)) && (now.Is(cf.Enum) || c.now.mayBeBean(now)):
+		report("has its fields or constants in another order")
 	case !slices.Equal(serialForm(old), serialForm(now)) && c.now.hasImplicitSerialVersion(now):
 		report("has no serialVersionUID, so objects that were serialised before may no longer be read")
 	}
@@ -39,74 +41,14 @@ func (c *comparison) checkClass(old, now *cf.Class) {
 	}
 }
 
-func (c *comparison) checkField(old, now *cf.Field) {
-	report := func(why string) { c.report(now.Ref().String(), c.now.placesOfField(now), "%s %s", now.Name, why) }
-	switch changed := old.Access ^ now.Access; {
-	case old.Value != now.Value:
-		report("is a constant with another value")
-	case changed&^(visible|cf.Private) != 0 || isNarrower(now.Access, old.Access) && c.isAPI(&old.Member):
-		report("has other modifiers")
-	case effective(old.Annotations) != effective(now.Annotations) || old.Generics != now.Generics:
-		report("has other annotations or type arguments")
-	case changed.Is(cf.Public) && !now.Is(cf.Static) && c.now.mayBeBean(now.Class):
-		report("may be found by reflection, as a property")
-	}
-}
-
-// checkLoneField checks a field that only one side has. The code that sets or reads it is compared as well.
-func (c *comparison) checkLoneField(t *tree, f *cf.Field) {
-	if f.Is(cf.Synthetic) {
-		return
-	}
-	report := func(why string) { c.report(f.Ref().String(), t.placesOfField(f), "%s %s", f.Name, why) }
-	isPaired := c.oldFields[f] != nil
-	for _, old := range c.oldFields {
-		isPaired = isPaired || old == f
-	}
-	switch file := t.naming(&f.Member); {
-	case f.Name == "serialVersionUID" || f.Name == "serialPersistentFields":
-		report("decides how objects are serialised")
-	case file != "":
-		report("is named in " + file)
-	case isPaired:
-	case !f.Is(cf.Static) || f.Is(cf.Enum):
-		report("is a field that the other version lacks")
-	case t.isOld && c.isAPI(&f.Member):
-		report("is gone, and code outside the project may use it")
-	}
-}
-
-// pairFields finds constants that were moved, and private fields that were renamed where nothing looks for their names.
-func (c *comparison) pairFields() {
-	olds, news := c.old.loneFields(), c.now.loneFields()
-	for _, old := range olds {
-		i := slices.IndexFunc(news, func(now *cf.Field) bool {
-			if old.Descriptor != now.Descriptor || old.Value != now.Value || old.Generics != now.Generics {
-				return false
-			} else if old.Value != "" && old.Is(cf.Static) {
-				return old.Name == now.Name && now.Is(cf.Static) && !isNarrower(now.Access, old.Access)
-			}
-			return old.Class.Name == now.Class.Name && old.Access == now.Access && old.Is(cf.Private) &&
-				old.Annotations+now.Annotations == "" &&
-				slices.Index(old.Class.Fields, old) == slices.Index(now.Class.Fields, now) &&
-				(old.Is(cf.Static) || !c.now.isSerializable(now.Class) && !c.now.mayBeBean(now.Class))
-		})
-		if i >= 0 {
-			c.oldFields[news[i]] = old
-			news = slices.Delete(news, i, i+1)
+// fieldOrder lists the enum constants and the fields of objects that a class shares with its twin.
+func fieldOrder(class, twin *cf.Class) (names []string) {
+	for _, f := range class.Fields {
+		if (f.Is(cf.Enum) || !f.Is(cf.Static|cf.Synthetic)) && twin.Field(f.Name, f.Descriptor) != nil {
+			names = append(names, f.Name)
 		}
 	}
-}
-
-func (t *tree) loneFields() (fields []*cf.Field) {
-	for _, class := range t.declared() {
-		for _, f := range class.Fields {
-			if !f.Is(cf.Synthetic) && t.other.own[class.Name].Field(f.Name, f.Descriptor) == nil {
-				fields = append(fields, f)
-			}
-		}
-	}
-	return fields
+	return names
 }
 
 // checkLoneClasses checks the classes that only one side has. Code that uses one is compared as well.

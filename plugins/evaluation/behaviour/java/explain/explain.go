@@ -119,7 +119,10 @@ func (r *reader) read(ctx context.Context) account.Explanation {
 	explanation := v.explain()
 	if refusal != nil {
 		why := "it does not compile: " + refusal.Message
-		v.lines.Add(ledger.Line{Path: refusal.Path, Number: refusal.Line}, ledger.Entry{Account: sdk.Different, Why: why})
+		v.lines.Add(
+			ledger.Line{Path: refusal.Path, Number: refusal.Line},
+			ledger.Entry{Account: sdk.Different, Why: why},
+		)
 	}
 	explanation.Ranges = v.lines.Ranges()
 	return explanation

@@ -94,10 +94,10 @@ func TestWhatCannotBeCompiled(t *testing.T) {
 			"«1¦2»", "unaccounted", "a test does not compile",
 			[3]error{1: &explain.CompileError{Path: "src/test/java/ATest.java"}},
 		},
-		"any tree":                  {"«1¦2»", "unaccounted", "no record", [3]error{1: noRecord}},
-		"the reference's tokens":    {"«1¦2¦ 2»", "reference", "as in the reference", [3]error{1: noRecord}},
-		"a part of the reference's": {"«1¦2¦2»\n-- B.java --\n«1¦1¦2»", "unaccounted", "no record", [3]error{1: noRecord}},
-		"another encoding":          {"\"«\xe9¦é»\"", "unaccounted", "no record", [3]error{1: noRecord}},
+		"any tree":               {"«1¦2»", "unaccounted", "no record", [3]error{1: noRecord}},
+		"the reference's tokens": {"«1¦2¦ 2»", "reference", "as in the reference", [3]error{1: noRecord}},
+		"half the reference":     {"«1¦2¦2»\n-- B.java --\n«1¦1¦2»", "unaccounted", "no record", [3]error{1: noRecord}},
+		"another encoding":       {"\"«\xe9¦é»\"", "unaccounted", "no record", [3]error{1: noRecord}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e, c := uncompiled(t, tc.text)

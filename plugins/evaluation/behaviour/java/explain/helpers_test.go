@@ -32,6 +32,8 @@ type example struct {
 	hasReference bool
 }
 
+const imports = "import java.util.*; import java.util.function.*; import java.io.*;\n"
+
 var change = regexp.MustCompile(`«([^¦]*)¦([^¦»]*)(¦([^»]*))?»`)
 
 func readExamples(t testing.TB, text string) (all []*example) {
@@ -68,7 +70,7 @@ func (e *example) files(text string) map[string]string {
 			continue
 		} else if !strings.Contains(name, "/") && strings.HasSuffix(name, ".java") {
 			name = "src/main/java/" + e.pkg + "/" + name
-			content = "package " + e.pkg + "; import java.util.*; import java.util.function.*; import java.io.*;\n" + content
+			content = "package " + e.pkg + "; " + imports + content
 		}
 		files[name] = content
 	}
@@ -88,7 +90,16 @@ func write(t testing.TB, dir string, files map[string]string) string {
 func compileAll(t testing.TB, examples []*example, side int, release string) string {
 	t.Helper()
 	dir, out := t.TempDir(), t.TempDir()
-	args := []string{"-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-proc:none", "--release", release, "-d", out}
+	args := []string{
+		"-J-XX:TieredStopAtLevel=1",
+		"-J-XX:+UseSerialGC",
+		"-g",
+		"-proc:none",
+		"--release",
+		release,
+		"-d",
+		out,
+	}
 	for _, e := range examples {
 		if side == 2 && !e.hasReference {
 			continue
@@ -115,7 +126,9 @@ var declaration = regexp.MustCompile(`(?m)^(?:[\w@]+ )*(?:class|interface|enum|r
 func (c classes) ClassFiles(source string) (files []string) {
 	for _, top := range declaration.FindAllStringSubmatch(c.files[source], -1) {
 		for _, pattern := range []string{".class", "$*.class"} {
-			found, _ := filepath.Glob(filepath.Join(c.out, strings.TrimPrefix(path.Dir(source), "src/main/java/"), top[1]+pattern))
+			found, _ := filepath.Glob(
+				filepath.Join(c.out, strings.TrimPrefix(path.Dir(source), "src/main/java/"), top[1]+pattern),
+			)
 			files = append(files, found...)
 		}
 	}
@@ -165,7 +178,10 @@ func (e *example) undone() *example {
 func changed(before, after map[string]string) []string {
 	all := maps.Clone(before)
 	maps.Copy(all, after)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return before[name] == after[name] })
+	return slices.DeleteFunc(
+		slices.Sorted(maps.Keys(all)),
+		func(name string) bool { return before[name] == after[name] },
+	)
 }
 
 // explain also checks that each changed line of the product is in one range.

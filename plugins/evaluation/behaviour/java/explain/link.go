@@ -120,16 +120,8 @@ func (l linker) spell(m *cf.Method, text *strings.Builder, depth int) bool {
 		case l.isInPlace(in.Ref.Class):
 			return false
 		case call != nil:
-			callee := l.Callee(call)
-			if l.comparison.moves[callee.Method] != nil {
+			if !l.spellCall(call, text, depth) {
 				return false
-			} else if callee.Inline && callee.Method.IsGlue() && depth < flow.MaxDepth {
-				fmt.Fprint(text, call.Op, callee.Method.Inputs(), "{")
-				if !l.spell(callee.Method, text, depth+1) {
-					return false
-				}
-			} else {
-				fmt.Fprint(text, call.Op, callee.Name)
 			}
 		case in.UsesField() && flow.IsSwitchMap(l.tree.Hierarchy, in.Ref):
 			fmt.Fprint(text, flow.SwitchMap(l.tree.Hierarchy, in.Ref))
@@ -142,6 +134,17 @@ func (l linker) spell(m *cf.Method, text *strings.Builder, depth int) bool {
 	}
 	text.WriteString("}")
 	return true
+}
+
+func (l linker) spellCall(call *cf.Instruction, text *strings.Builder, depth int) bool {
+	callee := l.Callee(call)
+	if callee.Inline && callee.Method.IsGlue() && depth < flow.MaxDepth {
+		fmt.Fprint(text, call.Op, callee.Method.Inputs(), "{")
+		return l.spell(callee.Method, text, depth+1)
+	}
+	fmt.Fprint(text, call.Op, callee.Name)
+	// A moved method has its partner's name, but may be passed other values and initialise another class.
+	return l.comparison.moves[callee.Method] == nil
 }
 
 // reach lists a method and the code that only this side has and that it uses: helpers, lambdas and anonymous classes.

@@ -155,7 +155,7 @@ func (c *comparison) checkGone(ctx context.Context, gone []*cf.Method) {
 		case isInherited || !c.isAPI(&m.Member):
 		case c.old.isOverridden(m):
 			report("is gone, and subclasses override it")
-		case p != nil:
+		case p != nil && (c.used[p.now] || c.now.isExposed(&p.now.Member)):
 		case !c.used[m] || m.Name == cf.Constructor:
 			report("is gone, and code outside the project may use it")
 		default:

@@ -125,7 +125,7 @@ func (c *comparison) mappings(old, now *cf.Method) (all []*move) {
 				extend(append(inputs[:at:at], i), fields)
 			}
 		}
-		own := append(inputs[:at:at], len(olds)+at)
+		own := slices.Concat(inputs, []int{len(olds) + at})
 		for _, f := range old.Class.Fields {
 			if len(all) < maxMappings && !old.Is(cf.Static) && !f.Is(cf.Static) && f.Descriptor == news[at] {
 				more := map[int]*cf.Field{own[at]: f}

@@ -92,7 +92,8 @@ func isInAnnotation(f *lang.File, text string) bool {
 
 // isProperty reports whether a method is a getter or a setter that something may find without naming it.
 func (t *tree) isProperty(m *cf.Method) bool {
-	return m.Is(cf.Public) && !m.Is(cf.Static) && accessor().MatchString(m.Name+":"+m.Descriptor) && t.mayBeBean(m.Class)
+	return m.Is(cf.Public) && !m.Is(cf.Static) && accessor().MatchString(m.Name+":"+m.Descriptor) &&
+		t.mayBeBean(m.Class)
 }
 
 // mayBeBean reports whether there is a sign that a class's objects are read or set by reflection.

@@ -118,7 +118,8 @@ func (t *tree) frameOf(c *cf.Class) []string {
 // twin returns the same method on the other side, or nil.
 func (t *tree) twin(m *cf.Method) *cf.Method {
 	twin := t.other.Class(m.Class.Name).Method(m.Name, m.Descriptor)
-	if twin == nil || m.IsGlue() || twin.IsGlue() || twin.Is(cf.Static) != m.Is(cf.Static) || t.isInPlace(m.Class.Name) {
+	if twin == nil || m.IsGlue() || twin.IsGlue() || twin.Is(cf.Static) != m.Is(cf.Static) ||
+		t.isInPlace(m.Class.Name) {
 		return nil
 	}
 	return twin
@@ -135,7 +136,8 @@ func (t *tree) subclasses(class string) []string {
 				}
 				classes, _ := t.load(f.Path)
 				for _, c := range classes {
-					if (c.Super == next[0] || slices.Contains(c.Interfaces, next[0])) && !slices.Contains(found, c.Name) {
+					if (c.Super == next[0] || slices.Contains(c.Interfaces, next[0])) &&
+						!slices.Contains(found, c.Name) {
 						found = append(found, c.Name)
 						if !c.Anonymous && !c.Is(cf.Final) {
 							next = append(next, c.Name)
@@ -218,7 +220,10 @@ func (t *tree) isInProduct(class string) bool {
 	outer, _, _ := strings.Cut(class, "$")
 	file := "/" + outer + ".java"
 	return t.loaded[class] != nil ||
-		slices.ContainsFunc(t.fileNames[path.Base(file)], func(name string) bool { return strings.HasSuffix(name, file) })
+		slices.ContainsFunc(
+			t.fileNames[path.Base(file)],
+			func(name string) bool { return strings.HasSuffix(name, file) },
+		)
 }
 
 func dotted(class string) string { return strings.ReplaceAll(class, "/", ".") }

@@ -140,7 +140,10 @@ func (c *comparison) settled(t *tree, name string) map[int]ledger.Entry {
 		if c.moves[m] != nil {
 			e = ledger.Entry{Account: sdk.Refactoring, Why: "it is moved or renamed"}
 		} else if c.used[m] {
-			e = ledger.Entry{Account: sdk.Refactoring, Why: map[bool]string{true: "it is inlined", false: "it is extracted"}[t.isOld]}
+			e = ledger.Entry{
+				Account: sdk.Refactoring,
+				Why:     map[bool]string{true: "it is inlined", false: "it is extracted"}[t.isOld],
+			}
 		}
 		for _, at := range t.membersOf(m) {
 			if !isClass(at.kind) {

@@ -19,9 +19,12 @@ var (
 	// pure matches the JDK's methods that throw nothing, and whose results depend only on what never changes.
 	pure = lazy.Regexp(`^(` + boxes + `\.[a-z]+Value:|java/lang/String\.(length|isEmpty|equals):|` +
 		`java/lang/Math\.(min|max|abs):|java/lang/Enum\.(ordinal|name):|java/lang/Object\.getClass:)`)
+	// checksAccess matches the reflection that refuses some calling classes.
+	checksAccess = lazy.Regexp(`^java/lang/(Class|reflect/\w+)\.(newInstance:|(invoke|[gs]et\w*):\(Ljava/lang/Object;)`)
 	// looksAtCaller matches the methods whose results depend on where they are called from.
 	looksAtCaller = lazy.Regexp(`^java/lang/StackWalker\.|^java/lang/invoke/MethodHandles\.lookup:|` +
-		`\.(getStackTrace|getCallerClass|getClassContext):`)
+		`\.(getStackTrace|getCallerClass|getClassContext):|` +
+		`\.(getLogger|forEnclosingClass):\(\)L(org/apache/logging|com/google)/`)
 )
 
 // LooksAtCaller reports whether the result of a call depends on the method that it is in.
@@ -63,6 +66,9 @@ func (x *step) call(in *cf.Instruction) {
 		for _, i := range callee.Inputs {
 			x.stop.args = append(x.stop.args, values[i])
 		}
+	}
+	if checksAccess().MatchString(in.Ref.String()) && in.Ref.Class != "java/lang/reflect/Array" {
+		x.stop.name += " from " + x.method.Class.Name
 	}
 	if LooksAtCaller(in.Ref) {
 		for _, f := range d.frames {

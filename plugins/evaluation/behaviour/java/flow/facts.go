@@ -17,7 +17,7 @@ func (c *comparer) decide(known facts, test *term) (answer, isKnown bool) {
 	a, b := test.args[0], test.args[1]
 	switch test.kind {
 	case nullTest:
-		return a.isNullConstant(), a.kind != unknown && (a.kind != computed || strings.HasPrefix(a.name, boxing))
+		return a.isNullConstant(), a.kind != unknown && (a.kind != computed || isNeverNull(a))
 	case equalTest, lessTest:
 		x, isFirst := a.number()
 		y, isSecond := b.number()
@@ -40,9 +40,14 @@ func (c *comparer) decide(known facts, test *term) (answer, isKnown bool) {
 	}
 }
 
+// isNeverNull knows a boxed number, and the object that an inner one belongs to.
+func isNeverNull(t *term) bool {
+	return strings.HasPrefix(t.name, boxing) || strings.Contains(t.name, ".this$")
+}
+
 // isAnother reports whether a value is known to equal a number, a class or an enum's constant other than b.
 func isAnother(known facts, a, b *term) bool {
-	if b.kind != constant || !strings.Contains("IJCE", b.name[:1]) {
+	if b.kind != constant || !strings.ContainsAny(b.name[:1], "IJCE") {
 		return false
 	}
 	for test, holds := range known {

@@ -5,7 +5,8 @@
 // result, or the same unknown exception. Where runs meet again their states are generalised, so loops end.
 //
 // It assumes that:
-//   - no other thread changes a field that is not volatile between two effects, and a final one is set before it is read;
+//   - no other thread changes a field that is not volatile between two effects;
+//   - a final field is set before it is read;
 //   - memory and the stack do not run out, and classes link;
 //   - nothing reads a stack trace, except by a call in the code that is compared, or the message of an
 //     exception that the JVM makes;

@@ -30,7 +30,9 @@ func (plain) IsLoud(string) bool                      { return false }
 func (plain) IsInPlace(string) bool                   { return false }
 
 func compare(ctx context.Context, old, now *cf.Method) flow.Result {
-	p := plain{cf.NewHierarchy(func(name string) *cf.Class { return map[string]*cf.Class{old.Class.Name: old.Class}[name] })}
+	p := plain{
+		cf.NewHierarchy(func(name string) *cf.Class { return map[string]*cf.Class{old.Class.Name: old.Class}[name] }),
+	}
 	return flow.Compare(ctx, flow.Question{Sides: [2]flow.Side{{Program: p, Method: old}, {Program: p, Method: now}}})
 }
 

@@ -43,7 +43,8 @@ func (x *step) useLambda(in *cf.Instruction) bool {
 		return false
 	case op == cf.InvokeVirtual && isDraftLambda(used[0]):
 		code := x.lambdas[used[0].name]
-		if m := code.entries[0].method; code.direct.Name == in.Ref.Name && code.direct.Descriptor == in.Ref.Descriptor &&
+		if m := code.entries[0].method; code.direct.Name == in.Ref.Name &&
+			code.direct.Descriptor == in.Ref.Descriptor &&
 			x.side.canEnter(m) {
 			values, slots := x.operands(inputsOf(in))
 			x.inline(m, append(captures(values[0]), values[1:]...), slots)
@@ -102,7 +103,14 @@ func (x *step) lambda(in *cf.Instruction, captured int) *closure {
 	}
 	m.Descriptor = "(" + strings.Join(inputs, "") + ")" + result
 	_, made := cf.Signature(in.Ref.Descriptor)
-	name := fmt.Sprint("lambda ", made, in.Ref.Name, in.Site.Arguments, conversions.String(), conversion(result, wanted))
+	name := fmt.Sprint(
+		"lambda ",
+		made,
+		in.Ref.Name,
+		in.Site.Arguments,
+		conversions.String(),
+		conversion(result, wanted),
+	)
 	if in.Site.Bootstrap.Name != "metafactory" {
 		name += body.Ref.String() // A serialised lambda has the name of its body.
 	}

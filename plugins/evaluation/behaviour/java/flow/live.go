@@ -39,7 +39,8 @@ func liveBefore(m *cf.Method, at int, live []bits) *bits {
 	}
 	if in.Op == cf.Store {
 		now.SetBit(now, in.Index, 0)
-	} else if in.Op == cf.Load || in.Op == cf.Increment {
+	}
+	if in.Op == cf.Load || in.Op == cf.Increment {
 		now.SetBit(now, in.Index, 1)
 	}
 	for _, h := range m.Handlers {

@@ -82,7 +82,8 @@ func (x *step) madeByCompiler(f *cf.Field) *term {
 // isFixed reports whether a field keeps its value while the method runs.
 func (x *step) isFixed(f *cf.Field) bool {
 	root := x.side.frames[0].method
-	isBeingSet := root.Class == f.Class && root.Name == map[bool]string{true: cf.Initialiser, false: cf.Constructor}[f.Is(cf.Static)]
+	isBeingSet := root.Class == f.Class &&
+		root.Name == map[bool]string{true: cf.Initialiser, false: cf.Constructor}[f.Is(cf.Static)]
 	// System.setOut and its like change final fields.
 	return f.Is(cf.Final) && !isBeingSet && f.Class.Name != "java/lang/System"
 }

@@ -88,7 +88,10 @@ func giveUp(change *lang.Change, options Options, cause any) account.Explanation
 	lines := ledger.Ledger{}
 	for _, f := range change.Files {
 		if !options.IsTest(f.Path) {
-			lines.AddFile(f, ledger.Entry{Account: sdk.Unaccounted, Why: fmt.Sprint("reading the change failed: ", cause)})
+			lines.AddFile(
+				f,
+				ledger.Entry{Account: sdk.Unaccounted, Why: fmt.Sprint("reading the change failed: ", cause)},
+			)
 		}
 	}
 	return account.Explanation{Ranges: lines.Ranges()}

@@ -77,7 +77,11 @@ func (v *verdict) addUnchanged(l ledger.Ledger) {
 		if isSettled(o.Account) {
 			continue
 		}
-		at, isNamed := ledger.Line{Path: u.module().path, Deleted: !b.isNew(u), Number: cmp.Or(b.finding(u).line, u.node.Line)}, false
+		at, isNamed := ledger.Line{
+			Path:    u.module().path,
+			Deleted: !b.isNew(u),
+			Number:  cmp.Or(b.finding(u).line, u.node.Line),
+		}, false
 		for n := u.Start; n <= u.End && u.kind != class; n++ {
 			known := l[ledger.Line{Path: at.Path, Deleted: at.Deleted, Number: n}]
 			isNamed = isNamed || known.Account == o.Account && slices.Equal(known.Worse(o).Targets, known.Targets)
