@@ -110,6 +110,11 @@ func (b *builder) warm(ctx context.Context, only []string, p planted) (r run, er
 	if r, err = b.observe(ctx, words, env, p, scratch); err != nil {
 		return r, err
 	}
+	for _, classPath := range r.classPaths {
+		if stale := tree.Stale(filepath.SplitList(classPath)); stale != "" {
+			return r, errors.New(stale)
+		}
+	}
 	kind, fault := r.fault()
 	if kind != "" || !r.TimedOut && !r.Killed() && len(r.tests) == 0 && (r.Code != 0 || r.crashed) {
 		return r, fmt.Errorf("the tests do not run apart from the build: %s%s", fault, r.cutShort(false))

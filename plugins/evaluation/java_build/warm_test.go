@@ -28,6 +28,7 @@ func inModule(module, class string) string {
 }
 
 // mall has a named module, one that uses it, and an annotation processor that lists the second one's marked classes.
+// The second also copies a class of the first, which then comes first on its class path.
 func mall() files {
 	needs := func(names ...string) (list string) {
 		for _, name := range names {
@@ -50,7 +51,9 @@ func mall() files {
 
 		"app/src/test/resources/rate.txt": "7",
 	}
-	all["app/pom.xml"] = strings.Replace(all["app/pom.xml"], "</project>", "<build><plugins><plugin><artifactId>"+
+	all["app/pom.xml"] = strings.Replace(all["app/pom.xml"], "</project>", "<build><resources><resource><directory>"+
+		"../core/target/classes</directory><includes><include>core/Base.class</include></includes></resource>"+
+		"</resources><plugins><plugin><artifactId>"+
 		"maven-surefire-plugin</artifactId><configuration><argLine>@{argLine} -Drate=${rate}</argLine>"+
 		"</configuration></plugin></plugins></build></project>", 1)
 	for name, code := range map[string]string{
@@ -164,6 +167,18 @@ func testDependents(t *testing.T) {
 	marked, err := os.ReadFile(out + "/app/target/classes/marked")
 	require.NoError(t, err)
 	require.Equal(t, "[app.Label, app.Old]", string(marked), "the processor saw the whole module")
+
+	tree, out, err = compile(edit("core", "Base", "run() {}", "run() { throw new Error(); }"))
+	require.NoError(t, err)
+	classPath, copied := tree.ClassPath(inModule("app", "Heir")), out+"/app/target/classes/core/Base.class"
+	class, err := os.ReadFile(copied)
+	require.NoError(t, err)
+	require.Contains(t, string(class), "java/lang/Error", "a copy follows its class")
+	require.Empty(t, tree.Stale(classPath))
+	baseline, err := tree.Baseline(t.Context(), tree, t.TempDir())
+	require.NoError(t, err)
+	require.NoError(t, os.Rename(baseline.ClassFiles(inModule("core", "Base"))[0], copied))
+	require.Equal(t, "app/target/classes has the baseline's core/Base.class", tree.Stale(classPath))
 
 	tree, _, err = compile(edit("gen", "Lister", `"marked"`, `"other"`))
 	require.NoError(t, err)
