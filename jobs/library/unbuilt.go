@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A setup that fails may have taken minutes, and dozens of tasks may share it. So its failure is kept until it succeeds.
+// A setup may take minutes to fail, and dozens of tasks may share it. So its failure is kept until it succeeds.
 
 const (
 	causePrefix    = "assay error:"

@@ -16,6 +16,7 @@
     -Dtest='!TestMessageReporter,!XpathRegressionTest,!XdocsPagesTest'
   packages: [com.puppycrawl., org.checkstyle., com.google.checkstyle.]
   built:
+    "8": ["4d5c877f", "ebfc50d2"]
     "11": ["bfb3e5f5"]
 
 - name: commons-io
@@ -25,7 +26,7 @@
     -Dtest='!FileUtilsDeleteDirectoryLinuxTestCase,!ObservableInputStreamTest'
   packages: [org.apache.commons.io.]
   built:
-    "17": ["7ecca22f"]
+    "17": ["7ecca22f", "d6e836d4"]
 
 - name: commons-lang
   address: https://github.com/apache/commons-lang.git
@@ -83,6 +84,7 @@
   command: mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
   packages: [org.junit., junit.]
   built:
+    "8": ["2adef6f3", "37a8aaba"]
     "17": ["2db63942"]
 
 - name: mockito
@@ -98,6 +100,8 @@
     mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
     -Dtest='!FileUtilsTest,!FileUtilsCleanSymlinksTest,!FileUtilsCleanDirectoryTest,!FileDeleteStrategyTest,!PathUtilsDeleteDirectoryTest,!PathUtilsDeleteFileTest,!PathUtilsDeleteTest'
   packages: [net.sourceforge.pmd.]
+  built:
+    "8": ["18f393da"]
   untried:
     - cause: only its commits of 2015 were built, and later ones have many more modules
 
