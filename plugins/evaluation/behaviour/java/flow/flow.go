@@ -19,6 +19,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"strings"
 
 	cf "assay/plugins/evaluation/behaviour/java/classfile"
 )
@@ -148,6 +149,12 @@ func (c *comparer) start(q Question) *state {
 		}
 		if !of.Method.Is(cf.Static) {
 			s.facts[c.isNull(values[0])] = false
+		}
+		// The constructor of an inner class gets the outer object first.
+		if owner := of.Method.Class; of.Method.Name == cf.Constructor && strings.Contains(owner.Name, "$") &&
+			!owner.Is(cf.Static) && owner.Enclosing == "" && len(values) > 1 &&
+			values[1].typ == cf.TypeOf(owner.Name[:strings.LastIndexByte(owner.Name, '$')]) {
+			s.facts[c.isNull(values[1])] = false
 		}
 		for _, class := range of.Program.Hierarchy().Superclasses(of.Method.Class.Name) {
 			s.facts[c.isInitialised(class)] = true

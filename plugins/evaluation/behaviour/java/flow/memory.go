@@ -36,6 +36,11 @@ func (x *step) field(in *cf.Instruction) {
 		taken++
 		object = x.peek(taken)
 	}
+	// Since Java 18, javac keeps an inner object's outer one only if the class uses it.
+	if isStore && f != nil && f.Is(cf.Synthetic) && strings.HasPrefix(f.Name, "this$") {
+		x.side.next(taken, nil, 0)
+		return
+	}
 	if made := x.madeByCompiler(f); made != nil {
 		x.side.next(taken, made, map[bool]int{false: width}[isStore])
 		return
