@@ -58,7 +58,9 @@ func (c *comparison) checkLoneClasses() {
 			if t.other.own[class.Name] != nil {
 				continue
 			}
-			report := func(why string) { c.report(class.Name, t.placesOfClass(class), "%s %s", simple(class.Name), why) }
+			report := func(why string) {
+				c.report(class.Name, t.placesOfClass(class), "%s %s", simple(class.Name), why)
+			}
 			wasThere := c.baseline == nil || c.baseline.old.Class(class.Name) != nil
 			if file := t.namingClass(class); file != "" {
 				report("is named in " + file)
