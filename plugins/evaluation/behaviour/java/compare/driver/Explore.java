@@ -86,7 +86,7 @@ final class Explore {
                 if (novel) {
                     corpus.addAll(Collections.nCopies(bears ? 3 : 1, call));
                 }
-                if (bears && (novel | isSampled(seen))) {
+                if (bears && (novel | isSampled(call, seen))) {
                     wire.row("case", call.encode());
                     // A later case may end the JVM.
                     wire.flush();
@@ -134,10 +134,16 @@ final class Explore {
     }
 
     /** Takes many cases of each path, since one that is not new may be the one that differs. Rare paths get in. */
-    private boolean isSampled(Seen seen) {
-        int path = Objects.hash(seen.reached, seen.values.getOrDefault("outcome", "").startsWith("threw "));
+    private boolean isSampled(Node call, Seen seen) {
+        // A private method's cases must not crowd out its callers', which alone can show a difference.
+        int path = Objects.hash(call.text, seen.reached, seen.doubt);
         int alike = sampled.merge(path, 1, Integer::sum);
         int share = Math.max(6, SAMPLE * wanted.cardinality() / sampled.size());
-        return alike <= share && taken++ < Math.min(MAX_SAMPLED, 2 * SAMPLE * wanted.cardinality());
+        int most = alike == 1 ? MAX_SAMPLED : Math.min(MAX_SAMPLED, 2 * SAMPLE * wanted.cardinality());
+        if (alike > share || taken >= most) {
+            return false;
+        }
+        taken++;
+        return true;
     }
 }

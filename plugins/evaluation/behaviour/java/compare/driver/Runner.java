@@ -154,7 +154,7 @@ final class Runner {
             noteLimit(thrown = e);
         }
         if (Hooks.limit == null) {
-            seen.doubt = thorough ? Doubts.about(call, classes, thrown) : "";
+            seen.doubt = Doubts.about(call, classes, thrown);
             observe.all(seen, member, operands, result, thrown);
         }
     }
