@@ -170,7 +170,8 @@ func explainOpen(j *result.Judgement, missing []string) {
 		j.Reason = new(result.ReasonNotMeasured)
 		text := "No gate failed, but one that the verdict needs did not run or had nothing to check."
 		if len(missing) > 0 {
-			text = "No gate failed, but the verdict also needs " + strings.Join(missing, " and ") + ", which did not run."
+			text = fmt.Sprintf("No gate failed, but the verdict also needs %s, which did not run.",
+				strings.Join(missing, " and "))
 		}
 		messages = slices.Insert(messages, 0, text)
 	}

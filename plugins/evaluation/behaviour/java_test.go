@@ -48,12 +48,14 @@ public class Shop {
     }
 }
 `
+	after := strings.NewReplacer("weight > 20", "isHeavy(weight)",
+		"    }\n", "    }\n    private static boolean isHeavy(int n) {\n        return n >= 20;\n    }\n").Replace(before)
 	req := sdk.Request{
 		Suites: map[string]sdk.Options{javaSuite: {}}, Baseline: tree(source, before), LimitSeconds: 600,
-		Workspace: tree(source, strings.NewReplacer("weight > 20", "isHeavy(weight)",
-			"    }\n", "    }\n    private static boolean isHeavy(int n) {\n        return n >= 20;\n    }\n").Replace(before)),
-		PatchFile: filepath.Join(tree("patch", ""), "patch"), Changes: []sdk.Change{{Path: source, Status: sdk.Modified}},
-		Refuted: true,
+		Workspace: tree(source, after),
+		PatchFile: filepath.Join(tree("patch", ""), "patch"),
+		Changes:   []sdk.Change{{Path: source, Status: sdk.Modified}},
+		Refuted:   true,
 	}
 	resp, err := Run(t.Context(), req, t.Output())
 	require.NoError(t, err)

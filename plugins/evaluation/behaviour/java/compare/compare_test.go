@@ -39,8 +39,8 @@ func installDriver(t testing.TB) string {
 	require.NoError(t, textfile.DecodeYAML(data, &manifest))
 	tool := manifest.Tools[0]
 	installed := tooltest.Get(t, toolchain.Spec{Name: tool.Name, Maven: tool.Maven})
-	require.NoError(t,
-		tooltest.Store().Compile(t.Context(), installed, os.DirFS("../.."), tool.Compile, tool.Release, func(string) {}))
+	require.NoError(t, tooltest.Store().Compile(t.Context(), installed, os.DirFS("../.."), tool.Compile, tool.Release,
+		func(string) {}))
 	return installed.Dir
 }
 

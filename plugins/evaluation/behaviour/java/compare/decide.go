@@ -25,7 +25,8 @@ func (c *comparison) decide(ctx context.Context) error {
 			outcomes[target] = unaccounted(fmt.Sprintf("it may differ, but %s: %s%s",
 				cmp.Or(r.doubt(), c.Doubt, "that was not reproduced"), c.brief(ctx, r), r.says()))
 		case !c.hasCode(target):
-			outcomes[target], hopeless = unaccounted("what differs in it is no code that runs"), append(hopeless, target)
+			outcomes[target] = unaccounted("what differs in it is no code that runs")
+			hopeless = append(hopeless, target)
 		case len(results) == 0:
 			outcomes[target] = unaccounted("no call of it could be made on both trees" + c.limit(target))
 		default:

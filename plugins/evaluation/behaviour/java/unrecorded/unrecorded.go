@@ -122,7 +122,9 @@ func (t *Tree) ClassPath(string) []string { return t.classPath }
 func (t *Tree) Recompiled() []string { return t.recompiled }
 
 // Compile compiles the baseline with some changes, whose files are in dir. base is nil for the baseline itself.
-func (p *Project) Compile(ctx context.Context, base *Tree, dir string, changes []sdk.Change, out string) (*Tree, error) {
+func (p *Project) Compile(
+	ctx context.Context, base *Tree, dir string, changes []sdk.Change, out string,
+) (*Tree, error) {
 	texts, err := p.texts(dir, changes)
 	staged, classes := filepath.Join(out, "src"), filepath.Join(out, "classes")
 	encoding, byClass, roots := "UTF-8", map[string]string{}, []string{}
