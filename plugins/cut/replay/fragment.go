@@ -3,7 +3,6 @@ package replay
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"assay/plugins/lang/java"
 	"assay/plugins/lang/syntax"
@@ -21,12 +20,14 @@ type fragment struct {
 // minLikeness keeps a few common words from passing for the extracted code.
 const minLikeness = 0.25
 
+// noWords come and go when code is extracted.
+var noWords = []string{"return", "final", "this", "(", ")", "{", "}", ";", ",", "."}
+
 // words counts the names, literals and keywords of some code.
 func (s *source) words(n *syntax.Node, into map[string]int) (total int) {
 	n.Walk(func(n *syntax.Node) bool {
 		whole := len(n.Children) == 0 || n.Kind == "string_literal"
-		if text := s.Code(n); whole && !java.IsComment(n) && text != "return" && text != "final" && text != "this" &&
-			!strings.Contains("(){};,.", text) {
+		if text := s.Code(n); whole && !java.IsComment(n) && !slices.Contains(noWords, text) {
 			into[text]++
 			total++
 		}

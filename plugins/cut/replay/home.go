@@ -78,7 +78,7 @@ func (w *work) neighbours() []*java.Class {
 			break
 		}
 	}
-	all := append(quiet, others...)
+	all := slices.Concat(quiet, others)
 	return all[:min(len(all), most)]
 }
 

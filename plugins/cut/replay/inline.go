@@ -64,7 +64,7 @@ func (x *inlining) run() {
 		value, statements = java.First(returns[0]), statements[:n-1]
 	case n == 1 && statements[0].Kind == "expression_statement" && statement.Kind == "lambda_expression":
 		value, statements = java.First(statements[0]), nil
-	case returns != nil && !(isVoid(m) && x.endsVoidCaller(statement)):
+	case returns != nil && (!isVoid(m) || !x.endsVoidCaller(statement)):
 		x.refuse("it returns in more than one place")
 		return
 	}

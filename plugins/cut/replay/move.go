@@ -26,7 +26,8 @@ func (w *work) move(to home) error {
 	uses := w.uses()
 	if w.refusal != nil {
 		return w.refusal
-	} else if java.HasModifier(m.Node, "synchronized") {
+	}
+	if java.HasModifier(m.Node, "synchronized") {
 		w.refuse("it is synchronized")
 	} else if !isStatic(m) && slices.ContainsFunc(uses, w.isRecursive) {
 		w.refuse("it calls itself")

@@ -56,10 +56,8 @@ func membersOf(c *java.Class) (all []member) {
 			m.names = slices.DeleteFunc(slices.Sorted(maps.Keys(c.Fields)), func(name string) bool {
 				return c.Fields[name].Declaration != n
 			})
-		} else if n.Child("name") == nil {
-			m.automatic = true
 		} else {
-			m.automatic = false
+			m.automatic = n.Child("name") == nil // An initializer, and not a class.
 		}
 		all = append(all, m)
 	}
@@ -71,13 +69,14 @@ func membersOf(c *java.Class) (all []member) {
 // Either gets the fields and helpers that it lacks.
 func (w *work) moveTest(to home) error {
 	s, own := w.from, w.Source.Class
-	if java.HasModifier(own.Node, "abstract") || own.IsInterface() || own.IsInner() || w.isExtended(own) {
+	switch {
+	case java.HasModifier(own.Node, "abstract") || own.IsInterface() || own.IsInner() || w.isExtended(own):
 		w.refuse("other classes inherit the test, or it runs inside another")
-	} else if slices.ContainsFunc(s.callsNamed(w.Source.Name, s.Root), isBare) {
+	case slices.ContainsFunc(s.callsNamed(w.Source.Name, s.Root), isBare):
 		w.refuse("other code calls the test")
-	} else if w.clashes(to, w.newName(), len(w.Source.Parameters)) {
+	case w.clashes(to, w.newName(), len(w.Source.Parameters)):
 		w.refuse("there is a method %s already", w.newName())
-	} else if !to.isNew && w.setting(to.class) != w.setting(own) {
+	case !to.isNew && w.setting(to.class) != w.setting(own):
 		w.refuse("it would run with other fixtures")
 	}
 	needed := w.neededBy(w.Source)
