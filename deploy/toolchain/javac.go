@@ -14,8 +14,8 @@ import (
 // ClassFolder is where, in a tool's prefix, [Store.Compile] puts the classes of a source.
 func ClassFolder(source []byte) string { return filepath.Join("classes", shortDigest(string(source))) }
 
-// JavaSources reads a Java file, or those in a folder, in the order of their names.
-func JavaSources(files fs.FS, name string) (names []string, texts [][]byte, err error) {
+// javaSources reads a Java file, or those in a folder, in the order of their names.
+func javaSources(files fs.FS, name string) (names []string, texts [][]byte, err error) {
 	err = fs.WalkDir(files, name, func(file string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(file) != ".java" {
 			return err
@@ -32,7 +32,7 @@ func JavaSources(files fs.FS, name string) (names []string, texts [][]byte, err 
 func (s Store) Compile(
 	ctx context.Context, tool Tool, files fs.FS, name string, release int, progress func(string),
 ) error {
-	names, texts, err := JavaSources(files, name)
+	names, texts, err := javaSources(files, name)
 	if err != nil {
 		return err
 	}

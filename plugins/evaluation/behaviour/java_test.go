@@ -48,8 +48,8 @@ public class Shop {
     }
 }
 `
-	after := strings.NewReplacer("weight > 20", "isHeavy(weight)",
-		"    }\n", "    }\n    private static boolean isHeavy(int n) {\n        return n >= 20;\n    }\n").Replace(before)
+	const helper = "    private static boolean isHeavy(int n) {\n        return n >= 20;\n    }\n"
+	after := strings.NewReplacer("weight > 20", "isHeavy(weight)", "    }\n", "    }\n"+helper).Replace(before)
 	req := sdk.Request{
 		Suites: map[string]sdk.Options{javaSuite: {}}, Baseline: tree(source, before), LimitSeconds: 600,
 		Workspace: tree(source, after),

@@ -84,14 +84,15 @@ func (c *comparison) explore(ctx context.Context, d *driver, round, seed int) er
 		}
 	}
 	answer, err := d.ask(ctx, "explore", rows)
-	if errors.Is(err, errEnded) && d == c.base {
+	switch {
+	case errors.Is(err, errEnded) && d == c.base:
 		for _, target := range c.open {
 			c.limits[target] = "ends the JVM"
 		}
-	} else if errors.Is(err, errEnded) {
+	case errors.Is(err, errEnded):
 		// The input is lost with the JVM, and the old code may have been fine with it.
 		c.results = append(c.results, &result{now: seen{ended: "ends the JVM", targets: slices.Clone(c.open)}})
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	for _, limit := range named(answer, "limit") {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"embed"
 	"errors"
 	"fmt"
@@ -16,7 +17,6 @@ import (
 	"syscall"
 	"time"
 
-	"assay/deploy/toolchain"
 	"assay/plugins/process"
 )
 
@@ -30,10 +30,15 @@ const (
 //go:embed driver
 var driverFiles embed.FS
 
-// classFolder is where the tool has the driver's classes.
+// classFolder is where the tool has the driver's classes. It is named by the hash of their sources.
 func classFolder() string {
-	_, texts, _ := toolchain.JavaSources(driverFiles, "driver") // they are embedded
-	return toolchain.ClassFolder(slices.Concat(texts...))
+	hash := sha256.New()
+	files, _ := driverFiles.ReadDir("driver") // they are embedded
+	for _, file := range files {
+		text, _ := driverFiles.ReadFile("driver/" + file.Name())
+		hash.Write(text)
+	}
+	return fmt.Sprintf("classes/%.6x", hash.Sum(nil))
 }
 
 // row is a line of a message to the driver or from it. Its first field says what it is. The requests are:

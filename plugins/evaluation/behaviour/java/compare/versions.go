@@ -89,11 +89,12 @@ func (c *comparison) classRows(classes Classes, watched []string) (rows []row) {
 	listed := map[string]bool{}
 	for i, source := range slices.Concat(watched, c.users, recompiled[:min(len(recompiled), maxSearched)]) {
 		role := "caller"
-		if listed[source] {
+		switch {
+		case listed[source]:
 			continue
-		} else if i < len(watched) {
+		case i < len(watched):
 			role = "watched"
-		} else if c.IsTest(source) {
+		case c.IsTest(source):
 			role = "test"
 		}
 		listed[source] = true
