@@ -45,3 +45,15 @@ func TestAFieldThatOtherCodeCanSeeIsNotOwn(t *testing.T) {
 			"        return len(self._all)",
 	}}, "def test_tags(): Tags().add('a')", nil)
 }
+
+func TestWhatAConstructorSetsCountsThoughNoTestCallsIt(t *testing.T) {
+	slow.Test(t)
+	check(t, []change{
+		edited("Facts.__init__", "class Facts:\n    def __init__(self, kind=None):\n        self.tag = [kind, 'ohai']",
+			"'ohai'", "'ohais'", sdk.Different, "self.tag"),
+		edited("Count.reset", "class Count:\n    def __init__(self): self.reset()\n    def reset(self):\n"+
+			"        self.start = 0", "= 0", "= 1", sdk.Different, "self.start"),
+		edited("Same.__init__", "class Same:\n    def __init__(self, n: int = 0):\n        self.n = n + n",
+			"n + n", "2 * n", sdk.Compared, ""),
+	}, "def test_nothing(): pass", nil)
+}

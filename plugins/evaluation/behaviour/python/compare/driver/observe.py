@@ -199,11 +199,18 @@ def observe(call: Call, edits: dict[str, str], begin: Callable[[], None] = lambd
     random.seed(os.environ.get("PYTHONHASHSEED"))
     effects, items = Effects(), list[Any]()
     effects.start()
+    ran: set[types.CodeType] = set()
+    sys.setprofile(lambda frame, *_: ran.add(frame.f_code))
     try:
         call.edit(edits, effects)
     except BaseException:
         return {"ended": "could not be given its inputs"}
+    finally:
+        sys.setprofile(None)
     spelled, before, seen, firm = call.spell(), call.state(), dict[str, str](), list[str]()
+    if call.function.__code__ in ran:
+        # The function has helped to make its own inputs, as __init__ does, so a second call may change nothing.
+        before = {path: text for path, text in before.items() if not path.startswith(("self.", "self["))}
 
     def note_changes(when: str) -> None:
         now = call.state()
