@@ -16,7 +16,7 @@
     -Dtest='!TestMessageReporter,!XpathRegressionTest,!XdocsPagesTest'
   packages: [com.puppycrawl., org.checkstyle., com.google.checkstyle.]
   built:
-    "8": ["4d5c877f", "ebfc50d2"]
+    "8": ["4d5c877f", "e2c6e148", "7a9913aa", "ebfc50d2"]
     "11": ["bfb3e5f5"]
 
 - name: commons-io
@@ -26,7 +26,7 @@
     -Dtest='!FileUtilsDeleteDirectoryLinuxTestCase,!ObservableInputStreamTest'
   packages: [org.apache.commons.io.]
   built:
-    "17": ["7ecca22f", "d6e836d4"]
+    "17": ["e95c77c4", "7ecca22f", "150ba4af", "d6e836d4"]
 
 - name: commons-lang
   address: https://github.com/apache/commons-lang.git
@@ -73,6 +73,7 @@
   packages: [com.github.javaparser.]
   built:
     "8": ["a73aba7b"]
+    "17": ["9e55bc54"]
 
 - name: junit5
   address: https://github.com/junit-team/junit5.git
