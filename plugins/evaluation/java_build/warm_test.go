@@ -183,6 +183,7 @@ func testDependents(t *testing.T) {
 	tree, _, err = compile(edit("gen", "Lister", `"marked"`, `"other"`))
 	require.NoError(t, err)
 	require.Contains(t, tree.Doubt(), "the build itself runs the code of")
+	require.Empty(t, tree.ProductDoubt(), "code that does what it did makes what it made")
 }
 
 func testWarmVerdicts(t *testing.T) {

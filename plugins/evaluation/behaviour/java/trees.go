@@ -31,7 +31,7 @@ type Trees struct {
 	unrecorded *unrecorded.Project
 
 	patched, baseline, reference explain.Classes
-	doubt                        string
+	doubt, unread                string
 }
 
 // Open compiles nothing yet.
@@ -54,6 +54,9 @@ func (t *Trees) JDK() string {
 	javac, _ = filepath.EvalSymlinks(javac)
 	return cmp.Or(os.Getenv("JAVA_HOME"), filepath.Dir(filepath.Dir(javac)))
 }
+
+// Unread is known only from a record of the build.
+func (t *Trees) Unread() string { return t.unread }
 
 // Patched must be asked for first.
 func (t *Trees) Patched(ctx context.Context) (_ explain.Classes, err error) {
@@ -107,7 +110,7 @@ func (t *Trees) compile(ctx context.Context, dir string, changes []sdk.Change, n
 	if err != nil {
 		return nil, err
 	}
-	t.doubt = cmp.Or(t.doubt, tree.Doubt())
+	t.doubt, t.unread = cmp.Or(t.doubt, tree.Doubt()), cmp.Or(t.unread, tree.ProductDoubt())
 	return tree, nil
 }
 

@@ -25,6 +25,7 @@ var (
 
 var (
 	otherSources = lazy.Regexp(`\.(kt|scala|groovy)$`)
+	forTests     = lazy.Regexp(`(^|/)(src/test|test-classes|generated-test-\w+)/`)
 	service      = lazy.Regexp(`\b(uses|provides)\s[^;]*;`)
 )
 
@@ -34,6 +35,17 @@ func (t *Tree) Doubt() string { return t.doubt }
 func (t *Tree) doubtf(format string, args ...any) {
 	if t.doubt == "" {
 		t.doubt = fmt.Sprintf(format, args...)
+	}
+}
+
+// ProductDoubt is a [Tree.Doubt] that holds even if the classes do what they did: the product has more than javac
+// made of the changed code. What only copies or runs that code, or only bears on tests, gives none.
+func (t *Tree) ProductDoubt() string { return t.productDoubt }
+
+// doubtFile notes a doubt about a file of the build, which is one about the product unless the file is for tests.
+func (t *Tree) doubtFile(name, why string) {
+	if t.doubtf("%s", why); t.productDoubt == "" && !forTests().MatchString(name) {
+		t.productDoubt = why
 	}
 }
 
@@ -51,7 +63,7 @@ func (t *Tree) doubtChanges() {
 			continue // the caller knows what else reads it
 		}
 		if t.outputs[name] != nil {
-			t.doubtf("the build rewrites %s", name)
+			t.doubtFile(name, "the build rewrites "+name)
 		}
 		for _, u := range t.Compilations {
 			if !u.Test && t.takes(u, name) && t.isTool(u.module) {
@@ -118,14 +130,14 @@ func (t *Tree) doubtClasses(u *unit, old map[string][]*class) {
 	}
 	for _, name := range u.module.Altered {
 		if path.Ext(name) == ".class" && path.Base(name) != "module-info.class" {
-			t.doubtf("a step of the build changes classes after the compiler, such as %s", name)
+			t.doubtFile(name, "a step of the build changes classes after the compiler, such as "+name)
 		}
 	}
 	for _, classes := range t.built[u] {
 		for _, c := range classes {
 			// The whole build would refuse it as a duplicate.
 			if !had[c.file] && t.outputs[c.file] != nil {
-				t.doubtf("another file declares %s too", c.name)
+				t.doubtFile(c.file, "another file declares "+c.name+" too")
 			}
 		}
 	}
@@ -160,7 +172,7 @@ func (t *Tree) doubtGenerated(m *Module) {
 	}
 	for _, name := range t.generated(m) {
 		if reader != "" && path.Ext(name) != ".class" && t.namesChange(name) {
-			t.doubtf("%s may have made %s from the changed code", reader, name)
+			t.doubtFile(name, reader+" may have made "+name+" from the changed code")
 		}
 		if i < 0 || strings.Contains(name, "/META-INF/") {
 			continue
@@ -220,7 +232,7 @@ func (t *Tree) doubtOtherSources(m *Module, i *impact) {
 			text = bytes.Join(service().FindAll(text, -1), nil)
 		}
 		if names(text, words) {
-			t.doubtf("%s may use the changed declarations", name)
+			t.doubtFile(name, name+" may use the changed declarations")
 		}
 		return nil
 	})
@@ -253,7 +265,7 @@ func (t *Tree) doubtOtherClasses(m *Module, i *impact) {
 			return i.members[text]
 		})
 		if i.inherited[c.name] || uses && mentions(data, i.owners) {
-			t.doubtf("%s may use the changed declarations", c.source)
+			t.doubtFile(c.file, c.source+" may use the changed declarations")
 		}
 	}
 }

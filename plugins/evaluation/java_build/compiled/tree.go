@@ -21,8 +21,8 @@ type Tree struct {
 	changed  map[string][]byte
 	restored map[*Module]bool
 	// built has the classes of each source that was compiled again or deleted, by unit.
-	built map[*unit]map[string][]*class
-	doubt string
+	built               map[*unit]map[string][]*class
+	doubt, productDoubt string
 }
 
 func (p *Project) newTree(dir string, changes []sdk.Change, out string) (t *Tree, err error) {

@@ -120,36 +120,13 @@ func (c *comparison) reportBodies(p *move) {
 	}
 	f := c.report(p.now.Ref().String(), at, "%s: %s", title(p.now), p.result.Why)
 	f.old, f.now = p.old, p.now
-	f.isRunnable = !p.result.Unobservable &&
-		maps.Equal(c.old.orderings(olds, p.old.Class, p.now.Class), c.now.orderings(news, p.old.Class, p.now.Class))
-	if !f.isRunnable && !p.result.Unobservable {
-		f.why += ", and differs in its locks, its volatile fields or the classes that it initialises"
+	if p.result.Unobservable {
+		return
 	}
-}
-
-// orderings has what running two methods would not show: how many locks they take and how often they use
-// volatile fields, and which loud classes they may initialise.
-func (t *tree) orderings(methods []*cf.Method, initialised ...*cf.Class) map[string]int {
-	counts := map[string]int{}
-	for _, m := range methods {
-		if m.Is(cf.Synchronized) {
-			counts["lock"]++
-		}
-		for _, in := range m.Code {
-			if in.Op == cf.MonitorEnter {
-				counts["lock"]++
-			} else if in.UsesField() && t.Field(in.Ref) != nil && t.Field(in.Ref).Is(cf.Volatile) {
-				counts[in.Ref.Name]++
-			}
-			starts := in.Op == cf.New || in.Op == cf.InvokeStatic || in.Op == cf.GetStatic || in.Op == cf.PutStatic
-			if starts && t.isLoud(in.Ref.Class) && !slices.ContainsFunc(initialised, func(c *cf.Class) bool {
-				return t.Extends(c.Name, in.Ref.Class)
-			}) {
-				counts["class "+in.Ref.Class] = 1
-			}
-		}
+	unseen := c.unseen(p, olds, news)
+	if f.isRunnable = unseen == ""; !f.isRunnable {
+		f.why += ", and differs in " + unseen
 	}
-	return counts
 }
 
 // title names a method for a person.

@@ -15,6 +15,8 @@ type comparison struct {
 	baseline *comparison
 	// uncompiled says why there are no classes to read, if there are none.
 	uncompiled string
+	// unread says why equal classes may not make an equal product, if they may not.
+	unread string
 
 	findings []*finding
 	// equal has the patched methods that were shown to equal older ones.
@@ -47,7 +49,7 @@ func (r *reader) newComparison(old *version, uncompiled string) *comparison {
 		moves: map[*cf.Method]*move{}, oldFields: map[*cf.Field]*cf.Field{}, used: map[*cf.Method]bool{},
 		called: map[*cf.Method]bool{}, successors: map[*cf.Method][]*cf.Method{},
 	}
-	c.old.other, c.now.other, c.old.isOld = c.now, c.old, true
+	c.old.other, c.now.other, c.old.isOld, c.unread = c.now, c.old, true, r.compiler.Unread()
 	return c
 }
 
@@ -97,6 +99,9 @@ func (c *comparison) run(ctx context.Context) {
 	c.checkGone(ctx, gone)
 	for _, name := range sources {
 		c.checkAnnotations(name)
+		if c.unread != "" {
+			c.reportFile(name, c.unread)
+		}
 	}
 }
 

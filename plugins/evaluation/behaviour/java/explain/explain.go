@@ -16,6 +16,7 @@ import (
 	"assay/plugins/evaluation/behaviour/java/classfile"
 	"assay/plugins/evaluation/behaviour/ledger"
 	"assay/plugins/lang"
+	"assay/plugins/lang/java"
 	"assay/plugins/sdk"
 )
 
@@ -28,6 +29,8 @@ type Compiler interface {
 	Reference(ctx context.Context) (Classes, error)
 	// JDK is the home of the one that compiles.
 	JDK() string
+	// Unread says what else of the product the build makes from the code compiled so far. It is "" for nothing.
+	Unread() string
 }
 
 // Classes is a compiled tree.
@@ -139,12 +142,21 @@ func (r *reader) compile(ctx context.Context) (refusal *CompileError, cause stri
 		return nil, "the baseline cannot be compiled in the same way: " + err.Error()
 	case refusal != nil && IsTest(refusal.Path):
 		return nil, "a test does not compile with it: " + refusal.Error()
+	case refusal != nil && !r.isToBlame(refusal):
+		return nil, "it does not compile without the rest of the build: " + refusal.Error()
 	case refusal != nil:
 		return refusal, "the patch does not compile"
 	default:
 		r.baseline.classes, r.patched.classes = baseline, patched
 		return nil, ""
 	}
+}
+
+// isToBlame reports whether the build would refuse the patch too. It might not if it generates the file anew,
+// or if the patch changes a grammar or a dependency, which javac was not given.
+func (r *reader) isToBlame(refusal *CompileError) bool {
+	return r.patched.file(refusal.Path) != nil &&
+		!slices.ContainsFunc(differing(r.baseline, r.patched), func(name string) bool { return !java.IsSource(name) })
 }
 
 // compareWithReference compiles the reference solution only if its code is not the patch's, token for token.

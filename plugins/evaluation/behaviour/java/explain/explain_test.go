@@ -94,6 +94,13 @@ func TestWhatCannotBeCompiled(t *testing.T) {
 			"«1¦2»", "unaccounted", "a test does not compile",
 			[3]error{1: &explain.CompileError{Path: "src/test/java/ATest.java"}},
 		},
+		"a generated source": {
+			"«1¦2»", "unaccounted", "the rest of the build",
+			[3]error{1: &explain.CompileError{Path: "target/generated-sources/Parser.java"}},
+		},
+		"with a new dependency": {
+			"«1¦2»\n-- pom.xml --\n«a¦b»", "unaccounted", "", [3]error{1: refusal},
+		},
 		"any tree":               {"«1¦2»", "unaccounted", "no record", [3]error{1: noRecord}},
 		"the reference's tokens": {"«1¦2¦ 2»", "reference", "as in the reference", [3]error{1: noRecord}},
 		"half the reference":     {"«1¦2¦2»\n-- B.java --\n«1¦1¦2»", "unaccounted", "no record", [3]error{1: noRecord}},
@@ -144,10 +151,29 @@ func TestTargetsAndDamagedClasses(t *testing.T) {
 	assert.Contains(t, got.Ranges[0].Why, "A.class cannot be read")
 }
 
-func TestWithoutTheJDKAMethodMayOverrideAnything(t *testing.T) {
+func TestALostLabelOrElseMustBeRun(t *testing.T) {
+	const path = "src/main/java/p0/A.java"
+	e, c := one(t, `class A { int f(int n) {
+  switch (n) {
+«    case 1:
+¦»    case 2:
+      n += 9;
+  }
+  if (n > 3)
+    n--;
+«  else
+¦»    n *= 2;
+  return «n¦-(-n)»; } }`)
+	assert.Equal(t, []int{3, 8, 9, 12}, e.explain(t, c).Targets[0].Old.Lines[path])
+}
+
+func TestWhatIsNotReadLeavesARefactoringOpen(t *testing.T) {
 	e, c := one(t, `class A extends InputStream { public int read() { return «1¦g()»; } «¦int g() { return 1; }» }`)
 	assert.Equal(t, "refactoring", summary(e.explain(t, c)))
-	c.jdk = t.TempDir()
+	c.unread = "a step of the build changes classes"
+	assert.Equal(t, "unaccounted", summary(e.explain(t, c)))
+	// Without the JDK, a method may override anything.
+	c.unread, c.jdk = "", t.TempDir()
 	assert.Equal(t, "unaccounted", summary(e.explain(t, c)))
 }
 

@@ -143,6 +143,7 @@ type compiler struct {
 	trees  [3]classes
 	errors [3]error
 	jdk    string
+	unread string
 	asked  []int
 }
 
@@ -154,6 +155,7 @@ func (c *compiler) tree(side int) (explain.Classes, error) {
 func (c *compiler) Baseline(context.Context) (explain.Classes, error)  { return c.tree(0) }
 func (c *compiler) Patched(context.Context) (explain.Classes, error)   { return c.tree(1) }
 func (c *compiler) Reference(context.Context) (explain.Classes, error) { return c.tree(2) }
+func (c *compiler) Unread() string                                     { return c.unread }
 func (c *compiler) JDK() string                                        { return c.jdk }
 
 func (e *example) compiler(t testing.TB, outs [3]string) *compiler {

@@ -38,6 +38,17 @@ func (t *tree) isLoud(class string) bool {
 	return t.loud[class]
 }
 
+// started has the loud classes that are initialised before a method runs.
+func (t *tree) started(m *cf.Method) map[string]bool {
+	loud := map[string]bool{}
+	for _, class := range t.Superclasses(m.Class.Name) {
+		if t.isLoud(class) {
+			loud[class] = true
+		}
+	}
+	return loud
+}
+
 func (t *tree) isQuiet(class *cf.Class) bool {
 	first := class.Method(cf.Initialiser, "()V")
 	if first == nil || class.Is(cf.Synthetic) {

@@ -93,6 +93,8 @@ func (c *comparison) checkLone(ctx context.Context, t *tree, m *cf.Method) {
 		report("is called by the JVM, which finds it by its name")
 	case file != "":
 		report("is named in " + file)
+	case m.IsVirtual() && t.isIntercepted(m.Class):
+		report("is in a class whose calls a framework may wrap, as in a transaction")
 	case !isInKeptClass:
 	case m.Name == cf.Constructor && !m.Is(cf.Private) && !t.isOld:
 		report("is new, and may be found by reflection")
@@ -155,6 +157,8 @@ func (c *comparison) checkGone(ctx context.Context, gone []*cf.Method) {
 		case isInherited || !c.isAPI(&m.Member):
 		case c.old.isOverridden(m):
 			report("is gone, and subclasses override it")
+		case p != nil && m.Is(cf.Static) && !maps.Equal(c.old.started(m), c.now.started(p.now)):
+			report("is moved, so a call from outside the project runs other static initialisers")
 		case p != nil && (c.used[p.now] || c.now.isExposed(&p.now.Member)):
 		case !c.used[m] || m.Name == cf.Constructor:
 			report("is gone, and code outside the project may use it")

@@ -43,28 +43,31 @@ func (p *move) shared(m *cf.Method) []int {
 
 // pairMethods finds the methods that were moved or renamed: first those that keep their names, then the others.
 func (c *comparison) pairMethods(ctx context.Context, gone, added []*cf.Method) {
-	for _, keepsName := range []bool{true, false} {
-		for _, old := range gone {
-			var candidates []*cf.Method
-			for _, now := range added {
-				if c.moves[now] == nil && (old.Name == now.Name) == keepsName && mayPair(old, now) {
-					candidates = append(candidates, now)
-				}
-			}
-			distance := func(m *cf.Method) int { return max(len(m.Code)-len(old.Code), len(old.Code)-len(m.Code)) }
-			slices.SortStableFunc(candidates, func(a, b *cf.Method) int { return distance(a) - distance(b) })
-			if c.moves[old] == nil {
-				c.pairEqual(ctx, old, candidates[:min(len(candidates), maxCandidates)])
-			}
-		}
-	}
-	// One that keeps its name and its parameters is the same method, even if its body differs.
+	c.pairEquals(ctx, gone, added, true)
+	// One that keeps its name and its parameters is the same method, even if its body differs or equals another's.
 	for _, old := range gone {
 		for _, now := range added {
 			if c.moves[old] == nil && c.moves[now] == nil && mayPair(old, now) && old.Name == now.Name &&
 				old.Descriptor == now.Descriptor {
 				c.pairByParameters(ctx, old, now)
 			}
+		}
+	}
+	c.pairEquals(ctx, gone, added, false)
+}
+
+func (c *comparison) pairEquals(ctx context.Context, gone, added []*cf.Method, keepsName bool) {
+	for _, old := range gone {
+		var candidates []*cf.Method
+		for _, now := range added {
+			if c.moves[now] == nil && (old.Name == now.Name) == keepsName && mayPair(old, now) {
+				candidates = append(candidates, now)
+			}
+		}
+		distance := func(m *cf.Method) int { return max(len(m.Code)-len(old.Code), len(old.Code)-len(m.Code)) }
+		slices.SortStableFunc(candidates, func(a, b *cf.Method) int { return distance(a) - distance(b) })
+		if c.moves[old] == nil {
+			c.pairEqual(ctx, old, candidates[:min(len(candidates), maxCandidates)])
 		}
 	}
 }

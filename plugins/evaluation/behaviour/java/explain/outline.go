@@ -26,9 +26,17 @@ type outline struct {
 	imports     []lang.Span
 	// statements are outer before inner. Of one that has a body, only the head is one.
 	statements []lang.Span
+	// clauses are the lines that steer a statement but have no code: a label of a switch, or an else.
+	clauses []clause
 	// casts has the line of each.
 	casts    []int
 	isUnread bool
+}
+
+type clause struct {
+	lang.Span
+	// head is that of its statement, which has the code.
+	head lang.Span
 }
 
 type member struct {
@@ -79,6 +87,19 @@ func (o *outline) add(f *lang.File, n *syntax.Node, parent, within string) {
 	switch {
 	case n.Kind == "cast_expression":
 		o.casts = append(o.casts, n.StartLine)
+	case n.Kind == "if_statement" && n.Child("alternative") != nil && n.Child("consequence") != nil:
+		then := n.Child("consequence")
+		between := lang.Span{Start: then.EndLine, End: n.Child("alternative").StartLine}
+		o.clauses = append(o.clauses, clause{between, lang.Span{Start: n.StartLine, End: then.StartLine}})
+	case n.Kind == "switch_expression" && n.Child("body") != nil:
+		head := lang.Span{Start: n.StartLine, End: n.Child("body").StartLine}
+		for _, group := range n.Child("body").Children {
+			for _, label := range group.Children {
+				if label.Kind == "switch_label" {
+					o.clauses = append(o.clauses, clause{lang.Span{Start: label.StartLine, End: label.EndLine}, head})
+				}
+			}
+		}
 	case n.Kind == "import_declaration":
 		o.imports = append(o.imports, span)
 	case n.Kind == "annotation" || n.Kind == "marker_annotation":

@@ -24,6 +24,9 @@ var (
 		"ObjectMapper", "JsonMapper", "Gson", "GsonBuilder", "XMLEncoder", "JAXBContext", "XStream", "Yaml",
 		"BeanUtils", "PropertyUtils", "BeanWrapper", "getBeanInfo",
 	}
+	// interceptors are the annotations of a class that make a framework run code around each of its methods.
+	interceptors = lazy.Regexp(`(?m)^L([\w/]+/)?(Transactional|TransactionAttribute|Stateless|Stateful|Interceptors|` +
+		`Async|Asynchronous|Cacheable|Retryable|Validated|Secured|PreAuthorize|RolesAllowed);`)
 	accessor = lazy.Regexp(`^((get|is)\p{Lu}\w*:\(\)[^V]|set\p{Lu}\w*:\(\[*(\w|L[^;]+;)\))`)
 )
 
@@ -87,6 +90,12 @@ func hasString(f *lang.File, matches func(text string) bool) bool {
 func isInAnnotation(f *lang.File, text string) bool {
 	return slices.ContainsFunc(readOutline(f).annotations, func(a annotation) bool {
 		return strings.Contains(a.key, `"`+text+`"`)
+	})
+}
+
+func (t *tree) isIntercepted(class *cf.Class) bool {
+	return slices.ContainsFunc(t.Lineage(class.Name), func(name string) bool {
+		return t.Class(name) != nil && interceptors().MatchString(t.Class(name).Annotations)
 	})
 }
 

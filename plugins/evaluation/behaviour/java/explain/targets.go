@@ -46,6 +46,11 @@ func (t *tree) describe(m *cf.Method) account.Version {
 		name := t.sources[part.Class]
 		hunks := lang.FileChange{Before: t.other.file(name), After: t.file(name)}.Hunks()
 		statements := t.outline(name).statements
+		isChanged := func(span lang.Span) bool {
+			return slices.ContainsFunc(hunks, func(h lang.Hunk) bool {
+				return h.After.Len() > 0 && h.After.Start <= span.End && span.Start <= h.After.End
+			})
+		}
 		for _, line := range part.Lines() {
 			// javac may put a statement's code on any of its lines.
 			span := lang.Span{Start: line, End: line}
@@ -55,8 +60,8 @@ func (t *tree) describe(m *cf.Method) account.Version {
 				}
 			}
 			isHelper := part != m && !part.IsGlue() && !part.Class.Anonymous
-			if isHelper || slices.ContainsFunc(hunks, func(h lang.Hunk) bool {
-				return h.After.Len() > 0 && h.After.Start <= span.End && span.Start <= h.After.End
+			if isHelper || isChanged(span) || slices.ContainsFunc(t.outline(name).clauses, func(c clause) bool {
+				return c.head.Start <= line && line <= c.head.End && isChanged(c.Span)
 			}) {
 				v.Lines[name] = append(v.Lines[name], line)
 			}

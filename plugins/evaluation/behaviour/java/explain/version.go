@@ -103,6 +103,11 @@ func tokens(f *lang.File) (texts []string) {
 
 // IsTest reports whether a file belongs to the tests, and so gets no account. No file of the build does.
 func IsTest(name string) bool {
+	// A project may ship code for the tests of others. A sample project among the sources is not shipped.
+	if before, _, found := strings.Cut("/"+name, "/src/"); found &&
+		(strings.HasPrefix("/"+name, before+"/src/main/") || strings.HasSuffix(before, "testlib")) {
+		return false
+	}
 	role := java.Language{}.Role(name)
 	return java.IsTest(name) || role == lang.Expected || role == lang.Test && lang.UsualRole(name) != lang.Runner
 }

@@ -20,6 +20,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"assay/plugins/lang/java"
 	"assay/plugins/lazy"
 	"assay/plugins/sdk"
 )
@@ -97,7 +98,8 @@ func (p *Project) choose(dir string, changes []sdk.Change, isTest func(string) b
 			p.roots = append(p.roots, root)
 		}
 		for name, text := range p.sources {
-			if bytes.Contains(text, []byte(strings.TrimSuffix(path.Base(c.Path), ".java"))) {
+			// Code that is shipped for tests often needs jars that the setup did not leave.
+			if !java.IsTest(name) && bytes.Contains(text, []byte(strings.TrimSuffix(path.Base(c.Path), ".java"))) {
 				p.users = append(p.users, name)
 			}
 		}
