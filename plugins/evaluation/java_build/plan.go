@@ -45,6 +45,14 @@ func moduleUnits(req sdk.Request, tests []string) (units []string) {
 		for _, m := range project.TestedBy(test) {
 			units = append(units, moduleUnit+m.Dir)
 		}
+		// The record cannot know of a module's first test.
+		if m := project.ModuleOf(test); m != nil && !project.Compiles(test) &&
+			slices.ContainsFunc(
+				req.Changes,
+				func(c sdk.Change) bool { return c.Path == test && c.Status == sdk.Added },
+			) {
+			units = append(units, moduleUnit+m.Dir)
+		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(units)))
 }

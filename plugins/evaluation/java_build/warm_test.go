@@ -49,7 +49,8 @@ func mall() files {
 
 		"gen/src/main/resources/META-INF/services/javax.annotation.processing.Processor": "gen.Lister",
 
-		"app/src/test/resources/rate.txt": "7",
+		"app/src/main/java/lone/Lone.java": "package lone; public class Lone {}",
+		"app/src/test/resources/rate.txt":  "7",
 	}
 	all["app/pom.xml"] = strings.Replace(all["app/pom.xml"], "</project>", "<build><resources><resource><directory>"+
 		"../core/target/classes</directory><includes><include>core/Base.class</include></includes></resource>"+
@@ -81,6 +82,7 @@ func mall() files {
 		"app Sign":   "public class Sign { void show() {} }",
 		"app Heir":   "public class Heir extends core.Base implements Runnable {}",
 		"app Lambda": "public class Lambda { static { core.Sums.use(a -> a); } }",
+		"app Mixed":  "public abstract class Mixed extends core.Base implements java.io.Flushable {}",
 		"app Old":    "@Deprecated public class Old {}",
 		"app TillTest": `import org.junit.*; public class TillTest { @Test public void most() throws Exception {
 			Assert.assertEquals(4, Till.most());
@@ -145,9 +147,10 @@ func testDependents(t *testing.T) {
 		require.Equal(t, want, strings.Join(got, " "))
 	}
 
-	// Each breaks a file in another module. Two of those name nothing that changed.
+	// Each breaks a file in another module. Three of those name nothing that changed.
 	for broken, patch := range map[string]files{
 		"Heir":   edit("core", "Base", "public void run() {}", ""),
+		"Mixed":  edit("core", "Base", "public void", "public static void flush() {} public void"),
 		"Lambda": edit("core", "Sum", "int a", "int a, int b"),
 		"Till":   {inModule("core", "Limits"): ""},
 	} {
@@ -184,6 +187,16 @@ func testDependents(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, tree.Doubt(), "the build itself runs the code of")
 	require.Empty(t, tree.ProductDoubt(), "code that does what it did makes what it made")
+
+	tree, _, err = compile(files{"app/src/main/java/lone/Lone.java": ""})
+	require.NoError(t, err)
+	require.Equal(t, "the package of lone/Lone has no class left", tree.Doubt())
+	require.True(t, tree.Compiles(inModule("app", "New")))
+	require.False(t, tree.Compiles("app/target/generated-sources/annotations/app/New.java"), "the build removes it")
+
+	first := inModule("gen", "FirstTest")
+	req := request(t, "", mall(), files{first: "package gen; public class FirstTest {}"})
+	require.Equal(t, []string{"@core", "@gen"}, moduleUnits(req, []string{inModule("core", "CartTest"), first}))
 }
 
 func testWarmVerdicts(t *testing.T) {

@@ -133,11 +133,31 @@ func (t *Tree) doubtClasses(u *unit, old map[string][]*class) {
 			t.doubtFile(name, "a step of the build changes classes after the compiler, such as "+name)
 		}
 	}
+	t.doubtPackages(u, old)
 	for _, classes := range t.built[u] {
 		for _, c := range classes {
 			// The whole build would refuse it as a duplicate.
 			if !had[c.file] && t.outputs[c.file] != nil {
 				t.doubtFile(c.file, "another file declares "+c.name+" too")
+			}
+		}
+	}
+}
+
+// doubtPackages looks for a package that has lost its last class. An import with a star, or
+// a module's exports, then fails without naming any class.
+func (t *Tree) doubtPackages(u *unit, old map[string][]*class) {
+	now, left := maps.Clone(old), map[string]bool{}
+	maps.Copy(now, t.built[u])
+	for _, classes := range now {
+		for _, c := range classes {
+			left[path.Dir(c.name)] = left[path.Dir(c.name)] || !c.local
+		}
+	}
+	for source := range t.built[u] {
+		for _, c := range old[source] {
+			if !c.local && !left[path.Dir(c.name)] {
+				t.doubtf("the package of %s has no class left", c.name)
 			}
 		}
 	}

@@ -172,8 +172,11 @@ func (t *Tree) reaches(i *impact, text []byte, classes []*class) bool {
 	}
 	lambda := len(i.lambdas) > 0 && (bytes.Contains(text, []byte("->")) || bytes.Contains(text, []byte("::")))
 	return slices.ContainsFunc(classes, func(c *class) bool {
-		if i.inherited[c.name] || !member && !lambda {
-			return i.inherited[c.name]
+		// A static method of a superclass can clash with one that comes from an interface.
+		if i.inherited[c.name] || i.owners[c.name] && len(c.supertypes) > 1 {
+			return true
+		} else if !member && !lambda {
+			return false
 		}
 		data, _ := t.output(c.file) // it was read before
 		return member && mentions(data, i.owners) || lambda && mentions(data, i.lambdas)

@@ -200,6 +200,10 @@ func (p *Project) takes(u *unit, source string) bool {
 	if _, has := slices.BinarySearch(u.Sources, source); has {
 		return true
 	}
+	// Generated sources lie there, and the build removes any other file.
+	if target, _ := p.relative(u.module.Target); strings.HasPrefix(source, target+"/") {
+		return false
+	}
 	for _, root := range u.Roots {
 		root, _ = p.relative(root)
 		rest, inside := strings.CutPrefix(source, root+"/")

@@ -27,6 +27,8 @@ var (
 // file is what one Java source declares and names. Comments count for nothing.
 type file struct {
 	path, pkg string
+	// text is kept for tests and their helpers.
+	text string
 	// names are its top-level classes, and members their named member classes, as in Outer$Inner.
 	names, members []string
 	// supertypes are the words after extends and implements.
@@ -73,6 +75,9 @@ func (f *file) hasPart(parts ...string) bool {
 func readFile(name, text string) *file {
 	f := &file{path: name, words: map[string]bool{}}
 	f.names = []string{f.stem()}
+	if java.IsTest(name) {
+		f.text = text
+	}
 	var tokens []lang.Token
 	for t := range (java.Language{}).Tokens(unescape(text)) {
 		if t.Kind != lang.Mark || len(t.Text) == 1 {

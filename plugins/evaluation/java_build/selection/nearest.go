@@ -58,10 +58,18 @@ func (p Project) Within(patched fs.FS, changed []string, b Budget) (Reach, error
 			}
 		}
 	}
-	var rankings [][]*file
+	var rankings, vouching [][]*file
 	for _, name := range paths(seeds) {
 		forms := slices.DeleteFunc(slices.Clone(seeds), func(f *file) bool { return f.path != name })
-		rankings = append(rankings, g.rank(forms, candidates))
+		ranking := g.rank(forms, candidates)
+		rankings = append(rankings, ranking)
+		if java.IsTest(name) && slices.Contains(p.g.files, forms[0]) {
+			for _, callers := range g.callers(forms) {
+				vouching = append(vouching, slices.DeleteFunc(slices.Clone(ranking), func(f *file) bool {
+					return !callers[f]
+				}))
+			}
+		}
 		for _, f := range forms {
 			if java.IsTest(f.path) {
 				take(f, len(g.files))
@@ -80,12 +88,26 @@ func (p Project) Within(patched fs.FS, changed []string, b Budget) (Reach, error
 			}
 		}
 	}
+	// No other stage runs the code of tests. So each member that changed there gets one test that leads to it.
+	for _, tests := range vouching {
+		for _, test := range tests {
+			if slices.ContainsFunc(tests, func(f *file) bool { return chosen[f.path] != nil }) {
+				break
+			}
+			take(test, spent+b.Classes)
+		}
+	}
 	if spent == 0 {
 		return Reach{}, cmp.Or(unbounded, errors.New("no test that the build runs is near the change"))
 	}
 	r = Reach{Cut: true, Files: slices.Sorted(maps.Keys(chosen))}
+	// Classes are left out by their simple names, so a new test keeps its namesakes in.
+	stems := map[string]bool{}
+	for _, f := range chosen {
+		stems[f.stem()] = true
+	}
 	for _, f := range p.g.files {
-		if chosen[f.path] != nil {
+		if java.IsTest(f.path) && stems[f.stem()] {
 			r.Tests = append(r.Tests, f.stem())
 		}
 	}

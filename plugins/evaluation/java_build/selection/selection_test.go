@@ -193,6 +193,18 @@ func TestABudgetKeepsTheNearestTests(t *testing.T) {
 		"HiddenTest":       "class HiddenTest { Cart c; }",
 		"AllTests":         "@Suite({CartTest, Other0Test, Other1Test, Other2Test, Other3Test}) class AllTests {}",
 	}
+	const check = `@SuppressWarnings({"all"}) class CheckHelper { int[] a = {1}; static void common() {}
+		@SuppressWarnings({"all"}) static void outer() { rare(); } private static void rare() { f(1); } }`
+	const shared = "abstract class SharedTest { static void helps() {} @Test(timeout = 1) void holds() { f(1); } }"
+	helped := files{
+		"CheckHelper": check, "SharedTest": shared,
+		"MidHelper": "class MidHelper { static void mid() { CheckHelper.outer(); } }",
+		"ATest":     "class ATest { void a() { CheckHelper.common(); SharedTest.helps(); } }",
+		"BTest":     "class BTest { void b() { CheckHelper.common(); } }",
+		"XTest":     "class XTest extends SharedTest {}",
+		"YTest":     "class YTest { void y() { MidHelper.mid(); } }",
+		"ZTest":     "class ZTest { void z() { MidHelper.mid(); } }",
+	}
 	cart := files{"Cart": "class Cart {}"}
 	for name, c := range map[string]struct {
 		classes     int
@@ -206,6 +218,21 @@ func TestABudgetKeepsTheNearestTests(t *testing.T) {
 		},
 		"every changed test, and none that cannot reach it": {
 			1, crowd, files{"FarTest": "class FarTest {}", "AUserTest": "class AUserTest {}"}, "AUserTest FarTest",
+		},
+		"one that calls what changed in a helper": {
+			1, helped, files{"CheckHelper": strings.Replace(check, "f(1)", "f(2)", 1)}, "ATest CheckHelper YTest",
+		},
+		"no more if one does already": {
+			1, helped, files{"CheckHelper": strings.Replace(check, "common() {}", "common() { f(2); }", 1)},
+			"ATest CheckHelper",
+		},
+		"one that inherits a changed test": {
+			1, helped, files{"SharedTest": strings.Replace(shared, "f(1)", "f(2)", 1)}, "ATest SharedTest XTest",
+		},
+		"the namesake of a new test": {
+			1, crowd,
+			files{"Cart": "class Cart {}", "b/src/test/java/shop/Other0Test.java": "package shop; class Other0Test {}"},
+			"CartTest Other0Test",
 		},
 		"a namesake that only a resource links": {
 			1, files{"PriceRule": "class PriceRule {}", "PriceTest": "class PriceTest {}"},
