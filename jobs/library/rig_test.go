@@ -61,7 +61,8 @@ func newRig(t *testing.T, isolation sandbox.Isolation, source string, specs ...t
 		r.Env[name] = value
 	}
 	t.Cleanup(func() { require.NoError(t, sandbox.RemoveAll(r.dir)) })
-	r.repo = Repository{Benchmark: &plugins.Plugin{ID: "toy"}, Name: "shop"}
+	toy := &plugins.Plugin{ID: "toy", Manifest: sdk.Manifest{Benchmark: &sdk.Benchmark{}}}
+	r.repo = Repository{Benchmark: toy, Name: "shop"}
 	dir := filepath.Join(t.TempDir(), "snapshot")
 	require.NoError(t, workspace.Import(t.Context(), source, dir))
 	var err error

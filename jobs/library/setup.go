@@ -71,6 +71,8 @@ func (l *Library) dependencies(
 	project := filepath.Join(l.dir, "dependencies", r.Benchmark.ID, r.project())
 	s := setup{l, r, snapshot, tools, filepath.Join(project, fmt.Sprintf("%.8x", sha256.Sum256(key)))}
 	if receipt, _ := s.receipt(); receipt.Digest != "" && receipt.Redirected != nil && !refresh {
+		// It builds here, even if it has since failed with other tools or another sandbox.
+		os.Remove(l.failurePath(r)) //nolint:errcheck // mostly there is none
 		return s.tool(receipt), nil
 	}
 

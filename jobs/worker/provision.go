@@ -77,7 +77,8 @@ func (j *job) solution(ctx context.Context, repo library.Repository) ([]byte, er
 	if errors.Is(err, library.ErrScriptMisfit) {
 		return nil, failure{result.ReasonSolutionFailed, err}
 	}
-	if err == nil && solution.Note != "" {
+	// Each phase of a trial asks for it, and the first one says what it is.
+	if err == nil && solution.Note != "" && solution.Note != j.record.Provenance.Solution {
 		j.record.Provenance.Solution = solution.Note
 		j.progress(ctx)(solution.Note)
 	}
