@@ -108,8 +108,14 @@ func (s *surefirePOMs) module(m *compiled.Module) (content string, err error) {
 	}
 	b.WriteString("</dependencies><executions>")
 	for i, run := range m.TestRuns {
+		// The first replaces Maven's own. With one execution more than the project has, Surefire before 2.19
+		// would run a listed class only if its name is a usual one.
+		id := "default-test"
+		if i > 0 {
+			id = fmt.Sprintf("%s-%d", run.ID, i)
+		}
 		fmt.Fprintf(&b, "<execution>%s<phase>validate</phase><goals><goal>test</goal></goals>%s</execution>",
-			element("id", fmt.Sprintf("%s-%d", run.ID, i)), s.configuration(run.Configuration))
+			element("id", id), s.configuration(run.Configuration))
 	}
 	return b.String() + "</executions></plugin></plugins></build>", err
 }

@@ -104,18 +104,41 @@ func edit(module, class, old, now string) files {
 	return files{name: strings.Replace(mall()[name], old, now, 1)}
 }
 
-func TestARecordedBuild(t *testing.T) {
-	slow.Test(t)
-	useMaven(t)
+// recordBuild sets a project up, as provisioning does.
+func recordBuild(t *testing.T, project files) {
 	dependencies := t.TempDir()
 	t.Setenv(sdk.VarDependencies, dependencies)
 	setup := exec.CommandContext(t.Context(), "sh", "-ec", compiled.RecordMaven()+`"$@"`, "sh", "mvn", "--batch-mode",
 		"clean", "package", "-Dtest=CartTest", "-Dsurefire.failIfNoSpecifiedTests=false")
-	setup.Dir, setup.Env = request(t, "", mall(), nil).Workspace, append(os.Environ(), "TMPDIR="+t.TempDir())
+	setup.Dir, setup.Env = request(t, "", project, nil).Workspace, append(os.Environ(), "TMPDIR="+t.TempDir())
 	out, err := setup.CombinedOutput()
 	require.NoError(t, err, string(out))
 	require.NotRegexp(t, "assay: |Running core", string(out))
 	require.NoError(t, os.RemoveAll(setup.Dir))
+}
+
+func TestAnOldSurefireRunsTheSuiteThatItsProjectLists(t *testing.T) {
+	slow.Test(t)
+	useMaven(t)
+	project := shop()
+	project["src/test/java/shop/Everything.java"] = testClass("Everything", "")
+	project["pom.xml"] = pom("shop", "<dependencies>"+junit+"</dependencies><build><plugins><plugin><artifactId>"+
+		"maven-surefire-plugin</artifactId><version>2.18.1</version><configuration><test>shop/Everything.java</test>"+
+		"</configuration></plugin></plugins></build>")
+	recordBuild(t, project)
+
+	req := request(t, "mvn clean package", project, nil)
+	req.Op, req.Options["select"], req.Plan = sdk.OpTest, true, &sdk.Plan{Altered: true}
+	resp, err := Run(t.Context(), req, t.Output())
+	require.NoError(t, err)
+	require.Equal(t, true, resp.Suite.Outputs["warm"])
+	require.Equal(t, map[string]sdk.Outcome{"shop.Everything::totals": sdk.TestPassed}, resp.Suite.Tests)
+}
+
+func TestARecordedBuild(t *testing.T) {
+	slow.Test(t)
+	useMaven(t)
+	recordBuild(t, mall())
 
 	t.Run("compiles what depends on a change", testDependents)
 	t.Run("gives warm verdicts", testWarmVerdicts)
