@@ -1,6 +1,7 @@
 package javabuild
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,8 +117,9 @@ func (b *builder) warm(ctx context.Context, only []string, p planted) (r run, er
 		}
 	}
 	kind, fault := r.fault()
-	if kind != "" || !r.TimedOut && !r.Killed() && len(r.tests) == 0 && (r.Code != 0 || r.crashed) {
-		return r, fmt.Errorf("the tests do not run apart from the build: %s%s", fault, r.cutShort(false))
+	if kind != "" || !r.TimedOut && !r.Killed() && len(r.tests) == 0 && (r.Code != 0 || r.crashed || len(only) == 0) {
+		return r, fmt.Errorf("the tests do not run apart from the build: %s",
+			cmp.Or(fault+r.cutShort(false), "Surefire finds none."))
 	}
 	return r, nil
 }

@@ -133,6 +133,12 @@ func TestAnOldSurefireRunsTheSuiteThatItsProjectLists(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, true, resp.Suite.Outputs["warm"])
 	require.Equal(t, map[string]sdk.Outcome{"shop.Everything::totals": sdk.TestPassed}, resp.Suite.Tests)
+
+	// Only the project's own build can show that it has no test to run.
+	req.Options["command"] = "mvn validate -Dmaven.test.skip=true"
+	resp, err = Run(t.Context(), req, t.Output())
+	require.NoError(t, err)
+	require.Contains(t, resp.Suite.Outputs["coldReason"], "Surefire finds none")
 }
 
 func TestARecordedBuild(t *testing.T) {
