@@ -66,6 +66,15 @@ func pair(whole *patch, before, after []*test) Report {
 		}
 	}
 
+	// A test with no successor may have been merged into any other.
+	if !slices.ContainsFunc(gone, func(old *test) bool { return successors[old] == nil }) {
+		reach := p.newReach()
+		before = slices.DeleteFunc(slices.Clone(before), func(old *test) bool {
+			now := successors[old]
+			return now != nil && !reach.affects(old) && firstNewHook(old.Test, old.hooks(), now.hooks()) == nil
+		})
+	}
+
 	differences := map[*test]difference{}
 	for _, old := range before {
 		if now := successors[old]; now != nil && !old.disabled {
