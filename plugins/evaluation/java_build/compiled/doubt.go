@@ -166,27 +166,33 @@ func (t *Tree) doubtPackages(u *unit, old map[string][]*class) {
 // doubtSteps looks, in the modules that see the change, for steps other than javac that it may affect.
 func (t *Tree) doubtSteps(impacts map[*unit]*impact) {
 	for _, m := range t.Modules {
-		seen, visible := newImpact(), false
+		seen, visible, onlyOwnTests := newImpact(), false, true
 		for u, i := range impacts {
 			if (len(t.built[u]) > 0 || len(t.changesTo(u)) > 0) && t.runsWith(m, u) {
 				seen.add(i)
-				visible = true
+				visible, onlyOwnTests = true, onlyOwnTests && u.Test && u.module == m
 			}
 		}
 		if !visible {
 			continue
 		}
-		t.doubtGenerated(m)
+		t.doubtGenerated(m, onlyOwnTests)
 		t.doubtOtherSources(m, seen)
 	}
 }
 
-// doubtGenerated looks for files that a plugin may have made from the changed code.
-func (t *Tree) doubtGenerated(m *Module) {
-	reader := m.ran(readsCode())
-	i := slices.IndexFunc(m.Steps, func(s Step) bool {
-		return runsCode().MatchString(s.Plugin) && !strings.HasSuffix(s.Phase, "package")
+// stepThatRuns finds a step before the tests that may run the changed code, or gives -1.
+// A module's own tests are not yet compiled in the phases that make its product.
+func (m *Module) stepThatRuns(onlyOwnTests bool) int {
+	return slices.IndexFunc(m.Steps, func(s Step) bool {
+		return runsCode().MatchString(s.Plugin) && !strings.HasSuffix(s.Phase, "package") &&
+			(!onlyOwnTests || strings.Contains(s.Phase, "test"))
 	})
+}
+
+// doubtGenerated looks for files that a plugin may have made from the changed code.
+func (t *Tree) doubtGenerated(m *Module, onlyOwnTests bool) {
+	reader, i := m.ran(readsCode()), m.stepThatRuns(onlyOwnTests)
 	if reader == "" && i < 0 {
 		return
 	}
