@@ -26,7 +26,7 @@
     -Dtest='!FileUtilsDeleteDirectoryLinuxTestCase,!ObservableInputStreamTest'
   packages: [org.apache.commons.io.]
   built:
-    "17": ["e95c77c4", "7ecca22f", "150ba4af", "d6e836d4"]
+    "17": ["e95c77c4", "cb6f3aab", "7ecca22f", "150ba4af", "d6e836d4"]
 
 - name: commons-lang
   address: https://github.com/apache/commons-lang.git
