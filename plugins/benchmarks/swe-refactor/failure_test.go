@@ -26,7 +26,8 @@ func attemptBuild(t *testing.T, command string, files map[string]string, env ...
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", commonScript+"attempt "+command)
-	cmd.Dir, cmd.Env = dir, append(env, "TMPDIR="+t.TempDir(), "PATH="+os.Getenv("PATH"))
+	cmd.Dir = dir
+	cmd.Env = append([]string{"TMPDIR=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}, env...)
 	out, err := cmd.CombinedOutput()
 	require.Error(t, err, "%s", out)
 	_, cause, named := strings.Cut(string(out), "\nassay error: ")
