@@ -93,7 +93,7 @@
   command: ./gradlew clean build
   packages: [org.mockito]
   untried:
-    - cause: its plugin shipkit-changelog 1.2.0 was not in the package cache that it was tried with
+    - cause: its plugin shipkit-changelog 1.2.0 could not be downloaded when it was tried
 
 - name: pmd
   address: https://github.com/pmd/pmd.git
