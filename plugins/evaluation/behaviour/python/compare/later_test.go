@@ -49,8 +49,10 @@ func TestAFieldThatOtherCodeCanSeeIsNotOwn(t *testing.T) {
 func TestWhatAConstructorSetsCountsThoughNoTestCallsIt(t *testing.T) {
 	slow.Test(t)
 	check(t, []change{
-		edited("Facts.__init__", "class Facts:\n    def __init__(self, kind=None):\n        self.tag = [kind, 'ohai']",
-			"'ohai'", "'ohais'", sdk.Different, "self.tag"),
+		edited("Facts.__init__", "from types import SimpleNamespace as Tag\n"+
+			"class Base:\n    def keep(self, tag): self.tag = tag\n"+
+			"class Facts(Base):\n    def __init__(self):\n        self.keep(Tag(name='ohai'))",
+			"'ohai'", "'ohais'", sdk.Different, "self.tag.name"),
 		edited("Count.reset", "class Count:\n    def __init__(self): self.reset()\n    def reset(self):\n"+
 			"        self.start = 0", "= 0", "= 1", sdk.Different, "self.start"),
 		edited("Same.__init__", "class Same:\n    def __init__(self, n: int = 0):\n        self.n = n + n",
