@@ -16,7 +16,7 @@
     -Dtest='!TestMessageReporter,!XpathRegressionTest,!XdocsPagesTest'
   packages: [com.puppycrawl., org.checkstyle., com.google.checkstyle.]
   built:
-    "8": ["4d5c877f", "e2c6e148", "7a9913aa", "ebfc50d2"]
+    "8": ["3c2249b2", "a42a3e17", "4d5c877f", "e2c6e148", "7a9913aa", "ebfc50d2"]
     "11": ["bfb3e5f5"]
 
 - name: commons-io
@@ -26,14 +26,15 @@
     -Dtest='!FileUtilsDeleteDirectoryLinuxTestCase,!ObservableInputStreamTest'
   packages: [org.apache.commons.io.]
   built:
-    "17": ["e95c77c4", "cb6f3aab", "7ecca22f", "150ba4af", "d6e836d4"]
+    "11": ["0fe519be", "8a786abb"]
+    "17": ["e95c77c4", "010299c2", "cb6f3aab", "7ecca22f", "150ba4af", "d6e836d4", "f448f97a"]
 
 - name: commons-lang
   address: https://github.com/apache/commons-lang.git
   command: mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
   packages: [org.apache.commons.lang]
   built:
-    "11": ["5d146cd0", "c95ee37d"]
+    "11": ["5d146cd0", "426ebb13", "c95ee37d"]
 
 - name: gson
   address: https://github.com/google/gson.git
@@ -72,7 +73,8 @@
   command: mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
   packages: [com.github.javaparser.]
   built:
-    "8": ["a73aba7b"]
+    "8": ["da630231", "a73aba7b"]
+    "11": ["627b5630"]
     "17": ["9e55bc54"]
 
 - name: junit5
@@ -85,8 +87,9 @@
   command: mvn clean package -Drat.skip=true -Dmaven.javadoc.skip=true
   packages: [org.junit., junit.]
   built:
-    "8": ["2adef6f3", "37a8aaba"]
-    "17": ["2db63942"]
+    "8": ["2adef6f3", "37a8aaba", "c4c8ebd0", "1bf8438b", "aad22b88", "627b85ab"]
+    "11": ["d9861ecd", "610155b8"]
+    "17": ["2db63942", "6ba9c4dc"]
 
 - name: mockito
   address: https://github.com/mockito/mockito.git
