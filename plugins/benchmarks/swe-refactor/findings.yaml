@@ -64,6 +64,13 @@ findings:
     madeOn: {benchmark: 86fb5ef244b3, task: 1b01d9b0fe26, solution: 0929c66362d8}
     tree: d77953ad91a7fd76feb0256ad1f57c0a14cc157e
     metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: commons-io/0fe519be5f0e676f2adbcf02d916651231acebd6_159_174_165_172_153_163
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: e43b44f1f8db, task: df798638bff6, solution: 05821d4d4975}
+    tree: 99257764a00d066fd4a69a65fde1579fee4dee1d
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
   - task: commons-io/d6e836d453c75d3ff5de3860fb863ed7277ddd52_46_51__51_56
     status: controlled
     message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
@@ -344,6 +351,20 @@ findings:
     madeOn: {benchmark: e6bdca922167, task: ff1040c01ea4, solution: bcf163298a70}
     tree: 5b58dae3dafd199b0895ab17ca6d5ee20c44da41
     metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: commons-lang/426ebb13ee04af4f7d7efcb6338e86b3a4ccca98_367_379_431_439_367_379
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: e3e359875062, task: 2602e22359d7, solution: aea42b8380d2}
+    tree: a55a0ff8167d717d5698ca511da39374c9d7f526
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: commons-lang/426ebb13ee04af4f7d7efcb6338e86b3a4ccca98_316_331_431_439_316_331
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: e3e359875062, task: 8877ba01df24, solution: 04f59596da14}
+    tree: a55a0ff8167d717d5698ca511da39374c9d7f526
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
   - task: commons-lang/5d146cd06965432812c11ea8a6b458b3d2f56f65_167_191_411_418_167_191
     status: controlled
     message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
@@ -532,6 +553,83 @@ findings:
     controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
     madeOn: {benchmark: 1c72b96e6216, task: 48985433239c, solution: 4d1c17afd1cc}
     tree: 18646bd8eb1b6e36e70b7198bb84a5d864257525
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: javaparser/627b56302d259409e9bc50b20d77803484f18b5c_93_164_120_191_106_118
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: c302941c56ef, task: 37060f750468, solution: c4be2f90d8f9}
+    tree: 77fdef9dc845734c3e2d02857285b4bee4d6c60c
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/aad22b88bf3332cf304da6f558152b59cdbeea2b_403_412__395_412_414_416
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: 86cdbe2b707c, task: 690941e554fd, solution: 17006dadf997}
+    tree: a527ce56cae3744d56dff80bc15ba31145932839
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/1bf8438b65858565dbb64736bfe13aae9cfc1b5a_21_27_29_34_21_27
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: 72bb88b467ad, task: 6d0361ef6d14, solution: 1c07c7ef91a3}
+    tree: 0b005c554babffa92dbb4d752a9858a6898af946
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/1bf8438b65858565dbb64736bfe13aae9cfc1b5a_23_40_42_47_23_40
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: 72bb88b467ad, task: 997df7bedc15, solution: 647eeacce117}
+    tree: 0b005c554babffa92dbb4d752a9858a6898af946
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/610155b8c22138329f0723eec22521627dbc52ae_232_251_273_292_235_255
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: 5bfe67716465, task: 4dd76f718e08, solution: 3acfec2bf26b}
+    tree: 38c2d295a5d00caf49da7b3ae6cec7ad64988194
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/d9861ecdb6e487f6c352437ee823879aca3b81d4_15_40__15_34_42_45
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: 1a615e93c43a, task: 4a4234ed4dc2, solution: 7db11d1238c4}
+    tree: d16e91de14390a8b701cb3972fa3d320e36f3b6a
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/627b85abfd9c1f6c69b14f9d33fb292868fe6826_969_982__986_1031_984_1024
+    status: unsound
+    message: 'The reference solution does not pass: The patched code does not build: it does not compile: src/main/java/org/junit/rules/ExpectedException.java:22: error: reference not found The reference solution is cut out of its commit in whole declarations, with any other edits to those. The refactoring cannot be done alone: its code names the type variable T.'
+    controls: {baselineSound: true, noopFails: true, oraclePasses: false, oracleVerified: false}
+    madeOn: {benchmark: 50df1f8eec08, task: 1134ba160e22, solution: 6a701cb824b1}
+    tree: 58acceda62c7331163392e821ab87adf496f33ce
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/2adef6f30c64c5e5e14e9261637d113f7adda884_94_124_149_155_103_133
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: d1630ef8f75a, task: dde3c5e31cae, solution: 07b487c4a1c8}
+    tree: 5a5e41100d8824c0fb4c04f7b33937b11e360c3f
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/2adef6f30c64c5e5e14e9261637d113f7adda884_86_92_149_155_95_101
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: d1630ef8f75a, task: 65e1d8a8e871, solution: 30ab51bb03e5}
+    tree: 5a5e41100d8824c0fb4c04f7b33937b11e360c3f
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/2adef6f30c64c5e5e14e9261637d113f7adda884_33_40_149_155_37_49
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: d1630ef8f75a, task: e5a1b311c7db, solution: 63d0e5a1ea1f}
+    tree: 5a5e41100d8824c0fb4c04f7b33937b11e360c3f
+    metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
+  - task: junit4/6ba9c4dc1e71e9ceb2e35991e8fc0e4aee69ad6e_27_38_39_42_27_37
+    status: controlled
+    message: Doing nothing fails, and the reference solution is verified. The published rule gives no verdict on it.
+    controls: {baselineSound: true, noopFails: true, oraclePasses: true, oracleVerified: true}
+    madeOn: {benchmark: 8e5018bed54a, task: f548e5ee815b, solution: f86e8cbe1004}
+    tree: d8673eba03b9f6041d53cc613242f7eb84e59f90
     metrics: {behaviour: "2", java_build: "5", refactoring_miner: "4", workspace_changed: "1"}
   - task: junit4/2db63942882d91020b46d7333285e5c94f1d1e52_179_207_235_240_137_161
     status: controlled
