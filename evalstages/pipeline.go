@@ -136,7 +136,7 @@ func (e *Evaluator) Evaluate(
 		j.Stages[i], findings = finding.Stage, append(findings, finding)
 		// A patch that is broken already may be past accounting for, and must not lose its verdict to that.
 		_, own := errors.AsType[*sandbox.ModuleError](err)
-		spare := own && stage.Metric.Accounts && task.Rules.refutePreserved(findings)
+		spare := own && s.refuted
 		if stage.Gate && err != nil && broken == nil && !spare {
 			broken = blame(stage, err)
 		}
